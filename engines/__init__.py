@@ -1,0 +1,1 @@
+"""The learners and their data. Nothing here imports Streamlit, Plotly or `statelab`."""

@@ -1,0 +1,1 @@
+"""From uploaded bytes to text and tables, for corpora and traces alike."""

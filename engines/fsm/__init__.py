@@ -1,0 +1,1 @@
+"""Mealy machines, and learning them from traces by gradient descent."""

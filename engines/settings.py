@@ -1,0 +1,122 @@
+"""Settings declared once. Widgets, flags, links and validation all derive from these declarations."""
+
+import dataclasses
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+from engines.errors import InputError
+
+Value = bool | int | float | str
+
+_TRUTH = {"true": True, "1": True, "false": False, "0": False}
+
+
+@dataclass(frozen=True)
+class Setting:
+    """One setting's default, range and help. Its type is the type of its default."""
+
+    default: Value
+    label: str
+    help: str
+    low: float = -math.inf
+    high: float = math.inf
+    choices: tuple[str, ...] = ()
+    advanced: bool = False
+
+    @property
+    def kind(self) -> type:
+        return type(self.default)
+
+    @property
+    def allowed(self) -> str:
+        """What may be given, to complete the sentence "It must be ..."."""
+        if self.choices:
+            return "one of " + ", ".join(self.choices)
+        if self.kind in (bool, str):
+            return "true or false" if self.kind is bool else "text"
+        return f"a {'whole ' if self.kind is int else ''}number from {self.low:.12g} to {self.high:.12g}"
+
+    def check(self, value: object) -> Value:
+        """Return `value`, which may be text from a link, in this setting's type, or refuse it."""
+        converted = self._convert(value)
+        if converted is None:
+            raise InputError(f"{self.label} is {str(value)[:60]!r}, but it must be {self.allowed}.")
+        return converted
+
+    def _convert(self, value: Any) -> Value | None:
+        if self.kind is bool:
+            return _TRUTH.get(str(value).lower())
+        if self.kind is str:
+            return value if isinstance(value, str) and (value in self.choices or not self.choices) else None
+        try:
+            number = float(value)
+        except (TypeError, ValueError, OverflowError):
+            return None
+        whole_if_needed = self.kind is float or number.is_integer()
+        if isinstance(value, bool) or not (whole_if_needed and self.low <= number <= self.high):
+            return None
+        return self.kind(number)
+
+
+class _Unset:
+    """Stands for a setting that was not given, until the preset or the default fills it."""
+
+
+def setting(default: Value, label: str, help: str, *bounds: float, **details: Any) -> Any:
+    """Declare a field of a `Config`; `bounds` are the lowest and highest number allowed."""
+    declared = Setting(default, label, help, **dict(zip(("low", "high"), bounds, strict=False)), **details)
+    return dataclasses.field(default=_Unset, metadata={"setting": declared})
+
+
+def seed_setting() -> Any:
+    return setting(0, "Seed", "The same data, settings and seed always give the same run.", 0, 2**31 - 1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Config:
+    """A frozen, validated group of settings.
+
+    Where `PRESET` names a field, that field's value picks an entry of `PRESETS`, which supplies
+    the settings that were not given.
+    """
+
+    PRESET: ClassVar[str | None] = None
+    PRESETS: ClassVar[Mapping[str, Mapping[str, Value]]] = {}
+
+    def __post_init__(self) -> None:
+        declared = self.settings()
+        given = {
+            name: spec.check(getattr(self, name))
+            for name, spec in declared.items()
+            if getattr(self, name) is not _Unset
+        }
+        values = {name: spec.default for name, spec in declared.items()}
+        if self.PRESET:
+            values |= self.PRESETS[str((values | given)[self.PRESET])]
+        for name, value in (values | given).items():
+            object.__setattr__(self, name, value)
+
+    @classmethod
+    def settings(cls) -> dict[str, Setting]:
+        return {field.name: field.metadata["setting"] for field in dataclasses.fields(cls)}
+
+    @classmethod
+    def of(cls, values: Mapping[str, Any]) -> Self:
+        """Build from names that a user wrote, refusing the unknown ones."""
+        for name in values.keys() - cls.settings().keys():
+            raise InputError(f"There is no setting {name!r}. Choose from: {', '.join(cls.settings())}.")
+        return cls(**values)
+
+    def values(self) -> dict[str, Value]:
+        return dataclasses.asdict(self)
+
+    def but(self, **changes: Any) -> Self:
+        return self.of(self.values() | changes)
+
+    def changed(self) -> dict[str, Value]:
+        """The fewest settings that rebuild this config: its preset, and what differs from that."""
+        preset = {self.PRESET: getattr(self, self.PRESET)} if self.PRESET else {}
+        base = self.of(preset).values()
+        return preset | {name: value for name, value in self.values().items() if value != base[name]}

@@ -1,0 +1,1 @@
+"""Corpora: reading them, cutting them into words, and the built-in sets."""
