@@ -4,11 +4,17 @@ Between snapshots a learner may yield `Progress`, so that whoever pulls gets con
 fraction of a second even when a snapshot is expensive to make.
 """
 
-from collections.abc import Iterable, Iterator
+import dataclasses
+import time
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TypeAlias, TypeVar
 
 import numpy as np
+
+from engines.settings import Config
 
 S = TypeVar("S")
 
@@ -22,6 +28,57 @@ class Progress:
 
 
 Stream: TypeAlias = Iterator[S | Progress]
+Report: TypeAlias = Callable[[Progress], None]  # for work that cannot yield, such as a download
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Frame:
+    """Something to show, from a learner or from a batch of them."""
+
+    step: int  # grows with every frame
+    fraction: float  # of the work; exactly 1 in the last frame
+    caption: str  # where the work is, in words
+
+    @property
+    def done(self) -> bool:
+        return self.fraction == 1
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Snapshot(Frame, ABC):
+    config: Config
+    seconds: float  # spent training so far
+
+    def __post_init__(self) -> None:
+        for array in arrays(self):
+            array.flags.writeable = False
+
+    @abstractmethod
+    def summary(self) -> dict[str, float | None]:
+        """The few numbers by which runs are compared."""
+
+    @abstractmethod
+    def check(self) -> None:
+        """Raise ValueError unless the parts fit together; kernels trust them to."""
+
+
+def arrays(value: object) -> Iterator[np.ndarray]:
+    """The arrays in a dataclass and in the dataclasses it holds."""
+    if isinstance(value, np.ndarray):
+        yield value
+    elif dataclasses.is_dataclass(value) and not isinstance(value, Config):
+        for field in dataclasses.fields(value):
+            yield from arrays(getattr(value, field.name))
+    elif isinstance(value, tuple) and value and dataclasses.is_dataclass(value[0]):
+        for item in value:
+            yield from arrays(item)
+
+
+def require(array: np.ndarray, kind: str | np.dtype, *shape: int) -> None:
+    """`kind` is an exact dtype, or NumPy's letter for a family such as "f"."""
+    right_kind = array.dtype.kind == kind if isinstance(kind, str) else array.dtype == kind
+    if array.shape != shape or not right_kind:
+        raise ValueError(f"an array is {array.dtype}{list(array.shape)} where {kind}{list(shape)} belongs")
 
 
 def snapshots(stream: Iterable[S | Progress]) -> Iterator[S]:
@@ -30,13 +87,17 @@ def snapshots(stream: Iterable[S | Progress]) -> Iterator[S]:
 
 def last(stream: Iterable[S | Progress]) -> S:
     """Run to the end and return the final snapshot."""
-    for snapshot in snapshots(stream):  # noqa: B007
-        pass
-    return snapshot
+    return deque(snapshots(stream), maxlen=1)[0]
 
 
-def frozen(array: np.ndarray) -> np.ndarray:
-    """A read-only copy, for a snapshot to hold."""
-    copy = np.array(array)
-    copy.flags.writeable = False
-    return copy
+class Stopwatch:
+    """Adds up the time spent inside `with` blocks."""
+
+    def __init__(self, seconds: float = 0.0) -> None:
+        self.seconds = seconds
+
+    def __enter__(self) -> None:
+        self._started = time.perf_counter()
+
+    def __exit__(self, *error: object) -> None:
+        self.seconds += time.perf_counter() - self._started

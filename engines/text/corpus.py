@@ -2,17 +2,46 @@
 
 import hashlib
 from collections import Counter
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar
+
+from engines.memo import Memo
+
+if TYPE_CHECKING:
+    from engines.text.tokens import Tokens
+
+Derived = TypeVar("Derived")
+
+
+def label_key(label: str) -> str:
+    """Labels that differ only in case or spacing are the same label."""
+    return " ".join(label.split()).casefold()
 
 
 @dataclass(frozen=True, eq=False)
 class Corpus:
+    """`test` is an optional second corpus that a classifier is scored on and never trained on."""
+
     texts: tuple[str, ...] = field(repr=False)
     labels: tuple[str, ...] | None = field(default=None, repr=False)
+    test: "Corpus | None" = None
+    _tokens: Memo = field(default_factory=lambda: Memo(1), init=False, repr=False)
+    _derived: Memo = field(default_factory=lambda: Memo(6), init=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.texts)
+
+    @property
+    def tokens(self) -> "Tokens":
+        from engines.text.tokens import tokenise  # SciPy and Arrow load only when text is analysed
+
+        return self._tokens.get(None, lambda: tokenise(self.texts))
+
+    def derived(self, key: Hashable, build: Callable[[], Derived]) -> Derived:
+        """A matrix made from this corpus. The last few are kept, and are freed with the corpus."""
+        return self._derived.get(key, build)
 
     @cached_property
     def balance(self) -> dict[str, int]:
@@ -22,9 +51,9 @@ class Corpus:
     @cached_property
     def fingerprint(self) -> str:
         """Identifies the content, whatever file it came from."""
-        digest = hashlib.sha256()
+        digest = hashlib.sha256(self.test.fingerprint.encode() if self.test else b"")
         for column in (self.texts, self.labels or ()):
             for cell in column:
-                digest.update(cell.encode(errors="replace") + b"\xff")
+                digest.update(cell.encode() + b"\xff")
             digest.update(b"\xfe")
         return digest.hexdigest()[:16]

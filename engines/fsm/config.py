@@ -1,0 +1,81 @@
+"""The FSM learner's settings."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import ClassVar
+
+from engines import limits
+from engines.errors import InputError
+from engines.settings import Config, Value, seed_setting, setting
+
+MOST_SOFT_STATES = 64
+
+
+@dataclass(frozen=True, kw_only=True)
+class FsmConfig(Config):
+    PRESET = "recipe"
+    PRESETS: ClassVar[Mapping[str, Mapping[str, Value]]] = {
+        "post": {},
+        "auto": {
+            "states": limits.MACHINE_STATES,
+            "lazy_bias": 2.0,
+            "learning_rate": 0.2,
+            "beta1": 0.8,
+            "beta2": 0.95,
+            "noise": 0.3,
+            "restarts": 0,
+        },
+    }
+
+    recipe: str = setting(
+        "auto",
+        "Recipe",
+        "'post' is plain gradient descent, exactly as in the post. 'auto' also chooses the number of "
+        "states, repairs the result and copes with wrong symbols.",
+        choices=("auto", "post"),
+    )
+    states: int = setting(
+        8, "States", "The most states the machine may use; it leaves the spare ones idle.", 1, limits.MACHINE_STATES
+    )
+    entropy_weight: float = setting(
+        0.01, "Entropy weight", "How hard the loss pushes the machine to spend its time in few states.", 0, 10
+    )
+    lazy_bias: float = setting(
+        1.0, "Lazy bias", "A head start for staying in the same state, which favours simple machines.", 0, 10
+    )
+    learning_rate: float = setting(
+        0.25, "Learning rate", "How far Adam moves the parameters in one step.", 1e-4, 10, advanced=True
+    )
+    beta1: float = setting(
+        0.5, "Beta 1", "How much of the earlier gradients Adam keeps as momentum.", 0, 0.999, advanced=True
+    )
+    beta2: float = setting(
+        0.5, "Beta 2", "How long Adam remembers the size of earlier gradients.", 0, 0.9999, advanced=True
+    )
+    noise: float = setting(
+        0.001, "Starting noise", "The spread of the random numbers that training starts from.", 0, 10, advanced=True
+    )
+    steps: int = setting(400, "Steps", "How many gradient steps each restart takes.", 1, 20_000, advanced=True)
+    restarts: int = setting(
+        100,
+        "Restarts",
+        "How many runs start from different noise. 0 lets the recipe choose from the size of the data.",
+        0,
+        100_000,
+        advanced=True,
+    )
+    first_restart: int = setting(
+        0, "First restart", "Where to begin in the seed's sequence of restarts.", 0, 100_000, advanced=True
+    )
+    validation: float = setting(
+        0.0, "Validation share", "The share of the traces held out to score the machine.", 0, 0.5, advanced=True
+    )
+    seed: int = seed_setting()
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.recipe == "post" and self.states > MOST_SOFT_STATES:
+            raise InputError(
+                f"States is {self.states}, but the post's recipe takes at most {MOST_SOFT_STATES}. "
+                "Lower it, or use the auto recipe."
+            )

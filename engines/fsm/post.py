@@ -1,0 +1,118 @@
+"""The post's recipe: Adam on squared error plus entropy, then argmax."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+
+from engines.fsm.block import Block, Problem
+from engines.fsm.config import FsmConfig
+from engines.fsm.snapshot import DOES_NOT_FIT, Found, FsmSnapshot, Tally
+from engines.fsm.soft import SoftMachine
+from engines.fsm.tape import Tape, decode, encode
+from engines.fsm.traces import Traces
+from engines.parallel import CORES, thread_map
+from engines.stream import Progress, Stopwatch, Stream
+
+MOST_FRAMES = 1000
+
+
+def train(traces: Traces, config: FsmConfig, resume: FsmSnapshot | None, threads: int) -> Stream[FsmSnapshot]:
+    tape = encode(traces)
+    problem = Problem([tape], config.states, config)
+    if config.restarts == 1:
+        yield from _one_restart(traces, tape, problem, resume)
+    else:
+        yield from _many_restarts(traces, tape, problem, resume, threads)
+
+
+def lane_snapshot(traces: Traces, tape: Tape, block: Block, lane: int) -> FsmSnapshot:
+    """One restart of a block as it stands."""
+    config, logits = block.problem.config, [table[lane] for table in block.logits()]
+    table, order = decode(*logits, tape)  # type: ignore[call-arg]
+    return FsmSnapshot(
+        config=config,
+        step=block.step,
+        fraction=block.step / config.steps,
+        caption=f"step {block.step} of {config.steps}",
+        seconds=0.0,
+        inputs=traces.inputs,
+        outputs=traces.outputs,
+        soft=SoftMachine.from_logits(*logits).reordered(order),
+        machine=table.machine(traces),
+        errors=table.errors,
+        curves=block.curves[: block.step, :, lane].copy(),
+    )
+
+
+def _counted(tally: Tally, traces: Traces, tape: Tape, block: Block, lanes: range) -> tuple[Tally, int]:
+    """`tally` with these lanes added, and the lane with the fewest errors and then states."""
+    T, R, s0 = block.logits()
+    tables = {lane: decode(T[lane], R[lane], s0[lane], tape)[0] for lane in lanes}
+    best = min(lanes, key=lambda lane: (tables[lane].errors, len(tables[lane].targets)))
+    alike: dict[bytes, list[int]] = {}
+    for lane, table in tables.items():
+        if not table.errors and len(table.targets) == len(tables[best].targets):
+            alike.setdefault(table.key, []).append(lane)
+    first = block.number * block.problem.lanes
+    found = [Found(tables[same[0]].machine(traces), len(same), first + same[0]) for same in alike.values()]
+    sizes = [DOES_NOT_FIT if table.errors else len(table.targets) for table in tables.values()]
+    return tally.adding(sizes, found), best
+
+
+def _one_restart(
+    traces: Traces, tape: Tape, problem: Problem, resume: FsmSnapshot | None
+) -> Iterator[FsmSnapshot]:
+    """A snapshot per step. The restart runs in its block, so it equals its twin among many restarts."""
+    number, lane = divmod(problem.config.first_restart, problem.lanes)
+    block, watch = Block(problem, number), Stopwatch(resume.seconds if resume else 0)
+
+    def look() -> FsmSnapshot:
+        tally = _counted(Tally(), traces, tape, block, range(lane, lane + 1))[0] if block.done else Tally()
+        shown = lane_snapshot(traces, tape, block, lane)
+        return replace(shown, seconds=watch.seconds, tally=tally, optimiser=block.lane_state(lane))
+
+    if resume and resume.optimiser is not None:
+        block.restore(lane, resume.optimiser, resume.curves)
+    else:
+        yield look()
+    while not block.done:
+        with watch:
+            block.advance(-(-problem.config.steps // MOST_FRAMES))
+        yield look()
+
+
+def _many_restarts(
+    traces: Traces, tape: Tape, problem: Problem, resume: FsmSnapshot | None, threads: int
+) -> Stream[FsmSnapshot]:
+    """A snapshot per finished block, showing the best machine so far."""
+    config, width = problem.config, problem.lanes
+    total, best = config.restarts or width, resume
+    tally, watch = (resume.tally, Stopwatch(resume.seconds)) if resume else (Tally(), Stopwatch())
+    begin, end = config.first_restart + tally.runs, config.first_restart + total
+    decode(*(table[0] for table in Block(problem, 0).logits()), tape)  # type: ignore[call-arg]  # compiles
+    numbers = iter(range(begin // width, -(-end // width)))
+    while wave := [Block(problem, number) for number in islice(numbers, threads or CORES)]:
+        while not wave[0].done:
+            yield Progress(f"{tally.runs:,} of {total:,} restarts", tally.runs / total)
+            with watch:
+                thread_map(Block.advance, wave, threads)
+        for block in wave:
+            lanes = range(max(begin - block.number * width, 0), min(end - block.number * width, width))
+            with watch:
+                tally, lane = _counted(tally, traces, tape, block, lanes)
+            leader = lane_snapshot(traces, tape, block, lane)
+            best = min(best or leader, leader, key=lambda shown: (shown.errors, len(shown.machine.states)))
+            if tally.smallest and tally.smallest[0].machine != best.machine:
+                machine = tally.smallest[0].machine
+                soft = SoftMachine.from_machine(machine, traces.inputs, traces.outputs)
+                best = replace(best, machine=machine, soft=soft, curves=np.zeros((0, 2), np.float32))
+            yield replace(
+                best,
+                step=tally.runs,
+                fraction=tally.runs / total,
+                caption=f"{tally.runs:,} of {total:,} restarts",
+                seconds=watch.seconds,
+                tally=tally,
+            )

@@ -1,0 +1,89 @@
+"""What the FSM learner shows at one moment."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from jaxtyping import Float
+
+from engines.fsm.config import FsmConfig
+from engines.fsm.machine import Machine
+from engines.fsm.soft import SoftMachine
+from engines.stream import Snapshot, require
+
+DOES_NOT_FIT = 0
+
+
+class Found(NamedTuple):
+    machine: Machine
+    runs: int
+    restart: int  # the first one that found it
+
+
+@dataclass(frozen=True)
+class Tally:
+    """The restarts that have finished."""
+
+    histogram: tuple[tuple[int, int], ...] = ()  # (states used or DOES_NOT_FIT, runs)
+    smallest: tuple[Found, ...] = ()  # the distinct smallest machines that fit, most frequent first
+
+    def adding(self, sizes: Sequence[int], found: Sequence[Found]) -> "Tally":
+        """`sizes` has an entry for each new restart; `found` needs only the smallest of them."""
+        merged: dict[Machine, Found] = {}
+        for item in (*self.smallest, *found):
+            earlier = merged.get(item.machine)
+            merged[item.machine] = earlier._replace(runs=earlier.runs + item.runs) if earlier else item
+        fewest = min((len(machine.states) for machine in merged), default=0)
+        smallest = [item for item in merged.values() if len(item.machine.states) == fewest]
+        return Tally(
+            tuple(sorted((Counter(dict(self.histogram)) + Counter(sizes)).items())),
+            tuple(sorted(smallest, key=lambda item: (-item.runs, item.restart))),
+        )
+
+    @property
+    def runs(self) -> int:
+        return sum(runs for _, runs in self.histogram)
+
+    def named_histogram(self) -> dict[str, int]:
+        ordered = sorted(self.histogram, key=lambda row: row[0] == DOES_NOT_FIT)
+        return {"error" if size == DOES_NOT_FIT else str(size): runs for size, runs in ordered}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FsmSnapshot(Snapshot):
+    """`soft` numbers its states as `machine` does: by first visit, the unvisited ones last."""
+
+    config: FsmConfig
+    inputs: tuple[str, ...]
+    outputs: tuple[str, ...]
+    soft: SoftMachine
+    machine: Machine
+    errors: int
+    curves: Float[np.ndarray, "step 2"]  # error, entropy
+    tally: Tally = field(default_factory=Tally)
+    validation_accuracy: float | None = None
+    optimiser: np.ndarray | None = None  # logits and Adam's moments, in a single restart
+
+    def check(self) -> None:
+        size, states = len(self.soft.s0), set(self.machine.states)
+        require(self.soft.T, "f", len(self.inputs), size, size)
+        require(self.soft.R, "f", len(self.inputs), size, len(self.outputs))
+        require(self.curves, "f", len(self.curves), 2)
+        if not states or not all(
+            {source, target} <= states and symbol in self.inputs and output in self.outputs
+            for source, symbol, output, target in self.machine.transitions
+        ):
+            raise ValueError("a transition names an unknown state or symbol")
+
+    def summary(self) -> dict[str, float | None]:
+        fitting = [runs for size, runs in self.tally.histogram if size != DOES_NOT_FIT]
+        return {
+            "states": len(self.machine.states),
+            "errors": self.errors,
+            "smallest_share": sum(fitting[:1]) / max(self.tally.runs, 1),
+            "error_share": 1 - sum(fitting) / self.tally.runs if self.tally.runs else 0,
+            "distinct_machines": len(self.tally.smallest),
+            "validation_accuracy": self.validation_accuracy,
+        }

@@ -1,0 +1,45 @@
+"""A soft Mealy machine: three tensors of probabilities, and the two equations that run them."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from jaxtyping import Float, Int
+from scipy.special import softmax
+
+from engines.fsm.machine import Machine
+
+
+@dataclass(frozen=True, eq=False)
+class SoftMachine:
+    T: Float[np.ndarray, "input state next"]
+    R: Float[np.ndarray, "input state output"]
+    s0: Float[np.ndarray, " state"]
+
+    def run(
+        self, symbols: Int[np.ndarray, " time"]
+    ) -> tuple[Float[np.ndarray, "time+1 state"], Float[np.ndarray, "time output"]]:
+        """State and output probabilities: y[t] = s[t] R[x[t]], and s[t+1] = s[t] T[x[t]]."""
+        states, outputs = [self.s0], []
+        for x in symbols:
+            outputs.append(states[-1] @ self.R[x])
+            states.append(states[-1] @ self.T[x])
+        return np.array(states), np.array(outputs)
+
+    def reordered(self, order: Int[np.ndarray, " state"]) -> Self:
+        return type(self)(self.T[:, order][:, :, order], self.R[:, order], self.s0[order])
+
+    @classmethod
+    def from_logits(cls, T: np.ndarray, R: np.ndarray, s0: np.ndarray) -> Self:
+        return cls(softmax(T, axis=-1), softmax(R, axis=-1), softmax(s0))
+
+    @classmethod
+    def from_machine(cls, machine: Machine, inputs: tuple[str, ...], outputs: tuple[str, ...]) -> Self:
+        """One-hot tables. The rows of undefined transitions are all zero."""
+        number = {state: index for index, state in enumerate(machine.states)}
+        T = np.zeros((len(inputs), len(number), len(number)), np.float32)
+        R = np.zeros((len(inputs), len(number), len(outputs)), np.float32)
+        for source, symbol, output, target in machine.transitions:
+            T[inputs.index(symbol), number[source], number[target]] = 1
+            R[inputs.index(symbol), number[source], outputs.index(output)] = 1
+        return cls(T, R, np.eye(1, len(number), dtype=np.float32)[0])

@@ -1,0 +1,46 @@
+"""An artificial corpus with planted features. The paper names its parameters; the construction is ours."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engines.errors import InputError
+from engines.settings import Config, setting
+from engines.text.corpus import Corpus
+
+CLASSES = ("a", "b")
+_MOST_WORDS = 10_000_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class ArtificialConfig(Config):
+    pool: int = setting(300, "Features in all", "How many features exist, the planted ones included.", 4, 10_000)
+    examples: int = setting(5000, "Examples", "How many to make for training; as many again are the test set.", 20, 100_000)
+    noise: float = setting(0.1, "Noise", "The chance that any feature is present by accident.", 0, 0.9)
+    planted: int = setting(
+        10, "Characterising features", "How many each class has. An example holds one of its own class's.", 1, 1000
+    )
+
+
+def artificial(config: ArtificialConfig) -> Corpus:
+    """Planted features are named `a_1`, `b_1`, ... Each is a sentence, so that no phrases form."""
+    background = config.pool - len(CLASSES) * config.planted
+    if background < 0 or config.examples * config.pool * config.noise > _MOST_WORDS:
+        raise InputError(
+            "The artificial set needs at least twice as many features as one class has characterising ones, and "
+            f"examples × features × noise of at most {_MOST_WORDS:,}. Lower the characterising features or the examples."
+        )
+    planted = [f"{label}_{number}." for label in CLASSES for number in range(1, config.planted + 1)]
+    names = np.array(planted + [f"f{number}." for number in range(background)])
+    random = np.random.default_rng(0)
+
+    def example(label: int) -> str:
+        present = random.random(config.pool) < config.noise
+        present[label * config.planted + random.integers(config.planted)] = True
+        return " ".join(names[present])
+
+    def part(test: Corpus | None) -> Corpus:
+        labels = np.arange(config.examples) % len(CLASSES)
+        return Corpus(tuple(map(example, labels)), tuple(CLASSES[label] for label in labels), test)
+
+    return part(part(None))

@@ -1,0 +1,132 @@
+"""The settings of the two Tsetlin learners."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from engines.settings import Config, Value, seed_setting, setting
+
+
+def margin_setting(default: int) -> Any:
+    text = "The vote at which the machine is satisfied. A higher T keeps more clauses learning for longer."
+    return setting(default, "Margin T", text, 1, 1_000_000)
+
+
+def specificity_setting(default: float) -> Any:
+    text = "A literal is forgotten with chance 1/s. At s = 1 forgetting is certain, and negations take over."
+    return setting(default, "Specificity s", text, 1, 1000)
+
+
+def _depth(default: int) -> Any:
+    text = "Each automaton has 2N states, and includes its literal in the upper N."
+    return setting(default, "Memory depth N", text, 1, 32_768, advanced=True)
+
+
+def _budget(default: int) -> Any:
+    text = "A clause with more literals than this forgets instead of memorising. 0 means no budget."
+    return setting(default, "Literal budget", text, 0, 1_000_000, advanced=True)
+
+
+def _validation() -> Any:
+    text = "The share of the training documents held out, to choose between settings without the test set."
+    return setting(0.0, "Validation share", text, 0, 0.5, advanced=True)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClassifierConfig(Config):
+    PRESET = "preset"
+    PRESETS: ClassVar[Mapping[str, Mapping[str, Value]]] = {
+        "quick": {},
+        "accurate": {
+            "clauses": 400,
+            "T": 2000,
+            "epochs": 0,
+            "features": 30_000,
+            "ngrams": 3,
+            "clause_drop": 0.75,
+            "average": 8,
+        },
+        "paper": {"epochs": 25},
+        "paper-imdb": {"clauses": 1000, "T": 10_000, "epochs": 25},
+        "paper-newsgroups": {"clauses": 160, "T": 16_000, "epochs": 25, "ngrams": 1},
+    }
+
+    preset: str = setting(
+        "quick",
+        "Preset",
+        "Fills in the other settings: 'quick' takes seconds, 'accurate' minutes; 'paper' is the first row of the "
+        "paper's Table III, and the other two are rows of its Table I.",
+        choices=tuple(PRESETS),
+    )
+    clauses: int = setting(
+        100, "Clauses", "Rules per class, half for it and half against; in a coalesced bank, rules in all.", 2, 100_000
+    )
+    T: int = margin_setting(256)
+    s: float = specificity_setting(1.0)
+    epochs: int = setting(
+        10,
+        "Epochs",
+        "Passes over the training documents. 0 takes as many as show a class 350,000 documents, 120 at most.",
+        0,
+        1000,
+    )
+    features: int = setting(
+        5000, "Features", "How many words and phrases to keep, chosen by chi² on the training rows.", 2, 1_000_000, advanced=True
+    )
+    ngrams: int = setting(2, "Longest phrase", "1 uses single words; 2 adds pairs; 3 adds triples.", 1, 4, advanced=True)
+    N: int = _depth(128)
+    boost: bool = setting(
+        True, "Boost", "Memorising always raises a true literal; without boost, with chance 1 − 1/s.", advanced=True
+    )
+    negations: bool = setting(True, "Negations", "Whether clauses may say NOT.", advanced=True)
+    coalesced: bool = setting(
+        False, "Coalesced", "All classes share one bank of clauses, with a weight per clause and class.", advanced=True
+    )
+    clause_drop: float = setting(
+        0.0, "Clause drop", "The share of clauses that sit out each epoch, which curbs overfitting.", 0, 0.95, advanced=True
+    )
+    literal_budget: int = _budget(0)
+    average: int = setting(
+        1, "Epochs that vote", "Adds up the votes of the last few epochs' machines. 1 is the plain machine.", 1, 50, advanced=True
+    )
+    validation: float = _validation()
+    seed: int = seed_setting()
+
+
+@dataclass(frozen=True, kw_only=True)
+class EmbeddingConfig(Config):
+    """How any one word is learned."""
+
+    clauses: int = setting(16, "Clauses", "How many rules describe the word.", 1, 10_000)
+    T: int = margin_setting(3200)
+    s: float = specificity_setting(5.0)
+    rounds: int = setting(2000, "Rounds", "How many examples to learn from.", 1, 10_000_000)
+    window: int = setting(25, "Window u", "How many sentences or documents are merged into one example.", 1, 1000, advanced=True)
+    vocabulary: int = setting(
+        5000, "Vocabulary", "How many of the most frequent words become features.", 2, 1_000_000, advanced=True
+    )
+    N: int = _depth(2048)
+    literal_budget: int = _budget(0)
+    unit: str = setting(
+        "sentence", "Unit", "Words are each other's context when they share this.", choices=("sentence", "document"), advanced=True
+    )
+    keep_stop_words: bool = setting(
+        False, "Keep stop words", "Whether English words such as 'the' and 'of' are features.", advanced=True
+    )
+    seed: int = seed_setting()
+
+
+@dataclass(frozen=True, kw_only=True)
+class AutoencoderConfig(EmbeddingConfig):
+    word: str = setting("horror", "Target word", "The word whose company the machine learns to recognise.")
+    validation: float = _validation()
+
+
+@dataclass(frozen=True, kw_only=True)
+class VectorsConfig(EmbeddingConfig):
+    s: float = specificity_setting(1.0)
+    vocabulary: int = setting(
+        10_000, "Vocabulary", "How many of the most frequent words become components.", 2, 1_000_000, advanced=True
+    )
+    words: str = setting("", "Words", "The words to embed, separated by spaces. Empty takes the most frequent.")
+    most_frequent: int = setting(200, "Most frequent", "How many words to embed when none are listed.", 3, 5000)
