@@ -38,6 +38,10 @@ class Setting:
             return "true or false" if self.kind is bool else "text"
         return f"a {'whole ' if self.kind is int else ''}number from {self.low:.12g} to {self.high:.12g}"
 
+    def about(self, default: Value, **changes: Any) -> "Setting":
+        """The same setting with another default."""
+        return dataclasses.replace(self, default=default, **changes)
+
     def check(self, value: object) -> Value:
         """Return `value`, which may be text from a link, in this setting's type, or refuse it."""
         converted = self._convert(value)

@@ -52,7 +52,9 @@ def _zip_members(upload: Upload, allowance: _Allowance) -> list[Upload] | None:
             return None
         if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
             raise InputError(f"{upload.name} is an office document. Save it as plain text, CSV or .xlsx.")
-        return [Upload(entry.filename.replace("\\", "/"), archive.open(entry).read(entry.file_size)) for entry in entries]
+        return [
+            Upload(entry.filename.replace("\\", "/"), archive.open(entry).read(entry.file_size)) for entry in entries
+        ]
 
 
 def _tar_members(upload: Upload, allowance: _Allowance) -> Iterator[Upload]:
@@ -80,9 +82,13 @@ def _is_clutter(name: str) -> bool:
     return "__MACOSX" in path.parts or path.name.startswith(".") or path.name in ("Thumbs.db", "desktop.ini")
 
 
+def check_together(uploads: Sequence[Upload]) -> None:
+    check_size(", ".join(upload.name for upload in uploads[:3]), sum(len(upload.data) for upload in uploads))
+
+
 def unpack(uploads: Sequence[Upload]) -> list[Upload]:
     """The uploads, with each archive replaced by its files in order of name."""
-    check_size(", ".join(upload.name for upload in uploads[:3]), sum(len(upload.data) for upload in uploads))
+    check_together(uploads)
     allowance = _Allowance()
 
     def expand(upload: Upload, depth: int) -> Iterator[Upload]:

@@ -19,7 +19,9 @@ _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
 @dataclass(frozen=True, kw_only=True)
 class FileOptions(Config):
     encoding: str = setting("auto", "Encoding", "How the file's bytes stand for text.", choices=("auto", *ENCODINGS))
-    header: str = setting("auto", "Header row", "Whether a table's first row names its columns.", choices=("auto", "yes", "no"))
+    header: str = setting(
+        "auto", "Header row", "Whether a table's first row names its columns.", choices=("auto", "yes", "no")
+    )
     sheet: str = setting("", "Excel sheet", "Which sheet to read. Empty takes the longest.")
 
 

@@ -73,9 +73,13 @@ def read_json(name: str, text: str, familiar: frozenset[str]) -> Grid:
             lists = any(isinstance(value, list) for _, value in numbered)
             rows = [Row(at, [*map(_cell, value if isinstance(value, list) else [value])]) for at, value in numbered]
             return Grid(rows, None if lists else ["text"])
-        records = [(at, dict(_flattened(value)) if isinstance(value, dict) else {"text": value}) for at, value in numbered]
+        records = [
+            (at, dict(_flattened(value)) if isinstance(value, dict) else {"text": value}) for at, value in numbered
+        ]
     except json.JSONDecodeError as error:
-        raise InputError(f"{name}, line {error.lineno}: this is not valid JSON ({error.msg}). Fix that line.") from error
+        raise InputError(
+            f"{name}, line {error.lineno}: this is not valid JSON ({error.msg}). Fix that line."
+        ) from error
     except (ValueError, RecursionError) as error:
         raise InputError(f"{name} is JSON, but not a table. Give a list of records with the same keys.") from error
     names = list(dict.fromkeys(key for _, record in records for key in record))

@@ -71,7 +71,10 @@ class Table:
 
     def find(self, wanted: str, file: str) -> int:
         """A column by name, or by number counting from 1."""
-        for matches in ([i for i, name in enumerate(self.names) if name == wanted], self.named([plain_name(wanted)])):
+        for matches in (
+            [i for i, name in enumerate(self.names) if name == wanted],
+            self.named([plain_name(wanted)]),
+        ):
             if len(matches) == 1:
                 return matches[0]
         if wanted.isdecimal() and 1 <= int(wanted) <= len(self.names):
@@ -136,7 +139,8 @@ def to_table(grid: Grid, familiar: Collection[str], header: str = "auto") -> Tab
         body = [
             row
             for row in rows[at + 1 :]
-            if len(row.cells) != len(heading) or any(plain_name(a) != b for a, b in zip(row.cells, heading, strict=True))
+            if len(row.cells) != len(heading)
+            or any(plain_name(a) != b for a, b in zip(row.cells, heading, strict=True))
         ]
         notes["skipped: title above the header"] += at
         notes["skipped: repeated header"] += len(rows) - at - 1 - len(body)

@@ -52,7 +52,11 @@ class Upload:
         matches = from_bytes(self.data, cp_isolation=candidates, threshold=math.inf, preemptive_behaviour=False)
         match = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
         text = str(match)
-        if match is None or "\0" in text or (match.encoding not in ("utf_8", "utf_16", encoding) and match.chaos > _GARBLED):
+        if (
+            match is None
+            or "\0" in text
+            or (match.encoding not in ("utf_8", "utf_16", encoding) and match.chaos > _GARBLED)
+        ):
             raise InputError(
                 f"{self.name} is a binary file, or text in an encoding other than "
                 f"{encoding or 'UTF-8, UTF-16 or a common Windows code page'}. "

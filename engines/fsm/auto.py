@@ -20,13 +20,13 @@ from engines.parallel import CORES, thread_map
 from engines.stream import Progress, Stopwatch, Stream
 
 SHORT = 200  # symbols; below this, nothing is noise unless the data contradicts itself
-import os
 _NOISE_RATE = 0.02  # assumed when pricing a wrong symbol; results are not sensitive to it
 _TELLING_REPEATS = 300  # with this many repeated prefixes, noise would have shown as a contradiction
 _BATCH = 500
 _LONGEST_FOR_DESCENT = 2000
 _FIRST_PREFIX = 32
 _SAMPLE = 20_000  # symbols on which restarts are compared
+_FEWEST_RESTARTS = 16
 _FINALISTS = 4
 _STEPS_PER_FRAME = 10
 
@@ -82,7 +82,7 @@ class _Auto:
         yield Progress(f"Compiling for {states} states", self.fraction)
         problem = Problem(_batches(self.tape, longest, self.config.seed), states, self.config)
         sample, tables, begun = self.tape.part(slice(_SAMPLE)), [], self.fraction
-        wanted = self.config.restarts or max(problem.lanes, int(os.environ['RS']))
+        wanted = self.config.restarts or max(problem.lanes, _FEWEST_RESTARTS)
         first = self.config.first_restart + round_ * wanted
         numbers = iter(range(first, first + -(-wanted // problem.lanes)))
         while wave := [Block(problem, number) for number in islice(numbers, self.threads or CORES)]:
@@ -117,7 +117,7 @@ class _Auto:
             roomy = 2 * len(best) <= states
             if table.errors <= self.tree.contradictions and (len(best) <= proven or roomy):
                 return
-            if (gained < 0.02 * best_bits and (roomy if os.environ.get('RO') else len(best) <= states)) or states >= self.config.states:
+            if (gained < 0.02 * best_bits and len(best) <= states) or states >= self.config.states:
                 return
             states = min(2 * states, MOST_SOFT_STATES)
 
@@ -162,7 +162,9 @@ class _Auto:
 
     def run(self) -> Stream[FsmSnapshot]:
         searched = smallest_machines(self.tree, min(self.config.states, 16))
-        judge = self.exact if self.short else replace(self.tolerant, noise_rate=float(os.environ['CR'])) if self.clean else self.tolerant
+        # On long clean data too, restarts first settle the main structure with a few errors allowed.
+        strict = replace(self.tolerant, noise_rate=_NOISE_RATE / 200)
+        judge = self.exact if self.short else strict if self.clean else self.tolerant
         yield from self._rounds(judge, searched.at_least)
         # Descent can miss a machine that search finds at once, such as a counter on one long trace.
         if searched.tables and searched.at_least < min(

@@ -84,7 +84,13 @@ def _oddness(targets: np.ndarray, emits: np.ndarray, cell: int) -> np.ndarray:
 
 @njit(cache=True, nogil=True)
 def sweep(
-    targets: np.ndarray, x: np.ndarray, y: np.ndarray, outputs: int, edge_bits: float, error_bits: float, taste: float
+    targets: np.ndarray,
+    x: np.ndarray,
+    y: np.ndarray,
+    outputs: int,
+    edge_bits: float,
+    error_bits: float,
+    taste: float,
 ) -> int:
     """Give each traversed transition in turn the target that saves most bits. Returns how many changed.
 

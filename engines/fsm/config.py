@@ -35,7 +35,11 @@ class FsmConfig(Config):
         choices=("auto", "post"),
     )
     states: int = setting(
-        8, "States", "The most states the machine may use; it leaves the spare ones idle.", 1, limits.MACHINE_STATES
+        8,
+        "States",
+        "The most states the machine may use; it leaves the spare ones idle.",
+        1,
+        limits.MACHINE_STATES,
     )
     entropy_weight: float = setting(
         0.01, "Entropy weight", "How hard the loss pushes the machine to spend its time in few states.", 0, 10
@@ -53,7 +57,12 @@ class FsmConfig(Config):
         0.5, "Beta 2", "How long Adam remembers the size of earlier gradients.", 0, 0.9999, advanced=True
     )
     noise: float = setting(
-        0.001, "Starting noise", "The spread of the random numbers that training starts from.", 0, 10, advanced=True
+        0.001,
+        "Starting noise",
+        "The spread of the random numbers that training starts from.",
+        0,
+        10,
+        advanced=True,
     )
     steps: int = setting(400, "Steps", "How many gradient steps each restart takes.", 1, 20_000, advanced=True)
     restarts: int = setting(
@@ -68,7 +77,12 @@ class FsmConfig(Config):
         0, "First restart", "Where to begin in the seed's sequence of restarts.", 0, 100_000, advanced=True
     )
     validation: float = setting(
-        0.0, "Validation share", "The share of the traces held out to score the machine.", 0, 0.5, advanced=True
+        0.0,
+        "Validation share",
+        "The share of the traces held out to score the machine.",
+        0,
+        0.5,
+        advanced=True,
     )
     seed: int = seed_setting()
 

@@ -38,7 +38,9 @@ def to_dot(machine: Machine) -> str:
         f'{node[source]} -> {node[target]} [label="{_escaped(symbol, "|/")}/{_escaped(output)}"];'
         for source, symbol, output, target in machine.transitions
     ]
-    return "\n".join(["digraph machine {", *lines, '__start0 [label="", shape=none];', '__start0 -> s0 [label=""];', "}\n"])
+    return "\n".join(
+        ["digraph machine {", *lines, '__start0 [label="", shape=none];', '__start0 -> s0 [label=""];', "}\n"]
+    )
 
 
 def _html_rows(label: str) -> Iterator[str]:
@@ -54,7 +56,9 @@ def _edge_symbols(label: str, source_text: str) -> list[list[str]]:
     if f"<{label}>" in source_text:  # the parser drops the brackets that mark a label as HTML-like
         lines = list(_html_rows(label))
     else:
-        lines = [line.replace("\0", "\\") for line in re.split(r"\\[nlr]|\n", label.replace("\\\\", "\0")) if line.strip()]
+        lines = [
+            line.replace("\0", "\\") for line in re.split(r"\\[nlr]|\n", label.replace("\\\\", "\0")) if line.strip()
+        ]
         lines = lines if all("/" in line for line in lines) else [" ".join(lines)]
     # With spaces around it, a slash separates even if the input holds another.
     spaced = (" / " in line and " " not in line.split(" / ")[0].strip() for line in lines)
@@ -64,7 +68,9 @@ def _edge_symbols(label: str, source_text: str) -> list[list[str]]:
 def _is_start_marker(graph: Any, node: Any) -> bool:
     hidden = node.attr.get("shape") in ("none", "point", "plaintext", "plain") or node.attr.get("style") == "invis"
     unlabelled = not any(edge.attr.get("label") for edge in graph.out_edges(node))
-    return node.startswith("__start") or ((hidden or unlabelled) and not graph.in_degree(node) and graph.out_degree(node) == 1)
+    return node.startswith("__start") or (
+        (hidden or unlabelled) and not graph.in_degree(node) and graph.out_degree(node) == 1
+    )
 
 
 def read_dot(upload: Upload, encoding: str = "") -> Machine:

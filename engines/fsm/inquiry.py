@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from engines.fsm.learn import split
 from engines.fsm.question import Question, next_question
 from engines.fsm.search import prefix_tree, smallest_machines
 from engines.fsm.snapshot import FsmSnapshot
@@ -18,6 +19,7 @@ class Inquiry(NamedTuple):
 
 def inquire(snapshot: FsmSnapshot, traces: Traces) -> Inquiry:
     """The rivals are the smallest machines that training found, and any that exhaustive search adds."""
+    traces, _ = split(traces, snapshot.config.validation)
     size = len(snapshot.machine.states)
     searched = smallest_machines(prefix_tree(encode(traces)), min(size, 16))
     found = [snapshot.machine, *(item.machine for item in snapshot.tally.smallest)]

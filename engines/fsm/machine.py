@@ -1,9 +1,11 @@
 """A discrete Mealy machine, which may leave transitions undefined."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
+
+from engines.errors import InputError
 
 
 class Transition(NamedTuple):
@@ -17,6 +19,17 @@ def state_name(index: int) -> str:
     """A, B, ... Z, AA, AB, ... as spreadsheets name columns."""
     rest, letter = divmod(index, 26)
     return (state_name(rest - 1) if rest else "") + chr(ord("A") + letter)
+
+
+def parse_names(text: str) -> dict[str, str]:
+    """`A=00, B=01` as a mapping."""
+    names = {}
+    for entry in filter(str.strip, text.split(",")):
+        state, _, name = map(str.strip, entry.partition("="))
+        if not (state.isalpha() and name):
+            raise InputError(f"State names: cannot read {entry.strip()!r}. Write them as A=00, B=01.")
+        names[state.upper()] = name
+    return names
 
 
 @dataclass(frozen=True)
@@ -54,6 +67,13 @@ class Machine:
         """One output per input: None from the first undefined transition on."""
         outputs = tuple(edge.output for edge in self.walk(symbols))
         return outputs + (None,) * (len(symbols) - len(outputs))
+
+    def renamed(self, names: Mapping[str, str]) -> "Machine":
+        new = {state: names.get(state, state) for state in self.states}
+        if len(set(new.values())) < len(new):
+            raise InputError("State names: two states would have the same name. Give each its own.")
+        edges = (edge._replace(source=new[edge.source], target=new[edge.target]) for edge in self.transitions)
+        return Machine(tuple(new.values()), tuple(edges))
 
     def to_json(self) -> dict[str, Any]:
         keys = ("from", "input", "output", "to")

@@ -61,9 +61,7 @@ def _counted(tally: Tally, traces: Traces, tape: Tape, block: Block, lanes: rang
     return tally.adding(sizes, found), best
 
 
-def _one_restart(
-    traces: Traces, tape: Tape, problem: Problem, resume: FsmSnapshot | None
-) -> Iterator[FsmSnapshot]:
+def _one_restart(traces: Traces, tape: Tape, problem: Problem, resume: FsmSnapshot | None) -> Iterator[FsmSnapshot]:
     """A snapshot per step. The restart runs in its block, so it equals its twin among many restarts."""
     number, lane = divmod(problem.config.first_restart, problem.lanes)
     block, watch = Block(problem, number), Stopwatch(resume.seconds if resume else 0)

@@ -50,7 +50,9 @@ def _separating(machines: Sequence[Machine], inputs: Symbols, prefix: Symbols = 
     """Beam search for a short input, starting with `prefix`, on which the machines' answers differ most."""
 
     def extended(probe: _Probe, symbol: str) -> _Probe:
-        edges = [machine.table.get((state or "", symbol)) for machine, state in zip(machines, probe.states, strict=True)]
+        edges = [
+            machine.table.get((state or "", symbol)) for machine, state in zip(machines, probe.states, strict=True)
+        ]
         return _Probe(
             (*probe.input, symbol),
             tuple(edge and edge.target for edge in edges),

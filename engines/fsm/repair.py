@@ -13,7 +13,6 @@ import numpy as np
 from engines.fsm import climb
 from engines.fsm.tape import Table, Tape, traversed
 
-import os
 _EXACT_BITS = 1e5
 _STATE_BITS = 8
 _MOST_SWEEPS = 12
@@ -45,8 +44,9 @@ class Repair:
         return _EXACT_BITS if self.exact else math.log2(max(self.tape.outputs - 1, 1) / self.noise_rate)
 
     def _edge_bits(self, states: int) -> float:
+        # Half of what naming a target and an output costs, since states tend to resemble each other.
         # Exact fitting is after the fewest states, so there transitions only break ties.
-        return math.log2(max(states, 2) * self.tape.outputs) * (0.01 if self.exact else float(os.environ['EB']))
+        return math.log2(max(states, 2) * self.tape.outputs) * (0.01 if self.exact else 0.5)
 
     def bits(self, targets: np.ndarray) -> float:
         states, edges, errors = climb.measure(targets, *self._arguments)
@@ -157,7 +157,11 @@ class Repair:
         best = self.climbed(targets)
         while True:
             before = self.bits(best)
-            for moves, promise in ((self._merges, self.bits), (self._memories, self._errors), (self._splits, self.bits)):
+            for moves, promise in (
+                (self._merges, self.bits),
+                (self._memories, self._errors),
+                (self._splits, self.bits),
+            ):
                 yield best
                 for move in nsmallest(effort, moves(best), key=promise):
                     better = min(best, self._shrunk(move), key=self.bits)

@@ -51,9 +51,7 @@ def prefix_tree(tape: Tape) -> PrefixTree:
 
 
 @njit(cache=True, nogil=True)
-def _enumerate(
-    parent: np.ndarray, x: np.ndarray, y: np.ndarray, states: int, inputs: int
-) -> tuple[np.ndarray, bool]:
+def _enumerate(parent: np.ndarray, x: np.ndarray, y: np.ndarray, states: int, inputs: int) -> tuple[np.ndarray, bool]:
     """Depth-first over the target of each transition when first needed; a new state is the next unused."""
     found, count = np.empty((MOST_MACHINES, 2, states, inputs), np.int32), 0
     table = np.full((2, states, inputs), -1, np.int32)

@@ -74,7 +74,10 @@ def _cut(pairs: Sequence[_Pair], symbols: str) -> list[Trace]:
             ways.insert(0, (_commas, _commas))
     cut_input, cut_output = max(ways, key=lambda way: sum(len(way[0](a)) == len(way[1](b)) for a, b in texts))
     return [
-        Trace(cut_input(given) if isinstance(given, str) else given, cut_output(expected) if isinstance(expected, str) else expected)
+        Trace(
+            cut_input(given) if isinstance(given, str) else given,
+            cut_output(expected) if isinstance(expected, str) else expected,
+        )
         for _, given, expected in pairs
     ]
 
@@ -117,12 +120,20 @@ def _from_table(table: Table, name: str, exact: bool, notes: Counter[str]) -> li
         raise InputError(f"{name} needs one 'input' and one 'output' column, but has: {', '.join(table.names[:20])}.")
     pairs = []
     for row in table.rows:
-        place, cells = f"{name}, row {row.line}", [row.cells[at] if at < len(row.cells) else "" for at in columns]
+        place, cells = (
+            f"{name}, row {row.line}",
+            [row.cells[at] if at < len(row.cells) else "" for at in columns],
+        )
         if filled_width(row) > len(table.names):
             raise InputError(f"{place} has more cells than there are columns. Put quotes around cells with commas.")
         if any(isinstance(cell, Number) for cell in cells):
             raise InputError(f"{place} holds a number, which loses leading zeros. Store the traces as text.")
-        pairs.append(_Pair(place, *(cell if exact or not isinstance(cell, str) else _listed(cell.strip()) for cell in cells)))
+        pairs.append(
+            _Pair(
+                place,
+                *(cell if exact or not isinstance(cell, str) else _listed(cell.strip()) for cell in cells),
+            )
+        )
     return pairs
 
 
@@ -149,7 +160,9 @@ def read_traces(uploads: Sequence[Upload], options: TraceOptions | None = None) 
                 f"{upload.name} is over the limit of {limits.TRACE_FILE_BYTES // limits.MB} MB for traces. Use fewer."
             )
         opened = open_file(upload, options, _FAMILIAR)
-        grid = opened.grid or (read_delimited(opened.text, upload.suffix) if _is_table(opened.text, upload.suffix) else None)
+        grid = opened.grid or (
+            read_delimited(opened.text, upload.suffix) if _is_table(opened.text, upload.suffix) else None
+        )
         exact = opened.format == "JSON"
         if grid:
             # Short traces repeat like labels do, so only a familiar name marks a header.

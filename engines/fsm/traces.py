@@ -72,6 +72,5 @@ def check_pair(given: Symbols, expected: Symbols, place: str) -> None:
         raise InputError(f"{place} is empty. Give at least one input symbol and its output.")
     if len(given) > limits.TRACE_LENGTH:
         raise InputError(
-            f"{place} has {len(given):,} symbols, over the limit of {limits.TRACE_LENGTH:,} for one trace. "
-            "Shorten it."
+            f"{place} has {len(given):,} symbols, over the limit of {limits.TRACE_LENGTH:,} for one trace. Shorten it."
         )

@@ -15,10 +15,16 @@ _MOST_WORDS = 10_000_000
 @dataclass(frozen=True, kw_only=True)
 class ArtificialConfig(Config):
     pool: int = setting(300, "Features in all", "How many features exist, the planted ones included.", 4, 10_000)
-    examples: int = setting(5000, "Examples", "How many to make for training; as many again are the test set.", 20, 100_000)
+    examples: int = setting(
+        5000, "Examples", "How many to make for training; as many again are the test set.", 20, 100_000
+    )
     noise: float = setting(0.1, "Noise", "The chance that any feature is present by accident.", 0, 0.9)
     planted: int = setting(
-        10, "Characterising features", "How many each class has. An example holds one of its own class's.", 1, 1000
+        10,
+        "Characterising features",
+        "How many each class has. An example holds one of its own class's.",
+        1,
+        1000,
     )
 
 

@@ -19,7 +19,6 @@ IMDB_SHA256 = {
 _SENTIMENTS = ("neg", "pos")
 
 
-
 def _reviews_in(table: Any, test: Corpus | None = None) -> Corpus:
     texts, labels = (table[name].to_pylist() for name in ("text", "label"))
     return Corpus(tuple(texts), tuple(_SENTIMENTS[label] for label in labels), test)

@@ -4,7 +4,18 @@ from engines.errors import InputError
 from engines.files.table import Table, looks_categorical
 
 TEXT_NAMES = frozenset(
-    {"text", "texts", "review", "reviews", "review text", "sentence", "message", "document", "content", "body"}
+    {
+        "text",
+        "texts",
+        "review",
+        "reviews",
+        "review text",
+        "sentence",
+        "message",
+        "document",
+        "content",
+        "body",
+    }
     | {"comment", "comments", "comment text", "tweet", "sms", "description", "headline", "abstract", "phrase"}
 )
 # In order of trust: a table with both a label and a rating is labelled by the label.

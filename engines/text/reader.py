@@ -82,7 +82,11 @@ def _from_table(table: Table, options: CorpusOptions, file: str, reading: Readin
         label = label_column(table, options.label_column, text, file)
     except AmbiguousLabel as problem:
         label, reading.label_problem = None, str(problem)
-    reading.columns, reading.has_header, reading.text_column = table.names, table.has_header, table.names[text]
+    reading.columns, reading.has_header, reading.text_column = (
+        table.names,
+        table.has_header,
+        table.names[text],
+    )
     reading.label_column = "" if label is None else table.names[label]
     documents: Documents = []
     for row in table.rows:
@@ -173,7 +177,11 @@ def read_corpus(uploads: Sequence[Upload], options: CorpusOptions | None = None,
             raise InputError(f"The corpus is over the limit of {limits.DOCUMENTS:,} documents. Use a sample of it.")
 
     labelled = not keep_all and options.label_column != NO_LABEL and any(label for _, label in documents)
-    kept = [(text, label or "") for text, label in documents if (text and (label or not labelled)) or (keep_all and label is not None)]
+    kept = [
+        (text, label or "")
+        for text, label in documents
+        if (text and (label or not labelled)) or (keep_all and label is not None)
+    ]
     if not keep_all:
         empty = sum(not text for text, _ in documents)
         reading.notes.update({"skipped: no text": empty, "skipped: no label": len(documents) - len(kept) - empty})

@@ -31,7 +31,11 @@ class Autoencoder:
     """One coalesced bank with one output. The target word's own two literals never move."""
 
     def __init__(
-        self, data: WordMatrix, target: int, config: EmbeddingConfig, resume: AutoencoderSnapshot | None = None
+        self,
+        data: WordMatrix,
+        target: int,
+        config: EmbeddingConfig,
+        resume: AutoencoderSnapshot | None = None,
     ) -> None:
         self.data, self.config, self.key = data, config, draw(config.seed, target)
         holds = np.zeros(data.matrix.shape[0], bool)

@@ -35,7 +35,11 @@ class ClauseBanks:
         weights: Int[np.ndarray, "bank output clause"],
         events: Int[np.ndarray, "bank clause feedback"],
     ) -> None:
-        self.config, self.features, self.classes = config, states.shape[-1], weights.shape[0] * weights.shape[1]
+        self.config, self.features, self.classes = (
+            config,
+            states.shape[-1],
+            weights.shape[0] * weights.shape[1],
+        )
         usable = np.repeat([[True], [config.negations]], self.features, axis=1)
         self.banks = [make_bank(*parts, usable, config.N) for parts in zip(states, weights, events, strict=True)]  # type: ignore[call-arg]
         self._rules = Rules(config.N, config.T, config.boost, config.literal_budget, not config.coalesced)

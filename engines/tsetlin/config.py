@@ -59,7 +59,11 @@ class ClassifierConfig(Config):
         choices=tuple(PRESETS),
     )
     clauses: int = setting(
-        100, "Clauses", "Rules per class, half for it and half against; in a coalesced bank, rules in all.", 2, 100_000
+        100,
+        "Clauses",
+        "Rules per class, half for it and half against; in a coalesced bank, rules in all.",
+        2,
+        100_000,
     )
     T: int = margin_setting(256)
     s: float = specificity_setting(1.0)
@@ -71,23 +75,46 @@ class ClassifierConfig(Config):
         1000,
     )
     features: int = setting(
-        5000, "Features", "How many words and phrases to keep, chosen by chi² on the training rows.", 2, 1_000_000, advanced=True
+        5000,
+        "Features",
+        "How many words and phrases to keep, chosen by chi² on the training rows.",
+        2,
+        1_000_000,
+        advanced=True,
     )
-    ngrams: int = setting(2, "Longest phrase", "1 uses single words; 2 adds pairs; 3 adds triples.", 1, 4, advanced=True)
+    ngrams: int = setting(
+        2, "Longest phrase", "1 uses single words; 2 adds pairs; 3 adds triples.", 1, 4, advanced=True
+    )
     N: int = _depth(128)
     boost: bool = setting(
-        True, "Boost", "Memorising always raises a true literal; without boost, with chance 1 − 1/s.", advanced=True
+        True,
+        "Boost",
+        "Memorising always raises a true literal; without boost, with chance 1 − 1/s.",
+        advanced=True,
     )
     negations: bool = setting(True, "Negations", "Whether clauses may say NOT.", advanced=True)
     coalesced: bool = setting(
-        False, "Coalesced", "All classes share one bank of clauses, with a weight per clause and class.", advanced=True
+        False,
+        "Coalesced",
+        "All classes share one bank of clauses, with a weight per clause and class.",
+        advanced=True,
     )
     clause_drop: float = setting(
-        0.0, "Clause drop", "The share of clauses that sit out each epoch, which curbs overfitting.", 0, 0.95, advanced=True
+        0.0,
+        "Clause drop",
+        "The share of clauses that sit out each epoch, which curbs overfitting.",
+        0,
+        0.95,
+        advanced=True,
     )
     literal_budget: int = _budget(0)
     average: int = setting(
-        1, "Epochs that vote", "Adds up the votes of the last few epochs' machines. 1 is the plain machine.", 1, 50, advanced=True
+        1,
+        "Epochs that vote",
+        "Adds up the votes of the last few epochs' machines. 1 is the plain machine.",
+        1,
+        50,
+        advanced=True,
     )
     validation: float = _validation()
     seed: int = seed_setting()
@@ -101,14 +128,25 @@ class EmbeddingConfig(Config):
     T: int = margin_setting(3200)
     s: float = specificity_setting(5.0)
     rounds: int = setting(2000, "Rounds", "How many examples to learn from.", 1, 10_000_000)
-    window: int = setting(25, "Window u", "How many sentences or documents are merged into one example.", 1, 1000, advanced=True)
+    window: int = setting(
+        25, "Window u", "How many sentences or documents are merged into one example.", 1, 1000, advanced=True
+    )
     vocabulary: int = setting(
-        5000, "Vocabulary", "How many of the most frequent words become features.", 2, 1_000_000, advanced=True
+        5000,
+        "Vocabulary",
+        "How many of the most frequent words become features.",
+        2,
+        1_000_000,
+        advanced=True,
     )
     N: int = _depth(2048)
     literal_budget: int = _budget(0)
     unit: str = setting(
-        "sentence", "Unit", "Words are each other's context when they share this.", choices=("sentence", "document"), advanced=True
+        "sentence",
+        "Unit",
+        "Words are each other's context when they share this.",
+        choices=("sentence", "document"),
+        advanced=True,
     )
     keep_stop_words: bool = setting(
         False, "Keep stop words", "Whether English words such as 'the' and 'of' are features.", advanced=True
@@ -126,7 +164,12 @@ class AutoencoderConfig(EmbeddingConfig):
 class VectorsConfig(EmbeddingConfig):
     s: float = specificity_setting(1.0)
     vocabulary: int = setting(
-        10_000, "Vocabulary", "How many of the most frequent words become components.", 2, 1_000_000, advanced=True
+        10_000,
+        "Vocabulary",
+        "How many of the most frequent words become components.",
+        2,
+        1_000_000,
+        advanced=True,
     )
     words: str = setting("", "Words", "The words to embed, separated by spaces. Empty takes the most frequent.")
     most_frequent: int = setting(200, "Most frequent", "How many words to embed when none are listed.", 3, 5000)

@@ -20,14 +20,14 @@ class Rule(NamedTuple):
     originals: int
     negations: int
 
-    def __str__(self) -> str:
-        parts = [*self.required, *(f"NOT {term}" for term in self.forbidden)]
-        rest = [
-            f"{count:,} more {kind}{'s' * (count > 1)}"
-            for count, kind in ((self.originals - len(self.required), "word"), (self.negations - len(self.forbidden), "negation"))
-            if count
-        ]
-        return " AND ".join(parts + rest) or "(empty)"
+    @property
+    def rest(self) -> list[str]:
+        """What is not listed, in words."""
+        counts = {
+            "word": self.originals - len(self.required),
+            "negation": self.negations - len(self.forbidden),
+        }
+        return [f"{count:,} more {kind}{'s' * (count > 1)}" for kind, count in counts.items() if count]
 
 
 def read_clause(states: UInt[np.ndarray, "half feature"], n: int, terms: tuple[str, ...], shown: int = 5) -> Rule:

@@ -21,7 +21,7 @@ def _add_document(present: np.ndarray, starts: np.ndarray, words: np.ndarray, do
 
 @njit(cache=True, inline="always")
 def _fires(included: np.ndarray, row: int, first: int, false: np.ndarray) -> bool:
-    for word in range(first, len(false), BLOCK_WORDS):  # noqa: SIM110
+    for word in range(first, len(false), BLOCK_WORDS):
         if overlap(included, row + word, false, word):
             return False
     return True
@@ -124,7 +124,18 @@ def classify_span(
                 present[:] = 0
                 _add_document(present, starts, words, plan[position, 0])
                 step = draw(key, 2 * position + label)
-                learn(bank, rules, pool, present, output if own < 0 else 0, label == 1, awake, step, false, fired)
+                learn(
+                    bank,
+                    rules,
+                    pool,
+                    present,
+                    output if own < 0 else 0,
+                    label == 1,
+                    awake,
+                    step,
+                    false,
+                    fired,
+                )
 
 
 @njit(cache=True, inline="always")

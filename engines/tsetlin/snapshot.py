@@ -1,7 +1,7 @@
 """What the Tsetlin learners show at one moment."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +14,8 @@ from engines.text.tokens import tokenise
 from engines.tsetlin.bank import half_words, state_type
 from engines.tsetlin.config import AutoencoderConfig, ClassifierConfig
 from engines.tsetlin.voters import Voters
+
+_BINS = 48
 
 # The columns of `curves`. All but the accuracies are means over positive clauses; events are running totals.
 CURVES = (
@@ -35,10 +37,8 @@ class TsetlinSnapshot(Snapshot):
         bank, output = divmod(number, self.weights.shape[1])
         return self.states[bank], self.weights[bank, output]
 
-    def state_counts(self) -> Int[np.ndarray, "half state"]:
-        """How many original and negated automata of the positive clauses are in each state."""
-        positive = np.argwhere((self.weights >= 0).any(axis=1))
-        return count_states((self.states[bank, clause] for bank, clause in positive), self.config.N)
+    def positive_clauses(self) -> Iterator[UInt[np.ndarray, "half feature"]]:
+        return (self.states[bank, clause] for bank, clause in np.argwhere((self.weights >= 0).any(axis=1)))
 
     def curve(self, name: str) -> np.ndarray:
         return self.curves[:, CURVES.index(name)]
@@ -49,7 +49,9 @@ class TsetlinSnapshot(Snapshot):
 
     def check_vocabulary(self, terms: tuple[str, ...]) -> None:
         if terms != self.terms:
-            raise InputError("This corpus gives another vocabulary than the saved run's. Use the one it was trained on.")
+            raise InputError(
+                "This corpus gives another vocabulary than the saved run's. Use the one it was trained on."
+            )
 
     def _check_shapes(self, banks: int, outputs: int) -> None:
         clauses = self.config.clauses
@@ -62,7 +64,12 @@ class TsetlinSnapshot(Snapshot):
 
 
 def curve_row(
-    position: float, states: np.ndarray, weights: np.ndarray, events: np.ndarray, sizes: np.ndarray, *accuracies: float
+    position: float,
+    states: np.ndarray,
+    weights: np.ndarray,
+    events: np.ndarray,
+    sizes: np.ndarray,
+    *accuracies: float,
 ) -> np.ndarray:
     """One row of `curves`. `sizes` counts each clause's included literals; missing accuracies are NaN."""
     wide = np.uint32 if states.shape[-1] * 2 ** (8 * states.itemsize) < 2**32 else np.uint64
@@ -76,11 +83,17 @@ def curve_row(
     return row
 
 
-def count_states(clauses: Iterable[UInt[np.ndarray, "half feature"]], n: int) -> Int[np.ndarray, "half state"]:
+def binned_states(
+    clauses: Iterable[UInt[np.ndarray, "half feature"]], n: int
+) -> tuple[Float[np.ndarray, " bin"], Float[np.ndarray, "half bin"]]:
+    """A histogram of the states in use: its bins' centres, and each half's share in them."""
     counts = np.zeros((2, 2 * n), np.int64)
     for clause in clauses:
         counts += [np.bincount(half, minlength=2 * n) for half in clause]
-    return counts
+    seen = np.append(np.flatnonzero(counts.sum(axis=0)), n - 1)
+    width = -(-(seen.max() + 1 - seen.min()) // _BINS)
+    edges = np.arange(seen.min(), seen.max() + 1, width)
+    return edges + (width - 1) / 2, np.add.reduceat(counts, edges, axis=1) / max(counts[0].sum(), 1)
 
 
 def leaning(states: UInt[np.ndarray, "clause half feature"], chosen: Bool[np.ndarray, " clause"]) -> np.ndarray:
@@ -100,7 +113,7 @@ class AutoencoderSnapshot(TsetlinSnapshot):
     config: AutoencoderConfig
     target: int
 
-    def context(self, count: int = 20) -> list[tuple[str, float]]:
+    def context(self, count: int = 25) -> list[tuple[str, float]]:
         """The words that most suggest the target, with their evidence, strongest first."""
         strength = evidence(*self.of_class())
         strength[self.target] = 0

@@ -15,11 +15,13 @@ from engines.tsetlin.autoencoder import Autoencoder
 from engines.tsetlin.config import EmbeddingConfig, VectorsConfig
 from engines.tsetlin.snapshot import leaning
 
+_ENOUGH_WORDS = 30
+
 
 def embed_word(data: WordMatrix, target: int, config: EmbeddingConfig) -> Stream[Float[np.ndarray, " feature"]]:
     """Component i is the mean over positive clauses of state(x_i) - state(NOT x_i), less the median of all.
 
-    The word's own component, which never moves, is set to that median.
+    The word's own literals never move. It is always in its own company, so its component is set to the highest.
     """
     learner = Autoencoder(data, target, config)
     for begin in range(0, config.rounds, learner.stride):
@@ -27,7 +29,7 @@ def embed_word(data: WordMatrix, target: int, config: EmbeddingConfig) -> Stream
         learner.learn(begin, min(begin + learner.stride, config.rounds))
     vector = leaning(learner.states, learner.bank.weights[0] >= 0)
     vector -= np.median(vector)
-    vector[target] = 0
+    vector[target] = np.delete(vector, target).max()
     yield vector.astype(np.float32)
 
 
@@ -50,9 +52,21 @@ class Vectors:
 
     @cached_property
     def unit(self) -> Float[np.ndarray, "word feature"]:
-        """Less the mean vector, since all words share one drift that would swamp a cosine; at length 1."""
+        """The vectors at length 1, without what all words share, which would swamp a cosine.
+
+        That is the mean and, given enough words to estimate them, the first principal component and half
+        (in the exponent) of the differences in spread between components.
+        """
+        from sklearn.preprocessing import normalize
+        from sklearn.utils.extmath import randomized_svd
+
         centred = self.raw - self.raw.mean(axis=0)
-        return centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-12)
+        if len(self.words) >= _ENOUGH_WORDS:
+            direction = randomized_svd(centred, 1, random_state=0)[2]
+            centred = normalize(centred - centred @ direction.T @ direction)
+            centred -= centred.mean(axis=0)
+            centred /= np.sqrt(centred.std(axis=0) + 1e-9)
+        return normalize(centred)
 
     def of(self, word: str) -> Float[np.ndarray, " feature"]:
         return self.unit[self.words.index(word)]

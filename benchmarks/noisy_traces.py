@@ -1,0 +1,82 @@
+"""The `auto` recipe beside AALpy's RPNI and EDSM, on noisy walks over known machines.
+
+python -m benchmarks.noisy_traces FOLDER_OF_DOT_FILES
+"""
+
+import argparse
+import resource
+import time
+from pathlib import Path
+from typing import Any
+
+from aalpy.learning_algs import run_EDSM, run_RPNI
+
+from engines.files.upload import Upload
+from engines.fsm.config import FsmConfig
+from engines.fsm.dot import read_dot
+from engines.fsm.learn import train
+from engines.fsm.machine import Machine, Transition
+from engines.fsm.sample import SampleConfig, sample
+from engines.fsm.traces import Traces
+from engines.stream import last
+
+
+def score(machine: Machine, traces: Traces) -> float:
+    """Per cent of symbols right. An undefined transition counts as wrong and stays in its state."""
+    right = 0
+    for given, expected in traces.pairs:
+        state = machine.start
+        for symbol, output in zip(given, expected, strict=True):
+            if edge := machine.table.get((state, symbol)):
+                right, state = right + (edge.output == output), edge.target
+    return 100 * right / traces.symbols
+
+
+def peer(learn: Any, traces: Traces) -> Machine:
+    """AALpy takes each prefix as a sample, and no contradictions: a prefix gets its commonest output."""
+    seen: dict[tuple[str, ...], list[str]] = {}
+    for given, expected in traces.pairs:
+        for end, output in enumerate(expected, start=1):
+            seen.setdefault(given[:end], []).append(output)
+    samples = [(prefix, max(outputs, key=outputs.count)) for prefix, outputs in seen.items()]
+    model = learn(samples, "mealy", print_info=False)
+    states = sorted(model.states, key=lambda state: state is not model.initial_state)
+    edges = [
+        Transition(state.state_id, symbol, state.output_fun[symbol], target.state_id)
+        for state in states
+        for symbol, target in state.transitions.items()
+    ]
+    return Machine(tuple(state.state_id for state in states), tuple(edges))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--seed", type=int, default=0)
+    arguments = parser.parse_args()
+    print("| Machine (states) | Wrong outputs | Data allows | RPNI | EDSM | Statelab | Training errors | Seconds |")
+    print("|---|---|---|---|---|---|---|---|")
+    for path in sorted(arguments.folder.glob("*.dot")):
+        truth = read_dot(Upload.from_path(path))
+        fresh = sample(truth, SampleConfig(traces=1000, length=30, seed=arguments.seed + 1_000_000))
+        for noise in (0, 0.02, 0.05):
+            walks = sample(truth, SampleConfig(traces=300, length=15, noise=noise, seed=arguments.seed))
+            exercised = {edge for given, _ in walks.pairs for edge in truth.walk(given)}
+            started = time.perf_counter()
+            ours = last(train(walks, FsmConfig(seed=arguments.seed)))
+            seconds = time.perf_counter() - started
+            machines = (peer(run_RPNI, walks), peer(run_EDSM, walks), ours.machine)
+            cells = [
+                f"{path.stem} ({len(truth.states)})",
+                f"{noise:.0%}",
+                f"{score(Machine(truth.states, tuple(exercised)), fresh):.1f}",
+                *(f"{len(machine.states)}, {score(machine, fresh):.1f}" for machine in machines),
+                str(ours.errors),
+                f"{seconds:.0f}",
+            ]
+            print("|", " | ".join(cells), "|", flush=True)
+    print(f"\nPeak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
+
+
+if __name__ == "__main__":
+    main()
