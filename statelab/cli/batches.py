@@ -1,0 +1,97 @@
+"""`statelab sweep` and `statelab reproduce`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from engines.errors import InputError
+from statelab import storage
+from statelab.cli.common import Json, Scheduler, follow, note, print_json, print_table, say
+from statelab.sources import Source, from_disk
+from statelab.sweeps.grid import read_spec
+from statelab.sweeps.reproduce import run_reproduction
+from statelab.sweeps.reproductions import TITLES, reproduction
+
+app = typer.Typer()
+
+
+@app.command()
+def sweep(
+    spec: Annotated[Path, typer.Argument(help="A TOML spec, as the Sweeps page exports it.")],
+    out: Annotated[Path, typer.Option(help="The folder for the results. Run again to resume.")],
+    scheduler: Scheduler = None,
+    as_json: Json = False,
+) -> None:
+    """Train a grid of settings."""
+    plan = read_spec(spec, note)
+    try:
+        (out / "cells").mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot create {out}: {error.strerror}. Choose another folder.") from error
+    batch = follow(lambda report: plan.run(report, out / "cells", scheduler))
+    storage.write(out / "results.csv", plan.csv(batch))
+    records, point = plan.records(batch), plan.best(batch)
+    best = dict(zip(plan.names, point.values, strict=True)) if point else None
+    if as_json:
+        print_json({"cells": records, "best": best, "reused": batch.reused})
+        return
+    print_table(list(records[0]), (record.values() for record in records))
+    choice = ", ".join(f"{name} = {value}" for name, value in (best or {}).items())
+    say(f"\nBest on validation data: {choice}." if best else "\nNo cell has a validation score, so none is named best.")
+
+
+def _split_in(folder: Path) -> Source:
+    train, test = (sorted(folder.glob(f"{part}.*")) for part in ("train", "test"))
+    if len(train) != 1 or len(test) != 1:
+        raise InputError(f"{folder} must hold one train.* and one test.* file. Check the folder.")
+    return from_disk("classifier", [str(train[0])], {"test": str(test[0])}, note)
+
+
+@app.command()
+def reproduce(
+    name: Annotated[str, typer.Argument(help=f"One of: {', '.join(TITLES)}.")],
+    full: Annotated[
+        bool, typer.Option("--full/--quick", help="The published size, or one that takes seconds.")
+    ] = False,
+    corpus: Annotated[
+        list[str] | None, typer.Option(help="For the figures: a file in place of the built-in reviews.")
+    ] = None,
+    imdb: Annotated[
+        Path | None, typer.Option(help="A folder with train.* and test.*, in place of the download.")
+    ] = None,
+    newsgroups: Annotated[Path | None, typer.Option(help="The same for 20 Newsgroups.")] = None,
+    seed: Annotated[int, typer.Option(help="The seed of every run.")] = 0,
+    scheduler: Scheduler = None,
+    as_json: Json = False,
+) -> None:
+    """Rerun a published experiment, and show its figures beside ours."""
+    plan = reproduction(name, full).seeded(seed)
+    supplied = {key: _split_in(folder) for key, folder in (("imdb", imdb), ("newsgroups", newsgroups)) if folder}
+    if corpus:
+        supplied["corpus"] = from_disk("autoencoder", corpus, {}, note)
+    outcomes = follow(lambda report: run_reproduction(plan, full, supplied, report, scheduler)).outcomes
+    if failed := [outcome.error for outcome in outcomes if outcome.error]:
+        raise InputError(failed[0])
+    lines, claims = plan.table(outcomes), plan.verdicts(outcomes)
+    data = [f"Supplied as {key}: {source.origin.label}." for key, source in supplied.items()]
+    if as_json:
+        rows, verdicts = ([item._asdict() for item in items] for items in (lines, claims))
+        print_json(
+            {
+                "name": name,
+                "rows": rows,
+                "claims": verdicts,
+                "differences": " ".join([plan.differences, *data]),
+            }
+        )
+        return
+    say(TITLES[name], "")
+    print_table(("Case", "Measure", "Published", "Ours"), lines)
+    say(
+        "",
+        *(f"{'Holds' if held else 'Does not hold'}: {claim}" for claim, held in claims),
+        "",
+        plan.differences,
+        *data,
+    )

@@ -1,0 +1,45 @@
+"""`statelab corpus ...`"""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from engines.files.upload import Upload
+from engines.text.reader import CorpusOptions, read_corpus
+from statelab.cli.common import Json, note, print_json, say, with_flags
+from statelab.sources import describe
+
+app = typer.Typer(help="Look at a corpus before training on it.", no_args_is_help=True)
+
+
+@app.command()
+@with_flags(options=CorpusOptions)
+def inspect(
+    options: dict[str, Any],
+    files: Annotated[list[Path], typer.Argument(help="One or more files, read as one corpus.")],
+    as_json: Json = False,
+) -> None:
+    """Show how a corpus is read: its documents, labels, encoding and columns."""
+    reading = read_corpus([Upload.from_path(file) for file in files], CorpusOptions.of(options))
+    corpus = reading.labelled() if reading.label_problem else reading.corpus
+    if as_json:
+        for line in describe(reading.notes):
+            note(line)
+        print_json(
+            {
+                "documents": len(corpus),
+                "labels": corpus.balance,
+                "preview": corpus.texts[:5],
+                "notes": reading.notes,
+            }
+            | {name: getattr(reading, name) or None for name in ("format", "encoding", "text_column", "label_column")}
+        )
+        return
+    say(
+        f"{len(corpus):,} documents. {reading.choices}",
+        "Labels: " + (", ".join(f"{label} ({count:,})" for label, count in corpus.balance.items()) or "none"),
+        *describe(reading.notes),
+        "",
+        *(" ".join(text[:200].split())[:100] for text in corpus.texts[:5]),
+    )

@@ -1,0 +1,23 @@
+"""Starting the dashboard's server."""
+
+import socket
+
+from engines.errors import InputError
+from statelab.paths import SITE
+
+_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+
+
+def serve(host: str, port: int, browser: bool) -> None:
+    try:
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except OSError as error:
+        raise InputError(
+            f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another --port or --host."
+        ) from error
+    from streamlit.web import cli
+
+    options = {"server.address": host, "server.port": port, "server.headless": not browser}
+    if host not in _LOOPBACK:  # a classroom reaches the server by names that it cannot know
+        options["server.allowedHosts"] = "*"
+    cli.main(["run", str(SITE / "app.py"), *(f"--{name}={value}" for name, value in options.items())], "statelab")

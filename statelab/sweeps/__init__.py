@@ -1,0 +1,1 @@
+"""Many runs at once: grids of settings, reproductions and word vectors, locally or on a cluster."""

@@ -1,0 +1,128 @@
+"""A cell is one run, reduced to its summary. Finished cells are kept on disk, one file each."""
+
+import hashlib
+import json
+import logging
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from engines.cache import cache_folder
+from engines.errors import InputError
+from engines.settings import Config
+from engines.stream import Frame, Progress, Stream
+from statelab import storage
+from statelab.learners import LEARNERS
+from statelab.sweeps.backends import run_all
+
+VERSION = 1
+_MOST_CACHED = 5000
+
+
+class Cell(NamedTuple):
+    learner: str
+    config: Config
+    data: str = ""  # which of the batch's data sets
+
+
+@dataclass(frozen=True)
+class Outcome:
+    summary: dict[str, float | None] = field(default_factory=dict)
+    # Tsetlin: {"states": bin centres, "shares": [original, negated], "N"}. FSM: {"runs": histogram}.
+    distribution: dict[str, Any] = field(default_factory=dict)
+    error: str | None = None
+
+
+def _distribution(snapshot: Any) -> dict[str, Any]:
+    if hasattr(snapshot, "tally"):
+        return {"runs": snapshot.tally.named_histogram()}
+    from engines.tsetlin.snapshot import binned_states  # loads Numba
+
+    centres, shares = binned_states(snapshot.positive_clauses(), snapshot.config.N)
+    return {"states": centres.tolist(), "shares": shares.round(6).tolist(), "N": snapshot.config.N}
+
+
+def run_cell(data: Mapping[str, Any], cell: Cell) -> Stream[Outcome]:
+    options = {"only_last": True} if cell.learner == "classifier" else {}
+    try:
+        for item in LEARNERS[cell.learner].train(data[cell.data], cell.config, threads=1, **options):
+            yield Progress("Training")
+            snapshot = item
+        yield Outcome(snapshot.summary(), _distribution(snapshot))
+    except InputError as error:
+        yield Outcome(error=str(error))
+    except Exception as error:
+        logging.getLogger(__name__).exception("A cell failed")
+        yield Outcome(error=f"The run failed with {type(error).__name__}. The log has the details.")
+
+
+def cached_cells() -> Path:
+    """The dashboard's folder of cells, less the oldest if there are too many."""
+    folder = cache_folder("cells")
+    entries = list(folder.glob("*.json"))
+    if len(entries) > _MOST_CACHED:
+        for path in sorted(entries, key=lambda path: path.stat().st_mtime)[: len(entries) - _MOST_CACHED // 2]:
+            path.unlink(missing_ok=True)
+    return folder
+
+
+def _path(folder: Path, cell: Cell, fingerprint: str) -> Path:
+    """Named by everything that decides the result, so a changed spec or file never meets a stale cell."""
+    identity = json.dumps([cell.learner, cell.config.values(), fingerprint], sort_keys=True)
+    return folder / f"{hashlib.sha256(identity.encode()).hexdigest()[:24]}.json"
+
+
+def _stored(path: Path) -> Outcome | None:
+    try:
+        content = json.loads(path.read_bytes())
+        return Outcome(**content["outcome"]) if content["version"] == VERSION else None
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Batch(Frame):
+    outcomes: tuple[Outcome | None, ...]
+    reused: int  # cells that an earlier run had finished
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds / 60:.0f} min" if seconds >= 90 else f"{max(seconds, 1):.0f} s"
+
+
+def run_cells(
+    cells: Sequence[Cell], data: Mapping[str, Any], folder: Path | None = None, scheduler: str | None = None
+) -> Stream[Batch]:
+    """A frame now, and one after each cell. Cells found in `folder` are not run again; failed ones are."""
+    paths = [_path(folder, cell, data[cell.data].fingerprint) for cell in cells] if folder else []
+    outcomes = [_stored(path) for path in paths] or [None] * len(cells)
+    missing = {index: cell for index, cell in enumerate(cells) if outcomes[index] is None}
+    reused = done = len(cells) - len(missing)
+    busy = 0.0
+
+    def frame() -> Batch:
+        left = len(cells) - done
+        estimate = f", about {_duration(busy / (done - reused) * left)} left" if left and done > reused else ""
+        caption = f"{done} of {len(cells)} runs{estimate}"
+        return Batch(step=done, fraction=done / len(cells), caption=caption, outcomes=tuple(outcomes), reused=reused)
+
+    yield frame()
+    resumed = time.monotonic()
+    for item in run_all(run_cell, data, missing, scheduler) if missing else ():
+        busy += time.monotonic() - resumed
+        if isinstance(item, Progress):
+            yield Progress(frame().caption, done / len(cells))
+        else:
+            index, outcome = item
+            outcomes[index], done = outcome, done + 1
+            if paths and not outcome.error:
+                record = {
+                    "version": VERSION,
+                    "settings": cells[index].config.values(),
+                    "outcome": asdict(outcome),
+                }
+                storage.write(paths[index], json.dumps(record).encode())
+            yield frame()
+        resumed = time.monotonic()

@@ -1,0 +1,50 @@
+"""Embedding many words, each on its own core or worker."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engines.errors import InputError
+from engines.stream import Frame, Progress, Stream
+from engines.text.corpus import Corpus
+from engines.text.vocabulary import WordMatrix
+from engines.text.word_pairs import Pair
+from engines.tsetlin.autoencoder import words_for
+from engines.tsetlin.config import VectorsConfig
+from engines.tsetlin.vectors import Vectors, embed_word, targets_for
+from statelab.sweeps.backends import run_all
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Embedded(Frame):
+    vectors: Vectors
+
+
+def _one(shared: tuple[WordMatrix, VectorsConfig], target: int) -> Stream[np.ndarray]:
+    return embed_word(shared[0], target, shared[1])
+
+
+def embed(corpus: Corpus, config: VectorsConfig, scheduler: str | None = None) -> Stream[Embedded]:
+    yield Progress("Counting words")
+    data = words_for(corpus, config)
+    targets = targets_for(data, config)
+    raw, done = np.zeros((len(targets), len(data.words)), np.float32), 0
+    for item in run_all(_one, (data, config), dict(enumerate(targets)), scheduler):
+        if not isinstance(item, Progress):
+            raw[item[0]], done = item[1], done + 1
+        yield Progress(f"{done} of {len(targets)} words", done / len(targets))
+    vectors = Vectors(tuple(data.words[target] for target in targets), data.words, raw)
+    yield Embedded(step=done, fraction=1, caption=f"{done} words embedded", vectors=vectors)
+
+
+def covered(corpus: Corpus, config: VectorsConfig, pairs: Sequence[Pair]) -> tuple[list[Pair], VectorsConfig]:
+    """The pairs whose words are both in the vocabulary, and the config that embeds those words."""
+    known = words_for(corpus, config).index
+    kept = [pair for pair in pairs if pair[0] in known and pair[1] in known]
+    if len(kept) < 3:
+        raise InputError(
+            f"Only {len(kept)} of the {len(pairs)} pairs have both words in the vocabulary. "
+            "Raise --vocabulary, or use a larger corpus."
+        )
+    return kept, config.but(words=" ".join(sorted({word for pair in kept for word in pair[:2]})))

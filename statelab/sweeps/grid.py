@@ -1,0 +1,166 @@
+"""A sweep: one or two settings, their values and some seeds; its TOML spec; and its results."""
+
+import json
+import math
+import statistics
+import tomllib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from engines.errors import InputError
+from engines.files.upload import Upload
+from engines.settings import Config, Value
+from engines.stream import Report, Stream
+from statelab.learners import LEARNERS, Learner
+from statelab.sources import Source, from_disk
+from statelab.storage import to_csv
+from statelab.sweeps.cells import Batch, Cell, Outcome, run_cells
+
+VERSION = 1
+MOST_RUNS = 2000
+CRITERION = "validation_accuracy"
+_VALIDATION_SHARE = 0.2
+_FEWEST_TRACES = 5
+
+
+class Point(NamedTuple):
+    """One combination of the varied settings, over all seeds."""
+
+    values: tuple[Value, ...]
+    config: Config  # with the first seed
+    outcomes: Sequence[Outcome | None]
+
+    def measured(self, measure: str) -> list[float]:
+        values = (outcome.summary.get(measure) for outcome in self.outcomes if outcome)
+        return [value for value in values if value is not None]
+
+    @property
+    def error(self) -> str | None:
+        return next((outcome.error for outcome in self.outcomes if outcome and outcome.error), None)
+
+
+@dataclass(frozen=True)
+class Sweep:
+    learner: Learner
+    source: Source
+    settings: tuple[tuple[str, Value], ...]
+    axes: tuple[tuple[str, tuple[Value, ...]], ...]
+    seeds: int
+
+    @classmethod
+    def of(
+        cls,
+        learner: Learner,
+        source: Source,
+        settings: Mapping[str, Any],
+        vary: Mapping[str, Any],
+        seeds: Any,
+    ) -> "Sweep":
+        """Checks everything, and holds out validation data unless the settings say how much."""
+        declared = learner.config.settings()
+        if not 1 <= len(vary) <= 2 or "seed" in vary or not all(isinstance(v, list) and v for v in vary.values()):
+            raise InputError("Vary one or two settings other than the seed, and give each a list of values.")
+        for name in vary.keys() - declared.keys():
+            raise InputError(f"There is no setting {name!r} to vary. Choose from: {', '.join(declared)}.")
+        axes = tuple((name, tuple(dict.fromkeys(map(declared[name].check, values)))) for name, values in vary.items())
+        if type(seeds) is not int or not 1 <= seeds * math.prod(len(values) for _, values in axes) <= MOST_RUNS:
+            raise InputError(f"A sweep takes from 1 to {MOST_RUNS:,} runs. Change the seeds or the values.")
+        splittable = learner.name != "fsm" or len(source.load(lambda _: None)) >= _FEWEST_TRACES
+        fixed = {"validation": _VALIDATION_SHARE * splittable, **settings}
+        sweep = cls(learner, source, tuple(item for item in fixed.items() if item[0] not in vary), axes, seeds)
+        sweep.cells()
+        return sweep
+
+    @property
+    def names(self) -> list[str]:
+        return [name for name, _ in self.axes]
+
+    def cells(self) -> list[Cell]:
+        cells = []
+        for values in product(*(values for _, values in self.axes)):
+            config = self.learner.config.of(dict(self.settings) | dict(zip(self.names, values, strict=True)))
+            first = int(config.values()["seed"])
+            cells += [Cell(self.learner.name, config.but(seed=first + seed)) for seed in range(self.seeds)]
+        return cells
+
+    def run(self, report: Report, folder: Path, scheduler: str | None = None) -> Stream[Batch]:
+        return run_cells(self.cells(), {"": self.source.load(report)}, folder, scheduler)
+
+    def points(self, batch: Batch) -> list[Point]:
+        configs = [cell.config for cell in self.cells()[:: self.seeds]]
+        return [
+            Point(
+                tuple(config.values()[name] for name in self.names),
+                config,
+                batch.outcomes[at * self.seeds :][: self.seeds],
+            )
+            for at, config in enumerate(configs)
+        ]
+
+    def best(self, batch: Batch) -> Point | None:
+        """By mean validation accuracy, among the points whose seeds have all finished."""
+        scored = [point for point in self.points(batch) if len(point.measured(CRITERION)) == self.seeds]
+        return max(scored, key=lambda point: statistics.fmean(point.measured(CRITERION)), default=None)
+
+    def records(self, batch: Batch) -> list[dict[str, Any]]:
+        """One per finished run."""
+        return [
+            {name: cell.config.values()[name] for name in (*self.names, "seed")}
+            | {f"{m}_found" if m in self.names else m: outcome.summary.get(m) for m in self.learner.measures}
+            | {"error": outcome.error}
+            for cell, outcome in zip(self.cells(), batch.outcomes, strict=True)
+            if outcome
+        ]
+
+    def csv(self, batch: Batch) -> bytes:
+        records = self.records(batch)
+        return to_csv([*records[:1], *(record.values() for record in records)])
+
+    def toml(self) -> str:
+        def table(title: str, items: Sequence[tuple[str, Any]]) -> list[str]:
+            lines = [f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in items]
+            return [title, *lines] if lines else []
+
+        origin = self.source.origin
+        head = [
+            ("version", VERSION),
+            ("learner", self.learner.name),
+            ("data", origin.files),
+            ("seeds", self.seeds),
+        ]
+        parts = (
+            ("", head),
+            ("\n[options]", origin.options),
+            ("\n[settings]", self.settings),
+            ("\n[vary]", self.axes),
+        )
+        return "\n".join(line for title, items in parts for line in table(title, items)).lstrip() + "\n"
+
+
+def read_spec(path: Path, note: Callable[[str], None]) -> Sweep:
+    """Paths in a spec are relative to the spec."""
+    try:
+        spec = tomllib.loads(Upload.from_path(path).text()[0])
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path.name} is not valid TOML: {error}. Fix that line.") from error
+    kinds: dict[str, Any] = {"version": int, "learner": str, "data": str | list, "seeds": int}
+    kinds |= dict.fromkeys(("options", "settings", "vary"), dict)
+    for key, value in spec.items():
+        if not isinstance(value, kinds.get(key, ())):
+            raise InputError(f"{path.name}: {key!r} is unknown or of the wrong type. A spec has: {', '.join(kinds)}.")
+    if spec.get("version", VERSION) > VERSION:
+        raise InputError(f"{path.name} was written for a newer Statelab. Upgrade Statelab to run it.")
+    if spec.get("learner") not in LEARNERS:
+        raise InputError(f"{path.name}: set learner to one of {', '.join(LEARNERS)}.")
+    files = [spec["data"]] if isinstance(spec.get("data"), str) else [str(file) for file in spec.get("data", [])]
+    source = from_disk(spec["learner"], files, spec.get("options", {}), note, path.parent)
+    return Sweep.of(
+        LEARNERS[spec["learner"]],
+        source,
+        spec.get("settings", {}),
+        spec.get("vary", {}),
+        spec.get("seeds", 1),
+    )
