@@ -1,0 +1,34 @@
+// Entry point for every Statelab component. Streamlit calls `mount` again whenever a component's data changes.
+import { draw } from "./panel.js";
+import { Transport } from "./transport.js";
+import * as live from "./live.js";
+
+const mounts = {
+  shell({ data }) {
+    live.connect(data.token);
+    // Replacing, not pushing, keeps the Back button from stepping through every setting.
+    history.replaceState(history.state, "", location.pathname + (data.query ? `?${data.query}` : ""));
+    document.documentElement.classList.toggle("lab-present", data.present);
+  },
+  transport(component, root) {
+    root.transport ??= new Transport(root, component.data.batch);
+    root.transport.page(component);
+  },
+  panel({ data, setTriggerValue }, root) {
+    root.style.height = data.height ? `${data.height}px` : "";
+    root.dataset.panel = data.id;
+    root.onpick = (value) => setTriggerValue("picked", value);
+    if (data.panel) draw(root, JSON.parse(data.panel));
+    else live.watch(data.id, root);
+  },
+};
+
+export function mount(component) {
+  const { parentElement, data } = component;
+  let root = parentElement.querySelector(":scope > .lab");
+  if (!root) {
+    root = parentElement.appendChild(document.createElement("div"));
+    root.className = `lab lab-${data.role}`;
+  }
+  mounts[data.role](component, root);
+}

@@ -1,0 +1,52 @@
+// Drawing a panel: a Plotly figure, an SVG picture, or HTML that the server has escaped.
+import { button, element, saveAs } from "./dom.js";
+import { drawPlot, plotImage, purgePlot } from "./plot.js";
+import { drawPicture, pictureImage, zoomPicture } from "./picture.js";
+
+function frame(root, kind) {
+  discard(root);
+  root.body = element("div", { className: `lab-body lab-${kind}` });
+  root.heading = element("span", { className: "lab-title" });
+  root.note = element("span", { className: "lab-note" });
+  root.kind = kind;
+  if (kind === "html") return root.replaceChildren(root.body);
+  const save = async () => saveAs(root.panel.title, "svg", await (kind === "plot" ? plotImage : pictureImage)(root));
+  const tools = kind === "svg"
+    ? [button("+", "Zoom in", () => zoomPicture(root, 1.4)), button("−", "Zoom out", () => zoomPicture(root, 1 / 1.4))]
+    : [];
+  tools.push(button("⤢", "Fit", () => { root.zoom = {}; draw(root, root.panel); }), button("↓", "Download this figure", save));
+  const head = element("div", { className: "lab-head" }, root.heading, root.note, element("span", { className: "lab-tools" }, ...tools));
+  root.replaceChildren(head, root.body);
+}
+
+export async function draw(root, panel) {
+  if (root.kind !== panel.kind) frame(root, panel.kind);
+  root.panel = panel;
+  root.zoom ??= {};
+  root.heading.textContent = panel.title ?? "";
+  root.note.textContent = root.note.title = panel.note ?? "";
+  if (panel.kind === "plot") await drawPlot(root);
+  else if (panel.kind === "svg") drawPicture(root);
+  else drawHtml(root.body, panel.html);
+  root.dataset.frames = Number(root.dataset.frames ?? 0) + 1;
+}
+
+function drawHtml(body, html) {
+  const scrollers = () => [...body.querySelectorAll(".lab-scroll")];
+  const places = scrollers().map(({ scrollLeft, scrollTop }) => ({ scrollLeft, scrollTop }));
+  body.innerHTML = html;
+  scrollers().forEach((node, index) => Object.assign(node, places[index]));
+}
+
+export function discard(root) {
+  if (root.kind === "plot") purgePlot(root);
+}
+
+// Figures take their ink from the page, so they are redrawn when the theme changes.
+let ink;
+setInterval(() => {
+  const roots = [...document.querySelectorAll(".lab-panel")].filter((root) => root.kind === "plot");
+  const now = roots.length ? getComputedStyle(roots[0]).color : ink;
+  if (ink && now !== ink) roots.forEach((root) => draw(root, root.panel));
+  ink = now;
+}, 500);

@@ -1,0 +1,79 @@
+// Plotly figures that update in place, and keep the visitor's zoom while their own ranges move.
+import { element } from "./dom.js";
+
+const CONFIG = { displayModeBar: false, doubleClick: "autosize", showTips: false };
+let loading;
+
+function plotly() {
+  loading ??= new Promise((onload, onerror) =>
+    document.head.append(element("script", { src: new URL("plotly.js", import.meta.url), onload, onerror })));
+  return loading.then(() => window.Plotly);
+}
+
+function themed(root) {
+  const style = getComputedStyle(root);
+  const { data, layout } = JSON.parse(JSON.stringify(root.panel), (_, value) => value?.color === "INK" ? { ...value, color: style.color } : value);
+  for (const [name, axis] of Object.entries(layout)) {
+    if (/^[xy]axis/.test(name)) Object.assign(axis, { gridcolor: "#8882", linecolor: "#8886" }, root.zoom[name]);
+  }
+  return [data, {
+    font: { color: style.color, family: style.fontFamily, size: parseFloat(style.fontSize) * 0.82 },
+    paper_bgcolor: "#0000",
+    plot_bgcolor: "#0000",
+    margin: { t: 8, r: 10, b: 30, l: 30 },
+    legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" },
+    hovermode: "closest",
+    uirevision: "kept",
+    width: root.body.clientWidth,
+    height: root.body.clientHeight,
+    ...layout,
+  }];
+}
+
+// Pointing at a timestep lights its state, and the edge it takes, in every other panel.
+function light(states = []) {
+  const [state, next] = states;
+  let sheet = document.getElementById("lab-pointer") ?? document.head.appendChild(element("style", { id: "lab-pointer" }));
+  sheet.textContent = state === undefined ? "" : `.lab .state-${+state}, .lab .edge-${+state}-${+next} { --lit: 1; }`;
+}
+
+function listen(root) {
+  const plot = root.body;
+  plot.on("plotly_relayout", (change) => {
+    for (const key of Object.keys(change)) {
+      const [name, property] = key.split(".");
+      if (property === "autorange") delete root.zoom[name];
+      else if (property?.startsWith("range")) root.zoom[name] = { range: [...plot.layout[name].range], autorange: false };
+    }
+  });
+  plot.on("plotly_hover", ({ points: [point] }) => point.data.meta === "states" && light(point.customdata));
+  plot.on("plotly_unhover", () => light());
+  plot.on("plotly_click", ({ points: [point] }) => point.data.meta === "pick" && root.onpick(point.customdata));
+  // A redraw in the middle of a drag would cancel it.
+  plot.onpointerdown = () => {
+    root.held = true;
+    addEventListener("pointerup", () => setTimeout(() => { root.held = false; root.behind && drawPlot(root); }, 50), { once: true });
+  };
+  root.resizer = new ResizeObserver(() => plot.clientWidth && plot.clientWidth !== plot.layout?.width && drawPlot(root));
+  root.resizer.observe(plot);
+}
+
+export async function drawPlot(root) {
+  const Plotly = await plotly();
+  root.behind = root.held;
+  if (root.kind !== "plot" || root.held) return;
+  await Plotly.react(root.body, ...themed(root), CONFIG);
+  if (!root.resizer) listen(root);
+}
+
+export function plotImage(root) {
+  const [data, layout] = themed(root);
+  layout.paper_bgcolor = getComputedStyle(root).getPropertyValue("--st-background-color");
+  return window.Plotly.toImage({ data, layout }, { format: "svg", width: layout.width, height: layout.height });
+}
+
+export function purgePlot(root) {
+  root.resizer?.disconnect();
+  root.resizer = null;
+  window.Plotly?.purge(root.body);
+}

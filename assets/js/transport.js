@@ -1,0 +1,65 @@
+// Play, pause, step, reset, speed and the rewind slider. A batch has only run and cancel.
+import { button, element } from "./dom.js";
+import * as live from "./live.js";
+
+const SPEEDS = { slow: "Slow", normal: "Normal speed", fast: "Fast", full: "Full speed" };
+
+export class Transport {
+  constructor(root, batch) {
+    Object.assign(this, { root, batch });
+    this.toggle = button("▶ Play", "Play", () => live.command(live.status?.playing ? "pause" : "play"));
+    this.toggle.className = "lab-primary";
+    this.step = button("Step ›", "Step", () => live.command("step"));
+    this.back = button("‹ Back", "Step back", () => live.command("back"));
+    this.speed = element("select", { ariaLabel: "Speed", onchange: () => live.command("speed", this.speed.value) },
+      ...Object.entries(SPEEDS).map(([value, textContent]) => element("option", { value, textContent })));
+    this.slider = element("input", { type: "range", ariaLabel: "Rewind", max: 0 });
+    this.slider.oninput = () => live.command("seek", Number(this.slider.value));
+    this.slider.onpointerdown = () => (this.dragging = true);
+    this.slider.onpointerup = this.slider.onpointercancel = () => (this.dragging = false);
+    this.slider.onkeydown = (event) => {
+      const name = { ArrowLeft: "back", ArrowRight: "step" }[event.key];
+      if (name) event.preventDefault(), live.command(name);
+    };
+    this.bar = element("progress", { max: 1, value: 0, ariaLabel: "Progress" });
+    this.caption = element("span", { className: "lab-caption", textContent: "Starting…" });
+    this.error = element("div", { className: "lab-notice lab-error", role: "alert", hidden: true });
+    const reset = button("↺ Reset", "Reset", () => live.command("reset"));
+    const controls = batch ? [this.bar] : [this.back, this.step, reset, this.speed, this.slider];
+    root.append(element("div", { className: "lab-controls" }, this.toggle, ...controls, this.caption), this.error);
+    const listener = () => (root.isConnected ? this.update() : removeEventListener("lab-status", listener));
+    addEventListener("lab-status", listener);
+  }
+
+  // What the page's script saw when it last ran.
+  page({ data, setTriggerValue }) {
+    Object.assign(this, { seen: data.stage, rerun: setTriggerValue });
+    this.update();
+  }
+
+  update() {
+    const status = live.status;
+    if (!status) return;
+    const [go, stop] = this.batch ? [status.fraction > 0 && !status.finished ? "Resume" : "Run", "Cancel"] : ["Play", "Pause"];
+    const name = status.playing ? stop : go, text = `${status.playing ? "❙❙" : "▶"} ${name}`;
+    if (this.toggle.textContent !== text) Object.assign(this.toggle, { textContent: text, ariaLabel: name, title: name });
+    this.toggle.disabled = Boolean(status.error) || (this.batch && status.finished);
+    this.step.disabled = status.finished;
+    this.back.disabled = status.step === status.first;
+    if (document.activeElement !== this.speed) this.speed.value = status.speed;
+    if (!this.dragging) Object.assign(this.slider, { min: status.first, max: status.last, value: status.step });
+    this.bar.value = status.fraction;
+    const quiet = status.caption && !this.batch && /^(Epoch|Round) /.test(status.note);
+    this.caption.textContent = status.error ? "" : status.note && !quiet ? `${status.note}…` : status.caption + (status.finished ? " · finished" : "");
+    this.error.hidden = !status.error;
+    this.error.textContent = status.error ?? "";
+    this.root.dataset.state = status.error ? "error" : status.playing ? "playing" : status.finished ? "finished" : "paused";
+    this.root.dataset.step = status.step;
+
+    // Once the run has come to rest, let the page's own widgets catch up with it.
+    if (status.stage === this.waitingFor) return;
+    clearTimeout(this.timer);
+    this.waitingFor = status.stage;
+    this.timer = setTimeout(() => status.stage !== this.seen && this.rerun("stage", status.stage), 250);
+  }
+}

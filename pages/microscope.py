@@ -1,0 +1,40 @@
+from functools import partial
+
+import streamlit as st
+
+from engines.tsetlin.microscope import PHASES, WORLDS, MicroscopeConfig, moments
+from statelab.figures import microscope
+from statelab.web.live import follow
+from statelab.web.page import this_page
+
+page = this_page("A tiny Tsetlin Machine in slow motion. Each token is one automaton; the shaded band is its clause.")
+with st.sidebar:
+    handed = page.value("handed", MicroscopeConfig.settings()["handed"])
+    config = page.config(MicroscopeConfig, {"handed": handed}, skip=["handed"])
+    if handed:
+        st.button("Clear the handed examples", on_click=partial(page.form.set, handed=None))
+
+if config:
+    live = follow(
+        page,
+        config,
+        lambda _: moments(config),
+        rate=0.7,
+        playing=False,
+        skip=max(config.handed_examples(), default=0) * len(PHASES),
+    )
+    live.panel("narration", microscope.narration)
+    for clause, column in enumerate(st.columns(config.clauses)):
+        with column:
+            live.panel(f"clause-{clause}", partial(microscope.ladders, clause=clause), 370)
+    left, right = st.columns(2)
+    with left:
+        live.panel("score", microscope.score)
+    with right, st.form("hand"):
+        present = st.pills("Hand it the next example: the words in it", WORLDS[config.world], selection_mode="multi")
+        label = st.radio("Its label", ("yes", "no"), horizontal=True)
+        if st.form_submit_button("Hand it over") and live.frame:
+            with page.attempt():
+                following = config.handing(live.frame.position + 1, present, label == "yes")
+                page.form.set(handed=following.handed, examples=following.examples)
+                st.rerun()

@@ -1,0 +1,39 @@
+import streamlit as st
+
+from engines.tsetlin.config import VectorsConfig
+from statelab.figures import vectors
+from statelab.learners import command_line
+from statelab.sweeps.embedding import embed
+from statelab.web.corpus_picker import pick_corpus
+from statelab.web.live import follow
+from statelab.web.page import this_page
+
+page = this_page("One autoencoder per word; the depth of its automata is the word's vector.")
+with st.sidebar:
+    source = pick_corpus(page, labelled=False)
+    config = page.config(VectorsConfig)
+
+if source and config:
+    live = follow(page, (source, config), lambda report: embed(source.load(report), config))
+    if live.frame:
+        found = live.frame.vectors
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            word = st.selectbox("Word", found.words, found.words.index("horror") if "horror" in found.words else 0)
+            other = st.selectbox("Compared with", found.words, found.words.index(found.neighbours(word, 1)[0][0]))
+            st.download_button(
+                "Download for gensim",
+                lambda: "".join(found.word2vec_lines()),
+                "vectors.txt",
+                on_click="ignore",
+            )
+        left, right = st.columns([2, 1])
+        with left:
+            live.panel("map", lambda now: vectors.word_map(now.vectors, word), 510)
+        with right:
+            live.panel("neighbours", lambda now: vectors.neighbours(now.vectors, word), 250)
+            live.panel("shared", lambda now: vectors.shared(now.vectors, word, other), 250)
+        st.code(
+            command_line("tm vectors", source.origin, config.changed() | {"out": "vectors.txt"}),
+            "bash",
+            wrap_lines=True,
+        )

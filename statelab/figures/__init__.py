@@ -1,0 +1,1 @@
+"""Pure functions from snapshots to panels: Plotly figures, Graphviz diagrams and escaped HTML."""

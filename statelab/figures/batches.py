@@ -1,0 +1,250 @@
+"""Panels for sweeps and reproductions, which fill in as cells finish."""
+
+import statistics
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from statelab.figures.palette import ACCENT, DASHES, HALVES, MUTED, SERIES, faded
+from statelab.figures.panel import Panel, axis, label, line, message, notice, plot, table, tag, text_panel
+from statelab.learners import MEASURES
+from statelab.sweeps.cells import Batch, Outcome
+from statelab.sweeps.grid import CRITERION, Point, Sweep
+from statelab.sweeps.reproductions import Reproduction
+
+_MOST_MULTIPLES = 49
+
+
+def point_name(sweep: Sweep, point: Point) -> str:
+    return ", ".join(f"{name} = {_short(value)}" for name, value in zip(sweep.names, point.values, strict=True))
+
+
+def _short(value: object) -> str:
+    return f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def _mean_and_spread(point: Point, measure: str) -> tuple[float, float]:
+    values = point.measured(measure)
+    return (
+        (statistics.fmean(values), statistics.stdev(values) if len(values) > 1 else 0) if values else (np.nan, np.nan)
+    )
+
+
+def _axis(sweep: Sweep, at: int, **more: Any) -> dict[str, Any]:
+    name, values = sweep.axes[at]
+    return axis(sweep.learner.config.settings()[name].label, [_short(value) for value in values], **more)
+
+
+def heatmap(sweep: Sweep, batch: Batch, measure: str) -> Panel:
+    """Each cell carries its point's number, which a click sends back."""
+    points, best, shape = sweep.points(batch), sweep.best(batch), (len(sweep.axes[0][1]), -1)
+
+    def text(point: Point) -> str:
+        mean, spread = _mean_and_spread(point, measure)
+        if np.isnan(mean):
+            return "failed" if point.error else "–" if all(point.outcomes) else "…"
+        return (
+            "★ " * (best is not None and best.values == point.values)
+            + f"{mean:.4g}"
+            + f" ± {spread:.2g}" * (sweep.seeds > 1)
+        )
+
+    texts = np.array([text(point) for point in points]).reshape(shape).T
+    cells = {
+        "type": "heatmap",
+        "z": np.array([_mean_and_spread(point, measure)[0] for point in points]).reshape(shape).T,
+        "text": texts,
+        "customdata": np.arange(len(points)).reshape(shape).T,
+        "colorscale": [[0, faded(ACCENT, 0.08)], [1, faded(ACCENT, 0.8)]],
+        "xgap": 3,
+        "ygap": 3,
+        "colorbar": {"thickness": 10, "outlinewidth": 0},
+        "hovertemplate": "%{text}<br>Click to open this run<extra></extra>",
+        "meta": "pick",
+    }
+    rows, columns = texts.shape
+    words = [{"x": x, "y": y, "text": str(texts[y, x]), "showarrow": False} for y, x in np.ndindex(rows, columns)]
+    return plot(
+        MEASURES[measure],
+        [cells],
+        _axis(sweep, 0, showgrid=False, range=[-0.5, columns - 0.5]),
+        _axis(sweep, 1, showgrid=False, range=[-0.5, rows - 0.5]) if sweep.axes[1:] else axis("", visible=False),
+        annotations=words if len(words) <= 100 else [],
+    )
+
+
+def curves(sweep: Sweep, batch: Batch, measure: str) -> Panel:
+    """Bars span one standard deviation over the seeds."""
+    points, lines = sweep.points(batch), []
+    series = len(points) // len(sweep.axes[0][1])
+    for at in range(series):
+        means, spreads = np.array([_mean_and_spread(point, measure) for point in points[at::series]]).T
+        name = label(f"{sweep.names[1]} = {_short(points[at].values[1])}") if sweep.axes[1:] else "mean"
+        more = {
+            "mode": "lines+markers",
+            "error_y": {"array": spreads},
+            "meta": "pick",
+            "customdata": list(range(at, len(points), series)),
+        }
+        lines.append(
+            line(name, np.arange(len(means)), means, SERIES[at % len(SERIES)], DASHES[at % len(DASHES)]) | more
+        )
+    return plot("Mean ± standard deviation over seeds", lines, _axis(sweep, 0), axis(MEASURES[measure]))
+
+
+def verdict(sweep: Sweep, batch: Batch) -> Panel:
+    failures = [
+        notice(f"{point_name(sweep, point)} failed. {point.error}", "error")
+        for point in sweep.points(batch)
+        if point.error
+    ]
+    if best := sweep.best(batch):
+        words = f"★ Best on validation data: {point_name(sweep, best)}, with {statistics.fmean(best.measured(CRITERION)):.1%}."
+    else:
+        words = (
+            "No cell is named best, since none has a validation score. That takes a validation share, and five traces or more."
+            * batch.done
+        )
+    return text_panel(tag("p", words), failures[:20])
+
+
+def multiples(names: Sequence[str], outcomes: Sequence[Outcome | None], columns: int) -> Panel:
+    """Each run's distribution of states, on shared axes."""
+    if len(names) > _MOST_MULTIPLES:
+        return message(f"Distributions are drawn for up to {_MOST_MULTIPLES} cells.")
+    rows, traces, titles, shapes, layout = -(-len(names) // columns), list[dict[str, Any]](), [], [], {}
+    for at, (name, outcome) in enumerate(zip(names, outcomes, strict=True)):
+        suffix = str(at + 1) if at else ""
+        x, y, bottom = f"x{suffix}", f"y{suffix}", at >= len(names) - columns
+        layout[f"xaxis{suffix}"] = axis("state" * bottom, showticklabels=bottom, **({"matches": "x"} if at else {}))
+        layout[f"yaxis{suffix}"] = axis(
+            "share" * (at % columns == 0),
+            showticklabels=at % columns == 0,
+            tickformat=".0%",
+            **({"matches": "y"} if at else {}),
+        )
+        titles.append(
+            {
+                "xref": f"{x} domain",
+                "yref": f"{y} domain",
+                "x": 0,
+                "y": 1,
+                "yanchor": "bottom",
+                "text": label(name),
+                "showarrow": False,
+                "font": {"size": 11},
+            }
+        )
+        found = outcome.distribution if outcome else {}
+        for half, (legend, colour) in enumerate(HALVES):
+            look = {
+                "xaxis": x,
+                "yaxis": y,
+                "fill": "tozeroy",
+                "fillcolor": faded(colour, 0.25),
+                "legendgroup": legend,
+                "showlegend": not at,
+            }
+            traces.append(
+                line(
+                    legend,
+                    found.get("states", []),
+                    found["shares"][half] if found else [],
+                    colour,
+                    DASHES[half],
+                    **look,
+                )
+            )
+        if found:
+            shapes.append(
+                {
+                    "type": "line",
+                    "xref": x,
+                    "yref": f"{y} domain",
+                    "x0": found["N"],
+                    "x1": found["N"],
+                    "y0": 0,
+                    "y1": 1,
+                    "line": {"color": MUTED, "width": 1, "dash": "dot"},
+                }
+            )
+    grid = {"rows": rows, "columns": columns, "pattern": "independent", "xgap": 0.08, "ygap": 0.3}
+    return plot(
+        "States in positive clauses (dotted: N)",
+        traces,
+        layout.pop("xaxis"),
+        layout.pop("yaxis"),
+        grid=grid,
+        annotations=titles,
+        shapes=shapes,
+        margin={"t": 44, "r": 8, "b": 40, "l": 50},
+        **layout,
+    )
+
+
+def _columns(sweep: Sweep) -> int:
+    return min(len(sweep.axes[-1][1]), 7)
+
+
+def sweep_multiples(sweep: Sweep, batch: Batch) -> Panel:
+    points = sweep.points(batch)
+    return multiples(
+        [point_name(sweep, point) for point in points],
+        [point.outcomes[0] for point in points],
+        _columns(sweep),
+    )
+
+
+def comparison(plan: Reproduction, batch: Batch) -> Panel:
+    failures = dict.fromkeys(outcome.error for outcome in batch.outcomes if outcome and outcome.error)
+    claims = [
+        tag("li", tag("strong", "✓ Holds. " if held else "✗ Does not hold. "), claim)
+        for claim, held in plan.verdicts(batch.outcomes)
+    ]
+    return text_panel(
+        [notice(str(error), "error") for error in failures],
+        tag("ul.lab-claims", claims),
+        tag(
+            "div.lab-tall",
+            table(("Case", "Measure", "Published", "Ours, computed now"), plan.table(batch.outcomes)),
+        ),
+    )
+
+
+def restart_shares(plan: Reproduction, batch: Batch) -> Panel:
+    """One stacked bar per case: its restarts by the number of states used."""
+    counts = [outcome.distribution.get("runs", {}) if outcome else {} for outcome in batch.outcomes]
+    sizes = sorted({size for runs in counts for size in runs}, key=lambda size: (len(size), size))
+    bars = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "name": size,
+            "y": list(range(len(counts))),
+            "x": [runs.get(size, 0) for runs in counts],
+            "texttemplate": size,
+            "textposition": "inside",
+            "insidetextanchor": "middle",
+            "textangle": 0,
+            "marker": {
+                "color": MUTED if size == "error" else SERIES[(int(size) - 1) % (len(SERIES) - 1)],
+                "pattern": {"shape": "x" * (size == "error")},
+            },
+        }
+        for size in sizes
+    ]
+    cases = [case.replace("entropy weight", "w").replace("lazy bias", "bias") for case in plan.cases]
+    return plot(
+        "States used",
+        bars,
+        axis("restarts"),
+        axis("", cases, range=[len(counts) - 0.5, -0.5]),
+        barmode="stack",
+        uniformtext={"mode": "hide", "minsize": 10},
+    )
+
+
+def multiples_height(sweep: Sweep) -> int:
+    cells = len(sweep.cells()) // sweep.seeds
+    return 120 + 130 * -(-cells // _columns(sweep)) * (cells <= _MOST_MULTIPLES)

@@ -1,0 +1,142 @@
+"""State diagrams, laid out by Graphviz."""
+
+import html
+import math
+from collections.abc import Collection, Sequence
+from functools import lru_cache
+from typing import Any
+
+import graphviz
+
+from engines.fsm.dot import GRAPHVIZ
+from engines.fsm.machine import Machine, Transition
+from statelab.figures.palette import state_colour
+
+MOST_DRAWN = 40
+_MOST_LABEL_LINES = 12
+_BUSY = 24  # transitions beyond which edges are labelled in full only around the focus
+_FONT = "Helvetica,Arial,sans-serif"
+_SOFT_EDGES = 40
+
+
+def _text(symbol: str, longest: int | None = None) -> str:
+    """For an HTML-like label, in which only entities and backslashes are special."""
+    shown = symbol if longest is None or len(symbol) <= longest else symbol[: longest - 1] + "…"
+    visible = "".join(c if c.isprintable() else "�" for c in shown.replace(" ", "␣" if symbol.isspace() else " "))
+    return html.escape(visible).replace("\\", "&#92;&#92;").replace("]", "&#93;") or "ε"
+
+
+def _graph(**attributes: str) -> graphviz.Digraph:
+    return graphviz.Digraph(
+        "machine",
+        graph_attr={"bgcolor": "transparent", "pad": "0.1", **attributes},
+        node_attr={
+            "shape": "circle",
+            "style": "filled",
+            "fontname": _FONT,
+            "width": "0.45",
+            "margin": "0.03",
+        },
+        edge_attr={"fontname": _FONT, "fontsize": "12", "arrowsize": "0.7"},
+    )
+
+
+def _edge_label(edges: Sequence[Transition], longest: int | None, brief: bool) -> str:
+    """Parallel edges as one label, with the inputs that share an output on one line."""
+    if brief:
+        return f"{len(edges)} inputs" if len(edges) > 1 else _text(edges[0].input, longest)
+    by_output: dict[str, list[str]] = {}
+    for edge in edges:
+        by_output.setdefault(edge.output, []).append(_text(edge.input, longest))
+    lines = []
+    for output, inputs in by_output.items():
+        per_line = 3 if max(map(len, inputs)) > 3 else 12
+        lines += [", ".join(inputs[at : at + per_line]) + "," for at in range(0, len(inputs), per_line)]
+        lines[-1] = f"{lines[-1][:-1]}{' / ' if len(lines[-1]) + len(output) > 4 else '/'}{_text(output, longest)}"
+    hidden = len(lines) - _MOST_LABEL_LINES
+    return "<br/>".join(lines if longest is None or hidden < 2 else [*lines[:_MOST_LABEL_LINES], f"and {hidden} more"])
+
+
+def is_busy(machine: Machine) -> bool:
+    return len(machine.transitions) > _BUSY
+
+
+def hard_diagram(
+    machine: Machine, focus: str | None = None, lit: Collection[Transition | str] = (), whole: bool = False
+) -> str:
+    """DOT for a machine. `focus` keeps the edges that leave one state; `whole` shortens nothing, for export."""
+    number = {state: index for index, state in enumerate(machine.states)}
+    groups: dict[tuple[str, str], list[Transition]] = {}
+    for edge in machine.transitions:
+        if edge.source == focus if focus else whole or max(number[edge.source], number[edge.target]) < MOST_DRAWN:
+            groups.setdefault((edge.source, edge.target), []).append(edge)
+    drawn = {state for pair in groups for state in pair} | {focus or machine.start}
+    brief = not (focus or whole) and is_busy(machine)
+    graph = _graph(rankdir="LR", nodesep="0.2", ranksep="0.3", **({"bgcolor": "white"} if whole else {}))
+    if len(drawn) > MOST_DRAWN or len(groups) > 4 * MOST_DRAWN:  # splines would take minutes
+        graph.attr(layout="neato", overlap="scale", splines="false")
+    for state in sorted(drawn, key=number.__getitem__):
+        classes = f"state-{number[state]}" + " lit" * (state in lit)
+        look = {"class": classes, "fillcolor": state_colour(number[state]), "tooltip": " "}
+        graph.node(str(number[state]), f"<{_text(state)}>", **look, **({"fontsize": "24"} if brief else {}))
+    if machine.start in drawn:
+        graph.node("start", "", shape="point", width="0.06", tooltip="start", **{"class": "start"})
+        graph.edge("start", "0", tooltip="start")
+    for (source, target), edges in groups.items():
+        classes = f"edge-{number[source]}-{number[target]}" + " lit" * any(edge in lit for edge in edges)
+        label = _edge_label(edges, None if whole else 44 if focus else 24, brief)
+        if not (brief and source == target and " lit" not in classes):
+            graph.edge(str(number[source]), str(number[target]), f"<{label}>", tooltip=" ", **{"class": classes})
+    return graph.source
+
+
+def soft_diagram(soft: Any, names: Sequence[str], inputs: Sequence[str], outputs: Sequence[str], visits: Any) -> str:
+    """States stay put on a ring. An edge is as thick as it is likely, and fades with the state it leaves.
+
+    `visits` is each state's share of the time.
+    """
+    size, presence = len(names), (visits / max(visits.max(), 1e-9)) ** 0.5
+    graph = _graph(layout="neato", splines="curved", outputorder="edgesfirst")
+    # The states in use come first, so neighbours in number are put far apart, with room for their edges.
+    hop = next(hop for hop in range(max(size // 2, 1), 0, -1) if math.gcd(hop, size) == 1)
+    radius = max(1.0, size * 0.16)
+    for state, name in enumerate(names):
+        angle = math.pi - 2 * math.pi * state * hop / size
+        graph.node(
+            str(state),
+            f"<{_text(name)}>",
+            pos=f"{2 * radius * math.cos(angle):.2f},{radius * math.sin(angle):.2f}!",
+            fillcolor=state_colour(state) + f"{int(70 + 185 * presence[state]):02x}",
+            penwidth=f"{0.3 + 3 * soft.s0[state]:.1f}",
+            tooltip=" ",
+            **{"class": f"state-{state}" + " faint" * int(presence[state] < 0.45)},
+        )
+    likelihood = soft.T.max(axis=0)
+    strength = likelihood * presence[:, None]
+    for flat in sorted((-strength).argsort(axis=None)[:_SOFT_EDGES].tolist()):
+        source, target = divmod(flat, size)
+        if strength[source, target] < 0.03:
+            continue
+        likely = [x for x in range(len(inputs)) if soft.T[x, source, target] > 0.5 and presence[source] > 0.3]
+        edges = [Transition("", inputs[x], outputs[soft.R[x, source].argmax()], "") for x in likely]
+        graph.edge(
+            str(source),
+            str(target),
+            f"<{_edge_label(edges, 10, len(inputs) > 4)}>" if edges else "",
+            penwidth=f"{0.3 + 3.5 * likelihood[source, target]:.1f}",
+            color=f"#808893{int(255 * min(0.15 + strength[source, target], 1)):02x}",
+            tooltip=f"probability {likelihood[source, target]:.2f}",
+            **{"class": f"soft edge-{source}-{target}"},
+        )
+    return graph.source
+
+
+@lru_cache(maxsize=64)
+def render(source: str, format_: str = "svg") -> bytes:
+    import pygraphviz
+
+    with GRAPHVIZ:
+        graph = pygraphviz.AGraph(string=source)
+        if format_ == "png":
+            graph.graph_attr.update(dpi="144", size="40,40")
+        return graph.draw(format=format_, prog=graph.graph_attr.get("layout") or "dot")

@@ -1,0 +1,302 @@
+"""Panels for the FSM learner."""
+
+from collections.abc import Mapping, Sequence
+from itertools import islice
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from engines.fsm.machine import Machine, Transition, state_name
+from engines.fsm.scoring import mismatches
+from engines.fsm.trace_files import spelled
+from engines.fsm.traces import Symbols, Trace, Traces
+from statelab.figures import diagram
+from statelab.figures.palette import ACCENT, MUTED, SERIES, WRONG, faded, state_colour
+from statelab.figures.panel import (
+    Html,
+    Panel,
+    axis,
+    label,
+    line,
+    message,
+    notice,
+    picture,
+    plot,
+    table,
+    tag,
+    text_panel,
+)
+
+if TYPE_CHECKING:
+    from engines.fsm.inquiry import Inquiry
+    from engines.fsm.snapshot import FsmSnapshot
+
+Names = Mapping[str, str]
+_TIMESTEPS = 60
+_MOST_SOFT = 32
+_MOST_ROWS = 200
+
+
+def _state_names(snapshot: "FsmSnapshot", names: Names) -> list[str]:
+    return [names.get(state_name(state), state_name(state)) for state in range(len(snapshot.soft.s0))]
+
+
+def _chip(state: int, name: str) -> Html:
+    return tag(f"span.lab-state.state-{state}", name, style=f"background:{state_colour(state)}", data_state=state)
+
+
+def _run(snapshot: "FsmSnapshot", given: Symbols) -> tuple[np.ndarray, np.ndarray]:
+    """Up to the first symbol that the machine was not trained on."""
+    known = [snapshot.inputs.index(symbol) if symbol in snapshot.inputs else -1 for symbol in given[:_TIMESTEPS]]
+    states, outputs = snapshot.soft.run(np.array(known[: [*known, -1].index(-1)], int))
+    return states, outputs.reshape(-1, len(snapshot.outputs))
+
+
+def hard(
+    machine: Machine,
+    focus: str | None = None,
+    lit: Sequence[Transition | str] = (),
+    title: str = "Hard machine",
+) -> Panel:
+    focus = focus if focus in machine.states else None
+    note = f"{len(machine.states)} state{'s' * (len(machine.states) > 1)}"
+    if not focus and len(machine.states) > diagram.MOST_DRAWN:
+        note += f", the first {diagram.MOST_DRAWN} drawn"
+    if not focus and diagram.is_busy(machine):
+        note += "; focus on one for its outputs and loops"
+    return picture(diagram.render(diagram.hard_diagram(machine, focus, lit)).decode(), title, note)
+
+
+def soft(snapshot: "FsmSnapshot", trace: Trace, names: Names) -> Panel:
+    if len(snapshot.soft.s0) > _MOST_SOFT:
+        return message(f"The soft diagram is drawn for up to {_MOST_SOFT} states.")
+    visits = _run(snapshot, trace.input)[0].mean(axis=0)
+    source = diagram.soft_diagram(
+        snapshot.soft, _state_names(snapshot, names), snapshot.inputs, snapshot.outputs, visits
+    )
+    return picture(diagram.render(source).decode(), "Soft machine", "thicker is likelier")
+
+
+def timeline(snapshot: "FsmSnapshot", trace: Trace, names: Names) -> Panel:
+    """Input, state and output probabilities at each timestep, as circles of that area."""
+    states, outputs = _run(snapshot, trace.input)
+    steps, named = len(outputs), _state_names(snapshot, names)
+    given, expected = trace.input[:steps], trace.output[:steps]
+    inputs = sorted(set(given))
+    in_use = np.arange(len(named)) if len(named) <= 10 else np.sort(np.argsort(-states.max(axis=0))[:10])
+    emitted = [at for at, symbol in enumerate(snapshot.outputs) if symbol in expected or (outputs[:, at] > 0.3).any()]
+    rows = [
+        *((f"in {symbol}", MUTED, np.array([symbol == other for other in given], float)) for symbol in inputs),
+        *((f"state {named[state]}", state_colour(state), states[:, state]) for state in in_use),
+        *((f"out {snapshot.outputs[at]}", ACCENT, outputs[:, at]) for at in emitted),
+    ]
+    row_of = {name: at for at, (name, _, _) in enumerate(rows)}
+    likeliest, size = states.argmax(axis=1).tolist(), min(17, 230 / len(rows), 560 / (steps + 1))
+    points = [
+        (t, row, colour, float(p))
+        for row, (_, colour, values) in enumerate(rows)
+        for t, p in enumerate(values)
+        if p > 0.005
+    ]
+    x, y, colours, chances = zip(*points, strict=True) if points else ((),) * 4
+    circles = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": x,
+        "y": y,
+        "marker": {"color": colours, "size": size * np.sqrt(chances), "opacity": 1, "line": {"width": 0}},
+        "text": [f"{label(rows[row][0])}: {p:.2f}" for row, p in zip(y, chances, strict=True)],
+        "customdata": [likeliest[t : t + 2] for t in x],
+        "hovertemplate": "t = %{x}, %{text}<extra></extra>",
+        "meta": "states",
+        "showlegend": False,
+    }
+    rings = {
+        "type": "scatter",
+        "mode": "markers",
+        "name": "expected output",
+        "x": list(range(steps)),
+        "y": [row_of.get(f"out {symbol}") for symbol in expected],
+        "marker": {"symbol": "circle-open", "size": size + 3, "color": MUTED},
+        "hoverinfo": "skip",
+        "showlegend": True,
+    }
+    rules = [
+        {
+            "type": "line",
+            "xref": "paper",
+            "x0": 0,
+            "x1": 1,
+            "y0": y,
+            "y1": y,
+            "line": {"color": MUTED, "width": 1},
+        }
+        for y in (len(inputs) - 0.5, len(inputs) + len(in_use) - 0.5)
+    ]
+    cut = f" (the first {steps} of {len(trace.input):,})" if steps < len(trace.input) else ""
+    return plot(
+        "Probability at each timestep",
+        [circles, rings],
+        axis("timestep" + cut, range=[-0.7, steps + 0.7]),
+        axis(
+            "",
+            [name for name, _, _ in rows],
+            range=[len(rows) - 0.3, -0.7],
+            tickfont={"size": 11 if len(rows) < 18 else 8},
+        ),
+        shapes=rules,
+    )
+
+
+def curves(snapshot: "FsmSnapshot") -> Panel:
+    stride = len(snapshot.curves) // 500 + 1
+    steps, (error, entropy) = np.arange(len(snapshot.curves))[::stride], snapshot.curves[::stride].T
+    return plot(
+        "Loss",
+        [
+            line("error", steps, np.maximum(error, 1e-8), WRONG),
+            line("entropy", steps, entropy, SERIES[2], "dash", yaxis="y2"),
+        ],
+        axis("step", range=[0, snapshot.config.steps]),
+        axis("error", type="log", exponentformat="power"),
+        yaxis2=axis("entropy", overlaying="y", side="right", rangemode="tozero", showgrid=False, tickmode="auto"),
+    )
+
+
+def _tape(
+    given: Symbols, produced: Sequence[str | None], expected: Symbols | None = None, at: int | None = None
+) -> Html:
+    def row(name: str, symbols: Sequence[str | None], against: Symbols | None = None) -> Html:
+        cells = []
+        for t, symbol in enumerate(symbols[:_MOST_ROWS]):
+            wrong = against is not None and symbol != against[t]
+            cells.append(tag("td" + ".lab-wrong" * wrong + ".lab-here" * (t == at), "∅" if symbol is None else symbol))
+        return tag("tr", tag("th", name, scope="row"), cells)
+
+    rows = [row("input", given), expected and row("expected", expected), row("produced", produced, expected)]
+    return tag("div.lab-scroll", tag("table.lab-tape", rows), tabindex=0)
+
+
+def outputs(snapshot: "FsmSnapshot", traces: Traces) -> Panel:
+    """Expected against produced, for the first few examples."""
+    verdict = f"✗ {snapshot.errors:,} wrong, struck through" if snapshot.errors else "✓ Every symbol is right"
+    tapes = [
+        _tape(given, snapshot.machine.answer(given[:_MOST_ROWS]), expected) for given, expected in traces.pairs[:6]
+    ]
+    return text_panel(
+        tag("p.lab-title", verdict),
+        tapes,
+        tag("p", f"{len(traces) - 6:,} more examples") if len(traces) > 6 else None,
+    )
+
+
+def suspects(snapshot: "FsmSnapshot", traces: Traces) -> Panel:
+    if not (snapshot.done and snapshot.errors):
+        return text_panel()
+    rows = list(islice(mismatches(snapshot.machine, traces), _MOST_ROWS))
+    title = "Symbols believed to be wrong" if snapshot.config.recipe == "auto" else "Symbols the machine gets wrong"
+    return text_panel(
+        tag("p.lab-title", f"{title} ({len(rows)} shown)"),
+        table(("Trace", "Position", "Input", "Recorded", "Machine"), rows),
+    )
+
+
+def tensors(snapshot: "FsmSnapshot", names: Names) -> Panel:
+    named, (T, R, s0) = _state_names(snapshot, names), (snapshot.soft.T, snapshot.soft.R, snapshot.soft.s0)
+
+    def shaded(p: float, colour: str) -> Html:
+        return tag("td", f"{p:.2f}", style=f"background:{faded(colour, round(0.6 * float(p), 2))}")
+
+    def row(x: int, state: int) -> list[object]:
+        moves = (shaded(p, state_colour(target)) for target, p in enumerate(T[x, state]))
+        return [
+            snapshot.inputs[x],
+            _chip(state, named[state]),
+            *moves,
+            *(shaded(p, ACCENT) for p in R[x, state]),
+            shaded(s0[state], MUTED),
+        ]
+
+    header = [
+        "input",
+        "state",
+        *(["T ", _chip(*pair)] for pair in enumerate(named)),
+        *(f"R {y}" for y in snapshot.outputs),
+        "s0",
+    ]
+    pairs = list(islice(np.ndindex(T.shape[:2]), 8000 // len(header)))
+    cut = f" The first {len(pairs)} rows; the CSV export has all." if len(pairs) < T[..., 0].size else ""
+    return text_panel(
+        tag("p", "T is the next state, R the output and s0 the start." + cut),
+        table(header, (row(*pair) for pair in pairs)),
+    )
+
+
+def trial(machine: Machine, given: Symbols, position: int) -> Panel:
+    """The tape after `position` symbols."""
+    taken = machine.walk(given[:position])
+    if len(taken) < position:
+        state = taken[-1].target if taken else machine.start
+        words = notice(
+            f"Undefined: no example took {given[len(taken)]!r} in state {state}, so there is no answer from here on.",
+            "warning",
+        )
+    elif taken:
+        words = tag(
+            "p",
+            f"State {taken[-1].source} read {taken[-1].input!r}, wrote {taken[-1].output!r} and went to {taken[-1].target}.",
+        )
+    else:
+        words = tag("p", f"At the start, in state {machine.start}.")
+    return text_panel(
+        _tape(given, [*machine.answer(given[:position]), *[""] * (len(given) - position)], at=position - 1),
+        words,
+    )
+
+
+def trial_diagram(machine: Machine, given: Symbols, position: int) -> Panel:
+    taken = machine.walk(given[:position])
+    state = taken[-1].target if taken else machine.start
+    moved = taken[-1:] if len(taken) == position else []
+    focus = (moved[0].source if moved else state) if diagram.is_busy(machine) else None
+    return hard(machine, focus, [state, *moved], "Current state and edge")
+
+
+def held_out(machine: Machine, traces: Traces) -> Panel:
+    def row(trace: Trace, answer: Sequence[str | None]) -> list[object]:
+        verdict = "✓ pass" if answer == trace.output else "✗ fail: undefined" if None in answer else "✗ fail"
+        return [spelled(trace.input), spelled(trace.output), spelled(answer), verdict]
+
+    rows = [row(trace, machine.answer(trace.input)) for trace in traces.pairs]
+    passed = sum(cells[-1] == "✓ pass" for cells in rows)
+    return text_panel(
+        tag("p.lab-title", f"{passed} of {len(rows)} pass"),
+        table(("Input", "Expected", "Produced", "Result"), rows[:_MOST_ROWS]),
+    )
+
+
+def inquiry(found: "Inquiry") -> Panel:
+    if found.question is None:
+        return message(found.verdict)
+    answers = [(spelled(answer), count) for answer, count in found.question.answers]
+    return text_panel(
+        tag("p", found.verdict),
+        tag(
+            "p.lab-title",
+            "What should this input give? ",
+            tag("code.lab-question", spelled(found.question.input)),
+        ),
+        table(("Answer (∅ is undefined)", "Machines"), answers),
+    )
+
+
+def histogram(runs: Mapping[str, int]) -> Panel:
+    bars = {
+        "type": "bar",
+        "x": list(range(len(runs))),
+        "y": list(runs.values()),
+        "text": list(runs.values()),
+        "marker": {"color": [WRONG if size == "error" else ACCENT for size in runs]},
+        "hoverinfo": "y",
+    }
+    return plot("Restarts by states used", [bars], axis("states used", list(runs)), axis("restarts"))

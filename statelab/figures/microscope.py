@@ -1,0 +1,141 @@
+"""The microscope's picture: every automaton as a token on its ladder."""
+
+from engines.tsetlin.microscope import PHASES, WORLDS, Moment
+from engines.tsetlin.rules import Feedback
+from statelab.figures.palette import ACCENT, HALVES, MUTED, faded
+from statelab.figures.panel import Html, Panel, picture, tag, text_panel
+
+_LADDER_HEIGHT, _COLUMN = 176, 34
+_WHY = {
+    Feedback.MEMORISE: ("memorise", "fired, and agrees with the label"),
+    Feedback.FORGET: ("forget", "agrees with the label, but was silent"),
+    Feedback.INVALIDATE: ("invalidate", "fired, but against the label"),
+}
+
+
+def _sentence(moment: Moment) -> str:
+    update, words, T = moment.update, WORLDS[moment.config.world], moment.config.T
+    present = " and ".join(word for word, there in zip(words, moment.example.features, strict=True) if there)
+    label, goal = ("yes", T) if moment.example.label else ("no", -T)
+    return {
+        "input": f"The example holds {present or 'none of the words'}, and its label is {label}; that makes each literal true (✓) or false (✗).",
+        "fire": f"A clause fires when no literal in its shaded band is false, and {update.fired.sum()} of {len(update.fired)} do.",
+        "vote": f"The firing clauses' weights give a vote of {update.vote:+d} where the label asks for {goal:+d}, "
+        f"so each clause gets feedback with chance {update.chance:.0%}.",
+        "feedback": "Each clause draws a number; if it is below that chance, the kind of feedback follows from its sign and whether it fired.",
+        "move": f"{(update.states != moment.states).sum()} tokens move: memorising lifts true literals and may drop false ones, "
+        f"forgetting drops each with chance 1/s = {1 / moment.config.s:.0%}, and invalidating lifts the false ones.",
+    }[moment.phase]
+
+
+def narration(moment: Moment) -> Panel:
+    phases = [tag("li" + ".lab-here" * (phase == moment.phase), phase) for phase in PHASES]
+    return text_panel(tag("ol.lab-phases", phases), tag("p.lab-sentence", _sentence(moment), aria_live="polite"))
+
+
+def _text(x: float, y: float, words: str, size: int = 13, **more: object) -> Html:
+    return tag("text", words, x=x, y=y, fill="currentColor", font_size=size, **({"text_anchor": "middle"} | more))
+
+
+def _ladder(moment: Moment, clause: int, literal: int) -> list[Html]:
+    words, n = WORLDS[moment.config.world], moment.config.N
+    half, word = divmod(literal, len(words))
+    x, rung = _COLUMN * (literal + 0.5), _LADDER_HEIGHT / (2 * n)
+    before = moment.states[clause, literal]
+    after = moment.update.states[clause, literal] if moment.phase == "move" else before
+    y0, y1 = (30 + _LADDER_HEIGHT - rung * (state + 0.5) for state in (before, after))
+    radius, true = min(rung / 2 - 1, 8), bool(moment.example.features[word]) != bool(half)
+    heights = (30 + rung * (at + 0.5) for at in range(2 * n))
+    parts = [
+        tag(
+            "path",
+            d=f"M{x} 30v{_LADDER_HEIGHT}" + "".join(f"M{x - 6} {y:.1f}h12" for y in heights),
+            stroke=faded(MUTED, 0.6),
+        )
+    ]
+    if after != before:
+        parts += [
+            tag("circle", cx=x, cy=y0, r=radius, fill="none", stroke=MUTED),
+            _text(x + 12, y1 + 5, "↑" if after > before else "↓", 15),
+        ]
+    outline = (
+        {"stroke": "currentColor", "stroke_width": 3} if after >= n and not true and moment.phase == "fire" else {}
+    )
+    shape = {
+        "d": f"M{x} {y1 - radius - 1}l{radius + 1} {radius + 1}l{-radius - 1} {radius + 1}l{-radius - 1} {-radius - 1}z"
+    }
+    parts.append(
+        tag(
+            "path" if half else "circle",
+            fill=HALVES[half][1],
+            data_rung=after,
+            **outline,
+            **(shape if half else {"cx": x, "cy": y1, "r": radius}),
+        )
+    )
+    bottom = 30 + _LADDER_HEIGHT
+    return [
+        *parts,
+        _text(x, bottom + 13, "NOT" * half, 10),
+        _text(x, bottom + 26, words[word], 12),
+        _text(x, bottom + 43, "✓" if true else "✗", 14),
+    ]
+
+
+def _verdicts(moment: Moment, clause: int) -> list[str]:
+    update, reached = moment.update, PHASES.index(moment.phase)
+    drew = moment.draws.feedback[clause]
+    kind, why = _WHY.get(update.feedback[clause], ("no feedback", "silent, and on the other side"))
+    lines = [
+        "fires" if update.fired[clause] else "silent",
+        f"votes {moment.weights[clause] * update.fired[clause]:+d}",
+        f"drew {drew:.0%}: {kind}",
+        why if drew < update.chance else f"not below {update.chance:.0%}",
+    ]
+    return lines[: (0, 1, 2, 4, 4)[reached]]
+
+
+def ladders(moment: Moment, clause: int) -> Panel:
+    literals, moved = moment.states.shape[1], moment.phase == "move"
+    width, weight = max(_COLUMN * literals, 204), (moment.update.weights if moved else moment.weights)[clause]
+    change = f" (was {moment.weights[clause]:+d})" * int(weight != moment.weights[clause])
+    body = [
+        tag("rect", x=0, y=30, width=_COLUMN * literals, height=_LADDER_HEIGHT / 2, fill=faded(ACCENT, 0.15)),
+        [_ladder(moment, clause, literal) for literal in range(literals)],
+    ]
+    svg = tag(
+        "svg",
+        _text(width / 2, 18, f"weight {weight:+d}{change}", 14),
+        tag("g", body, transform=f"translate({(width - _COLUMN * literals) / 2})"),
+        [
+            _text(width / 2, 274 + 17 * at, words, 14 if at < 3 else 11, font_weight=600 if at % 2 == 0 else 400)
+            for at, words in enumerate(_verdicts(moment, clause))
+        ],
+        xmlns="http://www.w3.org/2000/svg",
+        viewBox=f"0 0 {width} 332",
+    )
+    return picture(svg, f"Clause {clause + 1}, for {'yes' if weight > 0 else 'no'}")
+
+
+def score(moment: Moment) -> Panel:
+    words, included = (
+        WORLDS[moment.config.world],
+        (moment.update.states if moment.phase == "move" else moment.states) >= moment.config.N,
+    )
+    literals = [*words, *(f"NOT {word}" for word in words)]
+    rules = [
+        tag(
+            "li",
+            " AND ".join(name for name, there in zip(literals, row, strict=True) if there)
+            or "(empty, so it fires in training)",
+        )
+        for row in included
+    ]
+    return text_panel(
+        tag("p.lab-title", "The clauses now read"),
+        tag("ol", rules),
+        tag(
+            "p",
+            f"After this example, {moment.summary()['accuracy']:.0%} of all possible inputs get the right answer.",
+        ),
+    )

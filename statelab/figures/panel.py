@@ -1,0 +1,117 @@
+"""What a figure function returns, and the escaping that keeps users' text text."""
+
+import html
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+Panel = dict[str, Any]
+
+
+class Html(str):
+    """Markup that is safe as it stands. Any other text is escaped on its way into a tag."""
+
+
+def _markup(child: object) -> str:
+    if isinstance(child, Html):
+        return child
+    if isinstance(child, Iterable) and not isinstance(child, str):
+        return "".join(map(_markup, child))
+    return "" if child is None else html.escape(str(child))
+
+
+def tag(name: str, *children: object, **attributes: object) -> Html:
+    """`tag("td.wrong", text, data_state=3)` is `<td class="wrong" data-state="3">text</td>`."""
+    name, *classes = name.split(".")
+    attributes = {"class": " ".join(filter(None, classes)) or None, **attributes}
+    written = "".join(
+        f' {key.replace("_", "-")}="{html.escape(str(value))}"'
+        for key, value in attributes.items()
+        if value is not None
+    )
+    return Html(f"<{name}{written}>{_markup(children)}</{name}>")
+
+
+def number(value: object) -> object:
+    if isinstance(value, float):
+        return f"{value:,.0f}" if abs(value) >= 10_000 else f"{value:.5g}"
+    return "–" if value is None else value
+
+
+def table(header: Sequence[object], rows: Iterable[Iterable[object]]) -> Html:
+    """A cell that is already a `td` stays as it is."""
+
+    def cell(value: object) -> Html:
+        return value if isinstance(value, Html) and value.startswith("<td") else tag("td", number(value))
+
+    head = tag("thead", tag("tr", [tag("th", name, scope="col") for name in header]))
+    return tag(
+        "div.lab-scroll",
+        tag("table", head, tag("tbody", [tag("tr", map(cell, row)) for row in rows])),
+        tabindex=0,
+    )
+
+
+def text_panel(*children: object) -> Panel:
+    return {"kind": "html", "html": _markup(children)}
+
+
+def notice(text: str, level: str = "info") -> Html:
+    return tag(f"div.lab-notice.lab-{level}", text, role="alert" if level == "error" else "note")
+
+
+def message(text: str, level: str = "info") -> Panel:
+    return text_panel(notice(text, level))
+
+
+def picture(svg: str, title: str, note: str = "") -> Panel:
+    return {"kind": "svg", "svg": svg[svg.index("<svg") :], "title": title, "note": note}
+
+
+def label(text: object) -> str:
+    """For Plotly, which reads tags in labels and hovers."""
+    return html.escape(str(text), quote=False)
+
+
+def axis(title: str, names: Sequence[object] | None = None, **more: Any) -> dict[str, Any]:
+    """With `names`, position i is labelled names[i]: Plotly would merge "01" and "1" into one number."""
+    if names is not None:
+        shown = [label(name if len(str(name)) <= 26 else str(name)[:25] + "…") for name in names]
+        more = {"tickvals": list(range(len(names))), "ticktext": shown, **more}
+    return {"title": {"text": title, "standoff": 6}, "automargin": True, "zeroline": False, **more}
+
+
+def plot(title: str, traces: Sequence[dict[str, Any]], x: dict[str, Any], y: dict[str, Any], **layout: Any) -> Panel:
+    """Plain dicts, since building Plotly's objects would take longer than a frame."""
+    return {
+        "kind": "plot",
+        "title": title,
+        "data": list(traces),
+        "layout": {"xaxis": x, "yaxis": y, **layout},
+    }
+
+
+def line(name: str, x: Any, y: Any, colour: str, dash: str = "solid", **more: Any) -> dict[str, Any]:
+    mode = "lines" if len(x) > 1 else "markers"
+    return {
+        "type": "scatter",
+        "mode": mode,
+        "name": name,
+        "x": x,
+        "y": y,
+        "line": {"color": colour, "dash": dash},
+        **more,
+    }
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray) and value.dtype.kind == "f":
+        rounded = value.astype(float).round(8 if np.abs(np.nan_to_num(value)).max(initial=0) < 100 else 2)
+        return np.where(np.isfinite(value), rounded, None).tolist()  # type: ignore[call-overload]
+    return value.tolist()
+
+
+def encode(panel: Panel) -> str:
+    return json.dumps(panel, default=_plain, separators=(",", ":"), allow_nan=False)

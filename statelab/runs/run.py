@@ -1,0 +1,137 @@
+"""One stream under a visitor's control. Pause is "stop pulling", step is "pull once"."""
+
+import itertools
+import logging
+import math
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+from engines.errors import InputError
+from engines.stream import Frame, Progress, Report, Stream
+from statelab.runs.history import BUDGET, History
+
+SPEEDS = {"slow": 0.2, "normal": 1.0, "fast": 4.0, "full": math.inf}
+UNEXPECTED = "Something went wrong on the server, and its log has the details. Press Reset, or change a setting."
+_SLICE = 0.05  # seconds of work before others get a turn
+_WAITING_AFTER = 0.7
+_numbers = itertools.count()
+
+Start = Callable[[Report], Stream[Any]]
+
+
+class Run:
+    """Controls only record wishes and return at once; a pool's worker calls `work` to meet them.
+
+    `rate` is frames a second at normal speed. Without one the run is a batch: flat out, with no rewind.
+    With no `start`, it can only show `first`.
+    """
+
+    def __init__(
+        self, start: Start | None, rate: float | None, playing: bool = True, first: Frame | None = None
+    ) -> None:
+        self._start, self._first, self.rate = start, first, rate
+        self.speed = "normal" if rate else "full"
+        self.busy = False
+        self._lock = threading.RLock()
+        self.reset(playing)
+
+    def reset(self, playing: bool = False) -> None:
+        with self._lock:
+            self.number, self.history = next(_numbers), History(BUDGET if self.rate else 0)
+            self.shown: Any = self._first
+            self.progress: Progress | None = None
+            self.error: str | None = None
+            self._stream: Stream[Any] | None = None
+            self._exhausted = self._start is None or bool(self._first and self._first.done)
+            self._owed = int(self._first is None and self.rate is not None)  # frames to show even if paused
+            self._due = time.monotonic()
+            self.playing = playing and not self._exhausted
+            if self._first:
+                self.history.add(self._first)
+
+    @property
+    def _at_head(self) -> bool:
+        return not self.history.frames or self.shown is self.history.frames[-1]
+
+    @property
+    def finished(self) -> bool:
+        return self._exhausted and self._at_head
+
+    def play(self) -> None:
+        with self._lock:
+            if self.finished and self.history.frames:
+                self.shown = self.history.frames[0]
+            self.playing, self._due = not self.finished, time.monotonic()
+
+    def pause(self) -> None:
+        with self._lock:
+            self.playing, self._owed = False, int(self.shown is None and self.rate is not None)
+
+    def step(self, frames: int = 1) -> None:
+        with self._lock:
+            self.playing, self._due = False, time.monotonic()
+            self._owed = 0 if self.finished else self._owed + frames
+
+    def seek(self, step: int, offset: int = 0) -> None:
+        with self._lock:
+            if self.history.frames:
+                self.playing, self._owed, self.shown = False, 0, self.history.at(step, offset)
+
+    def set_speed(self, speed: str) -> None:
+        if speed in SPEEDS and self.rate:
+            self.speed, self._due = speed, time.monotonic()
+
+    @property
+    def due(self) -> float:
+        """When it next wants a worker."""
+        return self._due if (self.playing or self._owed) and not self.finished else math.inf
+
+    @property
+    def waiting(self) -> bool:
+        return not self.busy and time.monotonic() - self.due > _WAITING_AFTER
+
+    def work(self) -> None:
+        deadline = time.monotonic() + _SLICE
+        while self.due <= time.monotonic() < deadline:
+            if self._at_head:
+                self._pull()
+            self._show_next()
+        self._due = max(self._due, time.monotonic())
+
+    def _pull(self) -> None:
+        number, error = self.number, None
+
+        def report(progress: Progress) -> None:
+            if number == self.number:
+                self.progress = progress
+
+        try:
+            assert self._start
+            stream = self._stream or self._start(report)
+            item = next(stream, None)
+        except InputError as problem:
+            item, error = None, str(problem)
+        except Exception:
+            logging.getLogger(__name__).exception("A run failed")
+            item, error = None, UNEXPECTED
+        with self._lock:
+            if number != self.number:  # reset meanwhile
+                return
+            self.progress, self.error = item if isinstance(item, Progress) else None, error
+            self._exhausted = item is None or (isinstance(item, Frame) and item.done)
+            self._stream = None if self._exhausted else stream
+            if isinstance(item, Frame):
+                self.history.add(item)
+
+    def _show_next(self) -> None:
+        """A frame that arrives after Pause waits in the history, so pausing takes effect at once."""
+        with self._lock:
+            if not self._at_head and (self.playing or self._owed):
+                self.shown = self.history.at(self.shown.step, 1) if self.shown else self.history.frames[0]
+                self._owed = max(self._owed - 1, 0)
+                if self.playing and self.rate:
+                    self._due = max(self._due + 1 / (self.rate * SPEEDS[self.speed]), time.monotonic())
+            if self.finished:
+                self.playing, self._owed = False, 0

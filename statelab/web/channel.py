@@ -1,0 +1,165 @@
+"""The live connection: frames go to the browser and controls come back, with no rerun of the page.
+
+The browser sends {"visible": [panel ids]}, {"forget": id} for a new panel, {"drawn": true} after each frame, and
+{"command": name, "value": ..., "id": n}. The server sends {"status": ...} and {"run": n, "panels": {id: panel}}.
+"""
+
+import asyncio
+import json
+import logging
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any
+
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from engines.errors import InputError
+from statelab.figures.panel import Panel, encode, message
+from statelab.runs.run import UNEXPECTED, Run
+from statelab.web import visitor as visitors
+
+_FRAME_SECONDS = 0.12
+_DRAWING_SHARE = 0.25  # of one core, for all visitors together
+_painters = ThreadPoolExecutor(2, thread_name_prefix="painter")
+
+
+def stage(run: Run) -> str:
+    """Changes when the page's own widgets may need to: at the first frame, and wherever the run comes to rest."""
+    if run.shown is None:
+        return f"{run.number} starting"
+    return f"{run.number} moving" if run.due < float("inf") else f"{run.number} at {run.shown.step}"
+
+
+def status(run: Run) -> dict[str, Any]:
+    shown, frames, progress = run.shown, run.history.frames, run.progress if run.due < float("inf") else None
+    note = "Waiting for a free processor" if run.waiting else progress.note if progress else ""
+    return {
+        "run": run.number,
+        "stage": stage(run),
+        "playing": run.playing,
+        "finished": run.finished,
+        "speed": run.speed,
+        "step": shown.step if shown else 0,
+        "first": frames[0].step if frames else 0,
+        "last": frames[-1].step if frames else 0,
+        "fraction": (progress and progress.fraction) or (shown.fraction if shown else 0),
+        "caption": shown.caption if shown else "",
+        "note": note,
+        "error": run.error,
+    }
+
+
+def _obey(run: Run, command: str, value: Any) -> None:
+    match command, value:
+        case (("play" | "pause" | "step" | "reset"), _):
+            getattr(run, command)()
+        case "back", _ if run.shown:
+            run.seek(run.shown.step, -1)
+        case "seek", int():
+            run.seek(value)
+        case "speed", str():
+            run.set_speed(value)
+    visitors.POOL.wake()
+
+
+def _paint(draw: Callable[[Any], Panel], frame: Any) -> str:
+    try:
+        return encode(draw(frame))
+    except InputError as problem:
+        return encode(message(str(problem), "error"))
+    except Exception:
+        logging.getLogger(__name__).exception("A panel failed")
+        return encode(message(UNEXPECTED, "error"))
+
+
+class _Connection:
+    def __init__(self, socket: WebSocket, visitor: visitors.Visitor) -> None:
+        self.socket, self.visitor = socket, visitor
+        self.visible: list[str] = []
+        self.answered = 0
+        self.told, self.stirred, self.drawn = asyncio.Event(), asyncio.Event(), asyncio.Event()
+        self.painted: dict[str, tuple[Any, Any, str]] = {}  # id → how, from which frame, and the result
+
+    async def listen(self) -> None:
+        async for text in self.socket.iter_text():
+            match json.loads(text):
+                case {"visible": list(ids)}:
+                    self.visible = [name for name in ids[:50] if isinstance(name, str)]
+                    self.painted = {name: self.painted[name] for name in self.visible if name in self.painted}
+                case {"forget": str(name)}:
+                    self.painted.pop(name, None)
+                case {"drawn": True}:
+                    self.drawn.set()
+                    continue
+                case {"command": str(command), "id": int(number), **rest} if self.visitor.screen.run:
+                    self.answered = number
+                    _obey(self.visitor.screen.run, command, rest.get("value"))
+            self.told.set()
+            self.stirred.set()
+
+    async def _rest(self, event: asyncio.Event, seconds: float) -> None:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(event.wait(), seconds)
+        event.clear()
+
+    async def report(self) -> None:
+        sent = None
+        while True:
+            run = self.visitor.screen.run
+            if (current := run and status(run) | {"answered": self.answered}) != sent:
+                await self.socket.send_json({"status": (sent := current)})
+            await self._rest(self.told, 0.1)
+
+    def _repaint(self, stale: dict[str, Callable[[Any], Panel]], frame: Any) -> tuple[dict[str, str], float]:
+        started = time.thread_time()
+        return {name: _paint(draw, frame) for name, draw in stale.items()}, time.thread_time() - started
+
+    async def show(self) -> None:
+        """All visible panels are drawn from one frame, and the next waits until the browser has shown it."""
+        last_run = None
+        while True:
+            screen, started = self.visitor.screen, time.monotonic()
+            number, frame = (screen.run.number, screen.run.shown) if screen.run else (None, None)
+            if number != last_run:
+                last_run, self.painted = number, {}
+            wanted = {name: screen.panels[name] for name in self.visible if frame and name in screen.panels}
+            stale = {name: draw for name, draw in wanted.items() if self.painted.get(name, ())[:2] != (draw, frame)}
+            if not stale:
+                await self._rest(self.stirred, 0.04)
+                continue
+            panels, cost = await asyncio.get_running_loop().run_in_executor(_painters, self._repaint, stale, frame)
+            changed = [
+                f"{json.dumps(name)}:{text}"
+                for name, text in panels.items()
+                if self.painted.get(name, ())[2:] != (text,)
+            ]
+            self.painted |= {name: (stale[name], frame, text) for name, text in panels.items()}
+            if changed:
+                self.drawn.clear()
+                await self.socket.send_text(f'{{"run":{number},"panels":{{{",".join(changed)}}}}}')
+                await self._rest(self.drawn, 2)
+            pause = max(_FRAME_SECONDS, min(cost * visitors.watching() / _DRAWING_SHARE, 3))
+            await self._rest(self.stirred, started + pause - time.monotonic())
+
+
+async def connect(socket: WebSocket) -> None:
+    """The token in the path is the only key to a visitor's runs."""
+    visitor = visitors.find(socket.path_params["token"])
+    if visitor is None:
+        await socket.close()
+        return
+    await socket.accept()
+    connection = _Connection(socket, visitor)
+    tasks = [asyncio.create_task(part()) for part in (connection.listen, connection.report, connection.show)]
+    visitor.sockets += 1
+    visitors.POOL.wake()
+    try:
+        ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        with suppress(WebSocketDisconnect, RuntimeError, ValueError, KeyError):  # gone, or not our page's script
+            await asyncio.gather(*ended)
+    finally:
+        visitor.sockets, visitor.seen = visitor.sockets - 1, time.monotonic()
+        for task in tasks:
+            task.cancel()

@@ -1,0 +1,31 @@
+"""A page's settings as the query of its address, and back."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+from urllib.parse import urlencode
+
+from statelab.web.visitor import Visitor
+
+if TYPE_CHECKING:
+    from statelab.web.page import Page
+
+SHELL_KEYS = ("lesson", "lesson_step", "present", "hide")
+LONGEST = 30_000  # characters; servers refuse much longer addresses
+
+
+def adopt(visitor: Visitor, page: str, values: Mapping[str, str]) -> None:
+    """Take a newcomer's link. Each value is checked by the widget that shows it."""
+    form = visitor.form(page)
+    visitor.shell.replace({name: value for name, value in values.items() if name in SHELL_KEYS})
+    form.replace({name: value for name, value in values.items() if name not in SHELL_KEYS})
+    form.unchecked = set(form.values)
+
+
+def query(page: "Page") -> str:
+    """Every setting on the page. Empty if they would not fit an address."""
+    values = page.shown | page.visitor.shell.values
+    text = urlencode(
+        {name: str(value).lower() if isinstance(value, bool) else value for name, value in values.items()},
+        safe=":,",
+    )
+    return text if len(text) <= LONGEST else ""

@@ -1,0 +1,55 @@
+"""What surrounds every page: navigation, the link in the address bar, lessons, and the last line of defence."""
+
+import logging
+import time
+from functools import cache
+
+import streamlit as st
+
+from engines.errors import InputError
+from statelab.paths import ASSETS
+from statelab.runs.run import UNEXPECTED
+from statelab.web import guide, links, session
+from statelab.web.component import mount, say
+from statelab.web.page import Page
+from statelab.web.visitor import POOL
+
+
+@cache
+def _style() -> str:
+    return f"<style>{(ASSETS / 'style.css').read_text(encoding='utf-8')}</style>"
+
+
+def show() -> None:
+    groups = {
+        group: [st.Page(f"pages/{name}.py", title=title, default=name == "home") for name, title in pages.items()]
+        for group, pages in session.PAGES.items()
+    }
+    script = st.navigation(groups, position="top")
+    name = script.url_path or "home"
+    st.set_page_config(f"{session.TITLES[name]} · Statelab", layout="wide", initial_sidebar_state=310)
+    st.html(_style())
+    arriving = st.session_state.get("token")
+    try:
+        visitor = session.current()
+    except InputError as full:
+        say(str(full), "error")
+        return
+    visitor.seen = time.monotonic()
+    if arriving != visitor.token:
+        links.adopt(visitor, name, st.query_params.to_dict())
+    hidden, card = st.container(key="shell"), st.container()
+    page = Page.begin(visitor, name)
+    with card:
+        guide.card(page)
+    try:
+        script.run()
+    except InputError as problem:
+        page.complain(problem)
+    except Exception:
+        logging.getLogger(__name__).exception("A page failed")
+        page.complain(InputError(UNEXPECTED))
+    page.finish()
+    POOL.wake()
+    with hidden:
+        mount("shell", "shell", token=visitor.token, query=links.query(page), present=page.presenting)

@@ -1,0 +1,133 @@
+"""Everything that belongs to one browser tab. It outlives page switches and brief disconnects."""
+
+import gc
+import secrets
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import Any
+
+from engines import limits
+from engines.errors import InputError
+from engines.files.upload import Upload
+from engines.memo import Memo
+from statelab.figures.panel import Panel
+from statelab.learners import Result
+from statelab.runs.history import size_of
+from statelab.runs.pool import Pool
+from statelab.runs.run import Run
+
+KEPT_AFTER_LEAVING = 120.0  # seconds; as long as Streamlit keeps the session
+MOST_VISITORS = 300
+MOST_PINS = 8
+_GRACE = 3.0  # seconds that runs go on with no connection
+_MOST_EARLIER = 4
+_EARLIER_BYTES = 64 * limits.MB
+
+
+@dataclass
+class Form:
+    """A page's settings. Values from a link are text until a widget has checked them."""
+
+    values: dict[str, Any] = field(default_factory=dict)
+    revisions: Counter[str] = field(default_factory=Counter)  # a widget takes a new value with a new key
+    link_problems: list[str] = field(default_factory=list)
+    unchecked: set[str] = field(default_factory=set)
+
+    def set(self, **values: Any) -> None:
+        """None returns a setting to its default."""
+        self.revisions.update(values.keys())
+        self.values = {name: value for name, value in (self.values | values).items() if value is not None}
+
+    def replace(self, values: dict[str, Any]) -> None:
+        self.set(**dict.fromkeys(self.values) | values)
+        self.link_problems = []
+
+
+@dataclass
+class Slot:
+    """A run, and what it was started with."""
+
+    identity: Hashable
+    run: Run
+    result: Callable[[], Result | None] = lambda: None
+
+
+@dataclass
+class Screen:
+    """What the open page shows live: one run, and how to draw each panel from its frame."""
+
+    run: Run | None = None
+    panels: dict[str, Callable[[Any], Panel]] = field(default_factory=dict)
+
+
+class Visitor:
+    def __init__(self) -> None:
+        self.token = secrets.token_urlsafe(24)
+        self.forms: dict[str, Form] = {}
+        self.slots: dict[str, Slot] = {}
+        self.uploads: dict[str, tuple[Upload, ...]] = {}
+        self.downloads: set[str] = set()  # the corpora that the visitor asked to fetch
+        self.readings = Memo(4)
+        self.pins: list[Result] = []
+        self.earlier: list[Result] = []  # results that a change of settings replaced, newest first
+        self.reopened: dict[str, Result] = {}  # by page
+        self.shell = Form()  # the lesson and the presentation mode
+        self.screen = Screen()
+        self.served, self.sockets, self.seen = 0.0, 0, time.monotonic()
+
+    def form(self, page: str) -> Form:
+        return self.forms.setdefault(page, Form())
+
+    def active_runs(self) -> list[Run]:
+        present = self.sockets or time.monotonic() - self.seen < _GRACE
+        return [slot.run for slot in list(self.slots.values())] if present else []
+
+    def retire(self, result: Result) -> None:
+        self.earlier = [result, *self.earlier][:_MOST_EARLIER]
+        while len(self.earlier) > 1 and sum(size_of(kept.snapshot) for kept in self.earlier) > _EARLIER_BYTES:
+            self.earlier.pop()
+
+    def pin(self, result: Result) -> None:
+        if any(pinned.snapshot is result.snapshot for pinned in self.pins):
+            return
+        if (
+            len(self.pins) >= MOST_PINS
+            or sum(size_of(pin.snapshot) for pin in (*self.pins, result)) > limits.RUN_BYTES // 2
+        ):
+            raise InputError("There is no room for another pinned run. Remove one on the Compare page.")
+        self.pins.append(result)
+
+
+_visitors: dict[str, Visitor] = {}
+POOL = Pool(lambda: list(_visitors.values()))
+
+
+def admit() -> Visitor:
+    if len(_visitors) >= MOST_VISITORS:
+        raise InputError(f"This server already has {MOST_VISITORS} visitors. Try again in a few minutes.")
+    visitor = Visitor()
+    _visitors[visitor.token] = visitor
+    return visitor
+
+
+def find(token: str) -> Visitor | None:
+    return _visitors.get(token)
+
+
+def watching() -> int:
+    return sum(
+        bool(visitor.sockets and visitor.screen.run and visitor.screen.run.playing)
+        for visitor in list(_visitors.values())
+    )
+
+
+def forget_the_absent() -> None:
+    now = time.monotonic()
+    gone = [token for token, v in list(_visitors.items()) if not v.sockets and now - v.seen > KEPT_AFTER_LEAVING]
+    for token in gone:
+        del _visitors[token]
+    if gone:
+        threading.Thread(target=gc.collect, daemon=True).start()  # runs and their panels refer to each other
