@@ -1,16 +1,13 @@
-"""The `auto` recipe beside AALpy's RPNI and EDSM, on noisy walks over known machines.
+"""The `auto` recipe beside AALpy's RPNI and EDSM, on noisy walks over known machines."""
 
-python -m benchmarks.noisy_traces FOLDER_OF_DOT_FILES
-"""
-
-import argparse
 import resource
 import time
-from pathlib import Path
+import warnings
 from typing import Any
 
 from aalpy.learning_algs import run_EDSM, run_RPNI
 
+from benchmarks.common import arguments, heading, row
 from engines.files.upload import Upload
 from engines.fsm.config import FsmConfig
 from engines.fsm.dot import read_dot
@@ -50,20 +47,21 @@ def peer(learn: Any, traces: Traces) -> Machine:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
+    parser = arguments(__doc__)
     parser.add_argument("--seed", type=int, default=0)
-    arguments = parser.parse_args()
-    print("| Machine (states) | Wrong outputs | Data allows | RPNI | EDSM | Statelab | Training errors | Seconds |")
-    print("|---|---|---|---|---|---|---|---|")
-    for path in sorted(arguments.folder.glob("*.dot")):
+    given = parser.parse_args()
+    warnings.filterwarnings("ignore", "Automaton is not input-complete")
+    heading(
+        "Machine (states)", "Wrong outputs", "Data allows", "RPNI", "EDSM", "Statelab", "Training errors", "Seconds"
+    )
+    for path in sorted(given.data.glob("mealy/*.dot")):
         truth = read_dot(Upload.from_path(path))
-        fresh = sample(truth, SampleConfig(traces=1000, length=30, seed=arguments.seed + 1_000_000))
+        fresh = sample(truth, SampleConfig(traces=1000, length=30, seed=given.seed + 1_000_000))
         for noise in (0, 0.02, 0.05):
-            walks = sample(truth, SampleConfig(traces=300, length=15, noise=noise, seed=arguments.seed))
-            exercised = {edge for given, _ in walks.pairs for edge in truth.walk(given)}
+            walks = sample(truth, SampleConfig(traces=300, length=15, noise=noise, seed=given.seed))
+            exercised = {edge for walk in walks.pairs for edge in truth.walk(walk.input)}
             started = time.perf_counter()
-            ours = last(train(walks, FsmConfig(seed=arguments.seed)))
+            ours = last(train(walks, FsmConfig(seed=given.seed)))
             seconds = time.perf_counter() - started
             machines = (peer(run_RPNI, walks), peer(run_EDSM, walks), ours.machine)
             cells = [
@@ -74,7 +72,7 @@ def main() -> None:
                 str(ours.errors),
                 f"{seconds:.0f}",
             ]
-            print("|", " | ".join(cells), "|", flush=True)
+            row(*cells)
     print(f"\nPeak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
 
 

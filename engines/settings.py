@@ -74,6 +74,11 @@ def setting(default: Value, label: str, help: str, *bounds: float, **details: An
     return dataclasses.field(default=_Unset, metadata={"setting": declared})
 
 
+def inherited(config: "type[Config]", name: str, default: Value) -> Any:
+    """Declare a parent's setting again, with another default."""
+    return dataclasses.field(default=_Unset, metadata={"setting": config.settings()[name].about(default)})
+
+
 def seed_setting() -> Any:
     return setting(0, "Seed", "The same data, settings and seed always give the same run.", 0, 2**31 - 1)
 

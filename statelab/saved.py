@@ -124,6 +124,8 @@ def _read(archive: zipfile.ZipFile, name: str) -> Result:
     learner, reader = LEARNERS[manifest["learner"]], _Reader(archive)
     snapshot = reader.read(manifest["snapshot"], learner.snapshot_type)
     snapshot.check()
+    if snapshot.step < 0 or not 0 <= snapshot.fraction <= 1:
+        raise ValueError("its position is impossible")
     return Result(learner, reader.read(manifest["origin"], Origin), reader.read(manifest["fingerprint"], str), snapshot)
 
 

@@ -18,11 +18,11 @@ csv.field_size_limit(limits.UNPACKED_BYTES)
 
 def _records(lines: list[str], delimiter: str, quote: str, escape: str | None) -> Iterator[tuple[Row, int]]:
     """Each row with the number of lines it took; 0 if its quotes were malformed and so kept as text."""
-    start = 0
+    start, padded = 0, any(f"{delimiter} {quote}" in line for line in lines[:200])
     while start < len(lines):
         base, rest = start, (lines[at] + "\n" for at in range(start, len(lines)))
         reader = csv.reader(
-            rest, delimiter=delimiter, quotechar=quote, escapechar=escape, strict=True, skipinitialspace=True
+            rest, delimiter=delimiter, quotechar=quote, escapechar=escape, strict=True, skipinitialspace=padded
         )
         try:
             for cells in reader:

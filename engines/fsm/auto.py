@@ -95,7 +95,7 @@ class _Auto:
                     continue
                 self.fraction = begun + (1 - begun) * 0.4 * wave[0].step / self.config.steps
                 yield self._numbered(lane_snapshot(self.traces, sample, wave[0], 0), note)
-            tables += [decode(*logits, sample)[0] for block in wave for logits in zip(*block.logits(), strict=True)]  # type: ignore[call-arg]
+            tables += [decode(logits, sample)[0] for block in wave for logits in zip(*block.logits(), strict=True)]
         return tables[:wanted]
 
     def _rounds(self, judge: Repair, proven: int) -> Work[None]:

@@ -24,7 +24,7 @@ def inquire(snapshot: FsmSnapshot, traces: Traces) -> Inquiry:
     searched = smallest_machines(prefix_tree(encode(traces)), min(size, 16))
     found = [snapshot.machine, *(item.machine for item in snapshot.tally.smallest)]
     rivals = list(dict.fromkeys([*found, *(table.machine(traces) for table in searched.tables)]))[:_MOST_RIVALS]
-    question = next_question(rivals, traces.inputs)
+    question = next_question(rivals, traces)
     if question and question.undefined:
         verdict = "No example takes the last step of this path, so the machine is undefined there."
     elif question:

@@ -30,7 +30,7 @@ def train(traces: Traces, config: FsmConfig, resume: FsmSnapshot | None, threads
 def lane_snapshot(traces: Traces, tape: Tape, block: Block, lane: int) -> FsmSnapshot:
     """One restart of a block as it stands."""
     config, logits = block.problem.config, [table[lane] for table in block.logits()]
-    table, order = decode(*logits, tape)  # type: ignore[call-arg]
+    table, order = decode(logits, tape)
     return FsmSnapshot(
         config=config,
         step=block.step,
@@ -49,7 +49,7 @@ def lane_snapshot(traces: Traces, tape: Tape, block: Block, lane: int) -> FsmSna
 def _counted(tally: Tally, traces: Traces, tape: Tape, block: Block, lanes: range) -> tuple[Tally, int]:
     """`tally` with these lanes added, and the lane with the fewest errors and then states."""
     T, R, s0 = block.logits()
-    tables = {lane: decode(T[lane], R[lane], s0[lane], tape)[0] for lane in lanes}
+    tables = {lane: decode((T[lane], R[lane], s0[lane]), tape)[0] for lane in lanes}
     best = min(lanes, key=lambda lane: (tables[lane].errors, len(tables[lane].targets)))
     alike: dict[bytes, list[int]] = {}
     for lane, table in tables.items():
@@ -89,7 +89,7 @@ def _many_restarts(
     total, best = config.restarts or width, resume
     tally, watch = (resume.tally, Stopwatch(resume.seconds)) if resume else (Tally(), Stopwatch())
     begin, end = config.first_restart + tally.runs, config.first_restart + total
-    decode(*(table[0] for table in Block(problem, 0).logits()), tape)  # type: ignore[call-arg]  # compiles
+    decode([table[0] for table in Block(problem, 0).logits()], tape)  # compiles
     numbers = iter(range(begin // width, -(-end // width)))
     while wave := [Block(problem, number) for number in islice(numbers, threads or CORES)]:
         while not wave[0].done:

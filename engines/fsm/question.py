@@ -7,9 +7,10 @@ from math import log2
 from typing import NamedTuple
 
 from engines.fsm.machine import Machine, Transition
-from engines.fsm.traces import Symbols
+from engines.fsm.traces import Symbols, Traces
 
 _LONGEST = 12
+_EXPLORED, _LONGEST_RUN = 10, 6
 _BEAM = 48
 _BITS_PER_SYMBOL = 0.03  # what one more symbol must gain to be worth typing
 
@@ -96,8 +97,29 @@ def _first_gap(machine: Machine, inputs: Symbols) -> tuple[Symbols, str] | None:
     return None
 
 
-def next_question(machines: Sequence[Machine], inputs: Symbols) -> Question | None:
+def _exploring(asked: Symbols, traces: Traces) -> Symbols:
+    """Lengthen a very short question with runs of symbols that no example holds.
+
+    Those can show that every machine in hand is too small, which telling them apart cannot.
+    """
+    runs = range(1, _LONGEST_RUN + 1)
+    seen = {given[at : at + n] for given, _ in traces.pairs[:500] for n in runs for at in range(len(given[:500]))}
+
+    def familiarity(word: Symbols) -> int:
+        return sum(word[-n:] in seen for n in runs)
+
+    while len(asked) < _EXPLORED:
+        seen |= {asked[at : at + n] for n in runs for at in range(len(asked))}
+        longer = min(((*asked, symbol) for symbol in traces.inputs), key=familiarity)
+        if familiarity(longer) == len(runs):
+            break
+        asked = longer
+    return asked
+
+
+def next_question(machines: Sequence[Machine], traces: Traces) -> Question | None:
     """None when the machines are complete and agree on every input."""
+    inputs = traces.inputs
     asked = _separating(machines, inputs) if len(machines) > 1 else None
     undefined = asked is None
     for machine in machines if undefined else ():
@@ -112,4 +134,5 @@ def next_question(machines: Sequence[Machine], inputs: Symbols) -> Question | No
             break
     if asked is None:
         return None
+    asked = _exploring(asked, traces)
     return Question(asked, Counter(machine.answer(asked) for machine in machines).most_common(), undefined)

@@ -1,5 +1,6 @@
 """Traces as numbers, end to end on one tape, and the way back from number tables to a `Machine`."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -94,8 +95,9 @@ def traversed(
     return kept_targets[:used], kept_outputs[:used], errors, order[:used]
 
 
-def decode(T: np.ndarray, R: np.ndarray, s0: np.ndarray, tape: Tape) -> tuple[Table, np.ndarray]:
+def decode(logits: Sequence[np.ndarray], tape: Tape) -> tuple[Table, np.ndarray]:
     """The argmax machine, and all soft states in order of first visit with the unvisited last."""
+    T, R, s0 = logits
     targets, outputs = (np.array(table.argmax(-1).T, np.int32, order="C") for table in (T, R))
     *fields, order = traversed(targets, outputs, int(s0.argmax()), tape.x, tape.y)
     unvisited = np.ones(len(s0), bool)

@@ -28,7 +28,7 @@ class TraceOptions(FileOptions):
     symbols: str = setting(
         "auto",
         "One symbol per",
-        "Whether text is cut at spaces or into characters. 'auto' takes words where each input has as many as its output.",
+        "How text is cut. 'auto' takes words where each input has as many as its output.",
         choices=("auto", "character", "word"),
     )
 
@@ -58,6 +58,14 @@ def _commas(text: str) -> Symbols:
     return tuple(word.strip() for word in text.split(","))
 
 
+def _letter_for_letter(texts: Sequence[tuple[str, str]]) -> bool:
+    """Whether, case aside, each input character always gives the same output character."""
+    if any(len(given) != len(expected) for given, expected in texts):
+        return False
+    pairs = {(a.lower(), b.lower()) for given, expected in texts for a, b in zip(given, expected, strict=True)}
+    return len(pairs) == len(dict(pairs))
+
+
 def _cut(pairs: Sequence[_Pair], symbols: str) -> list[Trace]:
     """One way of cutting serves all pairs: the one under which most inputs match their outputs."""
     texts = [(given, expected) for _, given, expected in pairs if isinstance(given, str) and isinstance(expected, str)]
@@ -68,7 +76,7 @@ def _cut(pairs: Sequence[_Pair], symbols: str) -> list[Trace]:
         ways = [(tuple, tuple)]
         if len(words) > len(cells):
             ways = [(_words, _words), (tuple, tuple), (_words, tuple), (tuple, _words)]
-            if len(set(map(len, words))) > 1 and all(len(a) == len(b) for a, b in texts):
+            if len(set(map(len, words))) > 1 and _letter_for_letter(texts):
                 ways[:2] = ways[1::-1]  # "hi there" → "HI THERE" is prose, in which a space is a symbol
         if any("," in cell for cell in cells) and all(all(_commas(cell)) for cell in cells):
             ways.insert(0, (_commas, _commas))

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from engines.settings import Config, Value, seed_setting, setting
+from engines.settings import Config, Value, inherited, seed_setting, setting
 
 
 def margin_setting(default: int) -> Any:
@@ -163,13 +163,8 @@ class AutoencoderConfig(EmbeddingConfig):
 @dataclass(frozen=True, kw_only=True)
 class VectorsConfig(EmbeddingConfig):
     s: float = specificity_setting(1.0)
-    vocabulary: int = setting(
-        10_000,
-        "Vocabulary",
-        "How many of the most frequent words become components.",
-        2,
-        1_000_000,
-        advanced=True,
-    )
+    rounds: int = inherited(EmbeddingConfig, "rounds", 3000)
+    window: int = inherited(EmbeddingConfig, "window", 12)
+    vocabulary: int = inherited(EmbeddingConfig, "vocabulary", 10_000)
     words: str = setting("", "Words", "The words to embed, separated by spaces. Empty takes the most frequent.")
     most_frequent: int = setting(200, "Most frequent", "How many words to embed when none are listed.", 3, 5000)

@@ -9,7 +9,7 @@ from engines.text.ngrams import transform
 from engines.text.tokens import tokenise
 from engines.text.words import clean, spans
 from engines.tsetlin.bank import pack
-from engines.tsetlin.snapshot import ClassifierSnapshot, evidence
+from engines.tsetlin.snapshot import ClassifierSnapshot
 
 
 class Rule(NamedTuple):
@@ -131,10 +131,15 @@ def _marks(text: str, costs: dict[str, tuple[int, float]], longest: int) -> list
 
 
 def planted_found(snapshot: ClassifierSnapshot, planted: int) -> int:
-    """How many of the artificial set's planted features some clause includes and are among their class's `planted` strongest."""
-    used = (snapshot.states >= snapshot.config.N).any(axis=(0, 1, 2))
-    found = 0
-    for number, label in enumerate(snapshot.classes):
-        strongest = np.argsort(-evidence(*snapshot.of_class(number)), kind="stable")[:planted]
-        found += sum(bool(used[feature]) and snapshot.terms[feature].startswith(f"{label}_") for feature in strongest)
-    return found
+    """How many of the artificial set's planted features are among the `planted` that count most for their class.
+
+    A feature counts for a class by the weight of the clauses that include it in that class's favour.
+    """
+    voters, features = snapshot.voters[-1], np.arange(len(snapshot.terms))
+    direction = voters.holding(0, features).astype(np.int8) - voters.holding(1, features)
+    support = np.array([voters.weights_for(number) @ direction for number in range(len(snapshot.classes))])
+    return sum(
+        bool(lead[feature] > 0) and snapshot.terms[feature].startswith(f"{label}_")
+        for label, lead in zip(snapshot.classes, support - support.mean(axis=0), strict=True)
+        for feature in np.argsort(-lead, kind="stable")[:planted]
+    )

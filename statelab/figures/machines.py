@@ -296,6 +296,7 @@ def histogram(runs: Mapping[str, int]) -> Panel:
         "x": list(range(len(runs))),
         "y": list(runs.values()),
         "text": list(runs.values()),
+        "textangle": 0,
         "marker": {"color": [WRONG if size == "error" else ACCENT for size in runs]},
         "hoverinfo": "y",
     }

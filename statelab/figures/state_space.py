@@ -145,7 +145,7 @@ def state_space(snapshot: TsetlinSnapshot, of_class: int = 0, clause: int | None
     ]
     marker = {
         "xref": "paper",
-        "x": 1,
+        "x": 0.25,
         "y": n,
         "text": f"included: N = {n} and above",
         "showarrow": False,

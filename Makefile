@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN = .venv/bin
+
+.PHONY: run test lint bench pictures
+
+run: .venv/.installed
+	$(BIN)/statelab $(ARGS)
+
+test: .venv/.installed-dev
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# docs/performance.md says what DATA must hold. ONLY picks some of the benchmarks.
+ONLY ?= tsetlin_speed fsm_speed scaling dashboard classroom noisy_traces word_vectors
+bench: .venv/.installed-dev .peers/.installed
+	@test -d "$(DATA)" || { echo "Give the data folder: make bench DATA=path"; exit 2; }
+	for name in $(ONLY); do $(BIN)/python -m benchmarks.$$name "$(DATA)" || exit; done
+
+pictures: .venv/.installed-dev
+	$(BIN)/python -m benchmarks.pictures
+
+.venv/.installed: pyproject.toml requirements.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/.installed-dev: .venv/.installed
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	touch $@
+
+.peers/.installed: benchmarks/requirements-peers.txt
+	$(PYTHON) -m venv .peers
+	.peers/bin/python -m pip install --quiet -r $<
+	touch $@

@@ -1,0 +1,43 @@
+import json
+import os
+import sys
+import tempfile
+
+import pytest
+from hypothesis import settings
+
+from tests.support import as_csv, topical_corpus
+
+_cache = tempfile.TemporaryDirectory(prefix="statelab-tests-", ignore_cleanup_errors=True)
+os.environ["STATELAB_CACHE"] = _cache.name
+
+settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    return topical_corpus()
+
+
+@pytest.fixture
+def corpus_file(corpus, tmp_path):
+    path = tmp_path / "topics.csv"
+    path.write_text(as_csv(corpus))
+    return path
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys):
+    """Runs a command in this process. Returns its JSON or text, or with `fails=True` its error message."""
+    from statelab.cli import main
+
+    def run(*words, fails=False):
+        monkeypatch.setattr(sys, "argv", ["statelab", *map(str, words)])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        out, err = capsys.readouterr()
+        assert ended.value.code == (2 if fails else 0), err
+        return err if fails else json.loads(out) if "--json" in words else out
+
+    return run

@@ -1,0 +1,101 @@
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pytest
+
+from benchmarks import plain_fsm
+from engines.fsm import block
+from engines.fsm.config import FsmConfig
+from engines.fsm.descent import Logits, gradients
+from engines.fsm.learn import train
+from engines.fsm.sample import SampleConfig, sample
+from engines.fsm.soft import SoftMachine
+from engines.fsm.tape import encode
+from engines.fsm.tasks import TASKS
+from engines.fsm.trace_files import parse_traces
+from engines.stream import last, snapshots
+from tests.support import random_machine
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_on_one_hot_tables_both_forward_passes_equal_a_discrete_simulation(seed):
+    machine = random_machine(5, 3, 4, seed)
+    traces = sample(machine, SampleConfig(traces=1, length=40, seed=seed))
+    outputs = tuple(f"out{number}" for number in range(4))
+    soft, tape = SoftMachine.from_machine(machine, traces.inputs, outputs), encode(traces)
+    states, produced = soft.run(tape.x[1:])
+    walked = machine.walk(traces.pairs[0].input)
+    np.testing.assert_array_equal(states[1:], np.eye(5)[[int(edge.target) for edge in walked]])
+    np.testing.assert_array_equal(produced, np.eye(4)[[outputs.index(edge.output) for edge in walked]])
+
+    logits = Logits(*(jnp.array(1e4 * table[..., None]) for table in (soft.T, soft.R, soft.s0)))
+    y = np.append(0, produced.argmax(axis=1))
+    gradient, ((error,), _) = gradients(logits, tape.x, y, len(y), 0.01, False)
+    assert error == 0
+    assert all(np.isfinite(part).all() for part in gradient), "the entropy's gradient must be finite at probability 0"
+
+
+@pytest.mark.parametrize("log_loss", [False, True])
+def test_the_written_backward_pass_equals_autodiff(log_loss):
+    random, tape = np.random.default_rng(0), encode(parse_traces("abcab\nxyyxx\ncca\nyxy"))
+    tables = tuple(jnp.array(random.normal(size=shape), jnp.float32) for shape in ((3, 4, 4), (3, 4, 2), (4,)))
+
+    def obvious(logits):
+        T, R, s0 = map(jax.nn.softmax, logits)
+        states, error = [], 0
+        for x, y in zip(tape.x, tape.y, strict=True):
+            if x != 3:
+                p = states[-1] @ R[x]
+                error += -jnp.log(p[y] + 0.01) / 8 if log_loss else ((p - jnp.eye(2)[y]) ** 2).sum()
+            states.append(s0 if x == 3 else states[-1] @ T[x])
+        mean = jnp.stack(states).mean(axis=0)
+        return error - 0.3 * (mean * jnp.log(mean)).sum()
+
+    x, y = np.pad(tape.x, (0, 6), constant_values=3), np.pad(tape.y, (0, 6))
+    ours, terms = gradients(Logits(*(table[..., None] for table in tables)), x, y, len(tape.x), 0.3, log_loss)
+    np.testing.assert_allclose(terms[0] + 0.3 * terms[1], obvious(tables), rtol=1e-5)
+    for mine, theirs in zip(ours, jax.grad(obvious)(tables), strict=True):
+        np.testing.assert_allclose(mine[..., 0], theirs, atol=1e-5)
+
+
+def test_adam_steps_equal_the_plain_version():
+    tape = encode(TASKS[9].traces)
+    fast = block.Block(block.Problem([tape], 8, FsmConfig(recipe="post", noise=0.5)), 0)
+    expected = plain_fsm.train(fast.logits(), np.eye(2)[tape.x[1:]], np.eye(2)[tape.y[1:]], steps=4)
+    fast.advance(4)
+    for mine, theirs in zip(fast.logits(), expected, strict=True):
+        assert np.quantile(np.abs(mine - theirs), 0.999) < 1e-3
+
+
+def test_new_strings_and_continuous_settings_do_not_recompile():
+    compilations = []
+    jax.monitoring.register_event_duration_secs_listener(
+        lambda event, _, **__: compilations.append(event) if "compile" in event else None
+    )
+    config = FsmConfig(recipe="post", restarts=1, steps=5, states=5)
+    last(train(TASKS[0].traces, config))
+    assert compilations
+    compilations.clear()
+    last(train(parse_traces("abba" * 10 + "\n" + "xyyx" * 10 + "\nb\ny"), config))
+    last(
+        train(TASKS[5].traces, config.but(entropy_weight=1, lazy_bias=0, learning_rate=0.1, beta1=0.9, steps=7, seed=3))
+    )
+    assert compilations == []
+
+
+@pytest.mark.parametrize(("task", "size", "runs", "errors"), [(0, "2", 979, 1), (2, "3", 516, 2), (9, "4", 212, 31)])
+def test_the_post_recipe_matches_the_published_counts(task, size, runs, errors):
+    histogram = last(train(TASKS[task].traces, FsmConfig(recipe="post", restarts=1000))).tally.named_histogram()
+    assert sum(histogram.values()) == 1000
+    assert abs(histogram[size] - runs) <= 70
+    assert abs(histogram.get("error", 0) - errors) <= 70
+
+
+def test_each_gallery_machine_is_found_again_by_its_restart_alone():
+    config = FsmConfig(recipe="post", restarts=300)
+    gallery = last(train(TASKS[9].traces, config)).tally.smallest
+    assert len(gallery) > 1
+    for found in gallery[:3]:
+        alone = list(snapshots(train(TASKS[9].traces, config.but(restarts=1, first_restart=found.restart))))
+        assert [snapshot.step for snapshot in alone] == list(range(401))
+        assert alone[-1].machine == found.machine

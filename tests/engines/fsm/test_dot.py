@@ -1,0 +1,55 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from engines.errors import InputError
+from engines.fsm.dot import read_dot, to_dot
+from engines.fsm.machine import Machine, Transition
+from tests.support import equivalent, upload
+
+EXPECTED = Machine(
+    ("b", "a"),
+    (Transition("a", "go", "x & y", "b"), Transition("b", "go", "ok", "a"), Transition("b", "stop", "ok", "a")),
+)
+
+
+def read(body, encoding="utf-8"):
+    return read_dot(upload("m.dot", "digraph g {\r\n" + body + "\r\n}", encoding))
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        'a -> b [label="go/x & y"]; b -> a [label="go / ok"]; b -> a [label="stop/ ok"]; __start0 -> b',
+        "a -> b [label=<go<br />x &amp; y>]; b -> a [label=<go | stop<br/>ok>]; __start0 -> b [label=<hi<br/>there>]",
+        'i [shape=point]; i -> b /* start */ a -> b [label="go/x & y"] edge [label="go/ok\\nstop/ok"] b -> a',
+        "__start0 -> b; a -> b [label=<<b>go</b>/x &amp; y>]; b -> a [label=<<table><tr><td>go</td><td>/</td>"
+        "<td>ok</td></tr><tr><td>stop</td><td>/</td><td>ok</td></tr></table>>]",
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_the_ways_people_write_a_machine(body, encoding):
+    assert read(body, encoding) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ("a -> [", "not valid DOT"),
+        ('a -> b [label="0/1"]', "exactly one start state"),
+        ('__start0 -> a; a -> b [label="0"]', "Label it input/output"),
+        ('__start0 -> a; a -> b [label="0/1"]; a -> a [label="0/0"]', "two different edges"),
+    ],
+)
+def test_a_bad_machine_gets_the_cause(body, cause):
+    with pytest.raises(InputError, match=cause):
+        read(body)
+
+
+SYMBOL = st.text("ab01 \"'<>/\\&;#{}]\n£", min_size=1, max_size=5)
+
+
+@given(st.dictionaries(SYMBOL, SYMBOL, min_size=1, max_size=4))
+def test_any_symbols_survive_export_and_import(outputs):
+    machine = Machine(("A",), tuple(Transition("A", x, y, "A") for x, y in outputs.items()))
+    assert equivalent(read_dot(upload("m.dot", to_dot(machine))), machine)

@@ -1,0 +1,98 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.feature_selection import chi2
+
+from engines.errors import InputError
+from engines.stream import last
+from engines.text import tokens
+from engines.text.corpus import Corpus
+from engines.text.dataset import dataset
+from engines.text.ngrams import select, transform
+from engines.text.vocabulary import word_matrix
+from engines.text.words import clean, spans
+from engines.tsetlin import text_classifier
+from engines.tsetlin.config import ClassifierConfig
+from tests.support import topical_corpus
+
+
+def words(text):
+    return [span.word for span in spans(clean(text)) if span.word]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Not good.<br /><br />Don’t go &amp; pay £5", ["not", "good", "don't", "go", "pay", "£", "5"]),
+        ("a <b and c> d <user@host>", ["a", "b", "and", "c", "d", "user", "host"]),
+        ("Cafe\u0301 CAFÉ", ["café", "café"]),
+        ("यह फ़िल्म अच्छी है।", ["यह", "फ़िल्म", "अच्छी", "है"]),
+        ("好电影。ok", ["好", "好电", "电", "电影", "影", "ok"]),
+        ("หนังดี", ["หนั", "นัง", "งดี"]),
+    ],
+)
+def test_words_in_any_script(text, expected):
+    assert words(text) == expected
+
+
+@given(st.lists(st.text("ab É.!'\n\u00a0<>/&;好き\"", max_size=25), min_size=1, max_size=4))
+def test_the_bulk_tokeniser_equals_the_plain_one(texts):
+    found = tokens.tokenise(texts)
+    for at, text in enumerate(texts):
+        bulk = [found.words[word] for word in found.ids[found.starts[at] : found.starts[at + 1]]]
+        assert bulk == [span.word for span in spans(clean(text))] + [""]
+
+
+def test_selection_equals_scikit_learns_on_the_training_rows(corpus):
+    rows, labels = np.arange(0, 300, 2), np.unique(corpus.labels, return_inverse=True)[1]
+    terms, matrix = select(corpus.tokens, rows, labels[rows], 3, 200)
+    vectoriser = CountVectorizer(ngram_range=(1, 3), binary=True)
+    scores = chi2(vectoriser.fit_transform([corpus.texts[row] for row in rows]), labels[rows])[0]
+    columns = [vectoriser.vocabulary_[term] for term in terms]
+    np.testing.assert_allclose(scores[columns], np.sort(scores)[::-1][:200])
+    assert (vectoriser.transform(corpus.texts)[:, columns] != matrix).nnz == 0
+    assert (transform(corpus.tokens, terms) != matrix).nnz == 0
+
+
+def test_held_out_rows_have_no_say_in_the_features(corpus):
+    rows, labels = np.arange(0, 300, 2), np.arange(150) % 2
+    other = [text if at % 2 == 0 else "something else entirely" for at, text in enumerate(corpus.texts)]
+    assert select(corpus.tokens, rows, labels, 2, 50)[0] == select(tokens.tokenise(other), rows, labels, 2, 50)[0]
+
+
+def test_a_file_sorted_by_label_is_split_evenly(corpus):
+    data = dataset(corpus, 1, 100, 0.25)
+    assert [np.bincount(part.labels).tolist() for part in (data.train, data.validation, data.test)] == [
+        [60] * 3,
+        [20] * 3,
+        [20] * 3,
+    ]
+
+
+def test_changing_s_or_t_does_not_vectorise_again(monkeypatch):
+    corpus = topical_corpus()
+    first = last(text_classifier.train(corpus, ClassifierConfig(epochs=1)))
+    for name in ("engines.text.tokens.tokenise", "engines.text.dataset.select"):
+        monkeypatch.setattr(name, None)
+    assert last(text_classifier.train(corpus, ClassifierConfig(epochs=1, s=3, T=9, seed=1))).terms is first.terms
+
+
+def test_units_are_sentences_or_documents():
+    corpus = Corpus(("Cats purr. Dogs bark!", "Fish swim"))
+    assert [word_matrix(corpus, 99, sentences, False).matrix.shape for sentences in (True, False)] == [(3, 6), (2, 6)]
+
+
+@pytest.mark.parametrize(
+    ("corpus_", "cause"),
+    [
+        (Corpus(("a", "b"), ("x", "x")), "Every document has the label 'x'"),
+        (Corpus(("a", "b", "c"), ("x", "x", "y")), "'y' has only one example"),
+        (Corpus(("-", "?", "*", "+"), ("x", "x", "y", "y")), "vocabulary is empty"),
+        (Corpus(tuple("abcd"), tuple("xxyy"), Corpus(("a",), ("z",))), "the label 'z'"),
+    ],
+)
+def test_corpora_that_cannot_train_a_classifier(corpus_, cause):
+    with pytest.raises(InputError, match=cause):
+        dataset(corpus_, 2, 100, 0)

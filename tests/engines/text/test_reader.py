@@ -1,0 +1,215 @@
+import csv
+import gzip
+import io
+import json
+import tarfile
+import zipfile
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from engines import limits
+from engines.errors import InputError
+from engines.text.reader import CorpusOptions, read_corpus
+from tests.support import upload
+
+ROWS = [
+    ("A fine film, and only £5 at the café", "pos"),
+    ("NA", "neg"),
+    ('She said "no"; it is not good', "neg"),
+    ("00101", "pos"),
+    ("It's the best thing I saw this year", "pos"),
+    ("Dull from the start to the end", "neg"),
+]
+FRAME = pd.DataFrame(ROWS, columns=["text", "label"])
+
+
+def table(rows, **dialect):
+    csv.writer(text := io.StringIO(), **dialect).writerows(rows)
+    return text.getvalue()
+
+
+def written(write):
+    write(file := io.BytesIO())
+    return file.getvalue()
+
+
+def zipped(members):
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return file.getvalue()
+
+
+def tarred(members):
+    with tarfile.open(fileobj=(file := io.BytesIO()), mode="w:gz") as archive:
+        for name, content in members.items():
+            entry = tarfile.TarInfo(name)
+            entry.size = len(content.encode())
+            archive.addfile(entry, io.BytesIO(content.encode()))
+    return file.getvalue()
+
+
+def read(name, content, encoding="utf-8", **options):
+    return read_corpus([upload(name, content, encoding)], CorpusOptions.of(options))
+
+
+def rows_of(reading):
+    return list(zip(reading.corpus.texts, reading.corpus.labels, strict=True))
+
+
+HEADED = [("text", "label"), *ROWS]
+FOLDERS = {f"reviews/{label}/{at}.txt": text for at, (text, label) in enumerate(ROWS)}
+FORMS = {
+    "plain.csv": table(HEADED),
+    "semicolons.csv": table(HEADED, delimiter=";"),
+    "declared.csv": "sep=|\n" + table(HEADED, delimiter="|"),
+    "quoted.csv": table(HEADED, quoting=csv.QUOTE_ALL, lineterminator="\r"),
+    "single-quoted.csv": table(HEADED, quotechar="'", quoting=csv.QUOTE_ALL),
+    "escaped.csv": table(HEADED, doublequote=False, escapechar="\\", quoting=csv.QUOTE_ALL),
+    "headless.csv": table(ROWS),
+    "odd-header.csv": table([("v2", "v1"), *ROWS]),
+    "titled.csv": table(
+        [("Reviews, 2024",), (), ("Exported by", "me"), (" Text ", "LABEL"), *ROWS[:3], ("", ""), *ROWS[3:]]
+    ),
+    "labels.csv": table([("text", "label"), *ROWS[:4], (ROWS[4][0], " Pos"), (ROWS[5][0], "NEG ")]),
+    "twice.csv": table(HEADED[:4] + HEADED[:1] + HEADED[4:]),
+    "indexed.csv": FRAME.to_csv(),
+    "no-suffix": "".join(f"{label}\t{text}\n" for text, label in ROWS),
+    "fasttext.txt": "".join(f"__label__{label} {text}\n" for text, label in ROWS),
+    "lines.jsonl": FRAME.to_json(orient="records", lines=True),
+    "by-label.json": json.dumps({label: [text for text, other in ROWS if other == label] for label in ("pos", "neg")}),
+    **{f"{orient}.json": FRAME.to_json(orient=orient) for orient in ("records", "columns", "split", "index", "table")},
+    "table.parquet": written(FRAME.to_parquet),
+    "book.xlsx": written(lambda file: FRAME.to_excel(file, index=False, startrow=2, startcol=1)),
+    "packed.csv.gz": gzip.compress(table(HEADED).encode()),
+    "one.zip": zipped({"data/reviews.csv": table(HEADED), "__MACOSX/._reviews.csv": b"\0\5"}),
+    "folders.zip": zipped(FOLDERS | {"reviews/README": "About", "reviews/pos/.DS_Store": b"\0"}),
+    "folders.tar.gz": tarred(FOLDERS),
+}
+
+
+@pytest.mark.parametrize("name", FORMS)
+def test_every_form_gives_the_clean_corpus(name):
+    assert sorted(rows_of(read(name, FORMS[name]))) == sorted(ROWS)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32", "cp1252"])
+def test_encodings(encoding):
+    assert rows_of(read("a.csv", table(HEADED), encoding)) == ROWS
+
+
+def test_other_code_pages_are_guessed_or_can_be_chosen():
+    assert read("a.txt", "Очень хороший фильм", "cp1251").corpus.texts == ("Очень хороший фильм",)
+    content = "这部电影非常好看".encode("gb18030")
+    assert read_corpus([upload("a.txt", content)], CorpusOptions(encoding="gb18030")).corpus.texts == (
+        "这部电影非常好看",
+    )
+
+
+@pytest.mark.parametrize("closing", ['six feet 2"', "nothing"])
+@pytest.mark.parametrize("delimiter", ",\t")
+def test_a_stray_quote_swallows_no_row(delimiter, closing):
+    rows = [
+        ("ham", "one two"),
+        ("spam", "buy it"),
+        ("ham", '"open only'),
+        ("spam", "win now"),
+        ("ham", closing),
+        ("spam", "a b"),
+        ("ham", "c d"),
+    ]
+    reading = read("a.csv", "".join(delimiter.join(row) + "\n" for row in rows))
+    assert rows_of(reading) == [row[::-1] for row in rows]
+
+
+def test_spilled_text_is_rejoined_and_skipped_rows_are_counted():
+    reading = read("a.csv", "label,text,,\npos,good,,\nneg,bad, sad, and long\n\npos,,,\n,orphan,,\nneg,poor,,\n")
+    assert reading.corpus.texts == ("good", "bad, sad, and long", "poor")
+    assert sorted(reading.notes.items()) == [
+        ("skipped: empty row", 1),
+        ("skipped: no label", 1),
+        ("skipped: no text", 1),
+        ("text had spilled into further columns and was rejoined", 1),
+    ]
+
+
+@pytest.mark.parametrize(("unit", "count"), [("auto", 3), ("paragraph", 2), ("sentence", 4), ("file", 1)])
+def test_plain_text_is_cut_as_asked(unit, count):
+    assert (
+        len(read("a.txt", "Well, one. Yes, two\nand, three.\n\nSo, four. Five, too.\n", document=unit).corpus) == count
+    )
+
+
+def test_files_side_by_side_are_classes():
+    reading = read_corpus([upload("pos.txt", "good\nfine"), upload("neg.txt", "bad")])
+    assert reading.corpus.balance == {"neg": 1, "pos": 2}
+
+
+def test_two_possible_labels_need_a_choice():
+    content = table([("mood", "genre", "words"), *((label, label + "!", text) for text, label in ROWS)])
+    with pytest.raises(InputError, match="any of 'mood', 'genre' could be the label"):
+        read("a.csv", content).labelled()
+    assert rows_of(read("a.csv", content, label_column="Mood")) == ROWS
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.png", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "binary file"),
+        ("a.txt", b"", "no documents"),
+        ("a.csv", b"text,label\n", "no documents"),
+        ("a.zip", FORMS["one.zip"][:60], "damaged"),
+        ("a.gz", FORMS["packed.csv.gz"][:40], "damaged"),
+        ("a.parquet", FORMS["table.parquet"][:200], "damaged"),
+        ("a.docx", zipped({"[Content_Types].xml": ""}), "office document"),
+        ("a.txt", b"__label__a __label__b text", "line 1: a document has 2 labels"),
+    ],
+    ids=lambda value: str(value)[:12],
+)
+def test_bad_files_get_the_cause(name, content, cause):
+    with pytest.raises(InputError, match=cause):
+        read(name, content)
+
+
+@pytest.mark.parametrize(
+    "pack",
+    [
+        lambda data: gzip.compress(data),
+        lambda data: zipped({"a": gzip.compress(data)}),
+        lambda data: zipped({"a": data}),
+    ],
+)
+def test_an_archive_is_refused_by_its_unpacked_size(monkeypatch, pack):
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", limits.MB)
+    with pytest.raises(InputError, match="unpacks to more than the limit of 1 MB"):
+        read("bomb", pack(b"a" * 2 * limits.MB))
+
+
+def test_an_archives_paths_are_never_written(tmp_path):
+    reading = read("a.tgz", tarred({f"{tmp_path}/x/1.txt": "one", f"{tmp_path}/y/1.txt": "two"}))
+    assert reading.corpus.balance == {"x": 1, "y": 1}
+    assert not list(tmp_path.iterdir())
+
+
+TEXT = st.text("abc é£,;\t|\"'\n", min_size=1, max_size=30).map(str.strip).filter(bool)
+
+
+@given(
+    st.lists(st.tuples(TEXT, st.sampled_from(["x", "NA", "007"])), min_size=1, max_size=12), st.sampled_from(",;\t|")
+)
+def test_any_well_formed_table_is_read_exactly(rows, delimiter):
+    assert rows_of(read("a.csv", table([("text", "label"), *rows], delimiter=delimiter))) == rows
+
+
+@given(
+    st.binary(max_size=60) | st.text('ab,;\t\n"[]{}:1 ', max_size=60).map(str.encode),
+    st.sampled_from(["a.csv", "a.json", "a"]),
+)
+def test_any_bytes_are_read_or_refused_plainly(content, name):
+    try:
+        assert all(read(name, content).corpus.texts)
+    except InputError as error:
+        assert name in str(error)

@@ -1,0 +1,135 @@
+"""The fast kernels against `rules.update`, state for state, given the same random draws."""
+
+import numpy as np
+import pytest
+from scipy import sparse
+
+from engines.tsetlin.autoencoder import Autoencoder, words_for
+from engines.tsetlin.bank import half_words
+from engines.tsetlin.chance import draw, mask_pool, spelled_out
+from engines.tsetlin.classifier import ClauseBanks
+from engines.tsetlin.config import AutoencoderConfig, ClassifierConfig
+from engines.tsetlin.rules import Draws, Rules, update
+
+
+def problem(features, rows=60, classes=3):
+    random = np.random.default_rng(features)
+    labels = np.arange(rows) % classes
+    dense = random.random((rows, features)) < 3 / features
+    dense[np.arange(rows), labels] = True
+    return dense, labels
+
+
+def slow_epochs(config, dense, labels, draws_for):
+    """The classifier's schedule, with the obvious rules in place of the kernel."""
+    banks = ClauseBanks.fresh(config, dense.shape[1], labels.max() + 1)
+    states, weights, events = banks.state()
+    states = states.reshape(*states.shape[:2], -1).astype(int)
+    rules = Rules(config.N, config.T, config.boost, config.literal_budget, not config.coalesced)
+    usable = np.repeat([True, config.negations], dense.shape[1])
+    for epoch in range(config.epochs):
+        plan, awake, keys = banks.schedule(labels, epoch)
+        for position, (document, wrong, right) in enumerate(plan):
+            for label, number in ((True, right), (False, wrong)):
+                bank, output = divmod(number, weights.shape[1])
+                draws = draws_for(draw(keys[bank], 2 * position + label))
+                result = update(
+                    rules, states[bank], weights[bank, output], dense[document], label, draws, awake[bank], usable
+                )
+                states[bank], weights[bank, output] = result.states, result.weights
+                events[bank] += np.eye(4, 3, dtype=int)[result.feedback]
+    return states.reshape(*states.shape[:2], 2, -1), weights, events
+
+
+def fast_epochs(config, dense, labels):
+    banks = ClauseBanks.fresh(config, dense.shape[1], labels.max() + 1)
+    for epoch in range(config.epochs):
+        for begin, end in ((0, 7), (7, len(labels))):
+            list(banks.learn(sparse.csr_array(dense), labels, epoch, begin, end))
+    return banks
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"s": 1},
+        {"s": 3.5, "N": 3},
+        {"s": 4, "N": 2048, "boost": False},
+        {"s": 2, "N": 1, "literal_budget": 2},
+        {"s": 5, "negations": False, "clause_drop": 0.4},
+        {"s": 3, "coalesced": True},
+        {"s": 1000, "T": 1000, "epochs": 8, "N": 128},
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("features", [9, 700])
+def test_the_classifier_kernel(settings, features):
+    config = ClassifierConfig.of({"clauses": 7, "T": 6, "epochs": 2} | settings)
+    dense, labels = problem(features)
+    pool = mask_pool(config.s, 2 * half_words(features), config.seed)
+    expected = slow_epochs(config, dense, labels, lambda key: spelled_out(key, pool, 7, features, half_words(features)))
+    banks = fast_epochs(config, dense, labels)
+    assert expected[2].sum(axis=(0, 1)).all(), "every kind of feedback should have occurred"
+    for ours, theirs in zip(banks.state(), expected, strict=True):
+        np.testing.assert_array_equal(ours, theirs)
+
+    included = (expected[0] >= config.N).reshape(*expected[0].shape[:2], -1)
+    fired = ~np.einsum("bcl,dl->dbc", included, np.hstack([~dense, dense])) & included.any(axis=-1)
+    votes = np.einsum("dbc,boc->dbo", fired, expected[1]).reshape(len(dense), -1)
+    np.testing.assert_array_equal(banks.voters().votes(sparse.csr_array(dense)), votes)
+
+
+@pytest.mark.parametrize("settings", [{"s": 1, "T": 5}, {"s": 5, "literal_budget": 3}, {"s": 3, "N": 4}], ids=str)
+def test_the_autoencoder_kernel(corpus, settings):
+    config = AutoencoderConfig.of({"clauses": 6, "window": 3} | settings)
+    data = words_for(corpus, config)
+    dense, target = data.matrix.toarray(), data.index["ship"]
+    fast, size = Autoencoder(data, target, config), len(data.words)
+    states, weights = fast.states.reshape(6, -1).astype(int), fast.bank.weights[0].copy()
+    for round_ in range(200):
+        step = draw(fast.key, round_)
+        label = draw(step, 0) % 2 == 1
+        units = np.flatnonzero(dense[:, target] == label)
+        union = dense[[units[draw(draw(step, 1), pick) % len(units)] for pick in range(3)]].any(axis=0)
+        awake = np.array([draw(draw(step, 2), clause) % config.T for clause in range(6)]) >= abs(weights)
+        draws = spelled_out(draw(step, 3), fast.pool, 6, size, half_words(size))
+        rules = Rules(config.N, config.T, budget=config.literal_budget, signed=False)
+        states, weights, *_ = update(
+            rules, states, weights, union, label, draws, awake, np.tile(np.arange(size) != target, 2)
+        )
+    fast.learn(0, 77)
+    fast.learn(77, 200)
+    np.testing.assert_array_equal(fast.states.reshape(6, -1), states)
+    np.testing.assert_array_equal(fast.bank.weights[0], weights)
+    assert (fast.states[:, :, target] == config.N - 1).all()
+
+
+@pytest.mark.parametrize("s", [1.5, 5, 100])
+def test_pooled_masks_have_the_right_rate_and_are_independent(s):
+    pool, p = mask_pool(s, 16, 0), 1 / s
+    masks = np.array([spelled_out(draw(1, key), pool, 2, 100, 8).rare for key in range(5000)])
+    assert np.abs(masks.mean(axis=0) - p).max() < 5 * np.sqrt(p * (1 - p) / len(masks))
+    columns = np.hstack([masks[:-1].reshape(len(masks) - 1, -1), masks[1:, 0]])  # literals, clauses and updates
+    correlations = np.corrcoef(columns.T)[np.triu_indices(columns.shape[1], 1)]
+    assert abs(correlations.mean()) < 0.002
+    assert correlations.std() < 1.1 / np.sqrt(len(masks))
+
+
+def test_pooled_masks_learn_as_fresh_random_numbers_do():
+    (dense, labels), random = problem(30, rows=150), np.random.default_rng(0)
+
+    def fresh(_):
+        return Draws(random.random(10), random.random(10), random.random((10, 60)) < 1 / 4)
+
+    def measures(states, weights, events):
+        voters = ClauseBanks(config, states.astype(np.uint8), weights, events).voters()
+        right = voters.votes(sparse.csr_array(dense)).argmax(axis=1) == labels
+        return [100 * right.mean(), *np.quantile(states, [0.1, 0.5, 0.9], axis=(0, 1, 3)).ravel()]
+
+    pooled, slow = [], []
+    for seed in range(20):
+        config = ClassifierConfig(clauses=10, T=10, s=4, epochs=3, seed=seed)
+        pooled.append(measures(*fast_epochs(config, dense, labels).state()))
+        slow.append(measures(*slow_epochs(config, dense, labels, fresh)))
+    standard_error = np.sqrt((np.var(pooled, axis=0) + np.var(slow, axis=0)) / len(slow))
+    assert (abs(np.mean(pooled, axis=0) - np.mean(slow, axis=0)) <= 3 * standard_error).all()

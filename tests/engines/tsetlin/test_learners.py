@@ -1,0 +1,97 @@
+import numpy as np
+import pytest
+
+from engines.errors import InputError
+from engines.stream import last
+from engines.text.artificial import ArtificialConfig, artificial
+from engines.text.corpus import Corpus
+from engines.text.ngrams import transform
+from engines.text.tokens import tokenise
+from engines.tsetlin import autoencoder, text_classifier
+from engines.tsetlin.bank import half_words, make_bank, pack
+from engines.tsetlin.chance import draw, mask_pool
+from engines.tsetlin.config import AutoencoderConfig, ClassifierConfig, VectorsConfig
+from engines.tsetlin.explain import explain, planted_found, read_clause
+from engines.tsetlin.kernels import learn
+from engines.tsetlin.microscope import MicroscopeConfig, examples, moments
+from engines.tsetlin.rules import Rules
+from statelab.sweeps.embedding import embed
+from tests.support import TOPICS, topical_corpus
+
+
+def test_a_words_context_is_its_topic(corpus):
+    snapshot = last(autoencoder.train(corpus, AutoencoderConfig(word=" Ship", window=2)))
+    assert {word for word, _ in snapshot.context(7)} == set(TOPICS["sea"]) - {"ship"}
+
+
+@pytest.mark.parametrize(
+    ("word", "cause"),
+    [
+        ("shop", "not in the vocabulary.*ship"),
+        ("", "type one word"),
+        ("the", "stop words"),
+        ("cat", "in every sentence"),
+    ],
+)
+def test_a_word_that_cannot_be_learned(word, cause):
+    with pytest.raises(InputError, match=cause):
+        last(autoencoder.train(Corpus(("the cat ship", "the cat sail")), AutoencoderConfig(word=word)))
+
+
+def test_too_large_a_machine_is_refused_before_any_text_is_analysed():
+    corpus = topical_corpus()
+    with pytest.raises(InputError, match="Lower the clauses or the features"):
+        next(text_classifier.train(corpus, ClassifierConfig(clauses=100_000, features=100_000)))
+
+
+@pytest.mark.parametrize("settings", [{}, {"s": 4, "T": 20}, {"coalesced": True}, {"average": 3}], ids=str)
+def test_an_explanation_adds_up_to_the_decision(corpus, settings):
+    snapshot = last(text_classifier.train(corpus, ClassifierConfig.of(settings)))
+    for text in ("A <b>cow</b> in the BARN, with hay.", "tram ship", "", *corpus.texts[::60]):
+        found, matrix = explain(snapshot, text, most_clauses=10_000), transform(tokenise([text]), snapshot.terms)
+        votes = sum(voters.votes(matrix) for voters in snapshot.voters)[0]
+        np.testing.assert_array_equal(found.votes_for + found.votes_against, votes)
+        assert [sum(c.weight for c in found.fired if c.for_class == number) for number in range(3)] == votes.tolist()
+        assert snapshot.classes[found.winner] == snapshot.predict([text])[0]
+
+
+def test_the_marked_words_are_those_that_eliminated_other_classes(corpus):
+    snapshot = last(text_classifier.train(corpus, ClassifierConfig(ngrams=1)))
+    found = explain(snapshot, "A <b>cow</b> in the BARN.")
+    assert snapshot.classes[found.winner] == "farm"
+    assert [found.text[mark.start : mark.end] for mark in found.marks] == ["cow", "BARN"]
+    assert all(mark.eliminated != found.winner for mark in found.marks)
+
+
+def test_a_long_clause_reads_as_its_strongest_few_and_a_count():
+    states = np.array([np.zeros(300), np.arange(300) + 10], np.uint16)
+    rule = read_clause(states, 10, tuple(map(str, range(300))), shown=2)
+    assert (rule.forbidden, rule.rest) == (["299", "298"], ["298 more negations"])
+
+
+def test_planted_features_are_found():
+    snapshot = last(text_classifier.train(artificial(ArtificialConfig(examples=2000, planted=5)), ClassifierConfig()))
+    assert planted_found(snapshot, 5) == 10
+
+
+def test_vectors_put_a_topics_words_together(corpus):
+    vectors = last(embed(corpus, VectorsConfig(most_frequent=40, window=2, rounds=600))).vectors
+    assert {word for word, _ in vectors.neighbours("cow", 3)} <= set(TOPICS["farm"])
+    assert {word for word, _ in vectors.shared_context("cow", "barn", 4)} <= set(TOPICS["farm"])
+    header, first, *_ = vectors.word2vec_lines()
+    assert header == f"40 {len(vectors.terms)}\n"
+    np.testing.assert_allclose(np.array(first.split()[1:], float), vectors.of(first.split()[0]), atol=1e-4)
+
+
+def test_the_microscope_shows_what_the_kernel_does():
+    config = MicroscopeConfig(examples=60).handing(3, ["bad"], True)
+    shown = list(moments(config))
+    assert shown[15].example.features.tolist() == [False, True, False]
+    bank = make_bank(
+        shown[0].states.reshape(4, 2, 3), shown[0].weights[None], np.zeros((4, 3)), np.ones((2, 3), bool), config.N
+    )
+    pool, awake = mask_pool(config.s, 2 * half_words(3), 0), np.ones(4, bool)
+    for position, (features, label) in enumerate(examples(config)):
+        scratch = np.zeros(bank.usable.size, np.uint64), np.zeros(4, bool)
+        learn(bank, Rules(config.N, config.T), pool, pack(features), 0, bool(label), awake, draw(0, position), *scratch)
+        np.testing.assert_array_equal(bank.states[..., :3].reshape(4, 6), shown[5 * position + 4].update.states)

@@ -1,0 +1,106 @@
+import json
+
+import plotly.graph_objects as go
+import pytest
+
+from engines.fsm.sample import SampleConfig, sample
+from engines.fsm.traces import Trace, Traces
+from engines.stream import last, snapshots
+from engines.text.corpus import Corpus
+from engines.tsetlin.config import VectorsConfig
+from engines.tsetlin.microscope import MicroscopeConfig, moments
+from statelab.figures import batches, clauses, compare, machines, microscope, state_space, vectors
+from statelab.figures.panel import encode
+from statelab.learners import LEARNERS, Result
+from statelab.sources import Origin, ready
+from statelab.sweeps.embedding import embed
+from statelab.sweeps.grid import Sweep
+from tests.support import random_machine
+
+HOSTILE = "<img src=x>"
+
+
+def check(*panels):
+    """Each panel is JSON, valid for Plotly if it is a plot, and holds no tag of the user's."""
+    for panel in panels:
+        text = encode(panel)
+        assert "<img" not in text
+        if panel["kind"] == "plot":
+            content = json.loads(text.replace('"INK"', '"black"'))
+            assert go.Figure(content["data"], content["layout"]).layout.xaxis.title.text is not None
+
+
+def ends(name, data, **settings):
+    run = list(snapshots(LEARNERS[name].train(data, LEARNERS[name].config.of(settings))))
+    return run[0], run[-1]
+
+
+@pytest.mark.parametrize("settings", [{"recipe": "post", "restarts": 1, "steps": 30}, {"steps": 30}], ids=str)
+def test_machine_panels(settings):
+    traces, names = Traces((Trace((HOSTILE, "b", HOSTILE), ("1", HOSTILE, "01")),)), {"A": HOSTILE}
+    for now in ends("fsm", traces, **settings):
+        machine, trace = now.machine.renamed(names), traces.pairs[0]
+        check(machines.soft(now, trace, names), machines.hard(machine), machines.timeline(now, trace, names))
+        check(machines.curves(now), machines.outputs(now, traces), machines.tensors(now, names))
+        check(machines.trial(machine, trace.input, 2), machines.trial_diagram(machine, trace.input, 2))
+        check(machines.held_out(machine, traces), machines.timeline(now, Trace((), ()), {}))
+    assert "Undefined" in machines.trial(machine, (HOSTILE, "new"), 2)["html"]
+
+
+def test_circle_area_shows_probability():
+    traces = sample(random_machine(2, 2, 2, 0), SampleConfig(traces=1))
+    first, _ = ends("fsm", traces, recipe="post", restarts=1, states=4, steps=1)
+    sizes = machines.timeline(first, traces.pairs[0], {})["data"][0]["marker"]["size"]
+    assert sorted({round((size / max(sizes)) ** 2, 2) for size in sizes}) == [0.25, 0.5, 1]
+
+
+def test_a_busy_diagram_merges_edges_and_can_focus():
+    machine = random_machine(18, 9, 5, 0)
+    pairs = {(edge.source, edge.target) for edge in machine.transitions}
+    assert machines.hard(machine)["svg"].count('class="edge edge') == sum(a != b for a, b in pairs)
+    assert machines.hard(machine, "3")["svg"].count('class="edge edge') == sum(a == "3" for a, _ in pairs)
+
+
+@pytest.mark.parametrize(("name", "settings"), [("classifier", {"epochs": 2}), ("autoencoder", {"word": "cow"})])
+def test_tsetlin_panels(corpus, name, settings):
+    first, final = ends(name, Corpus(corpus.texts, tuple(HOSTILE + label for label in corpus.labels)), **settings)
+    for now in (first, final):
+        check(
+            state_space.state_space(now, 0, None, "cow"),
+            state_space.state_space(now, 0, 1),
+            clauses.rules(now, 0, 0, 9),
+        )
+        check(state_space.histograms(now), state_space.depth_curves(now), state_space.included_curves(now))
+        check(
+            state_space.event_curves(now),
+            state_space.drift(now),
+            state_space.automata_traces([first, now], "cow", 0, None),
+        )
+        result = Result(LEARNERS[name], Origin((HOSTILE,)), "", now)
+        check(*compare.portraits(result), compare.differences([result, result], "ab"))
+        if name == "classifier":
+            check(clauses.confusion(now), clauses.explanation(now, "&lt;img src=x&gt; cow"))
+    assert state_space.state_space(final, 0, None, "cow")["data"][-1]["text"] == ["NOT cow"]
+    assert "not among" in state_space.state_space(final, 0, None, "zebra")["note"]
+
+
+def test_batch_and_vector_panels(corpus, tmp_path):
+    sweep = Sweep.of(
+        LEARNERS["autoencoder"], ready(Origin(), corpus), {"rounds": 50}, {"word": ["cow", HOSTILE], "s": [1, 2]}, 2
+    )
+    run = list(snapshots(sweep.run(print, tmp_path)))
+    for batch in (run[0], run[-1]):
+        check(batches.heatmap(sweep, batch, "state_original"), batches.curves(sweep, batch, "state_original"))
+        check(batches.verdict(sweep, batch), batches.sweep_multiples(sweep, batch))
+    found = last(embed(corpus, VectorsConfig(words="cow hay ship", rounds=50))).vectors
+    check(vectors.word_map(found, "cow"), vectors.neighbours(found, "cow"), vectors.shared(found, "cow", "hay"))
+
+
+def test_microscope_tokens_move_only_in_the_last_phase():
+    shown = list(moments(MicroscopeConfig(examples=1)))
+    for moment in shown:
+        check(microscope.narration(moment), microscope.score(moment))
+    moved = [
+        any('data-rung="4"' in microscope.ladders(moment, clause)["svg"] for clause in range(4)) for moment in shown
+    ]
+    assert moved == [False] * 4 + [True]

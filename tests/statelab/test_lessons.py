@@ -1,0 +1,51 @@
+"""Each step's `expect` puts its claim in numbers. Here its settings are run."""
+
+from collections import deque
+
+import pytest
+
+from engines.stream import last
+from engines.tsetlin.microscope import MicroscopeConfig, moments
+from statelab.learners import LEARNERS
+from statelab.lessons import read_lessons
+from statelab.sources import REVIEWS, TASK_NAMES, builtin_corpus, typed_source
+
+LESSONS, PROBLEMS = read_lessons()
+STEPS = {f"{name}-{at}": step for name, lesson in LESSONS.items() for at, step in enumerate(lesson.steps, start=1)}
+
+
+def summary(page, settings):
+    if page == "microscope":
+        return deque(moments(MicroscopeConfig.of(settings)), maxlen=1)[0].summary()
+    learner = LEARNERS[{"words": "autoencoder", "classifier": "classifier"}.get(page, "fsm")]
+    values = {name: value for name, value in settings.items() if name in learner.config.settings()}
+    if learner.name != "fsm":
+        return last(learner.train(builtin_corpus(REVIEWS).load(print), learner.config.of(values))).summary()
+    traces = (
+        typed_source(settings["examples"]).load(print)
+        if "examples" in settings
+        else TASK_NAMES[settings["data"]].traces
+    )
+    defaults = {} if values.get("recipe") == "auto" else {"recipe": "post", "restarts": 1}
+    return last(learner.train(traces, learner.config.of(defaults | values))).summary()
+
+
+def test_all_six_lessons_load():
+    assert (len(LESSONS), PROBLEMS) == (6, [])
+
+
+@pytest.mark.parametrize("name", STEPS)
+def test_a_steps_claim_holds(name):
+    step = STEPS[name]
+    assert step.expect
+    cases = [(step.settings, step.expect)]
+    if step.tried:
+        cases.append((step.settings | step.tried["settings"], step.tried["expect"]))
+    for settings, expect in cases:
+        found = summary(step.page, settings)
+        assert {name: found[name] for name, (low, high) in expect.items() if not low <= found[name] <= high} == {}
+
+
+def test_a_teachers_mistake_is_named(tmp_path):
+    (tmp_path / "mine.toml").write_text('title="t"\nsummary="s"\n[[step]]\npage="playground"\ntext="x"\nnotice="n"')
+    assert read_lessons(tmp_path) == ({}, ["The lesson mine.toml cannot be read: 'try' is missing."])

@@ -1,0 +1,121 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+
+from engines.errors import InputError
+from engines.stream import last, snapshots
+from engines.tsetlin.config import VectorsConfig
+from statelab.sweeps.cells import Batch, Outcome
+from statelab.sweeps.embedding import embed
+from statelab.sweeps.grid import read_spec
+from statelab.sweeps.reproductions import TITLES, reproduction
+
+SPEC = """
+learner = "classifier"
+data = "topics.csv"
+seeds = 3
+[settings]
+epochs = 150
+[vary]
+s = [1, 4]
+T = [4, 30, 200]
+"""
+
+
+@pytest.fixture
+def spec(corpus_file):
+    (path := corpus_file.with_name("sweep.toml")).write_text(SPEC)
+    return path
+
+
+def test_a_killed_sweep_resumes_without_redoing_cells(cli, spec):
+    spec.write_text(SPEC.replace("150", "400"))
+    out = spec.with_name("out")
+    process = subprocess.Popen([sys.executable, "-m", "statelab", "sweep", spec, "--out", out])
+    while not list(out.glob("cells/*.json")):
+        assert process.poll() is None
+        time.sleep(0.01)
+    process.kill()
+    process.wait()
+    kept = {path: path.stat().st_mtime_ns for path in out.glob("cells/*.json")}
+    resumed = cli("sweep", spec, "--out", out, "--json")
+    assert 0 < resumed["reused"] == len(kept) < 18
+    assert {path: path.stat().st_mtime_ns for path in kept} == kept
+    assert resumed["cells"] == cli("sweep", spec, "--out", spec.with_name("fresh"), "--json")["cells"]
+    assert len((out / "results.csv").read_text().splitlines()) == 19
+
+
+def test_a_cluster_gives_the_same_cells_though_a_worker_dies(spec, tmp_path, corpus):
+    from distributed import Client, LocalCluster
+
+    sweep, config = read_spec(spec, print), VectorsConfig(most_frequent=6, rounds=100)
+    (local := tmp_path / "local").mkdir()
+    (remote := tmp_path / "remote").mkdir()
+    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+        with Client(cluster) as client:
+            workers = list(client.run(os.getpid).values())
+        vectors = last(embed(corpus, config, cluster.scheduler_address)).vectors
+        for batch in snapshots(sweep.run(print, remote, cluster.scheduler_address)):
+            if batch.step == 2:
+                os.kill(workers[0], getattr(signal, "SIGKILL", signal.SIGTERM))
+    assert batch.outcomes == last(sweep.run(print, local)).outcomes
+    np.testing.assert_array_equal(vectors.raw, last(embed(corpus, config)).vectors.raw)
+
+
+def test_a_failed_cell_gives_its_reason_and_the_rest_go_on(cli, spec):
+    spec.write_text('learner = "autoencoder"\ndata = "topics.csv"\n[vary]\nword = ["=zebra", "cow"]')
+    found = cli("sweep", spec, "--out", spec.parent, "--json")
+    assert "not in the vocabulary" in found["cells"][0]["error"]
+    assert found["best"] == {"word": "cow"}
+    assert spec.with_name("results.csv").read_text().splitlines()[1].startswith("'=zebra,")
+
+
+def test_the_best_cell_goes_by_validation_alone(spec):
+    sweep = read_spec(spec, print)
+    outcomes = tuple(Outcome({"validation_accuracy": -abs(at - 7), "accuracy": at}) for at in range(18))
+    assert sweep.best(Batch(step=18, fraction=1, caption="", outcomes=outcomes, reused=0)).values == (1, 200)
+
+
+def test_an_exported_spec_is_the_same_sweep(spec):
+    sweep = read_spec(spec, print)
+    spec.write_text(sweep.toml())
+    assert read_spec(spec, print) == sweep
+
+
+def test_changed_data_never_meets_a_stale_cell(cli, spec, corpus_file):
+    spec.write_text(SPEC.replace("150", "1"))
+    cli("sweep", spec, "--out", spec.parent)
+    corpus_file.write_text(corpus_file.read_text() + "one more cow,farm\n")
+    assert cli("sweep", spec, "--out", spec.parent, "--json")["reused"] == 0
+    assert json.loads(next(spec.parent.glob("cells/*")).read_text())["version"] == 1
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("s = [1, 4]", "q = [1]", "no setting 'q'"),
+        ("[1, 4]", "[0]", "Specificity"),
+        ("seeds = 3", "seeds = 999", "2,000 runs"),
+        ("seeds", "sedes", "sedes"),
+    ],
+)
+def test_a_bad_spec_is_refused_before_any_training(spec, old, new, cause):
+    spec.write_text(SPEC.replace(old, new))
+    with pytest.raises(InputError, match=cause):
+        read_spec(spec, print)
+
+
+@pytest.mark.parametrize("name", TITLES)
+def test_claims_fail_on_results_that_show_nothing(name):
+    plan = reproduction(name, full=True)
+    measures = ("accuracy", "included_original", "included_negated", "state_original", "state_negated")
+    flat = [Outcome(dict.fromkeys(measures, 0.5), {"runs": {"error": 9}})] * len(plan.cells)
+    assert not all(claim.held for claim in plan.verdicts(flat))
+    assert plan.verdicts([None, *flat[1:]]) == []
+    assert {line.ours for line in plan.table([None] * len(flat))} == {None}

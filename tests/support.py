@@ -1,0 +1,84 @@
+"""Small data and helpers that several test files use."""
+
+import dataclasses
+import random
+
+import numpy as np
+
+from engines.files.upload import Upload
+from engines.fsm.machine import Machine, Transition
+from engines.text.corpus import Corpus
+
+TOPICS = {
+    "sea": ["wave", "ship", "sail", "salt", "tide", "harbour", "anchor", "gull"],
+    "farm": ["cow", "barn", "hay", "plough", "field", "sheep", "tractor", "fence"],
+    "city": ["tram", "street", "tower", "crowd", "office", "traffic", "subway", "plaza"],
+}
+FILLER = [f"word{number}" for number in range(60)]
+
+
+def topical_corpus(size=300, seed=0):
+    chance, texts, labels = random.Random(seed), [], []
+    for label in sorted(list(TOPICS) * (size // 3)):
+        words = chance.sample(TOPICS[label], 4) + chance.sample(FILLER, 5)
+        chance.shuffle(words)
+        texts.append(" ".join(words).capitalize() + ".")
+        labels.append(label)
+    return Corpus(tuple(texts), tuple(labels))
+
+
+def as_csv(corpus):
+    return "text,label\n" + "".join(
+        f"{text},{label}\n" for text, label in zip(corpus.texts, corpus.labels, strict=True)
+    )
+
+
+def upload(name, content, encoding="utf-8"):
+    return Upload(name, content if isinstance(content, bytes) else content.encode(encoding))
+
+
+def machine_of(states, inputs, step):
+    """`step(state, input)` gives (output, next state)."""
+    edges = (Transition(str(s), x, step(s, x)[0], str(step(s, x)[1])) for s in range(states) for x in inputs)
+    return Machine(tuple(map(str, range(states))), tuple(edges))
+
+
+def drop_every(nth):
+    return machine_of(nth, "01", lambda s, x: ("0", s) if x == "0" else ("10"[s == nth - 1], (s + 1) % nth))
+
+
+def random_machine(states, inputs, outputs, seed):
+    chance = random.Random(seed)
+    table = {
+        (s, f"in{x}"): (f"out{chance.randrange(outputs)}", chance.randrange(states))
+        for s in range(states)
+        for x in range(inputs)
+    }
+    return machine_of(states, [f"in{x}" for x in range(inputs)], lambda *cell: table[cell])
+
+
+def equivalent(one, other):
+    pairs = [(one.start, other.start)]
+    for left, right in pairs:
+        for symbol in {*one.inputs, *other.inputs}:
+            a, b = one.table.get((left, symbol)), other.table.get((right, symbol))
+            if not (a and b and a.output == b.output):
+                return False
+            if (a.target, b.target) not in pairs:
+                pairs.append((a.target, b.target))
+    return True
+
+
+def assert_same(one, other):
+    """Two snapshots are equal in everything but their timings."""
+    if isinstance(one, np.ndarray):
+        np.testing.assert_array_equal(one, other, strict=True)
+    elif dataclasses.is_dataclass(one):
+        for field in dataclasses.fields(one):
+            if "seconds" not in field.name:
+                assert_same(getattr(one, field.name), getattr(other, field.name))
+    elif isinstance(one, tuple) and one and dataclasses.is_dataclass(one[0]):
+        for pair in zip(one, other, strict=True):
+            assert_same(*pair)
+    else:
+        assert one == other

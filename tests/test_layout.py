@@ -1,0 +1,28 @@
+import ast
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+
+
+def imported(folder):
+    for path in (ROOT / folder).rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import):
+                yield from (alias.name.split(".")[0] for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                yield node.module.split(".")[0]
+
+
+@pytest.mark.parametrize(
+    ("folder", "forbidden"),
+    [
+        ("engines", {"streamlit", "plotly", "statelab", "pages"}),
+        ("statelab/figures", {"streamlit"}),
+        ("statelab", {"pages", "benchmarks"}),
+        ("pages", {"numpy", "jax", "numba", "scipy", "sklearn"}),
+    ],
+)
+def test_imports_point_one_way(folder, forbidden):
+    assert not forbidden & set(imported(folder))
