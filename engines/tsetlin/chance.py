@@ -9,7 +9,7 @@ from engines.tsetlin.lanes import LANES
 from engines.tsetlin.rules import Draws
 
 FRACTION = 1 << 24
-POOL_WORDS = 8192
+POOL_WORDS = 2048
 
 
 @njit(cache=True, inline="always")

@@ -9,6 +9,7 @@ from engines.tsetlin.lanes import BLOCK_WORDS, LANES, count_bits, nudge, overlap
 from engines.tsetlin.rules import Feedback, Rules
 
 BYTES_PER_SPAN = 16_000_000_000  # a bank's size × its updates, for one call to last about 0.2 s at most
+_STRETCH = 10 * BLOCK_WORDS
 MEMORISE, FORGET, INVALIDATE = int(Feedback.MEMORISE), int(Feedback.FORGET), int(Feedback.INVALIDATE)
 
 
@@ -21,9 +22,13 @@ def _add_document(present: np.ndarray, starts: np.ndarray, words: np.ndarray, do
 
 @njit(cache=True, inline="always")
 def _fires(included: np.ndarray, row: int, first: int, false: np.ndarray) -> bool:
-    for word in range(first, len(false), BLOCK_WORDS):
-        if overlap(included, row + word, false, word):
-            return False
+    # Leaving at the first false literal would mispredict once per clause, so look at a stretch before deciding.
+    for begin in range(first, len(false), _STRETCH):
+        unmet = False
+        for word in range(begin, min(begin + _STRETCH, len(false)), BLOCK_WORDS):
+            unmet |= overlap(included, row + word, false, word)
+        if begin + _STRETCH >= len(false) or unmet:
+            return not unmet
     return True
 
 
@@ -35,7 +40,7 @@ def _over_budget(included: np.ndarray, row: int, width: int, budget: int) -> boo
     return count > budget
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, _nrt=False)  # it allocates nothing, so it need not count references
 def learn(
     bank: Bank,
     rules: Rules,

@@ -1,0 +1,80 @@
+"""A visitor without a browser, who speaks both of a page's WebSocket protocols."""
+
+import asyncio
+import json
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from typing import Any
+
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from websockets.asyncio.client import connect
+
+
+class Visitor:
+    def __init__(self, script: Any, page: str, query: str) -> None:
+        self.script, self.page, self.query = script, page, query
+        self.live: Any = None
+        self.status: dict[str, Any] = {}
+        self.panels: dict[str, Any] = {}
+        self.problems: list[str] = []
+        self.commands = self.frames = 0
+        self.heard = asyncio.Event()
+
+    async def rerun(self) -> list[dict[str, Any]]:
+        """Run the page's script, as any widget does. Returns the data of the components it mounted."""
+        request, mounted = BackMsg(), []
+        request.rerun_script.page_name, request.rerun_script.query_string = self.page, self.query
+        await self.script.send(request.SerializeToString())
+        while (message := ForwardMsg.FromString(await self.script.recv())).WhichOneof("type") != "script_finished":
+            element = message.delta.new_element
+            if element.HasField("bidi_component"):
+                mounted.append(json.loads(element.bidi_component.json))
+            elif element.HasField("exception") or element.html.body.startswith('<div class="lab-notice lab-error'):
+                self.problems.append(str(element))
+        return mounted
+
+    async def listen(self) -> None:
+        async for text in self.live:
+            message = json.loads(text)
+            if "panels" in message:
+                self.panels, self.frames = self.panels | message["panels"], self.frames + 1
+                await self.live.send('{"drawn": true}')
+            self.status = message.get("status") or self.status
+            self.problems += filter(None, [self.status.get("error")])
+            self.heard.set()
+
+    async def until(self, condition: Callable[[], Any]) -> None:
+        while not (condition() or self.problems):
+            self.heard.clear()
+            await self.heard.wait()
+
+    async def command(self, name: str, value: object = None) -> float:
+        """Returns the seconds until the server had answered."""
+        started, self.commands = time.perf_counter(), self.commands + 1
+        await self.live.send(json.dumps({"command": name, "value": value, "id": self.commands}))
+        await self.until(lambda: self.status.get("answered") == self.commands)
+        return time.perf_counter() - started
+
+    async def look_at(self, panels: list[str]) -> None:
+        await self.live.send(json.dumps({"visible": [f"{self.page}-{name}" for name in panels]}))
+
+
+@asynccontextmanager
+async def visiting(url: str, page: str, query: str) -> AsyncIterator[Visitor]:
+    base = url.replace("http", "ws")
+    options: dict[str, Any] = {
+        "max_size": None,
+        "proxy": None,
+        "open_timeout": 60,
+        "ping_interval": None,
+        "compression": None,
+    }
+    async with connect(f"{base}/_stcore/stream", **options) as script:
+        visitor = Visitor(script, page, query)
+        token = next(data["token"] for data in await visitor.rerun() if data["role"] == "shell")
+        async with connect(f"{base}/lab/live/{token}", **options) as visitor.live:
+            listening = asyncio.create_task(visitor.listen())
+            yield visitor
+            listening.cancel()

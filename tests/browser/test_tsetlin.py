@@ -1,0 +1,89 @@
+import re
+
+from playwright.sync_api import expect
+
+from benchmarks.driving import finish, panel, wait_until
+from tests.browser.actions import TRANSPORT, choose, drop, enter, navigate, press, rerunning, tab
+from tests.support import as_csv
+
+
+def plotted(page, name, script):
+    return panel(page, name).locator(".js-plotly-plot").evaluate(f"plot => {script}")
+
+
+def test_upload_train_a_word_and_see_the_distribution_change(visit, corpus):
+    page = visit("words?window=2")
+    choose(page, "Corpus", "Upload a corpus")
+    drop(page, "topics.csv", as_csv(corpus).encode())
+    expect(page.get_by_text("300 documents.")).to_be_visible()
+    expect(page.get_by_role("alert")).to_contain_text("'horror' is not in the vocabulary")
+    enter(page, "Target word", "ship")
+    press(page, "Reset")
+    expect(page.locator(TRANSPORT)).to_contain_text("round 0 of")
+    page.wait_for_timeout(600)
+    assert plotted(page, "space", "new Set(plot.data[0].y).size") == 1
+    finish(page)
+    assert plotted(page, "space", "new Set(plot.data[0].y).size") > 10
+    expect(panel(page, "context")).to_contain_text("anchor")
+
+    navigate(page, "Tsetlin Machines", "Classifier")
+    choose(page, "Corpus", "Upload a corpus")
+    expect(page.get_by_text("Classes: city (100), farm (100), sea (100).")).to_be_visible()
+
+
+def test_a_chart_keeps_its_element_and_zoom_while_training(visit):
+    page = visit("words?rounds=20000")
+    plot = panel(page, "space").locator(".js-plotly-plot")
+    expect(panel(page, "space")).to_be_in_viewport(ratio=1)
+    expect(panel(page, "space")).to_have_attribute("data-frames", re.compile(r"[3-9]|\d\d"))
+    box = plot.bounding_box()
+    plot.evaluate("plot => plot.marked = true")
+    page.mouse.move(box["x"] + 150, box["y"] + 80)
+    page.mouse.down()
+    page.mouse.move(box["x"] + 300, box["y"] + 200, steps=4)
+    page.mouse.up()
+    page.wait_for_timeout(300)
+    zoomed = plotted(page, "space", "[plot.layout.xaxis.range, plot.layout.yaxis.range]")
+    assert zoomed[0][1] < 5000
+    finish(page)
+    assert plotted(page, "space", "plot.marked && [plot.layout.xaxis.range, plot.layout.yaxis.range]") == zoomed
+    with page.expect_download() as download:
+        panel(page, "space").get_by_label("Download this figure").click()
+    assert download.value.path().read_text().startswith("<svg")
+
+
+def test_train_on_an_upload_and_explain_a_typed_sentence(visit, corpus):
+    page = visit("classifier?data=upload")
+    drop(page, "topics.csv", as_csv(corpus).encode())
+    finish(page)
+    tab(page, "Explain a document")
+    enter(page, "Document", "My cow sleeps in the barn.")
+    expect(page.locator(".lab-decision")).to_have_text("farm")
+    expect(panel(page, "explanation").locator("mark")).to_have_text(["cow", "barn"])
+    rows = [row.split("\t") for row in page.locator(".lab-votes tbody tr").all_inner_texts()]
+    assert all(int(pro) + int(con) == int(total) for _, pro, con, total in rows)
+    assert max(rows, key=lambda row: int(row[3]))[0] == "✓ farm"
+    tab(page, "Rules")
+    expect(panel(page, "rules")).to_contain_text("NOT")
+    tab(page, "Why literals sink")
+    expect(panel(page, "drift")).to_contain_text("memorised")
+
+
+def test_the_microscope_steps_both_ways_and_takes_an_example(visit):
+    wait_until(page := visit("microscope"), "paused")
+    for name, phase in (("Step", "fire"), ("Step", "vote"), ("Step back", "fire")):
+        press(page, name)
+        expect(page.locator(".lab-phases .lab-here")).to_have_text(phase)
+    page.get_by_text("Hand it the next example").locator("xpath=ancestor::*[@data-testid='stForm']").get_by_text(
+        "plot"
+    ).click()
+    rerunning(page, lambda: press(page, "Hand it over"))
+    expect(page.locator(".lab-sentence")).to_contain_text("The example holds plot, and its label is yes")
+
+
+def test_word_vectors(visit):
+    finish(page := visit("vectors?words=horror+gore+comedy+funny+music+song&rounds=1000"))
+    expect(panel(page, "neighbours").locator(".ytick").first).to_have_text("gore")
+    with page.expect_download() as download:
+        press(page, "Download for gensim")
+    assert download.value.path().read_text().startswith("6 10000\nhorror ")

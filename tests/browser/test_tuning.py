@@ -1,0 +1,63 @@
+from playwright.sync_api import expect
+
+from benchmarks.driving import finish, panel
+from tests.browser.actions import TRANSPORT, drop, enter, navigate, press
+from tests.support import as_csv
+
+
+def pin(page):
+    press(page, "Keep")
+    press(page, "Pin for comparison")
+    expect(page.get_by_text("Pinned.")).to_be_visible()
+    page.keyboard.press("Escape")
+
+
+def test_sweep_open_a_cell_pin_two_runs_download_one_and_reopen_it(visit, corpus, tmp_path):
+    page = visit("sweeps?data=upload&x_values=1,3&y_values=10,50")
+    drop(page, "topics.csv", as_csv(corpus).encode())
+    finish(page)
+    expect(panel(page, "verdict")).to_contain_text("Best on validation data")
+    expect(panel(page, "multiples").locator(".scatterlayer .trace")).to_have_count(8)
+    cell = panel(page, "heatmap").locator(".annotation-text").last
+    cell.scroll_into_view_if_needed()
+    box = cell.bounding_box()
+    page.mouse.move(box["x"], box["y"])
+    page.wait_for_timeout(300)
+    page.mouse.click(box["x"] + 1, box["y"] + 1)
+
+    expect(page.get_by_role("heading", name="Classifier")).to_be_visible()
+    expect(page.get_by_label("Margin T", exact=True)).to_have_value("50")
+    finish(page)
+    pin(page)
+    enter(page, "Margin T", 7)
+    finish(page)
+    accuracy = panel(page, "accuracy").locator(".lab-title").inner_text()
+    pin(page)
+    navigate(page, "Tuning", "Compare and reopen")
+    expect(page.locator(".lab-differs")).to_have_text(["50", "7"])
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Save as .statelab").nth(1).click()
+
+    other = visit("compare")
+    expect(other.get_by_text("Nothing is kept yet")).to_be_visible()
+    drop(other, "broken.statelab", download.value.path().read_bytes()[:-50])
+    expect(other.get_by_role("alert")).to_contain_text("damaged")
+    drop(other, "run.statelab", download.value.path().read_bytes())
+    expect(other.get_by_text("This run needs the file topics.csv")).to_be_visible()
+    expect(panel(other, "accuracy").locator(".lab-title")).to_have_text(accuracy)
+    expect(other.get_by_label("Margin T", exact=True)).to_have_value("7")
+
+
+def test_a_batch_can_be_cancelled_and_resumed(visit):
+    page = visit("experiments?restarts=20000")
+    page.wait_for_function(f"document.querySelector('{TRANSPORT}')?.dataset.step > 0")
+    press(page, "Cancel")
+    expect(page.get_by_role("button", name="Open in the playground").first).to_be_visible()
+    press(page, "Resume")
+    expect(page.locator(TRANSPORT)).to_contain_text("20,000 of 20,000 restarts")
+
+
+def test_reproduce_checks_claims_and_downloads_nothing_unasked(visit):
+    finish(page := visit("reproduce?name=robustness"))
+    expect(panel(page, "comparison")).to_contain_text("✓ Holds")
+    expect(visit("reproduce?name=table-3&size=full").get_by_role("button", name="Download IMDb")).to_be_visible()
