@@ -24,7 +24,10 @@ def timed(action: Callable[[], object]) -> float:
 
 
 def wait_for_frame(page: Any, name: str, after_run: int = -1) -> None:
-    script = "([name, run]) => { const p = document.querySelector(`[data-panel$='-${name}']`); return p?.dataset.frames && p.run > run }"
+    script = (
+        "([name, run]) => "
+        "{ const p = document.querySelector(`[data-panel$='-${name}']`); return p?.dataset.frames && p.run > run }"
+    )
     page.wait_for_function(script, arg=[name, after_run], timeout=120_000, polling=10)
 
 
@@ -59,7 +62,8 @@ def live_view(browser: Any, url: str, name: str) -> tuple[float, float]:
     rate = (int(panel(page, name).get_attribute("data-frames")) - before) / seconds
     script = """() => new Promise(done => {
         const started = performance.now(), bar = document.querySelector('.lab-transport');
-        new MutationObserver(() => bar.dataset.state === 'paused' && done(performance.now() - started)).observe(bar, {attributes: true});
+        new MutationObserver(() => bar.dataset.state === 'paused' && done(performance.now() - started))
+            .observe(bar, {attributes: true});
         bar.querySelector('.lab-primary').click(); })"""
     pause = page.evaluate(script) / 1000
     page.close()

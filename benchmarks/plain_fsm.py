@@ -15,7 +15,7 @@ from jax import Array
 def loss(logits: tuple[Array, Array, Array], x: Array, y: Array, entropy_weight: float) -> Array:
     T, R, s0 = (jax.nn.softmax(table) for table in logits)
 
-    def tick(state: Array, symbol: Array) -> tuple[Array, tuple[Array, Array]]:
+    def tick(state: Array, symbol: Array) -> Any:
         following = jnp.einsum("x,s,xst->t", symbol, state, T)
         return following, (following, jnp.einsum("x,s,xsy->y", symbol, state, R))
 

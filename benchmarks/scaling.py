@@ -119,6 +119,7 @@ def refusals(folder: Path) -> None:
 def main() -> None:
     data = arguments(__doc__).parse_args().data
     heading("Ten times the", "Seconds", "Ratio", "Peak MB", "Ratio")
+    case: Callable[[Path, int], Job]
     for case in (documents, features, symbols_auto, symbols_post):
         (short, small), (long, large) = (measure(case, data, times) for times in (1, 10))
         row(

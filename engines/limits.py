@@ -1,5 +1,7 @@
 """How much Statelab accepts. Each limit is checked before the work it guards begins."""
 
+import os
+
 from engines.errors import InputError
 
 MB = 1 << 20
@@ -8,7 +10,8 @@ UPLOAD_BYTES = 200 * MB
 UNPACKED_BYTES = 400 * MB
 ARCHIVE_FILES = 200_000
 DOCUMENTS = 3_000_000
-RUN_BYTES = 3072 * MB
+RUN_BYTES = int(os.environ.get("STATELAB_MEMORY_MB", "3072")) * MB
+SHARED_RUN_BYTES = int(os.environ.get("STATELAB_MEMORY_MB", "512")) * MB  # on a server that others can reach
 TRACE_FILE_BYTES = 100 * MB
 DOT_BYTES = 5 * MB
 TRACE_LENGTH = 100_000

@@ -70,7 +70,8 @@ class _Unset:
 
 def setting(default: Value, label: str, help: str, *bounds: float, **details: Any) -> Any:
     """Declare a field of a `Config`; `bounds` are the lowest and highest number allowed."""
-    declared = Setting(default, label, help, **dict(zip(("low", "high"), bounds, strict=False)), **details)
+    low, high = bounds or (-math.inf, math.inf)
+    declared = Setting(default, label, help, low, high, **details)
     return dataclasses.field(default=_Unset, metadata={"setting": declared})
 
 

@@ -24,7 +24,8 @@ kept = {f"Pin {at}": result for at, result in enumerate(visitor.pins, start=1)}
 kept |= {f"Earlier {at}": result for at, result in enumerate(visitor.earlier, start=1)}
 if not kept:
     say(
-        "Nothing is kept yet. On a training page, choose Keep, then Pin for comparison. Or reopen a saved file in the sidebar."
+        "Nothing is kept yet. On a training page, choose Keep, then Pin for comparison. Or reopen a "
+        "saved file in the sidebar."
     )
 else:
     titles = st.multiselect(

@@ -8,7 +8,8 @@ this_page()
 st.title("Statelab", anchor=False)
 st.markdown(
     "Watch two learners whose whole mind can be drawn: a state machine found by gradient descent, and a "
-    "Tsetlin Machine that reads text by ruling things out. Type strings or upload a corpus, press play, and look inside."
+    "Tsetlin Machine that reads text by ruling things out. Type strings or upload a corpus, press "
+    "play, and look inside."
 )
 with st.container(horizontal=True, vertical_alignment="center"):
     if st.button("Take the lessons", type="primary"):

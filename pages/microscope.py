@@ -18,7 +18,7 @@ if config:
     live = follow(
         page,
         config,
-        lambda _: moments(config),
+        partial(lambda config, _: moments(config), config),
         rate=0.7,
         playing=False,
         skip=max(config.handed_examples(), default=0) * len(PHASES),

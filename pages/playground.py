@@ -1,3 +1,5 @@
+from functools import partial
+
 import streamlit as st
 
 from engines.fsm.config import FsmConfig
@@ -18,35 +20,32 @@ with st.sidebar:
 
 if live := train(page, "fsm", source, config, rate=20 if recipe == "auto" else 10):
     traces = source.load(lambda _: None) if source else None
-    diagrams, plots = st.container(), st.container()
-    names = {}
-    with st.container(horizontal=True):
-        count = len(traces) if traces else 1
-        number = page.field("example", Setting(1, "Example to plot", "", 1, 1_000_000), disabled=count == 1)
+    # Many inputs make a large hard diagram, which takes most of the row and has its controls beside it.
+    wide = traces is not None and len(traces.inputs) > 4
+    (left, right), plots = st.columns([1, 3] if wide else 2), st.container()
+    soft, names = left.container(), {}
+    with left if wide else st.container(horizontal=True):
         states = live.frame.machine.states if live.frame and live.frame.done else ()
         focus = st.selectbox(
             "Focus on a state", states, None, placeholder="All states", help="Only the edges that leave it."
         )
+        count = len(traces) if traces else 1
+        number = page.field("example", Setting(1, "Example to plot", "", 1, 1_000_000), disabled=count == 1)
         typed = page.field(
-            "names",
-            Setting("", "State names", "Your own names, as in A=00, B=01."),
-            placeholder="A=even, B=odd",
+            "names", Setting("", "State names", "Your own names, as in A=00, B=01."), placeholder="A=even, B=odd"
         )
     with page.attempt():
         names = parse_names(typed)
     trace = traces.pairs[min(number, count) - 1] if traces else Trace((), ())
 
-    with diagrams:
-        wide = traces is not None and len(traces.inputs) > 4
-        left, right = st.columns([1, 3] if wide else 2)
-        with left:
-            live.panel("soft", lambda now: machines.soft(now, trace, names), 400 if wide else 275)
-        with right:
-            live.panel(
-                "hard",
-                lambda now: machines.hard(now.machine.renamed(names), names.get(focus or "", focus)),
-                400 if wide else 275,
-            )
+    with soft:
+        live.panel("soft", lambda now: machines.soft(now, trace, names), 275)
+    with right:
+        live.panel(
+            "hard",
+            lambda now: machines.hard(now.machine.renamed(names), names.get(focus or "", focus)),
+            560 if wide else 275,
+        )
     with plots:
         left, right = st.columns([3, 2])
         with left:
@@ -54,14 +53,14 @@ if live := train(page, "fsm", source, config, rate=20 if recipe == "auto" else 1
         with right:
             live.panel("curves", machines.curves, 185)
             if traces:
-                live.panel("outputs", lambda now: machines.outputs(now, traces), 112)
+                live.panel("outputs", partial(machines.outputs, traces=traces), 112)
 
     tables, trying, asking, exporting = st.tabs(
         ["Tables", "Try the machine", "Ask the next question", "Take it away"], key="tab"
     )
     with tables:
         if traces:
-            live.panel("suspects", lambda now: machines.suspects(now, traces))
+            live.panel("suspects", partial(machines.suspects, traces=traces))
         live.panel("tensors", lambda now: machines.tensors(now, names))
     with trying:
         machine_tabs.try_it(page, live, names)

@@ -79,5 +79,5 @@ if source and config:
             chosen = chosen if clicked is None else clicked
     if learner.name != "fsm":
         live.panel("multiples", partial(batches.sweep_multiples, sweep), batches.multiples_height(sweep))
-    if chosen in range(len(points)):
+    if chosen is not None and chosen in range(len(points)):
         open_run(learner, source.origin, points[chosen].config)

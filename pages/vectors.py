@@ -1,9 +1,11 @@
+from functools import partial
+
 import streamlit as st
 
 from engines.tsetlin.config import VectorsConfig
 from statelab.figures import vectors
 from statelab.learners import command_line
-from statelab.sweeps.embedding import embed
+from statelab.sweeps.embedding import embed_source
 from statelab.web.corpus_picker import pick_corpus
 from statelab.web.live import follow
 from statelab.web.page import this_page
@@ -14,7 +16,7 @@ with st.sidebar:
     config = page.config(VectorsConfig)
 
 if source and config:
-    live = follow(page, (source, config), lambda report: embed(source.load(report), config))
+    live = follow(page, (source, config), partial(embed_source, source, config))
     if live.frame:
         found = live.frame.vectors
         with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -113,7 +113,7 @@ def read_excel(upload: Upload, sheet: str) -> Grid:
 
     try:
         book = openpyxl.load_workbook(io.BytesIO(upload.data), read_only=True, data_only=True)
-        sheets, cells_read = {}, 0
+        sheets, cells_read = dict[str, list[Row]](), 0
         for page in book.worksheets:
             page.reset_dimensions()
             rows = sheets[page.title] = []

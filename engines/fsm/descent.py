@@ -25,7 +25,7 @@ LOG_LOSS_FLOOR = 0.01
 # kernels whose dispatch costs more than their work. XLA reads this when JAX first computes something.
 if "xla_backend_extra_options" not in os.environ.setdefault("XLA_FLAGS", ""):
     os.environ["XLA_FLAGS"] += " --xla_backend_extra_options=xla_cpu_small_while_loop_byte_threshold=4000000000"
-if not jax.config.jax_compilation_cache_dir:
+if not jax.config.values["jax_compilation_cache_dir"]:
     jax.config.update("jax_compilation_cache_dir", str(cache_folder("jax")))
     jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.1)
 
@@ -137,6 +137,6 @@ def descend(state: Any, done: int, steps: int, batches: Batches, knobs: Knobs, l
         gradient, terms = gradients(logits, *tape, knobs.entropy_weight, log_loss)  # type: ignore[call-arg]
         moves, after = adam.update(gradient, optax.ScaleByAdamState(count, mean, square))
         logits = optax.apply_updates(logits, optax.tree.scale(-knobs.learning_rate, moves))
-        return (logits, after.mu, after.nu), _put(log, terms, index)  # type: ignore[attr-defined]
+        return (logits, after.mu, after.nu), _put(log, terms, index)
 
     return lax.fori_loop(0, steps, step, (state, jnp.zeros((MOST_STEPS, 2, state[0].s0.shape[-1]))))

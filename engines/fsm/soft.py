@@ -5,7 +5,6 @@ from typing import Self
 
 import numpy as np
 from jaxtyping import Float, Int
-from scipy.special import softmax
 
 from engines.fsm.machine import Machine
 
@@ -31,7 +30,8 @@ class SoftMachine:
 
     @classmethod
     def from_logits(cls, T: np.ndarray, R: np.ndarray, s0: np.ndarray) -> Self:
-        return cls(softmax(T, axis=-1), softmax(R, axis=-1), softmax(s0))
+        raised = (np.exp(logits - logits.max(axis=-1, keepdims=True)) for logits in (T, R, s0))
+        return cls(*(table / table.sum(axis=-1, keepdims=True) for table in raised))
 
     @classmethod
     def from_machine(cls, machine: Machine, inputs: tuple[str, ...], outputs: tuple[str, ...]) -> Self:

@@ -4,7 +4,7 @@ import ast
 import json
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -31,6 +31,9 @@ class TraceOptions(FileOptions):
         "How text is cut. 'auto' takes words where each input has as many as its output.",
         choices=("auto", "character", "word"),
     )
+
+
+_Cutter = Callable[[str], Symbols]
 
 
 class _Pair(NamedTuple):
@@ -71,9 +74,8 @@ def _cut(pairs: Sequence[_Pair], symbols: str) -> list[Trace]:
     texts = [(given, expected) for _, given, expected in pairs if isinstance(given, str) and isinstance(expected, str)]
     cells = [cell for pair in texts for cell in pair]
     words = [word for cell in cells for word in cell.split()]
-    ways = {"character": [(tuple, tuple)], "word": [(_words, _words)]}.get(symbols)
-    if ways is None:
-        ways = [(tuple, tuple)]
+    ways: list[tuple[_Cutter, _Cutter]] = [(_words, _words) if symbols == "word" else (tuple, tuple)]
+    if symbols == "auto":
         if len(words) > len(cells):
             ways = [(_words, _words), (tuple, tuple), (_words, tuple), (tuple, _words)]
             if len(set(map(len, words))) > 1 and _letter_for_letter(texts):

@@ -34,7 +34,8 @@ def artificial(config: ArtificialConfig) -> Corpus:
     if background < 0 or config.examples * config.pool * config.noise > _MOST_WORDS:
         raise InputError(
             "The artificial set needs at least twice as many features as one class has characterising ones, and "
-            f"examples × features × noise of at most {_MOST_WORDS:,}. Lower the characterising features or the examples."
+            f"examples × features × noise of at most {_MOST_WORDS:,}. "
+            "Lower the characterising features or the examples."
         )
     planted = [f"{label}_{number}." for label in CLASSES for number in range(1, config.planted + 1)]
     names = np.array(planted + [f"f{number}." for number in range(background)])
@@ -46,7 +47,7 @@ def artificial(config: ArtificialConfig) -> Corpus:
         return " ".join(names[present])
 
     def part(test: Corpus | None) -> Corpus:
-        labels = np.arange(config.examples) % len(CLASSES)
+        labels = [number % len(CLASSES) for number in range(config.examples)]
         return Corpus(tuple(map(example, labels)), tuple(CLASSES[label] for label in labels), test)
 
     return part(part(None))

@@ -21,7 +21,7 @@ _SENTIMENTS = ("neg", "pos")
 
 def _reviews_in(table: Any, test: Corpus | None = None) -> Corpus:
     texts, labels = (table[name].to_pylist() for name in ("text", "label"))
-    return Corpus(tuple(texts), tuple(_SENTIMENTS[label] for label in labels), test)
+    return Corpus(tuple(texts), tuple(_SENTIMENTS[label] for label in labels), test, builtin=True)
 
 
 def reviews() -> Corpus:

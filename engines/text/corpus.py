@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
+from engines.cache import on_disk
 from engines.memo import Memo
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ class Corpus:
     texts: tuple[str, ...] = field(repr=False)
     labels: tuple[str, ...] | None = field(default=None, repr=False)
     test: "Corpus | None" = None
+    builtin: bool = False  # so what is derived from it may be kept on disk
     _tokens: Memo = field(default_factory=lambda: Memo(1), init=False, repr=False)
     _derived: Memo = field(default_factory=lambda: Memo(6), init=False, repr=False)
 
@@ -41,7 +43,7 @@ class Corpus:
 
     def derived(self, key: Hashable, build: Callable[[], Derived]) -> Derived:
         """A matrix made from this corpus. The last few are kept, and are freed with the corpus."""
-        return self._derived.get(key, build)
+        return self._derived.get(key, lambda: on_disk((self.fingerprint, key), build) if self.builtin else build())
 
     @cached_property
     def balance(self) -> dict[str, int]:

@@ -7,7 +7,8 @@ N-grams do not cross the end of a sentence.
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 
 from engines import limits
@@ -20,6 +21,8 @@ SMALL_CORPUS = 1000
 
 
 def _word_hashes(words: Sequence[str]) -> np.ndarray:
+    import pandas as pd  # slow to load, and not needed when the features come from the cache
+
     return pd.util.hash_array(np.array(words, object), categorize=False)
 
 
@@ -59,7 +62,7 @@ def select(
     fewest = 3 if len(rows) >= SMALL_CORPUS else 1
     blocks, scores, places = [], [], []
     for n, hashes, whole in _grams(tokens, longest):
-        columns = pd.factorize(hashes)[0].astype(np.int32) if n > 1 else tokens.ids
+        columns = pa.array(hashes).dictionary_encode().indices.to_numpy() if n > 1 else tokens.ids
         frequent = np.bincount(columns[whole], minlength=columns.max() + 1) >= fewest
         columns = np.where(whole & frequent[columns], np.cumsum(frequent, dtype=np.int32)[columns] - 1, -1)
         position = np.zeros(frequent.sum() + 1, np.int64)
@@ -92,8 +95,7 @@ def transform(tokens: Tokens, terms: Sequence[str]) -> sparse.csr_array:
     for n in range(1, lengths.max()):
         longer = lengths > n
         known[longer] = _extend(known[longer], _word_hashes([words[n] for words in parts if len(words) > n]))
-    index = pd.Index(known)
     return sum(
-        presence(np.where(whole, index.get_indexer(hashes), -1), tokens.starts, len(terms))
+        presence(np.where(whole, pc.index_in(hashes, pa.array(known)).fill_null(-1), -1), tokens.starts, len(terms))
         for _, hashes, whole in _grams(tokens, lengths.max())
     ).astype(bool)  # type: ignore[union-attr]

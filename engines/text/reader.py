@@ -140,7 +140,9 @@ def _from_file(upload: Upload, options: CorpusOptions, whole: bool, reading: Rea
         return _from_table(table, options, upload.name, reading)
     unit = options.document if options.document != "auto" else "file" if whole else "line"
     reading.format = f"plain text, a document per {unit}"
-    return [(part.strip(), None) for part in re.split(_BOUNDARIES[unit], opened.text.rstrip())]
+    parts = [part.strip() for part in re.split(_BOUNDARIES[unit], opened.text.rstrip())]
+    reading.notes["skipped: no text"] += parts.count("")
+    return [(part, None) for part in parts if part]
 
 
 def _one_spelling(labels: Sequence[str], notes: Counter[str]) -> tuple[str, ...]:
@@ -177,11 +179,7 @@ def read_corpus(uploads: Sequence[Upload], options: CorpusOptions | None = None,
             raise InputError(f"The corpus is over the limit of {limits.DOCUMENTS:,} documents. Use a sample of it.")
 
     labelled = not keep_all and options.label_column != NO_LABEL and any(label for _, label in documents)
-    kept = [
-        (text, label or "")
-        for text, label in documents
-        if (text and (label or not labelled)) or (keep_all and label is not None)
-    ]
+    kept = [(text, label or "") for text, label in documents if keep_all or (text and (label or not labelled))]
     if not keep_all:
         empty = sum(not text for text, _ in documents)
         reading.notes.update({"skipped: no text": empty, "skipped: no label": len(documents) - len(kept) - empty})

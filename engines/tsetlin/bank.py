@@ -64,7 +64,7 @@ def make_bank(
     return Bank(
         padded,
         included,
-        included[:, 0].any(axis=1),
+        np.array(included[:, 0].any(axis=1)),
         pack(usable),
         np.array(weights, np.int32),
         np.array(events, np.int64),

@@ -41,7 +41,7 @@ class ClauseBanks:
             weights.shape[0] * weights.shape[1],
         )
         usable = np.repeat([[True], [config.negations]], self.features, axis=1)
-        self.banks = [make_bank(*parts, usable, config.N) for parts in zip(states, weights, events, strict=True)]  # type: ignore[call-arg]
+        self.banks = [make_bank(*parts, usable, config.N) for parts in zip(states, weights, events, strict=True)]
         self._rules = Rules(config.N, config.T, config.boost, config.literal_budget, not config.coalesced)
         self._pool = mask_pool(config.s, self.banks[0].usable.size, config.seed)
         nothing = sparse.csr_array((0, self.features), dtype=bool)

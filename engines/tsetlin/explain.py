@@ -82,9 +82,9 @@ def explain(snapshot: ClassifierSnapshot, text: str, most_clauses: int = 30) -> 
     count = len(snapshot.classes)
     votes, lost, firing = np.zeros((2, count), np.int64), np.zeros((count, len(present))), []
     for age, voters in enumerate(reversed(snapshot.voters)):
-        unmet = np.array([(clause & false).any(axis=1) for clause in voters.included])
-        fired = ~unmet.any(axis=1) & voters.sizes().any(axis=1)
-        blockers = voters.holding(1, present) & ~unmet[:, :1]
+        unmet: np.ndarray = np.array([(clause & false).any(axis=1) for clause in voters.included])
+        fired = (unmet.sum(axis=1) == 0) & (voters.sizes().sum(axis=1) > 0)
+        blockers = np.where(unmet[:, :1], False, voters.holding(1, present))
         shares = blockers / np.maximum(blockers.sum(axis=1, keepdims=True), 1)
         for number in range(count):
             weights = voters.weights_for(number)

@@ -53,8 +53,8 @@ def overlap(typing: Any, left: Any, i: Any, right: Any, j: Any) -> Any:
     """Whether `left[i:i+8]` and `right[j:j+8]`, as 512 bits each, have a bit in common."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        a, vector = _vector_at(context, builder, left, *arguments[:2], BLOCK_WORDS)
-        b, _ = _vector_at(context, builder, right, *arguments[2:], BLOCK_WORDS)
+        a, vector = _vector_at(context, builder, left, arguments[0], arguments[1], BLOCK_WORDS)
+        b, _ = _vector_at(context, builder, right, arguments[2], arguments[3], BLOCK_WORDS)
         common = builder.and_(builder.load(a, align=8), builder.load(b, align=8))
         nonzero = builder.icmp_unsigned("!=", common, vector([0] * BLOCK_WORDS))
         byte = ir.IntType(BLOCK_WORDS)

@@ -25,7 +25,8 @@ class MicroscopeConfig(Config):
     world: str = setting(
         "words",
         "Task",
-        "'words': a review is positive if it says good and not bad. 'xor': exactly one of x and y, with 5% wrong labels.",
+        "'words': a review is positive if it says good and not bad. 'xor': exactly one of x and y, "
+        "with 5% wrong labels.",
         choices=tuple(WORLDS),
     )
     clauses: int = setting(4, "Clauses", "Half vote yes, half vote no.", 2, 6)

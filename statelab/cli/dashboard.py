@@ -2,6 +2,7 @@
 
 import socket
 
+from engines import limits
 from engines.errors import InputError
 from statelab.paths import SITE
 
@@ -20,4 +21,5 @@ def serve(host: str, port: int, browser: bool) -> None:
     options = {"server.address": host, "server.port": port, "server.headless": not browser}
     if host not in _LOOPBACK:  # a classroom reaches the server by names that it cannot know
         options["server.allowedHosts"] = "*"
+        limits.RUN_BYTES = limits.SHARED_RUN_BYTES
     cli.main(["run", str(SITE / "app.py"), *(f"--{name}={value}" for name, value in options.items())], "statelab")

@@ -78,7 +78,8 @@ def learn(
         )
         return
     say(
-        f"{len(machine.states)} states, starting in {machine.start}; {snapshot.errors} of {data.symbols} symbols wrong.\n"
+        f"{len(machine.states)} states, starting in {machine.start}; {snapshot.errors} of "
+        f"{data.symbols} symbols wrong.\n"
     )
     print_table(("From", "Input", "Output", "To"), machine.transitions)
     say("\nRestarts by states used: " + ", ".join(f"{size}: {runs}" for size, runs in histogram.items()))

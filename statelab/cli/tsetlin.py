@@ -69,7 +69,8 @@ def train(
         return
     variant = f" with the votes of {average} epochs added; the last alone has {summary['plain_accuracy']:.2%}"
     say(
-        f"Accuracy on {snapshot.confusion.sum():,} held-out documents: {summary['accuracy']:.2%}{variant * (average > 1)}.",
+        f"Accuracy on {snapshot.confusion.sum():,} held-out documents: "
+        f"{summary['accuracy']:.2%}{variant * (average > 1)}.",
         f"Always guessing the commonest class: {snapshot.majority_accuracy:.2%}.",
         f"Literals per positive clause: {_in_words(included)}.",
         f"{len(snapshot.epoch_seconds)} epochs took {snapshot.seconds:.1f} s.",

@@ -100,11 +100,14 @@ def verdict(sweep: Sweep, batch: Batch) -> Panel:
         if point.error
     ]
     if best := sweep.best(batch):
-        words = f"★ Best on validation data: {point_name(sweep, best)}, with {statistics.fmean(best.measured(CRITERION)):.1%}."
+        words = (
+            f"★ Best on validation data: {point_name(sweep, best)}, with "
+            f"{statistics.fmean(best.measured(CRITERION)):.1%}."
+        )
     else:
         words = (
-            "No cell is named best, since none has a validation score. That takes a validation share, and five traces or more."
-            * batch.done
+            "No cell is named best, since none has a validation score. That takes a validation "
+            "share, and five traces or more." * batch.done
         )
     return text_panel(tag("p", words), failures[:20])
 
@@ -214,7 +217,9 @@ def comparison(plan: Reproduction, batch: Batch) -> Panel:
 
 def restart_shares(plan: Reproduction, batch: Batch) -> Panel:
     """One stacked bar per case: its restarts by the number of states used."""
-    counts = [outcome.distribution.get("runs", {}) if outcome else {} for outcome in batch.outcomes]
+    counts: list[dict[str, int]] = [
+        outcome.distribution.get("runs", {}) if outcome else {} for outcome in batch.outcomes
+    ]
     sizes = sorted({size for runs in counts for size in runs}, key=lambda size: (len(size), size))
     bars = [
         {

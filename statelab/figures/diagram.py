@@ -75,18 +75,25 @@ def hard_diagram(
     graph = _graph(rankdir="LR", nodesep="0.2", ranksep="0.3", **({"bgcolor": "white"} if whole else {}))
     if len(drawn) > MOST_DRAWN or len(groups) > 4 * MOST_DRAWN:  # splines would take minutes
         graph.attr(layout="neato", overlap="scale", splines="false")
+
+    def node(name: str, state: str) -> None:
+        look = {"class": f"state-{number[state]}" + " lit" * (state in lit), "fontsize": "24" if brief else "14"}
+        graph.node(name, f"<{_text(state)}>", fillcolor=state_colour(number[state]), tooltip=" ", **look)
+
     for state in sorted(drawn, key=number.__getitem__):
-        classes = f"state-{number[state]}" + " lit" * (state in lit)
-        look = {"class": classes, "fillcolor": state_colour(number[state]), "tooltip": " "}
-        graph.node(str(number[state]), f"<{_text(state)}>", **look, **({"fontsize": "24"} if brief else {}))
-    if machine.start in drawn:
+        node(str(number[state]), state)
+    if machine.start in drawn and not focus:
         graph.node("start", "", shape="point", width="0.06", tooltip="start", **{"class": "start"})
         graph.edge("start", "0", tooltip="start")
     for (source, target), edges in groups.items():
         classes = f"edge-{number[source]}-{number[target]}" + " lit" * any(edge in lit for edge in edges)
         label = _edge_label(edges, None if whole else 44 if focus else 24, brief)
-        if not (brief and source == target and " lit" not in classes):
-            graph.edge(str(number[source]), str(number[target]), f"<{label}>", tooltip=" ", **{"class": classes})
+        look = {"class": classes, "tooltip": " ", "fontsize": "17" if brief else "12"}
+        if focus and source == target:  # a loop's long label would run into the other edges
+            node("again", target)
+            graph.edge(str(number[source]), "again", f"<{label}>", **look)
+        elif not (brief and source == target and " lit" not in classes):
+            graph.edge(str(number[source]), str(number[target]), f"<{label}>", **look)
     return graph.source
 
 

@@ -244,7 +244,8 @@ def trial(machine: Machine, given: Symbols, position: int) -> Panel:
     elif taken:
         words = tag(
             "p",
-            f"State {taken[-1].source} read {taken[-1].input!r}, wrote {taken[-1].output!r} and went to {taken[-1].target}.",
+            f"State {taken[-1].source} read {taken[-1].input!r}, wrote {taken[-1].output!r} and went "
+            f"to {taken[-1].target}.",
         )
     else:
         words = tag("p", f"At the start, in state {machine.start}.")

@@ -17,15 +17,29 @@ def _sentence(moment: Moment) -> str:
     update, words, T = moment.update, WORLDS[moment.config.world], moment.config.T
     present = " and ".join(word for word, there in zip(words, moment.example.features, strict=True) if there)
     label, goal = ("yes", T) if moment.example.label else ("no", -T)
-    return {
-        "input": f"The example holds {present or 'none of the words'}, and its label is {label}; that makes each literal true (✓) or false (✗).",
-        "fire": f"A clause fires when no literal in its shaded band is false, and {update.fired.sum()} of {len(update.fired)} do.",
-        "vote": f"The firing clauses' weights give a vote of {update.vote:+d} where the label asks for {goal:+d}, "
-        f"so each clause gets feedback with chance {update.chance:.0%}.",
-        "feedback": "Each clause draws a number; if it is below that chance, the kind of feedback follows from its sign and whether it fired.",
-        "move": f"{(update.states != moment.states).sum()} tokens move: memorising lifts true literals and may drop false ones, "
-        f"forgetting drops each with chance 1/s = {1 / moment.config.s:.0%}, and invalidating lifts the false ones.",
-    }[moment.phase]
+    match moment.phase:
+        case "input":
+            return (
+                f"The example holds {present or 'none of the words'}, and its label is {label}; "
+                "that makes each literal true (✓) or false (✗)."
+            )
+        case "fire":
+            count = f"{update.fired.sum()} of {len(update.fired)}"
+            return f"A clause fires when no literal in its shaded band is false, and {count} do."
+        case "vote":
+            return (
+                f"The firing clauses' weights give a vote of {update.vote:+d} where the label asks for {goal:+d}, "
+                f"so each clause gets feedback with chance {update.chance:.0%}."
+            )
+        case "feedback":
+            return (
+                "Each clause draws a number; if it is below that chance, the kind of feedback follows "
+                "from the clause's side and whether it fired."
+            )
+    return (
+        f"{(update.states != moment.states).sum()} tokens move: memorising lifts true literals and may drop false "
+        f"ones, forgetting drops each with chance 1/s = {1 / moment.config.s:.0%}, and invalidating lifts false ones."
+    )
 
 
 def narration(moment: Moment) -> Panel:

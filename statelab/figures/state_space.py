@@ -37,7 +37,8 @@ def find_terms(snapshot: TsetlinSnapshot, typed: str) -> list[int]:
     for term in terms:
         if term not in snapshot.terms:
             raise InputError(
-                f"Find: {term!r} is not among the {len(snapshot.terms):,} features. Try another, such as {snapshot.terms[0]!r}."
+                f"Find: {term!r} is not among the {len(snapshot.terms):,} features. Try another, such "
+                f"as {snapshot.terms[0]!r}."
             )
     return [snapshot.terms.index(term) for term in terms]
 
@@ -92,7 +93,7 @@ def state_space(snapshot: TsetlinSnapshot, of_class: int = 0, clause: int | None
     states, clauses = _chosen(snapshot, of_class, clause)
     if not len(clauses):
         return message("No clause has a positive weight at the moment. Pick a single clause.")
-    depths = sum(states[row].astype(np.float32) for row in clauses) / len(clauses)
+    depths = states[clauses].mean(axis=0, dtype=np.float32)
     n, terms, size = snapshot.config.N, snapshot.terms, len(snapshot.terms)
     low, high = np.floor(min(depths.min(), n - 2)) - 0.5, max(float(depths.max()), n + 2)
     height, traces = float(np.ceil((high - low) / _ROWS)), []
@@ -232,11 +233,13 @@ def drift(snapshot: TsetlinSnapshot) -> Panel:
     return text_panel(
         tag(
             "p",
-            f"So far a positive clause has memorised a = {a:,.1f} times, forgotten b = {b:,.1f} times and been invalidated c = {c:,.1f} times.",
+            f"So far a positive clause has memorised a = {a:,.1f} times, forgotten b = {b:,.1f} times "
+            f"and been invalidated c = {c:,.1f} times.",
         ),
         tag(
             "p",
-            f"A rare word should drift by c − (a + b)/s = {c - (a + b) / s:+,.1f}. Originals have moved {original - start:+,.1f} on average.",
+            f"A rare word should drift by c − (a + b)/s = {c - (a + b) / s:+,.1f}. Originals have "
+            f"moved {original - start:+,.1f} on average.",
         ),
         tag(
             "p",
@@ -244,7 +247,8 @@ def drift(snapshot: TsetlinSnapshot) -> Panel:
         ),
         tag(
             "p",
-            "So negations sink deeper only when c > a(1 + 1/s). Common words, and automata at the end of their range, depart from this.",
+            "So negations sink deeper only when c > a(1 + 1/s). Common words, and automata at the "
+            "end of their range, depart from this.",
         ),
     )
 

@@ -81,6 +81,7 @@ def _on_cluster(
                 raise error_
             if future.status != "finished":
                 raise InputError(
-                    f"The cluster could not finish the work ({error_ or future.status}). Check its workers, then run again."
+                    f"The cluster could not finish the work ({error_ or future.status}). Check its "
+                    "workers, then run again."
                 )
             yield futures.pop(future), future.result()

@@ -45,11 +45,11 @@ def _distribution(snapshot: Any) -> dict[str, Any]:
 
 
 def run_cell(data: Mapping[str, Any], cell: Cell) -> Stream[Outcome]:
-    options = {"only_last": True} if cell.learner == "classifier" else {}
+    options: dict[str, Any] = {"only_last": True} if cell.learner == "classifier" else {}
     try:
-        for item in LEARNERS[cell.learner].train(data[cell.data], cell.config, threads=1, **options):
+        snapshot: Any = None
+        for snapshot in LEARNERS[cell.learner].train(data[cell.data], cell.config, threads=1, **options):  # noqa: B007
             yield Progress("Training")
-            snapshot = item
         yield Outcome(snapshot.summary(), _distribution(snapshot))
     except InputError as error:
         yield Outcome(error=str(error))

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from engines.errors import InputError
-from engines.stream import Frame, Progress, Stream
+from engines.stream import Frame, Progress, Report, Stream
 from engines.text.corpus import Corpus
 from engines.text.vocabulary import WordMatrix
 from engines.text.word_pairs import Pair
 from engines.tsetlin.autoencoder import words_for
 from engines.tsetlin.config import VectorsConfig
 from engines.tsetlin.vectors import Vectors, embed_word, targets_for
+from statelab.sources import Source
 from statelab.sweeps.backends import run_all
 
 
@@ -36,6 +37,10 @@ def embed(corpus: Corpus, config: VectorsConfig, scheduler: str | None = None) -
         yield Progress(f"{done} of {len(targets)} words", done / len(targets))
     vectors = Vectors(tuple(data.words[target] for target in targets), data.words, raw)
     yield Embedded(step=done, fraction=1, caption=f"{done} words embedded", vectors=vectors)
+
+
+def embed_source(source: Source, config: VectorsConfig, report: Report) -> Stream[Embedded]:
+    return embed(source.load(report), config)
 
 
 def covered(corpus: Corpus, config: VectorsConfig, pairs: Sequence[Pair]) -> tuple[list[Pair], VectorsConfig]:

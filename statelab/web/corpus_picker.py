@@ -34,9 +34,8 @@ def pick_corpus(page: Page, labelled: bool) -> Source | None:
         return _uploaded(page, labelled)
     if kind == ARTIFICIAL:
         recipe = page.config(ArtificialConfig)
-        return recipe and builtin_corpus(
-            ":".join([kind, ",".join(f"{k}={v}" for k, v in recipe.changed().items())]).rstrip(":")
-        )
+        settings = ",".join(f"{name}={value}" for name, value in recipe.changed().items()) if recipe else ""
+        return builtin_corpus(f"{kind}:{settings}" if settings else kind)
     return builtin_corpus(kind) if kind not in (IMDB, NEWSGROUPS) or may_download(page, kind) else None
 
 

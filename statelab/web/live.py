@@ -7,7 +7,7 @@ import streamlit as st
 
 from engines.errors import InputError
 from engines.settings import Config
-from engines.stream import Frame, Report, Stream
+from engines.stream import Report, Stream
 from statelab import saved
 from statelab.figures.panel import Panel
 from statelab.learners import LEARNERS, Result
@@ -51,12 +51,16 @@ def _slot(page: Page, name: str, identity: Hashable, make: Callable[[], Slot]) -
     old = page.visitor.slots.get(name)
     if old and old.identity == identity:
         return old
-    new = page.visitor.slots[name] = make()
+    shelved = page.visitor.shelved.pop(name, None)
+    new = page.visitor.slots[name] = shelved if shelved and shelved.identity == identity else make()
     if old:
         new.run.set_speed(old.run.speed)
         if (result := old.result()) and result.snapshot.step:
             page.visitor.retire(result)
             st.toast("The previous result is kept under Tuning › Compare.")
+        elif old.run.shown and old.run.shown.step and not old.run.rate:
+            page.visitor.shelved[name] = old
+            st.toast("The previous result comes back if you restore its settings.")
     return new
 
 
@@ -96,7 +100,7 @@ def train(
         reopened = None
     if config is None or not (source or reopened):
         return None
-    first: Frame | None = reopened.snapshot if reopened else None
+    first = reopened.snapshot if reopened else None
     trained_on = {"fingerprint": reopened.fingerprint if reopened else ""}
 
     def start(report: Report) -> Stream[Any]:

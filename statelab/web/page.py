@@ -143,7 +143,7 @@ class Page:
             (widget or (st.checkbox if spec.kind is bool else st.text_input))(spec.label, value, **details)
         else:
             step = 1 if spec.kind is int else 0.5 if spec.high >= 10 and spec.kind(spec.default) >= 1 else 0.01
-            style = {} if spec.kind is int else {"format": "%g"}
+            style: dict[str, Any] = {} if spec.kind is int else {"format": "%g"}
             (widget or st.number_input)(
                 spec.label, spec.kind(spec.low), spec.kind(spec.high), value, step, **style, **details
             )
@@ -169,7 +169,7 @@ class Page:
         prefix: str = "",
         widgets: Mapping[str, Callable[..., Any]] | None = None,
     ) -> C | None:
-        """Widgets for a config: numbers two to a row, the advanced ones folded. Skipped settings keep their defaults."""
+        """Widgets for a config, numbers two to a row and the advanced folded. Skipped settings keep their defaults."""
         declared, values, widgets = kind.settings(), dict(defaults or {}), widgets or {}
 
         def draw(name: str, default: Value, **more: Any) -> None:

@@ -48,12 +48,15 @@ def pick_traces(page: Page, default: str = "task:0") -> Source | None:
         return None
     if source:
         traces = source.load(lambda _: None)
-        alphabets = (
-            " ".join(map(repr, side[:6])) + f" … ({len(side)})" * (len(side) > 6)
-            for side in (traces.inputs, traces.outputs)
+        small(
+            f"{traces.symbols:,} symbols; {_alphabet(traces.inputs, 'inputs')}; {_alphabet(traces.outputs, 'outputs')}"
         )
-        small(f"{traces.symbols:,} symbols. Inputs {next(alphabets)[:90]}; outputs {next(alphabets)[:90]}")
     return source
+
+
+def _alphabet(symbols: tuple[str, ...], side: str) -> str:
+    listed = " ".join(map(repr, symbols))
+    return f"{side} {listed}" if len(listed) <= 24 else f"{len(symbols)} {side}, such as {symbols[0][:16]!r}"
 
 
 def _typed(page: Page, kind: str) -> Source:

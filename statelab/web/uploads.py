@@ -18,7 +18,7 @@ def receive(page: Page, key: str, label: str, many: bool = False, **details: Any
     dropped: Any = st.session_state.get(f"upload-{key}-{revisions[key]}")
     files = dropped if isinstance(dropped, list) else [dropped] if dropped else []
     revisions[key] += bool(files)
-    st.file_uploader(label, accept_multiple_files=many, key=f"upload-{key}-{revisions[key]}", **details)  # type: ignore[call-overload]
+    st.file_uploader(label, accept_multiple_files=many, key=f"upload-{key}-{revisions[key]}", **details)
     if context := get_script_run_ctx():
         for file in files:
             context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]

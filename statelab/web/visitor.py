@@ -68,6 +68,7 @@ class Visitor:
         self.token = secrets.token_urlsafe(24)
         self.forms: dict[str, Form] = {}
         self.slots: dict[str, Slot] = {}
+        self.shelved: dict[str, Slot] = {}  # the batch that each slot held before
         self.uploads: dict[str, tuple[Upload, ...]] = {}
         self.downloads: set[str] = set()  # the corpora that the visitor asked to fetch
         self.readings = Memo(4)

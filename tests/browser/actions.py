@@ -29,8 +29,11 @@ def enter(page, label, text):
 
 
 def choose(page, label, option):
-    page.get_by_role("combobox", name=label).click()
-    page.get_by_role("option", name=option).click()
+    box = page.get_by_role("combobox", name=label)
+    box.scroll_into_view_if_needed()
+    page.wait_for_timeout(300)  # scrolling closes an open list
+    box.click()
+    page.get_by_role("option", name=option, exact=True).click()
 
 
 def drop(page, name, content):
@@ -40,7 +43,7 @@ def drop(page, name, content):
 
 def navigate(page, group, title):
     page.get_by_role("banner").get_by_text(group, exact=True).locator("visible=true").click()
-    page.get_by_role("link", name=title).click()
+    page.get_by_role("menuitem", name=title).click()
     expect(page.get_by_role("heading", name=title)).to_be_visible()
 
 

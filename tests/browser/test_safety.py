@@ -82,9 +82,8 @@ def test_the_live_connection_needs_a_visitors_token(server):
 
 def test_a_brief_disconnect_loses_nothing(visit):
     page = visit("")
-    page.add_init_script(
-        "{ const Real = WebSocket; window.sockets = []; WebSocket = class extends Real { constructor(...a) { super(...a); sockets.push(this); } }; }"
-    )
+    page.add_init_script("""window.sockets = [];
+        WebSocket = class extends WebSocket { constructor(...given) { super(...given); sockets.push(this); } };""")
     page.goto(page.url.rstrip("/") + "/playground")
     finish(page)
     page.evaluate("sockets.splice(0).forEach(socket => socket.close())")
