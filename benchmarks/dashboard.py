@@ -4,6 +4,7 @@ import asyncio
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from statistics import median
 from typing import Any
 
@@ -47,7 +48,7 @@ def start_up(browser: Any, name: str, caches: dict[str, str]) -> tuple[float, fl
         usable = time.perf_counter() - started
         wait_for_frame(page, MAIN_PICTURE[name])
         first = time.perf_counter() - started
-        driving.finish(page)
+        page.wait_for_timeout(1000)  # lets the last cache be written
         page.close()
     return started - launched, usable, first
 
@@ -106,52 +107,49 @@ def seconds_in_chromium(browser: Any, url: str) -> float:
     return seconds
 
 
-def main() -> None:
-    with driving.server() as server:
-        links = (f"{LARGE}&rounds=100000", "classifier?epochs=40&s=5")
-        served = {
-            (link, watched): median(asyncio.run(training_seconds(server.url, link, watched)) for _ in range(3))
-            for link in links
-            for watched in (False, True)
-        }
-        with driving.chromium() as browser:
-            heading("Full speed", "Unwatched", "Frames sent", "Drawn by Chromium on the same cores")
-            for link in links:
-                base, local = (
-                    served[link, False],
-                    median(seconds_in_chromium(browser, f"{server.url}/{link}") for _ in range(3)),
-                )
-                row(
-                    f"`{link}`",
-                    f"{base:.1f} s",
-                    *(f"{s:.1f} s (−{1 - base / s:.0%} speed)" for s in (served[link, True], local)),
-                )
+def watching_cost(browser: Any, url: str) -> None:
+    heading("Full speed", "Unwatched", "Frames sent", "Drawn by Chromium on the same cores")
+    for link in (f"{LARGE}&rounds=100000", "classifier?epochs=30"):
+        with ThreadPoolExecutor(1) as aside:  # Playwright has this thread's event loop
+            base, sent = (
+                median(aside.submit(asyncio.run, training_seconds(url, link, watched)).result() for _ in range(3))
+                for watched in (False, True)
+            )
+        drawn = median(seconds_in_chromium(browser, f"{url}/{link}") for _ in range(3))
+        row(f"`{link}`", f"{base:.1f} s", *(f"{s:.1f} s ({base / s - 1:+.0%} speed)" for s in (sent, drawn)))
 
-            heading("Live view", "Frames a second", "Pause")
-            for link, name in (("playground", "timeline"), (f"{LARGE}&rounds=200000", "space")):
-                rate, pause = live_view(browser, f"{server.url}/{link}", name)
-                row(f"`{link}`", f"{rate:.1f}", f"{pause:.2f} s")
 
-            heading("Change", "First new frame")
-            for name, label, values in (
-                ("playground", "Input and output lines", ["0110\n0011", "01101\n00110", "1100\n0101"]),
-                ("playground", "Entropy weight", ["0.1", "0.2", "0.3"]),
-                ("words", "Specificity s", ["2", "3", "4"]),
-                ("classifier", "Margin T", ["20", "30", "40"]),
-            ):
-                row(
-                    f"{name}: {label}",
-                    f"{change(browser, f'{server.url}/{name}', label, values, MAIN_PICTURE[name]):.2f} s",
-                )
+def responsiveness(browser: Any, url: str) -> None:
+    heading("Live view", "Frames a second", "Pause")
+    for link, name in (("playground", "timeline"), (f"{LARGE}&rounds=2000000", "space")):
+        rate, pause = live_view(browser, f"{url}/{link}", name)
+        row(f"`{link}`", f"{rate:.1f}", f"{pause:.2f} s")
+    heading("Change", "First new frame")
+    for name, label, values in (
+        ("playground", "Input and output lines", ["0110\n0011", "01101\n00110", "1100\n0101"]),
+        ("playground", "Entropy weight", ["0.1", "0.2", "0.3"]),
+        ("words", "Specificity s", ["2", "3", "4"]),
+        ("classifier", "Margin T", ["20", "30", "40"]),
+    ):
+        row(f"{name}: {label}", f"{change(browser, f'{url}/{name}', label, values, MAIN_PICTURE[name]):.2f} s")
 
+
+def start_ups(browser: Any) -> None:
     heading("Page", "Caches", "Server listens", "Page usable", "First frame")
+    for name in MAIN_PICTURE:
+        with tempfile.TemporaryDirectory() as folder:
+            caches = {"STATELAB_CACHE": folder, "NUMBA_CACHE_DIR": folder}
+            row(name, "none", *(f"{s:.1f} s" for s in start_up(browser, name, caches)))
+            warm = zip(*(start_up(browser, name, caches) for _ in range(3)), strict=True)
+            row(name, "warm", *(f"{median(seconds):.1f} s" for seconds in warm))
+
+
+def main() -> None:
     with driving.chromium() as browser:
-        for name in MAIN_PICTURE:
-            with tempfile.TemporaryDirectory() as folder:
-                caches = {"STATELAB_CACHE": folder, "NUMBA_CACHE_DIR": folder}
-                row(name, "none", *(f"{s:.1f} s" for s in start_up(browser, name, caches)))
-                warm = zip(*(start_up(browser, name, caches) for _ in range(3)), strict=True)
-                row(name, "warm", *(f"{median(seconds):.1f} s" for seconds in warm))
+        with driving.server() as server:
+            watching_cost(browser, server.url)
+            responsiveness(browser, server.url)
+        start_ups(browser)
 
 
 if __name__ == "__main__":

@@ -3,8 +3,10 @@ import streamlit as st
 from statelab.paths import ASSETS
 from statelab.web import session
 from statelab.web.page import this_page
+from statelab.web.warming import warm_up
 
 this_page()
+warm_up()
 st.title("Statelab", anchor=False)
 st.markdown(
     "Watch two learners whose whole mind can be drawn: a state machine found by gradient descent, and a "

@@ -1,5 +1,6 @@
 // The page's one connection to its visitor's run. statelab/web/channel.py describes the messages.
 import { discard, draw } from "./panel.js";
+import { plotly } from "./plot.js";
 
 const panels = new Map();
 let socket, token, visible = "", commands = 0;
@@ -29,6 +30,7 @@ async function receive({ data }) {
   const message = JSON.parse(data);
   if ("status" in message) {
     status = message.status;
+    if (status) setTimeout(plotly, 50); // loads while the server prepares the first frame
     markStale();
     dispatchEvent(new Event("lab-status"));
     return;

@@ -4,7 +4,7 @@ import { element } from "./dom.js";
 const CONFIG = { displayModeBar: false, doubleClick: "autosize", showTips: false };
 let loading;
 
-function plotly() {
+export function plotly() {
   loading ??= new Promise((onload, onerror) =>
     document.head.append(element("script", { src: new URL("plotly.js", import.meta.url), onload, onerror })));
   return loading.then(() => window.Plotly);
@@ -12,7 +12,7 @@ function plotly() {
 
 function themed(root) {
   const style = getComputedStyle(root);
-  const { data, layout } = JSON.parse(JSON.stringify(root.panel), (_, value) => value?.color === "INK" ? { ...value, color: style.color } : value);
+  const { data, layout } = JSON.parse(JSON.stringify(root.panel).replaceAll('"color":"INK"', `"color":"${style.color}"`));
   for (const [name, axis] of Object.entries(layout)) {
     if (/^[xy]axis/.test(name)) Object.assign(axis, { gridcolor: "#8882", linecolor: "#8886" }, root.zoom[name]);
   }

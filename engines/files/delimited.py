@@ -5,8 +5,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from clevercsv import Detector
-
 from engines import limits
 from engines.files.table import Grid, Row
 
@@ -41,6 +39,8 @@ def _loosely(line: str, delimiter: str, quote: str) -> list[str]:
 
 
 def read_delimited(text: str, suffix: str) -> Grid:
+    from clevercsv import Detector  # slow to load
+
     lines = text.removesuffix("\n").split("\n")
     declared = re.fullmatch(r'"?sep=(.)"?', lines[0])  # Excel's way to name the separator
     sample = "\n".join(filter(str.strip, text[:_SAMPLE_CHARACTERS].split("\n")[bool(declared) : 200]))

@@ -16,7 +16,7 @@ from engines.tsetlin.rules import Rules
 from engines.tsetlin.snapshot import CURVES, AutoencoderSnapshot, curve_row
 from engines.tsetlin.voters import Voters
 
-_SNAPSHOTS = 80
+_SNAPSHOTS = 80  # in a run; more in a long one, so that the picture keeps moving
 _ROUNDS_PER_SNAPSHOT = 25  # at the least, since a snapshot costs about as much as ten rounds
 _VALIDATION_EXAMPLES = 500  # of each label
 
@@ -96,7 +96,9 @@ def train(
     examples = learner.hold_out(config.validation) if config.validation else None
     rounds, watch = (resume.step, Stopwatch(resume.seconds)) if resume else (0, Stopwatch())
     curves = resume.curves if resume else np.zeros((0, len(CURVES)))
-    every = max(-(-config.rounds // _SNAPSHOTS), min(_ROUNDS_PER_SNAPSHOT, -(-config.rounds // 20)))
+    every = max(
+        min(-(-config.rounds // _SNAPSHOTS), learner.stride), min(_ROUNDS_PER_SNAPSHOT, -(-config.rounds // 20))
+    )
 
     def look() -> AutoencoderSnapshot:
         nonlocal curves

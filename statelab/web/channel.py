@@ -20,7 +20,7 @@ from statelab.figures.panel import Panel, encode, message
 from statelab.runs.run import UNEXPECTED, Run
 from statelab.web import visitor as visitors
 
-_FRAME_SECONDS = 0.12
+_FRAME_SECONDS = 0.15
 _DRAWING_SHARE = 0.25  # of one core, for all visitors together
 _painters = ThreadPoolExecutor(2, thread_name_prefix="painter")
 
@@ -127,7 +127,7 @@ class _Connection:
             wanted = {name: screen.panels[name] for name in self.visible if frame and name in screen.panels}
             stale = {name: draw for name, draw in wanted.items() if self.painted.get(name, ())[:2] != (draw, frame)}
             if not stale:
-                await self._rest(self.stirred, 0.04)
+                await self._rest(self.stirred, 0.025)
                 continue
             panels, cost = await asyncio.get_running_loop().run_in_executor(_painters, self._repaint, stale, frame)
             changed = [
@@ -141,7 +141,9 @@ class _Connection:
                 await self.socket.send_text(f'{{"run":{number},"panels":{{{",".join(changed)}}}}}')
                 await self._rest(self.drawn, 2)
             pause = max(_FRAME_SECONDS, min(cost * visitors.watching() / _DRAWING_SHARE, 3))
-            await self._rest(self.stirred, started + pause - time.monotonic())
+            while time.monotonic() < started + pause and self.visitor.screen is screen and not self.stirred.is_set():
+                await asyncio.sleep(0.02)
+            self.stirred.clear()
 
 
 async def connect(socket: WebSocket) -> None:

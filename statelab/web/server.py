@@ -2,14 +2,15 @@
 
 import asyncio
 import importlib.util
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import Any
 
 from starlette.datastructures import MutableHeaders
 from starlette.middleware import Middleware
-from starlette.responses import FileResponse, Response
+from starlette.requests import Request
+from starlette.responses import Response
 from starlette.routing import BaseRoute, Route, WebSocketRoute
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -24,12 +25,13 @@ _POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; form-ac
 def routes() -> list[BaseRoute]:
     plotly = importlib.util.find_spec("plotly")
     assert plotly and plotly.origin
-    scripts = {path.name: path for path in (ASSETS / "js").glob("*.js")}
-    scripts["plotly.js"] = Path(plotly.origin).parent / "package_data" / "plotly.min.js"
+    paths = {path.name: path for path in (ASSETS / "js").glob("*.js")}
+    paths["plotly.js"] = Path(plotly.origin).parent / "package_data" / "plotly.min.js"
+    scripts = {name: path.read_bytes() for name, path in paths.items()}
 
-    async def script(request: Any) -> Response:
-        path = scripts.get(request.path_params["name"])
-        return FileResponse(path, media_type="text/javascript") if path else Response(status_code=404)
+    async def script(request: Request) -> Response:
+        content = scripts.get(request.path_params["name"])
+        return Response(content, 200 if content else 404, media_type="text/javascript")
 
     base = script_path()
     return [Route(base + "/{name}", script), WebSocketRoute(base + "/live/{token}", channel.connect)]
@@ -58,6 +60,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
             await asyncio.sleep(5)
             visitor.forget_the_absent()
 
+    sys.setswitchinterval(0.001)  # a busy thread would otherwise hold up each step of each request by 5 ms
     task = asyncio.create_task(housekeeping())
     yield
     task.cancel()
