@@ -147,7 +147,7 @@ def robustness(restarts: int) -> Reproduction:
 def _figure(name: str, full: bool) -> Reproduction:
     figure = _published()["figures"][name]
     vary, values = figure["vary"], figure["values"]
-    per_epoch, vocabulary = (2000, 40_000) if full else (100, 10_000)
+    per_epoch, vocabulary = (160, 40_000) if full else (80, 10_000)
     cells = []
     for value in values:
         settings = {"epochs": 25, "s": 5, "T": 3200, vary: value}
