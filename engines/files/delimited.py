@@ -16,7 +16,7 @@ csv.field_size_limit(limits.UNPACKED_BYTES)
 
 def _records(lines: list[str], delimiter: str, quote: str, escape: str | None) -> Iterator[tuple[Row, int]]:
     """Each row with the number of lines it took; 0 if its quotes were malformed and so kept as text."""
-    start, padded = 0, any(f"{delimiter} {quote}" in line for line in lines[:200])
+    start, padded = 0, 2 * sum(line.partition(delimiter)[2][:1] == " " for line in lines[:200]) >= len(lines[:200])
     while start < len(lines):
         base, rest = start, (lines[at] + "\n" for at in range(start, len(lines)))
         reader = csv.reader(
@@ -50,7 +50,7 @@ def read_delimited(text: str, suffix: str) -> Grid:
     if declared or ("\t" in likely and suffix != ".csv"):
         likely = [declared[1] if declared else "\t"]
     dialect = Detector().detect(sample, delimiters=likely) if likely else None
-    delimiter = (dialect and dialect.delimiter) or (likely[0] if likely else "\t")
+    delimiter = (dialect and dialect.delimiter) or (likely[0] if likely else "," if suffix == ".csv" else "\t")
     single = dialect and dialect.quotechar == "'" and re.search(rf"(?m)'(?:{re.escape(delimiter)}|$)", sample)
     escape = "\\" if dialect and dialect.escapechar == "\\" else None
     records = list(_records(lines, delimiter, "'" if single else '"', escape))[bool(declared) :]

@@ -54,7 +54,7 @@ class Upload:
         text = str(match)
         if (
             match is None
-            or "\0" in text
+            or text.count("\0") > len(text) / 100
             or (match.encoding not in ("utf_8", "utf_16", encoding) and match.chaos > _GARBLED)
         ):
             raise InputError(
@@ -62,4 +62,4 @@ class Upload:
                 f"{encoding or 'UTF-8, UTF-16 or a common Windows code page'}. "
                 "If it is text, choose its encoding, or save it as UTF-8."
             )
-        return text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n"), match.encoding
+        return text.replace("\ufeff", "").replace("\0", "").replace("\r\n", "\n").replace("\r", "\n"), match.encoding

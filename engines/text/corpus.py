@@ -1,6 +1,7 @@
 """A corpus: documents, perhaps labelled."""
 
 import hashlib
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
@@ -18,7 +19,7 @@ Derived = TypeVar("Derived")
 
 def label_key(label: str) -> str:
     """Labels that differ only in case or spacing are the same label."""
-    return " ".join(label.split()).casefold()
+    return " ".join(unicodedata.normalize("NFKC", label).split()).casefold()
 
 
 @dataclass(frozen=True, eq=False)

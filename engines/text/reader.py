@@ -116,7 +116,8 @@ def _table_in(text: str, upload: Upload, options: CorpusOptions) -> Table | None
         trial = to_table(read_delimited(text[:100_000], upload.suffix), FAMILIAR, options.header)
         regular = sum(filled_width(row) >= len(trial.names) for row in trial.rows) >= 0.8 * len(trial.rows)
         labels = any(
-            looks_categorical(values) and (trial.delimiter == "\t" or all(" " not in value for value in values))
+            looks_categorical(values)
+            and (trial.delimiter == "\t" or 10 * sum(" " in value for value in values) <= len(values))
             for values in map(trial.sample, range(len(trial.names)))
         )
         if len(trial.names) < 2 or not (trial.named(FAMILIAR) or (regular and labels)):

@@ -44,29 +44,29 @@ def targets_for(data: WordMatrix, config: VectorsConfig) -> list[int]:
     return targets
 
 
+def comparable(raw: Float[np.ndarray, "word feature"]) -> Float[np.ndarray, "word feature"]:
+    """The vectors at length 1, without what all words share, which would swamp a cosine.
+
+    That is the mean and, given enough words to estimate them, the first principal component and half
+    (in the exponent) of the differences in spread between components.
+    """
+    from sklearn.preprocessing import normalize
+    from sklearn.utils.extmath import randomized_svd
+
+    centred = raw - raw.mean(axis=0)
+    if len(raw) >= _ENOUGH_WORDS:
+        direction = randomized_svd(centred, 1, random_state=0)[2]
+        centred = normalize(centred - centred @ direction.T @ direction)
+        centred -= centred.mean(axis=0)
+        centred /= np.sqrt(centred.std(axis=0) + 1e-9)
+    return normalize(centred)
+
+
 @dataclass(frozen=True, eq=False)
 class Vectors:
     words: tuple[str, ...]
     terms: tuple[str, ...]  # what the components stand for
-    raw: Float[np.ndarray, "word feature"]
-
-    @cached_property
-    def unit(self) -> Float[np.ndarray, "word feature"]:
-        """The vectors at length 1, without what all words share, which would swamp a cosine.
-
-        That is the mean and, given enough words to estimate them, the first principal component and half
-        (in the exponent) of the differences in spread between components.
-        """
-        from sklearn.preprocessing import normalize
-        from sklearn.utils.extmath import randomized_svd
-
-        centred = self.raw - self.raw.mean(axis=0)
-        if len(self.words) >= _ENOUGH_WORDS:
-            direction = randomized_svd(centred, 1, random_state=0)[2]
-            centred = normalize(centred - centred @ direction.T @ direction)
-            centred -= centred.mean(axis=0)
-            centred /= np.sqrt(centred.std(axis=0) + 1e-9)
-        return normalize(centred)
+    unit: Float[np.ndarray, "word feature"]
 
     def of(self, word: str) -> Float[np.ndarray, " feature"]:
         return self.unit[self.words.index(word)]

@@ -29,6 +29,7 @@ def dashboard(
 
 
 def main() -> None:
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app(prog_name="statelab")
     except InputError as error:

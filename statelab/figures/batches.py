@@ -179,6 +179,7 @@ def multiples(names: Sequence[str], outcomes: Sequence[Outcome | None], columns:
         layout.pop("xaxis"),
         layout.pop("yaxis"),
         grid=grid,
+        legend={"orientation": "h", "x": 0, "y": 1, "yref": "container", "yanchor": "top"},
         annotations=titles,
         shapes=shapes,
         margin={"t": 44, "r": 8, "b": 40, "l": 50},

@@ -12,7 +12,7 @@ from engines.text.vocabulary import WordMatrix
 from engines.text.word_pairs import Pair
 from engines.tsetlin.autoencoder import words_for
 from engines.tsetlin.config import VectorsConfig
-from engines.tsetlin.vectors import Vectors, embed_word, targets_for
+from engines.tsetlin.vectors import Vectors, comparable, embed_word, targets_for
 from statelab.sources import Source
 from statelab.sweeps.backends import run_all
 
@@ -35,7 +35,8 @@ def embed(corpus: Corpus, config: VectorsConfig, scheduler: str | None = None) -
         if not isinstance(item, Progress):
             raw[item[0]], done = item[1], done + 1
         yield Progress(f"{done} of {len(targets)} words", done / len(targets))
-    vectors = Vectors(tuple(data.words[target] for target in targets), data.words, raw)
+    yield Progress("Removing what all words share", 1)
+    vectors = Vectors(tuple(data.words[target] for target in targets), data.words, comparable(raw))
     yield Embedded(step=done, fraction=1, caption=f"{done} words embedded", vectors=vectors)
 
 

@@ -156,7 +156,8 @@ def _figure(name: str, full: bool) -> Reproduction:
         cells.append(Cell("autoencoder", config, "corpus"))
 
     def lines(at: int, outcome: Outcome) -> list[Any]:
-        trend = "the shallowest" if at == (0 if figure["deeper"] > 0 else len(values) - 1) else "deeper"
+        above = at - figure["deeper"]
+        trend = f"deeper than at {values[above]}" if 0 <= above < len(values) else "the shallowest"
         found = [("mean state of originals", trend, outcome.summary.get("state_original"))]
         if figure["negations"]:
             place = "below originals" if values[at] == figure.get("reversed_at") else "above originals"
@@ -181,12 +182,8 @@ def _figure(name: str, full: bool) -> Reproduction:
         ]
         gaps = {value: high - low for value, high, low in zip(values, negations, originals, strict=True)}
         if "reversed_at" in figure:
-            found.append(
-                Claim(
-                    "At s = 100 the order reverses: negations lie deeper.",
-                    gaps.pop(figure["reversed_at"]) < 0,
-                )
-            )
+            gap = gaps.pop(figure["reversed_at"])
+            found.append(Claim(f"At s = 100 negations lie deeper (ours lie {gap:+.1f} from originals).", gap < 0))
         if figure["negations"]:
             found.append(
                 Claim(

@@ -65,7 +65,7 @@ def test_a_cluster_gives_the_same_cells_though_a_worker_dies(spec, tmp_path, cor
             if batch.step == 2:
                 os.kill(workers[0], getattr(signal, "SIGKILL", signal.SIGTERM))
     assert batch.outcomes == last(sweep.run(print, local)).outcomes
-    np.testing.assert_array_equal(vectors.raw, last(embed(corpus, config)).vectors.raw)
+    np.testing.assert_array_equal(vectors.unit, last(embed(corpus, config)).vectors.unit)
 
 
 def test_a_failed_cell_gives_its_reason_and_the_rest_go_on(cli, spec):

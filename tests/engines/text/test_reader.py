@@ -69,6 +69,9 @@ FORMS = {
     "quoted.csv": table(HEADED, quoting=csv.QUOTE_ALL, lineterminator="\r"),
     "single-quoted.csv": table(HEADED, quotechar="'", quoting=csv.QUOTE_ALL),
     "escaped.csv": table(HEADED, doublequote=False, escapechar="\\", quoting=csv.QUOTE_ALL),
+    "padded.csv": "label, text\n"
+    + "".join(f"{label}, {table([[text]], quoting=csv.QUOTE_ALL)}" for text, label in ROWS),
+    "nul.csv": table(HEADED).replace("end,", "end\0,"),
     "headless.csv": table(ROWS),
     "odd-header.csv": table([("v2", "v1"), *ROWS]),
     "titled.csv": table(
@@ -141,6 +144,16 @@ def test_plain_text_is_cut_as_asked(unit, count):
     assert (
         len(read("a.txt", "Well, one. Yes, two\nand, three.\n\nSo, four. Five, too.\n", document=unit).corpus) == count
     )
+
+
+def test_a_long_headless_table_is_known_without_its_suffix():
+    rows = [(f"{text}, number {at}. " * 40, label) for at, (text, label) in enumerate(ROWS * 30)]
+    assert read("a.txt", table(rows)).corpus.balance == {"neg": 90, "pos": 90}
+
+
+def test_one_column_keeps_its_tabs_and_commas():
+    texts = ("one\ttab", "a, b", "plain", "words")
+    assert read("a.csv", table([["text"], *zip(texts)])).corpus.texts == texts
 
 
 def test_files_side_by_side_are_classes():
