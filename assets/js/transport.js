@@ -33,7 +33,7 @@ export class Transport {
 
   // What the page's script saw when it last ran.
   page({ data, setTriggerValue }) {
-    Object.assign(this, { seen: data.stage, rerun: setTriggerValue });
+    Object.assign(this, { seen: data.stage, rerun: setTriggerValue, waitingFor: null });
     this.update();
   }
 

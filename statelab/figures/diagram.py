@@ -106,6 +106,7 @@ def soft_diagram(soft: Any, names: Sequence[str], inputs: Sequence[str], outputs
     graph = _graph(layout="neato", splines="curved", outputorder="edgesfirst")
     # The states in use come first, so neighbours in number are put far apart, with room for their edges.
     hop = next(hop for hop in range(max(size // 2, 1), 0, -1) if math.gcd(hop, size) == 1)
+    outward = ["wnes"[round(4 * state * hop / size) % 4] for state in range(size)]  # the side for a state's loop
     radius = max(1.0, size * 0.16)
     for state, name in enumerate(names):
         angle = math.pi - 2 * math.pi * state * hop / size
@@ -134,6 +135,7 @@ def soft_diagram(soft: Any, names: Sequence[str], inputs: Sequence[str], outputs
             color=f"#808893{int(255 * min(0.15 + strength[source, target], 1)):02x}",
             tooltip=f"probability {likelihood[source, target]:.2f}",
             **{"class": f"soft edge-{source}-{target}"},
+            **dict.fromkeys(("tailport", "headport") if source == target else (), outward[source]),
         )
     return graph.source
 
