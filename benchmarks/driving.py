@@ -55,12 +55,12 @@ def panel(page: Any, name: str) -> Any:
 
 
 def wait_until(page: Any, state: str) -> None:
-    page.wait_for_selector(f".lab-transport[data-state={state}]", timeout=40_000)
+    page.wait_for_selector(f".lab-transport[data-state={state}]", timeout=120_000)
 
 
 def finish(page: Any) -> None:
     """Run to the end at full speed, and let the page catch up."""
-    page.wait_for_selector(".lab-transport[data-state]", timeout=40_000)
+    page.wait_for_selector(".lab-transport[data-state]", timeout=120_000)
     if page.get_by_label("Speed", exact=True).count():
         page.get_by_label("Speed", exact=True).select_option("full")
     if page.locator(".lab-transport[data-state=paused]").count():

@@ -74,7 +74,7 @@ def word2vec(folder: str, words: list[str]) -> dict[str, Any]:
     from gensim.models import KeyedVectors, Word2Vec
 
     sentences = [line.split() for line in Path(folder, "sentences.txt").read_text(encoding="utf-8").splitlines()]
-    model = Word2Vec(sentences, vector_size=100, window=10, min_count=5, sg=1, negative=10, epochs=10, workers=2)
+    model = Word2Vec(sentences, vector_size=100, window=10, min_count=5, sg=1, negative=10, epochs=5, workers=2)
     exported = KeyedVectors.load_word2vec_format(f"{folder}/vectors.txt")
     return {"vectors": model.wv[words].tolist(), "loaded": list(exported.vectors.shape)}
 

@@ -21,7 +21,7 @@ if config and (live := train(page, "classifier", source, config, rate=4, baselin
         live.panel("planted", figure("clauses:planted", page.shown["planted"]))
     panels = {
         "accuracy": "clauses:accuracy_curves",
-        "included": "state_space:included_curves",
+        "included": "trends:included_curves",
         "confusion": "clauses:confusion",
     }
     for column, (name, drawing) in zip(st.columns([5, 4, 4]), panels.items(), strict=True):

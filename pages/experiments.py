@@ -3,7 +3,8 @@ from functools import partial
 import streamlit as st
 
 from engines.fsm.config import FsmConfig
-from statelab.figures import batches, machines
+from statelab.figures import machines
+from statelab.figures.reproductions import comparison, restart_shares
 from statelab.learners import LEARNERS
 from statelab.sweeps import reproductions
 from statelab.sweeps.reproduce import run_reproduction
@@ -56,7 +57,7 @@ else:
     batch = follow(page, (restarts, seed), partial(run_reproduction, plan, False, {}), name=kind)
     left, right = st.columns(2)
     with left:
-        batch.panel("shares", partial(batches.restart_shares, plan), 480)
+        batch.panel("shares", partial(restart_shares, plan), 480)
         st.caption(plan.differences)
     with right:
-        batch.panel("comparison", partial(batches.comparison, plan))
+        batch.panel("comparison", partial(comparison, plan))

@@ -6,7 +6,7 @@ from engines.fsm.config import FsmConfig
 from engines.fsm.machine import parse_names
 from engines.fsm.traces import Trace
 from engines.settings import Setting
-from statelab.figures import machines
+from statelab.figures import machines, tapes
 from statelab.web import machine_tabs
 from statelab.web.live import train
 from statelab.web.page import this_page
@@ -53,14 +53,14 @@ if live := train(page, "fsm", source, config, rate=20 if recipe == "auto" else 1
         with right:
             live.panel("curves", machines.curves, 185)
             if traces:
-                live.panel("outputs", partial(machines.outputs, traces=traces), 112)
+                live.panel("outputs", partial(tapes.outputs, traces=traces), 112)
 
     tables, trying, asking, exporting = st.tabs(
         ["Tables", "Try the machine", "Ask the next question", "Take it away"], key="tab"
     )
     with tables:
         if traces:
-            live.panel("suspects", partial(machines.suspects, traces=traces))
+            live.panel("suspects", partial(tapes.suspects, traces=traces))
         live.panel("tensors", lambda now: machines.tensors(now, names))
     with trying:
         machine_tabs.try_it(page, live, names)

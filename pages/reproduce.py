@@ -4,6 +4,7 @@ import streamlit as st
 
 from engines.fsm.config import FsmConfig
 from statelab.figures import batches
+from statelab.figures.reproductions import comparison
 from statelab.sources import IMDB, NEWSGROUPS
 from statelab.sweeps.reproduce import run_reproduction
 from statelab.sweeps.reproductions import TITLES, reproduction
@@ -34,6 +35,6 @@ if (corpus or "corpus" not in needs) and may_download(page, *downloads):
     live = follow(page, (name, full, seed, corpus), partial(run_reproduction, plan, full, supplied), playing=not full)
     if corpus:
         live.panel("multiples", lambda now: batches.multiples(plan.cases, now.outcomes, len(plan.cases)), 230)
-    live.panel("comparison", partial(batches.comparison, plan))
+    live.panel("comparison", partial(comparison, plan))
     st.caption(plan.differences)
     st.code(f"statelab reproduce {name} --{'full' if full else 'quick'} --seed {seed}", "bash")

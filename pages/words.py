@@ -27,7 +27,7 @@ if config and (live := train(page, "autoencoder", source, config, rate=6)):
         with left:
             live.panel("histogram", figure("state_space:histograms", 0, view.clause), 230)
         with right:
-            live.panel("depth", figure("state_space:depth_curves"), 230)
+            live.panel("depth", figure("trends:depth_curves"), 230)
     with rules:
         rule_browser(page, live, config.clauses)
     with why:

@@ -1,4 +1,4 @@
-"""Panels for sweeps and reproductions, which fill in as cells finish."""
+"""Panels for sweeps, which fill in as cells finish."""
 
 import statistics
 from collections.abc import Sequence
@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 
 from statelab.figures.palette import ACCENT, DASHES, HALVES, MUTED, SERIES, faded
-from statelab.figures.panel import Panel, axis, label, line, message, notice, plot, table, tag, text_panel
+from statelab.figures.panel import Panel, axis, label, line, message, notice, plot, tag, text_panel
 from statelab.learners import MEASURES
 from statelab.sweeps.cells import Batch, Outcome
 from statelab.sweeps.grid import CRITERION, Point, Sweep
-from statelab.sweeps.reproductions import Reproduction
 
 _MOST_MULTIPLES = 49
 
@@ -197,57 +196,6 @@ def sweep_multiples(sweep: Sweep, batch: Batch) -> Panel:
         [point_name(sweep, point) for point in points],
         [point.outcomes[0] for point in points],
         _columns(sweep),
-    )
-
-
-def comparison(plan: Reproduction, batch: Batch) -> Panel:
-    failures = dict.fromkeys(outcome.error for outcome in batch.outcomes if outcome and outcome.error)
-    claims = [
-        tag("li", tag("strong", "✓ Holds. " if held else "✗ Does not hold. "), claim)
-        for claim, held in plan.verdicts(batch.outcomes)
-    ]
-    return text_panel(
-        [notice(str(error), "error") for error in failures],
-        tag("ul.lab-claims", claims),
-        tag(
-            "div.lab-tall",
-            table(("Case", "Measure", "Published", "Ours, computed now"), plan.table(batch.outcomes)),
-        ),
-    )
-
-
-def restart_shares(plan: Reproduction, batch: Batch) -> Panel:
-    """One stacked bar per case: its restarts by the number of states used."""
-    counts: list[dict[str, int]] = [
-        outcome.distribution.get("runs", {}) if outcome else {} for outcome in batch.outcomes
-    ]
-    sizes = sorted({size for runs in counts for size in runs}, key=lambda size: (len(size), size))
-    bars = [
-        {
-            "type": "bar",
-            "orientation": "h",
-            "name": size,
-            "y": list(range(len(counts))),
-            "x": [runs.get(size, 0) for runs in counts],
-            "texttemplate": size,
-            "textposition": "inside",
-            "insidetextanchor": "middle",
-            "textangle": 0,
-            "marker": {
-                "color": MUTED if size == "error" else SERIES[(int(size) - 1) % (len(SERIES) - 1)],
-                "pattern": {"shape": "x" * (size == "error")},
-            },
-        }
-        for size in sizes
-    ]
-    cases = [case.replace("entropy weight", "w").replace("lazy bias", "bias") for case in plan.cases]
-    return plot(
-        "States used",
-        bars,
-        axis("restarts"),
-        axis("", cases, range=[len(counts) - 0.5, -0.5]),
-        barmode="stack",
-        uniformtext={"mode": "hide", "minsize": 10},
     )
 
 

@@ -1,4 +1,4 @@
-"""Where the automata stand: panels shared by the two Tsetlin pages."""
+"""Where the automata stand at one moment."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,8 +8,8 @@ import numpy as np
 from engines.errors import InputError
 from engines.text.words import normal
 from engines.tsetlin.snapshot import TsetlinSnapshot, binned_states
-from statelab.figures.palette import ACCENT, DASHES, HALVES, MUTED, SERIES, faded
-from statelab.figures.panel import Panel, axis, label, line, message, plot, tag, text_panel
+from statelab.figures.palette import ACCENT, HALVES, MUTED, faded
+from statelab.figures.panel import Panel, axis, label, message, plot
 
 _COLUMNS, _ROWS = 70, 44
 _NOTABLE = 60  # of each half, drawn as points over the density
@@ -17,17 +17,13 @@ _ALL_AS_POINTS = 300
 _SYMBOLS = ("circle", "diamond")
 
 
-def position_title(snapshot: TsetlinSnapshot) -> str:
-    return "epoch" if hasattr(snapshot, "classes") else "round"
-
-
-def _chosen(snapshot: TsetlinSnapshot, of_class: int, clause: int | None) -> tuple[np.ndarray, np.ndarray]:
+def chosen_clauses(snapshot: TsetlinSnapshot, of_class: int, clause: int | None) -> tuple[np.ndarray, np.ndarray]:
     """The class's states, and the clauses to look at: one, or the positive ones."""
     states, weights = snapshot.of_class(of_class)
     return states, np.flatnonzero(weights >= 0) if clause is None else np.array([clause])
 
 
-def _literal(half: int, term: str) -> str:
+def literal_name(half: int, term: str) -> str:
     return "NOT " * half + label(term)
 
 
@@ -54,7 +50,7 @@ def _density(depth: np.ndarray, half: int, terms: Sequence[str], low: float, hei
     shade, text = np.full(len(counts), None), np.full(len(counts), "", object)
     shade[filled] = np.log2(counts[filled]).round(1)
     text[filled] = [
-        _literal(half, terms[word]) + (f" and {count - 1:,} more" if count > 1 else "")
+        literal_name(half, terms[word]) + (f" and {count - 1:,} more" if count > 1 else "")
         for word, count in zip(example[filled].tolist(), counts[filled].tolist(), strict=True)
     ]
     return {
@@ -81,7 +77,7 @@ def _points(depth: np.ndarray, half: int, terms: Sequence[str], features: np.nda
         "name": HALVES[half][0],
         "x": features + half * len(depth),
         "y": depth[features],
-        "text": [_literal(half, terms[feature]) for feature in features.tolist()],
+        "text": [literal_name(half, terms[feature]) for feature in features.tolist()],
         "marker": {"color": HALVES[half][1], "size": 6, "symbol": _SYMBOLS[half]},
         "hovertemplate": "%{text}<br>state %{y:.1f}<extra></extra>",
         **more,
@@ -90,7 +86,7 @@ def _points(depth: np.ndarray, half: int, terms: Sequence[str], features: np.nda
 
 def state_space(snapshot: TsetlinSnapshot, of_class: int = 0, clause: int | None = None, search: str = "") -> Panel:
     """Literal index against state, as in the paper's figures: a density, with the notable literals over it."""
-    states, clauses = _chosen(snapshot, of_class, clause)
+    states, clauses = chosen_clauses(snapshot, of_class, clause)
     if not len(clauses):
         return message("No clause has a positive weight at the moment. Pick a single clause.")
     depths = states[clauses].mean(axis=0, dtype=np.float32)
@@ -168,7 +164,7 @@ def state_space(snapshot: TsetlinSnapshot, of_class: int = 0, clause: int | None
 
 
 def histograms(snapshot: TsetlinSnapshot, of_class: int = 0, clause: int | None = None) -> Panel:
-    states, clauses = _chosen(snapshot, of_class, clause)
+    states, clauses = chosen_clauses(snapshot, of_class, clause)
     n = snapshot.config.N
     centres, shares = binned_states((states[row] for row in clauses), n)
     bars = [
@@ -199,81 +195,3 @@ def histograms(snapshot: TsetlinSnapshot, of_class: int = 0, clause: int | None 
         bargap=0,
         shapes=[at_n],
     )
-
-
-def _by_half(snapshot: TsetlinSnapshot, measure: str, title: str, y: str) -> Panel:
-    x = snapshot.curve("position")
-    lines = [
-        line(name, x, snapshot.curve(f"{measure}_{name}"), colour, DASHES[half])
-        for half, (name, colour) in enumerate(HALVES)
-    ]
-    return plot(title, lines, axis(position_title(snapshot)), axis(y))
-
-
-def depth_curves(snapshot: TsetlinSnapshot) -> Panel:
-    return _by_half(snapshot, "state", "Mean depth", "mean state")
-
-
-def included_curves(snapshot: TsetlinSnapshot) -> Panel:
-    return _by_half(snapshot, "included", "Included literals", "per positive clause")
-
-
-def event_curves(snapshot: TsetlinSnapshot) -> Panel:
-    x, names = snapshot.curve("position"), ("memorise", "forget", "invalidate")
-    lines = [line(name, x, snapshot.curve(name), SERIES[at], DASHES[at]) for at, name in enumerate(names)]
-    return plot("Feedback so far", lines, axis(position_title(snapshot)), axis("events per positive clause"))
-
-
-def drift(snapshot: TsetlinSnapshot) -> Panel:
-    """The event counts' forecast for a word that is never present, beside what happened."""
-    now, s, start = snapshot.summary(), snapshot.config.s, snapshot.config.N - 1
-    a, b, c, original, negated = (
-        now[name] or 0 for name in ("memorise", "forget", "invalidate", "state_original", "state_negated")
-    )
-    return text_panel(
-        tag(
-            "p",
-            f"So far a positive clause has memorised a = {a:,.1f} times, forgotten b = {b:,.1f} times "
-            f"and been invalidated c = {c:,.1f} times.",
-        ),
-        tag(
-            "p",
-            f"A rare word should drift by c − (a + b)/s = {c - (a + b) / s:+,.1f}. Originals have "
-            f"moved {original - start:+,.1f} on average.",
-        ),
-        tag(
-            "p",
-            f"Its negation should drift by a − b/s = {a - b / s:+,.1f}. Negations have moved {negated - start:+,.1f}.",
-        ),
-        tag(
-            "p",
-            "So negations sink deeper only when c > a(1 + 1/s). Common words, and automata at the "
-            "end of their range, depart from this.",
-        ),
-    )
-
-
-def automata_traces(history: Sequence[TsetlinSnapshot], typed: str, of_class: int, clause: int | None) -> Panel:
-    """The chosen words' automata through the snapshots kept for rewinding."""
-    latest = history[-1]
-    features, (_, clauses) = find_terms(latest, typed) or [0], _chosen(latest, of_class, clause)
-    x = np.array([snapshot.curve("position")[-1] for snapshot in history])
-    depth = np.array(
-        [
-            snapshot.of_class(of_class)[0][:, :, features][clauses].sum(axis=0) / max(len(clauses), 1)
-            for snapshot in history
-        ]
-    )
-    lines = [
-        line(
-            _literal(half, latest.terms[feature]),
-            x,
-            depth[:, half, at],
-            HALVES[half][1],
-            DASHES[(2 * at + half) % len(DASHES)],
-        )
-        for at, feature in enumerate(features)
-        for half in range(2)
-    ]
-    lines.append(line("N", x, [latest.config.N] * len(x), MUTED, "dot"))
-    return plot("Chosen automata", lines, axis(position_title(latest)), axis("state"))

@@ -12,7 +12,7 @@ from engines.fsm.trace_files import as_text, parse_symbols, parse_traces
 from engines.fsm.traces import Trace, Traces, check_pair
 from engines.settings import Setting
 from statelab.exports import MACHINE_FORMATS, export_machine
-from statelab.figures import machines
+from statelab.figures import machines, tapes
 from statelab.figures.panel import Panel, message
 from statelab.web.live import Live
 from statelab.web.page import Page
@@ -40,18 +40,18 @@ def try_it(page: Page, live: Live, names: machines.Names) -> None:
             }
             for text, target in moves.items():
                 st.button(text, disabled=target == position, on_click=partial(page.form.set, trial_position=target))
-        live.panel("trial", lambda now: machines.trial(now.machine.renamed(names), given, position))
+        live.panel("trial", lambda now: tapes.trial(now.machine.renamed(names), given, position))
         held = page.field(
             "held_out",
             Setting("", "Held-out pairs", "Pairs of lines to test on. They are not used in training."),
             st.text_area,
         )
         if held.strip():
-            live.panel("held-out", lambda now: machines.held_out(now.machine, parse_traces(held, "Held-out pairs")))
+            live.panel("held-out", lambda now: tapes.held_out(now.machine, parse_traces(held, "Held-out pairs")))
     with right:
         live.panel(
             "trial-diagram",
-            lambda now: machines.trial_diagram(now.machine.renamed(names), given, position),
+            lambda now: tapes.trial_diagram(now.machine.renamed(names), given, position),
             300,
         )
 
@@ -67,7 +67,7 @@ def _inquiry(snapshot: Any, traces: Traces) -> Any:
 def ask(page: Page, live: Live, traces: Traces) -> None:
     def question(now: Any) -> Panel:
         return (
-            machines.inquiry(_inquiry(now, traces))
+            tapes.inquiry(_inquiry(now, traces))
             if now.done
             else message("The question comes when training has finished.")
         )

@@ -64,11 +64,11 @@ def rule_browser(page: Page, live: Live, clauses: int, of_class: int = 0) -> Non
 def sinking(live: Live, view: View) -> None:
     def traced(now: Any) -> Panel:
         earlier = [frame for frame in live.run.history.frames if frame.step < now.step]
-        return figure("state_space:automata_traces", view.search, view.of_class, view.clause)([*earlier, now])
+        return figure("trends:automata_traces", view.search, view.of_class, view.clause)([*earlier, now])
 
     left, right = st.columns(2)
     with left:
-        live.panel("events", figure("state_space:event_curves"), 280)
+        live.panel("events", figure("trends:event_curves"), 280)
     with right:
         live.panel("automata", traced, 280)
-    live.panel("drift", figure("state_space:drift"))
+    live.panel("drift", figure("trends:drift"))

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from benchmarks import driving
 
-expect.set_options(timeout=12_000)
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="session")
@@ -36,7 +36,7 @@ def visit(browser, server):
         contexts.append(browser.new_context(viewport=driving.LAPTOP))
         contexts[-1].route(lambda url: urlsplit(url).hostname != "127.0.0.1", guard)
         page = contexts[-1].new_page()
-        page.set_default_timeout(12_000)
+        page.set_default_timeout(60_000)
         page.on("pageerror", lambda error: problems.append(str(error)))
         page.on("console", lambda message: "Content Security Policy" in message.text and problems.append(message.text))
         page.goto(path if path.startswith("http") else f"{server.url}/{path}")

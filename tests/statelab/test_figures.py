@@ -9,7 +9,7 @@ from engines.stream import last, snapshots
 from engines.text.corpus import Corpus
 from engines.tsetlin.config import VectorsConfig
 from engines.tsetlin.microscope import MicroscopeConfig, moments
-from statelab.figures import batches, clauses, compare, machines, microscope, state_space, vectors
+from statelab.figures import batches, clauses, compare, machines, microscope, state_space, tapes, trends, vectors
 from statelab.figures.panel import encode
 from statelab.learners import LEARNERS, Result
 from statelab.sources import Origin, ready
@@ -41,10 +41,10 @@ def test_machine_panels(settings):
     for now in ends("fsm", traces, **settings):
         machine, trace = now.machine.renamed(names), traces.pairs[0]
         check(machines.soft(now, trace, names), machines.hard(machine), machines.timeline(now, trace, names))
-        check(machines.curves(now), machines.outputs(now, traces), machines.tensors(now, names))
-        check(machines.trial(machine, trace.input, 2), machines.trial_diagram(machine, trace.input, 2))
-        check(machines.held_out(machine, traces), machines.timeline(now, Trace((), ()), {}))
-    assert "Undefined" in machines.trial(machine, (HOSTILE, "new"), 2)["html"]
+        check(machines.curves(now), tapes.outputs(now, traces), machines.tensors(now, names))
+        check(tapes.trial(machine, trace.input, 2), tapes.trial_diagram(machine, trace.input, 2))
+        check(tapes.held_out(machine, traces), machines.timeline(now, Trace((), ()), {}))
+    assert "Undefined" in tapes.trial(machine, (HOSTILE, "new"), 2)["html"]
 
 
 def test_circle_area_shows_probability():
@@ -70,11 +70,11 @@ def test_tsetlin_panels(corpus, name, settings):
             state_space.state_space(now, 0, 1),
             clauses.rules(now, 0, 0, 9),
         )
-        check(state_space.histograms(now), state_space.depth_curves(now), state_space.included_curves(now))
+        check(state_space.histograms(now), trends.depth_curves(now), trends.included_curves(now))
         check(
-            state_space.event_curves(now),
-            state_space.drift(now),
-            state_space.automata_traces([first, now], "cow", 0, None),
+            trends.event_curves(now),
+            trends.drift(now),
+            trends.automata_traces([first, now], "cow", 0, None),
         )
         result = Result(LEARNERS[name], Origin((HOSTILE,)), "", now)
         check(*compare.portraits(result), compare.differences([result, result], "ab"))

@@ -1,0 +1,92 @@
+"""How the automata move over time, and the feedback that moves them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engines.tsetlin.snapshot import TsetlinSnapshot
+from statelab.figures.palette import DASHES, HALVES, MUTED, SERIES
+from statelab.figures.panel import Panel, axis, line, plot, tag, text_panel
+from statelab.figures.state_space import chosen_clauses, find_terms, literal_name
+
+
+def _position_title(snapshot: TsetlinSnapshot) -> str:
+    return "epoch" if hasattr(snapshot, "classes") else "round"
+
+
+def _by_half(snapshot: TsetlinSnapshot, measure: str, title: str, y: str) -> Panel:
+    x = snapshot.curve("position")
+    lines = [
+        line(name, x, snapshot.curve(f"{measure}_{name}"), colour, DASHES[half])
+        for half, (name, colour) in enumerate(HALVES)
+    ]
+    return plot(title, lines, axis(_position_title(snapshot)), axis(y))
+
+
+def depth_curves(snapshot: TsetlinSnapshot) -> Panel:
+    return _by_half(snapshot, "state", "Mean depth", "mean state")
+
+
+def included_curves(snapshot: TsetlinSnapshot) -> Panel:
+    return _by_half(snapshot, "included", "Included literals", "per positive clause")
+
+
+def event_curves(snapshot: TsetlinSnapshot) -> Panel:
+    x, names = snapshot.curve("position"), ("memorise", "forget", "invalidate")
+    lines = [line(name, x, snapshot.curve(name), SERIES[at], DASHES[at]) for at, name in enumerate(names)]
+    return plot("Feedback so far", lines, axis(_position_title(snapshot)), axis("events per positive clause"))
+
+
+def drift(snapshot: TsetlinSnapshot) -> Panel:
+    """The event counts' forecast for a word that is never present, beside what happened."""
+    now, s, start = snapshot.summary(), snapshot.config.s, snapshot.config.N - 1
+    a, b, c, original, negated = (
+        now[name] or 0 for name in ("memorise", "forget", "invalidate", "state_original", "state_negated")
+    )
+    return text_panel(
+        tag(
+            "p",
+            f"So far a positive clause has memorised a = {a:,.1f} times, forgotten b = {b:,.1f} times "
+            f"and been invalidated c = {c:,.1f} times.",
+        ),
+        tag(
+            "p",
+            f"A rare word should drift by c − (a + b)/s = {c - (a + b) / s:+,.1f}. Originals have "
+            f"moved {original - start:+,.1f} on average.",
+        ),
+        tag(
+            "p",
+            f"Its negation should drift by a − b/s = {a - b / s:+,.1f}. Negations have moved {negated - start:+,.1f}.",
+        ),
+        tag(
+            "p",
+            "So negations sink deeper only when c > a(1 + 1/s). Common words, and automata at the "
+            "end of their range, depart from this.",
+        ),
+    )
+
+
+def automata_traces(history: Sequence[TsetlinSnapshot], typed: str, of_class: int, clause: int | None) -> Panel:
+    """The chosen words' automata through the snapshots kept for rewinding."""
+    latest = history[-1]
+    features, (_, clauses) = find_terms(latest, typed) or [0], chosen_clauses(latest, of_class, clause)
+    x = np.array([snapshot.curve("position")[-1] for snapshot in history])
+    depth = np.array(
+        [
+            snapshot.of_class(of_class)[0][:, :, features][clauses].sum(axis=0) / max(len(clauses), 1)
+            for snapshot in history
+        ]
+    )
+    lines = [
+        line(
+            literal_name(half, latest.terms[feature]),
+            x,
+            depth[:, half, at],
+            HALVES[half][1],
+            DASHES[(2 * at + half) % len(DASHES)],
+        )
+        for at, feature in enumerate(features)
+        for half in range(2)
+    ]
+    lines.append(line("N", x, [latest.config.N] * len(x), MUTED, "dot"))
+    return plot("Chosen automata", lines, axis(_position_title(latest)), axis("state"))
