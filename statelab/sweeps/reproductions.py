@@ -152,7 +152,7 @@ def _figure(name: str, full: bool) -> Reproduction:
     for value in values:
         settings = {"epochs": 25, "s": 5, "T": 3200, vary: value}
         rounds = per_epoch * settings.pop("epochs")
-        config = AutoencoderConfig(word="queen", clauses=8, vocabulary=vocabulary, rounds=rounds, **settings)
+        config = AutoencoderConfig(word="queen", clauses=16, vocabulary=vocabulary, rounds=rounds, **settings)
         cells.append(Cell("autoencoder", config, "corpus"))
 
     def lines(at: int, outcome: Outcome) -> list[Any]:
@@ -170,6 +170,8 @@ def _figure(name: str, full: bool) -> Reproduction:
         return found
 
     def claims(outcomes: Sequence[Outcome]) -> list[Claim]:
+        if any(outcome.summary["state_original"] is None for outcome in outcomes):
+            return [Claim("Every run keeps a positive clause to measure. Try another seed.", False)]
         originals, negations = (
             [outcome.summary[f"state_{half}"] or 0 for outcome in outcomes] for half in ("original", "negated")
         )
@@ -196,7 +198,7 @@ def _figure(name: str, full: bool) -> Reproduction:
     note = (
         "The paper uses the One Billion Word corpus, which you may supply; the default is the built-in reviews. "
         f"It states neither its preprocessing nor an epoch's length. Ours: sentences, {vocabulary:,} words without "
-        f"stop words, the word 'queen', 8 clauses and {per_epoch:,} rounds an epoch."
+        f"stop words, the word 'queen', 16 clauses and {per_epoch:,} rounds an epoch."
     )
     return Reproduction(cells, [f"{vary} = {value}" for value in values], lines, claims, note)
 
