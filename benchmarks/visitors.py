@@ -60,7 +60,7 @@ class Visitor:
     async def look_at(self, panels: list[str]) -> None:
         for name in panels:
             await self.live.send(json.dumps({"forget": f"{self.page}-{name}"}))
-        await self.live.send(json.dumps({"visible": [f"{self.page}-{name}" for name in panels]}))
+        await self.live.send(json.dumps({"visible": [f"{self.page}-{name}" for name in panels], "inView": len(panels)}))
 
 
 @asynccontextmanager

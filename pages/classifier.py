@@ -16,7 +16,7 @@ with st.sidebar:
     source = pick_corpus(page, labelled=True)
     config = page.config(ClassifierConfig)
 
-if config and (live := train(page, "classifier", source, config, rate=4, baseline=True)):
+if config and (live := train(page, "classifier", source, config, rate=6, baseline=True)):
     if "planted" in page.shown:
         live.panel("planted", figure("clauses:planted", page.shown["planted"]))
     panels = {

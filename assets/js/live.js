@@ -3,7 +3,7 @@ import { discard, draw } from "./panel.js";
 import { plotly } from "./plot.js";
 
 const panels = new Map();
-let socket, token, visible = "", commands = 0;
+let socket, token, surveyed = "", commands = 0, drawing = Promise.resolve();
 export let status = null;
 
 function send(message) {
@@ -14,36 +14,47 @@ export function command(name, value) {
   send({ command: name, value, id: ++commands });
 }
 
-// Only the panels in view are drawn, so a closed tab costs nothing.
+function areaInView(root) {
+  const { top, bottom, width } = root.getBoundingClientRect();
+  return width * Math.max(Math.min(bottom, innerHeight) - Math.max(top, 0), 0);
+}
+
+// Panels in a closed tab are not drawn. Of the others, the server is told which are in view, largest first.
 function survey() {
   for (const [id, root] of panels) if (!root.isConnected) panels.delete(id), discard(root);
-  const ids = [...panels].filter(([, root]) => root.offsetParent !== null).map(([id]) => id);
-  if (ids.join() !== visible) send({ visible: ids });
-  visible = ids.join();
+  const open = [...panels].filter(([, root]) => root.offsetParent !== null)
+    .map(([id, root]) => ({ id, area: areaInView(root) })).sort((a, b) => b.area - a.area);
+  const view = { visible: open.map(({ id }) => id), inView: open.filter(({ area }) => area).length };
+  if (JSON.stringify(view) !== surveyed) send(view);
+  surveyed = JSON.stringify(view);
 }
 
 function markStale() {
   for (const root of panels.values()) root.classList.toggle("lab-stale", root.run !== status?.run);
 }
 
-async function receive({ data }) {
+const painted = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+
+function receive({ data }) {
   const message = JSON.parse(data);
-  if ("status" in message) {
-    status = message.status;
-    if (status) setTimeout(plotly, 50); // loads while the server prepares the first frame
-    markStale();
-    dispatchEvent(new Event("lab-status"));
-    return;
-  }
-  await Promise.allSettled(Object.entries(message.panels).map(async ([id, panel]) => {
-    const root = panels.get(id);
-    if (!root) return;
-    if (root.run !== message.run) root.zoom = {};
-    root.run = message.run;
-    await draw(root, panel);
-  }));
+  if (message.panels) return (drawing = drawing.then(() => show(message)));
+  status = message.status;
+  if (status) plotly(); // starts while the server prepares the first frame
   markStale();
-  requestAnimationFrame(() => send({ drawn: true }));
+  dispatchEvent(new Event("lab-status"));
+}
+
+async function show({ run, panels: drawn }) {
+  for (const [at, [id, panel]] of Object.entries(drawn).entries()) {
+    const root = panels.get(id), fresh = root?.run !== run;
+    if (!root) continue;
+    if (fresh) Object.assign(root, { run, zoom: {} });
+    await draw(root, panel).catch(reportError);
+    markStale();
+    if (fresh && !at) await painted(); // a new run's main picture does not wait for the others
+  }
+  await painted();
+  send({ drawn: true });
 }
 
 export function connect(newToken) {
@@ -52,8 +63,8 @@ export function connect(newToken) {
   socket?.close();
   (function open() {
     if (token !== newToken) return;
-    socket = new WebSocket(new URL(`live/${token}`, import.meta.url).href.replace(/^http/, "ws"));
-    socket.onopen = () => { visible = ""; survey(); };
+    socket = new WebSocket(new URL(`../live/${token}`, import.meta.url).href.replace(/^http/, "ws"));
+    socket.onopen = () => { surveyed = ""; survey(); };
     socket.onmessage = receive;
     socket.onclose = () => setTimeout(open, 1000);
   })();
@@ -63,7 +74,7 @@ export function watch(id, root) {
   if (panels.get(id) === root) return;
   panels.set(id, root);
   send({ forget: id });
-  survey();
+  requestAnimationFrame(survey);
 }
 
-setInterval(survey, 150);
+setInterval(survey, 200);

@@ -2,25 +2,27 @@
 import { element } from "./dom.js";
 
 const CONFIG = { displayModeBar: false, doubleClick: "autosize", showTips: false };
-let loading;
 
-export function plotly() {
-  loading ??= new Promise((onload, onerror) =>
-    document.head.append(element("script", { src: new URL("plotly.js", import.meta.url), onload, onerror })));
-  return loading.then(() => window.Plotly);
+export const plotly = () => import("./plotly.js").then(() => window.Plotly);
+
+// A copy for Plotly to keep, with the page's text colour wherever the figure asks for INK.
+function inked(value, ink) {
+  if (Array.isArray(value)) return value.map((item) => inked(item, ink));
+  if (value?.constructor !== Object) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, key === "color" && item === "INK" ? ink : inked(item, ink)]));
 }
 
 function themed(root) {
-  const style = getComputedStyle(root);
-  const { data, layout } = JSON.parse(JSON.stringify(root.panel).replaceAll('"color":"INK"', `"color":"${style.color}"`));
+  const style = getComputedStyle(root), size = parseFloat(style.fontSize) * 0.82;
+  const { data, layout } = inked(root.panel, style.color);
   for (const [name, axis] of Object.entries(layout)) {
     if (/^[xy]axis/.test(name)) Object.assign(axis, { gridcolor: "#8882", linecolor: "#8886" }, root.zoom[name]);
   }
   return [data, {
-    font: { color: style.color, family: style.fontFamily, size: parseFloat(style.fontSize) * 0.82 },
+    font: { color: style.color, family: style.fontFamily, size },
     paper_bgcolor: "#0000",
     plot_bgcolor: "#0000",
-    margin: { t: 8, r: 10, b: 30, l: 30 },
+    margin: { t: 8, r: 10, b: 3.4 * size, l: 4.6 * size },
     legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" },
     hovermode: "closest",
     uirevision: "kept",

@@ -4,9 +4,7 @@ import socket
 
 from engines import limits
 from engines.errors import InputError
-from statelab.paths import SITE
-
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+from statelab.paths import LOOPBACK, SITE
 
 
 def serve(host: str, port: int, browser: bool) -> None:
@@ -19,7 +17,7 @@ def serve(host: str, port: int, browser: bool) -> None:
     from streamlit.web import cli
 
     options = {"server.address": host, "server.port": port, "server.headless": not browser}
-    if host not in _LOOPBACK:  # a classroom reaches the server by names that it cannot know
+    if host not in LOOPBACK:  # a classroom reaches the server by names that it cannot know
         options["server.allowedHosts"] = "*"
         limits.RUN_BYTES = limits.SHARED_RUN_BYTES
     cli.main(["run", str(SITE / "app.py"), *(f"--{name}={value}" for name, value in options.items())], "statelab")

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from statelab.figures.palette import faded
+
 Panel = dict[str, Any]
 
 
@@ -79,8 +81,9 @@ def axis(title: str, names: Sequence[object] | None = None, **more: Any) -> dict
     """With `names`, position i is labelled names[i]: Plotly would merge "01" and "1" into one number."""
     if names is not None:
         shown = [label(name if len(str(name)) <= 26 else str(name)[:25] + "…") for name in names]
-        more = {"tickvals": list(range(len(names))), "ticktext": shown, **more}
-    return {"title": {"text": title, "standoff": 6}, "automargin": True, "zeroline": False, **more}
+        more = {"tickvals": list(range(len(names))), "ticktext": shown, "automargin": True, **more}
+    # Plotly would otherwise measure every tick label on every frame.
+    return {"title": {"text": title, "standoff": 6}, "ticklabeloverflow": "allow", "zeroline": False, **more}
 
 
 def plot(title: str, traces: Sequence[dict[str, Any]], x: dict[str, Any], y: dict[str, Any], **layout: Any) -> Panel:
@@ -104,6 +107,11 @@ def line(name: str, x: Any, y: Any, colour: str, dash: str = "solid", **more: An
         "line": {"color": colour, "dash": dash},
         **more,
     }
+
+
+def filled(colour: str) -> dict[str, Any]:
+    """For a `line`: shade down to zero."""
+    return {"fill": "tozeroy", "fillcolor": faded(colour, 0.3)}
 
 
 def _plain(value: Any) -> Any:

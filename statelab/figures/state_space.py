@@ -8,8 +8,8 @@ import numpy as np
 from engines.errors import InputError
 from engines.text.words import normal
 from engines.tsetlin.snapshot import TsetlinSnapshot, binned_states
-from statelab.figures.palette import ACCENT, HALVES, MUTED, faded
-from statelab.figures.panel import Panel, axis, label, message, plot
+from statelab.figures.palette import ACCENT, DASHES, HALVES, MUTED, faded
+from statelab.figures.panel import Panel, axis, filled, label, line, message, plot
 
 _COLUMNS, _ROWS = 70, 44
 _NOTABLE = 60  # of each half, drawn as points over the density
@@ -46,12 +46,12 @@ def _density(depth: np.ndarray, half: int, terms: Sequence[str], low: float, hei
     cells = ((depth - low) // height).astype(int) * _COLUMNS + np.arange(len(depth)) * _COLUMNS // len(depth)
     counts, example = np.bincount(cells, minlength=rows * _COLUMNS), np.zeros(rows * _COLUMNS, int)
     example[cells[order]] = order
-    filled, colour = np.flatnonzero(counts), HALVES[half][1]
+    used, colour = np.flatnonzero(counts), HALVES[half][1]
     shade, text = np.full(len(counts), None), np.full(len(counts), "", object)
-    shade[filled] = np.log2(counts[filled]).round(1)
-    text[filled] = [
+    shade[used] = np.log2(counts[used]).round(1)
+    text[used] = [
         literal_name(half, terms[word]) + (f" and {count - 1:,} more" if count > 1 else "")
-        for word, count in zip(example[filled].tolist(), counts[filled].tolist(), strict=True)
+        for word, count in zip(example[used].tolist(), counts[used].tolist(), strict=True)
     ]
     return {
         "type": "heatmap",
@@ -167,14 +167,10 @@ def histograms(snapshot: TsetlinSnapshot, of_class: int = 0, clause: int | None 
     states, clauses = chosen_clauses(snapshot, of_class, clause)
     n = snapshot.config.N
     centres, shares = binned_states((states[row] for row in clauses), n)
-    bars = [
-        {
-            "type": "bar",
-            "name": name,
-            "x": centres,
-            "y": share,
-            "marker": {"color": faded(colour, 0.7), "pattern": {"shape": "/" * half}},
-        }
+    edges = np.append(centres, 2 * centres[-1] - centres[-2] if len(centres) > 1 else centres[-1] + 1)
+    edges -= (edges[1] - edges[0]) / 2
+    outlines = [
+        line(name, np.repeat(edges, 2), np.pad(np.repeat(share, 2), 1), colour, DASHES[half], **filled(colour))
         for half, ((name, colour), share) in enumerate(zip(HALVES, shares, strict=True))
     ]
     at_n = {
@@ -188,10 +184,8 @@ def histograms(snapshot: TsetlinSnapshot, of_class: int = 0, clause: int | None 
     }
     return plot(
         "Histogram",
-        bars,
+        outlines,
         axis("state (dashed: N)"),
         axis("share of literals", tickformat=".0%"),
-        barmode="overlay",
-        bargap=0,
         shapes=[at_n],
     )

@@ -1,26 +1,24 @@
 """The live connection: frames go to the browser and controls come back, with no rerun of the page.
 
-The browser sends {"visible": [panel ids]}, {"forget": id} for a new panel, {"drawn": true} after each frame, and
-{"command": name, "value": ..., "id": n}. The server sends {"status": ...} and {"run": n, "panels": {id: panel}}.
+The browser sends {"visible": [panel ids], "inView": how many of them}, {"forget": id} for a new panel,
+{"drawn": true} after each frame, and {"command": name, "value": ..., "id": n}.
+The server sends {"status": ...} and {"run": n, "panels": {id: panel}}.
 """
 
 import asyncio
 import json
-import logging
 import time
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from engines.errors import InputError
-from statelab.figures.panel import Panel, encode, message
-from statelab.runs.run import UNEXPECTED, Run
+from statelab.runs.run import Run
 from statelab.web import visitor as visitors
+from statelab.web.easel import Easel
 
-_FRAME_SECONDS = 0.15
+_FRAME_SECONDS = 0.175
 _DRAWING_SHARE = 0.25  # of one core, for all visitors together
 _painters = ThreadPoolExecutor(2, thread_name_prefix="painter")
 
@@ -64,32 +62,19 @@ def _obey(run: Run, command: str, value: Any) -> None:
     visitors.POOL.wake()
 
 
-def _paint(draw: Callable[[Any], Panel], frame: Any) -> str:
-    try:
-        return encode(draw(frame))
-    except InputError as problem:
-        return encode(message(str(problem), "error"))
-    except Exception:
-        logging.getLogger(__name__).exception("A panel failed")
-        return encode(message(UNEXPECTED, "error"))
-
-
 class _Connection:
     def __init__(self, socket: WebSocket, visitor: visitors.Visitor) -> None:
-        self.socket, self.visitor = socket, visitor
-        self.visible: list[str] = []
+        self.socket, self.visitor, self.easel = socket, visitor, Easel()
         self.answered = 0
         self.told, self.stirred, self.drawn = asyncio.Event(), asyncio.Event(), asyncio.Event()
-        self.painted: dict[str, tuple[Any, Any, str]] = {}  # id → how, from which frame, and the result
 
     async def listen(self) -> None:
         async for text in self.socket.iter_text():
             match json.loads(text):
-                case {"visible": list(ids)}:
-                    self.visible = [name for name in ids[:50] if isinstance(name, str)]
-                    self.painted = {name: self.painted[name] for name in self.visible if name in self.painted}
+                case {"visible": list(ids), "inView": int(in_view)}:
+                    self.easel.look_at([name for name in ids[:50] if isinstance(name, str)], in_view)
                 case {"forget": str(name)}:
-                    self.painted.pop(name, None)
+                    self.easel.forget(name)
                 case {"drawn": True}:
                     self.drawn.set()
                     continue
@@ -99,51 +84,39 @@ class _Connection:
             self.told.set()
             self.stirred.set()
 
-    async def _rest(self, event: asyncio.Event, seconds: float) -> None:
-        with suppress(TimeoutError):
-            await asyncio.wait_for(event.wait(), seconds)
-        event.clear()
-
     async def report(self) -> None:
+        """Mostly along with a frame, which saves the browser a repaint."""
         sent = None
         while True:
             run = self.visitor.screen.run
             if (current := run and status(run) | {"answered": self.answered}) != sent:
                 await self.socket.send_json({"status": (sent := current)})
-            await self._rest(self.told, 0.1)
-
-    def _repaint(self, stale: dict[str, Callable[[Any], Panel]], frame: Any) -> tuple[dict[str, str], float]:
-        started = time.thread_time()
-        return {name: _paint(draw, frame) for name, draw in stale.items()}, time.thread_time() - started
+            await _rest(self.told, 0.25)
 
     async def show(self) -> None:
-        """All visible panels are drawn from one frame, and the next waits until the browser has shown it."""
-        last_run = None
+        """The next frame waits until the browser has shown this one."""
         while True:
             screen, started = self.visitor.screen, time.monotonic()
-            number, frame = (screen.run.number, screen.run.shown) if screen.run else (None, None)
-            if number != last_run:
-                last_run, self.painted = number, {}
-            wanted = {name: screen.panels[name] for name in self.visible if frame and name in screen.panels}
-            stale = {name: draw for name, draw in wanted.items() if self.painted.get(name, ())[:2] != (draw, frame)}
-            if not stale:
-                await self._rest(self.stirred, 0.025)
+            if not (job := self.easel.next_job(screen)):
+                await _rest(self.stirred, 0.02)
                 continue
-            panels, cost = await asyncio.get_running_loop().run_in_executor(_painters, self._repaint, stale, frame)
-            changed = [
-                f"{json.dumps(name)}:{text}"
-                for name, text in panels.items()
-                if self.painted.get(name, ())[2:] != (text,)
-            ]
-            self.painted |= {name: (stale[name], frame, text) for name, text in panels.items()}
-            if changed:
+            panels, cost = await asyncio.get_running_loop().run_in_executor(_painters, job.paint)
+            if changed := self.easel.hang(job, panels):
                 self.drawn.clear()
-                await self.socket.send_text(f'{{"run":{number},"panels":{{{",".join(changed)}}}}}')
-                await self._rest(self.drawn, 2)
-            pause = max(_FRAME_SECONDS, min(cost * visitors.watching() / _DRAWING_SHARE, 3))
-            while time.monotonic() < started + pause and self.visitor.screen is screen and not self.stirred.is_set():
-                await asyncio.sleep(0.02)
+                self.told.set()
+                entries = ",".join(f"{json.dumps(name)}:{text}" for name, text in changed.items())
+                await self.socket.send_text(f'{{"run":{job.run},"panels":{{{entries}}}}}')
+                await _rest(self.drawn, 2)
+            due = started + max(_FRAME_SECONDS, min(cost * visitors.watching() / _DRAWING_SHARE, 3))
+            while (left := due - time.monotonic()) > 0 and self.visitor.screen is screen and not self.stirred.is_set():
+                await asyncio.sleep(min(left, 0.02))
             self.stirred.clear()
+
+
+async def _rest(event: asyncio.Event, seconds: float) -> None:
+    with suppress(TimeoutError):
+        await asyncio.wait_for(event.wait(), seconds)
+    event.clear()
 
 
 async def connect(socket: WebSocket) -> None:

@@ -6,16 +6,13 @@ from typing import Any
 import streamlit as st
 
 from statelab.figures.panel import Panel, encode, notice, tag
+from statelab.web import scripts
 
 _LOADER = """
 export default function (component) {
   import(new URL(component.data.script, location.origin)).then((main) => main.mount(component));
 }
 """
-
-
-def script_path() -> str:
-    return "/".join(["", *filter(None, st.get_option("server.baseUrlPath").split("/")), "lab"])
 
 
 @cache
@@ -27,7 +24,7 @@ def mount(role: str, key: str, event: str | None = None, **data: Any) -> Any:
     """Returns the value of `event` in the rerun that it caused, and None otherwise."""
     callbacks = {f"on_{event}_change": lambda: None} if event else {}
     result = _component()(
-        key=f"{role}-{key}", data={"role": role, "script": script_path() + "/main.js", **data}, **callbacks
+        key=f"{role}-{key}", data={"role": role, "script": scripts.address("main.js"), **data}, **callbacks
     )
     return result.get(event) if event else None
 

@@ -1,56 +1,45 @@
 """What Statelab adds to Streamlit's server: its scripts, the live connection, and housekeeping."""
 
 import asyncio
-import importlib.util
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from pathlib import Path
 
 from starlette.datastructures import MutableHeaders
 from starlette.middleware import Middleware
-from starlette.requests import Request
-from starlette.responses import Response
 from starlette.routing import BaseRoute, Route, WebSocketRoute
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from statelab.paths import ASSETS
-from statelab.web import channel, visitor
-from statelab.web.component import script_path
+from statelab.web import channel, scripts, visitor
 
 # Whatever ends up in a page, the browser will not fetch it from another host.
 _POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; form-action 'self'"
 
 
 def routes() -> list[BaseRoute]:
-    plotly = importlib.util.find_spec("plotly")
-    assert plotly and plotly.origin
-    paths = {path.name: path for path in (ASSETS / "js").glob("*.js")}
-    paths["plotly.js"] = Path(plotly.origin).parent / "package_data" / "plotly.min.js"
-    scripts = {name: path.read_bytes() for name, path in paths.items()}
-
-    async def script(request: Request) -> Response:
-        content = scripts.get(request.path_params["name"])
-        return Response(content, 200 if content else 404, media_type="text/javascript")
-
-    base = script_path()
-    return [Route(base + "/{name}", script), WebSocketRoute(base + "/live/{token}", channel.connect)]
+    return [
+        WebSocketRoute(scripts.base() + "/live/{token}", channel.connect),
+        Route(scripts.base() + "/{version}/{name}", scripts.serve),
+    ]
 
 
-class _OwnHostOnly:
+class _Headers:
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def with_policy(message: Message) -> None:
+        async def with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message)["Content-Security-Policy"] = _POLICY
+                headers = MutableHeaders(scope=message)
+                headers["Content-Security-Policy"] = _POLICY
+                if headers.get("content-type", "").startswith("text/html"):
+                    headers["Link"] = scripts.preloads()
             await send(message)
 
-        await self.app(scope, receive, with_policy)
+        await self.app(scope, receive, with_headers)
 
 
-MIDDLEWARE = [Middleware(_OwnHostOnly)]
+MIDDLEWARE = [Middleware(_Headers)]
 
 
 @asynccontextmanager
