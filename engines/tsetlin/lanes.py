@@ -8,6 +8,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 LANES = 64
@@ -19,6 +20,14 @@ def _vector_at(context: Any, builder: Any, kind: Any, array: Any, index: Any, la
     vector = ir.VectorType(context.get_data_type(kind.dtype), lanes)
     data = context.make_array(kind)(context, builder, array).data
     return builder.bitcast(builder.gep(data, [index]), vector.as_pointer()), vector
+
+
+def _call(builder: Any, operation: str, left: Any, right: Any) -> Any:
+    """One of LLVM's own operations, on two vectors."""
+    vector = left.type
+    name = f"llvm.{operation}.v{vector.count}i{vector.element.width}"
+    function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(vector, [vector, vector]), name)
+    return builder.call(function, [left, right])
 
 
 @intrinsic
@@ -38,10 +47,9 @@ def nudge(typing: Any, states: Any, at: Any, up: Any, down: Any, n: Any) -> Any:
         top = builder.sub(builder.add(middle, middle), one)
 
         value = builder.load(pointer, align=1)
-        rises = builder.and_(builder.bitcast(up, flags), builder.icmp_unsigned("!=", value, top))
-        value = builder.select(rises, builder.add(value, one), value)
-        falls = builder.and_(builder.bitcast(down, flags), builder.icmp_unsigned("!=", value, zero))
-        value = builder.select(falls, builder.sub(value, one), value)
+        higher = _call(builder, "umin", _call(builder, "uadd.sat", value, one), top)
+        value = builder.select(builder.bitcast(up, flags), higher, value)
+        value = builder.select(builder.bitcast(down, flags), _call(builder, "usub.sat", value, one), value)
         builder.store(value, pointer, align=1)
         return builder.bitcast(builder.icmp_unsigned(">=", value, middle), ir.IntType(64))
 
