@@ -11,7 +11,7 @@ from typing import TypeVar
 import platformdirs
 
 Built = TypeVar("Built")
-_MOST_KEPT = 8
+_MOST_KEPT = 12
 
 
 def cache_folder(name: str) -> Path:

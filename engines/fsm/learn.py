@@ -1,6 +1,7 @@
 """The way into the FSM learner."""
 
 from dataclasses import replace
+from importlib import import_module
 
 import numpy as np
 
@@ -33,9 +34,8 @@ def train(
         return
     training, held_out = split(traces, config.validation)
     yield Progress("Compiling the learner")
-    from engines.fsm import auto, post  # importing JAX takes a second: only now, with a status showing
-
-    for item in (auto.train if config.recipe == "auto" else post.train)(training, config, resume, threads):
+    recipe = import_module(f"engines.fsm.{config.recipe}")  # JAX is slow to load: only now, with a status showing
+    for item in recipe.train(training, config, resume, threads):
         if held_out and isinstance(item, FsmSnapshot):
             item = replace(item, validation_accuracy=accuracy(item.machine, held_out))
         yield item

@@ -30,7 +30,7 @@ def train(traces: Traces, config: FsmConfig, resume: FsmSnapshot | None, threads
 def lane_snapshot(traces: Traces, tape: Tape, block: Block, lane: int) -> FsmSnapshot:
     """One restart of a block as it stands."""
     config, logits = block.problem.config, [table[lane] for table in block.logits()]
-    table, order = decode(logits, tape)
+    table, order = decode(logits, tape, often=False)
     return FsmSnapshot(
         config=config,
         step=block.step,
@@ -49,7 +49,7 @@ def lane_snapshot(traces: Traces, tape: Tape, block: Block, lane: int) -> FsmSna
 def _counted(tally: Tally, traces: Traces, tape: Tape, block: Block, lanes: range) -> tuple[Tally, int]:
     """`tally` with these lanes added, and the lane with the fewest errors and then states."""
     T, R, s0 = block.logits()
-    tables = {lane: decode((T[lane], R[lane], s0[lane]), tape)[0] for lane in lanes}
+    tables = {lane: decode((T[lane], R[lane], s0[lane]), tape, len(lanes) > 1)[0] for lane in lanes}
     best = min(lanes, key=lambda lane: (tables[lane].errors, len(tables[lane].targets)))
     alike: dict[bytes, list[int]] = {}
     for lane, table in tables.items():

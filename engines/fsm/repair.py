@@ -55,7 +55,7 @@ class Repair:
     def table(self, targets: np.ndarray) -> Table:
         emits = climb.count(targets, *self._arguments)[1].argmax(1).reshape(targets.shape)
         moves, outputs = (np.array(part[:, :-1], np.int32, order="C") for part in (targets, emits))
-        return Table._make(traversed(moves, outputs, int(targets[0, -1]), self.tape.x, self.tape.y)[:3])
+        return traversed(moves, outputs, int(targets[0, -1]), self.tape)[0]
 
     def climbed(self, targets: np.ndarray, taste: float = 0.0) -> np.ndarray:
         """At a local optimum of redirecting one transition, with unvisited states dropped."""

@@ -68,7 +68,9 @@ def _enumerate(parent: np.ndarray, x: np.ndarray, y: np.ndarray, states: int, in
                 state[node], node = targets[source, symbol], node + 1
                 continue
         else:
-            found[count], count = table, count + 1
+            for cell in np.ndindex(table.shape):  # assigning a slice would take two seconds more to compile
+                found[count][cell] = table[cell]
+            count += 1
             if count == MOST_MACHINES:
                 break
         while True:
@@ -95,6 +97,6 @@ def smallest_machines(tree: PrefixTree, most_states: int) -> Smallest:
     for states in range(1, most_states + 1):
         found, complete = _enumerate(tree.parent, tree.x, tree.y, states, tape.inputs)
         if len(found) or not complete:
-            tables = [Table._make(traversed(*table, 0, tape.x, tape.y)[:3]) for table in found]
+            tables = [traversed(targets, outputs, 0, tape)[0] for targets, outputs in found]
             return Smallest(tables, states, complete)
     return Smallest([], most_states + 1, True)

@@ -1,14 +1,16 @@
 """Traces as numbers, end to end on one tape, and the way back from number tables to a `Machine`."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 from jaxtyping import Int
-from numba import njit
 
 from engines.fsm.machine import Machine, Transition, state_name
 from engines.fsm.traces import Traces
+
+_SHORT = 64  # symbols that Python walks in a fraction of a millisecond
 
 
 class Tape(NamedTuple):
@@ -71,11 +73,9 @@ class Table(NamedTuple):
         return Machine(tuple(map(state_name, range(len(self.targets)))), tuple(edges))
 
 
-@njit(cache=True, nogil=True)
-def traversed(
+def _walk(
     targets: np.ndarray, outputs: np.ndarray, start: int, x: np.ndarray, y: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, int, np.ndarray]:
-    """The fields of a `Table` of what the tape traverses, renamed by first visit; and the old names."""
     renamed, order = np.full(len(targets), -1, np.int32), np.zeros(len(targets), np.int32)
     kept_targets, kept_outputs = np.full(targets.shape, -1, np.int32), np.full(targets.shape, -1, np.int32)
     renamed[start], order[0] = 0, start
@@ -95,11 +95,30 @@ def traversed(
     return kept_targets[:used], kept_outputs[:used], errors, order[:used]
 
 
-def decode(logits: Sequence[np.ndarray], tape: Tape) -> tuple[Table, np.ndarray]:
+@cache
+def _compiled_walk() -> Callable[..., Any]:
+    from numba import njit
+
+    return njit(cache=True, nogil=True)(_walk)
+
+
+def traversed(
+    targets: np.ndarray, outputs: np.ndarray, start: int, tape: Tape, often: bool = True
+) -> tuple[Table, np.ndarray]:
+    """What the tape traverses, renamed by first visit; and the old names.
+
+    Unless it is asked `often`, a short tape is not worth the half second that Numba takes to load.
+    """
+    walk = _compiled_walk() if often or len(tape.x) > _SHORT else _walk
+    kept_targets, kept_outputs, errors, order = walk(targets, outputs, start, tape.x, tape.y)
+    return Table(kept_targets, kept_outputs, int(errors)), order
+
+
+def decode(logits: Sequence[np.ndarray], tape: Tape, often: bool = True) -> tuple[Table, np.ndarray]:
     """The argmax machine, and all soft states in order of first visit with the unvisited last."""
     T, R, s0 = logits
     targets, outputs = (np.array(table.argmax(-1).T, np.int32, order="C") for table in (T, R))
-    *fields, order = traversed(targets, outputs, int(s0.argmax()), tape.x, tape.y)
+    table, order = traversed(targets, outputs, int(s0.argmax()), tape, often)
     unvisited = np.ones(len(s0), bool)
     unvisited[order] = False
-    return Table._make(fields), np.concatenate([order, np.flatnonzero(unvisited)])
+    return table, np.concatenate([order, np.flatnonzero(unvisited)])

@@ -31,7 +31,7 @@ class Corpus:
     test: "Corpus | None" = None
     builtin: bool = False  # so what is derived from it may be kept on disk
     _tokens: Memo = field(default_factory=lambda: Memo(1), init=False, repr=False)
-    _derived: Memo = field(default_factory=lambda: Memo(6), init=False, repr=False)
+    _derived: Memo = field(default_factory=lambda: Memo(8), init=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -43,7 +43,7 @@ class Corpus:
         return self._tokens.get(None, lambda: tokenise(self.texts))
 
     def derived(self, key: Hashable, build: Callable[[], Derived]) -> Derived:
-        """A matrix made from this corpus. The last few are kept, and are freed with the corpus."""
+        """A matrix or a score made from this corpus. The last few are kept, and are freed with the corpus."""
         return self._derived.get(key, lambda: on_disk((self.fingerprint, key), build) if self.builtin else build())
 
     @cached_property

@@ -1,7 +1,6 @@
 """A labelled corpus as binary matrices for training, validation and test."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -32,16 +31,6 @@ class Dataset:
     @property
     def majority_accuracy(self) -> float:
         return float(np.mean(self.test.labels == np.bincount(self.train.labels).argmax()))
-
-    @cached_property
-    def regression_accuracy(self) -> float | None:
-        """Logistic regression (C = 0.1) on the same features; None where that would not fit in memory."""
-        if len(self.classes) * len(self.terms) > _LARGEST_REGRESSION:
-            return None
-        from sklearn.linear_model import LogisticRegression
-
-        model = LogisticRegression(C=0.1, max_iter=500).fit(self.train.matrix.astype(np.float32), self.train.labels)
-        return float(model.score(self.test.matrix.astype(np.float32), self.test.labels))
 
 
 def classes_of(corpus: Corpus) -> tuple[str, ...]:
@@ -106,3 +95,18 @@ def dataset(corpus: Corpus, ngrams: int, features: int, validation: float) -> Da
         return Dataset(terms, classes, rows(train), None if checking is None else rows(checking), test)
 
     return corpus.derived(("dataset", ngrams, features, validation), build)
+
+
+def regression_accuracy(corpus: Corpus, ngrams: int, features: int, validation: float) -> float | None:
+    """Logistic regression (C = 0.1) on the same `dataset`; None where that would not fit in memory."""
+
+    def fit() -> float | None:
+        data = dataset(corpus, ngrams, features, validation)
+        if len(data.classes) * len(data.terms) > _LARGEST_REGRESSION:
+            return None
+        from sklearn.linear_model import LogisticRegression
+
+        model = LogisticRegression(C=0.1, max_iter=500).fit(data.train.matrix.astype(np.float32), data.train.labels)
+        return float(model.score(data.test.matrix.astype(np.float32), data.test.labels))
+
+    return corpus.derived(("regression", ngrams, features, validation), fit)

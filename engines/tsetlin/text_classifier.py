@@ -9,7 +9,7 @@ import numpy as np
 from engines import limits
 from engines.stream import Progress, Stopwatch, Stream
 from engines.text.corpus import Corpus
-from engines.text.dataset import Dataset, classes_of, dataset
+from engines.text.dataset import Dataset, classes_of, dataset, regression_accuracy
 from engines.tsetlin.classifier import ClauseBanks, check_size, epochs_for
 from engines.tsetlin.config import ClassifierConfig
 from engines.tsetlin.snapshot import CURVES, ClassifierSnapshot, curve_row
@@ -111,7 +111,7 @@ def train(
         yield look(_Ballot(banks.voters(), data, threads))
     if baseline:
         yield Progress("Fitting the logistic-regression baseline")
-        regression = data.regression_accuracy
+        regression = regression_accuracy(corpus, config.ngrams, config.features, config.validation)
     for epoch, position, shown in _stops(epochs, rows, size):
         if epoch * rows + position <= seen:
             continue

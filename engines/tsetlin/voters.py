@@ -93,7 +93,8 @@ def _count(
 ) -> None:
     last_seen, standing = np.full(len(forbidden), -1, np.int32), nonempty.copy()
     for document in range(len(starts) - 1):
-        standing[:] = nonempty
+        for word in range(len(standing)):  # assigning a slice would take two seconds more to compile
+            standing[word] = nonempty[word]
         for feature in features[starts[document] : starts[document + 1]]:
             last_seen[feature] = document
             for word in range(len(standing)):

@@ -1,6 +1,7 @@
 """What Statelab adds to Streamlit's server: its scripts, the live connection, and housekeeping."""
 
 import asyncio
+import gc
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -49,6 +50,9 @@ async def lifespan(_: object) -> AsyncIterator[None]:
             await asyncio.sleep(5)
             visitor.forget_the_absent()
 
+    # Importing JAX or Numba makes objects by the 100,000, and every collection meanwhile would stall all requests.
+    gc.freeze()
+    gc.set_threshold(50_000)
     sys.setswitchinterval(0.001)  # a busy thread would otherwise hold up each step of each request by 5 ms
     task = asyncio.create_task(housekeeping())
     yield

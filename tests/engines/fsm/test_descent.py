@@ -10,7 +10,7 @@ from engines.fsm.descent import Logits, gradients
 from engines.fsm.learn import train
 from engines.fsm.sample import SampleConfig, sample
 from engines.fsm.soft import SoftMachine
-from engines.fsm.tape import encode
+from engines.fsm.tape import decode, encode
 from engines.fsm.tasks import TASKS
 from engines.fsm.trace_files import parse_traces
 from engines.stream import last, snapshots
@@ -99,3 +99,11 @@ def test_each_gallery_machine_is_found_again_by_its_restart_alone():
         alone = list(snapshots(train(TASKS[9].traces, config.but(restarts=1, first_restart=found.restart))))
         assert [snapshot.step for snapshot in alone] == list(range(401))
         assert alone[-1].machine == found.machine
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_short_tape_decodes_the_same_with_and_without_numba(seed):
+    random, tape = np.random.default_rng(seed), encode(TASKS[seed].traces)
+    logits = [random.random(shape) for shape in ((tape.inputs, 5, 5), (tape.inputs, 5, tape.outputs), 5)]
+    (plain, plain_order), (compiled, order) = (decode(logits, tape, often) for often in (False, True))
+    assert (plain.key, plain.errors, plain_order.tolist()) == (compiled.key, compiled.errors, order.tolist())
