@@ -11,11 +11,19 @@ from typing import Any
 from benchmarks import driving
 from benchmarks.classroom import PAGES
 from benchmarks.common import heading, row
-from benchmarks.driving import panel, wait_until
+from benchmarks.driving import panel
 from benchmarks.visitors import visiting
 
 LARGE = "words?vocabulary=40000&clauses=32"  # 80,000 literals
+TURNS = 5
 MAIN_PICTURE = {"playground": "hard", "words": "space", "classifier": "accuracy"}
+
+# Presses Play or Pause, and gives the milliseconds until the page is in a state.
+_PRESS_AND_WAIT = """state => new Promise(done => {
+    const started = performance.now(), bar = document.querySelector('.lab-transport');
+    new MutationObserver(() => bar.dataset.state === state && done(performance.now() - started))
+        .observe(bar, {attributes: true});
+    bar.querySelector('.lab-primary').click(); })"""
 
 
 def timed(action: Callable[[], object]) -> float:
@@ -61,12 +69,7 @@ def live_view(browser: Any, url: str, name: str) -> tuple[float, float]:
     before = int(panel(page, name).get_attribute("data-frames"))
     seconds = timed(lambda: page.wait_for_timeout(5000))
     rate = (int(panel(page, name).get_attribute("data-frames")) - before) / seconds
-    script = """() => new Promise(done => {
-        const started = performance.now(), bar = document.querySelector('.lab-transport');
-        new MutationObserver(() => bar.dataset.state === 'paused' && done(performance.now() - started))
-            .observe(bar, {attributes: true});
-        bar.querySelector('.lab-primary').click(); })"""
-    pause = page.evaluate(script) / 1000
+    pause = page.evaluate(_PRESS_AND_WAIT, "paused") / 1000
     page.close()
     return rate, pause
 
@@ -91,32 +94,41 @@ async def training_seconds(url: str, link: str, watched: bool) -> float:
     page, _, query = link.partition("?")
     async with visiting(url, page, query) as visitor:
         await visitor.until(lambda: visitor.status.get("step"))
+        await visitor.command("reset")
         await visitor.look_at(PAGES[page] if watched else [])
         await visitor.command("speed", "full")
+        await asyncio.sleep(0.5)
         started = time.perf_counter()
+        await visitor.command("play")
         await visitor.until(lambda: visitor.status["finished"])
         return time.perf_counter() - started
 
 
 def seconds_in_chromium(browser: Any, url: str) -> float:
+    """Timed inside the page, once it has settled, since Playwright's polling would be a cost of its own."""
     page = opened(browser, url)
-    page.wait_for_function("document.querySelector('.lab-transport')?.dataset.step > 0", timeout=120_000)
+    wait_for_frame(page, "space")
+    page.get_by_label("Reset", exact=True).click()
     page.get_by_label("Speed", exact=True).select_option("full")
-    seconds = timed(lambda: wait_until(page, "finished"))
+    page.wait_for_timeout(2000)
+    seconds = page.evaluate(_PRESS_AND_WAIT, "finished") / 1000
     page.close()
     return seconds
 
 
 def watching_cost(browser: Any, url: str) -> None:
+    """The three ways take turns, and each is compared with the unwatched run of its own turn."""
     heading("Full speed", "Unwatched", "Frames sent", "Drawn by Chromium on the same cores")
-    for link in (f"{LARGE}&rounds=100000", "classifier?epochs=30"):
-        with ThreadPoolExecutor(1) as aside:  # Playwright has this thread's event loop
-            base, sent = (
-                median(aside.submit(asyncio.run, training_seconds(url, link, watched)).result() for _ in range(3))
-                for watched in (False, True)
-            )
-        drawn = median(seconds_in_chromium(browser, f"{url}/{link}") for _ in range(3))
-        row(f"`{link}`", f"{base:.1f} s", *(f"{s:.1f} s ({base / s - 1:+.0%} speed)" for s in (sent, drawn)))
+    for link in (f"{LARGE}&rounds=200000", "classifier?epochs=40"):
+        turns = []
+        for _ in range(TURNS):
+            with ThreadPoolExecutor(1) as aside:  # Playwright has this thread's event loop
+                base, sent = (
+                    aside.submit(asyncio.run, training_seconds(url, link, on)).result() for on in (False, True)
+                )
+            turns.append((base, base / sent - 1, base / seconds_in_chromium(browser, f"{url}/{link}") - 1))
+        base, *changes = map(median, zip(*turns, strict=True))
+        row(f"`{link}`", f"{base:.1f} s", *(f"{change:+.0%} speed" for change in changes))
 
 
 def responsiveness(browser: Any, url: str) -> None:

@@ -14,17 +14,16 @@ export function command(name, value) {
   send({ command: name, value, id: ++commands });
 }
 
-function areaInView(root) {
-  const { top, bottom, width } = root.getBoundingClientRect();
-  return width * Math.max(Math.min(bottom, innerHeight) - Math.max(top, 0), 0);
-}
-
-// Panels in a closed tab are not drawn. Of the others, the server is told which are in view, largest first.
+// Panels in a closed tab are not drawn. The server is told which others are in view, and which of those leads:
+// the one pointed at, or else the first figure that shows whole.
 function survey() {
   for (const [id, root] of panels) if (!root.isConnected) panels.delete(id), discard(root);
-  const open = [...panels].filter(([, root]) => root.offsetParent !== null)
-    .map(([id, root]) => ({ id, area: areaInView(root) })).sort((a, b) => b.area - a.area);
-  const view = { visible: open.map(({ id }) => id), inView: open.filter(({ area }) => area).length };
+  const open = [...panels].filter(([, root]) => root.offsetParent !== null).map(([id, root]) => {
+    const { top, bottom, left } = root.getBoundingClientRect();
+    const whole = Boolean(root.style.height) && top >= 0 && bottom <= innerHeight;
+    return { id, top, left, rank: bottom < 0 || top > innerHeight ? 0 : 1 + whole + 2 * root.matches(":hover") };
+  }).sort((a, b) => b.rank - a.rank || a.top - b.top || a.left - b.left);
+  const view = { visible: open.map(({ id }) => id), inView: open.filter(({ rank }) => rank).length };
   if (JSON.stringify(view) !== surveyed) send(view);
   surveyed = JSON.stringify(view);
 }

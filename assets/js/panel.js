@@ -8,6 +8,7 @@ function frame(root, kind) {
   root.body = element("div", { className: `lab-body lab-${kind}` });
   root.heading = element("span", { className: "lab-title" });
   root.note = element("span", { className: "lab-note" });
+  root.legend = element("div", { className: "lab-legend" });
   root.kind = kind;
   if (kind === "html") return root.replaceChildren(root.body);
   const save = async () => saveAs(root.panel.title, "svg", await (kind === "plot" ? plotImage : pictureImage)(root));
@@ -16,7 +17,7 @@ function frame(root, kind) {
     : [];
   tools.push(button("⤢", "Fit", () => { root.zoom = {}; draw(root, root.panel); }), button("↓", "Download this figure", save));
   const head = element("div", { className: "lab-head" }, root.heading, root.note, element("span", { className: "lab-tools" }, ...tools));
-  root.replaceChildren(head, root.body);
+  root.replaceChildren(head, root.legend, root.body);
 }
 
 export async function draw(root, panel) {

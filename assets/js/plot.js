@@ -1,5 +1,6 @@
 // Plotly figures that update in place, and keep the visitor's zoom while their own ranges move.
 import { element } from "./dom.js";
+import { drawLegend } from "./legend.js";
 
 const CONFIG = { displayModeBar: false, doubleClick: "autosize", showTips: false };
 
@@ -22,7 +23,7 @@ function themed(root) {
     font: { color: style.color, family: style.fontFamily, size },
     paper_bgcolor: "#0000",
     plot_bgcolor: "#0000",
-    margin: { t: 8, r: 10, b: 3.4 * size, l: 4.6 * size },
+    margin: { t: layout.annotations ? 1.9 * size : 8, r: 14, b: 3.4 * size, l: 4.6 * size },
     legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" },
     hovermode: "closest",
     uirevision: "kept",
@@ -56,7 +57,9 @@ function listen(root) {
     root.held = true;
     addEventListener("pointerup", () => setTimeout(() => { root.held = false; root.behind && drawPlot(root); }, 50), { once: true });
   };
-  root.resizer = new ResizeObserver(() => plot.clientWidth && plot.clientWidth !== plot.layout?.width && drawPlot(root));
+  root.resizer = new ResizeObserver(() => {
+    if (plot.clientWidth && (plot.clientWidth !== plot.layout?.width || plot.clientHeight !== plot.layout.height)) drawPlot(root);
+  });
   root.resizer.observe(plot);
 }
 
@@ -64,7 +67,8 @@ export async function drawPlot(root) {
   const Plotly = await plotly();
   root.behind = root.held;
   if (root.kind !== "plot" || root.held) return;
-  await Plotly.react(root.body, ...themed(root), CONFIG);
+  const keyed = drawLegend(root), [data, layout] = themed(root);
+  await Plotly.react(root.body, data, keyed ? { ...layout, showlegend: false } : layout, CONFIG);
   if (!root.resizer) listen(root);
 }
 

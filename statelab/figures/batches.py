@@ -6,8 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from statelab.figures.palette import ACCENT, DASHES, HALVES, MUTED, SERIES, faded
-from statelab.figures.panel import Panel, axis, label, line, message, notice, plot, tag, text_panel
+from statelab.figures.palette import ACCENT, DASHES, MUTED, SERIES, faded
+from statelab.figures.panel import (
+    Panel,
+    axis,
+    caption,
+    guide,
+    label,
+    line,
+    message,
+    notice,
+    outlines,
+    plot,
+    tag,
+    text_panel,
+)
 from statelab.learners import MEASURES
 from statelab.sweeps.cells import Batch, Outcome
 from statelab.sweeps.grid import CRITERION, Point, Sweep
@@ -115,10 +128,16 @@ def multiples(names: Sequence[str], outcomes: Sequence[Outcome | None], columns:
     """Each run's distribution of states, on shared axes."""
     if len(names) > _MOST_MULTIPLES:
         return message(f"Distributions are drawn for up to {_MOST_MULTIPLES} cells.")
-    rows, traces, titles, shapes, layout = -(-len(names) // columns), list[dict[str, Any]](), [], [], {}
+    rows, traces, titles, shapes, layout = (
+        -(-len(names) // columns),
+        list[dict[str, Any]](),
+        [],
+        list[dict[str, Any]](),
+        dict[str, Any](),
+    )
     for at, (name, outcome) in enumerate(zip(names, outcomes, strict=True)):
         suffix = str(at + 1) if at else ""
-        x, y, bottom = f"x{suffix}", f"y{suffix}", at >= len(names) - columns
+        bottom = at >= len(names) - columns
         layout[f"xaxis{suffix}"] = axis("state" * bottom, showticklabels=bottom, **({"matches": "x"} if at else {}))
         layout[f"yaxis{suffix}"] = axis(
             "share" * (at % columns == 0),
@@ -126,51 +145,13 @@ def multiples(names: Sequence[str], outcomes: Sequence[Outcome | None], columns:
             tickformat=".0%",
             **({"matches": "y"} if at else {}),
         )
-        titles.append(
-            {
-                "xref": f"{x} domain",
-                "yref": f"{y} domain",
-                "x": 0,
-                "y": 1,
-                "yanchor": "bottom",
-                "text": label(name),
-                "showarrow": False,
-                "font": {"size": 11},
-            }
-        )
+        titles.append(caption(label(name), 0, suffix) | {"font": {"size": 11}})
         found = outcome.distribution if outcome else {}
-        for half, (legend, colour) in enumerate(HALVES):
-            look = {
-                "xaxis": x,
-                "yaxis": y,
-                "fill": "tozeroy",
-                "fillcolor": faded(colour, 0.25),
-                "legendgroup": legend,
-                "showlegend": not at,
-            }
-            traces.append(
-                line(
-                    legend,
-                    found.get("states", []),
-                    found["shares"][half] if found else [],
-                    colour,
-                    DASHES[half],
-                    **look,
-                )
-            )
-        if found:
-            shapes.append(
-                {
-                    "type": "line",
-                    "xref": x,
-                    "yref": f"{y} domain",
-                    "x0": found["N"],
-                    "x1": found["N"],
-                    "y0": 0,
-                    "y1": 1,
-                    "line": {"color": MUTED, "width": 1, "dash": "dot"},
-                }
-            )
+        # Plotly lays out only the subplots that hold a trace.
+        drawn = outlines(found["states"], found["shares"]) if found else [line("", [], [], MUTED)]
+        place = {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}", "showlegend": bool(found) and not shapes}
+        traces += [trace | place | {"legendgroup": trace["name"]} for trace in drawn]
+        shapes += [guide("x", found["N"], dash="dot", subplot=suffix)] if found else []
     grid = {"rows": rows, "columns": columns, "pattern": "independent", "xgap": 0.08, "ygap": 0.3}
     return plot(
         "States in positive clauses (dotted: N)",
@@ -178,10 +159,9 @@ def multiples(names: Sequence[str], outcomes: Sequence[Outcome | None], columns:
         layout.pop("xaxis"),
         layout.pop("yaxis"),
         grid=grid,
-        legend={"orientation": "h", "x": 0, "y": 1, "yref": "container", "yanchor": "top"},
         annotations=titles,
         shapes=shapes,
-        margin={"t": 44, "r": 8, "b": 40, "l": 50},
+        margin={"t": 24, "r": 8, "b": 40, "l": 50},
         **layout,
     )
 

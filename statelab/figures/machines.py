@@ -14,6 +14,7 @@ from statelab.figures.panel import (
     Html,
     Panel,
     axis,
+    guide,
     label,
     line,
     message,
@@ -104,30 +105,15 @@ def timeline(snapshot: "FsmSnapshot", trace: Trace, names: Names) -> Panel:
         "customdata": [likeliest[t : t + 2] for t in x],
         "hovertemplate": "t = %{x}, %{text}<extra></extra>",
         "meta": "states",
-        "showlegend": False,
     }
     rings = {
         "type": "scatter",
         "mode": "markers",
-        "name": "expected output",
         "x": list(range(steps)),
         "y": [row_of.get(f"out {symbol}") for symbol in expected],
         "marker": {"symbol": "circle-open", "size": size + 3, "color": MUTED},
         "hoverinfo": "skip",
-        "showlegend": True,
     }
-    rules = [
-        {
-            "type": "line",
-            "xref": "paper",
-            "x0": 0,
-            "x1": 1,
-            "y0": y,
-            "y1": y,
-            "line": {"color": MUTED, "width": 1},
-        }
-        for y in (len(inputs) - 0.5, len(inputs) + len(in_use) - 0.5)
-    ]
     cut = f" (the first {steps} of {len(trace.input):,})" if steps < len(trace.input) else ""
     return plot(
         "Probability at each timestep",
@@ -139,7 +125,9 @@ def timeline(snapshot: "FsmSnapshot", trace: Trace, names: Names) -> Panel:
             range=[len(rows) - 0.3, -0.7],
             tickfont={"size": 11 if len(rows) < 18 else 8},
         ),
-        shapes=rules,
+        shapes=[guide("y", y - 0.5) for y in (len(inputs), len(inputs) + len(in_use))],
+        showlegend=False,
+        note="area is probability; rings mark the expected output",
     )
 
 
@@ -153,8 +141,17 @@ def curves(snapshot: "FsmSnapshot") -> Panel:
             line("entropy", steps, entropy, SERIES[2], "dash", yaxis="y2"),
         ],
         axis("step", range=[0, snapshot.config.steps]),
-        axis("error", type="log", exponentformat="power"),
-        yaxis2=axis("entropy", overlaying="y", side="right", rangemode="tozero", showgrid=False, tickmode="auto"),
+        axis("error", type="log", exponentformat="power", nticks=4),
+        yaxis2=axis(
+            "entropy",
+            overlaying="y",
+            side="right",
+            rangemode="tozero",
+            showgrid=False,
+            tickmode="auto",
+            nticks=4,
+            automargin=True,
+        ),
     )
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from statelab.figures.palette import faded
+from statelab.figures.palette import DASHES, HALVES, MUTED, faded
 
 Panel = dict[str, Any]
 
@@ -86,11 +86,14 @@ def axis(title: str, names: Sequence[object] | None = None, **more: Any) -> dict
     return {"title": {"text": title, "standoff": 6}, "ticklabeloverflow": "allow", "zeroline": False, **more}
 
 
-def plot(title: str, traces: Sequence[dict[str, Any]], x: dict[str, Any], y: dict[str, Any], **layout: Any) -> Panel:
+def plot(
+    title: str, traces: Sequence[dict[str, Any]], x: dict[str, Any], y: dict[str, Any], note: str = "", **layout: Any
+) -> Panel:
     """Plain dicts, since building Plotly's objects would take longer than a frame."""
     return {
         "kind": "plot",
         "title": title,
+        "note": note,
         "data": list(traces),
         "layout": {"xaxis": x, "yaxis": y, **layout},
     }
@@ -109,9 +112,28 @@ def line(name: str, x: Any, y: Any, colour: str, dash: str = "solid", **more: An
     }
 
 
-def filled(colour: str) -> dict[str, Any]:
-    """For a `line`: shade down to zero."""
-    return {"fill": "tozeroy", "fillcolor": faded(colour, 0.3)}
+def outlines(centres: Any, shares: Any) -> list[dict[str, Any]]:
+    """Histograms of original and negated literals. An outline is one path, where bars would be fifty."""
+    half_bin = (centres[1] - centres[0]) / 2 if len(centres) > 1 else 0.5
+    x = np.repeat([*np.subtract(centres, half_bin), *np.add(centres[-1:], half_bin)], 2)
+    return [
+        line(name, x, np.pad(np.repeat(share, 2), 1), colour, dash, fill="tozeroy", fillcolor=faded(colour, 0.3))
+        for (name, colour), dash, share in zip(HALVES, DASHES, shares, strict=False)
+    ]
+
+
+def guide(along: str, at: float, colour: str = MUTED, dash: str = "solid", subplot: str = "") -> dict[str, Any]:
+    """A line right across a plot, where its `along` axis ("x" or "y") reads `at`."""
+    other = "y" if along == "x" else "x"
+    here = {f"{along}ref": along + subplot, f"{along}0": at, f"{along}1": at}
+    across = {f"{other}ref": f"{other}{subplot} domain", f"{other}0": 0, f"{other}1": 1}
+    return {"type": "line", "line": {"color": colour, "width": 1, "dash": dash}, **here, **across}
+
+
+def caption(text: str, x: float, subplot: str = "") -> dict[str, Any]:
+    """Words above a plot, at the share `x` of its width."""
+    place = {"xref": f"x{subplot} domain", "yref": f"y{subplot} domain", "x": x, "y": 1, "yanchor": "bottom"}
+    return {"text": text, "showarrow": False, **place}
 
 
 def _plain(value: Any) -> Any:

@@ -8,11 +8,11 @@ import numpy as np
 from engines.errors import InputError
 from engines.text.words import normal
 from engines.tsetlin.snapshot import TsetlinSnapshot, binned_states
-from statelab.figures.palette import ACCENT, DASHES, HALVES, MUTED, faded
-from statelab.figures.panel import Panel, axis, filled, label, line, message, plot
+from statelab.figures.palette import ACCENT, HALVES, NEGATED, ORIGINAL, faded
+from statelab.figures.panel import Panel, axis, caption, guide, label, message, outlines, plot
 
-_COLUMNS, _ROWS = 70, 44
-_NOTABLE = 60  # of each half, drawn as points over the density
+_COLUMNS, _ROWS = 120, 40
+_NOTABLE = 40  # of each half, drawn as points over the density
 _ALL_AS_POINTS = 300
 _SYMBOLS = ("circle", "diamond")
 
@@ -39,49 +39,66 @@ def find_terms(snapshot: TsetlinSnapshot, typed: str) -> list[int]:
     return [snapshot.terms.index(term) for term in terms]
 
 
-def _density(depth: np.ndarray, half: int, terms: Sequence[str], low: float, height: float) -> dict[str, Any]:
-    """Shaded by the logarithm of the count. A cell's hover names its highest literal."""
-    width, order = len(depth) / _COLUMNS, np.argsort(depth, kind="stable")
-    rows = int((depth.max() - low) // height) + 1
+def _density(depths: np.ndarray, terms: Sequence[str], low: float, height: float) -> dict[str, Any]:
+    """Shaded by the logarithm of the count, with originals below zero. A cell's hover names its highest literal."""
+    depth, size = depths.ravel(), len(terms)
+    rows, order = int((depth.max() - low) // height) + 1, np.argsort(depth, kind="stable")
     cells = ((depth - low) // height).astype(int) * _COLUMNS + np.arange(len(depth)) * _COLUMNS // len(depth)
     counts, example = np.bincount(cells, minlength=rows * _COLUMNS), np.zeros(rows * _COLUMNS, int)
     example[cells[order]] = order
-    used, colour = np.flatnonzero(counts), HALVES[half][1]
-    shade, text = np.full(len(counts), None), np.full(len(counts), "", object)
-    shade[used] = np.log2(counts[used]).round(1)
+    used, shade, text = np.flatnonzero(counts), np.full(len(counts), None), np.full(len(counts), "", object)
+    strength = 0.25 + 0.7 * np.log2(counts[used]) / max(np.log2(counts.max()), 1)
+    shade[used] = np.where(example[used] < size, -strength, strength).round(2)
     text[used] = [
-        literal_name(half, terms[word]) + (f" and {count - 1:,} more" if count > 1 else "")
-        for word, count in zip(example[used].tolist(), counts[used].tolist(), strict=True)
+        literal_name(literal // size, terms[literal % size]) + (f" and {count - 1:,} more" if count > 1 else "")
+        for literal, count in zip(example[used].tolist(), counts[used].tolist(), strict=True)
     ]
     return {
         "type": "heatmap",
         "z": shade.reshape(rows, -1),
         "text": text.reshape(rows, -1),
-        "x0": half * len(depth) + width / 2 - 0.5,
-        "dx": width,
+        "x0": size / _COLUMNS - 0.5,
+        "dx": 2 * size / _COLUMNS,
         "y0": low + height / 2,
         "dy": height,
-        "zmin": 0,
-        "zmax": max(float(np.log2(counts.max())), 1),
-        "colorscale": [[0, faded(colour, 0.25)], [1, faded(colour, 0.95)]],
+        "zmin": -1,
+        "zmax": 1,
+        "colorscale": [[0, ORIGINAL], [0.499, faded(ORIGINAL, 0)], [0.501, faded(NEGATED, 0)], [1, NEGATED]],
         "showscale": False,
         "hoverongaps": False,
         "hovertemplate": "%{text}<br>state about %{y:.0f}<extra></extra>",
     }
 
 
-def _points(depth: np.ndarray, half: int, terms: Sequence[str], features: np.ndarray, **more: Any) -> dict[str, Any]:
+def _points(depth: np.ndarray, half: int, terms: Sequence[str], features: np.ndarray) -> dict[str, Any]:
     return {
         "type": "scatter",
         "mode": "markers",
-        "name": HALVES[half][0],
         "x": features + half * len(depth),
         "y": depth[features],
         "text": [literal_name(half, terms[feature]) for feature in features.tolist()],
         "marker": {"color": HALVES[half][1], "size": 6, "symbol": _SYMBOLS[half]},
         "hovertemplate": "%{text}<br>state %{y:.1f}<extra></extra>",
-        **more,
     }
+
+
+def _notable(depth: np.ndarray) -> np.ndarray:
+    if len(depth) <= _ALL_AS_POINTS:
+        return np.arange(len(depth))
+    extremes = np.argpartition(depth, (_NOTABLE // 4, len(depth) - _NOTABLE))
+    return np.concatenate([extremes[: _NOTABLE // 4], extremes[-_NOTABLE:]])
+
+
+def _ringed(depths: np.ndarray, terms: Sequence[str], found: list[int]) -> list[dict[str, Any]]:
+    return [
+        _points(depth, half, terms, np.array(found))
+        | {
+            "mode": "markers+text",
+            "textposition": "middle right",
+            "marker": {"color": "INK", "size": 13, "symbol": f"{_SYMBOLS[half]}-open", "line": {"width": 2}},
+        }
+        for half, depth in enumerate(depths if found else ())
+    ]
 
 
 def state_space(snapshot: TsetlinSnapshot, of_class: int = 0, clause: int | None = None, search: str = "") -> Panel:
@@ -91,101 +108,42 @@ def state_space(snapshot: TsetlinSnapshot, of_class: int = 0, clause: int | None
         return message("No clause has a positive weight at the moment. Pick a single clause.")
     depths = states[clauses].mean(axis=0, dtype=np.float32)
     n, terms, size = snapshot.config.N, snapshot.terms, len(snapshot.terms)
-    low, high = np.floor(min(depths.min(), n - 2)) - 0.5, max(float(depths.max()), n + 2)
-    height, traces = float(np.ceil((high - low) / _ROWS)), []
-    for half, depth in enumerate(depths):
-        notable = np.arange(size)
-        if size > _ALL_AS_POINTS:
-            traces.append(_density(depth, half, terms, float(low), height))
-            extremes = np.argpartition(depth, (_NOTABLE // 4, size - _NOTABLE))
-            notable = np.concatenate([extremes[: _NOTABLE // 4], extremes[-_NOTABLE:]])
-        traces.append(_points(depth, half, terms, notable))
+    low, high = float(np.floor(min(depths.min(), n - 2))) - 0.5, max(float(depths.max()), n + 2)
+    span, note = high - low, ""
+    traces = [_density(depths, terms, low, float(np.ceil(span / _ROWS)))] if size > _ALL_AS_POINTS else []
+    traces += [_points(depth, half, terms, _notable(depth)) for half, depth in enumerate(depths)]
     try:
-        found, note = np.array(find_terms(snapshot, search), int), ""
+        traces += _ringed(depths, terms, find_terms(snapshot, search))
     except InputError as problem:
-        found, note = np.zeros(0, int), str(problem)
-    for half, depth in enumerate(depths if len(found) else ()):
-        ring = {"color": "INK", "size": 13, "symbol": f"{_SYMBOLS[half]}-open", "line": {"width": 2}}
-        traces.append(
-            _points(
-                depth,
-                half,
-                terms,
-                found,
-                mode="markers+text",
-                textposition="middle right",
-                marker=ring,
-                showlegend=False,
-            )
-        )
-    top, across = high + 0.06 * (high - low), {"xref": "paper", "x0": 0, "x1": 1}
-    shapes = [
-        {
-            "type": "rect",
-            **across,
-            "y0": n,
-            "y1": top,
-            "fillcolor": faded(ACCENT, 0.12),
-            "line": {"width": 0},
-            "layer": "below",
-        },
-        {"type": "line", **across, "y0": n, "y1": n, "line": {"color": "INK", "width": 1, "dash": "dash"}},
-        {
-            "type": "line",
-            "yref": "paper",
-            "x0": size - 0.5,
-            "x1": size - 0.5,
-            "y0": 0,
-            "y1": 1,
-            "line": {"color": MUTED, "width": 1},
-        },
+        note = str(problem)
+    top = high + 0.06 * span
+    band = {"type": "rect", "y1": top, "fillcolor": faded(ACCENT, 0.12), "line": {"width": 0}, "layer": "below"}
+    # Words above the halves are quicker to draw than a legend.
+    headings = [
+        caption(f'<span style="color:{colour}">{sign}</span> {name}', x)
+        for (name, colour), sign, x in zip(HALVES, "●◆", (0, 1), strict=True)
     ]
-    marker = {
-        "xref": "paper",
-        "x": 0.25,
-        "y": n,
-        "text": f"included: N = {n} and above",
-        "showarrow": False,
-        "yanchor": "bottom",
-    }
     which = f"mean of {len(clauses)} positive clauses" if clause is None else f"clause {clause + 1}"
     return plot(
         f"Literal states, {which}",
         traces,
-        axis(
-            "literal index: originals, then their negations",
-            range=[-0.02 * size - 1, 2.02 * size],
-            showgrid=False,
-        ),
-        axis("state", range=[float(low) - 0.03 * (high - float(low)), float(top)]),
-        shapes=shapes,
-        annotations=[marker],
-    ) | {"note": note}
+        axis("literal index: originals, then their negations", range=[-0.02 * size - 1, 2.02 * size], showgrid=False),
+        axis("state", range=[low - 0.03 * span, top]),
+        shapes=[guide("y", n) | band, guide("y", n, "INK", "dash"), guide("x", size - 0.5)],
+        annotations=[*headings, caption(f"included from the dashed line up: N = {n}", 0.5)],
+        showlegend=False,
+        note=note,
+    )
 
 
 def histograms(snapshot: TsetlinSnapshot, of_class: int = 0, clause: int | None = None) -> Panel:
     states, clauses = chosen_clauses(snapshot, of_class, clause)
     n = snapshot.config.N
     centres, shares = binned_states((states[row] for row in clauses), n)
-    edges = np.append(centres, 2 * centres[-1] - centres[-2] if len(centres) > 1 else centres[-1] + 1)
-    edges -= (edges[1] - edges[0]) / 2
-    outlines = [
-        line(name, np.repeat(edges, 2), np.pad(np.repeat(share, 2), 1), colour, DASHES[half], **filled(colour))
-        for half, ((name, colour), share) in enumerate(zip(HALVES, shares, strict=True))
-    ]
-    at_n = {
-        "type": "line",
-        "yref": "paper",
-        "x0": n,
-        "x1": n,
-        "y0": 0,
-        "y1": 1,
-        "line": {"color": "INK", "width": 1, "dash": "dash"},
-    }
     return plot(
         "Histogram",
-        outlines,
+        outlines(centres, shares),
         axis("state (dashed: N)"),
         axis("share of literals", tickformat=".0%"),
-        shapes=[at_n],
+        shapes=[guide("x", n, "INK", "dash")],
     )

@@ -18,7 +18,7 @@ from statelab.runs.run import Run
 from statelab.web import visitor as visitors
 from statelab.web.easel import Easel
 
-_FRAME_SECONDS = 0.175
+_FRAME_SECONDS = 0.18
 _DRAWING_SHARE = 0.25  # of one core, for all visitors together
 _painters = ThreadPoolExecutor(2, thread_name_prefix="painter")
 

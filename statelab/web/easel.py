@@ -11,7 +11,8 @@ from statelab.runs.run import UNEXPECTED
 from statelab.web.visitor import Screen
 
 Draw = Callable[[Any], Panel]
-_FRAMES_PER_TURN = 2
+_FRAMES_PER_TURN = 3
+LULL = 0.4  # seconds without a new frame, after which the next turn does not wait for one
 
 
 class Job(NamedTuple):
@@ -45,7 +46,7 @@ class _Hung(NamedTuple):
 class Easel:
     """A run at rest shows one frame in every panel, and a playing one in every panel in view.
 
-    At full speed only the largest keeps up, so that drawing leaves the processor to training.
+    At full speed only the leading one keeps up, so that drawing leaves the processor to training.
     The panels that do not keep up take turns.
     """
 
@@ -53,10 +54,11 @@ class Easel:
         self._visible: list[str] = []
         self._hung: dict[str, _Hung] = {}
         self._in_view = self._jobs = 0
+        self._last_job = 0.0
         self._run: int | None = None
 
     def look_at(self, visible: list[str], in_view: int) -> None:
-        """`visible` begins with the panels in view, largest first."""
+        """`visible` begins with the panels in view, the leading one first."""
         self._visible, self._in_view = visible, in_view
         self._hung = {name: self._hung[name] for name in visible if name in self._hung}
 
@@ -78,12 +80,15 @@ class Easel:
             leading = in_view[:1] if run.speed == "full" else in_view
             now = [name for name in stale if name in leading or (name in in_view and name not in hung)]
             waiting = sorted(set(stale) - set(now), key=lambda name: hung[name].job if name in hung else -1)
-            stale = now + waiting[: not now or self._jobs % _FRAMES_PER_TURN == 1]
+            turn = self._jobs % _FRAMES_PER_TURN == 1 if now else time.monotonic() - self._last_job >= LULL
+            stale = now + waiting[:turn]
         return Job(number, frame, {name: wanted[name] for name in stale}) if stale else None
 
     def hang(self, job: Job, panels: dict[str, str]) -> dict[str, str]:
         """Returns the panels that differ from what the browser shows."""
-        changed = {name: text for name, text in panels.items() if name not in self._hung or self._hung[name].text != text}
+        changed = {
+            name: text for name, text in panels.items() if name not in self._hung or self._hung[name].text != text
+        }
         self._hung |= {name: _Hung(job.panels[name], job.frame, text, self._jobs) for name, text in panels.items()}
-        self._jobs += 1
+        self._jobs, self._last_job = self._jobs + 1, time.monotonic()
         return changed
