@@ -1,5 +1,20 @@
 """The one error a user is meant to see."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
 
 class InputError(ValueError):
     """Bad data or a bad setting. The message is plain text that names the cause and the remedy."""
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[BinaryIO]:
+    """A file that a user named."""
+    try:
+        with path.open("rb") as file:
+            yield file
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error

@@ -8,13 +8,13 @@ from statelab.figures.reproductions import comparison, restart_shares
 from statelab.learners import LEARNERS
 from statelab.sweeps import reproductions
 from statelab.sweeps.reproduce import run_reproduction
-from statelab.web.component import show
+from statelab.web.gallery import gallery
 from statelab.web.live import follow, train
 from statelab.web.opening import open_run
 from statelab.web.page import this_page
 from statelab.web.trace_picker import pick_traces
 
-GALLERY = 12
+RESTARTS = FsmConfig.settings()["restarts"].about(1000, low=2)
 
 page = this_page("Many restarts at once: how often does descent find the smallest machine?")
 kinds = {"restarts": "Restarts and gallery", "robustness": "Robustness grid", "tasks": "All ten tasks"}
@@ -23,35 +23,18 @@ kind = page.choice("experiment", "Experiment", kinds, widget=st.radio, horizonta
 if kind == "restarts":
     with st.sidebar:
         source = pick_traces(page, "task:9")
-        restarts = page.field("restarts", FsmConfig.settings()["restarts"].about(1000, low=2))
+        restarts = page.field("restarts", RESTARTS)
         config = page.config(
             FsmConfig, {"recipe": "post", "restarts": restarts}, skip=("recipe", "restarts", "first_restart")
         )
     if source and config and (live := train(page, "fsm", source, config, rate=None)):
-        live.panel("histogram", lambda now: machines.histogram(now.tally.named_histogram()), 240)
+        live.panel("histogram", lambda now: machines.histogram(now.tally.named_histogram()), 200)
         found = live.frame.tally.smallest if live.frame and not live.run.playing else ()
-        if found:
-            st.header(f"{len(found)} distinct smallest machine{'s' * (len(found) > 1)}", anchor=False)
-            st.caption("States are named in order of first visit, and only the edges that the examples take are drawn.")
-        first = (
-            GALLERY * (st.number_input("Page", 1, -(-len(found) // GALLERY), width=160) - 1)
-            if len(found) > GALLERY
-            else 0
-        )
-        for at, item in enumerate(found[first : first + GALLERY]):
-            if at % 3 == 0:
-                columns = st.columns(3)
-            with columns[at % 3]:
-                show(
-                    f"gallery-{at}",
-                    machines.hard(item.machine, title=f"Found {item.runs:,} time{'s' * (item.runs > 1)}"),
-                    190,
-                )
-                if st.button("Open in the playground", key=f"open-{at}"):
-                    open_run(LEARNERS["fsm"], source.origin, config.but(restarts=1, first_restart=item.restart))
+        if (restart := gallery(page, found)) is not None:
+            open_run(LEARNERS["fsm"], source.origin, config.but(restarts=1, first_restart=restart))
 else:
     with st.sidebar:
-        restarts = page.field("restarts", FsmConfig.settings()["restarts"].about(1000, low=2))
+        restarts = page.field("restarts", RESTARTS)
         seed = page.field("seed", FsmConfig.settings()["seed"])
     plan = (reproductions.tasks if kind == "tasks" else reproductions.robustness)(restarts).seeded(seed)
     batch = follow(page, (restarts, seed), partial(run_reproduction, plan, False, {}), name=kind)

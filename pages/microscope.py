@@ -2,7 +2,7 @@ from functools import partial
 
 import streamlit as st
 
-from engines.tsetlin.microscope import PHASES, WORLDS, MicroscopeConfig, moments
+from engines.tsetlin.microscope import WORLDS, MicroscopeConfig, moments
 from statelab.figures import microscope
 from statelab.web.live import follow
 from statelab.web.page import this_page
@@ -15,14 +15,8 @@ with st.sidebar:
         st.button("Clear the handed examples", on_click=partial(page.form.set, handed=None))
 
 if config:
-    live = follow(
-        page,
-        config,
-        partial(lambda config, _: moments(config), config),
-        rate=0.7,
-        playing=False,
-        skip=max(config.handed_examples(), default=0) * len(PHASES),
-    )
+    chosen = config
+    live = follow(page, chosen, lambda _: moments(chosen), rate=0.7, playing=False, skip=chosen.last_handed_step)
     live.panel("narration", microscope.narration)
     for clause, column in enumerate(st.columns(config.clauses)):
         with column:

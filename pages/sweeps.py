@@ -7,17 +7,12 @@ from statelab.figures import batches
 from statelab.learners import LEARNERS, MEASURES
 from statelab.sweeps.cells import cached_cells
 from statelab.sweeps.grid import Sweep
+from statelab.web.axis_picker import EXAMPLES, pick_axes
 from statelab.web.corpus_picker import pick_corpus
 from statelab.web.live import follow
 from statelab.web.opening import open_run
 from statelab.web.page import this_page
 from statelab.web.trace_picker import pick_traces
-
-EXAMPLES = {
-    "classifier": {"s": "1, 3, 10", "T": "16, 256"},
-    "autoencoder": {"s": "1, 5, 20, 100", "T": "20, 200, 3200"},
-    "fsm": {"entropy_weight": "0.001, 0.01, 0.1, 1", "lazy_bias": "0, 1"},
-}
 
 page = this_page("Train a grid of settings. Click a cell to open its run.")
 untouched = not page.form.values
@@ -28,24 +23,8 @@ with st.sidebar:
     ]
     source = pick_traces(page) if learner.name == "fsm" else pick_corpus(page, labelled=learner.name == "classifier")
 
-labels = {
-    name: spec.label for name, spec in learner.config.settings().items() if name not in ("seed", learner.config.PRESET)
-}
-vary = {}
 with st.container(horizontal=True):
-    for axis, default in zip(("x", "y"), EXAMPLES[learner.name], strict=True):
-        options = labels if axis == "x" else {"none": "Nothing"} | labels
-        name = page.choice(
-            axis,
-            "Vary" if axis == "x" else "and",
-            options,
-            default,
-            after=lambda _, axis=axis: page.form.set(**{f"{axis}_values": None}),
-        )
-        if name != "none":
-            usual = EXAMPLES[learner.name].get(name, str(learner.config().values()[name]))
-            typed = page.field(f"{axis}_values", Setting(usual, f"Values of {labels[name]}", "Separated by commas."))
-            vary[name] = typed.replace(",", " ").split()
+    vary = pick_axes(page, learner)
     seeds = page.field("seeds", Setting(1, "Seeds", "How many runs each cell averages.", 1, 100), width=120)
 with st.sidebar:
     defaults = {"recipe": "post"} if learner.name == "fsm" else {}

@@ -17,17 +17,15 @@ with st.sidebar:
 
 if source and config:
     live = follow(page, (source, config), partial(embed_source, source, config))
-    if live.frame:
-        found = live.frame.vectors
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            word = st.selectbox("Word", found.words, found.words.index("horror") if "horror" in found.words else 0)
-            other = st.selectbox("Compared with", found.words, found.words.index(found.neighbours(word, 1)[0][0]))
-            st.download_button(
-                "Download for gensim",
-                lambda: "".join(found.word2vec_lines()),
-                "vectors.txt",
-                on_click="ignore",
-            )
+    found = live.frame and live.frame.vectors
+    words = found.words if found else ()
+    with page.viewing():
+        word = page.pick("word", "Word", words, "horror" if "horror" in words else "".join(words[:1]))
+        other = page.pick("other", "Compared with", words, found.neighbours(word, 1)[0][0] if found else "")
+    if found:
+        page.actions.download_button(
+            "Download for gensim", lambda: "".join(found.word2vec_lines()), "vectors.txt", on_click="ignore"
+        )
         left, right = st.columns([2, 1])
         with left:
             live.panel("map", lambda now: vectors.word_map(now.vectors, word), 510)

@@ -15,9 +15,9 @@ from engines.settings import Value
 from engines.stream import Progress, Report
 from engines.text import builtin
 from engines.text.artificial import ArtificialConfig, artificial
-from engines.text.columns import NO_LABEL
 from engines.text.corpus import Corpus
 from engines.text.reader import CorpusOptions, Reading, read_corpus
+from engines.wording import counted, first_few
 
 REVIEWS, IMDB, NEWSGROUPS, ARTIFICIAL = (f"builtin:{name}" for name in ("reviews", "imdb", "newsgroups", "artificial"))
 CORPORA = {
@@ -41,8 +41,7 @@ class Origin:
 
     @property
     def label(self) -> str:
-        names = (CORPORA.get(name, name.replace("task:", "task ")) for name in self.files[:3])
-        return ", ".join(names) or "typed examples"
+        return first_few(CORPORA.get(name, name.replace("task:", "task ")) for name in self.files) or "typed examples"
 
 
 @dataclass(frozen=True)
@@ -52,6 +51,11 @@ class Source:
     origin: Origin
     load: Callable[[Report], Any] = field(compare=False)
     content: str = ""
+
+    @property
+    def data(self) -> Any:
+        """Loaded with no word of progress."""
+        return self.load(lambda _: None)
 
 
 def ready(origin: Origin, data: Any) -> Source:
@@ -72,20 +76,29 @@ def with_examples(origin: Origin, traces: Traces, text: str | None) -> Source:
     )
 
 
+def artificial_name(config: ArtificialConfig) -> str:
+    """As in `builtin:artificial:noise=0.2,planted=5`."""
+    settings = ",".join(f"{name}={value}" for name, value in config.changed().items())
+    return f"{ARTIFICIAL}:{settings}" if settings else ARTIFICIAL
+
+
+def artificial_settings(name: str) -> dict[str, str]:
+    pairs = (item.partition("=") for item in name.removeprefix(ARTIFICIAL).lstrip(":").split(",") if item)
+    return {key: value for key, _, value in pairs}
+
+
 def builtin_corpus(name: str) -> Source:
-    """`builtin:artificial` may be followed by its settings: `builtin:artificial:noise=0.2,planted=5`."""
-    base, _, settings = name.removeprefix("builtin:").partition(":")
-    if f"builtin:{base}" not in CORPORA:
+    base = ARTIFICIAL if name.startswith(f"{ARTIFICIAL}:") else name
+    if base not in CORPORA:
         raise InputError(f"There is no corpus {name!r}. Choose from: {', '.join(CORPORA)}.")
 
     def load(report: Report) -> Corpus:
         report(Progress("Loading the corpus"))
-        pairs = (item.partition("=") for item in settings.split(",") if item)
         makers: dict[str, Callable[[], Corpus]] = {
-            "reviews": builtin.reviews,
-            "imdb": lambda: builtin.imdb(report),
-            "newsgroups": lambda: builtin.newsgroups(report),
-            "artificial": lambda: artificial(ArtificialConfig.of({key: value for key, _, value in pairs})),
+            REVIEWS: builtin.reviews,
+            IMDB: lambda: builtin.imdb(report),
+            NEWSGROUPS: lambda: builtin.newsgroups(report),
+            ARTIFICIAL: lambda: artificial(ArtificialConfig.of(artificial_settings(name))),
         }
         return _builtin.get(name, makers[base])
 
@@ -93,7 +106,7 @@ def builtin_corpus(name: str) -> Source:
 
 
 def describe(notes: Mapping[str, int]) -> list[str]:
-    return [f"{count:,} {'row' if count == 1 else 'rows'}: {note}" for note, count in notes.items()]
+    return [f"{counted(count, 'row')}: {note}" for note, count in notes.items()]
 
 
 def with_test(reading: Reading, test: Upload | None, options: CorpusOptions) -> tuple[Corpus, list[str]]:
@@ -120,22 +133,24 @@ def from_disk(
         raise InputError("No data is named. Give a file or, for the FSM learner, --examples.")
     if not files:
         return typed_source(str(examples))
+    if len(files) > 1 and (named := next((f for f in files if f in TASK_NAMES or f.startswith("builtin:")), None)):
+        raise InputError(f"{named} cannot be combined with other data. Name it alone, or name only files.")
     if learner == "fsm" and files[0] in TASK_NAMES:
         return with_examples(Origin(tuple(files)), TASK_NAMES[files[0]].traces, examples)
 
-    named = given | ({"test": Path(test).name} if test else {})
-    origin = Origin(tuple(Path(file).name for file in files), tuple(named.items()))
+    flags = given | ({"test": Path(test).name} if test else {})
+    origin = Origin(tuple(Path(file).name for file in files), tuple(flags.items()))
     if learner == "fsm":
         traces, notes = read_traces([Upload.from_path(folder / file) for file in files], TraceOptions.of(given))
         for line in describe(notes):
             note(line)
         return with_examples(origin, traces, examples)
 
-    choices = CorpusOptions.of(given if learner == "classifier" else {"label_column": NO_LABEL} | given)
+    choices = CorpusOptions.of(given).for_use(labelled=learner == "classifier")
     if files[0].startswith("builtin:"):
         if not test:
             return builtin_corpus(files[0])
-        reading = Reading(builtin_corpus(files[0]).load(lambda _: None))
+        reading = Reading(builtin_corpus(files[0]).data)
     else:
         reading = read_corpus([Upload.from_path(folder / file) for file in files], choices)
     corpus, lines = reading.corpus, list[str]()

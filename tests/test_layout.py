@@ -1,4 +1,6 @@
 import ast
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -26,3 +28,10 @@ def imported(folder):
 )
 def test_imports_point_one_way(folder, forbidden):
     assert not forbidden & set(imported(folder))
+
+
+def test_a_training_page_can_be_drawn_before_an_engine_has_loaded():
+    views = "statelab.web.machine_views, statelab.web.machine_tabs, statelab.web.tsetlin_views"
+    script = f"import sys, {views}, statelab.web.corpus_picker; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"jax", "numba", "scipy", "sklearn", "pandas"} & set(loaded)

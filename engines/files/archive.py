@@ -12,6 +12,7 @@ from pathlib import PurePosixPath
 from engines import limits
 from engines.errors import InputError
 from engines.files.upload import Upload, check_size
+from engines.wording import first_few
 
 _DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
 _DEEPEST = 3
@@ -83,7 +84,7 @@ def _is_clutter(name: str) -> bool:
 
 
 def check_together(uploads: Sequence[Upload]) -> None:
-    check_size(", ".join(upload.name for upload in uploads[:3]), sum(len(upload.data) for upload in uploads))
+    check_size(first_few(upload.name for upload in uploads), sum(len(upload.data) for upload in uploads))
 
 
 def unpack(uploads: Sequence[Upload]) -> list[Upload]:

@@ -8,7 +8,7 @@ from typing import Self
 from charset_normalizer import from_bytes
 
 from engines import limits
-from engines.errors import InputError
+from engines.errors import InputError, reading
 
 # Single-byte pages that share an alphabet cannot be told apart, so only one per script is guessed.
 GUESSED_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "cp1253"]
@@ -35,12 +35,9 @@ class Upload:
     @classmethod
     def from_path(cls, path: str | Path) -> Self:
         path = Path(path)
-        try:
+        with reading(path) as file:
             check_size(path.name, path.stat().st_size)
-            with path.open("rb") as file:
-                return cls(path.name, file.read(limits.UPLOAD_BYTES + 1))
-        except OSError as error:
-            raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+            return cls(path.name, file.read(limits.UPLOAD_BYTES + 1))
 
     @property
     def suffix(self) -> str:

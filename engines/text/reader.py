@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
+from typing import Self
 
 from engines import limits
 from engines.errors import InputError
@@ -37,6 +38,10 @@ class CorpusOptions(FileOptions):
         "How plain text is cut. 'auto' takes a line, or a whole file where files lie in class folders.",
         choices=("auto", *_BOUNDARIES),
     )
+
+    def for_use(self, labelled: bool) -> Self:
+        """Where labels are not needed, none are looked for, so no row is skipped for lacking one."""
+        return self if labelled or self.label_column else self.but(label_column=NO_LABEL)
 
 
 @dataclass

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Bool, Int, UInt, UInt64
 
-from engines.tsetlin.lanes import BLOCK_WORDS, LANES
+LANES = 64  # automata that move together, and bits in a word
+BLOCK_WORDS = 8  # words that are tested together
 
 
 class Bank(NamedTuple):

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 from numba import njit, uint64
 
-from engines.tsetlin.lanes import LANES
+from engines.tsetlin.bank import LANES
 from engines.tsetlin.rules import Draws
 
 FRACTION = 1 << 24

@@ -1,15 +1,16 @@
 """Reading clauses, and why a document got its class."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from jaxtyping import Int, UInt
 
-from engines.text.ngrams import transform
-from engines.text.tokens import tokenise
 from engines.text.words import clean, spans
 from engines.tsetlin.bank import pack
-from engines.tsetlin.snapshot import ClassifierSnapshot
+from engines.wording import counted
+
+if TYPE_CHECKING:
+    from engines.tsetlin.snapshot import ClassifierSnapshot
 
 
 class Rule(NamedTuple):
@@ -27,7 +28,7 @@ class Rule(NamedTuple):
             "word": self.originals - len(self.required),
             "negation": self.negations - len(self.forbidden),
         }
-        return [f"{count:,} more {kind}{'s' * (count > 1)}" for kind, count in counts.items() if count]
+        return [counted(count, f"more {kind}") for kind, count in counts.items() if count]
 
 
 def read_clause(states: UInt[np.ndarray, "half feature"], n: int, terms: tuple[str, ...], shown: int = 5) -> Rule:
@@ -69,13 +70,13 @@ class Explanation(NamedTuple):
     known_terms: int
 
 
-def explain(snapshot: ClassifierSnapshot, text: str, most_clauses: int = 30) -> Explanation:
+def explain(snapshot: "ClassifierSnapshot", text: str, most_clauses: int = 30) -> Explanation:
     """A word eliminates a class by silencing clauses for it that hold NOT word.
 
     A silenced clause's weight is shared among the words that silenced it. What a word costs a class
     is net of the clauses against the class that it also silenced.
     """
-    present = transform(tokenise([text]), snapshot.terms).indices
+    present = snapshot.features_in([text]).indices
     truth = np.zeros(len(snapshot.terms), bool)
     truth[present] = True
     false = pack(np.stack([~truth, truth]))
@@ -130,7 +131,7 @@ def _marks(text: str, costs: dict[str, tuple[int, float]], longest: int) -> list
     return sorted(kept)
 
 
-def planted_found(snapshot: ClassifierSnapshot, planted: int) -> int:
+def planted_found(snapshot: "ClassifierSnapshot", planted: int) -> int:
     """How many of the artificial set's planted features are among the `planted` that count most for their class.
 
     A feature counts for a class by the weight of the clauses that include it in that class's favour.

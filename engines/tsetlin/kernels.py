@@ -3,9 +3,9 @@
 import numpy as np
 from numba import njit, uint64
 
-from engines.tsetlin.bank import Bank
+from engines.tsetlin.bank import BLOCK_WORDS, LANES, Bank
 from engines.tsetlin.chance import FRACTION, clause_draws, draw, rotated, window
-from engines.tsetlin.lanes import BLOCK_WORDS, LANES, count_bits, nudge, overlap
+from engines.tsetlin.lanes import count_bits, nudge, overlap
 from engines.tsetlin.rules import Feedback, Rules
 
 BYTES_PER_SPAN = 16_000_000_000  # a bank's size × its updates, for one call to last about 0.2 s at most

@@ -48,6 +48,10 @@ class MicroscopeConfig(Config):
             found[int(parts[1])] = Example(np.array([bit == "1" for bit in parts[2]]), parts[3] == "1")
         return found
 
+    @property
+    def last_handed_step(self) -> int:
+        return max(self.handed_examples(), default=0) * len(PHASES)
+
     def handing(self, position: int, present: Collection[str], label: bool) -> "MicroscopeConfig":
         """With an example put at `position`, and those handed in at or after it forgotten."""
         earlier = [entry for entry in self.handed.split() if int(entry.partition(":")[0]) < position]

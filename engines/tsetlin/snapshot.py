@@ -1,11 +1,12 @@
 """What the Tsetlin learners show at one moment."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from jaxtyping import Bool, Float, Int, UInt
+from jaxtyping import Float, Int, UInt
+from scipy import sparse
 
 from engines.errors import InputError
 from engines.stream import Snapshot, require
@@ -13,9 +14,8 @@ from engines.text.ngrams import transform
 from engines.text.tokens import tokenise
 from engines.tsetlin.bank import half_words, state_type
 from engines.tsetlin.config import AutoencoderConfig, ClassifierConfig
+from engines.tsetlin.states import evidence
 from engines.tsetlin.voters import Voters
-
-_BINS = 48
 
 # The columns of `curves`. All but the accuracies are means over positive clauses; events are running totals.
 CURVES = (
@@ -83,31 +83,6 @@ def curve_row(
     return row
 
 
-def binned_states(
-    clauses: Iterable[UInt[np.ndarray, "half feature"]], n: int
-) -> tuple[Float[np.ndarray, " bin"], Float[np.ndarray, "half bin"]]:
-    """A histogram of the states in use: its bins' centres, and each half's share in them."""
-    counts = np.zeros((2, 2 * n), np.int64)
-    for clause in clauses:
-        counts += [np.bincount(half, minlength=2 * n) for half in clause]
-    seen = np.append(np.flatnonzero(counts.sum(axis=0)), n - 1)
-    width = -(-(seen.max() + 1 - seen.min()) // _BINS)
-    edges = np.arange(seen.min(), seen.max() + 1, width)
-    return edges + (width - 1) / 2, np.add.reduceat(counts, edges, axis=1) / max(counts[0].sum(), 1)
-
-
-def leaning(states: UInt[np.ndarray, "clause half feature"], chosen: Bool[np.ndarray, " clause"]) -> np.ndarray:
-    """For each feature, the mean over the chosen clauses of state(x) - state(NOT x)."""
-    total = states[chosen].sum(axis=0, dtype=np.int64)
-    return (total[0] - total[1]) / max(chosen.sum(), 1)
-
-
-def evidence(states: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """How much more the clauses for a class lean towards each feature than those against it, centred on 0."""
-    contrast = leaning(states, weights >= 0) - leaning(states, weights < 0)
-    return contrast - np.median(contrast)
-
-
 @dataclass(frozen=True, eq=False, kw_only=True)
 class AutoencoderSnapshot(TsetlinSnapshot):
     config: AutoencoderConfig
@@ -136,8 +111,11 @@ class ClassifierSnapshot(TsetlinSnapshot):
     majority_accuracy: float
     regression_accuracy: float | None
 
+    def features_in(self, texts: Sequence[str]) -> sparse.csr_array:
+        return transform(tokenise(texts), self.terms)
+
     def predict(self, texts: Sequence[str]) -> list[str]:
-        matrix = transform(tokenise(texts), self.terms)
+        matrix = self.features_in(texts)
         votes = np.sum([voters.votes(matrix) for voters in self.voters], axis=0)
         return [self.classes[winner] for winner in votes.argmax(axis=1)]
 

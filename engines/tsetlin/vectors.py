@@ -13,7 +13,7 @@ from engines.stream import Progress, Stream
 from engines.text.vocabulary import WordMatrix
 from engines.tsetlin.autoencoder import Autoencoder
 from engines.tsetlin.config import EmbeddingConfig, VectorsConfig
-from engines.tsetlin.snapshot import leaning
+from engines.tsetlin.states import leaning
 
 _ENOUGH_WORDS = 30
 

@@ -8,7 +8,8 @@ from numba import njit, uint64
 from scipy import sparse
 
 from engines.parallel import thread_map
-from engines.tsetlin.lanes import LANES, lowest_bit
+from engines.tsetlin.bank import LANES
+from engines.tsetlin.lanes import lowest_bit
 
 _ROWS_PER_JOB = 2048
 

@@ -15,7 +15,7 @@ from rich.progress import BarColumn, TextColumn, TimeElapsedColumn
 from rich.progress import Progress as Bar
 from rich.table import Table
 
-from engines.errors import InputError
+from engines.errors import InputError, reading
 from engines.settings import Config
 from engines.stream import Progress, Report, Stream
 from statelab import saved, storage
@@ -120,11 +120,8 @@ def follow(start: Callable[[Report], Stream[Any]], interrupted: Callable[[Any], 
 
 
 def open_saved(path: Path, learner: str) -> Result:
-    try:
-        with path.open("rb") as file:
-            result = saved.load(file, path.name)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    with reading(path) as file:
+        result = saved.load(file, path.name)
     if result.learner.name != learner:
         raise InputError(
             f"{path.name} holds a {result.learner.title.lower()}. Give a saved {LEARNERS[learner].title.lower()}."

@@ -13,6 +13,7 @@ from engines.fsm.dot import read_dot
 from engines.fsm.sample import SampleConfig, sample
 from engines.fsm.scoring import mismatches
 from engines.fsm.trace_files import TraceOptions, as_json_lines, spelled
+from engines.wording import counted
 from statelab import storage
 from statelab.cli.common import Json, Resume, Threads, note, print_json, print_table, say, train, with_flags
 from statelab.exports import MACHINE_FORMATS, export_machine
@@ -78,7 +79,7 @@ def learn(
         )
         return
     say(
-        f"{len(machine.states)} states, starting in {machine.start}; {snapshot.errors} of "
+        f"{counted(len(machine.states), 'state')}, starting in {machine.start}; {snapshot.errors} of "
         f"{data.symbols} symbols wrong.\n"
     )
     print_table(("From", "Input", "Output", "To"), machine.transitions)

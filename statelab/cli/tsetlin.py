@@ -8,7 +8,6 @@ import typer
 
 from engines.errors import InputError
 from engines.files.upload import Upload
-from engines.text.columns import NO_LABEL
 from engines.text.reader import CorpusOptions, read_corpus
 from engines.text.word_pairs import read_pairs
 from engines.tsetlin.config import AutoencoderConfig, ClassifierConfig, VectorsConfig
@@ -87,9 +86,7 @@ def predict(
 ) -> None:
     """Label each document of a file."""
     snapshot = common.open_saved(model, "classifier").snapshot
-    reading = read_corpus(
-        [Upload.from_path(file)], CorpusOptions.of({"label_column": NO_LABEL} | options), keep_all=True
-    )
+    reading = read_corpus([Upload.from_path(file)], CorpusOptions.of(options).for_use(labelled=False), keep_all=True)
     for line in describe(reading.notes):
         note(line)
     labels = snapshot.predict(reading.corpus.texts)

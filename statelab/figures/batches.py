@@ -180,5 +180,5 @@ def sweep_multiples(sweep: Sweep, batch: Batch) -> Panel:
 
 
 def multiples_height(sweep: Sweep) -> int:
-    cells = len(sweep.cells()) // sweep.seeds
+    cells = len(sweep.cells) // sweep.seeds
     return 120 + 130 * -(-cells // _columns(sweep)) * (cells <= _MOST_MULTIPLES)

@@ -1,9 +1,10 @@
 """Clauses as rules, and what the classifier makes of documents."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from engines.tsetlin.explain import Rule, explain, planted_found, read_clause
-from engines.tsetlin.snapshot import AutoencoderSnapshot, ClassifierSnapshot, TsetlinSnapshot
 from statelab.figures.palette import ACCENT, MUTED, ORIGINAL, SERIES, faded
 from statelab.figures.panel import (
     Html,
@@ -19,6 +20,9 @@ from statelab.figures.panel import (
     text_panel,
 )
 
+if TYPE_CHECKING:
+    from engines.tsetlin.snapshot import AutoencoderSnapshot, ClassifierSnapshot, TsetlinSnapshot
+
 _MOST_CLASSES = 50
 
 
@@ -29,10 +33,10 @@ def _rule(rule: Rule) -> Html:
     return tag("td.lab-rule", [[" AND " if at else "", part] for at, part in enumerate(parts)])
 
 
-def rules(snapshot: TsetlinSnapshot, of_class: int, skip: int, count: int) -> Panel:
+def rules(snapshot: "TsetlinSnapshot", of_class: int, shown: slice) -> Panel:
     """The clauses, heaviest first."""
     states, weights = snapshot.of_class(of_class)
-    order = np.argsort(-np.abs(weights), kind="stable")[skip : skip + count]
+    order = np.argsort(-np.abs(weights), kind="stable")[shown]
     rows = (
         (at + 1, f"{weights[at]:+d}", _rule(read_clause(states[at], snapshot.config.N, snapshot.terms))) for at in order
     )
@@ -51,11 +55,11 @@ def word_bars(title: str, words: list[tuple[str, float]], measure: str) -> Panel
     return plot(title, [bars], axis(measure), axis("", [word for word, _ in words], range=[len(words) - 0.4, -0.6]))
 
 
-def context(snapshot: AutoencoderSnapshot) -> Panel:
-    return word_bars("Strongest context words", snapshot.context(14), "evidence, in states")
+def context(snapshot: "AutoencoderSnapshot") -> Panel:
+    return word_bars("Strongest context words", snapshot.context(13), "evidence, in states")
 
 
-def accuracy_curves(snapshot: ClassifierSnapshot) -> Panel:
+def accuracy_curves(snapshot: "ClassifierSnapshot") -> Panel:
     x = snapshot.curve("position")
     lines = [line("test", x, snapshot.curve("accuracy"), ACCENT)]
     if snapshot.config.average > 1:
@@ -79,7 +83,7 @@ def accuracy_curves(snapshot: ClassifierSnapshot) -> Panel:
     )
 
 
-def confusion(snapshot: ClassifierSnapshot) -> Panel:
+def confusion(snapshot: "ClassifierSnapshot") -> Panel:
     kept = np.sort(np.argsort(-snapshot.confusion.sum(axis=1), kind="stable")[:_MOST_CLASSES])
     names = [snapshot.classes[at] for at in kept]
     cells = {
@@ -99,12 +103,12 @@ def confusion(snapshot: ClassifierSnapshot) -> Panel:
     return plot(title, [cells], axis("predicted", shown, **ticks), axis("true", shown, autorange="reversed", **ticks))
 
 
-def planted(snapshot: ClassifierSnapshot, per_class: int) -> Panel:
+def planted(snapshot: "ClassifierSnapshot", per_class: int) -> Panel:
     found, total = planted_found(snapshot, per_class), per_class * len(snapshot.classes)
     return message(f"The clauses have found {found} of the {total} planted features.")
 
 
-def explanation(snapshot: ClassifierSnapshot, text: str) -> Panel:
+def explanation(snapshot: "ClassifierSnapshot", text: str) -> Panel:
     found, classes = explain(snapshot, text), snapshot.classes
     strongest, pieces, at = max((mark.votes for mark in found.marks), default=1), list[object](), 0
     for mark in found.marks:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from statelab.figures import clauses, machines, state_space
 from statelab.figures.panel import Panel, number, table, tag, text_panel
 from statelab.learners import MEASURES, Result
 
@@ -36,8 +37,6 @@ def differences(results: Sequence[Result], titles: Sequence[str]) -> Panel:
 
 def portraits(result: Result) -> list[Panel]:
     """The two pictures that say most about a run."""
-    from statelab.figures import clauses, machines, state_space  # loads Numba
-
     snapshot = result.snapshot
     if result.learner.name == "fsm":
         return [machines.hard(snapshot.machine), machines.curves(snapshot)]

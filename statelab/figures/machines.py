@@ -8,6 +8,7 @@ import numpy as np
 
 from engines.fsm.machine import Machine, Transition, state_name
 from engines.fsm.traces import Symbols, Trace
+from engines.wording import counted
 from statelab.figures import diagram
 from statelab.figures.palette import ACCENT, MUTED, SERIES, WRONG, faded, state_colour
 from statelab.figures.panel import (
@@ -55,7 +56,7 @@ def hard(
     title: str = "Hard machine",
 ) -> Panel:
     focus = focus if focus in machine.states else None
-    note = f"{len(machine.states)} state{'s' * (len(machine.states) > 1)}"
+    note = counted(len(machine.states), "state")
     if not focus and len(machine.states) > diagram.MOST_DRAWN:
         note += f", the first {diagram.MOST_DRAWN} drawn"
     if not focus and diagram.is_busy(machine):

@@ -1,15 +1,19 @@
 """Where the automata stand at one moment."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from engines.errors import InputError
 from engines.text.words import normal
-from engines.tsetlin.snapshot import TsetlinSnapshot, binned_states
+from engines.tsetlin.states import binned_states
+from engines.wording import counted
 from statelab.figures.palette import ACCENT, HALVES, NEGATED, ORIGINAL, faded
 from statelab.figures.panel import Panel, axis, caption, guide, label, message, outlines, plot
+
+if TYPE_CHECKING:
+    from engines.tsetlin.snapshot import TsetlinSnapshot
 
 _COLUMNS, _ROWS = 120, 40
 _NOTABLE = 40  # of each half, drawn as points over the density
@@ -17,7 +21,7 @@ _ALL_AS_POINTS = 300
 _SYMBOLS = ("circle", "diamond")
 
 
-def chosen_clauses(snapshot: TsetlinSnapshot, of_class: int, clause: int | None) -> tuple[np.ndarray, np.ndarray]:
+def chosen_clauses(snapshot: "TsetlinSnapshot", of_class: int, clause: int | None) -> tuple[np.ndarray, np.ndarray]:
     """The class's states, and the clauses to look at: one, or the positive ones."""
     states, weights = snapshot.of_class(of_class)
     return states, np.flatnonzero(weights >= 0) if clause is None else np.array([clause])
@@ -27,7 +31,7 @@ def literal_name(half: int, term: str) -> str:
     return "NOT " * half + label(term)
 
 
-def find_terms(snapshot: TsetlinSnapshot, typed: str) -> list[int]:
+def find_terms(snapshot: "TsetlinSnapshot", typed: str) -> list[int]:
     """Words or phrases, separated by commas."""
     terms = [" ".join(normal(part).split()) for part in typed.split(",") if part.strip()][:6]
     for term in terms:
@@ -101,7 +105,7 @@ def _ringed(depths: np.ndarray, terms: Sequence[str], found: list[int]) -> list[
     ]
 
 
-def state_space(snapshot: TsetlinSnapshot, of_class: int = 0, clause: int | None = None, search: str = "") -> Panel:
+def state_space(snapshot: "TsetlinSnapshot", of_class: int = 0, clause: int | None = None, search: str = "") -> Panel:
     """Literal index against state, as in the paper's figures: a density, with the notable literals over it."""
     states, clauses = chosen_clauses(snapshot, of_class, clause)
     if not len(clauses):
@@ -123,7 +127,7 @@ def state_space(snapshot: TsetlinSnapshot, of_class: int = 0, clause: int | None
         caption(f'<span style="color:{colour}">{sign}</span> {name}', x)
         for (name, colour), sign, x in zip(HALVES, "●◆", (0, 1), strict=True)
     ]
-    which = f"mean of {len(clauses)} positive clauses" if clause is None else f"clause {clause + 1}"
+    which = f"mean of {counted(len(clauses), 'positive clause')}" if clause is None else f"clause {clause + 1}"
     return plot(
         f"Literal states, {which}",
         traces,
@@ -136,7 +140,7 @@ def state_space(snapshot: TsetlinSnapshot, of_class: int = 0, clause: int | None
     )
 
 
-def histograms(snapshot: TsetlinSnapshot, of_class: int = 0, clause: int | None = None) -> Panel:
+def histograms(snapshot: "TsetlinSnapshot", of_class: int = 0, clause: int | None = None) -> Panel:
     states, clauses = chosen_clauses(snapshot, of_class, clause)
     n = snapshot.config.N
     centres, shares = binned_states((states[row] for row in clauses), n)

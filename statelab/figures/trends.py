@@ -1,20 +1,23 @@
 """How the automata move over time, and the feedback that moves them."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from engines.tsetlin.snapshot import TsetlinSnapshot
 from statelab.figures.palette import DASHES, HALVES, MUTED, SERIES
 from statelab.figures.panel import Panel, axis, line, plot, tag, text_panel
 from statelab.figures.state_space import chosen_clauses, find_terms, literal_name
 
+if TYPE_CHECKING:
+    from engines.tsetlin.snapshot import TsetlinSnapshot
 
-def _position_title(snapshot: TsetlinSnapshot) -> str:
+
+def _position_title(snapshot: "TsetlinSnapshot") -> str:
     return "epoch" if hasattr(snapshot, "classes") else "round"
 
 
-def _by_half(snapshot: TsetlinSnapshot, measure: str, title: str, y: str) -> Panel:
+def _by_half(snapshot: "TsetlinSnapshot", measure: str, title: str, y: str) -> Panel:
     x = snapshot.curve("position")
     lines = [
         line(name, x, snapshot.curve(f"{measure}_{name}"), colour, DASHES[half])
@@ -23,21 +26,21 @@ def _by_half(snapshot: TsetlinSnapshot, measure: str, title: str, y: str) -> Pan
     return plot(title, lines, axis(_position_title(snapshot)), axis(y))
 
 
-def depth_curves(snapshot: TsetlinSnapshot) -> Panel:
+def depth_curves(snapshot: "TsetlinSnapshot") -> Panel:
     return _by_half(snapshot, "state", "Mean depth", "mean state")
 
 
-def included_curves(snapshot: TsetlinSnapshot) -> Panel:
+def included_curves(snapshot: "TsetlinSnapshot") -> Panel:
     return _by_half(snapshot, "included", "Included literals", "per positive clause")
 
 
-def event_curves(snapshot: TsetlinSnapshot) -> Panel:
+def event_curves(snapshot: "TsetlinSnapshot") -> Panel:
     x, names = snapshot.curve("position"), ("memorise", "forget", "invalidate")
     lines = [line(name, x, snapshot.curve(name), SERIES[at], DASHES[at]) for at, name in enumerate(names)]
     return plot("Feedback so far", lines, axis(_position_title(snapshot)), axis("events per positive clause"))
 
 
-def drift(snapshot: TsetlinSnapshot) -> Panel:
+def drift(snapshot: "TsetlinSnapshot") -> Panel:
     """The event counts' forecast for a word that is never present, beside what happened."""
     now, s, start = snapshot.summary(), snapshot.config.s, snapshot.config.N - 1
     a, b, c, original, negated = (
@@ -66,7 +69,7 @@ def drift(snapshot: TsetlinSnapshot) -> Panel:
     )
 
 
-def automata_traces(history: Sequence[TsetlinSnapshot], typed: str, of_class: int, clause: int | None) -> Panel:
+def automata_traces(history: Sequence["TsetlinSnapshot"], typed: str, of_class: int, clause: int | None) -> Panel:
     """The chosen words' automata through the snapshots kept for rewinding."""
     latest = history[-1]
     features, (_, clauses) = find_terms(latest, typed) or [0], chosen_clauses(latest, of_class, clause)

@@ -13,6 +13,7 @@ from engines.cache import cache_folder
 from engines.errors import InputError
 from engines.settings import Config
 from engines.stream import Frame, Progress, Stream
+from engines.tsetlin.states import binned_states
 from statelab import storage
 from statelab.learners import LEARNERS
 from statelab.sweeps.backends import run_all
@@ -38,8 +39,6 @@ class Outcome:
 def _distribution(snapshot: Any) -> dict[str, Any]:
     if hasattr(snapshot, "tally"):
         return {"runs": snapshot.tally.named_histogram()}
-    from engines.tsetlin.snapshot import binned_states  # loads Numba
-
     centres, shares = binned_states(snapshot.positive_clauses(), snapshot.config.N)
     return {"states": centres.tolist(), "shares": shares.round(6).tolist(), "N": snapshot.config.N}
 

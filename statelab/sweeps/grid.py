@@ -6,6 +6,7 @@ import statistics
 import tomllib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -68,16 +69,17 @@ class Sweep:
         axes = tuple((name, tuple(dict.fromkeys(map(declared[name].check, values)))) for name, values in vary.items())
         if type(seeds) is not int or not 1 <= seeds * math.prod(len(values) for _, values in axes) <= MOST_RUNS:
             raise InputError(f"A sweep takes from 1 to {MOST_RUNS:,} runs. Change the seeds or the values.")
-        splittable = learner.name != "fsm" or len(source.load(lambda _: None)) >= _FEWEST_TRACES
+        splittable = learner.name != "fsm" or len(source.data) >= _FEWEST_TRACES
         fixed = {"validation": _VALIDATION_SHARE * splittable, **settings}
         sweep = cls(learner, source, tuple(item for item in fixed.items() if item[0] not in vary), axes, seeds)
-        sweep.cells()
+        len(sweep.cells)  # building them checks every combination
         return sweep
 
     @property
     def names(self) -> list[str]:
         return [name for name, _ in self.axes]
 
+    @cached_property
     def cells(self) -> list[Cell]:
         cells = []
         for values in product(*(values for _, values in self.axes)):
@@ -87,13 +89,13 @@ class Sweep:
         return cells
 
     def run(self, report: Report, folder: Path, scheduler: str | None = None) -> Stream[Batch]:
-        return run_cells(self.cells(), {"": self.source.load(report)}, folder, scheduler)
+        return run_cells(self.cells, {"": self.source.load(report)}, folder, scheduler)
 
     def points(self, batch: Batch) -> list[Point]:
-        configs = [cell.config for cell in self.cells()[:: self.seeds]]
+        configs = [cell.config for cell in self.cells[:: self.seeds]]
         return [
             Point(
-                tuple(config.values()[name] for name in self.names),
+                tuple(getattr(config, name) for name in self.names),
                 config,
                 batch.outcomes[at * self.seeds :][: self.seeds],
             )
@@ -111,7 +113,7 @@ class Sweep:
             {name: cell.config.values()[name] for name in (*self.names, "seed")}
             | {f"{m}_found" if m in self.names else m: outcome.summary.get(m) for m in self.learner.measures}
             | {"error": outcome.error}
-            for cell, outcome in zip(self.cells(), batch.outcomes, strict=True)
+            for cell, outcome in zip(self.cells, batch.outcomes, strict=True)
             if outcome
         ]
 

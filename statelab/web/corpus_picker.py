@@ -6,9 +6,8 @@ from engines.errors import InputError
 from engines.files.upload import Upload
 from engines.text.artificial import ArtificialConfig
 from engines.text.builtin import is_downloaded
-from engines.text.columns import NO_LABEL
 from engines.text.reader import CorpusOptions, Reading, read_corpus
-from statelab.figures.panel import table, tag
+from statelab.figures.panel import tag
 from statelab.sources import (
     ARTIFICIAL,
     CORPORA,
@@ -16,6 +15,7 @@ from statelab.sources import (
     NEWSGROUPS,
     Origin,
     Source,
+    artificial_name,
     builtin_corpus,
     describe,
     ready,
@@ -34,8 +34,7 @@ def pick_corpus(page: Page, labelled: bool) -> Source | None:
         return _uploaded(page, labelled)
     if kind == ARTIFICIAL:
         recipe = page.config(ArtificialConfig)
-        settings = ",".join(f"{name}={value}" for name, value in recipe.changed().items()) if recipe else ""
-        return builtin_corpus(f"{kind}:{settings}" if settings else kind)
+        return builtin_corpus(artificial_name(recipe)) if recipe else None
     return builtin_corpus(kind) if kind not in (IMDB, NEWSGROUPS) or may_download(page, kind) else None
 
 
@@ -73,16 +72,14 @@ def _uploaded(page: Page, labelled: bool) -> Source | None:
             page.value(name, spec)  # a link's choices wait for its file
         return None
 
-    preview = page.notices.expander("How the upload was read", expanded=True, key="preview")
-    with preview:
-        summary = st.container()
-        with st.container(horizontal=True):
-            chosen = {name: page.field(name, spec) for name, spec in CorpusOptions.settings().items()}
-    options = CorpusOptions.of(chosen | ({} if labelled or chosen["label_column"] else {"label_column": NO_LABEL}))
+    summary = page.notices.container(border=True)
+    with st.expander("Change how it is read"):
+        chosen = CorpusOptions.of({name: page.field(name, spec) for name, spec in CorpusOptions.settings().items()})
+    options = chosen.for_use(labelled)
 
     def read() -> tuple[Reading, Source | InputError, list[str]]:
         reading = read_corpus(files, options)
-        flags = CorpusOptions.of(chosen).changed() | ({"test": test[0].name} if test else {})
+        flags = chosen.changed() | ({"test": test[0].name} if test else {})
         try:
             corpus, notes = with_test(reading, test[0] if test else None, options) if labelled else (reading.corpus, [])
         except InputError as problem:
@@ -106,10 +103,11 @@ def _preview(reading: Reading, notes: list[str]) -> str:
     corpus = reading.corpus
     balance = ", ".join(f"{label} ({count:,})" for label, count in list(corpus.balance.items())[:25])
     columns = f"Columns: {', '.join(reading.columns[:30])}." * bool(reading.columns)
-    spread = range(0, len(corpus), -(-len(corpus) // 3))
-    rows = [(corpus.labels[at] if corpus.labels else "", " ".join(corpus.texts[at][:130].split())) for at in spread]
+    firsts = [corpus.labels.index(label) for label in list(corpus.balance)[:3]] if corpus.labels else []
+    spread = list(dict.fromkeys([*firsts, *range(0, len(corpus), -(-len(corpus) // 3))]))[:3]
+    rows = [(corpus.labels[at] if corpus.labels else "", " ".join(corpus.texts[at][:200].split())) for at in spread]
     return tag(
-        "div.lab",
+        "div.lab.lab-preview",
         tag(
             "p",
             tag("strong", f"{len(corpus):,} documents. "),
@@ -119,5 +117,5 @@ def _preview(reading: Reading, notes: list[str]) -> str:
             columns,
         ),
         [tag("p", line) for line in [*describe(reading.notes), *notes][:12]],
-        table(("Label" * bool(corpus.labels), "Sample of the text"), rows),
+        [tag("p.lab-sample", label and tag("strong", label, ": "), text) for label, text in rows],
     )

@@ -18,7 +18,7 @@ def adopt(visitor: Visitor, page: str, values: Mapping[str, str]) -> None:
     form = visitor.form(page)
     visitor.shell.replace({name: value for name, value in values.items() if name in SHELL_KEYS})
     form.replace({name: value for name, value in values.items() if name not in SHELL_KEYS})
-    form.unchecked = set(form.values)
+    form.unchecked, form.from_link = set(form.values), True
 
 
 def query(page: "Page") -> str:

@@ -7,7 +7,6 @@ from weakref import WeakKeyDictionary
 import streamlit as st
 
 from engines.errors import InputError
-from engines.fsm.machine import Machine
 from engines.fsm.trace_files import as_text, parse_symbols, parse_traces
 from engines.fsm.traces import Trace, Traces, check_pair
 from engines.settings import Setting
@@ -98,12 +97,13 @@ def ask(page: Page, live: Live, traces: Traces) -> None:
 
 
 def export(live: Live, names: machines.Names) -> None:
-    def machine() -> Machine:
-        return live.run.shown.machine.renamed(names)
+    def content(suffix: str) -> bytes:
+        return export_machine(live.run.shown.machine.renamed(names), suffix)
 
     st.caption("The hard machine as it stands. AALpy loads the DOT file; the Python file needs no library.")
     with st.container(horizontal=True):
         for suffix in MACHINE_FORMATS:
-            content = partial(lambda suffix: export_machine(machine(), suffix), suffix)
             title = "Python" if suffix == "py" else suffix.upper()
-            st.download_button(title, content, f"machine.{suffix}", on_click="ignore", disabled=live.frame is None)
+            st.download_button(
+                title, partial(content, suffix), f"machine.{suffix}", on_click="ignore", disabled=live.frame is None
+            )

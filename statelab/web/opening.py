@@ -2,10 +2,11 @@
 
 from typing import Any, NoReturn
 
-from engines.fsm.sample import SampleConfig
 from engines.settings import Config
-from statelab.learners import Learner, Result, flag
-from statelab.sources import ARTIFICIAL, CORPORA, TASK_NAMES, Origin
+from engines.wording import first_few
+from statelab.learners import Learner, Result
+from statelab.sources import ARTIFICIAL, CORPORA, TASK_NAMES, Origin, artificial_settings
+from statelab.walks import walks_of
 from statelab.web import session
 
 
@@ -15,18 +16,20 @@ def _data_fields(learner: Learner, origin: Origin) -> dict[str, Any]:
     if "test" in fields:
         fields["test_file"] = fields.pop("test")
     if origin.before:
-        flags = dict(zip(origin.before[4::2], origin.before[5::2], strict=False))
-        walks = {f"walk_{name}": flags.get(flag(name)) for name in SampleConfig.settings()}
-        return fields | walks | {"data": "machine", "machine_file": "".join(origin.before[3:4]).removeprefix("./")}
+        file, walks = walks_of(origin)
+        return (
+            fields
+            | {f"walk_{name}": value for name, value in walks.items()}
+            | {"data": "machine", "machine_file": file}
+        )
     if first.startswith(ARTIFICIAL):
-        recipe = (item.partition("=") for item in first.removeprefix(ARTIFICIAL).lstrip(":").split(",") if item)
-        return {name: value for name, _, value in recipe} | {"data": ARTIFICIAL}
+        return artificial_settings(first) | {"data": ARTIFICIAL}
     if first in TASK_NAMES and "examples" in fields:
         return {"data": "typed", "examples": f"{TASK_NAMES[first].text}\n{fields['examples']}"}
     if first in ("typed", *CORPORA, *TASK_NAMES):
         return fields | {"data": first}
     kind = "traces" if learner.name == "fsm" else "corpus"
-    return {"test_file": ""} | fields | {"data": "upload", f"{kind}_file": ", ".join(origin.files[:3])}
+    return {"test_file": ""} | fields | {"data": "upload", f"{kind}_file": first_few(origin.files)}
 
 
 def open_run(learner: Learner, origin: Origin, config: Config) -> NoReturn:

@@ -103,6 +103,10 @@ class Page:
         except InputError as problem:
             say(str(problem), "error")
 
+    def viewing(self) -> Any:
+        """The sidebar's place for controls that change what is drawn, and not what is learned."""
+        return st.sidebar.container(border=not self.presenting)
+
     def value(self, name: str, spec: Setting) -> Any:
         """A setting's current value, with no widget."""
         try:
@@ -132,7 +136,7 @@ class Page:
         form = self.form
 
         def changed() -> None:
-            form.values[name], form.link_problems = st.session_state[key], []
+            form.enter(name, st.session_state[key])
             if after:
                 after(st.session_state[key])
 
@@ -160,6 +164,36 @@ class Page:
     ) -> str:
         spec = Setting(default or next(iter(options)), label, help, choices=tuple(options))
         return self.field(name, spec, format_func=options.__getitem__, **details)
+
+    def pick(self, name: str, label: str, options: Sequence[str], default: str = "", **details: Any) -> str:
+        """One of the options that a run has found. A link's choice waits while there are none."""
+        form, wanted = self.form, self.value(name, Setting("", label, ""))
+        if options and wanted not in options:
+            if wanted and form.from_link:
+                form.link_problems.append(
+                    f"The link was not followed in full. {label}: this run has no {wanted[:60]!r}."
+                )
+            form.values.pop(name, None)
+            wanted = self.shown[name] = default
+        self.labels[name], key = label, f"{self.name}-{name}-{hash((tuple(options), default))}-{form.revisions[name]}"
+        if name not in self.hidden:
+            st.selectbox(
+                label,
+                options,
+                options.index(wanted) if wanted in options else None,
+                key=key,
+                disabled=not options,
+                on_change=lambda: form.enter(name, st.session_state[key] or ""),
+                **details,
+            )
+        return wanted
+
+    def pager(self, name: str, total: int, size: int) -> slice:
+        """Which of `total` items to show, `size` to a page."""
+        pages = -(-total // size)
+        spec = Setting(1, f"Page (of {pages})", "", 1, 100_000)
+        number = min(self.field(name, spec, width=160) if pages > 1 else self.value(name, spec), max(pages, 1))
+        return slice((number - 1) * size, number * size)
 
     def config(
         self,

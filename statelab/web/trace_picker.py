@@ -1,8 +1,5 @@
 """Choosing traces: a task, typed examples, an upload, or walks over an uploaded machine."""
 
-import shlex
-from dataclasses import replace
-
 import streamlit as st
 
 from engines.errors import InputError
@@ -10,8 +7,8 @@ from engines.fsm.dot import read_dot
 from engines.fsm.sample import SampleConfig, sample
 from engines.fsm.trace_files import TraceOptions, read_traces
 from engines.settings import Setting
-from statelab.learners import command_line
 from statelab.sources import TASK_NAMES, Origin, Source, describe, ready, typed_source, with_examples
+from statelab.walks import walks_origin
 from statelab.web import uploads
 from statelab.web.component import small
 from statelab.web.page import Page
@@ -47,7 +44,7 @@ def pick_traces(page: Page, default: str = "task:0") -> Source | None:
         page.complain(problem)
         return None
     if source:
-        traces = source.load(lambda _: None)
+        traces = source.data
         small(
             f"{traces.symbols:,} symbols; {_alphabet(traces.inputs, 'inputs')}; {_alphabet(traces.outputs, 'outputs')}"
         )
@@ -86,13 +83,13 @@ def _from_file(page: Page, kind: str) -> Source | None:
         more = page.field("examples", Setting("", "Input and output lines", _HELP), st.text_area)
     if not files:
         return None
-    origin = Origin(tuple(file.name for file in files))
     if kind == "upload" and options:
         traces, notes = page.visitor.readings.get((files, options), lambda: read_traces(files, options))
         for line in describe(notes):
             small(line)
-        return with_examples(replace(origin, options=tuple(options.changed().items())), traces, more)
-    assert walks
-    traces = page.visitor.readings.get((files, walks), lambda: sample(read_dot(files[0]), walks))
-    before = shlex.split(command_line("fsm sample", origin, walks.values() | {"out": "walks.jsonl"}))
-    return with_examples(Origin(("walks.jsonl",), before=tuple(before)), traces, more)
+        origin = Origin(tuple(file.name for file in files), tuple(options.changed().items()))
+    else:
+        assert walks
+        traces = page.visitor.readings.get((files, walks), lambda: sample(read_dot(files[0]), walks))
+        origin = walks_origin(files[0].name, walks)
+    return with_examples(origin, traces, more)

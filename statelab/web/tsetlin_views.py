@@ -1,74 +1,71 @@
-"""The controls and panels that the two Tsetlin pages share."""
+"""The controls and panels of the two Tsetlin pages."""
 
-from pkgutil import resolve_name
+import secrets
+from functools import partial
 from typing import Any, NamedTuple
 
 import streamlit as st
 
 from engines.settings import Setting
+from statelab.figures import clauses, state_space, trends
 from statelab.figures.panel import Panel
+from statelab.sources import Source
 from statelab.web.live import Live
 from statelab.web.page import Page
 
-RULES_PER_PAGE = 50
-
-
-def figure(name: str, *arguments: Any) -> Any:
-    """A figure by name, imported at its first frame so that the page does not wait for Numba."""
-
-    def draw(snapshot: Any) -> Panel:
-        return resolve_name(f"statelab.figures.{name}")(snapshot, *arguments)
-
-    return draw
+_RULES_PER_PAGE = 50
+_LONGEST_DOCUMENT = 20_000
+_CLAUSE = Setting(0, "Clause (0 for all positive)", "Which clause's automata to draw.", 0, 100_000)
+_FIND = Setting(
+    "", "Find words", "Marks their literals, and traces them under 'Why literals sink'. Separate them with commas."
+)
+_DOCUMENT = Setting(
+    "A dull, pointless plot, and not worth the money.", "Document", "Any text. Press Ctrl+Enter to explain it."
+)
 
 
 class View(NamedTuple):
+    """Which automata the panels show."""
+
     of_class: int
     clause: int | None
     search: str
 
+    def space(self, now: Any) -> Panel:
+        return state_space.state_space(now, *self)
 
-def choose_view(page: Page, clauses: int, classes: tuple[str, ...] | None = None) -> View:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        of_class = 0
-        if classes is not None:
-            wanted = page.value("of_class", Setting("", "Class", ""))
-            names = classes or (wanted,)
-            chosen = st.selectbox(
-                "Class", names, names.index(wanted) if wanted in names else 0, key=f"class-{hash(names)}"
-            )
-            page.form.values["of_class"] = page.shown["of_class"] = chosen
-            of_class = names.index(chosen)
-        number = page.field(
-            "clause",
-            Setting(0, "Clause (0 for all positive)", "Which clause's automata to draw.", 0, 100_000),
-        )
-        search = page.field(
-            "find",
-            Setting(
-                "",
-                "Find words",
-                "Marks their literals, and traces them under 'Why literals sink'. Separate them with commas.",
-            ),
-        )
-    return View(of_class, min(number, clauses) - 1 if number else None, search)
+    def histograms(self, now: Any) -> Panel:
+        return state_space.histograms(now, self.of_class, self.clause)
 
 
-def rule_browser(page: Page, live: Live, clauses: int, of_class: int = 0) -> None:
-    pages, number = -(-clauses // RULES_PER_PAGE), 1
-    if pages > 1:
-        number = page.field("rule_page", Setting(1, f"Page (of {pages})", "", 1, 100_000), width=160)
-    live.panel("rules", figure("clauses:rules", of_class, (min(number, pages) - 1) * RULES_PER_PAGE, RULES_PER_PAGE))
+def choose_view(page: Page, count: int, classes: tuple[str, ...] | None = None) -> View:
+    """Among `count` clauses a class."""
+    with page.viewing():
+        name = "" if classes is None else page.pick("of_class", "Class", classes, "".join(classes[:1]))
+        number, search = page.field("clause", _CLAUSE), page.field("find", _FIND)
+    return View(classes.index(name) if classes else 0, min(number, count) - 1 if number else None, search)
+
+
+def rule_browser(page: Page, live: Live, count: int, view: View) -> None:
+    shown = page.pager("rule_page", count, _RULES_PER_PAGE)
+    live.panel("rules", partial(clauses.rules, of_class=view.of_class, shown=shown))
+
+
+def explainer(page: Page, live: Live, source: Source | None) -> None:
+    if st.button("Pick one from the corpus", disabled=not (source and live.frame)) and source:
+        page.form.set(explain=secrets.choice((source.data.test or source.data).texts)[:_LONGEST_DOCUMENT])
+    text = page.field("explain", _DOCUMENT, st.text_area, max_chars=_LONGEST_DOCUMENT, height=80)
+    live.panel("explanation", partial(clauses.explanation, text=text))
 
 
 def sinking(live: Live, view: View) -> None:
     def traced(now: Any) -> Panel:
-        earlier = [frame for frame in live.run.history.frames if frame.step < now.step]
-        return figure("trends:automata_traces", view.search, view.of_class, view.clause)([*earlier, now])
+        earlier: list[Any] = [frame for frame in live.run.history.frames if frame.step < now.step]
+        return trends.automata_traces([*earlier, now], view.search, view.of_class, view.clause)
 
     left, right = st.columns(2)
     with left:
-        live.panel("events", figure("trends:event_curves"), 280)
+        live.panel("events", trends.event_curves, 240)
     with right:
-        live.panel("automata", traced, 280)
-    live.panel("drift", figure("trends:drift"))
+        live.panel("automata", traced, 240)
+    live.panel("drift", trends.drift)

@@ -8,6 +8,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from engines.files.archive import check_together
 from engines.files.upload import Upload
 from engines.settings import Setting
+from engines.wording import first_few
 from statelab.web.component import say, small
 from statelab.web.page import Page
 
@@ -25,6 +26,10 @@ def receive(page: Page, key: str, label: str, many: bool = False, **details: Any
     return tuple(Upload(file.name, file.getvalue()) for file in files)
 
 
+def _names(page: Page, kind: str) -> str:
+    return first_few(file.name for file in page.visitor.uploads.get(kind, ()))
+
+
 def kept(
     page: Page, kind: str, label: str, many: bool = False, optional: bool = False, **details: Any
 ) -> tuple[Upload, ...]:
@@ -37,7 +42,7 @@ def kept(
             for form in page.visitor.forms.values():
                 form.set(**{field: None})
     files = store.get(kind, ())
-    names = ", ".join(file.name for file in files[:3])
+    names = _names(page, kind)
     page.form.values[field] = wanted = page.value(field, Setting(names, label, ""))
     if wanted != names:
         if wanted:
@@ -58,7 +63,4 @@ def kept(
 
 def is_missing(page: Page, kind: str) -> bool:
     """Whether the page names a file of this kind that the visitor has not uploaded."""
-    return page.shown.get(f"{kind}_file", "") not in (
-        "",
-        ", ".join(file.name for file in page.visitor.uploads.get(kind, ())[:3]),
-    )
+    return page.shown.get(f"{kind}_file", "") not in ("", _names(page, kind))

@@ -35,6 +35,11 @@ class Form:
     revisions: Counter[str] = field(default_factory=Counter)  # a widget takes a new value with a new key
     link_problems: list[str] = field(default_factory=list)
     unchecked: set[str] = field(default_factory=set)
+    from_link: bool = False  # and untouched since
+
+    def enter(self, name: str, value: Any) -> None:
+        """What the visitor chose in a widget."""
+        self.values[name], self.link_problems, self.from_link = value, [], False
 
     def set(self, **values: Any) -> None:
         """None returns a setting to its default."""
@@ -43,7 +48,7 @@ class Form:
 
     def replace(self, values: dict[str, Any]) -> None:
         self.set(**dict.fromkeys(self.values) | values)
-        self.link_problems = []
+        self.link_problems, self.from_link = [], False
 
 
 @dataclass

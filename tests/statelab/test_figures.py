@@ -68,7 +68,7 @@ def test_tsetlin_panels(corpus, name, settings):
         check(
             state_space.state_space(now, 0, None, "cow"),
             state_space.state_space(now, 0, 1),
-            clauses.rules(now, 0, 0, 9),
+            clauses.rules(now, 0, slice(9)),
         )
         check(state_space.histograms(now), trends.depth_curves(now), trends.included_curves(now))
         check(

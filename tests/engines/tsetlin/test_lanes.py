@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from numba import njit
 
-from engines.tsetlin.lanes import LANES, nudge
+from engines.tsetlin.bank import LANES
+from engines.tsetlin.lanes import nudge
 
 
 @njit
