@@ -38,7 +38,7 @@ else:
         seed = page.field("seed", FsmConfig.settings()["seed"])
     plan = (reproductions.tasks if kind == "tasks" else reproductions.robustness)(restarts).seeded(seed)
     batch = follow(page, (restarts, seed), partial(run_reproduction, plan, False, {}), name=kind)
-    left, right = st.columns(2)
+    left, right = st.columns([3, 4])
     with left:
         batch.panel("shares", partial(restart_shares, plan), 480)
         st.caption(plan.differences)

@@ -4,6 +4,7 @@ import streamlit as st
 
 from engines.tsetlin.microscope import WORLDS, MicroscopeConfig, moments
 from statelab.figures import microscope
+from statelab.web.component import grid
 from statelab.web.live import follow
 from statelab.web.page import this_page
 
@@ -18,13 +19,11 @@ if config:
     chosen = config
     live = follow(page, chosen, lambda _: moments(chosen), rate=0.7, playing=False, skip=chosen.last_handed_step)
     live.panel("narration", microscope.narration)
-    for clause, column in enumerate(st.columns(config.clauses)):
-        with column:
-            live.panel(f"clause-{clause}", partial(microscope.ladders, clause=clause), 370)
-    left, right = st.columns(2)
-    with left:
-        live.panel("score", microscope.score)
-    with right, st.form("hand"):
+    for clause, cell in enumerate(grid(config.clauses, config.clauses if config.clauses <= 4 else 3)):
+        with cell:
+            live.panel(f"clause-{clause}", partial(microscope.ladders, clause=clause), 325)
+    live.panel("score", microscope.score)
+    with st.sidebar, st.form("hand"):
         present = st.pills("Hand it the next example: the words in it", WORLDS[config.world], selection_mode="multi")
         label = st.radio("Its label", ("yes", "no"), horizontal=True)
         if st.form_submit_button("Hand it over") and live.frame:

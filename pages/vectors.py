@@ -22,7 +22,9 @@ if source and config:
     with page.viewing():
         word = page.pick("word", "Word", words, "horror" if "horror" in words else "".join(words[:1]))
         other = page.pick("other", "Compared with", words, found.neighbours(word, 1)[0][0] if found else "")
-    if found:
+    if not found:
+        st.caption("The map and the neighbours appear once every word has its vector.")
+    else:
         page.actions.download_button(
             "Download for gensim", lambda: "".join(found.word2vec_lines()), "vectors.txt", on_click="ignore"
         )

@@ -24,12 +24,12 @@ function themed(root) {
     paper_bgcolor: "#0000",
     plot_bgcolor: "#0000",
     margin: { t: layout.annotations ? 1.9 * size : 8, r: 14, b: 3.4 * size, l: 4.6 * size },
-    legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" },
     hovermode: "closest",
     uirevision: "kept",
     width: root.body.clientWidth,
     height: root.body.clientHeight,
     ...layout,
+    legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", ...layout.legend },
   }];
 }
 

@@ -50,7 +50,8 @@ export class Transport {
     if (!this.dragging) Object.assign(this.slider, { min: status.first, max: status.last, value: status.step });
     this.bar.value = status.fraction;
     const quiet = status.caption && !this.batch && /^(Epoch|Round) /.test(status.note);
-    this.caption.textContent = status.error ? "" : status.note && !quiet ? `${status.note}…` : status.caption + (status.finished ? " · finished" : "");
+    const resting = (status.caption || (status.playing || !this.batch ? "Starting…" : "Press Run to begin")) + (status.finished ? " · finished" : "");
+    this.caption.textContent = status.error ? "" : status.note && !quiet ? `${status.note}…` : resting;
     this.error.hidden = !status.error;
     this.error.textContent = status.error ?? "";
     this.root.dataset.state = status.error ? "error" : status.playing ? "playing" : status.finished ? "finished" : "paused";

@@ -30,20 +30,20 @@ class WordMatrix:
         columns = self._by_word
         return columns.indices[columns.indptr[number] : columns.indptr[number + 1]]
 
-    def find(self, typed: str) -> int:
+    def find(self, typed: str, place: str = "Target word") -> int:
         word = normal(typed.strip())
         if word in self.index:
             return self.index[word]
         if not word or len(word.split()) > 1:
-            raise InputError(f"Target word: type one word, such as {self.words[0]!r}.")
+            raise InputError(f"{place}: type one word, such as {self.words[0]!r}.")
         if word in STOP_WORDS:
             raise InputError(
-                f"Target word: {word!r} is not in the vocabulary, which leaves out English stop words. "
+                f"{place}: {word!r} is not in the vocabulary, which leaves out English stop words. "
                 "Pick another word, or turn on 'Keep stop words'."
             )
         similar = difflib.get_close_matches(word, self.words[:20_000]) or self.words[:3]
         raise InputError(
-            f"Target word: {word!r} is not in the vocabulary, the {len(self.words):,} most frequent words. "
+            f"{place}: {word!r} is not in the vocabulary, the {len(self.words):,} most frequent words. "
             f"Raise the vocabulary size, or try {', '.join(similar)}."
         )
 

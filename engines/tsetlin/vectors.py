@@ -34,7 +34,7 @@ def embed_word(data: WordMatrix, target: int, config: EmbeddingConfig) -> Stream
 
 
 def targets_for(data: WordMatrix, config: VectorsConfig) -> list[int]:
-    listed = list(dict.fromkeys(map(data.find, config.words.replace(",", " ").split())))
+    listed = list(dict.fromkeys(data.find(word, "Words") for word in config.words.replace(",", " ").split()))
     units = data.matrix.shape[0]
     frequent = (word for word in range(len(data.words)) if len(data.units_with(word)) < units)
     targets = listed or [word for word, _ in zip(frequent, range(config.most_frequent), strict=False)]

@@ -7,6 +7,7 @@ import typer
 
 from engines.files.upload import Upload
 from engines.text.reader import CorpusOptions, read_corpus
+from engines.wording import counted
 from statelab.cli.common import Json, note, print_json, say, with_flags
 from statelab.sources import describe
 
@@ -37,7 +38,7 @@ def inspect(
         )
         return
     say(
-        f"{len(corpus):,} documents. {reading.choices}",
+        f"{counted(len(corpus), 'document')}. {reading.choices}",
         "Labels: " + (", ".join(f"{label} ({count:,})" for label, count in corpus.balance.items()) or "none"),
         *describe(reading.notes),
         "",

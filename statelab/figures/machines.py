@@ -128,7 +128,7 @@ def timeline(snapshot: "FsmSnapshot", trace: Trace, names: Names) -> Panel:
         ),
         shapes=[guide("y", y - 0.5) for y in (len(inputs), len(inputs) + len(in_use))],
         showlegend=False,
-        note="area is probability; rings mark the expected output",
+        note="rings: expected",
     )
 
 
@@ -142,7 +142,7 @@ def curves(snapshot: "FsmSnapshot") -> Panel:
             line("entropy", steps, entropy, SERIES[2], "dash", yaxis="y2"),
         ],
         axis("step", range=[0, snapshot.config.steps]),
-        axis("error", type="log", exponentformat="power", nticks=4),
+        axis("error", type="log", exponentformat="power", minorloglabels="none", nticks=4),
         yaxis2=axis(
             "entropy",
             overlaying="y",

@@ -5,7 +5,7 @@ from engines.tsetlin.rules import Feedback
 from statelab.figures.palette import ACCENT, HALVES, MUTED, faded
 from statelab.figures.panel import Html, Panel, picture, tag, text_panel
 
-_LADDER_HEIGHT, _COLUMN = 176, 34
+_LADDER_HEIGHT, _COLUMN = 144, 34
 _WHY = {
     Feedback.MEMORISE: ("memorise", "fired, and agrees with the label"),
     Feedback.FORGET: ("forget", "agrees with the label, but was silent"),
@@ -122,11 +122,17 @@ def ladders(moment: Moment, clause: int) -> Panel:
         _text(width / 2, 18, f"weight {weight:+d}{change}", 14),
         tag("g", body, transform=f"translate({(width - _COLUMN * literals) / 2})"),
         [
-            _text(width / 2, 274 + 17 * at, words, 14 if at < 3 else 11, font_weight=600 if at % 2 == 0 else 400)
+            _text(
+                width / 2,
+                _LADDER_HEIGHT + 96 + 17 * at,
+                words,
+                14 if at < 3 else 11,
+                font_weight=600 if at % 2 == 0 else 400,
+            )
             for at, words in enumerate(_verdicts(moment, clause))
         ],
         xmlns="http://www.w3.org/2000/svg",
-        viewBox=f"0 0 {width} 332",
+        viewBox=f"0 0 {width} {_LADDER_HEIGHT + 154}",
     )
     return picture(svg, f"Clause {clause + 1}, for {'yes' if weight > 0 else 'no'}")
 
@@ -145,11 +151,5 @@ def score(moment: Moment) -> Panel:
         )
         for row in included
     ]
-    return text_panel(
-        tag("p.lab-title", "The clauses now read"),
-        tag("ol", rules),
-        tag(
-            "p",
-            f"After this example, {moment.summary()['accuracy']:.0%} of all possible inputs get the right answer.",
-        ),
-    )
+    right = f"After this example, {moment.summary()['accuracy']:.0%} of all possible inputs get the right answer."
+    return text_panel(tag("p", tag("strong", "The clauses now read as below. "), right), tag("ol", rules))

@@ -1,6 +1,6 @@
 """Published figures beside ours."""
 
-from statelab.figures.palette import MUTED, SERIES
+from statelab.figures.palette import MUTED, state_colour
 from statelab.figures.panel import Panel, axis, notice, plot, table, tag, text_panel
 from statelab.sweeps.cells import Batch
 from statelab.sweeps.reproductions import Reproduction
@@ -35,12 +35,13 @@ def restart_shares(plan: Reproduction, batch: Batch) -> Panel:
             "name": size,
             "y": list(range(len(counts))),
             "x": [runs.get(size, 0) for runs in counts],
-            "texttemplate": size,
+            "texttemplate": "" if size == "error" else size,
+            "textfont": {"color": "black"},
             "textposition": "inside",
             "insidetextanchor": "middle",
             "textangle": 0,
             "marker": {
-                "color": MUTED if size == "error" else SERIES[(int(size) - 1) % (len(SERIES) - 1)],
+                "color": MUTED if size == "error" else state_colour(int(size) - 1),
                 "pattern": {"shape": "x" * (size == "error")},
             },
         }
@@ -53,5 +54,6 @@ def restart_shares(plan: Reproduction, batch: Batch) -> Panel:
         axis("restarts"),
         axis("", cases, range=[len(counts) - 0.5, -0.5]),
         barmode="stack",
+        legend={"traceorder": "normal"},
         uniformtext={"mode": "hide", "minsize": 10},
     )

@@ -2,7 +2,7 @@
 
 from engines.tsetlin.vectors import Vectors
 from statelab.figures.clauses import word_bars
-from statelab.figures.palette import ACCENT, MUTED, WRONG
+from statelab.figures.palette import ACCENT, MUTED, WRONG, faded
 from statelab.figures.panel import Panel, axis, label, plot
 
 _NAMED = 50
@@ -19,7 +19,7 @@ def word_map(vectors: Vectors, word: str) -> Panel:
         if len(named) < _NAMED and all((abs(cells[at] - cells[other]) > 1).any() for other in named):
             named.append(at)
     groups = (
-        ("other words", MUTED, "circle", set(vectors.words) - {word, *near}),
+        ("other words", faded(MUTED, 0.45), "circle", set(vectors.words) - {word, *near}),
         ("nearest", ACCENT, "diamond", near),
         ("chosen", WRONG, "star", [word]),
     )
@@ -29,18 +29,29 @@ def word_map(vectors: Vectors, word: str) -> Panel:
         traces.append(
             {
                 "type": "scatter",
-                "mode": "markers+text",
+                "mode": "markers",
                 "name": name,
                 "x": vectors.plane[rows, 0],
                 "y": vectors.plane[rows, 1],
-                "text": [label(vectors.words[row]) if row in named else "" for row in rows],
                 "hovertext": [label(vectors.words[row]) for row in rows],
                 "hoverinfo": "text",
-                "textposition": "top center",
                 "marker": {"color": colour, "symbol": symbol, "size": 6 if symbol == "circle" else 11},
             }
         )
-    return plot("Map of the words", traces, axis("first principal component"), axis("second principal component"))
+    names = {
+        "type": "scatter",
+        "mode": "markers+text",
+        "marker": {"size": 11, "opacity": 0},  # lifts each name clear of its point
+        "x": vectors.plane[named, 0],
+        "y": vectors.plane[named, 1],
+        "text": [label(vectors.words[row]) for row in named],
+        "textposition": "top center",
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }
+    return plot(
+        "Map of the words", [*traces, names], axis("first principal component"), axis("second principal component")
+    )
 
 
 def neighbours(vectors: Vectors, word: str) -> Panel:

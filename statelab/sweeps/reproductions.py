@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from engines.errors import InputError
 from engines.fsm.config import FsmConfig
 from engines.tsetlin.config import AutoencoderConfig, ClassifierConfig
+from engines.wording import counted
 from statelab.paths import ASSETS
 from statelab.sweeps.cells import Cell, Outcome
 
@@ -92,7 +93,7 @@ def _restart_counts(
 ) -> Reproduction:
     def lines(at: int, outcome: Outcome) -> list[Any]:
         return [
-            (f"runs with {smallest[at]} states", runs[at], _per_thousand(outcome, smallest[at])),
+            (f"runs with {counted(smallest[at], 'state')}", runs[at], _per_thousand(outcome, smallest[at])),
             ("error runs", errors[at], _per_thousand(outcome, "error")),
         ]
 

@@ -1,4 +1,4 @@
-"""Mounting Statelab's one browser component, whose code is in `assets/js/`."""
+"""Putting things on a page: Statelab's one browser component, whose code is in `assets/js/`, and plain text."""
 
 from functools import cache
 from typing import Any
@@ -41,3 +41,7 @@ def say(text: str, level: str = "info") -> None:
 
 def small(text: str) -> None:
     st.html(tag("p.lab-small", text))
+
+
+def grid(count: int, per_row: int) -> list[Any]:
+    return [cell for _ in range(0, count, per_row) for cell in st.columns(per_row)][:count]

@@ -7,6 +7,7 @@ from engines.files.upload import Upload
 from engines.text.artificial import ArtificialConfig
 from engines.text.builtin import is_downloaded
 from engines.text.reader import CorpusOptions, Reading, read_corpus
+from engines.wording import counted
 from statelab.figures.panel import tag
 from statelab.sources import (
     ARTIFICIAL,
@@ -22,6 +23,7 @@ from statelab.sources import (
     with_test,
 )
 from statelab.web import uploads
+from statelab.web.component import say
 from statelab.web.page import Page
 
 
@@ -46,9 +48,12 @@ def may_download(page: Page, *names: str) -> bool:
         if not is_downloaded(name.removeprefix("builtin:")) and name not in page.visitor.downloads
     ]
     titles = " and ".join(CORPORA[name].removesuffix(" (download)") for name in missing)
-    if missing and page.notices.button(f"Download {titles}", type="primary", help="Fetched once, checked and kept."):
-        page.visitor.downloads.update(missing)
-        st.rerun()
+    if missing:
+        with page.notices.container():
+            say(f"This needs {titles}. A download is made once, then checked and kept.")
+            if st.button(f"Download {titles}", type="primary"):
+                page.visitor.downloads.update(missing)
+                st.rerun()
     return not missing
 
 
@@ -110,7 +115,7 @@ def _preview(reading: Reading, notes: list[str]) -> str:
         "div.lab.lab-preview",
         tag(
             "p",
-            tag("strong", f"{len(corpus):,} documents. "),
+            tag("strong", counted(len(corpus), "document"), ". "),
             balance and f"Classes: {balance}. ",
             reading.choices,
             " ",

@@ -7,13 +7,13 @@ import streamlit as st
 
 from engines.wording import counted
 from statelab.figures import machines
-from statelab.web.component import show
+from statelab.web.component import grid, show
 from statelab.web.page import Page
 
 if TYPE_CHECKING:
     from engines.fsm.snapshot import Found
 
-_PER_PAGE, _PER_ROW = 12, 4
+_PER_PAGE, _PER_ROW = 12, 3
 
 
 def gallery(page: Page, found: Sequence["Found"]) -> int | None:
@@ -21,10 +21,9 @@ def gallery(page: Page, found: Sequence["Found"]) -> int | None:
     if found:
         st.header(counted(len(found), "distinct smallest machine"), anchor=False)
         st.caption("States are named in order of first visit, and only the edges that the examples take are drawn.")
-    for at, item in enumerate(found[page.pager("gallery_page", len(found), _PER_PAGE)]):
-        if at % _PER_ROW == 0:
-            columns = st.columns(_PER_ROW)
-        with columns[at % _PER_ROW]:
+    shown = found[page.pager("gallery_page", len(found), _PER_PAGE)]
+    for at, (item, cell) in enumerate(zip(shown, grid(len(shown), _PER_ROW), strict=True)):
+        with cell:
             show(f"gallery-{at}", machines.hard(item.machine, title=f"Found {counted(item.runs, 'time')}"), 170)
             if st.button("Open in the playground", key=f"open-{at}"):
                 return item.restart

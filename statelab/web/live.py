@@ -54,6 +54,7 @@ def _slot(page: Page, name: str, identity: Hashable, make: Callable[[], Slot]) -
     shelved = page.visitor.shelved.pop(name, None)
     new = page.visitor.slots[name] = shelved if shelved and shelved.identity == identity else make()
     if old:
+        page.visitor.replaced += 1
         new.run.set_speed(old.run.speed)
         if (result := old.result()) and result.snapshot.step:
             page.visitor.retire(result)

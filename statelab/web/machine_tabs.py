@@ -71,8 +71,11 @@ def ask(page: Page, live: Live, traces: Traces) -> None:
             else message("The question comes when training has finished.")
         )
 
-    live.panel("question", question)
+    left, right = st.columns(2)
+    with left:
+        live.panel("question", question)
     with (
+        right,
         st.form("answer", clear_on_submit=False, border=False),
         st.container(horizontal=True, vertical_alignment="bottom"),
     ):

@@ -35,16 +35,14 @@ class View(NamedTuple):
 
 def _choose_view(page: Page, live: Live, traces: Traces | None, place: Any) -> View:
     pairs, names = traces.pairs if traces else (Trace((), ()),), {}
-    states = live.frame.machine.states if live.frame and live.frame.done else ()
+    states = ("", *live.frame.machine.states) if live.frame and live.frame.done else ()
     with place:
-        focus = page.pick(
-            "focus", "Focus on a state", states, placeholder="All states", help="Only the edges that leave it."
-        )
+        focus = page.pick("focus", "Focus on a state", states, format_func=lambda state: state or "All states")
         number = page.field("example", _EXAMPLE) if len(pairs) > 1 else page.value("example", _EXAMPLE)
         typed = page.field("names", _NAMES, placeholder="A=even, B=odd")
         with page.attempt():
             names = parse_names(typed)
-    return View(pairs[min(number, len(pairs)) - 1], names, focus)
+    return View(pairs[min(number, len(pairs)) - 1], names, focus if states else "")
 
 
 def figures(page: Page, live: Live, traces: Traces | None) -> View:

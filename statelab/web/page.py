@@ -184,6 +184,7 @@ class Page:
                 key=key,
                 disabled=not options,
                 on_change=lambda: form.enter(name, st.session_state[key] or ""),
+                placeholder="Waiting for the run",
                 **details,
             )
         return wanted

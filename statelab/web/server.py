@@ -48,7 +48,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     async def housekeeping() -> None:
         while True:
             await asyncio.sleep(5)
-            visitor.forget_the_absent()
+            visitor.tidy_up()
 
     # Importing JAX or Numba makes objects by the 100,000, and every collection meanwhile would stall all requests.
     gc.freeze()

@@ -23,6 +23,7 @@ KEPT_AFTER_LEAVING = 120.0  # seconds; as long as Streamlit keeps the session
 MOST_VISITORS = 300
 MOST_PINS = 8
 _GRACE = 3.0  # seconds that runs go on with no connection
+_REPLACED_PER_COLLECTION = 4
 _MOST_EARLIER = 4
 _EARLIER_BYTES = 64 * limits.MB
 
@@ -82,6 +83,7 @@ class Visitor:
         self.reopened: dict[str, Result] = {}  # by page
         self.shell = Form()  # the lesson and the presentation mode
         self.screen = Screen()
+        self.replaced = 0  # runs dropped since the last collection
         self.served, self.sockets, self.seen = 0.0, 0, time.monotonic()
 
     def form(self, page: str) -> Form:
@@ -130,10 +132,13 @@ def watching() -> int:
     )
 
 
-def forget_the_absent() -> None:
-    now = time.monotonic()
-    gone = [token for token, v in list(_visitors.items()) if not v.sockets and now - v.seen > KEPT_AFTER_LEAVING]
-    for token in gone:
-        del _visitors[token]
-    if gone:
-        threading.Thread(target=gc.collect, daemon=True).start()  # runs and their panels refer to each other
+def tidy_up() -> None:
+    """Forget the absent, and free their runs and the replaced ones, which are in cycles with their panels."""
+    now, visitors = time.monotonic(), list(_visitors.values())
+    gone = [visitor for visitor in visitors if not visitor.sockets and now - visitor.seen > KEPT_AFTER_LEAVING]
+    for visitor in gone:
+        del _visitors[visitor.token]
+    if gone or sum(visitor.replaced for visitor in visitors) >= _REPLACED_PER_COLLECTION:
+        for visitor in visitors:
+            visitor.replaced = 0
+        threading.Thread(target=gc.collect, daemon=True).start()

@@ -5,7 +5,7 @@ from benchmarks import driving
 from benchmarks.driving import finish, panel
 from statelab.lessons import read_lessons
 from statelab.web.session import TITLES
-from tests.browser.actions import enter, press
+from tests.browser.actions import choose, enter, press
 
 LESSONS = list(read_lessons()[0].values())
 
@@ -62,3 +62,22 @@ def test_presentation_mode_hides_controls_and_enlarges_type(visit):
     expect(page.get_by_label("States", exact=True)).to_have_count(0)
     expect(panel(page, "soft").locator("g.node")).to_have_count(3)
     expect(page.locator("html")).to_have_css("font-size", "20px")
+
+
+def test_a_links_choice_among_a_runs_findings_is_kept_or_reported(visit):
+    finish(page := visit("playground?focus=B"))
+    expect(panel(page, "hard").locator("g.edge[class*=edge-0-]")).to_have_count(0)
+    choose(page, "Focus on a state", "All states")
+    expect(panel(page, "hard").locator("g.edge[class*=edge-0-]")).to_have_count(2)
+    finish(page := visit("playground?focus=Q"))
+    expect(page.get_by_text("Focus on a state: this run has no 'Q'")).to_be_visible()
+
+
+@pytest.mark.parametrize(
+    ("name", "panels"),
+    [("words", ["space", "context", "histogram", "depth"]), ("classifier", ["accuracy", "confusion", "space"])],
+)
+def test_the_figures_fit_a_small_laptop(visit, name, panels):
+    page = visit(name)
+    for shown in panels:
+        expect(panel(page, shown).locator(".js-plotly-plot")).to_be_in_viewport(ratio=1)

@@ -103,6 +103,8 @@ def test_reproduce_shows_published_beside_ours(cli):
         ("fsm learn", "No data is named"),
         ("fsm learn task:0 --states 0", "States is '0'"),
         ("fsm learn task:0 --out m.xyz", "End the name in one of"),
+        ("fsm learn task:0 topics.csv", "cannot be combined"),
+        ("tm train topics.csv builtin:reviews", "cannot be combined"),
         ("tm embed topics.csv", "--word"),
         ("tm embed topics.csv --word zebra", "not in the vocabulary"),
         ("tm train topics.csv --out nowhere/m", "Cannot write"),

@@ -120,9 +120,9 @@ def test_an_absent_visitors_runs_stop_and_are_later_forgotten():
     guest = visitor.admit()
     guest.slots["page"] = visitor.Slot(None, Run(lambda _: frames(3), rate=1))
     guest.seen -= 10
-    visitor.forget_the_absent()
+    visitor.tidy_up()
     assert visitor.find(guest.token) is guest
     assert guest.active_runs() == []
     guest.seen -= visitor.KEPT_AFTER_LEAVING
-    visitor.forget_the_absent()
+    visitor.tidy_up()
     assert visitor.find(guest.token) is None
