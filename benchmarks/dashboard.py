@@ -24,6 +24,15 @@ _PRESS_AND_WAIT = """state => new Promise(done => {
     new MutationObserver(() => bar.dataset.state === state && done(performance.now() - started))
         .observe(bar, {attributes: true});
     bar.querySelector('.lab-primary').click(); })"""
+# The milliseconds until the controls work, and until the main picture is drawn and the run is past its step 0.
+_NOTE_START_UP = """window.startUp = new Promise(done => {
+    let usable;
+    new MutationObserver(() => {
+        const bar = document.querySelector('.lab-transport[data-state]');
+        if (bar) usable ??= performance.now();
+        if (bar?.dataset.step > 0 && document.querySelector('[data-panel$=-%s][data-frames]'))
+            done([usable, performance.now()]);
+    }).observe(document, {subtree: true, attributeFilter: ['data-step', 'data-frames']}); })"""
 
 
 def timed(action: Callable[[], object]) -> float:
@@ -47,27 +56,26 @@ def opened(browser: Any, url: str) -> Any:
 
 
 def start_up(browser: Any, name: str, caches: dict[str, str]) -> tuple[float, float, float]:
-    """Seconds for a new server to listen; then from opening the page to its controls, and to its first frame."""
+    """Seconds for a new server to listen; then from opening the page to its controls, and to training on show."""
+    page = browser.new_page(viewport=driving.LAPTOP)
+    page.add_init_script(_NOTE_START_UP % MAIN_PICTURE[name])
     launched = time.perf_counter()
     with driving.server(caches) as server:
-        started = time.perf_counter()
-        page = opened(browser, f"{server.url}/{name}")
-        page.wait_for_selector(".lab-transport[data-state]")
-        usable = time.perf_counter() - started
-        wait_for_frame(page, MAIN_PICTURE[name])
-        first = time.perf_counter() - started
+        listening = time.perf_counter() - launched
+        page.goto(f"{server.url}/{name}", wait_until="commit")
+        usable, training = page.evaluate("startUp")
         page.wait_for_timeout(1000)  # lets the last cache be written
         page.close()
-    return started - launched, usable, first
+    return listening, usable / 1000, training / 1000
 
 
-def live_view(browser: Any, url: str, name: str) -> tuple[float, float]:
-    """Frames a second at full speed, and the seconds from clicking Pause until the page says so."""
+def live_view(browser: Any, url: str, name: str, speed: str) -> tuple[float, float]:
+    """Frames a second, and the seconds from clicking Pause until the page says so."""
     page = opened(browser, url)
     wait_for_frame(page, name)
-    page.get_by_label("Speed", exact=True).select_option("full" if "rounds" in url else "normal")
+    page.get_by_label("Speed", exact=True).select_option(speed)
     before = int(panel(page, name).get_attribute("data-frames"))
-    seconds = timed(lambda: page.wait_for_timeout(5000))
+    seconds = timed(lambda: page.wait_for_timeout(4000))
     rate = (int(panel(page, name).get_attribute("data-frames")) - before) / seconds
     pause = page.evaluate(_PRESS_AND_WAIT, "paused") / 1000
     page.close()
@@ -132,27 +140,32 @@ def watching_cost(browser: Any, url: str) -> None:
 
 
 def responsiveness(browser: Any, url: str) -> None:
-    heading("Live view", "Frames a second", "Pause")
-    for link, name in (("playground", "timeline"), (f"{LARGE}&rounds=2000000", "space")):
-        rate, pause = live_view(browser, f"{url}/{link}", name)
-        row(f"`{link}`", f"{rate:.1f}", f"{pause:.2f} s")
+    heading("Live view", "Speed", "Frames a second", "Pause")
+    for link, name, speed in (
+        ("playground", "timeline", "normal"),
+        ("classifier", "space", "normal"),
+        (f"{LARGE}&rounds=100000", "space", "normal"),
+        (f"{LARGE}&rounds=2000000", "space", "full"),
+    ):
+        rate, pause = live_view(browser, f"{url}/{link}", name, speed)
+        row(f"`{link}`", speed, f"{rate:.1f}", f"{pause:.2f} s")
     heading("Change", "First new frame")
     for name, label, values in (
-        ("playground", "Input and output lines", ["0110\n0011", "01101\n00110", "1100\n0101"]),
-        ("playground", "Entropy weight", ["0.1", "0.2", "0.3"]),
-        ("words", "Specificity s", ["2", "3", "4"]),
-        ("classifier", "Margin T", ["20", "30", "40"]),
+        ("playground", "Input and output lines", [f"0110{'1' * n}\n0011{'0' * n}" for n in range(TURNS)]),
+        ("playground", "Entropy weight", [f"0.{n + 1}" for n in range(TURNS)]),
+        ("words", "Specificity s", [f"{n + 6}" for n in range(TURNS)]),
+        ("classifier", "Margin T", [f"{n + 2}0" for n in range(TURNS)]),
     ):
         row(f"{name}: {label}", f"{change(browser, f'{url}/{name}', label, values, MAIN_PICTURE[name]):.2f} s")
 
 
 def start_ups(browser: Any) -> None:
-    heading("Page", "Caches", "Server listens", "Page usable", "First frame")
+    heading("Page", "Caches", "Server listens", "Page usable", "Training on show")
     for name in MAIN_PICTURE:
         with tempfile.TemporaryDirectory() as folder:
             caches = {"STATELAB_CACHE": folder, "NUMBA_CACHE_DIR": folder}
             row(name, "none", *(f"{s:.1f} s" for s in start_up(browser, name, caches)))
-            warm = zip(*(start_up(browser, name, caches) for _ in range(3)), strict=True)
+            warm = zip(*(start_up(browser, name, caches) for _ in range(TURNS)), strict=True)
             row(name, "warm", *(f"{median(seconds):.1f} s" for seconds in warm))
 
 

@@ -1,8 +1,14 @@
 """The Tsetlin kernels beside TMU and green-tsetlin, on the same matrices."""
 
+import json
+import os
+import platform
+import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Sequence
+from pathlib import Path
 from statistics import fmean, median
 from typing import Any
 
@@ -33,17 +39,30 @@ def ours(corpus: Corpus, config: ClassifierConfig) -> dict[str, Any]:
     }
 
 
+def without_avx512(data: Path, config: ClassifierConfig) -> dict[str, Any]:
+    """The kernels as they compile for a processor that has only AVX2."""
+    files = [str(data / "train.parquet"), "--test", str(data / "test.parquet")]
+    settings = [f"--{name}={value}" for name, value in config.changed().items()]
+    target = os.environ | {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+bmi,+bmi2,+popcnt"}
+    command = [sys.executable, "-m", "statelab", "tm", "train", *files, *settings, "--json"]
+    answer = json.loads(subprocess.check_output(command, env=target))
+    return {"seconds": answer["epoch_seconds"], "accuracy": answer["accuracy"]}
+
+
 def epoch(runs: Measured) -> float:
     return median(seconds for run in runs for seconds in run["seconds"])
 
 
 def cell(runs: Measured, base: Measured | None = None) -> str:
-    ratio = f" (**{epoch(runs) / epoch(base):.0f}×**)" if base else ""
+    if not runs:
+        return "–"
+    ratio = f" (**{epoch(runs) / epoch(base):.1f}×**)" if base else ""
     return f"{epoch(runs):.3g} s{ratio}, {fmean(run['accuracy'] for run in runs):.1%}"
 
 
-def classifier(name: str, corpus: Corpus, config: ClassifierConfig, seeds: int, python: str, green: bool) -> list[str]:
-    """Prints a row of epoch times, and returns the row for prediction."""
+def classifier(name: str, files: Path, config: ClassifierConfig, seeds: int, python: str, green: bool) -> list[str]:
+    """Prints the rows of epoch times, and returns the row for prediction."""
+    corpus = split_in(files)
     data = dataset(corpus, config.ngrams, config.features, 0)
     with tempfile.TemporaryDirectory() as folder:
         for part, rows in (("train", data.train), ("test", data.test)):
@@ -53,14 +72,16 @@ def classifier(name: str, corpus: Corpus, config: ClassifierConfig, seeds: int, 
         job = {"folder": folder, "clauses": config.clauses, "T": config.T, "s": config.s, "epochs": EPOCHS}
         mine = [ours(corpus, config.but(seed=seed)) for seed in range(seeds)]
         tmu = [ask_peer(python, "tmu", **job, seed=seed) for seed in range(seeds)]
-        rival = "–"
+        rival: Measured = []
         if green:
             trials = {jobs: [ask_peer(python, "green", **job, seed=0, jobs=jobs)] for jobs in (1, 2)}
             jobs = min(trials, key=lambda jobs: epoch(trials[jobs]))
-            more = [ask_peer(python, "green", **job, seed=seed, jobs=jobs) for seed in range(1, seeds)]
-            rival = f"{cell(trials[jobs] + more, mine)}, {jobs} job"
+            rival = trials[jobs] + [ask_peer(python, "green", **job, seed=seed, jobs=jobs) for seed in range(1, seeds)]
     throughput = fmean(run["bytes"] / fmean(run["seconds"]) for run in mine)
-    row(name, cell(mine), cell(tmu, mine), rival, f"{throughput / 1e9:.0f} GB/s")
+    row(name, cell(mine), cell(tmu, mine), cell(rival, mine), f"{throughput / 1e9:.0f} GB/s")
+    if green and platform.machine() == "x86_64":
+        narrow = [without_avx512(files, config.but(seed=seed)) for seed in range(seeds)]
+        row(f"{name}, ours on AVX2 alone", cell(narrow), cell(tmu, narrow), cell(rival, narrow), "–")
     fast, slow = (median(run["predict"] for run in runs) for runs in (mine, tmu))
     return [f"Predicting the test set: {name}", f"{fast:.2g} s", f"{slow:.2g} s (**{slow / fast:.0f}×**)", "–", "–"]
 
@@ -86,14 +107,14 @@ def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--seeds", type=int, default=5)
     given = parser.parse_args()
-    imdb, base = split_in(given.data / "imdb"), ClassifierConfig(epochs=EPOCHS)
+    imdb, base = given.data / "imdb", ClassifierConfig(epochs=EPOCHS)
     heading("Work", "Statelab", "TMU", "green-tsetlin", "Automata updated")
     predictions = [classifier(f"IMDb, s = {s}", imdb, base.but(s=s), given.seeds, given.peers, True) for s in (1, 5)]
     news = base.but(clauses=160, T=16_000, ngrams=1)
-    predictions.append(classifier("20 Newsgroups", split_in(given.data / "newsgroups"), news, 3, given.peers, False))
+    predictions.append(classifier("20 Newsgroups", given.data / "newsgroups", news, 3, given.peers, False))
     for cells in predictions:
         row(*cells)
-    embedding(imdb, given.peers)
+    embedding(split_in(imdb), given.peers)
 
 
 if __name__ == "__main__":

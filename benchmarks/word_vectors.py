@@ -15,17 +15,15 @@ from engines.tsetlin.config import VectorsConfig
 from statelab.sweeps.embedding import covered, embed
 
 SETS = ("wordsim353", "mturk287")
-SEEDS = 3
 
 
 def compare(name: str, corpus: Corpus, data: Path, python: str) -> None:
     pairs = {key: read_pairs(Upload.from_path(data / "wordsim" / f"{key}.tsv")) for key in SETS}
     kept = {key: covered(corpus, VectorsConfig(), pairs[key]) for key in SETS}
-    scores = {key: list[float]() for key in SETS}
+    scores = {}
     for key, (chosen, config) in kept.items():
-        for seed in range(SEEDS):
-            vectors = last(embed(corpus, config.but(seed=seed))).vectors
-            scores[key].append(vectors.spearman(chosen))
+        vectors = last(embed(corpus, config)).vectors
+        scores[key] = vectors.spearman(chosen)
     words = sorted({word for _, config in kept.values() for word in config.words.split()})
     with tempfile.TemporaryDirectory() as folder:
         spelled = np.array(["\n", *corpus.tokens.words[1:]], object)[corpus.tokens.ids]
@@ -38,20 +36,14 @@ def compare(name: str, corpus: Corpus, data: Path, python: str) -> None:
     }
     for key, (chosen, _) in kept.items():
         rival = spearmanr([theirs[a] @ theirs[b] for a, b, _ in chosen], [score for *_, score in chosen]).statistic
-        row(
-            name,
-            key,
-            f"{len(chosen)} of {len(pairs[key])}",
-            ", ".join(f"{score:.3f}" for score in scores[key]),
-            f"{rival:.3f}",
-        )
+        row(name, key, f"{len(chosen)} of {len(pairs[key])}", f"{scores[key]:.3f}", f"{rival:.3f}")
 
 
 def main() -> None:
     given = arguments(__doc__).parse_args()
     imdb = split_in(given.data / "imdb")
     assert imdb.test
-    heading("Text", "Set", "Pairs covered", f"Statelab, {SEEDS} seeds", "word2vec")
+    heading("Text", "Set", "Pairs covered", "Statelab", "word2vec")
     compare("IMDb, training half", imdb, given.data, given.peers)
     compare("IMDb, all 50,000 reviews", Corpus(imdb.texts + imdb.test.texts), given.data, given.peers)
 

@@ -18,7 +18,7 @@ from statelab.runs.run import Run
 from statelab.web import visitor as visitors
 from statelab.web.easel import Easel
 
-_FRAME_SECONDS = 0.18
+_FRAME_SECONDS, _FULL_SPEED_FRAME_SECONDS = 0.15, 0.175
 _DRAWING_SHARE = 0.25  # of one core, for all visitors together
 _painters = ThreadPoolExecutor(2, thread_name_prefix="painter")
 
@@ -107,7 +107,8 @@ class _Connection:
                 entries = ",".join(f"{json.dumps(name)}:{text}" for name, text in changed.items())
                 await self.socket.send_text(f'{{"run":{job.run},"panels":{{{entries}}}}}')
                 await _rest(self.drawn, 2)
-            due = started + max(_FRAME_SECONDS, min(cost * visitors.watching() / _DRAWING_SHARE, 3))
+            shortest = _FULL_SPEED_FRAME_SECONDS if screen.run and screen.run.speed == "full" else _FRAME_SECONDS
+            due = started + max(shortest, min(cost * visitors.watching() / _DRAWING_SHARE, 3))
             while (left := due - time.monotonic()) > 0 and self.visitor.screen is screen and not self.stirred.is_set():
                 await asyncio.sleep(min(left, 0.02))
             self.stirred.clear()
