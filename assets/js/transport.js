@@ -57,10 +57,11 @@ export class Transport {
     this.root.dataset.state = status.error ? "error" : status.playing ? "playing" : status.finished ? "finished" : "paused";
     this.root.dataset.step = status.step;
 
-    // Once the run has come to rest, let the page's own widgets catch up with it.
+    // At the run's first frame, and wherever it comes to rest, let the page's own widgets catch up with it.
     if (status.stage === this.waitingFor) return;
     clearTimeout(this.timer);
     this.waitingFor = status.stage;
-    this.timer = setTimeout(() => status.stage !== this.seen && this.rerun("stage", status.stage), 250);
+    const movingOn = !this.batch && status.playing && this.seen.startsWith(`${status.run} at`);
+    this.timer = setTimeout(() => status.stage !== this.seen && !movingOn && this.rerun("stage", status.stage), 250);
   }
 }

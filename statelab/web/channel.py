@@ -139,3 +139,4 @@ async def connect(socket: WebSocket) -> None:
         visitor.sockets, visitor.seen = visitor.sockets - 1, time.monotonic()
         for task in tasks:
             task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)  # another may have failed to send meanwhile

@@ -11,7 +11,7 @@ from statelab.runs.run import UNEXPECTED
 from statelab.web.visitor import Screen
 
 Draw = Callable[[Any], Panel]
-_FRAMES_PER_TURN = 3
+_FRAMES_PER_TURN = 4
 LULL = 0.4  # seconds without a new frame, after which the next turn does not wait for one
 
 
