@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from statistics import fmean, median
 from typing import Any
@@ -23,6 +24,7 @@ from engines.tsetlin import autoencoder, text_classifier
 from engines.tsetlin.config import AutoencoderConfig, ClassifierConfig
 
 EPOCHS = 3
+corpus_in = cache(split_in)  # read and vectorised once for all its rows
 Measured = Sequence[dict[str, Any]]
 
 
@@ -62,7 +64,7 @@ def cell(runs: Measured, base: Measured | None = None) -> str:
 
 def classifier(name: str, files: Path, config: ClassifierConfig, seeds: int, python: str, green: bool) -> list[str]:
     """Prints the rows of epoch times, and returns the row for prediction."""
-    corpus = split_in(files)
+    corpus = corpus_in(files)
     data = dataset(corpus, config.ngrams, config.features, 0)
     with tempfile.TemporaryDirectory() as folder:
         for part, rows in (("train", data.train), ("test", data.test)):
@@ -114,7 +116,7 @@ def main() -> None:
     predictions.append(classifier("20 Newsgroups", given.data / "newsgroups", news, 3, given.peers, False))
     for cells in predictions:
         row(*cells)
-    embedding(split_in(imdb), given.peers)
+    embedding(corpus_in(imdb), given.peers)
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ if source and config:
     found = live.frame and live.frame.vectors
     words = found.words if found else ()
     with page.viewing():
-        word = page.pick("word", "Word", words, "horror" if "horror" in words else "".join(words[:1]))
+        word = page.pick("word", "Word", words, "horror")
         other = page.pick("other", "Compared with", words, found.neighbours(word, 1)[0][0] if found else "")
     if not found:
         st.caption("The map and the neighbours appear once every word has its vector.")

@@ -128,13 +128,10 @@ def multiples(names: Sequence[str], outcomes: Sequence[Outcome | None], columns:
     """Each run's distribution of states, on shared axes."""
     if len(names) > _MOST_MULTIPLES:
         return message(f"Distributions are drawn for up to {_MOST_MULTIPLES} cells.")
-    rows, traces, titles, shapes, layout = (
-        -(-len(names) // columns),
-        list[dict[str, Any]](),
-        [],
-        list[dict[str, Any]](),
-        dict[str, Any](),
-    )
+    traces: list[dict[str, Any]] = []
+    shapes: list[dict[str, Any]] = []
+    layout: dict[str, Any] = {}
+    rows, titles = -(-len(names) // columns), []
     for at, (name, outcome) in enumerate(zip(names, outcomes, strict=True)):
         suffix = str(at + 1) if at else ""
         bottom = at >= len(names) - columns

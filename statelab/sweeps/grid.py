@@ -110,7 +110,7 @@ class Sweep:
     def records(self, batch: Batch) -> list[dict[str, Any]]:
         """One per finished run."""
         return [
-            {name: cell.config.values()[name] for name in (*self.names, "seed")}
+            {name: getattr(cell.config, name) for name in (*self.names, "seed")}
             | {f"{m}_found" if m in self.names else m: outcome.summary.get(m) for m in self.learner.measures}
             | {"error": outcome.error}
             for cell, outcome in zip(self.cells, batch.outcomes, strict=True)

@@ -79,7 +79,8 @@ def _uploaded(page: Page, labelled: bool) -> Source | None:
 
     summary = page.notices.container(border=True)
     with st.expander("Change how it is read"):
-        chosen = CorpusOptions.of({name: page.field(name, spec) for name, spec in CorpusOptions.settings().items()})
+        chosen = page.config(CorpusOptions)
+    assert chosen  # each option is checked alone, and none can clash with another
     options = chosen.for_use(labelled)
 
     def read() -> tuple[Reading, Source | InputError, list[str]]:

@@ -15,6 +15,7 @@ from statelab.web.component import say
 from statelab.web.visitor import Screen, Visitor
 
 C = TypeVar("C", bound=Config)
+_NOT_FOLLOWED = "The link was not followed in full."
 _running = threading.local()
 
 
@@ -113,7 +114,7 @@ class Page:
             value = spec.check(self.form.values.get(name, spec.default))
         except InputError as problem:
             value = spec.default
-            self.form.link_problems.append(f"The link was not followed in full. {problem} Using {value!r} instead.")
+            self.form.link_problems.append(f"{_NOT_FOLLOWED} {problem} Using {value!r} instead.")
             self.form.set(**{name: None})
         self.shown[name] = value
         return value
@@ -136,7 +137,7 @@ class Page:
         form = self.form
 
         def changed() -> None:
-            form.enter(name, st.session_state[key])
+            form.values[name], form.link_problems, form.from_link = st.session_state[key], [], False
             if after:
                 after(st.session_state[key])
 
@@ -165,29 +166,23 @@ class Page:
         spec = Setting(default or next(iter(options)), label, help, choices=tuple(options))
         return self.field(name, spec, format_func=options.__getitem__, **details)
 
-    def pick(self, name: str, label: str, options: Sequence[str], default: str = "", **details: Any) -> str:
-        """One of the options that a run has found. A link's choice waits while there are none."""
+    def pick(self, name: str, label: str, options: Sequence[str], preferred: str = "", **details: Any) -> str:
+        """One of the options that a run has found: `preferred` or else the first, until the visitor chooses.
+
+        A link's choice waits while there are none.
+        """
         form, wanted = self.form, self.value(name, Setting("", label, ""))
-        if options and wanted not in options:
+        if not options:
+            self.labels[name] = label
+            if name not in self.hidden:
+                st.selectbox(label, (), disabled=True, placeholder="Waiting for the run")
+            return wanted
+        if name in form.values and wanted not in options:
             if wanted and form.from_link:
-                form.link_problems.append(
-                    f"The link was not followed in full. {label}: this run has no {wanted[:60]!r}."
-                )
-            form.values.pop(name, None)
-            wanted = self.shown[name] = default
-        self.labels[name], key = label, f"{self.name}-{name}-{hash((tuple(options), default))}-{form.revisions[name]}"
-        if name not in self.hidden:
-            st.selectbox(
-                label,
-                options,
-                options.index(wanted) if wanted in options else None,
-                key=key,
-                disabled=not options,
-                on_change=lambda: form.enter(name, st.session_state[key] or ""),
-                placeholder="Waiting for the run",
-                **details,
-            )
-        return wanted
+                form.link_problems.append(f"{_NOT_FOLLOWED} {label}: this run has no {wanted[:60]!r}.")
+            form.set(**{name: None})
+        default = preferred if preferred in options else options[0]
+        return self.field(name, Setting(default, label, "", choices=tuple(options)), **details)
 
     def pager(self, name: str, total: int, size: int) -> slice:
         """Which of `total` items to show, `size` to a page."""

@@ -20,6 +20,5 @@ def script() -> bytes:
     assert package and package.origin
     shipped = (Path(package.origin).parent / "package_data" / "plotly.min.js").read_bytes()
     lean = _REGISTRATION.sub(lambda found: _UNTIL_ENOUGH % found[1].replace(b"()", b""), shipped)
-    return _WRAPPED.sub(
-        rb"\1(\2)\3", lean
-    )  # a function in brackets is compiled while it downloads, off the main thread
+    # A function in brackets is compiled while it downloads, off the main thread.
+    return _WRAPPED.sub(rb"\1(\2)\3", lean)

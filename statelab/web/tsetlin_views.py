@@ -41,7 +41,7 @@ class View(NamedTuple):
 def choose_view(page: Page, count: int, classes: tuple[str, ...] | None = None) -> View:
     """Among `count` clauses a class."""
     with page.viewing():
-        name = "" if classes is None else page.pick("of_class", "Class", classes, "".join(classes[:1]))
+        name = "" if classes is None else page.pick("of_class", "Class", classes)
         number, search = page.field("clause", _CLAUSE), page.field("find", _FIND)
     return View(classes.index(name) if classes else 0, min(number, count) - 1 if number else None, search)
 

@@ -38,10 +38,6 @@ class Form:
     unchecked: set[str] = field(default_factory=set)
     from_link: bool = False  # and untouched since
 
-    def enter(self, name: str, value: Any) -> None:
-        """What the visitor chose in a widget."""
-        self.values[name], self.link_problems, self.from_link = value, [], False
-
     def set(self, **values: Any) -> None:
         """None returns a setting to its default."""
         self.revisions.update(values.keys())

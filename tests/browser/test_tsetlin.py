@@ -48,6 +48,9 @@ def test_a_chart_keeps_its_element_and_zoom_while_training(visit):
     finish(page)
     assert plotted(page, "space", "plot.marked && [plot.layout.xaxis.range, plot.layout.yaxis.range]") == zoomed
     with page.expect_download() as download:
+        panel(page, "space").get_by_label("Download this figure").click()
+    assert download.value.path().read_text().startswith("<svg")
+    with page.expect_download() as download:
         panel(page, "depth").get_by_label("Download this figure").click()
     saved = download.value.path().read_text()
     assert saved.startswith("<svg")
