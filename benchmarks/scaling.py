@@ -67,7 +67,7 @@ def million_sentences(data: Path, _: int) -> Job:
 
 def sweep(_: Path, seeds: int) -> Job:
     axes = {"s": [1, 2, 3, 5, 10], "T": [16, 64, 256, 1000, 4000]}
-    plan = Sweep.of(LEARNERS["classifier"], builtin_corpus(REVIEWS), {}, axes, seeds)
+    plan = Sweep.checked(LEARNERS["classifier"], builtin_corpus(REVIEWS), {}, axes, seeds)
 
     def run() -> None:
         with tempfile.TemporaryDirectory() as folder:

@@ -19,7 +19,7 @@ def main() -> None:
     heading("s", "T", "a", "b", "c", "Predicted gap", "Measured gap", "Runs reversed", "Sign predicted")
     for s, T in ((1, 3200), (5, 3200), (20, 3200), (100, 3200), (1000, 3200), (5, 2), (100, 2)):
         base = AutoencoderConfig(word="queen", vocabulary=40_000, clauses=8, rounds=4000, s=s, T=T)
-        ends = [last(autoencoder.train(corpus, base.but(seed=seed))) for seed in range(SEEDS)]
+        ends = [last(autoencoder.train(corpus, base.with_settings(seed=seed))) for seed in range(SEEDS)]
         names = ("memorise", "forget", "invalidate", "state_original", "state_negated")
         a, b, c, original, negated = np.array([[end.curve(name)[-1] for end in ends] for name in names])
         predicted, measured = a * (1 + 1 / s) - c, negated - original

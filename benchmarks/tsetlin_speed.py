@@ -72,7 +72,7 @@ def classifier(name: str, files: Path, config: ClassifierConfig, seeds: int, pyt
             sparse.save_npz(f"{folder}/{part}.npz", sparse.csr_matrix(rows.matrix[order]))
             np.save(f"{folder}/{part}.npy", rows.labels[order])
         job = {"folder": folder, "clauses": config.clauses, "T": config.T, "s": config.s, "epochs": EPOCHS}
-        mine = [ours(corpus, config.but(seed=seed)) for seed in range(seeds)]
+        mine = [ours(corpus, config.with_settings(seed=seed)) for seed in range(seeds)]
         tmu = [ask_peer(python, "tmu", **job, seed=seed) for seed in range(seeds)]
         rival: Measured = []
         if green:
@@ -82,7 +82,7 @@ def classifier(name: str, files: Path, config: ClassifierConfig, seeds: int, pyt
     throughput = fmean(run["bytes"] / fmean(run["seconds"]) for run in mine)
     row(name, cell(mine), cell(tmu, mine), cell(rival, mine), f"{throughput / 1e9:.0f} GB/s")
     if green and platform.machine() == "x86_64":
-        narrow = [without_avx512(files, config.but(seed=seed)) for seed in range(seeds)]
+        narrow = [without_avx512(files, config.with_settings(seed=seed)) for seed in range(seeds)]
         row(f"{name}, ours on AVX2 alone", cell(narrow), cell(tmu, narrow), cell(rival, narrow), "–")
     fast, slow = (median(run["predict"] for run in runs) for runs in (mine, tmu))
     return [f"Predicting the test set: {name}", f"{fast:.2g} s", f"{slow:.2g} s (**{slow / fast:.0f}×**)", "–", "–"]
@@ -111,8 +111,10 @@ def main() -> None:
     given = parser.parse_args()
     imdb, base = given.data / "imdb", ClassifierConfig(epochs=EPOCHS)
     heading("Work", "Statelab", "TMU", "green-tsetlin", "Automata updated")
-    predictions = [classifier(f"IMDb, s = {s}", imdb, base.but(s=s), given.seeds, given.peers, True) for s in (1, 5)]
-    news = base.but(clauses=160, T=16_000, ngrams=1)
+    predictions = [
+        classifier(f"IMDb, s = {s}", imdb, base.with_settings(s=s), given.seeds, given.peers, True) for s in (1, 5)
+    ]
+    news = base.with_settings(clauses=160, T=16_000, ngrams=1)
     predictions.append(classifier("20 Newsgroups", given.data / "newsgroups", news, 3, given.peers, False))
     for cells in predictions:
         row(*cells)

@@ -113,7 +113,7 @@ class Config:
         return {field.name: field.metadata["setting"] for field in dataclasses.fields(cls)}
 
     @classmethod
-    def of(cls, values: Mapping[str, Any]) -> Self:
+    def from_settings(cls, values: Mapping[str, Any]) -> Self:
         """Build from names that a user wrote, refusing the unknown ones."""
         for name in values.keys() - cls.settings().keys():
             raise InputError(f"There is no setting {name!r}. Choose from: {', '.join(cls.settings())}.")
@@ -122,11 +122,12 @@ class Config:
     def values(self) -> dict[str, Value]:
         return dataclasses.asdict(self)
 
-    def but(self, **changes: Any) -> Self:
-        return self.of(self.values() | changes)
+    def with_settings(self, **changes: Any) -> Self:
+        """A copy with some settings changed. A new preset fills in whatever the old one had filled in."""
+        return self.from_settings(self.changed() | changes)
 
     def changed(self) -> dict[str, Value]:
         """The fewest settings that rebuild this config: its preset, and what differs from that."""
         preset = {self.PRESET: getattr(self, self.PRESET)} if self.PRESET else {}
-        base = self.of(preset).values()
+        base = self.from_settings(preset).values()
         return preset | {name: value for name, value in self.values().items() if value != base[name]}

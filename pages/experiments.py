@@ -31,7 +31,7 @@ if kind == "restarts":
         live.panel("histogram", lambda now: machines.histogram(now.tally.named_histogram()), 200)
         found = live.frame.tally.smallest if live.frame and not live.run.playing else ()
         if (restart := gallery(page, found)) is not None:
-            open_run(LEARNERS["fsm"], source.origin, config.but(restarts=1, first_restart=restart))
+            open_run(LEARNERS["fsm"], source.origin, config.with_settings(restarts=1, first_restart=restart))
 else:
     with st.sidebar:
         restarts = page.field("restarts", RESTARTS)

@@ -31,7 +31,7 @@ with st.sidebar:
     config = page.config(learner.config, defaults, skip=(*vary, "validation"))
 
 if source and config:
-    sweep = Sweep.of(learner, source, config.changed(), vary, seeds)
+    sweep = Sweep.checked(learner, source, config.changed(), vary, seeds)
     live = follow(page, sweep, lambda report: sweep.run(report, cached_cells()), playing=untouched)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         measure = page.choice("measure", "Show", {name: MEASURES[name] for name in learner.measures})

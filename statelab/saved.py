@@ -99,7 +99,7 @@ class _Reader:
                 return value
             raise TypeError(f"{str(value)[:40]!r} is not of type {kind.__name__}")
         if issubclass(kind, Config):
-            return kind.of(value)
+            return kind.from_settings(value)
         hints = typing.get_type_hints(kind)
         if issubclass(kind, tuple):
             return kind(*(self.read(item, each) for item, each in zip(value, hints.values(), strict=True)))

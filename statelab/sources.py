@@ -72,7 +72,7 @@ def with_examples(origin: Origin, traces: Traces, text: str | None) -> Source:
         return ready(origin, traces)
     return ready(
         replace(origin, options=(*origin.options, ("examples", text))),
-        Traces(traces.pairs + parse_traces(text).pairs),
+        traces + parse_traces(text, beside=traces),
     )
 
 
@@ -98,7 +98,7 @@ def builtin_corpus(name: str) -> Source:
             REVIEWS: builtin.reviews,
             IMDB: lambda: builtin.imdb(report),
             NEWSGROUPS: lambda: builtin.newsgroups(report),
-            ARTIFICIAL: lambda: artificial(ArtificialConfig.of(artificial_settings(name))),
+            ARTIFICIAL: lambda: artificial(ArtificialConfig.from_settings(artificial_settings(name))),
         }
         return _builtin.get(name, makers[base])
 
@@ -141,12 +141,14 @@ def from_disk(
     flags = given | ({"test": Path(test).name} if test else {})
     origin = Origin(tuple(Path(file).name for file in files), tuple(flags.items()))
     if learner == "fsm":
-        traces, notes = read_traces([Upload.from_path(folder / file) for file in files], TraceOptions.of(given))
+        traces, notes = read_traces(
+            [Upload.from_path(folder / file) for file in files], TraceOptions.from_settings(given)
+        )
         for line in describe(notes):
             note(line)
         return with_examples(origin, traces, examples)
 
-    choices = CorpusOptions.of(given).for_use(labelled=learner == "classifier")
+    choices = CorpusOptions.from_settings(given).for_use(labelled=learner == "classifier")
     if files[0].startswith("builtin:"):
         if not test:
             return builtin_corpus(files[0])

@@ -152,13 +152,21 @@ def _is_table(text: str, suffix: str) -> bool:
     return suffix in TABLE_SUFFIXES or any(cells & _INPUT_NAMES and cells & _OUTPUT_NAMES for cells in headers)
 
 
-def parse_traces(text: str, name: str = "Examples") -> Traces:
-    """Typed pairs of lines: an input, then its output."""
+def _in_alphabets(pair: _Pair, known: Traces) -> _Pair:
+    def cut(cell: Cell, alphabet: Symbols) -> Symbols:
+        return parse_symbols(cell, alphabet) if isinstance(cell, str) else cell
+
+    return pair._replace(input=cut(pair.input, known.inputs), output=cut(pair.output, known.outputs))
+
+
+def parse_traces(text: str, name: str = "Examples", beside: Traces | None = None) -> Traces:
+    """Typed pairs of lines: an input, then its output. `beside` other traces, they are cut into the same symbols."""
     if len(text) > 4 * limits.TRACE_LENGTH:
         raise InputError(f"{name}: over the limit of {4 * limits.TRACE_LENGTH:,} typed characters. Upload a file.")
     if not text.strip():
         raise InputError(f"{name}: nothing is typed. Type an input on one line and its output on the next.")
-    return Traces(tuple(_traces(_from_lines(text, name, Counter()), "auto")))
+    pairs = _from_lines(text, name, Counter())
+    return Traces(tuple(_traces([_in_alphabets(pair, beside) for pair in pairs] if beside else pairs, "auto")))
 
 
 def read_traces(uploads: Sequence[Upload], options: TraceOptions | None = None) -> tuple[Traces, Counter[str]]:

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -17,11 +17,24 @@ class Trace(NamedTuple):
     output: Symbols
 
 
+class Place(NamedTuple):
+    """Where a user will find a trace again. Whatever is unknown is None."""
+
+    file: str | None = None
+    row: int | None = None  # or line, from 1; of the trace's first event in a log
+    id: str | None = None  # from an id or session column
+
+    def __str__(self) -> str:
+        row = self.row and f"row {self.row}"
+        return ", ".join(filter(None, (self.file, self.id and f"id {self.id}", row)))
+
+
 @dataclass(frozen=True)
 class Traces:
-    """Traces within the limits, with their alphabets in sorted order."""
+    """Traces within the limits, with their alphabets in sorted order. `places` is empty, or has one per trace."""
 
     pairs: tuple[Trace, ...]
+    places: tuple[Place, ...] = field(default=(), compare=False)
 
     def __post_init__(self) -> None:
         if not self.pairs:
@@ -42,6 +55,13 @@ class Traces:
 
     def __len__(self) -> int:
         return len(self.pairs)
+
+    def __add__(self, other: "Traces") -> "Traces":
+        places = (traces.place(index) for traces in (self, other) for index in range(len(traces)))
+        return Traces(self.pairs + other.pairs, tuple(places))
+
+    def place(self, index: int) -> Place:
+        return self.places[index] if self.places else Place()
 
     @cached_property
     def symbols(self) -> int:

@@ -41,7 +41,7 @@ class CorpusOptions(FileOptions):
 
     def for_use(self, labelled: bool) -> Self:
         """Where labels are not needed, none are looked for, so no row is skipped for lacking one."""
-        return self if labelled or self.label_column else self.but(label_column=NO_LABEL)
+        return self if labelled or self.label_column else self.with_settings(label_column=NO_LABEL)
 
 
 @dataclass

@@ -69,7 +69,9 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
         if len(self.classes_) < 2:
             raise InputError("The labels hold only one class. Give examples of at least two.")
         settings = {name: value for name, value in self.get_params().items() if name not in ("binarize", "threads")}
-        self.banks_ = ClauseBanks.fresh(ClassifierConfig.of(settings), self.n_features_in_, len(self.classes_))
+        self.banks_ = ClauseBanks.fresh(
+            ClassifierConfig.from_settings(settings), self.n_features_in_, len(self.classes_)
+        )
         self.voters_: deque[Voters] = deque(maxlen=self.average)
         self.n_iter_ = 0
 

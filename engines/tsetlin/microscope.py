@@ -56,7 +56,7 @@ class MicroscopeConfig(Config):
         """With an example put at `position`, and those handed in at or after it forgotten."""
         earlier = [entry for entry in self.handed.split() if int(entry.partition(":")[0]) < position]
         bits = "".join(str(int(word in present)) for word in WORLDS[self.world])
-        return self.but(
+        return self.with_settings(
             handed=" ".join([*earlier, f"{position}:{bits}:{int(label)}"]),
             examples=max(self.examples, position + 1),
         )

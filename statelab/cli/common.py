@@ -139,8 +139,8 @@ def train(
 ) -> tuple[Result, Any]:
     """Run a learner, and save it to `out` at the end or on Ctrl-C. Returns the result and the data."""
     learner, earlier = LEARNERS[name], open_saved(resume, name) if resume else None
-    config = earlier.snapshot.config if earlier else learner.config.of(settings)
-    if earlier and config.but(**settings) != config:
+    config = earlier.snapshot.config if earlier else learner.config.from_settings(settings)
+    if earlier and config.with_settings(**settings) != config:
         raise InputError("A resumed run keeps its saved settings. Leave the other settings out, or start afresh.")
     found = source()
     data = load(found)

@@ -22,7 +22,7 @@ def inspect(
     as_json: Json = False,
 ) -> None:
     """Show how a corpus is read: its documents, labels, encoding and columns."""
-    reading = read_corpus([Upload.from_path(file) for file in files], CorpusOptions.of(options))
+    reading = read_corpus([Upload.from_path(file) for file in files], CorpusOptions.from_settings(options))
     corpus = reading.labelled() if reading.label_problem else reading.corpus
     if as_json:
         for line in describe(reading.notes):

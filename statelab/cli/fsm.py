@@ -100,7 +100,7 @@ def sample_walks(
 ) -> None:
     """Write random walks over a machine."""
     storage.check_writable(out, machine)
-    walks = sample(read_dot(Upload.from_path(machine)), SampleConfig.of(settings))
+    walks = sample(read_dot(Upload.from_path(machine)), SampleConfig.from_settings(settings))
     storage.write(out, as_json_lines(walks).encode())
     if as_json:
         print_json({"traces": len(walks), "symbols": walks.symbols, "out": str(out)})

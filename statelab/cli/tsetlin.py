@@ -86,7 +86,9 @@ def predict(
 ) -> None:
     """Label each document of a file."""
     snapshot = common.open_saved(model, "classifier").snapshot
-    reading = read_corpus([Upload.from_path(file)], CorpusOptions.of(options).for_use(labelled=False), keep_all=True)
+    reading = read_corpus(
+        [Upload.from_path(file)], CorpusOptions.from_settings(options).for_use(labelled=False), keep_all=True
+    )
     for line in describe(reading.notes):
         note(line)
     labels = snapshot.predict(reading.corpus.texts)
@@ -140,7 +142,7 @@ def vectors(
     from statelab.sweeps import embedding
 
     storage.check_writable(out, *corpus)
-    config, data = VectorsConfig.of(settings), common.load(from_disk("autoencoder", corpus, options, note))
+    config, data = VectorsConfig.from_settings(settings), common.load(from_disk("autoencoder", corpus, options, note))
     found = common.follow(lambda _: embedding.embed(data, config, scheduler)).vectors
     with storage.atomically(out) as file:
         file.writelines(line.encode() for line in found.word2vec_lines())
@@ -163,7 +165,7 @@ def similarity(
     """Compare the vectors' cosines with people's similarity scores."""
     from statelab.sweeps import embedding
 
-    config, scored = VectorsConfig.of(settings), read_pairs(Upload.from_path(pairs))
+    config, scored = VectorsConfig.from_settings(settings), read_pairs(Upload.from_path(pairs))
     data = common.load(from_disk("autoencoder", corpus, options, note))
     kept, config = embedding.covered(data, config, scored)
     spearman = common.follow(lambda _: embedding.embed(data, config, scheduler)).vectors.spearman(kept)

@@ -53,4 +53,4 @@ def covered(corpus: Corpus, config: VectorsConfig, pairs: Sequence[Pair]) -> tup
             f"Only {len(kept)} of the {len(pairs)} pairs have both words in the vocabulary. "
             "Raise --vocabulary, or use a larger corpus."
         )
-    return kept, config.but(words=" ".join(sorted({word for pair in kept for word in pair[:2]})))
+    return kept, config.with_settings(words=" ".join(sorted({word for pair in kept for word in pair[:2]})))

@@ -52,7 +52,7 @@ class Sweep:
     seeds: int
 
     @classmethod
-    def of(
+    def checked(
         cls,
         learner: Learner,
         source: Source,
@@ -83,9 +83,9 @@ class Sweep:
     def cells(self) -> list[Cell]:
         cells = []
         for values in product(*(values for _, values in self.axes)):
-            config = self.learner.config.of(dict(self.settings) | dict(zip(self.names, values, strict=True)))
+            config = self.learner.config.from_settings(dict(self.settings) | dict(zip(self.names, values, strict=True)))
             first = int(config.values()["seed"])
-            cells += [Cell(self.learner.name, config.but(seed=first + seed)) for seed in range(self.seeds)]
+            cells += [Cell(self.learner.name, config.with_settings(seed=first + seed)) for seed in range(self.seeds)]
         return cells
 
     def run(self, report: Report, folder: Path, scheduler: str | None = None) -> Stream[Batch]:
@@ -159,7 +159,7 @@ def read_spec(path: Path, note: Callable[[str], None]) -> Sweep:
         raise InputError(f"{path.name}: set learner to one of {', '.join(LEARNERS)}.")
     files = [spec["data"]] if isinstance(spec.get("data"), str) else [str(file) for file in spec.get("data", [])]
     source = from_disk(spec["learner"], files, spec.get("options", {}), note, path.parent)
-    return Sweep.of(
+    return Sweep.checked(
         LEARNERS[spec["learner"]],
         source,
         spec.get("settings", {}),

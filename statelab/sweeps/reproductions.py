@@ -59,7 +59,7 @@ class Reproduction:
     differences: str
 
     def seeded(self, seed: int) -> "Reproduction":
-        return replace(self, cells=[cell._replace(config=cell.config.but(seed=seed)) for cell in self.cells])
+        return replace(self, cells=[cell._replace(config=cell.config.with_settings(seed=seed)) for cell in self.cells])
 
     def table(self, outcomes: Sequence[Outcome | None]) -> list[Line]:
         return [
@@ -206,7 +206,9 @@ def _figure(name: str, full: bool) -> Reproduction:
 
 def _classifier(data: str, full: bool, **settings: Any) -> Cell:
     size = {"epochs": 25} if full else {"epochs": 3, "clauses": 100}
-    return Cell("classifier", ClassifierConfig.of(settings | size | {"ngrams": 2 if data == "imdb" else 1}), data)
+    return Cell(
+        "classifier", ClassifierConfig.from_settings(settings | size | {"ngrams": 2 if data == "imdb" else 1}), data
+    )
 
 
 def _percent(outcome: Outcome) -> float | None:

@@ -212,7 +212,7 @@ class Page:
                 values.get(kind.PRESET, declared[kind.PRESET].default),
                 after=lambda _: self.form.set(**filled),
             )
-        base = kind.of(values).values()
+        base = kind.from_settings(values).values()
 
         def group(names: Sequence[str]) -> None:
             for wide, row in groupby(names, lambda name: name in widgets or declared[name].kind in (str, bool)):
@@ -234,7 +234,7 @@ class Page:
             with st.container() if self.hidden.issuperset(advanced) else st.expander("Advanced"):
                 group(sorted(advanced, key=lambda name: declared[name].kind in (str, bool)))
         try:
-            return kind.of(values)
+            return kind.from_settings(values)
         except InputError as problem:
             self.complain(problem)
             return None

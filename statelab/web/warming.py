@@ -10,7 +10,7 @@ from statelab.sources import REVIEWS, TASK_NAMES, builtin_corpus
 
 def _first_frames() -> None:
     fsm, words = LEARNERS["fsm"], LEARNERS["autoencoder"]
-    next(snapshots(fsm.train(TASK_NAMES["task:0"].traces, fsm.config.of({"recipe": "post", "restarts": 1}))))
+    next(snapshots(fsm.train(TASK_NAMES["task:0"].traces, fsm.config.from_settings({"recipe": "post", "restarts": 1}))))
     next(snapshots(words.train(builtin_corpus(REVIEWS).data, words.config())))
 
 

@@ -10,7 +10,12 @@ def test_a_preset_fills_only_what_was_not_given():
     config = ClassifierConfig(preset="accurate", T="77")
     assert (config.T, config.clauses) == (77, 400)
     assert config.changed() == {"preset": "accurate", "T": 77}
-    assert ClassifierConfig.of(config.changed()) == config
+    assert ClassifierConfig.from_settings(config.changed()) == config
+
+
+def test_changing_the_preset_brings_its_values_and_keeps_what_was_given():
+    assert ClassifierConfig(T=77).with_settings(preset="accurate") == ClassifierConfig(preset="accurate", T=77)
+    assert FsmConfig().with_settings(recipe="post") == FsmConfig(recipe="post")
 
 
 @pytest.mark.parametrize("value", ["x", "nan", "inf", "1.5", 0, 10**400, True, None, [1]])
@@ -21,7 +26,7 @@ def test_a_bad_value_is_refused_with_the_range(value):
 
 def test_an_unknown_setting_is_refused_with_the_known_ones():
     with pytest.raises(InputError, match=r"no setting 'stats'.*states"):
-        FsmConfig.of({"stats": 3})
+        FsmConfig.from_settings({"stats": 3})
 
 
 def test_thread_map_keeps_order_and_may_nest():

@@ -31,7 +31,7 @@ def check(*panels):
 
 
 def ends(name, data, **settings):
-    run = list(snapshots(LEARNERS[name].train(data, LEARNERS[name].config.of(settings))))
+    run = list(snapshots(LEARNERS[name].train(data, LEARNERS[name].config.from_settings(settings))))
     return run[0], run[-1]
 
 
@@ -85,7 +85,7 @@ def test_tsetlin_panels(corpus, name, settings):
 
 
 def test_batch_and_vector_panels(corpus, tmp_path):
-    sweep = Sweep.of(
+    sweep = Sweep.checked(
         LEARNERS["autoencoder"], ready(Origin(), corpus), {"rounds": 50}, {"word": ["cow", HOSTILE], "s": [1, 2]}, 2
     )
     run = list(snapshots(sweep.run(print, tmp_path)))

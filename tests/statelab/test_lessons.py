@@ -16,18 +16,18 @@ STEPS = {f"{name}-{at}": step for name, lesson in LESSONS.items() for at, step i
 
 def summary(page, settings):
     if page == "microscope":
-        return deque(moments(MicroscopeConfig.of(settings)), maxlen=1)[0].summary()
+        return deque(moments(MicroscopeConfig.from_settings(settings)), maxlen=1)[0].summary()
     learner = LEARNERS[{"words": "autoencoder", "classifier": "classifier"}.get(page, "fsm")]
     values = {name: value for name, value in settings.items() if name in learner.config.settings()}
     if learner.name != "fsm":
-        return last(learner.train(builtin_corpus(REVIEWS).load(print), learner.config.of(values))).summary()
+        return last(learner.train(builtin_corpus(REVIEWS).load(print), learner.config.from_settings(values))).summary()
     traces = (
         typed_source(settings["examples"]).load(print)
         if "examples" in settings
         else TASK_NAMES[settings["data"]].traces
     )
     defaults = {} if values.get("recipe") == "auto" else {"recipe": "post", "restarts": 1}
-    return last(learner.train(traces, learner.config.of(defaults | values))).summary()
+    return last(learner.train(traces, learner.config.from_settings(defaults | values))).summary()
 
 
 def test_all_six_lessons_load():

@@ -32,7 +32,7 @@ def frames(count):
 )
 def test_a_run_that_is_paused_stepped_rewound_and_resumed_equals_an_uninterrupted_one(corpus, name, settings):
     learner, data = LEARNERS[name], TASKS[0].traces if name == "fsm" else corpus
-    config = learner.config.of(settings)
+    config = learner.config.from_settings(settings)
     run = Run(lambda _: learner.train(data, config), rate=50)
     while not (run.shown and run.shown.step):
         run.work()

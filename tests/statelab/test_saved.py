@@ -33,7 +33,7 @@ def through_a_file(name, snapshot):
 @pytest.mark.parametrize(("name", "settings"), RUNS, ids=str)
 def test_save_load_and_continue_equals_an_uninterrupted_run_at_any_thread_count(corpus, name, settings):
     learner, data = LEARNERS[name], TASKS[9].traces if name == "fsm" else corpus
-    config = learner.config.of(settings)
+    config = learner.config.from_settings(settings)
     whole = list(snapshots(learner.train(data, config, threads=3)))
     assert [snapshot.done for snapshot in whole] == [False] * (len(whole) - 1) + [True]
     assert_same(last(learner.train(data, config, threads=1)), whole[-1])

@@ -78,7 +78,10 @@ def test_new_strings_and_continuous_settings_do_not_recompile():
     compilations.clear()
     last(train(parse_traces("abba" * 10 + "\n" + "xyyx" * 10 + "\nb\ny"), config))
     last(
-        train(TASKS[5].traces, config.but(entropy_weight=1, lazy_bias=0, learning_rate=0.1, beta1=0.9, steps=7, seed=3))
+        train(
+            TASKS[5].traces,
+            config.with_settings(entropy_weight=1, lazy_bias=0, learning_rate=0.1, beta1=0.9, steps=7, seed=3),
+        )
     )
     assert compilations == []
 
@@ -96,7 +99,7 @@ def test_each_gallery_machine_is_found_again_by_its_restart_alone():
     gallery = last(train(TASKS[9].traces, config)).tally.smallest
     assert len(gallery) > 1
     for found in gallery[:3]:
-        alone = list(snapshots(train(TASKS[9].traces, config.but(restarts=1, first_restart=found.restart))))
+        alone = list(snapshots(train(TASKS[9].traces, config.with_settings(restarts=1, first_restart=found.restart))))
         assert [snapshot.step for snapshot in alone] == list(range(401))
         assert alone[-1].machine == found.machine
 

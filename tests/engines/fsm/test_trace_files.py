@@ -109,3 +109,16 @@ def test_any_text_is_read_or_refused_plainly(text, name):
         assert read(name, text).symbols <= len(text)
     except InputError as error:
         assert str(error).endswith(".")
+
+
+@pytest.mark.parametrize(
+    ("known", "typed", "expected"),
+    [
+        ("open close\nok error", "close\nerror", (("close",), ("error",))),
+        ("open close\nok error", "reset\nerror", (("reset",), ("error",))),
+        ("open close\n0 1", "close close\n11", (("close", "close"), ("1", "1"))),
+        ("01\n10", "0 1 1\n100", (("0", "1", "1"), ("1", "0", "0"))),
+    ],
+)
+def test_added_examples_are_cut_like_the_known_ones(known, typed, expected):
+    assert parse_traces(typed, beside=parse_traces(known)).pairs == (expected,)

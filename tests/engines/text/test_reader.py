@@ -53,7 +53,7 @@ def tarred(members):
 
 
 def read(name, content, encoding="utf-8", **options):
-    return read_corpus([upload(name, content, encoding)], CorpusOptions.of(options))
+    return read_corpus([upload(name, content, encoding)], CorpusOptions.from_settings(options))
 
 
 def rows_of(reading):

@@ -64,7 +64,7 @@ def fast_epochs(config, dense, labels):
 )
 @pytest.mark.parametrize("features", [9, 700])
 def test_the_classifier_kernel(settings, features):
-    config = ClassifierConfig.of({"clauses": 7, "T": 6, "epochs": 2} | settings)
+    config = ClassifierConfig.from_settings({"clauses": 7, "T": 6, "epochs": 2} | settings)
     dense, labels = problem(features)
     pool = mask_pool(config.s, 2 * half_words(features), config.seed)
     expected = slow_epochs(config, dense, labels, lambda key: spelled_out(key, pool, 7, features, half_words(features)))
@@ -81,7 +81,7 @@ def test_the_classifier_kernel(settings, features):
 
 @pytest.mark.parametrize("settings", [{"s": 1, "T": 5}, {"s": 5, "literal_budget": 3}, {"s": 3, "N": 4}], ids=str)
 def test_the_autoencoder_kernel(corpus, settings):
-    config = AutoencoderConfig.of({"clauses": 6, "window": 3} | settings)
+    config = AutoencoderConfig.from_settings({"clauses": 6, "window": 3} | settings)
     data = words_for(corpus, config)
     dense, target = data.matrix.toarray(), data.index["ship"]
     fast, size = Autoencoder(data, target, config), len(data.words)

@@ -46,7 +46,7 @@ def test_too_large_a_machine_is_refused_before_any_text_is_analysed():
 
 @pytest.mark.parametrize("settings", [{}, {"s": 4, "T": 20}, {"coalesced": True}, {"average": 3}], ids=str)
 def test_an_explanation_adds_up_to_the_decision(corpus, settings):
-    snapshot = last(text_classifier.train(corpus, ClassifierConfig.of(settings)))
+    snapshot = last(text_classifier.train(corpus, ClassifierConfig.from_settings(settings)))
     for text in ("A <b>cow</b> in the BARN, with hay.", "tram ship", "", *corpus.texts[::60]):
         found, matrix = explain(snapshot, text, most_clauses=10_000), transform(tokenise([text]), snapshot.terms)
         votes = sum(voters.votes(matrix) for voters in snapshot.voters)[0]
