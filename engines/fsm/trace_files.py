@@ -15,10 +15,11 @@ from engines.files.delimited import read_delimited
 from engines.files.opening import TABLE_SUFFIXES, FileOptions, open_file
 from engines.files.table import Cell, Number, Table, filled_width, plain_name, to_table
 from engines.files.upload import Upload
-from engines.fsm.traces import Symbols, Trace, Traces, check_pair
+from engines.fsm.traces import Place, Symbols, Trace, Traces, check_pair
 from engines.settings import setting
 
 _INPUT_NAMES, _OUTPUT_NAMES = frozenset({"input", "inputs", "in"}), frozenset({"output", "outputs", "out"})
+_ID_NAMES = frozenset({"id", "session", "session id", "trace", "trace id"})
 _FAMILIAR = _INPUT_NAMES | _OUTPUT_NAMES
 _PREFIX = re.compile(r"\s*(?:(?P<input>(?:training )?in(?:put)?)|(?:expected )?out(?:[po]ut)?)\s*:", re.IGNORECASE)
 
@@ -37,9 +38,10 @@ _Cutter = Callable[[str], Symbols]
 
 
 class _Pair(NamedTuple):
-    place: str
+    where: str
     input: Cell
     output: Cell
+    place: Place
 
 
 def _listed(cell: Cell) -> Cell:
@@ -71,7 +73,9 @@ def _letter_for_letter(texts: Sequence[tuple[str, str]]) -> bool:
 
 def _cut(pairs: Sequence[_Pair], symbols: str) -> list[Trace]:
     """One way of cutting serves all pairs: the one under which most inputs match their outputs."""
-    texts = [(given, expected) for _, given, expected in pairs if isinstance(given, str) and isinstance(expected, str)]
+    texts = [
+        (given, expected) for _, given, expected, _ in pairs if isinstance(given, str) and isinstance(expected, str)
+    ]
     cells = [cell for pair in texts for cell in pair]
     words = [word for cell in cells for word in cell.split()]
     ways: list[tuple[_Cutter, _Cutter]] = [(_words, _words) if symbols == "word" else (tuple, tuple)]
@@ -88,14 +92,14 @@ def _cut(pairs: Sequence[_Pair], symbols: str) -> list[Trace]:
             cut_input(given) if isinstance(given, str) else given,
             cut_output(expected) if isinstance(expected, str) else expected,
         )
-        for _, given, expected in pairs
+        for _, given, expected, _ in pairs
     ]
 
 
 def _traces(pairs: Sequence[_Pair], symbols: str) -> list[Trace]:
     traces = _cut(pairs, symbols)
     for pair, trace in zip(pairs, traces, strict=True):
-        check_pair(*trace, pair.place)
+        check_pair(*trace, pair.where)
     return traces
 
 
@@ -111,7 +115,8 @@ def _from_lines(text: str, name: str, notes: Counter[str]) -> list[_Pair]:
             due = "an output" if waiting else "an input"
             raise InputError(f"{name}, line {at}: {due} should come here. Put each output right under its input.")
         elif waiting:
-            pairs.append(_Pair(f"{name}, lines {waiting[0]} and {at}", _listed(waiting[1]), _listed(content)))
+            where = f"{name}, lines {waiting[0]} and {at}"
+            pairs.append(_Pair(where, _listed(waiting[1]), _listed(content), Place(name, waiting[0])))
             waiting = None
         else:
             waiting = at, content
@@ -138,12 +143,9 @@ def _from_table(table: Table, name: str, exact: bool, notes: Counter[str]) -> li
             raise InputError(f"{place} has more cells than there are columns. Put quotes around cells with commas.")
         if any(isinstance(cell, Number) for cell in cells):
             raise InputError(f"{place} holds a number, which loses leading zeros. Store the traces as text.")
-        pairs.append(
-            _Pair(
-                place,
-                *(cell if exact or not isinstance(cell, str) else _listed(cell.strip()) for cell in cells),
-            )
-        )
+        given, expected = (cell if exact or not isinstance(cell, str) else _listed(cell.strip()) for cell in cells)
+        ids = (str(row.cells[at]).strip() for at in table.named(_ID_NAMES) if at < len(row.cells))
+        pairs.append(_Pair(place, given, expected, Place(name, row.line, next(ids, "") or None)))
     return pairs
 
 
@@ -166,12 +168,14 @@ def parse_traces(text: str, name: str = "Examples", beside: Traces | None = None
     if not text.strip():
         raise InputError(f"{name}: nothing is typed. Type an input on one line and its output on the next.")
     pairs = _from_lines(text, name, Counter())
-    return Traces(tuple(_traces([_in_alphabets(pair, beside) for pair in pairs] if beside else pairs, "auto")))
+    traces = _traces([_in_alphabets(pair, beside) for pair in pairs] if beside else pairs, "auto")
+    return Traces(tuple(traces), tuple(pair.place for pair in pairs))
 
 
 def read_traces(uploads: Sequence[Upload], options: TraceOptions | None = None) -> tuple[Traces, Counter[str]]:
     """The traces of one or more files, and notes on the rows that were skipped."""
     options, traces, notes = options or TraceOptions(), [], Counter[str]()
+    places: list[Place] = []
     for upload in unpack(uploads):
         if len(upload.data) > limits.TRACE_FILE_BYTES:
             raise InputError(
@@ -190,7 +194,8 @@ def read_traces(uploads: Sequence[Upload], options: TraceOptions | None = None) 
         else:
             pairs = _from_lines(opened.text, upload.name, notes)
         traces += _traces(pairs, "character" if exact and options.symbols == "auto" else options.symbols)
-    return Traces(tuple(traces)), +notes
+        places += [pair.place for pair in pairs]
+    return Traces(tuple(traces), tuple(places)), +notes
 
 
 def parse_symbols(text: str, alphabet: Symbols) -> Symbols:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from engines.errors import InputError
 from engines.fsm.trace_files import as_json_lines, as_text, parse_symbols, parse_traces, read_traces
-from engines.fsm.traces import Trace, Traces
+from engines.fsm.traces import Place, Trace, Traces
 from tests.support import upload
 
 CLEAN = parse_traces("00101\n01100\n011\n110")
@@ -122,3 +122,15 @@ def test_any_text_is_read_or_refused_plainly(text, name):
 )
 def test_added_examples_are_cut_like_the_known_ones(known, typed, expected):
     assert parse_traces(typed, beside=parse_traces(known)).pairs == (expected,)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "places"),
+    [
+        ("t.csv", "id,input,output\n7,01,10\n\nx9,1,0\n", [(2, "7"), (4, "x9")]),
+        ("t.jsonl", '{"input": "0", "output": "1"}\n{"input": "1", "output": "1"}', [(1, None), (2, None)]),
+        ("t.txt", "01\n10\n\n1\n0", [(1, None), (4, None)]),
+    ],
+)
+def test_each_trace_knows_where_it_stands(name, content, places):
+    assert read(name, content).places == tuple(Place(name, *place) for place in places)
