@@ -30,7 +30,7 @@ def compare(name: str, corpus: Corpus, data: Path, python: str) -> None:
         Path(folder, "sentences.txt").write_text(" ".join(spelled), encoding="utf-8")
         Path(folder, "vectors.txt").write_text("".join(vectors.word2vec_lines()), encoding="utf-8")
         answer = ask_peer(python, "word2vec", folder=folder, words=words)
-    assert tuple(answer["loaded"]) == vectors.unit.shape, "gensim must load our export"
+    assert tuple(answer["loaded"]) == vectors.matrix.shape, "gensim must load our export"
     theirs = {
         word: vector / np.linalg.norm(vector) for word, vector in zip(words, np.array(answer["vectors"]), strict=True)
     }

@@ -21,7 +21,8 @@ if source and config:
     words = found.words if found else ()
     with page.viewing():
         word = page.pick("word", "Word", words, "horror")
-        other = page.pick("other", "Compared with", words, found.neighbours(word, 1)[0][0] if found else "")
+        nearest = found.neighbours(word, 1) if found else []
+        other = page.pick("other", "Compared with", words, nearest[0][0] if nearest else word)
     if not found:
         st.caption("The map and the neighbours appear once every word has its vector.")
     else:

@@ -1,61 +1,101 @@
 """A corpus as the word autoencoder sees it: which of the commonest words each unit holds."""
 
-import difflib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from jaxtyping import Int
 from scipy import sparse
 
 from engines.errors import InputError
 from engines.text.corpus import Corpus
 from engines.text.tokens import presence
 from engines.text.words import STOP_WORDS, normal
+from engines.wording import quoted, with_near_matches
 
 
 @dataclass(frozen=True, eq=False)
 class WordMatrix:
-    words: tuple[str, ...]  # most frequent first
+    """`matrix[u, w]` says whether unit u holds `words[w]`."""
+
+    words: tuple[str, ...]  # the vocabulary, most frequent first
     matrix: sparse.csr_array
+    unit: str  # "sentence" or "document"
+    rarer_words: tuple[str, ...]  # the words that a larger vocabulary would add, in that order
+    stop_words: frozenset[str]  # those of the corpus that were left out
 
     @cached_property
     def index(self) -> dict[str, int]:
-        return {word: number for number, word in enumerate(self.words)}
+        """Each word's column."""
+        return {word: column for column, word in enumerate(self.words)}
 
     @cached_property
     def _by_word(self) -> sparse.csc_array:
         return self.matrix.tocsc()
 
-    def units_with(self, number: int) -> np.ndarray:
-        columns = self._by_word
-        return columns.indices[columns.indptr[number] : columns.indptr[number + 1]]
+    @cached_property
+    def unit_share(self) -> np.ndarray:
+        """For each word, the share of the units that hold it: 0.01 for a word in one sentence of a hundred."""
+        return np.diff(self._by_word.indptr) / self.matrix.shape[0]
 
-    def find(self, typed: str, place: str = "Target word") -> int:
-        word = normal(typed.strip())
-        if word in self.index:
-            return self.index[word]
-        if not word or len(word.split()) > 1:
-            raise InputError(f"{place}: type one word, such as {self.words[0]!r}.")
-        if word in STOP_WORDS:
-            raise InputError(
-                f"{place}: {word!r} is not in the vocabulary, which leaves out English stop words. "
-                "Pick another word, or turn on 'Keep stop words'."
+    def units_with(self, column: int) -> Int[np.ndarray, " unit"]:
+        """The rows that hold `words[column]`, in order."""
+        begin, end = self._by_word.indptr[column : column + 2]
+        return self._by_word.indices[begin:end]
+
+    def find(self, typed: str) -> int:
+        """The column of one target word, however it is capitalised: `find(" Ship")` is `index["ship"]`."""
+        if len(typed.split()) != 1:
+            raise InputError(f"Target word: type one word, such as {self.words[0]!r}.")
+        return self.find_all(typed.split(), "Target word")[0]
+
+    def find_all(self, typed: Iterable[str], setting: str) -> list[int]:
+        """The columns of the words to learn, each once. One error, headed by `setting`, names all that cannot be."""
+        words = list(dict.fromkeys(map(normal, typed)))
+        if problems := self._problems_with(words):
+            raise InputError(f"{setting}: {' '.join(problems)}")
+        return [self.index[word] for word in words]
+
+    def _problems_with(self, words: list[str]) -> list[str]:
+        """One sentence for each reason why some of `words` cannot be learned, with the remedy that fits it."""
+        unknown = [word for word in words if word not in self.index]
+        size_needed = {word: size for size, word in enumerate(self.rarer_words, start=len(self.words) + 1)}
+        problems = []
+        if absent := [word for word in unknown if word not in size_needed and word not in self.stop_words]:
+            problems.append(
+                f"The corpus does not contain {with_near_matches(absent, self.words)}. "
+                f"Use words that it has, such as {self.words[0]!r}."
             )
-        similar = difflib.get_close_matches(word, self.words[:20_000]) or self.words[:3]
-        raise InputError(
-            f"{place}: {word!r} is not in the vocabulary, the {len(self.words):,} most frequent words. "
-            f"Raise the vocabulary size, or try {', '.join(similar)}."
-        )
+        if rare := [word for word in unknown if word in size_needed]:
+            problems.append(
+                f"The vocabulary of the {len(self.words):,} most frequent words does not reach "
+                f"{with_near_matches(rare, self.words)}. Raise it to {max(size_needed[word] for word in rare):,}."
+            )
+        if stopped := [word for word in unknown if word in self.stop_words]:
+            problems.append(f"English stop words are left out, {quoted(stopped)} too. Turn on 'Keep stop words'.")
+        if everywhere := [word for word in words if word in self.index and self.unit_share[self.index[word]] == 1]:
+            problems.append(
+                f"Every {self.unit} holds {quoted(everywhere)}, which leaves nothing to compare with. "
+                "Use words that some of them lack."
+            )
+        return problems
 
 
-def word_matrix(corpus: Corpus, size: int, sentences: bool, keep_stop_words: bool) -> WordMatrix:
+def word_matrix(corpus: Corpus, size: int, unit: str, keep_stop_words: bool) -> WordMatrix:
+    """The `size` most frequent words, in each "sentence" or "document" that holds any of them.
+
+    By sentence, "Cats purr. Cats sleep." gives the words (cats, purr, sleep) and the rows [1 1 0] and [1 0 1].
+    """
+
     def build() -> WordMatrix:
         tokens = corpus.tokens
+        stop_words = frozenset() if keep_stop_words else STOP_WORDS.intersection(tokens.words)
         counts = np.bincount(tokens.ids, minlength=len(tokens.words))
-        counts[0] = 0
-        if not keep_stop_words:
-            counts[[number for number, word in enumerate(tokens.words) if word in STOP_WORDS]] = 0
-        chosen = np.argsort(-counts, kind="stable")[: min(size, np.count_nonzero(counts))]
+        counts[0] = 0  # the end of a sentence
+        counts[[word in stop_words for word in tokens.words]] = 0
+        by_frequency = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+        chosen = by_frequency[:size]
         if len(chosen) < 2:
             raise InputError(
                 "The vocabulary is empty: the corpus has fewer than two different words, stop words aside. "
@@ -63,8 +103,10 @@ def word_matrix(corpus: Corpus, size: int, sentences: bool, keep_stop_words: boo
             )
         columns = np.full(len(counts), -1, np.int32)
         columns[chosen] = np.arange(len(chosen))
-        starts = tokens.sentence_starts if sentences else tokens.starts
+        starts = tokens.sentence_starts if unit == "sentence" else tokens.starts
         matrix = presence(columns[tokens.ids], starts, len(chosen))
-        return WordMatrix(tuple(tokens.words[number] for number in chosen), matrix[np.diff(matrix.indptr) > 0])
+        holds_a_word = np.diff(matrix.indptr) > 0
+        words = tuple(tokens.words[number] for number in by_frequency.tolist())
+        return WordMatrix(words[:size], matrix[holds_a_word], unit, words[size:], stop_words)
 
-    return corpus.derived(("words", size, sentences, keep_stop_words), build)
+    return corpus.derived(("words", size, unit, keep_stop_words), build)

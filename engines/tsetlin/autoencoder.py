@@ -24,7 +24,7 @@ _VALIDATION_EXAMPLES = 500  # of each label
 def words_for(corpus: Corpus, config: EmbeddingConfig) -> WordMatrix:
     features = min(config.vocabulary, sum(map(len, corpus.texts)))
     limits.check_memory(4 * state_bytes(config.clauses, features, config.N), "the clauses or the vocabulary")
-    return word_matrix(corpus, config.vocabulary, config.unit == "sentence", config.keep_stop_words)
+    return word_matrix(corpus, config.vocabulary, config.unit, config.keep_stop_words)
 
 
 class Autoencoder:
@@ -41,11 +41,6 @@ class Autoencoder:
         holds = np.zeros(data.matrix.shape[0], bool)
         holds[data.units_with(target)] = True
         self.having, self.lacking = np.flatnonzero(holds), np.flatnonzero(~holds)
-        if not len(self.lacking):
-            raise InputError(
-                f"Target word: {data.words[target]!r} is in every {config.unit}, so there is nothing to tell it "
-                "from. Pick a word that some of them lack."
-            )
         usable = np.tile(np.arange(len(data.words)) != target, (2, 1))
         if resume:
             self.bank = make_bank(resume.states[0], resume.weights[0], resume.events[0], usable, config.N)

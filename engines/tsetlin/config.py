@@ -167,4 +167,4 @@ class VectorsConfig(EmbeddingConfig):
     window: int = inherited(EmbeddingConfig, "window", 12)
     vocabulary: int = inherited(EmbeddingConfig, "vocabulary", 10_000)
     words: str = setting("", "Words", "The words to embed, separated by spaces. Empty takes the most frequent.")
-    most_frequent: int = setting(200, "Most frequent", "How many words to embed when none are listed.", 3, 5000)
+    most_frequent: int = setting(200, "Most frequent", "How many words to embed when none are listed.", 1, 5000)

@@ -3,17 +3,17 @@
 from engines.tsetlin.vectors import Vectors
 from statelab.figures.clauses import word_bars
 from statelab.figures.palette import ACCENT, MUTED, WRONG, faded
-from statelab.figures.panel import Panel, axis, label, plot
+from statelab.figures.panel import Panel, axis, label, message, plot
 
 _NAMED = 50
+_ROOM_FOR_NAMES = (10, 20)  # across and down
 
 
 def word_map(vectors: Vectors, word: str) -> Panel:
     """Names go to the chosen word, then its neighbours, then others, wherever they do not collide."""
     near = [other for other, _ in vectors.neighbours(word)]
-    cells = (
-        (vectors.plane - vectors.plane.min(axis=0)) / (vectors.plane.max(axis=0) - vectors.plane.min(axis=0) + 1e-9)
-    ) * (10, 20)
+    from_corner = vectors.plane - vectors.plane.min(axis=0)
+    cells = from_corner / (from_corner.max(axis=0) + 1e-9) * _ROOM_FOR_NAMES
     named: list[int] = []
     for at in [*map(vectors.words.index, (word, *near)), *range(len(vectors.words))]:
         if len(named) < _NAMED and all((abs(cells[at] - cells[other]) > 1).any() for other in named):
@@ -55,13 +55,12 @@ def word_map(vectors: Vectors, word: str) -> Panel:
 
 
 def neighbours(vectors: Vectors, word: str) -> Panel:
+    if len(vectors.words) == 1:
+        return message("One word has no neighbours. Add more under Words.")
     return word_bars("Nearest neighbours", vectors.neighbours(word), "cosine")
 
 
 def shared(vectors: Vectors, first: str, second: str) -> Panel:
-    cosine = float(vectors.of(first) @ vectors.of(second))
-    return word_bars(
-        f"Shared context; cosine {cosine:.2f}",
-        vectors.shared_context(first, second, 10),
-        "share of the cosine",
-    )
+    """Compared with itself, a word shows its own strongest context."""
+    title = "Strongest context" if first == second else f"Shared context; cosine {vectors.cosine(first, second):.2f}"
+    return word_bars(title, vectors.shared_context(first, second, 10), "share of the cosine")

@@ -12,7 +12,8 @@ from engines.text.vocabulary import WordMatrix
 from engines.text.word_pairs import Pair
 from engines.tsetlin.autoencoder import words_for
 from engines.tsetlin.config import VectorsConfig
-from engines.tsetlin.vectors import Vectors, comparable, embed_word, targets_for
+from engines.tsetlin.vectors import Vectors, embed_word, words_to_embed
+from engines.wording import counted
 from statelab.sources import Source
 from statelab.sweeps.backends import run_all
 
@@ -29,15 +30,17 @@ def _one(shared: tuple[WordMatrix, VectorsConfig], target: int) -> Stream[np.nda
 def embed(corpus: Corpus, config: VectorsConfig, scheduler: str | None = None) -> Stream[Embedded]:
     yield Progress("Counting words")
     data = words_for(corpus, config)
-    targets = targets_for(data, config)
-    raw, done = np.zeros((len(targets), len(data.words)), np.float32), 0
+    targets = words_to_embed(data, config)
+    matrix = np.zeros((len(targets), len(data.words)), np.float32)
+    done = 0
     for item in run_all(_one, (data, config), dict(enumerate(targets)), scheduler):
         if not isinstance(item, Progress):
-            raw[item[0]], done = item[1], done + 1
+            row, vector = item
+            matrix[row] = vector
+            done += 1
         yield Progress(f"{done} of {len(targets)} words", done / len(targets))
-    yield Progress("Removing what all words share", 1)
-    vectors = Vectors(tuple(data.words[target] for target in targets), data.words, comparable(raw))
-    yield Embedded(step=done, fraction=1, caption=f"{done} words embedded", vectors=vectors)
+    vectors = Vectors(tuple(data.words[target] for target in targets), data.words, matrix)
+    yield Embedded(step=done, fraction=1, caption=f"{counted(done, 'word')} embedded", vectors=vectors)
 
 
 def embed_source(source: Source, config: VectorsConfig, report: Report) -> Stream[Embedded]:

@@ -16,7 +16,7 @@ def test_upload_train_a_word_and_see_the_distribution_change(visit, corpus):
     choose(page, "Corpus", "Upload a corpus")
     drop(page, "topics.csv", as_csv(corpus).encode())
     expect(page.get_by_text("300 documents.")).to_be_visible()
-    expect(page.get_by_role("alert")).to_contain_text("'horror' is not in the vocabulary")
+    expect(page.get_by_role("alert")).to_contain_text("does not contain 'horror'")
     enter(page, "Target word", "ship")
     press(page, "Reset")
     expect(page.locator(TRANSPORT)).to_contain_text("round 0 of")
@@ -92,3 +92,9 @@ def test_word_vectors(visit):
     with page.expect_download() as download:
         press(page, "Download for gensim")
     assert download.value.path().read_text().startswith("6 10000\nhorror ")
+
+
+def test_one_word_has_a_vector_too(visit):
+    finish(page := visit("vectors?words=horror&rounds=1000"))
+    expect(panel(page, "neighbours")).to_contain_text("One word has no neighbours")
+    expect(panel(page, "shared").locator(".ytick").first).to_have_text("horror")

@@ -106,7 +106,7 @@ def test_reproduce_shows_published_beside_ours(cli):
         ("fsm learn task:0 topics.csv", "cannot be combined"),
         ("tm train topics.csv builtin:reviews", "cannot be combined"),
         ("tm embed topics.csv", "--word"),
-        ("tm embed topics.csv --word zebra", "not in the vocabulary"),
+        ("tm embed topics.csv --word zebra", "does not contain 'zebra'"),
         ("tm train topics.csv --out nowhere/m", "Cannot write"),
         ("tm train topics.csv --out topics.csv", "overwrite the input"),
         ("tm train topics.csv --label-column mood", "no single column 'mood'"),

@@ -92,8 +92,10 @@ def test_batch_and_vector_panels(corpus, tmp_path):
     for batch in (run[0], run[-1]):
         check(batches.heatmap(sweep, batch, "state_original"), batches.curves(sweep, batch, "state_original"))
         check(batches.verdict(sweep, batch), batches.sweep_multiples(sweep, batch))
-    found = last(embed(corpus, VectorsConfig(words="cow hay ship", rounds=50))).vectors
-    check(vectors.word_map(found, "cow"), vectors.neighbours(found, "cow"), vectors.shared(found, "cow", "hay"))
+    for words in ("cow", "cow hay", "cow hay ship"):
+        found = last(embed(corpus, VectorsConfig(words=words, rounds=50))).vectors
+        check(vectors.word_map(found, "cow"), vectors.neighbours(found, "cow"))
+        check(vectors.shared(found, "cow", found.words[-1]))
 
 
 def test_microscope_tokens_move_only_in_the_last_phase():

@@ -65,13 +65,13 @@ def test_a_cluster_gives_the_same_cells_though_a_worker_dies(spec, tmp_path, cor
             if batch.step == 2:
                 os.kill(workers[0], getattr(signal, "SIGKILL", signal.SIGTERM))
     assert batch.outcomes == last(sweep.run(print, local)).outcomes
-    np.testing.assert_array_equal(vectors.unit, last(embed(corpus, config)).vectors.unit)
+    np.testing.assert_array_equal(vectors.matrix, last(embed(corpus, config)).vectors.matrix)
 
 
 def test_a_failed_cell_gives_its_reason_and_the_rest_go_on(cli, spec):
     spec.write_text('learner = "autoencoder"\ndata = "topics.csv"\n[vary]\nword = ["=zebra", "cow"]')
     found = cli("sweep", spec, "--out", spec.parent, "--json")
-    assert "not in the vocabulary" in found["cells"][0]["error"]
+    assert "does not contain '=zebra'" in found["cells"][0]["error"]
     assert found["best"] == {"word": "cow"}
     assert spec.with_name("results.csv").read_text().splitlines()[1].startswith("'=zebra,")
 

@@ -81,7 +81,7 @@ def test_changing_s_or_t_does_not_vectorise_again(monkeypatch):
 
 def test_units_are_sentences_or_documents():
     corpus = Corpus(("Cats purr. Dogs bark!", "Fish swim"))
-    assert [word_matrix(corpus, 99, sentences, False).matrix.shape for sentences in (True, False)] == [(3, 6), (2, 6)]
+    assert [word_matrix(corpus, 99, unit, False).matrix.shape for unit in ("sentence", "document")] == [(3, 6), (2, 6)]
 
 
 @pytest.mark.parametrize(

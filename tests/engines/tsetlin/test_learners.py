@@ -10,12 +10,11 @@ from engines.text.tokens import tokenise
 from engines.tsetlin import autoencoder, text_classifier
 from engines.tsetlin.bank import half_words, make_bank, pack
 from engines.tsetlin.chance import draw, mask_pool
-from engines.tsetlin.config import AutoencoderConfig, ClassifierConfig, VectorsConfig
+from engines.tsetlin.config import AutoencoderConfig, ClassifierConfig
 from engines.tsetlin.explain import explain, planted_found, read_clause
 from engines.tsetlin.kernels import learn
 from engines.tsetlin.microscope import MicroscopeConfig, examples, moments
 from engines.tsetlin.rules import Rules
-from statelab.sweeps.embedding import embed
 from tests.support import TOPICS, topical_corpus
 
 
@@ -27,10 +26,10 @@ def test_a_words_context_is_its_topic(corpus):
 @pytest.mark.parametrize(
     ("word", "cause"),
     [
-        ("shop", "not in the vocabulary.*ship"),
+        ("shop", r"does not contain 'shop' \(near: ship\)"),
         ("", "type one word"),
         ("the", "stop words"),
-        ("cat", "in every sentence"),
+        ("cat", "Every sentence holds 'cat'"),
     ],
 )
 def test_a_word_that_cannot_be_learned(word, cause):
@@ -72,15 +71,6 @@ def test_a_long_clause_reads_as_its_strongest_few_and_a_count():
 def test_planted_features_are_found():
     snapshot = last(text_classifier.train(artificial(ArtificialConfig(examples=2000, planted=5)), ClassifierConfig()))
     assert planted_found(snapshot, 5) == 10
-
-
-def test_vectors_put_a_topics_words_together(corpus):
-    vectors = last(embed(corpus, VectorsConfig(most_frequent=40, window=2, rounds=600))).vectors
-    assert {word for word, _ in vectors.neighbours("cow", 3)} <= set(TOPICS["farm"])
-    assert len({word for word, _ in vectors.shared_context("cow", "barn", 4)} & set(TOPICS["farm"])) >= 3
-    header, first, *_ = vectors.word2vec_lines()
-    assert header == f"40 {len(vectors.terms)}\n"
-    np.testing.assert_allclose(np.array(first.split()[1:], float), vectors.of(first.split()[0]), atol=1e-4)
 
 
 def test_the_microscope_shows_what_the_kernel_does():
