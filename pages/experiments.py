@@ -7,7 +7,7 @@ from statelab.figures import machines
 from statelab.figures.reproductions import comparison, restart_shares
 from statelab.learners import LEARNERS
 from statelab.sweeps import reproductions
-from statelab.sweeps.reproduce import run_reproduction
+from statelab.sweeps.reproduce import Reproduction
 from statelab.web.gallery import gallery
 from statelab.web.live import follow, train
 from statelab.web.opening import open_run
@@ -36,11 +36,12 @@ else:
     with st.sidebar:
         restarts = page.field("restarts", RESTARTS)
         seed = page.field("seed", FsmConfig.settings()["seed"])
-    plan = (reproductions.tasks if kind == "tasks" else reproductions.robustness)(restarts).seeded(seed)
-    batch = follow(page, (restarts, seed), partial(run_reproduction, plan, False, {}), name=kind)
+    experiment = reproductions.tasks(restarts) if kind == "tasks" else reproductions.robustness(restarts)
+    plan = Reproduction(experiment, range(seed, seed + 1))
+    batch = follow(page, (restarts, seed), plan.run, name=kind)
     left, right = st.columns([3, 4])
     with left:
         batch.panel("shares", partial(restart_shares, plan), 480)
-        st.caption(plan.differences)
+        st.caption(experiment.differences)
     with right:
         batch.panel("comparison", partial(comparison, plan))

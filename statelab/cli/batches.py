@@ -1,17 +1,18 @@
 """`statelab sweep` and `statelab reproduce`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from engines.errors import InputError
+from engines.text.reader import CorpusOptions
 from statelab import storage
-from statelab.cli.common import Json, Scheduler, follow, note, print_json, print_table, say
+from statelab.cli.common import Json, Scheduler, follow, note, print_json, print_table, say, with_flags
 from statelab.sources import Source, from_disk
 from statelab.sweeps.grid import read_spec
-from statelab.sweeps.reproduce import run_reproduction
-from statelab.sweeps.reproductions import TITLES, reproduction
+from statelab.sweeps.reproduce import SEEDS, Reproduction
+from statelab.sweeps.reproductions import TITLES, experiment
 
 app = typer.Typer()
 
@@ -41,15 +42,17 @@ def sweep(
     say(f"\nBest on validation data: {choice}." if best else "\nNo cell has a validation score, so none is named best.")
 
 
-def _split_in(folder: Path) -> Source:
+def _split_in(folder: Path, options: dict[str, Any]) -> Source:
     train, test = (sorted(folder.glob(f"{part}.*")) for part in ("train", "test"))
     if len(train) != 1 or len(test) != 1:
         raise InputError(f"{folder} must hold one train.* and one test.* file. Check the folder.")
-    return from_disk("classifier", [str(train[0])], {"test": str(test[0])}, note)
+    return from_disk("classifier", [str(train[0])], options | {"test": str(test[0])}, note)
 
 
 @app.command()
+@with_flags(options=CorpusOptions)
 def reproduce(
+    options: dict[str, Any],
     name: Annotated[str, typer.Argument(help=f"One of: {', '.join(TITLES)}.")],
     full: Annotated[
         bool, typer.Option("--full/--quick", help="The published size, or one that takes seconds.")
@@ -61,37 +64,33 @@ def reproduce(
         Path | None, typer.Option(help="A folder with train.* and test.*, in place of the download.")
     ] = None,
     newsgroups: Annotated[Path | None, typer.Option(help="The same for 20 Newsgroups.")] = None,
-    seed: Annotated[int, typer.Option(help="The seed of every run.")] = 0,
+    seed: Annotated[int, typer.Option(help="The first seed.")] = 0,
+    seeds: Annotated[int | None, typer.Option(help=f"{SEEDS.help} [default 10 for the figures, else 3]")] = None,
     scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:
     """Rerun a published experiment, and show its figures beside ours."""
-    plan = reproduction(name, full).seeded(seed)
-    supplied = {key: _split_in(folder) for key, folder in (("imdb", imdb), ("newsgroups", newsgroups)) if folder}
+    chosen = experiment(name, full)
+    folders = {"imdb": imdb, "newsgroups": newsgroups}
+    supplied = {key: _split_in(folder, options) for key, folder in folders.items() if folder}
     if corpus:
-        supplied["corpus"] = from_disk("autoencoder", corpus, {}, note)
-    outcomes = follow(lambda report: run_reproduction(plan, full, supplied, report, scheduler)).outcomes
+        supplied["corpus"] = from_disk("autoencoder", corpus, options, note)
+    count = chosen.seeds if seeds is None else int(SEEDS.check(seeds))
+    plan = Reproduction(chosen, range(seed, seed + count), full, supplied)
+    outcomes = follow(lambda report: plan.run(report, scheduler)).outcomes
     if failed := [outcome.error for outcome in outcomes if outcome.error]:
         raise InputError(failed[0])
-    lines, claims = plan.table(outcomes), plan.verdicts(outcomes)
-    data = [f"Supplied as {key}: {source.origin.label}." for key, source in supplied.items()]
+    verdicts = plan.verdicts(outcomes)
     if as_json:
-        rows, verdicts = ([item._asdict() for item in items] for items in (lines, claims))
         print_json(
             {
                 "name": name,
-                "rows": rows,
-                "claims": verdicts,
-                "differences": " ".join([plan.differences, *data]),
+                "rows": [row._asdict() for row in plan.rows(outcomes)],
+                "claims": [verdict._asdict() | {"held": verdict.held} for verdict in verdicts],
+                "differences": chosen.differences,
             }
         )
         return
     say(TITLES[name], "")
-    print_table(("Case", "Measure", "Published", "Ours"), lines)
-    say(
-        "",
-        *(f"{'Holds' if held else 'Does not hold'}: {claim}" for claim, held in claims),
-        "",
-        plan.differences,
-        *data,
-    )
+    print_table(*plan.table(outcomes))
+    say("", *(f"{verdict.finding}: {verdict.claim} {verdict.evidence}" for verdict in verdicts), "", chosen.differences)

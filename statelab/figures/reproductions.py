@@ -1,31 +1,37 @@
 """Published figures beside ours."""
 
+from statelab.figures.batches import multiples
 from statelab.figures.palette import MUTED, state_colour
-from statelab.figures.panel import Panel, axis, notice, plot, table, tag, text_panel
+from statelab.figures.panel import Html, Panel, axis, notice, plot, table, tag, text_panel
 from statelab.sweeps.cells import Batch
-from statelab.sweeps.reproductions import Reproduction
+from statelab.sweeps.reproduce import Reproduction, Verdict
+
+
+def _verdict(verdict: Verdict) -> Html:
+    mark = "✓" if verdict.held else "≈" if verdict.seeds_held else "✗"
+    return tag("li", tag("strong", f"{mark} {verdict.finding}. "), f"{verdict.claim} {verdict.evidence}")
 
 
 def comparison(plan: Reproduction, batch: Batch) -> Panel:
+    """The verdicts, above the figures that they rest on."""
     failures = dict.fromkeys(outcome.error for outcome in batch.outcomes if outcome and outcome.error)
-    claims = [
-        tag("li", tag("strong", "✓ Holds. " if held else "✗ Does not hold. "), claim)
-        for claim, held in plan.verdicts(batch.outcomes)
-    ]
     return text_panel(
         [notice(str(error), "error") for error in failures],
-        tag("ul.lab-claims", claims),
-        tag(
-            "div.lab-tall",
-            table(("Case", "Measure", "Published", "Ours, computed now"), plan.table(batch.outcomes)),
-        ),
+        tag("ul.lab-claims", [_verdict(verdict) for verdict in plan.verdicts(batch.outcomes)]),
+        tag("div.lab-tall", table(*plan.table(batch.outcomes))),
     )
 
 
+def state_distributions(plan: Reproduction, batch: Batch) -> Panel:
+    """Where the automata stand in each case, for the first seed."""
+    names = [f"{case.name}, seed {plan.seeds[0]}" for case in plan.experiment.cases]
+    return multiples(names, plan.by_seed(batch.outcomes)[0], len(names))
+
+
 def restart_shares(plan: Reproduction, batch: Batch) -> Panel:
-    """One stacked bar per case: its restarts by the number of states used."""
+    """One stacked bar per case: the first seed's restarts by the number of states used."""
     counts: list[dict[str, int]] = [
-        outcome.distribution.get("runs", {}) if outcome else {} for outcome in batch.outcomes
+        outcome.distribution.get("runs", {}) if outcome else {} for outcome in plan.by_seed(batch.outcomes)[0]
     ]
     sizes = sorted({size for runs in counts for size in runs}, key=lambda size: (len(size), size))
     bars = [
@@ -47,7 +53,7 @@ def restart_shares(plan: Reproduction, batch: Batch) -> Panel:
         }
         for size in sizes
     ]
-    cases = [case.replace("entropy weight", "w").replace("lazy bias", "bias") for case in plan.cases]
+    cases = [case.name.replace("entropy weight", "w").replace("lazy bias", "bias") for case in plan.experiment.cases]
     return plot(
         "States used",
         bars,

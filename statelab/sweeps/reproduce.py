@@ -1,37 +1,153 @@
-"""Running a reproduction on the data it needs."""
+"""Running an experiment on its data with several seeds, and judging its claims over all of them."""
 
-from collections.abc import Mapping
-from typing import Any
+import shlex
+import statistics
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
 
+from engines.settings import Setting
 from engines.stream import Report, Stream
-from statelab.sources import ARTIFICIAL, IMDB, NEWSGROUPS, REVIEWS, TASK_NAMES, Source, builtin_corpus
-from statelab.sweeps.cells import Batch, run_cells
-from statelab.sweeps.reproductions import Reproduction
+from statelab.learners import command_line
+from statelab.sources import ARTIFICIAL, IMDB, NEWSGROUPS, REVIEWS, TASK_NAMES, Origin, Source, builtin_corpus, ready
+from statelab.sweeps.cells import Batch, Cell, Outcome, run_cells
+from statelab.sweeps.reproductions import ALL_TASKS, PAPER_SETS, Experiment
+
+SEEDS = Setting(3, "Seeds", "How many seeds to try, counting up from the first. A claim must hold for all.", 1, 100)
 
 
-def run_reproduction(
-    plan: Reproduction,
-    full: bool,
-    supplied: Mapping[str, Source],
-    report: Report,
-    scheduler: str | None = None,
-) -> Stream[Batch]:
-    """`supplied` may replace "corpus", "imdb" and "newsgroups". Only the full size downloads anything."""
-    defaults = {
-        "corpus": REVIEWS,
-        "artificial": ARTIFICIAL,
-        "imdb": IMDB if full else REVIEWS,
-        "newsgroups": NEWSGROUPS,
-    }
+class Row(NamedTuple):
+    """One measure of one case. `ours` is the mean over the seeds, between `lowest` and `highest`."""
 
-    def load(name: str) -> Any:
-        if name in TASK_NAMES:
-            return TASK_NAMES[name].traces
-        return (supplied.get(name) or builtin_corpus(defaults[name])).load(report)
+    data: str
+    case: str
+    measure: str
+    published: float | str | None
+    notebook_rerun: float | None
+    ours: float | None
+    lowest: float | None
+    highest: float | None
 
-    return run_cells(
-        plan.cells,
-        {name: load(name) for name in dict.fromkeys(cell.data for cell in plan.cells)},
-        None,
-        scheduler,
-    )
+
+class Verdict(NamedTuple):
+    claim: str
+    data: str  # what was really trained on
+    seeds: int
+    seeds_held: int
+
+    @property
+    def held(self) -> bool:
+        return self.seeds_held == self.seeds
+
+    @property
+    def finding(self) -> str:
+        if self.held:
+            return "Holds"
+        return "Seeds disagree" if self.seeds_held else "Does not hold"
+
+    @property
+    def evidence(self) -> str:
+        if self.seeds == 1:
+            return f"Tried with one seed, on {self.data}."
+        return f"True for {self.seeds_held} of {self.seeds} seeds on {self.data}."
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    """`supplied` may replace the data sets "corpus", "imdb" and "newsgroups". Only `full` downloads anything."""
+
+    experiment: Experiment
+    seeds: range
+    full: bool = False
+    supplied: Mapping[str, Source] = field(default_factory=dict)
+
+    @cached_property
+    def sources(self) -> dict[str, Source]:
+        """What stands behind each data set that the experiment asks for."""
+        built_in = {
+            "corpus": REVIEWS,
+            "artificial": ARTIFICIAL,
+            "imdb": IMDB if self.full else REVIEWS,
+            "newsgroups": NEWSGROUPS,
+        }
+
+        def source(data: str) -> Source:
+            if data in TASK_NAMES:
+                return ready(Origin((data,)), TASK_NAMES[data].traces)
+            return self.supplied.get(data) or builtin_corpus(built_in[data])
+
+        return {data: source(data) for data in self.experiment.data}
+
+    def _label(self, data: str) -> str:
+        if data == ALL_TASKS:
+            return data
+        label = self.sources[data].origin.label
+        return f"{label} (supplied for {PAPER_SETS[data]})" if data in self.supplied and data in PAPER_SETS else label
+
+    @cached_property
+    def cells(self) -> list[Cell]:
+        """Every case with the first seed, then every case with the second, and so on."""
+        return [
+            case.cell._replace(config=case.cell.config.with_settings(seed=seed))
+            for seed in self.seeds
+            for case in self.experiment.cases
+        ]
+
+    def run(self, report: Report, scheduler: str | None = None) -> Stream[Batch]:
+        data = {name: source.load(report) for name, source in self.sources.items()}
+        return run_cells(self.cells, data, None, scheduler)
+
+    def by_seed(self, outcomes: Sequence[Outcome | None]) -> list[Sequence[Outcome | None]]:
+        """For each seed, one outcome per case."""
+        cases = len(self.experiment.cases)
+        return [outcomes[begin : begin + cases] for begin in range(0, len(outcomes), cases)]
+
+    def rows(self, outcomes: Sequence[Outcome | None]) -> list[Row]:
+        """The figures so far, over the seeds that have finished."""
+        rows = []
+        for case, *over_seeds in zip(self.experiment.cases, *self.by_seed(outcomes), strict=True):
+            finished = [outcome for outcome in over_seeds if outcome and not outcome.error]
+            for measure in case.measures:
+                values = [value for value in map(measure.read, finished) if value is not None]
+                ours = [round(figure(values), 2) if values else None for figure in (statistics.fmean, min, max)]
+                label = self._label(case.cell.data)
+                rows.append(Row(label, case.name, measure.name, measure.published, measure.rerun, *ours))
+        return rows
+
+    def table(self, outcomes: Sequence[Outcome | None]) -> tuple[list[str], list[list[object]]]:
+        """`rows` for people: the headings and the cells of the columns that say something."""
+        rows, several = self.rows(outcomes), len(self.seeds) > 1
+        columns: dict[str, list[object]] = {}
+        if any(data in PAPER_SETS for data in self.sources):
+            columns["Our data"] = [row.data for row in rows]
+        columns["Case"] = [row.case for row in rows]
+        columns["Measure"] = [row.measure for row in rows]
+        if any(row.published is not None for row in rows):
+            columns["Published"] = [row.published for row in rows]
+        if any(row.notebook_rerun is not None for row in rows):
+            columns["Notebook, rerun"] = [row.notebook_rerun for row in rows]
+        columns[f"Ours, mean of {len(self.seeds)} seeds" if several else "Ours"] = [row.ours for row in rows]
+        if several:
+            columns["Lowest"] = [row.lowest for row in rows]
+            columns["Highest"] = [row.highest for row in rows]
+        return list(columns), [list(cells) for cells in zip(*columns.values(), strict=True)]
+
+    def verdicts(self, outcomes: Sequence[Outcome | None]) -> list[Verdict]:
+        """Each claim, judged for every seed apart. There are none until every run has succeeded."""
+        if not all(outcome and not outcome.error for outcome in outcomes):
+            return []
+        answers = defaultdict(list)
+        for of_one_seed in self.by_seed(outcomes):
+            for claim in self.experiment.claims(list(filter(None, of_one_seed))):
+                answers[claim.text, claim.data].append(claim.held)
+        return [Verdict(text, self._label(data), len(held), sum(held)) for (text, data), held in answers.items()]
+
+    @property
+    def command(self) -> str:
+        """The command that repeats what the Reproduce page shows."""
+        corpus = self.sources["corpus"].origin if "corpus" in self.sources else Origin()
+        start = f"reproduce {self.experiment.name} {'--full' if self.full else '--quick'}"
+        line = command_line(start, Origin(options=corpus.options), {"seed": self.seeds[0], "seeds": len(self.seeds)})
+        return " ".join([line, *(shlex.join(["--corpus", name]) for name in corpus.files)])

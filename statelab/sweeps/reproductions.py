@@ -1,10 +1,10 @@
-"""The post's and the paper's experiments: which runs each takes, and whether its claims hold for ours."""
+"""The post's and the paper's experiments: which runs each takes, what it measures, and what its source claims."""
 
 import tomllib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any, NamedTuple
 
 from engines.errors import InputError
@@ -27,251 +27,278 @@ TITLES = {
     "table-2": "Table II: accuracy against T",
     "table-3": "Table III: literals and accuracy",
 }
-_SETS = {"artificial": "Artificial", "imdb": "IMDb", "newsgroups": "20 Newsgroups"}
-_FSM_NOTE = "Published counts are per 1,000 restarts, from a rerun of the post's notebook; ours are scaled to 1,000."
+ALL_TASKS = "the post's ten tasks"
+PAPER_SETS = {"artificial": "the paper's artificial set", "imdb": "IMDb", "newsgroups": "20 Newsgroups"}
+_FSM_NOTE = (
+    "The post's text gives one count, for task 9. The rest are compared with a rerun of its notebook, which is not "
+    "a published result. All counts are scaled to 1,000 restarts."
+)
 _TABLE_NOTE = (
     "The paper states neither its preprocessing, nor how its artificial set is made, nor the epochs behind Tables I "
-    "and II. Ours: the 5,000 features best by chi² (words and pairs; words alone for 20 Newsgroups), and one seed."
+    "and II. Ours: the 5,000 features best by chi² (words and pairs; words alone for 20 Newsgroups)."
 )
-_QUICK_NOTE = " The quick size trains 100 clauses for 3 epochs, on the built-in reviews in place of IMDb."
+_QUICK_NOTE = " The quick size trains 100 clauses for 3 epochs."
 
 
-class Line(NamedTuple):
-    case: str
-    measure: str
-    published: float | str
-    ours: float | None
+class Measure(NamedTuple):
+    """One number of a case, beside what is known of it. `rerun` comes from running the post's notebook again."""
+
+    name: str
+    read: Callable[[Outcome], float | None]
+    published: float | str | None = None
+    rerun: float | None = None
+
+
+class Case(NamedTuple):
+    name: str
+    cell: Cell
+    measures: list[Measure]
 
 
 class Claim(NamedTuple):
-    claim: str
+    data: str  # the `Cell.data` that it was checked on, or ALL_TASKS
+    text: str  # the same for every seed
     held: bool
 
 
 @dataclass(frozen=True)
-class Reproduction:
-    """`lines` has one group per cell. `claims` is asked only when every cell has succeeded."""
+class Experiment:
+    """`claims` judges one seed's outcomes, one per case. `seeds` is how many to try unless the user says."""
 
-    cells: list[Cell]
-    cases: list[str]
-    lines: Callable[[int, Outcome], list[tuple[str, float | str, float | None]]]
+    name: str
+    cases: list[Case]
     claims: Callable[[Sequence[Outcome]], list[Claim]]
     differences: str
+    seeds: int = 3
 
-    def seeded(self, seed: int) -> "Reproduction":
-        return replace(self, cells=[cell._replace(config=cell.config.with_settings(seed=seed)) for cell in self.cells])
-
-    def table(self, outcomes: Sequence[Outcome | None]) -> list[Line]:
-        return [
-            Line(case, measure, published, None if ours is None else round(ours, 2))
-            for index, (case, outcome) in enumerate(zip(self.cases, outcomes, strict=True))
-            for measure, published, ours in self.lines(index, outcome or Outcome())
-        ]
-
-    def verdicts(self, outcomes: Sequence[Outcome | None]) -> list[Claim]:
-        finished = [outcome for outcome in outcomes if outcome and not outcome.error]
-        return self.claims(finished) if len(finished) == len(self.cells) else []
+    @property
+    def data(self) -> list[str]:
+        """The data sets that its cells ask for."""
+        return list(dict.fromkeys(case.cell.data for case in self.cases))
 
 
 @cache
-def _published() -> dict[str, Any]:
-    return tomllib.loads((ASSETS / "published.toml").read_text(encoding="utf-8"))
+def _asset(name: str) -> dict[str, Any]:
+    return tomllib.loads((ASSETS / f"{name}.toml").read_text(encoding="utf-8"))
 
 
-def _per_thousand(outcome: Outcome, column: object) -> float | None:
-    runs = outcome.distribution.get("runs")
-    return 1000 * runs.get(str(column), 0) / sum(runs.values()) if runs else None
+def _from_summary(key: str, factor: float = 1) -> Callable[[Outcome], float | None]:
+    def read(outcome: Outcome) -> float | None:
+        value = outcome.summary.get(key)
+        return None if value is None else factor * value
+
+    return read
 
 
-def _restart_counts(
-    cells: list[Cell],
-    cases: list[str],
-    smallest: list[int],
-    runs: list[int],
-    errors: list[int],
-    claims: Callable[..., list[Claim]],
-) -> Reproduction:
-    def lines(at: int, outcome: Outcome) -> list[Any]:
-        return [
-            (f"runs with {counted(smallest[at], 'state')}", runs[at], _per_thousand(outcome, smallest[at])),
-            ("error runs", errors[at], _per_thousand(outcome, "error")),
-        ]
+def _per_thousand(column: object) -> Callable[[Outcome], float]:
+    def read(outcome: Outcome) -> float:
+        runs = outcome.distribution["runs"]
+        return 1000 * runs.get(str(column), 0) / sum(runs.values())
 
-    def all_claims(outcomes: Sequence[Outcome]) -> list[Claim]:
-        rows = [lines(*item) for item in enumerate(outcomes)]
-        close = all(abs(ours - published) <= 70 for row in rows for _, published, ours in row)
-        found, failed = ([row[column][2] for row in rows] for column in (0, 1))
-        return [
-            *claims(found, failed),
-            Claim("Every count is within 70 in 1,000 of the published one.", close),
-        ]
-
-    return Reproduction(cells, cases, lines, all_claims, _FSM_NOTE)
+    return read
 
 
-def tasks(restarts: int) -> Reproduction:
-    def claims(found: list[float], failed: list[float]) -> list[Claim]:
-        return [
-            Claim("A smallest machine is found for every task.", all(found)),
-            Claim("Almost all runs fit their example: at least 90% on every task.", max(failed) <= 100),
-        ]
-
-    cells = [Cell("fsm", FsmConfig(recipe="post", restarts=restarts), f"task:{number}") for number in range(10)]
-    return _restart_counts(cells, [f"Task {number}" for number in range(10)], **_published()["tasks"], claims=claims)
+def _column(cases: Sequence[Case], outcomes: Sequence[Outcome], measure: int) -> list[float]:
+    """One measure's value in every case."""
+    return [case.measures[measure].read(outcome) or 0 for case, outcome in zip(cases, outcomes, strict=True)]
 
 
-def robustness(restarts: int) -> Reproduction:
-    def claims(found: list[float], failed: list[float]) -> list[Claim]:
-        return [
-            Claim(
-                "With no lazy bias, the strongest entropy weight finds most two-state machines.",
-                found[0] == max(found[:4]),
-            ),
-            Claim("It also causes most error runs.", failed[0] == max(failed[:4])),
-            Claim(
-                "The lazy bias helps at every weight below 1.",
-                all(found[4 + at] > found[at] for at in (1, 2, 3)),
-            ),
-        ]
-
-    grid = _published()["robustness"]
-    pairs = [(bias, weight) for bias in grid["lazy_bias"] for weight in grid["entropy_weight"]]
-    cells = [
-        Cell("fsm", FsmConfig(recipe="post", restarts=restarts, lazy_bias=b, entropy_weight=w), "task:0")
-        for b, w in pairs
+def _restart_counts(smallest: int, runs: int, errors: int, published: int | None = None) -> list[Measure]:
+    return [
+        Measure(f"runs with {counted(smallest, 'state')}", _per_thousand(smallest), published, rerun=runs),
+        Measure("error runs", _per_thousand("error"), rerun=errors),
     ]
-    cases = [f"lazy bias {bias}, entropy weight {weight}" for bias, weight in pairs]
-    runs, errors = ([count for row in grid[key] for count in row] for key in ("runs", "errors"))
-    return _restart_counts(cells, cases, [2] * len(cells), runs, errors, claims)
 
 
-def _figure(name: str, full: bool) -> Reproduction:
-    figure = _published()["figures"][name]
+def _matches_rerun(data: str, cases: Sequence[Case], outcomes: Sequence[Outcome]) -> Claim:
+    gaps = [
+        abs((measure.read(outcome) or 0) - (measure.rerun or 0))
+        for case, outcome in zip(cases, outcomes, strict=True)
+        for measure in case.measures
+    ]
+    return Claim(data, "Every count is within 70 in 1,000 of the notebook's rerun.", max(gaps) <= 70)
+
+
+def tasks(restarts: int) -> Experiment:
+    rerun, published = _asset("notebook_rerun")["tasks"], _asset("published")["tasks"]["runs"]
+    cases = [
+        Case(
+            f"Task {number}",
+            Cell("fsm", FsmConfig(recipe="post", restarts=restarts), f"task:{number}"),
+            _restart_counts(smallest, runs, errors, published.get(str(number))),
+        )
+        for number, (smallest, runs, errors) in enumerate(
+            zip(rerun["smallest"], rerun["runs"], rerun["errors"], strict=True)
+        )
+    ]
+
+    def claims(outcomes: Sequence[Outcome]) -> list[Claim]:
+        found, failed = _column(cases, outcomes, 0), _column(cases, outcomes, 1)
+        return [
+            Claim(ALL_TASKS, "A smallest machine is found for every task.", all(found)),
+            Claim(ALL_TASKS, "Almost all runs fit their example: at least 90% on every task.", max(failed) <= 100),
+            _matches_rerun(ALL_TASKS, cases, outcomes),
+        ]
+
+    return Experiment("tasks", cases, claims, _FSM_NOTE)
+
+
+def robustness(restarts: int) -> Experiment:
+    grid, data = _asset("notebook_rerun")["robustness"], "task:0"
+    cases = [
+        Case(
+            f"lazy bias {bias}, entropy weight {weight}",
+            Cell("fsm", FsmConfig(recipe="post", restarts=restarts, lazy_bias=bias, entropy_weight=weight), data),
+            _restart_counts(2, grid["runs"][row][column], grid["errors"][row][column]),
+        )
+        for (row, bias), (column, weight) in product(enumerate(grid["lazy_bias"]), enumerate(grid["entropy_weight"]))
+    ]
+
+    def claims(outcomes: Sequence[Outcome]) -> list[Claim]:
+        found, failed = _column(cases, outcomes, 0), _column(cases, outcomes, 1)
+        unbiased, biased = found[:4], found[4:]  # each from the strongest entropy weight to the weakest
+        return [
+            Claim(
+                data,
+                "With no lazy bias, the strongest entropy weight finds most two-state machines.",
+                unbiased[0] == max(unbiased),
+            ),
+            Claim(data, "It also causes most error runs.", failed[0] == max(failed[:4])),
+            Claim(
+                data,
+                "The lazy bias helps at every weight below 1.",
+                all(biased[at] > unbiased[at] for at in (1, 2, 3)),
+            ),
+            _matches_rerun(data, cases, outcomes),
+        ]
+
+    return Experiment("robustness", cases, claims, _FSM_NOTE)
+
+
+def _figure_measures(figure: dict[str, Any], at: int) -> list[Measure]:
+    values, shallower = figure["values"], at - figure["deeper"]
+    trend = f"deeper than at {values[shallower]}" if 0 <= shallower < len(values) else "the shallowest"
+    measures = [Measure("mean state of originals", _from_summary("state_original"), trend)]
+    if figure["negations"]:
+        place = "below originals" if values[at] == figure.get("reversed_at") else "above originals"
+        measures.append(Measure("mean state of negations", _from_summary("state_negated"), place))
+    if "reversed_at" in figure:
+        measures += [Measure(f"{event} events", _from_summary(event)) for event in ("memorise", "forget", "invalidate")]
+    return measures
+
+
+def _figure(name: str, full: bool) -> Experiment:
+    figure, data = _asset("published")["figures"][name], "corpus"
     vary, values = figure["vary"], figure["values"]
     per_epoch, vocabulary = (160, 40_000) if full else (80, 10_000)
-    cells = []
-    for value in values:
+    cases = []
+    for at, value in enumerate(values):
         settings = {"epochs": 25, "s": 5, "T": 3200, vary: value}
         rounds = per_epoch * settings.pop("epochs")
         config = AutoencoderConfig(word="queen", clauses=16, vocabulary=vocabulary, rounds=rounds, **settings)
-        cells.append(Cell("autoencoder", config, "corpus"))
-
-    def lines(at: int, outcome: Outcome) -> list[Any]:
-        above = at - figure["deeper"]
-        trend = f"deeper than at {values[above]}" if 0 <= above < len(values) else "the shallowest"
-        found = [("mean state of originals", trend, outcome.summary.get("state_original"))]
-        if figure["negations"]:
-            place = "below originals" if values[at] == figure.get("reversed_at") else "above originals"
-            found.append(("mean state of negations", place, outcome.summary.get("state_negated")))
-        if "reversed_at" in figure:
-            found += [
-                (f"{event} events", "not published", outcome.summary.get(event))
-                for event in ("memorise", "forget", "invalidate")
-            ]
-        return found
+        cases.append(Case(f"{vary} = {value}", Cell("autoencoder", config, data), _figure_measures(figure, at)))
 
     def claims(outcomes: Sequence[Outcome]) -> list[Claim]:
         if any(outcome.summary["state_original"] is None for outcome in outcomes):
-            return [Claim("Every run keeps a positive clause to measure. Try another seed.", False)]
-        originals, negations = (
-            [outcome.summary[f"state_{half}"] or 0 for outcome in outcomes] for half in ("original", "negated")
-        )
+            return []  # a run kept no positive clause, so this seed has no say
+        originals = _column(cases, outcomes, 0)
         sinks = all(figure["deeper"] * (before - after) > 0 for before, after in pairwise(originals))
-        found = [
-            Claim(
-                f"Originals sink deeper at each step as {vary} {'rises' if figure['deeper'] > 0 else 'falls'}.",
-                sinks,
-            )
-        ]
+        direction = "rises" if figure["deeper"] > 0 else "falls"
+        found = [Claim(data, f"Originals sink deeper at each step as {vary} {direction}.", sinks)]
+        if not figure["negations"]:
+            return found
+        negations = _column(cases, outcomes, 1)
         gaps = {value: high - low for value, high, low in zip(values, negations, originals, strict=True)}
-        if "reversed_at" in figure:
-            gap = gaps.pop(figure["reversed_at"])
-            found.append(Claim(f"At s = 100 negations lie deeper (ours lie {gap:+.1f} from originals).", gap < 0))
-        if figure["negations"]:
-            found.append(
-                Claim(
-                    f"Negations stay above originals at {vary} = {', '.join(map(str, gaps))}.",
-                    min(gaps.values()) > 0,
-                )
-            )
-        return found
+        if reversed_at := figure.get("reversed_at"):
+            found.append(Claim(data, f"At {vary} = {reversed_at} negations lie deeper.", gaps.pop(reversed_at) < 0))
+        where = ", ".join(map(str, gaps))
+        return [*found, Claim(data, f"Negations stay above originals at {vary} = {where}.", min(gaps.values()) > 0)]
 
     note = (
-        "The paper uses the One Billion Word corpus, which you may supply; the default is the built-in reviews. "
+        "The paper uses the One Billion Word corpus, which you may supply. "
         f"It states neither its preprocessing nor an epoch's length. Ours: sentences, {vocabulary:,} words without "
         f"stop words, the word 'queen', 16 clauses and {per_epoch:,} rounds an epoch."
     )
-    return Reproduction(cells, [f"{vary} = {value}" for value in values], lines, claims, note)
+    return Experiment(name, cases, claims, note, seeds=10)  # these runs are short, and some gaps under one state
 
 
 def _classifier(data: str, full: bool, **settings: Any) -> Cell:
     size = {"epochs": 25} if full else {"epochs": 3, "clauses": 100}
-    return Cell(
-        "classifier", ClassifierConfig.from_settings(settings | size | {"ngrams": 2 if data == "imdb" else 1}), data
-    )
+    ngrams = 2 if data == "imdb" else 1
+    return Cell("classifier", ClassifierConfig.from_settings(settings | size | {"ngrams": ngrams}), data)
 
 
-def _percent(outcome: Outcome) -> float | None:
-    accuracy = outcome.summary.get("accuracy")
-    return None if accuracy is None else 100 * accuracy
+def _accuracy(data: str, published: float) -> Measure:
+    return Measure(f"accuracy, % (published for {PAPER_SETS[data]})", _from_summary("accuracy", 100), published)
 
 
-def _accuracy_table(name: str, full: bool) -> Reproduction:
-    table, sets = _published()[name], list(_SETS)[: 3 if full else 2]
+def _accuracy_table(name: str, full: bool) -> Experiment:
+    table = _asset("published")[name]
+    sets = list(PAPER_SETS) if full else ["artificial", "imdb"]
     vary, values = table["vary"], table["values"]
-    published = [accuracy for data in sets for accuracy in table[data]["accuracy"]]
+    cases = [
+        Case(
+            f"{vary} = {value}",
+            _classifier(data, full, **table[data]["settings"], **{vary: value}),
+            [_accuracy(data, published)],
+        )
+        for data in sets
+        for value, published in zip(values, table[data]["accuracy"], strict=True)
+    ]
 
     def claims(outcomes: Sequence[Outcome]) -> list[Claim]:
-        found = []
-        for at, data in enumerate(sets):
-            ours = [_percent(outcome) or 0 for outcome in outcomes[at * len(values) :][: len(values)]]
-            best, top = values[ours.index(max(ours))], max(table[data]["accuracy"])
-            trend = ("is best at s = 1", best == 1) if vary == "s" else ("is best at T = 128 or 256", best >= 128)
-            found.append(Claim(f"{_SETS[data]}: accuracy {trend[0]}.", trend[1]))
-            if data != "artificial":
-                found.append(Claim(f"{_SETS[data]}: the best accuracy reaches {top}%.", max(ours) >= top))
+        found, accuracies = [], _column(cases, outcomes, 0)
+        best_at = " or ".join(map(str, table["best_at"]))
+        for data in sets:
+            ours = [accuracy for case, accuracy in zip(cases, accuracies, strict=True) if case.cell.data == data]
+            best = values[ours.index(max(ours))]
+            found.append(Claim(data, f"Accuracy is best at {vary} = {best_at}.", best in table["best_at"]))
+            if data != "artificial":  # ours is another set than the paper's
+                top = max(table[data]["accuracy"])
+                text = f"The best accuracy reaches the {top}% published for {PAPER_SETS[data]}."
+                found.append(Claim(data, text, max(ours) >= top))
         return found
 
-    return Reproduction(
-        [_classifier(data, full, **table[data]["settings"], **{vary: value}) for data in sets for value in values],
-        [f"{_SETS[data]}, {vary} = {value}" for data in sets for value in values],
-        lambda at, outcome: [("accuracy, %", published[at], _percent(outcome))],
-        claims,
-        _TABLE_NOTE + _QUICK_NOTE * (not full),
-    )
+    return Experiment(name, cases, claims, _TABLE_NOTE if full else _TABLE_NOTE + _QUICK_NOTE)
 
 
-def _table_3(full: bool) -> Reproduction:
-    table = _published()["table-3"]
-    pairs = list(zip(table["s"], table["T"], strict=True))
-
-    def lines(at: int, outcome: Outcome) -> list[Any]:
-        counts = [
-            (f"{half} literals", table[half][at], outcome.summary.get(f"included_{half}"))
-            for half in ("original", "negated")
-        ]
-        return [*counts, ("accuracy, %", table["accuracy"][at], _percent(outcome))]
+def _literals_table(full: bool) -> Experiment:
+    table, data = _asset("published")["table-3"], "imdb"
+    cases = [
+        Case(
+            f"s = {s}, T = {T}",
+            _classifier(data, full, s=s, T=T, clauses=100),
+            [
+                Measure("original literals", _from_summary("included_original"), table["original"][at]),
+                Measure("negated literals", _from_summary("included_negated"), table["negated"][at]),
+                _accuracy(data, table["accuracy"][at]),
+            ],
+        )
+        for at, (s, T) in enumerate(zip(table["s"], table["T"], strict=True))
+    ]
 
     def claims(outcomes: Sequence[Outcome]) -> list[Claim]:
-        original, negated, accuracy = zip(
-            *([ours or 0 for *_, ours in lines(*item)] for item in enumerate(outcomes)), strict=True
-        )
+        original, negated, accuracy = (_column(cases, outcomes, measure) for measure in range(3))
         return [
-            Claim("At (1, 256) over 99% of the included literals are negations.", negated[0] > 99 * original[0]),
-            Claim("At (50, 8) originals outnumber negations.", original[-1] > negated[-1]),
-            Claim("Accuracy falls from each row to the next.", all(a > b for a, b in pairwise(accuracy))),
+            Claim(data, "At (1, 256) over 99% of the included literals are negations.", negated[0] > 99 * original[0]),
+            Claim(data, "At (50, 8) originals outnumber negations.", original[-1] > negated[-1]),
+            Claim(data, "Accuracy falls from each row to the next.", all(a > b for a, b in pairwise(accuracy))),
         ]
 
-    note = _TABLE_NOTE + " Our literal counts are means per positive clause; the paper's may be sums over 50 clauses."
-    cells = [_classifier("imdb", full, s=s, T=T, clauses=100) for s, T in pairs]
-    return Reproduction(cells, [f"s = {s}, T = {T}" for s, T in pairs], lines, claims, note + _QUICK_NOTE * (not full))
+    note = (
+        f"{_TABLE_NOTE} Our literal counts are means per positive clause; "
+        "the paper's are for IMDb, and may be sums over 50 clauses."
+    )
+    return Experiment("table-3", cases, claims, note if full else note + _QUICK_NOTE)
 
 
-def reproduction(name: str, full: bool) -> Reproduction:
+def experiment(name: str, full: bool) -> Experiment:
+    """One of `TITLES`, at the published size or at one that takes seconds."""
     if name not in TITLES:
         raise InputError(f"There is no experiment {name!r}. Choose from: {', '.join(TITLES)}.")
     if name in ("tasks", "robustness"):
-        return (tasks if name == "tasks" else robustness)(1000 if full else 256)
+        restarts = 1000 if full else 256
+        return tasks(restarts) if name == "tasks" else robustness(restarts)
     if name == "table-3":
-        return _table_3(full)
-    return (_figure if name.startswith("figure") else _accuracy_table)(name, full)
+        return _literals_table(full)
+    return _figure(name, full) if name.startswith("figure") else _accuracy_table(name, full)

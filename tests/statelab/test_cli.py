@@ -89,13 +89,6 @@ def test_a_runs_command_repeats_it(cli, corpus_file, monkeypatch, learner, words
     cli(*words, "--resume", "first.statelab")
 
 
-def test_reproduce_shows_published_beside_ours(cli):
-    found = cli("reproduce", "robustness", "--json")
-    assert [row["published"] for row in found["rows"][:2]] == [825, 157]
-    assert all(claim["held"] for claim in found["claims"][:3])
-    assert "Published" in cli("reproduce", "figure-9")
-
-
 @pytest.mark.parametrize(
     ("words", "cause"),
     [

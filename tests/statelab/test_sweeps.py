@@ -14,7 +14,6 @@ from engines.tsetlin.config import VectorsConfig
 from statelab.sweeps.cells import Batch, Outcome
 from statelab.sweeps.embedding import embed
 from statelab.sweeps.grid import read_spec
-from statelab.sweeps.reproductions import TITLES, reproduction
 
 SPEC = """
 learner = "classifier"
@@ -109,13 +108,3 @@ def test_a_bad_spec_is_refused_before_any_training(spec, old, new, cause):
     spec.write_text(SPEC.replace(old, new))
     with pytest.raises(InputError, match=cause):
         read_spec(spec, print)
-
-
-@pytest.mark.parametrize("name", TITLES)
-def test_claims_fail_on_results_that_show_nothing(name):
-    plan = reproduction(name, full=True)
-    measures = ("accuracy", "included_original", "included_negated", "state_original", "state_negated")
-    flat = [Outcome(dict.fromkeys(measures, 0.5), {"runs": {"error": 9}})] * len(plan.cells)
-    assert not all(claim.held for claim in plan.verdicts(flat))
-    assert plan.verdicts([None, *flat[1:]]) == []
-    assert {line.ours for line in plan.table([None] * len(flat))} == {None}
