@@ -2,11 +2,12 @@
 
 import streamlit as st
 
-from statelab.web import server, shell
+from statelab.web import shell
+from statelab.web.server import routes
 
 
 def main() -> None:
     shell.show()
 
 
-app = st.App(main, routes=server.routes(), middleware=server.MIDDLEWARE, lifespan=server.lifespan)
+app = st.App(main, routes=routes.routes(), middleware=routes.MIDDLEWARE, lifespan=routes.lifespan)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from engines.text.corpus import Corpus
-from statelab.sources import from_disk
+from statelab.data.corpora import LABELLED_CORPUS
 
 
 def arguments(description: str | None) -> argparse.ArgumentParser:
@@ -18,7 +18,7 @@ def arguments(description: str | None) -> argparse.ArgumentParser:
 
 
 def split_in(folder: Path) -> Corpus:
-    return from_disk("classifier", ["train.parquet"], {"test": "test.parquet"}, print, folder).load(print)
+    return LABELLED_CORPUS.parse([str(folder / "train.parquet")], {"test": str(folder / "test.parquet")}).load()
 
 
 def ask_peer(python: str, peer: str, **job: Any) -> dict[str, Any]:

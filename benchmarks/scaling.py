@@ -23,8 +23,8 @@ from engines.stream import last
 from engines.text.corpus import Corpus
 from engines.tsetlin import autoencoder, text_classifier
 from engines.tsetlin.config import AutoencoderConfig, ClassifierConfig
-from statelab.learners import LEARNERS
-from statelab.sources import REVIEWS, builtin_corpus
+from statelab.data.corpora import REVIEWS
+from statelab.learners import CLASSIFIER
 from statelab.sweeps.grid import Sweep
 
 Job = Callable[[], Any]
@@ -67,7 +67,7 @@ def million_sentences(data: Path, _: int) -> Job:
 
 def sweep(_: Path, seeds: int) -> Job:
     axes = {"s": [1, 2, 3, 5, 10], "T": [16, 64, 256, 1000, 4000]}
-    plan = Sweep.checked(LEARNERS["classifier"], builtin_corpus(REVIEWS), {}, axes, seeds)
+    plan = Sweep.checked(CLASSIFIER, REVIEWS, {}, axes, seeds)
 
     def run() -> None:
         with tempfile.TemporaryDirectory() as folder:

@@ -4,17 +4,18 @@ import streamlit as st
 
 from engines.tsetlin.config import ClassifierConfig
 from statelab.figures import clauses, trends
-from statelab.web.corpus_picker import pick_corpus
-from statelab.web.live import train
-from statelab.web.page import this_page
-from statelab.web.tsetlin_views import choose_view, explainer, rule_browser, sinking
+from statelab.learners import CLASSIFIER
+from statelab.web.ui.live import train
+from statelab.web.ui.page import this_page
+from statelab.web.views.corpus_picker import pick_corpus
+from statelab.web.views.tsetlin_views import choose_view, explainer, rule_browser, sinking
 
 page = this_page("Clauses vote for each class, mostly by ruling the others out.")
 with st.sidebar:
-    source = pick_corpus(page, labelled=True)
+    spec = pick_corpus(page, labelled=True)
     config = page.config(ClassifierConfig)
 
-if config and (live := train(page, "classifier", source, config, rate=6, baseline=True)):
+if config and (live := train(page, CLASSIFIER, spec, config, rate=6)):
     view = choose_view(page, config.clauses, live.frame.classes if live.frame else ())
     if "planted" in page.shown:
         live.panel("planted", partial(clauses.planted, per_class=int(page.shown["planted"])))
@@ -33,7 +34,7 @@ if config and (live := train(page, "classifier", source, config, rate=6, baselin
         with right:
             live.panel("histogram", view.histograms, 265)
     with explaining:
-        explainer(page, live, source)
+        explainer(page, live, spec)
     with rules:
         rule_browser(page, live, config.clauses, view)
     with why:

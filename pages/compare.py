@@ -5,11 +5,11 @@ import streamlit as st
 
 from statelab import saved
 from statelab.figures import compare
-from statelab.web import uploads
-from statelab.web.component import say, show, small
-from statelab.web.live import download_run
-from statelab.web.opening import reopen
-from statelab.web.page import this_page
+from statelab.web.ui import uploads
+from statelab.web.ui.component import say, show, small
+from statelab.web.ui.live import download_run
+from statelab.web.ui.opening import reopen
+from statelab.web.ui.page import this_page
 
 page = this_page("Pinned runs, results that a change of settings replaced, and saved files.")
 visitor = page.visitor
@@ -32,7 +32,7 @@ else:
         "Runs to compare, up to four",
         kept,
         list(kept)[: min(max(len(visitor.pins), 2), 4)],
-        lambda title: f"{title}: {kept[title].learner.title}, {kept[title].origin.label}",
+        lambda title: f"{title}: {kept[title].learner.title}, {kept[title].spec.label}",
         max_selections=4,
     )
     for title, column in zip(titles, st.columns(max(len(titles), 2)), strict=False):
@@ -43,10 +43,10 @@ else:
             with st.container(horizontal=True):
                 if st.button("Open", key=f"open-{title}"):
                     reopen(result)
-                download_run(partial(kept.get, title), f"save-{title}")
+                download_run(partial(kept.__getitem__, title), f"save-{title}")
                 if result in visitor.pins:
                     st.button("Unpin", key=f"unpin-{title}", on_click=partial(visitor.pins.remove, result))
-            for at, panel in enumerate(compare.portraits(result)):
+            for at, panel in enumerate(result.learner.portraits(result.snapshot)):
                 show(f"{title}-{at}", panel, 260 - 60 * at)
     if titles:
         show("differences", compare.differences([kept[title] for title in titles], titles))

@@ -5,14 +5,14 @@ import streamlit as st
 from engines.fsm.config import FsmConfig
 from statelab.figures import machines
 from statelab.figures.reproductions import comparison, restart_shares
-from statelab.learners import LEARNERS
+from statelab.learners import FSM
 from statelab.sweeps import reproductions
 from statelab.sweeps.reproduce import Reproduction
-from statelab.web.gallery import gallery
-from statelab.web.live import follow, train
-from statelab.web.opening import open_run
-from statelab.web.page import this_page
-from statelab.web.trace_picker import pick_traces
+from statelab.web.ui.live import follow, train
+from statelab.web.ui.opening import open_run
+from statelab.web.ui.page import this_page
+from statelab.web.views.gallery import gallery
+from statelab.web.views.trace_picker import pick_traces
 
 RESTARTS = FsmConfig.settings()["restarts"].about(1000, low=2)
 
@@ -22,16 +22,16 @@ kind = page.choice("experiment", "Experiment", kinds, widget=st.radio, horizonta
 
 if kind == "restarts":
     with st.sidebar:
-        source = pick_traces(page, "task:9")
+        spec = pick_traces(page, "task:9")
         restarts = page.field("restarts", RESTARTS)
         config = page.config(
             FsmConfig, {"recipe": "post", "restarts": restarts}, skip=("recipe", "restarts", "first_restart")
         )
-    if source and config and (live := train(page, "fsm", source, config, rate=None)):
+    if spec and config and (live := train(page, FSM, spec, config, rate=None)):
         live.panel("histogram", lambda now: machines.histogram(now.tally.named_histogram()), 200)
         found = live.frame.tally.smallest if live.frame and not live.run.playing else ()
         if (restart := gallery(page, found)) is not None:
-            open_run(LEARNERS["fsm"], source.origin, config.with_settings(restarts=1, first_restart=restart))
+            open_run(FSM, spec, config.with_settings(restarts=1, first_restart=restart))
 else:
     with st.sidebar:
         restarts = page.field("restarts", RESTARTS)

@@ -1,9 +1,9 @@
 import streamlit as st
 
 from statelab.paths import ASSETS
-from statelab.web import session
-from statelab.web.page import this_page
-from statelab.web.warming import warm_up
+from statelab.web.server.warming import warm_up
+from statelab.web.state import session
+from statelab.web.ui.page import this_page
 
 this_page()
 warm_up()

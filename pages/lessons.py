@@ -1,9 +1,9 @@
 import streamlit as st
 
 from statelab.lessons import read_lessons
-from statelab.web import guide
-from statelab.web.component import say
-from statelab.web.page import this_page
+from statelab.web.ui.component import say
+from statelab.web.ui.page import this_page
+from statelab.web.views import guide
 
 this_page("Each step sets up a real page, and gives you one thing to try and one to notice.")
 lessons, problems = read_lessons()

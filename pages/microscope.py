@@ -4,9 +4,9 @@ import streamlit as st
 
 from engines.tsetlin.microscope import WORLDS, MicroscopeConfig, moments
 from statelab.figures import microscope
-from statelab.web.component import grid
-from statelab.web.live import follow
-from statelab.web.page import this_page
+from statelab.web.ui.component import grid
+from statelab.web.ui.live import follow
+from statelab.web.ui.page import this_page
 
 page = this_page("A tiny Tsetlin Machine in slow motion. Each token is one automaton; the shaded band is its clause.")
 with st.sidebar:

@@ -4,20 +4,21 @@ import streamlit as st
 
 from engines.fsm.config import FsmConfig
 from statelab.figures import machines, tapes
-from statelab.web import machine_tabs
-from statelab.web.live import train
-from statelab.web.machine_views import figures
-from statelab.web.page import this_page
-from statelab.web.trace_picker import from_files, pick_traces
+from statelab.learners import FSM
+from statelab.web.ui.live import train
+from statelab.web.ui.page import this_page
+from statelab.web.views import machine_tabs
+from statelab.web.views.machine_views import figures
+from statelab.web.views.trace_picker import from_files, pick_traces
 
 page = this_page("Gradient descent looks for a small machine that turns each input into its output.")
 with st.sidebar:
-    source = pick_traces(page)
+    spec = pick_traces(page)
     recipe = page.form.values.get("recipe", "auto" if from_files(page) else "post")
     config = page.config(FsmConfig, {"recipe": "auto"} if recipe == "auto" else {"recipe": "post", "restarts": 1})
 
-if live := train(page, "fsm", source, config, rate=20 if recipe == "auto" else 10):
-    traces = source.data if source else None
+if live := train(page, FSM, spec, config, rate=20 if recipe == "auto" else 10):
+    traces = spec.load() if spec else None
     view = figures(page, live, traces)
 
     tables, trying, asking, exporting = st.tabs(

@@ -3,13 +3,13 @@ from functools import partial
 import streamlit as st
 
 from engines.fsm.config import FsmConfig
+from statelab.data.corpora import IMDB, NEWSGROUPS
 from statelab.figures.reproductions import comparison, state_distributions
-from statelab.sources import IMDB, NEWSGROUPS
 from statelab.sweeps.reproduce import SEEDS, Reproduction
 from statelab.sweeps.reproductions import TITLES, experiment
-from statelab.web.corpus_picker import may_download, pick_corpus
-from statelab.web.live import follow
-from statelab.web.page import this_page
+from statelab.web.ui.live import follow
+from statelab.web.ui.page import this_page
+from statelab.web.views.corpus_picker import may_download, pick_corpus
 
 SIZES = {"quick": "Quick: seconds", "full": "Full: up to a quarter of an hour a seed"}
 
@@ -22,7 +22,7 @@ with st.sidebar:
     seeds = range(first_seed, first_seed + page.field("seeds", SEEDS.about(chosen.seeds)))
     corpus = pick_corpus(page, labelled=False) if "corpus" in chosen.data else None
 
-downloads = [source for source in (IMDB, NEWSGROUPS) if full and source.removeprefix("builtin:") in chosen.data]
+downloads = [source for source in (IMDB, NEWSGROUPS) if full and source.key in chosen.data]
 if (corpus or "corpus" not in chosen.data) and may_download(page, *downloads):
     plan = Reproduction(chosen, seeds, full, {"corpus": corpus} if corpus else {})
     live = follow(page, (name, full, seeds, corpus), plan.run, playing=not full)

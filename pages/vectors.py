@@ -4,11 +4,10 @@ import streamlit as st
 
 from engines.tsetlin.config import VectorsConfig
 from statelab.figures import vectors
-from statelab.learners import command_line
 from statelab.sweeps.embedding import embed_source
-from statelab.web.corpus_picker import pick_corpus
-from statelab.web.live import follow
-from statelab.web.page import this_page
+from statelab.web.ui.live import follow
+from statelab.web.ui.page import this_page
+from statelab.web.views.corpus_picker import pick_corpus
 
 page = this_page("One autoencoder per word; the depth of its automata is the word's vector.")
 with st.sidebar:
@@ -17,7 +16,7 @@ with st.sidebar:
 
 if source and config:
     live = follow(page, (source, config), partial(embed_source, source, config))
-    found = live.frame and live.frame.vectors
+    found = live.frame.vectors if live.frame else None
     words = found.words if found else ()
     with page.viewing():
         word = page.pick("word", "Word", words, "horror")
@@ -36,7 +35,7 @@ if source and config:
             live.panel("neighbours", lambda now: vectors.neighbours(now.vectors, word), 250)
             live.panel("shared", lambda now: vectors.shared(now.vectors, word, other), 250)
         st.code(
-            command_line("tm vectors", source.origin, config.changed() | {"out": "vectors.txt"}),
+            source.command("tm vectors", config.changed() | {"out": "vectors.txt"}),
             "bash",
             wrap_lines=True,
         )

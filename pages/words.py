@@ -2,17 +2,18 @@ import streamlit as st
 
 from engines.tsetlin.config import AutoencoderConfig
 from statelab.figures import clauses, trends
-from statelab.web.corpus_picker import pick_corpus
-from statelab.web.live import train
-from statelab.web.page import this_page
-from statelab.web.tsetlin_views import choose_view, rule_browser, sinking
+from statelab.learners import AUTOENCODER
+from statelab.web.ui.live import train
+from statelab.web.ui.page import this_page
+from statelab.web.views.corpus_picker import pick_corpus
+from statelab.web.views.tsetlin_views import choose_view, rule_browser, sinking
 
 page = this_page("A Tsetlin autoencoder learns to tell sentences that hold one word from those that do not.")
 with st.sidebar:
-    source = pick_corpus(page, labelled=False)
+    spec = pick_corpus(page, labelled=False)
     config = page.config(AutoencoderConfig)
 
-if config and (live := train(page, "autoencoder", source, config, rate=6)):
+if config and (live := train(page, AUTOENCODER, spec, config, rate=6)):
     view = choose_view(page, config.clauses)
     left, right = st.columns([5, 2])
     with left:

@@ -5,9 +5,18 @@ import json
 from engines.fsm.dot import to_dot
 from engines.fsm.machine import Machine
 from statelab.figures.diagram import hard_diagram, render
-from statelab.storage import to_csv
+from statelab.storage import FileKind, to_csv
 
-MACHINE_FORMATS = ("svg", "png", "pdf", "dot", "json", "csv", "py")
+# By suffix. Text files are known by Statelab's own first words, since any other may be someone's data.
+MACHINE_FORMATS = {
+    "svg": FileKind("an SVG picture", rb"\s*(<\?xml.*)?<svg"),
+    "png": FileKind("a PNG picture", rb"\x89PNG"),
+    "pdf": FileKind("a PDF", rb"%PDF"),
+    "dot": FileKind("a machine exported by Statelab", rb"digraph machine \{\ns0 \["),
+    "json": FileKind("a machine exported by Statelab", rb'\{\n "version": \d+,.*"start"'),
+    "csv": FileKind("a machine exported by Statelab", rb"(\xef\xbb\xbf)?from,input,output,to"),
+    "py": FileKind("a machine exported by Statelab", rb'"""[^\n]* learned by Statelab'),
+}
 
 _PYTHON = '''"""A Mealy machine learned by Statelab."""
 

@@ -38,7 +38,7 @@ def read_lessons(folder: Path = ASSETS / "lessons") -> tuple[dict[str, Lesson], 
             }:
                 raise ValueError(f"there is no page {page!r}")
             lessons[path.stem] = Lesson(steps=steps, **content)
-        except (ValueError, TypeError, KeyError) as error:
+        except (ValueError, TypeError, KeyError, RecursionError) as error:
             cause = f"{error} is missing" if isinstance(error, KeyError) else error
             problems.append(f"The lesson {path.name} cannot be read: {cause}.")
     return lessons, problems

@@ -1,52 +1,113 @@
-"""Writing files so that a crash leaves the old one or the new one, and so that spreadsheets read text as text."""
+"""The one way that Statelab writes a file: checked before the work starts, and whole or not at all."""
 
 import csv
 import io
+import itertools
 import os
 import re
 import secrets
+import shutil
+import stat
+import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from engines.errors import InputError
 
+_OPENING_BYTES = 4096
+_LONGEST_STEM = 50  # characters, of up to four bytes each: with its additions, a name stays under 255 bytes
 
-def check_writable(path: Path, *inputs: str | Path) -> None:
-    """Asked before long work, so that its result is not lost to a mistyped path."""
-    if path.is_dir() or not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
-        raise InputError(f"Cannot write {path}. Name a file in a folder that exists and that you may write to.")
-    if any(path.resolve() == Path(name).resolve() for name in inputs):
-        raise InputError(f"Writing {path} would overwrite the input. Choose another name.")
+
+class FileKind(NamedTuple):
+    """A kind of file that Statelab writes. A file is only ever replaced by another of its kind."""
+
+    title: str  # completes "It is not ..."
+    opening: bytes  # a regular expression for how such a file begins
+
+    def holds(self, path: Path) -> bool:
+        with path.open("rb") as file:
+            return bool(re.match(self.opening, file.read(_OPENING_BYTES), re.DOTALL))
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another name or folder.") from error
 
 
 @contextmanager
 def atomically(path: Path) -> Iterator[BinaryIO]:
-    draft = path.with_name(f".{secrets.token_hex(8)}.part")
-    try:
-        with draft.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
-    finally:
-        draft.unlink(missing_ok=True)
+    """A crash leaves the old file or the new one. A symbolic link is followed, and a file keeps its mode."""
+    with _writing(path):
+        target = Path(os.path.realpath(path))
+        draft = target.with_name(f".{secrets.token_hex(8)}.part")
+        try:
+            with draft.open("wb") as file:
+                if target.exists():
+                    shutil.copymode(target, draft)
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
 
 
-def write(path: Path, data: bytes) -> None:
-    with atomically(path) as file:
-        file.write(data)
+@dataclass(frozen=True)
+class Output:
+    """A file that a user asked for. Making one checks it, so make it before the work starts."""
+
+    path: Path
+    kind: FileKind
+    inputs: tuple[Path, ...] = ()  # what the work reads
+
+    def __post_init__(self) -> None:
+        with _writing(self.path):
+            tempfile.TemporaryFile(dir=Path(os.path.realpath(self.path)).parent).close()
+            if reason := self._objection():
+                raise InputError(f"Cannot write {self.path}: {reason}. Choose another name.")
+
+    def _objection(self) -> str | None:
+        try:
+            found = self.path.stat()
+        except FileNotFoundError:
+            return None
+        if not stat.S_ISREG(found.st_mode):
+            return "it is a folder or a device, not a file"
+        if any(source.exists() and source.samefile(self.path) for source in self.inputs):
+            return "that would overwrite the input"
+        if not (found.st_mode & 0o222 and os.access(self.path, os.W_OK)):  # the system lets an administrator write
+            return "it is read-only"
+        if found.st_size and not self.kind.holds(self.path):
+            return f"that would overwrite a file that is not {self.kind.title}"
+        return None
+
+    def write(self, content: bytes) -> None:
+        with atomically(self.path) as file:
+            file.write(content)
+
+    def beside(self, remark: str, suffix: str) -> Path:
+        """A free name in the same folder, such as `model.interrupted.statelab`, then `model.interrupted-2.statelab`."""
+        stem = self.path.stem[:_LONGEST_STEM]
+        remarks = itertools.chain([remark], (f"{remark}-{number}" for number in itertools.count(2)))
+        paths = (self.path.with_name(f"{stem}.{each}{suffix}") for each in remarks)
+        return next(path for path in paths if not os.path.lexists(path))
 
 
 def to_csv(rows: Iterable[Iterable[object]]) -> bytes:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    """CSV that a spreadsheet reads as it was meant.
+
+    A byte-order mark tells Excel that it is UTF-8, and text that would run as a formula gets a leading apostrophe.
+    """
 
     def inert(cell: object) -> object:
         return f"'{cell}" if isinstance(cell, str) and re.match(r"\s*[=+@-]|[\t\r]", cell) else cell
 
     text = io.StringIO()
     csv.writer(text).writerows(map(inert, row) for row in rows)
-    return text.getvalue().encode()
+    return text.getvalue().encode("utf-8-sig")

@@ -32,12 +32,12 @@ def cli(monkeypatch, capsys):
     """Runs a command in this process. Returns its JSON or text, or with `fails=True` its error message."""
     from statelab.cli import main
 
-    def run(*words, fails=False):
+    def run(*words, fails=False, code=2):
         monkeypatch.setattr(sys, "argv", ["statelab", *map(str, words)])
         with pytest.raises(SystemExit) as ended:
             main()
         out, err = capsys.readouterr()
-        assert ended.value.code == (2 if fails else 0), err
+        assert ended.value.code == (code if fails else 0), err
         return err if fails else json.loads(out) if "--json" in words else out
 
     return run

@@ -1,4 +1,5 @@
 import ast
+import graphlib
 import subprocess
 import sys
 from pathlib import Path
@@ -8,30 +9,60 @@ import pytest
 ROOT = Path(__file__).parent.parent
 
 
-def imported(folder):
-    for path in (ROOT / folder).rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.Import):
-                yield from (alias.name.split(".")[0] for alias in node.names)
-            elif isinstance(node, ast.ImportFrom):
-                yield node.module.split(".")[0]
+MODULES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+    for package in ("engines", "statelab", "pages")
+    for path in (ROOT / package).rglob("*.py")
+}
+
+
+def imports(module):
+    """Every module that it imports anywhere, also inside a function or only for annotations."""
+    for node in ast.walk(ast.parse(MODULES[module].read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            names = (f"{node.module}.{alias.name}" for alias in node.names)
+            yield from (name if name in MODULES else node.module for name in names)
+
+
+def within(module, package):
+    return f"{module}.".startswith(f"{package}.")
 
 
 @pytest.mark.parametrize(
-    ("folder", "forbidden"),
+    ("package", "forbidden"),
     [
         ("engines", {"streamlit", "plotly", "statelab", "pages"}),
-        ("statelab/figures", {"streamlit"}),
         ("statelab", {"pages", "benchmarks"}),
+        ("statelab.data", {"streamlit", "statelab.learners", "statelab.figures", "statelab.web"}),
+        ("statelab.learners", {"streamlit", "statelab.sweeps", "statelab.cli", "statelab.web"}),
+        ("statelab.figures", {"streamlit", "statelab.web"}),
+        ("statelab.web.state", {"statelab.web.server", "statelab.web.ui", "statelab.web.views"}),
+        ("statelab.web.server", {"statelab.web.ui", "statelab.web.views"}),
+        ("statelab.web.ui", {"statelab.web.views"}),
         ("pages", {"numpy", "jax", "numba", "scipy", "sklearn"}),
     ],
 )
-def test_imports_point_one_way(folder, forbidden):
-    assert not forbidden & set(imported(folder))
+def test_imports_point_one_way(package, forbidden):
+    imported = {name for module in MODULES if within(module, package) for name in imports(module)}
+    assert imported
+    assert [name for name in imported for other in forbidden if within(name, other)] == []
+
+
+def test_there_is_no_import_circle():
+    graph = {module: set(imports(module)) & MODULES.keys() for module in MODULES}
+    assert len(list(graphlib.TopologicalSorter(graph).static_order())) == len(MODULES)
+
+
+def test_importing_the_dashboard_leaves_the_collector_and_the_threads_alone():
+    settings = "(gc.get_threshold(), gc.get_freeze_count(), gc.isenabled(), sys.getswitchinterval())"
+    script = f"import gc, sys; before = {settings}; import app, statelab.cli; print(before == {settings})"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True, cwd=ROOT).split() == ["True"]
 
 
 def test_a_training_page_can_be_drawn_before_an_engine_has_loaded():
-    views = "statelab.web.machine_views, statelab.web.machine_tabs, statelab.web.tsetlin_views"
-    script = f"import sys, {views}, statelab.web.corpus_picker; print(*sys.modules)"
+    views = "statelab.web.views.machine_views, statelab.web.views.machine_tabs, statelab.web.views.tsetlin_views"
+    script = f"import sys, {views}, statelab.web.views.corpus_picker; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"jax", "numba", "scipy", "sklearn", "pandas"} & set(loaded)

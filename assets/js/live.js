@@ -1,4 +1,4 @@
-// The page's one connection to its visitor's run. statelab/web/channel.py describes the messages.
+// The page's one connection to its visitor's run. statelab/web/server/channel.py describes the messages.
 import { discard, draw } from "./panel.js";
 import { plotly } from "./plot.js";
 

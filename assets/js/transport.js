@@ -4,6 +4,8 @@ import * as live from "./live.js";
 
 const SPEEDS = { slow: "Slow", normal: "Normal speed", fast: "Fast", full: "Full speed" };
 
+const sameStage = (one, other) => ["run", "phase", "step"].every((field) => one[field] === other?.[field]);
+
 export class Transport {
   constructor(root, batch) {
     Object.assign(this, { root, batch });
@@ -49,19 +51,18 @@ export class Transport {
     if (document.activeElement !== this.speed) this.speed.value = status.speed;
     if (!this.dragging) Object.assign(this.slider, { min: status.first, max: status.last, value: status.step });
     this.bar.value = status.fraction;
-    const quiet = status.caption && !this.batch && /^(Epoch|Round) /.test(status.note);
     const resting = (status.caption || (status.playing || !this.batch ? "Starting…" : "Press Run to begin")) + (status.finished ? " · finished" : "");
-    this.caption.textContent = status.error ? "" : status.note && !quiet ? `${status.note}…` : resting;
+    this.caption.textContent = status.error ? "" : status.note ? `${status.note}…` : resting;
     this.error.hidden = !status.error;
     this.error.textContent = status.error ?? "";
     this.root.dataset.state = status.error ? "error" : status.playing ? "playing" : status.finished ? "finished" : "paused";
     this.root.dataset.step = status.step;
 
     // At the run's first frame, and wherever it comes to rest, let the page's own widgets catch up with it.
-    if (status.stage === this.waitingFor) return;
+    if (sameStage(status.stage, this.waitingFor)) return;
     clearTimeout(this.timer);
     this.waitingFor = status.stage;
-    const movingOn = !this.batch && status.playing && this.seen.startsWith(`${status.run} at`);
-    this.timer = setTimeout(() => status.stage !== this.seen && !movingOn && this.rerun("stage", status.stage), 250);
+    const movingOn = !this.batch && status.playing && this.seen.run === status.run && this.seen.phase === "resting";
+    this.timer = setTimeout(() => !sameStage(status.stage, this.seen) && !movingOn && this.rerun("stage", status.stage), 250);
   }
 }

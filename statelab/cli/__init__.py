@@ -1,22 +1,25 @@
 """The `statelab` command."""
 
+import signal
 import sys
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
 from engines.errors import InputError
 from statelab.cli import batches, corpus, fsm, tsetlin
 from statelab.cli.dashboard import serve
+from statelab.cli.training import command_for
+from statelab.learners import LEARNERS
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-app.add_typer(fsm.app, name="fsm")
-app.add_typer(tsetlin.app, name="tm")
-app.add_typer(corpus.app, name="corpus")
-app.add_typer(batches.app)
+# A group's help, and the commands that it has besides those of learners.
+_GROUPS = {
+    "fsm": ("Learn Mealy machines from traces.", fsm.app),
+    "tm": ("Train Tsetlin Machines on text.", tsetlin.app),
+    "corpus": ("Look at a corpus before training on it.", corpus.app),
+}
 
 
-@app.callback(invoke_without_command=True)
 def dashboard(
     context: typer.Context,
     port: Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")] = 8501,
@@ -28,10 +31,33 @@ def dashboard(
         serve(host, port, not no_browser)
 
 
+def _application() -> typer.Typer:
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback(invoke_without_command=True)(dashboard)
+    groups = {"": app}
+    for name, (help, commands) in _GROUPS.items():
+        groups[name] = typer.Typer(help=help, no_args_is_help=True)
+        groups[name].add_typer(commands)
+        app.add_typer(groups[name], name=name)
+    for learner in LEARNERS.values():
+        group, _, name = learner.command.rpartition(" ")
+        groups[group].command(name, help=learner.help)(command_for(learner))
+    app.add_typer(batches.app)
+    return app
+
+
+def _terminate(number: int, _: object) -> NoReturn:
+    """Unwind as Ctrl-C does, so that the run so far is saved and no half-written file is left."""
+    sys.exit(128 + number)
+
+
 def main() -> None:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    before = signal.signal(signal.SIGTERM, _terminate)
     try:
-        app(prog_name="statelab")
+        _application()(prog_name="statelab")
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
+    finally:
+        signal.signal(signal.SIGTERM, before)

@@ -6,13 +6,16 @@ from typing import Annotated, Any
 import typer
 
 from engines.errors import InputError
+from engines.text.corpus import Corpus
 from engines.text.reader import CorpusOptions
-from statelab import storage
-from statelab.cli.common import Json, Scheduler, follow, note, print_json, print_table, say, with_flags
-from statelab.sources import Source, from_disk
-from statelab.sweeps.grid import read_spec
+from statelab.cli.common import Json, Scheduler, follow, load, print_json, print_table, say, with_flags
+from statelab.data.corpora import CORPUS, LABELLED_CORPUS
+from statelab.data.spec import DataSpec
+from statelab.storage import Output
+from statelab.sweeps.grid import RESULTS
 from statelab.sweeps.reproduce import SEEDS, Reproduction
 from statelab.sweeps.reproductions import TITLES, experiment
+from statelab.sweeps.spec_file import read_spec
 
 app = typer.Typer()
 
@@ -25,13 +28,18 @@ def sweep(
     as_json: Json = False,
 ) -> None:
     """Train a grid of settings."""
-    plan = read_spec(spec, note)
+    plan = read_spec(spec)
+    load(plan.spec)
     try:
         (out / "cells").mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"Cannot create {out}: {error.strerror}. Choose another folder.") from error
+    results = Output(out / "results.csv", RESULTS, (spec, *plan.spec.paths))
     batch = follow(lambda report: plan.run(report, out / "cells", scheduler))
-    storage.write(out / "results.csv", plan.csv(batch))
+    errors = [outcome.error for outcome in batch.outcomes if outcome]
+    if all(errors):
+        raise InputError(f"Every run failed, so {results.path} was not written. {errors[0]}")
+    results.write(plan.csv(batch))
     records, point = plan.records(batch), plan.best(batch)
     best = dict(zip(plan.names, point.values, strict=True)) if point else None
     if as_json:
@@ -42,11 +50,11 @@ def sweep(
     say(f"\nBest on validation data: {choice}." if best else "\nNo cell has a validation score, so none is named best.")
 
 
-def _split_in(folder: Path, options: dict[str, Any]) -> Source:
+def _split_in(folder: Path, options: dict[str, Any]) -> DataSpec[Corpus]:
     train, test = (sorted(folder.glob(f"{part}.*")) for part in ("train", "test"))
     if len(train) != 1 or len(test) != 1:
         raise InputError(f"{folder} must hold one train.* and one test.* file. Check the folder.")
-    return from_disk("classifier", [str(train[0])], options | {"test": str(test[0])}, note)
+    return LABELLED_CORPUS.parse([str(train[0])], options | {"test": str(test[0])})
 
 
 @app.command()
@@ -74,11 +82,13 @@ def reproduce(
     folders = {"imdb": imdb, "newsgroups": newsgroups}
     supplied = {key: _split_in(folder, options) for key, folder in folders.items() if folder}
     if corpus:
-        supplied["corpus"] = from_disk("autoencoder", corpus, options, note)
+        supplied["corpus"] = CORPUS.parse(corpus, options)
+    for source in supplied.values():
+        load(source)
     count = chosen.seeds if seeds is None else int(SEEDS.check(seeds))
     plan = Reproduction(chosen, range(seed, seed + count), full, supplied)
     outcomes = follow(lambda report: plan.run(report, scheduler)).outcomes
-    if failed := [outcome.error for outcome in outcomes if outcome.error]:
+    if failed := [outcome.error for outcome in outcomes if outcome and outcome.error]:
         raise InputError(failed[0])
     verdicts = plan.verdicts(outcomes)
     if as_json:

@@ -4,7 +4,7 @@ import functools
 import inspect
 import json
 import sys
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
@@ -15,18 +15,16 @@ from rich.progress import BarColumn, TextColumn, TimeElapsedColumn
 from rich.progress import Progress as Bar
 from rich.table import Table
 
-from engines.errors import InputError, reading
+from engines.errors import InputError
 from engines.settings import Config
-from engines.stream import Progress, Report, Stream
-from statelab import saved, storage
-from statelab.learners import LEARNERS, Result, flag
-from statelab.sources import Source
+from engines.stream import Progress, Report, Stream, last
+from statelab import saved
+from statelab.data.spec import DataSpec
+from statelab.learners.learner import C, D, Learner, Result, S
+from statelab.runs.history import F
+from statelab.shell_words import flag
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
-Threads = Annotated[
-    int, typer.Option(min=0, max=1024, help="Threads to use; 0 is one per core. Results do not depend on it.")
-]
-Resume = Annotated[Path | None, typer.Option(help="Continue a saved run, on the same data and with its settings.")]
 Scheduler = Annotated[str | None, typer.Option(help="Run on the Dask cluster at this address.")]
 
 
@@ -65,7 +63,7 @@ def with_flags(
 
 
 def note(message: str) -> None:
-    print(message, file=sys.stderr)
+    print(printable(message), file=sys.stderr)
 
 
 def printable(text: object) -> str:
@@ -98,63 +96,35 @@ def _progress_bar() -> Iterator[Report]:
         yield lambda progress: bar.update(task, description=printable(progress.note), completed=progress.fraction)
 
 
-def load(source: Source) -> Any:
+def load(spec: DataSpec[D]) -> D:
+    """The data, with a note of each row that was skipped or mended."""
     with _progress_bar() as report:
-        return source.load(report)
+        loaded = spec.read(report)
+    for line in loaded.notes:
+        note(line)
+    return loaded.data
 
 
-def follow(start: Callable[[Report], Stream[Any]], interrupted: Callable[[Any], object] | None = None) -> Any:
-    """Pull a stream to its end under a progress bar, and return its last frame."""
-    frame = None
+def frames(start: Callable[[Report], Stream[F]]) -> Generator[F, None, None]:
+    """A stream's frames, pulled under a progress bar."""
     with _progress_bar() as report:
-        try:
-            for item in start(report):
-                if not isinstance(item, Progress):
-                    frame, item = item, Progress(item.caption, item.fraction)
+        for item in start(report):
+            if isinstance(item, Progress):
                 report(item)
-        except KeyboardInterrupt:
-            if frame and interrupted:
-                interrupted(frame)
-            raise
-    return frame
+            else:
+                yield item
+                report(Progress(item.caption, item.fraction))
 
 
-def open_saved(path: Path, learner: str) -> Result:
-    with reading(path) as file:
-        result = saved.load(file, path.name)
-    if result.learner.name != learner:
-        raise InputError(
-            f"{path.name} holds a {result.learner.title.lower()}. Give a saved {LEARNERS[learner].title.lower()}."
-        )
-    return result
+def follow(start: Callable[[Report], Stream[F]]) -> F:
+    """Pull a stream to its end under a progress bar, and return its last frame."""
+    return last(frames(start))
 
 
-def train(
-    name: str,
-    source: Callable[[], Source],
-    settings: Mapping[str, Any],
-    resume: Path | None,
-    out: Path | None,
-    threads: int,
-) -> tuple[Result, Any]:
-    """Run a learner, and save it to `out` at the end or on Ctrl-C. Returns the result and the data."""
-    learner, earlier = LEARNERS[name], open_saved(resume, name) if resume else None
-    config = earlier.snapshot.config if earlier else learner.config.from_settings(settings)
-    if earlier and config.with_settings(**settings) != config:
-        raise InputError("A resumed run keeps its saved settings. Leave the other settings out, or start afresh.")
-    found = source()
-    data = load(found)
-    if earlier and earlier.fingerprint != data.fingerprint:
-        raise InputError(
-            f"This is not the data that the saved run learned from. Give it {earlier.origin.label}, unchanged."
-        )
-
-    def keep(snapshot: Any) -> Result:
-        result = Result(learner, found.origin, data.fingerprint, snapshot)
-        if out:
-            with storage.atomically(out) as file:
-                saved.save(result, file)
-        return result
-
-    before = earlier.snapshot if earlier else None
-    return keep(follow(lambda _: learner.train(data, config, before, threads=threads), keep) or before), data
+def open_saved(path: Path, learner: Learner[D, C, S]) -> Result[S]:
+    result = saved.load_path(path)
+    if not isinstance(snapshot := result.snapshot, learner.snapshot_type):
+        raise InputError(f"{path.name} holds a {result.learner.title.lower()}. Give a saved {learner.title.lower()}.")
+    if not snapshot.done:
+        note(f"{path.name} holds an unfinished run, stopped at {snapshot.caption}.")
+    return Result(learner, result.spec, result.fingerprint, snapshot)

@@ -9,9 +9,9 @@ from engines.files.upload import Upload
 from engines.text.reader import CorpusOptions, read_corpus
 from engines.wording import counted
 from statelab.cli.common import Json, note, print_json, say, with_flags
-from statelab.sources import describe
+from statelab.data.spec import describe
 
-app = typer.Typer(help="Look at a corpus before training on it.", no_args_is_help=True)
+app = typer.Typer()
 
 
 @app.command()

@@ -1,6 +1,8 @@
 """Starting the dashboard's server."""
 
+import runpy
 import socket
+import sys
 
 from engines import limits
 from engines.errors import InputError
@@ -14,10 +16,9 @@ def serve(host: str, port: int, browser: bool) -> None:
         raise InputError(
             f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another --port or --host."
         ) from error
-    from streamlit.web import cli
-
     options = {"server.address": host, "server.port": port, "server.headless": not browser}
     if host not in LOOPBACK:  # a classroom reaches the server by names that it cannot know
         options["server.allowedHosts"] = "*"
         limits.RUN_BYTES = limits.SHARED_RUN_BYTES
-    cli.main(["run", str(SITE / "app.py"), *(f"--{name}={value}" for name, value in options.items())], "statelab")
+    sys.argv = ["streamlit", "run", str(SITE / "app.py"), *(f"--{name}={value}" for name, value in options.items())]
+    runpy.run_module("streamlit", run_name="__main__")  # as `python -m streamlit`, in this process and with its limits

@@ -1,4 +1,4 @@
-"""`statelab tm ...`"""
+"""`statelab tm ...`, apart from the learners' own commands."""
 
 import math
 from pathlib import Path
@@ -10,70 +10,18 @@ from engines.errors import InputError
 from engines.files.upload import Upload
 from engines.text.reader import CorpusOptions, read_corpus
 from engines.text.word_pairs import read_pairs
-from engines.tsetlin.config import AutoencoderConfig, ClassifierConfig, VectorsConfig
-from statelab import storage
+from engines.tsetlin.config import VectorsConfig
 from statelab.cli import common
-from statelab.cli.common import Json, Resume, Scheduler, Threads, note, print_json, say, with_flags
-from statelab.sources import describe, from_disk
+from statelab.cli.common import Json, Scheduler, note, print_json, say, with_flags
+from statelab.data.corpora import CORPUS
+from statelab.data.spec import describe
+from statelab.learners import CLASSIFIER
+from statelab.storage import FileKind, Output
 
-app = typer.Typer(help="Train Tsetlin Machines on text.", no_args_is_help=True)
+app = typer.Typer()
 
-_CORPUS_HELP = "Corpus files, or builtin:reviews, builtin:imdb, builtin:newsgroups or builtin:artificial."
-Corpora = Annotated[list[str], typer.Argument(help=_CORPUS_HELP)]
-Out = Annotated[Path | None, typer.Option(help="Save the run as a .statelab file.")]
-
-
-def _halves(summary: dict[str, float | None], measure: str) -> dict[str, float | None]:
-    return {half: summary[f"{measure}_{half}"] for half in ("original", "negated")}
-
-
-def _in_words(halves: dict[str, float | None]) -> str:
-    return ", ".join(f"{half} {'none' if value is None else round(value, 1)}" for half, value in halves.items())
-
-
-@app.command()
-@with_flags(settings=ClassifierConfig, options=CorpusOptions)
-def train(
-    settings: dict[str, Any],
-    options: dict[str, Any],
-    corpus: Corpora,
-    test: Annotated[str | None, typer.Option(help="Score on this file; without it, on a fifth held out.")] = None,
-    out: Out = None,
-    resume: Resume = None,
-    threads: Threads = 0,
-    as_json: Json = False,
-) -> None:
-    """Train a text classifier."""
-    if out:
-        storage.check_writable(out, *corpus, test or "")
-    result, _ = common.train(
-        "classifier",
-        lambda: from_disk("classifier", corpus, options | {"test": test}, note),
-        settings,
-        resume,
-        out,
-        threads,
-    )
-    snapshot, summary = result.snapshot, result.snapshot.summary()
-    included, average = _halves(summary, "included"), len(snapshot.voters)
-    if as_json:
-        print_json(
-            {name: summary[name] for name in ("accuracy", "plain_accuracy", "validation_accuracy")}
-            | {
-                "epoch_seconds": snapshot.epoch_seconds,
-                "included": included,
-                "settings": snapshot.config.values(),
-            }
-        )
-        return
-    variant = f" with the votes of {average} epochs added; the last alone has {summary['plain_accuracy']:.2%}"
-    say(
-        f"Accuracy on {snapshot.confusion.sum():,} held-out documents: "
-        f"{summary['accuracy']:.2%}{variant * (average > 1)}.",
-        f"Always guessing the commonest class: {snapshot.majority_accuracy:.2%}.",
-        f"Literals per positive clause: {_in_words(included)}.",
-        f"{len(snapshot.epoch_seconds)} epochs took {snapshot.seconds:.1f} s.",
-    )
+Corpora = Annotated[list[str], typer.Argument(help=CORPUS.help)]
+_VECTORS = FileKind("a file of word vectors", rb"\d+ \d+\n\S+ -?\d")
 
 
 @app.command()
@@ -85,7 +33,7 @@ def predict(
     as_json: Json = False,
 ) -> None:
     """Label each document of a file."""
-    snapshot = common.open_saved(model, "classifier").snapshot
+    snapshot = common.open_saved(model, CLASSIFIER).snapshot
     reading = read_corpus(
         [Upload.from_path(file)], CorpusOptions.from_settings(options).for_use(labelled=False), keep_all=True
     )
@@ -96,36 +44,6 @@ def predict(
         print_json({"labels": labels})
     else:
         say(*labels)
-
-
-@app.command()
-@with_flags(settings=AutoencoderConfig, options=CorpusOptions)
-def embed(
-    settings: dict[str, Any],
-    options: dict[str, Any],
-    corpus: Corpora,
-    out: Out = None,
-    resume: Resume = None,
-    as_json: Json = False,
-) -> None:
-    """Learn the company that one word keeps."""
-    if "word" not in settings and not resume:
-        raise InputError("No target word is given. Add one, as in: --word horror")
-    if out:
-        storage.check_writable(out, *corpus)
-    result, _ = common.train(
-        "autoencoder", lambda: from_disk("autoencoder", corpus, options, note), settings, resume, out, 0
-    )
-    snapshot = result.snapshot
-    depth, context = _halves(snapshot.summary(), "state"), [word for word, _ in snapshot.context()]
-    if as_json:
-        events = {name: snapshot.summary()[name] for name in ("memorise", "forget", "invalidate")}
-        print_json({"mean_state": depth, "context": context, "events": events, "train_seconds": snapshot.seconds})
-    else:
-        say(
-            f"Context of {snapshot.terms[snapshot.target]}: {', '.join(context)}",
-            f"Mean state in positive clauses, where {snapshot.config.N} includes a literal: {_in_words(depth)}.",
-        )
 
 
 @app.command()
@@ -141,11 +59,11 @@ def vectors(
     """Write dense vectors for many words."""
     from statelab.sweeps import embedding
 
-    storage.check_writable(out, *corpus)
-    config, data = VectorsConfig.from_settings(settings), common.load(from_disk("autoencoder", corpus, options, note))
+    spec = CORPUS.parse(corpus, options)
+    output = Output(out, _VECTORS, spec.paths)
+    config, data = VectorsConfig.from_settings(settings), common.load(spec)
     found = common.follow(lambda _: embedding.embed(data, config, scheduler)).vectors
-    with storage.atomically(out) as file:
-        file.writelines(line.encode() for line in found.word2vec_lines())
+    output.write("".join(found.word2vec_lines()).encode())
     if as_json:
         print_json({"words": len(found.words), "dimensions": len(found.terms), "out": str(out)})
     else:
@@ -166,7 +84,7 @@ def similarity(
     from statelab.sweeps import embedding
 
     config, scored = VectorsConfig.from_settings(settings), read_pairs(Upload.from_path(pairs))
-    data = common.load(from_disk("autoencoder", corpus, options, note))
+    data = common.load(CORPUS.parse(corpus, options))
     kept, config = embedding.covered(data, config, scored)
     spearman = common.follow(lambda _: embedding.embed(data, config, scheduler)).vectors.spearman(kept)
     if math.isnan(spearman):

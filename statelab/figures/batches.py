@@ -21,7 +21,6 @@ from statelab.figures.panel import (
     tag,
     text_panel,
 )
-from statelab.learners import MEASURES
 from statelab.sweeps.cells import Batch, Outcome
 from statelab.sweeps.grid import CRITERION, Point, Sweep
 
@@ -78,7 +77,7 @@ def heatmap(sweep: Sweep, batch: Batch, measure: str) -> Panel:
     rows, columns = texts.shape
     words = [{"x": x, "y": y, "text": str(texts[y, x]), "showarrow": False} for y, x in np.ndindex(rows, columns)]
     return plot(
-        MEASURES[measure],
+        sweep.learner.measures[measure],
         [cells],
         _axis(sweep, 0, showgrid=False, range=[-0.5, columns - 0.5]),
         _axis(sweep, 1, showgrid=False, range=[-0.5, rows - 0.5]) if sweep.axes[1:] else axis("", visible=False),
@@ -102,7 +101,7 @@ def curves(sweep: Sweep, batch: Batch, measure: str) -> Panel:
         lines.append(
             line(name, np.arange(len(means)), means, SERIES[at % len(SERIES)], DASHES[at % len(DASHES)]) | more
         )
-    return plot("Mean ± standard deviation over seeds", lines, _axis(sweep, 0), axis(MEASURES[measure]))
+    return plot("Mean ± standard deviation over seeds", lines, _axis(sweep, 0), axis(sweep.learner.measures[measure]))
 
 
 def verdict(sweep: Sweep, batch: Batch) -> Panel:

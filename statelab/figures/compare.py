@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from statelab.figures import clauses, machines, state_space
+from engines.stream import Snapshot
 from statelab.figures.panel import Panel, number, table, tag, text_panel
-from statelab.learners import MEASURES, Result
+from statelab.learners.learner import Result
 
 
-def differences(results: Sequence[Result], titles: Sequence[str]) -> Panel:
+def differences(results: Sequence[Result[Snapshot]], titles: Sequence[str]) -> Panel:
     """The measures, then the settings that differ, marked, then those that agree."""
 
     def row(name: str, values: Sequence[object]) -> tuple[bool, list[object]]:
@@ -18,27 +18,19 @@ def differences(results: Sequence[Result], titles: Sequence[str]) -> Panel:
     labels = {name: spec.label for result in results for name, spec in result.learner.config.settings().items()}
     settings = [
         row("Learner", [result.learner.title for result in results]),
-        row("Data", [f"{result.origin.label} ({result.fingerprint[:6]})" for result in results]),
+        row("Data", [f"{result.spec.label} ({result.fingerprint[:6]})" for result in results]),
         *(
             row(label, [result.snapshot.config.values().get(name) for result in results])
             for name, label in labels.items()
         ),
     ]
     summaries = [result.snapshot.summary() for result in results]
-    measures = [
-        [MEASURES[name], *(summary.get(name) for summary in summaries)]
-        for name in dict.fromkeys(name for result in results for name in result.learner.measures)
+    titled = {name: title for result in results for name, title in result.learner.measures.items()}
+    measures: list[list[object]] = [
+        [title, *(summary.get(name) for summary in summaries)]
+        for name, title in titled.items()
         if any(summary.get(name) is not None for summary in summaries)
     ]
-    reached = ["Reached", *(result.snapshot.caption for result in results)]
+    reached: list[object] = ["Reached", *(result.snapshot.caption for result in results)]
     rows = [reached, *measures, *(cells for _, cells in sorted(settings, key=lambda item: item[0]))]
     return text_panel(tag("div.lab-tall", table(("", *titles), rows)))
-
-
-def portraits(result: Result) -> list[Panel]:
-    """The two pictures that say most about a run."""
-    snapshot = result.snapshot
-    if result.learner.name == "fsm":
-        return [machines.hard(snapshot.machine), machines.curves(snapshot)]
-    first = clauses.context if result.learner.name == "autoencoder" else clauses.accuracy_curves
-    return [first(snapshot), state_space.histograms(snapshot)]

@@ -4,13 +4,18 @@ import html
 import math
 from collections.abc import Collection, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING
 
 import graphviz
+import numpy as np
 
 from engines.fsm.dot import GRAPHVIZ
 from engines.fsm.machine import Machine, Transition
 from statelab.figures.palette import state_colour
+from statelab.figures.panel import Panel, picture
+
+if TYPE_CHECKING:
+    from engines.fsm.soft import SoftMachine
 
 MOST_DRAWN = 40
 _MOST_LABEL_LINES = 12
@@ -97,7 +102,9 @@ def hard_diagram(
     return graph.source
 
 
-def soft_diagram(soft: Any, names: Sequence[str], inputs: Sequence[str], outputs: Sequence[str], visits: Any) -> str:
+def soft_diagram(
+    soft: "SoftMachine", names: Sequence[str], inputs: Sequence[str], outputs: Sequence[str], visits: np.ndarray
+) -> str:
     """States stay put on a ring. An edge is as thick as it is likely, and fades with the state it leaves.
 
     `visits` is each state's share of the time.
@@ -149,3 +156,8 @@ def render(source: str, format_: str = "svg") -> bytes:
         if format_ == "png":
             graph.graph_attr.update(dpi="144", size="40,40")
         return graph.draw(format=format_, prog=graph.graph_attr.get("layout") or "dot")
+
+
+def panel(source: str, title: str, note: str = "") -> Panel:
+    """A picture that keeps its DOT, from which Python's users get a Graphviz object."""
+    return picture(render(source).decode(), title, note) | {"dot": source}

@@ -19,7 +19,6 @@ from statelab.figures.panel import (
     label,
     line,
     message,
-    picture,
     plot,
     table,
     tag,
@@ -61,7 +60,7 @@ def hard(
         note += f", the first {diagram.MOST_DRAWN} drawn"
     if not focus and diagram.is_busy(machine):
         note += "; focus on one for its outputs and loops"
-    return picture(diagram.render(diagram.hard_diagram(machine, focus, lit)).decode(), title, note)
+    return diagram.panel(diagram.hard_diagram(machine, focus, lit), title, note)
 
 
 def soft(snapshot: "FsmSnapshot", trace: Trace, names: Names) -> Panel:
@@ -71,7 +70,7 @@ def soft(snapshot: "FsmSnapshot", trace: Trace, names: Names) -> Panel:
     source = diagram.soft_diagram(
         snapshot.soft, _state_names(snapshot, names), snapshot.inputs, snapshot.outputs, visits
     )
-    return picture(diagram.render(source).decode(), "Soft machine", "thicker is likelier")
+    return diagram.panel(source, "Soft machine", "thicker is likelier")
 
 
 def timeline(snapshot: "FsmSnapshot", trace: Trace, names: Names) -> Panel:

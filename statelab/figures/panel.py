@@ -144,4 +144,6 @@ def _plain(value: Any) -> Any:
 
 
 def encode(panel: Panel) -> str:
-    return json.dumps(panel, default=_plain, separators=(",", ":"), allow_nan=False)
+    """As JSON for the browser, which draws a diagram from its SVG alone."""
+    shown = {key: value for key, value in panel.items() if key != "dot"}
+    return json.dumps(shown, default=_plain, separators=(",", ":"), allow_nan=False)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import Protocol
 
 from engines.parallel import CORES
+from engines.stream import Frame
 from statelab.runs.run import Run
 
 WORKERS = CORES + 1  # one more, so that a long read or a compilation does not hold everybody up
@@ -16,7 +17,7 @@ _CREDIT = 0.5  # seconds by which an idle visitor may fall behind the busy ones
 class Owner(Protocol):
     served: float
 
-    def active_runs(self) -> Iterable[Run]: ...
+    def active_runs(self) -> Iterable[Run[Frame]]: ...
 
 
 class Pool:
@@ -33,7 +34,7 @@ class Pool:
                 self._threads.pop().start()
             self._changed.notify_all()
 
-    def _choose(self) -> tuple[Owner, Run] | float:
+    def _choose(self) -> tuple[Owner, Run[Frame]] | float:
         """Who goes next, or else how long to sleep."""
         now, soonest, ready = time.monotonic(), math.inf, []
         for owner in self._owners():

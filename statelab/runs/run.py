@@ -6,22 +6,23 @@ import math
 import threading
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Generic, TypeAlias
 
 from engines.errors import InputError
-from engines.stream import Frame, Progress, Report, Stream
-from statelab.runs.history import BUDGET, History
+from engines.stream import Progress, Report, Stream
+from statelab.runs.history import BUDGET, F, History
 
 SPEEDS = {"slow": 0.2, "normal": 1.0, "fast": 4.0, "full": math.inf}
 UNEXPECTED = "Something went wrong on the server, and its log has the details. Press Reset, or change a setting."
 _SLICE = 0.05  # seconds of work before others get a turn
 _WAITING_AFTER = 0.7
+_LONG_FRAME = 1.0  # seconds of work on one frame, after which its progress is worth a note
 _numbers = itertools.count()
 
-Start = Callable[[Report], Stream[Any]]
+Start: TypeAlias = Callable[[Report], Stream[F]]
 
 
-class Run:
+class Run(Generic[F]):
     """Controls only record wishes and return at once; a pool's worker calls `work` to meet them.
 
     `rate` is frames a second at normal speed. Without one the run is a batch: flat out, with no rewind.
@@ -29,7 +30,7 @@ class Run:
     """
 
     def __init__(
-        self, start: Start | None, rate: float | None, playing: bool = True, first: Frame | None = None
+        self, start: Start[F] | None, rate: float | None, playing: bool = True, first: F | None = None
     ) -> None:
         self._start, self._first, self.rate = start, first, rate
         self.speed = "normal" if rate else "full"
@@ -39,11 +40,12 @@ class Run:
 
     def reset(self, playing: bool = False) -> None:
         with self._lock:
-            self.number, self.history = next(_numbers), History(BUDGET if self.rate else 0)
-            self.shown: Any = self._first
+            self.number, self.history = next(_numbers), History[F](BUDGET if self.rate else 0)
+            self.shown: F | None = self._first
             self.progress: Progress | None = None
             self.error: str | None = None
-            self._stream: Stream[Any] | None = None
+            self._frame_begun = math.inf  # when work on the next frame began
+            self._stream: Stream[F] | None = None
             self._exhausted = self._start is None or bool(self._first and self._first.done)
             self._owed = int(self._first is None and self.rate is not None)  # frames to show even if paused
             self._due = time.monotonic()
@@ -92,6 +94,11 @@ class Run:
     def waiting(self) -> bool:
         return not self.busy and time.monotonic() - self.due > _WAITING_AFTER
 
+    @property
+    def between_frames(self) -> bool:
+        """Whether the work's progress says more than the frame on show: there is none, or the next is slow to come."""
+        return self.shown is None or not self.rate or time.monotonic() - self._frame_begun > _LONG_FRAME
+
     def work(self) -> None:
         deadline = time.monotonic() + _SLICE
         while self.due <= time.monotonic() < deadline:
@@ -102,6 +109,7 @@ class Run:
 
     def _pull(self) -> None:
         number, error = self.number, None
+        self._frame_begun = min(self._frame_begun, time.monotonic())
 
         def report(progress: Progress) -> None:
             if number == self.number:
@@ -120,10 +128,11 @@ class Run:
             if number != self.number:  # reset meanwhile
                 return
             self.progress, self.error = item if isinstance(item, Progress) else None, error
-            self._exhausted = item is None or (isinstance(item, Frame) and item.done)
+            self._exhausted = item is None or (not isinstance(item, Progress) and item.done)
             self._stream = None if self._exhausted else stream
-            if isinstance(item, Frame):
+            if item and not isinstance(item, Progress):
                 self.history.add(item)
+                self._frame_begun = math.inf
 
     def _show_next(self) -> None:
         """A frame that arrives after Pause waits in the history, so pausing takes effect at once."""

@@ -11,33 +11,34 @@ from engines.stream import Progress, Stream, last
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
-Work = Callable[[Any, Item], Stream[Outcome]]  # (shared data, item) → a stream whose one value is the outcome
+Shared = TypeVar("Shared")
+Work = Callable[[Shared, Item], Stream[Outcome]]  # (shared data, item) → a stream whose one value is the outcome
 
 _SLICE = 0.15  # seconds between chances to pause
 
 
 def run_all(
-    work: Work[Item, Outcome], data: Any, items: Mapping[int, Item], scheduler: str | None = None
+    work: Work[Shared, Item, Outcome], data: Shared, items: Mapping[int, Item], scheduler: str | None = None
 ) -> Stream[tuple[int, Outcome]]:
     """Yields (key, outcome) as items finish. Stop pulling, and the work stops."""
     return _on_cluster(work, data, items, scheduler) if scheduler else _locally(work, data, items)
 
 
-def _locally(work: Work[Item, Outcome], data: Any, items: Mapping[int, Item]) -> Stream[tuple[int, Outcome]]:
+def _locally(work: Work[Shared, Item, Outcome], data: Shared, items: Mapping[int, Item]) -> Stream[tuple[int, Outcome]]:
     waiting, running = deque(items.items()), dict[int, tuple[int, Stream[Outcome]]]()
 
-    def turn(lane: int) -> list[tuple[int, Outcome]]:
+    def turn(core: int) -> list[tuple[int, Outcome]]:
         """Keep one core busy for a slice of time, taking up new items as others end."""
         deadline, finished = time.monotonic() + _SLICE, []
         while time.monotonic() < deadline:
-            if lane not in running:
+            if core not in running:
                 try:
                     key, item = waiting.popleft()
                 except IndexError:
                     break
-                running[lane] = key, work(data, item)
-            if not isinstance(outcome := next(running[lane][1]), Progress):
-                finished.append((running.pop(lane)[0], outcome))
+                running[core] = key, work(data, item)
+            if not isinstance(outcome := next(running[core][1]), Progress):
+                finished.append((running.pop(core)[0], outcome))
         return finished
 
     while waiting or running:
@@ -59,7 +60,7 @@ def _to_the_end(parcel: _Parcel, job: _Parcel) -> Any:
 
 
 def _on_cluster(
-    work: Work[Item, Outcome], data: Any, items: Mapping[int, Item], address: str
+    work: Work[Shared, Item, Outcome], data: Shared, items: Mapping[int, Item], address: str
 ) -> Stream[tuple[int, Outcome]]:
     try:
         from distributed import Client, as_completed

@@ -13,8 +13,8 @@ from engines.cache import cache_folder
 from engines.errors import InputError
 from engines.settings import Config
 from engines.stream import Frame, Progress, Stream
-from engines.tsetlin.states import binned_states
 from statelab import storage
+from statelab.data.spec import Data
 from statelab.learners import LEARNERS
 from statelab.sweeps.backends import run_all
 
@@ -36,20 +36,14 @@ class Outcome:
     error: str | None = None
 
 
-def _distribution(snapshot: Any) -> dict[str, Any]:
-    if hasattr(snapshot, "tally"):
-        return {"runs": snapshot.tally.named_histogram()}
-    centres, shares = binned_states(snapshot.positive_clauses(), snapshot.config.N)
-    return {"states": centres.tolist(), "shares": shares.round(6).tolist(), "N": snapshot.config.N}
-
-
-def run_cell(data: Mapping[str, Any], cell: Cell) -> Stream[Outcome]:
-    options: dict[str, Any] = {"only_last": True} if cell.learner == "classifier" else {}
+def run_cell(data: Mapping[str, Data], cell: Cell) -> Stream[Outcome]:
+    learner = LEARNERS[cell.learner]
     try:
-        snapshot: Any = None
-        for snapshot in LEARNERS[cell.learner].train(data[cell.data], cell.config, threads=1, **options):  # noqa: B007
+        for item in learner.train_cell(data[cell.data], cell.config):
             yield Progress("Training")
-        yield Outcome(snapshot.summary(), _distribution(snapshot))
+            if not isinstance(item, Progress):
+                snapshot = item
+        yield Outcome(snapshot.summary(), learner.distribution(snapshot))
     except InputError as error:
         yield Outcome(error=str(error))
     except Exception as error:
@@ -68,8 +62,9 @@ def cached_cells() -> Path:
 
 
 def _path(folder: Path, cell: Cell, fingerprint: str) -> Path:
-    """Named by everything that decides the result, so a changed spec or file never meets a stale cell."""
-    identity = json.dumps([cell.learner, cell.config.values(), fingerprint], sort_keys=True)
+    """Named by everything that decides the result, so a changed spec, file or learner never meets a stale cell."""
+    version = LEARNERS[cell.learner].version
+    identity = json.dumps([cell.learner, version, cell.config.values(), fingerprint], sort_keys=True)
     return folder / f"{hashlib.sha256(identity.encode()).hexdigest()[:24]}.json"
 
 
@@ -92,7 +87,7 @@ def _duration(seconds: float) -> str:
 
 
 def run_cells(
-    cells: Sequence[Cell], data: Mapping[str, Any], folder: Path | None = None, scheduler: str | None = None
+    cells: Sequence[Cell], data: Mapping[str, Data], folder: Path | None = None, scheduler: str | None = None
 ) -> Stream[Batch]:
     """A frame now, and one after each cell. Cells found in `folder` are not run again; failed ones are."""
     paths = [_path(folder, cell, data[cell.data].fingerprint) for cell in cells] if folder else []
@@ -122,6 +117,7 @@ def run_cells(
                     "settings": cells[index].config.values(),
                     "outcome": asdict(outcome),
                 }
-                storage.write(paths[index], json.dumps(record).encode())
+                with storage.atomically(paths[index]) as file:
+                    file.write(json.dumps(record).encode())
             yield frame()
         resumed = time.monotonic()

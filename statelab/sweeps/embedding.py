@@ -14,7 +14,7 @@ from engines.tsetlin.autoencoder import words_for
 from engines.tsetlin.config import VectorsConfig
 from engines.tsetlin.vectors import Vectors, embed_word, words_to_embed
 from engines.wording import counted
-from statelab.sources import Source
+from statelab.data.spec import DataSpec
 from statelab.sweeps.backends import run_all
 
 
@@ -43,7 +43,7 @@ def embed(corpus: Corpus, config: VectorsConfig, scheduler: str | None = None) -
     yield Embedded(step=done, fraction=1, caption=f"{counted(done, 'word')} embedded", vectors=vectors)
 
 
-def embed_source(source: Source, config: VectorsConfig, report: Report) -> Stream[Embedded]:
+def embed_source(source: DataSpec[Corpus], config: VectorsConfig, report: Report) -> Stream[Embedded]:
     return embed(source.load(report), config)
 
 

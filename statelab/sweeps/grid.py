@@ -1,10 +1,8 @@
-"""A sweep: one or two settings, their values and some seeds; its TOML spec; and its results."""
+"""A sweep: one or two settings, their values and some seeds; and its results."""
 
-import json
 import math
 import statistics
-import tomllib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -12,19 +10,16 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from engines.errors import InputError
-from engines.files.upload import Upload
 from engines.settings import Config, Value
 from engines.stream import Report, Stream
-from statelab.learners import LEARNERS, Learner
-from statelab.sources import Source, from_disk
-from statelab.storage import to_csv
+from statelab.data.spec import Data, DataSpec
+from statelab.learners.learner import SomeLearner
+from statelab.storage import FileKind, to_csv
 from statelab.sweeps.cells import Batch, Cell, Outcome, run_cells
 
-VERSION = 1
 MOST_RUNS = 2000
 CRITERION = "validation_accuracy"
-_VALIDATION_SHARE = 0.2
-_FEWEST_TRACES = 5
+RESULTS = FileKind("the results of a sweep", rb"[^\n]*,seed,[^\n]*,error\r\n")
 
 
 class Point(NamedTuple):
@@ -45,8 +40,8 @@ class Point(NamedTuple):
 
 @dataclass(frozen=True)
 class Sweep:
-    learner: Learner
-    source: Source
+    learner: SomeLearner
+    spec: DataSpec[Data]
     settings: tuple[tuple[str, Value], ...]
     axes: tuple[tuple[str, tuple[Value, ...]], ...]
     seeds: int
@@ -54,8 +49,8 @@ class Sweep:
     @classmethod
     def checked(
         cls,
-        learner: Learner,
-        source: Source,
+        learner: SomeLearner,
+        spec: DataSpec[Data],
         settings: Mapping[str, Any],
         vary: Mapping[str, Any],
         seeds: Any,
@@ -69,9 +64,9 @@ class Sweep:
         axes = tuple((name, tuple(dict.fromkeys(map(declared[name].check, values)))) for name, values in vary.items())
         if type(seeds) is not int or not 1 <= seeds * math.prod(len(values) for _, values in axes) <= MOST_RUNS:
             raise InputError(f"A sweep takes from 1 to {MOST_RUNS:,} runs. Change the seeds or the values.")
-        splittable = learner.name != "fsm" or len(source.data) >= _FEWEST_TRACES
-        fixed = {"validation": _VALIDATION_SHARE * splittable, **settings}
-        sweep = cls(learner, source, tuple(item for item in fixed.items() if item[0] not in vary), axes, seeds)
+        fixed = {"validation": learner.validation_share(spec)} if "validation" in declared else {}
+        fixed |= settings
+        sweep = cls(learner, spec, tuple(item for item in fixed.items() if item[0] not in vary), axes, seeds)
         len(sweep.cells)  # building them checks every combination
         return sweep
 
@@ -88,8 +83,8 @@ class Sweep:
             cells += [Cell(self.learner.name, config.with_settings(seed=first + seed)) for seed in range(self.seeds)]
         return cells
 
-    def run(self, report: Report, folder: Path, scheduler: str | None = None) -> Stream[Batch]:
-        return run_cells(self.cells, {"": self.source.load(report)}, folder, scheduler)
+    def run(self, report: Report, folder: Path | None, scheduler: str | None = None) -> Stream[Batch]:
+        return run_cells(self.cells, {"": self.spec.load(report)}, folder, scheduler)
 
     def points(self, batch: Batch) -> list[Point]:
         configs = [cell.config for cell in self.cells[:: self.seeds]]
@@ -120,49 +115,3 @@ class Sweep:
     def csv(self, batch: Batch) -> bytes:
         records = self.records(batch)
         return to_csv([*records[:1], *(record.values() for record in records)])
-
-    def toml(self) -> str:
-        def table(title: str, items: Sequence[tuple[str, Any]]) -> list[str]:
-            lines = [f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in items]
-            return [title, *lines] if lines else []
-
-        origin = self.source.origin
-        head = [
-            ("version", VERSION),
-            ("learner", self.learner.name),
-            ("data", origin.files),
-            ("seeds", self.seeds),
-        ]
-        parts = (
-            ("", head),
-            ("\n[options]", origin.options),
-            ("\n[settings]", self.settings),
-            ("\n[vary]", self.axes),
-        )
-        return "\n".join(line for title, items in parts for line in table(title, items)).lstrip() + "\n"
-
-
-def read_spec(path: Path, note: Callable[[str], None]) -> Sweep:
-    """Paths in a spec are relative to the spec."""
-    try:
-        spec = tomllib.loads(Upload.from_path(path).text()[0])
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path.name} is not valid TOML: {error}. Fix that line.") from error
-    kinds: dict[str, Any] = {"version": int, "learner": str, "data": str | list, "seeds": int}
-    kinds |= dict.fromkeys(("options", "settings", "vary"), dict)
-    for key, value in spec.items():
-        if not isinstance(value, kinds.get(key, ())):
-            raise InputError(f"{path.name}: {key!r} is unknown or of the wrong type. A spec has: {', '.join(kinds)}.")
-    if spec.get("version", VERSION) > VERSION:
-        raise InputError(f"{path.name} was written for a newer Statelab. Upgrade Statelab to run it.")
-    if spec.get("learner") not in LEARNERS:
-        raise InputError(f"{path.name}: set learner to one of {', '.join(LEARNERS)}.")
-    files = [spec["data"]] if isinstance(spec.get("data"), str) else [str(file) for file in spec.get("data", [])]
-    source = from_disk(spec["learner"], files, spec.get("options", {}), note, path.parent)
-    return Sweep.checked(
-        LEARNERS[spec["learner"]],
-        source,
-        spec.get("settings", {}),
-        spec.get("vary", {}),
-        spec.get("seeds", 1),
-    )

@@ -10,8 +10,11 @@ from typing import NamedTuple
 
 from engines.settings import Setting
 from engines.stream import Report, Stream
-from statelab.learners import command_line
-from statelab.sources import ARTIFICIAL, IMDB, NEWSGROUPS, REVIEWS, TASK_NAMES, Origin, Source, builtin_corpus, ready
+from engines.text.corpus import Corpus
+from statelab.data.corpora import IMDB, NEWSGROUPS, REVIEWS, ArtificialCorpus
+from statelab.data.spec import Data, DataSpec
+from statelab.data.traces import POST_TASKS
+from statelab.shell_words import shell_command
 from statelab.sweeps.cells import Batch, Cell, Outcome, run_cells
 from statelab.sweeps.reproductions import ALL_TASKS, PAPER_SETS, Experiment
 
@@ -61,29 +64,25 @@ class Reproduction:
     experiment: Experiment
     seeds: range
     full: bool = False
-    supplied: Mapping[str, Source] = field(default_factory=dict)
+    supplied: Mapping[str, DataSpec[Corpus]] = field(default_factory=dict)
 
     @cached_property
-    def sources(self) -> dict[str, Source]:
+    def sources(self) -> dict[str, DataSpec[Data]]:
         """What stands behind each data set that the experiment asks for."""
-        built_in = {
+        specs: dict[str, DataSpec[Data]] = {
+            **POST_TASKS,
             "corpus": REVIEWS,
-            "artificial": ARTIFICIAL,
+            "artificial": ArtificialCorpus(),
             "imdb": IMDB if self.full else REVIEWS,
             "newsgroups": NEWSGROUPS,
+            **self.supplied,
         }
-
-        def source(data: str) -> Source:
-            if data in TASK_NAMES:
-                return ready(Origin((data,)), TASK_NAMES[data].traces)
-            return self.supplied.get(data) or builtin_corpus(built_in[data])
-
-        return {data: source(data) for data in self.experiment.data}
+        return {data: specs[data] for data in self.experiment.data}
 
     def _label(self, data: str) -> str:
         if data == ALL_TASKS:
             return data
-        label = self.sources[data].origin.label
+        label = self.sources[data].label
         return f"{label} (supplied for {PAPER_SETS[data]})" if data in self.supplied and data in PAPER_SETS else label
 
     @cached_property
@@ -147,7 +146,8 @@ class Reproduction:
     @property
     def command(self) -> str:
         """The command that repeats what the Reproduce page shows."""
-        corpus = self.sources["corpus"].origin if "corpus" in self.sources else Origin()
+        corpus = self.sources.get("corpus")
+        names, flags = (corpus.names, corpus.flags) if corpus else ((), {})
         start = f"reproduce {self.experiment.name} {'--full' if self.full else '--quick'}"
-        line = command_line(start, Origin(options=corpus.options), {"seed": self.seeds[0], "seeds": len(self.seeds)})
-        return " ".join([line, *(shlex.join(["--corpus", name]) for name in corpus.files)])
+        line = shell_command(start, (), flags | {"seed": self.seeds[0], "seeds": len(self.seeds)})
+        return " ".join([line, *(shlex.join(["--corpus", name]) for name in names)])

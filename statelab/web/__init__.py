@@ -1,1 +1,1 @@
-"""The dashboard around the pages: visitors, settings, data pickers and the live connection."""
+"""The dashboard around the pages. Imports point one way: `shell`, `views`, `ui`, `server`, `state`."""

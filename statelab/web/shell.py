@@ -9,10 +9,11 @@ import streamlit as st
 from engines.errors import InputError
 from statelab.paths import ASSETS
 from statelab.runs.run import UNEXPECTED
-from statelab.web import guide, links, session
-from statelab.web.component import mount, say
-from statelab.web.page import Page
-from statelab.web.visitor import POOL
+from statelab.web.state import links, session
+from statelab.web.state.visitor import POOL
+from statelab.web.ui.component import mount, say
+from statelab.web.ui.page import Page
+from statelab.web.views import guide
 
 
 @cache
@@ -52,4 +53,4 @@ def show() -> None:
     page.finish()
     POOL.wake()
     with hidden:
-        mount("shell", "shell", token=visitor.token, query=links.query(page), present=page.presenting)
+        mount("shell", "shell", token=visitor.token, query=links.query(visitor, page.shown), present=page.presenting)

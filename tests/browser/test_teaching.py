@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 from benchmarks import driving
 from benchmarks.driving import finish, panel
 from statelab.lessons import read_lessons
-from statelab.web.session import TITLES
+from statelab.web.state.session import TITLES
 from tests.browser.actions import choose, enter, press
 
 LESSONS = list(read_lessons()[0].values())

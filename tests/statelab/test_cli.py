@@ -3,7 +3,7 @@ import shlex
 import pytest
 
 from engines.fsm.dot import to_dot
-from statelab.cli.common import open_saved
+from statelab.saved import load_path
 from tests.support import TOPICS, assert_same, drop_every
 
 
@@ -83,9 +83,10 @@ def test_embed_vectors_and_similarity(cli, corpus_file, tmp_path):
 def test_a_runs_command_repeats_it(cli, corpus_file, monkeypatch, learner, words):
     monkeypatch.chdir(folder := corpus_file.parent)
     cli(*words, "--out", "first.statelab")
-    first = open_saved(folder / "first.statelab", learner)
+    first = load_path(folder / "first.statelab")
+    assert first.learner.name == learner
     cli(*shlex.split(first.command)[1:], "--out", "second.statelab")
-    assert_same(open_saved(folder / "second.statelab", learner).snapshot, first.snapshot)
+    assert_same(load_path(folder / "second.statelab").snapshot, first.snapshot)
     cli(*words, "--resume", "first.statelab")
 
 
@@ -94,6 +95,9 @@ def test_a_runs_command_repeats_it(cli, corpus_file, monkeypatch, learner, words
     [
         ("fsm learn missing.txt", "Cannot read missing.txt"),
         ("fsm learn", "No data is named"),
+        ("tm train", "No data is named"),
+        ("fsm learn task:10", "task:0 to task:9"),
+        ("tm train builtin:poems", "builtin:reviews"),
         ("fsm learn task:0 --states 0", "States is '0'"),
         ("fsm learn task:0 --out m.xyz", "End the name in one of"),
         ("fsm learn task:0 topics.csv", "cannot be combined"),

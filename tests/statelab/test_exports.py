@@ -1,3 +1,4 @@
+import codecs
 import csv
 import html
 import io
@@ -8,7 +9,7 @@ import pytest
 from aalpy.utils import load_automaton_from_file
 
 from engines.fsm.machine import Machine, Transition
-from statelab.exports import export_machine
+from statelab.exports import MACHINE_FORMATS, export_machine
 
 INPUTS = ("a b", "<tag>", "it's", 'say "hi"', "x/y", "=1+1", "\\N", "01", "1")
 OUTPUTS = ('"', "a -> b", " padded ", "&amp;", "<b>", "é]", "'''", "}", "0")
@@ -41,8 +42,18 @@ def test_the_python_runs_alone_and_never_guesses():
 
 
 def test_csv_cells_are_never_formulas():
-    rows = list(csv.reader(io.StringIO(export_machine(MACHINE, "csv").decode())))
+    rows = list(csv.reader(io.StringIO(export_machine(MACHINE, "csv").decode("utf-8-sig"))))
     assert [row[1] for row in rows[1:10]] == [*INPUTS[:5], "'=1+1", *INPUTS[6:]]
+
+
+def test_csv_tells_excel_that_it_is_utf_8():
+    assert export_machine(MACHINE, "csv").startswith(codecs.BOM_UTF8 + b"from,")
+
+
+@pytest.mark.parametrize("suffix", MACHINE_FORMATS)
+def test_an_export_is_known_as_its_own_kind_and_as_no_other(tmp_path, suffix):
+    (path := tmp_path / "m").write_bytes(export_machine(MACHINE, suffix))
+    assert [name for name, kind in MACHINE_FORMATS.items() if kind.holds(path)] == [suffix]
 
 
 def test_json_and_pictures():

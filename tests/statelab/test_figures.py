@@ -9,10 +9,12 @@ from engines.stream import last, snapshots
 from engines.text.corpus import Corpus
 from engines.tsetlin.config import VectorsConfig
 from engines.tsetlin.microscope import MicroscopeConfig, moments
+from statelab.data.corpora import CORPUS, CorpusFiles
+from statelab.data.files import File
 from statelab.figures import batches, clauses, compare, machines, microscope, state_space, tapes, trends, vectors
 from statelab.figures.panel import encode
-from statelab.learners import LEARNERS, Result
-from statelab.sources import Origin, ready
+from statelab.learners import LEARNERS
+from statelab.learners.learner import Result
 from statelab.sweeps.embedding import embed
 from statelab.sweeps.grid import Sweep
 from tests.support import random_machine
@@ -76,17 +78,22 @@ def test_tsetlin_panels(corpus, name, settings):
             trends.drift(now),
             trends.automata_traces([first, now], "cow", 0, None),
         )
-        result = Result(LEARNERS[name], Origin((HOSTILE,)), "", now)
-        check(*compare.portraits(result), compare.differences([result, result], "ab"))
+        result = Result(LEARNERS[name], CorpusFiles((File(HOSTILE),)), "", now)
+        check(*result.learner.portraits(now), compare.differences([result, result], "ab"))
         if name == "classifier":
             check(clauses.confusion(now), clauses.explanation(now, "&lt;img src=x&gt; cow"))
     assert state_space.state_space(final, 0, None, "cow")["data"][-1]["text"] == ["NOT cow"]
     assert "not among" in state_space.state_space(final, 0, None, "zebra")["note"]
 
 
-def test_batch_and_vector_panels(corpus, tmp_path):
+def test_batch_and_vector_panels(corpus, corpus_file, tmp_path):
+    spec = CORPUS.parse([str(corpus_file)], {})
     sweep = Sweep.checked(
-        LEARNERS["autoencoder"], ready(Origin(), corpus), {"rounds": 50}, {"word": ["cow", HOSTILE], "s": [1, 2]}, 2
+        LEARNERS["autoencoder"],
+        spec,
+        {"rounds": 50},
+        {"word": ["cow", HOSTILE], "s": [1, 2]},
+        2,
     )
     run = list(snapshots(sweep.run(print, tmp_path)))
     for batch in (run[0], run[-1]):

@@ -6,9 +6,10 @@ import pytest
 
 from engines.stream import last
 from engines.tsetlin.microscope import MicroscopeConfig, moments
+from statelab.data.corpora import REVIEWS
+from statelab.data.traces import POST_TASKS, TypedExamples
 from statelab.learners import LEARNERS
 from statelab.lessons import read_lessons
-from statelab.sources import REVIEWS, TASK_NAMES, builtin_corpus, typed_source
 
 LESSONS, PROBLEMS = read_lessons()
 STEPS = {f"{name}-{at}": step for name, lesson in LESSONS.items() for at, step in enumerate(lesson.steps, start=1)}
@@ -20,14 +21,10 @@ def summary(page, settings):
     learner = LEARNERS[{"words": "autoencoder", "classifier": "classifier"}.get(page, "fsm")]
     values = {name: value for name, value in settings.items() if name in learner.config.settings()}
     if learner.name != "fsm":
-        return last(learner.train(builtin_corpus(REVIEWS).load(print), learner.config.from_settings(values))).summary()
-    traces = (
-        typed_source(settings["examples"]).load(print)
-        if "examples" in settings
-        else TASK_NAMES[settings["data"]].traces
-    )
+        return last(learner.train(REVIEWS.load(), learner.config.from_settings(values))).summary()
+    spec = TypedExamples(settings["examples"]) if "examples" in settings else POST_TASKS[settings["data"]]
     defaults = {} if values.get("recipe") == "auto" else {"recipe": "post", "restarts": 1}
-    return last(learner.train(traces, learner.config.from_settings(defaults | values))).summary()
+    return last(learner.train(spec.load(), learner.config.from_settings(defaults | values))).summary()
 
 
 def test_all_six_lessons_load():

@@ -2,7 +2,7 @@ import shlex
 
 import pytest
 
-from statelab.sources import from_disk
+from statelab.data.corpora import CORPUS, LABELLED_CORPUS
 from statelab.sweeps.cells import Outcome
 from statelab.sweeps.reproduce import Reproduction
 from statelab.sweeps.reproductions import TITLES, experiment
@@ -29,7 +29,7 @@ def test_a_verdict_names_the_data_that_it_used(full, data):
 
 
 def test_two_supplied_sets_with_one_file_name_are_told_apart(corpus_file):
-    source = from_disk("classifier", [str(corpus_file)], {}, print)
+    source = LABELLED_CORPUS.parse([str(corpus_file)], {})
     plan = Reproduction(experiment("table-1", True), range(1), True, {"imdb": source, "newsgroups": source})
     assert [verdict.data for verdict in plan.verdicts([FLAT] * 21) if "best at" in verdict.claim] == [
         "Artificial set",
@@ -85,7 +85,7 @@ def test_the_robustness_grid_holds_for_three_seeds(cli):
 def test_the_shown_command_repeats_the_run_on_the_same_corpus(cli, corpus, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "my texts.csv").write_text(as_csv(corpus).replace("farm\n", "queen farm\n"))
-    source = from_disk("autoencoder", ["my texts.csv"], {"text_column": "label"}, print)
+    source = CORPUS.parse(["my texts.csv"], {"text_column": "label"})
     plan = Reproduction(experiment("figure-9", False), range(4, 6), supplied={"corpus": source})
     found = cli(*shlex.split(plan.command)[1:], "--json")
     *_, finished = plan.run(print)

@@ -13,7 +13,7 @@ from statelab.learners import LEARNERS
 from statelab.runs.history import History, size_of
 from statelab.runs.pool import WORKERS, Pool
 from statelab.runs.run import UNEXPECTED, Run
-from statelab.web import visitor
+from statelab.web.state import visitor
 from tests.support import assert_same
 
 

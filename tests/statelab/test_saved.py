@@ -8,11 +8,19 @@ import pytest
 
 from engines import limits
 from engines.errors import InputError
+from engines.fsm.sample import SampleConfig
 from engines.fsm.tasks import TASKS
+from engines.fsm.trace_files import TraceOptions
 from engines.stream import last, snapshots
-from statelab import saved, storage
-from statelab.learners import LEARNERS, Result
-from statelab.sources import Origin
+from engines.text.artificial import ArtificialConfig
+from engines.text.reader import CorpusOptions
+from statelab import saved
+from statelab.data.corpora import REVIEWS, ArtificialCorpus, CorpusFiles, WithTestSet
+from statelab.data.files import File
+from statelab.data.traces import PostTask, TraceFiles, TypedExamples, Walks, WithExamples
+from statelab.learners import LEARNERS
+from statelab.learners.learner import Result
+from statelab.saved.migrations import VERSION
 from tests.support import assert_same
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
@@ -27,7 +35,8 @@ RUNS = [
 
 
 def through_a_file(name, snapshot):
-    return saved.load(io.BytesIO(saved.to_bytes(Result(LEARNERS[name], Origin(("x",)), "", snapshot))), "x").snapshot
+    spec = PostTask(9) if name == "fsm" else REVIEWS
+    return saved.load(io.BytesIO(saved.to_bytes(Result(LEARNERS[name], spec, "", snapshot))), "x").snapshot
 
 
 @pytest.mark.parametrize(("name", "settings"), RUNS, ids=str)
@@ -69,6 +78,63 @@ def test_version_1_files_resume(corpus, name):
     assert last(result.learner.train(data, result.snapshot.config, result.snapshot)).done
 
 
+OPTIONS = CorpusOptions(encoding="cp1252", text_column="text")
+POST, SMALL = "--recipe post --states 3 --steps 20 --restarts 1", "--preset quick --clauses 4 --epochs 1 --features 20"
+# Fixture → its data, and the command that the release which wrote it showed.
+VERSION_1 = {
+    "typed": (TypedExamples("0101\n0100"), f"statelab fsm learn --examples '0101\n0100' {POST}"),
+    "task-and-examples": (
+        WithExamples(PostTask(3), "01\n01"),
+        f"statelab fsm learn task:3 --examples '01\n01' {POST}",
+    ),
+    "trace-files": (
+        WithExamples(TraceFiles((File("door.txt"),), TraceOptions(symbols="word")), "open open\nok no"),
+        f"statelab fsm learn door.txt --symbols word --examples 'open open\nok no' {POST}",
+    ),
+    "walks": (
+        Walks((File("third.dot"),), SampleConfig(traces=6, length=8, noise=0.1, seed=3)),
+        "statelab fsm sample third.dot --traces 6 --length 8 --noise 0.1 --seed 3 --out walks.jsonl"
+        f" && statelab fsm learn walks.jsonl {POST}",
+    ),
+    "corpus-files": (
+        WithTestSet(CorpusFiles((File("topics.csv"),), OPTIONS), CorpusFiles((File("held.csv"),), OPTIONS)),
+        f"statelab tm train topics.csv --encoding cp1252 --text-column text --test held.csv {SMALL}",
+    ),
+    "artificial": (
+        ArtificialCorpus(ArtificialConfig(examples=40, planted=3)),
+        f"statelab tm train builtin:artificial:examples=40,planted=3 {SMALL}",
+    ),
+    "reviews": (REVIEWS, "statelab tm embed builtin:reviews --word film --clauses 2 --rounds 5 --vocabulary 20"),
+}
+
+
+@pytest.mark.parametrize("name", VERSION_1)
+def test_version_1_files_name_the_same_data_and_still_do_when_saved_again(name):
+    old = opened(name)
+    new = saved.load(io.BytesIO(saved.to_bytes(old)), name)
+    assert (old.spec, old.command) == (new.spec, new.command) == VERSION_1[name]
+    assert_same(new.snapshot, old.snapshot)
+
+
+@pytest.mark.parametrize("name", ["typed", "task-and-examples", "artificial"])
+def test_a_version_1_file_that_needs_no_other_gives_the_data_it_learned_from(name):
+    result = opened(name)
+    assert result.spec.load().fingerprint == result.fingerprint
+
+
+def test_a_saved_run_holds_a_files_name_and_neither_its_folder_nor_its_content(corpus_file):
+    learner = LEARNERS["classifier"]
+    result = Result(learner, learner.data.parse([str(corpus_file)], {}), "", opened("classifier").snapshot)
+    manifest = json.loads(zipfile.ZipFile(io.BytesIO(saved.to_bytes(result))).read("run.json"))
+    assert (manifest["version"], manifest["data"]["files"]) == (VERSION, [{"name": "topics.csv"}])
+    with pytest.raises(InputError, match=r"needs the file topics\.csv"):
+        result.spec.load()
+
+
+def with_data(data):
+    return altered(lambda manifest: manifest.update(version=2, data=data))
+
+
 def altered(change=None, **members):
     with (
         zipfile.ZipFile(FIXTURES / "v1-classifier.statelab") as original,
@@ -93,11 +159,14 @@ def npy(array):
     [
         (lambda: b"hello", "damaged or is not a Statelab run"),
         (lambda: altered()[:-300], "damaged"),
-        (lambda: altered(lambda manifest: manifest.update(version=2)), "newer Statelab"),
+        (lambda: altered(lambda manifest: manifest.update(version=VERSION + 1)), "newer Statelab"),
         (lambda: altered(lambda manifest: manifest["snapshot"]["terms"].pop()), "damaged"),
         (lambda: altered(lambda manifest: manifest["snapshot"].update(step="x")), "damaged"),
         (lambda: altered(lambda manifest: manifest["snapshot"].update(step=-5)), "damaged"),
         (lambda: altered(lambda manifest: manifest["snapshot"]["config"].update(T=0)), "Margin T"),
+        (lambda: with_data({"type": "task", "number": 0}), "damaged"),
+        (lambda: with_data({"type": "built in", "key": "poems"}), "no corpus"),
+        (lambda: with_data({"type": "corpus files", "files": [{"name": "a", "path": "a"}]}), "damaged"),
         (lambda: altered(weights=npy(np.array([print], object))), "damaged"),
         (lambda: altered(weights=npy(np.zeros(3, np.int32)).replace(b"(3,)", b"(9,)")), "not the size it claims"),
     ],
@@ -111,11 +180,3 @@ def test_an_oversized_file_is_refused(monkeypatch):
     monkeypatch.setattr(limits, "RUN_BYTES", 1000)
     with pytest.raises(InputError, match="over the limit"):
         opened("classifier")
-
-
-def test_a_failed_write_leaves_the_old_file(tmp_path):
-    storage.write(path := tmp_path / "run", b"old")
-    with pytest.raises(KeyboardInterrupt), storage.atomically(path) as file:
-        file.write(b"half")
-        raise KeyboardInterrupt
-    assert [(file.name, file.read_bytes()) for file in tmp_path.iterdir()] == [("run", b"old")]

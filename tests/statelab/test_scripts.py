@@ -1,4 +1,4 @@
-from statelab.web import plotly_bundle
+from statelab.web.server import plotly_bundle
 
 
 def test_both_edits_find_their_place_in_the_installed_plotly():

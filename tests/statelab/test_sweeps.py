@@ -4,6 +4,8 @@ import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,9 +13,11 @@ import pytest
 from engines.errors import InputError
 from engines.stream import last, snapshots
 from engines.tsetlin.config import VectorsConfig
+from statelab.data.traces import TypedExamples
+from statelab.learners import CLASSIFIER
 from statelab.sweeps.cells import Batch, Outcome
 from statelab.sweeps.embedding import embed
-from statelab.sweeps.grid import read_spec
+from statelab.sweeps.spec_file import read_spec, to_toml
 
 SPEC = """
 learner = "classifier"
@@ -53,7 +57,7 @@ def test_a_killed_sweep_resumes_without_redoing_cells(cli, spec):
 def test_a_cluster_gives_the_same_cells_though_a_worker_dies(spec, tmp_path, corpus):
     from distributed import Client, LocalCluster
 
-    sweep, config = read_spec(spec, print), VectorsConfig(most_frequent=6, rounds=100)
+    sweep, config = read_spec(spec), VectorsConfig(most_frequent=6, rounds=100)
     (local := tmp_path / "local").mkdir()
     (remote := tmp_path / "remote").mkdir()
     with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
@@ -76,15 +80,62 @@ def test_a_failed_cell_gives_its_reason_and_the_rest_go_on(cli, spec):
 
 
 def test_the_best_cell_goes_by_validation_alone(spec):
-    sweep = read_spec(spec, print)
+    sweep = read_spec(spec)
     outcomes = tuple(Outcome({"validation_accuracy": -abs(at - 7), "accuracy": at}) for at in range(18))
     assert sweep.best(Batch(step=18, fraction=1, caption="", outcomes=outcomes, reused=0)).values == (1, 200)
 
 
 def test_an_exported_spec_is_the_same_sweep(spec):
-    sweep = read_spec(spec, print)
-    spec.write_text(sweep.toml())
-    assert read_spec(spec, print) == sweep
+    sweep = read_spec(spec)
+    spec.write_text(to_toml(sweep))
+    assert read_spec(spec) == sweep
+
+
+def test_version_1_specs_are_the_same_sweeps():
+    fixtures = Path(__file__).parent.parent / "fixtures"
+    text = read_spec(fixtures / "v1-sweep-classifier.toml")
+    assert text.spec.paths == (fixtures / "topics.csv", fixtures / "held.csv")
+    assert text.spec.flags == {"encoding": "cp1252", "text_column": "text", "test": "held.csv"}
+    assert [cell.config for cell in text.cells] == [
+        CLASSIFIER.config(epochs=2, validation=0.2, s=s, T=16, seed=seed) for s in (1, 3) for seed in (0, 1)
+    ]
+    typed = read_spec(fixtures / "v1-sweep-fsm.toml")
+    assert typed.spec == TypedExamples("0101\n0100")
+    assert [cell.config.changed() for cell in typed.cells] == [{"recipe": "post", "lazy_bias": 0}, {"recipe": "post"}]
+
+
+def test_any_typed_text_survives_in_a_spec(tmp_path):
+    (path := tmp_path / "s.toml").write_text('learner = "fsm"\ndata = "task:0"\n[vary]\nstates = [2]')
+    sweep = replace(read_spec(path), spec=TypedExamples('"\\\x7f😀\nabcd'))
+    path.write_text(to_toml(sweep), encoding="utf-8")
+    assert read_spec(path) == sweep
+
+
+def test_a_new_version_of_the_learner_never_meets_a_stale_cell(cli, spec, monkeypatch):
+    spec.write_text(SPEC.replace("150", "1"))
+    cli("sweep", spec, "--out", spec.parent)
+    assert cli("sweep", spec, "--out", spec.parent, "--json")["reused"] == 18
+    monkeypatch.setattr(type(CLASSIFIER), "version", CLASSIFIER.version + 1)
+    assert cli("sweep", spec, "--out", spec.parent, "--json")["reused"] == 0
+
+
+def test_a_sweep_in_which_every_run_fails_is_an_error_and_keeps_the_earlier_results(cli, spec):
+    spec.write_text('learner = "autoencoder"\ndata = "topics.csv"\n[vary]\nword = ["cow"]')
+    cli("sweep", spec, "--out", spec.parent)
+    good = spec.with_name("results.csv").read_bytes()
+    spec.write_text(spec.read_text().replace("cow", "zebra"))
+    message = cli("sweep", spec, "--out", spec.parent, fails=True)
+    assert "Every run failed" in message
+    assert "zebra" in message
+    assert spec.with_name("results.csv").read_bytes() == good
+
+
+def test_a_sweep_does_not_overwrite_its_own_data(cli, spec, corpus_file):
+    content = corpus_file.rename(data := corpus_file.with_name("results.csv")).read_bytes()
+    spec.write_text(SPEC.replace("topics.csv", "results.csv"))
+    assert "overwrite the input" in cli("sweep", spec, "--out", spec.parent, fails=True)
+    assert data.read_bytes() == content
+    assert list(spec.parent.glob("cells/*")) == []
 
 
 def test_changed_data_never_meets_a_stale_cell(cli, spec, corpus_file):
@@ -102,9 +153,11 @@ def test_changed_data_never_meets_a_stale_cell(cli, spec, corpus_file):
         ("[1, 4]", "[0]", "Specificity"),
         ("seeds = 3", "seeds = 999", "2,000 runs"),
         ("seeds", "sedes", "sedes"),
+        pytest.param("[1, 4]", "[" * 5000 + "]" * 5000, "nested too deeply", id="brackets"),
+        pytest.param("epochs", "epochs" + ".a" * 1500, "nested too deeply", id="dotted keys"),
     ],
 )
 def test_a_bad_spec_is_refused_before_any_training(spec, old, new, cause):
     spec.write_text(SPEC.replace(old, new))
     with pytest.raises(InputError, match=cause):
-        read_spec(spec, print)
+        read_spec(spec)

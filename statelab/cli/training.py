@@ -1,0 +1,92 @@
+"""The command that every learner gets: `fsm learn`, `tm train` and `tm embed` are all made here."""
+
+import shlex
+from collections.abc import Callable, Mapping
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from engines.errors import InputError
+from engines.settings import Value
+from engines.stream import Snapshot
+from statelab import saved
+from statelab.cli.common import Json, frames, load, note, open_saved, print_json, print_table, say, with_flags
+from statelab.learners.learner import C, D, Findings, Learner, Result, S, Table
+from statelab.results import check_same_data, output_for, resumed_config, suffixes, write_result
+from statelab.storage import Output
+
+Threads = Annotated[
+    int, typer.Option(min=0, max=1024, help="Threads to use; 0 is one per core. Results do not depend on it.")
+]
+Resume = Annotated[Path | None, typer.Option(help="Continue a saved run, on the same data and with its settings.")]
+
+
+def _fresh_config(learner: Learner[D, C, S], settings: Mapping[str, Value]) -> C:
+    for name, complaint in learner.required.items():
+        if name not in settings:
+            raise InputError(complaint)
+    return learner.config.from_settings(settings)
+
+
+def _save_interrupted(result: Result[Snapshot], output: Output, resumed: Path | None) -> None:
+    """It goes beside whatever is there, unless that is the unfinished run which this one carried on."""
+    path = output.path
+    is_free = not path.exists() or (resumed is not None and resumed.exists() and path.samefile(resumed))
+    if not (is_free and output.kind == saved.SAVED_RUN):
+        path = output.beside("interrupted", saved.SUFFIX)
+    Output(path, saved.SAVED_RUN).write(saved.to_bytes(result))
+    note(
+        f"Interrupted at {result.snapshot.caption}. The run so far is saved in {path}. "
+        f"To continue it, add: --resume {shlex.quote(str(path))}"
+    )
+
+
+def _show(findings: Findings, as_json: bool) -> None:
+    if as_json:
+        print_json(findings.fields)
+        return
+    for part in findings.text:
+        if isinstance(part, Table):
+            print_table(*part)
+        else:
+            say(part)
+
+
+def command_for(learner: Learner[D, C, S]) -> Callable[..., None]:
+    out_help = f"Write the result, as one of {suffixes(learner)}." if learner.exports else "Save the run in this file."
+
+    @with_flags(settings=learner.config, options=learner.data.flags)
+    def command(
+        settings: dict[str, Any],
+        options: dict[str, Any],
+        data: Annotated[list[str] | None, typer.Argument(help=learner.data.help)] = None,
+        out: Annotated[Path | None, typer.Option(help=out_help)] = None,
+        resume: Resume = None,
+        threads: Threads = 0,
+        as_json: Json = False,
+    ) -> None:
+        spec = learner.data.parse(data or (), options)
+        output = output_for(learner, out, spec.paths) if out else None
+        earlier = open_saved(resume, learner) if resume else None
+        config = resumed_config(learner, earlier, settings) if earlier else _fresh_config(learner, settings)
+        loaded = load(spec)
+        if earlier:
+            check_same_data(earlier, loaded)
+
+        latest = first = earlier.snapshot if earlier else None
+        try:
+            with closing(frames(lambda _: learner.train(loaded, config, first, threads))) as snapshots:
+                for snapshot in snapshots:
+                    latest = snapshot
+        except (KeyboardInterrupt, SystemExit):
+            if output and latest and latest is not first:
+                _save_interrupted(Result(learner, spec, loaded.fingerprint, latest), output, resume)
+            raise
+        assert latest
+        if output:
+            write_result(Result(learner, spec, loaded.fingerprint, latest), output)
+        _show(learner.findings(latest, loaded), as_json)
+
+    return command

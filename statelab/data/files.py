@@ -1,0 +1,56 @@
+"""The files that a data spec names: on disk, in memory, or known only by name."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from engines.errors import InputError
+from engines.files.upload import Upload
+
+
+@dataclass(frozen=True)
+class File:
+    """A file's name alone, which is all that links, commands and saved runs ever hold."""
+
+    name: str
+
+    def read(self) -> Upload:
+        raise InputError(f"This run needs the file {self.name}, and holds only its name. Give the file again.")
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        return ()
+
+
+@dataclass(frozen=True)
+class DiskFile(File):
+    """Only commands, sweep specs and Python make these: a visitor to the dashboard cannot name a path."""
+
+    path: Path
+
+    @classmethod
+    def at(cls, path: str | Path) -> Self:
+        return cls(Path(path).name, Path(path))
+
+    def read(self) -> Upload:
+        return Upload.from_path(self.path)
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        return (self.path,)
+
+
+@dataclass(frozen=True)
+class MemoryFile(File):
+    upload: Upload
+
+    @classmethod
+    def holding(cls, upload: Upload) -> Self:
+        return cls(upload.name, upload)
+
+    def read(self) -> Upload:
+        return self.upload
+
+
+Find = Callable[[str], File]  # from a name that a user gave to its file

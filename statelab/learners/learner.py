@@ -1,0 +1,121 @@
+"""What every learner is. Commands, pages, sweeps and saved files know learners only through this."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, NamedTuple, TypeAlias, TypeVar
+
+from engines.settings import Config, Value
+from engines.stream import Snapshot, Stream
+from statelab.data.spec import Data, DataKind, DataSpec
+from statelab.figures.panel import Panel
+from statelab.storage import FileKind
+
+D = TypeVar("D", bound=Data)
+C = TypeVar("C", bound=Config)
+S = TypeVar("S", bound=Snapshot)
+S_co = TypeVar("S_co", bound=Snapshot, covariant=True)
+
+VALIDATION_SHARE = 0.2
+
+
+class Table(NamedTuple):
+    header: Sequence[str]
+    rows: Iterable[Iterable[object]]
+
+
+class Findings(NamedTuple):
+    """What a run found, twice over."""
+
+    fields: dict[str, object]  # for programs: the command's JSON
+    text: Sequence[str | Table]  # for people
+
+
+class Learner(ABC, Generic[D, C, S]):
+    """A learner that trains on data `D` with a config `C`, and yields snapshots `S`.
+
+    Its engine is imported inside `train` and `snapshot_type`, so that a page is on screen before JAX or Numba has
+    loaded.
+    """
+
+    name: ClassVar[str]  # in saved runs, sweep specs and links
+    title: ClassVar[str]
+    version: ClassVar[int] = 1  # raise it when the same data and settings give another result: sweeps then run again
+    command: ClassVar[str]  # the words after `statelab`
+    help: ClassVar[str]
+    page: ClassVar[str | None] = None  # the script in `pages/` that shows it live
+
+    config: type[C]
+    data: DataKind[D]
+    required: ClassVar[Mapping[str, str]] = {}  # settings that a command must give → what to say when it does not
+    measures: ClassVar[Mapping[str, str]]  # the entries of a snapshot's summary that are worth showing → their titles
+    exports: ClassVar[Mapping[str, FileKind]] = {}  # by suffix
+
+    # What the Sweeps page opens with: two settings with their values as typed, and any that it fixes.
+    sweep_axes: ClassVar[Mapping[str, str]] = {}
+    sweep_settings: ClassVar[Mapping[str, Value]] = {}
+    has_automata: ClassVar[bool] = False  # so `distribution` is of their states, and a sweep draws it
+
+    @property
+    @abstractmethod
+    def snapshot_type(self) -> type[S]: ...
+
+    @abstractmethod
+    def train(self, data: D, config: C, resume: S | None = None, threads: int = 0) -> Stream[S]:
+        """Snapshots from the beginning, or from after `resume`. No threads means one per core."""
+
+    def train_live(self, data: D, config: C, resume: S | None = None) -> Stream[S]:
+        """The same run for someone who watches, with anything that only figures need."""
+        return self.train(data, config, resume)
+
+    def train_cell(self, data: D, config: C) -> Stream[S]:
+        """The same run for a sweep, which gives it one thread and needs only its last snapshot."""
+        return self.train(data, config, threads=1)
+
+    def validation_share(self, spec: DataSpec[D]) -> float:
+        """How much a sweep holds out, unless it is told."""
+        return VALIDATION_SHARE
+
+    def distribution(self, snapshot: S) -> dict[str, object]:
+        """What a sweep keeps of a run besides its summary, as JSON."""
+        return {}
+
+    def findings(self, snapshot: S, data: D) -> Findings:
+        """What its command prints."""
+        summary = snapshot.summary()
+        rows = [(title, summary[name]) for name, title in self.measures.items()]
+        return Findings({**summary, "train_seconds": snapshot.seconds}, [Table(("Measure", "Value"), rows)])
+
+    @abstractmethod
+    def figures(self, snapshot: S, data: D | None) -> dict[str, Panel]:
+        """Its plots and diagrams, by name. A reopened run may have no data."""
+
+    def portraits(self, snapshot: S) -> list[Panel]:
+        """The two figures that say most about a run."""
+        return list(self.figures(snapshot, None).values())[:2]
+
+    def export(self, snapshot: S, suffix: str) -> bytes:
+        """The content of a file with one of the suffixes in `exports`."""
+        raise KeyError(suffix)
+
+
+SomeLearner: TypeAlias = Learner[Any, Any, Any]  # for collections, whose members differ in all three types
+
+
+@dataclass(frozen=True, eq=False)
+class Result(Generic[S_co]):
+    """A moment of a run, with what it takes to repeat it. It names the data's files and does not hold them."""
+
+    learner: SomeLearner
+    spec: DataSpec[Data]
+    fingerprint: str  # of the data
+    snapshot: S_co
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "spec", self.spec.by_name())
+
+    @property
+    def command(self) -> str:
+        config = self.snapshot.config
+        required = {name: config.values()[name] for name in self.learner.required}
+        return self.spec.command(self.learner.command, required | config.changed())

@@ -1,0 +1,49 @@
+"""Writing a run's result to a file, and carrying on from one: the same for commands and for Python."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from engines.errors import InputError
+from engines.stream import Snapshot
+from statelab import saved
+from statelab.data.spec import Data
+from statelab.learners.learner import C, D, Learner, Result, S, SomeLearner
+from statelab.storage import Output
+
+
+def suffixes(learner: SomeLearner) -> str:
+    return ", ".join([*(f".{suffix}" for suffix in learner.exports), saved.SUFFIX])
+
+
+def _suffix(path: Path) -> str:
+    return path.suffix.removeprefix(".").lower()
+
+
+def output_for(learner: SomeLearner, path: Path, inputs: tuple[Path, ...]) -> Output:
+    """The suffix chooses among a learner's exports and the saved run. With no exports, any name will do."""
+    if export := learner.exports.get(_suffix(path)):
+        return Output(path, export, inputs)
+    if learner.exports and path.suffix.lower() != saved.SUFFIX:
+        raise InputError(f"Cannot tell a format from {path.name}. End the name in one of {suffixes(learner)}.")
+    return Output(path, saved.SAVED_RUN, inputs)
+
+
+def write_result(result: Result[Snapshot], output: Output) -> None:
+    if output.kind == saved.SAVED_RUN:
+        output.write(saved.to_bytes(result))
+    else:
+        output.write(result.learner.export(result.snapshot, _suffix(output.path)))
+
+
+def resumed_config(learner: Learner[D, C, S], earlier: Result[S], settings: Mapping[str, object]) -> C:
+    config = learner.config.from_settings(earlier.snapshot.config.values())
+    if config.with_settings(**settings) != config:
+        raise InputError("A resumed run keeps its saved settings. Leave the other settings out, or start afresh.")
+    return config
+
+
+def check_same_data(earlier: Result[Snapshot], data: Data) -> None:
+    if earlier.fingerprint != data.fingerprint:
+        raise InputError(
+            f"This is not the data that the saved run learned from. Give it {earlier.spec.label}, unchanged."
+        )

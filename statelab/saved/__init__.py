@@ -1,0 +1,5 @@
+"""The `.statelab` file: a zip of one JSON manifest and NumPy arrays, with no pickle. See docs/formats.md."""
+
+from statelab.saved.archive import SAVED_RUN, SUFFIX, load, load_path, to_bytes
+
+__all__ = ["SAVED_RUN", "SUFFIX", "load", "load_path", "to_bytes"]

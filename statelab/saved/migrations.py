@@ -1,0 +1,55 @@
+"""Bringing the manifest of an older file up to date. Each step turns JSON into JSON, and is never edited again."""
+
+from typing import Any
+
+Json = dict[str, Any]
+
+
+def _files(*names: str) -> list[Json]:
+    return [{"name": name} for name in names]
+
+
+def _traces_in_version_1(names: list[str], options: Json, before: list[str]) -> Json:
+    examples = options.pop("examples", "")
+    if not names:
+        return {"type": "typed", "text": examples}
+    base: Json
+    if before:  # statelab fsm sample MACHINE --traces N --length L --noise P --seed S --out FILE
+        walks = {flag.removeprefix("--"): value for flag, value in zip(before[4:-2:2], before[5:-2:2], strict=True)}
+        base = {"type": "walks", "files": _files(before[3].removeprefix("./")), "config": walks}
+    elif names[0] in [f"task:{number}" for number in range(10)]:
+        base = {"type": "task", "number": int(names[0].removeprefix("task:"))}
+    else:
+        base = {"type": "trace files", "files": _files(*names), "options": options}
+    return {"type": "with examples", "base": base, "text": examples} if examples else base
+
+
+def _corpus_in_version_1(names: list[str], options: Json, labelled: bool) -> Json:
+    test = options.pop("test", "")
+    base = files = {"type": "corpus files", "files": _files(*names), "options": options, "labelled": labelled}
+    match names[0].split(":", 2):
+        case ["builtin", "artificial", *settings]:
+            entries = filter(None, "".join(settings).split(","))
+            base = {"type": "artificial", "config": dict(entry.split("=") for entry in entries)}
+        case ["builtin", key]:
+            base = {"type": "built in", "key": key}
+    return {"type": "with test set", "base": base, "test": files | {"files": _files(test)}} if test else base
+
+
+def _to_version_2(manifest: Json) -> Json:
+    """Version 1 named its data by a command's words, under `origin`."""
+    origin, learner = manifest["origin"], manifest["learner"]
+    names, options = origin["files"], dict(origin["options"])
+    if learner == "fsm":
+        return manifest | {"data": _traces_in_version_1(names, options, origin["before"])}
+    return manifest | {"data": _corpus_in_version_1(names, options, labelled=learner == "classifier")}
+
+
+_STEPS = {2: _to_version_2}  # by the version that each leads to
+VERSION = max(_STEPS)
+
+
+def migrate(manifest: Json) -> Json:
+    for version in range(manifest["version"] + 1, VERSION + 1):
+        manifest = _STEPS[version](manifest)
+    return manifest

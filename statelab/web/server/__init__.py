@@ -1,0 +1,1 @@
+"""What Statelab adds to Streamlit's server: routes, scripts and the live connection."""

@@ -1,0 +1,95 @@
+"""Which of a browser's panels to draw next, and what it already shows."""
+
+import logging
+import time
+from typing import NamedTuple
+
+from engines.errors import InputError
+from engines.stream import Frame
+from statelab.figures.panel import encode, message
+from statelab.runs.run import UNEXPECTED
+from statelab.web.state.visitor import Draw, Screen
+
+_FRAMES_PER_TURN = 4
+LULL = 0.4  # seconds without a new frame, after which the next turn does not wait for one
+
+
+class Job(NamedTuple):
+    run: int
+    frame: Frame
+    panels: dict[str, Draw]
+
+    def draw(self) -> tuple[dict[str, str], float]:
+        """The panels as JSON, and the processor time that they took."""
+        started = time.thread_time()
+        return {name: _drawn(draw, self.frame) for name, draw in self.panels.items()}, time.thread_time() - started
+
+
+def _drawn(draw: Draw, frame: Frame) -> str:
+    try:
+        return encode(draw(frame))
+    except InputError as problem:
+        return encode(message(str(problem), "error"))
+    except Exception:
+        logging.getLogger(__name__).exception("A panel failed")
+        return encode(message(UNEXPECTED, "error"))
+
+
+class _Shown(NamedTuple):
+    draw: Draw
+    frame: Frame
+    text: str
+    job: int
+
+
+class RedrawSchedule:
+    """A run at rest shows one frame in every panel, and a playing one in every panel in view.
+
+    At full speed only the leading one keeps up, so that drawing leaves the processor to training.
+    The panels that do not keep up take turns.
+    """
+
+    def __init__(self) -> None:
+        self._visible: list[str] = []
+        self._shown: dict[str, _Shown] = {}
+        self._in_view = self._jobs = 0
+        self._last_job = 0.0
+        self._run: int | None = None
+
+    def look_at(self, visible: list[str], in_view: int) -> None:
+        """`visible` begins with the panels in view, the leading one first."""
+        self._visible, self._in_view = visible, in_view
+        self._shown = {name: self._shown[name] for name in visible if name in self._shown}
+
+    def forget(self, name: str) -> None:
+        self._shown.pop(name, None)
+
+    def next_job(self, screen: Screen) -> Job | None:
+        run, shown = screen.run, self._shown
+        if run is None:
+            return None
+        number, frame = run.number, run.shown
+        if number != self._run:
+            self._run = number
+            shown.clear()
+        if frame is None:
+            return None
+        wanted = {name: screen.panels[name] for name in self._visible if name in screen.panels}
+        stale = [name for name, draw in wanted.items() if shown.get(name, ())[:2] != (draw, frame)]
+        if run.playing and run.rate:
+            in_view = self._visible[: self._in_view]
+            leading = in_view[:1] if run.speed == "full" else in_view
+            now = [name for name in stale if name in leading or (name in in_view and name not in shown)]
+            waiting = sorted(set(stale) - set(now), key=lambda name: shown[name].job if name in shown else -1)
+            turn = self._jobs % _FRAMES_PER_TURN == 1 if now else time.monotonic() - self._last_job >= LULL
+            stale = now + waiting[:turn]
+        return Job(number, frame, {name: wanted[name] for name in stale}) if stale else None
+
+    def record(self, job: Job, panels: dict[str, str]) -> dict[str, str]:
+        """Note what was drawn, and return the panels that differ from what the browser shows."""
+        changed = {
+            name: text for name, text in panels.items() if name not in self._shown or self._shown[name].text != text
+        }
+        self._shown |= {name: _Shown(job.panels[name], job.frame, text, self._jobs) for name, text in panels.items()}
+        self._jobs, self._last_job = self._jobs + 1, time.monotonic()
+        return changed

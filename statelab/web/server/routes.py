@@ -1,0 +1,60 @@
+"""The server's own addresses, its headers, and its housekeeping."""
+
+import asyncio
+import gc
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from starlette.datastructures import MutableHeaders
+from starlette.middleware import Middleware
+from starlette.routing import BaseRoute, Route, WebSocketRoute
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from statelab.web.server import channel, scripts
+from statelab.web.state import visitor
+
+# Whatever ends up in a page, the browser will not fetch it from another host.
+_POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; form-action 'self'"
+
+
+def routes() -> list[BaseRoute]:
+    return [
+        WebSocketRoute(scripts.base() + "/live/{token}", channel.connect),
+        Route(scripts.base() + "/{version}/{name}", scripts.serve),
+    ]
+
+
+class _Headers:
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                headers["Content-Security-Policy"] = _POLICY
+                if headers.get("content-type", "").startswith("text/html"):
+                    headers["Link"] = scripts.preloads()
+            await send(message)
+
+        await self.app(scope, receive, with_headers)
+
+
+MIDDLEWARE = [Middleware(_Headers)]
+
+
+@asynccontextmanager
+async def lifespan(_: object) -> AsyncIterator[None]:
+    async def housekeeping() -> None:
+        while True:
+            await asyncio.sleep(5)
+            visitor.tidy_up()
+
+    # Importing JAX or Numba makes objects by the 100,000, and every collection meanwhile would stall all requests.
+    gc.freeze()
+    gc.set_threshold(50_000)
+    sys.setswitchinterval(0.001)  # a busy thread would otherwise hold up each step of each request by 5 ms
+    task = asyncio.create_task(housekeeping())
+    yield
+    task.cancel()

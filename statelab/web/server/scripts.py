@@ -1,0 +1,46 @@
+"""Serving `assets/js/` and Plotly, so that a browser asks for them early and only once."""
+
+import zlib
+from functools import cache
+
+import streamlit as st
+from starlette.requests import Request
+from starlette.responses import Response
+
+from statelab.paths import ASSETS, LOOPBACK
+from statelab.web.server import plotly_bundle
+
+
+@cache
+def _contents() -> dict[str, bytes]:
+    own = {path.name: path.read_bytes() for path in sorted((ASSETS / "js").glob("*.js"))}
+    return own | {"plotly.js": plotly_bundle.script()}
+
+
+@cache
+def _version() -> int:
+    return zlib.crc32(b"".join(_contents().values()))
+
+
+def base() -> str:
+    return "/".join(["", *filter(None, st.get_option("server.baseUrlPath").split("/")), "lab"])
+
+
+def address(name: str) -> str:
+    """It changes whenever a script does, so browsers may keep what they fetched, and compiled, for good."""
+    return f"{base()}/{_version()}/{name}"
+
+
+def preloads() -> str:
+    """A Link header that has the scripts fetched and compiled while Streamlit's own are starting."""
+    return ", ".join(f"<{address(name)}>; rel=modulepreload" for name in _contents())
+
+
+async def serve(request: Request) -> Response:
+    content = _contents().get(request.path_params["name"])
+    if content is None:
+        return Response(status_code=404)
+    headers = {"Cache-Control": "max-age=31536000, immutable"}
+    if request.url.hostname in LOOPBACK:  # compressing Plotly would take longer than sending it
+        headers["Content-Encoding"] = "identity"
+    return Response(content, headers=headers, media_type="text/javascript")

@@ -1,0 +1,28 @@
+"""A page's settings as the query of its address, and back."""
+
+from collections.abc import Mapping
+from urllib.parse import urlencode
+
+from engines.settings import Value
+from statelab.web.state.visitor import Visitor
+
+SHELL_KEYS = ("lesson", "lesson_step", "present", "hide")
+LONGEST = 30_000  # characters; servers refuse much longer addresses
+
+
+def adopt(visitor: Visitor, page: str, values: Mapping[str, str]) -> None:
+    """Take a newcomer's link. Each value is checked by the widget that shows it."""
+    form = visitor.form(page)
+    visitor.shell.replace({name: value for name, value in values.items() if name in SHELL_KEYS})
+    form.replace({name: value for name, value in values.items() if name not in SHELL_KEYS})
+    form.unchecked, form.from_link = set(form.values), True
+
+
+def query(visitor: Visitor, shown: Mapping[str, Value]) -> str:
+    """Every setting that a page has `shown`. Empty if they would not fit an address."""
+    values = {**shown, **visitor.shell.values}
+    text = urlencode(
+        {name: str(value).lower() if isinstance(value, bool) else value for name, value in values.items()},
+        safe=":,",
+    )
+    return text if len(text) <= LONGEST else ""

@@ -1,0 +1,36 @@
+"""The visitor behind the current script run, and moving them between pages."""
+
+from collections.abc import Mapping
+from typing import Any, NoReturn
+
+import streamlit as st
+
+from statelab.web.state import visitor as visitors
+
+# Group → page → title. A page is the script of that name in `pages/`.
+PAGES = {
+    "": {"home": "Home", "lessons": "Lessons"},
+    "State machines": {"playground": "Playground", "experiments": "Experiments"},
+    "Tsetlin Machines": {
+        "microscope": "Microscope",
+        "words": "Word explorer",
+        "classifier": "Classifier",
+        "vectors": "Word vectors",
+    },
+    "Tuning": {"sweeps": "Sweeps", "compare": "Compare and reopen", "reproduce": "Reproduce"},
+}
+TITLES = {name: title for group in PAGES.values() for name, title in group.items()}
+
+
+def current() -> visitors.Visitor:
+    """The session holds only the token, so that forgetting a visitor frees their memory."""
+    visitor = visitors.find(st.session_state.get("token", "")) or visitors.admit()
+    st.session_state["token"] = visitor.token
+    return visitor
+
+
+def go(page: str, values: Mapping[str, Any] | None = None) -> NoReturn:
+    """Open a page, with exactly these settings if any are given."""
+    if values is not None:
+        current().form(page).replace(dict(values))
+    st.switch_page(f"pages/{page}.py")

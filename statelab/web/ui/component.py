@@ -1,0 +1,47 @@
+"""Putting things on a page: Statelab's one browser component, whose code is in `assets/js/`, and plain text."""
+
+from functools import cache
+from typing import Any
+
+import streamlit as st
+
+from statelab.figures.panel import Panel, encode, notice, tag
+from statelab.web.server import scripts
+
+_LOADER = """
+export default function (component) {
+  import(new URL(component.data.script, location.origin)).then((main) => main.mount(component));
+}
+"""
+
+
+@cache
+def _component() -> Any:
+    return st.components.v2.component("statelab", js=_LOADER, isolate_styles=False)
+
+
+def mount(role: str, key: str, event: str | None = None, **data: Any) -> Any:
+    """Returns the value of `event` in the rerun that it caused, and None otherwise."""
+    callbacks = {f"on_{event}_change": lambda: None} if event else {}
+    result = _component()(
+        key=f"{role}-{key}", data={"role": role, "script": scripts.address("main.js"), **data}, **callbacks
+    )
+    return result.get(event) if event else None
+
+
+def show(key: str, panel: Panel, height: int | None = None) -> None:
+    """A panel that does not follow a run."""
+    mount("panel", key, id=key, panel=encode(panel), height=height)
+
+
+def say(text: str, level: str = "info") -> None:
+    """Streamlit's own alerts and captions read Markdown, so users' text goes through this and `small`."""
+    st.html(notice(text, level))
+
+
+def small(text: str) -> None:
+    st.html(tag("p.lab-small", text))
+
+
+def grid(count: int, per_row: int) -> list[Any]:
+    return [cell for _ in range(0, count, per_row) for cell in st.columns(per_row)][:count]

@@ -1,0 +1,240 @@
+"""One run of one page's script: its settings as widgets, and its problems."""
+
+import threading
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import groupby
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from engines.errors import InputError
+from engines.settings import Config, Setting, Value
+from statelab.web.state import links, session
+from statelab.web.state.visitor import Screen, Visitor
+from statelab.web.ui.component import say
+
+C = TypeVar("C", bound=Config)
+_NOT_FOLLOWED = "The link was not followed in full."
+_running = threading.local()
+
+
+def this_page(subtitle: str = "") -> "Page":
+    """What a page's script calls first. With a subtitle, it draws the heading."""
+    page: Page = _running.page
+    if subtitle:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.title(session.TITLES[page.name], anchor=False, width="content")
+            st.caption(subtitle, width="stretch")
+            page.actions = st.container(horizontal=True, width="content", gap="xsmall")
+    page.notices = st.container()
+    return page
+
+
+class Page:
+    def __init__(self, visitor: Visitor, name: str) -> None:
+        self.visitor, self.name, self.form = visitor, name, visitor.form(name)
+        self.shown: dict[str, Value] = {}  # the settings on the page, for its link
+        self.labels: dict[str, str] = {}
+        self.screen = Screen()
+        self.notices: Any = st
+        self.actions: Any = None
+        self.presenting = visitor.shell.values.get("present") in ("1", "true")
+        self.hidden = set(visitor.shell.values.get("hide", "").split(",")) if self.presenting else set()
+
+    @classmethod
+    def begin(cls, visitor: Visitor, name: str) -> "Page":
+        _running.page = cls(visitor, name)
+        return _running.page
+
+    def finish(self) -> None:
+        form = self.form
+        for name in sorted(form.unchecked - self.shown.keys()):
+            form.link_problems.append(f"The link sets {name[:40]!r}, which this page does not use here.")
+        form.unchecked = set()
+        with self.notices.container():
+            for problem in form.link_problems[:10]:
+                say(problem, "warning")
+        if self.actions and self.shown:
+            with self.actions, st.popover("Share"):
+                self._sharing()
+        self.visitor.screen = self.screen
+        del _running.page
+
+    def _sharing(self) -> None:
+        shell, query = self.visitor.shell, links.query(self.visitor, self.shown)
+        if query:
+            st.caption("This link holds every setting and the seed, but no uploaded file.")
+            st.code(f"{st.context.url}?{query}", None, wrap_lines=True, width=420)
+        else:
+            st.caption("The typed text is too long for a link. Save the run instead.")
+
+        def changed() -> None:
+            shell.set(
+                present="1" if st.session_state["present"] else None,
+                hide=",".join(st.session_state["hide"]) or None,
+            )
+
+        st.toggle(
+            "Presentation mode",
+            self.presenting,
+            key="present",
+            on_change=changed,
+            help="Larger type for a projector.",
+        )
+        chosen = [name for name in shell.values.get("hide", "").split(",") if name in self.labels]
+        st.multiselect(
+            "Controls to hide while presenting",
+            self.labels,
+            chosen,
+            self.labels.__getitem__,
+            key="hide",
+            on_change=changed,
+        )
+
+    def complain(self, problem: InputError) -> None:
+        with self.notices.container():
+            say(str(problem), "error")
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """Bad input inside is reported on the spot, and the rest of the page is still drawn."""
+        try:
+            yield
+        except InputError as problem:
+            say(str(problem), "error")
+
+    def viewing(self) -> Any:
+        """The sidebar's place for controls that change what is drawn, and not what is learned."""
+        return st.sidebar.container(border=not self.presenting)
+
+    def value(self, name: str, spec: Setting) -> Any:
+        """A setting's current value, with no widget."""
+        try:
+            value = spec.check(self.form.values.get(name, spec.default))
+        except InputError as problem:
+            value = spec.default
+            self.form.link_problems.append(f"{_NOT_FOLLOWED} {problem} Using {value!r} instead.")
+            self.form.set(**{name: None})
+        self.shown[name] = value
+        return value
+
+    def field(
+        self,
+        name: str,
+        spec: Setting,
+        widget: Callable[..., Any] | None = None,
+        after: Callable[[Any], None] | None = None,
+        **details: Any,
+    ) -> Any:
+        """A setting's widget and value. `after` hears of a change before the page is drawn again."""
+        value = self.value(name, spec)
+        # A widget keeps its own value for as long as its key lasts, so a new default needs a new key too.
+        key = f"{self.name}-{name}-{self.form.revisions[name]}-{hash(str(spec.default))}"
+        self.labels[name] = spec.label
+        if name in self.hidden:
+            return value
+        form = self.form
+
+        def changed() -> None:
+            form.values[name], form.link_problems, form.from_link = st.session_state[key], [], False
+            if after:
+                after(st.session_state[key])
+
+        details |= {"key": key, "help": spec.help or None, "on_change": changed}
+        if spec.choices:
+            (widget or st.selectbox)(spec.label, spec.choices, spec.choices.index(value), **details)
+        elif spec.kind in (bool, str):
+            (widget or (st.checkbox if spec.kind is bool else st.text_input))(spec.label, value, **details)
+        else:
+            step = 1 if spec.kind is int else 0.5 if spec.high >= 10 and spec.kind(spec.default) >= 1 else 0.01
+            style: dict[str, Any] = {} if spec.kind is int else {"format": "%g"}
+            (widget or st.number_input)(
+                spec.label, spec.kind(spec.low), spec.kind(spec.high), value, step, **style, **details
+            )
+        return value
+
+    def choice(
+        self,
+        name: str,
+        label: str,
+        options: Mapping[str, str],
+        default: str | None = None,
+        help: str = "",
+        **details: Any,
+    ) -> str:
+        spec = Setting(default or next(iter(options)), label, help, choices=tuple(options))
+        return self.field(name, spec, format_func=options.__getitem__, **details)
+
+    def pick(self, name: str, label: str, options: Sequence[str], preferred: str = "", **details: Any) -> str:
+        """One of the options that a run has found: `preferred` or else the first, until the visitor chooses.
+
+        A link's choice waits while there are none.
+        """
+        form, wanted = self.form, self.value(name, Setting("", label, ""))
+        if not options:
+            self.labels[name] = label
+            if name not in self.hidden:
+                st.selectbox(label, (), disabled=True, placeholder="Waiting for the run")
+            return wanted
+        if name in form.values and wanted not in options:
+            if wanted and form.from_link:
+                form.link_problems.append(f"{_NOT_FOLLOWED} {label}: this run has no {wanted[:60]!r}.")
+            form.set(**{name: None})
+        default = preferred if preferred in options else options[0]
+        return self.field(name, Setting(default, label, "", choices=tuple(options)), **details)
+
+    def pager(self, name: str, total: int, size: int) -> slice:
+        """Which of `total` items to show, `size` to a page."""
+        pages = -(-total // size)
+        spec = Setting(1, f"Page (of {pages})", "", 1, 100_000)
+        number = min(self.field(name, spec, width=160) if pages > 1 else self.value(name, spec), max(pages, 1))
+        return slice((number - 1) * size, number * size)
+
+    def config(
+        self,
+        kind: type[C],
+        defaults: Mapping[str, Value] | None = None,
+        skip: Collection[str] = (),
+        prefix: str = "",
+        widgets: Mapping[str, Callable[..., Any]] | None = None,
+    ) -> C | None:
+        """Widgets for a config, numbers two to a row and the advanced folded. Skipped settings keep their defaults."""
+        declared, values, widgets = kind.settings(), dict(defaults or {}), widgets or {}
+
+        def draw(name: str, default: Value, **more: Any) -> None:
+            values[name] = self.field(prefix + name, declared[name].about(default), widgets.get(name), **more)
+
+        if kind.PRESET and kind.PRESET not in skip:
+            filled = dict.fromkeys(name for preset in kind.PRESETS.values() for name in preset)
+            draw(
+                kind.PRESET,
+                values.get(kind.PRESET, declared[kind.PRESET].default),
+                after=lambda _: self.form.set(**filled),
+            )
+        base = kind.from_settings(values).values()
+
+        def group(names: Sequence[str]) -> None:
+            for wide, row in groupby(names, lambda name: name in widgets or declared[name].kind in (str, bool)):
+                for at, name in enumerate(row):
+                    if not wide and at % 2 == 0:
+                        columns = st.columns(2, gap="xsmall", vertical_alignment="bottom")
+                    with st.container() if wide else columns[at % 2]:
+                        draw(name, base[name])
+
+        names = [name for name in declared if name not in skip and name != kind.PRESET]
+        group(
+            sorted(
+                (name for name in names if not declared[name].advanced),
+                key=lambda name: declared[name].kind is not str,
+            )
+        )
+        advanced = [name for name in names if declared[name].advanced]
+        if advanced:
+            with st.container() if self.hidden.issuperset(advanced) else st.expander("Advanced"):
+                group(sorted(advanced, key=lambda name: declared[name].kind in (str, bool)))
+        try:
+            return kind.from_settings(values)
+        except InputError as problem:
+            self.complain(problem)
+            return None

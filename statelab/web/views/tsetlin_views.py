@@ -1,0 +1,77 @@
+"""The controls and panels of the two Tsetlin pages."""
+
+import secrets
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+import streamlit as st
+
+from engines.settings import Setting
+from engines.text.corpus import Corpus
+from statelab.data.spec import DataSpec
+from statelab.figures import clauses, state_space, trends
+from statelab.figures.panel import Panel
+from statelab.learners.tsetlin import S
+from statelab.web.ui.live import Live
+from statelab.web.ui.page import Page
+
+if TYPE_CHECKING:
+    from engines.tsetlin.snapshot import ClassifierSnapshot, TsetlinSnapshot
+
+_RULES_PER_PAGE = 50
+_LONGEST_DOCUMENT = 20_000
+_CLAUSE = Setting(0, "Clause (0 for all positive)", "Which clause's automata to draw.", 0, 100_000)
+_FIND = Setting(
+    "", "Find words", "Marks their literals, and traces them under 'Why literals sink'. Separate them with commas."
+)
+_DOCUMENT = Setting(
+    "A dull, pointless plot, and not worth the money.", "Document", "Any text. Press Ctrl+Enter to explain it."
+)
+
+
+class View(NamedTuple):
+    """Which automata the panels show."""
+
+    of_class: int
+    clause: int | None
+    search: str
+
+    def space(self, now: "TsetlinSnapshot") -> Panel:
+        return state_space.state_space(now, *self)
+
+    def histograms(self, now: "TsetlinSnapshot") -> Panel:
+        return state_space.histograms(now, self.of_class, self.clause)
+
+
+def choose_view(page: Page, count: int, classes: tuple[str, ...] | None = None) -> View:
+    """Among `count` clauses a class."""
+    with page.viewing():
+        name = "" if classes is None else page.pick("of_class", "Class", classes)
+        number, search = page.field("clause", _CLAUSE), page.field("find", _FIND)
+    return View(classes.index(name) if classes else 0, min(number, count) - 1 if number else None, search)
+
+
+def rule_browser(page: Page, live: Live[S], count: int, view: View) -> None:
+    shown = page.pager("rule_page", count, _RULES_PER_PAGE)
+    live.panel("rules", partial(clauses.rules, of_class=view.of_class, shown=shown))
+
+
+def explainer(page: Page, live: Live["ClassifierSnapshot"], spec: DataSpec[Corpus] | None) -> None:
+    if st.button("Pick one from the corpus", disabled=not (spec and live.frame)) and spec:
+        corpus = spec.load()
+        page.form.set(explain=secrets.choice((corpus.test or corpus).texts)[:_LONGEST_DOCUMENT])
+    text = page.field("explain", _DOCUMENT, st.text_area, max_chars=_LONGEST_DOCUMENT, height=80)
+    live.panel("explanation", partial(clauses.explanation, text=text))
+
+
+def sinking(live: Live[S], view: View) -> None:
+    def traced(now: S) -> Panel:
+        earlier = [frame for frame in live.run.history.frames if frame.step < now.step]
+        return trends.automata_traces([*earlier, now], view.search, view.of_class, view.clause)
+
+    left, right = st.columns(2)
+    with left:
+        live.panel("events", trends.event_curves, 240)
+    with right:
+        live.panel("automata", traced, 240)
+    live.panel("drift", trends.drift)

@@ -1,0 +1,129 @@
+"""No command loses a file: not to a mistyped name, a crash, Ctrl-C or SIGTERM."""
+
+import signal
+import stat
+from pathlib import Path
+
+import pytest
+
+from engines.fsm.dot import to_dot
+from engines.stream import Progress
+from statelab import saved, storage
+from statelab.learners import CLASSIFIER, FSM
+from tests.support import assert_same, drop_every
+
+TRAIN = "tm train topics.csv --epochs 2 --clauses 4"
+LEARN = "fsm learn task:0 --recipe post --restarts 1 --steps 60"
+# Every command that writes a file, and a name for that file.
+WRITERS = {
+    TRAIN: "out.statelab",
+    "tm embed topics.csv --word cow --rounds 20": "out",
+    "tm vectors topics.csv --most-frequent 3 --rounds 20": "out.txt",
+    "fsm sample third.dot": "out.jsonl",
+    LEARN: "out.csv",
+}
+
+
+@pytest.fixture(autouse=True)
+def folder(corpus_file, monkeypatch):
+    monkeypatch.chdir(corpus_file.parent)
+    Path("third.dot").write_text(to_dot(drop_every(3)))
+
+
+def contents():
+    return {path.name: path.read_bytes() for path in Path().iterdir() if path.is_file()}
+
+
+def test_a_failed_write_leaves_the_old_file():
+    before = contents()
+    with pytest.raises(KeyboardInterrupt), storage.atomically(Path("topics.csv")) as file:
+        file.write(b"half")
+        raise KeyboardInterrupt
+    assert contents() == before
+
+
+@pytest.mark.parametrize(("command", "name"), WRITERS.items())
+def test_a_command_replaces_its_own_output_through_a_link_and_keeps_its_mode(cli, command, name):
+    cli(*command.split(), "--out", name)
+    target = Path(name).rename("private")
+    target.chmod(0o600)
+    Path(name).symlink_to(target)
+    before = target.stat().st_ino
+    cli(*command.split(), "--out", name)
+    assert Path(name).is_symlink()
+    assert target.stat().st_ino != before
+    assert stat.S_IMODE(target.stat().st_mode) == 0o600
+
+
+@pytest.mark.parametrize(("command", "name"), WRITERS.items())
+def test_a_command_refuses_someones_data_and_a_read_only_file(cli, command, name):
+    Path(name).write_text("text,label\nmine,yes\n")
+    before = contents()
+    assert "would overwrite a file that is not" in cli(*command.split(), "--out", name, fails=True)
+    assert contents() == before
+    Path(name).unlink()
+    cli(*command.split(), "--out", name)
+    Path(name).chmod(0o444)
+    assert "read-only" in cli(*command.split(), "--out", name, fails=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("x" * 300, "too long"), (".", "a folder"), ("topics.csv/m", "Not a directory"), ("alias", "the input")],
+    ids=["long", "folder", "under a file", "hard link"],
+)
+def test_a_bad_name_is_refused_before_training(cli, monkeypatch, name, cause):
+    Path("alias").hardlink_to("topics.csv")
+    monkeypatch.setattr(CLASSIFIER, "train", lambda *_: pytest.fail("training began"))
+    assert cause in cli(*TRAIN.split(), "--out", name, fails=True)
+
+
+def test_a_machine_written_by_hand_is_not_replaced(cli):
+    Path("mine.dot").write_text('digraph g {\n__start0 -> idle\nidle -> idle [label="a/b"]\n}')
+    assert "not a machine exported by Statelab" in cli(*LEARN.split(), "--out", "mine.dot", fails=True)
+
+
+@pytest.fixture
+def interrupted(cli, monkeypatch):
+    """Runs a command that receives a signal after its learner's second snapshot."""
+
+    def run(learner, command, number=signal.SIGINT):
+        def train(*arguments, whole=learner.train):
+            seen = 0
+            for item in whole(*arguments):
+                yield item
+                seen += not isinstance(item, Progress)
+                if seen == 2:
+                    signal.raise_signal(number)
+
+        with monkeypatch.context() as patch:
+            patch.setattr(learner, "train", train)
+            before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
+            try:
+                return cli(*command.split(), fails=True, code=128 + number)
+            finally:
+                signal.signal(signal.SIGINT, before)
+
+    return run
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize(("learner", "command", "name"), [(CLASSIFIER, TRAIN, "m.statelab"), (FSM, LEARN, "m.dot")])
+def test_an_interrupted_run_is_saved_beside_a_finished_file(cli, interrupted, learner, command, name, number):
+    cli(*command.split(), "--out", name)
+    before = contents()
+    assert "saved in m.interrupted.statelab" in interrupted(learner, f"{command} --out {name}", number)
+    assert "saved in m.interrupted-2.statelab" in interrupted(learner, f"{command} --out {name}", number)
+    assert before.items() < contents().items()
+    assert not saved.load_path(Path("m.interrupted.statelab")).snapshot.done
+
+
+def test_an_interrupted_run_takes_a_free_name_and_resumes_in_it(cli, interrupted):
+    path = Path("m.statelab")
+    interrupted(CLASSIFIER, f"{TRAIN} --out {path}")
+    first = saved.load_path(path).snapshot.step
+    assert "unfinished run" in interrupted(CLASSIFIER, f"{TRAIN} --out {path} --resume {path}")
+    assert saved.load_path(path).snapshot.step > first
+    cli(*TRAIN.split(), "--out", path, "--resume", path)
+    cli(*TRAIN.split(), "--out", "whole.statelab")
+    assert_same(saved.load_path(path).snapshot, saved.load_path(Path("whole.statelab")).snapshot)
