@@ -61,7 +61,7 @@ def million_sentences(data: Path, _: int) -> Job:
     imdb, config = split_in(data / "imdb"), AutoencoderConfig(word="queen", vocabulary=40_000, clauses=32)
     assert imdb.test
     corpus = Corpus((imdb.texts + imdb.test.texts) * 2)
-    assert autoencoder.words_for(corpus, config).matrix.shape[0] >= 1_000_000
+    assert autoencoder.word_matrix_for(corpus, config).matrix.shape[0] >= 1_000_000
     return lambda: last(autoencoder.train(Corpus(corpus.texts), config))
 
 

@@ -19,7 +19,7 @@ from scipy import sparse
 from benchmarks.common import arguments, ask_peer, heading, row, split_in
 from engines.stream import last
 from engines.text.corpus import Corpus
-from engines.text.dataset import dataset
+from engines.text.dataset import text_dataset
 from engines.tsetlin import autoencoder, text_classifier
 from engines.tsetlin.config import AutoencoderConfig, ClassifierConfig
 
@@ -30,7 +30,7 @@ Measured = Sequence[dict[str, Any]]
 
 def ours(corpus: Corpus, config: ClassifierConfig) -> dict[str, Any]:
     final = last(text_classifier.train(corpus, config, only_last=True))
-    test = dataset(corpus, config.ngrams, config.features, 0).test
+    test = text_dataset(corpus, config.ngrams, config.features, 0).test
     started = time.perf_counter()
     final.voters[-1].votes(test.matrix).argmax(axis=1)
     return {
@@ -65,7 +65,7 @@ def cell(runs: Measured, base: Measured | None = None) -> str:
 def classifier(name: str, files: Path, config: ClassifierConfig, seeds: int, python: str, green: bool) -> list[str]:
     """Prints the rows of epoch times, and returns the row for prediction."""
     corpus = corpus_in(files)
-    data = dataset(corpus, config.ngrams, config.features, 0)
+    data = text_dataset(corpus, config.ngrams, config.features, 0)
     with tempfile.TemporaryDirectory() as folder:
         for part, rows in (("train", data.train), ("test", data.test)):
             order = np.random.default_rng(0).permutation(len(rows.labels))
@@ -90,7 +90,10 @@ def classifier(name: str, files: Path, config: ClassifierConfig, seeds: int, pyt
 
 def embedding(corpus: Corpus, python: str) -> None:
     config = AutoencoderConfig(word="queen", vocabulary=40_000, clauses=32, rounds=4000)
-    data, runs = autoencoder.words_for(corpus, config), [last(autoencoder.train(corpus, config)) for _ in range(3)]
+    data, runs = (
+        autoencoder.word_matrix_for(corpus, config),
+        [last(autoencoder.train(corpus, config)) for _ in range(3)],
+    )
     with tempfile.TemporaryDirectory() as folder:
         sparse.save_npz(f"{folder}/units.npz", sparse.csr_matrix(data.matrix))
         job = {"target": data.find(config.word), "clauses": 32, "T": config.T, "s": config.s, "rounds": config.rounds}

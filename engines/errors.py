@@ -12,7 +12,7 @@ class InputError(ValueError):
 
 @contextmanager
 def reading(path: Path) -> Iterator[BinaryIO]:
-    """A file that a user named."""
+    """Open a file that a user named: in `with reading(path) as file`, a failure becomes an `InputError`."""
     try:
         with path.open("rb") as file:
             yield file

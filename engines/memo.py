@@ -1,29 +1,25 @@
 """A bounded cache that builds each value once, however many threads ask at the same moment."""
 
 import threading
-from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import TypeVar
+
+from cachetools import LRUCache, cached
 
 Built = TypeVar("Built")
 
 
 class Memo:
+    """Keeps the `size` values that were last asked for."""
+
     def __init__(self, size: int) -> None:
         self._size = size
-        self._lock = threading.Lock()
-        self._slots: OrderedDict[Hashable, tuple[threading.Lock, list[Any]]] = OrderedDict()
+        remember = cached(LRUCache(size), key=lambda key, build: key, condition=threading.Condition())
+        self._get = remember(lambda key, build: build())
 
     def get(self, key: Hashable, build: Callable[[], Built]) -> Built:
-        with self._lock:
-            building, value = self._slots.setdefault(key, (threading.Lock(), []))
-            self._slots.move_to_end(key)
-            if len(self._slots) > self._size:
-                self._slots.popitem(last=False)
-        with building:
-            if not value:
-                value.append(build())
-        return value[0]
+        """The value kept under `key`, or else `build()`: `memo.get(path, lambda: read(path))`."""
+        return self._get(key, build)
 
     def __reduce__(self) -> tuple[type, tuple[int]]:
         """A copy sent to another process starts empty."""

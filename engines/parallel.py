@@ -17,12 +17,13 @@ _pool = ThreadPoolExecutor(CORES, thread_name_prefix="kernel")
 def thread_map(work: Callable[[Item], Result], items: Iterable[Item], threads: int = 0) -> list[Result]:
     """`[work(item) for item in items]` on up to `threads` threads; 0 means one per core.
 
-    The caller works too, and never waits for a helper that has not started. So calls may nest, and
+    The caller works too, and never waits for a thread that has not started. So calls may nest, and
     a pool kept busy by one visitor only slows another down to a single thread.
     """
     jobs = list(enumerate(items))
     results: dict[int, Result] = {}
-    remaining, lock = iter(jobs), threading.Lock()
+    remaining = iter(jobs)
+    lock = threading.Lock()
 
     def drain() -> None:
         while True:
@@ -30,13 +31,15 @@ def thread_map(work: Callable[[Item], Result], items: Iterable[Item], threads: i
                 job = next(remaining, None)
             if job is None:
                 return
-            results[job[0]] = work(job[1])
+            index, item = job
+            results[index] = work(item)
 
-    helpers = [_pool.submit(drain) for _ in range(min(threads or CORES, len(jobs)) - 1)]
+    workers = min(threads or CORES, len(jobs))
+    others = [_pool.submit(drain) for _ in range(workers - 1)]
     try:
         drain()
     finally:
-        for helper in helpers:
-            if not helper.cancel():
-                helper.result()
+        for other in others:
+            if not other.cancel():
+                other.result()
     return [results[index] for index in range(len(jobs))]

@@ -1,4 +1,8 @@
-"""Settings declared once. Widgets, flags, links and validation all derive from these declarations."""
+"""Settings declared once. Widgets, flags, links and validation all derive from these declarations.
+
+Validation is not left to pydantic or msgspec. They would replace only `Setting._convert`, their errors would need
+as many lines again to become messages that name the label and the range, and pydantic adds 0.1 s to every start.
+"""
 
 import dataclasses
 import math
@@ -34,16 +38,19 @@ class Setting:
         """What may be given, to complete the sentence "It must be ..."."""
         if self.choices:
             return "one of " + ", ".join(self.choices)
-        if self.kind in (bool, str):
-            return "true or false" if self.kind is bool else "text"
-        return f"a {'whole ' if self.kind is int else ''}number from {self.low:.12g} to {self.high:.12g}"
+        if self.kind is bool:
+            return "true or false"
+        if self.kind is str:
+            return "text"
+        number = "a whole number" if self.kind is int else "a number"
+        return f"{number} from {self.low:.12g} to {self.high:.12g}"
 
     def about(self, default: Value, **changes: Any) -> "Setting":
-        """The same setting with another default."""
+        """The same setting with another default: `restarts.about(1000, low=2)`."""
         return dataclasses.replace(self, default=default, **changes)
 
     def check(self, value: object) -> Value:
-        """Return `value`, which may be text from a link, in this setting's type, or refuse it."""
+        """Return `value`, which may be text from a link, in this setting's type ("3" becomes 3), or refuse it."""
         converted = self._convert(value)
         if converted is None:
             raise InputError(f"{self.label} is {str(value)[:60]!r}, but it must be {self.allowed}.")
@@ -52,8 +59,10 @@ class Setting:
     def _convert(self, value: Any) -> Value | None:
         if self.kind is bool:
             return _TRUTH.get(str(value).lower())
+        if self.choices:
+            return value if value in self.choices else None
         if self.kind is str:
-            return value if isinstance(value, str) and (value in self.choices or not self.choices) else None
+            return value if isinstance(value, str) else None
         try:
             number = float(value)
         except (TypeError, ValueError, OverflowError):
@@ -69,18 +78,23 @@ class _Unset:
 
 
 def setting(default: Value, label: str, help: str, *bounds: float, **details: Any) -> Any:
-    """Declare a field of a `Config`; `bounds` are the lowest and highest number allowed."""
+    """Declare a field of a `Config`: `epochs: int = setting(10, "Epochs", "Passes over the data.", 0, 1000)`.
+
+    `bounds` are the lowest and highest number allowed.
+    """
     low, high = bounds or (-math.inf, math.inf)
     declared = Setting(default, label, help, low, high, **details)
     return dataclasses.field(default=_Unset, metadata={"setting": declared})
 
 
 def inherited(config: "type[Config]", name: str, default: Value) -> Any:
-    """Declare a parent's setting again, with another default."""
-    return dataclasses.field(default=_Unset, metadata={"setting": config.settings()[name].about(default)})
+    """Declare a parent's setting again, with another default: `rounds: int = inherited(Parent, "rounds", 3000)`."""
+    declared = config.settings()[name].about(default)
+    return dataclasses.field(default=_Unset, metadata={"setting": declared})
 
 
 def seed_setting() -> Any:
+    """Declare the seed, which every learner has: `seed: int = seed_setting()`."""
     return setting(0, "Seed", "The same data, settings and seed always give the same run.", 0, 2**31 - 1)
 
 
@@ -104,12 +118,14 @@ class Config:
         }
         values = {name: spec.default for name, spec in declared.items()}
         if self.PRESET:
-            values |= self.PRESETS[str((values | given)[self.PRESET])]
+            preset = given.get(self.PRESET, values[self.PRESET])
+            values |= self.PRESETS[str(preset)]
         for name, value in (values | given).items():
             object.__setattr__(self, name, value)
 
     @classmethod
     def settings(cls) -> dict[str, Setting]:
+        """The declarations, by name: `ClassifierConfig.settings()["T"].label` is "Margin T"."""
         return {field.name: field.metadata["setting"] for field in dataclasses.fields(cls)}
 
     @classmethod
@@ -120,6 +136,7 @@ class Config:
         return cls(**values)
 
     def values(self) -> dict[str, Value]:
+        """Every setting's value, by name. `from_settings(config.values())` equals `config`."""
         return dataclasses.asdict(self)
 
     def with_settings(self, **changes: Any) -> Self:

@@ -75,18 +75,22 @@ def arrays(value: object) -> Iterator[np.ndarray]:
 
 
 def require(array: np.ndarray, kind: str | np.dtype, *shape: int) -> None:
-    """`kind` is an exact dtype, or NumPy's letter for a family such as "f"."""
+    """Raise ValueError unless `array` fits: `require(weights, "f", 3, 4)` asks for 3 × 4 floats.
+
+    `kind` is an exact dtype, or NumPy's letter for a family of them.
+    """
     right_kind = array.dtype.kind == kind if isinstance(kind, str) else array.dtype == kind
     if array.shape != shape or not right_kind:
         raise ValueError(f"an array is {array.dtype}{list(array.shape)} where {kind}{list(shape)} belongs")
 
 
 def snapshots(stream: Iterable[S | Progress]) -> Iterator[S]:
+    """The stream without its `Progress` notes: `for snapshot in snapshots(train(data, config))`."""
     return (item for item in stream if not isinstance(item, Progress))
 
 
 def last(stream: Iterable[S | Progress]) -> S:
-    """Run to the end and return the final snapshot."""
+    """Run to the end and return the final snapshot: `last(train(data, config))`."""
     return deque(snapshots(stream), maxlen=1)[0]
 
 

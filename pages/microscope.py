@@ -28,6 +28,6 @@ if config:
         label = st.radio("Its label", ("yes", "no"), horizontal=True)
         if st.form_submit_button("Hand it over") and live.frame:
             with page.attempt():
-                following = config.handing(live.frame.position + 1, present, label == "yes")
+                following = config.with_example(live.frame.position + 1, present, label == "yes")
                 page.form.set(handed=following.handed, examples=following.examples)
                 st.rerun()

@@ -29,7 +29,10 @@ class ArtificialConfig(Config):
 
 
 def artificial(config: ArtificialConfig) -> Corpus:
-    """Planted features are named `a_1`, `b_1`, ... Each is a sentence, so that no phrases form."""
+    """Each feature is present with chance `noise`, and one of the class's planted features for certain.
+
+    A document of class a may read "a_3. b_7. f12. f80." Each feature is a sentence, so that no phrases form.
+    """
     background = config.pool - len(CLASSES) * config.planted
     if background < 0 or config.examples * config.pool * config.noise > _MOST_WORDS:
         raise InputError(
@@ -43,11 +46,13 @@ def artificial(config: ArtificialConfig) -> Corpus:
 
     def example(label: int) -> str:
         present = random.random(config.pool) < config.noise
-        present[label * config.planted + random.integers(config.planted)] = True
+        first_planted = label * config.planted
+        present[first_planted + random.integers(config.planted)] = True
         return " ".join(names[present])
 
     def part(test: Corpus | None) -> Corpus:
         labels = [number % len(CLASSES) for number in range(config.examples)]
-        return Corpus(tuple(map(example, labels)), tuple(CLASSES[label] for label in labels), test)
+        texts = tuple(example(label) for label in labels)
+        return Corpus(texts, tuple(CLASSES[label] for label in labels), test)
 
-    return part(part(None))
+    return part(test=part(test=None))

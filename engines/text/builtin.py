@@ -20,8 +20,9 @@ _SENTIMENTS = ("neg", "pos")
 
 
 def _reviews_in(table: Any, test: Corpus | None = None) -> Corpus:
-    texts, labels = (table[name].to_pylist() for name in ("text", "label"))
-    return Corpus(tuple(texts), tuple(_SENTIMENTS[label] for label in labels), test, builtin=True)
+    texts = tuple(table["text"].to_pylist())
+    labels = tuple(_SENTIMENTS[label] for label in table["label"].to_pylist())
+    return Corpus(texts, labels, test, builtin=True)
 
 
 def reviews() -> Corpus:
@@ -32,15 +33,19 @@ def reviews() -> Corpus:
     return _reviews_in(csv.read_csv(str(path), parse_options=csv.ParseOptions(newlines_in_values=True)))
 
 
-class _Bar:
+class _DownloadProgress:
     """The progress bar that pooch expects."""
 
     def __init__(self, name: str, report: Report) -> None:
-        self.name, self.report, self.total, self.count = name, report, 0, 0
+        self.name = name
+        self.report = report
+        self.total = 0  # bytes; pooch sets it, if the server says
+        self.count = 0
 
     def update(self, size: int) -> None:
         self.count += size
-        self.report(Progress(f"Downloading {self.name}", min(self.count / self.total, 1) if self.total else None))
+        fraction = min(self.count / self.total, 1) if self.total else None
+        self.report(Progress(f"Downloading {self.name}", fraction))
 
     def reset(self) -> None:
         self.count = 0
@@ -63,13 +68,14 @@ def imdb(report: Report, url: str = IMDB_URL, checksums: Mapping[str, str] = IMD
     pooch.get_logger().setLevel("ERROR")
     tables = []
     for name, sha256 in checksums.items():
-        downloader = pooch.HTTPDownloader(progressbar=_Bar(name, report), chunk_size=1 << 18, timeout=20)
+        downloader = pooch.HTTPDownloader(progressbar=_DownloadProgress(name, report), chunk_size=1 << 18, timeout=20)
         try:
             path = pooch.retrieve(url + name, sha256, name, cache_folder("downloads"), downloader=downloader)
         except (OSError, ValueError) as error:
             raise _unavailable("IMDb", error) from error
         tables.append(parquet.read_table(path))
-    return _reviews_in(tables[0], _reviews_in(tables[1]))
+    train, test = tables
+    return _reviews_in(train, test=_reviews_in(test))
 
 
 def newsgroups(report: Report) -> Corpus:
@@ -81,12 +87,14 @@ def newsgroups(report: Report) -> Corpus:
             data = fetch_20newsgroups(data_home=cache_folder("downloads"), subset=subset, n_retries=1)
         except OSError as error:
             raise _unavailable("20 Newsgroups", error) from error
-        return Corpus(tuple(data.data), tuple(data.target_names[label] for label in data.target), test)
+        labels = tuple(data.target_names[label] for label in data.target)
+        return Corpus(tuple(data.data), labels, test)
 
     report(Progress("Downloading 20 Newsgroups (14 MB)"))
-    return part("train", part("test"))
+    return part("train", test=part("test"))
 
 
 def is_downloaded(name: str) -> bool:
+    """Whether "imdb" or "newsgroups" would load with no network."""
     pattern, files = ("*.parquet", len(IMDB_SHA256)) if name == "imdb" else ("20news*.pkz", 1)
     return len(list(cache_folder("downloads").glob(pattern))) >= files

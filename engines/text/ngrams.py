@@ -1,23 +1,44 @@
-"""Binary n-gram features, chosen by chi² on training rows only.
+"""The featuriser for text: whether a document holds a word or phrase, for those that chi² finds most telling.
 
 An n-gram is known by a 64-bit hash of its words, so only the chosen ones are ever spelled out.
 N-grams do not cross the end of a sentence.
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from jaxtyping import Bool, Float, Int, UInt64
 from scipy import sparse
 
 from engines import limits
+from engines.dataset import Indices, Labels
 from engines.errors import InputError
-from engines.text.tokens import Tokens, presence
+from engines.text.corpus import Corpus
+from engines.text.tokens import Tokens, presence_matrix
 
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _BYTES_PER_TOKEN = 64
 SMALL_CORPUS = 1000
+
+
+class _Ngrams(NamedTuple):
+    """The n words that start at each token."""
+
+    n: int
+    hashes: UInt64[np.ndarray, " token"]
+    in_one_sentence: Bool[np.ndarray, " token"]
+
+
+class _Candidates(NamedTuple):
+    """The best n-grams of one length."""
+
+    matrix: sparse.csr_array
+    scores: Float[np.ndarray, " ngram"]
+    places: list[slice]  # where each one stands in the tokens
 
 
 def _word_hashes(words: Sequence[str]) -> np.ndarray:
@@ -27,75 +48,99 @@ def _word_hashes(words: Sequence[str]) -> np.ndarray:
 
 
 def _extend(hashes: np.ndarray, following: np.ndarray) -> np.ndarray:
+    """The hashes of phrases, each made one word longer."""
     return (hashes ^ (hashes >> np.uint64(29))) * _MIX + following
 
 
-def _grams(tokens: Tokens, longest: int) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
-    """For each n: the hash of the n words at each position, and whether they lie in one sentence."""
-    single, is_word = _word_hashes(tokens.words)[tokens.ids], tokens.ids != 0
-    hashes, whole = single, is_word
+def _ngrams(tokens: Tokens, longest: int) -> Iterator[_Ngrams]:
+    single = _word_hashes(tokens.words)[tokens.ids]
+    is_word = tokens.ids != 0
+    hashes, in_one_sentence = single, is_word
     for n in range(1, longest + 1):
         if n > 1:
             hashes = _extend(hashes, np.roll(single, 1 - n))
-            whole = whole & np.roll(is_word, 1 - n)
-        yield n, hashes, whole
+            in_one_sentence = in_one_sentence & np.roll(is_word, 1 - n)
+        yield _Ngrams(n, hashes, in_one_sentence)
 
 
-def _chi2(matrix: sparse.csr_array, classes: np.ndarray) -> np.ndarray:
-    """The statistic of scikit-learn's `chi2`, without its dense classes × features table."""
-    membership = sparse.csr_array((np.ones(len(classes), np.float32), (classes, np.arange(len(classes)))))
-    observed = (membership @ matrix).tocoo()
-    totals = np.bincount(matrix.indices, minlength=matrix.shape[1])
-    expected = (np.bincount(classes) / len(classes))[observed.row] * totals[observed.col]
-    return np.bincount(observed.col, observed.data.astype(float) ** 2 / expected, matrix.shape[1]) - totals
+def _chi2(matrix: sparse.csr_array, labels: Labels) -> Float[np.ndarray, " feature"]:
+    """Σ (observed - expected)² / expected over the classes, which equals Σ observed² / expected - total.
 
-
-def select(
-    tokens: Tokens, rows: np.ndarray, classes: np.ndarray, longest: int, size: int
-) -> tuple[tuple[str, ...], sparse.csr_array]:
-    """Choose up to `size` n-grams from `rows`, whose labels are `classes`; most telling first.
-
-    Returns them with the matrix of all documents. A candidate must be in three of the rows, or in
-    one if the corpus is small.
+    This is scikit-learn's `chi2`, without its dense classes × features table.
     """
-    limits.check_memory(len(tokens.ids) * _BYTES_PER_TOKEN, "the number of documents")
+    documents, features = matrix.shape
+    membership = sparse.csr_array((np.ones(documents, np.float32), (labels, np.arange(documents))))
+    observed = (membership @ matrix).tocoo()
+    totals = np.bincount(matrix.indices, minlength=features)
+    class_shares = np.bincount(labels) / documents
+    expected = class_shares[observed.row] * totals[observed.col]
+    return np.bincount(observed.col, observed.data.astype(float) ** 2 / expected, features) - totals
+
+
+def _frequent_columns(tokens: Tokens, ngrams: _Ngrams, fewest: int) -> tuple[Int[np.ndarray, " token"], int]:
+    """A column for each n-gram that occurs `fewest` times, -1 for the rest; and how many columns that makes."""
+    ids = pa.array(ngrams.hashes).dictionary_encode().indices.to_numpy() if ngrams.n > 1 else tokens.ids
+    frequent = np.bincount(ids[ngrams.in_one_sentence], minlength=ids.max() + 1) >= fewest
+    column_of = np.cumsum(frequent, dtype=np.int32) - 1
+    return np.where(ngrams.in_one_sentence & frequent[ids], column_of[ids], -1), int(frequent.sum())
+
+
+def _best_of_length(tokens: Tokens, ngrams: _Ngrams, rows: Indices, labels: Labels, size: int) -> _Candidates:
     fewest = 3 if len(rows) >= SMALL_CORPUS else 1
-    blocks, scores, places = [], [], []
-    for n, hashes, whole in _grams(tokens, longest):
-        columns = pa.array(hashes).dictionary_encode().indices.to_numpy() if n > 1 else tokens.ids
-        frequent = np.bincount(columns[whole], minlength=columns.max() + 1) >= fewest
-        columns = np.where(whole & frequent[columns], np.cumsum(frequent, dtype=np.int32)[columns] - 1, -1)
-        position = np.zeros(frequent.sum() + 1, np.int64)
-        position[columns] = np.arange(len(columns))
-        block = presence(columns, tokens.starts, len(position) - 1)
-        training = block[rows]
-        seen = np.bincount(training.indices, minlength=block.shape[1])
-        score = _chi2(training, classes)
-        # Ties go by hash, since column order depends on rows that are not for training.
-        best = np.lexsort((hashes[position[:-1]], -score.round(9), seen < fewest))
-        best = best[: min(size, np.count_nonzero(seen >= fewest))]
-        blocks.append(block[:, best])
-        scores.append(score[best].round(9))
-        places += [(start, n) for start in position[best].tolist()]
-    if not places:
-        raise InputError("The vocabulary is empty: the training documents hold no words. Check the text column.")
-    chosen = np.argsort(-np.concatenate(scores), kind="stable")[:size]
-    terms = tuple(
-        " ".join(tokens.words[word] for word in tokens.ids[start : start + n].tolist())
-        for start, n in (places[column] for column in chosen)
-    )
-    return terms, sparse.hstack(blocks, format="csr")[:, chosen]
+    columns, width = _frequent_columns(tokens, ngrams, fewest)
+    starts = np.zeros(width + 1, np.int64)  # of one occurrence each; the spare last entry takes the -1s
+    starts[columns] = np.arange(len(columns))
+    starts = starts[:-1]
+
+    matrix = presence_matrix(columns, tokens.starts, width)
+    training = matrix[rows]
+    too_rare = np.bincount(training.indices, minlength=width) < fewest
+    scores = _chi2(training, labels).round(9)
+    # Ties go by hash, since column order depends on rows that are not for training.
+    ranking = np.lexsort((ngrams.hashes[starts], -scores, too_rare))
+    best = ranking[: min(size, np.count_nonzero(~too_rare))]
+    places = [slice(start, start + ngrams.n) for start in starts[best].tolist()]
+    return _Candidates(matrix[:, best], scores[best], places)
 
 
-def transform(tokens: Tokens, terms: Sequence[str]) -> sparse.csr_array:
-    """Which of `terms` each document holds."""
-    parts = [term.split(" ") for term in terms]
-    lengths = np.array([len(words) for words in parts])
-    known = _word_hashes([words[0] for words in parts])
-    for n in range(1, lengths.max()):
-        longer = lengths > n
-        known[longer] = _extend(known[longer], _word_hashes([words[n] for words in parts if len(words) > n]))
-    return sum(
-        presence(np.where(whole, pc.index_in(hashes, pa.array(known)).fill_null(-1), -1), tokens.starts, len(terms))
-        for _, hashes, whole in _grams(tokens, lengths.max())
-    ).astype(bool)  # type: ignore[union-attr]
+@dataclass(frozen=True)
+class NgramFeaturiser:
+    """With the names ("good", "not good"), "Not good." becomes [1 1] and "Good!" becomes [1 0]."""
+
+    names: tuple[str, ...]
+
+    @classmethod
+    def fit(
+        cls, corpus: Corpus, rows: Indices, labels: Labels, longest: int, size: int
+    ) -> tuple["NgramFeaturiser", sparse.csr_array]:
+        """The `size` n-grams of up to `longest` words with the highest chi² in `rows`; and all documents' matrix.
+
+        A candidate must be in three of the rows, or in one if the corpus is small.
+        """
+        tokens = corpus.tokens
+        limits.check_memory(len(tokens.ids) * _BYTES_PER_TOKEN, "the number of documents")
+        by_length = [_best_of_length(tokens, ngrams, rows, labels, size) for ngrams in _ngrams(tokens, longest)]
+        places = [place for candidates in by_length for place in candidates.places]
+        if not places:
+            raise InputError("The vocabulary is empty: the training documents hold no words. Check the text column.")
+        scores = np.concatenate([candidates.scores for candidates in by_length])
+        matrix = sparse.hstack([candidates.matrix for candidates in by_length], format="csr")
+        chosen = np.argsort(-scores, kind="stable")[:size]
+        return cls(tuple(tokens.spell(places[column]) for column in chosen)), matrix[:, chosen]
+
+    def transform(self, examples: Corpus) -> sparse.csr_array:
+        """Which of the n-grams each document holds."""
+        phrases = [name.split(" ") for name in self.names]
+        lengths = np.array([len(words) for words in phrases])
+        known = _word_hashes([words[0] for words in phrases])
+        for n in range(1, lengths.max()):
+            following = _word_hashes([words[n] for words in phrases if len(words) > n])
+            known[lengths > n] = _extend(known[lengths > n], following)
+
+        tokens = examples.tokens
+        matrix = sparse.csr_array((len(examples), len(self.names)), dtype=bool)
+        for ngrams in _ngrams(tokens, lengths.max()):
+            found = pc.index_in(ngrams.hashes, pa.array(known)).fill_null(-1)
+            columns = np.where(ngrams.in_one_sentence, found, -1)
+            matrix += presence_matrix(columns, tokens.starts, len(self.names))
+        return matrix

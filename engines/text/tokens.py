@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from engines.text.words import SENTENCE_END, clean, normal, spans
+from engines.text.words import SENTENCE_END, normalise, strip_markup, word_spans
 
 
 class Tokens(NamedTuple):
@@ -21,31 +21,50 @@ class Tokens(NamedTuple):
 
     @property
     def sentence_starts(self) -> np.ndarray:
+        """Like `starts`, for sentences."""
         return np.concatenate([[0], np.flatnonzero(self.ids == 0) + 1])
+
+    def spell(self, place: slice) -> str:
+        """The words at `ids[place]`, as in "not good"."""
+        return " ".join(self.words[number] for number in self.ids[place].tolist())
+
+
+def _words_in(chunk: str) -> Sequence[str]:
+    is_one_plain_word = chunk.isascii() and chunk.isalnum()
+    return (normalise(chunk),) if is_one_plain_word else [span.word for span in word_spans(chunk)]
 
 
 def tokenise(texts: Sequence[str]) -> Tokens:
-    """Equals `spans` on each text, but runs it once per distinct whitespace-separated chunk."""
-    split = pc.utf8_split_whitespace(pa.array((clean(text) + " ." for text in texts), pa.large_string()))
-    chunks = split.values.dictionary_encode()
+    """["Go on. Go", "On"] gives the words ["", "go", "on"], the ids [1 2 0 1 0 2 0] and the starts [0 5 7].
 
-    numbers, flat, ends = {SENTENCE_END: 0}, array("i"), array("q", [0])
+    This equals `word_spans` on each text, but runs it only once per distinct whitespace-separated chunk.
+    """
+    ended = pa.array((strip_markup(text) + " ." for text in texts), pa.large_string())
+    chunks_by_text = pc.utf8_split_whitespace(ended)
+    chunks = chunks_by_text.values.dictionary_encode()
+
+    numbers = {SENTENCE_END: 0}
+    ids, ends = array("i"), array("q", [0])
     for chunk in chunks.dictionary.to_pylist():
-        plain = chunk.isascii() and chunk.isalnum()
-        for word in (normal(chunk),) if plain else [span.word for span in spans(chunk)]:
-            flat.append(numbers.setdefault(word, len(numbers)))
-        ends.append(len(flat))
+        for word in _words_in(chunk):
+            ids.append(numbers.setdefault(word, len(numbers)))
+        ends.append(len(ids))
 
-    per_chunk = pa.LargeListArray.from_arrays(np.asarray(ends), np.asarray(flat, np.int32)).take(chunks.indices)
-    starts = per_chunk.offsets.to_numpy()[split.offsets.to_numpy()]
-    return Tokens(list(numbers), per_chunk.values.to_numpy(), starts)
+    ids_by_distinct_chunk = pa.LargeListArray.from_arrays(np.asarray(ends), np.asarray(ids, np.int32))
+    ids_by_chunk = ids_by_distinct_chunk.take(chunks.indices)
+    first_chunks = chunks_by_text.offsets.to_numpy()
+    starts = ids_by_chunk.offsets.to_numpy()[first_chunks]
+    return Tokens(list(numbers), ids_by_chunk.values.to_numpy(), starts)
 
 
-def presence(columns: np.ndarray, starts: np.ndarray, width: int) -> sparse.csr_array:
-    """A binary matrix whose row i has the entries `columns[starts[i]:starts[i+1]]`, less those below 0."""
+def presence_matrix(columns: np.ndarray, starts: np.ndarray, width: int) -> sparse.csr_array:
+    """A binary matrix whose row i has the entries `columns[starts[i]:starts[i+1]]`, less those below 0.
+
+    The columns [2 2 -1 0] with the starts [0 3 4] give the rows [0 0 1] and [1 0 0].
+    """
     kept = np.flatnonzero(columns >= 0)
-    rows = np.searchsorted(kept, starts).astype(np.int32)
-    entries = (np.ones(len(kept), bool), columns[kept].astype(np.int32, copy=False), rows)
+    row_starts = np.searchsorted(kept, starts).astype(np.int32)
+    entries = (np.ones(len(kept), bool), columns[kept].astype(np.int32, copy=False), row_starts)
     # A round trip through columns sorts each row in linear time, which makes repeats cheap to drop.
     matrix = sparse.csr_array(entries, shape=(len(starts) - 1, width)).tocsc()
     matrix.sum_duplicates()

@@ -10,8 +10,8 @@ from scipy import sparse
 
 from engines.errors import InputError
 from engines.text.corpus import Corpus
-from engines.text.tokens import presence
-from engines.text.words import STOP_WORDS, normal
+from engines.text.tokens import presence_matrix
+from engines.text.words import STOP_WORDS, normalise
 from engines.wording import quoted, with_near_matches
 
 
@@ -52,7 +52,7 @@ class WordMatrix:
 
     def find_all(self, typed: Iterable[str], setting: str) -> list[int]:
         """The columns of the words to learn, each once. One error, headed by `setting`, names all that cannot be."""
-        words = list(dict.fromkeys(map(normal, typed)))
+        words = list(dict.fromkeys(map(normalise, typed)))
         if problems := self._problems_with(words):
             raise InputError(f"{setting}: {' '.join(problems)}")
         return [self.index[word] for word in words]
@@ -104,7 +104,7 @@ def word_matrix(corpus: Corpus, size: int, unit: str, keep_stop_words: bool) -> 
         columns = np.full(len(counts), -1, np.int32)
         columns[chosen] = np.arange(len(chosen))
         starts = tokens.sentence_starts if unit == "sentence" else tokens.starts
-        matrix = presence(columns[tokens.ids], starts, len(chosen))
+        matrix = presence_matrix(columns[tokens.ids], starts, len(chosen))
         holds_a_word = np.diff(matrix.indptr) > 0
         words = tuple(tokens.words[number] for number in by_frequency.tolist())
         return WordMatrix(words[:size], matrix[holds_a_word], unit, words[size:], stop_words)

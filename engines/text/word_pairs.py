@@ -6,7 +6,7 @@ from engines.files.delimited import read_delimited
 from engines.files.opening import FileOptions, open_file
 from engines.files.table import as_text
 from engines.files.upload import Upload
-from engines.text.words import normal
+from engines.text.words import normalise
 
 Pair = tuple[str, str, float]
 
@@ -20,7 +20,7 @@ def read_pairs(upload: Upload) -> list[Pair]:
             cells = [*filter(None, map(as_text, row.cells))]
             cells = cells[0].split() if len(cells) == 1 else cells
             try:
-                pairs.append((normal(cells[0]), normal(cells[1]), float(cells[2].replace(",", "."))))
+                pairs.append((normalise(cells[0]), normalise(cells[1]), float(cells[2].replace(",", "."))))
             except (IndexError, ValueError) as error:
                 if pairs and cells and not cells[0].startswith("#"):
                     raise InputError(f"{file.name}, line {row.line}: write two words and then a score.") from error

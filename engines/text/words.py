@@ -45,28 +45,32 @@ class Span(NamedTuple):
     end: int
 
 
-def clean(text: str) -> str:
-    """The text without HTML tags and entities."""
+def strip_markup(text: str) -> str:
+    """The text without HTML tags and entities: "a<br>b &amp; c" becomes "a b & c"."""
     return html.unescape(_TAG.sub(" ", text))
 
 
-def normal(word: str) -> str:
-    """The one spelling under which a word is counted."""
+def normalise(word: str) -> str:
+    """The one spelling under which a word is counted: "Don’t" becomes "don't"."""
     return unicodedata.normalize("NFKC", word).lower().replace("’", "'")
 
 
-def spans(text: str) -> Iterator[Span]:
-    """The words of cleaned text, and `SENTENCE_END` where a sentence ends.
-
-    Scripts written without spaces give each ideograph and each pair of neighbouring characters.
-    """
+def word_spans(text: str) -> Iterator[Span]:
+    """The words of text without markup, and where they stand: "Go on." gives "go", "on" and `SENTENCE_END`."""
     for piece in _PIECE.finditer(text):
-        if piece.lastgroup != "unspaced":
-            yield Span(normal(piece[0]) if piece.lastgroup == "word" else SENTENCE_END, *piece.span())
-            continue
-        characters = list(_CHARACTER.finditer(text, *piece.span()))
-        for this, following in zip(characters, [*characters[1:], None], strict=True):
-            if _IDEOGRAPH.match(this[0]) or len(characters) == 1:
-                yield Span(normal(this[0]), *this.span())
-            if following:
-                yield Span(normal(this[0] + following[0]), this.start(), following.end())
+        if piece.lastgroup == "word":
+            yield Span(normalise(piece[0]), *piece.span())
+        elif piece.lastgroup == "stop":
+            yield Span(SENTENCE_END, *piece.span())
+        else:
+            yield from _unspaced_spans(text, *piece.span())
+
+
+def _unspaced_spans(text: str, start: int, end: int) -> Iterator[Span]:
+    """Scripts written without spaces give each ideograph and each pair of neighbours: 电影 gives 电, 电影, 影."""
+    characters = list(_CHARACTER.finditer(text, start, end))
+    for this, following in zip(characters, [*characters[1:], None], strict=True):
+        if _IDEOGRAPH.match(this[0]) or len(characters) == 1:
+            yield Span(normalise(this[0]), *this.span())
+        if following:
+            yield Span(normalise(this[0] + following[0]), this.start(), following.end())

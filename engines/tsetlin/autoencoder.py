@@ -1,6 +1,9 @@
 """The word autoencoder: tell unions of sentences that hold a word from unions that do not."""
 
+import math
+
 import numpy as np
+from jaxtyping import UInt
 from scipy import sparse
 
 from engines import limits
@@ -9,22 +12,35 @@ from engines.stream import Progress, Stopwatch, Stream
 from engines.text.corpus import Corpus
 from engines.text.vocabulary import WordMatrix, word_matrix
 from engines.tsetlin.bank import make_bank, starting_states, state_bytes
-from engines.tsetlin.chance import draw, mask_pool
 from engines.tsetlin.config import AutoencoderConfig, EmbeddingConfig
-from engines.tsetlin.kernels import BYTES_PER_SPAN, embed_span
-from engines.tsetlin.rules import Rules
+from engines.tsetlin.kernels import BYTES_PER_CALL, train_on_unions
+from engines.tsetlin.prediction import Predictor
+from engines.tsetlin.random_numbers import draw, mask_pool
+from engines.tsetlin.rules import Hyperparameters
 from engines.tsetlin.snapshot import CURVES, AutoencoderSnapshot, curve_row
-from engines.tsetlin.voters import Voters
 
 _SNAPSHOTS = 80  # in a run; more in a long one, so that the picture keeps moving
+_FEWEST_SNAPSHOTS = 20
 _ROUNDS_PER_SNAPSHOT = 25  # at the least, since a snapshot costs about as much as ten rounds
+_BYTES_PER_UNIT = 4000  # fetching a sentence takes as long as updating this many bytes of automata
 _VALIDATION_EXAMPLES = 500  # of each label
 
 
-def words_for(corpus: Corpus, config: EmbeddingConfig) -> WordMatrix:
-    features = min(config.vocabulary, sum(map(len, corpus.texts)))
+def word_matrix_for(corpus: Corpus, config: EmbeddingConfig) -> WordMatrix:
+    """The `word_matrix` that `config` asks for, unless a machine with so many features would not fit in memory."""
+    characters = sum(map(len, corpus.texts))  # no corpus has more words than that
+    features = min(config.vocabulary, characters)
     limits.check_memory(4 * state_bytes(config.clauses, features, config.N), "the clauses or the vocabulary")
     return word_matrix(corpus, config.vocabulary, config.unit, config.keep_stop_words)
+
+
+def _set_aside(units: np.ndarray, share: float, picks: int, random: np.random.Generator) -> tuple[np.ndarray, ...]:
+    """The units left for training, and `picks` draws from the `share` that is set aside."""
+    if len(units) < 2:
+        raise InputError("Target word: too rare or too common to hold any out. Set the validation share to 0.")
+    shuffled = random.permutation(units)
+    held = max(int(share * len(units)), 1)
+    return np.sort(shuffled[held:]), random.choice(shuffled[:held], picks)
 
 
 class Autoencoder:
@@ -37,74 +53,105 @@ class Autoencoder:
         config: EmbeddingConfig,
         resume: AutoencoderSnapshot | None = None,
     ) -> None:
-        self.data, self.config, self.key = data, config, draw(config.seed, target)
-        holds = np.zeros(data.matrix.shape[0], bool)
-        holds[data.units_with(target)] = True
-        self.having, self.lacking = np.flatnonzero(holds), np.flatnonzero(~holds)
-        usable = np.tile(np.arange(len(data.words)) != target, (2, 1))
+        self.data = data
+        self.config = config
+        self.key = draw(config.seed, target)
+        holds_target = np.zeros(data.matrix.shape[0], bool)
+        holds_target[data.units_with(target)] = True
+        self.units_with = np.flatnonzero(holds_target)
+        self.units_without = np.flatnonzero(~holds_target)
+
+        usable = np.ones((2, len(data.words)), bool)
+        usable[:, target] = False
         if resume:
-            self.bank = make_bank(resume.states[0], resume.weights[0], resume.events[0], usable, config.N)
+            states, weights, events = resume.states[0], resume.weights[0], resume.events[0]
         else:
-            weights = np.random.default_rng(self.key).permutation(np.resize([1, -1], config.clauses))
             states = starting_states((config.clauses, *usable.shape), config.N)
-            self.bank = make_bank(states, weights[None], np.zeros((config.clauses, 3)), usable, config.N)
-        self.rules = Rules(config.N, config.T, True, config.literal_budget, False)
+            signs = np.resize([1, -1], config.clauses)
+            weights = np.random.default_rng(self.key).permutation(signs)[None]
+            events = np.zeros((config.clauses, 3), np.int64)
+        self.bank = make_bank(states, weights, events, usable, config.N)
+        self.settings = Hyperparameters(config.N, config.T, True, config.literal_budget, weights_keep_sign=False)
         self.pool = mask_pool(config.s, self.bank.usable.size, config.seed)
-        self.stride = max(BYTES_PER_SPAN // (2 * self.bank.states.nbytes + 4000 * config.window), 1)
+        bytes_per_round = 2 * self.bank.states.nbytes + _BYTES_PER_UNIT * config.window
+        self.rounds_per_call = max(BYTES_PER_CALL // bytes_per_round, 1)
         self.learn(0, 0)  # compiles
 
     @property
-    def states(self) -> np.ndarray:
+    def states(self) -> UInt[np.ndarray, "clause half feature"]:
+        """The live automata, without their padding."""
         return self.bank.states[..., : len(self.data.words)]
 
     def learn(self, begin: int, end: int) -> None:
-        documents = (self.data.matrix.indptr, self.data.matrix.indices, self.having, self.lacking)
-        embed_span(self.bank, self.rules, self.pool, *documents, self.config.window, self.key, begin, end)
+        """Train rounds `begin:end`. `learn(0, 7)` and then `learn(7, 20)` equal `learn(0, 20)`."""
+        train_on_unions(
+            self.bank,
+            self.settings,
+            self.pool,
+            self.data.matrix.indptr,
+            self.data.matrix.indices,
+            self.units_with,
+            self.units_without,
+            self.config.window,
+            self.key,
+            begin,
+            end,
+        )
+
+    def predictor(self) -> Predictor:
+        """The clauses as they stand. A vote above 0 says that the word was there."""
+        return Predictor(self.bank.included, self.bank.weights.reshape(-1, 1), np.zeros(self.config.clauses, np.int32))
 
     def hold_out(self, share: float) -> sparse.csr_array:
         """Set units aside, and return examples made of them: first with the word, then as many without."""
-        random, picks = np.random.default_rng(0), []
-        for side in ("having", "lacking"):
-            units = random.permutation(getattr(self, side))
-            if len(units) < 2:
-                raise InputError("Target word: too rare or too common to hold any out. Set the validation share to 0.")
-            held = max(int(share * len(units)), 1)
-            setattr(self, side, np.sort(units[held:]))
-            picks.append(random.choice(units[:held], _VALIDATION_EXAMPLES * self.config.window))
-        columns = np.concatenate(picks).astype(np.int32)
-        rows = np.arange(len(columns), dtype=np.int32) // self.config.window
+        random = np.random.default_rng(0)
+        picks = _VALIDATION_EXAMPLES * self.config.window
+        self.units_with, picked_with = _set_aside(self.units_with, share, picks, random)
+        self.units_without, picked_without = _set_aside(self.units_without, share, picks, random)
+        units = np.concatenate([picked_with, picked_without]).astype(np.int32)
+        examples = np.arange(len(units), dtype=np.int32) // self.config.window
         shape = (2 * _VALIDATION_EXAMPLES, self.data.matrix.shape[0])
-        return sparse.csr_array((np.ones(len(rows), bool), (rows, columns)), shape=shape) @ self.data.matrix
+        units_in_example = sparse.csr_array((np.ones(len(units), bool), (examples, units)), shape=shape)
+        return units_in_example @ self.data.matrix
+
+
+def _accuracy(predictor: Predictor, held_out: sparse.csr_array, threads: int) -> float:
+    says_yes = predictor.votes(held_out, threads)[:, 0] > 0
+    labels = np.repeat([True, False], _VALIDATION_EXAMPLES)
+    return float(np.mean(says_yes == labels))
+
+
+def _snapshot_interval(rounds: int, rounds_per_call: int) -> int:
+    wanted = min(math.ceil(rounds / _SNAPSHOTS), rounds_per_call)
+    shortest = min(_ROUNDS_PER_SNAPSHOT, math.ceil(rounds / _FEWEST_SNAPSHOTS))
+    return max(wanted, shortest)
 
 
 def train(
     corpus: Corpus, config: AutoencoderConfig, resume: AutoencoderSnapshot | None = None, threads: int = 0
 ) -> Stream[AutoencoderSnapshot]:
-    """`step` counts rounds."""
+    """`last(train(corpus, AutoencoderConfig(word="horror"))).context()` lists its company. `step` counts rounds."""
     yield Progress("Counting words")
-    data = words_for(corpus, config)
+    data = word_matrix_for(corpus, config)
     target = data.find(config.word)
     if resume:
-        resume.check_vocabulary(data.words)
+        resume.check_same_features(data.words)
     yield Progress("Compiling the learner")
     learner = Autoencoder(data, target, config, resume)
-    examples = learner.hold_out(config.validation) if config.validation else None
-    rounds, watch = (resume.step, Stopwatch(resume.seconds)) if resume else (0, Stopwatch())
+    held_out = learner.hold_out(config.validation) if config.validation else None
+    rounds = resume.step if resume else 0
+    watch = Stopwatch(resume.seconds if resume else 0.0)
     curves = resume.curves if resume else np.zeros((0, len(CURVES)))
-    every = max(
-        min(-(-config.rounds // _SNAPSHOTS), learner.stride), min(_ROUNDS_PER_SNAPSHOT, -(-config.rounds // 20))
-    )
 
-    def look() -> AutoencoderSnapshot:
+    def snapshot() -> AutoencoderSnapshot:
         nonlocal curves
-        bank = learner.bank
-        states, weights, events = (np.array(part[None]) for part in (learner.states, bank.weights, bank.events))
-        voters = Voters(bank.included, weights[0].reshape(-1, 1), np.zeros(config.clauses, np.int32))
-        accuracy = np.nan
-        if examples is not None:
-            says_yes = voters.votes(examples, threads)[:, 0] > 0
-            accuracy = np.mean(says_yes == (np.arange(len(says_yes)) < _VALIDATION_EXAMPLES))
-        curves = np.vstack([curves, curve_row(rounds, states, weights, events, voters.sizes(), accuracy)])
+        states = learner.states[None].copy()  # as the only bank
+        weights = learner.bank.weights[None].copy()
+        events = learner.bank.events[None].copy()
+        predictor = learner.predictor()
+        accuracy = math.nan if held_out is None else _accuracy(predictor, held_out, threads)
+        row = curve_row(rounds, states, weights, events, predictor.literal_counts(), validation_accuracy=accuracy)
+        curves = np.vstack([curves, row])
         return AutoencoderSnapshot(
             config=config,
             step=rounds,
@@ -120,10 +167,12 @@ def train(
         )
 
     if not resume:
-        yield look()
+        yield snapshot()
+    interval = _snapshot_interval(config.rounds, learner.rounds_per_call)
     while rounds < config.rounds:
-        due = min((rounds // every + 1) * every, config.rounds)
-        begin, rounds = rounds, min(rounds + learner.stride, due)
+        next_snapshot = min((rounds // interval + 1) * interval, config.rounds)
+        end = min(rounds + learner.rounds_per_call, next_snapshot)
         with watch:
-            learner.learn(begin, rounds)
-        yield look() if rounds == due else Progress(f"Round {rounds:,}", rounds / config.rounds)
+            learner.learn(rounds, end)
+        rounds = end
+        yield snapshot() if rounds == next_snapshot else Progress(f"Round {rounds:,}", rounds / config.rounds)

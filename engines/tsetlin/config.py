@@ -8,26 +8,28 @@ from engines.settings import Config, Value, inherited, seed_setting, setting
 
 
 def margin_setting(default: int) -> Any:
+    """Declares T in a config: `T: int = margin_setting(256)`."""
     text = "The vote at which the machine is satisfied. A higher T keeps more clauses learning for longer."
     return setting(default, "Margin T", text, 1, 1_000_000)
 
 
 def specificity_setting(default: float) -> Any:
+    """Declares s in a config: `s: float = specificity_setting(1.0)`."""
     text = "A literal is forgotten with chance 1/s. At s = 1 forgetting is certain, and negations take over."
     return setting(default, "Specificity s", text, 1, 1000)
 
 
-def _depth(default: int) -> Any:
+def _depth_setting(default: int) -> Any:
     text = "Each automaton has 2N states, and includes its literal in the upper N."
     return setting(default, "Memory depth N", text, 1, 32_768, advanced=True)
 
 
-def _budget(default: int) -> Any:
+def _budget_setting(default: int) -> Any:
     text = "A clause with more literals than this forgets instead of memorising. 0 means no budget."
     return setting(default, "Literal budget", text, 0, 1_000_000, advanced=True)
 
 
-def _validation() -> Any:
+def _validation_setting() -> Any:
     text = "The share of the training documents held out, to choose between settings without the test set."
     return setting(0.0, "Validation share", text, 0, 0.5, advanced=True)
 
@@ -85,7 +87,7 @@ class ClassifierConfig(Config):
     ngrams: int = setting(
         2, "Longest phrase", "1 uses single words; 2 adds pairs; 3 adds triples.", 1, 4, advanced=True
     )
-    N: int = _depth(128)
+    N: int = _depth_setting(128)
     boost: bool = setting(
         True,
         "Boost",
@@ -107,7 +109,7 @@ class ClassifierConfig(Config):
         0.95,
         advanced=True,
     )
-    literal_budget: int = _budget(0)
+    literal_budget: int = _budget_setting(0)
     average: int = setting(
         1,
         "Epochs that vote",
@@ -116,7 +118,7 @@ class ClassifierConfig(Config):
         50,
         advanced=True,
     )
-    validation: float = _validation()
+    validation: float = _validation_setting()
     seed: int = seed_setting()
 
 
@@ -139,8 +141,8 @@ class EmbeddingConfig(Config):
         1_000_000,
         advanced=True,
     )
-    N: int = _depth(2048)
-    literal_budget: int = _budget(0)
+    N: int = _depth_setting(2048)
+    literal_budget: int = _budget_setting(0)
     unit: str = setting(
         "sentence",
         "Unit",
@@ -156,12 +158,16 @@ class EmbeddingConfig(Config):
 
 @dataclass(frozen=True, kw_only=True)
 class AutoencoderConfig(EmbeddingConfig):
+    """One word, watched as it is learned."""
+
     word: str = setting("horror", "Target word", "The word whose company the machine learns to recognise.")
-    validation: float = _validation()
+    validation: float = _validation_setting()
 
 
 @dataclass(frozen=True, kw_only=True)
 class VectorsConfig(EmbeddingConfig):
+    """Many words, each learned for its vector."""
+
     s: float = specificity_setting(1.0)
     rounds: int = inherited(EmbeddingConfig, "rounds", 3000)
     window: int = inherited(EmbeddingConfig, "window", 12)

@@ -10,9 +10,9 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from engines.errors import InputError
-from engines.tsetlin.classifier import ClauseBanks, epochs_for
+from engines.tsetlin.clause_banks import ClauseBanks, epochs_for
 from engines.tsetlin.config import ClassifierConfig
-from engines.tsetlin.voters import Voters
+from engines.tsetlin.prediction import Predictor, total_votes
 
 _QUICK = ClassifierConfig()
 
@@ -43,14 +43,25 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
         binarize: float | None = None,
         threads: int = 0,
     ) -> None:
-        self.clauses, self.T, self.s, self.epochs, self.N = clauses, T, s, epochs, N
-        self.boost, self.negations, self.coalesced = boost, negations, coalesced
-        self.clause_drop, self.literal_budget, self.average = clause_drop, literal_budget, average
-        self.seed, self.binarize, self.threads = seed, binarize, threads
+        self.clauses = clauses
+        self.T = T
+        self.s = s
+        self.epochs = epochs
+        self.N = N
+        self.boost = boost
+        self.negations = negations
+        self.coalesced = coalesced
+        self.clause_drop = clause_drop
+        self.literal_budget = literal_budget
+        self.average = average
+        self.seed = seed
+        self.binarize = binarize
+        self.threads = threads
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = tags.classifier_tags.poor_score = True  # poor on continuous features
+        tags.input_tags.sparse = True
+        tags.classifier_tags.poor_score = True  # on continuous features
         return tags
 
     def _binary(self, X: Any) -> sparse.csr_array:
@@ -69,10 +80,9 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
         if len(self.classes_) < 2:
             raise InputError("The labels hold only one class. Give examples of at least two.")
         settings = {name: value for name, value in self.get_params().items() if name not in ("binarize", "threads")}
-        self.banks_ = ClauseBanks.fresh(
-            ClassifierConfig.from_settings(settings), self.n_features_in_, len(self.classes_)
-        )
-        self.voters_: deque[Voters] = deque(maxlen=self.average)
+        config = ClassifierConfig.from_settings(settings)
+        self.banks_ = ClauseBanks.untrained(config, self.n_features_in_, len(self.classes_))
+        self.predictors_: deque[Predictor] = deque(maxlen=self.average)
         self.n_iter_ = 0
 
     def _learn(self, X: Any, y: np.ndarray, epochs: int) -> Self:
@@ -80,8 +90,9 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
             raise InputError(f"The label {unknown[0]!r} is new. Pass every class to the first partial_fit.")
         matrix, labels = self._binary(X), np.searchsorted(self.classes_, y)
         for _ in range(epochs):
-            deque(self.banks_.learn(matrix, labels, self.n_iter_, 0, len(labels), self.threads), maxlen=0)
-            self.voters_.append(self.banks_.voters())
+            for _position in self.banks_.learn(matrix, labels, self.n_iter_, 0, len(labels), self.threads):
+                pass  # nobody is watching
+            self.predictors_.append(self.banks_.predictor())
             self.n_iter_ += 1
         return self
 
@@ -91,6 +102,7 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
         return X, y
 
     def fit(self, X: Any, y: Any) -> Self:
+        """Start afresh, and train for `epochs`."""
         X, y = self._validated(X, y, reset=True)
         self._start(y)
         return self._learn(X, y, epochs_for(self.banks_.config, len(y), len(self.classes_)))
@@ -104,10 +116,10 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
         return self._learn(X, y, 1)
 
     def votes(self, X: Any) -> np.ndarray:
-        """Each class's vote for each row."""
+        """For each row and class, Σ weight over the clauses that fire."""
         check_is_fitted(self)
         matrix = self._binary(validate_data(self, X, accept_sparse="csr", reset=False))
-        return np.sum([voters.votes(matrix, self.threads) for voters in self.voters_], axis=0)
+        return total_votes(self.predictors_, matrix, self.threads)
 
     def decision_function(self, X: Any) -> np.ndarray:
         """The votes; with two classes, the second's lead over the first."""
@@ -115,5 +127,6 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
         return votes[:, 1] - votes[:, 0] if votes.shape[1] == 2 else votes
 
     def predict(self, X: Any) -> np.ndarray:
+        """The class with the most votes; of tied ones, the first."""
         winners = self.votes(X).argmax(axis=1)
         return self.classes_[winners]

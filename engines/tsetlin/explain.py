@@ -3,14 +3,18 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from jaxtyping import Int, UInt
+from jaxtyping import Bool, Float, Int, UInt
 
-from engines.text.words import clean, spans
-from engines.tsetlin.bank import pack
+from engines.text.words import strip_markup, word_spans
+from engines.tsetlin.bank import NEGATED, ORIGINAL, pack_bits
 from engines.wording import counted
 
 if TYPE_CHECKING:
+    from engines.tsetlin.prediction import Predictor
     from engines.tsetlin.snapshot import ClassifierSnapshot
+    from engines.tsetlin.text_classifier import TextClassifierSnapshot
+
+_LITERALS_SHOWN = 5
 
 
 class Rule(NamedTuple):
@@ -23,7 +27,7 @@ class Rule(NamedTuple):
 
     @property
     def rest(self) -> list[str]:
-        """What is not listed, in words."""
+        """What is not listed, in words: ["298 more negations"]."""
         counts = {
             "word": self.originals - len(self.required),
             "negation": self.negations - len(self.forbidden),
@@ -31,17 +35,26 @@ class Rule(NamedTuple):
         return [counted(count, f"more {kind}") for kind, count in counts.items() if count]
 
 
-def read_clause(states: UInt[np.ndarray, "half feature"], n: int, terms: tuple[str, ...], shown: int = 5) -> Rule:
-    """The strongest literals are those whose automata stand highest."""
-    included = [np.flatnonzero(half >= n) for half in states]
-    strongest = [
-        [terms[feature] for feature in features[np.argsort(-half[features].astype(int), kind="stable")[:shown]]]
-        for half, features in zip(states, included, strict=True)
-    ]
-    return Rule(strongest[0], strongest[1], len(included[0]), len(included[1]))
+def _rule(originals: np.ndarray, negations: np.ndarray, terms: tuple[str, ...], shown: int) -> Rule:
+    required = [terms[feature] for feature in originals[:shown]]
+    forbidden = [terms[feature] for feature in negations[:shown]]
+    return Rule(required, forbidden, len(originals), len(negations))
 
 
-class Fired(NamedTuple):
+def read_clause(
+    states: UInt[np.ndarray, "half feature"], n: int, terms: tuple[str, ...], shown: int = _LITERALS_SHOWN
+) -> Rule:
+    """The literals at state `n` or above, highest first: `Rule(["good"], ["bad"], 1, 1)` is good AND NOT bad."""
+
+    def included(half: int) -> np.ndarray:
+        features = np.flatnonzero(states[half] >= n)
+        heights = states[half, features].astype(int)
+        return features[np.argsort(-heights, kind="stable")]
+
+    return _rule(included(ORIGINAL), included(NEGATED), terms, shown)
+
+
+class FiredClause(NamedTuple):
     weight: int
     for_class: int
     age: int  # 0 for the current machine, 1 for the epoch before, and so on
@@ -49,7 +62,7 @@ class Fired(NamedTuple):
     rule: Rule
 
 
-class Mark(NamedTuple):
+class Highlight(NamedTuple):
     """A stretch of the text that silenced clauses in favour of other classes."""
 
     start: int
@@ -64,66 +77,86 @@ class Explanation(NamedTuple):
     winner: int
     votes_for: Int[np.ndarray, " class"]
     votes_against: Int[np.ndarray, " class"]  # zero or below
-    fired: list[Fired]  # the heaviest
+    fired: list[FiredClause]  # the heaviest
     fired_count: int
-    marks: list[Mark]
+    marks: list[Highlight]
     known_terms: int
 
 
-def explain(snapshot: "ClassifierSnapshot", text: str, most_clauses: int = 30) -> Explanation:
-    """A word eliminates a class by silencing clauses for it that hold NOT word.
+def _fired_and_blame(
+    predictor: "Predictor", present: np.ndarray, features: int
+) -> tuple[Bool[np.ndarray, " clause"], Float[np.ndarray, "clause present"]]:
+    """Which clauses fire; and each present feature's share in silencing a clause that would otherwise have."""
+    is_present = np.zeros(features, bool)
+    is_present[present] = True
+    false = pack_bits(np.stack([~is_present, is_present]))
+    has_false = np.array([(clause & false).any(axis=1) for clause in predictor.included])
+    nonempty = predictor.literal_counts().sum(axis=1) > 0
+    fired = nonempty & ~has_false.any(axis=1)
+    silencers = predictor.includes(NEGATED, present) & ~has_false[:, [ORIGINAL]]
+    return fired, silencers / np.maximum(silencers.sum(axis=1, keepdims=True), 1)
 
-    A silenced clause's weight is shared among the words that silenced it. What a word costs a class
-    is net of the clauses against the class that it also silenced.
+
+def _rule_at_age(snapshot: "ClassifierSnapshot", age: int, clause: int) -> Rule:
+    """Of earlier epochs only the included literals are kept, so theirs are in the features' order."""
+    if age == 0:
+        bank, clause_in_bank = divmod(clause, snapshot.config.clauses)
+        return read_clause(snapshot.states[bank, clause_in_bank], snapshot.config.N, snapshot.terms)
+    originals, negations = snapshot.voters[-1 - age].literals(clause)
+    return _rule(originals, negations, snapshot.terms, _LITERALS_SHOWN)
+
+
+def explain(snapshot: "TextClassifierSnapshot", text: str, most_clauses: int = 30) -> Explanation:
+    """The votes for a text, the clauses that cast them, and the words that eliminated the other classes.
+
+    A word eliminates a class by silencing clauses for it that hold NOT word. A clause of weight 6 that two words
+    silenced costs its class 3 votes for each. A word's cost is net of the clauses against the class that it also
+    silenced, and of what it cost the winner.
     """
     present = snapshot.features_in([text]).indices
-    truth = np.zeros(len(snapshot.terms), bool)
-    truth[present] = True
-    false = pack(np.stack([~truth, truth]))
-    count = len(snapshot.classes)
-    votes, lost, firing = np.zeros((2, count), np.int64), np.zeros((count, len(present))), []
-    for age, voters in enumerate(reversed(snapshot.voters)):
-        unmet: np.ndarray = np.array([(clause & false).any(axis=1) for clause in voters.included])
-        fired = (unmet.sum(axis=1) == 0) & (voters.sizes().sum(axis=1) > 0)
-        blockers = np.where(unmet[:, :1], False, voters.holding(1, present))
-        shares = blockers / np.maximum(blockers.sum(axis=1, keepdims=True), 1)
-        for number in range(count):
-            weights = voters.weights_for(number)
-            mine = np.flatnonzero(weights)
-            votes[:, number] += weights[fired & (weights > 0)].sum(), weights[fired & (weights < 0)].sum()
-            lost[number] += weights[mine] @ shares[mine]
-            firing += [(int(weights[clause]), number, age, int(clause)) for clause in mine[fired[mine]]]
-    winner = int(votes.sum(axis=0).argmax())
+    classes = len(snapshot.classes)
+    votes_for = np.zeros(classes, np.int64)
+    votes_against = np.zeros(classes, np.int64)
+    votes_lost = np.zeros((classes, len(present)))
+    firing = []
+    for age, predictor in enumerate(reversed(snapshot.voters)):
+        fired, blame = _fired_and_blame(predictor, present, len(snapshot.terms))
+        for class_ in range(classes):
+            weights = predictor.weights_for(class_)
+            voting = np.flatnonzero(weights)
+            votes_for[class_] += weights[fired & (weights > 0)].sum()
+            votes_against[class_] += weights[fired & (weights < 0)].sum()
+            votes_lost[class_] += weights[voting] @ blame[voting]
+            firing += [(int(weights[clause]), class_, age, int(clause)) for clause in voting if fired[clause]]
+    winner = int((votes_for + votes_against).argmax())
 
-    def rule(age: int, clause: int) -> Rule:
-        if age == 0:
-            bank, row = divmod(clause, snapshot.config.clauses)
-            return read_clause(snapshot.states[bank, row], snapshot.config.N, snapshot.terms)
-        halves = snapshot.voters[-1 - age].literals(clause)
-        required, forbidden = ([snapshot.terms[feature] for feature in half[:5]] for half in halves)
-        return Rule(required, forbidden, *map(len, halves))
-
-    heaviest = sorted(firing, key=lambda item: -abs(item[0]))[:most_clauses]
-    harm = lost - np.maximum(lost[winner], 0)
+    firing.sort(key=lambda entry: -abs(entry[0]))
+    heaviest = [
+        FiredClause(weight, class_, age, clause, _rule_at_age(snapshot, age, clause))
+        for weight, class_, age, clause in firing[:most_clauses]
+    ]
+    net_lost = votes_lost - np.maximum(votes_lost[winner], 0)
     costs = {
-        snapshot.terms[feature]: (int(column.argmax()), float(column.max()))
-        for feature, column in zip(present, harm.T, strict=True)
-        if column.max() > 0 and column.argmax() != winner
+        snapshot.terms[feature]: (int(by_class.argmax()), float(by_class.max()))
+        for feature, by_class in zip(present, net_lost.T, strict=True)
+        if by_class.max() > 0 and by_class.argmax() != winner
     }
-    fired_clauses = [Fired(*item, rule(*item[2:])) for item in heaviest]
-    marks = _marks(clean(text), costs, snapshot.config.ngrams)
-    return Explanation(clean(text), winner, votes[0], votes[1], fired_clauses, len(firing), marks, len(present))
+    plain = strip_markup(text)
+    marks = _highlights(plain, costs, snapshot.config.ngrams)
+    return Explanation(plain, winner, votes_for, votes_against, heaviest, len(firing), marks, len(present))
 
 
-def _marks(text: str, costs: dict[str, tuple[int, float]], longest: int) -> list[Mark]:
+def _highlights(text: str, costs: dict[str, tuple[int, float]], longest: int) -> list[Highlight]:
     """Where the costly terms stand. Of two that overlap, the costlier is kept."""
-    words, found = list(spans(text)), []
+    words = list(word_spans(text))
+    found = []
     for first in range(len(words)):
         for last in range(first, min(first + longest, len(words))):
             term = " ".join(span.word for span in words[first : last + 1])
             if term in costs:
-                found.append(Mark(words[first].start, words[last].end, term, *costs[term]))
-    taken, kept = np.zeros(len(text), bool), []
+                found.append(Highlight(words[first].start, words[last].end, term, *costs[term]))
+    taken = np.zeros(len(text), bool)
+    kept = []
     for mark in sorted(found, key=lambda mark: -mark.votes):
         if not taken[mark.start : mark.end].any():
             taken[mark.start : mark.end] = True
@@ -134,13 +167,15 @@ def _marks(text: str, costs: dict[str, tuple[int, float]], longest: int) -> list
 def planted_found(snapshot: "ClassifierSnapshot", planted: int) -> int:
     """How many of the artificial set's planted features are among the `planted` that count most for their class.
 
-    A feature counts for a class by the weight of the clauses that include it in that class's favour.
+    A feature x counts by Σ weight × (includes x - includes NOT x) over the class's clauses, less the classes' mean.
     """
-    voters, features = snapshot.voters[-1], np.arange(len(snapshot.terms))
-    direction = voters.holding(0, features).astype(np.int8) - voters.holding(1, features)
-    support = np.array([voters.weights_for(number) @ direction for number in range(len(snapshot.classes))])
-    return sum(
-        bool(lead[feature] > 0) and snapshot.terms[feature].startswith(f"{label}_")
-        for label, lead in zip(snapshot.classes, support - support.mean(axis=0), strict=True)
-        for feature in np.argsort(-lead, kind="stable")[:planted]
-    )
+    predictor = snapshot.voters[-1]
+    features = np.arange(len(snapshot.terms))
+    direction = predictor.includes(ORIGINAL, features).astype(np.int8) - predictor.includes(NEGATED, features)
+    support = np.array([predictor.weights_for(class_) @ direction for class_ in range(len(snapshot.classes))])
+    found = 0
+    for label, lead in zip(snapshot.classes, support - support.mean(axis=0), strict=True):
+        strongest = np.argsort(-lead, kind="stable")[:planted]
+        names = [snapshot.terms[feature] for feature in strongest if lead[feature] > 0]
+        found += sum(name.startswith(f"{label}_") for name in names)
+    return found

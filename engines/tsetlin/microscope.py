@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -10,10 +11,10 @@ import numpy as np
 from engines.errors import InputError
 from engines.settings import Config, seed_setting, setting
 from engines.stream import Frame
-from engines.tsetlin.bank import half_words
-from engines.tsetlin.chance import draw, mask_pool, spelled_out
+from engines.tsetlin.bank import starting_weights, words_per_half
 from engines.tsetlin.config import margin_setting, specificity_setting
-from engines.tsetlin.rules import Draws, Rules, Update, update
+from engines.tsetlin.random_numbers import draw, kernel_draws, mask_pool
+from engines.tsetlin.rules import Draws, Hyperparameters, Update, update
 
 PHASES = ("input", "fire", "vote", "feedback", "move")
 WORLDS = {"words": ("good", "bad", "plot"), "xor": ("x", "y")}
@@ -38,24 +39,28 @@ class MicroscopeConfig(Config):
     seed: int = seed_setting()
 
     def handed_examples(self) -> "dict[int, Example]":
+        """By position. The entry "3:010:1" makes the fourth example hold only the second feature, with label 1."""
+        features = len(WORLDS[self.world])
         found = {}
         for entry in self.handed.split():
-            parts = re.fullmatch(rf"([0-9]{{1,3}}):([01]{{{len(WORLDS[self.world])}}}):([01])", entry)
-            if not parts or int(parts[1]) >= self.examples:
+            parts = re.fullmatch(rf"(?P<position>[0-9]{{1,3}}):(?P<bits>[01]{{{features}}}):(?P<label>[01])", entry)
+            if not parts or int(parts["position"]) >= self.examples:
                 raise InputError(
                     f"The handed example {entry[:40]!r} does not fit these settings. Clear the handed examples."
                 )
-            found[int(parts[1])] = Example(np.array([bit == "1" for bit in parts[2]]), parts[3] == "1")
+            present = np.array([bit == "1" for bit in parts["bits"]])
+            found[int(parts["position"])] = Example(present, parts["label"] == "1")
         return found
 
     @property
     def last_handed_step(self) -> int:
+        """The step at which the last handed example comes in."""
         return max(self.handed_examples(), default=0) * len(PHASES)
 
-    def handing(self, position: int, present: Collection[str], label: bool) -> "MicroscopeConfig":
-        """With an example put at `position`, and those handed in at or after it forgotten."""
+    def with_example(self, position: int, present: Collection[str], label: bool) -> "MicroscopeConfig":
+        """`with_example(3, ["bad"], True)` hands in "3:010:1", and forgets those handed in at or after 3."""
         earlier = [entry for entry in self.handed.split() if int(entry.partition(":")[0]) < position]
-        bits = "".join(str(int(word in present)) for word in WORLDS[self.world])
+        bits = "".join("1" if word in present else "0" for word in WORLDS[self.world])
         return self.with_settings(
             handed=" ".join([*earlier, f"{position}:{bits}:{int(label)}"]),
             examples=max(self.examples, position + 1),
@@ -69,6 +74,8 @@ class Example(NamedTuple):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Moment(Frame):
+    """One phase of one example's update."""
+
     config: MicroscopeConfig
     example: Example
     states: np.ndarray  # before the update
@@ -78,6 +85,7 @@ class Moment(Frame):
 
     @property
     def position(self) -> int:
+        """Which example this is, from 0."""
         return self.step // len(PHASES)
 
     @property
@@ -86,38 +94,46 @@ class Moment(Frame):
 
     def summary(self) -> dict[str, float | None]:
         """Accuracy after this update, over every possible input. Empty clauses are silent here."""
-        size, included = len(self.example.features), self.update.states >= self.config.N
-        inputs = (np.arange(2**size)[:, None] >> np.arange(size)) % 2 == 1
-        fired = ~(np.hstack([~inputs, inputs]) @ included.T) & included.any(axis=1)
-        right = (fired @ self.update.weights > 0) == [_truth(self.config.world, row) for row in inputs]
-        return {"accuracy": float(right.mean()), "included": int(included.sum())}
+        inputs = np.array(list(product([False, True], repeat=len(self.example.features))))
+        false = np.hstack([~inputs, inputs])
+        included = self.update.states >= self.config.N
+        fired = ~(false @ included.T) & included.any(axis=1)
+        says_yes = fired @ self.update.weights > 0
+        labels = [_true_label(self.config.world, features) for features in inputs]
+        return {"accuracy": float(np.mean(says_yes == labels)), "included": int(included.sum())}
 
 
-def _truth(world: str, features: np.ndarray) -> bool:
-    return bool(features[0] != features[1] if world == "xor" else features[0] and not features[1])
+def _true_label(world: str, features: np.ndarray) -> bool:
+    first, second = features[:2]
+    return bool(first != second if world == "xor" else first and not second)
 
 
 def examples(config: MicroscopeConfig) -> list[Example]:
-    size, random, drawn = len(WORLDS[config.world]), np.random.default_rng(config.seed), list[Example]()
+    """What the machine will see: each feature present by a fair coin, unless the example was handed in."""
+    random = np.random.default_rng(config.seed)
+    drawn: list[Example] = []
     while len(drawn) < config.examples:
-        features = random.random(size) < 0.5
-        label = _truth(config.world, features)
+        features = random.random(len(WORLDS[config.world])) < 0.5
+        label = _true_label(config.world, features)
         if config.world == "xor":
-            drawn.append(Example(features, label != (random.random() < _LABEL_NOISE)))
-        elif label or (drawn and random.random() < 1 / 3):  # as many positive reviews as negative
+            flipped = random.random() < _LABEL_NOISE
+            drawn.append(Example(features, label != flipped))
+        elif label or (drawn and random.random() < 1 / 3):  # a positive review first, then as many of each kind
             drawn.append(Example(features, label))
     handed = config.handed_examples()
     return [handed.get(position, example) for position, example in enumerate(drawn)]
 
 
 def moments(config: MicroscopeConfig) -> Iterator[Moment]:
-    size, total = len(WORLDS[config.world]), config.examples * len(PHASES)
-    states = np.full((config.clauses, 2 * size), config.N - 1)
-    weights = np.where(np.arange(config.clauses) < config.clauses / 2, 1, -1)
-    pool = mask_pool(config.s, 2 * half_words(size), config.seed)
+    """The whole run, five moments an example: step 7 is the second example's "vote"."""
+    features = len(WORLDS[config.world])
+    total = config.examples * len(PHASES)
+    states = np.full((config.clauses, 2 * features), config.N - 1)
+    weights = starting_weights(config.clauses)
+    pool = mask_pool(config.s, 2 * words_per_half(features), config.seed)
     for position, example in enumerate(examples(config)):
-        draws = spelled_out(draw(config.seed, position), pool, config.clauses, size, half_words(size))
-        result = update(Rules(config.N, config.T), states, weights, *example, draws)
+        draws = kernel_draws(draw(config.seed, position), pool, config.clauses, features)
+        result = update(Hyperparameters(config.N, config.T), states, weights, example.features, example.label, draws)
         for step, phase in enumerate(PHASES, start=position * len(PHASES)):
             yield Moment(
                 step=step,

@@ -1,8 +1,8 @@
-"""The Tsetlin Machine's learning rules, written to be read.
+"""The Tsetlin Machine's learning rules, written to be read. docs/algorithms.md works through an example.
 
 The microscope runs this code. `kernels.py` is the fast path, tested to equal it state for state.
 A clause has one automaton per literal: m features, then their m negations. An automaton is a
-number from 0 to 2N-1, and its literal is part of the clause at N or above.
+number from 0 to 2N-1. It starts at N-1, and its literal is part of the clause at N or above.
 """
 
 from enum import IntEnum
@@ -19,64 +19,79 @@ class Feedback(IntEnum):
     NONE = 3
 
 
-class Rules(NamedTuple):
+class Hyperparameters(NamedTuple):
+    """The specificity s is not among them: it acts through `Draws.one_in_s`."""
+
     N: int
     T: int
-    boost: bool = True
-    budget: int = 0  # most literals a clause may hold and still memorise; 0 for no budget
-    signed: bool = True  # whether weights keep their sign
+    boost: bool = True  # whether memorising raises a true literal always, or with chance 1 - 1/s
+    literal_budget: int = 0  # most literals a clause may hold and still memorise; 0 for no budget
+    weights_keep_sign: bool = True
 
 
 class Draws(NamedTuple):
     """The random numbers of one update."""
 
-    feedback: Float[np.ndarray, " clause"]
-    weight: Float[np.ndarray, " clause"]
-    rare: Bool[np.ndarray, "clause literal"]  # true with probability 1/s
+    feedback: Float[np.ndarray, " clause"]  # uniform from 0 to 1
+    weight: Float[np.ndarray, " clause"]  # the same
+    one_in_s: Bool[np.ndarray, "clause literal"]  # true with probability 1/s
 
 
 class Update(NamedTuple):
+    """The states and weights after an example, and how they came about."""
+
     states: Int[np.ndarray, "clause literal"]
     weights: Int[np.ndarray, " clause"]
     fired: Bool[np.ndarray, " clause"]
     vote: int
-    chance: float
+    feedback_chance: float
     feedback: list[Feedback]
 
 
 def update(
-    rules: Rules,
+    settings: Hyperparameters,
     states: Int[np.ndarray, "clause literal"],
     weights: Int[np.ndarray, " clause"],
     features: Bool[np.ndarray, " feature"],
     label: bool,
     draws: Draws,
-    awake: Bool[np.ndarray, " clause"] | bool = True,
+    active: Bool[np.ndarray, " clause"] | bool = True,
     usable: Bool[np.ndarray, " literal"] | bool = True,
 ) -> Update:
-    """Learn from one example. Only `awake` clauses take part, and only `usable` literals move."""
-    true = np.concatenate([features, ~features])
-    included = states >= rules.N
-    fired = awake & ~(included & ~true).any(axis=1)
-    vote = int(np.clip(weights @ fired, -rules.T, rules.T))
-    chance = (rules.T - vote if label else rules.T + vote) / (2 * rules.T)
+    """Learn from one example. Only `active` clauses take part, and only `usable` literals move.
 
-    states, feedback = states.astype(int), [Feedback.NONE] * len(weights)
-    for clause in np.flatnonzero(awake & (draws.feedback < chance)):
-        agrees, rare = (weights[clause] >= 0) == label, draws.rare[clause]
-        if agrees and fired[clause] and not 0 < rules.budget < included[clause].sum():
+    With the vote v clipped to ±T, a clause gets feedback with chance (T - v) / 2T if the label is 1,
+    and (T + v) / 2T if it is 0.
+    """
+    N, T = settings.N, settings.T
+    true = np.concatenate([features, ~features])
+    false = ~true
+    included = states >= N
+    fired = active & ~(included & false).any(axis=1)
+    vote = int(np.clip(weights @ fired, -T, T))
+    chance = (T - vote if label else T + vote) / (2 * T)
+
+    states = states.astype(int)  # a copy
+    feedback = [Feedback.NONE] * len(weights)
+    for clause in np.flatnonzero(active & (draws.feedback < chance)):
+        agrees = (weights[clause] >= 0) == label
+        over_budget = 0 < settings.literal_budget < included[clause].sum()
+        one_in_s = draws.one_in_s[clause]
+        if agrees and fired[clause] and not over_budget:
             feedback[clause] = Feedback.MEMORISE
-            step = 1 * (true & (rules.boost | ~rare)) - (~true & rare)
+            raised = true if settings.boost else true & ~one_in_s
+            states[clause, usable & raised] += 1
+            states[clause, usable & false & one_in_s] -= 1
         elif agrees:
             feedback[clause] = Feedback.FORGET
-            step = -1 * rare
+            states[clause, usable & one_in_s] -= 1
         elif fired[clause]:
             feedback[clause] = Feedback.INVALIDATE
-            step = 1 * ~true
-        else:
-            continue
-        states[clause] = np.clip(states[clause] + step * usable, 0, 2 * rules.N - 1)
+            states[clause, usable & false] += 1
+    states = np.clip(states, 0, 2 * N - 1)
 
-    moved = weights + (1 if label else -1) * (fired & (draws.weight < chance))
-    weights = np.where(rules.signed & (moved == 0), weights, moved)
-    return Update(states, weights, fired, vote, chance, feedback)
+    towards_label = 1 if label else -1
+    moved = np.where(fired & (draws.weight < chance), weights + towards_label, weights)
+    if settings.weights_keep_sign:
+        moved = np.where(moved == 0, weights, moved)
+    return Update(states, moved, fired, vote, chance, feedback)

@@ -1,7 +1,7 @@
-"""What the Tsetlin learners show at one moment."""
+"""What the Tsetlin learners show at one moment. The fields' names are part of the saved format."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,48 +10,54 @@ from scipy import sparse
 
 from engines.errors import InputError
 from engines.stream import Snapshot, require
-from engines.text.ngrams import transform
-from engines.text.tokens import tokenise
-from engines.tsetlin.bank import half_words, state_type
+from engines.tsetlin.bank import state_type, words_per_half
 from engines.tsetlin.config import AutoencoderConfig, ClassifierConfig
-from engines.tsetlin.states import evidence
-from engines.tsetlin.voters import Voters
+from engines.tsetlin.prediction import Predictor, total_votes
+from engines.tsetlin.state_statistics import feature_evidence
 
-# The columns of `curves`. All but the accuracies are means over positive clauses; events are running totals.
-CURVES = (
-    *("position", "included_original", "included_negated", "state_original", "state_negated"),
-    *("memorise", "forget", "invalidate", "validation_accuracy", "accuracy", "plain_accuracy"),
+# Means over the positive clauses. The three kinds of feedback are running totals.
+_CLAUSE_MEANS = (
+    *("included_original", "included_negated"),
+    *("state_original", "state_negated"),
+    *("memorise", "forget", "invalidate"),
 )
+CURVES = ("position", *_CLAUSE_MEANS, "validation_accuracy", "accuracy", "plain_accuracy")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class TsetlinSnapshot(Snapshot):
     config: AutoencoderConfig | ClassifierConfig
-    terms: tuple[str, ...]
+    terms: tuple[str, ...]  # each feature's name
     states: UInt[np.ndarray, "bank clause half feature"]
     weights: Int[np.ndarray, "bank output clause"]
     events: Int[np.ndarray, "bank clause feedback"]
-    curves: Float[np.ndarray, "snapshot column"]
+    curves: Float[np.ndarray, "snapshot column"]  # the columns are CURVES
 
-    def of_class(self, number: int = 0) -> tuple[UInt[np.ndarray, "clause half feature"], Int[np.ndarray, " clause"]]:
-        bank, output = divmod(number, self.weights.shape[1])
+    def states_and_weights(
+        self, class_: int = 0
+    ) -> tuple[UInt[np.ndarray, "clause half feature"], Int[np.ndarray, " clause"]]:
+        """The clauses that vote on one class, whether it has its own bank or an output of a coalesced one."""
+        bank, output = divmod(class_, self.weights.shape[1])
         return self.states[bank], self.weights[bank, output]
 
     def positive_clauses(self) -> Iterator[UInt[np.ndarray, "half feature"]]:
-        return (self.states[bank, clause] for bank, clause in np.argwhere((self.weights >= 0).any(axis=1)))
+        """The states of each clause whose weight is at least 0 for some class."""
+        positive = (self.weights >= 0).any(axis=1)
+        return (self.states[bank, clause] for bank, clause in np.argwhere(positive))
 
-    def curve(self, name: str) -> np.ndarray:
+    def curve(self, name: str) -> Float[np.ndarray, " snapshot"]:
+        """One of CURVES, from the first snapshot to this one: `curve("accuracy")[-1]` is the accuracy now."""
         return self.curves[:, CURVES.index(name)]
 
     def summary(self) -> dict[str, float | None]:
+        """The latest value of each curve, or None where it was not measured."""
         latest = zip(CURVES[1:], self.curves[-1, 1:].tolist(), strict=True)
         return {name: None if math.isnan(value) else value for name, value in latest}
 
-    def check_vocabulary(self, terms: tuple[str, ...]) -> None:
-        if terms != self.terms:
-            raise InputError(
-                "This corpus gives another vocabulary than the saved run's. Use the one it was trained on."
-            )
+    def check_same_features(self, names: tuple[str, ...]) -> None:
+        """Refuse to resume on data whose columns would mean something else."""
+        if names != self.terms:
+            raise InputError("This data gives other features than the saved run's. Use the data it was trained on.")
 
     def _check_shapes(self, banks: int, outputs: int) -> None:
         clauses = self.config.clauses
@@ -63,40 +69,49 @@ class TsetlinSnapshot(Snapshot):
             raise ValueError("the automata do not fit the settings")
 
 
+def _mean_states(states: UInt[np.ndarray, "... feature"]) -> Float[np.ndarray, "..."]:
+    features = states.shape[-1]
+    largest_sum = features * np.iinfo(states.dtype).max
+    sum_type = np.uint32 if largest_sum < 2**32 else np.uint64  # the narrower is the faster
+    return states.sum(axis=-1, dtype=sum_type) / features
+
+
 def curve_row(
     position: float,
-    states: np.ndarray,
-    weights: np.ndarray,
-    events: np.ndarray,
-    sizes: np.ndarray,
-    *accuracies: float,
-) -> np.ndarray:
-    """One row of `curves`. `sizes` counts each clause's included literals; missing accuracies are NaN."""
-    wide = np.uint32 if states.shape[-1] * 2 ** (8 * states.itemsize) < 2**32 else np.uint64
-    depth = states.sum(axis=-1, dtype=wide) / states.shape[-1]
-    per_clause = np.concatenate([sizes.reshape(depth.shape), depth, events], axis=-1)
+    states: UInt[np.ndarray, "bank clause half feature"],
+    weights: Int[np.ndarray, "bank output clause"],
+    events: Int[np.ndarray, "bank clause feedback"],
+    literal_counts: Int[np.ndarray, "any_clause half"],
+    **accuracies: float,
+) -> Float[np.ndarray, " column"]:
+    """One value for each of CURVES; NaN for an accuracy not given, and for the means if no clause is positive.
+
+    A coalesced clause counts once for each class that it votes for.
+    """
+    values = {"position": position, **accuracies}
     times_positive = (weights >= 0).sum(axis=1)
-    row = np.full(len(CURVES), np.nan)
-    row[0], row[8 : 8 + len(accuracies)] = position, accuracies
     if times_positive.any():
-        row[1:8] = (per_clause * times_positive[..., None]).sum(axis=(0, 1)) / times_positive.sum()
-    return row
+        mean_states = _mean_states(states)
+        per_clause = np.concatenate([literal_counts.reshape(mean_states.shape), mean_states, events], axis=-1)
+        totals = (per_clause * times_positive[..., None]).sum(axis=(0, 1))
+        values.update(zip(_CLAUSE_MEANS, totals / times_positive.sum(), strict=True))
+    return np.array([values.get(name, math.nan) for name in CURVES])
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class AutoencoderSnapshot(TsetlinSnapshot):
     config: AutoencoderConfig
-    target: int
+    target: int  # the word's place in `terms`
 
     def context(self, count: int = 25) -> list[tuple[str, float]]:
-        """The words that most suggest the target, with their evidence, strongest first."""
-        strength = evidence(*self.of_class())
-        strength[self.target] = 0
-        best = np.argsort(-strength, kind="stable")[:count]
-        return [(self.terms[word], float(strength[word])) for word in best if strength[word] > 0]
+        """The words that most suggest the target, with their `feature_evidence`: [("gore", 41.5), ...]."""
+        evidence = feature_evidence(*self.states_and_weights())
+        evidence[self.target] = 0
+        strongest = np.argsort(-evidence, kind="stable")[:count]
+        return [(self.terms[word], float(evidence[word])) for word in strongest if evidence[word] > 0]
 
     def check(self) -> None:
-        self._check_shapes(1, 1)
+        self._check_shapes(banks=1, outputs=1)
         if not 0 <= self.target < len(self.terms):
             raise ValueError("the target word is not in the vocabulary")
 
@@ -105,28 +120,25 @@ class AutoencoderSnapshot(TsetlinSnapshot):
 class ClassifierSnapshot(TsetlinSnapshot):
     config: ClassifierConfig
     classes: tuple[str, ...]
-    voters: tuple[Voters, ...]  # the machines whose votes are added; the last is the current one
+    voters: tuple[Predictor, ...]  # one per epoch whose votes are added; the last is the current machine
     confusion: Int[np.ndarray, "true predicted"]
     epoch_seconds: tuple[float, ...]
     majority_accuracy: float
     regression_accuracy: float | None
 
-    def features_in(self, texts: Sequence[str]) -> sparse.csr_array:
-        return transform(tokenise(texts), self.terms)
-
-    def predict(self, texts: Sequence[str]) -> list[str]:
-        matrix = self.features_in(texts)
-        votes = np.sum([voters.votes(matrix) for voters in self.voters], axis=0)
-        return [self.classes[winner] for winner in votes.argmax(axis=1)]
+    def classify(self, matrix: sparse.csr_array) -> list[str]:
+        """The class with the most votes, for each row of `featuriser.transform(examples)`."""
+        winners = total_votes(self.voters, matrix).argmax(axis=1)
+        return [self.classes[winner] for winner in winners]
 
     def check(self) -> None:
-        count, clauses = len(self.classes), self.config.clauses
-        banks, outputs = (1, count) if self.config.coalesced else (count, 1)
+        classes, clauses = len(self.classes), self.config.clauses
+        banks, outputs = (1, classes) if self.config.coalesced else (classes, 1)
         self._check_shapes(banks, outputs)
-        require(self.confusion, "i", count, count)
-        for voters in self.voters:
-            require(voters.included, np.dtype(np.uint64), banks * clauses, 2, half_words(len(self.terms)))
-            require(voters.weights, np.dtype(np.int32), banks * clauses, outputs)
-        owners = np.repeat(np.arange(banks), clauses)
-        if not self.voters or not all(np.array_equal(voters.first_class, owners) for voters in self.voters):
+        require(self.confusion, "i", classes, classes)
+        for predictor in self.voters:
+            require(predictor.included, np.dtype(np.uint64), banks * clauses, 2, words_per_half(len(self.terms)))
+            require(predictor.weights, np.dtype(np.int32), banks * clauses, outputs)
+        first_class = np.repeat(np.arange(banks), clauses)
+        if not self.voters or not all(np.array_equal(each.first_class, first_class) for each in self.voters):
             raise ValueError("the clauses do not fit the classes")

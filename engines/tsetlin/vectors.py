@@ -13,7 +13,7 @@ from engines.stream import Progress, Stream
 from engines.text.vocabulary import WordMatrix
 from engines.tsetlin.autoencoder import Autoencoder
 from engines.tsetlin.config import EmbeddingConfig, VectorsConfig
-from engines.tsetlin.states import leaning
+from engines.tsetlin.state_statistics import state_difference
 
 _DRIFT_TERMS = 3  # a + b·p + c·p²
 
@@ -24,10 +24,10 @@ def embed_word(data: WordMatrix, target: int, config: EmbeddingConfig) -> Stream
     Before `remove_drift`, component i is the mean over positive clauses of state(x_i) - state(NOT x_i).
     """
     learner = Autoencoder(data, target, config)
-    for begin in range(0, config.rounds, learner.stride):
+    for begin in range(0, config.rounds, learner.rounds_per_call):
         yield Progress(f"Embedding {data.words[target]}")
-        learner.learn(begin, min(begin + learner.stride, config.rounds))
-    differences = leaning(learner.states, learner.bank.weights[0] >= 0)
+        learner.learn(begin, min(begin + learner.rounds_per_call, config.rounds))
+    differences = state_difference(learner.states, learner.bank.weights[0] >= 0)
     base_rates = 1 - (1 - data.unit_share) ** config.window  # of being in an example made of any units at all
     yield remove_drift(differences, base_rates, target).astype(np.float32)
 

@@ -22,6 +22,7 @@ from statelab.figures.panel import (
 
 if TYPE_CHECKING:
     from engines.tsetlin.snapshot import AutoencoderSnapshot, ClassifierSnapshot, TsetlinSnapshot
+    from engines.tsetlin.text_classifier import TextClassifierSnapshot
 
 _MOST_CLASSES = 50
 
@@ -35,7 +36,7 @@ def _rule(rule: Rule) -> Html:
 
 def rules(snapshot: "TsetlinSnapshot", of_class: int, shown: slice) -> Panel:
     """The clauses, heaviest first."""
-    states, weights = snapshot.of_class(of_class)
+    states, weights = snapshot.states_and_weights(of_class)
     order = np.argsort(-np.abs(weights), kind="stable")[shown]
     rows = (
         (at + 1, f"{weights[at]:+d}", _rule(read_clause(states[at], snapshot.config.N, snapshot.terms))) for at in order
@@ -108,7 +109,7 @@ def planted(snapshot: "ClassifierSnapshot", per_class: int) -> Panel:
     return message(f"The clauses have found {found} of the {total} planted features.")
 
 
-def explanation(snapshot: "ClassifierSnapshot", text: str) -> Panel:
+def explanation(snapshot: "TextClassifierSnapshot", text: str) -> Panel:
     found, classes = explain(snapshot, text), snapshot.classes
     strongest, pieces, at = max((mark.votes for mark in found.marks), default=1), list[object](), 0
     for mark in found.marks:

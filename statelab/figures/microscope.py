@@ -29,7 +29,7 @@ def _sentence(moment: Moment) -> str:
         case "vote":
             return (
                 f"The firing clauses' weights give a vote of {update.vote:+d} where the label asks for {goal:+d}, "
-                f"so each clause gets feedback with chance {update.chance:.0%}."
+                f"so each clause gets feedback with chance {update.feedback_chance:.0%}."
             )
         case "feedback":
             return (
@@ -104,7 +104,7 @@ def _verdicts(moment: Moment, clause: int) -> list[str]:
         "fires" if update.fired[clause] else "silent",
         f"votes {moment.weights[clause] * update.fired[clause]:+d}",
         f"drew {drew:.0%}: {kind}",
-        why if drew < update.chance else f"not below {update.chance:.0%}",
+        why if drew < update.feedback_chance else f"not below {update.feedback_chance:.0%}",
     ]
     return lines[: (0, 1, 2, 4, 4)[reached]]
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from engines.errors import InputError
-from engines.text.words import normal
-from engines.tsetlin.states import binned_states
+from engines.text.words import normalise
+from engines.tsetlin.state_statistics import binned_states
 from engines.wording import counted
 from statelab.figures.palette import ACCENT, HALVES, NEGATED, ORIGINAL, faded
 from statelab.figures.panel import Panel, axis, caption, guide, label, message, outlines, plot
@@ -23,7 +23,7 @@ _SYMBOLS = ("circle", "diamond")
 
 def chosen_clauses(snapshot: "TsetlinSnapshot", of_class: int, clause: int | None) -> tuple[np.ndarray, np.ndarray]:
     """The class's states, and the clauses to look at: one, or the positive ones."""
-    states, weights = snapshot.of_class(of_class)
+    states, weights = snapshot.states_and_weights(of_class)
     return states, np.flatnonzero(weights >= 0) if clause is None else np.array([clause])
 
 
@@ -33,7 +33,7 @@ def literal_name(half: int, term: str) -> str:
 
 def find_terms(snapshot: "TsetlinSnapshot", typed: str) -> list[int]:
     """Words or phrases, separated by commas."""
-    terms = [" ".join(normal(part).split()) for part in typed.split(",") if part.strip()][:6]
+    terms = [" ".join(normalise(part).split()) for part in typed.split(",") if part.strip()][:6]
     for term in terms:
         if term not in snapshot.terms:
             raise InputError(

@@ -76,7 +76,7 @@ def automata_traces(history: Sequence["TsetlinSnapshot"], typed: str, of_class: 
     x = np.array([snapshot.curve("position")[-1] for snapshot in history])
     depth = np.array(
         [
-            snapshot.of_class(of_class)[0][:, :, features][clauses].sum(axis=0) / max(len(clauses), 1)
+            snapshot.states_and_weights(of_class)[0][:, :, features][clauses].sum(axis=0) / max(len(clauses), 1)
             for snapshot in history
         ]
     )

@@ -10,7 +10,7 @@ from engines.stream import Frame, Progress, Report, Stream
 from engines.text.corpus import Corpus
 from engines.text.vocabulary import WordMatrix
 from engines.text.word_pairs import Pair
-from engines.tsetlin.autoencoder import words_for
+from engines.tsetlin.autoencoder import word_matrix_for
 from engines.tsetlin.config import VectorsConfig
 from engines.tsetlin.vectors import Vectors, embed_word, words_to_embed
 from engines.wording import counted
@@ -29,7 +29,7 @@ def _one(shared: tuple[WordMatrix, VectorsConfig], target: int) -> Stream[np.nda
 
 def embed(corpus: Corpus, config: VectorsConfig, scheduler: str | None = None) -> Stream[Embedded]:
     yield Progress("Counting words")
-    data = words_for(corpus, config)
+    data = word_matrix_for(corpus, config)
     targets = words_to_embed(data, config)
     matrix = np.zeros((len(targets), len(data.words)), np.float32)
     done = 0
@@ -49,7 +49,7 @@ def embed_source(source: DataSpec[Corpus], config: VectorsConfig, report: Report
 
 def covered(corpus: Corpus, config: VectorsConfig, pairs: Sequence[Pair]) -> tuple[list[Pair], VectorsConfig]:
     """The pairs whose words are both in the vocabulary, and the config that embeds those words."""
-    known = words_for(corpus, config).index
+    known = word_matrix_for(corpus, config).index
     kept = [pair for pair in pairs if pair[0] in known and pair[1] in known]
     if len(kept) < 3:
         raise InputError(

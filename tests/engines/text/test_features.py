@@ -9,17 +9,17 @@ from engines.errors import InputError
 from engines.stream import last
 from engines.text import tokens
 from engines.text.corpus import Corpus
-from engines.text.dataset import dataset
-from engines.text.ngrams import select, transform
+from engines.text.dataset import text_dataset
+from engines.text.ngrams import NgramFeaturiser
 from engines.text.vocabulary import word_matrix
-from engines.text.words import clean, spans
+from engines.text.words import strip_markup, word_spans
 from engines.tsetlin import text_classifier
 from engines.tsetlin.config import ClassifierConfig
 from tests.support import topical_corpus
 
 
 def words(text):
-    return [span.word for span in spans(clean(text)) if span.word]
+    return [span.word for span in word_spans(strip_markup(text)) if span.word]
 
 
 @pytest.mark.parametrize(
@@ -42,28 +42,29 @@ def test_the_bulk_tokeniser_equals_the_plain_one(texts):
     found = tokens.tokenise(texts)
     for at, text in enumerate(texts):
         bulk = [found.words[word] for word in found.ids[found.starts[at] : found.starts[at + 1]]]
-        assert bulk == [span.word for span in spans(clean(text))] + [""]
+        assert bulk == [span.word for span in word_spans(strip_markup(text))] + [""]
 
 
 def test_selection_equals_scikit_learns_on_the_training_rows(corpus):
     rows, labels = np.arange(0, 300, 2), np.unique(corpus.labels, return_inverse=True)[1]
-    terms, matrix = select(corpus.tokens, rows, labels[rows], 3, 200)
+    featuriser, matrix = NgramFeaturiser.fit(corpus, rows, labels[rows], 3, 200)
     vectoriser = CountVectorizer(ngram_range=(1, 3), binary=True)
     scores = chi2(vectoriser.fit_transform([corpus.texts[row] for row in rows]), labels[rows])[0]
-    columns = [vectoriser.vocabulary_[term] for term in terms]
+    columns = [vectoriser.vocabulary_[term] for term in featuriser.names]
     np.testing.assert_allclose(scores[columns], np.sort(scores)[::-1][:200])
     assert (vectoriser.transform(corpus.texts)[:, columns] != matrix).nnz == 0
-    assert (transform(corpus.tokens, terms) != matrix).nnz == 0
+    assert (featuriser.transform(corpus) != matrix).nnz == 0
 
 
 def test_held_out_rows_have_no_say_in_the_features(corpus):
     rows, labels = np.arange(0, 300, 2), np.arange(150) % 2
     other = [text if at % 2 == 0 else "something else entirely" for at, text in enumerate(corpus.texts)]
-    assert select(corpus.tokens, rows, labels, 2, 50)[0] == select(tokens.tokenise(other), rows, labels, 2, 50)[0]
+    first, second = (NgramFeaturiser.fit(texts, rows, labels, 2, 50)[0] for texts in (corpus, Corpus(tuple(other))))
+    assert first.names == second.names
 
 
 def test_a_file_sorted_by_label_is_split_evenly(corpus):
-    data = dataset(corpus, 1, 100, 0.25)
+    data = text_dataset(corpus, 1, 100, 0.25)
     assert [np.bincount(part.labels).tolist() for part in (data.train, data.validation, data.test)] == [
         [60] * 3,
         [20] * 3,
@@ -74,7 +75,7 @@ def test_a_file_sorted_by_label_is_split_evenly(corpus):
 def test_changing_s_or_t_does_not_vectorise_again(monkeypatch):
     corpus = topical_corpus()
     first = last(text_classifier.train(corpus, ClassifierConfig(epochs=1)))
-    for name in ("engines.text.tokens.tokenise", "engines.text.dataset.select"):
+    for name in ("engines.text.tokens.tokenise", "engines.text.dataset.NgramFeaturiser"):
         monkeypatch.setattr(name, None)
     assert last(text_classifier.train(corpus, ClassifierConfig(epochs=1, s=3, T=9, seed=1))).terms is first.terms
 
@@ -95,4 +96,4 @@ def test_units_are_sentences_or_documents():
 )
 def test_corpora_that_cannot_train_a_classifier(corpus_, cause):
     with pytest.raises(InputError, match=cause):
-        dataset(corpus_, 2, 100, 0)
+        text_dataset(corpus_, 2, 100, 0)

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from engines.tsetlin.autoencoder import Autoencoder, words_for
-from engines.tsetlin.bank import half_words
-from engines.tsetlin.chance import draw, mask_pool, spelled_out
-from engines.tsetlin.classifier import ClauseBanks
+from engines.tsetlin.autoencoder import Autoencoder, word_matrix_for
+from engines.tsetlin.bank import words_per_half
+from engines.tsetlin.clause_banks import ClauseBanks, MachineState
 from engines.tsetlin.config import AutoencoderConfig, ClassifierConfig
-from engines.tsetlin.rules import Draws, Rules, update
+from engines.tsetlin.random_numbers import draw, kernel_draws, mask_pool
+from engines.tsetlin.rules import Draws, Hyperparameters, update
 
 
 def problem(features, rows=60, classes=3):
@@ -22,19 +22,19 @@ def problem(features, rows=60, classes=3):
 
 def slow_epochs(config, dense, labels, draws_for):
     """The classifier's schedule, with the obvious rules in place of the kernel."""
-    banks = ClauseBanks.fresh(config, dense.shape[1], labels.max() + 1)
+    banks = ClauseBanks.untrained(config, dense.shape[1], labels.max() + 1)
     states, weights, events = banks.state()
     states = states.reshape(*states.shape[:2], -1).astype(int)
-    rules = Rules(config.N, config.T, config.boost, config.literal_budget, not config.coalesced)
+    rules = Hyperparameters(config.N, config.T, config.boost, config.literal_budget, not config.coalesced)
     usable = np.repeat([True, config.negations], dense.shape[1])
     for epoch in range(config.epochs):
-        plan, awake, keys = banks.schedule(labels, epoch)
+        plan, active, keys = banks.schedule(labels, epoch)
         for position, (document, wrong, right) in enumerate(plan):
             for label, number in ((True, right), (False, wrong)):
                 bank, output = divmod(number, weights.shape[1])
                 draws = draws_for(draw(keys[bank], 2 * position + label))
                 result = update(
-                    rules, states[bank], weights[bank, output], dense[document], label, draws, awake[bank], usable
+                    rules, states[bank], weights[bank, output], dense[document], label, draws, active[bank], usable
                 )
                 states[bank], weights[bank, output] = result.states, result.weights
                 events[bank] += np.eye(4, 3, dtype=int)[result.feedback]
@@ -42,7 +42,7 @@ def slow_epochs(config, dense, labels, draws_for):
 
 
 def fast_epochs(config, dense, labels):
-    banks = ClauseBanks.fresh(config, dense.shape[1], labels.max() + 1)
+    banks = ClauseBanks.untrained(config, dense.shape[1], labels.max() + 1)
     for epoch in range(config.epochs):
         for begin, end in ((0, 7), (7, len(labels))):
             list(banks.learn(sparse.csr_array(dense), labels, epoch, begin, end))
@@ -66,8 +66,8 @@ def fast_epochs(config, dense, labels):
 def test_the_classifier_kernel(settings, features):
     config = ClassifierConfig.from_settings({"clauses": 7, "T": 6, "epochs": 2} | settings)
     dense, labels = problem(features)
-    pool = mask_pool(config.s, 2 * half_words(features), config.seed)
-    expected = slow_epochs(config, dense, labels, lambda key: spelled_out(key, pool, 7, features, half_words(features)))
+    pool = mask_pool(config.s, 2 * words_per_half(features), config.seed)
+    expected = slow_epochs(config, dense, labels, lambda key: kernel_draws(key, pool, 7, features))
     banks = fast_epochs(config, dense, labels)
     assert expected[2].sum(axis=(0, 1)).all(), "every kind of feedback should have occurred"
     for ours, theirs in zip(banks.state(), expected, strict=True):
@@ -76,13 +76,13 @@ def test_the_classifier_kernel(settings, features):
     included = (expected[0] >= config.N).reshape(*expected[0].shape[:2], -1)
     fired = ~np.einsum("bcl,dl->dbc", included, np.hstack([~dense, dense])) & included.any(axis=-1)
     votes = np.einsum("dbc,boc->dbo", fired, expected[1]).reshape(len(dense), -1)
-    np.testing.assert_array_equal(banks.voters().votes(sparse.csr_array(dense)), votes)
+    np.testing.assert_array_equal(banks.predictor().votes(sparse.csr_array(dense)), votes)
 
 
 @pytest.mark.parametrize("settings", [{"s": 1, "T": 5}, {"s": 5, "literal_budget": 3}, {"s": 3, "N": 4}], ids=str)
 def test_the_autoencoder_kernel(corpus, settings):
     config = AutoencoderConfig.from_settings({"clauses": 6, "window": 3} | settings)
-    data = words_for(corpus, config)
+    data = word_matrix_for(corpus, config)
     dense, target = data.matrix.toarray(), data.index["ship"]
     fast, size = Autoencoder(data, target, config), len(data.words)
     states, weights = fast.states.reshape(6, -1).astype(int), fast.bank.weights[0].copy()
@@ -91,11 +91,11 @@ def test_the_autoencoder_kernel(corpus, settings):
         label = draw(step, 0) % 2 == 1
         units = np.flatnonzero(dense[:, target] == label)
         union = dense[[units[draw(draw(step, 1), pick) % len(units)] for pick in range(3)]].any(axis=0)
-        awake = np.array([draw(draw(step, 2), clause) % config.T for clause in range(6)]) >= abs(weights)
-        draws = spelled_out(draw(step, 3), fast.pool, 6, size, half_words(size))
-        rules = Rules(config.N, config.T, budget=config.literal_budget, signed=False)
+        active = np.array([draw(draw(step, 2), clause) % config.T for clause in range(6)]) >= abs(weights)
+        draws = kernel_draws(draw(step, 3), fast.pool, 6, size)
+        rules = Hyperparameters(config.N, config.T, literal_budget=config.literal_budget, weights_keep_sign=False)
         states, weights, *_ = update(
-            rules, states, weights, union, label, draws, awake, np.tile(np.arange(size) != target, 2)
+            rules, states, weights, union, label, draws, active, np.tile(np.arange(size) != target, 2)
         )
     fast.learn(0, 77)
     fast.learn(77, 200)
@@ -107,7 +107,7 @@ def test_the_autoencoder_kernel(corpus, settings):
 @pytest.mark.parametrize("s", [1.5, 5, 100])
 def test_pooled_masks_have_the_right_rate_and_are_independent(s):
     pool, p = mask_pool(s, 16, 0), 1 / s
-    masks = np.array([spelled_out(draw(1, key), pool, 2, 100, 8).rare for key in range(5000)])
+    masks = np.array([kernel_draws(draw(1, key), pool, 2, 100).one_in_s for key in range(5000)])
     assert np.abs(masks.mean(axis=0) - p).max() < 5 * np.sqrt(p * (1 - p) / len(masks))
     columns = np.hstack([masks[:-1].reshape(len(masks) - 1, -1), masks[1:, 0]])  # literals, clauses and updates
     correlations = np.corrcoef(columns.T)[np.triu_indices(columns.shape[1], 1)]
@@ -122,8 +122,8 @@ def test_pooled_masks_learn_as_fresh_random_numbers_do():
         return Draws(random.random(10), random.random(10), random.random((10, 60)) < 1 / 4)
 
     def measures(states, weights, events):
-        voters = ClauseBanks(config, states.astype(np.uint8), weights, events).voters()
-        right = voters.votes(sparse.csr_array(dense)).argmax(axis=1) == labels
+        predictor = ClauseBanks(config, MachineState(states.astype(np.uint8), weights, events)).predictor()
+        right = predictor.votes(sparse.csr_array(dense)).argmax(axis=1) == labels
         return [100 * right.mean(), *np.quantile(states, [0.1, 0.5, 0.9], axis=(0, 1, 3)).ravel()]
 
     pooled, slow = [], []

@@ -5,16 +5,14 @@ from engines.errors import InputError
 from engines.stream import last
 from engines.text.artificial import ArtificialConfig, artificial
 from engines.text.corpus import Corpus
-from engines.text.ngrams import transform
-from engines.text.tokens import tokenise
 from engines.tsetlin import autoencoder, text_classifier
-from engines.tsetlin.bank import half_words, make_bank, pack
-from engines.tsetlin.chance import draw, mask_pool
+from engines.tsetlin.bank import make_bank, pack_bits, words_per_half
 from engines.tsetlin.config import AutoencoderConfig, ClassifierConfig
 from engines.tsetlin.explain import explain, planted_found, read_clause
-from engines.tsetlin.kernels import learn
+from engines.tsetlin.kernels import update_bank
 from engines.tsetlin.microscope import MicroscopeConfig, examples, moments
-from engines.tsetlin.rules import Rules
+from engines.tsetlin.random_numbers import draw, mask_pool
+from engines.tsetlin.rules import Hyperparameters
 from tests.support import TOPICS, topical_corpus
 
 
@@ -47,8 +45,8 @@ def test_too_large_a_machine_is_refused_before_any_text_is_analysed():
 def test_an_explanation_adds_up_to_the_decision(corpus, settings):
     snapshot = last(text_classifier.train(corpus, ClassifierConfig.from_settings(settings)))
     for text in ("A <b>cow</b> in the BARN, with hay.", "tram ship", "", *corpus.texts[::60]):
-        found, matrix = explain(snapshot, text, most_clauses=10_000), transform(tokenise([text]), snapshot.terms)
-        votes = sum(voters.votes(matrix) for voters in snapshot.voters)[0]
+        found, matrix = explain(snapshot, text, most_clauses=10_000), snapshot.features_in([text])
+        votes = sum(predictor.votes(matrix) for predictor in snapshot.voters)[0]
         np.testing.assert_array_equal(found.votes_for + found.votes_against, votes)
         assert [sum(c.weight for c in found.fired if c.for_class == number) for number in range(3)] == votes.tolist()
         assert snapshot.classes[found.winner] == snapshot.predict([text])[0]
@@ -74,14 +72,24 @@ def test_planted_features_are_found():
 
 
 def test_the_microscope_shows_what_the_kernel_does():
-    config = MicroscopeConfig(examples=60).handing(3, ["bad"], True)
+    config = MicroscopeConfig(examples=60).with_example(3, ["bad"], True)
     shown = list(moments(config))
     assert shown[15].example.features.tolist() == [False, True, False]
     bank = make_bank(
         shown[0].states.reshape(4, 2, 3), shown[0].weights[None], np.zeros((4, 3)), np.ones((2, 3), bool), config.N
     )
-    pool, awake = mask_pool(config.s, 2 * half_words(3), 0), np.ones(4, bool)
+    pool, active = mask_pool(config.s, 2 * words_per_half(3), 0), np.ones(4, bool)
     for position, (features, label) in enumerate(examples(config)):
         scratch = np.zeros(bank.usable.size, np.uint64), np.zeros(4, bool)
-        learn(bank, Rules(config.N, config.T), pool, pack(features), 0, bool(label), awake, draw(0, position), *scratch)
+        update_bank(
+            bank,
+            Hyperparameters(config.N, config.T),
+            pool,
+            pack_bits(features),
+            0,
+            bool(label),
+            active,
+            draw(0, position),
+            *scratch,
+        )
         np.testing.assert_array_equal(bank.states[..., :3].reshape(4, 6), shown[5 * position + 4].update.states)

@@ -1,0 +1,43 @@
+"""Compiling a function with Numba, with a disk cache that never serves stale code."""
+
+import inspect
+import pickle
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from numba import njit
+from numba.core.caching import FunctionCache
+
+from engines.cache import source_digest
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class _FolderCache(FunctionCache):
+    """Numba's own cache watches only the function's file, and has no public way to name others."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file._source_stamp = source_digest(Path(inspect.getfile(function)).parent)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except (EOFError, pickle.UnpicklingError):  # cut short: forget it, and compile again
+            self.flush()
+            return None
+
+
+def kernel(**options: Any) -> Callable[[Function], Function]:
+    """`@kernel(nogil=True)` is `@njit(cache=True, nogil=True)`, compiled anew when any file in its folder changes.
+
+    Compiled code holds a copy of the functions and constants that it uses, so keep those in that folder.
+    """
+
+    def compile_on_first_call(function: Function) -> Function:
+        compiled = njit(**options)(function)
+        compiled._cache = _FolderCache(function)
+        return compiled
+
+    return compile_on_first_call

@@ -1,0 +1,115 @@
+"""Labelled examples of any kind, as binary matrices for training, validation and test.
+
+Kinds of data differ only in their `Featuriser`. The one for text is in `text/ngrams.py`.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, NamedTuple, Protocol, TypeAlias, TypeVar
+
+import numpy as np
+from jaxtyping import Int
+from scipy import sparse
+
+from engines.errors import InputError
+
+Examples = TypeVar("Examples", contravariant=True)  # many of them: a corpus, a table, an array of points
+Indices: TypeAlias = Int[np.ndarray, " row"]
+Labels: TypeAlias = Int[np.ndarray, " row"]  # indices into the class names
+
+TEST_SHARE = 0.2
+_LARGEST_REGRESSION = 3_000_000  # classes × features
+
+
+class Featuriser(Protocol[Examples]):
+    """Yes-or-no questions about an example, chosen on training rows."""
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Each feature in words, as a rule will show it: "not good", or "petal length > 2.5"."""
+
+    def transform(self, examples: Examples) -> sparse.csr_array:
+        """The answers, with one row per example and one column per name."""
+
+
+# (all examples, the training rows, their labels) → a featuriser fitted on those rows, and its matrix of all examples.
+FitFeaturiser: TypeAlias = Callable[[Examples, Indices, Labels], tuple[Featuriser[Examples], sparse.csr_array]]
+
+
+class Rows(NamedTuple):
+    matrix: sparse.csr_array
+    labels: Labels
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset(Generic[Examples]):
+    """All that a classifier sees of its data."""
+
+    featuriser: Featuriser[Examples]
+    classes: tuple[str, ...]
+    train: Rows
+    validation: Rows | None
+    test: Rows
+
+    @property
+    def majority_accuracy(self) -> float:
+        """The test accuracy of always guessing the class that is commonest in training."""
+        commonest = np.bincount(self.train.labels).argmax()
+        return float(np.mean(self.test.labels == commonest))
+
+    def regression_accuracy(self) -> float | None:
+        """The test accuracy of logistic regression (C = 0.1); None where that would not fit in memory."""
+        if len(self.classes) * len(self.featuriser.names) > _LARGEST_REGRESSION:
+            return None
+        from sklearn.linear_model import LogisticRegression
+
+        model = LogisticRegression(C=0.1, max_iter=500)
+        model.fit(self.train.matrix.astype(np.float32), self.train.labels)
+        return float(model.score(self.test.matrix.astype(np.float32), self.test.labels))
+
+
+def _hold_out(rows: Indices, labels: Labels, share: float) -> tuple[Indices, Indices]:
+    """The rows kept and the rows held out: shuffled, stratified, and the same for every seed."""
+    random = np.random.default_rng(0)
+    held_by_class = []
+    for label in np.unique(labels[rows]):
+        members = random.permutation(rows[labels[rows] == label])
+        wanted = max(round(share * len(members)), 1)
+        spare = len(members) - 1  # a class keeps one row for training
+        held_by_class.append(members[: min(wanted, spare)])
+    held = np.sort(np.concatenate(held_by_class))
+    if not len(held):
+        raise InputError("There are too few examples to hold any out for validation. Set its share to 0.")
+    return np.setdiff1d(rows, held), held
+
+
+def make_dataset(
+    examples: Examples,
+    labels: Labels,
+    classes: tuple[str, ...],
+    fit: FitFeaturiser[Examples],
+    validation_share: float = 0,
+    test_set: tuple[Examples, Labels] | None = None,
+) -> Dataset[Examples]:
+    """Split the examples, then fit the featuriser on the training rows alone.
+
+    Without a `test_set`, a fifth is held out as one. With a validation share of 0.25, 100 examples then give
+    60 for training, 20 for validation and 20 for test.
+    """
+    training, validating = np.arange(len(labels)), None
+    if not test_set:
+        training, testing = _hold_out(training, labels, TEST_SHARE)
+    if validation_share:
+        training, validating = _hold_out(training, labels, validation_share)
+    featuriser, matrix = fit(examples, training, labels[training])
+
+    def rows(which: Indices) -> Rows:
+        return Rows(matrix[which], labels[which])
+
+    if test_set:
+        test_examples, test_labels = test_set
+        test = Rows(featuriser.transform(test_examples), test_labels)
+    else:
+        test = rows(testing)
+    validation = None if validating is None else rows(validating)
+    return Dataset(featuriser, classes, rows(training), validation, test)
