@@ -31,6 +31,7 @@ class Setting:
 
     @property
     def kind(self) -> type:
+        """bool, int, float or str."""
         return type(self.default)
 
     @property

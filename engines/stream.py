@@ -41,6 +41,7 @@ class Frame:
 
     @property
     def done(self) -> bool:
+        """Whether this is the last frame."""
         return self.fraction == 1
 
 

@@ -90,6 +90,7 @@ class Moment(Frame):
 
     @property
     def phase(self) -> str:
+        """One of PHASES."""
         return PHASES[self.step % len(PHASES)]
 
     def summary(self) -> dict[str, float | None]:

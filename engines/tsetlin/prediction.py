@@ -26,6 +26,7 @@ class Predictor:
 
     @property
     def class_count(self) -> int:
+        """How many columns `votes` has."""
         return int(self.first_class.max()) + self.weights.shape[1]
 
     def literals(self, clause: int) -> tuple[np.ndarray, np.ndarray]:

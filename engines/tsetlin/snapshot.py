@@ -111,6 +111,7 @@ class AutoencoderSnapshot(TsetlinSnapshot):
         return [(self.terms[word], float(evidence[word])) for word in strongest if evidence[word] > 0]
 
     def check(self) -> None:
+        """There must be one bank with one output, and a target among the words."""
         self._check_shapes(banks=1, outputs=1)
         if not 0 <= self.target < len(self.terms):
             raise ValueError("the target word is not in the vocabulary")
@@ -132,6 +133,7 @@ class ClassifierSnapshot(TsetlinSnapshot):
         return [self.classes[winner] for winner in winners]
 
     def check(self) -> None:
+        """There must be a bank per class, or one with an output per class; and predictors of that shape."""
         classes, clauses = len(self.classes), self.config.clauses
         banks, outputs = (1, classes) if self.config.coalesced else (classes, 1)
         self._check_shapes(banks, outputs)

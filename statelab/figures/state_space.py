@@ -8,7 +8,7 @@ import numpy as np
 from engines.errors import InputError
 from engines.text.words import normalise
 from engines.tsetlin.state_statistics import binned_states
-from engines.wording import counted
+from engines.wording import counted, with_near_matches
 from statelab.figures.palette import ACCENT, HALVES, NEGATED, ORIGINAL, faded
 from statelab.figures.panel import Panel, axis, caption, guide, label, message, outlines, plot
 
@@ -34,12 +34,11 @@ def literal_name(half: int, term: str) -> str:
 def find_terms(snapshot: "TsetlinSnapshot", typed: str) -> list[int]:
     """Words or phrases, separated by commas."""
     terms = [" ".join(normalise(part).split()) for part in typed.split(",") if part.strip()][:6]
-    for term in terms:
-        if term not in snapshot.terms:
-            raise InputError(
-                f"Find: {term!r} is not among the {len(snapshot.terms):,} features. Try another, such "
-                f"as {snapshot.terms[0]!r}."
-            )
+    if unknown := [term for term in terms if term not in snapshot.terms]:
+        raise InputError(
+            f"Find: the {len(snapshot.terms):,} features do not include {with_near_matches(unknown, snapshot.terms)}. "
+            f"Try another, such as {snapshot.terms[0]!r}."
+        )
     return [snapshot.terms.index(term) for term in terms]
 
 

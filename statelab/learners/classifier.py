@@ -12,10 +12,10 @@ from statelab.learners.learner import Findings
 from statelab.learners.tsetlin import LITERAL_MEASURES, TsetlinLearner, by_half, in_words
 
 if TYPE_CHECKING:
-    from engines.tsetlin.snapshot import ClassifierSnapshot
+    from engines.tsetlin.text_classifier import TextClassifierSnapshot
 
 
-class ClassifierLearner(TsetlinLearner[ClassifierConfig, "ClassifierSnapshot"]):
+class ClassifierLearner(TsetlinLearner[ClassifierConfig, "TextClassifierSnapshot"]):
     name = "classifier"
     title = "Text classifier"
     version = 1
@@ -30,33 +30,33 @@ class ClassifierLearner(TsetlinLearner[ClassifierConfig, "ClassifierSnapshot"]):
     sweep_axes = {"s": "1, 3, 10", "T": "16, 256"}
 
     @property
-    def snapshot_type(self) -> "type[ClassifierSnapshot]":
-        from engines.tsetlin.snapshot import ClassifierSnapshot
+    def snapshot_type(self) -> "type[TextClassifierSnapshot]":
+        from engines.tsetlin.text_classifier import TextClassifierSnapshot
 
-        return ClassifierSnapshot
+        return TextClassifierSnapshot
 
     def train(
         self,
         data: Corpus,
         config: ClassifierConfig,
-        resume: "ClassifierSnapshot | None" = None,
+        resume: "TextClassifierSnapshot | None" = None,
         threads: int = 0,
         baseline: bool = False,
         only_last: bool = False,
-    ) -> "Stream[ClassifierSnapshot]":
+    ) -> "Stream[TextClassifierSnapshot]":
         from engines.tsetlin.text_classifier import train
 
         return train(data, config, resume, threads, baseline=baseline, only_last=only_last)
 
     def train_live(
-        self, data: Corpus, config: ClassifierConfig, resume: "ClassifierSnapshot | None" = None
-    ) -> "Stream[ClassifierSnapshot]":
+        self, data: Corpus, config: ClassifierConfig, resume: "TextClassifierSnapshot | None" = None
+    ) -> "Stream[TextClassifierSnapshot]":
         return self.train(data, config, resume, baseline=True)
 
-    def train_cell(self, data: Corpus, config: ClassifierConfig) -> "Stream[ClassifierSnapshot]":
+    def train_cell(self, data: Corpus, config: ClassifierConfig) -> "Stream[TextClassifierSnapshot]":
         return self.train(data, config, threads=1, only_last=True)
 
-    def findings(self, snapshot: "ClassifierSnapshot", data: Corpus) -> Findings:
+    def findings(self, snapshot: "TextClassifierSnapshot", data: Corpus) -> Findings:
         summary = snapshot.summary()
         included = by_half(summary, "included")
         fields: dict[str, object] = {
@@ -78,11 +78,11 @@ class ClassifierLearner(TsetlinLearner[ClassifierConfig, "ClassifierSnapshot"]):
         ]
         return Findings(fields, text)
 
-    def figures(self, snapshot: "ClassifierSnapshot", data: Corpus | None) -> dict[str, Panel]:
+    def figures(self, snapshot: "TextClassifierSnapshot", data: Corpus | None) -> dict[str, Panel]:
         own = {"accuracy": clauses.accuracy_curves(snapshot), "confusion": clauses.confusion(snapshot)}
         return own | super().figures(snapshot, data)
 
-    def portraits(self, snapshot: "ClassifierSnapshot") -> list[Panel]:
+    def portraits(self, snapshot: "TextClassifierSnapshot") -> list[Panel]:
         return [clauses.accuracy_curves(snapshot), state_space.histograms(snapshot)]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, TypeVar
 
 from engines.text.corpus import Corpus
-from engines.tsetlin.states import binned_states
+from engines.tsetlin.state_statistics import binned_states
 from statelab.figures import state_space, trends
 from statelab.figures.panel import Panel
 from statelab.learners.learner import C, Learner

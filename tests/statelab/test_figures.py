@@ -3,11 +3,12 @@ import json
 import plotly.graph_objects as go
 import pytest
 
+from engines.errors import InputError
 from engines.fsm.sample import SampleConfig, sample
 from engines.fsm.traces import Trace, Traces
 from engines.stream import last, snapshots
 from engines.text.corpus import Corpus
-from engines.tsetlin.config import VectorsConfig
+from engines.tsetlin.config import AutoencoderConfig, VectorsConfig
 from engines.tsetlin.microscope import MicroscopeConfig, moments
 from statelab.data.corpora import CORPUS, CorpusFiles
 from statelab.data.files import File
@@ -83,7 +84,7 @@ def test_tsetlin_panels(corpus, name, settings):
         if name == "classifier":
             check(clauses.confusion(now), clauses.explanation(now, "&lt;img src=x&gt; cow"))
     assert state_space.state_space(final, 0, None, "cow")["data"][-1]["text"] == ["NOT cow"]
-    assert "not among" in state_space.state_space(final, 0, None, "zebra")["note"]
+    assert "do not include 'zebra'" in state_space.state_space(final, 0, None, "zebra")["note"]
 
 
 def test_batch_and_vector_panels(corpus, corpus_file, tmp_path):
@@ -113,3 +114,9 @@ def test_microscope_tokens_move_only_in_the_last_phase():
         any('data-rung="4"' in microscope.ladders(moment, clause)["svg"] for clause in range(4)) for moment in shown
     ]
     assert moved == [False] * 4 + [True]
+
+
+def test_find_reports_every_unknown_word_at_once(corpus):
+    snapshot = last(LEARNERS["autoencoder"].train(corpus, AutoencoderConfig(word="cow", rounds=1)))
+    with pytest.raises(InputError, match=r"'shop' \(near: ship, sheep\), 'zebra'\. Try"):
+        state_space.find_terms(snapshot, "shop, hay, zebra")

@@ -16,7 +16,8 @@ from statelab.web.ui.live import Live
 from statelab.web.ui.page import Page
 
 if TYPE_CHECKING:
-    from engines.tsetlin.snapshot import ClassifierSnapshot, TsetlinSnapshot
+    from engines.tsetlin.snapshot import TsetlinSnapshot
+    from engines.tsetlin.text_classifier import TextClassifierSnapshot
 
 _RULES_PER_PAGE = 50
 _LONGEST_DOCUMENT = 20_000
@@ -56,7 +57,7 @@ def rule_browser(page: Page, live: Live[S], count: int, view: View) -> None:
     live.panel("rules", partial(clauses.rules, of_class=view.of_class, shown=shown))
 
 
-def explainer(page: Page, live: Live["ClassifierSnapshot"], spec: DataSpec[Corpus] | None) -> None:
+def explainer(page: Page, live: Live["TextClassifierSnapshot"], spec: DataSpec[Corpus] | None) -> None:
     if st.button("Pick one from the corpus", disabled=not (spec and live.frame)) and spec:
         corpus = spec.load()
         page.form.set(explain=secrets.choice((corpus.test or corpus).texts)[:_LONGEST_DOCUMENT])
