@@ -1,1 +1,54 @@
-"""Between the engines and the pages: runs, figures, widgets, sweeps and the command line."""
+"""Watch a differentiable finite-state machine and a Tsetlin Machine learn.
+
+>>> import statelab
+>>> run = statelab.learn_machine([("0101101110010111", "0001001010000101")])
+>>> run.machine.answer("1111")
+('0', '1', '0', '1')
+
+Data is a path, a built-in name or the thing itself. Settings are keywords, named as the commands' flags are.
+Bad data or a bad setting raises `InputError`.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from engines.errors import InputError as InputError
+    from engines.tsetlin.estimator import TsetlinClassifier as TsetlinClassifier
+    from statelab.api.batches import embed_words as embed_words
+    from statelab.api.batches import reproduce as reproduce
+    from statelab.api.batches import sweep as sweep
+    from statelab.api.runs import ClassifierRun as ClassifierRun
+    from statelab.api.runs import MachineRun as MachineRun
+    from statelab.api.runs import WordRun as WordRun
+    from statelab.api.training import embed_word as embed_word
+    from statelab.api.training import learn_machine as learn_machine
+    from statelab.api.training import load as load
+    from statelab.api.training import train_classifier as train_classifier
+
+# Each name is imported from its home when first used, so that `import statelab` waits for no library.
+_HOMES = {
+    "learn_machine": "statelab.api.training",
+    "train_classifier": "statelab.api.training",
+    "embed_word": "statelab.api.training",
+    "load": "statelab.api.training",
+    "embed_words": "statelab.api.batches",
+    "sweep": "statelab.api.batches",
+    "reproduce": "statelab.api.batches",
+    "MachineRun": "statelab.api.runs",
+    "ClassifierRun": "statelab.api.runs",
+    "WordRun": "statelab.api.runs",
+    "TsetlinClassifier": "engines.tsetlin.estimator",
+    "InputError": "engines.errors",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'statelab' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *_HOMES]

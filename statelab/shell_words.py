@@ -1,9 +1,9 @@
-"""Writing a `statelab` command for a POSIX shell, with every user's word quoted."""
+"""Settings in words: as flags with their help, and as a command for a POSIX shell."""
 
 import shlex
 from collections.abc import Iterable, Mapping
 
-from engines.settings import Value
+from engines.settings import Config, Value
 
 
 def flag(name: str) -> str:
@@ -23,3 +23,12 @@ def shell_command(command: str, arguments: Iterable[str], flags: Mapping[str, Va
     for name, value in flags.items():
         words += _flag_words(name, value)
     return shlex.join(words)
+
+
+def setting_help(config: type[Config], name: str) -> str:
+    """A setting's help, with what it allows, its default, and each preset's value."""
+    setting = config.settings()[name]
+    if setting.default == "":
+        return setting.help
+    presets = "".join(f"; {preset}: {values[name]}" for preset, values in config.PRESETS.items() if name in values)
+    return f"{setting.help} [{setting.allowed}; default {setting.default}{presets}]"

@@ -22,7 +22,7 @@ from statelab import saved
 from statelab.data.spec import DataSpec
 from statelab.learners.learner import C, D, Learner, Result, S
 from statelab.runs.history import F
-from statelab.shell_words import flag
+from statelab.shell_words import flag, setting_help
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Scheduler = Annotated[str | None, typer.Option(help="Run on the Dask cluster at this address.")]
@@ -36,10 +36,8 @@ def with_flags(
     def option(name: str, config: type[Config]) -> inspect.Parameter:
         spec = config.settings()[name]
         names = f"{flag(name)}/{flag('no_' + name)}" if spec.kind is bool else flag(name)
-        presets = "".join(f"; {key}: {values[name]}" for key, values in config.PRESETS.items() if name in values)
-        detail = f" [{spec.allowed}; default {spec.default}{presets}]" if spec.default != "" else ""
         metavar = {int: "N", float: "X", str: "TEXT"}.get(spec.kind)
-        declared = typer.Option(names, help=spec.help + detail, metavar=metavar, show_default=False)
+        declared = typer.Option(names, help=setting_help(config, name), metavar=metavar, show_default=False)
         kind = Annotated[bool | None, declared] if spec.kind is bool else Annotated[str | None, declared]
         return inspect.Parameter(f"set_{name.lower()}", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
+import statelab
 from engines.settings import Config, seed_setting, setting
 from engines.stream import Snapshot, require
 from statelab import saved
@@ -57,7 +58,7 @@ class WordCounter(Learner):
             )
 
     def figures(self, snapshot, data):
-        growth = line("words", range(snapshot.step), snapshot.known, ACCENT)
+        growth = line("words", np.arange(snapshot.step), snapshot.known, ACCENT)
         return {"growth": plot("Growth", [growth], axis("document"), axis("words"))}
 
 
@@ -89,8 +90,8 @@ def test_it_is_swept(cli, tmp_path):
     assert [(cell["documents"], cell["words"]) for cell in cells] == [(1, 2), (3, 5)]
 
 
-def test_it_is_drawn(cli, tmp_path):
+def test_it_is_drawn(cli):
     cli("count", "lines.txt", "--out", "run.statelab")
-    result = saved.load_path(tmp_path / "run.statelab")
-    [portrait] = result.learner.portraits(result.snapshot)
-    assert portrait["data"][0]["y"].tolist() == [2, 3, 5]
+    run = statelab.load("run.statelab")
+    assert run.figures()["growth"].data[0].y == (2, 3, 5)
+    assert [panel["title"] for panel in run.result.learner.portraits(run.snapshot)] == ["Growth"]

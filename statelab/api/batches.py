@@ -1,0 +1,132 @@
+"""Many runs from Python: word vectors, sweeps and the published experiments."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from engines.errors import InputError
+from engines.stream import last
+from engines.tsetlin.config import VectorsConfig
+from engines.tsetlin.vectors import Vectors
+from statelab.api.drawing import Figure, as_figures
+from statelab.api.inputs import Given, spec_for
+from statelab.api.keywords import given_for, with_keywords
+from statelab.data.corpora import CORPUS
+from statelab.data.spec import silently
+from statelab.figures import batches, reproductions, vectors
+from statelab.learners import LEARNERS
+from statelab.sweeps.cells import Batch
+from statelab.sweeps.embedding import embed
+from statelab.sweeps.grid import Sweep
+from statelab.sweeps.reproduce import SEEDS, Reproduction, Row, Verdict
+from statelab.sweeps.reproductions import experiment
+from statelab.sweeps.spec_file import read_spec
+
+
+@dataclass(frozen=True)
+class WordVectors:
+    """What `embed_words` found. `vectors` has the `words`, their `matrix`, `cosine` and `neighbours`."""
+
+    vectors: Vectors = field(repr=False)
+
+    def figures(self, word: str | None = None, other: str | None = None) -> dict[str, Figure]:
+        """The `map`, the `neighbours` of a word (the first by default), and its `shared_context` with another."""
+        found = self.vectors
+        word = word or found.words[0]
+        for name in filter(None, (word, other)):
+            if name not in found.words:
+                raise InputError(f"{name!r} was not embedded. Choose one that was, such as {found.words[0]!r}.")
+        other = other or next((near for near, _ in found.neighbours(word, 1)), word)
+        panels = {
+            "map": vectors.word_map(found, word),
+            "neighbours": vectors.neighbours(found, word),
+            "shared_context": vectors.shared(found, word, other),
+        }
+        return as_figures(panels)
+
+
+@with_keywords(VectorsConfig, CORPUS.flags)
+def embed_words(data: Given, words: str | list[str] = "", **settings: object) -> WordVectors:
+    """Make a dense vector for each of many words.
+
+    >>> embed_words("builtin:reviews", ["horror", "gore", "comedy"]).vectors.neighbours("horror")
+
+    Args:
+        data: A corpus, as for `embed_word`.
+        words: The words to embed. Without any, the most frequent are.
+    """
+    spec = spec_for(CORPUS, data, ("text",), given_for(CORPUS.flags, settings))
+    listed = words if isinstance(words, str) else " ".join(words)
+    config = VectorsConfig.from_settings(given_for(VectorsConfig, settings) | {"words": listed})
+    return WordVectors(last(embed(spec.load(), config)).vectors)
+
+
+@dataclass(frozen=True)
+class SweepResults:
+    """What `sweep` found."""
+
+    _plan: Sweep = field(repr=False)
+    _batch: Batch = field(repr=False)
+
+    @property
+    def cells(self) -> list[dict[str, object]]:
+        """One record per run, ready for `pandas.DataFrame`. A run that failed has its `error`."""
+        return self._plan.records(self._batch)
+
+    def figures(self, measure: str | None = None) -> dict[str, Figure]:
+        """A `heatmap` and `curves` of one measure, and a Tsetlin learner's `distributions` of states."""
+        plan, measures = self._plan, self._plan.learner.measures
+        measure = measure or next(iter(measures))
+        if measure not in measures:
+            raise InputError(f"There is no measure {measure!r}. Choose from: {', '.join(measures)}.")
+        panels = {
+            "heatmap": batches.heatmap(plan, self._batch, measure),
+            "curves": batches.curves(plan, self._batch, measure),
+        }
+        if plan.learner.has_automata:
+            panels["distributions"] = batches.sweep_multiples(plan, self._batch)
+        return as_figures(panels)
+
+
+def sweep(spec: str | os.PathLike[str], scheduler: str | None = None) -> SweepResults:
+    """Train the grid of settings in a TOML spec, here or on the Dask cluster at `scheduler`. No file is written."""
+    plan = read_spec(Path(spec))
+    return SweepResults(plan, last(plan.run(silently, None, scheduler)))
+
+
+@dataclass(frozen=True)
+class Reproduced:
+    """What `reproduce` found."""
+
+    _plan: Reproduction = field(repr=False)
+    _batch: Batch = field(repr=False)
+
+    @property
+    def rows(self) -> list[Row]:
+        """Each published figure beside ours, ready for `pandas.DataFrame`."""
+        return self._plan.rows(self._batch.outcomes)
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        """Each published claim, and for how many seeds it held."""
+        return self._plan.verdicts(self._batch.outcomes)
+
+    def figures(self) -> dict[str, Figure]:
+        """The `distributions` of a Tsetlin learner's states, or else the `restarts` by states used."""
+        if LEARNERS[self._plan.cells[0].learner].has_automata:
+            return as_figures({"distributions": reproductions.state_distributions(self._plan, self._batch)})
+        return as_figures({"restarts": reproductions.restart_shares(self._plan, self._batch)})
+
+
+def reproduce(name: str, *, full: bool = False, seed: int = 0, seeds: int | None = None) -> Reproduced:
+    """Rerun a published experiment, such as "tasks", "robustness", "figure-8" or "table-1".
+
+    Args:
+        full: The published size, which may download its data, in place of one that takes seconds.
+        seed: The first seed.
+        seeds: How many seeds to try, in place of the experiment's own number.
+    """
+    chosen = experiment(name, full)
+    count = chosen.seeds if seeds is None else int(SEEDS.check(seeds))
+    plan = Reproduction(chosen, range(seed, seed + count), full)
+    return Reproduced(plan, last(plan.run(silently)))

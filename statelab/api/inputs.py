@@ -1,0 +1,88 @@
+"""Python's data as a data spec. The thing itself becomes a file in memory, so that one reader serves everybody."""
+
+import json
+import os
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, TypeAlias
+
+from engines.errors import InputError
+from engines.files.upload import Upload
+from statelab.data.files import DiskFile, File, MemoryFile
+from statelab.data.spec import D, DataKind, DataSpec
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Given: TypeAlias = "str | os.PathLike[str] | Iterable[object] | pd.DataFrame"
+
+
+def _plain(value: object) -> object:
+    """NumPy's numbers and arrays as Python's, and anything else as text."""
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
+def _json_lines(rows: Sequence[object], columns: tuple[str, ...]) -> bytes:
+    lines = []
+    for number, row in enumerate(rows, start=1):
+        cells = [row] if isinstance(row, str) or not isinstance(row, Iterable) else list(row)
+        if not isinstance(row, Mapping) and len(cells) != len(columns):
+            raise InputError(
+                f"Item {number} of the data is {str(row)[:60]!r}. Give each as: {', '.join(columns)}; "
+                "or give each as the Path of a file."
+            )
+        record = dict(row) if isinstance(row, Mapping) else dict(zip(columns, cells, strict=True))
+        lines.append(json.dumps(record, default=_plain))
+    return "\n".join(lines).encode()
+
+
+def _parquet(frame: "pd.DataFrame") -> bytes:
+    import pyarrow
+
+    try:
+        return frame.rename(columns=str).to_parquet(index=False)
+    except (pyarrow.ArrowException, ValueError) as error:
+        raise InputError(
+            f"The data frame cannot be read ({error}). Give each column its own name, and values of one type."
+        ) from error
+
+
+def _names(data: Given, title: str, columns: tuple[str, ...], held: dict[str, File]) -> list[str]:
+    """The names of the files that stand for `data`. One that is made here is added to `held`."""
+    if isinstance(data, str | os.PathLike):
+        return [os.fspath(data)]
+    if hasattr(data, "to_parquet"):
+        upload = Upload(f"{title}.parquet", _parquet(data))
+    elif isinstance(data, Iterable):
+        rows = list(data.items() if isinstance(data, Mapping) else data)
+        if not rows:
+            raise InputError(f"The {title} is empty. Give at least one item of: {', '.join(columns)}.")
+        if paths := [os.fspath(row) for row in rows if isinstance(row, os.PathLike)]:
+            if len(paths) < len(rows):
+                raise InputError(f"The {title} mixes paths with other things. Give each file as a Path.")
+            return paths
+        upload = Upload(f"{title}.jsonl", _json_lines(rows, columns))
+    else:
+        raise InputError(
+            f"The {title} is a {type(data).__name__}. Give a path, a built-in name, a list or a data frame."
+        )
+    key = f"<{upload.name}>"  # no path is mistaken for it
+    held[key] = MemoryFile.holding(upload)
+    return [key]
+
+
+def spec_for(
+    kind: DataKind[D], data: Given, columns: tuple[str, ...], flags: Mapping[str, object], test: "Given | None" = None
+) -> DataSpec[D]:
+    """`columns` names the parts of one item, where `data` is the thing itself. Skipped rows give a warning."""
+    held: dict[str, File] = {}
+    names = _names(data, "data", columns, held)
+    if test is not None:
+        test_name, *others = _names(test, "test", columns, held)
+        if others:
+            raise InputError("The test set is several files. Give one.")
+        flags = {**flags, "test": test_name}
+    spec = kind.parse(names, flags, lambda name: held.get(name) or DiskFile.at(name))
+    for note in spec.read().notes:
+        warnings.warn(note, stacklevel=4)  # the user's line, above a call and its `with_keywords`
+    return spec

@@ -1,0 +1,135 @@
+"""A run as Python's users hold it."""
+
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Generic
+
+from engines.errors import InputError
+from engines.fsm.machine import Machine
+from statelab.api.drawing import Figure, as_figures, drawn
+from statelab.data.spec import Data, DataSpec
+from statelab.figures import state_space, trends
+from statelab.figures.panel import Html, table, tag
+from statelab.learners import tsetlin
+from statelab.learners.learner import Result, S
+from statelab.results import output_for, write_result
+
+if TYPE_CHECKING:
+    from engines.fsm.snapshot import FsmSnapshot
+    from engines.tsetlin.snapshot import AutoencoderSnapshot, ClassifierSnapshot
+
+
+class Run(Generic[S]):
+    """What a learner found. `snapshot` is its last state, with `snapshot.config` for its settings."""
+
+    def __init__(self, result: Result[S], spec: DataSpec[Data], history: Sequence[S]) -> None:
+        self.result = result
+        self.snapshot = result.snapshot
+        self._spec = spec  # unlike the result's, it still has its files
+        self._history = history
+
+    @property
+    def command(self) -> str:
+        """The shell command that repeats the run."""
+        return self.result.command
+
+    def summary(self) -> dict[str, float | None]:
+        """The few numbers by which runs are compared."""
+        return self.snapshot.summary()
+
+    def findings(self) -> dict[str, object]:
+        """What the learner's command prints with --json. It needs the data, so a loaded run of files has none."""
+        return self.result.learner.findings(self.snapshot, self._spec.load()).fields
+
+    def figures(self) -> dict[str, Figure]:
+        """The dashboard's figures by name, each a Plotly figure or a Graphviz source."""
+        data = None
+        if not self._spec.SLOW:
+            with suppress(InputError):  # a loaded run knows its files only by name
+                data = self._spec.load()
+        return as_figures(self.result.learner.figures(self.snapshot, data))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a `.statelab` file for `statelab.load` and the dashboard, or an export such as `machine.dot`.
+
+        Like the commands' --out, it replaces only a file of the same kind.
+        """
+        write_result(self.result, output_for(self.result.learner, Path(path), self._spec.paths))
+
+    def _heading(self) -> str:
+        return f"{self.result.learner.title} on {self._spec.label}: {self.snapshot.caption}"
+
+    def __repr__(self) -> str:
+        return f"<{self._heading()}>"
+
+    def _repr_html_(self) -> str:
+        learner, summary = self.result.learner, self.summary()
+        rows = [(title, summary[name]) for name, title in learner.measures.items() if summary.get(name) is not None]
+        diagrams = [Html(panel["svg"]) for panel in learner.portraits(self.snapshot) if panel["kind"] == "svg"]
+        on_paper = [tag("div", svg, style="background:white; width:fit-content") for svg in diagrams]
+        return tag("div", tag("p", tag("strong", self._heading())), table(("Measure", "Value"), rows), on_paper)
+
+    def _ipython_display_(self) -> None:
+        """Plots follow the table as outputs of their own, since each kind of notebook draws those in its own way."""
+        from IPython.display import display
+
+        display({"text/html": self._repr_html_(), "text/plain": repr(self)}, raw=True)
+        portraits = self.result.learner.portraits(self.snapshot)
+        for plot in as_figures({panel["title"]: panel for panel in portraits if panel["kind"] == "plot"}).values():
+            display(plot._repr_mimebundle_(), raw=True)
+
+
+class MachineRun(Run["FsmSnapshot"]):
+    """What `learn_machine` found."""
+
+    snapshot: "FsmSnapshot"
+
+    @property
+    def machine(self) -> Machine:
+        """The best machine. `machine.answer("1111")` gives its outputs, and a notebook draws it."""
+        return drawn(self.snapshot.machine)
+
+
+class TsetlinRun(Run[tsetlin.S]):
+    def literal_figures(self, find: str = "", clause: int | None = None, of_class: int = 0) -> dict[str, Figure]:
+        """A closer look at some automata: their `state_space`, their `histogram`, and the `automata` over time.
+
+        `find` has the words to mark and to trace, separated by commas. `clause` picks one clause in place of the
+        mean of the positive ones, and `of_class` a classifier's class. Both count from 0.
+        """
+        return as_figures(
+            {
+                "state_space": state_space.state_space(self.snapshot, of_class, clause, find),
+                "histogram": state_space.histograms(self.snapshot, of_class, clause),
+                "automata": trends.automata_traces(self._history, find, of_class, clause),
+            }
+        )
+
+
+class ClassifierRun(TsetlinRun["ClassifierSnapshot"]):
+    """What `train_classifier` found."""
+
+    snapshot: "ClassifierSnapshot"
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.snapshot.classes
+
+    def predict(self, texts: Iterable[str]) -> list[str]:
+        """One label for each text."""
+        documents = list(texts)
+        if isinstance(texts, str) or not all(isinstance(text, str) for text in documents):
+            raise InputError('predict takes a list of texts, as in: model.predict(["A fine film."])')
+        return self.snapshot.predict(documents) if documents else []
+
+
+class WordRun(TsetlinRun["AutoencoderSnapshot"]):
+    """What `embed_word` found."""
+
+    snapshot: "AutoencoderSnapshot"
+
+    def context(self, count: int = 25) -> list[tuple[str, float]]:
+        """The words that most suggest the target, with their evidence, strongest first."""
+        return self.snapshot.context(count)

@@ -1,0 +1,109 @@
+"""Training a learner from Python, and opening a saved run."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from engines.errors import InputError
+from engines.fsm.trace_files import as_text
+from engines.stream import snapshots
+from statelab import saved
+from statelab.api.inputs import Given, spec_for
+from statelab.api.keywords import given_for, with_keywords
+from statelab.api.runs import ClassifierRun, MachineRun, Run, WordRun
+from statelab.data.spec import DataSpec
+from statelab.data.traces import TypedExamples
+from statelab.learners import AUTOENCODER, CLASSIFIER, FSM
+from statelab.learners.learner import C, D, Learner, Result, S, SomeLearner
+from statelab.results import check_same_data, resumed_config
+from statelab.runs.history import History
+
+Resume: TypeAlias = Run[Any] | str | os.PathLike[str] | None
+
+_RUN_TYPES: dict[SomeLearner, type[Run[Any]]] = {FSM: MachineRun, CLASSIFIER: ClassifierRun, AUTOENCODER: WordRun}
+_MOST_TYPED = 2000  # symbols that a saved run and its command carry along
+
+
+def load(path: str | os.PathLike[str]) -> Any:
+    """Open a `.statelab` file from `run.save`, a command's --out or the dashboard.
+
+    The run is of the kind that was saved: a `MachineRun`, a `ClassifierRun` or a `WordRun`.
+    """
+    result = saved.load_path(Path(path))
+    return _RUN_TYPES.get(result.learner, Run)(result, result.spec, [result.snapshot])
+
+
+def _train(
+    learner: Learner[D, C, S], spec: DataSpec[D], keywords: Mapping[str, object], resume: Resume, threads: int
+) -> tuple[Result[S], DataSpec[D], list[S]]:
+    """What a `Run` is made from."""
+    data, settings, history = spec.load(), given_for(learner.config, keywords), History[S]()
+    if resume is None:
+        config, first = learner.config.from_settings(settings), None
+    else:
+        earlier = (resume if isinstance(resume, Run) else load(resume)).result
+        if earlier.learner is not learner:
+            raise InputError(f"The run to resume is a {earlier.learner.title.lower()}. Give a {learner.title.lower()}.")
+        check_same_data(earlier, data)
+        config, first = resumed_config(learner, earlier, settings), earlier.snapshot
+        history.add(earlier.snapshot)
+    for snapshot in snapshots(learner.train(data, config, first, threads)):
+        history.add(snapshot)
+    return Result(learner, spec, data.fingerprint, history.frames[-1]), spec, history.frames
+
+
+@with_keywords(FSM.config, FSM.data.flags)
+def learn_machine(data: Given, *, resume: Resume = None, threads: int = 0, **settings: object) -> MachineRun:
+    """Find a small Mealy machine that turns each input into its output.
+
+    >>> learn_machine([("0101101110010111", "0001001010000101")]).machine.answer("1111")
+    ('0', '1', '0', '1')
+
+    Args:
+        data: (input, output) pairs, each a string of one-character symbols or a list of symbols; a mapping of
+            inputs to outputs; a data frame; a file, or a list of Paths; or "task:0" to "task:9".
+        resume: An unfinished run, or its file, to carry on with the same data.
+        threads: 0 is one per core. The result does not depend on it.
+    """
+    spec = spec_for(FSM.data, data, ("input", "output"), given_for(FSM.data.flags, settings))
+    if isinstance(data, list | tuple | Mapping) and not spec.paths and spec.load().symbols <= _MOST_TYPED:
+        spec = TypedExamples(as_text(spec.load()))
+    return MachineRun(*_train(FSM, spec, settings, resume, threads))
+
+
+@with_keywords(CLASSIFIER.config, CLASSIFIER.data.flags)
+def train_classifier(
+    data: Given, *, test: "Given | None" = None, resume: Resume = None, threads: int = 0, **settings: object
+) -> ClassifierRun:
+    """Train a Tsetlin Machine to sort documents into classes.
+
+    >>> train_classifier("builtin:reviews", epochs=2).predict(["Dull, slow and far too long."])
+    ['neg']
+
+    Args:
+        data: (text, label) pairs; a mapping of texts to labels; a data frame; a file, or a list of Paths; or a
+            built-in corpus such as "builtin:reviews".
+        test: The documents to score on, in the same forms. Without them, a fifth of the data is held out.
+        resume: An unfinished run, or its file, to carry on with the same data.
+        threads: 0 is one per core. The result does not depend on it.
+    """
+    spec = spec_for(CLASSIFIER.data, data, ("text", "label"), given_for(CLASSIFIER.data.flags, settings), test)
+    return ClassifierRun(*_train(CLASSIFIER, spec, settings, resume, threads))
+
+
+@with_keywords(AUTOENCODER.config, AUTOENCODER.data.flags)
+def embed_word(data: Given, word: str, *, resume: Resume = None, threads: int = 0, **settings: object) -> WordRun:
+    """Learn the company that one word keeps, with a Tsetlin autoencoder.
+
+    >>> embed_word("builtin:reviews", "horror").figures()["state_space"].show()
+
+    Args:
+        data: A list of texts; a data frame; a file, or a list of Paths; or a built-in corpus such as
+            "builtin:reviews".
+        word: The target word.
+        resume: An unfinished run, or its file, to carry on with the same data.
+        threads: 0 is one per core. The result does not depend on it.
+    """
+    spec = spec_for(AUTOENCODER.data, data, ("text",), given_for(AUTOENCODER.data.flags, settings))
+    return WordRun(*_train(AUTOENCODER, spec, settings | {"word": word}, resume, threads))
