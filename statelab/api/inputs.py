@@ -22,8 +22,8 @@ def _plain(value: object) -> object:
     return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
-def _json_lines(rows: Sequence[object], columns: tuple[str, ...]) -> bytes:
-    lines = []
+def _records(rows: Sequence[object], columns: tuple[str, ...]) -> list[dict[str, object]]:
+    records = []
     for number, row in enumerate(rows, start=1):
         cells = [row] if isinstance(row, str) or not isinstance(row, Iterable) else list(row)
         if not isinstance(row, Mapping) and len(cells) != len(columns):
@@ -31,9 +31,8 @@ def _json_lines(rows: Sequence[object], columns: tuple[str, ...]) -> bytes:
                 f"Item {number} of the data is {str(row)[:60]!r}. Give each as: {', '.join(columns)}; "
                 "or give each as the Path of a file."
             )
-        record = dict(row) if isinstance(row, Mapping) else dict(zip(columns, cells, strict=True))
-        lines.append(json.dumps(record, default=_plain))
-    return "\n".join(lines).encode()
+        records.append(dict(row) if isinstance(row, Mapping) else dict(zip(columns, cells, strict=True)))
+    return records
 
 
 def _parquet(frame: "pd.DataFrame") -> bytes:
@@ -43,8 +42,17 @@ def _parquet(frame: "pd.DataFrame") -> bytes:
         return frame.rename(columns=str).to_parquet(index=False)
     except (pyarrow.ArrowException, ValueError) as error:
         raise InputError(
-            f"The data frame cannot be read ({error}). Give each column its own name, and values of one type."
+            f"The data cannot be made a table ({error}). Give each column its own name, and values of one type."
         ) from error
+
+
+def _file_of(records: list[dict[str, object]], title: str) -> Upload:
+    """Plain text makes a table, whose cells are cut into symbols as typed examples are. JSON can hold the rest."""
+    if all(isinstance(cell, str) for record in records for cell in record.values()):
+        import pandas as pd
+
+        return Upload(f"{title}.parquet", _parquet(pd.DataFrame(records)))
+    return Upload(f"{title}.jsonl", "\n".join(json.dumps(record, default=_plain) for record in records).encode())
 
 
 def _names(data: Given, title: str, columns: tuple[str, ...], held: dict[str, File]) -> list[str]:
@@ -61,7 +69,7 @@ def _names(data: Given, title: str, columns: tuple[str, ...], held: dict[str, Fi
             if len(paths) < len(rows):
                 raise InputError(f"The {title} mixes paths with other things. Give each file as a Path.")
             return paths
-        upload = Upload(f"{title}.jsonl", _json_lines(rows, columns))
+        upload = _file_of(_records(rows, columns), title)
     else:
         raise InputError(
             f"The {title} is a {type(data).__name__}. Give a path, a built-in name, a list or a data frame."

@@ -61,7 +61,7 @@ def learn_machine(data: Given, *, resume: Resume = None, threads: int = 0, **set
     ('0', '1', '0', '1')
 
     Args:
-        data: (input, output) pairs, each a string of one-character symbols or a list of symbols; a mapping of
+        data: (input, output) pairs, each a list of symbols or a string, cut as typed examples are; a mapping of
             inputs to outputs; a data frame; a file, or a list of Paths; or "task:0" to "task:9".
         resume: An unfinished run, or its file, to carry on with the same data.
         threads: 0 is one per core. The result does not depend on it.

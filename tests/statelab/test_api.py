@@ -93,6 +93,11 @@ def test_traces_are_the_same_in_every_form():
     assert [statelab.learn_machine(form, **BRIEF).result.fingerprint for form in forms] == [expected] * len(forms)
 
 
+def test_words_stay_words_and_a_list_is_exact():
+    assert statelab.learn_machine([("coin button", "beep coffee")], **BRIEF).machine.inputs == ("button", "coin")
+    assert statelab.learn_machine([(["a b", "c"], "xy")], **BRIEF).machine.inputs == ("a b", "c")
+
+
 def test_a_corpus_is_the_same_in_every_form_and_as_on_the_command_line(cli, corpus, corpus_file):
     cli("tm", "train", corpus_file, "--epochs", 2, "--T", 50, "--out", "cli.statelab")
     pairs = list(zip(corpus.texts, corpus.labels, strict=True))
