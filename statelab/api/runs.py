@@ -18,7 +18,8 @@ from statelab.results import output_for, write_result
 
 if TYPE_CHECKING:
     from engines.fsm.snapshot import FsmSnapshot
-    from engines.tsetlin.snapshot import AutoencoderSnapshot, ClassifierSnapshot
+    from engines.tsetlin.snapshot import AutoencoderSnapshot
+    from engines.tsetlin.text_classifier import TextClassifierSnapshot
 
 
 class Run(Generic[S]):
@@ -108,10 +109,10 @@ class TsetlinRun(Run[tsetlin.S]):
         )
 
 
-class ClassifierRun(TsetlinRun["ClassifierSnapshot"]):
+class ClassifierRun(TsetlinRun["TextClassifierSnapshot"]):
     """What `train_classifier` found."""
 
-    snapshot: "ClassifierSnapshot"
+    snapshot: "TextClassifierSnapshot"
 
     @property
     def classes(self) -> tuple[str, ...]:
