@@ -10,6 +10,7 @@ UPLOAD_BYTES = 200 * MB
 UNPACKED_BYTES = 400 * MB
 ARCHIVE_FILES = 200_000
 DOCUMENTS = 3_000_000
+COLUMNS = 2000
 RUN_BYTES = int(os.environ.get("STATELAB_MEMORY_MB", "3072")) * MB
 SHARED_RUN_BYTES = int(os.environ.get("STATELAB_MEMORY_MB", "512")) * MB  # on a server that others can reach
 TRACE_FILE_BYTES = 100 * MB
@@ -27,4 +28,19 @@ def check_memory(needed: float, remedy: str) -> None:
         raise InputError(
             f"These settings would need about {needed / MB:,.0f} MB of memory, and the limit for one run "
             f"is {RUN_BYTES // MB:,} MB. Lower {remedy}."
+        )
+
+
+def check_reading(name: str, size: int, cells: int = 0, rows: int = 0) -> None:
+    """Refuse data of `size` bytes, in so many cells and rows, if one run could not hold it.
+
+    At the peak of training on a corpus, a byte of text takes about 13 bytes, a cell 100 more, and a row 400.
+    """
+    if rows > DOCUMENTS:
+        raise InputError(f"{name} is over the limit of {DOCUMENTS:,} rows or documents. Use a sample of it.")
+    if size > UPLOAD_BYTES:
+        raise InputError(f"{name} holds more than the limit of {UPLOAD_BYTES // MB} MB of data. Use a sample of it.")
+    if 13 * size + 100 * cells + 400 * rows > RUN_BYTES:
+        raise InputError(
+            f"{name} is too large for the limit of {RUN_BYTES // MB:,} MB of memory for one run. Use a sample of it."
         )

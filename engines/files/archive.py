@@ -4,6 +4,7 @@ import gzip
 import io
 import lzma
 import tarfile
+import unicodedata
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
@@ -11,11 +12,18 @@ from pathlib import PurePosixPath
 
 from engines import limits
 from engines.errors import InputError
-from engines.files.upload import Upload, check_size
+from engines.files.report import Report
+from engines.files.upload import Upload, check_size, detect_encoding
 from engines.wording import first_few
 
-_DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
-_DEEPEST = 3
+_DAMAGE = (
+    *(OSError, EOFError, RuntimeError, UnicodeError),
+    *(zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError),
+)
+_DEEPEST = 3  # archives within archives
+_NAME_IS_UTF8 = 0x800  # a flag of zip entries
+_SYSTEM_NAMES = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
+_ABOUT_THE_DATA = ("readme", "read me", "read_me", "license", "licence", "copying", "citation", "changelog")
 
 
 class _Allowance:
@@ -33,62 +41,21 @@ class _Allowance:
             )
 
 
-def check_unpacked(name: str, size: int) -> None:
-    _Allowance().spend(name, size)
-
-
-def _gunzipped(upload: Upload, allowance: _Allowance) -> Upload:
-    # Measured before it is kept, since the size that gzip records wraps at 4 GB.
-    with gzip.open(io.BytesIO(upload.data)) as stream:
-        while chunk := stream.read(4 * limits.MB):
-            allowance.spend(upload.name, len(chunk))
-    return Upload(upload.name.removesuffix(".gz").removesuffix(".GZ"), gzip.decompress(upload.data))
-
-
-def _zip_members(upload: Upload, allowance: _Allowance) -> list[Upload] | None:
-    with zipfile.ZipFile(io.BytesIO(upload.data)) as archive:
-        entries = [entry for entry in archive.infolist() if not entry.is_dir()]
-        allowance.spend(upload.name, sum(entry.file_size for entry in entries), len(entries))
-        if "xl/workbook.xml" in archive.namelist():
-            return None
-        if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
-            raise InputError(f"{upload.name} is an office document. Save it as plain text, CSV or .xlsx.")
-        return [
-            Upload(entry.filename.replace("\\", "/"), archive.open(entry).read(entry.file_size)) for entry in entries
-        ]
-
-
-def _tar_members(upload: Upload, allowance: _Allowance) -> Iterator[Upload]:
-    with tarfile.open(fileobj=io.BytesIO(upload.data)) as archive:
-        for entry in archive:
-            allowance.spend(upload.name, entry.size, 1)
-            if entry.isfile() and (file := archive.extractfile(entry)):
-                yield Upload(entry.name, file.read())
-
-
-def _members(upload: Upload, allowance: _Allowance) -> list[Upload] | None:
-    """None for a file that is no archive."""
-    if upload.data.startswith(b"\x1f\x8b"):
-        return [_gunzipped(upload, allowance)]
-    if upload.data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-        return _zip_members(upload, allowance)
-    if upload.data[257:263] in (b"ustar\0", b"ustar ") or upload.name.endswith((".tar.bz2", ".tar.xz")):
-        return list(_tar_members(upload, allowance))
-    return None
-
-
-def _is_clutter(name: str) -> bool:
-    """What operating systems add to a folder."""
-    path = PurePosixPath(name)
-    return "__MACOSX" in path.parts or path.name.startswith(".") or path.name in ("Thumbs.db", "desktop.ini")
-
-
 def check_together(uploads: Sequence[Upload]) -> None:
+    """Refuse files that are over the size limit when taken together."""
     check_size(first_few(upload.name for upload in uploads), sum(len(upload.data) for upload in uploads))
 
 
-def unpack(uploads: Sequence[Upload]) -> list[Upload]:
-    """The uploads, with each archive replaced by its files in order of name."""
+def is_saved_run(upload: Upload) -> bool:
+    """Whether the file is a `.statelab` zip, whatever it is called."""
+    return upload.data.startswith(b"PK\x03\x04") and _zip_holds(upload, "run.json")
+
+
+def unpack(uploads: Sequence[Upload], report: Report) -> list[Upload]:
+    """The uploads, with each archive replaced by its data files in order of name.
+
+    Hidden files and folders are dropped. A README or licence beside other files is skipped and reported.
+    """
     check_together(uploads)
     allowance = _Allowance()
 
@@ -99,8 +66,100 @@ def unpack(uploads: Sequence[Upload]) -> list[Upload]:
             raise InputError(f"{upload.name} is a damaged or encrypted archive. Create it again.") from error
         if members is None:
             yield upload
-        for member in sorted(members or (), key=lambda member: member.name):
-            if not _is_clutter(member.name):
+            return
+        for member in sorted(members, key=lambda member: member.name):
+            if len(members) > 1 and _is_about_the_data(member.name):
+                report.skip(member.name, None, "a README or licence file")
+            else:
                 yield from expand(member, depth + 1)
 
     return [file for upload in uploads for file in expand(upload, 0)]
+
+
+def _members(upload: Upload, allowance: _Allowance) -> list[Upload] | None:
+    """None for a file that is no archive, or that has a reader of its own."""
+    if upload.data.startswith(b"\x1f\x8b"):
+        return _gzip_members(upload, allowance)
+    if upload.data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return _zip_members(upload, allowance)
+    if _is_tar(upload.data) or upload.name.endswith((".tar.bz2", ".tar.xz")):
+        return _tar_members(upload, allowance)
+    return None
+
+
+def _is_tar(data: bytes) -> bool:
+    return data[257:263] in (b"ustar\0", b"ustar ")
+
+
+def _gzip_members(upload: Upload, allowance: _Allowance) -> list[Upload]:
+    with gzip.open(io.BytesIO(upload.data)) as stream:
+        start = stream.read(512)
+        size = len(start)
+        # Measured before it is kept, since the size that gzip records wraps at 4 GB.
+        while size <= allowance.bytes and (chunk := stream.read(limits.MB)):
+            size += len(chunk)
+        if _is_tar(start) and size <= allowance.bytes:
+            return _tar_members(upload, allowance)
+        allowance.spend(upload.name, size)
+        limits.check_reading(upload.name, size)
+        stream.seek(0)
+        return [Upload(upload.name.removesuffix(".gz").removesuffix(".GZ"), stream.read(size))]
+
+
+def _zip_holds(upload: Upload, name: str) -> bool:
+    try:
+        with zipfile.ZipFile(io.BytesIO(upload.data)) as archive:
+            return name in archive.namelist()
+    except _DAMAGE:
+        return False
+
+
+def _zip_members(upload: Upload, allowance: _Allowance) -> list[Upload] | None:
+    with zipfile.ZipFile(io.BytesIO(upload.data)) as archive:
+        held = set(archive.namelist())
+        if held & {"xl/workbook.xml", "run.json"}:
+            allowance.spend(upload.name, sum(entry.file_size for entry in archive.infolist()))
+            return None
+        if held & {"[Content_Types].xml", "mimetype"}:
+            raise InputError(f"{upload.name} is an office document. Save it as plain text, CSV or .xlsx.")
+        entries = [entry for entry in archive.infolist() if not entry.is_dir()]
+        names = _decoded_names([_stored_name(entry) for entry in entries])
+        wanted = [(name, entry) for name, entry in zip(names, entries, strict=True) if not _is_hidden(name)]
+        allowance.spend(upload.name, sum(entry.file_size for _, entry in wanted), len(entries))
+        return [Upload(name, archive.open(entry).read(entry.file_size)) for name, entry in wanted]
+
+
+def _stored_name(entry: zipfile.ZipInfo) -> str | bytes:
+    """The name, or its bytes if the zip does not say what they mean. Python took those for code page 437."""
+    return entry.filename if entry.flag_bits & _NAME_IS_UTF8 else entry.orig_filename.encode("cp437")
+
+
+def _tar_members(upload: Upload, allowance: _Allowance) -> list[Upload]:
+    stored_names, contents = [], []
+    with tarfile.open(fileobj=io.BytesIO(upload.data), encoding="latin_1") as archive:
+        for entry in archive:
+            allowance.spend(upload.name, entry.size, 1)
+            if entry.isfile() and (file := archive.extractfile(entry)):
+                stored_names.append(entry.name if "path" in entry.pax_headers else entry.name.encode("latin_1"))
+                contents.append(file.read())
+    members = map(Upload, _decoded_names(stored_names), contents)
+    return [member for member in members if not _is_hidden(member.name)]
+
+
+def _decoded_names(stored: Sequence[str | bytes]) -> list[str]:
+    """An archive's names share one encoding, which is detected from each different folder and file name, once."""
+    parts = dict.fromkeys(part for name in stored if isinstance(name, bytes) for part in name.split(b"/"))
+    evidence = b"\n".join(part for part in parts if not part.isascii())
+    encoding = detect_encoding(evidence, with_dos=True) or "cp437"
+    names = (name if isinstance(name, str) else name.decode(encoding, errors="replace") for name in stored)
+    return [unicodedata.normalize("NFC", name).replace("\\", "/") for name in names]
+
+
+def _is_hidden(name: str) -> bool:
+    """What operating systems, Office, Git and notebooks add to a folder."""
+    parts = (part for part in PurePosixPath(name).parts if part != "..")
+    return any(part.startswith((".", "~$")) or part in _SYSTEM_NAMES for part in parts)
+
+
+def _is_about_the_data(name: str) -> bool:
+    return PurePosixPath(name).name.partition(".")[0].lower() in _ABOUT_THE_DATA

@@ -1,72 +1,118 @@
-"""CSV and TSV, where a stray quote must never swallow the rows after it."""
+"""CSV and TSV. DuckDB finds the separator and the quote, and the csv module cuts the rows."""
 
-import csv
+import importlib.util
 import re
-from collections import Counter
+import uuid
 from collections.abc import Iterator
+from functools import cache
+from types import ModuleType
+from typing import NamedTuple
 
 from engines import limits
-from engines.files.table import Grid, Row
+from engines.errors import InputError
+from engines.files.cells import Row
+from engines.files.table import Grid
 
-DELIMITERS = ["\t", ",", ";", "|"]
-_SAMPLE_CHARACTERS = 30_000
+NO_SEPARATOR = "\0"  # no decoded text holds one
 
-csv.field_size_limit(limits.UNPACKED_BYTES)
-
-
-def _records(lines: list[str], delimiter: str, quote: str, escape: str | None) -> Iterator[tuple[Row, int]]:
-    """Each row with the number of lines it took; 0 if its quotes were malformed and so kept as text."""
-    start, padded = 0, 2 * sum(line.partition(delimiter)[2][:1] == " " for line in lines[:200]) >= len(lines[:200])
-    while start < len(lines):
-        base, rest = start, (lines[at] + "\n" for at in range(start, len(lines)))
-        reader = csv.reader(
-            rest, delimiter=delimiter, quotechar=quote, escapechar=escape, strict=True, skipinitialspace=padded
-        )
-        try:
-            for cells in reader:
-                yield Row(start + 1, cells), base + reader.line_num - start
-                start = base + reader.line_num
-        except csv.Error:
-            yield Row(start + 1, _loosely(lines[start], delimiter, quote)), 0
-            start += 1
+_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n')  # Excel's way to name the separator
+_BLOCK_CHARACTERS = 1 << 20
+_OFFLINE_AND_IN_MEMORY = {
+    "autoinstall_known_extensions": "false",
+    "autoload_known_extensions": "false",
+    "temp_directory": "",
+    "threads": "1",
+}
 
 
-def _loosely(line: str, delimiter: str, quote: str) -> list[str]:
-    """A cell counts as quoted only if it both starts and ends with a quote."""
-    d, q = re.escape(delimiter), re.escape(quote)
-    cells = re.finditer(rf" *{q}(.*?){q} *(?:{d})|([^{d}]*){d}", line + delimiter)
-    return [cell[2] if cell[1] is None else cell[1].replace(2 * quote, quote) for cell in cells]
+class NoDialect(InputError):
+    """Text that no separator and quote cut into rows."""
 
 
-def read_delimited(text: str, suffix: str) -> Grid:
-    from clevercsv import Detector  # slow to load
+class Dialect(NamedTuple):
+    """How a file marks its cells. A mark that it does not use is None."""
 
-    lines = text.removesuffix("\n").split("\n")
-    declared = re.fullmatch(r'"?sep=(.)"?', lines[0])  # Excel's way to name the separator
-    sample = "\n".join(filter(str.strip, text[:_SAMPLE_CHARACTERS].split("\n")[bool(declared) : 200]))
-    # A separator is in most lines; a character that is in just a few belongs to the text.
-    counted = re.sub(r'"[^"]*"', "", sample).split("\n")
-    likely = [mark for mark in DELIMITERS if 2 * sum(mark in line for line in counted) >= len(counted)]
-    if declared or ("\t" in likely and suffix != ".csv"):
-        likely = [declared[1] if declared else "\t"]
-    dialect = Detector().detect(sample, delimiters=likely) if likely else None
-    delimiter = (dialect and dialect.delimiter) or (likely[0] if likely else "," if suffix == ".csv" else "\t")
-    single = dialect and dialect.quotechar == "'" and re.search(rf"(?m)'(?:{re.escape(delimiter)}|$)", sample)
-    escape = "\\" if dialect and dialect.escapechar == "\\" else None
-    records = list(_records(lines, delimiter, "'" if single else '"', escape))[bool(declared) :]
+    separator: str
+    quote: str | None
+    escape: str | None
 
-    grid = Grid([], delimiter=delimiter)
-    width = Counter(len(row.cells) for row, _ in records if row.cells).most_common(1)
-    common = Counter((at, cell) for row, span in records[:2000] if span == 1 for at, cell in enumerate(row.cells))
-    for row, span in records:
-        # Two stray quotes can pair up across lines. Then each line between is a whole row with a known label.
-        apart = [line.split(delimiter) for line in lines[row.line - 1 : row.line - 1 + span]] if span > 1 else []
-        if apart and all(
-            len(cells) == width[0][0] and any(cell and common[at, cell] > 1 for at, cell in enumerate(cells))
-            for cells in apart
-        ):
-            grid.rows += [Row(row.line + offset, cells) for offset, cells in enumerate(apart)]
-        else:
-            grid.rows.append(row)
-        grid.notes["stray quote kept as text"] += span == 0
-    return grid
+
+def find_dialect(name: str, text: str, separator: str = "", quote: str | None = None) -> Dialect:
+    """The dialect of a whole file. What is given, or named by a `sep=` line, is taken as it is; "" is no quote."""
+    import duckdb
+    from fsspec.implementations.memory import MemoryFileSystem
+
+    if stated := _SEPARATOR_LINE.match(text):
+        separator, text = separator or stated[1], text[stated.end() :]
+    if separator and (len(separator) > 1 or separator in '"\n\r'):
+        raise InputError(f"{name}: the separator {separator!r} must be one character, or 'tab', and no quote.")
+    content = text.encode()
+    if quote is None and not text.startswith("'"):
+        content = content.replace(b"'", b"_")  # apostrophes are prose, unless the file opens with one
+
+    memory, path = MemoryFileSystem(), f"memory:///{uuid.uuid4()}"
+    memory.pipe(path, content)
+    settings = {"null_padding": True, "all_varchar": True, "sample_size": -1, "comment": ""}
+    given = {"delim": separator or None, "quote": quote}
+    settings |= {key: value for key, value in given.items() if value is not None}
+    arguments = ", ".join(f"{key}=?" for key in settings)
+    query = f"SELECT Delimiter, Quote, Escape FROM sniff_csv(?, {arguments})"
+    try:
+        with duckdb.connect(config=dict(_OFFLINE_AND_IN_MEMORY)) as database:
+            database.register_filesystem(memory)
+            [(separator, quote, escape)] = database.execute(query, [path, *settings.values()]).fetchall()
+    except duckdb.Error as error:
+        raise NoDialect(
+            f"{name} cannot be cut into columns: its quotes do not pair up, or a row is over 2 MB. "
+            "Save it again as CSV, or as JSON Lines."
+        ) from error
+    finally:
+        memory.rm(path)
+    return Dialect(separator, None if quote in ("(empty)", "") else quote, "\\" if escape == "\\" else None)
+
+
+def read_delimited(name: str, text: str, dialect: Dialect) -> Grid:
+    """The rows of a text, each with the line on which it starts."""
+    return Grid(name, _rows(name, text, dialect), separator=dialect.separator)
+
+
+def lines_of(text: str) -> Iterator[str]:
+    """The lines without their ends. The text is split a block at a time, so that a reader can stop early."""
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + _BLOCK_CHARACTERS) + 1 or len(text)
+        yield from text[start:end].removesuffix("\n").split("\n")
+        start = end
+
+
+def _rows(name: str, text: str, dialect: Dialect) -> Iterator[Row]:
+    csv = _private_csv_module()
+    is_padded = dialect.quote is not None and f"{dialect.separator} " in next(lines_of(text), "")
+    reader = csv.reader(
+        (line + "\n" for line in lines_of(text)),
+        delimiter=dialect.separator,
+        quotechar=dialect.quote,
+        quoting=csv.QUOTE_MINIMAL if dialect.quote else csv.QUOTE_NONE,
+        escapechar=dialect.escape,
+        skipinitialspace=is_padded,
+    )
+    if _SEPARATOR_LINE.match(text):
+        next(reader)
+    line = reader.line_num + 1
+    try:
+        for cells in reader:
+            yield Row(line, cells)
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"{name}, line {line}: this is not valid CSV ({error}). Fix that line.") from error
+
+
+@cache
+def _private_csv_module() -> ModuleType:
+    """The csv module refuses cells over 128 KB. A copy of its core can allow more without changing it for others."""
+    spec = importlib.util.find_spec("_csv")
+    assert spec and spec.loader
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    module.field_size_limit(limits.UNPACKED_BYTES)
+    return module

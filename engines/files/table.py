@@ -1,152 +1,196 @@
-"""Rows of cells from any tabular file, and finding the header among them."""
+"""A table held in columns, and building one from the rows of any format."""
 
-import re
-from collections import Counter
-from collections.abc import Collection, Sequence
+from array import array
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from itertools import chain, islice
 
+from engines import limits
 from engines.errors import InputError
+from engines.files.cells import Cell, Row, cell_text, filled_width, plain_name
+from engines.files.header import find_header, usual_width
+from engines.files.report import PREVIEW_CHARACTERS, PREVIEW_ROWS, Report, Role
 
-Cell = str | tuple[str, ...]
-_SAMPLE = 2000
-
-
-class Number(str):
-    """A cell that the file stored as a number, so that leading zeros may be gone."""
-
-
-class Row(NamedTuple):
-    line: int
-    cells: Sequence[Cell]
+SAMPLE_ROWS = 2000  # enough to tell what a column holds
 
 
 @dataclass
 class Grid:
-    """A file's rows before any of them is taken for a header. Formats with keys give `names`."""
+    """A file's rows, read one at a time, before any is taken for a header.
 
-    rows: list[Row]
+    Formats with keys give `names`. The list grows if later rows bring new keys.
+    """
+
+    file: str
+    rows: Iterator[Row]
     names: list[str] | None = None
-    delimiter: str = ""
-    notes: Counter[str] = field(default_factory=Counter)
+    separator: str = ""
 
-
-def as_text(cell: Cell) -> str:
-    return cell.strip() if isinstance(cell, str) else " ".join(cell)
-
-
-def plain_name(cell: Cell) -> str:
-    """A header without case, spacing or punctuation at its ends."""
-    return re.sub(r"[\s_-]+", " ", as_text(cell)).strip(" \"'#:*").casefold()
-
-
-def filled_width(row: Row) -> int:
-    width = len(row.cells)
-    while width and not as_text(row.cells[width - 1]):
-        width -= 1
-    return width
-
-
-def looks_categorical(values: Sequence[str]) -> bool:
-    """Few, short values, which repeat."""
-    filled = [value.casefold() for value in values if value]
-    distinct = set(filled)
-    repeat = len(distinct) <= len(filled) * (0.75 if len(filled) < 40 else 0.5)
-    return bool(filled) and repeat and 2 * len(filled) >= len(values) and sum(map(len, distinct)) <= 50 * len(distinct)
+    def peek(self) -> list[Row]:
+        """The first rows that hold something. They are still to come from `rows`."""
+        first = list(islice(self.rows, SAMPLE_ROWS))
+        while first and not any(filled_width(row.cells) for row in first[-SAMPLE_ROWS:]):
+            more = list(islice(self.rows, SAMPLE_ROWS))
+            if not more:
+                break
+            first += more
+            limits.check_reading(self.file, 0, rows=len(first))
+        self.rows = chain(first, self.rows)
+        return [row for row in first if filled_width(row.cells)]
 
 
 @dataclass
 class Table:
+    """Named columns of equal length. Rows and columns are indexed from 0, while `lines` count from 1."""
+
+    file: str
     names: list[str]
     has_header: bool
-    rows: list[Row]
-    delimiter: str
-    notes: Counter[str]
+    separator: str = ""
+    columns: list[list[Cell]] = field(default_factory=list)
+    lines: array = field(default_factory=lambda: array("I"))
+    spilled: dict[int, Sequence[Cell]] = field(default_factory=dict)  # row → its cells past the last column
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def texts(self, column: int) -> list[str]:
+        """A whole column as text."""
+        return [cell_text(cell) for cell in self.columns[column]]
 
     def sample(self, column: int) -> list[str]:
-        return _column(self.rows, column)
+        """Some of a column's texts, spread over all its rows. Spilled rows mislead, so others are preferred."""
+        rows: Sequence[int] = range(0, len(self), max(len(self) // SAMPLE_ROWS, 1))
+        rows = [row for row in rows if row not in self.spilled] or rows
+        return [cell_text(self.columns[column][row]) for row in rows]
 
-    def named(self, names: Collection[str]) -> list[int]:
-        return [column for column, name in enumerate(self.names) if plain_name(name) in names]
+    def where(self, row: int) -> str:
+        """A row's place, to start a message with."""
+        return f"{self.file}, row {self.lines[row]}"
 
-    def find(self, wanted: str, file: str) -> int:
-        """A column by name, or by number counting from 1."""
-        for matches in (
-            [i for i, name in enumerate(self.names) if name == wanted],
-            self.named([plain_name(wanted)]),
-        ):
+    def listed(self, columns: Iterable[int] | None = None) -> str:
+        """Column names for a message: these, or all."""
+        names = self.names if columns is None else [self.names[column] for column in columns]
+        return ", ".join(repr(name[:40]) for name in names[:20])
+
+    def named(self, names: Iterable[str]) -> list[int]:
+        """The columns that have one of these plain names, in the order of `names`."""
+        own = [plain_name(name) for name in self.names]
+        return [column for name in names for column in range(len(own)) if own[column] == name]
+
+    def find(self, wanted: str) -> list[int]:
+        """The columns that a user asked for by name or by number from 1. Commas part several."""
+        exact = [column for column, name in enumerate(self.names) if name == wanted]
+        for matches in (exact, self.named([plain_name(wanted)])):
             if len(matches) == 1:
-                return matches[0]
-        if wanted.isdecimal() and 1 <= int(wanted) <= len(self.names):
-            return int(wanted) - 1
-        raise InputError(f"{file} has no single column {wanted!r}. Choose from: {', '.join(self.names[:30])}.")
+                return matches
+        if wanted.isdecimal() and 1 <= int(wanted[:9]) <= len(self.names):
+            return [int(wanted) - 1]
+        if "," in wanted:
+            return [column for part in wanted.split(",") for column in self.find(part.strip())]
+        raise InputError(f"{self.file} has no single column {wanted!r}. Choose from: {self.listed()}.")
+
+    def rejoin_spilled(self, column: int) -> int:
+        """Take it that the separators too many were part of this column's text. Returns how many rows had any."""
+        if not self.separator:
+            return 0
+        for row, extra in self.spilled.items():
+            cells = [*(cells[row] for cells in self.columns), *extra]
+            end = column + len(extra) + 1
+            cells[column:end] = [self.separator.join(map(str, cells[column:end]))]
+            for target, cell in zip(self.columns, cells, strict=True):
+                target[row] = cell
+        count = len(self.spilled)
+        self.spilled.clear()
+        return count
+
+    def describe(self, roles: Mapping[int, Role], report: Report) -> None:
+        """Put the columns, their roles and the first rows in the report, unless an earlier table is there."""
+        if report.columns:
+            return
+        report.columns, report.has_header = tuple(self.names), self.has_header
+        report.separator = self.separator if len(self.names) > 1 else ""
+        report.roles = tuple(roles.get(column, Role.UNUSED) for column in range(len(self.names)))
+        report.first_rows = tuple(
+            Row(line, tuple(cell_text(cells[row])[:PREVIEW_CHARACTERS] for cells in self.columns))
+            for row, line in enumerate(self.lines[:PREVIEW_ROWS])
+        )
+
+    def extend(self, rows: Sequence[Row]) -> None:
+        """Add rows, and refuse the table once it is over a limit. Short rows are filled with empty cells."""
+        width, height = len(self.names), len(self) + len(rows)
+        if width > limits.COLUMNS:
+            raise InputError(f"{self.file} has more than {limits.COLUMNS:,} columns. Keep only those you need.")
+        limits.check_reading(self.file, 0, cells=width * height, rows=height)
+        self.columns += [[""] * len(self) for _ in range(width - len(self.columns))]
+        for row, (_, cells) in enumerate(rows, start=len(self)):
+            if len(cells) > width and (filled := filled_width(cells)) > width:
+                self.spilled[row] = cells[width:filled]
+        for column, target in enumerate(self.columns):
+            target += [cells[column] if column < len(cells) else "" for _, cells in rows]
+        self.lines.extend(row.line for row in rows)
 
 
-def _column(rows: Sequence[Row], column: int) -> list[str]:
-    spread = rows[:: max(len(rows) // _SAMPLE, 1)]
-    return [as_text(row.cells[column]) if column < len(row.cells) else "" for row in spread]
+def to_table(
+    grid: Grid,
+    familiar: Collection[str],
+    report: Report,
+    header: str = "auto",
+    keep_empty: bool = False,
+    most_rows: int | None = None,
+) -> Table:
+    """Find the header, given the column names that the caller knows, and read the rows under it.
+
+    Titles, empty rows and repeated headers are skipped and reported. With `keep_empty`,
+    every row under the header stays, so that results line up with the file. Reading stops after `most_rows`.
+    """
+    heading = None
+    if grid.names is None:
+        first = grid.peek()
+        index = find_header(first, familiar, header)
+        heading = None if index is None else first[index]
+        body = first if index is None else first[index + 1 :]
+        table = Table(grid.file, _names(heading, body, grid.separator), heading is not None, grid.separator)
+    else:
+        table = Table(grid.file, grid.names, has_header=True)
+    rows = islice(_data_rows(grid, heading, report, keep_empty), most_rows)
+    table.extend([])
+    while batch := list(islice(rows, SAMPLE_ROWS)):
+        table.extend(batch)
+    return table
 
 
-def _stands_apart(first: Row, rest: Sequence[Row]) -> bool:
-    """Whether a first row with unfamiliar words is a header: short, and unlike what is under it."""
-    cells = [as_text(cell) for cell in first.cells[: filled_width(first)]]
-    if len(rest) < 3 or any(len(cell.split()) > 4 or len(cell) > 40 for cell in cells):
-        return False
-    unlike = []
-    for column, cell in enumerate(cells):
-        values = _column(rest, column)
-        if looks_categorical(values):
-            everything = (as_text(row.cells[column]).casefold() for row in rest if column < len(row.cells))
-            if cell.casefold() in everything:
-                return False
-            unlike.append(True)
+def _names(heading: Row | None, body: Sequence[Row], separator: str) -> list[str]:
+    """The header's names. A column that has none is named by its number."""
+    width = usual_width(body)
+    names = []
+    if heading:
+        names = [cell_text(cell) for cell in heading.cells[: filled_width(heading.cells)]]
+        if separator:  # cells past the header's last are text that spilled, not columns
+            width = min(width, len(heading.cells))
+    names += [""] * (max(width, 1) - len(names))
+    return [name or f"column {number}" for number, name in enumerate(names, start=1)]
+
+
+def _data_rows(grid: Grid, heading: Row | None, report: Report, keep_empty: bool) -> Iterator[Row]:
+    header_line = heading.line if heading else 0
+    names = [cell_text(cell).casefold() for cell in heading.cells] if heading else []
+    for count, row in enumerate(grid.rows):
+        line, cells = row
+        first = cell_text(cells[0]) if cells else ""
+        if line == header_line:
+            continue
+        if not first and not filled_width(cells):
+            reason = "empty row"
+        elif line < header_line:
+            reason = "title above the header"
+        elif names and first.casefold() == names[0] and [cell_text(cell).casefold() for cell in cells] == names:
+            reason = "repeated header"
         else:
-            unlike.append(len(cell.split()) == 1 and all(len(value.split()) > 2 for value in values if value))
-    return any(unlike)
-
-
-def _header_row(rows: Sequence[Row], width: int, familiar: Collection[str], header: str) -> int | None:
-    def is_familiar(row: Row) -> bool:
-        return any(plain_name(cell) in familiar for cell in row.cells)
-
-    if header == "no":
-        return None
-    full = [at for at, row in enumerate(rows[:20]) if sum(map(bool, map(as_text, row.cells))) >= min(width, 2)]
-    for at in full[:8]:
-        # A label such as "review" may be a familiar word too, but then it comes again and again.
-        recurs = sum(map(is_familiar, rows[at + 1 : at + 200])) > max(len(rows[at + 1 : at + 200]) // 8, 1)
-        names = sum(plain_name(cell) in familiar for cell in rows[at].cells)
-        if names >= 2 or (names and not recurs and at == full[0]):
-            return at
-    if full and (header == "yes" or _stands_apart(rows[full[0]], rows[full[0] + 1 :])):
-        return full[0]
-    return None
-
-
-def to_table(grid: Grid, familiar: Collection[str], header: str = "auto") -> Table:
-    """Find the header, given the column names that the caller knows, and drop what is not data."""
-    notes, widths = grid.notes, [filled_width(row) for row in grid.rows]
-    rows = [row for row, width in zip(grid.rows, widths, strict=True) if width]
-    notes["skipped: empty row"] += len(grid.rows) - len(rows)
-    if grid.names is not None:
-        return Table(grid.names, True, rows, "", notes)
-    width = max(Counter(filter(None, widths)).items(), key=lambda item: (item[1], item[0]), default=(0, 0))[0]
-    at = _header_row(rows, width, familiar, header)
-    names: list[str] = []
-    if at is not None:
-        heading = [plain_name(cell) for cell in rows[at].cells]
-        names = [as_text(cell) for cell in rows[at].cells[: filled_width(rows[at])]]
-        body = [
-            row
-            for row in rows[at + 1 :]
-            if len(row.cells) != len(heading)
-            or any(plain_name(a) != b for a, b in zip(row.cells, heading, strict=True))
-        ]
-        notes["skipped: title above the header"] += at
-        notes["skipped: repeated header"] += len(rows) - at - 1 - len(body)
-        rows = body
-        if grid.delimiter:  # cells past the header's last are text that spilled, not columns
-            width = min(width, len(heading))
-    names += [""] * (width - len(names))
-    names = [name or f"column {number}" for number, name in enumerate(names, start=1)]
-    return Table(names, at is not None, rows, grid.delimiter, notes)
+            yield row
+            continue
+        if keep_empty and line > header_line:
+            yield Row(line, ())
+        else:
+            report.skip(grid.file, line, reason)
+            limits.check_reading(grid.file, 0, rows=count // 2)  # a blank line may follow every row

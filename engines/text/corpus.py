@@ -1,6 +1,7 @@
 """A corpus: documents, perhaps labelled."""
 
 import hashlib
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Hashable
@@ -18,8 +19,9 @@ Derived = TypeVar("Derived")
 
 
 def label_key(label: str) -> str:
-    """Labels that differ only in case or spacing are the same label."""
-    return " ".join(unicodedata.normalize("NFKC", label).split()).casefold()
+    """Labels that differ only in case or spacing are the same label, and so are 1 and 1.0."""
+    key = " ".join(unicodedata.normalize("NFKC", label).split()).casefold().replace("−", "-")
+    return re.sub(r"^(-?\d+)[.,]00?$", r"\1", key)
 
 
 @dataclass(frozen=True, eq=False)

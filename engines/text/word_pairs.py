@@ -1,10 +1,13 @@
 """Word pairs with similarity scores, as in WordSim-353."""
 
+from collections.abc import Iterator
+
 from engines.errors import InputError
 from engines.files.archive import unpack
-from engines.files.delimited import read_delimited
-from engines.files.opening import FileOptions, open_file
-from engines.files.table import as_text
+from engines.files.cells import Row, cell_text, is_number
+from engines.files.opening import open_delimited, open_file
+from engines.files.options import FileOptions
+from engines.files.report import Report
 from engines.files.upload import Upload
 from engines.text.words import normalise
 
@@ -14,16 +17,23 @@ Pair = tuple[str, str, float]
 def read_pairs(upload: Upload) -> list[Pair]:
     """Rows of word, word, score. Titles, a header and `#` comments may come before the first."""
     pairs = []
-    for file in unpack([upload]):
-        opened = open_file(file, FileOptions(), frozenset())
-        for row in (opened.grid or read_delimited(opened.text, file.suffix)).rows:
-            cells = [*filter(None, map(as_text, row.cells))]
-            cells = cells[0].split() if len(cells) == 1 else cells
-            try:
-                pairs.append((normalise(cells[0]), normalise(cells[1]), float(cells[2].replace(",", "."))))
-            except (IndexError, ValueError) as error:
-                if pairs and cells and not cells[0].startswith("#"):
-                    raise InputError(f"{file.name}, line {row.line}: write two words and then a score.") from error
+    for file in unpack([upload], Report()):
+        for row in _rows(file):
+            cells = [text for text in map(cell_text, row.cells) if text]
+            if len(cells) == 1:
+                cells = cells[0].split()
+            if len(cells) >= 3 and is_number(cells[2]):
+                score = float(cells[2].replace(",", ".").replace("−", "-"))
+                pairs.append((normalise(cells[0]), normalise(cells[1]), score))
+            elif pairs and cells and not cells[0].startswith("#"):
+                raise InputError(f"{file.name}, line {row.line}: write two words and then a score.")
     if not pairs:
         raise InputError(f"{upload.name} holds no pairs. Each row needs two words and then a score.")
     return pairs
+
+
+def _rows(file: Upload) -> Iterator[Row]:
+    opened = open_file(file, FileOptions(), (), Report())
+    if isinstance(opened, str):
+        opened, _ = open_delimited(file, opened, FileOptions(), ())
+    return opened.rows

@@ -1,5 +1,6 @@
 """`statelab corpus ...`"""
 
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,6 +13,8 @@ from statelab.cli.common import Json, note, print_json, say, with_flags
 from statelab.data.spec import describe
 
 app = typer.Typer()
+
+_MOST_LISTED = 1000  # skipped rows
 
 
 @app.command()
@@ -32,7 +35,10 @@ def inspect(
                 "documents": len(corpus),
                 "labels": corpus.balance,
                 "preview": corpus.texts[:5],
+                "test_documents": len(corpus.test or ()),
                 "notes": reading.notes,
+                "columns": dict(zip(reading.columns, reading.roles, strict=True)),
+                "skipped": [row._asdict() for row in islice(reading.skipped(), _MOST_LISTED)],
             }
             | {name: getattr(reading, name) or None for name in ("format", "encoding", "text_column", "label_column")}
         )
@@ -41,6 +47,7 @@ def inspect(
         f"{counted(len(corpus), 'document')}. {reading.choices}",
         "Labels: " + (", ".join(f"{label} ({count:,})" for label, count in corpus.balance.items()) or "none"),
         *describe(reading.notes),
+        *(f"  {file}{f', line {line}' if line else ''}: {why}" for file, line, why in islice(reading.skipped(), 10)),
         "",
         *(" ".join(text[:200].split())[:100] for text in corpus.texts[:5]),
     )

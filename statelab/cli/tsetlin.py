@@ -12,7 +12,7 @@ from engines.text.reader import CorpusOptions, read_corpus
 from engines.text.word_pairs import read_pairs
 from engines.tsetlin.config import VectorsConfig
 from statelab.cli import common
-from statelab.cli.common import Json, Scheduler, note, print_json, say, with_flags
+from statelab.cli.common import Json, Scheduler, note, print_json, printable, say, with_flags
 from statelab.data.corpora import CORPUS
 from statelab.data.spec import describe
 from statelab.learners import CLASSIFIER
@@ -32,18 +32,19 @@ def predict(
     file: Annotated[Path, typer.Argument(help="The documents to label.")],
     as_json: Json = False,
 ) -> None:
-    """Label each document of a file."""
+    """Label each row of a file, beside its number. A row with no text gets no label."""
     snapshot = common.open_saved(model, CLASSIFIER).snapshot
     reading = read_corpus(
         [Upload.from_path(file)], CorpusOptions.from_settings(options).for_use(labelled=False), keep_all=True
     )
     for line in describe(reading.notes):
         note(line)
-    labels = snapshot.predict(reading.corpus.texts)
+    texts, rows = reading.corpus.texts, list(reading.lines)
+    labels = [label if text else None for text, label in zip(texts, snapshot.predict(texts), strict=True)]
     if as_json:
-        print_json({"labels": labels})
+        print_json({"labels": labels, "rows": rows})
     else:
-        say(*labels)
+        print("\n".join(f"{row}\t{printable(label or '')}" for row, label in zip(rows, labels, strict=True)))
 
 
 @app.command()

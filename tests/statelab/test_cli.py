@@ -64,8 +64,10 @@ def test_train_then_predict_one_label_per_row(cli, corpus_file, tmp_path):
     assert found["accuracy"] == snapshot.confusion.trace() / 60
     included = np.mean([(clause >= snapshot.config.N).sum(axis=1) for clause in snapshot.positive_clauses()], axis=0)
     assert found["included"] == pytest.approx({"original": included[0], "negated": included[1]})
-    (new := tmp_path / "new.csv").write_text("id,text\n1,cow barn hay\n2,\n3,ship sail tide\n")
-    assert cli("tm", "predict", model, new, "--json")["labels"][::2] == ["farm", "sea"]
+    (new := tmp_path / "new.csv").write_text("id,text\n1,cow barn hay\n2,\n\n3,ship sail tide\n")
+    found = cli("tm", "predict", model, new, "--json")
+    assert (found["labels"], found["rows"]) == (["farm", None, None, "sea"], [2, 3, 4, 5])
+    assert cli("tm", "predict", model, new) == "2\tfarm\n3\t\n4\t\n5\tsea\n"
 
 
 def test_train_scores_on_the_test_file(cli, corpus_file, tmp_path):

@@ -22,6 +22,8 @@ def read(body, encoding="utf-8"):
     [
         'a -> b [label="go/x & y"]; b -> a [label="go / ok"]; b -> a [label="stop/ ok"]; __start0 -> b',
         "a -> b [label=<go<br />x &amp; y>]; b -> a [label=<go | stop<br/>ok>]; __start0 -> b [label=<hi<br/>there>]",
+        '"" [shape=none, label=""]; "" -> b; a -> b [label="go/x & y"]; b -> a [label="go/ok, stop/ok"]',
+        '__start0 -> b; a -> b [label="go/x & y"]; b -> a [label="go,stop/ok"]',
         'i [shape=point]; i -> b /* start */ a -> b [label="go/x & y"] edge [label="go/ok\\nstop/ok"] b -> a',
         "__start0 -> b; a -> b [label=<<b>go</b>/x &amp; y>]; b -> a [label=<<table><tr><td>go</td><td>/</td>"
         "<td>ok</td></tr><tr><td>stop</td><td>/</td><td>ok</td></tr></table>>]",
@@ -37,6 +39,9 @@ def test_the_ways_people_write_a_machine(body, encoding):
     [
         ("a -> [", "not valid DOT"),
         ('a -> b [label="0/1"]', "exactly one start state"),
+        ('__start0 -> a; a [shape=doublecircle]; a -> a [label="0"]', "looks like an acceptor"),
+        ('__start0 -> a; a [label="a|dark"]; a -> a [label="press"]', "looks like a Moore machine"),
+        ('__start0 -> a; a -> a [label="GET /a/b/200"]', "spaces around that slash"),
         ('__start0 -> a; a -> b [label="0"]', "Label it input/output"),
         ('__start0 -> a; a -> b [label="0/1"]; a -> a [label="0/0"]', "two different edges"),
     ],
@@ -46,7 +51,24 @@ def test_a_bad_machine_gets_the_cause(body, cause):
         read(body)
 
 
-SYMBOL = st.text("ab01 \"'<>/\\&;#{}]\n£", min_size=1, max_size=5)
+@pytest.mark.parametrize(
+    ("label", "expected"),
+    [
+        ("GET /a/b / 200 OK", [("GET /a/b", "200 OK")]),
+        ("GET /a/200 OK", [("GET /a", "200 OK")]),
+        ("ACK(V,V,0)/RST(A, B)", [("ACK(V,V,0)", "RST(A, B)")]),
+        ("0,1/1", [("0,1", "1")]),
+        ("a/x, y", [("a", "x, y")]),
+        ("a, b / x", [("a", "x"), ("b", "x")]),
+        ("a/x; b/y", [("a", "x"), ("b", "y")]),
+    ],
+)
+def test_slashes_and_commas_in_a_label(label, expected):
+    machine = read(f'__start0 -> a; a -> a [label="{label}"]')
+    assert [(edge.input, edge.output) for edge in machine.transitions] == expected
+
+
+SYMBOL = st.text("ab01,()[ \"'<>/\\&;#{}]\n£", min_size=1, max_size=5)
 
 
 @given(st.dictionaries(SYMBOL, SYMBOL, min_size=1, max_size=4))

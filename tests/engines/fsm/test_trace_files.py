@@ -1,7 +1,5 @@
 import gzip
-import io
 
-import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,6 +7,7 @@ from hypothesis import strategies as st
 from engines.errors import InputError
 from engines.fsm.trace_files import as_json_lines, as_text, parse_symbols, parse_traces, read_traces
 from engines.fsm.traces import Place, Trace, Traces
+from tests.file_makers import workbook
 from tests.support import upload
 
 CLEAN = parse_traces("00101\n01100\n011\n110")
@@ -16,14 +15,6 @@ CLEAN = parse_traces("00101\n01100\n011\n110")
 
 def read(name, content, encoding="utf-8"):
     return read_traces([upload(name, content, encoding)])[0]
-
-
-def workbook(*rows):
-    book = openpyxl.Workbook()
-    for row in rows:
-        book.active.append(row)
-    book.save(file := io.BytesIO())
-    return file.getvalue()
 
 
 @pytest.mark.parametrize(
@@ -47,13 +38,16 @@ def test_every_form_gives_the_clean_traces(name, content):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_encodings(encoding):
-    assert read("t.csv", "input,output\r\ncafé NA,£5 NA\r\n", encoding).pairs == (Trace(("café", "NA"), ("£5", "NA")),)
+    traces = read("t.csv", "input,output\r\npièce café NA,reçu prêt NA\r\n", encoding)
+    assert traces.pairs == (Trace(("pièce", "café", "NA"), ("reçu", "prêt", "NA")),)
 
 
 @pytest.mark.parametrize(
     ("text", "given_", "expected"),
     [
         ("coin button\nbeep coffee", ("coin", "button"), ("beep", "coffee")),
+        ("go left\nok stop", ("go", "left"), ("ok", "stop")),
+        ("cafe\u0301 go\nok no", ("café", "go"), ("ok", "no")),
         ("i1 i2\no1 o2", ("i1", "i2"), ("o1", "o2")),
         ("a bc\nA BC", tuple("a bc"), tuple("A BC")),
         ("up, left\nno way, ok", ("up", "left"), ("no way", "ok")),

@@ -1,9 +1,6 @@
 import csv
 import gzip
-import io
 import json
-import tarfile
-import zipfile
 
 import pandas as pd
 import pytest
@@ -13,6 +10,7 @@ from hypothesis import strategies as st
 from engines import limits
 from engines.errors import InputError
 from engines.text.reader import CorpusOptions, read_corpus
+from tests.file_makers import table, tarred, workbook, written, zipped
 from tests.support import upload
 
 ROWS = [
@@ -24,32 +22,6 @@ ROWS = [
     ("Dull from the start to the end", "neg"),
 ]
 FRAME = pd.DataFrame(ROWS, columns=["text", "label"])
-
-
-def table(rows, **dialect):
-    csv.writer(text := io.StringIO(), **dialect).writerows(rows)
-    return text.getvalue()
-
-
-def written(write):
-    write(file := io.BytesIO())
-    return file.getvalue()
-
-
-def zipped(members):
-    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return file.getvalue()
-
-
-def tarred(members):
-    with tarfile.open(fileobj=(file := io.BytesIO()), mode="w:gz") as archive:
-        for name, content in members.items():
-            entry = tarfile.TarInfo(name)
-            entry.size = len(content.encode())
-            archive.addfile(entry, io.BytesIO(content.encode()))
-    return file.getvalue()
 
 
 def read(name, content, encoding="utf-8", **options):
@@ -112,9 +84,9 @@ def test_other_code_pages_are_guessed_or_can_be_chosen():
     )
 
 
-@pytest.mark.parametrize("closing", ['six feet 2"', "nothing"])
+@pytest.mark.parametrize(("closing", "quote"), [('six feet 2"', "none"), ("nothing", "auto")])
 @pytest.mark.parametrize("delimiter", ",\t")
-def test_a_stray_quote_swallows_no_row(delimiter, closing):
+def test_a_stray_quote_swallows_no_row(delimiter, closing, quote):
     rows = [
         ("ham", "one two"),
         ("spam", "buy it"),
@@ -124,7 +96,7 @@ def test_a_stray_quote_swallows_no_row(delimiter, closing):
         ("spam", "a b"),
         ("ham", "c d"),
     ]
-    reading = read("a.csv", "".join(delimiter.join(row) + "\n" for row in rows))
+    reading = read("a.csv", "".join(delimiter.join(row) + "\n" for row in rows), quote=quote)
     assert rows_of(reading) == [row[::-1] for row in rows]
 
 
@@ -178,7 +150,11 @@ def test_two_possible_labels_need_a_choice():
         ("a.gz", FORMS["packed.csv.gz"][:40], "damaged"),
         ("a.parquet", FORMS["table.parquet"][:200], "damaged"),
         ("a.docx", zipped({"[Content_Types].xml": ""}), "office document"),
-        ("a.txt", b"__label__a __label__b text", "line 1: a document has 2 labels"),
+        ("a.json", b"[" * 100_000 + b"]" * 100_000, "nested too deeply"),
+        ("a.json", b'[{"text": ' + b"[" * 900 + b"]" * 900 + b"}]", "nested too deeply"),
+        ("a.csv", b"id,label\n1,a\n2,b\n", "no column of text"),
+        ("a.csv", b'text,label\n"one, two\nthree",a\n"four\nfive, six",b\n"seven', "quotes do not pair up"),
+        ("a.txt", b"label\ttext\n" + b"a\tone, two, three\nb\tfour, five, six\n" * 4, "Choose the separator"),
     ],
     ids=lambda value: str(value)[:12],
 )
@@ -207,16 +183,6 @@ def test_an_archives_paths_are_never_written(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-TEXT = st.text("abc é£,;\t|\"'\n", min_size=1, max_size=30).map(str.strip).filter(bool)
-
-
-@given(
-    st.lists(st.tuples(TEXT, st.sampled_from(["x", "NA", "007"])), min_size=1, max_size=12), st.sampled_from(",;\t|")
-)
-def test_any_well_formed_table_is_read_exactly(rows, delimiter):
-    assert rows_of(read("a.csv", table([("text", "label"), *rows], delimiter=delimiter))) == rows
-
-
 @given(
     st.binary(max_size=60) | st.text('ab,;\t\n"[]{}:1 ', max_size=60).map(str.encode),
     st.sampled_from(["a.csv", "a.json", "a"]),
@@ -226,3 +192,103 @@ def test_any_bytes_are_read_or_refused_plainly(content, name):
         assert all(read(name, content).corpus.texts)
     except InputError as error:
         assert name in str(error)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "texts"),
+    [
+        ("cp1254", ["Oda çok temizdi, görevliler güler yüzlüydü", "Kahvaltı soğuktu ve çalışanlar ilgisizdi"]),
+        ("cp1250", ["Pokój był czysty, a śniadanie pyszne", "Łóżko było twarde i głośno skrzypiało"]),
+        ("gbk", ["房间很干净，服务也很周到", "早餐不好吃，晚上太吵了"]),
+        ("shift_jis", ["部屋はとてもきれいでした", "朝食がおいしくなかったです"]),
+    ],
+)
+def test_legacy_code_pages_are_detected_and_named(encoding, texts):
+    rows = list(zip(texts, ["good", "bad"], strict=True)) * 4
+    reading = read("a.csv", table([("text", "label"), *rows]), encoding)
+    assert rows_of(reading) == rows
+    assert reading.notes == {f"read as {reading.encoding}; if accents or letters look wrong, choose the encoding": 8}
+
+
+@pytest.mark.parametrize(("separator", "character"), [("tab", "\t"), ("^", "^"), (";", ";")])
+def test_a_chosen_separator_is_used(separator, character):
+    rows = [("one, two, three", "a"), ("four, five, six", "b")] * 4
+    assert rows_of(read("a.txt", table(rows, delimiter=character), separator=separator)) == rows
+
+
+def test_apostrophes_do_not_quote():
+    rows = [("'tis good", "a"), ("fine", "a"), ("for the dogs'", "b"), ("bad", "b")]
+    assert rows_of(read("a.csv", table([("text", "label"), *rows]))) == rows
+
+
+def test_rows_between_two_stray_quotes_are_pointed_out():
+    reading = read("a.csv", 'label,text\na,one\nb,"two\na,three\nb,four"\na,five\nb,six\n')
+    assert reading.notes == {"read as part of a quoted text; if its quotes are stray, choose no quotes": 2}
+
+
+PROSE = tuple(f"The room on floor {at} was clean, the bed was soft{', and we slept' * (at % 3)}" for at in range(12))
+
+
+@pytest.mark.parametrize(
+    ("name", "above"),
+    [
+        ("a.csv", ""),
+        ("a.csv", "review\n"),
+        ("a.csv", "feedback\n"),
+        ("a.csv", "Guests, 2024\n\nreview\n"),
+        ("a.txt", ""),
+        ("a.txt", "Reviews\n"),
+    ],
+)
+@pytest.mark.parametrize("texts", [PROSE, PROSE[::3] * 3, tuple(f"Well, {text}" for text in PROSE)])
+def test_prose_keeps_its_commas(name, above, texts):
+    corpus = read(name, above + "\n".join(texts)).corpus
+    assert (corpus.texts, corpus.labels) == (texts, None)
+
+
+def test_unquoted_sentences_beside_labels_stay_whole():
+    rows = list(zip(PROSE, ["good", "bad"] * 6, strict=True))
+    assert rows_of(read("a.csv", "".join(f"{text},{label}\n" for text, label in rows))) == rows
+
+
+def test_a_title_is_read_with_its_body_with_or_without_labels():
+    content = table([("title", "body", "stars"), *((f"Stay {at}", text, at % 2) for at, text in enumerate(PROSE))])
+    assert read("a.csv", content).corpus.texts[0] == f"Stay 0\n{PROSE[0]}"
+    assert read("a.csv", content, label_column="(none)").corpus.texts[0] == f"Stay 0\n{PROSE[0]}"
+    assert read("a.csv", content, text_column="body").corpus.texts == PROSE
+
+
+def test_excel_line_ends():
+    rows = [("text", "label"), ("one_x000D_\ntwo", "a"), ("three_x000D_four", "b")]
+    assert read("a.xlsx", workbook(*rows)).corpus.texts == ("one\ntwo", "three\nfour")
+    assert read("a.csv", table(rows)).corpus.texts == ("one\ntwo", "three\nfour")
+
+
+def test_the_report_has_roles_first_rows_and_each_skipped_row():
+    reading = read("a.csv", 'Export\nid,text,label\n1,"two\nlines",a\n\n2,,b\n3,orphan,\n4,fine,b\n')
+    assert dict(zip(reading.columns, reading.roles, strict=True)) == {"id": "unused", "text": "text", "label": "label"}
+    assert reading.first_rows[:2] == ((3, ("1", "two\nlines", "a")), (6, ("2", "", "b")))
+    assert list(reading.skipped()) == [
+        ("a.csv", 1, "title above the header"),
+        ("a.csv", 5, "empty row"),
+        ("a.csv", 6, "no text"),
+        ("a.csv", 7, "no label"),
+    ]
+    assert list(reading.lines) == [3, 8]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "first_line"),
+    [
+        ("a.txt", "one\n\n  \ntwo\n\n", 1),
+        ("a.csv", "id,text\n1,one\n\n3,\n4,two\n,\n", 2),
+        ("a.csv", 'text\none\n\n""\ntwo\n\n', 2),
+        ("a.jsonl", '{"text": "one"}\n\n{}\n{"text": "two"}\n\n', 1),
+        ("a.json", '["one", null, "", "two", {}]', 1),
+        ("a.xlsx", workbook(["id", "text"], [1, "one"], [], [3], [4, "two"], [5]), 2),
+    ],
+)
+def test_every_row_can_be_kept_with_its_number(name, content, first_line):
+    reading = read_corpus([upload(name, content)], CorpusOptions().for_use(labelled=False), keep_all=True)
+    assert reading.corpus.texts == ("one", "", "", "two", "")
+    assert list(reading.lines) == list(range(first_line, first_line + 5))

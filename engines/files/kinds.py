@@ -1,0 +1,185 @@
+"""What kind of data an upload looks like, and where each kind belongs."""
+
+import re
+from collections.abc import Sequence
+from enum import StrEnum
+from itertools import islice
+
+from engines.errors import InputError
+from engines.files import column_names as names
+from engines.files.archive import is_saved_run, unpack
+from engines.files.cells import looks_categorical, looks_numeric, most
+from engines.files.delimited import lines_of
+from engines.files.opening import TABLE_SUFFIXES, has_header_line, open_delimited, open_file
+from engines.files.options import FileOptions
+from engines.files.report import Report
+from engines.files.table import SAMPLE_ROWS, Table, to_table
+from engines.files.upload import Upload
+
+
+class Kind(StrEnum):
+    """The last two are recognised only so that they are not misread as one of the others."""
+
+    CORPUS = "a corpus of documents"
+    TRACES = "traces of inputs and outputs"
+    MACHINE = "a machine"
+    SAVED_RUN = "a saved run"
+    LABELLED_STRINGS = "strings marked as accepted or rejected"
+    MEASUREMENTS = "a table of measurements"
+
+
+_WHERE_IT_BELONGS = {
+    Kind.CORPUS: "It belongs on the Tsetlin Machine pages, or with `statelab tm train`.",
+    Kind.TRACES: "They belong on the Playground page, or with `statelab fsm learn`.",
+    Kind.MACHINE: "Sample traces from its DOT file on the Playground page, or with `statelab fsm sample`.",
+    Kind.SAVED_RUN: "Open it on the Compare and reopen page, or give it to `--resume` or as the model of `statelab tm predict`.",
+    Kind.LABELLED_STRINGS: "Statelab learns Mealy machines, not acceptors: give an output for every input symbol.",
+    Kind.MEASUREMENTS: "Statelab learns from text or from traces, not from numbers.",
+}
+
+INPUT_PREFIX = r"(?:training )?in(?:put)?"
+OUTPUT_PREFIX = r"(?:expected )?out(?:[po]ut)?"  # the post prints "outout"
+
+_FAMILIAR = names.OF_CORPORA | names.OF_TRACES | set(names.ACCEPTED)
+_DOT = re.compile(r"(?is)(?>\s|//[^\n]*|#[^\n]*|/\*.*?\*/)*(strict\s+)?(di)?graph\b\s*(\w*|\"[^\"]*\")\s*\{")
+_JFLAP = re.compile(r"(?s)\s*<\?xml.*<structure>")
+_SIGNED_STRING = re.compile(r"[+-]\s*\w*|[+-](\s+\w)+")
+_ABBADINGO_STRING = re.compile(r"(?:[01]|-1) (\d+)((?: \w+)*)")
+_PREFIXED_PAIR = re.compile(rf"(?im)^\s*{INPUT_PREFIX}\s*:.*\n\s*{OUTPUT_PREFIX}\s*:")
+_VERDICTS = {"0", "1", "+", "-", "yes", "no", "true", "false", "accept", "reject", "accepted", "rejected"}
+
+
+class WrongKind(InputError):
+    """A file that belongs somewhere else. The message says where, and `remedy` how to read it here all the same."""
+
+    def __init__(self, name: str, found: Kind, wanted: Kind, remedy: str = "") -> None:
+        super().__init__(f"{name} looks like {found}, not {wanted}. {_WHERE_IT_BELONGS[found]} {remedy}".rstrip())
+        self.found = found
+
+
+def looks_like(upload: Upload) -> Kind:
+    """The kind of data in a file, or in an archive's first file. Text that is nothing else is a corpus."""
+    return preview(upload)[0]
+
+
+def preview(upload: Upload, options: FileOptions | None = None) -> tuple[Kind, Report]:
+    """A file's kind, with its columns and first rows if it is a table. No roles are chosen, so none can be wrong."""
+    options, report = options or FileOptions(), Report()
+    files = unpack([upload], report)
+    if not files:
+        raise InputError(f"{upload.name} holds no files. Check that it is the right archive.")
+    file = files[0]
+    if is_saved_run(file):
+        return Kind.SAVED_RUN, report
+    opened = open_file(file, options, _FAMILIAR, report)
+    if isinstance(opened, str):
+        kind = kind_of_text(opened)
+        if kind or not (file.suffix in TABLE_SUFFIXES or has_header_line(opened, _FAMILIAR)):
+            return kind or Kind.CORPUS, report
+        opened, _ = open_delimited(file, opened, options, _FAMILIAR)
+    table = to_table(opened, _FAMILIAR, report, options.header, most_rows=SAMPLE_ROWS)
+    table.describe({}, report)
+    return kind_of_table(table) or Kind.CORPUS, report
+
+
+def kind_of_text(text: str) -> Kind | None:
+    """What a text that is no table clearly is; None if nothing is clear."""
+    start = text[:20_000]
+    if _DOT.match(start) or _JFLAP.match(start):
+        return Kind.MACHINE
+    lines = [line.strip() for line in islice(lines_of(text), 200) if line.strip()]
+    if _are_signed_strings(lines) or _are_abbadingo(lines):
+        return Kind.LABELLED_STRINGS
+    prefixed_lines = 2 * len(_PREFIXED_PAIR.findall("\n".join(line[:100] for line in lines)))
+    if 2 * prefixed_lines > len(lines) or _are_trace_pairs(lines):
+        return Kind.TRACES
+    return None
+
+
+def kind_of_table(table: Table) -> Kind | None:
+    """What a table clearly is, by its column names and a sample of its cells; None if nothing is clear."""
+    if not len(table):
+        return None
+    if {"from", "input", "to"} <= {name.lower() for name in table.names}:  # as machines are exported
+        return Kind.MACHINE
+    if table.named(names.TEXT) and not table.named(names.INPUT):
+        return Kind.CORPUS
+    columns = [table.sample(column) for column in range(len(table.names)) if column not in table.named(["id"])]
+    if table.named(names.ACCEPTED) and not table.named(names.OUTPUT) and len(columns) == 2:
+        return Kind.LABELLED_STRINGS
+    if len(columns) == 2 and _are_strings_with_verdicts(columns[0][1:], columns[1][1:]):  # past any header
+        return Kind.LABELLED_STRINGS
+    inputs = table.named(names.INPUT + names.EVENT)
+    outputs = table.named(names.OUTPUT + names.RESPONSE)
+    if inputs and _is_prose(table.sample(inputs[0])):
+        return Kind.CORPUS
+    if inputs and (outputs or table.named(names.SESSION[:-1])):
+        return Kind.TRACES
+    if any(map(_is_prose, columns)):
+        return Kind.CORPUS
+    if table.named(names.OUTPUT):
+        return Kind.TRACES
+    if len(columns) == 2 and not table.has_header and _are_trace_pairs(_interleaved(*columns)):
+        return Kind.TRACES
+    return Kind.MEASUREMENTS if _are_measurements(columns) else None
+
+
+def is_prose(text: str) -> bool:
+    """Whether a text's first lines are sentences."""
+    return _is_prose([line for line in islice(lines_of(text), 200) if line.strip()])
+
+
+def _is_prose(texts: Sequence[str]) -> bool:
+    """Sentences draw on many words and seldom repeat one, where traces repeat a few symbols."""
+    sentences = [text[:200].split() for text in texts[:200]]
+    vocabulary = {word for words in sentences for word in words}
+    return len(vocabulary) >= 12 and most(len(set(words)) > max(2, 0.75 * len(words)) for words in sentences)
+
+
+def _are_signed_strings(lines: Sequence[str]) -> bool:
+    signs = {line[0] for line in lines}
+    return signs == {"+", "-"} and len(lines) > 2 and all(_SIGNED_STRING.fullmatch(line) for line in lines)
+
+
+def _are_abbadingo(lines: Sequence[str]) -> bool:
+    """A line of two counts, then on each line a verdict, a length and that many symbols."""
+    if len(lines) < 3 or not re.fullmatch(r"\d+ \d+", lines[0]):
+        return False
+    strings = map(_ABBADINGO_STRING.fullmatch, lines[1:])
+    return all(string and string[1] == str(len(string[2].split())) for string in strings)
+
+
+def _are_trace_pairs(lines: Sequence[str]) -> bool:
+    """Pairs of equally long lines that repeat a few digits, or words of which inputs and outputs share none."""
+    pairs = list(zip(lines[::2], lines[1::2], strict=False))
+    if not pairs:
+        return False
+    if all(re.fullmatch(r"[\d ]+", line) for line in lines):
+        return all(len(given) == len(expected) for given, expected in pairs)
+    words = [(given.split(), expected.split()) for given, expected in pairs]
+    inputs = {word for given, _ in words for word in given}
+    outputs = {word for _, expected in words for word in expected}
+    return (
+        all(len(given) == len(expected) for given, expected in words)
+        and any(len(set(given)) < len(given) for given, _ in words)
+        and not inputs & outputs
+    )
+
+
+def _interleaved(first: Sequence[str], second: Sequence[str]) -> list[str]:
+    return [cell for pair in zip(first, second, strict=True) for cell in pair]
+
+
+def _are_strings_with_verdicts(strings: Sequence[str], verdicts: Sequence[str]) -> bool:
+    """Strings over a tiny alphabet, most of them longer than the one yes or no beside them."""
+    said = {verdict.lower() for verdict in verdicts}
+    alphabet = set("".join(strings)) - {" "}
+    return len(said) == 2 and said <= _VERDICTS and len(alphabet) <= 4 and most(len(text) > 1 for text in strings)
+
+
+def _are_measurements(columns: Sequence[Sequence[str]]) -> bool:
+    """Two or more columns of numbers that are more than flags, beside nothing but short categories."""
+    numeric = [values for values in columns if looks_numeric(values)]
+    others = [values for values in columns if any(values) and not looks_numeric(values)]
+    are_categories = all(looks_categorical(values) and max(map(len, values)) <= 20 for values in others)
+    return sum(len(set(values)) > 3 for values in numeric) >= 2 and are_categories

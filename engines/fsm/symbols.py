@@ -1,0 +1,135 @@
+"""Cutting text into symbols: characters, words, or items between commas."""
+
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from engines import limits
+from engines.errors import InputError
+from engines.files.cells import Cell, as_list_if_written_so
+from engines.fsm.traces import Place, Symbols, Trace, check_pair
+
+Cutter = Callable[[str], Symbols]
+
+_SAMPLE_CHARACTERS = 400_000
+
+
+class WrittenPair(NamedTuple):
+    """An input and its output as a file holds them: each is text that is still to be cut, or a list of symbols."""
+
+    input: Cell
+    output: Cell
+    place: Place
+    where: str  # the place, to start a message with
+
+
+# Each cutter stops one symbol past the limit, so that a huge line costs little to refuse.
+def _characters(text: str) -> Symbols:
+    return tuple(text[: limits.TRACE_LENGTH + 1])
+
+
+def _words(text: str) -> Symbols:
+    return tuple(text.split(maxsplit=limits.TRACE_LENGTH))
+
+
+def _between_commas(text: str) -> Symbols:
+    return tuple(word.strip() for word in text.split(",", limits.TRACE_LENGTH))
+
+
+def typed_cell(cell: Cell) -> Cell:
+    """What a person means by typed text: no spaces at its ends, accents joined to their letters, `["a"]` a list."""
+    if not isinstance(cell, str):
+        return cell
+    written = as_list_if_written_so(cell.strip())
+    return unicodedata.normalize("NFC", written) if isinstance(written, str) else written
+
+
+def cut_all(pairs: Sequence[WrittenPair], symbols: str) -> Iterator[Trace]:
+    """Each pair cut into symbols, all in the same way. Inputs and outputs may still differ in length."""
+    cut_input, cut_output = _choose_cutters(pairs, symbols)
+    for pair in pairs:
+        given = cut_input(pair.input) if isinstance(pair.input, str) else pair.input
+        expected = cut_output(pair.output) if isinstance(pair.output, str) else pair.output
+        yield Trace(given, expected)
+
+
+def to_traces(pairs: Sequence[WrittenPair], symbols: str) -> list[Trace]:
+    """Cut and check the pairs. `symbols` is "character", "word" or "auto"."""
+    traces, total = [], 0
+    for pair, trace in zip(pairs, cut_all(pairs, symbols), strict=True):
+        if len(trace.input) > limits.TRACE_LENGTH:
+            raise InputError(f"{pair.where} is over the limit of {limits.TRACE_LENGTH:,} symbols for one trace.")
+        check_pair(trace.input, trace.output, pair.where)
+        total += len(trace.input)
+        check_symbol_count(str(pair.place.file), total)
+        traces.append(trace)
+    return traces
+
+
+def check_symbol_count(name: str, count: int) -> None:
+    """Refuse traces as soon as they are known to hold too many symbols."""
+    if count > limits.TRACE_SYMBOLS:
+        raise InputError(f"{name} is over the limit of {limits.TRACE_SYMBOLS:,} symbols. Use fewer traces.")
+
+
+def _choose_cutters(pairs: Sequence[WrittenPair], symbols: str) -> tuple[Cutter, Cutter]:
+    """For inputs and for outputs: the first way under which most inputs are as long as their outputs."""
+    if symbols != "auto":
+        return (_words, _words) if symbols == "word" else (_characters, _characters)
+    texts = [
+        (pair.input, pair.output) for pair in pairs if isinstance(pair.input, str) and isinstance(pair.output, str)
+    ]
+    texts.sort(key=lambda pair: not any(mark in pair[0] or mark in pair[1] for mark in " ,\t"))  # telling ones first
+    sample = list(_until_full(texts))
+    cells = [cell for pair in sample for cell in pair]
+
+    ways: list[tuple[Cutter, Cutter]] = []
+    if any("," in cell for cell in cells) and all(all(_between_commas(cell)) for cell in cells):
+        ways.append((_between_commas, _between_commas))
+    has_words = any(len(_words(cell)) > 1 for cell in cells)
+    if has_words and not _is_prose_mapped_by_letter(sample):
+        ways.append((_words, _words))
+    ways.append((_characters, _characters))
+    if has_words:
+        ways += [(_words, _characters), (_characters, _words)]
+
+    def matches(way: tuple[Cutter, Cutter]) -> int:
+        cut_input, cut_output = way
+        return sum(len(cut_input(given)) == len(cut_output(expected)) for given, expected in sample)
+
+    return max(ways, key=matches)
+
+
+def _until_full(texts: Sequence[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+    size = 0
+    for given, expected in texts:
+        yield given, expected
+        size += len(given)
+        if size > _SAMPLE_CHARACTERS:
+            return
+
+
+def _is_prose_mapped_by_letter(texts: Sequence[tuple[str, str]]) -> bool:
+    """As in "hi there" → "Hi There": words of several lengths, whose letters only change case. A space is a symbol."""
+    word_lengths = {len(word) for given, _ in texts for word in _words(given)}
+    return len(word_lengths) > 1 and all(given.lower() == expected.lower() for given, expected in texts)
+
+
+def parse_symbols(text: str, alphabet: Symbols) -> Symbols:
+    """One typed sequence, cut the way that finds most of its symbols in `alphabet`."""
+    written = as_list_if_written_so(text.strip())
+    if isinstance(written, tuple):
+        return written
+    if not written:
+        return ()
+    ways = [_words(written), _between_commas(written)]
+    if all(len(symbol) == 1 for symbol in alphabet):
+        ways.insert(0, _characters(written))
+    return max(ways, key=lambda way: sum(symbol in alphabet for symbol in way) / len(way))
+
+
+def spelled(symbols: Sequence[str | None]) -> str:
+    """Symbols as a person reads them, with ∅ where an output is undefined."""
+    shown = ["∅" if symbol is None else symbol for symbol in symbols]
+    gap = "" if all(len(symbol) == 1 for symbol in shown) else " "
+    return gap.join(shown)

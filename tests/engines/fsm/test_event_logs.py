@@ -1,0 +1,81 @@
+import json
+
+import pytest
+
+from engines.errors import InputError
+from engines.fsm.trace_files import TraceOptions, parse_traces, read_trace_files
+from engines.fsm.traces import Place
+from tests.file_makers import table, workbook
+from tests.support import upload
+
+CLEAN = parse_traces("coin push push\nbeep tea none\n\npush coin\nnone beep")
+# Session, day, input, output: interleaved, and out of order.
+EVENTS = [
+    ("ann", 13, "push", "none"),
+    ("bob", 2, "push", "none"),
+    ("ann", 9, "coin", "beep"),
+    ("bob", 20, "coin", "beep"),
+    ("ann", 10, "push", "tea"),
+]
+
+
+def read(name, content, **options):
+    return read_trace_files([upload(name, content)], TraceOptions(**options))
+
+
+def log(header, stamp="{}"):
+    return [header.split(","), *((who, stamp.format(day), *event) for who, day, *event in EVENTS)]
+
+
+@pytest.mark.parametrize(
+    "stamp", ["{}", "{},5", "2026-03-{:02}T09:00:00Z", "{}.03.2026 9:00", "3/{}/2026", "{} Mar 2026", "{}:30:00"]
+)
+def test_sessions_are_gathered_and_put_in_order(stamp):
+    reading = read("a.csv", table(log("session,time,input,output", stamp)))
+    assert reading.traces == CLEAN
+    assert reading.traces.places == (Place("a.csv", 4, "ann"), Place("a.csv", 3, "bob"))
+    assert reading.roles == ("session", "order", "input", "output")
+
+
+def test_other_formats_and_names():
+    header, *rows = log("sessionId,step,request,response")
+    assert read("a.xlsx", workbook(header, *rows)).traces == CLEAN
+    assert read("a.jsonl", "\n".join(json.dumps(dict(zip(header, row, strict=True))) for row in rows)).traces == CLEAN
+    chosen = {"session_column": "who", "order_column": "2", "input_column": "did", "output_column": "got"}
+    assert read("a.csv", table(log("who,day,did,got")), **chosen).traces == CLEAN
+
+
+def test_steps_that_start_again_start_a_trace():
+    content = "step,input,output\n1,coin,beep\n2,push,tea\n3,push,none\n1,push,none\n2,coin,beep\n"
+    assert read("a.csv", content).traces == CLEAN
+
+
+@pytest.mark.parametrize("rows", ["1,1,0\n0,0,1\n0,0,0\n1,0,1\n", "1001,1000,0101\n"])
+def test_several_inputs_form_one_symbol(rows):
+    assert read("a.csv", "a,b,output\n" + rows).traces == parse_traces("1+1 0+0 0+0 1+0\n0 1 0 1")
+
+
+def test_whole_traces_stay_whole_when_their_user_repeats():
+    rows = [(number % 2, f"{number:04b}", f"{15 - number:04b}") for number in range(8)]
+    reading = read("a.csv", table([("user", "input", "output"), *rows]))
+    assert (len(reading.traces), reading.traces.inputs, reading.roles[0]) == (8, ("0", "1"), "id")
+
+
+def test_symbols_that_look_alike_are_pointed_out():
+    reading = read("a.csv", "session,input,output\n1,go,error\n1,go,Error\n1,go,error\n")
+    assert reading.notes == {"'Error' and 'error' look alike, but count as two symbols": 1}
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("session,event\n1,coin\n1,push\n", "no column of outputs"),
+        ("session,input,output\n1,a,x\n1,b,\n", "row 3 has nothing in 'output'"),
+        ("session,date,input,output\n1,01/02/2026,a,x\n1,02/01/2026,b,y\n", "either the day or the month"),
+        ("session,time,input,output\n1,5,a,x\n1,soon,b,y\n", "row 3: cannot tell when 'soon' was"),
+        ("guest,time,input,output\nann,1,a,x\nbob,2,a,x\nann,3,a,y\n", "Choose the session column from 'guest'"),
+    ],
+)
+def test_an_unclear_log_gets_the_cause(content, cause):
+    with pytest.raises(InputError, match=cause):
+        read("a.csv", content)
