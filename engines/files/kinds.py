@@ -32,7 +32,7 @@ _WHERE_IT_BELONGS = {
     Kind.CORPUS: "It belongs on the Tsetlin Machine pages, or with `statelab tm train`.",
     Kind.TRACES: "They belong on the Playground page, or with `statelab fsm learn`.",
     Kind.MACHINE: "Sample traces from its DOT file on the Playground page, or with `statelab fsm sample`.",
-    Kind.SAVED_RUN: "Open it on the Compare and reopen page, or give it to `--resume` or as the model of `statelab tm predict`.",
+    Kind.SAVED_RUN: "Open it on the Compare and reopen page, or use it with `--resume` or `statelab tm predict`.",
     Kind.LABELLED_STRINGS: "Statelab learns Mealy machines, not acceptors: give an output for every input symbol.",
     Kind.MEASUREMENTS: "Statelab learns from text or from traces, not from numbers.",
 }
@@ -102,18 +102,21 @@ def kind_of_table(table: Table) -> Kind | None:
         return None
     if {"from", "input", "to"} <= {name.lower() for name in table.names}:  # as machines are exported
         return Kind.MACHINE
-    if table.named(names.TEXT) and not table.named(names.INPUT):
-        return Kind.CORPUS
+    inputs = table.named(names.INPUT + names.EVENT)
+    outputs = table.named(names.OUTPUT + names.RESPONSE)
+    sessions = table.named(name for name in names.SESSION if name != "id")
+    texts = table.named(names.TEXT)
+    if texts and not table.named(names.INPUT):
+        is_log = sessions and outputs and looks_categorical(table.sample((inputs or texts)[0]))
+        return Kind.TRACES if is_log else Kind.CORPUS
     columns = [table.sample(column) for column in range(len(table.names)) if column not in table.named(["id"])]
     if table.named(names.ACCEPTED) and not table.named(names.OUTPUT) and len(columns) == 2:
         return Kind.LABELLED_STRINGS
     if len(columns) == 2 and _are_strings_with_verdicts(columns[0][1:], columns[1][1:]):  # past any header
         return Kind.LABELLED_STRINGS
-    inputs = table.named(names.INPUT + names.EVENT)
-    outputs = table.named(names.OUTPUT + names.RESPONSE)
     if inputs and _is_prose(table.sample(inputs[0])):
         return Kind.CORPUS
-    if inputs and (outputs or table.named(names.SESSION[:-1])):
+    if inputs and (outputs or sessions):
         return Kind.TRACES
     if any(map(_is_prose, columns)):
         return Kind.CORPUS
@@ -171,7 +174,9 @@ def _interleaved(first: Sequence[str], second: Sequence[str]) -> list[str]:
 
 
 def _are_strings_with_verdicts(strings: Sequence[str], verdicts: Sequence[str]) -> bool:
-    """Strings over a tiny alphabet, most of them longer than the one yes or no beside them."""
+    """Many different strings over a tiny alphabet, most of them longer than the one yes or no beside them."""
+    if looks_categorical(strings):
+        return False
     said = {verdict.lower() for verdict in verdicts}
     alphabet = set("".join(strings)) - {" "}
     return len(said) == 2 and said <= _VERDICTS and len(alphabet) <= 4 and most(len(text) > 1 for text in strings)

@@ -140,16 +140,16 @@ def _from_table(table: Table, options: CorpusOptions, report: Report) -> Documen
 
 
 def _note_swallowed_rows(texts: Sequence[str], labels: set[str], separator: str, report: Report) -> None:
-    """Two stray quotes make valid CSV of the rows between them. The sign is a text with labelled lines in it."""
+    """Two stray quotes make valid CSV of the rows between them. The sign is a text made of labelled lines."""
 
     def is_labelled(line: str) -> bool:
         cells = line.split(separator)
         return len(cells) > 1 and (cells[0] in labels or cells[-1] in labels)
 
-    lines = (line for text in texts if "\n" in text for line in text.split("\n"))
-    report.note(
-        "read as part of a quoted text; if its quotes are stray, choose no quotes", sum(map(is_labelled, lines))
-    )
+    for lines in (text.split("\n") for text in texts if "\n" in text):
+        labelled = sum(map(is_labelled, lines))
+        if labelled >= len(lines) - 1:  # the text's own label stands outside the quotes
+            report.note("read as part of a quoted text; if its quotes are stray, choose no quotes", labelled)
 
 
 def _from_fasttext(name: str, text: str) -> Documents:

@@ -45,7 +45,7 @@ class Reading(Report):
             raise InputError(
                 self.label_problem
                 or "The corpus has no labels. Use a table with a label column, __label__ lines, "
-                "or an archive with a folder per class."
+                "or an archive with a folder per class. If a table was read as plain text, choose its separator."
             )
         return self.corpus
 

@@ -17,6 +17,8 @@ FILES = [
     (Kind.TRACES, "a.txt", "In: ab\nOut: xy\n"),
     (Kind.TRACES, "a.jsonl", '{"input": ["go", "up"], "output": ["ok", "no"]}'),
     (Kind.TRACES, "a.csv", "session,input,output\n1,coin,beep\n1,push,tea\n"),
+    (Kind.TRACES, "a.csv", "session,message,response\n" + "1,HELO,250\n1,QUIT,221\n" * 3),
+    (Kind.TRACES, "a.csv", "input,output\n" + "on,1\non,0\noff,0\n" * 3),
     (Kind.MACHINE, "a.txt", '// mine\ndigraph { __start0 -> a; a -> a [label="0/1"] }'),
     (Kind.SAVED_RUN, "a.zip", zipped({"run.json": "{}"})),
     (Kind.LABELLED_STRINGS, "a.txt", "+\n+ ab\n- a\n- bba\n"),

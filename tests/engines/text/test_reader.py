@@ -216,6 +216,11 @@ def test_a_chosen_separator_is_used(separator, character):
     assert rows_of(read("a.txt", table(rows, delimiter=character), separator=separator)) == rows
 
 
+def test_single_quotes_can_be_chosen():
+    reading = read("a.csv", "text,class\n'one, two',a\n'three, four',b\n", quote="single")
+    assert rows_of(reading) == [("one, two", "a"), ("three, four", "b")]
+
+
 def test_apostrophes_do_not_quote():
     rows = [("'tis good", "a"), ("fine", "a"), ("for the dogs'", "b"), ("bad", "b")]
     assert rows_of(read("a.csv", table([("text", "label"), *rows]))) == rows
