@@ -14,6 +14,7 @@ from engines.fsm.dot import read_dot
 from engines.fsm.learn import train
 from engines.fsm.machine import Machine, Transition
 from engines.fsm.sample import SampleConfig, sample
+from engines.fsm.scoring import mismatches
 from engines.fsm.traces import Traces
 from engines.stream import last
 
@@ -52,7 +53,8 @@ def main() -> None:
     given = parser.parse_args()
     warnings.filterwarnings("ignore", "Automaton is not input-complete")
     heading(
-        "Machine (states)", "Wrong outputs", "Data allows", "RPNI", "EDSM", "Statelab", "Training errors", "Seconds"
+        *("Machine (states)", "Wrong outputs", "Data allows", "RPNI", "EDSM", "Statelab"),
+        *("Suspects", "Of those, planted", "Seconds"),
     )
     for path in sorted(given.data.glob("mealy/*.dot")):
         truth = read_dot(Upload.from_path(path))
@@ -64,12 +66,15 @@ def main() -> None:
             ours = last(train(walks, FsmConfig(seed=given.seed)))
             seconds = time.perf_counter() - started
             machines = (peer(run_RPNI, walks), peer(run_EDSM, walks), ours.machine)
+            suspects = {found[:2] for found in mismatches(ours.machine, walks)}
+            planted = {found[:2] for found in mismatches(truth, walks)}
             cells = [
                 f"{path.stem} ({len(truth.states)})",
                 f"{noise:.0%}",
                 f"{score(Machine(truth.states, tuple(exercised)), fresh):.1f}",
                 *(f"{len(machine.states)}, {score(machine, fresh):.1f}" for machine in machines),
-                str(ours.errors),
+                str(len(suspects)),
+                str(len(suspects & planted)),
                 f"{seconds:.0f}",
             ]
             row(*cells)

@@ -32,3 +32,8 @@ def with_near_matches(unknown: Sequence[str], known: Sequence[str]) -> str:
         if near := difflib.get_close_matches(word, known[:_MOST_SEARCHED]):
             parts[at] += f" (near: {', '.join(near)})"
     return ", ".join(parts)
+
+
+def shortened(text: str, longest: int) -> str:
+    """`shortened("automaton", 5)` is "auto…"."""
+    return text if len(text) <= longest else text[: longest - 1] + "…"

@@ -24,9 +24,8 @@ if kind == "restarts":
     with st.sidebar:
         spec = pick_traces(page, "task:9")
         restarts = page.field("restarts", RESTARTS)
-        config = page.config(
-            FsmConfig, {"recipe": "post", "restarts": restarts}, skip=("recipe", "restarts", "first_restart")
-        )
+        fixed = ("recipe", "mistakes", "restarts", "first_restart")
+        config = page.config(FsmConfig, {"recipe": "post", "restarts": restarts}, skip=fixed)
     if spec and config and (live := train(page, FSM, spec, config, rate=None)):
         live.panel("histogram", lambda now: machines.histogram(now.tally.named_histogram()), 200)
         found = live.frame.tally.smallest if live.frame and not live.run.playing else ()

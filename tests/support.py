@@ -7,6 +7,7 @@ import numpy as np
 
 from engines.files.upload import Upload
 from engines.fsm.machine import Machine, Transition
+from engines.fsm.traces import Trace, Traces
 from engines.text.corpus import Corpus
 
 TOPICS = {
@@ -55,6 +56,23 @@ def random_machine(states, inputs, outputs, seed):
         for x in range(inputs)
     }
     return machine_of(states, [f"in{x}" for x in range(inputs)], lambda *cell: table[cell])
+
+
+def login():
+    """Three states: closed, open and logged in."""
+    steps = {(0, "connect"): ("ack", 1), (1, "login"): ("welcome", 2), (1, "send"): ("denied", 1)}
+    steps |= {(2, "send"): ("ok", 2), (1, "close"): ("bye", 0), (2, "close"): ("bye", 0)}
+    return machine_of(3, ["close", "connect", "login", "send"], lambda s, x: steps.get((s, x), ("error", s)))
+
+
+def with_mistakes(traces, count, seed):
+    """The traces with `count` outputs changed, and the (trace, position) of each, from 1."""
+    chance, outputs = random.Random(seed), [list(pair.output) for pair in traces.pairs]
+    spots = chance.sample([(row, at) for row, output in enumerate(outputs) for at in range(len(output))], count)
+    for row, at in spots:
+        outputs[row][at] = chance.choice([other for other in traces.outputs if other != outputs[row][at]])
+    pairs = (Trace(pair.input, tuple(output)) for pair, output in zip(traces.pairs, outputs, strict=True))
+    return Traces(tuple(pairs)), sorted((row + 1, at + 1) for row, at in spots)
 
 
 def equivalent(one, other):

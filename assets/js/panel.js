@@ -10,7 +10,13 @@ function frame(root, kind) {
   root.note = element("span", { className: "lab-note" });
   root.legend = element("div", { className: "lab-legend" });
   root.kind = kind;
-  if (kind === "html") return root.replaceChildren(root.body);
+  if (kind === "html") {
+    root.body.onclick = ({ target }) => {
+      const picked = target.closest("[data-pick]")?.dataset.pick;
+      if (picked !== undefined) root.onpick(JSON.parse(picked));
+    };
+    return root.replaceChildren(root.body);
+  }
   const save = async () => saveAs(root.panel.title, "svg", await (kind === "plot" ? plotImage : pictureImage)(root));
   const tools = kind === "svg"
     ? [button("+", "Zoom in", () => zoomPicture(root, 1.4)), button("−", "Zoom out", () => zoomPicture(root, 1 / 1.4))]

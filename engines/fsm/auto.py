@@ -1,193 +1,282 @@
-"""The `auto` recipe: gradient descent with ever more states, then repair, judged by description length."""
+"""The `auto` recipe, in stages: descend and repair, polish, try other sizes, choose.
 
-from collections.abc import Generator
+Each stage is a generator. It yields whatever is worth showing on the way, and returns its result.
+"""
+
+import math
+from collections.abc import Generator, Iterator
+from contextlib import nullcontext
 from dataclasses import replace
-from itertools import islice, pairwise
-from typing import TypeVar
+from itertools import islice, takewhile
+from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
 from engines.fsm.block import Block, Problem
 from engines.fsm.config import MOST_SOFT_STATES, FsmConfig
-from engines.fsm.post import lane_snapshot
+from engines.fsm.loss import Logits
+from engines.fsm.post import restart_snapshot
 from engines.fsm.repair import Repair, with_reset
-from engines.fsm.search import prefix_tree, smallest_machines
-from engines.fsm.snapshot import DOES_NOT_FIT, Found, FsmSnapshot, Tally
-from engines.fsm.soft import SoftMachine
-from engines.fsm.tape import Table, Tape, decode, encode
-from engines.fsm.traces import Traces
+from engines.fsm.search import smallest_machine
+from engines.fsm.snapshot import DOES_NOT_FIT, Candidate, Found, FsmSnapshot, RestartCounts
+from engines.fsm.tape import Fit, Table, Tape, batches, by_majority, decode, encode
+from engines.fsm.traces import Trace, Traces
+from engines.fsm.trade_off import choose, frontier
 from engines.parallel import CORES, thread_map
 from engines.stream import Progress, Stopwatch, Stream
 
-SHORT = 200  # symbols; below this, nothing is noise unless the data contradicts itself
-_NOISE_RATE = 0.02  # assumed when pricing a wrong symbol; results are not sensitive to it
-_TELLING_REPEATS = 300  # with this many repeated prefixes, noise would have shown as a contradiction
-_BATCH = 500
-_LONGEST_FOR_DESCENT = 2000
-_FIRST_PREFIX = 32
+# These decide how hard the recipe looks. What it believes is decided in description.py alone.
+_ROUNDS = ((8, 32), (16, 2000), (32, 2000), (MOST_SOFT_STATES, 2000))  # soft states; symbols seen of each trace
+_BATCH = 500  # symbols in one gradient step
 _SAMPLE = 20_000  # symbols on which restarts are compared
 _FEWEST_RESTARTS = 16
 _FINALISTS = 4
+_WORTH_A_ROUND = 0.02  # the share of the description that a round must save for another to follow
+_HOPELESS_BITS = 250  # behind the shortest description, where fitting more symbols is given up
+_MOST_CANDIDATES = 32
 _STEPS_PER_FRAME = 10
 
+
+class Attempt(NamedTuple):
+    """A table as in `climb.py`, and the restart that it comes from."""
+
+    targets: np.ndarray
+    restart: int
+
+
+class Shown(NamedTuple):
+    """A block's first restart in mid-descent, or a repaired machine."""
+
+    subject: Block | Table
+    caption: str
+
+
+class Conclusion(NamedTuple):
+    chosen: Candidate
+    counts: RestartCounts
+    candidates: tuple[Candidate, ...]
+    close_call: tuple[Candidate, ...]
+
+
+class Compiling(Progress):
+    """The work that follows is not counted as training."""
+
+
 Result = TypeVar("Result")
-Work = Generator[FsmSnapshot | Progress, None, Result]
+Stage: TypeAlias = Generator[Shown | Progress, None, Result]
 
 
-def _batches(tape: Tape, longest: int, seed: int) -> list[Tape]:
-    """Whole traces, shuffled into tapes of about `_BATCH` symbols."""
-    tape = tape.prefixes(longest)
-    traces = [np.arange(*span) for span in pairwise([*tape.resets, len(tape.x)])]
-    tapes: list[list[np.ndarray]] = [[]]
-    for index in np.random.default_rng(seed).permutation(len(traces)):
-        if sum(map(len, tapes[-1])) >= _BATCH:
-            tapes.append([])
-        tapes[-1].append(traces[index])
-    return [tape.part(np.concatenate(part)) for part in tapes[:1024]]
+def _run_through(work: Iterator[np.ndarray], note: str) -> Stage[list[np.ndarray]]:
+    """The different tables that `work` passes through."""
+    tables: list[np.ndarray] = []
+    for table in work:
+        if not tables or table is not tables[-1]:
+            tables.append(table)
+        yield Progress(note)
+    return tables
 
 
-class _Auto:
-    def __init__(self, traces: Traces, config: FsmConfig, threads: int) -> None:
-        self.traces, self.config, self.threads = traces, config, threads
-        self.tape = encode(traces)
-        self.tree = prefix_tree(self.tape)
-        self.short = self.tape.symbols < SHORT
-        self.exact = Repair(self.tree.agreed, 0, config.states)
-        self.tolerant = Repair(self.tape, _NOISE_RATE, config.states)
-        self.clean = not self.tree.contradictions and self.tree.repeats >= _TELLING_REPEATS
-        self.watch, self.frames, self.fraction = Stopwatch(), 0, 0.0
-        self.runs: list[np.ndarray] = []  # each restart's table, repaired
+def descend(tapes: list[Tape], states: int, config: FsmConfig, round_: int, threads: int) -> Stage[list[Logits]]:
+    """One round of restarts by gradient descent. Returns each one's logits."""
+    yield Compiling(f"Compiling for {states} states")
+    problem = Problem(tapes, states, config)
+    yield Progress(f"Descending with {states} soft states")
+    wanted = config.restarts or max(problem.per_block, _FEWEST_RESTARTS)
+    first = config.first_restart + round_ * wanted
+    numbers = iter(range(first, first + math.ceil(wanted / problem.per_block)))
+    logits: list[Logits] = []
+    while wave := [Block(problem, number) for number in islice(numbers, threads or CORES)]:
+        while not wave[0].done:
+            thread_map(lambda block: block.advance(_STEPS_PER_FRAME), wave, threads)
+            note = f"{states} soft states, step {wave[0].step} of {config.steps}"
+            yield Shown(wave[0], note) if wave[0].number == first else Progress(note)
+        for block in wave:
+            logits += map(Logits._make, zip(*block.logits(), strict=True))
+    return logits[:wanted]
 
-    def _numbered(self, shown: FsmSnapshot, caption: str) -> FsmSnapshot:
-        self.frames, self.shown = self.frames + 1, shown
-        return replace(shown, step=self.frames, fraction=self.fraction, caption=caption, seconds=self.watch.seconds)
 
-    def _discrete(self, table: Table, caption: str) -> FsmSnapshot:
-        machine = table.machine(self.traces)
-        soft = SoftMachine.from_machine(machine, self.traces.inputs, self.traces.outputs)
-        return self._numbered(replace(self.shown, machine=machine, soft=soft, errors=table.errors), caption)
+def compile_repair() -> Stage[None]:
+    """Run each kernel once on a tiny tape, so that compiling them is not taken for training."""
+    yield Compiling("Compiling the repair")
+    tiny = Repair(encode(Traces((Trace(("0",), ("0",)),))), most_states=1)
+    tiny.hill_climb(np.zeros((1, 2), np.int32))
+    smallest_machine(tiny.tape, 1)
+    yield Progress("Repairing the restarts")
 
-    def _improve(self, repair: Repair, targets: np.ndarray, effort: int, note: str) -> Work[np.ndarray]:
-        work = repair.improved(targets, effort)
-        while True:
-            with self.watch:
-                try:
-                    next(work)
-                except StopIteration as finished:
-                    return finished.value
-            yield Progress(note, self.fraction)
 
-    def _descend(self, states: int, longest: int, round_: int) -> Work[list[Table]]:
-        """The decoded restarts of one round."""
-        yield Progress(f"Compiling for {states} states", self.fraction)
-        problem = Problem(_batches(self.tape, longest, self.config.seed), states, self.config)
-        sample, tables, begun = self.tape.part(slice(_SAMPLE)), [], self.fraction
-        wanted = self.config.restarts or max(problem.lanes, _FEWEST_RESTARTS)
-        first = self.config.first_restart + round_ * wanted
-        numbers = iter(range(first, first + -(-wanted // problem.lanes)))
-        while wave := [Block(problem, number) for number in islice(numbers, self.threads or CORES)]:
-            while not wave[0].done:
-                with self.watch:
-                    thread_map(lambda block: block.advance(_STEPS_PER_FRAME), wave, self.threads)
-                note = f"{states} soft states, step {wave[0].step} of {self.config.steps}"
-                if wave[0].number != first:
-                    yield Progress(note, self.fraction)
-                    continue
-                self.fraction = begun + (1 - begun) * 0.4 * wave[0].step / self.config.steps
-                yield self._numbered(lane_snapshot(self.traces, sample, wave[0], 0), note)
-            tables += [decode(logits, sample)[0] for block in wave for logits in zip(*block.logits(), strict=True)]
-        return tables[:wanted]
+def descend_and_repair(judge: Repair, config: FsmConfig, threads: int) -> Stage[list[Attempt]]:
+    """Rounds of restarts with ever more soft states, until more stop paying. Returns every restart, repaired."""
+    quick = replace(judge, tape=judge.tape.part(slice(_SAMPLE)))
+    restarts: list[np.ndarray] = []
+    repaired: dict[bytes, np.ndarray] = {}  # many restarts decode to the same machine
+    bits = math.inf
+    for round_, (states, longest) in enumerate(_ROUNDS):
+        tapes = batches(judge.tape.prefixes(longest), _BATCH, config.seed)
+        descended = yield from descend(tapes, min(states, config.states), config, round_, threads)
+        yield from compile_repair()
+        for logits in descended:
+            table, _ = decode(logits, quick.tape)
+            if table.key not in repaired:
+                work = quick.improve(with_reset(table.targets), effort=2)
+                repaired[table.key] = (yield from _run_through(work, "Repairing the restarts"))[-1]
+            restarts.append(repaired[table.key])
+        best = min(repaired.values(), key=quick.bits)
+        yield Shown(judge.table(best), f"best of {len(restarts)} restarts, repaired")
+        bits_before, bits = bits, quick.bits(best)
+        fits_with_room = not judge.errors(best) and 2 * len(best) <= states
+        stalled = bits_before - bits < _WORTH_A_ROUND * bits and len(best) <= states
+        if fits_with_room or stalled or states >= config.states:
+            break
+    return [Attempt(targets, restart) for restart, targets in enumerate(restarts)]
 
-    def _rounds(self, judge: Repair, proven: int) -> Work[None]:
-        """Descend with 8, 16, 32 and 64 states, until more states stop paying."""
-        quick = replace(judge, tape=judge.tape.part(slice(_SAMPLE)))
-        repaired: dict[bytes, np.ndarray] = {}
-        best_bits, states = np.inf, 8
-        for round_ in range(4):
-            longest = _LONGEST_FOR_DESCENT if round_ or self.short else _FIRST_PREFIX
-            for table in (yield from self._descend(min(states, self.config.states), longest, round_)):
-                if table.key not in repaired:
-                    start = with_reset(table.targets)
-                    repaired[table.key] = yield from self._improve(quick, start, 2, "Repairing the restarts")
-                self.runs.append(repaired[table.key])
-            best = min(self.runs, key=quick.bits)
-            table = self.tolerant.table(best)
-            yield self._discrete(table, f"best of {len(self.runs)} restarts, repaired")
-            gained, best_bits = best_bits - quick.bits(best), quick.bits(best)
-            roomy = 2 * len(best) <= states
-            if table.errors <= self.tree.contradictions and (len(best) <= proven or roomy):
-                return
-            if (gained < 0.02 * best_bits and len(best) <= states) or states >= self.config.states:
-                return
-            states = min(2 * states, MOST_SOFT_STATES)
 
-    def _finish(self, judge: Repair) -> Work[Repair]:
-        """Work harder on the best restarts. Returns the judge that has the last word."""
-        finalists = sorted(range(len(self.runs)), key=lambda run: judge.bits(self.runs[run]))[:_FINALISTS]
-        for run in finalists:
-            self.runs[run] = yield from self._improve(judge, self.runs[run], 12, "Polishing the best machines")
-        best = min(self.runs, key=judge.bits)
-        if judge.exact or self.tree.contradictions:
-            return judge
-        # Noise is believed only when fitting every symbol takes a far longer description.
-        rate = judge.table(best).errors / self.tape.symbols
-        doubt = not self.clean and 0 < rate < 0.12
-        exact = replace(self.exact, most_states=min(4 * len(best) + 16, self.config.states)) if doubt else self.exact
-        fitted = {}
-        for run in finalists:
-            fitted[run] = yield from self._improve(exact, self.runs[run], 6, "Fitting every symbol")
-            if len(fitted[run]) > 3 * len(best) + 8:
-                break
-        bar = 1.6 + self.tree.repeats * max(rate, 0.01)  # plus the contradictions that noise should have caused
-        if doubt and judge.bits(min(fitted.values(), key=exact.bits)) > bar * judge.bits(best) + 60:
-            return judge
-        for run, targets in fitted.items():
-            self.runs[run] = targets
-        return self.exact
+def polish(restarts: list[Attempt], judge: Repair) -> Stage[list[Attempt]]:
+    """Repair the best few restarts harder, on all the data. Returns them, best first.
 
-    def _tally(self, tables: list[Table], best: Table) -> Tally:
-        """A run fits if it gets no more wrong than the best one, and is no smaller."""
-        sizes = [
-            len(table.targets)
-            if table.errors <= best.errors and len(table.targets) >= len(best.targets)
-            else DOES_NOT_FIT
-            for table in tables
-        ]
-        found = [
-            Found(table.machine(self.traces), 1, run)
-            for run, table in enumerate(tables)
-            if sizes[run] == len(best.targets) and table.errors == best.errors
-        ]
-        return Tally().adding(sizes, found)
+    The very best also gets a spell with states at half price, since some pay only together with others.
+    """
 
-    def run(self) -> Stream[FsmSnapshot]:
-        searched = smallest_machines(self.tree, min(self.config.states, 16))
-        # On long clean data too, restarts first settle the main structure with a few errors allowed.
-        strict = replace(self.tolerant, noise_rate=_NOISE_RATE / 200)
-        judge = self.exact if self.short else strict if self.clean else self.tolerant
-        yield from self._rounds(judge, searched.at_least)
-        # Descent can miss a machine that search finds at once, such as a counter on one long trace.
-        if searched.tables and searched.at_least < min(
-            (len(run) for run in self.runs if not self.exact.table(run).errors), default=np.inf
-        ):
-            worst = max(range(len(self.runs)), key=lambda run: judge.bits(self.runs[run]))
-            self.runs[worst] = with_reset(searched.tables[0].targets)
-        judge = yield from self._finish(judge)
-        with self.watch:
-            leader = min(range(len(self.runs)), key=lambda run: judge.bits(self.runs[run]))
-            if not self.short:
-                settled = judge.climbed(self.runs[leader], taste=1.0)
-                self.runs[leader] = settled if len(settled) <= len(self.runs[leader]) else self.runs[leader]
-            tables = [self.tolerant.table(run) for run in self.runs]
-            tally = self._tally(tables, tables[leader])
-        self.fraction = 1.0
-        favourite = tables[tally.smallest[0].restart]
-        yield replace(self._discrete(favourite, f"best of {len(self.runs)} restarts"), tally=tally)
+    def bits(attempt: Attempt) -> float:
+        return judge.bits(attempt.targets)
+
+    def improved(attempt: Attempt, repair: Repair) -> Stage[Attempt]:
+        tables = yield from _run_through(repair.improve(attempt.targets, effort=12), "Polishing the best machines")
+        return attempt._replace(targets=tables[-1])
+
+    finalists = []
+    for attempt in sorted(restarts, key=bits)[:_FINALISTS]:
+        finalists.append((yield from improved(attempt, judge)))
+    finalists.sort(key=bits)
+    grown = yield from improved(finalists[0], replace(judge, discount=0.5))
+    pruned = yield from improved(grown, judge)
+    finalists[0] = min(finalists[0], pruned, key=bits)
+    return finalists
+
+
+def try_more_states(finalists: list[Attempt], judge: Repair, exact: Repair, insist: bool) -> Stage[list[Attempt]]:
+    """Add states until every symbol fits or, unless told to `insist`, until that has become hopeless."""
+    limit = math.inf if insist else judge.bits(finalists[0].targets) + _HOPELESS_BITS
+    attempts = []
+    for targets, restart in finalists:
+        work = takewhile(lambda table: judge.bits(table) <= limit, exact.improve(targets, effort=6))
+        tables = yield from _run_through(work, "Fitting every symbol")
+        attempts += [Attempt(table, restart) for table in tables]
+        if not tables or exact.errors(tables[-1]):
+            break
+    return attempts
+
+
+def try_fewer_states(leader: Attempt, judge: Repair) -> Stage[list[Attempt]]:
+    tables = yield from _run_through(judge.ever_smaller(leader.targets, effort=1), "Trying smaller machines")
+    return [Attempt(table, leader.restart) for table in tables]
+
+
+def search(attempts: list[Attempt], exact: Repair, restart: int) -> list[Attempt]:
+    """Descent can miss a machine that exhaustive search finds at once, such as a counter on one long trace.
+
+    A find takes the place of `restart`.
+    """
+    sizes = [len(attempt.targets) for attempt in attempts if not exact.errors(attempt.targets)]
+    found = smallest_machine(exact.tape, min(sizes, default=exact.most_states + 1) - 1).table
+    return [Attempt(with_reset(found.targets), restart)] if found else []
+
+
+def settle(attempt: Attempt, exact: Repair) -> Attempt:
+    """Send the transitions that the data leaves open where other states send theirs, if that costs nothing."""
+    settled = exact.hill_climb(attempt.targets, prefer_common_targets=True)
+    before, after = exact.fit(attempt.targets), exact.fit(settled)
+    costs_nothing = (after.states, after.errors) == (before.states, before.errors)
+    return attempt._replace(targets=settled) if costs_nothing else attempt
+
+
+def count_restarts(attempts: list[Attempt], chosen: Fit, judge: Repair, traces: Traces) -> RestartCounts:
+    """Each restart counts with its smallest machine that gets no more wrong than the chosen one."""
+    sizes = dict.fromkeys(sorted({attempt.restart for attempt in attempts}), DOES_NOT_FIT)
+    found: dict[int, Found] = {}
+    for attempt in sorted(attempts, key=lambda attempt: judge.bits(attempt.targets), reverse=True):
+        table = judge.table(attempt.targets)
+        size = len(table.targets)
+        if table.errors <= chosen.errors and size <= (sizes[attempt.restart] or size):
+            sizes[attempt.restart] = size
+            if size == chosen.states:
+                settled = settle(attempt, replace(judge, exact=True))
+                found[attempt.restart] = Found(judge.table(settled.targets).machine(traces), 1, attempt.restart)
+    return RestartCounts().adding(list(sizes.values()), [found[restart] for restart in sorted(found)])
+
+
+def conclude(
+    attempts: list[Attempt], judge: Repair, contradictions: int, traces: Traces, config: FsmConfig
+) -> Conclusion:
+    by_fit = {judge.fit(attempt.targets): attempt.targets for attempt in reversed(attempts)}
+    chosen, runner_up = choose(list(by_fit), judge.tape, contradictions, config.mistakes)
+    counts = count_restarts(attempts, chosen, judge, traces)
+
+    def candidate(fit: Fit) -> Candidate:
+        machine = counts.smallest[0].machine if fit == chosen else judge.table(by_fit[fit]).machine(traces)
+        return Candidate(machine, fit.errors)
+
+    best_of_each_size = frontier(by_fit)
+    stride = math.ceil(len(best_of_each_size) / _MOST_CANDIDATES)
+    kept = {*best_of_each_size[::stride], best_of_each_size[-1], chosen, runner_up or chosen}
+    close_call = (candidate(chosen), candidate(runner_up)) if runner_up else ()
+    return Conclusion(candidate(chosen), counts, tuple(map(candidate, sorted(kept))), close_call)
+
+
+def stages(traces: Traces, judge: Repair, config: FsmConfig, threads: int) -> Stage[Conclusion]:
+    """The whole recipe."""
+    exact = Repair(by_majority(judge.tape), config.states, exact=True)
+    no_mistakes = config.mistakes == "none"
+    restarts = yield from descend_and_repair(judge, config, threads)
+    finalists = yield from polish(restarts, judge)
+    attempts = finalists + restarts
+    attempts += yield from try_more_states(finalists, judge, exact, insist=no_mistakes)
+    worst = max(restarts, key=lambda attempt: judge.bits(attempt.targets))
+    attempts += search(attempts, exact, worst.restart)
+    leader = min(attempts, key=lambda attempt: judge.bits(attempt.targets))
+    attempts += yield from try_fewer_states(leader, judge)
+    contradictions = np.count_nonzero(exact.tape.y != judge.tape.y)
+    return conclude(attempts, judge, int(contradictions), traces, config)
+
+
+def _snapshots(traces: Traces, config: FsmConfig, threads: int) -> Stream[FsmSnapshot]:
+    """Runs the stages, times them, and turns what they show into numbered snapshots."""
+    tape, watch = encode(traces), Stopwatch()
+    sample = tape.part(slice(_SAMPLE))
+    work = stages(traces, Repair(tape, config.states), config, threads)
+    item: Shown | Progress = next(work)
+    frames, fraction = 0, 0.0
+    while True:
+        if isinstance(item, Progress):
+            yield Progress(item.note, fraction)
+        else:
+            if isinstance(item.subject, Block):
+                now = restart_snapshot(traces, sample, item.subject, 0)
+            else:
+                now = now.showing(Candidate(item.subject.machine(traces), item.subject.errors))
+            frames += 1
+            fraction += (1 - fraction) * 0.5 * _STEPS_PER_FRAME / max(config.steps, _STEPS_PER_FRAME)  # never 1
+            yield replace(now, step=frames, fraction=fraction, caption=item.caption, seconds=watch.seconds)
+        try:
+            with nullcontext() if isinstance(item, Compiling) else watch:
+                item = next(work)
+        except StopIteration as finished:
+            conclusion: Conclusion = finished.value
+            break
+    yield replace(
+        now.showing(conclusion.chosen),
+        step=frames + 1,
+        fraction=1.0,
+        caption=f"best of {conclusion.counts.runs} restarts",
+        seconds=watch.seconds,
+        tally=conclusion.counts,
+        candidates=conclusion.candidates,
+        close_call=conclusion.close_call,
+    )
 
 
 def train(traces: Traces, config: FsmConfig, resume: FsmSnapshot | None, threads: int) -> Stream[FsmSnapshot]:
     """To resume, the run is replayed unseen up to the saved snapshot."""
-    for item in _Auto(traces, config, threads).run():
+    for item in _snapshots(traces, config, threads):
         if resume and isinstance(item, FsmSnapshot) and item.step <= resume.step and not item.done:
             yield Progress("Catching up with the saved run", item.fraction)
         else:

@@ -1,21 +1,25 @@
 """A block of restarts that descend together, and the padded shapes that keep compilations few."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import jax
 import numpy as np
+from jax.experimental.compilation_cache import compilation_cache
 from jaxtyping import Float
 
 from engines import limits
+from engines.cache import cache_folder
 from engines.fsm.config import FsmConfig
-from engines.fsm.descent import MOST_STEPS, Batches, Knobs, Logits, descend
+from engines.fsm.descent import MOST_STEPS, AdamState, Batches, Curves, Hyperparameters, descend
+from engines.fsm.loss import Logits
 from engines.fsm.tape import Tape
 from engines.memo import Memo
 from engines.parallel import CORES
 
 _IMPOSSIBLE = -1e9  # the logit of an output that only pads the alphabet
 _WORK_PER_CALL = 3e8  # multiply-adds: about a tenth of a second
+_WIDE_BLOCK, _NARROW_BLOCK = 128, 8  # restarts
+_SMALL_PROBLEM = 32_000  # multiply-adds in one restart's pass, up to which a wide block stays in the cache
 _compiled = Memo(32)
 
 
@@ -27,6 +31,24 @@ def _length_bucket(length: int, smallest: int) -> int:
     return smallest if length <= smallest else _length_bucket(length, 4 * smallest)
 
 
+def _padded(tapes: Sequence[Tape], length: int, reset: int) -> Batches:
+    x = np.full((_length_bucket(len(tapes), 1), length), reset, np.int32)
+    y, lengths = np.zeros_like(x), np.zeros(len(x), np.int32)
+    for index, tape in enumerate(tapes):
+        lengths[index] = len(tape.x)
+        x[index, : len(tape.x)] = np.where(tape.x == tape.inputs, reset, tape.x)
+        y[index, : len(tape.x)] = tape.y
+    return Batches._make([x, y, lengths, np.int32(len(tapes))])
+
+
+def _keep_compilations_on_disk() -> None:
+    """JAX has one such cache for the whole process, so a folder that the user has set is left alone."""
+    if not jax.config.values["jax_compilation_cache_dir"]:
+        jax.config.update("jax_compilation_cache_dir", str(cache_folder("jax")))
+        jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.1)
+        compilation_cache.reset_cache()  # JAX may already have found that there was none
+
+
 class Problem:
     """Tapes and settings made ready for `descend`, compiled on creation."""
 
@@ -34,59 +56,58 @@ class Problem:
         self.config, self.states = config, states
         self.inputs, self.outputs = tapes[0].inputs, tapes[0].outputs
         inputs, outputs = _alphabet_bucket(self.inputs), _alphabet_bucket(self.outputs)
-        longest = max(len(tape.x) for tape in tapes)
-        length, row = _length_bucket(longest, 64), states * (states + outputs)
-        self.lanes = 128 if (length + 16 * inputs) * row <= 32_000 else 8
-        floats = self.lanes * (length * (states + outputs) + 12 * inputs * row)
-        limits.check_memory(4 * floats * CORES, "the number of states, or use fewer traces")
-        work = self.lanes * row * (3 * longest + 40 * inputs)
-        self.steps_per_call = int(np.clip(_WORK_PER_CALL // work, 1, MOST_STEPS))
         self._shapes = [(inputs, states, states), (inputs, states, outputs), (states,)]
+        longest = max(len(tape.x) for tape in tapes)
+        length = _length_bucket(longest, 64)
 
-        x = np.full((_length_bucket(len(tapes), 1), length), inputs, np.int32)
-        y, lengths = np.zeros_like(x), np.zeros(len(x), np.int32)
-        for index, tape in enumerate(tapes):
-            lengths[index] = len(tape.x)
-            x[index, : len(tape.x)] = np.where(tape.x == tape.inputs, inputs, tape.x)
-            y[index, : len(tape.x)] = tape.y
-        knobs = Knobs(config.entropy_weight, config.learning_rate, config.beta1, config.beta2)
-        self._arguments = jax.device_put((Batches._make([x, y, lengths, np.int32(len(tapes))]), knobs))
-        log_loss = config.recipe == "auto"
-        self._descend = _compiled.get(
-            (x.shape, *self._shapes, log_loss),
-            lambda: descend.lower(self.start(0), 0, 0, *self._arguments, log_loss=log_loss).compile(),
-        )
+        per_input = states * (states + outputs)  # parameters, and so multiply-adds for one symbol
+        small = (length + 16 * inputs) * per_input <= _SMALL_PROBLEM
+        self.per_block = _WIDE_BLOCK if small else _NARROW_BLOCK
+        floats = self.per_block * (length * (states + outputs) + 12 * inputs * per_input)
+        limits.check_memory(4 * floats * CORES, "the number of states, or use fewer traces")
+        work_per_step = self.per_block * per_input * (3 * longest + 40 * inputs)
+        self.steps_per_call = int(np.clip(_WORK_PER_CALL // work_per_step, 1, MOST_STEPS))
 
-    def start(self, block: int) -> tuple[Logits, ...]:
-        """Noise plus the lazy bias, and Adam's moments at zero."""
+        batches = _padded(tapes, length, reset=inputs)
+        given = Hyperparameters(config.entropy_weight, config.learning_rate, config.beta1, config.beta2)
+        self._arguments = jax.device_put((batches, given))
+        self._descend = _compiled.get((batches.x.shape, *self._shapes, config.recipe), self._compile)
+
+    def _compile(self) -> jax.stages.Compiled:
+        _keep_compilations_on_disk()
+        return descend.lower(self.start(0), 0, 0, *self._arguments, log_loss=self.config.recipe == "auto").compile()
+
+    def start(self, block: int) -> AdamState:
+        """Logits of noise plus the lazy bias on T's diagonal, and Adam's moments at zero."""
         random = np.random.default_rng([self.config.seed, self.states, block])
         T, R, s0 = (
-            random.standard_normal((*shape, self.lanes), np.float32) * self.config.noise for shape in self._shapes
+            random.standard_normal((*shape, self.per_block), np.float32) * self.config.noise for shape in self._shapes
         )
         T += self.config.lazy_bias * np.eye(self.states, dtype=np.float32)[:, :, None]
         R[:, :, self.outputs :] = _IMPOSSIBLE
         zeros = Logits._make(np.zeros_like(table) for table in (T, R, s0))
-        return Logits._make([T, R, s0]), zeros, zeros
+        return AdamState(Logits._make([T, R, s0]), zeros, zeros)
 
-    def descend(self, state: Any, done: int, steps: int) -> Any:
+    def descend(self, state: AdamState, done: int, steps: int) -> tuple[AdamState, Curves]:
+        """Take `steps` Adam steps after `done`."""
         return self._descend(state, done, steps, *self._arguments)
 
 
 class Block:
-    """`problem.lanes` restarts. Which ones is fixed by `number` and the seed."""
+    """`problem.per_block` restarts. Which ones is fixed by `number` and the seed."""
 
     def __init__(self, problem: Problem, number: int) -> None:
         self.problem, self.number, self.step = problem, number, 0
         self._state = problem.start(number)
         self.curves: Float[np.ndarray, "step 2 restart"] = np.zeros(
-            (problem.config.steps, 2, problem.lanes), np.float32
+            (problem.config.steps, 2, problem.per_block), np.float32
         )
 
     def advance(self, steps: int = MOST_STEPS) -> None:
         """Take up to `steps` steps: fewer at the end of the run, or where they would take long."""
         steps = min(steps, self.problem.steps_per_call, len(self.curves) - self.step)
-        self._state, log = self.problem.descend(self._state, self.step, steps)
-        self.curves[self.step : self.step + steps] = np.asarray(log)[:steps]
+        self._state, curves = self.problem.descend(self._state, self.step, steps)
+        self.curves[self.step : self.step + steps] = np.asarray(curves)[:steps]
         self.step += steps
 
     @property
@@ -95,17 +116,18 @@ class Block:
 
     def logits(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """T, R and s0 without padding, restarts first."""
-        T, R, s0 = (np.moveaxis(np.asarray(table), -1, 0) for table in self._state[0])
+        T, R, s0 = (np.moveaxis(np.asarray(table), -1, 0) for table in self._state.logits)
         return T[:, : self.problem.inputs], R[:, : self.problem.inputs, :, : self.problem.outputs], s0
 
-    def lane_state(self, lane: int) -> np.ndarray:
-        """One restart's logits and Adam moments, flattened."""
-        return np.concatenate([np.asarray(leaf)[..., lane].ravel() for leaf in jax.tree.leaves(self._state)])
+    def flat_state(self, restart: int) -> np.ndarray:
+        """One restart's logits and Adam moments, end to end."""
+        return np.concatenate([np.asarray(leaf)[..., restart].ravel() for leaf in jax.tree.leaves(self._state)])
 
-    def restore(self, lane: int, flat: np.ndarray, curves: np.ndarray) -> None:
+    def restore(self, restart: int, flat_state: np.ndarray, curves: np.ndarray) -> None:
+        """Put one restart back where it was saved."""
         leaves, structure = jax.tree.flatten(jax.tree.map(np.array, self._state))
-        ends = np.cumsum([leaf[..., lane].size for leaf in leaves])
-        for leaf, values in zip(leaves, np.split(flat, ends[:-1]), strict=True):
-            leaf[..., lane] = values.reshape(leaf.shape[:-1])
+        ends = np.cumsum([leaf[..., restart].size for leaf in leaves])
+        for leaf, values in zip(leaves, np.split(flat_state, ends[:-1]), strict=True):
+            leaf[..., restart] = values.reshape(leaf.shape[:-1])
         self._state, self.step = jax.tree.unflatten(structure, leaves), len(curves)
-        self.curves[: self.step, :, lane] = curves
+        self.curves[: self.step, :, restart] = curves

@@ -4,26 +4,31 @@ A table here is `targets[state, input]` with one more column for the reset, whic
 state in every row. A cell is one (state, input) pair, numbered as in the flattened table.
 """
 
+from typing import NamedTuple
+
 import numpy as np
-from numba import njit
+
+from engines.compiling import kernel
+from engines.fsm.tape import Fit, Tape
 
 _HOPELESS = 24  # net new errors after which a trial move is abandoned
 
 
-@njit(cache=True, nogil=True)
-def count(targets: np.ndarray, x: np.ndarray, y: np.ndarray, outputs: int) -> tuple[np.ndarray, np.ndarray]:
+@kernel(nogil=True)
+def count(targets: np.ndarray, tape: Tape) -> tuple[np.ndarray, np.ndarray]:
     """The cell that each symbol goes through, and how often each cell should emit each output."""
     flat, width = targets.reshape(-1), targets.shape[1]
-    path, counts = np.empty(len(x), np.int32), np.zeros((len(flat), outputs), np.int32)
+    path = np.empty(len(tape.x), np.int32)
+    counts = np.zeros((len(flat), tape.outputs), np.int32)
     state = 0
-    for t in range(len(x)):
-        path[t] = state * width + x[t]
-        counts[path[t], y[t]] += x[t] != width - 1
+    for t in range(len(tape.x)):
+        path[t] = state * width + tape.x[t]
+        counts[path[t], tape.y[t]] += tape.x[t] != tape.inputs
         state = flat[path[t]]
     return path, counts
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def _total_and_most(counts: np.ndarray, cell: int) -> tuple[int, int]:
     total, most = 0, 0
     for output in range(counts.shape[1]):
@@ -32,44 +37,58 @@ def _total_and_most(counts: np.ndarray, cell: int) -> tuple[int, int]:
     return total, most
 
 
-@njit(cache=True, nogil=True)
-def measure(targets: np.ndarray, x: np.ndarray, y: np.ndarray, outputs: int) -> tuple[int, int, int]:
-    """States visited, transitions traversed and errors made."""
-    _, counts = count(targets, x, y, outputs)
-    flat, visited = targets.reshape(-1), np.zeros(len(targets), np.bool_)
+@kernel(nogil=True)
+def measure(targets: np.ndarray, tape: Tape) -> Fit:
+    """How much of the table the tape uses, and how many of its symbols come out wrong."""
+    _, counts = count(targets, tape)
+    flat, width = targets.reshape(-1), targets.shape[1]
+    visited, labelled = np.zeros(len(targets), np.bool_), np.zeros((width, tape.outputs), np.bool_)
     visited[targets[0, -1]] = True
-    edges, errors = 0, 0
+    transitions, errors = 0, 0
     for cell in range(len(flat)):
         total, most = _total_and_most(counts, cell)
-        visited[flat[cell]] |= total > 0
-        edges += total > 0
-        errors += total - most
-    return int(visited.sum()), edges, errors
+        if total:
+            visited[flat[cell]] = labelled[cell % width, np.argmax(counts[cell])] = True
+            transitions += 1
+            errors += total - most
+    return Fit(visited.sum(), transitions, labelled.sum(), errors)
 
 
-@njit(cache=True, inline="always")
-def _cell_bits(counts: np.ndarray, cell: int, edge_bits: float, error_bits: float) -> float:
+@kernel(inline="always")
+def _cell_bits(counts: np.ndarray, cell: int, transition_bits: float, error_bits: float) -> float:
     total, most = _total_and_most(counts, cell)
-    return edge_bits * (total > 0) + error_bits * (total - most)
+    return transition_bits * (total > 0) + error_bits * (total - most)
 
 
-@njit(cache=True, nogil=True)
-def _survey(targets: np.ndarray, x: np.ndarray, y: np.ndarray, outputs: int) -> tuple[np.ndarray, ...]:
-    """`count`'s results, each cell's commonest output (-1 if unused), and the times it is taken."""
-    path, counts = count(targets, x, y, outputs)
-    emits, first = np.full(len(counts), -1, np.int32), np.full(len(counts), -1, np.int32)
+class _Traffic(NamedTuple):
+    """How the tape runs through a table."""
+
+    path: np.ndarray  # the cell at each time
+    counts: np.ndarray  # by cell and output
+    emits: np.ndarray  # each cell's commonest output, or -1 if it is unused
+    first_use: np.ndarray  # the first time that each cell is taken, or -1
+    next_use: np.ndarray  # for each time, the next at which the same cell is taken, or -1
+    affected: np.ndarray  # room for the cells that a trial changes
+    marked: np.ndarray  # which are among those
+
+
+@kernel(nogil=True)
+def _traffic(targets: np.ndarray, tape: Tape) -> _Traffic:
+    path, counts = count(targets, tape)
+    emits = np.full(len(counts), -1, np.int32)
     for cell in range(len(counts)):
         if _total_and_most(counts, cell)[0]:
             emits[cell] = np.argmax(counts[cell])
-    following = np.empty(len(x), np.int32)  # the next time that the same cell is taken, or -1
-    for t in range(len(x) - 1, -1, -1):
-        following[t], first[path[t]] = first[path[t]], t
-    return path, counts, emits, first, following
+    first_use, next_use = np.full(len(counts), -1, np.int32), np.empty(len(path), np.int32)
+    for t in range(len(path) - 1, -1, -1):
+        next_use[t] = first_use[path[t]]
+        first_use[path[t]] = t
+    return _Traffic(path, counts, emits, first_use, next_use, np.empty_like(emits), np.zeros(len(emits), np.bool_))
 
 
-@njit(cache=True, nogil=True)
-def _oddness(targets: np.ndarray, emits: np.ndarray, cell: int) -> np.ndarray:
-    """Bits for each possible target: cheap where other states send the same input and output."""
+@kernel(nogil=True)
+def _target_bits(targets: np.ndarray, emits: np.ndarray, cell: int) -> np.ndarray:
+    """Bits for each possible target: few where other states send the same input and output."""
     width = targets.shape[1]
     source, symbol = divmod(cell, width)
     weight = np.full(len(targets), 0.2)
@@ -82,62 +101,87 @@ def _oddness(targets: np.ndarray, emits: np.ndarray, cell: int) -> np.ndarray:
     return -np.log2(weight)
 
 
-@njit(cache=True, nogil=True)
+@kernel(inline="always")
+def _detours(
+    targets: np.ndarray, tape: Tape, traffic: _Traffic, cell: int, times: np.ndarray, cells: np.ndarray
+) -> int:
+    """Note in `times` and `cells` the symbols that take another cell now that `cell` has a new target.
+
+    Only those from each use of the cell until the old path is met again need replaying.
+    Returns how many there are, or -1 if the change is hopeless.
+    """
+    flat, width = targets.reshape(-1), targets.shape[1]
+    path, emits = traffic.path, traffic.emits
+    moved, new_errors, t = 0, 0, 0
+    use = traffic.first_use[cell]
+    while use >= 0:
+        if use >= t:
+            t, state = use + 1, flat[cell]
+            while t < len(path) and tape.x[t] != tape.inputs and state * width + tape.x[t] != path[t]:
+                taken = state * width + tape.x[t]
+                new_errors += (emits[taken] >= 0 and emits[taken] != tape.y[t]) - (emits[path[t]] != tape.y[t])
+                if new_errors >= _HOPELESS:
+                    return -1
+                times[moved], cells[moved] = t, taken
+                moved += 1
+                t, state = t + 1, flat[taken]
+        use = traffic.next_use[use]
+    return moved
+
+
+@kernel(inline="always")
+def _recount(tape: Tape, traffic: _Traffic, times: np.ndarray, cells: np.ndarray, sign: int) -> None:
+    for index, t in enumerate(times):
+        traffic.counts[traffic.path[t], tape.y[t]] -= sign
+        traffic.counts[cells[index], tape.y[t]] += sign
+
+
+@kernel(inline="always")
+def _extra_bits(
+    tape: Tape, traffic: _Traffic, times: np.ndarray, cells: np.ndarray, transition_bits: float, error_bits: float
+) -> float:
+    """How much longer the description gets if the symbols at `times` go through `cells`."""
+    affected = 0
+    for index, t in enumerate(times):
+        for cell in (traffic.path[t], cells[index]):
+            if not traffic.marked[cell]:
+                traffic.marked[cell], traffic.affected[affected] = True, cell
+                affected += 1
+    change = 0.0
+    for sign in (1, -1):  # after the move, then back as it was
+        _recount(tape, traffic, times, cells, sign)
+        for cell in traffic.affected[:affected]:
+            change += sign * _cell_bits(traffic.counts, cell, transition_bits, error_bits)
+            traffic.marked[cell] = False
+    return change
+
+
+@kernel(nogil=True)
 def sweep(
-    targets: np.ndarray,
-    x: np.ndarray,
-    y: np.ndarray,
-    outputs: int,
-    edge_bits: float,
-    error_bits: float,
-    taste: float,
+    targets: np.ndarray, tape: Tape, transition_bits: float, error_bits: float, prefer_common_targets: bool
 ) -> int:
     """Give each traversed transition in turn the target that saves most bits. Returns how many changed.
 
-    A trial replays only the symbols from each use of the transition until the old path is met again.
-    `taste` weighs `_oddness`, which settles the transitions that the data leaves open.
+    `prefer_common_targets` settles the transitions that the data leaves open.
     """
-    flat, width = targets.reshape(-1), targets.shape[1]
-    path, counts, emits, first, following = _survey(targets, x, y, outputs)
-    moved_at, moved_to = np.empty(len(x), np.int32), np.empty(len(x), np.int32)
-    seen, touched, trial, changed = np.zeros(len(flat), np.int64), np.empty(len(flat), np.int32), 0, 0
+    flat, traffic = targets.reshape(-1), _traffic(targets, tape)
+    times, cells = np.empty(len(tape.x), np.int32), np.empty(len(tape.x), np.int32)
+    changed = 0
     for cell in range(len(flat)):
-        if emits[cell] < 0:
+        if traffic.emits[cell] < 0:
             continue
         current, best, best_change = flat[cell], flat[cell], -1e-6
-        oddness = taste * _oddness(targets, emits, cell)
+        target_bits = prefer_common_targets * _target_bits(targets, traffic.emits, cell)
         for candidate in range(len(targets)):
-            if candidate == current:
-                continue
-            flat[cell], trial = candidate, trial + 1
-            moves, cells, worse, change = 0, 0, 0, oddness[candidate] - oddness[current]
-            use, t = first[cell], 0
-            while use >= 0 and worse < _HOPELESS:
-                if use >= t:
-                    t, state = use + 1, candidate
-                    while t < len(x) and x[t] != width - 1 and worse < _HOPELESS:
-                        old, new = path[t], state * width + x[t]
-                        if new == old:
-                            break
-                        for affected in (old, np.int32(new)):
-                            if seen[affected] != trial:
-                                seen[affected], touched[cells], cells = trial, affected, cells + 1
-                                change -= _cell_bits(counts, affected, edge_bits, error_bits)
-                        counts[old, y[t]] -= 1
-                        counts[new, y[t]] += 1
-                        worse += (emits[new] != y[t] and emits[new] >= 0) - (emits[old] != y[t])
-                        moved_at[moves], moved_to[moves], moves = t, new, moves + 1
-                        t, state = t + 1, flat[new]
-                use = following[use]
-            for index in range(cells):
-                change += _cell_bits(counts, touched[index], edge_bits, error_bits)
-            for index in range(moves):
-                counts[path[moved_at[index]], y[moved_at[index]]] += 1
-                counts[moved_to[index], y[moved_at[index]]] -= 1
-            if worse < _HOPELESS and change < best_change:
-                best, best_change = candidate, change
+            flat[cell] = candidate
+            moved = -1 if candidate == current else _detours(targets, tape, traffic, cell, times, cells)
+            if moved >= 0:
+                change = _extra_bits(tape, traffic, times[:moved], cells[:moved], transition_bits, error_bits)
+                change += target_bits[candidate] - target_bits[current]
+                if change < best_change:
+                    best, best_change = candidate, change
         flat[cell] = best
         if best != current:
             changed += 1
-            path, counts, emits, first, following = _survey(targets, x, y, outputs)
+            traffic = _traffic(targets, tape)
     return changed

@@ -30,9 +30,16 @@ class FsmConfig(Config):
     recipe: str = setting(
         "auto",
         "Recipe",
-        "'post' is plain gradient descent, exactly as in the post. 'auto' also chooses the number of "
-        "states, repairs the result and copes with wrong symbols.",
+        "'auto' is our best: many restarts, repaired, with the number of states chosen and mistakes in the data "
+        "set aside. 'post' is plain gradient descent, exactly as in the post.",
         choices=("auto", "post"),
+    )
+    mistakes: str = setting(
+        "unknown",
+        "Mistakes in the data",
+        "For the auto recipe. 'none' fits every symbol that the examples do not contradict. 'some' is readier to "
+        "call a symbol wrong. 'unknown' lets the data decide.",
+        choices=("unknown", "none", "some"),
     )
     states: int = setting(
         8,

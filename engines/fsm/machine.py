@@ -1,7 +1,8 @@
 """A discrete Mealy machine, which may leave transitions undefined."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -22,22 +23,33 @@ def state_name(index: int) -> str:
 
 
 def parse_names(text: str) -> dict[str, str]:
-    """`A=00, B=01` as a mapping."""
-    names = {}
-    for entry in filter(str.strip, text.split(",")):
-        state, _, name = map(str.strip, entry.partition("="))
-        if not (state.isalpha() and name):
-            raise InputError(f"State names: cannot read {entry.strip()!r}. Write them as A=00, B=01.")
-        names[state.upper()] = name
+    """`A=even, B=odd` as a mapping. Commas, semicolons or spaces part the entries."""
+    before_first, *parts = re.split(r"(?:^|[,;\s])\s*([A-Za-z]{1,2})\s*=", text)
+    names = {state.upper(): name.strip(" ,;") for state, name in zip(parts[::2], parts[1::2], strict=True)}
+    if before_first.strip(" ,;") or not all(names.values()):
+        raise InputError(f"State names: cannot read {text.strip()!r}. Write them as A=even, B=odd.")
     return names
+
+
+def state_names(states: Sequence[str], names: Mapping[str, str]) -> list[str]:
+    """Each state's name. If two would share one, the named states keep their letters too: even (A), even (B)."""
+    wanted = [names.get(state, state) for state in states]
+    if len(set(wanted)) == len(wanted):
+        return wanted
+    return [f"{names[state]} ({state})" if state in names else state for state in states]
 
 
 @dataclass(frozen=True)
 class Machine:
-    """`states[0]` is the start."""
+    """`states[0]` is the start. A learned machine has `counts`: how often the examples take each transition."""
 
     states: tuple[str, ...]
     transitions: tuple[Transition, ...]
+    counts: tuple[int, ...] = field(default=(), compare=False)
+
+    @cached_property
+    def times_taken(self) -> dict[Transition, int]:
+        return dict(zip(self.transitions, self.counts, strict=False))
 
     @property
     def start(self) -> str:
@@ -69,15 +81,15 @@ class Machine:
         return outputs + (None,) * (len(symbols) - len(outputs))
 
     def renamed(self, names: Mapping[str, str]) -> "Machine":
-        new = {state: names.get(state, state) for state in self.states}
-        if len(set(new.values())) < len(new):
-            raise InputError("State names: two states would have the same name. Give each its own.")
+        """With the user's names, as `state_names` gives them."""
+        new = dict(zip(self.states, state_names(self.states, names), strict=True))
         edges = (edge._replace(source=new[edge.source], target=new[edge.target]) for edge in self.transitions)
-        return Machine(tuple(new.values()), tuple(edges))
+        return Machine(tuple(new.values()), tuple(edges), self.counts)
 
     def to_json(self) -> dict[str, Any]:
-        keys = ("from", "input", "output", "to")
-        return {
-            "start": self.start,
-            "transitions": [dict(zip(keys, edge, strict=True)) for edge in self.transitions],
-        }
+        keys = ("from", "input", "output", "to", "count")
+        return {"start": self.start, "transitions": [dict(zip(keys, row, strict=False)) for row in self.rows()]}
+
+    def rows(self) -> list[tuple[str | int, ...]]:
+        """From, input, output, to and, where it is known, the count."""
+        return [(*edge, self.times_taken[edge]) if self.counts else edge for edge in self.transitions]

@@ -1,5 +1,6 @@
 """The post's recipe: Adam on squared error plus entropy, then argmax."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
@@ -8,7 +9,7 @@ import numpy as np
 
 from engines.fsm.block import Block, Problem
 from engines.fsm.config import FsmConfig
-from engines.fsm.snapshot import DOES_NOT_FIT, Found, FsmSnapshot, Tally
+from engines.fsm.snapshot import DOES_NOT_FIT, Found, FsmSnapshot, RestartCounts
 from engines.fsm.soft import SoftMachine
 from engines.fsm.tape import Tape, decode, encode
 from engines.fsm.traces import Traces
@@ -27,9 +28,9 @@ def train(traces: Traces, config: FsmConfig, resume: FsmSnapshot | None, threads
         yield from _many_restarts(traces, tape, problem, resume, threads)
 
 
-def lane_snapshot(traces: Traces, tape: Tape, block: Block, lane: int) -> FsmSnapshot:
+def restart_snapshot(traces: Traces, tape: Tape, block: Block, restart: int) -> FsmSnapshot:
     """One restart of a block as it stands."""
-    config, logits = block.problem.config, [table[lane] for table in block.logits()]
+    config, logits = block.problem.config, [table[restart] for table in block.logits()]
     table, order = decode(logits, tape, often=False)
     return FsmSnapshot(
         config=config,
@@ -42,20 +43,24 @@ def lane_snapshot(traces: Traces, tape: Tape, block: Block, lane: int) -> FsmSna
         soft=SoftMachine.from_logits(*logits).reordered(order),
         machine=table.machine(traces),
         errors=table.errors,
-        curves=block.curves[: block.step, :, lane].copy(),
+        curves=block.curves[: block.step, :, restart].copy(),
     )
 
 
-def _counted(tally: Tally, traces: Traces, tape: Tape, block: Block, lanes: range) -> tuple[Tally, int]:
-    """`tally` with these lanes added, and the lane with the fewest errors and then states."""
+def _counted(
+    tally: RestartCounts, traces: Traces, tape: Tape, block: Block, restarts: range
+) -> tuple[RestartCounts, int]:
+    """`tally` with these restarts added, and the restart with the fewest errors and then states."""
     T, R, s0 = block.logits()
-    tables = {lane: decode((T[lane], R[lane], s0[lane]), tape, len(lanes) > 1)[0] for lane in lanes}
-    best = min(lanes, key=lambda lane: (tables[lane].errors, len(tables[lane].targets)))
+    tables = {
+        restart: decode((T[restart], R[restart], s0[restart]), tape, len(restarts) > 1)[0] for restart in restarts
+    }
+    best = min(restarts, key=lambda restart: (tables[restart].errors, len(tables[restart].targets)))
     alike: dict[bytes, list[int]] = {}
-    for lane, table in tables.items():
+    for restart, table in tables.items():
         if not table.errors and len(table.targets) == len(tables[best].targets):
-            alike.setdefault(table.key, []).append(lane)
-    first = block.number * block.problem.lanes
+            alike.setdefault(table.key, []).append(restart)
+    first = block.number * block.problem.per_block
     found = [Found(tables[same[0]].machine(traces), len(same), first + same[0]) for same in alike.values()]
     sizes = [DOES_NOT_FIT if table.errors else len(table.targets) for table in tables.values()]
     return tally.adding(sizes, found), best
@@ -63,21 +68,25 @@ def _counted(tally: Tally, traces: Traces, tape: Tape, block: Block, lanes: rang
 
 def _one_restart(traces: Traces, tape: Tape, problem: Problem, resume: FsmSnapshot | None) -> Iterator[FsmSnapshot]:
     """A snapshot per step. The restart runs in its block, so it equals its twin among many restarts."""
-    number, lane = divmod(problem.config.first_restart, problem.lanes)
+    number, restart = divmod(problem.config.first_restart, problem.per_block)
     block, watch = Block(problem, number), Stopwatch(resume.seconds if resume else 0)
 
     def look() -> FsmSnapshot:
-        tally = _counted(Tally(), traces, tape, block, range(lane, lane + 1))[0] if block.done else Tally()
-        shown = lane_snapshot(traces, tape, block, lane)
-        return replace(shown, seconds=watch.seconds, tally=tally, optimiser=block.lane_state(lane))
+        tally = (
+            _counted(RestartCounts(), traces, tape, block, range(restart, restart + 1))[0]
+            if block.done
+            else RestartCounts()
+        )
+        shown = restart_snapshot(traces, tape, block, restart)
+        return replace(shown, seconds=watch.seconds, tally=tally, optimiser=block.flat_state(restart))
 
     if resume and resume.optimiser is not None:
-        block.restore(lane, resume.optimiser, resume.curves)
+        block.restore(restart, resume.optimiser, resume.curves)
     else:
         yield look()
     while not block.done:
         with watch:
-            block.advance(-(-problem.config.steps // MOST_FRAMES))
+            block.advance(math.ceil(problem.config.steps / MOST_FRAMES))
         yield look()
 
 
@@ -85,22 +94,22 @@ def _many_restarts(
     traces: Traces, tape: Tape, problem: Problem, resume: FsmSnapshot | None, threads: int
 ) -> Stream[FsmSnapshot]:
     """A snapshot per finished block, showing the best machine so far."""
-    config, width = problem.config, problem.lanes
+    config, width = problem.config, problem.per_block
     total, best = config.restarts or width, resume
-    tally, watch = (resume.tally, Stopwatch(resume.seconds)) if resume else (Tally(), Stopwatch())
+    tally, watch = (resume.tally, Stopwatch(resume.seconds)) if resume else (RestartCounts(), Stopwatch())
     begin, end = config.first_restart + tally.runs, config.first_restart + total
     decode([table[0] for table in Block(problem, 0).logits()], tape)  # compiles
-    numbers = iter(range(begin // width, -(-end // width)))
+    numbers = iter(range(begin // width, math.ceil(end / width)))
     while wave := [Block(problem, number) for number in islice(numbers, threads or CORES)]:
         while not wave[0].done:
             yield Progress(f"{tally.runs:,} of {total:,} restarts", tally.runs / total)
             with watch:
                 thread_map(Block.advance, wave, threads)
         for block in wave:
-            lanes = range(max(begin - block.number * width, 0), min(end - block.number * width, width))
+            restarts = range(max(begin - block.number * width, 0), min(end - block.number * width, width))
             with watch:
-                tally, lane = _counted(tally, traces, tape, block, lanes)
-            leader = lane_snapshot(traces, tape, block, lane)
+                tally, restart = _counted(tally, traces, tape, block, restarts)
+            leader = restart_snapshot(traces, tape, block, restart)
             best = min(best or leader, leader, key=lambda shown: (shown.errors, len(shown.machine.states)))
             if tally.smallest and tally.smallest[0].machine != best.machine:
                 machine = tally.smallest[0].machine

@@ -1,138 +1,87 @@
-"""The input most worth labelling next."""
+"""The input most worth labelling next: the one whose answer says most about which machine is right."""
 
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import replace
-from math import log2
-from typing import NamedTuple
+from collections import deque
 
-from engines.fsm.machine import Machine, Transition
-from engines.fsm.traces import Symbols, Traces
+import numpy as np
+from jaxtyping import Float, Int
 
-_LONGEST = 12
-_EXPLORED, _LONGEST_RUN = 10, 6
-_BEAM = 48
-_BITS_PER_SYMBOL = 0.03  # what one more symbol must gain to be worth typing
+from engines.fsm.tape import Table
 
-Answer = tuple[str | None, ...]
+LONGEST = 16  # symbols, unless the machines differ on nothing so short
+_BEAM = 256  # inputs that are compared at each length
+_BITS_PER_CHARACTER = 0.02  # what a longer question must gain to be worth typing the answer
+_OPEN, _UNKNOWN = -1, -2  # the output of an undefined transition, in a rival and in the learned machine
 
 
-class Question(NamedTuple):
-    input: Symbols
-    answers: list[tuple[Answer, int]]  # each different answer, and how many machines give it
-    undefined: bool  # asked because a transition is undefined, not because machines disagree
+def best_question(table: Table, rivals: list[Table], characters: float) -> tuple[int, ...]:
+    """Beam search for the input on which the answers have the highest entropy, less a small price for its length.
 
-
-class _Probe(NamedTuple):
-    input: Symbols
-    states: tuple[str | None, ...]
-    answers: tuple[Answer, ...]
-
-
-def _information(answers: Sequence[Answer]) -> float:
-    """Bits that the true answer gives, if it is one of these: the mean surprise at the survivors."""
-    counts = Counter(answers)
-    partial = [answer for answer in counts if None in answer]
-
-    def survivors(answer: Answer) -> int:
-        if None in answer:
-            known = answer.index(None)
-            return sum(count for other, count in counts.items() if _agree(answer[:known], other))
-        return counts[answer] + sum(counts[other] for other in partial if _agree(answer, other))
-
-    return -sum(count * log2(survivors(answer) / len(answers)) for answer, count in counts.items()) / len(answers)
-
-
-def _agree(one: Answer, other: Answer) -> bool:
-    return all(a == b or None in (a, b) for a, b in zip(one, other, strict=False))
-
-
-def _separating(machines: Sequence[Machine], inputs: Symbols, prefix: Symbols = ()) -> Symbols | None:
-    """Beam search for a short input, starting with `prefix`, on which the machines' answers differ most."""
-
-    def extended(probe: _Probe, symbol: str) -> _Probe:
-        edges = [
-            machine.table.get((state or "", symbol)) for machine, state in zip(machines, probe.states, strict=True)
-        ]
-        return _Probe(
-            (*probe.input, symbol),
-            tuple(edge and edge.target for edge in edges),
-            tuple((*answer, edge and edge.output) for answer, edge in zip(probe.answers, edges, strict=True)),
-        )
-
-    start = _Probe((), tuple(machine.start for machine in machines), ((),) * len(machines))
-    for symbol in prefix:
-        start = extended(start, symbol)
-    beam, seen, best, best_score = [start], set(), None, 0.0
-    for length in range(1, _LONGEST + 2 * len(machines[0].states)):
-        scored = []
-        for probe in (extended(probe, symbol) for probe in beam for symbol in inputs):
-            bits = _information(probe.answers)
-            if (probe.states, round(bits, 6)) not in seen:
-                seen.add((probe.states, round(bits, 6)))
-                scored.append((bits, probe))
-        scored.sort(key=lambda item: -item[0])
-        if not scored or (best and length > _LONGEST):
-            break
-        bits, leader = scored[0]
-        if bits > 1e-9 and (best is None or bits - _BITS_PER_SYMBOL * length > best_score):
-            best, best_score = leader.input, bits - _BITS_PER_SYMBOL * length
-        # Until something separates them, no probe may be dropped: the difference can lie deep.
-        beam = [probe for _, probe in scored[: max(_BEAM * (1 if best else 16) * 2 // len(inputs), 4)]]
+    `characters` is how many an output symbol has.
+    """
+    targets, outputs = _stacked(table, rivals)
+    machines, inputs = np.arange(len(targets)), targets.shape[2]
+    questions: list[tuple[int, ...]] = [()]
+    # For each question and machine: the state that it ends in, and a number that stands for its answer.
+    states = answers = np.zeros((1, len(machines)), np.int64)
+    best, best_score = shortest_difference(table, rivals[0]), -np.inf
+    for length in range(1, LONGEST + 1):
+        questions = [(*question, symbol) for question in questions for symbol in range(inputs)]
+        written = _by_question(outputs[machines, states])
+        states = _by_question(targets[machines, states])
+        answers = np.repeat(answers, inputs, axis=0) * 1_000_003 + written  # a hash, so it may overflow
+        bits = entropy(answers)
+        score = bits.max() - _BITS_PER_CHARACTER * characters * length
+        if bits.max() > 0 and score > best_score:
+            best, best_score = questions[bits.argmax()], score
+        kept = _most_promising(states, bits)[: max(_BEAM // inputs, 1)]
+        questions, states, answers = [questions[index] for index in kept], states[kept], answers[kept]
     return best
 
 
-def _first_gap(machine: Machine, inputs: Symbols) -> tuple[Symbols, str] | None:
-    """A shortest input whose last symbol is undefined, and the state in which that happens."""
-    queue: list[tuple[Symbols, str]] = [((), machine.start)]
-    reached = {machine.start}
-    for path, state in queue:
-        for symbol in inputs:
-            edge = machine.table.get((state, symbol))
-            if edge is None:
-                return (*path, symbol), state
-            if edge.target not in reached:
-                reached.add(edge.target)
-                queue.append(((*path, symbol), edge.target))
-    return None
+def entropy(answers: Int[np.ndarray, "question machine"]) -> Float[np.ndarray, " question"]:
+    """-Σ p log2 p for each question, where p is the share of the machines that give an answer."""
+    shares = (np.unique(row, return_counts=True)[1] / len(row) for row in answers)
+    return np.array([-(share * np.log2(share)).sum() for share in shares])
 
 
-def _exploring(asked: Symbols, traces: Traces) -> Symbols:
-    """Lengthen a very short question with runs of symbols that no example holds.
+def shortest_difference(one: Table, other: Table) -> tuple[int, ...]:
+    """A shortest input that the two answer differently, or that either cannot answer. Empty if there is none."""
+    paths: dict[tuple[int, int], tuple[int, ...]] = {(0, 0): ()}
+    queue = deque(paths)
+    while queue:
+        left, right = pair = queue.popleft()
+        for symbol in range(one.targets.shape[1]):
+            if one.targets[left, symbol] < 0 or one.outputs[left, symbol] != other.outputs[right, symbol]:
+                return (*paths[pair], symbol)
+            following = one.targets[left, symbol], other.targets[right, symbol]
+            if following not in paths:
+                paths[following] = (*paths[pair], symbol)
+                queue.append(following)
+    return ()
 
-    Those can show that every machine in hand is too small, which telling them apart cannot.
+
+def _stacked(table: Table, rivals: list[Table]) -> tuple[np.ndarray, np.ndarray]:
+    """Targets and outputs by machine, state and input, the learned machine first.
+
+    An undefined transition gets a random target, so that a question goes on until it shows where that leads.
     """
-    runs = range(1, _LONGEST_RUN + 1)
-    seen = {given[at : at + n] for given, _ in traces.pairs[:500] for n in runs for at in range(len(given[:500]))}
-
-    def familiarity(word: Symbols) -> int:
-        return sum(word[-n:] in seen for n in runs)
-
-    while len(asked) < _EXPLORED:
-        seen |= {asked[at : at + n] for n in runs for at in range(len(asked))}
-        longer = min(((*asked, symbol) for symbol in traces.inputs), key=familiarity)
-        if familiarity(longer) == len(runs):
-            break
-        asked = longer
-    return asked
+    random, tables = np.random.default_rng(0), [table, *rivals]
+    shape = (len(tables), max(len(each.targets) for each in tables), table.targets.shape[1])
+    targets, outputs = np.zeros(shape, np.int16), np.zeros(shape, np.int16)
+    for index, each in enumerate(tables):
+        size, undefined = len(each.targets), each.targets < 0
+        targets[index, :size] = np.where(undefined, random.integers(size, size=undefined.shape), each.targets)
+        outputs[index, :size] = np.where(undefined, _OPEN if index else _UNKNOWN, each.outputs)
+    return targets, outputs
 
 
-def next_question(machines: Sequence[Machine], traces: Traces) -> Question | None:
-    """None when the machines are complete and agree on every input."""
-    inputs = traces.inputs
-    asked = _separating(machines, inputs) if len(machines) > 1 else None
-    undefined = asked is None
-    for machine in machines if undefined else ():
-        if gap := _first_gap(machine, inputs):
-            path, state = gap
-            # Go on past the gap, far enough to tell which state it leads to.
-            guesses = [
-                replace(machine, transitions=(*machine.transitions, Transition(state, path[-1], "?", target)))
-                for target in machine.states[:32]
-            ]
-            asked = _separating(guesses, inputs, path) or path
-            break
-    if asked is None:
-        return None
-    asked = _exploring(asked, traces)
-    return Question(asked, Counter(machine.answer(asked) for machine in machines).most_common(), undefined)
+def _by_question(values: Int[np.ndarray, "question machine input"]) -> Int[np.ndarray, "longer_question machine"]:
+    return values.transpose(0, 2, 1).reshape(-1, values.shape[1])
+
+
+def _most_promising(states: np.ndarray, bits: np.ndarray) -> list[int]:
+    """The questions by falling entropy. Of those that leave all machines in the same states, only the best."""
+    distinct: dict[bytes, int] = {}
+    for index in np.argsort(-bits, kind="stable"):
+        distinct.setdefault(states[index].tobytes(), index)
+    return list(distinct.values())

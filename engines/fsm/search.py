@@ -1,102 +1,177 @@
-"""The traces as a prefix tree, and exhaustive search for the machines that fit it exactly."""
+"""Exhaustive search for the machines that fit a tape exactly.
+
+Every trace runs until it meets a transition that has no target yet, and waits there. The search gives
+the transition with the longest queue each possible target in turn, lets its traces run on, and takes the
+choice back as soon as one transition would need two outputs. A new state is always the next unused
+one, so no machine is met twice under other names.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from engines.compiling import kernel
 from engines.fsm.tape import Table, Tape, traversed
 
-MOST_MACHINES = 200
-_BUDGET = 30_000_000  # steps of one search: about a tenth of a second
+BUDGET = 5_000_000  # steps of one search: about a tenth of a second
+MOST_SEARCHED_STATES = 16
+_NOTHING = np.empty((0, 0), np.int32)
 
 
-class PrefixTree(NamedTuple):
-    """Node 0 is the empty input. Nodes come in order of depth, each with its commonest output."""
+class _Queues(NamedTuple):
+    """The tape positions that wait at each cell, as linked lists. A cell is state × inputs + input."""
 
-    parent: np.ndarray
-    x: np.ndarray
-    y: np.ndarray
-    agreed: Tape  # the tape with every output replaced by its node's
-    repeats: int  # symbols whose whole input so far also occurs in an earlier trace
-    contradictions: int  # symbols that `agreed` changed
-
-
-def prefix_tree(tape: Tape) -> PrefixTree:
-    children: dict[tuple[int, int], int] = {}
-    nodes, depths, node = [], [0], 0
-    for symbol in tape.x.tolist():
-        if symbol == tape.inputs:
-            node = 0
-        else:
-            parent, node = node, children.setdefault((node, symbol), len(depths))
-            if node == len(depths):
-                depths.append(depths[parent] + 1)
-        nodes.append(node)
-    at = np.array(nodes)
-    seen, times = np.unique(at * tape.outputs + tape.y, return_counts=True)
-    seen = seen[np.argsort(times, kind="stable")]
-    y = np.zeros(len(depths), np.int32)
-    y[seen // tape.outputs] = seen % tape.outputs  # the commonest is written last
-    parents, x = np.array([(0, 0), *children]).T
-    order = np.argsort(depths, kind="stable")
-    return PrefixTree(
-        np.argsort(order)[parents[order]],
-        x[order],
-        y[order],
-        tape._replace(y=y[at]),
-        tape.symbols - len(children),
-        int((y[at] != tape.y).sum()),
-    )
+    length: np.ndarray
+    last: np.ndarray  # the position that joined most recently
+    before: np.ndarray  # for each position, the one that joined before it
+    joined: np.ndarray  # the cell of every joining so far, so that they can be undone
+    counters: np.ndarray  # joinings, and steps taken
 
 
-@njit(cache=True, nogil=True)
-def _enumerate(parent: np.ndarray, x: np.ndarray, y: np.ndarray, states: int, inputs: int) -> tuple[np.ndarray, bool]:
-    """Depth-first over the target of each transition when first needed; a new state is the next unused."""
-    found, count = np.empty((MOST_MACHINES, 2, states, inputs), np.int32), 0
-    table = np.full((2, states, inputs), -1, np.int32)
-    targets, outputs, state = table[0], table[1], np.zeros(len(x), np.int32)
-    choices, in_use, depth = np.zeros(states * inputs, np.int64), np.ones(states * inputs + 1, np.int64), 0
-    node = 1
-    for _ in range(_BUDGET):
-        if node < len(x):
-            source, symbol = state[parent[node]], x[node]
-            if targets[source, symbol] < 0:
-                targets[source, symbol], outputs[source, symbol] = 0, y[node]
-                choices[depth], in_use[depth + 1], depth = node, in_use[depth], depth + 1
-            if outputs[source, symbol] == y[node]:
-                state[node], node = targets[source, symbol], node + 1
-                continue
-        else:
-            for cell in np.ndindex(table.shape):  # assigning a slice would take two seconds more to compile
-                found[count][cell] = table[cell]
-            count += 1
-            if count == MOST_MACHINES:
-                break
-        while True:
-            if depth == 0:
-                return found[:count], True
-            node = choices[depth - 1]
-            source, symbol = state[parent[node]], x[node]
-            targets[source, symbol] += 1
-            if targets[source, symbol] < min(in_use[depth - 1] + 1, states):
-                in_use[depth] = max(in_use[depth - 1], targets[source, symbol] + 1)
-                break
-            targets[source, symbol], depth = -1, depth - 1
-    return found[:count], False
+@kernel(nogil=True)
+def _run_on(tape: Tape, targets: np.ndarray, emits: np.ndarray, queues: _Queues, state: int, position: int) -> bool:
+    """Follow one trace until it ends or has to wait. False if it contradicts an output that is already fixed."""
+    while position < len(tape.x) and tape.x[position] != tape.inputs:
+        queues.counters[1] += 1
+        cell = state * tape.inputs + tape.x[position]
+        if queues.length[cell] and emits[cell] != tape.y[position]:
+            return False
+        if targets[cell] < 0:
+            emits[cell] = tape.y[position]
+            queues.before[position] = queues.last[cell]
+            queues.last[cell] = position
+            queues.length[cell] += 1
+            queues.joined[queues.counters[0]] = cell
+            queues.counters[0] += 1
+            break
+        state = targets[cell]
+        position += 1
+    return True
+
+
+@kernel(nogil=True)
+def _undo(queues: _Queues, joinings: int) -> None:
+    while queues.counters[0] > joinings:
+        queues.counters[0] -= 1
+        cell = queues.joined[queues.counters[0]]
+        queues.last[cell] = queues.before[queues.last[cell]]
+        queues.length[cell] -= 1
+
+
+@kernel(nogil=True)
+def _longest_queue(targets: np.ndarray, queues: _Queues) -> int:
+    """-1 when every trace has ended."""
+    best, longest = -1, 0
+    for cell in range(len(targets)):
+        if targets[cell] < 0 and queues.length[cell] > longest:
+            best, longest = cell, queues.length[cell]
+    queues.counters[1] += len(targets) // 4
+    return best
+
+
+@kernel(nogil=True)
+def _may_differ(targets: np.ndarray, emits: np.ndarray, other_targets: np.ndarray, other_emits: np.ndarray) -> bool:
+    """Whether some input gets two answers from the two machines, or no answer from one of them."""
+    others, inputs = other_targets.shape
+    reached = np.zeros(len(targets) // inputs * others, np.bool_)
+    pairs = [0]
+    while pairs:
+        state, other = divmod(pairs.pop(), others)
+        for symbol in range(inputs):
+            cell = state * inputs + symbol
+            if targets[cell] < 0 or emits[cell] != other_emits[other, symbol]:
+                return True
+            pair = targets[cell] * others + other_targets[other, symbol]
+            if not reached[pair]:
+                reached[pair] = True
+                pairs.append(pair)
+    return False
+
+
+@kernel(nogil=True)
+def _search(
+    tape: Tape, order: np.ndarray, avoid_targets: np.ndarray, avoid_emits: np.ndarray, budget: int
+) -> tuple[np.ndarray, np.ndarray, int]:
+    """Targets and outputs by cell (empty if none was found), and the steps taken.
+
+    `order` has a row for each choice, listing the states in the order in which they are tried.
+    """
+    cells, states = order.shape
+    targets, emits = np.full(cells, -1, np.int32), np.full(cells, -1, np.int32)
+    per_cell, per_position = np.zeros((2, cells), np.int32), np.zeros((2, len(tape.x)), np.int32)
+    queues = _Queues(per_cell[0], per_cell[1], per_position[0], per_position[1], np.zeros(2, np.int64))
+    fits = True
+    for position in range(len(tape.x)):
+        if tape.x[position] == tape.inputs:
+            fits = fits and _run_on(tape, targets, emits, queues, 0, position + 1)
+
+    # For each choice on the stack: its cell, the targets tried, and the joinings and states in use before it.
+    chosen, tried, joinings, in_use = np.ones((4, cells + 1), np.int64)
+    depth = -1
+    while queues.counters[1] < budget:
+        if fits:
+            cell = _longest_queue(targets, queues)
+            if cell >= 0:
+                depth += 1
+                chosen[depth], tried[depth], joinings[depth] = cell, 0, queues.counters[0]
+            elif not len(avoid_targets) or _may_differ(targets, emits, avoid_targets, avoid_emits):
+                return targets, emits, queues.counters[1]
+        while depth >= 0 and tried[depth] == states:
+            targets[chosen[depth]] = -1
+            depth -= 1
+        if depth < 0:
+            break
+        cell, target = chosen[depth], order[depth, tried[depth]]
+        tried[depth] += 1
+        _undo(queues, joinings[depth])
+        targets[cell] = target
+        in_use[depth + 1] = max(in_use[depth], target + 1)
+        fits = target <= in_use[depth]
+        position = queues.last[cell]
+        for _ in range(queues.length[cell]):
+            fits = fits and _run_on(tape, targets, emits, queues, target, position + 1)
+            position = queues.before[position]
+    return targets[:0], emits[:0], queues.counters[1]
+
+
+class Searched(NamedTuple):
+    table: Table | None
+    steps: int
+    ruled_out: bool  # the search came to its end, and there is no such machine
+
+
+def fitting_machine(
+    tape: Tape,
+    most_states: int,
+    unlike: Table | None = None,
+    random: np.random.Generator | None = None,
+    budget: int = BUDGET,
+) -> Searched:
+    """A machine that gets every symbol right and, on some other input, may answer `unlike` the given one.
+
+    With `random`, targets are tried in a random order, so that repeated calls find different machines.
+    """
+    order = np.tile(np.arange(most_states), (most_states * tape.inputs, 1))
+    if random:
+        order = random.permuted(order, axis=1)
+    avoid_targets, avoid_emits = (unlike.targets, unlike.outputs) if unlike else (_NOTHING, _NOTHING)
+    targets, emits, steps = _search(tape, order, avoid_targets, avoid_emits, budget)
+    if not len(targets):
+        return Searched(None, steps, ruled_out=steps < budget)
+    table, _ = traversed(targets.reshape(most_states, -1), emits.reshape(most_states, -1), 0, tape)
+    return Searched(table, steps, ruled_out=False)
 
 
 class Smallest(NamedTuple):
-    tables: list[Table]  # of the fewest states that fit; empty if the search did not get that far
+    table: Table | None  # of `at_least` states, if the search got that far
     at_least: int  # no machine with fewer states fits
-    complete: bool  # whether `tables` are all there are
 
 
-def smallest_machines(tree: PrefixTree, most_states: int) -> Smallest:
-    tape = tree.agreed
+def smallest_machine(tape: Tape, most_states: int) -> Smallest:
+    """Search with 1, 2, 3, ... states, until a machine is found or a search runs out of its budget."""
+    most_states = min(most_states, MOST_SEARCHED_STATES)
     for states in range(1, most_states + 1):
-        found, complete = _enumerate(tree.parent, tree.x, tree.y, states, tape.inputs)
-        if len(found) or not complete:
-            tables = [traversed(targets, outputs, 0, tape)[0] for targets, outputs in found]
-            return Smallest(tables, states, complete)
-    return Smallest([], most_states + 1, True)
+        searched = fitting_machine(tape, states)
+        if not searched.ruled_out:
+            return Smallest(searched.table, states)
+    return Smallest(None, most_states + 1)

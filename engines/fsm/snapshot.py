@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -22,14 +22,21 @@ class Found(NamedTuple):
     restart: int  # the first one that found it
 
 
+class Candidate(NamedTuple):
+    """A machine that was considered, and how many training symbols it gets wrong."""
+
+    machine: Machine
+    errors: int
+
+
 @dataclass(frozen=True)
-class Tally:
+class RestartCounts:
     """The restarts that have finished."""
 
     histogram: tuple[tuple[int, int], ...] = ()  # (states used or DOES_NOT_FIT, runs)
     smallest: tuple[Found, ...] = ()  # the distinct smallest machines that fit, most frequent first
 
-    def adding(self, sizes: Sequence[int], found: Sequence[Found]) -> "Tally":
+    def adding(self, sizes: Sequence[int], found: Sequence[Found]) -> "RestartCounts":
         """`sizes` has an entry for each new restart; `found` needs only the smallest of them."""
         merged: dict[Machine, Found] = {}
         for item in (*self.smallest, *found):
@@ -37,7 +44,7 @@ class Tally:
             merged[item.machine] = earlier._replace(runs=earlier.runs + item.runs) if earlier else item
         fewest = min((len(machine.states) for machine in merged), default=0)
         smallest = [item for item in merged.values() if len(item.machine.states) == fewest]
-        return Tally(
+        return RestartCounts(
             tuple(sorted((Counter(dict(self.histogram)) + Counter(sizes)).items())),
             tuple(sorted(smallest, key=lambda item: (-item.runs, item.restart))),
         )
@@ -62,20 +69,36 @@ class FsmSnapshot(Snapshot):
     machine: Machine
     errors: int
     curves: Float[np.ndarray, "step 2"]  # error, entropy
-    tally: Tally = field(default_factory=Tally)
+    tally: RestartCounts = field(default_factory=RestartCounts)
     validation_accuracy: float | None = None
     optimiser: np.ndarray | None = None  # logits and Adam's moments, in a single restart
+    candidates: tuple[Candidate, ...] = ()  # the best that `auto` found of each size, smallest first
+    close_call: tuple[Candidate, ...] = ()  # its choice and the other reading, if the data cannot tell
+
+    @property
+    def other_reading(self) -> Candidate | None:
+        """In a close call between two machines of which this is one, the other."""
+        others = [candidate for candidate in self.close_call if candidate.machine != self.machine]
+        return others[0] if len(others) == 1 else None
+
+    def showing(self, candidate: Candidate) -> "FsmSnapshot":
+        """The same moment with another machine in place of the chosen one."""
+        soft = SoftMachine.from_machine(candidate.machine, self.inputs, self.outputs)
+        return replace(self, machine=candidate.machine, errors=candidate.errors, soft=soft, validation_accuracy=None)
 
     def check(self) -> None:
-        size, states = len(self.soft.s0), set(self.machine.states)
+        size = len(self.soft.s0)
         require(self.soft.T, "f", len(self.inputs), size, size)
         require(self.soft.R, "f", len(self.inputs), size, len(self.outputs))
         require(self.curves, "f", len(self.curves), 2)
-        if not states or not all(
-            {source, target} <= states and symbol in self.inputs and output in self.outputs
-            for source, symbol, output, target in self.machine.transitions
-        ):
-            raise ValueError("a transition names an unknown state or symbol")
+        for machine in (self.machine, *(other.machine for other in self.candidates + self.close_call)):
+            states = set(machine.states)
+            known = all(
+                {source, target} <= states and symbol in self.inputs and output in self.outputs
+                for source, symbol, output, target in machine.transitions
+            )
+            if not (states and known and len(machine.counts) in (0, len(machine.transitions))):
+                raise ValueError("a transition names an unknown state or symbol, or lacks its count")
 
     def summary(self) -> dict[str, float | None]:
         fitting = [runs for size, runs in self.tally.histogram if size != DOES_NOT_FIT]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from jaxtyping import Int
 from engines.fsm.machine import Machine, Transition, state_name
 from engines.fsm.traces import Traces
 
+_MOST_BATCHES = 1024
 _SHORT = 64  # symbols that Python walks in a fraction of a millisecond
 
 
@@ -27,7 +29,7 @@ class Tape(NamedTuple):
 
     @property
     def symbols(self) -> int:
-        return len(self.x) - len(self.resets)
+        return int(np.count_nonzero(self.x != self.inputs))
 
     def part(self, positions: slice | np.ndarray) -> "Tape":
         return self._replace(x=self.x[positions], y=self.y[positions])
@@ -39,6 +41,7 @@ class Tape(NamedTuple):
 
 
 def encode(traces: Traces) -> Tape:
+    """Each symbol becomes its place in the sorted alphabet: 01 → 10 gives x = [2, 0, 1] and y = [0, 1, 0]."""
     inputs = {symbol: number for number, symbol in enumerate(traces.inputs)}
     outputs = {symbol: number for number, symbol in enumerate(traces.outputs)}
     x: list[int] = []
@@ -49,57 +52,96 @@ def encode(traces: Traces) -> Tape:
     return Tape(np.array(x, np.int32), np.array(y, np.int32), len(inputs), len(outputs))
 
 
+class Fit(NamedTuple):
+    """How large a machine is, and how many symbols of a tape it gets wrong."""
+
+    states: int
+    transitions: int
+    labels: int  # different input/output pairs on the transitions
+    errors: int
+
+
 class Table(NamedTuple):
     """A discrete machine as numbers. State 0 starts, and -1 marks an undefined transition."""
 
     targets: Int[np.ndarray, "state input"]
     outputs: Int[np.ndarray, "state input"]
+    counts: Int[np.ndarray, "state input"]  # how often the tape takes each transition
     errors: int
 
     @property
     def key(self) -> bytes:
+        """Equal for equal machines."""
         return self.targets.tobytes() + self.outputs.tobytes()
 
     def machine(self, traces: Traces) -> Machine:
-        edges = (
-            Transition(
-                state_name(state),
-                traces.inputs[symbol],
-                traces.outputs[self.outputs[state, symbol]],
-                state_name(self.targets[state, symbol]),
-            )
-            for state, symbol in np.argwhere(self.targets >= 0).tolist()
+        """The same with names: letters for the states, and the traces' symbols."""
+        names = tuple(map(state_name, range(len(self.targets))))
+        defined = self.targets >= 0
+        rows = np.column_stack([np.argwhere(defined), self.outputs[defined], self.targets[defined]])
+        transitions = tuple(
+            Transition(names[source], traces.inputs[x], traces.outputs[y], names[target])
+            for source, x, y, target in rows.tolist()
         )
-        return Machine(tuple(map(state_name, range(len(self.targets)))), tuple(edges))
+        return Machine(names, transitions, tuple(self.counts[defined].tolist()))
+
+    def answer(self, symbols: Sequence[int]) -> tuple[int, ...]:
+        """One output per input: -1 from the first undefined transition on."""
+        state, outputs = 0, []
+        for symbol in symbols:
+            if state >= 0:
+                outputs.append(int(self.outputs[state, symbol]))
+                state = self.targets[state, symbol]
+        return (*outputs, *[-1] * (len(symbols) - len(outputs)))
+
+    def states_along(self, tape: Tape) -> Int[np.ndarray, " time"]:
+        """The state in which each symbol is read. The tape must take defined transitions only."""
+        rows = [[*targets, 0] for targets in self.targets.tolist()]  # a reset leads to state 0
+        return np.array(list(accumulate(tape.x[:-1].tolist(), lambda state, x: rows[state][x], initial=0)))
+
+    def replayed(self, tape: Tape) -> Tape:
+        """The tape with this machine's outputs in place of the recorded ones."""
+        with_reset = np.pad(self.outputs, ((0, 0), (0, 1)))
+        return tape._replace(y=with_reset[self.states_along(tape), tape.x])
 
 
-def _walk(
-    targets: np.ndarray, outputs: np.ndarray, start: int, x: np.ndarray, y: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, int, np.ndarray]:
-    renamed, order = np.full(len(targets), -1, np.int32), np.zeros(len(targets), np.int32)
+def to_table(machine: Machine, traces: Traces, tape: Tape) -> Table:
+    """A machine that was learned from `traces`, as numbers again."""
+    number = {state: index for index, state in enumerate(machine.states)}
+    targets, outputs = np.full((2, len(number), tape.inputs), -1, np.int32)
+    for source, symbol, output, target in machine.transitions:
+        cell = number[source], traces.inputs.index(symbol)
+        targets[cell], outputs[cell] = number[target], traces.outputs.index(output)
+    return traversed(targets, outputs, 0, tape)[0]
+
+
+def _walk(targets: np.ndarray, outputs: np.ndarray, start: int, tape: Tape) -> tuple[Table, np.ndarray]:
+    new_name, old_name = np.full(len(targets), -1, np.int32), np.zeros(len(targets), np.int32)
     kept_targets, kept_outputs = np.full(targets.shape, -1, np.int32), np.full(targets.shape, -1, np.int32)
-    renamed[start], order[0] = 0, start
+    counts = np.zeros(targets.shape, np.int32)
+    new_name[start], old_name[0] = 0, start
     state, used, errors = start, 1, 0
-    for t in range(len(x)):
-        if x[t] == targets.shape[1]:
+    for t, symbol in enumerate(tape.x):
+        if symbol == tape.inputs:
             state = start
             continue
-        target = targets[state, x[t]]
-        if renamed[target] < 0:
-            renamed[target], order[used] = used, target
+        target = targets[state, symbol]
+        if new_name[target] < 0:
+            new_name[target], old_name[used] = used, target
             used += 1
-        kept_targets[renamed[state], x[t]] = renamed[target]
-        kept_outputs[renamed[state], x[t]] = outputs[state, x[t]]
-        errors += outputs[state, x[t]] != y[t]
+        kept_targets[new_name[state], symbol] = new_name[target]
+        kept_outputs[new_name[state], symbol] = outputs[state, symbol]
+        counts[new_name[state], symbol] += 1
+        errors += 1 if outputs[state, symbol] != tape.y[t] else 0
         state = target
-    return kept_targets[:used], kept_outputs[:used], errors, order[:used]
+    return Table(kept_targets[:used], kept_outputs[:used], counts[:used], errors), old_name[:used]
 
 
 @cache
 def _compiled_walk() -> Callable[..., Any]:
-    from numba import njit
+    from engines.compiling import kernel
 
-    return njit(cache=True, nogil=True)(_walk)
+    return kernel(nogil=True)(_walk)
 
 
 def traversed(
@@ -110,11 +152,10 @@ def traversed(
     Unless it is asked `often`, a short tape is not worth the half second that Numba takes to load.
     """
     walk = _compiled_walk() if often or len(tape.x) > _SHORT else _walk
-    kept_targets, kept_outputs, errors, order = walk(targets, outputs, start, tape.x, tape.y)
-    return Table(kept_targets, kept_outputs, int(errors)), order
+    return walk(targets, outputs, start, tape)
 
 
-def decode(logits: Sequence[np.ndarray], tape: Tape, often: bool = True) -> tuple[Table, np.ndarray]:
+def decode(logits: Sequence[Any], tape: Tape, often: bool = True) -> tuple[Table, np.ndarray]:
     """The argmax machine, and all soft states in order of first visit with the unvisited last."""
     T, R, s0 = logits
     targets, outputs = (np.array(table.argmax(-1).T, np.int32, order="C") for table in (T, R))
@@ -122,3 +163,29 @@ def decode(logits: Sequence[np.ndarray], tape: Tape, often: bool = True) -> tupl
     unvisited = np.ones(len(s0), bool)
     unvisited[order] = False
     return table, np.concatenate([order, np.flatnonzero(unvisited)])
+
+
+def batches(tape: Tape, size: int, seed: int) -> list[Tape]:
+    """Whole traces, shuffled into tapes of about `size` symbols."""
+    traces = np.split(np.arange(len(tape.x)), tape.resets[1:])
+    groups: list[list[np.ndarray]] = [[]]
+    for index in np.random.default_rng(seed).permutation(len(traces)):
+        if sum(map(len, groups[-1])) >= size:
+            groups.append([])
+        groups[-1].append(traces[index])
+    return [tape.part(np.concatenate(group)) for group in groups[:_MOST_BATCHES]]
+
+
+def by_majority(tape: Tape) -> Tape:
+    """The tape without contradictions: where traces begin with the same inputs, all get the commonest output."""
+    children: dict[tuple[int, int], int] = {}  # the prefix tree; node 0 is the empty input
+    nodes, node = [], 0
+    for symbol in tape.x.tolist():
+        node = 0 if symbol == tape.inputs else children.setdefault((node, symbol), len(children) + 1)
+        nodes.append(node)
+    node_at = np.array(nodes)
+    seen, times = np.unique(node_at * tape.outputs + tape.y, return_counts=True)
+    node_seen, output_seen = np.divmod(seen[np.argsort(times, kind="stable")], tape.outputs)
+    commonest = np.zeros(len(children) + 1, np.int32)
+    commonest[node_seen] = output_seen  # the commonest is written last
+    return tape._replace(y=commonest[node_at])

@@ -25,8 +25,7 @@ class Place(NamedTuple):
     id: str | None = None  # from an id or session column
 
     def __str__(self) -> str:
-        row = self.row and f"row {self.row}"
-        return ", ".join(filter(None, (self.file, self.id and f"id {self.id}", row)))
+        return f"id {self.id}" if self.id else f"row {self.row}" if self.row else ""
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from engines.errors import InputError
+from engines.fsm.answers import new_symbols
 from engines.fsm.dot import read_dot
 from engines.fsm.sample import SampleConfig, sample
 from engines.fsm.tasks import TASKS, Task
@@ -147,7 +148,14 @@ class WithExamples(DataSpec[Traces]):
 
     def _read(self, report: Report) -> Loaded[Traces]:
         base = self.base.read(report)
-        return Loaded(base.data + parse_traces(self.text, beside=base.data), base.notes)
+        added = parse_traces(self.text, beside=base.data)
+        sides = (("inputs", added.inputs, base.data.inputs), ("outputs", added.outputs, base.data.outputs))
+        notes = [
+            f"The typed examples bring new {side}: {unknown}"
+            for side, symbols, alphabet in sides
+            if (unknown := new_symbols(symbols, alphabet))
+        ]
+        return Loaded(base.data + added, [*base.notes, *notes])
 
     @property
     def names(self) -> tuple[str, ...]:

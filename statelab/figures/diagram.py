@@ -2,7 +2,7 @@
 
 import html
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -11,6 +11,7 @@ import numpy as np
 
 from engines.fsm.dot import GRAPHVIZ
 from engines.fsm.machine import Machine, Transition
+from engines.wording import counted, shortened
 from statelab.figures.palette import state_colour
 from statelab.figures.panel import Panel, picture
 
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from engines.fsm.soft import SoftMachine
 
 MOST_DRAWN = 40
-_MOST_LABEL_LINES = 12
+_FEW_LINES, _MOST_LABEL_LINES = 4, 12
 _BUSY = 24  # transitions beyond which edges are labelled in full only around the focus
 _FONT = "Helvetica,Arial,sans-serif"
 _SOFT_EDGES = 40
@@ -26,7 +27,7 @@ _SOFT_EDGES = 40
 
 def _text(symbol: str, longest: int | None = None) -> str:
     """For an HTML-like label, in which only entities and backslashes are special."""
-    shown = symbol if longest is None or len(symbol) <= longest else symbol[: longest - 1] + "…"
+    shown = shortened(symbol, longest or len(symbol))
     visible = "".join(c if c.isprintable() else "�" for c in shown.replace(" ", "␣" if symbol.isspace() else " "))
     return html.escape(visible).replace("\\", "&#92;&#92;").replace("]", "&#93;") or "ε"
 
@@ -46,20 +47,43 @@ def _graph(**attributes: str) -> graphviz.Digraph:
     )
 
 
-def _edge_label(edges: Sequence[Transition], longest: int | None, brief: bool) -> str:
-    """Parallel edges as one label, with the inputs that share an output on one line."""
+def _times(edges: Sequence[Transition], times_taken: Mapping[Transition, int]) -> str:
+    counts = [f"×{times_taken[edge]:,}" for edge in edges if edge in times_taken]
+    return f'<font point-size="10">&#160;&#160;{", ".join(counts)}</font>' if counts else ""
+
+
+def _edge_label(
+    edges: Sequence[Transition], longest: int | None, brief: bool, times_taken: Mapping[Transition, int]
+) -> str:
+    """Parallel edges as one label, with their counts. If they are many, inputs that share an output share a line."""
     if brief:
         return f"{len(edges)} inputs" if len(edges) > 1 else _text(edges[0].input, longest)
-    by_output: dict[str, list[str]] = {}
+    by_output: dict[str, list[Transition]] = {}
     for edge in edges:
-        by_output.setdefault(edge.output, []).append(_text(edge.input, longest))
+        by_output.setdefault(edge.output, []).append(edge)
     lines = []
-    for output, inputs in by_output.items():
-        per_line = 3 if max(map(len, inputs)) > 3 else 12
-        lines += [", ".join(inputs[at : at + per_line]) + "," for at in range(0, len(inputs), per_line)]
-        lines[-1] = f"{lines[-1][:-1]}{' / ' if len(lines[-1]) + len(output) > 4 else '/'}{_text(output, longest)}"
+    for output, alike in by_output.items():
+        has_words = max(len(edge.input) for edge in alike) > 3
+        per_line = 1 if times_taken and len(edges) <= _FEW_LINES else 3 if has_words else 6
+        for at in range(0, len(alike), per_line):
+            part = alike[at : at + per_line]
+            inputs = ", ".join(_text(edge.input, longest) for edge in part)
+            slash = " / " if len(inputs) + len(output) > 3 else "/"
+            lines.append(f"{inputs}{slash}{_text(output, longest)}{_times(part, times_taken)}")
     hidden = len(lines) - _MOST_LABEL_LINES
     return "<br/>".join(lines if longest is None or hidden < 2 else [*lines[:_MOST_LABEL_LINES], f"and {hidden} more"])
+
+
+def _evidence(edges: Sequence[Transition], times_taken: Mapping[Transition, int]) -> dict[str, str]:
+    """An edge is thicker the more often the examples take it, and dashed if none of its transitions comes twice."""
+    counts = [times_taken[edge] for edge in edges if edge in times_taken]
+    if not counts:
+        return {"tooltip": " "}
+    return {
+        "penwidth": f"{min(0.7 + 0.6 * math.log10(sum(counts)), 3):.1f}",
+        "style": "dashed" if max(counts) == 1 else "solid",
+        "tooltip": f"taken {counted(sum(counts), 'time')}",
+    }
 
 
 def is_busy(machine: Machine) -> bool:
@@ -92,8 +116,8 @@ def hard_diagram(
         graph.edge("start", "0", tooltip="start")
     for (source, target), edges in groups.items():
         classes = f"edge-{number[source]}-{number[target]}" + " lit" * any(edge in lit for edge in edges)
-        label = _edge_label(edges, None if whole else 44 if focus else 24, brief)
-        look = {"class": classes, "tooltip": " ", "fontsize": "17" if brief else "12"}
+        label = _edge_label(edges, None if whole else 44 if focus else 24, brief, machine.times_taken)
+        look = {"class": classes, "fontsize": "17" if brief else "12", **_evidence(edges, machine.times_taken)}
         if focus and source == target:  # a loop's long label would run into the other edges
             node("again", target)
             graph.edge(str(number[source]), "again", f"<{label}>", **look)
@@ -137,7 +161,7 @@ def soft_diagram(
         graph.edge(
             str(source),
             str(target),
-            f"<{_edge_label(edges, 10, len(inputs) > 4)}>" if edges else "",
+            f"<{_edge_label(edges, 10, len(inputs) > 4, {})}>" if edges else "",
             penwidth=f"{0.3 + 3.5 * likelihood[source, target]:.1f}",
             color=f"#808893{int(255 * min(0.15 + strength[source, target], 1)):02x}",
             tooltip=f"probability {likelihood[source, target]:.2f}",

@@ -1,12 +1,12 @@
 """The FSM learner's insides: diagrams, probabilities, curves and tensors."""
 
 from collections.abc import Mapping, Sequence
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from engines.fsm.machine import Machine, Transition, state_name
+from engines.fsm.machine import Machine, Transition, state_name, state_names
 from engines.fsm.traces import Symbols, Trace
 from engines.wording import counted
 from statelab.figures import diagram
@@ -30,11 +30,13 @@ if TYPE_CHECKING:
 
 Names = Mapping[str, str]
 _TIMESTEPS = 60
+_SMOOTHING = 20  # steps
 _MOST_SOFT = 32
+_MOST_TRANSITIONS = 1000
 
 
 def _state_names(snapshot: "FsmSnapshot", names: Names) -> list[str]:
-    return [names.get(state_name(state), state_name(state)) for state in range(len(snapshot.soft.s0))]
+    return state_names([state_name(state) for state in range(len(snapshot.soft.s0))], names)
 
 
 def _chip(state: int, name: str) -> Html:
@@ -59,7 +61,9 @@ def hard(
     if not focus and len(machine.states) > diagram.MOST_DRAWN:
         note += f", the first {diagram.MOST_DRAWN} drawn"
     if not focus and diagram.is_busy(machine):
-        note += "; focus on one for its outputs and loops"
+        note += "; focus on one for its outputs, loops and counts"
+    elif machine.counts:
+        note += "; ×n is times taken, dashed is once"
     return diagram.panel(diagram.hard_diagram(machine, focus, lit), title, note)
 
 
@@ -87,11 +91,11 @@ def timeline(snapshot: "FsmSnapshot", trace: Trace, names: Names) -> Panel:
         *((f"out {snapshot.outputs[at]}", ACCENT, outputs[:, at]) for at in emitted),
     ]
     row_of = {name: at for at, (name, _, _) in enumerate(rows)}
-    likeliest, size = states.argmax(axis=1).tolist(), min(17, 230 / len(rows), 560 / (steps + 1))
+    likeliest, size = states.argmax(axis=1).tolist(), min(17, 205 / len(rows), 460 / (steps + 1))
     points = [
         (t, row, colour, float(p))
         for row, (_, colour, values) in enumerate(rows)
-        for t, p in enumerate(values)
+        for t, p in enumerate(values, start=1)
         if p > 0.005
     ]
     x, y, colours, chances = zip(*points, strict=True) if points else ((),) * 4
@@ -102,14 +106,14 @@ def timeline(snapshot: "FsmSnapshot", trace: Trace, names: Names) -> Panel:
         "y": y,
         "marker": {"color": colours, "size": size * np.sqrt(chances), "opacity": 1, "line": {"width": 0}},
         "text": [f"{label(rows[row][0])}: {p:.2f}" for row, p in zip(y, chances, strict=True)],
-        "customdata": [likeliest[t : t + 2] for t in x],
+        "customdata": [likeliest[t - 1 : t + 1] for t in x],
         "hovertemplate": "t = %{x}, %{text}<extra></extra>",
         "meta": "states",
     }
     rings = {
         "type": "scatter",
         "mode": "markers",
-        "x": list(range(steps)),
+        "x": list(range(1, steps + 1)),
         "y": [row_of.get(f"out {symbol}") for symbol in expected],
         "marker": {"symbol": "circle-open", "size": size + 3, "color": MUTED},
         "hoverinfo": "skip",
@@ -118,7 +122,7 @@ def timeline(snapshot: "FsmSnapshot", trace: Trace, names: Names) -> Panel:
     return plot(
         "Probability at each timestep",
         [circles, rings],
-        axis("timestep" + cut, range=[-0.7, steps + 0.7]),
+        axis("timestep" + cut, range=[0.3, steps + 1.7]),
         axis(
             "",
             [name for name, _, _ in rows],
@@ -132,8 +136,11 @@ def timeline(snapshot: "FsmSnapshot", trace: Trace, names: Names) -> Panel:
 
 
 def curves(snapshot: "FsmSnapshot") -> Panel:
-    stride = len(snapshot.curves) // 500 + 1
-    steps, (error, entropy) = np.arange(len(snapshot.curves))[::stride], snapshot.curves[::stride].T
+    """Under `auto` each step sees another batch, so its curves are means over the last few steps."""
+    window = _SMOOTHING if snapshot.config.recipe == "auto" else 1
+    steps = np.arange(len(snapshot.curves))[:: len(snapshot.curves) // 500 + 1]
+    means = [snapshot.curves[max(step + 1 - window, 0) : step + 1].mean(axis=0) for step in steps]
+    error, entropy = np.reshape(means, (-1, 2)).T
     return plot(
         "Loss",
         [
@@ -153,6 +160,18 @@ def curves(snapshot: "FsmSnapshot") -> Panel:
             automargin=True,
         ),
     )
+
+
+def transitions(machine: Machine) -> Panel:
+    number = {state: index for index, state in enumerate(machine.states)}
+    rows = [
+        (_chip(number[edge.source], edge.source), edge.input, edge.output, _chip(number[edge.target], edge.target))
+        for edge in machine.transitions[:_MOST_TRANSITIONS]
+    ]
+    counted_rows = ((*row, count) for row, count in zip_longest(rows, machine.counts[: len(rows)]))
+    cut = f" (the first {len(rows):,}; the CSV export has all)" * (len(rows) < len(machine.transitions))
+    header = ("From", "Input", "Output", "To", "Times taken")
+    return text_panel(tag("p", "The hard machine's transitions" + cut), table(header, counted_rows))
 
 
 def tensors(snapshot: "FsmSnapshot", names: Names) -> Panel:

@@ -1,30 +1,27 @@
-"""What a hard machine answers: tapes, pass or fail, and the next question."""
+"""What a hard machine answers: tapes, and pass or fail."""
 
 from collections.abc import Sequence
-from itertools import islice
-from typing import TYPE_CHECKING
 
 from engines.fsm.machine import Machine
-from engines.fsm.scoring import mismatches
+from engines.fsm.scoring import held_out_indices
+from engines.fsm.snapshot import FsmSnapshot
 from engines.fsm.trace_files import spelled
 from engines.fsm.traces import Symbols, Trace, Traces
+from engines.fsm.verdict import Verdict
+from engines.wording import counted
 from statelab.figures import diagram
 from statelab.figures.machines import hard
 from statelab.figures.panel import (
     Html,
     Panel,
-    message,
     notice,
     table,
     tag,
     text_panel,
 )
 
-if TYPE_CHECKING:
-    from engines.fsm.inquiry import Inquiry
-    from engines.fsm.snapshot import FsmSnapshot
-
 _MOST_ROWS = 200
+_MOST_TAPES = 6
 
 
 def _tape(
@@ -41,28 +38,20 @@ def _tape(
     return tag("div.lab-scroll", tag("table.lab-tape", rows), tabindex=0)
 
 
-def outputs(snapshot: "FsmSnapshot", traces: Traces) -> Panel:
-    """Expected against produced, for the first few examples."""
-    verdict = f"✗ {snapshot.errors:,} wrong, struck through" if snapshot.errors else "✓ Every symbol is right"
-    tapes = [
-        _tape(given, snapshot.machine.answer(given[:_MOST_ROWS]), expected) for given, expected in traces.pairs[:6]
-    ]
-    return text_panel(
-        tag("p.lab-title", verdict),
-        tapes,
-        tag("p", f"{len(traces) - 6:,} more examples") if len(traces) > 6 else None,
-    )
+def outputs(snapshot: FsmSnapshot, traces: Traces, verdict: Verdict | None) -> Panel:
+    """Expected against produced for a few examples: once there is a verdict, those with suspects first."""
+    held_out = held_out_indices(traces, snapshot.config.validation)
+    suspected = [suspect.mismatch.trace - 1 for suspect in verdict.suspects] if verdict else []
+    shown = list(dict.fromkeys([*suspected, *range(min(len(traces), _MOST_TAPES))]))[:_MOST_TAPES]
 
+    def tape(index: int) -> list[Html]:
+        given, expected = traces.pairs[index]
+        name = (str(traces.place(index)) or f"example {index + 1}") + " (held out)" * (index in held_out)
+        heading = tag("p.lab-small", name) if len(traces) > 1 else Html()
+        return [heading, _tape(given, snapshot.machine.answer(given[:_MOST_ROWS]), expected)]
 
-def suspects(snapshot: "FsmSnapshot", traces: Traces) -> Panel:
-    if not (snapshot.done and snapshot.errors):
-        return text_panel()
-    rows = list(islice(mismatches(snapshot.machine, traces), _MOST_ROWS))
-    title = "Symbols believed to be wrong" if snapshot.config.recipe == "auto" else "Symbols the machine gets wrong"
-    return text_panel(
-        tag("p.lab-title", f"{title} ({len(rows)} shown)"),
-        table(("Trace", "Position", "Input", "Recorded", "Machine"), rows),
-    )
+    more = len(traces) - len(shown)
+    return text_panel(map(tape, shown), tag("p", f"and {counted(more, 'more example')}") if more else None)
 
 
 def trial(machine: Machine, given: Symbols, position: int) -> Panel:
@@ -106,19 +95,4 @@ def held_out(machine: Machine, traces: Traces) -> Panel:
     return text_panel(
         tag("p.lab-title", f"{passed} of {len(rows)} pass"),
         table(("Input", "Expected", "Produced", "Result"), rows[:_MOST_ROWS]),
-    )
-
-
-def inquiry(found: "Inquiry") -> Panel:
-    if found.question is None:
-        return message(found.verdict)
-    answers = [(spelled(answer), count) for answer, count in found.question.answers]
-    return text_panel(
-        tag("p", found.verdict),
-        tag(
-            "p.lab-title",
-            "What should this input give? ",
-            tag("code.lab-question", spelled(found.question.input)),
-        ),
-        table(("Answer (∅ is undefined)", "Machines"), answers),
     )

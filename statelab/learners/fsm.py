@@ -1,31 +1,30 @@
 """The learner of Mealy machines."""
 
-from typing import TYPE_CHECKING
-
 from engines.fsm.config import FsmConfig
-from engines.fsm.scoring import mismatches
-from engines.fsm.trace_files import spelled
+from engines.fsm.snapshot import Candidate, FsmSnapshot
 from engines.fsm.traces import Trace, Traces
+from engines.fsm.verdict import SUSPECT_COLUMNS, judge
 from engines.stream import Stream
-from engines.wording import counted
 from statelab.data.spec import DataSpec
 from statelab.data.traces import TRACES
 from statelab.exports import MACHINE_FORMATS, export_machine
-from statelab.figures import machines
+from statelab.figures import machines, verdicts
 from statelab.figures.panel import Panel
 from statelab.learners.learner import VALIDATION_SHARE, Findings, Learner, Table
-
-if TYPE_CHECKING:
-    from engines.fsm.snapshot import FsmSnapshot
 
 _FEWEST_TO_SPLIT = 5  # traces
 _MOST_SUSPECTS_LISTED = 20
 
 
-class FsmLearner(Learner[Traces, FsmConfig, "FsmSnapshot"]):
+def _as_json(candidate: Candidate) -> dict[str, object]:
+    machine = candidate.machine
+    return {"machine": machine.to_json(), "states": len(machine.states), "errors": candidate.errors}
+
+
+class FsmLearner(Learner[Traces, FsmConfig, FsmSnapshot]):
     name = "fsm"
     title = "State machine"
-    version = 1
+    version = 2
     command = "fsm learn"
     help = "Find a small machine that turns each input into its output."
     page = "playground"
@@ -45,14 +44,12 @@ class FsmLearner(Learner[Traces, FsmConfig, "FsmSnapshot"]):
     sweep_settings = {"recipe": "post"}
 
     @property
-    def snapshot_type(self) -> "type[FsmSnapshot]":
-        from engines.fsm.snapshot import FsmSnapshot
-
+    def snapshot_type(self) -> type[FsmSnapshot]:
         return FsmSnapshot
 
     def train(
-        self, data: Traces, config: FsmConfig, resume: "FsmSnapshot | None" = None, threads: int = 0
-    ) -> "Stream[FsmSnapshot]":
+        self, data: Traces, config: FsmConfig, resume: FsmSnapshot | None = None, threads: int = 0
+    ) -> Stream[FsmSnapshot]:
         from engines.fsm.learn import train
 
         return train(data, config, resume, threads)
@@ -60,15 +57,11 @@ class FsmLearner(Learner[Traces, FsmConfig, "FsmSnapshot"]):
     def validation_share(self, spec: DataSpec[Traces]) -> float:
         return VALIDATION_SHARE if len(spec.load()) >= _FEWEST_TO_SPLIT else 0.0
 
-    def distribution(self, snapshot: "FsmSnapshot") -> dict[str, object]:
+    def distribution(self, snapshot: FsmSnapshot) -> dict[str, object]:
         return {"runs": snapshot.tally.named_histogram()}
 
-    def findings(self, snapshot: "FsmSnapshot", data: Traces) -> Findings:
-        from engines.fsm.inquiry import inquire
-
-        machine, histogram = snapshot.machine, snapshot.tally.named_histogram()
-        question, verdict = inquire(snapshot, data)
-        suspects = list(mismatches(machine, data))
+    def findings(self, snapshot: FsmSnapshot, data: Traces) -> Findings:
+        machine, histogram, verdict = snapshot.machine, snapshot.tally.named_histogram(), judge(snapshot, data)
         fields: dict[str, object] = {
             "machine": machine.to_json(),
             "states": len(machine.states),
@@ -77,42 +70,51 @@ class FsmLearner(Learner[Traces, FsmConfig, "FsmSnapshot"]):
             "machines": [
                 {"machine": found.machine.to_json(), "count": found.runs} for found in snapshot.tally.smallest
             ],
-            "question": question.input if question else None,
-            "verdict": verdict,
-            "suspects": [row._asdict() for row in suspects],
+            "question": verdict.question and verdict.question.input,
+            "verdict": verdict.line,
+            "proved_smallest": verdict.proved_smallest,
+            "better": verdict.better and _as_json(verdict.better),
+            "other_reading": verdict.other_reading and _as_json(verdict.other_reading),
+            "trade_off": [_as_json(candidate) for candidate in snapshot.candidates],
+            "suspects": [suspect.to_json() for suspect in verdict.suspects],
+            "held_out": verdict.held_out and verdict.held_out._asdict(),
             "validation_accuracy": snapshot.validation_accuracy,
             "train_seconds": snapshot.seconds,
         }
-        text: list[str | Table] = [
-            f"{counted(len(machine.states), 'state')}, starting in {machine.start}; "
-            f"{snapshot.errors} of {data.symbols} symbols wrong.\n",
-            Table(("From", "Input", "Output", "To"), machine.transitions),
+        text: list[str | Table] = [verdict.line]
+        if verdict.better and snapshot.config.recipe == "post":
+            text.append("--recipe auto finds the smallest.")
+        if verdict.other_reading:
+            text.append(f"--mistakes {'some' if verdict.other_reading.errors > snapshot.errors else 'none'} picks it.")
+        if listed := verdict.suspects[:_MOST_SUSPECTS_LISTED]:
+            cut = f" (the first {len(listed)}; --json lists all)" * (len(listed) < len(verdict.suspects))
+            text += [f"\nSuspects{cut}:", Table(SUSPECT_COLUMNS, [suspect.row for suspect in listed])]
+        text += [
+            f"\nThe machine starts in {machine.start}.",
+            Table(("From", "Input", "Output", "To", "Times taken"), machine.rows()),
             "\nRestarts by states used: " + ", ".join(f"{size}: {runs}" for size, runs in histogram.items()),
         ]
-        if snapshot.errors:
-            text += [
-                f"\nWhere the machine and the traces disagree (the first {_MOST_SUSPECTS_LISTED}; --json lists all):",
-                Table(("Trace", "Position", "Input", "Recorded", "Machine"), suspects[:_MOST_SUSPECTS_LISTED]),
-            ]
-        text.append(verdict)
-        if question:
-            text.append(f"Most worth labelling next: {spelled(question.input)}")
+        if sizes := [f"{len(each.machine.states)}: {each.errors:,}" for each in snapshot.candidates]:
+            text.append("Wrong symbols by states: " + ", ".join(sizes))
         return Findings(fields, text)
 
-    def figures(self, snapshot: "FsmSnapshot", data: Traces | None) -> dict[str, Panel]:
+    def figures(self, snapshot: FsmSnapshot, data: Traces | None) -> dict[str, Panel]:
         trace = data.pairs[0] if data else Trace((), ())
-        return {
+        panels = {
             "machine": machines.hard(snapshot.machine),
             "loss": machines.curves(snapshot),
             "soft_machine": machines.soft(snapshot, trace, {}),
             "timeline": machines.timeline(snapshot, trace, {}),
             "restarts": machines.histogram(snapshot.tally.named_histogram()),
         }
+        if snapshot.candidates:
+            panels["trade_off"] = verdicts.trade_off(snapshot.candidates, Candidate(snapshot.machine, snapshot.errors))
+        return panels
 
-    def portraits(self, snapshot: "FsmSnapshot") -> list[Panel]:
+    def portraits(self, snapshot: FsmSnapshot) -> list[Panel]:
         return [machines.hard(snapshot.machine), machines.curves(snapshot)]
 
-    def export(self, snapshot: "FsmSnapshot", suffix: str) -> bytes:
+    def export(self, snapshot: FsmSnapshot, suffix: str) -> bytes:
         return export_machine(snapshot.machine, suffix)
 
 

@@ -1,10 +1,15 @@
+from urllib.parse import urlencode
+
 from playwright.sync_api import expect
 
 from benchmarks.driving import finish, panel, wait_until
 from engines.fsm.dot import to_dot
+from engines.fsm.sample import SampleConfig, sample
+from engines.fsm.scoring import mismatches, split
 from engines.fsm.tasks import TASKS
+from engines.fsm.trace_files import as_text
 from tests.browser.actions import TRANSPORT, choose, drop, enter, navigate, press, rerunning, step_of, tab
-from tests.support import drop_every, random_machine
+from tests.support import drop_every, login, random_machine, with_mistakes
 
 
 def nodes(page, name="hard"):
@@ -14,6 +19,7 @@ def nodes(page, name="hard"):
 def test_type_play_pause_rewind_and_find_two_states(visit):
     page = visit("playground?data=task:4")
     enter(page, "Input and output lines", TASKS[0].text)
+    rerunning(page, lambda: choose(page, "Recipe", "Plain descent, as in the post"))
     page.wait_for_function(f"document.querySelector('{TRANSPORT}').dataset.step > 3")
     press(page, "Pause")
     wait_until(page, "paused")
@@ -22,8 +28,8 @@ def test_type_play_pause_rewind_and_find_two_states(visit):
     expect(page.locator(TRANSPORT)).to_have_attribute("data-step", str(paused + 1))
     finish(page)
     expect(nodes(page)).to_have_count(2)
-    expect(panel(page, "outputs")).to_contain_text("Every symbol is right")
-    for name in ("soft", "hard", "timeline"):
+    expect(panel(page, "verdict")).to_contain_text("0 of 17 training symbols wrong. 2 states, proved smallest.")
+    for name in ("verdict", "soft", "hard", "timeline"):
         expect(panel(page, name)).to_be_in_viewport(ratio=1)
 
     page.get_by_label("Rewind").fill("0")
@@ -73,14 +79,65 @@ def test_trying_naming_and_exporting(visit):
     assert "START = 'waiting'" in download.value.path().read_text()
 
 
-def test_answering_questions_settles_task_9(visit):
+def answer(page, text):
+    page.get_by_label("The right output").fill(text)
+    press(page, "Add it and train again")
+
+
+def test_answers_settle_task_9_and_survive_a_look_at_other_examples(visit):
     finish(page := visit("playground?data=task:9&recipe=auto"))
+    expect(panel(page, "verdict")).to_contain_text("Other machines this small fit as well")
     tab(page, "Ask the next question")
-    asked = tuple(page.locator(".lab-question").inner_text())
-    page.get_by_label("The right output").fill("".join(drop_every(4).answer(asked)))
-    rerunning(page, lambda: press(page, "Add it and train again"))
+    right = "".join(drop_every(4).answer(tuple(page.locator(".lab-question").inner_text())))
+    answer(page, right.replace("0", "O"))
+    expect(page.get_by_role("alert")).to_contain_text("Your answer has 'O'")
+    rerunning(page, lambda: answer(page, right))
     finish(page)
-    expect(panel(page, "question")).to_contain_text("Nothing is left to ask")
+    expect(panel(page, "verdict")).to_contain_text("4 states, proved smallest. Larger machines fit as well")
+
+    box = page.get_by_label("Input and output lines", exact=True)
+    mine = box.input_value()
+    assert mine.startswith(TASKS[9].text) and mine.endswith(right)
+    for other in ("Task 3: Latch on the first 1", "Sample a DOT machine"):
+        rerunning(page, lambda: choose(page, "Examples", other))  # noqa: B023
+        rerunning(page, lambda: choose(page, "Examples", "My own examples"))
+        expect(box).to_have_value(mine)
+    rerunning(page, lambda: choose(page, "Examples", "Task 3: Latch on the first 1"))
+    enter(page, "Input and output lines", "01\n10")
+    rerunning(page, lambda: press(page, "Swap with my earlier examples"))
+    expect(box).to_have_value(mine)
+
+
+def test_typed_examples_get_the_best_recipe_even_after_a_tasks_link(visit):
+    page = visit("playground?data=task:0&recipe=post&restarts=1&states=8")
+    enter(page, "Input and output lines", "0110101101\n0010001001")
+    finish(page)
+    expect(page.locator(TRANSPORT)).to_contain_text("best of 128 restarts")
+    expect(nodes(page)).to_have_count(2)
+    expect(panel(page, "hard")).to_contain_text("×3")
+
+
+def test_a_smaller_machine_is_one_click_away(visit):
+    finish(page := visit("playground?data=task:9&entropy_weight=0"))
+    rerunning(page, lambda: press(page, "Open the 4-state machine"))
+    expect(nodes(page)).to_have_count(4)
+    expect(panel(page, "verdict")).to_contain_text("4 states, proved smallest")
+
+
+def test_the_verdict_counts_held_out_symbols_apart_and_the_chart_opens_other_machines(visit):
+    traces, _ = with_mistakes(sample(login(), SampleConfig(traces=40, length=10)), 8, seed=0)
+    finish(page := visit("playground?" + urlencode({"examples": as_text(traces), "validation": 0.2})))
+    wrong = [len(list(mismatches(login(), part))) for part in split(traces, 0.2)]
+    assert all(wrong)
+    verdict = panel(page, "verdict")
+    expect(verdict).to_contain_text(f"✗ {wrong[0]} of 320 training symbols wrong. Held out: {wrong[1]} of 80 wrong")
+    expect(verdict.locator(".lab-suspect")).to_have_count(3)
+    expect(panel(page, "outputs").locator(".lab-wrong").first).to_be_attached()
+    expect(nodes(page)).to_have_count(3)
+    rerunning(page, lambda: panel(page, "trade-off").locator(".point").nth(1).click(force=True))
+    expect(nodes(page)).to_have_count(2)
+    rerunning(page, lambda: press(page, "Back to the learner's choice"))
+    expect(nodes(page)).to_have_count(3)
 
 
 def test_noisy_walks_over_an_uploaded_machine(visit):
@@ -88,7 +145,7 @@ def test_noisy_walks_over_an_uploaded_machine(visit):
     drop(page, "m.dot", to_dot(random_machine(5, 3, 4, seed=1)).encode())
     finish(page)
     expect(nodes(page)).to_have_count(5)
-    expect(panel(page, "suspects")).to_contain_text("Symbols believed to be wrong")
+    expect(panel(page, "suspects")).to_contain_text("Suspects: where the machine and the data disagree")
     choose(page, "Focus on a state", "B")
     expect(panel(page, "hard").locator("g.edge[class*=edge-0-]")).to_have_count(0)
 

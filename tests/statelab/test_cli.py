@@ -34,7 +34,13 @@ def test_fsm_sample_then_learn(cli, tmp_path):
     found = cli("fsm", "learn", walks, "--json", "--out", out)
     assert (found["states"], found["question"], found["errors"], len(found["suspects"])) == (3, None, planted, planted)
     assert found["machines"][0]["machine"] == found["machine"]
-    assert found["machine"]["transitions"][1] == {"from": "A", "input": "1", "output": "1", "to": "B"}
+    assert found["machine"]["transitions"][1].items() > {"from": "A", "input": "1", "output": "1", "to": "B"}.items()
+    assert sum(edge["count"] for edge in found["machine"]["transitions"]) == 60 * 12
+    assert {key: found["suspects"][0][key] for key in ("file", "row", "held_out")} == {
+        "file": "w.jsonl",
+        "row": found["suspects"][0]["trace"],
+        "held_out": False,
+    }
     assert equivalent(read_dot(Upload.from_path(out)), truth)
 
 
@@ -45,7 +51,9 @@ def test_fsm_learn_with_the_posts_recipe(cli):
     rivals = [entry["machine"] for entry in found["machines"]]
     assert {answer(machine, TASKS[9].input) for machine in rivals} == {TASKS[9].output}
     assert len({answer(machine, found["question"]) for machine in rivals}) > 1
-    assert "Most worth labelling next" in cli("fsm", "learn", "task:9")
+    assert "4 states, proved smallest. Other machines this small fit as well: what should" in cli(
+        "fsm", "learn", "task:9"
+    )
 
 
 def test_corpus_inspect(cli, corpus_file, corpus):

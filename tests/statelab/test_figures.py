@@ -44,7 +44,7 @@ def test_machine_panels(settings):
     for now in ends("fsm", traces, **settings):
         machine, trace = now.machine.renamed(names), traces.pairs[0]
         check(machines.soft(now, trace, names), machines.hard(machine), machines.timeline(now, trace, names))
-        check(machines.curves(now), tapes.outputs(now, traces), machines.tensors(now, names))
+        check(machines.curves(now), tapes.outputs(now, traces, None), machines.tensors(now, names))
         check(tapes.trial(machine, trace.input, 2), tapes.trial_diagram(machine, trace.input, 2))
         check(tapes.held_out(machine, traces), machines.timeline(now, Trace((), ()), {}))
     assert "Undefined" in tapes.trial(machine, (HOSTILE, "new"), 2)["html"]

@@ -42,6 +42,8 @@ class Form:
     link_problems: list[str] = field(default_factory=list)
     unchecked: set[str] = field(default_factory=set)
     from_link: bool = False  # and untouched since
+    drafts: dict[str, str] = field(default_factory=dict)  # what was typed for each kind of data; never replaced
+    switched_from: str = ""  # the kind of data that the visitor has just left
 
     def set(self, **values: Any) -> None:
         """None returns a setting to its default."""

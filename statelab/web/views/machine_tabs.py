@@ -1,31 +1,37 @@
-"""The playground's tabs that take input: trying the machine, answering its question, and exporting it."""
+"""The playground's tabs: the tables, trying the machine, answering its question, and exporting it."""
 
 from functools import partial
-from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
 
 import streamlit as st
 
 from engines.errors import InputError
-from engines.fsm.trace_files import as_text, parse_symbols, parse_traces
-from engines.fsm.traces import Trace, Traces, check_pair
+from engines.fsm.answers import parse_answer
+from engines.fsm.snapshot import FsmSnapshot
+from engines.fsm.trace_files import parse_symbols, parse_traces
+from engines.fsm.traces import Traces
 from engines.settings import Setting
+from statelab.data.spec import DataSpec
 from statelab.exports import MACHINE_FORMATS, export_machine
-from statelab.figures import machines, tapes
-from statelab.figures.panel import Panel, message
+from statelab.figures import machines, tapes, verdicts
+from statelab.figures.panel import message, text_panel
 from statelab.web.ui.live import Live
 from statelab.web.ui.page import Page
-from statelab.web.views.trace_picker import from_files
-
-if TYPE_CHECKING:
-    from engines.fsm.inquiry import Inquiry
-    from engines.fsm.snapshot import FsmSnapshot
+from statelab.web.views.machine_views import View
+from statelab.web.views.trace_picker import add_example
 
 _LONGEST_TRIAL = 200
-_inquiries: WeakKeyDictionary["FsmSnapshot", "Inquiry"] = WeakKeyDictionary()
 
 
-def try_it(page: Page, live: Live["FsmSnapshot"], names: machines.Names) -> None:
+def tables(live: Live[FsmSnapshot], view: View) -> None:
+    live.panel("suspects", view.once_judged(verdicts.suspects, text_panel()))
+    left, right = st.columns([2, 3])
+    with left:
+        live.panel("transitions", lambda now: machines.transitions(view.machine(now)))
+    with right:
+        live.panel("tensors", lambda now: machines.tensors(view.shown(now), view.names))
+
+
+def try_it(page: Page, live: Live[FsmSnapshot], view: View) -> None:
     left, right = st.columns(2)
     with left:
         spec = Setting("", "New input", f"Up to {_LONGEST_TRIAL} symbols for the hard machine to read.")
@@ -43,69 +49,46 @@ def try_it(page: Page, live: Live["FsmSnapshot"], names: machines.Names) -> None
             }
             for text, target in moves.items():
                 st.button(text, disabled=target == position, on_click=partial(page.form.set, trial_position=target))
-        live.panel("trial", lambda now: tapes.trial(now.machine.renamed(names), given, position))
+        live.panel("trial", lambda now: tapes.trial(view.machine(now), given, position))
         held = page.field(
             "held_out",
             Setting("", "Held-out pairs", "Pairs of lines to test on. They are not used in training."),
             st.text_area,
         )
         if held.strip():
-            live.panel("held-out", lambda now: tapes.held_out(now.machine, parse_traces(held, "Held-out pairs")))
+            live.panel(
+                "held-out",
+                lambda now: tapes.held_out(view.machine(now), parse_traces(held, "Held-out pairs", view.traces)),
+            )
     with right:
         live.panel(
             "trial-diagram",
-            lambda now: tapes.trial_diagram(now.machine.renamed(names), given, position),
+            lambda now: tapes.trial_diagram(view.machine(now), given, position),
             300,
         )
 
 
-def _inquiry(snapshot: "FsmSnapshot", traces: Traces) -> "Inquiry":
-    from engines.fsm.inquiry import inquire  # loads Numba
-
-    if snapshot not in _inquiries:
-        _inquiries[snapshot] = inquire(snapshot, traces)
-    return _inquiries[snapshot]
-
-
-def ask(page: Page, live: Live["FsmSnapshot"], traces: Traces) -> None:
-    def question(now: "FsmSnapshot") -> Panel:
-        return (
-            tapes.inquiry(_inquiry(now, traces))
-            if now.done
-            else message("The question comes when training has finished.")
-        )
-
+def ask(page: Page, live: Live[FsmSnapshot], view: View, spec: DataSpec[Traces]) -> None:
+    traces = spec.load()
     left, right = st.columns(2)
     with left:
-        live.panel("question", question)
-    with (
-        right,
-        st.form("answer", clear_on_submit=False, border=False),
-        st.container(horizontal=True, vertical_alignment="bottom"),
-    ):
+        live.panel("question", view.once_judged(verdicts.question, message("The question comes when training ends.")))
+    with right, st.form("answer", clear_on_submit=False, border=False):
         typed = st.text_input("The right output", key=f"answer-{traces.fingerprint}")
-        if not st.form_submit_button("Add it and train again", help="Training repeats with the auto recipe."):
+        allow_new = st.checkbox("It has an output that no example has", key=f"new-output-{traces.fingerprint}")
+        if not st.form_submit_button("Add it and train again"):
             return
-    with page.attempt():
-        asked = _inquiry(live.frame, traces).question if live.frame and live.frame.done else None
-        if not (live.frame and asked):
-            raise InputError("There is no question to answer at the moment.")
-        pair = Trace(asked.input, parse_symbols(typed, traces.outputs))
-        check_pair(*pair, "Your answer")
-        earlier = str(page.shown["examples"])
-        pairs = parse_traces(earlier).pairs if earlier.strip() else ()
-        data = {name: value for name, value in page.shown.items() if name not in live.frame.config.settings()}
-        data |= {
-            "data": page.shown["data"] if from_files(page) else "typed",
-            "examples": as_text(Traces((*pairs, pair))),
-        }
-        page.form.replace(data | {"recipe": "auto", "seed": live.frame.config.seed})
-        st.rerun()
+        with page.attempt():
+            verdict = view.verdict(live.frame) if live.frame else None
+            if not (verdict and verdict.question):
+                raise InputError("There is no question to answer at the moment.")
+            add_example(page, spec, parse_answer(verdict.question.input, typed, traces.outputs, allow_new))
+            st.rerun()
 
 
-def export(live: Live["FsmSnapshot"], names: machines.Names) -> None:
+def export(live: Live[FsmSnapshot], view: View) -> None:
     def content(suffix: str) -> bytes:
-        return export_machine(live.latest().machine.renamed(names), suffix)
+        return export_machine(view.machine(live.latest()), suffix)
 
     st.caption("The hard machine as it stands. AALpy loads the DOT file; the Python file needs no library.")
     with st.container(horizontal=True):

@@ -1,70 +1,150 @@
 """The playground's figures, and the controls for what they show."""
 
-from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import streamlit as st
 
-from engines.fsm.machine import parse_names
+from engines.fsm.machine import Machine, parse_names
+from engines.fsm.snapshot import Candidate, FsmSnapshot
 from engines.fsm.traces import Trace, Traces
+from engines.fsm.verdict import Verdict, judge
+from engines.limits import MACHINE_STATES
+from engines.memo import Memo
 from engines.settings import Setting
-from statelab.figures import machines, tapes
-from statelab.figures.panel import Panel
+from statelab.figures import machines, tapes, verdicts
+from statelab.figures.panel import Panel, message
 from statelab.web.ui.live import Live
 from statelab.web.ui.page import Page
 
-if TYPE_CHECKING:
-    from engines.fsm.snapshot import FsmSnapshot
-
 _EXAMPLE = Setting(1, "Example to plot", "", 1, 1_000_000)
 _NAMES = Setting("", "State names", "Your own names, as in A=00, B=01.")
+_OPENED = Setting(0, "States of the machine to open", "", 0, MACHINE_STATES)
 _FEW_INPUTS = 4
+_verdicts: WeakKeyDictionary[FsmSnapshot, Memo] = WeakKeyDictionary()
 
 
-class View(NamedTuple):
+class Ending(NamedTuple):
+    """A run's last frame; the same with the machine that the visitor opened; and the verdict on that."""
+
+    frame: FsmSnapshot
+    shown: FsmSnapshot
+    verdict: Verdict | None  # None without the run's data
+
+
+def _ending(frame: FsmSnapshot, traces: Traces | None, opened: int) -> Ending:
+    """Judging can take a second, so the page's script does it, and not the painters that all visitors share."""
+
+    def judged(snapshot: FsmSnapshot) -> Verdict | None:
+        memo = _verdicts.setdefault(frame, Memo(4))
+        return memo.get(snapshot.machine, lambda: judge(snapshot, traces)) if traces else None
+
+    own = judged(frame)
+    for other in (own.better if own else None, *frame.candidates):
+        if other and len(other.machine.states) == opened:
+            return Ending(frame, shown := frame.showing(other), judged(shown))
+    return Ending(frame, frame, own)
+
+
+@dataclass(frozen=True)
+class View:
+    """What the visitor looks at. Each method takes the run's frame."""
+
+    traces: Traces | None
     trace: Trace
     names: machines.Names
     focus: str
+    ending: Ending | None
 
-    def soft(self, now: "FsmSnapshot") -> Panel:
-        return machines.soft(now, self.trace, self.names)
+    def shown(self, now: FsmSnapshot) -> FsmSnapshot:
+        return self.ending.shown if self.ending and now is self.ending.frame else now
 
-    def hard(self, now: "FsmSnapshot") -> Panel:
-        return machines.hard(now.machine.renamed(self.names), self.names.get(self.focus, self.focus))
+    def verdict(self, now: FsmSnapshot) -> Verdict | None:
+        return self.ending.verdict if self.ending and now is self.ending.frame else None
 
-    def timeline(self, now: "FsmSnapshot") -> Panel:
-        return machines.timeline(now, self.trace, self.names)
+    def machine(self, now: FsmSnapshot) -> Machine:
+        return self.shown(now).machine.renamed(self.names)
+
+    def once_judged(self, draw: Callable[[Verdict], Panel], before: Panel) -> Callable[[FsmSnapshot], Panel]:
+        return lambda now: draw(verdict) if (verdict := self.verdict(now)) else before
+
+    def banner(self, now: FsmSnapshot) -> Panel:
+        if verdict := self.verdict(now):
+            return verdicts.banner(verdict, opened=verdict.machine != now.machine)
+        return verdicts.so_far(self.shown(now), has_data=self.traces is not None)
+
+    def soft(self, now: FsmSnapshot) -> Panel:
+        return machines.soft(self.shown(now), self.trace, self.names)
+
+    def hard(self, now: FsmSnapshot) -> Panel:
+        plain, named = self.shown(now).machine, self.machine(now)
+        return machines.hard(named, dict(zip(plain.states, named.states, strict=True)).get(self.focus))
+
+    def timeline(self, now: FsmSnapshot) -> Panel:
+        return machines.timeline(self.shown(now), self.trace, self.names)
+
+    def outputs(self, now: FsmSnapshot) -> Panel:
+        assert self.traces
+        return tapes.outputs(self.shown(now), self.traces, self.verdict(now))
+
+    def trade_off(self, now: FsmSnapshot) -> Panel:
+        if not now.candidates:
+            return message("When the run ends, states are set against wrong symbols here.")
+        shown = self.shown(now)
+        return verdicts.trade_off(now.candidates, Candidate(shown.machine, shown.errors))
 
 
-def _choose_view(page: Page, live: Live["FsmSnapshot"], traces: Traces | None, place: Any) -> View:
-    pairs, names = traces.pairs if traces else (Trace((), ()),), {}
-    states = ("", *live.frame.machine.states) if live.frame and live.frame.done else ()
+def _opened(page: Page, live: Live[FsmSnapshot]) -> int:
+    """A link's or a click's choice, which lasts as long as the run."""
+    if st.session_state.get("opened_in") != live.run.number and not page.form.from_link:
+        page.form.set(open=None)
+    st.session_state["opened_in"] = live.run.number
+    return page.value("open", _OPENED)
+
+
+def _choose_view(page: Page, live: Live[FsmSnapshot], traces: Traces | None, place: Any) -> View:
+    pairs, names, opened = traces.pairs if traces else (Trace((), ()),), {}, _opened(page, live)
+    ending = _ending(live.frame, traces, opened) if live.frame and live.frame.done else None
+    states = ("", *ending.shown.machine.states) if ending else ()
     with place:
         focus = page.pick("focus", "Focus on a state", states, format_func=lambda state: state or "All states")
         number = page.field("example", _EXAMPLE) if len(pairs) > 1 else page.value("example", _EXAMPLE)
         typed = page.field("names", _NAMES, placeholder="A=even, B=odd")
         with page.attempt():
             names = parse_names(typed)
-    return View(pairs[min(number, len(pairs)) - 1], names, focus if states else "")
+    return View(traces, pairs[min(number, len(pairs)) - 1], names, focus if states else "", ending)
 
 
-def figures(page: Page, live: Live["FsmSnapshot"], traces: Traces | None) -> View:
+def figures(page: Page, live: Live[FsmSnapshot], traces: Traces | None, weighs_sizes: bool) -> View:
     """Many inputs make a large hard diagram, which then has a row to itself and its controls just below."""
+    banner = st.container(key="verdict")
     if wide := traces is not None and len(traces.inputs) > _FEW_INPUTS:
-        hard, (controls, curves, outputs), (soft, timeline) = st.container(), st.columns([2, 3, 4]), st.columns([2, 3])
+        hard, (controls, lower), (soft, timeline) = st.container(), st.columns([2, 7]), st.columns([2, 3])
     else:
-        (soft, hard), (timeline, curves) = st.columns(2), st.columns([3, 2])
-        controls, outputs = page.viewing(), curves
+        (soft, hard), (timeline, lower) = st.columns(2), st.columns([1, 1] if weighs_sizes else [3, 2])
+        controls = page.viewing()
     view = _choose_view(page, live, traces, controls)
+    with banner:
+        picked = live.panel("verdict", view.banner)
     with soft:
-        live.panel("soft", view.soft, 460 if wide else 275)
+        live.panel("soft", view.soft, 460 if wide else 250)
     with hard:
-        live.panel("hard", view.hard, 375 if wide else 275)
+        live.panel("hard", view.hard, 340 if wide else 250)
     with timeline:
-        live.panel("timeline", view.timeline, 460 if wide else 295)
-    with curves:
-        live.panel("curves", machines.curves, 205 if wide else 170)
-    if traces:
-        with outputs:
-            live.panel("outputs", partial(tapes.outputs, traces=traces), 205 if wide else 116)
+        live.panel("timeline", view.timeline, 460 if wide else 270)
+    with lower:
+        curves, *beside = st.columns(1 + weighs_sizes)
+        with curves:
+            live.panel("curves", machines.curves, 160)
+        for column in beside:
+            with column:
+                point = live.panel("trade-off", view.trade_off, 160)
+                picked = picked if point is None else point
+        if traces:
+            live.panel("outputs", view.outputs, 104)
+    if picked is not None:
+        page.form.set(open=picked)
+        st.rerun()
     return view

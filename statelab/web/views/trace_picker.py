@@ -1,14 +1,19 @@
 """Choosing traces: a task, typed examples, an upload, or walks over an uploaded machine."""
 
+from functools import partial
+from typing import Any
+
 import streamlit as st
 
 from engines.errors import InputError
+from engines.fsm.answers import with_answer
 from engines.fsm.sample import SampleConfig
 from engines.fsm.trace_files import TraceOptions
-from engines.fsm.traces import Traces
+from engines.fsm.traces import Trace, Traces
 from engines.settings import Setting
 from statelab.data.spec import DataSpec
 from statelab.data.traces import POST_TASKS, WALK_PREFIX, PostTask, TraceFiles, TypedExamples, Walks, with_examples
+from statelab.web.state.visitor import Form
 from statelab.web.ui import uploads
 from statelab.web.ui.component import small
 from statelab.web.ui.page import Page
@@ -21,8 +26,37 @@ _KINDS = {name: f"Task {spec.number}: {spec.task.title}" for name, spec in POST_
 _HELP = "An input on one line, its output on the next. Each character is a symbol; spaces separate longer symbols."
 
 
-def from_files(page: Page) -> bool:
+def _from_files(page: Page) -> bool:
     return page.shown["data"] in ("upload", "machine")
+
+
+def add_example(page: Page, spec: DataSpec[Traces], pair: Trace) -> None:
+    """Add a pair to the typed examples. A task then becomes the visitor's own."""
+    beside = spec.load() if _from_files(page) else None
+    page.form.set(examples=with_answer(str(page.shown["examples"]), pair, beside))
+    _edited(page.form, str(page.shown["data"]))
+
+
+def _edited(form: Form, kind: str) -> None:
+    if kind in POST_TASKS:
+        form.set(data="typed")
+        form.switched_from = kind
+    else:
+        form.drafts[kind] = form.values["examples"]
+
+
+def _examples_box(page: Page, kind: str, default: str, **details: Any) -> str:
+    """The typed examples. Text that a task, a link or a lesson pushes out of the box can be brought back."""
+    form, box = page.form, Setting(default, "Input and output lines", _HELP)
+    text = page.field("examples", box, st.text_area, lambda _: _edited(form, kind), **details)
+    if kind in POST_TASKS or "examples" not in form.values:
+        return text
+    replaced, form.drafts[kind] = form.drafts.get(kind, ""), text
+    if replaced.strip() not in text:
+        form.drafts[f"earlier {kind}"] = replaced
+    if earlier := form.drafts.get(f"earlier {kind}"):
+        st.button("Swap with my earlier examples", type="tertiary", on_click=partial(form.set, examples=earlier))
+    return text
 
 
 def pick_traces(page: Page, default: str = "task:0") -> DataSpec[Traces] | None:
@@ -31,16 +65,13 @@ def pick_traces(page: Page, default: str = "task:0") -> DataSpec[Traces] | None:
     before = form.values.get("data", "typed" if "examples" in form.values else default)
 
     def chosen(kind: str) -> None:
-        if kind != "typed":
-            form.set(examples=None)
-        elif before in POST_TASKS:
-            form.set(examples=POST_TASKS[before].task.text)
-        if (kind in ("upload", "machine")) != (before in ("upload", "machine")):
-            form.replace({"data": kind})  # the other recipe, with its own settings
+        start = POST_TASKS[before].task.text if kind == "typed" and before in POST_TASKS else None
+        form.set(examples=form.drafts.get(kind, start))
+        form.switched_from = before
 
     kind = page.choice("data", "Examples", _KINDS, before if before in _KINDS else default, after=chosen)
     try:
-        spec = _from_file(page, kind) if from_files(page) else _typed(page, kind)
+        spec = _from_file(page, kind) if _from_files(page) else _typed(page, kind)
         if spec is None:
             return None
         loaded = spec.read()
@@ -61,8 +92,7 @@ def _alphabet(symbols: tuple[str, ...], side: str) -> str:
 
 def _typed(page: Page, kind: str) -> DataSpec[Traces]:
     chosen = POST_TASKS.get(kind)
-    box = Setting((chosen or PostTask(0)).task.text, "Input and output lines", _HELP)
-    text = page.field("examples", box, st.text_area, lambda _: page.form.set(data="typed"), height=104)
+    text = _examples_box(page, kind, (chosen or PostTask(0)).task.text, height=104)
     return chosen if chosen and text == chosen.task.text else TypedExamples(text)
 
 
@@ -86,5 +116,5 @@ def _from_file(page: Page, kind: str) -> DataSpec[Traces] | None:
         walks = page.config(SampleConfig, prefix=WALK_PREFIX, widgets={"noise": st.slider})
         base = Walks(files, walks) if files and walks else None
     with st.expander("More examples", expanded=bool(page.form.values.get("examples"))):
-        more = page.field("examples", Setting("", "Input and output lines", _HELP), st.text_area)
+        more = _examples_box(page, kind, "")
     return with_examples(page.visitor.remembered(base), more) if base else None

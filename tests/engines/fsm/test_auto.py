@@ -4,21 +4,20 @@ import random
 import pytest
 
 from engines.fsm.config import FsmConfig
-from engines.fsm.inquiry import inquire
 from engines.fsm.learn import train
 from engines.fsm.sample import SampleConfig, sample
 from engines.fsm.scoring import accuracy, mismatches
-from engines.fsm.search import prefix_tree, smallest_machines
+from engines.fsm.search import smallest_machine
 from engines.fsm.tape import encode
 from engines.fsm.tasks import TASKS
 from engines.fsm.trace_files import parse_traces
 from engines.fsm.traces import Trace, Traces
 from engines.stream import last
-from tests.support import drop_every, equivalent, machine_of, random_machine
+from tests.support import drop_every, equivalent, login, random_machine, with_mistakes
 
 
-def learn(traces):
-    return last(train(traces, FsmConfig()))
+def learn(traces, **settings):
+    return last(train(traces, FsmConfig(**settings)))
 
 
 def fewest_states(trace):
@@ -46,7 +45,7 @@ def test_a_smallest_consistent_machine_on_each_task(task):
 def test_the_pruned_search_agrees_with_trying_every_table(seed):
     chance = random.Random(seed)
     trace = Trace(*(tuple(chance.choices("01", k=8)) for _ in range(2)))
-    assert smallest_machines(prefix_tree(encode(Traces((trace,)))), 8).at_least == fewest_states(trace)
+    assert smallest_machine(encode(Traces((trace,))), 8).at_least == fewest_states(trace)
 
 
 @pytest.mark.parametrize(
@@ -70,30 +69,53 @@ def test_walks_give_back_the_machine_and_its_wrong_symbols(walks, length, noise)
     assert list(mismatches(machine, traces)) == list(mismatches(truth, traces))
 
 
-def test_data_with_no_rule_is_still_fitted_exactly():
+@pytest.mark.parametrize("text", ["0101101110010111\n0001001010000101", "0110101101\n0010001001"])
+def test_one_on_every_second_one(text):
+    snapshot = learn(parse_traces(text))
+    assert (len(snapshot.machine.states), snapshot.machine.answer(tuple("1111"))) == (2, tuple("0101"))
+    assert snapshot.other_reading is None
+
+
+@pytest.mark.parametrize(
+    ("truth", "walks", "length", "wrong"), [(login(), 200, 10, 3), (login(), 20, 8, 3), (drop_every(4), 15, 10, 2)]
+)
+def test_a_few_mistakes_do_not_become_states(truth, walks, length, wrong):
+    clean = sample(truth, SampleConfig(traces=walks, length=length))
+    traces, planted = with_mistakes(clean, wrong, seed=0)
+    snapshot = learn(traces)
+    assert len(snapshot.machine.states) == len(truth.states)
+    assert [(row.trace, row.position) for row in mismatches(snapshot.machine, traces)] == planted
+    assert learn(clean).errors == 0
+
+
+def test_the_trade_off_runs_from_one_state_to_an_exact_fit_and_its_counts_are_true():
+    traces, _ = with_mistakes(sample(login(), SampleConfig(traces=100, length=10)), 2, seed=0)
+    snapshot = learn(traces)
+    assert equivalent(snapshot.machine, login())
+    points = [(len(each.machine.states), each.errors) for each in snapshot.candidates]
+    assert (points[0][0], points[2], points[-1][1]) == (1, (3, 2), 0)
+    assert all(a[0] < b[0] and a[1] > b[1] for a, b in itertools.pairwise(points))
+    for machine, errors in snapshot.candidates:
+        assert len(list(mismatches(machine, traces))) == errors
+        taken = [edge for pair in traces.pairs for edge in machine.walk(pair.input)]
+        assert machine.counts == tuple(map(taken.count, machine.transitions))
+    assert learn(traces, mistakes="none").errors == 0
+
+
+def test_where_the_data_cannot_tell_both_machines_are_offered_and_the_user_can_say():
+    traces = parse_traces("0000000000000\n0000000001000")
+    snapshot = learn(traces)
+    assert (snapshot.errors, len(snapshot.other_reading.machine.states), snapshot.other_reading.errors) == (0, 1, 1)
+    assert learn(traces, mistakes="some").machine == snapshot.other_reading.machine
+
+
+def test_data_with_no_rule_is_fitted_exactly_if_it_is_said_to_have_no_mistakes():
     chance = random.Random(0)
-    assert learn(Traces((Trace(*(tuple(chance.choices("01", k=220)) for _ in range(2))),))).errors == 0
+    traces = Traces((Trace(*(tuple(chance.choices("01", k=220)) for _ in range(2))),))
+    assert learn(traces, mistakes="none").errors == 0
 
 
-RULES = {
-    "task 9": (drop_every(4), TASKS[9].input),
-    "every third": (drop_every(3), "01111"),
-    "delay by two": (machine_of(4, "01", lambda s, x: (str(s >> 1), (s & 1) * 2 + int(x))), "0011101"),
-    "latch": (machine_of(2, "01", lambda s, x: (str(s | int(x)), s | int(x))), TASKS[3].input),
-    "after ab": (machine_of(2, "abc", lambda s, x: ("ny"[s and x == "b"], int(x == "a"))), "abcb"),
-}
-
-
-@pytest.mark.parametrize("name", RULES)
-def test_five_answers_reach_the_rule(name):
-    rule, first = RULES[name]
-    pairs = [Trace(tuple(first), rule.answer(tuple(first)))]
-    for _ in range(6):
-        snapshot = learn(Traces(tuple(pairs)))
-        question, verdict = inquire(snapshot, Traces(tuple(pairs)))
-        if question is None:
-            break
-        pairs.append(Trace(question.input, rule.answer(question.input)))
-    assert question is None
-    assert equivalent(snapshot.machine, rule)
-    assert "does not show that this is the rule" in verdict
+def test_the_ceiling_on_states_holds():
+    snapshot = learn(sample(login(), SampleConfig(traces=30)), states=2)
+    assert [len(each.machine.states) for each in snapshot.candidates] == [1, 2]
+    assert snapshot.errors > 0

@@ -6,8 +6,9 @@ import pytest
 from benchmarks import plain_fsm
 from engines.fsm import block
 from engines.fsm.config import FsmConfig
-from engines.fsm.descent import Logits, gradients
+from engines.fsm.gradient import gradient
 from engines.fsm.learn import train
+from engines.fsm.loss import Logits, loss
 from engines.fsm.sample import SampleConfig, sample
 from engines.fsm.soft import SoftMachine
 from engines.fsm.tape import decode, encode
@@ -30,29 +31,21 @@ def test_on_one_hot_tables_both_forward_passes_equal_a_discrete_simulation(seed)
 
     logits = Logits(*(jnp.array(1e4 * table[..., None]) for table in (soft.T, soft.R, soft.s0)))
     y = np.append(0, produced.argmax(axis=1))
-    gradient, ((error,), _) = gradients(logits, tape.x, y, len(y), 0.01, False)
+    d_logits, ((error,), _) = gradient(logits, tape.x, y, len(y), 0.01, False)
     assert error == 0
-    assert all(np.isfinite(part).all() for part in gradient), "the entropy's gradient must be finite at probability 0"
+    assert all(np.isfinite(part).all() for part in d_logits), "the entropy's gradient must be finite at probability 0"
 
 
 @pytest.mark.parametrize("log_loss", [False, True])
 def test_the_written_backward_pass_equals_autodiff(log_loss):
     random, tape = np.random.default_rng(0), encode(parse_traces("abcab\nxyyxx\ncca\nyxy"))
-    tables = tuple(jnp.array(random.normal(size=shape), jnp.float32) for shape in ((3, 4, 4), (3, 4, 2), (4,)))
+    tables = Logits(*(jnp.array(random.normal(size=shape), jnp.float32) for shape in ((3, 4, 4), (3, 4, 2), (4,))))
 
     def obvious(logits):
-        T, R, s0 = map(jax.nn.softmax, logits)
-        states, error = [], 0
-        for x, y in zip(tape.x, tape.y, strict=True):
-            if x != 3:
-                p = states[-1] @ R[x]
-                error += -jnp.log(p[y] + 0.01) / 8 if log_loss else ((p - jnp.eye(2)[y]) ** 2).sum()
-            states.append(s0 if x == 3 else states[-1] @ T[x])
-        mean = jnp.stack(states).mean(axis=0)
-        return error - 0.3 * (mean * jnp.log(mean)).sum()
+        return loss(logits, [(tape.x[part], tape.y[part]) for part in (slice(1, 6), slice(7, 10))], 0.3, log_loss)
 
     x, y = np.pad(tape.x, (0, 6), constant_values=3), np.pad(tape.y, (0, 6))
-    ours, terms = gradients(Logits(*(table[..., None] for table in tables)), x, y, len(tape.x), 0.3, log_loss)
+    ours, terms = gradient(Logits(*(table[..., None] for table in tables)), x, y, len(tape.x), 0.3, log_loss)
     np.testing.assert_allclose(terms[0] + 0.3 * terms[1], obvious(tables), rtol=1e-5)
     for mine, theirs in zip(ours, jax.grad(obvious)(tables), strict=True):
         np.testing.assert_allclose(mine[..., 0], theirs, atol=1e-5)
@@ -61,10 +54,17 @@ def test_the_written_backward_pass_equals_autodiff(log_loss):
 def test_adam_steps_equal_the_plain_version():
     tape = encode(TASKS[9].traces)
     fast = block.Block(block.Problem([tape], 8, FsmConfig(recipe="post", noise=0.5)), 0)
-    expected = plain_fsm.train(fast.logits(), np.eye(2)[tape.x[1:]], np.eye(2)[tape.y[1:]], steps=4)
+    expected = plain_fsm.train(Logits(*fast.logits()), tape.x[1:], tape.y[1:], steps=4)
     fast.advance(4)
     for mine, theirs in zip(fast.logits(), expected, strict=True):
         assert np.quantile(np.abs(mine - theirs), 0.999) < 1e-3
+
+
+def test_each_pass_is_one_compiled_function_whatever_jax_did_before():
+    jnp.ones(3).sum()
+    problem = block.Problem([encode(TASKS[9].traces)], 8, FsmConfig(recipe="post"))
+    calls = [line for line in problem._descend.as_text().splitlines() if " call(" in line]
+    assert ['xla_cpu_small_call="true"' in line for line in calls] == [True, True]
 
 
 def test_new_strings_and_continuous_settings_do_not_recompile():
@@ -110,3 +110,11 @@ def test_a_short_tape_decodes_the_same_with_and_without_numba(seed):
     logits = [random.random(shape) for shape in ((tape.inputs, 5, 5), (tape.inputs, 5, tape.outputs), 5)]
     (plain, plain_order), (compiled, order) = (decode(logits, tape, often) for often in (False, True))
     assert (plain.key, plain.errors, plain_order.tolist()) == (compiled.key, compiled.errors, order.tolist())
+
+
+def test_the_worked_example_in_the_manual():
+    T, R = np.log([[[0.2, 0.8], [0.7, 0.3]]]), np.log([[[0.1, 0.9], [0.6, 0.4]]])
+    logits, examples = Logits(T, R, np.array([0.0, -100.0])), [(np.array([0, 0]), np.array([1, 0]))]
+    value, slope = jax.value_and_grad(loss)(logits, examples, 0.01, False)
+    assert value == pytest.approx(0.527, abs=5e-4)
+    assert slope.R[0, 1, 0] < 0 and slope.T[0, 0, 1] < 0

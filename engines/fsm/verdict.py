@@ -1,0 +1,170 @@
+"""What can honestly be said of a learned machine: how well it fits, how small it is, and what else would fit."""
+
+from dataclasses import dataclass
+from statistics import fmean
+from typing import NamedTuple
+
+from engines.fsm.machine import Machine
+from engines.fsm.scoring import Mismatch, held_out_indices, mismatches, split
+from engines.fsm.snapshot import Candidate, FsmSnapshot
+from engines.fsm.tape import Table, by_majority, encode, to_table, traversed
+from engines.fsm.trace_files import spelled
+from engines.fsm.traces import Place, Symbols, Traces
+from engines.wording import counted
+
+SUSPECT_COLUMNS = ("Where", "Position", "Input", "Recorded", "Machine")
+
+
+class Score(NamedTuple):
+    wrong: int
+    symbols: int
+
+
+class Suspect(NamedTuple):
+    mismatch: Mismatch
+    place: Place
+    held_out: bool
+    in_several_files: bool
+
+    @property
+    def where(self) -> str:
+        """How its user knows the trace: by id, row or number."""
+        name = str(self.place) or f"example {self.mismatch.trace}"
+        name = f"{self.place.file}, {name}" if self.in_several_files and self.place.file else name
+        return f"{name} (held out)" if self.held_out else name
+
+    @property
+    def row(self) -> tuple[object, ...]:
+        """As `SUSPECT_COLUMNS`."""
+        _, position, symbol, recorded, produced = self.mismatch
+        return self.where, position, symbol, recorded, spelled([produced])
+
+    def to_json(self) -> dict[str, object]:
+        return {**self.mismatch._asdict(), **self.place._asdict(), "held_out": self.held_out}
+
+
+class Question(NamedTuple):
+    input: Symbols
+    rival_states: int  # of the smallest machine known to fit as well
+    answers: list[tuple[str | None, ...]]  # this machine's, then the rivals' different ones; None is undefined
+
+
+@dataclass(frozen=True)
+class Verdict:
+    machine: Machine
+    training: Score
+    held_out: Score | None
+    suspects: tuple[Suspect, ...]
+    proved_smallest: bool
+    better: Candidate | None  # no larger and no more often wrong, and better in one of the two
+    other_reading: Candidate | None  # where the data cannot tell whether it holds mistakes
+    question: Question | None
+    ruled_out: int  # no machine with this many states or fewer fits as well and differs
+    wanted_ruled_out: int
+
+    @property
+    def settled(self) -> bool:
+        """Whether the examples leave no doubt among machines of this size."""
+        return not (self.better or self.other_reading) and self.ruled_out >= len(self.machine.states)
+
+    @property
+    def line(self) -> str:
+        return " ".join(filter(None, (self.on_fit, self.on_size, self.on_mistakes, self.on_rivals)))
+
+    @property
+    def on_fit(self) -> str:
+        wrong, symbols = self.training
+        text = f"{wrong:,} of {counted(symbols, 'training symbol')} wrong."
+        if self.held_out:
+            wrong, symbols = self.held_out
+            text += f" Held out: {wrong:,} of {symbols:,} wrong ({1 - wrong / symbols:.1%} right)."
+        return text
+
+    @property
+    def on_size(self) -> str:
+        size = counted(len(self.machine.states), "state")
+        if self.better:
+            return f"{size}, but a machine with {describe(self.better)} exists."
+        return f"{size}, {'proved smallest' if self.proved_smallest else 'the smallest found'}."
+
+    @property
+    def on_mistakes(self) -> str:
+        if not self.other_reading:
+            return ""
+        return f"The data cannot tell whether it has mistakes: {describe(self.other_reading)} would explain it too."
+
+    @property
+    def on_rivals(self) -> str:
+        if self.question:
+            larger = self.question.rival_states > len(self.machine.states)
+            others = "Larger machines fit" if larger else "Other machines this small fit"
+            return f"{others} as well: what should {spelled(self.question.input)} give?"
+        if self.ruled_out == self.wanted_ruled_out:
+            return f"No other machine with up to {self.ruled_out} states fits as well."
+        sizes = f"{self.ruled_out + 1} or more" if self.ruled_out else "any number of"
+        return f"No other machine that fits as well was found, but one with {sizes} states is not ruled out."
+
+
+def describe(candidate: Candidate) -> str:
+    wrong = counted(candidate.errors, "wrong symbol") if candidate.errors else "no wrong symbol"
+    return f"{counted(len(candidate.machine.states), 'state')} and {wrong}"
+
+
+def judge(snapshot: FsmSnapshot, traces: Traces) -> Verdict:
+    """The verdict on the snapshot's machine. `traces` is all the data, the held-out part included."""
+    # These load Numba, which a page that only draws verdicts should not wait for.
+    from engines.fsm.question import best_question
+    from engines.fsm.rivals import EXTRA_STATES, find_rivals
+    from engines.fsm.search import smallest_machine
+
+    machine, size = snapshot.machine, len(snapshot.machine.states)
+    training, held_out = split(traces, snapshot.config.validation)
+    suspects = _suspects(machine, traces, held_out_indices(traces, snapshot.config.validation))
+    tape = encode(training)
+    table = to_table(machine, training, tape)
+
+    smallest, known = smallest_machine(by_majority(tape), size), list(snapshot.candidates)
+    if smallest.table:
+        fitted, _ = traversed(smallest.table.targets, smallest.table.outputs, 0, tape)
+        known.append(Candidate(fitted.machine(training), fitted.errors))
+    better = [other for other in known if _beats(other, Candidate(machine, table.errors))]
+
+    rivals = find_rivals(table, table.replayed(tape))
+    asked = best_question(table, rivals.tables, fmean(map(len, training.outputs))) if rivals.tables else None
+    return Verdict(
+        machine=machine,
+        training=Score(table.errors, training.symbols),
+        held_out=Score(len(suspects) - table.errors, held_out.symbols) if held_out else None,
+        suspects=suspects,
+        proved_smallest=size == 1 or (not table.errors and smallest.at_least == size),
+        better=min(better, key=lambda other: (other.errors, len(other.machine.states)), default=None),
+        other_reading=snapshot.other_reading,
+        question=_question(asked, table, rivals.tables, training) if asked else None,
+        ruled_out=rivals.ruled_out,
+        wanted_ruled_out=size + EXTRA_STATES,
+    )
+
+
+def _suspects(machine: Machine, traces: Traces, held_out: frozenset[int]) -> tuple[Suspect, ...]:
+    """Those in the training traces first."""
+    in_several_files = len({place.file for place in traces.places} - {None}) > 1
+    suspects = (
+        Suspect(mismatch, traces.place(mismatch.trace - 1), mismatch.trace - 1 in held_out, in_several_files)
+        for mismatch in mismatches(machine, traces)
+    )
+    return tuple(sorted(suspects, key=lambda suspect: suspect.held_out))
+
+
+def _question(asked: tuple[int, ...], table: Table, rivals: list[Table], traces: Traces) -> Question:
+    answers = dict.fromkeys(each.answer(asked) for each in (table, *rivals))
+    return Question(
+        input=tuple(traces.inputs[symbol] for symbol in asked),
+        rival_states=min(len(rival.targets) for rival in rivals),
+        answers=[tuple(traces.outputs[y] if y >= 0 else None for y in answer) for answer in answers],
+    )
+
+
+def _beats(one: Candidate, other: Candidate) -> bool:
+    """No larger and no more often wrong, and better in one of the two."""
+    ours, theirs = (len(one.machine.states), one.errors), (len(other.machine.states), other.errors)
+    return ours != theirs and ours[0] <= theirs[0] and ours[1] <= theirs[1]

@@ -1,0 +1,27 @@
+"""The playground's settings. The post's tasks open with its recipe, and all other data with our best."""
+
+from functools import partial
+
+import streamlit as st
+
+from engines.fsm.config import FsmConfig
+from statelab.data.traces import POST_TASKS
+from statelab.web.ui.page import Page
+
+_RECIPES = {"auto": "Our best: descend, repair, choose", "post": "Plain descent, as in the post"}
+_MISTAKES = {"unknown": "Let the data decide", "none": "There are none", "some": "There are some"}
+
+
+def pick_settings(page: Page) -> FsmConfig | None:
+    """Call after `pick_traces`."""
+    form, is_task = page.form, page.shown["data"] in POST_TASKS
+    if form.switched_from and is_task != (form.switched_from in POST_TASKS):
+        form.set(recipe=None, **dict.fromkeys(FsmConfig.PRESETS["auto"]))
+    form.switched_from = ""
+    widgets = {
+        "recipe": partial(st.selectbox, format_func=_RECIPES.__getitem__),
+        "mistakes": partial(st.selectbox, format_func=_MISTAKES.__getitem__),
+    }
+    if form.values.get("recipe", "post" if is_task else "auto") == "auto":
+        return page.config(FsmConfig, {"recipe": "auto"}, widgets=widgets)
+    return page.config(FsmConfig, {"recipe": "post", "restarts": 1}, skip=["mistakes"], widgets=widgets)

@@ -1,0 +1,107 @@
+import math
+from collections import Counter, defaultdict, deque
+
+import numpy as np
+import pytest
+
+from engines.fsm import climb, moves
+from engines.fsm.description import description_length, machine_bits, mistake_bits
+from engines.fsm.repair import Repair, with_reset
+from engines.fsm.sample import SampleConfig, sample
+from engines.fsm.tape import Fit, by_majority, encode, to_table
+from engines.fsm.trace_files import parse_traces
+from engines.fsm.trade_off import choose, frontier
+from tests.support import drop_every, equivalent, login, random_machine, with_mistakes
+
+
+def obvious_fit(targets, tape):
+    outputs, visited, state = defaultdict(Counter), set(), None
+    for x, y in zip(tape.x, tape.y, strict=True):
+        if x != tape.inputs:
+            outputs[state, x][y] += 1
+        state = targets[state or 0, x]
+        visited.add(state)
+    labels = {(x, max(sorted(seen), key=seen.get)) for (_, x), seen in outputs.items()}
+    errors = sum(seen.total() - max(seen.values()) for seen in outputs.values())
+    return Fit(len(visited), len(outputs), len(labels), errors)
+
+
+def small_problem(seed):
+    """Too short for any move to be abandoned as hopeless."""
+    tape = encode(sample(random_machine(4, 2, 3, seed), SampleConfig(traces=3, length=7, seed=seed)))
+    return with_reset(np.random.default_rng(seed).integers(4, size=(4, tape.inputs))), tape
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_measuring_equals_counting_by_hand(seed):
+    targets, tape = small_problem(seed)
+    assert climb.measure(targets, tape) == obvious_fit(targets, tape)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_sweep_equals_replaying_the_whole_tape_for_every_target(seed):
+    targets, tape = small_problem(seed)
+    expected = targets.copy()
+
+    def bits(cell, target):
+        trial = expected.copy()
+        trial[cell] = target
+        fit = obvious_fit(trial, tape)
+        return 2 * fit.transitions + 7 * fit.errors, target != expected[cell]
+
+    for cell in np.ndindex(4, tape.inputs):
+        expected[cell] = min(range(4), key=lambda target: bits(cell, target))
+    changed = np.count_nonzero(expected != targets)
+    assert climb.sweep(targets, tape, 2.0, 7.0, False) == changed
+    np.testing.assert_array_equal(targets, expected)
+
+
+@pytest.mark.parametrize("propose", [moves.splits, moves.memories])
+def test_more_states_alone_never_add_an_error(propose):
+    targets, tape = small_problem(0)
+    grown = list(propose(targets, tape))
+    assert grown
+    assert all(len(move) > 4 and obvious_fit(move, tape).errors <= obvious_fit(targets, tape).errors for move in grown)
+
+
+def improved(repair, targets):
+    return deque(repair.improve(targets, effort=6), maxlen=1)[0]
+
+
+def test_repair_grows_one_state_into_the_machine_and_leaves_the_mistakes():
+    traces, _ = with_mistakes(sample(login(), SampleConfig(traces=60, length=10)), 4, seed=0)
+    repair = Repair(encode(traces), most_states=50)
+    table = repair.table(improved(repair, with_reset(np.zeros((1, 4), int))))
+    assert (equivalent(table.machine(traces), login()), table.errors) == (True, 4)
+
+
+def test_repair_merges_a_machine_with_twice_the_states():
+    traces = sample(drop_every(3), SampleConfig(traces=20))
+    repair = Repair(encode(traces), most_states=50)
+    doubled = with_reset(np.array([[state, (state + 1) % 6] for state in range(6)]))
+    assert repair.fit(improved(repair, doubled)) == Fit(3, 6, 3, 0)
+
+
+def test_exact_repair_fits_the_mistakes_too_within_its_ceiling():
+    traces, _ = with_mistakes(sample(login(), SampleConfig(traces=10, length=10)), 3, seed=0)
+    tape = by_majority(encode(traces))
+    start = with_reset(to_table(login(), traces, tape).targets)
+    assert climb.measure(improved(Repair(tape, 50, exact=True), start), tape).errors == 0
+    assert len(improved(Repair(tape, 4, exact=True), start)) <= 4
+
+
+def test_the_majority_settles_a_contradiction():
+    tape = by_majority(encode(parse_traces("ab\nxy\nab\nxx\naa\nyy\nab\nxy")))
+    assert tape.y.reshape(4, 3)[:, 1:].tolist() == [[0, 1], [0, 1], [0, 1], [0, 1]]
+
+
+def test_the_worked_example_in_the_manual():
+    tape = encode(sample(login(), SampleConfig(traces=200, length=10)))
+    small, exact = Fit(3, 12, 9, 3), Fit(19, 70, 12, 0)
+    assert mistake_bits(3, tape) == pytest.approx(math.log2(math.comb(2000, 3) * 5**3))
+    assert [round(machine_bits(small, tape)), round(mistake_bits(3, tape))] == [70, 37]
+    assert [round(description_length(fit, tape)) for fit in (small, exact)] == [107, 276]
+    fits = [Fit(2, 8, 7, 219), exact, Fit(4, 16, 9, 3), small]
+    assert [fit.states for fit in frontier(fits)] == [2, 3, 19]
+    assert choose(fits, tape, 0, "unknown") == (small, None)
+    assert choose(fits, tape, 0, "none") == (exact, None)
