@@ -46,7 +46,8 @@ def export_machine(machine: Machine, format_: str) -> bytes:
         case "json":
             return json.dumps({"version": 1} | machine.to_json(), indent=1, ensure_ascii=False).encode()
         case "csv":
-            return to_csv([("from", "input", "output", "to", "count"), *machine.rows()])
+            records = machine.records()
+            return to_csv([*records[:1], *(record.values() for record in records)])
         case "py":
             rows = "".join(f"    {edge[:2]!r}: {edge[2:]!r},\n" for edge in machine.transitions)
             return _PYTHON.format(start=machine.start, rows=rows).encode()

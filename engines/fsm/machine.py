@@ -1,4 +1,4 @@
-"""A discrete Mealy machine, which may leave transitions undefined."""
+"""A discrete machine of any of the three kinds, which may leave transitions undefined."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -7,12 +7,13 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from engines.errors import InputError
+from engines.fsm.traces import ACCEPT, ACCEPTOR, MEALY, MOORE, REJECT, Answer
 
 
 class Transition(NamedTuple):
     source: str
     input: str
-    output: str
+    output: str | None  # None where states have the outputs, or where no example gives it
     target: str
 
 
@@ -46,6 +47,17 @@ class Machine:
     states: tuple[str, ...]
     transitions: tuple[Transition, ...]
     counts: tuple[int, ...] = field(default=(), compare=False)
+    kind: str = MEALY
+    state_outputs: Answer = ()  # of a Moore machine or an acceptor, one per state; None where no example ends
+
+    @cached_property
+    def output_of(self) -> dict[str, str | None]:
+        """By state. Empty for a Mealy machine."""
+        return dict(zip(self.states, self.state_outputs, strict=False))
+
+    @property
+    def accepting(self) -> tuple[str, ...]:
+        return tuple(state for state, output in self.output_of.items() if output == ACCEPT)
 
     @cached_property
     def times_taken(self) -> dict[Transition, int]:
@@ -75,21 +87,41 @@ class Machine:
             state = edge.target
         return taken
 
-    def answer(self, symbols: tuple[str, ...]) -> tuple[str | None, ...]:
-        """One output per input: None from the first undefined transition on."""
-        outputs = tuple(edge.output for edge in self.walk(symbols))
-        return outputs + (None,) * (len(symbols) - len(outputs))
+    def answer(self, symbols: Sequence[str]) -> Answer:
+        """A Mealy machine gives one output per input, and the other kinds only the last state's.
+
+        From the first undefined transition on the output is None, or for an acceptor `REJECT`.
+        """
+        taken = self.walk(symbols)
+        if self.kind == MEALY:
+            return (*(edge.output for edge in taken), *[None] * (len(symbols) - len(taken)))
+        last_state = taken[-1].target if taken else self.start
+        output = self.output_of[last_state] if len(taken) == len(symbols) else None
+        return (output or REJECT,) if self.kind == ACCEPTOR else (output,)
+
+    def accepts(self, symbols: Sequence[str]) -> bool:
+        return self.answer(symbols) == (ACCEPT,)
 
     def renamed(self, names: Mapping[str, str]) -> "Machine":
         """With the user's names, as `state_names` gives them."""
         new = dict(zip(self.states, state_names(self.states, names), strict=True))
         edges = (edge._replace(source=new[edge.source], target=new[edge.target]) for edge in self.transitions)
-        return Machine(tuple(new.values()), tuple(edges), self.counts)
+        return Machine(tuple(new.values()), tuple(edges), self.counts, self.kind, self.state_outputs)
+
+    def records(self) -> list[dict[str, Any]]:
+        """The transitions: `from`, `input`, a Mealy machine's `output`, `to` and, where it is known, `count`."""
+        return [
+            {"from": edge.source, "input": edge.input}
+            | ({"output": edge.output} if self.kind == MEALY else {})
+            | {"to": edge.target}
+            | ({"count": self.times_taken[edge]} if self.counts else {})
+            for edge in self.transitions
+        ]
 
     def to_json(self) -> dict[str, Any]:
-        keys = ("from", "input", "output", "to", "count")
-        return {"start": self.start, "transitions": [dict(zip(keys, row, strict=False)) for row in self.rows()]}
-
-    def rows(self) -> list[tuple[str | int, ...]]:
-        """From, input, output, to and, where it is known, the count."""
-        return [(*edge, self.times_taken[edge]) if self.counts else edge for edge in self.transitions]
+        of_states: dict[str, dict[str, Any]] = {
+            MEALY: {},
+            MOORE: {"kind": MOORE, "outputs": self.output_of},
+            ACCEPTOR: {"kind": ACCEPTOR, "accepting": list(self.accepting)},
+        }
+        return {**of_states[self.kind], "start": self.start, "transitions": self.records()}

@@ -1,4 +1,8 @@
-"""Training data for a Mealy machine: input sequences, each with an output sequence of the same length."""
+"""Training data: inputs, each with the answer that the machine should give.
+
+A Mealy machine answers with one output per input symbol. A Moore machine answers with one output, that of the
+state in which the input ends. An acceptor is a Moore machine whose outputs are `ACCEPT` and `REJECT`.
+"""
 
 import hashlib
 import json
@@ -10,11 +14,15 @@ from engines import limits
 from engines.errors import InputError
 
 Symbols = tuple[str, ...]
+Answer = tuple[str | None, ...]  # None where an output is unknown
+
+MEALY, MOORE, ACCEPTOR = KINDS = ("mealy", "moore", "acceptor")
+ACCEPT, REJECT = "accept", "reject"
 
 
 class Trace(NamedTuple):
     input: Symbols
-    output: Symbols
+    output: Answer
 
 
 class Place(NamedTuple):
@@ -34,12 +42,15 @@ class Traces:
 
     pairs: tuple[Trace, ...]
     places: tuple[Place, ...] = field(default=(), compare=False)
+    kind: str = MEALY  # of the machine that answers like this
 
     def __post_init__(self) -> None:
         if not self.pairs:
             raise InputError("There are no examples. Give an input and the output it should produce.")
         for number, (given, expected) in enumerate(self.pairs, start=1):
-            check_pair(given, expected, f"Example {number}")
+            check_pair(given, expected, f"Example {number}", self.kind)
+        if not self.answered:
+            raise InputError("Every output is unknown. Give at least one.")
         if self.symbols > limits.TRACE_SYMBOLS:
             raise InputError(
                 f"The traces hold {self.symbols:,} symbols, over the limit of {limits.TRACE_SYMBOLS:,}. "
@@ -57,7 +68,9 @@ class Traces:
 
     def __add__(self, other: "Traces") -> "Traces":
         places = (traces.place(index) for traces in (self, other) for index in range(len(traces)))
-        return Traces(self.pairs + other.pairs, tuple(places))
+        if other.kind != self.kind:
+            raise InputError("Examples with an output per symbol cannot join labelled strings. Give one kind.")
+        return Traces(self.pairs + other.pairs, tuple(places), self.kind)
 
     def place(self, index: int) -> Place:
         return self.places[index] if self.places else Place()
@@ -67,27 +80,37 @@ class Traces:
         return sum(len(trace.input) for trace in self.pairs)
 
     @cached_property
+    def answered(self) -> int:
+        """How many outputs are known: the symbols or the strings that a machine can get wrong."""
+        return sum(len(trace.output) - trace.output.count(None) for trace in self.pairs)
+
+    @cached_property
     def inputs(self) -> Symbols:
         return tuple(sorted({symbol for trace in self.pairs for symbol in trace.input}))
 
     @cached_property
     def outputs(self) -> Symbols:
-        return tuple(sorted({symbol for trace in self.pairs for symbol in trace.output}))
+        if self.kind == ACCEPTOR:
+            return ACCEPT, REJECT
+        return tuple(sorted({symbol for trace in self.pairs for symbol in trace.output if symbol is not None}))
 
     @cached_property
     def fingerprint(self) -> str:
         """Identifies the content, whatever file it came from."""
-        return hashlib.sha256(json.dumps(self.pairs).encode()).hexdigest()[:16]
+        content = self.pairs if self.kind == MEALY else (self.kind, self.pairs)
+        return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
 
 
-def check_pair(given: Symbols, expected: Symbols, place: str) -> None:
-    """Refuse a pair that no Mealy machine can produce; `place` says where it was found."""
-    if len(given) != len(expected):
+def check_pair(given: Symbols, expected: Answer, place: str, kind: str = MEALY) -> None:
+    """Refuse a pair that no machine of that kind can produce; `place` says where it was found."""
+    if kind != MEALY and (len(expected) != 1 or (kind == ACCEPTOR and expected[0] not in (ACCEPT, REJECT))):
+        raise InputError(f"{place} needs exactly one label.")
+    if kind == MEALY and len(given) != len(expected):
         raise InputError(
             f"{place}: the input has {len(given)} symbols but the output has {len(expected)}. "
             "Give exactly one output symbol for each input symbol."
         )
-    if not given:
+    if kind == MEALY and not given:
         raise InputError(f"{place} is empty. Give at least one input symbol and its output.")
     if len(given) > limits.TRACE_LENGTH:
         raise InputError(

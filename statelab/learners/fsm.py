@@ -81,6 +81,7 @@ class FsmLearner(Learner[Traces, FsmConfig, FsmSnapshot]):
             "validation_accuracy": snapshot.validation_accuracy,
             "train_seconds": snapshot.seconds,
         }
+        records = machine.records()
         text: list[str | Table] = [verdict.line]
         if verdict.better and snapshot.config.recipe == "post":
             text.append("--recipe auto finds the smallest.")
@@ -91,7 +92,7 @@ class FsmLearner(Learner[Traces, FsmConfig, FsmSnapshot]):
             text += [f"\nSuspects{cut}:", Table(SUSPECT_COLUMNS, [suspect.row for suspect in listed])]
         text += [
             f"\nThe machine starts in {machine.start}.",
-            Table(("From", "Input", "Output", "To", "Times taken"), machine.rows()),
+            Table([key.capitalize() for key in records[0]], [record.values() for record in records]),
             "\nRestarts by states used: " + ", ".join(f"{size}: {runs}" for size, runs in histogram.items()),
         ]
         if sizes := [f"{len(each.machine.states)}: {each.errors:,}" for each in snapshot.candidates]:
