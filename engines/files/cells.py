@@ -9,11 +9,17 @@ from typing import Any, NamedTuple
 Cell = str | tuple[str, ...]  # text, or a list of texts
 
 _NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
-_WRITTEN_LIST = re.compile(r"""\[\s*(["'].*["']|\d+(\s*,\s*\d+)+)\s*\]""")
+_WRITTEN_LIST = re.compile(r"""\[\s*((["']|null|None).*|\d+(\s*,\s*(\d+|null|None))+\s*)\]""")
 
 
 class Number(str):
     """A cell that the file stored as a number, so that leading zeros may be gone."""
+
+    __slots__ = ()
+
+
+class Null(str):
+    """An item of a list that the file left without a value. As text it is empty."""
 
     __slots__ = ()
 
@@ -31,7 +37,7 @@ def to_cell(value: Any) -> Cell:
         # JSON can spell half of a surrogate pair, which no text file can hold.
         return value if value.isascii() else value.encode(errors="replace").decode()
     if isinstance(value, list):
-        return tuple(str(to_cell(item)) for item in value)
+        return tuple(Null() if item is None else str(to_cell(item)) for item in value)
     if value is None or value != value:  # only NaN differs from itself
         return ""
     if isinstance(value, bool):
@@ -53,7 +59,7 @@ def as_list_if_written_so(cell: Cell) -> Cell:
     if isinstance(cell, str) and _WRITTEN_LIST.fullmatch(cell):
         for parse in (json.loads, ast.literal_eval):
             try:
-                return tuple(map(str, parse(cell)))
+                return tuple(Null() if item is None else str(item) for item in parse(cell))
             except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
                 continue
     return cell

@@ -27,3 +27,5 @@ TIME = (
 OF_TRACES = frozenset(INPUT + OUTPUT + EVENT + RESPONSE + ("session", "session id", "case id", "trace id"))
 
 ACCEPTED = ("accepted", "accept", "accepts", "accepting")
+STRING = ("string", "strings", "word", "words", "sequence", "sequences")
+OF_LABELLED_STRINGS = frozenset(STRING + ACCEPTED)

@@ -10,6 +10,7 @@ from engines.files import column_names as names
 from engines.files.archive import is_saved_run, unpack
 from engines.files.cells import looks_categorical, looks_numeric, most
 from engines.files.delimited import lines_of
+from engines.files.labelled_lines import abbadingo, form_of, yes_and_no
 from engines.files.opening import TABLE_SUFFIXES, has_header_line, open_delimited, open_file
 from engines.files.options import FileOptions
 from engines.files.report import Report
@@ -18,13 +19,13 @@ from engines.files.upload import Upload
 
 
 class Kind(StrEnum):
-    """The last two are recognised only so that they are not misread as one of the others."""
+    """The last is recognised only so that it is not misread as one of the others."""
 
     CORPUS = "a corpus of documents"
     TRACES = "traces of inputs and outputs"
     MACHINE = "a machine"
     SAVED_RUN = "a saved run"
-    LABELLED_STRINGS = "strings marked as accepted or rejected"
+    LABELLED_STRINGS = "strings with a label each"
     MEASUREMENTS = "a table of measurements"
 
 
@@ -33,7 +34,7 @@ _WHERE_IT_BELONGS = {
     Kind.TRACES: "They belong on the Playground page, or with `statelab fsm learn`.",
     Kind.MACHINE: "Sample traces from its DOT file on the Playground page, or with `statelab fsm sample`.",
     Kind.SAVED_RUN: "Open it on the Compare and reopen page, or use it with `--resume` or `statelab tm predict`.",
-    Kind.LABELLED_STRINGS: "Statelab learns Mealy machines, not acceptors: give an output for every input symbol.",
+    Kind.LABELLED_STRINGS: "They belong on the Playground page, or with `statelab fsm learn`.",
     Kind.MEASUREMENTS: "Statelab learns from text or from traces, not from numbers.",
 }
 
@@ -44,9 +45,7 @@ _FAMILIAR = names.OF_CORPORA | names.OF_TRACES | set(names.ACCEPTED)
 _DOT = re.compile(r"(?is)(?>\s|//[^\n]*|#[^\n]*|/\*.*?\*/)*(strict\s+)?(di)?graph\b\s*(\w*|\"[^\"]*\")\s*\{")
 _JFLAP = re.compile(r"(?s)\s*<\?xml.*<structure>")
 _SIGNED_STRING = re.compile(r"[+-]\s*\w*|[+-](\s+\w)+")
-_ABBADINGO_STRING = re.compile(r"(?:[01]|-1) (\d+)((?: \w+)*)")
 _PREFIXED_PAIR = re.compile(rf"(?im)^\s*{INPUT_PREFIX}\s*:.*\n\s*{OUTPUT_PREFIX}\s*:")
-_VERDICTS = {"0", "1", "+", "-", "yes", "no", "true", "false", "accept", "reject", "accepted", "rejected"}
 
 
 class WrongKind(InputError):
@@ -88,7 +87,7 @@ def kind_of_text(text: str) -> Kind | None:
     if _DOT.match(start) or _JFLAP.match(start):
         return Kind.MACHINE
     lines = [line.strip() for line in islice(lines_of(text), 200) if line.strip()]
-    if _are_signed_strings(lines) or _are_abbadingo(lines):
+    if _are_signed_strings(lines) or _are_labelled_lines(lines):
         return Kind.LABELLED_STRINGS
     prefixed_lines = 2 * len(_PREFIXED_PAIR.findall("\n".join(line[:100] for line in lines)))
     if 2 * prefixed_lines > len(lines) or _are_trace_pairs(lines):
@@ -112,7 +111,7 @@ def kind_of_table(table: Table) -> Kind | None:
     columns = [table.sample(column) for column in range(len(table.names)) if column not in table.named(["id"])]
     if table.named(names.ACCEPTED) and not table.named(names.OUTPUT) and len(columns) == 2:
         return Kind.LABELLED_STRINGS
-    if len(columns) == 2 and _are_strings_with_verdicts(columns[0][1:], columns[1][1:]):  # past any header
+    if len(columns) == 2 and _are_strings_with_labels(columns[0][1:], columns[1][1:]):  # past any header
         return Kind.LABELLED_STRINGS
     if inputs and _is_prose(table.sample(inputs[0])):
         return Kind.CORPUS
@@ -144,12 +143,18 @@ def _are_signed_strings(lines: Sequence[str]) -> bool:
     return signs == {"+", "-"} and len(lines) > 2 and all(_SIGNED_STRING.fullmatch(line) for line in lines)
 
 
-def _are_abbadingo(lines: Sequence[str]) -> bool:
-    """A line of two counts, then on each line a verdict, a length and that many symbols."""
-    if len(lines) < 3 or not re.fullmatch(r"\d+ \d+", lines[0]):
-        return False
-    strings = map(_ABBADINGO_STRING.fullmatch, lines[1:])
-    return all(string and string[1] == str(len(string[2].split())) for string in strings)
+def _are_labelled_lines(lines: Sequence[str]) -> bool:
+    form = form_of(lines)
+    found = [labelled for labelled in map(form, lines) if labelled] if form else []
+    has_classes = len({label for _, label in found}) > 1
+    return form is abbadingo or (has_classes and repeat_few_symbols([string for string, _ in found]))
+
+
+def repeat_few_symbols(strings: Sequence[str]) -> bool:
+    """Whether texts are strings over a small alphabet, of characters or of words, and so no documents."""
+    has_words = any(" " in string for string in strings)
+    symbols = [symbol for string in strings for symbol in (string[:200].split() if has_words else string[:200])]
+    return 0 < len(set(symbols)) <= min(12, len(symbols) / 3)
 
 
 def _are_trace_pairs(lines: Sequence[str]) -> bool:
@@ -173,13 +178,13 @@ def _interleaved(first: Sequence[str], second: Sequence[str]) -> list[str]:
     return [cell for pair in zip(first, second, strict=True) for cell in pair]
 
 
-def _are_strings_with_verdicts(strings: Sequence[str], verdicts: Sequence[str]) -> bool:
-    """Many different strings over a tiny alphabet, most of them longer than the one yes or no beside them."""
-    if looks_categorical(strings):
+def _are_strings_with_labels(strings: Sequence[str], labels: Sequence[str]) -> bool:
+    """Many different strings over a small alphabet, most longer than one symbol, beside a few labels."""
+    if looks_categorical(strings) or not most(len(text) > 1 for text in strings):
         return False
-    said = {verdict.lower() for verdict in verdicts}
-    alphabet = set("".join(strings)) - {" "}
-    return len(said) == 2 and said <= _VERDICTS and len(alphabet) <= 4 and most(len(text) > 1 for text in strings)
+    has_labels = len(set(labels)) > 1 and bool(yes_and_no(labels) or looks_categorical(labels))
+    is_tiny = len(set("".join(strings)) - {" "}) <= 4
+    return has_labels and (is_tiny or (repeat_few_symbols(strings) and not looks_numeric(strings)))
 
 
 def _are_measurements(columns: Sequence[Sequence[str]]) -> bool:

@@ -1,15 +1,18 @@
 """Cutting text into symbols: characters, words, or items between commas."""
 
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from engines import limits
 from engines.errors import InputError
-from engines.files.cells import Cell, as_list_if_written_so
-from engines.fsm.traces import Place, Symbols, Trace, check_pair
+from engines.files.cells import Cell, Null, as_list_if_written_so
+from engines.fsm.traces import MEALY, Answer, Place, Symbols, Trace, check_pair
 
 Cutter = Callable[[str], Symbols]
+
+EMPTY_STRING = ("", "ε", "ϵ", "λ", '""', "[]")  # the ways to write it
+UNKNOWN = "?"  # an output in text
 
 _SAMPLE_CHARACTERS = 400_000
 
@@ -24,15 +27,18 @@ class WrittenPair(NamedTuple):
 
 
 # Each cutter stops one symbol past the limit, so that a huge line costs little to refuse.
-def _characters(text: str) -> Symbols:
+def characters(text: str) -> Symbols:
+    """Each character is a symbol, spaces included."""
     return tuple(text[: limits.TRACE_LENGTH + 1])
 
 
-def _words(text: str) -> Symbols:
+def words(text: str) -> Symbols:
+    """Spaces part the symbols."""
     return tuple(text.split(maxsplit=limits.TRACE_LENGTH))
 
 
-def _between_commas(text: str) -> Symbols:
+def between_commas(text: str) -> Symbols:
+    """Commas part the symbols."""
     return tuple(word.strip() for word in text.split(",", limits.TRACE_LENGTH))
 
 
@@ -54,12 +60,32 @@ def cut_all(pairs: Sequence[WrittenPair], symbols: str) -> Iterator[Trace]:
 
 
 def to_traces(pairs: Sequence[WrittenPair], symbols: str) -> list[Trace]:
-    """Cut and check the pairs. `symbols` is "character", "word" or "auto"."""
+    """Cut and check the pairs. `symbols` is "character", "word" or "auto".
+
+    An output is unknown where a list has null, or where text has `?` although no input does.
+    """
+    traces = checked(pairs, cut_all(pairs, symbols))
+    is_a_symbol = any(UNKNOWN in trace.input for trace in traces)
+    return [
+        Trace(given, with_unknowns(expected, None if is_a_symbol or isinstance(pair.output, tuple) else UNKNOWN))
+        for pair, (given, expected) in zip(pairs, traces, strict=True)
+    ]
+
+
+def with_unknowns(outputs: Answer, mark: str | None = UNKNOWN) -> Answer:
+    """None in place of each null, and of `mark`."""
+    return tuple(None if isinstance(output, Null) or output == mark else output for output in outputs)
+
+
+def checked(pairs: Sequence[WrittenPair], cut: Iterable[Trace], kind: str = MEALY) -> list[Trace]:
+    """The traces that were cut from these pairs. The first that is too long, or does not suit `kind`, is refused."""
     traces, total = [], 0
-    for pair, trace in zip(pairs, cut_all(pairs, symbols), strict=True):
+    for pair, trace in zip(pairs, cut, strict=True):
         if len(trace.input) > limits.TRACE_LENGTH:
             raise InputError(f"{pair.where} is over the limit of {limits.TRACE_LENGTH:,} symbols for one trace.")
-        check_pair(trace.input, trace.output, pair.where)
+        if Null in map(type, trace.input):
+            raise InputError(f"{pair.where} has null among its inputs. Only an output can be unknown.")
+        check_pair(trace.input, trace.output, pair.where, kind)
         total += len(trace.input)
         check_symbol_count(str(pair.place.file), total)
         traces.append(trace)
@@ -75,23 +101,23 @@ def check_symbol_count(name: str, count: int) -> None:
 def _choose_cutters(pairs: Sequence[WrittenPair], symbols: str) -> tuple[Cutter, Cutter]:
     """For inputs and for outputs: the first way under which most inputs are as long as their outputs."""
     if symbols != "auto":
-        return (_words, _words) if symbols == "word" else (_characters, _characters)
+        return (words, words) if symbols == "word" else (characters, characters)
     texts = [
         (pair.input, pair.output) for pair in pairs if isinstance(pair.input, str) and isinstance(pair.output, str)
     ]
     texts.sort(key=lambda pair: not any(mark in pair[0] or mark in pair[1] for mark in " ,\t"))  # telling ones first
-    sample = list(_until_full(texts))
+    sample = list(until_full(texts))
     cells = [cell for pair in sample for cell in pair]
 
     ways: list[tuple[Cutter, Cutter]] = []
-    if any("," in cell for cell in cells) and all(all(_between_commas(cell)) for cell in cells):
-        ways.append((_between_commas, _between_commas))
-    has_words = any(len(_words(cell)) > 1 for cell in cells)
+    if any("," in cell for cell in cells) and all(all(between_commas(cell)) for cell in cells):
+        ways.append((between_commas, between_commas))
+    has_words = any(len(words(cell)) > 1 for cell in cells)
     if has_words and not _is_prose_mapped_by_letter(sample):
-        ways.append((_words, _words))
-    ways.append((_characters, _characters))
+        ways.append((words, words))
+    ways.append((characters, characters))
     if has_words:
-        ways += [(_words, _characters), (_characters, _words)]
+        ways += [(words, characters), (characters, words)]
 
     def matches(way: tuple[Cutter, Cutter]) -> int:
         cut_input, cut_output = way
@@ -100,7 +126,8 @@ def _choose_cutters(pairs: Sequence[WrittenPair], symbols: str) -> tuple[Cutter,
     return max(ways, key=matches)
 
 
-def _until_full(texts: Sequence[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+def until_full(texts: Sequence[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+    """The first pairs: enough to tell how all are cut."""
     size = 0
     for given, expected in texts:
         yield given, expected
@@ -111,7 +138,7 @@ def _until_full(texts: Sequence[tuple[str, str]]) -> Iterator[tuple[str, str]]:
 
 def _is_prose_mapped_by_letter(texts: Sequence[tuple[str, str]]) -> bool:
     """As in "hi there" → "Hi There": words of several lengths, whose letters only change case. A space is a symbol."""
-    word_lengths = {len(word) for given, _ in texts for word in _words(given)}
+    word_lengths = {len(word) for given, _ in texts for word in words(given)}
     return len(word_lengths) > 1 and all(given.lower() == expected.lower() for given, expected in texts)
 
 
@@ -120,11 +147,11 @@ def parse_symbols(text: str, alphabet: Symbols) -> Symbols:
     written = as_list_if_written_so(text.strip())
     if isinstance(written, tuple):
         return written
-    if not written:
+    if written in EMPTY_STRING and written not in alphabet:
         return ()
-    ways = [_words(written), _between_commas(written)]
+    ways = [words(written), between_commas(written)]
     if all(len(symbol) == 1 for symbol in alphabet):
-        ways.insert(0, _characters(written))
+        ways.insert(0, characters(written))
     return max(ways, key=lambda way: sum(symbol in alphabet for symbol in way) / len(way))
 
 

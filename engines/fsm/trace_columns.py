@@ -7,13 +7,17 @@ from typing import NamedTuple
 
 from engines.errors import InputError
 from engines.files import column_names as names
-from engines.files.cells import plain_name
+from engines.files.cells import looks_categorical, plain_name
+from engines.files.kinds import repeat_few_symbols
+from engines.files.labelled_lines import yes_and_no
 from engines.files.options import NO_COLUMN, FileOptions
 from engines.files.table import Table
 from engines.settings import setting
 
 _PART_OF_INPUT = re.compile(r"(?:input|in)(?:[ .]\w+|\d+)")  # input_a, in1
 _PART_OF_OUTPUT = re.compile(r"(?:output|out)(?:[ .]\w+|\d+)")
+
+LABEL_NAMES = names.ACCEPTED + names.LABEL + names.CLASS
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,6 +67,10 @@ def choose_columns(table: Table, options: TraceOptions) -> TraceColumns:
     everything = range(len(table.names))
     expected = expected or free(_named_side(table, names.OUTPUT, _PART_OF_OUTPUT, names.RESPONSE))
     given = given or free(_named_side(table, names.INPUT, _PART_OF_INPUT, names.EVENT))
+    if not expected and (expected := free(table.named(LABEL_NAMES))[:1]):
+        given = given or free(table.named(names.STRING + names.TEXT))[:1]
+    if expected and not given and len(free(everything)) == 1:
+        given = free(everything)  # even if it is called `trace`
     if not options.session_column:
         session = free(table.named(names.SESSION))[:1]
     if not options.order_column:
@@ -75,10 +83,12 @@ def choose_columns(table: Table, options: TraceOptions) -> TraceColumns:
         given = rest  # as in a,b,output
     elif not expected and not given and len(rest) == 2:
         given, expected = rest[:1], rest[1:]
+        if _has_labels_first(table, *rest):
+            given, expected = expected, given
     if not expected and (session or order or given):
         raise InputError(
-            f"{table.file} has no column of outputs, and a Mealy machine needs the output that each input gave. "
-            f"Add a column named 'output', or choose the output column from: {table.listed()}."
+            f"{table.file} has no column of outputs, and learning needs the output or label that each input gave. "
+            f"Add a column named 'output' or 'label', or choose the output column from: {table.listed()}."
         )
     if not given or not expected:
         raise InputError(
@@ -88,6 +98,13 @@ def choose_columns(table: Table, options: TraceOptions) -> TraceColumns:
     if set(given) & set(expected):
         raise InputError(f"{table.file}: one column cannot be both the input and the output. Choose another.")
     return TraceColumns(given, expected, session, order)
+
+
+def _has_labels_first(table: Table, first: int, second: int) -> bool:
+    """As in `yes,0110`."""
+    labels, strings = table.sample(first), table.sample(second)
+    are_strings = not looks_categorical(strings) and not yes_and_no(strings) and repeat_few_symbols(strings)
+    return are_strings and bool(yes_and_no(labels))
 
 
 def _asked(table: Table, wanted: str) -> list[int]:

@@ -3,25 +3,29 @@
 import json
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 from engines import limits
 from engines.errors import InputError
 from engines.files import column_names as names
 from engines.files.archive import is_saved_run, unpack
-from engines.files.cells import Cell
-from engines.files.header import MOST_TITLE_ROWS, count_familiar
-from engines.files.kinds import Kind, WrongKind, is_prose, kind_of_table, kind_of_text
+from engines.files.cells import Cell, Null, Row, cell_text, looks_categorical
+from engines.files.header import MOST_TITLE_ROWS, column_of, count_familiar
+from engines.files.kinds import Kind, WrongKind, is_prose, kind_of_table, kind_of_text, repeat_few_symbols
+from engines.files.labelled_lines import yes_and_no
 from engines.files.opening import TABLE_SUFFIXES, has_header_line, open_delimited, open_file
 from engines.files.report import Report
-from engines.files.table import Grid, to_table
+from engines.files.table import Grid, Table, to_table
 from engines.files.upload import Upload, with_unix_line_ends
-from engines.fsm.symbols import WrittenPair, check_symbol_count, parse_symbols, spelled, to_traces
+from engines.fsm.labelled import to_labelled_traces
+from engines.fsm.symbols import UNKNOWN, WrittenPair, check_symbol_count, parse_symbols, spelled, to_traces
 from engines.fsm.trace_columns import TraceOptions
-from engines.fsm.trace_lines import pairs_in_lines
-from engines.fsm.trace_tables import PlacedTraces, traces_in_table
-from engines.fsm.traces import Place, Symbols, Trace, Traces
+from engines.fsm.trace_lines import labelled_form, labelled_in_lines, pairs_in_lines
+from engines.fsm.trace_tables import Found, traces_in_table
+from engines.fsm.traces import ACCEPT, ACCEPTOR, MEALY, MOORE, Answer, Place, Symbols, Trace, Traces
 
 __all__ = [
     "TraceOptions",
@@ -35,6 +39,7 @@ __all__ = [
     "spelled",
 ]
 
+_READABLE = (None, Kind.TRACES, Kind.LABELLED_STRINGS)
 _TYPED_CHARACTERS = 4 * limits.TRACE_LENGTH
 
 
@@ -46,12 +51,21 @@ class TraceReading(Report):
 
 
 def parse_traces(text: str, name: str = "Examples", beside: Traces | None = None) -> Traces:
-    """Typed pairs of lines: an input, then its output. `beside` other traces, they are cut into the same symbols."""
+    """Typed examples: pairs of lines, an input and then its output; or lines such as `+ 0110` and `01 -> odd`.
+
+    `beside` other traces, they are cut into the same symbols.
+    """
     if len(text) > _TYPED_CHARACTERS:
         raise InputError(f"{name}: over the limit of {_TYPED_CHARACTERS:,} typed characters. Upload a file.")
     if not text.strip():
         raise InputError(f"{name}: nothing is typed. Type an input on one line and its output on the next.")
-    pairs = pairs_in_lines(name, with_unix_line_ends(text), Report())
+    text = with_unix_line_ends(text)
+    if form := labelled_form(text):
+        return to_labelled_traces(labelled_in_lines(name, text, form, Report()), "auto", beside)
+    if beside and beside.kind != MEALY:
+        example = "+ or -, a space and a string" if beside.kind == ACCEPTOR else "a string, -> and its label"
+        raise InputError(f"{name}: the other examples are labelled strings. On each line, type {example}.")
+    pairs = pairs_in_lines(name, text, Report())
     if beside:
         pairs = [_in_alphabets(pair, beside) for pair in pairs]
     return Traces(tuple(to_traces(pairs, "auto")), tuple(pair.place for pair in pairs))
@@ -61,7 +75,10 @@ def _in_alphabets(pair: WrittenPair, known: Traces) -> WrittenPair:
     def cut(cell: Cell, alphabet: Symbols) -> Symbols:
         return parse_symbols(cell, alphabet) if isinstance(cell, str) else cell
 
-    return pair._replace(input=cut(pair.input, known.inputs), output=cut(pair.output, known.outputs))
+    given, expected = cut(pair.input, known.inputs), cut(pair.output, (*known.outputs, UNKNOWN))
+    if isinstance(pair.output, str) and UNKNOWN not in (*given, *known.inputs, *known.outputs):
+        expected = tuple(Null() if output == UNKNOWN else output for output in expected)
+    return pair._replace(input=given, output=expected)
 
 
 def read_traces(uploads: Sequence[Upload], options: TraceOptions | None = None) -> tuple[Traces, Counter[str]]:
@@ -71,25 +88,32 @@ def read_traces(uploads: Sequence[Upload], options: TraceOptions | None = None) 
 
 
 def read_trace_files(uploads: Sequence[Upload], options: TraceOptions | None = None) -> TraceReading:
-    """Read one or more files as one set of traces: pairs of lines, tables with a trace in each row, or event logs."""
+    """Read one or more files as one set of traces: pairs of lines, labelled strings, tables, or event logs."""
     options, report = options or TraceOptions(), Report()
     pairs: list[Trace] = []
     places: list[Place] = []
+    labelled: list[WrittenPair] = []
     total = 0
     for upload in unpack(uploads, report):
-        found, found_at = _read_file(upload, options, report)
-        total += sum(len(trace.input) for trace in found)
+        found = _read_file(upload, options, report)
+        total += sum(len(trace.input) for trace in found.traces) + len(found.labelled)
         check_symbol_count(upload.name, total)
-        pairs += found
-        places += found_at
-    if not pairs:
+        pairs += found.traces
+        places += found.places
+        labelled += found.labelled
+    if pairs and labelled:
+        raise InputError(
+            f"{labelled[0].place.file} holds labelled strings, but {places[0].file} has an output for each symbol. "
+            "Give files of one kind."
+        )
+    if not pairs and not labelled:
         raise InputError(f"{uploads[0].name} holds no examples. Check that it is the right file.")
-    traces = Traces(tuple(pairs), tuple(places))
+    traces = to_labelled_traces(labelled, options.symbols) if labelled else Traces(tuple(pairs), tuple(places))
     _note_lookalikes(traces, report)
     return TraceReading(traces, **vars(report))
 
 
-def _read_file(upload: Upload, options: TraceOptions, report: Report) -> PlacedTraces:
+def _read_file(upload: Upload, options: TraceOptions, report: Report) -> Found:
     if is_saved_run(upload):
         raise WrongKind(upload.name, Kind.SAVED_RUN, Kind.TRACES)
     if len(upload.data) > limits.TRACE_FILE_BYTES:
@@ -99,17 +123,23 @@ def _read_file(upload: Upload, options: TraceOptions, report: Report) -> PlacedT
     opened = open_file(upload, options, familiar, report)
     if isinstance(opened, Grid):
         return _read_grid(opened, options, report)
-    if (kind := kind_of_text(opened)) not in (None, Kind.TRACES):
+    if (kind := kind_of_text(opened)) not in _READABLE:
         raise WrongKind(upload.name, kind, Kind.TRACES)
     is_asked_for = options.separator or options.input_column or options.output_column
-    if is_asked_for or upload.suffix in TABLE_SUFFIXES or has_header_line(opened, familiar | names.OF_CORPORA):
+    has_header = has_header_line(opened, familiar | names.OF_CORPORA | names.OF_LABELLED_STRINGS)
+    if is_asked_for or upload.suffix in TABLE_SUFFIXES or has_header:
         report.format = "table"
         grid, _ = open_delimited(upload, opened, options, familiar)
         return _read_grid(grid, options, report)
+    if form := labelled_form(opened):
+        if kind is None and is_prose(opened):
+            raise WrongKind(upload.name, Kind.CORPUS, Kind.TRACES)
+        report.format = "a labelled string per line"
+        return Found(labelled=labelled_in_lines(upload.name, opened, form, report))
     report.format = "pairs of lines"
     try:
         pairs = pairs_in_lines(upload.name, opened, report)
-        return to_traces(pairs, options.symbols), [pair.place for pair in pairs]
+        return Found(to_traces(pairs, options.symbols), [pair.place for pair in pairs])
     except InputError as error:
         is_in_class_folder = "/" in upload.name and len(opened.strip().splitlines()) == 1
         if kind is None and (is_prose(opened) or is_in_class_folder):
@@ -117,20 +147,35 @@ def _read_file(upload: Upload, options: TraceOptions, report: Report) -> PlacedT
         raise
 
 
-def _read_grid(grid: Grid, options: TraceOptions, report: Report) -> PlacedTraces:
-    familiar = names.OF_TRACES | names.OF_CORPORA | set(names.ACCEPTED) | options.column_names
+def _read_grid(grid: Grid, options: TraceOptions, report: Report) -> Found:
+    familiar = names.OF_TRACES | names.OF_CORPORA | names.OF_LABELLED_STRINGS | options.column_names
     header = options.header
     if header == "auto" and grid.names is None:
         top = grid.peek()[:MOST_TITLE_ROWS]
-        # Short traces repeat as labels do, so between two columns only a familiar name marks a header.
-        if all(len(row.cells) <= 2 and not count_familiar(row, familiar) for row in top):
+        # Short traces repeat as labels do, so between two columns it takes more to mark a header.
+        is_narrow = all(len(row.cells) <= 2 and not count_familiar(row, familiar) for row in top)
+        if is_narrow and not _starts_with_new_characters(grid.peek()):
             header = "no"
     table = to_table(grid, familiar, report, header, most_rows=limits.TRACE_SYMBOLS + 1)
-    is_named_as_traces = table.named(names.INPUT) and table.named(names.OUTPUT)
     kind = None if options.input_column or options.output_column else kind_of_table(table)
-    if kind not in (None, Kind.TRACES) and not (kind == Kind.CORPUS and is_named_as_traces):
+    if kind not in _READABLE and not (kind == Kind.CORPUS and _may_be_traces(table)):
         raise WrongKind(table.file, kind, Kind.TRACES, "If it does hold traces, choose the input and output columns.")
     return traces_in_table(table, options, report, is_json=report.format == "JSON")
+
+
+def _starts_with_new_characters(rows: Sequence[Row]) -> bool:
+    """As `bits,parity` does above `0110,even`: every cell of the first row is a word of letters not seen under it."""
+    if len(rows) < 4 or len(rows[0].cells) < 2:
+        return False
+    heads, below = [cell_text(cell) for cell in rows[0].cells], [column_of(rows[1:], column) for column in range(2)]
+    is_new = [name.isalpha() and not set(name) <= set("".join(cells)) for name, cells in zip(heads, below, strict=True)]
+    return all(is_new) and any(repeat_few_symbols(cells) and not looks_categorical(cells) for cells in below)
+
+
+def _may_be_traces(table: Table) -> bool:
+    """Whether a table that passes for a corpus is named as traces are, or its texts are strings of a few symbols."""
+    is_named_so = bool(table.named(names.INPUT) and table.named(names.OUTPUT))
+    return is_named_so or any(repeat_few_symbols(table.sample(column)) for column in table.named(names.TEXT))
 
 
 def _note_lookalikes(traces: Traces, report: Report) -> None:
@@ -147,16 +192,43 @@ def _note_lookalikes(traces: Traces, report: Report) -> None:
 
 def as_text(traces: Traces) -> str:
     """Text that `parse_traces` reads back as the same traces, in the plainest form that does."""
-    for write in ("".join, " ".join):
-        text = "\n\n".join(f"{write(given)}\n{write(expected)}" for given, expected in traces.pairs)
-        try:
+    for gap in ("", " "):
+        text = _written(traces, partial(_joined, gap))
+        with suppress(InputError):
             if parse_traces(text) == traces:
                 return text
-        except InputError:
-            continue
-    return "\n\n".join("\n".join(json.dumps(side, ensure_ascii=False) for side in trace) for trace in traces.pairs)
+    return _written(traces, _as_list)
+
+
+def _joined(gap: str, symbols: Answer) -> str:
+    return gap.join(UNKNOWN if symbol is None else symbol for symbol in symbols)
+
+
+def _as_list(symbols: Answer) -> str:
+    """With no arrow in it, which would part a string from its label."""
+    return json.dumps(symbols, ensure_ascii=False).replace("->", "-\\u003e").replace("→", "\\u2192")
+
+
+def _written(traces: Traces, write: Callable[[Answer], str]) -> str:
+    if traces.kind == MEALY:
+        return "\n\n".join(f"{write(given)}\n{write(expected)}" for given, expected in traces.pairs)
+    if traces.kind == MOORE:
+        return "\n".join(f"{write(given) or 'ε'} -> {write(label)}" for given, label in traces.pairs)
+    return "\n".join(f"{'+' if label == (ACCEPT,) else '-'} {write(given) or 'ε'}" for given, label in traces.pairs)
 
 
 def as_json_lines(traces: Traces) -> str:
-    """One `{"input": [...], "output": [...]}` on each line."""
-    return "".join(json.dumps(trace._asdict(), ensure_ascii=False) + "\n" for trace in traces.pairs)
+    """One `{"input": [...], "output": [...]}` on each line, with `"label"` for the output of a labelled string."""
+    needs_lists = traces.kind == MOORE and not all(map(_is_plain_class, traces.outputs))
+
+    def record(trace: Trace) -> dict[str, object]:
+        if traces.kind == MEALY:
+            return trace._asdict()
+        return {"input": trace.input, "label": trace.output if needs_lists else trace.output[0]}
+
+    return "".join(json.dumps(record(trace), ensure_ascii=False) + "\n" for trace in traces.pairs)
+
+
+def _is_plain_class(label: str) -> bool:
+    """Whether a label reads back as itself, and not as a verdict or as none."""
+    return label.isascii() and label.isalnum() and not yes_and_no([label])

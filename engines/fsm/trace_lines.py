@@ -1,19 +1,26 @@
-"""Traces written as pairs of lines: an input, and its output under it."""
+"""Traces written in lines: an input with its output under it, or a labelled string on each."""
 
 import re
 from collections.abc import Iterator
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 from engines.errors import InputError
 from engines.files.delimited import lines_of
 from engines.files.kinds import INPUT_PREFIX, OUTPUT_PREFIX
+from engines.files.labelled_lines import LineForm, abbadingo, form_of, signed, with_arrow, with_verdict
 from engines.files.report import Report
 from engines.fsm.symbols import WrittenPair, check_symbol_count, typed_cell
 from engines.fsm.traces import Place
 
 _PREFIX = re.compile(rf"\s*(?:(?P<input>{INPUT_PREFIX})|(?P<output>{OUTPUT_PREFIX}))\s*:", re.IGNORECASE)
 _COMMENT = re.compile(r"# |```\w*$")
+_HOW_TO_WRITE: dict[LineForm, str] = {
+    signed: "Start it with + if the string is accepted, or - if it is rejected, and then a space.",
+    with_arrow: "Write the string, then ->, then its label.",
+    with_verdict: "Write the string, then its label.",
+    abbadingo: "Give a label, a length, and then exactly that many symbols.",
+}
 
 
 class _Line(NamedTuple):
@@ -45,6 +52,34 @@ def pairs_in_lines(name: str, text: str, report: Report) -> list[WrittenPair]:
             waiting = line
     if waiting:
         raise InputError(f"{name}, line {waiting.number}: this input has no output. Add the output on the next line.")
+    return pairs
+
+
+def labelled_form(text: str) -> LineForm | None:
+    """How a text labels its strings; None if it holds pairs of lines, or anything else."""
+    lines = (line.strip() for line in lines_of(text))
+    return form_of(list(islice((line for line in lines if line and not _COMMENT.match(line)), 200)))
+
+
+def labelled_in_lines(name: str, text: str, form: LineForm, report: Report) -> list[WrittenPair]:
+    """Each line's string, with its label as the output. Blank lines are free, and `# ` starts a comment."""
+    pairs: list[WrittenPair] = []
+    lines = ((number, line.strip()) for number, line in enumerate(lines_of(text), start=1) if line.strip())
+    counts_are_due = form is abbadingo
+    for number, line in lines:
+        where, found = f"{name}, line {number}", form(line)
+        if _COMMENT.match(line):
+            report.skip(name, number, "a title or comment")
+        elif counts_are_due:
+            counts_are_due = False
+        elif not found:
+            raise InputError(f"{where} is not a labelled string, as the others are. {_HOW_TO_WRITE[form]}")
+        elif not found.label:
+            report.skip(name, number, "no label")
+        else:
+            string = tuple(found.string.split()) if form is abbadingo else typed_cell(found.string)
+            pairs.append(WrittenPair(string, typed_cell(found.label), Place(name, number), where))
+            check_symbol_count(name, len(pairs))
     return pairs
 
 

@@ -1,25 +1,34 @@
-"""Traces in a table: a whole trace in each row, or an event log with one input and its output in each row."""
+"""Traces in a table. Each row is a whole trace, a labelled string, or one event of a log."""
 
+from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from engines.errors import InputError
 from engines.files import column_names as names
 from engines.files.cells import Cell, Number, cell_text, looks_categorical, looks_numeric
+from engines.files.labelled_lines import yes_and_no
 from engines.files.options import NO_COLUMN
 from engines.files.report import Report, Role
 from engines.files.table import SAMPLE_ROWS, Table
 from engines.fsm.event_order import Rows, in_order
-from engines.fsm.symbols import WrittenPair, check_symbol_count, cut_all, to_traces, typed_cell
-from engines.fsm.trace_columns import TraceColumns, TraceOptions, choose_columns
-from engines.fsm.traces import Place, Symbols, Trace, check_pair
-
-PlacedTraces = tuple[list[Trace], list[Place]]
+from engines.fsm.symbols import UNKNOWN, WrittenPair, check_symbol_count, cut_all, to_traces, typed_cell
+from engines.fsm.trace_columns import LABEL_NAMES, TraceColumns, TraceOptions, choose_columns
+from engines.fsm.traces import Answer, Place, Trace, check_pair
 
 
-def traces_in_table(table: Table, options: TraceOptions, report: Report, is_json: bool) -> PlacedTraces:
+class Found(NamedTuple):
+    """What one file holds: traces with their places, or else labelled strings, which are cut once all are read."""
+
+    traces: Sequence[Trace] = ()
+    places: Sequence[Place] = ()
+    labelled: Sequence[WrittenPair] = ()
+
+
+def traces_in_table(table: Table, options: TraceOptions, report: Report, is_json: bool) -> Found:
     """In JSON a string is exactly its characters, spaces included. Elsewhere text is read as typed."""
     if not len(table):
-        return [], []
+        return Found()
     check_symbol_count(table.file, len(table))
     columns = choose_columns(table, options)
     if table.spilled:
@@ -31,7 +40,13 @@ def traces_in_table(table: Table, options: TraceOptions, report: Report, is_json
     if len(columns.input) > 1:
         report.note(f"the columns {table.listed(columns.input)} together form the input", len(table))
 
-    if options.session_column or _is_event_log(table, columns, symbols):
+    is_log = bool(options.session_column) or _is_event_log(table, columns, symbols)
+    if not options.session_column and _is_labelled(table, columns, symbols, is_log):
+        labels = dict.fromkeys(columns.output, Role.LABEL)
+        table.describe(dict.fromkeys(columns.session, Role.ID) | roles | labels, report)
+        report.format += ", a labelled string per row"
+        return Found(labelled=_labelled_rows(table, columns, report))
+    if is_log:
         roles |= dict.fromkeys(columns.order, Role.ORDER) | dict.fromkeys(columns.session, Role.SESSION)
         table.describe(roles, report)
         report.format += ", an event per row"
@@ -50,17 +65,85 @@ def _joined(parts: Sequence[str]) -> str:
     return "+".join(parts)
 
 
+def _first_pairs(table: Table, columns: TraceColumns) -> list[WrittenPair]:
+    inputs, outputs = table.columns[columns.input[0]], table.columns[columns.output[0]]
+    return [
+        WrittenPair(typed_cell(given), typed_cell(expected), Place(), "")
+        for given, expected in zip(inputs[:SAMPLE_ROWS], outputs, strict=False)
+    ]
+
+
+def _rows_are_linked(table: Table, columns: TraceColumns) -> bool:
+    sessions = list(zip(*map(table.texts, columns.session), strict=True))
+    return len(set(sessions)) < len(sessions) if columns.session else bool(columns.order)
+
+
+def _is_labelled(table: Table, columns: TraceColumns, symbols: str, may_be_log: bool) -> bool:
+    """Whether each row is a whole string with one label, and neither an event nor a trace with an output per symbol."""
+    if len(columns.input) > 1 or len(columns.output) > 1:
+        return False
+    is_named = columns.output[0] in table.named(LABEL_NAMES)
+    is_linked = _rows_are_linked(table, columns) and not is_named
+    if may_be_log and (is_linked or _are_few_events(table.sample(columns.input[0]))):
+        return False
+    pairs = [pair for pair in _first_pairs(table, columns) if pair.output]
+    labels = [cell_text(pair.output) for pair in pairs]
+    if any(isinstance(pair.output, tuple) and (len(pair.output) > 1 or not is_named) for pair in pairs):
+        return False
+    if is_named and any(isinstance(cell, tuple) for pair in pairs for cell in (pair.input, pair.output)):
+        return True
+    if not pairs or (yes_and_no(labels) and max(map(len, labels)) > 1):
+        return bool(pairs)
+    are_single = max(map(len, labels)) == 1
+    if are_single and (is_named or all(isinstance(pair.output, Number) for pair in pairs)):
+        return True
+    fits = _has_output_per_symbol(list(cut_all(pairs, symbols)))
+    if is_named:
+        return not fits or looks_categorical(labels)
+    return not fits and (are_single or looks_categorical(labels) or len(set(labels)) <= 3)
+
+
+def _are_few_events(inputs: Sequence[str]) -> bool:
+    """Events are a few words that repeat. Strings may repeat too, but they far outnumber their own characters."""
+    return looks_categorical(inputs) and len(set(inputs)) <= 2 * len(set("".join(inputs)))
+
+
+def _has_output_per_symbol(traces: Sequence[Trace]) -> bool:
+    """Whether nearly all outputs are as long as their inputs, or are off by one in the same way: a slip to report."""
+    [(surplus, rows)] = Counter(len(trace.output) - len(trace.input) for trace in traces).most_common(1)
+    has_long_outputs = any(len(trace.output) > 1 for trace in traces)
+    return rows >= 0.8 * len(traces) and (surplus == 0 or (abs(surplus) == 1 and has_long_outputs))
+
+
+def _labelled_rows(table: Table, columns: TraceColumns, report: Report) -> list[WrittenPair]:
+    pairs = []
+    rows = zip(_strings_in(table, columns.input[0]), table.columns[columns.output[0]], strict=True)
+    for row, (string, label) in enumerate(rows):
+        if cell_text(label) in ("", UNKNOWN) and isinstance(label, str):
+            report.skip(table.file, table.lines[row], "no label")
+        else:
+            place = _place(table, columns, row)
+            pairs.append(WrittenPair(typed_cell(string), typed_cell(label), place, table.where(row)))
+    return pairs
+
+
+def _strings_in(table: Table, column: int) -> list[Cell]:
+    for row, cell in enumerate(table.columns[column]):
+        if isinstance(cell, Number):
+            raise InputError(
+                f"{table.where(row)} holds a number, which loses leading zeros. Store the traces as text, "
+                "or choose the session column if each row is one event."
+            )
+    return table.columns[column]
+
+
 def _is_event_log(table: Table, columns: TraceColumns, symbols: str) -> bool:
     """Whether each row is one step of a longer trace.
 
     Its cells must be single symbols, and something must link the rows: sessions that repeat,
     a column of times, or an input whose output depends on what came before.
     """
-    inputs, outputs = table.columns[columns.input[0]], table.columns[columns.output[0]]
-    pairs = [
-        WrittenPair(typed_cell(given), typed_cell(expected), Place(), "")
-        for given, expected in zip(inputs[:SAMPLE_ROWS], outputs, strict=False)
-    ]
+    pairs = _first_pairs(table, columns)
     if any(isinstance(cell, tuple) for pair in pairs for cell in (pair.input, pair.output)):
         return False
     cut = list(cut_all(pairs, symbols))
@@ -72,9 +155,7 @@ def _is_event_log(table: Table, columns: TraceColumns, symbols: str) -> bool:
     sample = table.sample(columns.input[0])
     are_few_words = looks_categorical(sample) and not looks_numeric(sample) and (bool(misfits) or len(lengths) <= 2)
 
-    sessions = list(zip(*map(table.texts, columns.session), strict=True))
-    rows_are_linked = len(set(sessions)) < len(sessions) if columns.session else bool(columns.order)
-    if rows_are_linked:
+    if _rows_are_linked(table, columns):
         return are_events or are_few_words
     return are_events and _has_memory(table, columns)
 
@@ -82,21 +163,17 @@ def _is_event_log(table: Table, columns: TraceColumns, symbols: str) -> bool:
 def _has_memory(table: Table, columns: TraceColumns) -> bool:
     """Whether some input has different outputs, which traces of one step could never show."""
     inputs, outputs = _event_symbols(table, columns.input), _event_symbols(table, columns.output)
-    return len(set(zip(inputs, outputs, strict=True))) > len(set(inputs))
+    answered = {(given, expected) for given, expected in zip(inputs, outputs, strict=True) if expected}
+    return len(answered) > len({given for given, _ in answered})
 
 
-def _from_rows(table: Table, columns: TraceColumns, symbols: str, is_json: bool) -> PlacedTraces:
+def _from_rows(table: Table, columns: TraceColumns, symbols: str, is_json: bool) -> Found:
     """Several columns on one side are each cut, and then joined symbol by symbol."""
     places = [_place(table, columns, row) for row in range(len(table))]
 
     def cells(column: int) -> list[Cell]:
-        for row, cell in enumerate(table.columns[column]):
-            if isinstance(cell, Number):
-                raise InputError(
-                    f"{table.where(row)} holds a number, which loses leading zeros. Store the traces as text, "
-                    "or choose the session column if each row is one event."
-                )
-        return table.columns[column] if is_json else [typed_cell(cell) for cell in table.columns[column]]
+        strings = _strings_in(table, column)
+        return strings if is_json else [typed_cell(cell) for cell in strings]
 
     def cut(input_column: int, output_column: int) -> list[Trace]:
         rows = enumerate(zip(cells(input_column), cells(output_column), strict=True))
@@ -104,14 +181,20 @@ def _from_rows(table: Table, columns: TraceColumns, symbols: str, is_json: bool)
         return to_traces(pairs, symbols)
 
     if len(columns.input) == len(columns.output) == 1:
-        return cut(columns.input[0], columns.output[0]), places
+        return Found(cut(columns.input[0], columns.output[0]), places)
     inputs = [[trace.input for trace in cut(column, columns.output[0])] for column in columns.input]
     outputs = [[trace.output for trace in cut(columns.input[0], column)] for column in columns.output]
-    return list(map(Trace, _side_by_side(inputs), _side_by_side(outputs))), places
+    traces = [
+        Trace(tuple(map(_joined, zip(*given, strict=True))), tuple(map(_joined_output, zip(*expected, strict=True))))
+        for given, expected in zip(zip(*inputs, strict=True), zip(*outputs, strict=True), strict=True)
+    ]
+    return Found(traces, places)
 
 
-def _side_by_side(columns: Sequence[Sequence[Symbols]]) -> list[Symbols]:
-    return [tuple(map(_joined, zip(*row, strict=True))) for row in zip(*columns, strict=True)]
+def _joined_output(parts: Answer) -> str | None:
+    """Unknown if any part is."""
+    known = [part for part in parts if part is not None]
+    return _joined(known) if len(known) == len(parts) else None
 
 
 def _event_symbols(table: Table, columns: Sequence[int]) -> list[str]:
@@ -119,8 +202,8 @@ def _event_symbols(table: Table, columns: Sequence[int]) -> list[str]:
     return [_joined(parts) for parts in zip(*cells, strict=True)]
 
 
-def _from_events(table: Table, columns: TraceColumns, options: TraceOptions) -> PlacedTraces:
-    for column in columns.input + columns.output + columns.session:
+def _from_events(table: Table, columns: TraceColumns, options: TraceOptions) -> Found:
+    for column in columns.input + columns.session:
         if "" in (texts := table.texts(column)):
             raise InputError(
                 f"{table.where(texts.index(''))} has nothing in {table.listed([column])}, which every event needs. "
@@ -129,14 +212,24 @@ def _from_events(table: Table, columns: TraceColumns, options: TraceOptions) -> 
     sessions = _sessions(table, columns, options)
     if columns.order:
         sessions = in_order(sessions, table, columns.order)
-    inputs, outputs = _event_symbols(table, columns.input), _event_symbols(table, columns.output)
-    traces, places = [], []
-    for rows in sessions:
-        trace = Trace(tuple(inputs[row] for row in rows), tuple(outputs[row] for row in rows))
-        check_pair(trace.input, trace.output, f"The session at {table.where(rows[0])}")
-        traces.append(trace)
-        places.append(_place(table, columns, rows[0]))
-    return traces, places
+    inputs = _event_symbols(table, columns.input)
+    outputs = _event_outputs(table, columns.output, unknown=("",) if UNKNOWN in inputs else ("", UNKNOWN))
+    traces = [Trace(tuple(inputs[row] for row in rows), tuple(outputs[row] for row in rows)) for rows in sessions]
+    places = [_place(table, columns, rows[0]) for rows in sessions]
+    wheres = [f"The session at {table.where(rows[0])}" for rows in sessions]
+
+    labels = [set(filter(None, trace.output)) for trace in traces]
+    if columns.output[0] in table.named(LABEL_NAMES) and all(len(said) == 1 for said in labels):
+        strings = (trace.input for trace in traces)
+        return Found(labelled=list(map(WrittenPair, strings, map(min, labels), places, wheres)))
+    for trace, where in zip(traces, wheres, strict=True):
+        check_pair(trace.input, trace.output, where)
+    return Found(traces, places)
+
+
+def _event_outputs(table: Table, columns: Sequence[int], unknown: Sequence[str]) -> list[str | None]:
+    cells = [[None if text in unknown else text for text in _event_symbols(table, [column])] for column in columns]
+    return [_joined_output(parts) for parts in zip(*cells, strict=True)]
 
 
 def _sessions(table: Table, columns: TraceColumns, options: TraceOptions) -> list[Rows]:

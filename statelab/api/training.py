@@ -55,14 +55,15 @@ def _train(
 
 @with_keywords(FSM.config, FSM.data.flags)
 def learn_machine(data: Given, *, resume: Resume = None, threads: int = 0, **settings: object) -> MachineRun:
-    """Find a small Mealy machine that turns each input into its output.
+    """Find a small machine that turns each input into its output, or gives each string its label.
 
     >>> learn_machine([("0101101110010111", "0001001010000101")]).machine.answer("1111")
     ('0', '1', '0', '1')
 
     Args:
         data: (input, output) pairs, each a list of symbols or a string, cut as typed examples are; a mapping of
-            inputs to outputs; a data frame; a file, or a list of Paths; or "task:0" to "task:9".
+            inputs to outputs or of strings to labels, such as {"11": True, "1": False}; a data frame; a file, or a
+            list of Paths; "task:0" to "task:9"; or a built-in target such as "builtin:tomita-4".
         resume: An unfinished run, or its file, to carry on with the same data.
         threads: 0 is one per core. The result does not depend on it.
     """

@@ -11,6 +11,7 @@ import numpy as np
 
 from engines.fsm.dot import GRAPHVIZ
 from engines.fsm.machine import Machine, Transition
+from engines.fsm.traces import ACCEPT, ACCEPTOR, MEALY, MOORE
 from engines.wording import counted, shortened
 from statelab.figures.palette import state_colour
 from statelab.figures.panel import Panel, picture
@@ -47,18 +48,38 @@ def _graph(**attributes: str) -> graphviz.Digraph:
     )
 
 
+def _output_text(output: str | None, longest: int | None = None) -> str:
+    return "?" if output is None else _text(output, longest)
+
+
+def _state_label(name: str, output: str | None, longest: int | None) -> str:
+    """A Moore machine's state: its name above a line, and its output under it."""
+    rows = f"<tr><td>{_text(name)}</td></tr><hr/><tr><td>{_output_text(output, longest)}</td></tr>"
+    return f'<<table border="0" cellspacing="0" cellpadding="1">{rows}</table>>'
+
+
+def _state_look(machine: Machine, state: str, longest: int | None) -> dict[str, str]:
+    """An accepting state has a double circle, and a Moore machine's state holds its output."""
+    output = machine.output_of.get(state)
+    if machine.kind == MOORE:
+        return {"label": _state_label(state, output, longest), "margin": "0"}
+    is_undecided = machine.kind == ACCEPTOR and output is None
+    shape = {"shape": "doublecircle"} if output == ACCEPT else {}
+    return {"label": f"<{_text(state)}{'?' * is_undecided}>", **shape}
+
+
 def _times(edges: Sequence[Transition], times_taken: Mapping[Transition, int]) -> str:
     counts = [f"×{times_taken[edge]:,}" for edge in edges if edge in times_taken]
     return f'<font point-size="10">&#160;&#160;{", ".join(counts)}</font>' if counts else ""
 
 
 def _edge_label(
-    edges: Sequence[Transition], longest: int | None, brief: bool, times_taken: Mapping[Transition, int]
+    edges: Sequence[Transition], longest: int | None, brief: bool, times_taken: Mapping[Transition, int], kind: str
 ) -> str:
     """Parallel edges as one label, with their counts. If they are many, inputs that share an output share a line."""
     if brief:
         return f"{len(edges)} inputs" if len(edges) > 1 else _text(edges[0].input, longest)
-    by_output: dict[str, list[Transition]] = {}
+    by_output: dict[str | None, list[Transition]] = {}
     for edge in edges:
         by_output.setdefault(edge.output, []).append(edge)
     lines = []
@@ -68,8 +89,9 @@ def _edge_label(
         for at in range(0, len(alike), per_line):
             part = alike[at : at + per_line]
             inputs = ", ".join(_text(edge.input, longest) for edge in part)
-            slash = " / " if len(inputs) + len(output) > 3 else "/"
-            lines.append(f"{inputs}{slash}{_text(output, longest)}{_times(part, times_taken)}")
+            slash = " / " if len(inputs) + len(output or "?") > 3 else "/"
+            given = f"{slash}{_output_text(output, longest)}" if kind == MEALY else ""
+            lines.append(f"{inputs}{given}{_times(part, times_taken)}")
     hidden = len(lines) - _MOST_LABEL_LINES
     return "<br/>".join(lines if longest is None or hidden < 2 else [*lines[:_MOST_LABEL_LINES], f"and {hidden} more"])
 
@@ -91,9 +113,16 @@ def is_busy(machine: Machine) -> bool:
 
 
 def hard_diagram(
-    machine: Machine, focus: str | None = None, lit: Collection[Transition | str] = (), whole: bool = False
+    machine: Machine,
+    focus: str | None = None,
+    lit: Collection[Transition | str] = (),
+    whole: bool = False,
+    colours: Mapping[str, int] | None = None,
 ) -> str:
-    """DOT for a machine. `focus` keeps the edges that leave one state; `whole` shortens nothing, for export."""
+    """DOT for a machine. `focus` keeps the edges that leave one state; `whole` shortens nothing, for export.
+
+    `colours` gives states their numbers in the palette, and leaves the others white.
+    """
     number = {state: index for index, state in enumerate(machine.states)}
     groups: dict[tuple[str, str], list[Transition]] = {}
     for edge in machine.transitions:
@@ -107,7 +136,9 @@ def hard_diagram(
 
     def node(name: str, state: str) -> None:
         look = {"class": f"state-{number[state]}" + " lit" * (state in lit), "fontsize": "24" if brief else "14"}
-        graph.node(name, f"<{_text(state)}>", fillcolor=state_colour(number[state]), tooltip=" ", **look)
+        shade = (number if colours is None else colours).get(state)
+        colour = "#ffffff" if shade is None else state_colour(shade)
+        graph.node(name, fillcolor=colour, tooltip=" ", **look, **_state_look(machine, state, None if whole else 12))
 
     for state in sorted(drawn, key=number.__getitem__):
         node(str(number[state]), state)
@@ -116,7 +147,7 @@ def hard_diagram(
         graph.edge("start", "0", tooltip="start")
     for (source, target), edges in groups.items():
         classes = f"edge-{number[source]}-{number[target]}" + " lit" * any(edge in lit for edge in edges)
-        label = _edge_label(edges, None if whole else 44 if focus else 24, brief, machine.times_taken)
+        label = _edge_label(edges, None if whole else 44 if focus else 24, brief, machine.times_taken, machine.kind)
         look = {"class": classes, "fontsize": "17" if brief else "12", **_evidence(edges, machine.times_taken)}
         if focus and source == target:  # a loop's long label would run into the other edges
             node("again", target)
@@ -126,13 +157,31 @@ def hard_diagram(
     return graph.source
 
 
+def _soft_acceptance(name: str, chance: float) -> dict[str, str]:
+    return {
+        "label": f'<{_text(name)}<br/><font point-size="9">{chance:.0%}</font>>',
+        "shape": "doublecircle" if chance > 0.5 else "circle",
+        "fixedsize": "shape",
+        "width": "0.55",
+        "tooltip": f"accepts with probability {chance:.2f}",
+    }
+
+
 def soft_diagram(
-    soft: "SoftMachine", names: Sequence[str], inputs: Sequence[str], outputs: Sequence[str], visits: np.ndarray
+    soft: "SoftMachine",
+    names: Sequence[str],
+    inputs: Sequence[str],
+    outputs: Sequence[str],
+    visits: np.ndarray,
+    acceptance: Sequence[float] | np.ndarray | None = None,
+    state_outputs: Sequence[str | None] | None = None,
 ) -> str:
     """States stay put on a ring. An edge is as thick as it is likely, and fades with the state it leaves.
 
-    `visits` is each state's share of the time.
+    `visits` is each state's share of the time. An acceptor gives each state's chance of `acceptance`, with a
+    double circle above a half, and a Moore machine its likeliest `state_outputs`. Their edges show only inputs.
     """
+    kind = ACCEPTOR if acceptance is not None else MOORE if state_outputs is not None else MEALY
     size, presence = len(names), (visits / max(visits.max(), 1e-9)) ** 0.5
     graph = _graph(layout="neato", splines="curved", outputorder="edgesfirst")
     # The states in use come first, so neighbours in number are put far apart, with room for their edges.
@@ -141,13 +190,17 @@ def soft_diagram(
     radius = max(1.0, size * 0.16)
     for state, name in enumerate(names):
         angle = math.pi - 2 * math.pi * state * hop / size
+        look = {"label": f"<{_text(name)}>", "tooltip": " "}
+        if acceptance is not None:
+            look |= _soft_acceptance(name, float(acceptance[state]))
+        elif state_outputs is not None:
+            look |= {"label": _state_label(name, state_outputs[state], 8), "margin": "0"}
         graph.node(
             str(state),
-            f"<{_text(name)}>",
             pos=f"{2 * radius * math.cos(angle):.2f},{radius * math.sin(angle):.2f}!",
             fillcolor=state_colour(state) + f"{int(70 + 185 * presence[state]):02x}",
             penwidth=f"{0.3 + 3 * soft.s0[state]:.1f}",
-            tooltip=" ",
+            **look,
             **{"class": f"state-{state}" + " faint" * int(presence[state] < 0.45)},
         )
     likelihood = soft.T.max(axis=0)
@@ -157,11 +210,12 @@ def soft_diagram(
         if strength[source, target] < 0.03:
             continue
         likely = [x for x in range(len(inputs)) if soft.T[x, source, target] > 0.5 and presence[source] > 0.3]
-        edges = [Transition("", inputs[x], outputs[soft.R[x, source].argmax()], "") for x in likely]
+        said = [outputs[soft.R[x, source].argmax()] if kind == MEALY else None for x in likely]
+        edges = [Transition("", inputs[x], output, "") for x, output in zip(likely, said, strict=True)]
         graph.edge(
             str(source),
             str(target),
-            f"<{_edge_label(edges, 10, len(inputs) > 4, {})}>" if edges else "",
+            f"<{_edge_label(edges, 10, len(inputs) > 4, {}, kind)}>" if edges else "",
             penwidth=f"{0.3 + 3.5 * likelihood[source, target]:.1f}",
             color=f"#808893{int(255 * min(0.15 + strength[source, target], 1)):02x}",
             tooltip=f"probability {likelihood[source, target]:.2f}",

@@ -1,9 +1,11 @@
 import json
+import re
 
 import plotly.graph_objects as go
 import pytest
 
 from engines.errors import InputError
+from engines.fsm.machine import Machine, Transition
 from engines.fsm.sample import SampleConfig, sample
 from engines.fsm.traces import Trace, Traces
 from engines.stream import last, snapshots
@@ -12,7 +14,18 @@ from engines.tsetlin.config import AutoencoderConfig, VectorsConfig
 from engines.tsetlin.microscope import MicroscopeConfig, moments
 from statelab.data.corpora import CORPUS, CorpusFiles
 from statelab.data.files import File
-from statelab.figures import batches, clauses, compare, machines, microscope, state_space, tapes, trends, vectors
+from statelab.figures import (
+    batches,
+    clauses,
+    compare,
+    diagram,
+    machines,
+    microscope,
+    state_space,
+    tapes,
+    trends,
+    vectors,
+)
 from statelab.figures.panel import encode
 from statelab.learners import LEARNERS
 from statelab.learners.learner import Result
@@ -120,3 +133,14 @@ def test_find_reports_every_unknown_word_at_once(corpus):
     snapshot = last(LEARNERS["autoencoder"].train(corpus, AutoencoderConfig(word="cow", rounds=1)))
     with pytest.raises(InputError, match=r"'shop' \(near: ship, sheep\), 'zebra'\. Try"):
         state_space.find_terms(snapshot, "shop, hay, zebra")
+
+
+def test_acceptors_and_moore_machines_are_drawn_as_textbooks_do():
+    edges = (Transition("A", "x", None, "B"), Transition("B", "y", None, "A"))
+    acceptor = diagram.hard_diagram(Machine(("A", "B"), edges, kind="acceptor", state_outputs=("reject", "accept")))
+    assert [line.split()[0] for line in acceptor.splitlines() if "doublecircle" in line] == ["1"]
+    assert "label=<x>" in acceptor
+    moore = Machine(("A", "B"), edges, kind="moore", state_outputs=("<lit>", None))
+    picture = diagram.render(diagram.hard_diagram(moore, colours={"B": 0})).decode()
+    assert re.findall(r">([^<]+)</text>", picture) == ["A", "&lt;lit&gt;", "B", "?", "x", "y"]
+    assert re.findall(r'<ellipse fill="(#\w+)"', picture)[:2] == ["#ffffff", "#77aadd"]

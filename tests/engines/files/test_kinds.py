@@ -38,7 +38,7 @@ def test_a_file_is_read_as_its_kind_and_refused_as_any_other(kind, name, content
     file = upload(name, content)
     assert looks_like(file) == kind
     for wanted, read in READERS.items():
-        if wanted == kind:
+        if wanted == kind or (kind, wanted) == (Kind.LABELLED_STRINGS, Kind.TRACES):
             read(file)
         else:
             with pytest.raises(InputError, match=f"looks like {kind}, not {wanted}"):

@@ -70,7 +70,7 @@ def test_symbols_that_look_alike_are_pointed_out():
     ("content", "cause"),
     [
         ("session,event\n1,coin\n1,push\n", "no column of outputs"),
-        ("session,input,output\n1,a,x\n1,b,\n", "row 3 has nothing in 'output'"),
+        ("session,input,output\n1,a,x\n1,,y\n", "row 3 has nothing in 'input'"),
         ("session,date,input,output\n1,01/02/2026,a,x\n1,02/01/2026,b,y\n", "either the day or the month"),
         ("session,time,input,output\n1,5,a,x\n1,soon,b,y\n", "row 3: cannot tell when 'soon' was"),
         ("guest,time,input,output\nann,1,a,x\nbob,2,a,x\nann,3,a,y\n", "Choose the session column from 'guest'"),

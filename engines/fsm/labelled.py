@@ -1,0 +1,80 @@
+"""Strings with one label each: cutting them into symbols, and telling an acceptor's labels from a Moore machine's."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from engines.errors import InputError
+from engines.files.cells import Cell, most
+from engines.files.labelled_lines import yes_and_no
+from engines.fsm.symbols import (
+    EMPTY_STRING,
+    Cutter,
+    WrittenPair,
+    between_commas,
+    characters,
+    checked,
+    until_full,
+    words,
+)
+from engines.fsm.traces import ACCEPT, ACCEPTOR, MOORE, REJECT, Symbols, Trace, Traces
+
+
+def to_labelled_traces(pairs: Sequence[WrittenPair], symbols: str, beside: Traces | None = None) -> Traces:
+    """Each pair's output is its label. All strings are cut in one way, which `symbols` names unless it is "auto"."""
+    cut = _cutter([pair.input for pair in pairs if isinstance(pair.input, str)], symbols, beside)
+    kind, labels = _kind_and_labels(pairs, beside)
+
+    def symbols_of(string: Cell) -> Symbols:
+        if isinstance(string, tuple):
+            return string
+        return () if string in EMPTY_STRING else cut(string)
+
+    traces = (Trace(symbols_of(pair.input), (label,)) for pair, label in zip(pairs, labels, strict=True))
+    return Traces(tuple(checked(pairs, traces, kind)), tuple(pair.place for pair in pairs), kind)
+
+
+def _kind_and_labels(pairs: Sequence[WrittenPair], beside: Traces | None) -> tuple[str, list[str]]:
+    """Labels such as yes and no are an acceptor's. One that is written as a list, `["no"]`, is taken exactly."""
+    for pair in pairs:
+        if isinstance(pair.output, tuple) and len(pair.output) != 1:
+            raise InputError(f"{pair.where} needs exactly one label.")
+    labels = [str(pair.output if isinstance(pair.output, str) else pair.output[0]) for pair in pairs]
+    verdicts = yes_and_no(set(labels) - {ACCEPT, REJECT})
+    is_exact = any(isinstance(pair.output, tuple) for pair in pairs)
+    if not verdicts or is_exact or (beside and beside.kind == MOORE):
+        return MOORE, labels
+    return ACCEPTOR, [ACCEPT if label.casefold() in (ACCEPT, verdicts[0]) else REJECT for label in labels]
+
+
+def _without_spaces(text: str) -> Symbols:
+    return characters("".join(text.split()))
+
+
+def _cutter(strings: Sequence[str], symbols: str, beside: Traces | None) -> Cutter:
+    """Commas or spaces part the symbols if any string has them. Otherwise each character is one."""
+    if symbols != "auto":
+        return words if symbols == "word" else characters
+    known = beside.inputs if beside else ()
+    if " " in known or "," in known:
+        return characters
+    telling_first = sorted(strings, key=lambda string: not any(mark in string for mark in " ,\t"))
+    sample = [string for string, _ in until_full([(string, "") for string in telling_first if string])]
+    if any("," in string for string in sample) and _parts_symbols(between_commas, sample):
+        return between_commas
+    if any(len(symbol) > 1 for symbol in known):
+        return words
+    spaced = {word for string in sample if len(words(string)) > 1 for word in words(string)}
+    if not spaced:
+        return characters
+    letters = spaced | set(known)
+    unspaced = {word for string in sample for word in words(string) if len(word) > 1 and word not in EMPTY_STRING}
+    if all(len(word) == 1 for word in spaced) and all(set(word) <= letters for word in unspaced):
+        return _without_spaces  # as in `0 1 1` beside `01`, where the spaces are only for the eye
+    return words if _parts_symbols(words, sample) else characters
+
+
+def _parts_symbols(cut: Cutter, strings: Sequence[str]) -> bool:
+    """Symbols are few and come again. Parts that outnumber their own characters, and seldom repeat, are not symbols."""
+    counts = Counter(part for string in strings for part in cut(string))
+    are_many = len(counts) > len(set("".join(strings)))
+    return "" not in counts and not (are_many and most(count == 1 for count in counts.values()))
