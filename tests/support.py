@@ -1,6 +1,7 @@
 """Small data and helpers that several test files use."""
 
 import dataclasses
+import itertools
 import random
 
 import numpy as np
@@ -100,3 +101,7 @@ def assert_same(one, other):
             assert_same(*pair)
     else:
         assert one == other
+
+
+def strings_up_to(length, alphabet):
+    return ["".join(string) for size in range(length + 1) for string in itertools.product(alphabet, repeat=size)]

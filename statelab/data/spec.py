@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import ClassVar, Generic, Protocol, Self, TypeVar
 
 from engines.errors import InputError
+from engines.fsm.machine import Machine
 from engines.memo import Memo
 from engines.settings import Config, Value
 from engines.stream import Progress, Report
@@ -98,6 +99,11 @@ class DataSpec(ABC, Generic[D]):
     def paths(self) -> tuple[Path, ...]:
         """The files on disk that it reads, which no command may overwrite."""
         return ()
+
+    @property
+    def target(self) -> Machine | None:
+        """The machine that the data was drawn from, where that is known."""
+        return None
 
     def by_name(self) -> Self:
         """The same spec holding no file and no data: small enough to keep, and fit to be saved."""

@@ -1,24 +1,29 @@
-"""The ways to name traces: typed examples, a task of the post, files, or walks over a machine."""
+"""The ways to name traces: typed examples, a task of the post, files, or examples drawn from a machine."""
 
+from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeAlias
 
 from engines.errors import InputError
 from engines.fsm.answers import new_symbols
 from engines.fsm.dot import read_dot
+from engines.fsm.exchange.from_regex import from_regex
+from engines.fsm.machine import Machine
 from engines.fsm.sample import SampleConfig, sample
+from engines.fsm.targets import TARGETS
 from engines.fsm.tasks import TASKS, Task
 from engines.fsm.trace_files import TraceOptions, parse_traces, read_traces
 from engines.fsm.traces import Traces
-from engines.settings import Value, setting
+from engines.settings import Config, Value, setting
 from engines.stream import Report
-from engines.wording import first_few
-from statelab.data.files import DiskFile, Find
+from engines.wording import first_few, shortened
+from statelab.data.files import DiskFile, File, Find
 from statelab.data.spec import DataKind, DataSpec, FilesSpec, Loaded, built_in_name, describe
-from statelab.shell_words import shell_command
+from statelab.shell_words import flag, shell_command
 
+BUILT_IN = "builtin:"
 WALK_PREFIX = "walk_"  # in a link, where the learner has a seed and a noise of its own
 
 
@@ -117,7 +122,15 @@ class Walks(FilesSpec[Traces]):
             raise ValueError("walks go over one machine")
 
     def _read(self, report: Report) -> Loaded[Traces]:
-        return Loaded(sample(read_dot(self.files[0].read()), self.config))
+        return Loaded(sample(self._machine(), self.config))
+
+    def _machine(self) -> Machine:
+        return self._memo.get("machine", lambda: read_dot(self.files[0].read()))
+
+    @property
+    def target(self) -> Machine | None:
+        is_only_a_name = type(self.files[0]) is File
+        return None if is_only_a_name else self._machine()
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -137,13 +150,121 @@ class Walks(FilesSpec[Traces]):
         return f"walks over {self.files[0].name}"
 
 
+@dataclass(frozen=True, kw_only=True)
+class ExamplesConfig(Config):
+    """`SampleConfig` under names that can stand beside a learner's own noise and seed."""
+
+    count: int = setting(400, "Examples", "How many to draw from a built-in target or a regex.", 1, 100_000)
+    length: int = setting(12, "Longest", "The most symbols in one drawn example.", 1, 1000)
+    label_noise: float = setting(0.0, "Noise", "The chance that a drawn label or output is made wrong.", 0, 1)
+    sample_seed: int = setting(0, "Examples' seed", "Another seed draws other examples.", 0, 2**31 - 1)
+
+    @property
+    def sampling(self) -> SampleConfig:
+        """The same settings, as `sample` takes them."""
+        return SampleConfig(traces=self.count, length=self.length, noise=self.label_noise, seed=self.sample_seed)
+
+
+@dataclass(frozen=True)
+class _Drawn(DataSpec[Traces]):
+    """Examples drawn from a machine that needs no file."""
+
+    config: ExamplesConfig = field(default_factory=ExamplesConfig, kw_only=True)
+
+    @property
+    @abstractmethod
+    def target(self) -> Machine: ...
+
+    def _read(self, report: Report) -> Loaded[Traces]:
+        return Loaded(sample(self.target, self.config.sampling))
+
+
+@dataclass(frozen=True)
+class BuiltInExamples(_Drawn):
+    """Examples from one of `TARGETS`: `BuiltInExamples("tomita-4", config=ExamplesConfig(label_noise=0.05))`."""
+
+    TAG = "built-in target"
+
+    key: str
+
+    def __post_init__(self) -> None:
+        if self.key not in TARGETS:
+            names = ", ".join(BUILT_IN + key for key in TARGETS)
+            raise InputError(f"There is no {BUILT_IN}{self.key[:40]}. Choose from: {names}.")
+
+    @property
+    def target(self) -> Machine:
+        return TARGETS[self.key].machine
+
+    @property
+    def name(self) -> str:
+        return BUILT_IN + self.key
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (self.name,)
+
+    @property
+    def flags(self) -> dict[str, Value]:
+        return self.config.changed()
+
+    @property
+    def link(self) -> dict[str, Value]:
+        return {"data": self.name, **self.config.values()}
+
+    @property
+    def label(self) -> str:
+        return TARGETS[self.key].title
+
+
+@dataclass(frozen=True)
+class RegexExamples(_Drawn):
+    """Strings that a regex matches whole, and strings that it does not."""
+
+    TAG = "regex"
+
+    regex: str
+    alphabet: str = ""
+
+    @property
+    def target(self) -> Machine:
+        return from_regex(self.regex, self.alphabet)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return ()
+
+    @property
+    def flags(self) -> dict[str, Value]:
+        return RegexOptions(regex=self.regex, alphabet=self.alphabet).changed() | self.config.changed()
+
+    @property
+    def link(self) -> dict[str, Value]:
+        return {"data": "regex", **self.flags, **self.config.values()}
+
+    @property
+    def label(self) -> str:
+        return f"the regex {shortened(self.regex, 40)}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class RegexOptions(Config):
+    """A regex as a target."""
+
+    regex: str = setting("", "Regex", "The strings to accept, in Python's syntax, such as (0|1)*01.")
+    alphabet: str = setting("", "More symbols", "Characters that strings may hold besides those in the regex.")
+
+
+Base: TypeAlias = PostTask | TraceFiles | Walks | BuiltInExamples | RegexExamples
+
+
 @dataclass(frozen=True)
 class WithExamples(DataSpec[Traces]):
     """Other traces, and typed examples after them."""
 
     TAG = "with examples"
 
-    base: PostTask | TraceFiles | Walks
+    base: Base
     text: str
 
     def _read(self, report: Report) -> Loaded[Traces]:
@@ -183,38 +304,54 @@ class WithExamples(DataSpec[Traces]):
     def paths(self) -> tuple[Path, ...]:
         return self.base.paths
 
+    @property
+    def target(self) -> Machine | None:
+        return self.base.target
+
     def by_name(self) -> Self:
         return replace(self, base=self.base.by_name())
 
 
-def with_examples(base: PostTask | TraceFiles | Walks, text: str) -> DataSpec[Traces]:
+def with_examples(base: Base, text: str) -> DataSpec[Traces]:
     """`base` itself if nothing is typed."""
     return WithExamples(base, text) if text.strip() else base
 
 
 @dataclass(frozen=True, kw_only=True)
-class TraceFlags(TraceOptions):
-    examples: str = setting("", "Examples", "Typed examples, with or without files: lines of input and output in turn.")
+class TraceFlags(ExamplesConfig, RegexOptions, TraceOptions):
+    examples: str = setting("", "Examples", "Typed examples: lines of input and output in turn, or + 01 and - 10.")
 
 
 class TraceKind(DataKind[Traces]):
-    help = "Trace files, or task:0 to task:9."
+    help = "Files of traces or labelled strings, task:0 to task:9, or a target such as builtin:tomita-4."
     flags = TraceFlags
-    specs = (TypedExamples, PostTask, TraceFiles, Walks, WithExamples)
+    specs = (TypedExamples, PostTask, TraceFiles, Walks, BuiltInExamples, RegexExamples, WithExamples)
 
     def parse(self, names: Sequence[str], flags: Mapping[str, object], find: Find = DiskFile.at) -> DataSpec[Traces]:
-        options = TraceFlags.from_settings(flags).values()
-        examples = str(options.pop("examples"))
-        if not names and not examples:
-            raise InputError("No data is named. Give a file, a task such as task:0, or --examples.")
+        given = TraceFlags.from_settings(flags)
+        drawing, reading = (
+            kind.from_settings({name: given.values()[name] for name in kind.settings()})
+            for kind in (ExamplesConfig, TraceOptions)
+        )
+        if given.regex and names:
+            raise InputError("A regex cannot be combined with other data. Give one or the other.")
+        if given.regex:
+            return with_examples(RegexExamples(given.regex, given.alphabet, config=drawing), given.examples)
+        if target := built_in_name(names, BUILT_IN):
+            return with_examples(BuiltInExamples(target.removeprefix(BUILT_IN), config=drawing), given.examples)
+        if unused := [*drawing.changed(), *["alphabet"] * bool(given.alphabet)]:
+            raise InputError(
+                f"{flag(unused[0])} is for examples drawn from a regex or a built-in target. Leave it out."
+            )
+        if not names and not given.examples:
+            raise InputError("No data is named. Give a file, a task such as task:0, --regex or --examples.")
         if not names:
-            return TypedExamples(examples)
+            return TypedExamples(given.examples)
         if task := built_in_name(names, "task:"):
             if task not in POST_TASKS:
                 raise InputError(f"There is no {task}. Choose from task:0 to task:{len(TASKS) - 1}.")
-            return with_examples(POST_TASKS[task], examples)
-        files = tuple(map(find, names))
-        return with_examples(TraceFiles(files, TraceOptions.from_settings(options)), examples)
+            return with_examples(POST_TASKS[task], given.examples)
+        return with_examples(TraceFiles(tuple(map(find, names)), reading), given.examples)
 
 
 TRACES = TraceKind()

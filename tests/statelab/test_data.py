@@ -13,6 +13,8 @@ from statelab.data.traces import TRACES, PostTask, TypedExamples, WithExamples
         (TRACES, PostTask(4)),
         (TRACES, WithExamples(PostTask(4), "01\n10")),
         (TRACES, TRACES.parse(["a.csv", "b.csv"], {"symbols": "word", "examples": "x\ny"})),
+        (TRACES, TRACES.parse(["builtin:tomita-4"], {"label_noise": 0.05, "examples": "+ 01"})),
+        (TRACES, TRACES.parse([], {"regex": "a*b", "alphabet": "c", "count": 30})),
         (CORPUS, REVIEWS),
         (CORPUS, CORPUS.parse(["a.txt"], {"document": "sentence"})),
         (LABELLED_CORPUS, ArtificialCorpus(ArtificialConfig(noise=0.2, planted=5))),

@@ -1,0 +1,1 @@
+"""Machines to and from the forms that other tools use."""
