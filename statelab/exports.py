@@ -1,9 +1,16 @@
 """A machine in the formats that people take away."""
 
-import json
+import re
 
+from engines.errors import InputError
+from engines.fsm.compare import step
 from engines.fsm.dot import to_dot
+from engines.fsm.exchange.jflap import SIGNATURE, to_jflap
+from engines.fsm.exchange.machine_json import to_json_text
+from engines.fsm.exchange.tikz import to_tikz
+from engines.fsm.exchange.to_regex import to_regex
 from engines.fsm.machine import Machine
+from engines.fsm.traces import ACCEPTOR, MEALY, MOORE
 from statelab.figures.diagram import hard_diagram, render
 from statelab.storage import FileKind, to_csv
 
@@ -16,9 +23,18 @@ MACHINE_FORMATS = {
     "json": FileKind("a machine exported by Statelab", rb'\{\n "version": \d+,.*"start"'),
     "csv": FileKind("a machine exported by Statelab", rb"(\xef\xbb\xbf)?from,input,output,to"),
     "py": FileKind("a machine exported by Statelab", rb'"""[^\n]* learned by Statelab'),
+    "jff": FileKind("a machine exported by Statelab", rb"<\?xml[^>]*>" + re.escape(SIGNATURE).encode()),
+    "tex": FileKind("a machine exported by Statelab", rb"% Drawn by Statelab"),
+    "regex": FileKind("a regex on one line", rb"[^\n\0]*\n?\Z"),
+}
+FORMAT_TITLES = {suffix: suffix.upper() for suffix in MACHINE_FORMATS} | {
+    "py": "Python",
+    "jff": "JFLAP",
+    "tex": "TikZ",
+    "regex": "Regex",
 }
 
-_PYTHON = '''"""A Mealy machine learned by Statelab."""
+_MEALY_PYTHON = '''"""A Mealy machine learned by Statelab."""
 
 START = {start!r}
 
@@ -39,17 +55,86 @@ def run(inputs):
 '''
 
 
+_MOORE_PYTHON = '''"""A Moore machine learned by Statelab."""
+
+START = {start!r}
+OUTPUTS = {outputs!r}
+
+# (state, input): next state
+TRANSITIONS = {{
+{rows}}}
+
+
+def run(inputs):
+    """Return the last state's output, or None if unknown. Raise ValueError where the machine is undefined."""
+    state = START
+    for symbol in inputs:
+        if (state, symbol) not in TRANSITIONS:
+            raise ValueError(f"undefined transition: state {{state!r}}, input {{symbol!r}}")
+        state = TRANSITIONS[state, symbol]
+    return OUTPUTS[state]
+'''
+
+_ACCEPTOR_PYTHON = '''"""An acceptor learned by Statelab."""
+
+START = {start!r}
+ACCEPTING = {accepting!r}
+
+# (state, input): next state
+TRANSITIONS = {{
+{rows}}}
+
+
+def accepts(inputs):
+    """Return whether the string is accepted. One that meets an undefined transition is not."""
+    state = START
+    for symbol in inputs:
+        state = TRANSITIONS.get((state, symbol))
+    return state in ACCEPTING
+'''
+_PYTHON = {MEALY: _MEALY_PYTHON, MOORE: _MOORE_PYTHON, ACCEPTOR: _ACCEPTOR_PYTHON}
+
+
+def formats_for(kind: str) -> list[str]:
+    """The suffixes that suit a kind of machine."""
+    return [suffix for suffix in MACHINE_FORMATS if suffix != "regex" or kind == ACCEPTOR]
+
+
+def check_format(kind: str, format_: str) -> None:
+    """Refuse a format that cannot hold this kind of machine."""
+    if format_ not in formats_for(kind):
+        others = ", ".join(f".{suffix}" for suffix in formats_for(kind))
+        raise InputError(f"A {kind.capitalize()} machine cannot be written as .{format_}. Choose one of {others}.")
+
+
 def export_machine(machine: Machine, format_: str) -> bytes:
-    match format_:
-        case "dot":
-            return to_dot(machine).encode()
-        case "json":
-            return json.dumps({"version": 1} | machine.to_json(), indent=1, ensure_ascii=False).encode()
-        case "csv":
-            records = machine.records()
-            return to_csv([*records[:1], *(record.values() for record in records)])
-        case "py":
-            rows = "".join(f"    {edge[:2]!r}: {edge[2:]!r},\n" for edge in machine.transitions)
-            return _PYTHON.format(start=machine.start, rows=rows).encode()
-        case _:
-            return render(hard_diagram(machine, whole=True), format_)
+    """The content of a file with one of the suffixes in `MACHINE_FORMATS`."""
+    check_format(machine.kind, format_)
+    writers = {"dot": to_dot, "json": to_json_text, "py": _to_python, "jff": to_jflap, "tex": to_tikz}
+    if format_ in writers:
+        return writers[format_](machine).encode()
+    if format_ == "regex":
+        return f"{to_regex(machine)}\n".encode()
+    if format_ == "csv":
+        return _to_csv(machine)
+    return render(hard_diagram(machine, whole=True), format_)
+
+
+def _to_python(machine: Machine) -> str:
+    rows = "".join(
+        f"    {edge[:2]!r}: {edge[2:] if machine.kind == MEALY else edge.target!r},\n" for edge in machine.transitions
+    )
+    template = _PYTHON[machine.kind]
+    return template.format(start=machine.start, outputs=machine.output_of, accepting=machine.accepting, rows=rows)
+
+
+def _to_csv(machine: Machine) -> bytes:
+    """Where states have the outputs, a row's is that of the state it leads to, and the first row is the start."""
+    rows: list[list[object]] = [["from", "input", "output", "to", *["count"] * bool(machine.counts)]]
+    if machine.kind != MEALY:
+        rows.append(["", "", machine.answer(())[0], machine.start, *[""] * bool(machine.counts)])
+    for edge in machine.transitions:
+        _, output = step(machine, edge.source, edge.input)
+        count = [machine.times_taken[edge]] if machine.counts else []
+        rows.append([edge.source, edge.input, output, edge.target, *count])
+    return to_csv(rows)

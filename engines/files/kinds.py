@@ -43,7 +43,7 @@ OUTPUT_PREFIX = r"(?:expected )?out(?:[po]ut)?"  # the post prints "outout"
 
 _FAMILIAR = names.OF_CORPORA | names.OF_TRACES | set(names.ACCEPTED)
 _DOT = re.compile(r"(?is)(?>\s|//[^\n]*|#[^\n]*|/\*.*?\*/)*(strict\s+)?(di)?graph\b\s*(\w*|\"[^\"]*\")\s*\{")
-_JFLAP = re.compile(r"(?s)\s*<\?xml.*<structure>")
+_JFLAP = re.compile(r"(?s)\s*(<[?!].*)?<structure>")
 _SIGNED_STRING = re.compile(r"[+-]\s*\w*|[+-](\s+\w)+")
 _PREFIXED_PAIR = re.compile(rf"(?im)^\s*{INPUT_PREFIX}\s*:.*\n\s*{OUTPUT_PREFIX}\s*:")
 

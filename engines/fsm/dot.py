@@ -1,16 +1,33 @@
-"""Mealy machines to and from DOT, in the form that AALpy and the automata wikis use."""
+"""Machines of all three kinds to and from DOT, in the form that AALpy and the automata wikis use."""
 
 import re
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from engines import limits
 from engines.errors import InputError
+from engines.files.cells import most
 from engines.files.kinds import Kind, WrongKind, looks_like
 from engines.files.upload import Upload
-from engines.fsm.dot_labels import edge_label, escaped, input_and_output, inputs_in, transitions_in, unescaped
+from engines.fsm.dot_labels import (
+    edge_label,
+    escaped,
+    input_and_output,
+    input_label,
+    inputs_in,
+    listed_inputs,
+    output_in_state,
+    read_output,
+    state_label,
+    transitions_in,
+    unescaped,
+)
+from engines.fsm.exchange.acceptors import completed
+from engines.fsm.exchange.drawing import Drawing, to_machine
 from engines.fsm.machine import Machine, Transition
+from engines.fsm.symbols import UNKNOWN
+from engines.fsm.traces import ACCEPT, ACCEPTOR, KINDS, MEALY, MOORE, REJECT
 
 GRAPHVIZ = threading.Lock()  # the library keeps global state
 
@@ -23,52 +40,73 @@ class _Edge(NamedTuple):
     label: str
 
 
-class _Drawing(NamedTuple):
+class _Graph(NamedTuple):
     """What Graphviz found in a file. The arrows that mark the start are not among the edges."""
 
     states: list[str]
     starts: set[str]
     edges: list[_Edge]
-    has_accepting_states: bool
-    has_outputs_in_states: bool
+    accepting: set[str]
+    labels: dict[str, str]  # of the states
+    comment: str
 
 
 def to_dot(machine: Machine) -> str:
-    """DOT that Graphviz draws, and that AALpy and `read_dot` load."""
+    """DOT that Graphviz draws, and that AALpy and `read_dot` load.
+
+    AALpy fails on an undefined transition, so an acceptor that has any gets a dead state.
+    """
+    machine = completed(machine) if machine.kind == ACCEPTOR else machine
     node = {state: f"s{index}" for index, state in enumerate(machine.states)}
-    lines = [f'{node[state]} [label="{escaped(state, ">")}"];' for state in machine.states]
-    lines += [
-        f'{node[source]} -> {node[target]} [label="{edge_label(symbol, output)}"];'
-        for source, symbol, output, target in machine.transitions
-    ]
-    start = ['__start0 [label="", shape=none];', '__start0 -> s0 [label=""];']
-    return "\n".join(["digraph machine {", *lines, *start, "}\n"])
+    lines = [f"{node[state]} [{_state_attributes(machine, state)}];" for state in machine.states]
+    for source, symbol, output, target in machine.transitions:
+        label = edge_label(symbol, output) if machine.kind == MEALY else input_label(symbol)
+        lines.append(f'{node[source]} -> {node[target]} [label="{label}"];')
+    lines += ['__start0 [label="", shape=none];', '__start0 -> s0 [label=""];']
+    if machine.kind != MEALY:
+        lines.append(f'comment="{machine.kind}";')  # an acceptor with no accepting state has no other sign
+    return "\n".join(["digraph machine {", *lines, "}\n"])
+
+
+def _state_attributes(machine: Machine, state: str) -> str:
+    if machine.kind == MOORE:
+        return f'label="{state_label(state, machine.output_of[state])}", shape=record, style=rounded'
+    name = escaped(state, ">|d(?=oublecircle)")
+    return f'label="{name}"' + ", shape=doublecircle" * (state in machine.accepting)
+
+
+def machine_text(upload: Upload, encoding: str = "") -> str:
+    """The text of a file that should hold a machine. One that is too large, or of another kind, is refused."""
+    if len(upload.data) > limits.DOT_BYTES:
+        raise InputError(f"{upload.name} is over the limit of {limits.DOT_BYTES // limits.MB} MB for a machine.")
+    if upload.suffix not in (".dot", ".gv", ".jff", ".json") and (kind := looks_like(upload)) != Kind.MACHINE:
+        raise WrongKind(upload.name, kind, Kind.MACHINE)
+    return upload.text(encoding)[0]
 
 
 def read_dot(upload: Upload, encoding: str = "") -> Machine:
-    """A Mealy machine whose edges are labelled `input/output`, and whose start an arrow from a hidden node marks."""
-    name = upload.name
-    if len(upload.data) > limits.DOT_BYTES:
-        raise InputError(f"{name} is over the limit of {limits.DOT_BYTES // limits.MB} MB for a machine.")
-    if upload.suffix not in (".dot", ".gv") and (kind := looks_like(upload)) != Kind.MACHINE:
-        raise WrongKind(name, kind, Kind.MACHINE)
-    text, _ = upload.text(encoding)
-    drawing = _parse(name, text)
-    _refuse_other_machines(name, drawing)
-    if len(drawing.starts) != 1 or not drawing.starts <= set(drawing.states):
+    """A machine whose start an arrow from a hidden node marks.
+
+    A Mealy machine's edges are labelled `input/output`. An acceptor has double circles, and a Moore machine's
+    states are labelled `name|output`.
+    """
+    name, text = upload.name, machine_text(upload, encoding)
+    graph = _parse(name, text)
+    if not graph.starts or not graph.starts <= set(graph.states):
         raise InputError(f"{name} must mark exactly one start state. Add an edge such as: __start0 -> s0")
-    if len(drawing.states) > limits.MACHINE_STATES:
-        raise InputError(f"{name} has {len(drawing.states):,} states, over the limit of {limits.MACHINE_STATES}.")
+    html = _html_labels([*graph.labels.values(), *(edge.label for edge in graph.edges)], text)
+    kind = _kind(graph, html)
+    outputs: dict[str, str | None] = {}
+    if kind == ACCEPTOR:
+        outputs = {state: ACCEPT if state in graph.accepting else REJECT for state in graph.states}
+    elif kind == MOORE:
+        outputs = {state: read_output(output_in_state(label, label in html)) for state, label in graph.labels.items()}
+    transitions = _mealy_transitions if kind == MEALY else _plain_transitions
+    edges = list(transitions(name, graph.edges, html))
+    return to_machine(name, Drawing(kind, graph.states, graph.starts, edges, outputs))
 
-    table: dict[tuple[str, str], Transition] = {}
-    for edge in _transitions(name, drawing.edges, text):
-        if table.setdefault((edge.source, edge.input), edge) != edge:
-            raise InputError(f"{name}: state {edge.source} has two different edges for {edge.input!r}. Keep one.")
-    start_first = sorted(drawing.states, key=lambda state: state not in drawing.starts)
-    return Machine(tuple(start_first), tuple(sorted(table.values())))
 
-
-def _parse(name: str, text: str) -> _Drawing:
+def _parse(name: str, text: str) -> _Graph:
     import pygraphviz
 
     with GRAPHVIZ:
@@ -79,12 +117,13 @@ def _parse(name: str, text: str) -> _Drawing:
         markers = {str(node) for node in graph.nodes() if _is_start_marker(graph, node)}
         nodes = [node for node in graph.nodes() if str(node) not in markers]
         arrows = [_Edge(str(edge[0]), str(edge[1]), edge.attr.get("label") or "") for edge in graph.edges()]
-        return _Drawing(
+        return _Graph(
             states=[str(node) for node in nodes],
             starts={arrow.target for arrow in arrows if arrow.source in markers or arrow.target in markers},
             edges=[arrow for arrow in arrows if arrow.source not in markers],
-            has_accepting_states=any(map(_is_accepting, nodes)),
-            has_outputs_in_states=any(re.search(r"[|/]", node.attr.get("label") or "") for node in nodes),
+            accepting={str(node) for node in nodes if _is_accepting(node)},
+            labels={str(node): node.attr.get("label") or "" for node in nodes},
+            comment=graph.graph_attr.get("comment") or "",
         )
 
 
@@ -106,22 +145,40 @@ def _is_start_marker(graph: Any, node: Any) -> bool:
     return (is_hidden or has_no_transition) and not entering and len(leaving) == 1
 
 
-def _refuse_other_machines(name: str, drawing: _Drawing) -> None:
-    if any("/" in edge.label or "<br" in edge.label.lower() for edge in drawing.edges):
-        return
-    needed = "Statelab reads Mealy machines: label each edge input/output."
-    if drawing.has_outputs_in_states:
-        raise InputError(f"{name} looks like a Moore machine, whose outputs are in its states. {needed}")
-    if drawing.has_accepting_states:
-        raise InputError(f"{name} looks like an acceptor, with accepting states and no outputs. {needed}")
-
-
-def _transitions(name: str, edges: Sequence[_Edge], text: str) -> Iterator[Transition]:
-    # The parser drops the brackets that mark a label as HTML-like, so they are looked for in the text.
+def _html_labels(labels: Iterable[str], text: str) -> set[str]:
+    """The parser drops the brackets that mark a label as HTML-like, so they are looked for in the text."""
     first_html = re.search(r"=\s*<", text)
     html_text = text[first_html.start() :] if first_html else ""
-    is_html = {label: f"<{label}>" in html_text for label in {edge.label for edge in edges}}
-    written = [(edge, part) for edge in edges for part in transitions_in(edge.label, is_html[edge.label]) or [""]]
+    return {label for label in set(labels) if f"<{label}>" in html_text}
+
+
+def _kind(graph: _Graph, html: Collection[str]) -> str:
+    """Outputs on most edges make a Mealy machine, however its states are drawn."""
+    if graph.comment in KINDS:
+        return graph.comment
+    if most(_has_output(edge.label, edge.label in html) for edge in graph.edges):
+        return MEALY
+    if graph.accepting:
+        return ACCEPTOR
+    has_outputs = most(output_in_state(label, label in html) is not None for label in graph.labels.values())
+    return MOORE if has_outputs else MEALY
+
+
+def _has_output(label: str, is_html: bool) -> bool:
+    return any("/" in part for part in transitions_in(label, is_html))
+
+
+def _plain_transitions(name: str, edges: Sequence[_Edge], html: Collection[str]) -> Iterator[Transition]:
+    for edge in edges:
+        if not (symbols := listed_inputs(edge.label, edge.label in html)):
+            raise InputError(
+                f"{name}: the edge {edge.source} -> {edge.target} has no label. Give its input, or ε for none."
+            )
+        yield from (Transition(edge.source, symbol, None, edge.target) for symbol in symbols)
+
+
+def _mealy_transitions(name: str, edges: Sequence[_Edge], html: Collection[str]) -> Iterator[Transition]:
+    written = [(edge, part) for edge in edges for part in transitions_in(edge.label, edge.label in html) or [""]]
     all_are_spaced = all(" / " in part for _, part in written)
 
     halves = []
@@ -130,10 +187,12 @@ def _transitions(name: str, edges: Sequence[_Edge], text: str) -> Iterator[Trans
         if found is None:
             raise InputError(
                 f"{name}: the edge {edge.source} -> {edge.target} is labelled {edge.label!r}. "
-                "Label it input/output, with spaces around that slash if there are others."
+                "Label it input/output, with spaces around that slash if there are others. "
+                "Or mark accepting states with shape=doublecircle, or label every state name|output."
             )
         halves.append((edge, *found))
     known = {given for _, given, _ in halves}
     for edge, given, expected in halves:
         for symbol in inputs_in(given, known):
-            yield Transition(edge.source, unescaped(symbol), unescaped(expected), edge.target)
+            output = unescaped(expected) if UNKNOWN in known else read_output(expected)
+            yield Transition(edge.source, unescaped(symbol), output, edge.target)

@@ -1,9 +1,13 @@
-"""The labels of a Mealy machine's edges in DOT: `input/output`, in the ways that people write it."""
+"""The labels of edges and states in DOT, in the ways that people write them."""
 
 import html
 import re
 from collections.abc import Collection
 
+from engines.fsm.exchange.acceptors import EPSILON
+from engines.fsm.symbols import UNKNOWN
+
+_READS_NOTHING = ("ε", "ϵ", "λ", "eps", "epsilon", "lambda", "&epsilon;", "&lambda;")
 _ENTITY = r"&(?:#\d+|#x[0-9a-fA-F]+|\w+);"
 # What DOT, or AALpy's line-by-line loader, would take for syntax, trim away, or turn into a number.
 _SYNTAX = rf'["\\\x00-\x1f\x7f]|(?={_ENTITY})&|^[\s{{]|\s$|_(?=_start0)|^0(?=\d+$)'
@@ -19,12 +23,45 @@ def escaped(name: str, also: str = "") -> str:
     return re.sub(pattern, lambda match: named.get(match[0], f"&#{ord(match[0])};"), name)
 
 
-def edge_label(symbol: str, output: str) -> str:
+def edge_label(symbol: str, output: str | None) -> str:
     """The label that reads back as exactly this input and output."""
     commas_are_bracketed = len(_split(symbol, _COMMA)) == 1 and "&" not in symbol  # as in ACK(V,V,0)
-    given = escaped(symbol, "[/;]" if commas_are_bracketed else "[/;,]")
-    expected = escaped(output, r"(?<= )/|[,;](?=[^/]*/)|,$")
+    given = escaped(symbol, r"[/;]|^\?$" if commas_are_bracketed else r"[/;,]|^\?$")
+    expected = UNKNOWN if output is None else escaped(output, r"(?<= )/|[,;](?=[^/]*/)|,$|^\?$")
     return f"{given}/{expected}"
+
+
+def input_label(symbol: str) -> str:
+    """The label of an edge that has no output."""
+    return escaped(symbol, "^." if symbol in _READS_NOTHING else "[/,|]")
+
+
+def state_label(name: str, output: str | None) -> str:
+    """`name|output`, for a Moore machine."""
+    record_syntax = r"[|{}<>]|^\?$"
+    return f"{escaped(name, record_syntax)}|{UNKNOWN if output is None else escaped(output, record_syntax)}"
+
+
+def read_output(written: str | None) -> str | None:
+    """None for a bare `?`."""
+    return None if written is None or written == UNKNOWN else unescaped(written)
+
+
+def output_in_state(label: str, is_html: bool) -> str | None:
+    """What follows the name in `name|output`, `{name|output}`, `name/output` or two lines. None if nothing does."""
+    text = "|".join(_html_texts(label)) if is_html else re.sub(r"\\[nlr]|\n", "|", label).strip().strip("{}")
+    _, mark, output = text.partition("|" if "|" in text else "/")
+    return output.strip() if mark else None
+
+
+def listed_inputs(label: str, is_html: bool) -> list[str]:
+    """The inputs of an edge that has no output. Commas, bars or line breaks part several."""
+    lines = _html_texts(label) if is_html else re.split(r"\\[nlr]|\n", label)
+    symbols = []
+    for line in filter(None, map(str.strip, lines)):
+        parts = [part.strip() for part in _split(line, _COMMA + r"|\|")]
+        symbols += [part for part in parts if part] or [line]
+    return [EPSILON if symbol in _READS_NOTHING else unescaped(symbol) for symbol in symbols]
 
 
 def unescaped(label: str) -> str:
@@ -43,11 +80,15 @@ def transitions_in(label: str, is_html: bool) -> list[str]:
     return [part for line in lines for part in _listed_transitions(line.strip().rstrip(","))]
 
 
-def _html_lines(label: str) -> list[str]:
-    """Table rows, lines, or `inputs<br/>output` with bars between the inputs."""
+def _html_texts(label: str) -> list[str]:
     parts = re.split(r"(?i)<br[^>]*>|</tr\s*>", label)
     texts = [re.sub(r"<[^>]*>", "", part) for part in parts]
-    lines = [" ".join(text.split()) for text in texts if text.strip()]
+    return [" ".join(text.split()) for text in texts if text.strip()]
+
+
+def _html_lines(label: str) -> list[str]:
+    """Table rows, lines, or `inputs<br/>output` with bars between the inputs."""
+    lines = _html_texts(label)
     if len(lines) == 2 and "/" not in lines[0]:
         return [edge_label(unescaped(symbol), unescaped(lines[1])) for symbol in lines[0].split("|")]
     return lines

@@ -4,12 +4,12 @@ from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Self, TypeAlias
+from typing import Self, TypeAlias, TypeVar
 
 from engines.errors import InputError
 from engines.fsm.answers import new_symbols
-from engines.fsm.dot import read_dot
 from engines.fsm.exchange.from_regex import from_regex
+from engines.fsm.exchange.machine_files import read_machine
 from engines.fsm.machine import Machine
 from engines.fsm.sample import SampleConfig, sample
 from engines.fsm.targets import TARGETS
@@ -22,6 +22,8 @@ from engines.wording import first_few, shortened
 from statelab.data.files import DiskFile, File, Find
 from statelab.data.spec import DataKind, DataSpec, FilesSpec, Loaded, built_in_name, describe
 from statelab.shell_words import flag, shell_command
+
+C = TypeVar("C", bound=Config)
 
 BUILT_IN = "builtin:"
 WALK_PREFIX = "walk_"  # in a link, where the learner has a seed and a noise of its own
@@ -111,7 +113,7 @@ class TraceFiles(FilesSpec[Traces]):
 
 @dataclass(frozen=True)
 class Walks(FilesSpec[Traces]):
-    """Random walks over the machine in one DOT file."""
+    """Random walks, or labelled strings, from the machine in one file."""
 
     TAG = "walks"
 
@@ -125,7 +127,7 @@ class Walks(FilesSpec[Traces]):
         return Loaded(sample(self._machine(), self.config))
 
     def _machine(self) -> Machine:
-        return self._memo.get("machine", lambda: read_dot(self.files[0].read()))
+        return self._memo.get("machine", lambda: read_machine(self.files[0].read()))
 
     @property
     def target(self) -> Machine | None:
@@ -322,6 +324,10 @@ class TraceFlags(ExamplesConfig, RegexOptions, TraceOptions):
     examples: str = setting("", "Examples", "Typed examples: lines of input and output in turn, or + 01 and - 10.")
 
 
+def _part(kind: type[C], flags: TraceFlags) -> C:
+    return kind.from_settings({name: getattr(flags, name) for name in kind.settings()})
+
+
 class TraceKind(DataKind[Traces]):
     help = "Files of traces or labelled strings, task:0 to task:9, or a target such as builtin:tomita-4."
     flags = TraceFlags
@@ -329,10 +335,7 @@ class TraceKind(DataKind[Traces]):
 
     def parse(self, names: Sequence[str], flags: Mapping[str, object], find: Find = DiskFile.at) -> DataSpec[Traces]:
         given = TraceFlags.from_settings(flags)
-        drawing, reading = (
-            kind.from_settings({name: given.values()[name] for name in kind.settings()})
-            for kind in (ExamplesConfig, TraceOptions)
-        )
+        drawing, reading = _part(ExamplesConfig, given), _part(TraceOptions, given)
         if given.regex and names:
             raise InputError("A regex cannot be combined with other data. Give one or the other.")
         if given.regex:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from engines import limits
 from engines.errors import InputError
@@ -19,7 +19,7 @@ class Nondeterministic(NamedTuple):
     """An acceptor that may start in several states, and go to several on one symbol or on none."""
 
     starts: Collection[Hashable]
-    moves: Mapping[Hashable, Mapping[str, Collection[Hashable]]]  # state → symbol → states
+    moves: Mapping[Any, Mapping[str, Collection[Hashable]]]  # state → symbol → states
     accepting: Collection[Hashable]
 
 

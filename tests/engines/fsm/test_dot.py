@@ -39,8 +39,8 @@ def test_the_ways_people_write_a_machine(body, encoding):
     [
         ("a -> [", "not valid DOT"),
         ('a -> b [label="0/1"]', "exactly one start state"),
-        ('__start0 -> a; a [shape=doublecircle]; a -> a [label="0"]', "looks like an acceptor"),
-        ('__start0 -> a; a [label="a|dark"]; a -> a [label="press"]', "looks like a Moore machine"),
+        ("__start0 -> a; a [shape=doublecircle]; a -> a", "has no label"),
+        ('__start0 -> a; node [label="x|y"]; a [label="a|z"]; a -> a [label=p]; a -> b [label=p]', "to a and to b"),
         ('__start0 -> a; a -> a [label="GET /a/b/200"]', "spaces around that slash"),
         ('__start0 -> a; a -> b [label="0"]', "Label it input/output"),
         ('__start0 -> a; a -> b [label="0/1"]; a -> a [label="0/0"]', "two different edges"),
