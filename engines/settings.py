@@ -35,6 +35,11 @@ class Setting:
         return type(self.default)
 
     @property
+    def is_free_text(self) -> bool:
+        """Whether any text will do, so that a value may quote the user's data."""
+        return self.kind is str and not self.choices
+
+    @property
     def allowed(self) -> str:
         """What may be given, to complete the sentence "It must be ..."."""
         if self.choices:

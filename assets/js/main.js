@@ -2,9 +2,15 @@
 import { draw } from "./panel.js";
 import { Transport } from "./transport.js";
 import * as live from "./live.js";
+import * as tab from "./tab.js";
 
 const mounts = {
+  tab({ setStateValue }, root) {
+    if (!root.answered) setStateValue("answer", { key: tab.key });
+    root.answered = true;
+  },
   shell({ data }) {
+    tab.keep(data.token, data.cookie);
     live.connect(data.token);
     // Replacing, not pushing, keeps the Back button from stepping through every setting.
     history.replaceState(history.state, "", location.pathname + (data.query ? `?${data.query}` : ""));

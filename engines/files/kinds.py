@@ -30,7 +30,7 @@ class Kind(StrEnum):
 
 
 _WHERE_IT_BELONGS = {
-    Kind.CORPUS: "It belongs on the Tsetlin Machine pages, or with `statelab tm train`.",
+    Kind.CORPUS: "It belongs on the Classifier, Word explorer or Word vectors page, or with `statelab tm train`.",
     Kind.TRACES: "They belong on the Playground page, or with `statelab fsm learn`.",
     Kind.MACHINE: "Sample traces from its DOT file on the Playground page, or with `statelab fsm sample`.",
     Kind.SAVED_RUN: "Open it on the Compare and reopen page, or use it with `--resume` or `statelab tm predict`.",

@@ -50,6 +50,11 @@ def place_files(names: Sequence[str], from_archive: bool) -> list[Placement]:
     return placements
 
 
+def is_named_for_testing(name: str) -> bool:
+    """As `test.csv` and `reviews_test.csv.gz` are."""
+    return _split_named(name.partition(".")[0]) in _TESTING
+
+
 def _folders_at(folders: Sequence[Sequence[str]], depth: int) -> set[str]:
     return {folder[depth - 1] for folder in folders if len(folder) >= depth > 0}
 

@@ -14,7 +14,7 @@ from engines.fsm.machine import Machine
 from engines.fsm.sample import SampleConfig, sample
 from engines.fsm.targets import TARGETS
 from engines.fsm.tasks import TASKS, Task
-from engines.fsm.trace_files import TraceOptions, parse_traces, read_traces
+from engines.fsm.trace_files import TraceOptions, TraceReading, parse_traces, read_trace_files
 from engines.fsm.traces import Traces
 from engines.settings import Config, Value, setting
 from engines.stream import Report
@@ -98,9 +98,13 @@ class TraceFiles(FilesSpec[Traces]):
 
     options: TraceOptions = field(default_factory=TraceOptions)
 
+    def reading(self) -> TraceReading:
+        """How the files were understood."""
+        return self._memo.get("reading", lambda: read_trace_files([file.read() for file in self.files], self.options))
+
     def _read(self, report: Report) -> Loaded[Traces]:
-        traces, notes = read_traces([file.read() for file in self.files], self.options)
-        return Loaded(traces, describe(notes))
+        reading = self.reading()
+        return Loaded(reading.traces, describe(reading.notes))
 
     @property
     def flags(self) -> dict[str, Value]:

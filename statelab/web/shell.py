@@ -15,10 +15,24 @@ from statelab.web.ui.component import mount, say
 from statelab.web.ui.page import Page
 from statelab.web.views import guide
 
+_HAS_VISITED = "statelab-visited"  # a cookie that holds nothing else
+
 
 @cache
 def _style() -> str:
     return f"<style>{(ASSETS / 'style.css').read_text(encoding='utf-8')}</style>"
+
+
+def _ask_for_key() -> bool:
+    """Find out whose tab this is, after a reload. False until the tab has answered.
+
+    Asking takes a round trip, which a browser that has never been here is spared.
+    """
+    if "token" in st.session_state or _HAS_VISITED not in st.context.cookies:
+        return True
+    if answer := mount("tab", "tab", "answer"):
+        st.session_state["token"] = str(answer["key"])
+    return bool(answer)
 
 
 def show() -> None:
@@ -31,6 +45,10 @@ def show() -> None:
     st.set_page_config(f"{session.TITLES[name]} · Statelab", layout="wide", initial_sidebar_state=310)
     st.html(_style())
     arriving = st.session_state.get("token")
+    hidden, card = st.container(key="shell"), st.container()
+    with hidden:
+        if not _ask_for_key():
+            return
     try:
         visitor = session.current()
     except InputError as full:
@@ -39,7 +57,6 @@ def show() -> None:
     visitor.seen = time.monotonic()
     if arriving != visitor.token:
         links.adopt(visitor, name, st.query_params.to_dict())
-    hidden, card = st.container(key="shell"), st.container()
     page = Page.begin(visitor, name)
     with card:
         guide.card(page)
@@ -52,5 +69,6 @@ def show() -> None:
         page.complain(InputError(UNEXPECTED))
     page.finish()
     POOL.wake()
+    page.form.address = query = links.query(visitor, page.linked)
     with hidden:
-        mount("shell", "shell", token=visitor.token, query=links.query(visitor, page.shown), present=page.presenting)
+        mount("shell", "shell", token=visitor.token, cookie=_HAS_VISITED, query=query, present=page.presenting)

@@ -1,5 +1,7 @@
 """What a visitor does."""
 
+from urllib.parse import quote_plus
+
 from playwright.sync_api import expect
 
 TRANSPORT = ".lab-transport"
@@ -18,14 +20,22 @@ def rerunning(page, action):
     page.wait_for_timeout(400)
 
 
-def enter(page, label, text):
+def _type(page, label, text):
     field = page.get_by_label(label, exact=True).locator("visible=true")
+    field.fill(str(text))
+    field.press("Control+Enter" if field.evaluate("node => node.tagName") == "TEXTAREA" else "Enter")
 
-    def type_it():
-        field.fill(str(text))
-        field.press("Control+Enter" if field.evaluate("node => node.tagName") == "TEXTAREA" else "Enter")
 
-    rerunning(page, type_it)
+def enter(page, label, text):
+    rerunning(page, lambda: _type(page, label, text))
+
+
+def enter_privately(page, label, text):
+    """Text that is typed beside an upload, and so stays out of the address."""
+    _type(page, label, text)
+    page.wait_for_timeout(1000)
+    page.wait_for_selector('[data-test-script-state="notRunning"]')
+    assert quote_plus(text, safe=":,") not in page.url
 
 
 def choose(page, label, option):
@@ -45,6 +55,18 @@ def navigate(page, group, title):
     page.get_by_role("banner").get_by_text(group, exact=True).locator("visible=true").click()
     page.get_by_role("menuitem", name=title).click()
     expect(page.get_by_role("heading", name=title)).to_be_visible()
+
+
+def open_data_page(page):
+    page.get_by_role("banner").get_by_role("link", name="Data", exact=True).locator("visible=true").click()
+    expect(page.get_by_role("heading", name="Data", exact=True)).to_be_visible()
+
+
+def pin(page):
+    press(page, "Keep")
+    press(page, "Pin for comparison")
+    expect(page.get_by_text("Pinned.")).to_be_visible()
+    page.keyboard.press("Escape")
 
 
 def tab(page, name):

@@ -6,7 +6,7 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from benchmarks.driving import finish, panel
-from tests.browser.actions import choose, drop, enter, navigate, press, tab
+from tests.browser.actions import choose, drop, enter, enter_privately, navigate, open_data_page, press, tab
 from tests.support import topical_corpus
 
 # The .invalid domain never resolves, and the `visit` fixture stops and reports any request for it.
@@ -39,11 +39,10 @@ def test_markup_in_words_labels_and_file_names_is_shown_literally(visit):
     page = visit("classifier?data=upload")
     drop(page, name, "\n".join(rows).encode())
     finish(page)
-    expect(page.get_by_text(f"Using {name}")).to_be_visible()
+    expect(page.get_by_text(f"{name}: 60 documents")).to_be_visible()
     tab(page, "Explain a document")
-    enter(page, "Document", f"{MARKUP[0]} $x$ cow")
+    enter_privately(page, "Document", f"{MARKUP[0]} $x$ cow")
     for text in labels.values():
-        expect(page.get_by_text("documents.").locator("..")).to_contain_text(text)
         expect(panel(page, "explanation")).to_contain_text(text)
         expect(panel(page, "confusion")).to_contain_text(text)
     choose(page, "Class", "$x$")
@@ -55,6 +54,12 @@ def test_markup_in_words_labels_and_file_names_is_shown_literally(visit):
     page.keyboard.press("Escape")
     navigate(page, "Tuning", "Compare and reopen")
     expect(page.locator(".lab-tall")).to_contain_text(name)
+    assert_inert(page)
+    open_data_page(page)
+    expect(page.locator(".lab-set")).to_contain_text(name)
+    for text in labels.values():
+        expect(panel(page, "rows")).to_contain_text(text)
+        expect(panel(page, "figure-0")).to_contain_text(text)
     assert_inert(page)
 
     page = visit("words?word=" + MARKUP[0])

@@ -3,7 +3,7 @@ import re
 from playwright.sync_api import expect
 
 from benchmarks.driving import finish, panel, wait_until
-from tests.browser.actions import TRANSPORT, choose, drop, enter, navigate, press, rerunning, tab
+from tests.browser.actions import TRANSPORT, choose, drop, enter_privately, navigate, press, rerunning, tab
 from tests.support import as_csv
 
 
@@ -13,11 +13,11 @@ def plotted(page, name, script):
 
 def test_upload_train_a_word_and_see_the_distribution_change(visit, corpus):
     page = visit("words?window=2")
-    choose(page, "Corpus", "Upload a corpus")
+    choose(page, "Corpus", "Upload or pick a corpus")
     drop(page, "topics.csv", as_csv(corpus).encode())
-    expect(page.get_by_text("300 documents.")).to_be_visible()
+    expect(page.get_by_text("topics.csv: 300 documents")).to_be_visible()
     expect(page.get_by_role("alert")).to_contain_text("does not contain 'horror'")
-    enter(page, "Target word", "ship")
+    enter_privately(page, "Target word", "ship")
     press(page, "Reset")
     expect(page.locator(TRANSPORT)).to_contain_text("round 0 of")
     page.wait_for_timeout(600)
@@ -27,8 +27,8 @@ def test_upload_train_a_word_and_see_the_distribution_change(visit, corpus):
     expect(panel(page, "context")).to_contain_text("anchor")
 
     navigate(page, "Tsetlin Machines", "Classifier")
-    choose(page, "Corpus", "Upload a corpus")
-    expect(page.get_by_text("Classes: city (100), farm (100), sea (100).")).to_be_visible()
+    choose(page, "Corpus", "Upload or pick a corpus")
+    expect(page.get_by_text("topics.csv: 300 documents in 3 classes")).to_be_visible()
 
 
 def test_a_chart_keeps_its_element_and_zoom_while_training(visit):
@@ -62,7 +62,7 @@ def test_train_on_an_upload_and_explain_a_typed_sentence(visit, corpus):
     drop(page, "topics.csv", as_csv(corpus).encode())
     finish(page)
     tab(page, "Explain a document")
-    enter(page, "Document", "My cow sleeps in the barn.")
+    enter_privately(page, "Document", "My cow sleeps in the barn.")
     expect(page.locator(".lab-decision")).to_have_text("farm")
     expect(panel(page, "explanation").locator("mark")).to_have_text(["cow", "barn"])
     rows = [row.split("\t") for row in page.locator(".lab-votes tbody tr").all_inner_texts()]

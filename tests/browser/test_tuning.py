@@ -1,15 +1,8 @@
 from playwright.sync_api import expect
 
 from benchmarks.driving import finish, panel
-from tests.browser.actions import TRANSPORT, drop, enter, navigate, press
+from tests.browser.actions import TRANSPORT, drop, enter, navigate, pin, press
 from tests.support import as_csv
-
-
-def pin(page):
-    press(page, "Keep")
-    press(page, "Pin for comparison")
-    expect(page.get_by_text("Pinned.")).to_be_visible()
-    page.keyboard.press("Escape")
 
 
 def test_sweep_open_a_cell_pin_two_runs_download_one_and_reopen_it(visit, corpus, tmp_path):

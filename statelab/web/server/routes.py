@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from starlette.datastructures import MutableHeaders
+from starlette.formparsers import MultiPartParser
 from starlette.middleware import Middleware
 from starlette.routing import BaseRoute, Route, WebSocketRoute
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -44,6 +45,11 @@ class _Headers:
 MIDDLEWARE = [Middleware(_Headers)]
 
 
+def keep_uploads_in_memory() -> None:
+    """Starlette would write any upload over 1 MB to a temporary file while it arrives."""
+    MultiPartParser.spool_max_size = sys.maxsize
+
+
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
     async def housekeeping() -> None:
@@ -55,6 +61,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     gc.freeze()
     gc.set_threshold(50_000)
     sys.setswitchinterval(0.001)  # a busy thread would otherwise hold up each step of each request by 5 ms
+    keep_uploads_in_memory()
     task = asyncio.create_task(housekeeping())
     yield
     task.cancel()

@@ -1,7 +1,7 @@
 """A page's settings as the query of its address, and back."""
 
 from collections.abc import Mapping
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode
 
 from engines.settings import Value
 from statelab.web.state.visitor import Visitor
@@ -11,8 +11,11 @@ LONGEST = 30_000  # characters; servers refuse much longer addresses
 
 
 def adopt(visitor: Visitor, page: str, values: Mapping[str, str]) -> None:
-    """Take a newcomer's link. Each value is checked by the widget that shows it."""
+    """Take the link that a tab arrives with. Each value is checked by the widget that shows it."""
     form = visitor.form(page)
+    if form.address is not None and dict(parse_qsl(form.address, keep_blank_values=True)) == values:
+        form.from_link = True  # a reload: the form has all that the link has, and what it leaves out
+        return
     visitor.shell.replace({name: value for name, value in values.items() if name in SHELL_KEYS})
     form.replace({name: value for name, value in values.items() if name not in SHELL_KEYS})
     form.unchecked, form.from_link = set(form.values), True

@@ -9,7 +9,7 @@ from statelab.web.state import visitor as visitors
 
 # Group → page → title. A page is the script of that name in `pages/`.
 PAGES = {
-    "": {"home": "Home", "lessons": "Lessons"},
+    "": {"home": "Home", "lessons": "Lessons", "data": "Data"},
     "State machines": {"playground": "Playground", "experiments": "Experiments"},
     "Tsetlin Machines": {
         "microscope": "Microscope",

@@ -1,27 +1,24 @@
-"""Everything that belongs to one browser tab. It outlives page switches and brief disconnects."""
+"""Everything that belongs to one browser tab. It outlives page switches, reloads and brief disconnects."""
 
 import gc
 import secrets
 import threading
 import time
-from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic
 
 from engines import limits
 from engines.errors import InputError
-from engines.files.upload import Upload
-from engines.memo import Memo
 from engines.stream import Frame, Snapshot
-from statelab.data.spec import Data, DataSpec
 from statelab.figures.panel import Panel
 from statelab.learners.learner import Result
 from statelab.runs.history import F, size_of
 from statelab.runs.pool import Pool
 from statelab.runs.run import Run
+from statelab.web.state.data_sets import Shelf
+from statelab.web.state.form import PUBLIC, Form
 
-Spec = TypeVar("Spec", bound=DataSpec[Data])
 Draw = Callable[[Any], Panel]  # each takes the frames of its own kind of run
 
 KEPT_AFTER_LEAVING = 120.0  # seconds; as long as Streamlit keeps the session
@@ -34,34 +31,13 @@ _EARLIER_BYTES = 64 * limits.MB
 
 
 @dataclass
-class Form:
-    """A page's settings. Values from a link are text until a widget has checked them."""
-
-    values: dict[str, Any] = field(default_factory=dict)
-    revisions: Counter[str] = field(default_factory=Counter)  # a widget takes a new value with a new key
-    link_problems: list[str] = field(default_factory=list)
-    unchecked: set[str] = field(default_factory=set)
-    from_link: bool = False  # and untouched since
-    drafts: dict[str, str] = field(default_factory=dict)  # what was typed for each kind of data; never replaced
-    switched_from: str = ""  # the kind of data that the visitor has just left
-
-    def set(self, **values: Any) -> None:
-        """None returns a setting to its default."""
-        self.revisions.update(values.keys())
-        self.values = {name: value for name, value in (self.values | values).items() if value is not None}
-
-    def replace(self, values: dict[str, Any]) -> None:
-        self.set(**dict.fromkeys(self.values) | values)
-        self.link_problems, self.from_link = [], False
-
-
-@dataclass
 class Slot(Generic[F]):
     """A run, and what it was started with."""
 
     identity: Hashable
     run: Run[F]
     result: Callable[[], Result[Snapshot] | None] = lambda: None
+    about: str = PUBLIC
 
 
 @dataclass
@@ -78,9 +54,8 @@ class Visitor:
         self.forms: dict[str, Form] = {}
         self.slots: dict[str, Slot[Any]] = {}
         self.shelved: dict[str, Slot[Any]] = {}  # the batch that each slot held before
-        self.uploads: dict[str, tuple[Upload, ...]] = {}
+        self.shelf = Shelf()
         self.downloads: set[str] = set()  # the corpora that the visitor asked to fetch
-        self._specs = Memo(6)
         self.pins: list[Result[Snapshot]] = []
         self.earlier: list[Result[Snapshot]] = []  # results that a change of settings replaced, newest first
         self.reopened: dict[str, Result[Snapshot]] = {}  # by page
@@ -92,9 +67,21 @@ class Visitor:
     def form(self, page: str) -> Form:
         return self.forms.setdefault(page, Form())
 
-    def remembered(self, spec: Spec) -> Spec:
-        """The equal spec from an earlier run of the page's script, if there is one, since it has read its files."""
-        return self._specs.get(spec, lambda: spec)
+    def delete(self, key: str) -> None:
+        """Free a data set, and the live runs that hold its data. Pinned runs hold none."""
+        self.shelf.remove(key)
+        for form in self.forms.values():
+            form.forget(key)
+        self.slots = {name: slot for name, slot in self.slots.items() if slot.about != key}
+        self.shelved = {name: slot for name, slot in self.shelved.items() if slot.about != key}
+        self.replaced += _REPLACED_PER_COLLECTION
+
+    def delete_typed(self) -> None:
+        for form in self.forms.values():
+            form.forget_typed()
+
+    def delete_kept_runs(self) -> None:
+        self.pins, self.earlier, self.reopened = [], [], {}
 
     def active_runs(self) -> list[Run[Frame]]:
         present = self.sockets or time.monotonic() - self.seen < _GRACE

@@ -58,6 +58,7 @@ def _slot(page: Page, name: str, identity: Hashable, make: Callable[[], Slot[F]]
         return old
     shelved = page.visitor.shelved.pop(name, None)
     new = page.visitor.slots[name] = shelved if shelved and shelved.identity == identity else make()
+    new.about = page.about
     if old:
         page.visitor.replaced += 1
         new.run.set_speed(old.run.speed)
@@ -93,7 +94,7 @@ def follow(
 def _reopened(page: Page, spec: DataSpec[D] | None, config: C | None) -> Result[Any] | None:
     """The run that was reopened on this page, unless the visitor has since chosen other settings or data."""
     result = page.visitor.reopened.get(page.name)
-    if result is None or result.snapshot.config != config:
+    if result is None or result.snapshot.config != config or result.spec.link["data"] != page.shown.get("data"):
         return None
     if spec and not spec.SLOW and spec.load().fingerprint != result.fingerprint:
         return None
@@ -127,6 +128,8 @@ def train(
     identity = (spec, config, reopened)
     live = Live(page, _slot(page, page.name, identity, make))
     if result := live.slot.result():
+        if data_set := page.visitor.shelf.get(page.about):
+            data_set.fingerprints.add(result.fingerprint)
         with page.actions, st.popover("Keep"):
             _keeping(page, lambda: live.slot.result() or result, result.command)
     return live

@@ -11,11 +11,16 @@ import streamlit as st
 from engines.errors import InputError
 from engines.settings import Config, Setting, Value
 from statelab.web.state import links, session
+from statelab.web.state.form import PUBLIC
 from statelab.web.state.visitor import Screen, Visitor
 from statelab.web.ui.component import say
 
 C = TypeVar("C", bound=Config)
 _NOT_FOLLOWED = "The link was not followed in full."
+_WITHOUT_UPLOADS = (
+    "This link names your files, but holds nothing from them: no words, classes, columns or typed text. "
+    "To pass those on, save the run."
+)
 _running = threading.local()
 
 
@@ -31,10 +36,28 @@ def this_page(subtitle: str = "") -> "Page":
     return page
 
 
+def setting_widget(spec: Setting, value: Any, widget: Callable[..., Any] | None = None, **details: Any) -> None:
+    """The widget that suits a setting, unless another is given."""
+    details["help"] = spec.help or None
+    if spec.choices:
+        (widget or st.selectbox)(spec.label, spec.choices, spec.choices.index(value), **details)
+    elif spec.kind in (bool, str):
+        (widget or (st.checkbox if spec.kind is bool else st.text_input))(spec.label, value, **details)
+    else:
+        step = 1 if spec.kind is int else 0.5 if spec.high >= 10 and spec.kind(spec.default) >= 1 else 0.01
+        style: dict[str, Any] = {} if spec.kind is int else {"format": "%g"}
+        (widget or st.number_input)(
+            spec.label, spec.kind(spec.low), spec.kind(spec.high), value, step, **style, **details
+        )
+
+
 class Page:
     def __init__(self, visitor: Visitor, name: str) -> None:
         self.visitor, self.name, self.form = visitor, name, visitor.form(name)
-        self.shown: dict[str, Value] = {}  # the settings on the page, for its link
+        self.shown: dict[str, Value] = {}  # the settings on the page
+        self.about = PUBLIC  # or an upload, once a picker says so
+        self.harmless: set[str] = set()  # text settings that cannot quote the data, such as a list of numbers
+        self._withheld: set[str] = set()
         self.labels: dict[str, str] = {}
         self.screen = Screen()
         self.notices: Any = st
@@ -46,6 +69,11 @@ class Page:
     def begin(cls, visitor: Visitor, name: str) -> "Page":
         _running.page = cls(visitor, name)
         return _running.page
+
+    @property
+    def linked(self) -> dict[str, Value]:
+        """The settings for the page's link. Beside an upload, any text might quote it, and is left out."""
+        return {name: value for name, value in self.shown.items() if name not in self._withheld}
 
     def finish(self) -> None:
         form = self.form
@@ -62,9 +90,9 @@ class Page:
         del _running.page
 
     def _sharing(self) -> None:
-        shell, query = self.visitor.shell, links.query(self.visitor, self.shown)
+        shell, query = self.visitor.shell, links.query(self.visitor, self.linked)
         if query:
-            st.caption("This link holds every setting and the seed, but no uploaded file.")
+            st.caption("This link holds every setting and the seed." if self.about == PUBLIC else _WITHOUT_UPLOADS)
             st.code(f"{st.context.url}?{query}", None, wrap_lines=True, width=420)
         else:
             st.caption("The typed text is too long for a link. Save the run instead.")
@@ -110,6 +138,10 @@ class Page:
 
     def value(self, name: str, spec: Setting) -> Any:
         """A setting's current value, with no widget."""
+        if spec.is_free_text and name not in self.harmless:
+            self.form.tie(name, self.about)
+            if self.about != PUBLIC:
+                self._withheld.add(name)
         try:
             value = spec.check(self.form.values.get(name, spec.default))
         except InputError as problem:
@@ -141,17 +173,7 @@ class Page:
             if after:
                 after(st.session_state[key])
 
-        details |= {"key": key, "help": spec.help or None, "on_change": changed}
-        if spec.choices:
-            (widget or st.selectbox)(spec.label, spec.choices, spec.choices.index(value), **details)
-        elif spec.kind in (bool, str):
-            (widget or (st.checkbox if spec.kind is bool else st.text_input))(spec.label, value, **details)
-        else:
-            step = 1 if spec.kind is int else 0.5 if spec.high >= 10 and spec.kind(spec.default) >= 1 else 0.01
-            style: dict[str, Any] = {} if spec.kind is int else {"format": "%g"}
-            (widget or st.number_input)(
-                spec.label, spec.kind(spec.low), spec.kind(spec.high), value, step, **style, **details
-            )
+        setting_widget(spec, value, widget, **details | {"key": key, "on_change": changed})
         return value
 
     def choice(
@@ -169,7 +191,7 @@ class Page:
     def pick(self, name: str, label: str, options: Sequence[str], preferred: str = "", **details: Any) -> str:
         """One of the options that a run has found: `preferred` or else the first, until the visitor chooses.
 
-        A link's choice waits while there are none.
+        A link's choice waits while there are none. Unlike `choice`, this keeps an upload's words out of the link.
         """
         form, wanted = self.form, self.value(name, Setting("", label, ""))
         if not options:

@@ -23,6 +23,8 @@ def pick_axes(page: Page, learner: SomeLearner) -> dict[str, list[str]]:
         if name in vary:
             raise InputError(f"{labels[name]} is on both axes. Choose another setting, or Nothing, for the second.")
         if name != "none":
+            if not declared[name].is_free_text:
+                page.harmless.add(f"{axis}_values")
             usual = examples.get(name, str(declared[name].default))
             typed = page.field(f"{axis}_values", Setting(usual, f"Values of {labels[name]}", "Separated by commas."))
             vary[name] = typed.replace(",", " ").split()

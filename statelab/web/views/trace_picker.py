@@ -8,19 +8,20 @@ import streamlit as st
 from engines.errors import InputError
 from engines.fsm.answers import with_answer
 from engines.fsm.sample import SampleConfig
-from engines.fsm.trace_files import TraceOptions
 from engines.fsm.traces import Trace, Traces
 from engines.settings import Setting
 from statelab.data.spec import DataSpec
 from statelab.data.traces import POST_TASKS, WALK_PREFIX, PostTask, TraceFiles, TypedExamples, Walks, with_examples
-from statelab.web.state.visitor import Form
-from statelab.web.ui import uploads
+from statelab.web.state.form import Form
 from statelab.web.ui.component import small
 from statelab.web.ui.page import Page
+from statelab.web.views.set_kinds.machines import MACHINE_SETS
+from statelab.web.views.set_kinds.traces import TRACE_SETS
+from statelab.web.views.set_picker import pick_data_set
 
 _KINDS = {name: f"Task {spec.number}: {spec.task.title}" for name, spec in POST_TASKS.items()} | {
     "typed": "My own examples",
-    "upload": "Upload traces",
+    "upload": "Upload or pick traces",
     "machine": "Sample a DOT machine",
 }
 _HELP = "An input on one line, its output on the next. Each character is a symbol; spaces separate longer symbols."
@@ -34,7 +35,8 @@ def add_example(page: Page, spec: DataSpec[Traces], pair: Trace) -> None:
     """Add a pair to the typed examples. A task then becomes the visitor's own."""
     beside = spec.load() if _from_files(page) else None
     page.form.set(examples=with_answer(str(page.shown["examples"]), pair, beside))
-    _edited(page.form, str(page.shown["data"]))
+    if not _from_files(page):
+        _edited(page.form, str(page.shown["data"]))
 
 
 def _edited(form: Form, kind: str) -> None:
@@ -97,24 +99,16 @@ def _typed(page: Page, kind: str) -> DataSpec[Traces]:
 
 
 def _from_file(page: Page, kind: str) -> DataSpec[Traces] | None:
+    shelf = page.visitor.shelf
     base: TraceFiles | Walks | None
     if kind == "upload":
-        files = uploads.kept(
-            page,
-            "traces",
-            "Trace files",
-            many=True,
-            help="JSON Lines, a table with input and output columns, or pairs of lines.",
-        )
-        with st.expander("How the files are read"):
-            options = page.config(TraceOptions)
-        base = TraceFiles(files, options) if files and options else None
+        data_set = pick_data_set(page, TRACE_SETS)
+        base = TRACE_SETS.spec(data_set, shelf) if data_set else None
     else:
-        files = uploads.kept(
-            page, "machine", "Machine in DOT", help="Edges labelled input/output, and a __start0 arrow."
-        )
+        data_set = pick_data_set(page, MACHINE_SETS)
         walks = page.config(SampleConfig, prefix=WALK_PREFIX, widgets={"noise": st.slider})
-        base = Walks(files, walks) if files and walks else None
-    with st.expander("More examples", expanded=bool(page.form.values.get("examples"))):
-        more = _examples_box(page, kind, "")
-    return with_examples(page.visitor.remembered(base), more) if base else None
+        base = shelf.remembered(Walks(data_set.files, walks)) if data_set and walks else None
+    box = Setting("", "Input and output lines", _HELP)  # the form keeps its text with the data set
+    with st.expander("More examples", expanded=bool(page.value("examples", box))):
+        more = page.field("examples", box, st.text_area)
+    return with_examples(base, more) if base else None

@@ -1,0 +1,155 @@
+"""A visitor's data sets: named files with their own reading options, held in memory."""
+
+import secrets
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count
+from typing import ClassVar, TypeVar
+
+from engines import limits
+from engines.errors import InputError
+from engines.files.kinds import Kind
+from engines.files.report import Report, Role
+from engines.files.upload import Upload
+from engines.memo import Memo
+from engines.settings import Config
+from engines.wording import first_few, shortened
+from statelab.data.files import MemoryFile
+from statelab.data.spec import Data, DataSpec
+from statelab.figures.panel import Panel
+
+Spec = TypeVar("Spec", bound=DataSpec[Data])
+
+MOST_DATA_SETS = 20
+LONGEST_NAME = 80
+_MOST_READ = 6  # specs whose data is kept ready; others are read again from their bytes
+
+
+@dataclass(frozen=True)
+class Contents:
+    """What was read, for people. Figures are drawn only when shown, so a training page does not pay for them."""
+
+    summary: str  # "300 documents in 3 classes"
+    report: Report = field(default_factory=Report)
+    figures: Sequence[Callable[[], Panel]] = ()  # small ones, beside the table
+    views: Mapping[str, Callable[[], Panel]] = field(default_factory=dict)  # by title: what the rows became
+    warnings: Sequence[str] = ()
+
+
+class SetKind(ABC):
+    """A kind of data set. `statelab/web/views/set_kinds` lists them."""
+
+    title: ClassVar[str]
+    formats: ClassVar[str]  # help for its upload
+    looks: ClassVar[tuple[Kind, ...]]  # the files that it takes when nobody says what they are
+    pages: ClassVar[Mapping[str, str]]  # page → the words on the button that opens a set there
+    link_data: ClassVar[str]  # `data` in those pages' links
+    link_field: ClassVar[str]  # where their links name the files
+    options: ClassVar[type[Config]] = Config
+    roles: ClassVar[Mapping[Role, str]] = {}  # → the option that names its columns
+    optional_roles: ClassVar[tuple[Role, ...]] = ()  # which `NO_COLUMN` turns off
+    joins_files: ClassVar[bool] = True  # or else each file is a data set
+    takes_test_set: ClassVar[bool] = False
+
+    @abstractmethod
+    def contents(self, data_set: "DataSet", shelf: "Shelf") -> Contents:
+        """Read a data set, or raise `InputError`. Pass specs through `shelf.remembered`, to read them only once."""
+
+    def test_contents(self, data_set: "DataSet", shelf: "Shelf") -> Contents:
+        """The same for its test set."""
+        return self.contents(replace(data_set, files=data_set.test, test=()), shelf)
+
+
+def held(uploads: Sequence[Upload]) -> tuple[MemoryFile, ...]:
+    return tuple(map(MemoryFile.holding, uploads))
+
+
+def names_of(files: Sequence[MemoryFile]) -> str:
+    """As a link names them."""
+    return first_few(file.name for file in files)
+
+
+@dataclass(frozen=True)
+class DataSet:
+    name: str
+    kind: SetKind
+    files: tuple[MemoryFile, ...]
+    options: Config
+    test: tuple[MemoryFile, ...] = ()
+    key: str = ""  # given by the shelf, and kept through every change
+    fingerprints: set[str] = field(default_factory=set, compare=False)  # of the runs that learned from it
+
+    @property
+    def size(self) -> int:
+        return sum(len(file.upload.data) for file in self.files + self.test)
+
+    def read_as(self, kind: SetKind) -> "DataSet":
+        """The same files as another kind, with that kind's default options."""
+        return replace(self, kind=kind, options=kind.options())
+
+
+def room() -> int:
+    """The bytes of files that one visitor may keep."""
+    return limits.RUN_BYTES // 4
+
+
+class Shelf:
+    """Iterates from the oldest data set to the newest."""
+
+    def __init__(self) -> None:
+        self._sets: dict[str, DataSet] = {}
+        self._used: list[str] = []  # keys, the last used first
+        self._specs = Memo(_MOST_READ)
+
+    def __iter__(self) -> Iterator[DataSet]:
+        return iter(list(self._sets.values()))
+
+    def __len__(self) -> int:
+        return len(self._sets)
+
+    def get(self, key: str) -> DataSet | None:
+        return self._sets.get(key)
+
+    def last_used_first(self) -> list[DataSet]:
+        return [self._sets[key] for key in self._used]
+
+    def use(self, key: str) -> None:
+        self._used = [key, *(other for other in self._used if other != key)]
+
+    def add(self, data_set: DataSet) -> DataSet:
+        """Keep it as a new data set."""
+        if len(self) >= MOST_DATA_SETS:
+            raise InputError(f"This tab already keeps {MOST_DATA_SETS} data sets. Delete one on the Data page.")
+        return self.update(replace(data_set, key=secrets.token_hex(8), fingerprints=set()))
+
+    def update(self, data_set: DataSet) -> DataSet:
+        """Keep it in place of the one with its key, under a name that no other has."""
+        others = [other for other in self if other.key != data_set.key]
+        if data_set.size + sum(other.size for other in others) > room():
+            raise InputError(
+                f"There is no room for {data_set.name}: a tab keeps up to {room() // limits.MB} MB of files. "
+                "Delete a data set on the Data page, or use a sample."
+            )
+        wanted = shortened(data_set.name.strip() or names_of(data_set.files), LONGEST_NAME)
+        taken = {other.name for other in others}
+        numbered = (f"{wanted} ({number})" for number in count(2))
+        name = wanted if wanted not in taken else next(name for name in numbered if name not in taken)
+        before = self.get(data_set.key)
+        if before and before.test not in ((), data_set.test):
+            self._forget_readings()
+        self._sets[data_set.key] = kept = replace(data_set, name=name)
+        self.use(kept.key)
+        return kept
+
+    def remove(self, key: str) -> None:
+        self._sets.pop(key, None)
+        self._used = [other for other in self._used if other != key]
+        self._forget_readings()
+
+    def remembered(self, spec: Spec) -> Spec:
+        """The equal spec from an earlier run of a page's script, if there is one, since it has read its files."""
+        return self._specs.get(spec, lambda: spec)
+
+    def _forget_readings(self) -> None:
+        self._specs = Memo(_MOST_READ)

@@ -1,0 +1,62 @@
+"""One page's settings, as one visitor left them."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+# What a page is about: one of these, or the key of one of the visitor's data sets.
+PUBLIC = "public"  # data that a link can carry
+AWAITED = "awaited"  # a file that is not uploaded yet
+
+
+@dataclass
+class Form:
+    """Values from a link are text until a widget has checked them."""
+
+    values: dict[str, Any] = field(default_factory=dict)
+    revisions: Counter[str] = field(default_factory=Counter)  # a widget takes a new value with a new key
+    link_problems: list[str] = field(default_factory=list)
+    unchecked: set[str] = field(default_factory=set)
+    from_link: bool = False  # and untouched since
+    address: str | None = None  # the query that the page last put in the address bar
+    drafts: dict[str, str] = field(default_factory=dict)  # what was typed for each kind of data; never replaced
+    switched_from: str = ""  # the kind of data that the visitor has just left
+    picks: dict[str, str] = field(default_factory=dict)  # picker → the key of its data set
+    texts: dict[str, dict[str, Any]] = field(default_factory=dict)  # data set's key → what was typed about it
+    _tied: dict[str, tuple[str, int]] = field(default_factory=dict)  # name → what it is about, and its revision then
+
+    def set(self, **values: Any) -> None:
+        """None returns a setting to its default."""
+        self.revisions.update(values.keys())
+        self.values = {name: value for name, value in (self.values | values).items() if value is not None}
+
+    def replace(self, values: dict[str, Any]) -> None:
+        self.set(**dict.fromkeys(self.values) | values)
+        self.link_problems, self.from_link = [], False
+
+    def tie(self, name: str, about: str) -> None:
+        """Keep a text setting with the data that it is about.
+
+        A word of one corpus is put away when another is picked, and comes back with its own.
+        So it cannot linger under data whose links would carry it.
+        """
+        before, revision = self._tied.get(name, (about, 0))
+        was_just_set = revision != self.revisions[name]
+        has_arrived = before == AWAITED and about != PUBLIC
+        stays = name in self.values and (was_just_set or has_arrived)
+        if before != about and not stays:
+            self.set(**{name: self.texts.get(about, {}).get(name)})
+        self._tied[name] = about, self.revisions[name]
+        if about not in (PUBLIC, AWAITED):
+            self.texts.setdefault(about, {})[name] = self.values.get(name)
+
+    def forget(self, key: str) -> None:
+        """Drop all that is about a data set."""
+        self.set(**{name: None for name, (about, _) in self._tied.items() if about == key})
+        self.texts.pop(key, None)
+        self.picks = {picker: picked for picker, picked in self.picks.items() if picked != key}
+
+    def forget_typed(self) -> None:
+        if self.values.get("data", "typed") in self.drafts:
+            self.set(data=None, examples=None)
+        self.drafts.clear()

@@ -1,0 +1,50 @@
+"""Traces as data sets."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import ClassVar
+
+from engines.files.kinds import Kind
+from engines.files.report import Role
+from engines.fsm.trace_files import TraceOptions
+from engines.wording import counted
+from statelab.data.traces import TraceFiles
+from statelab.figures import data_sets as figures
+from statelab.figures.panel import Panel
+from statelab.web.state.data_sets import Contents, DataSet, SetKind, Shelf
+
+
+class TraceSets(SetKind):
+    title = "Traces"
+    formats = "JSON Lines, a table with input and output columns, an event log, or pairs of lines."
+    looks = (Kind.TRACES,)
+    pages: ClassVar[Mapping[str, str]] = {"playground": "Learn a machine"}
+    link_data, link_field = "upload", "traces_file"
+    options = TraceOptions
+    roles: ClassVar[Mapping[Role, str]] = {
+        Role.INPUT: "input_column",
+        Role.OUTPUT: "output_column",
+        Role.SESSION: "session_column",
+        Role.ORDER: "order_column",
+    }
+    optional_roles = (Role.SESSION, Role.ORDER)
+
+    def spec(self, data_set: DataSet, shelf: Shelf) -> TraceFiles:
+        assert isinstance(data_set.options, TraceOptions)
+        return shelf.remembered(TraceFiles(data_set.files, data_set.options))
+
+    def contents(self, data_set: DataSet, shelf: Shelf) -> Contents:
+        reading = self.spec(data_set, shelf).reading()
+        traces = reading.traces
+        summary = (
+            f"{counted(len(traces), 'trace')} with {counted(len(traces.inputs), 'input')} "
+            f"and {counted(len(traces.outputs), 'output')}"
+        )
+        drawn: list[Callable[[], Panel]] = [
+            partial(figures.outputs, traces),
+            lambda: figures.lengths([trace.input for trace in traces.pairs], "symbols", "traces"),
+        ]
+        return Contents(summary, reading, drawn, {"Traces": partial(figures.traces, traces)})
+
+
+TRACE_SETS = TraceSets()

@@ -1,0 +1,77 @@
+"""The data set that a link or a reopened run asks a page for."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from engines.errors import InputError
+from engines.settings import Config, Value
+from statelab.web.state.data_sets import DataSet, SetKind, Shelf, names_of
+from statelab.web.state.form import Form
+
+TEST_FIELD = "test_file"
+
+
+@dataclass(frozen=True)
+class Request:
+    """Names here are only ever compared with those of the visitor's own files."""
+
+    kind: SetKind
+    files: str
+    test: str | None  # None on a page that uses no test set
+    options: dict[str, Any]
+    is_whole: bool = True  # a link is not: it leaves out the options that name columns
+
+    @classmethod
+    def in_form(cls, form: Form, kind: SetKind, with_test: bool) -> Self:
+        options = {}
+        for name, setting in kind.options.settings().items():
+            try:
+                options[name] = setting.check(form.values[name])
+            except KeyError:
+                continue
+            except InputError as problem:
+                form.link_problems.append(f"The link was not followed in full. {problem}")
+                form.set(**{name: None})
+        form.unchecked -= {kind.link_field, TEST_FIELD, *kind.options.settings()}
+        test = str(form.values.get(TEST_FIELD, "")) if with_test else None
+        return cls(kind, str(form.values.get(kind.link_field, "")), test, options, not form.from_link)
+
+    @classmethod
+    def of(cls, data_set: DataSet, with_test: bool) -> Self:
+        test = names_of(data_set.test) if with_test else None
+        return cls(data_set.kind, names_of(data_set.files), test, data_set.options.changed())
+
+    def withdraw(self, form: Form) -> None:
+        """So that its options reach no later file."""
+        fields = (self.kind.link_field, TEST_FIELD, *self.options)
+        form.set(**{name: None for name in fields if name in form.values})
+
+    @property
+    def link(self) -> dict[str, Value]:
+        """The files' names, and only the options that are chosen from a fixed list."""
+        declared = self.kind.options.settings()
+        named = {self.kind.link_field: self.files, TEST_FIELD: self.test}
+        chosen = {name: value for name, value in self.options.items() if not declared[name].is_free_text}
+        return {name: value for name, value in named.items() if value} | chosen
+
+    def with_its_files(self, shelf: Shelf, fingerprint: str = "") -> list[DataSet]:
+        """Best first: one that a run with this fingerprint learned from, and then the last used."""
+        found = [
+            data_set
+            for data_set in shelf.last_used_first()
+            if data_set.kind is self.kind and names_of(data_set.files) == self.files
+        ]
+        return sorted(found, key=lambda data_set: fingerprint not in data_set.fingerprints)
+
+    def answer(self, shelf: Shelf, fingerprint: str = "") -> DataSet | None:
+        """None if a file is missing. Files that are now read in another way are kept a second time, as asked."""
+        found = [
+            each for each in self.with_its_files(shelf, fingerprint) if self.test in (None, "", names_of(each.test))
+        ]
+        exact = next((data_set for data_set in found if data_set == self._as_asked(data_set)), None)
+        return exact or (shelf.add(self._as_asked(found[0])) if found else None)
+
+    def _as_asked(self, data_set: DataSet) -> DataSet:
+        base: Config = self.kind.options() if self.is_whole else data_set.options
+        test = () if self.test == "" else data_set.test
+        return replace(data_set, options=base.with_settings(**self.options), test=test)

@@ -1,0 +1,122 @@
+"""Data sets: uploaded once, shown as they were read, kept through a reload, and seen by no other tab."""
+
+from urllib.parse import unquote_plus
+
+from playwright.sync_api import expect
+
+from benchmarks.driving import finish, panel
+from tests.browser.actions import choose, drop, enter, navigate, open_data_page, pin, press, tab
+from tests.support import as_csv, topical_corpus
+
+TOPICS = as_csv(topical_corpus(60)).encode()
+HELD_BACK = as_csv(topical_corpus(12)).encode()
+MOODS = (
+    b"note,mood,desk\n"
+    + b"what a fine day it is,glad,east\nthe train was late again,cross,east\n" * 6
+    + b",glad,west\n"
+)
+
+
+def data_sets(page):
+    return page.locator(".lab-set strong")
+
+
+def line(page):
+    return page.locator(".lab-data-line")
+
+
+def give_role(page, role, column):
+    page.get_by_role("combobox", name=f"{role} column").click()
+    page.get_by_role("option", name=column, exact=True).click()
+    page.keyboard.press("Escape")
+
+
+def test_two_corpora_and_a_test_file_are_as_they_were_left_and_nobody_else_sees_them(visit):
+    page = visit("data")
+    drop(page, "topics.csv", TOPICS)
+    tab(page, "Test set")
+    page.get_by_role("tabpanel").locator("input[type=file]").set_input_files(
+        {"name": "held.csv", "mimeType": "text/csv", "buffer": HELD_BACK}
+    )
+    expect(page.get_by_text("12 documents in 3 classes.")).to_be_visible()
+    drop(page, "moods.csv", MOODS)
+    expect(page.get_by_text("could be the label")).to_be_visible()
+    give_role(page, "Label", "mood")
+    expect(panel(page, "rows").locator("th")).to_have_text(["Line", "notetext", "moodlabel", "deskunused"])
+    tab(page, "Skipped (1)")
+    expect(panel(page, "skipped").locator("td")).to_have_text(["moods.csv", "14", "no text"])
+    page.get_by_label("Name", exact=True).fill("My moods")
+    page.keyboard.press("Enter")
+    expect(data_sets(page)).to_have_text(["topics.csv", "My moods"])
+
+    press(page, "Train a classifier")
+    moods = "My moods: 12 documents in 2 classes, 1 skipped, text from “note”, label from “mood”"
+    expect(line(page)).to_have_text(moods)
+    choose(page, "Data set", "topics.csv")
+    expect(line(page)).to_contain_text("label from “label”; tested on held.csv, 12 documents")
+    finish(page)
+    choose(page, "Class", "sea")
+    tab(page, "Explain a document")
+    press(page, "Pick one from the corpus")
+    pin(page)
+    document = page.get_by_label("Document", exact=True).input_value()
+    link = page.url
+    assert "corpus_file=topics.csv" in link
+    assert not [text for text in ("sea", document, "label", "mood") if text in unquote_plus(link)]
+
+    page.reload()
+    expect(line(page)).to_contain_text("tested on held.csv")
+    expect(page.get_by_label("Document", exact=True)).to_have_value(document)
+    choose(page, "Data set", "My moods")
+    expect(line(page)).to_have_text(moods)
+    navigate(page, "Tuning", "Compare and reopen")
+    page.reload()
+    expect(page.get_by_role("heading", name="Pin 1")).to_be_visible()
+
+    other_tab = page.context.new_page()
+    other_tab.goto(link)
+    with page.expect_popup() as opened:  # like a duplicated tab, it gets a copy of the first one's storage
+        page.evaluate("link => open(link)", link)
+    for stranger in (visit(link), other_tab, opened.value):
+        expect(stranger.get_by_text("This run needs the file topics.csv")).to_be_visible()
+        open_data_page(stranger)
+        expect(stranger.get_by_text("No data sets yet")).to_be_visible()
+        stranger.close()
+
+    open_data_page(page)
+    press(page, "Delete")
+    press(page, "Delete this data set")
+    expect(data_sets(page)).to_have_text(["topics.csv"])
+
+
+def test_typed_examples_outlive_a_reload_until_they_are_deleted(visit):
+    page = visit("playground?steps=5")
+    box = page.get_by_label("Input and output lines", exact=True)
+    enter(page, "Input and output lines", "abab\nxyxy")
+    choose(page, "Examples", "Upload or pick traces")
+    drop(page, "door.txt", b"open shut open\nok ok ok\nshut open\nno ok\n")
+    expect(line(page)).to_contain_text("door.txt: 2 traces")
+    page.get_by_text("More examples").click()
+    box.fill("open\nok")
+    box.press("Control+Enter")
+    expect(page.get_by_text("6 symbols;")).to_be_visible()
+    page.reload()
+    expect(box).to_have_value("open\nok")
+    assert "examples" not in page.url
+    choose(page, "Examples", "My own examples")
+    expect(box).to_have_value("abab\nxyxy")
+
+    open_data_page(page)
+    press(page, "Delete typed examples")
+    press(page, "Delete them from every page")
+    expect(page.get_by_role("button", name="Delete typed examples")).to_have_count(0)
+    press(page, "Learn a machine")
+    expect(box).to_have_value("open\nok")
+
+
+def test_a_file_dropped_on_the_wrong_page_is_one_click_from_the_right_one(visit):
+    page = visit("classifier?data=upload")
+    drop(page, "log.csv", b"session,input,output\n1,coin,beep\n1,push,tea\n")
+    expect(page.get_by_text("log.csv looks like traces")).to_be_visible()
+    press(page, "Learn a machine")
+    expect(line(page)).to_contain_text("log.csv: 1 trace with 2 inputs and 2 outputs")
