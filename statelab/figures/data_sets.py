@@ -20,6 +20,7 @@ _MOST_BARS = 10
 _MOST_BINS = 30
 _MOST_SYMBOLS = 40
 _MOST_TRANSITIONS = 2000
+_SHORT_CELL = 30  # characters; longer cells share the width that is left
 _LONGEST_CELL = 500
 
 
@@ -46,7 +47,9 @@ def headline(summary: str, report: Report) -> Html:
 
 def _cell(text: object, style: str = "") -> Html:
     text = shortened(" ".join(str(text).split()), _LONGEST_CELL)
-    return tag(f"td.{style}", text, title=text if len(text) > 30 else None)
+    if len(text) > _SHORT_CELL:
+        return tag(f"td.lab-long.{style}", text, title=text)
+    return tag(f"td.{style}", text)
 
 
 def _sheet(header: Sequence[object], body: Sequence[Sequence[object]], note: str = "") -> Panel:

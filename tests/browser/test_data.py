@@ -120,3 +120,16 @@ def test_a_file_dropped_on_the_wrong_page_is_one_click_from_the_right_one(visit)
     expect(page.get_by_text("log.csv looks like traces")).to_be_visible()
     press(page, "Learn a machine")
     expect(line(page)).to_contain_text("log.csv: 1 trace with 2 inputs and 2 outputs")
+
+
+def test_a_misread_table_is_mended_on_the_data_page(visit):
+    page = visit("data")
+    drop(page, "log.csv", b"who,n,what,got\n" + "".join(f"ann,{n},coin,beep\n" for n in range(30)).encode())
+    expect(page.get_by_role("alert")).to_be_visible()
+    choose(page, "Kind of data", "Read as traces")
+    give_role(page, "Input", "what")
+    expect(page.get_by_role("alert")).to_contain_text("no column of outputs")
+    give_role(page, "Output", "got")
+    expect(page.locator(".lab-headline")).to_contain_text("traces with")
+    give_role(page, "Session", "who")
+    expect(page.locator(".lab-headline")).to_contain_text("1 trace with 1 input and 1 output")

@@ -35,6 +35,7 @@ class Contents:
     figures: Sequence[Callable[[], Panel]] = ()  # small ones, beside the table
     views: Mapping[str, Callable[[], Panel]] = field(default_factory=dict)  # by title: what the rows became
     warnings: Sequence[str] = ()
+    unfit_for: Sequence[str] = ()  # those of its kind's pages that could not learn from it
 
 
 class SetKind(ABC):

@@ -139,10 +139,10 @@ def _point_elsewhere(data_set: DataSet, wanted: SetKind) -> None:
         _data_page_button(data_set, "See how it was read")
 
 
-def page_buttons(data_set: DataSet) -> None:
+def page_buttons(data_set: DataSet, unfit_for: Sequence[str] = ()) -> None:
     """One for each page that can learn from it."""
-    for at, (name, words) in enumerate(data_set.kind.pages.items()):
-        if st.button(words, type="secondary" if at else "primary"):
+    for at, name in enumerate(name for name in data_set.kind.pages if name not in unfit_for):
+        if st.button(data_set.kind.pages[name], type="secondary" if at else "primary"):
             open_in(name, data_set)
 
 

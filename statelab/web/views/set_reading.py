@@ -11,7 +11,7 @@ from engines.files.options import NO_COLUMN
 from engines.files.report import Report, Role
 from engines.files.table import Table
 from engines.settings import Value
-from statelab.web.state.data_sets import DataSet, Shelf
+from statelab.web.state.data_sets import DataSet, SetKind, Shelf
 from statelab.web.ui.page import setting_widget
 from statelab.web.views.set_kinds import SET_KINDS
 
@@ -26,27 +26,38 @@ def _set_options(shelf: Shelf, key: str, **changes: Value) -> None:
         shelf.update(replace(data_set, options=data_set.options.with_settings(**changes)))
 
 
+def _read_as(shelf: Shelf, key: str, kind: SetKind) -> None:
+    if data_set := shelf.get(key):
+        shelf.update(data_set.read_as(kind))
+
+
+def kind_box(shelf: Shelf, data_set: DataSet) -> None:
+    kinds = {
+        f"Read as {kind.title.lower()}": kind for kind in SET_KINDS if kind.joins_files or len(data_set.files) == 1
+    }
+    set_key, key = data_set.key, _key(data_set, "kind")
+
+    def changed() -> None:
+        _read_as(shelf, set_key, kinds[st.session_state[key]])
+
+    index = list(kinds.values()).index(data_set.kind)
+    st.selectbox("Kind of data", kinds, index, key=key, on_change=changed, label_visibility="collapsed", width=190)
+
+
 def reading_options(shelf: Shelf, data_set: DataSet) -> None:
     """All but the options that `column_roles` sets."""
-    kinds = {kind.title: kind for kind in SET_KINDS if kind.joins_files or len(data_set.files) == 1}
-    set_key, kind_key = data_set.key, _key(data_set, "kind")
-
-    def read_as(title: str) -> None:
-        if current := shelf.get(set_key):
-            shelf.update(current.read_as(kinds[title]))
+    set_key = data_set.key
 
     def changed(name: str, key: str) -> None:
         _set_options(shelf, set_key, **{name: st.session_state[key]})
 
-    index = list(kinds).index(data_set.kind.title)
-    st.selectbox("Read as", kinds, index, key=kind_key, on_change=lambda: read_as(st.session_state[kind_key]))
     values = data_set.options.values()
     for name, setting in data_set.options.settings().items():
         if name not in data_set.kind.roles.values():
             key = _key(data_set, name)
             setting_widget(setting, values[name], key=key, on_change=partial(changed, name, key))
     if data_set.options.changed():
-        st.button("Undo my choices", on_click=partial(read_as, data_set.kind.title))
+        st.button("Undo my choices", on_click=partial(_read_as, shelf, set_key, data_set.kind))
 
 
 def column_roles(shelf: Shelf, data_set: DataSet, report: Report) -> None:

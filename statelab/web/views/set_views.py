@@ -20,7 +20,7 @@ from statelab.web.ui import uploads
 from statelab.web.ui.component import say, show, small
 from statelab.web.ui.page import Page
 from statelab.web.views.set_picker import page_buttons
-from statelab.web.views.set_reading import column_roles, reading_options
+from statelab.web.views.set_reading import column_roles, kind_box, reading_options
 
 _SKIPPED_PER_PAGE = 200
 _MOST_NOTES = 8
@@ -32,11 +32,15 @@ def show_data_set(page: Page, data_set: DataSet) -> None:
         contents = _read(data_set.kind.contents, data_set, shelf)
     with heading:
         _name_box(shelf, data_set)
+        kind_box(shelf, data_set)
         if contents:
-            page_buttons(data_set)
+            page_buttons(data_set, contents.unfit_for)
         _delete_button(page, data_set)
-    with st.sidebar, st.expander("How it is read", expanded=contents is None):
-        reading_options(shelf, data_set)
+    if contents is None:
+        st.caption("If it is another kind of data, choose that beside its name. More choices are in the sidebar.")
+    if data_set.options.settings():
+        with st.sidebar, st.expander("How it is read", expanded=contents is None):
+            reading_options(shelf, data_set)
 
     contents = contents or Contents("", _bare_table(data_set))
     main, side = st.columns([5, 2]) if contents.figures else (st.container(), st.container())
@@ -112,6 +116,7 @@ def _panel(title: str, panel: Panel) -> None:
 
 def _skipped(page: Page, report: Report, name: str) -> None:
     shown = page.pager(name, report.skipped_count, _SKIPPED_PER_PAGE)
+    del page.shown[name]  # this page has nothing to share
     show(f"data-{name.removesuffix('_page')}", figures.skipped(report, shown))
 
 

@@ -48,7 +48,8 @@ class CorpusSets(SetKind):
         if corpus.test and not data_set.test:
             summary += f", and {len(corpus.test):,} for testing"
         views = {"Documents": partial(figures.documents, corpus)}
-        return Contents(summary, reading, drawn, views, _warnings(reading) if labelled else ())
+        warnings = _label_warnings(reading) if labelled else []
+        return Contents(summary, reading, drawn, views, warnings, unfit_for=["classifier"] if warnings else [])
 
     def test_contents(self, data_set: DataSet, shelf: Shelf) -> Contents:
         contents = super().test_contents(data_set, shelf)
@@ -62,7 +63,7 @@ class CorpusSets(SetKind):
         return replace(contents, warnings=[warning])
 
 
-def _warnings(reading: Reading) -> list[str]:
+def _label_warnings(reading: Reading) -> list[str]:
     if reading.label_problem:
         return [reading.label_problem]
     if len(reading.corpus.balance) < 2:
