@@ -32,7 +32,7 @@ def score(machine: Machine, traces: Traces) -> float:
 
 def peer(learn: Any, traces: Traces) -> Machine:
     """AALpy takes each prefix as a sample, and no contradictions: a prefix gets its commonest output."""
-    seen: dict[tuple[str, ...], list[str]] = {}
+    seen: dict[tuple[str, ...], list[str | None]] = {}
     for given, expected in traces.pairs:
         for end, output in enumerate(expected, start=1):
             seen.setdefault(given[:end], []).append(output)

@@ -8,15 +8,16 @@ import dataclasses
 import time
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass
-from typing import TypeAlias, TypeVar
+from typing import Generic, TypeAlias, TypeVar
 
 import numpy as np
 
 from engines.settings import Config
 
 S = TypeVar("S")
+R = TypeVar("R")
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,18 @@ def snapshots(stream: Iterable[S | Progress]) -> Iterator[S]:
 def last(stream: Iterable[S | Progress]) -> S:
     """Run to the end and return the final snapshot: `last(train(data, config))`."""
     return deque(snapshots(stream), maxlen=1)[0]
+
+
+class Returning(Generic[S, R]):
+    """A generator to loop over, whose return value is then in `value`."""
+
+    value: R
+
+    def __init__(self, generator: Generator[S, None, R]) -> None:
+        self._generator = generator
+
+    def __iter__(self) -> Iterator[S]:
+        self.value = yield from self._generator
 
 
 class Stopwatch:

@@ -15,9 +15,9 @@ with st.sidebar:
 
 is_auto = config is not None and config.recipe == "auto"
 if live := train(page, FSM, spec, config, rate=20 if is_auto else 10):
-    view = figures(page, live, spec.load() if spec else None, weighs_sizes=is_auto)
-    tables, trying, asking, exporting = st.tabs(
-        ["Tables", "Try the machine", "Ask the next question", "Take it away"], key="tab"
+    view = figures(page, live, spec, weighs_sizes=is_auto)
+    tables, trying, asking, merging, exporting = st.tabs(
+        ["Tables", "Try the machine", "Ask the next question", "State merging", "Take it away"], key="tab"
     )
     with tables:
         machine_tabs.tables(live, view)
@@ -26,5 +26,7 @@ if live := train(page, FSM, spec, config, rate=20 if is_auto else 10):
     if spec:
         with asking:
             machine_tabs.ask(page, live, view, spec)
+        with merging:
+            machine_tabs.state_merging(page, view, spec)
     with exporting:
         machine_tabs.export(live, view)

@@ -19,20 +19,22 @@ from engines.fsm.post import restart_snapshot
 from engines.fsm.repair import Repair, with_reset
 from engines.fsm.search import smallest_machine
 from engines.fsm.snapshot import DOES_NOT_FIT, Candidate, Found, FsmSnapshot, RestartCounts
+from engines.fsm.state_merging import merge_states
 from engines.fsm.tape import Fit, Table, Tape, batches, by_majority, decode, encode
 from engines.fsm.traces import Trace, Traces
 from engines.fsm.trade_off import choose, frontier
 from engines.parallel import CORES, thread_map
-from engines.stream import Progress, Stopwatch, Stream
+from engines.stream import Progress, Returning, Stopwatch, Stream
 
 # These decide how hard the recipe looks. What it believes is decided in description.py alone.
 _ROUNDS = ((8, 32), (16, 2000), (32, 2000), (MOST_SOFT_STATES, 2000))  # soft states; symbols seen of each trace
 _BATCH = 500  # symbols in one gradient step
 _SAMPLE = 20_000  # symbols on which restarts are compared
+_MERGINGS, _MERGE_TRIALS, _MERGED_SYMBOLS = 40, 100_000_000, 60_000  # for state merging: runs, merges tried, data seen
 _FEWEST_RESTARTS = 16
 _FINALISTS = 4
 _WORTH_A_ROUND = 0.02  # the share of the description that a round must save for another to follow
-_HOPELESS_BITS = 250  # behind the shortest description, where fitting more symbols is given up
+_HOPELESS_BITS = 250  # behind the shortest description, where work on a machine is given up
 _MOST_CANDIDATES = 32
 _STEPS_PER_FRAME = 10
 
@@ -76,8 +78,10 @@ def _run_through(work: Iterator[np.ndarray], note: str) -> Stage[list[np.ndarray
     return tables
 
 
-def descend(tapes: list[Tape], states: int, config: FsmConfig, round_: int, threads: int) -> Stage[list[Logits]]:
-    """One round of restarts by gradient descent. Returns each one's logits."""
+def descend(
+    tapes: list[Tape], states: int, starts: list[Table], config: FsmConfig, round_: int, threads: int
+) -> Stage[list[Logits]]:
+    """One round of restarts by gradient descent, a few of them from `starts`. Returns each one's logits."""
     yield Compiling(f"Compiling for {states} states")
     problem = Problem(tapes, states, config)
     yield Progress(f"Descending with {states} soft states")
@@ -86,6 +90,8 @@ def descend(tapes: list[Tape], states: int, config: FsmConfig, round_: int, thre
     numbers = iter(range(first, first + math.ceil(wanted / problem.per_block)))
     logits: list[Logits] = []
     while wave := [Block(problem, number) for number in islice(numbers, threads or CORES)]:
+        for restart, table in enumerate(starts if wave[0].number == first else (), start=1):
+            wave[0].start_from(restart, table)
         while not wave[0].done:
             thread_map(lambda block: block.advance(_STEPS_PER_FRAME), wave, threads)
             note = f"{states} soft states, step {wave[0].step} of {config.steps}"
@@ -104,60 +110,94 @@ def compile_repair() -> Stage[None]:
     yield Progress("Repairing the restarts")
 
 
-def descend_and_repair(judge: Repair, config: FsmConfig, threads: int) -> Stage[list[Attempt]]:
+def merge(exact: Repair, seed: int) -> Stage[list[Table]]:
+    """A few machines by state merging, smallest first. It needs no gradient, which fades along a labelled string.
+
+    It runs until three runs agree on the smallest size, or its budget is spent.
+    """
+    tape, random = exact.tape.part(slice(_MERGED_SYMBOLS)), np.random.default_rng(seed)
+    tables: list[Table] = []
+    trials = 0
+    for attempt in range(_MERGINGS):
+        work = Returning(merge_states(tape, exact.most_states, random if attempt else None))
+        for tried in work:
+            trials += tried
+            yield Progress(f"Merging states, run {attempt + 1}")
+        tables = sorted(filter(None, [*tables, work.value]), key=lambda table: len(table.targets))
+        agreed = len(tables) >= 3 and len(tables[0].targets) == len(tables[2].targets)
+        if agreed or trials > _MERGE_TRIALS:
+            break
+    return tables[:_FINALISTS]
+
+
+def repair(table: Table, judge: Repair, shortest: float) -> Stage[np.ndarray]:
+    """Repair one restart, unless hill climbing leaves it hopelessly behind the `shortest` description so far."""
+    climbed = judge.hill_climb(with_reset(table.targets))
+    yield Progress("Repairing the restarts")
+    if judge.bits(climbed) > shortest + _HOPELESS_BITS:
+        return climbed
+    return (yield from _run_through(judge.improve(climbed, effort=2), "Repairing the restarts"))[-1]
+
+
+def descend_and_repair(judge: Repair, merged: list[Table], config: FsmConfig, threads: int) -> Stage[list[Attempt]]:
     """Rounds of restarts with ever more soft states, until more stop paying. Returns every restart, repaired."""
     quick = replace(judge, tape=judge.tape.part(slice(_SAMPLE)))
     restarts: list[np.ndarray] = []
     repaired: dict[bytes, np.ndarray] = {}  # many restarts decode to the same machine
-    bits = math.inf
+    shortest = math.inf
     for round_, (states, longest) in enumerate(_ROUNDS):
-        tapes = batches(judge.tape.prefixes(longest), _BATCH, config.seed)
-        descended = yield from descend(tapes, min(states, config.states), config, round_, threads)
+        shortest_before = shortest
+        tapes = batches(judge.tape.earliest(longest), _BATCH, config.seed)
+        starts = [table for table in merged if len(table.targets) <= min(states, config.states)]
+        descended = yield from descend(tapes, min(states, config.states), starts, config, round_, threads)
         yield from compile_repair()
-        for logits in descended:
-            table, _ = decode(logits, quick.tape)
+        tables = [decode(logits, quick.tape)[0] for logits in descended]
+        tables += [] if round_ else merged
+        for table in sorted(tables, key=lambda table: quick.bits(with_reset(table.targets))):
             if table.key not in repaired:
-                work = quick.improve(with_reset(table.targets), effort=2)
-                repaired[table.key] = (yield from _run_through(work, "Repairing the restarts"))[-1]
-            restarts.append(repaired[table.key])
+                repaired[table.key] = yield from repair(table, quick, shortest)
+                shortest = min(shortest, quick.bits(repaired[table.key]))
+        restarts += [repaired[table.key] for table in tables]
         best = min(repaired.values(), key=quick.bits)
         yield Shown(judge.table(best), f"best of {len(restarts)} restarts, repaired")
-        bits_before, bits = bits, quick.bits(best)
         fits_with_room = not judge.errors(best) and 2 * len(best) <= states
-        stalled = bits_before - bits < _WORTH_A_ROUND * bits and len(best) <= states
+        stalled = shortest_before - shortest < _WORTH_A_ROUND * shortest and len(best) <= states
         if fits_with_room or stalled or states >= config.states:
             break
     return [Attempt(targets, restart) for restart, targets in enumerate(restarts)]
 
 
-def polish(restarts: list[Attempt], judge: Repair) -> Stage[list[Attempt]]:
+def polish(restarts: list[Attempt], judge: Repair, threads: int) -> Stage[list[Attempt]]:
     """Repair the best few restarts harder, on all the data. Returns them, best first.
 
-    The very best also gets a spell with states at half price, since some pay only together with others.
+    If the very best has errors, it also gets a spell with states at half price: some pay only together.
     """
 
     def bits(attempt: Attempt) -> float:
         return judge.bits(attempt.targets)
 
-    def improved(attempt: Attempt, repair: Repair) -> Stage[Attempt]:
-        tables = yield from _run_through(repair.improve(attempt.targets, effort=12), "Polishing the best machines")
-        return attempt._replace(targets=tables[-1])
+    def improved(attempts: list[Attempt], repair: Repair) -> Stage[list[Attempt]]:
+        works = [repair.improve(attempt.targets, effort=12) for attempt in attempts]
+        while any(pieces := thread_map(lambda work: list(islice(work, 1)), works, threads)):
+            attempts = [
+                attempt._replace(targets=piece[0]) if piece else attempt
+                for attempt, piece in zip(attempts, pieces, strict=True)
+            ]
+            yield Progress("Polishing the best machines")
+        return sorted(attempts, key=bits)
 
-    finalists = []
-    for attempt in sorted(restarts, key=bits)[:_FINALISTS]:
-        finalists.append((yield from improved(attempt, judge)))
-    finalists.sort(key=bits)
-    grown = yield from improved(finalists[0], replace(judge, discount=0.5))
-    pruned = yield from improved(grown, judge)
-    finalists[0] = min(finalists[0], pruned, key=bits)
-    return finalists
+    leader, *others = yield from improved(sorted(restarts, key=bits)[:_FINALISTS], judge)
+    if judge.errors(leader.targets):
+        grown = yield from improved([leader], replace(judge, discount=0.5))
+        leader = min(leader, *(yield from improved(grown, judge)), key=bits)
+    return [leader, *others]
 
 
 def try_more_states(finalists: list[Attempt], judge: Repair, exact: Repair, insist: bool) -> Stage[list[Attempt]]:
     """Add states until every symbol fits or, unless told to `insist`, until that has become hopeless."""
     limit = math.inf if insist else judge.bits(finalists[0].targets) + _HOPELESS_BITS
     attempts = []
-    for targets, restart in finalists:
+    for targets, restart in (finalist for finalist in finalists if exact.errors(finalist.targets)):
         work = takewhile(lambda table: judge.bits(table) <= limit, exact.improve(targets, effort=6))
         tables = yield from _run_through(work, "Fitting every symbol")
         attempts += [Attempt(table, restart) for table in tables]
@@ -226,8 +266,9 @@ def stages(traces: Traces, judge: Repair, config: FsmConfig, threads: int) -> St
     """The whole recipe."""
     exact = Repair(by_majority(judge.tape), config.states, exact=True)
     no_mistakes = config.mistakes == "none"
-    restarts = yield from descend_and_repair(judge, config, threads)
-    finalists = yield from polish(restarts, judge)
+    merged = (yield from merge(exact, config.seed)) if traces.answered < traces.symbols else []
+    restarts = yield from descend_and_repair(judge, merged, config, threads)
+    finalists = yield from polish(restarts, judge, threads)
     attempts = finalists + restarts
     attempts += yield from try_more_states(finalists, judge, exact, insist=no_mistakes)
     worst = max(restarts, key=lambda attempt: judge.bits(attempt.targets))
@@ -238,39 +279,42 @@ def stages(traces: Traces, judge: Repair, config: FsmConfig, threads: int) -> St
     return conclude(attempts, judge, int(contradictions), traces, config)
 
 
+def _timed(work: Iterator[Shown | Progress], watch: Stopwatch) -> Iterator[Shown | Progress]:
+    item = None
+    while True:
+        with nullcontext() if isinstance(item, Compiling) else watch:
+            item = next(work, None)
+        if item is None:
+            return
+        yield item
+
+
 def _snapshots(traces: Traces, config: FsmConfig, threads: int) -> Stream[FsmSnapshot]:
     """Runs the stages, times them, and turns what they show into numbered snapshots."""
     tape, watch = encode(traces), Stopwatch()
     sample = tape.part(slice(_SAMPLE))
-    work = stages(traces, Repair(tape, config.states), config, threads)
-    item: Shown | Progress = next(work)
+    work = Returning(stages(traces, Repair(tape, config.states), config, threads))
     frames, fraction = 0, 0.0
-    while True:
+    for item in _timed(iter(work), watch):
         if isinstance(item, Progress):
             yield Progress(item.note, fraction)
+            continue
+        if isinstance(item.subject, Block):
+            now = restart_snapshot(traces, sample, item.subject, 0)
         else:
-            if isinstance(item.subject, Block):
-                now = restart_snapshot(traces, sample, item.subject, 0)
-            else:
-                now = now.showing(Candidate(item.subject.machine(traces), item.subject.errors))
-            frames += 1
-            fraction += (1 - fraction) * 0.5 * _STEPS_PER_FRAME / max(config.steps, _STEPS_PER_FRAME)  # never 1
-            yield replace(now, step=frames, fraction=fraction, caption=item.caption, seconds=watch.seconds)
-        try:
-            with nullcontext() if isinstance(item, Compiling) else watch:
-                item = next(work)
-        except StopIteration as finished:
-            conclusion: Conclusion = finished.value
-            break
+            now = now.showing(Candidate(item.subject.machine(traces), item.subject.errors))
+        frames += 1
+        fraction += (1 - fraction) * 0.5 * _STEPS_PER_FRAME / max(config.steps, _STEPS_PER_FRAME)  # never 1
+        yield replace(now, step=frames, fraction=fraction, caption=item.caption, seconds=watch.seconds)
     yield replace(
-        now.showing(conclusion.chosen),
+        now.showing(work.value.chosen),
         step=frames + 1,
         fraction=1.0,
-        caption=f"best of {conclusion.counts.runs} restarts",
+        caption=f"best of {work.value.counts.runs} restarts",
         seconds=watch.seconds,
-        tally=conclusion.counts,
-        candidates=conclusion.candidates,
-        close_call=conclusion.close_call,
+        tally=work.value.counts,
+        candidates=work.value.candidates,
+        close_call=work.value.close_call,
     )
 
 

@@ -12,11 +12,12 @@ from engines.cache import cache_folder
 from engines.fsm.config import FsmConfig
 from engines.fsm.descent import MOST_STEPS, AdamState, Batches, Curves, Hyperparameters, descend
 from engines.fsm.loss import Logits
-from engines.fsm.tape import Tape
+from engines.fsm.tape import Table, Tape
 from engines.memo import Memo
 from engines.parallel import CORES
 
 _IMPOSSIBLE = -1e9  # the logit of an output that only pads the alphabet
+_HEAD_START = 6.0  # added to the logit of each choice of a machine that a restart begins from
 _WORK_PER_CALL = 3e8  # multiply-adds: about a tenth of a second
 _WIDE_BLOCK, _NARROW_BLOCK = 128, 8  # restarts
 _SMALL_PROBLEM = 32_000  # multiply-adds in one restart's pass, up to which a wide block stays in the cache
@@ -33,7 +34,7 @@ def _length_bucket(length: int, smallest: int) -> int:
 
 def _padded(tapes: Sequence[Tape], length: int, reset: int) -> Batches:
     x = np.full((_length_bucket(len(tapes), 1), length), reset, np.int32)
-    y, lengths = np.zeros_like(x), np.zeros(len(x), np.int32)
+    y, lengths = np.full_like(x, -1), np.zeros(len(x), np.int32)
     for index, tape in enumerate(tapes):
         lengths[index] = len(tape.x)
         x[index, : len(tape.x)] = np.where(tape.x == tape.inputs, reset, tape.x)
@@ -122,6 +123,14 @@ class Block:
     def flat_state(self, restart: int) -> np.ndarray:
         """One restart's logits and Adam moments, end to end."""
         return np.concatenate([np.asarray(leaf)[..., restart].ravel() for leaf in jax.tree.leaves(self._state)])
+
+    def start_from(self, restart: int, table: Table) -> None:
+        """Before the first step: give one restart a discrete machine, softened so that descent can change it."""
+        T, R, s0 = (np.asarray(logits)[..., restart] for logits in self._state.logits)
+        for logits, choices in ((T, table.targets), (R, table.outputs)):
+            states, symbols = np.nonzero(choices >= 0)
+            logits[symbols, states, choices[states, symbols]] += _HEAD_START
+        s0[0] += _HEAD_START
 
     def restore(self, restart: int, flat_state: np.ndarray, curves: np.ndarray) -> None:
         """Put one restart back where it was saved."""

@@ -16,10 +16,13 @@ _HOPELESS = 24  # net new errors after which a trial move is abandoned
 
 @kernel(nogil=True)
 def count(targets: np.ndarray, tape: Tape) -> tuple[np.ndarray, np.ndarray]:
-    """The cell that each symbol goes through, and how often each cell should emit each output."""
+    """The cell that each symbol goes through, and how often each cell should emit each output.
+
+    A last column counts the times that a cell is taken with its output unknown.
+    """
     flat, width = targets.reshape(-1), targets.shape[1]
     path = np.empty(len(tape.x), np.int32)
-    counts = np.zeros((len(flat), tape.outputs), np.int32)
+    counts = np.zeros((len(flat), tape.outputs + 1), np.int32)
     state = 0
     for t in range(len(tape.x)):
         path[t] = state * width + tape.x[t]
@@ -29,12 +32,24 @@ def count(targets: np.ndarray, tape: Tape) -> tuple[np.ndarray, np.ndarray]:
 
 
 @kernel(inline="always")
-def _total_and_most(counts: np.ndarray, cell: int) -> tuple[int, int]:
-    total, most = 0, 0
-    for output in range(counts.shape[1]):
-        total += counts[cell, output]
+def _uses_and_errors(counts: np.ndarray, cell: int) -> tuple[int, int]:
+    known, most = 0, 0
+    for output in range(counts.shape[1] - 1):
+        known += counts[cell, output]
         most = max(most, counts[cell, output])
-    return total, most
+    return known + counts[cell, -1], known - most
+
+
+@kernel(nogil=True)
+def commonest_outputs(counts: np.ndarray) -> np.ndarray:
+    """What each cell emits; -1 if none of its outputs is known."""
+    emits = np.full(len(counts), -1, np.int32)
+    for cell in range(len(counts)):
+        most = 0
+        for output in range(counts.shape[1] - 1):
+            if counts[cell, output] > most:
+                emits[cell], most = output, counts[cell, output]
+    return emits
 
 
 @kernel(nogil=True)
@@ -44,20 +59,20 @@ def measure(targets: np.ndarray, tape: Tape) -> Fit:
     flat, width = targets.reshape(-1), targets.shape[1]
     visited, labelled = np.zeros(len(targets), np.bool_), np.zeros((width, tape.outputs), np.bool_)
     visited[targets[0, -1]] = True
-    transitions, errors = 0, 0
+    emits, transitions, errors = commonest_outputs(counts), 0, 0
     for cell in range(len(flat)):
-        total, most = _total_and_most(counts, cell)
-        if total:
-            visited[flat[cell]] = labelled[cell % width, np.argmax(counts[cell])] = True
-            transitions += 1
-            errors += total - most
+        uses, wrong = _uses_and_errors(counts, cell)
+        visited[flat[cell]] |= uses > 0 and cell % width != tape.end
+        labelled[cell % width, emits[cell]] |= emits[cell] >= 0
+        transitions += uses > 0
+        errors += wrong
     return Fit(visited.sum(), transitions, labelled.sum(), errors)
 
 
 @kernel(inline="always")
 def _cell_bits(counts: np.ndarray, cell: int, transition_bits: float, error_bits: float) -> float:
-    total, most = _total_and_most(counts, cell)
-    return transition_bits * (total > 0) + error_bits * (total - most)
+    uses, errors = _uses_and_errors(counts, cell)
+    return transition_bits * (uses > 0) + error_bits * errors
 
 
 class _Traffic(NamedTuple):
@@ -65,7 +80,7 @@ class _Traffic(NamedTuple):
 
     path: np.ndarray  # the cell at each time
     counts: np.ndarray  # by cell and output
-    emits: np.ndarray  # each cell's commonest output, or -1 if it is unused
+    emits: np.ndarray  # each cell's commonest output, or -1
     first_use: np.ndarray  # the first time that each cell is taken, or -1
     next_use: np.ndarray  # for each time, the next at which the same cell is taken, or -1
     affected: np.ndarray  # room for the cells that a trial changes
@@ -75,10 +90,7 @@ class _Traffic(NamedTuple):
 @kernel(nogil=True)
 def _traffic(targets: np.ndarray, tape: Tape) -> _Traffic:
     path, counts = count(targets, tape)
-    emits = np.full(len(counts), -1, np.int32)
-    for cell in range(len(counts)):
-        if _total_and_most(counts, cell)[0]:
-            emits[cell] = np.argmax(counts[cell])
+    emits = commonest_outputs(counts)
     first_use, next_use = np.full(len(counts), -1, np.int32), np.empty(len(path), np.int32)
     for t in range(len(path) - 1, -1, -1):
         next_use[t] = first_use[path[t]]
@@ -87,15 +99,15 @@ def _traffic(targets: np.ndarray, tape: Tape) -> _Traffic:
 
 
 @kernel(nogil=True)
-def _target_bits(targets: np.ndarray, emits: np.ndarray, cell: int) -> np.ndarray:
+def _target_bits(targets: np.ndarray, traffic: _Traffic, cell: int) -> np.ndarray:
     """Bits for each possible target: few where other states send the same input and output."""
     width = targets.shape[1]
     source, symbol = divmod(cell, width)
     weight = np.full(len(targets), 0.2)
     for other in range(len(targets)):
-        output, target = emits[other * width + symbol], targets[other, symbol]
-        if other != source and output >= 0:
-            likeness = 1.0 if output == emits[cell] else 0.2
+        sibling, target = other * width + symbol, targets[other, symbol]
+        if other != source and traffic.first_use[sibling] >= 0:
+            likeness = 1.0 if traffic.emits[sibling] == traffic.emits[cell] else 0.2
             weight[target] += likeness
             weight[source] += likeness * (target == other)
     return -np.log2(weight)
@@ -119,7 +131,8 @@ def _detours(
             t, state = use + 1, flat[cell]
             while t < len(path) and tape.x[t] != tape.inputs and state * width + tape.x[t] != path[t]:
                 taken = state * width + tape.x[t]
-                new_errors += (emits[taken] >= 0 and emits[taken] != tape.y[t]) - (emits[path[t]] != tape.y[t])
+                if tape.y[t] >= 0:
+                    new_errors += (emits[taken] >= 0 and emits[taken] != tape.y[t]) - (emits[path[t]] != tape.y[t])
                 if new_errors >= _HOPELESS:
                     return -1
                 times[moved], cells[moved] = t, taken
@@ -168,10 +181,11 @@ def sweep(
     times, cells = np.empty(len(tape.x), np.int32), np.empty(len(tape.x), np.int32)
     changed = 0
     for cell in range(len(flat)):
-        if traffic.emits[cell] < 0:
+        symbol = cell % targets.shape[1]
+        if traffic.first_use[cell] < 0 or symbol in (tape.inputs, tape.end):
             continue
         current, best, best_change = flat[cell], flat[cell], -1e-6
-        target_bits = prefer_common_targets * _target_bits(targets, traffic.emits, cell)
+        target_bits = prefer_common_targets * _target_bits(targets, traffic, cell)
         for candidate in range(len(targets)):
             flat[cell] = candidate
             moved = -1 if candidate == current else _detours(targets, tape, traffic, cell, times, cells)

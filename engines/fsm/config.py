@@ -16,6 +16,7 @@ class FsmConfig(Config):
     PRESET = "recipe"
     PRESETS: ClassVar[Mapping[str, Mapping[str, Value]]] = {
         "post": {},
+        "merging": {"states": limits.MACHINE_STATES},
         "auto": {
             "states": limits.MACHINE_STATES,
             "lazy_bias": 2.0,
@@ -31,8 +32,9 @@ class FsmConfig(Config):
         "auto",
         "Recipe",
         "'auto' is our best: many restarts, repaired, with the number of states chosen and mistakes in the data "
-        "set aside. 'post' is plain gradient descent, exactly as in the post.",
-        choices=("auto", "post"),
+        "set aside. 'post' is plain gradient descent, exactly as in the post. 'merging' is their classic "
+        "rival, state merging (EDSM), which has no gradient and believes every example.",
+        choices=("auto", "post", "merging"),
     )
     mistakes: str = setting(
         "unknown",

@@ -25,7 +25,7 @@ def machine_bits(fit: Fit, tape: Tape) -> float:
 
 def mistake_bits(wrong: int, tape: Tape) -> float:
     """log2(n choose k) + k log2(outputs - 1) for k wrong symbols of n: which they are, and what stands there."""
-    symbols = tape.symbols
+    symbols = tape.answered
     which = (math.lgamma(symbols + 1) - math.lgamma(wrong + 1) - math.lgamma(symbols - wrong + 1)) / math.log(2)
     return which + wrong * math.log2(max(tape.outputs - 1, 1))
 
@@ -35,7 +35,7 @@ def doubt_bits(wrong: int, tape: Tape) -> float:
 
     That is 100 bits in a typed line of 12 symbols, and next to nothing in a file.
     """
-    return wrong * (_FEW_SYMBOLS / tape.symbols) ** 2
+    return wrong * (_FEW_SYMBOLS / tape.answered) ** 2
 
 
 def description_length(fit: Fit, tape: Tape) -> float:

@@ -65,9 +65,9 @@ def gradient(
     inputs, size, outputs, restarts = R.shape
     moves = jnp.concatenate([T, jnp.broadcast_to(s0, (1, size, size, restarts))])
     emits = jnp.concatenate([R, jnp.zeros_like(R[:1])])
-    is_symbol = x < inputs
-    share = 1 / jnp.sum(is_symbol)
-    expected = jax.nn.one_hot(y, outputs) * is_symbol[:, None]
+    known = y >= 0
+    share = 1 / jnp.sum(known)
+    expected = jax.nn.one_hot(y, outputs)  # all zeros where it is unknown
 
     def forward(t: Array, carry: Carry) -> Carry:
         state, history, total = carry
@@ -82,7 +82,7 @@ def gradient(
         d_state, d_moves, d_emits, error = carry
         t = length - 1 - steps_back
         symbol, state, target = row(x, t), row(history, t)[:, None], row(expected, t)[:, None]
-        produced = _dot(state, row(emits, symbol), 0)
+        produced = _dot(state, row(emits, symbol), 0) * row(known, t)
         if log_loss:
             d_produced = -share * target / (produced + LOG_LOSS_FLOOR)
             error += -share * target * jnp.log(produced + LOG_LOSS_FLOOR)

@@ -13,7 +13,7 @@ from engines.stream import Progress, Stream
 def train(
     traces: Traces, config: FsmConfig, resume: FsmSnapshot | None = None, threads: int = 0
 ) -> Stream[FsmSnapshot]:
-    """Learn a Mealy machine, from the beginning or from after `resume`."""
+    """Learn a machine of the kind that suits the traces, from the beginning or from after `resume`."""
     if resume and resume.done:
         return
     training, held_out = split(traces, config.validation)

@@ -41,15 +41,16 @@ def run(logits: Logits, x: Int[Array, " time"]) -> tuple[Float[Array, "time+1 st
 
 
 def loss(logits: Logits, examples: Sequence[tuple[Array, Array]], entropy_weight: float, log_loss: bool) -> Array:
-    """Each example is an input and its expected output, as symbol numbers."""
+    """Each example is an input and its expected output, as symbol numbers. An output of -1 is unknown."""
     runs = [run(logits, x) for x, _ in examples]
     states = jnp.vstack([states for states, _ in runs])
     outputs = jnp.vstack([outputs for _, outputs in runs])
-    expected = jax.nn.one_hot(jnp.concatenate([y for _, y in examples]), outputs.shape[1])
+    y = jnp.concatenate([y for _, y in examples])
+    expected = jax.nn.one_hot(y, outputs.shape[1])
     if log_loss:
-        error = -jnp.mean(jnp.log(jnp.sum(outputs * expected, axis=1) + LOG_LOSS_FLOOR))
+        error = -jnp.mean(jnp.log(jnp.sum(outputs * expected, axis=1) + LOG_LOSS_FLOOR), where=y >= 0)
     else:
-        error = jnp.sum((outputs - expected) ** 2)
+        error = jnp.sum((outputs - expected) ** 2, where=y[:, None] >= 0)
     mean_state = states.mean(axis=0)
     entropy = -jnp.sum(mean_state * jnp.log(jnp.maximum(mean_state, TINY)))
     return error + entropy_weight * entropy

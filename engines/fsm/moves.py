@@ -22,11 +22,13 @@ def merges(targets: np.ndarray, tape: Tape) -> Iterator[np.ndarray]:
 
     Only the pairs that least often emit different outputs or go to different states are offered.
     """
-    counts = climb.count(targets, tape)[1].reshape(*targets.shape, -1)
-    traffic, emits = counts.sum(-1), counts.argmax(-1)
+    _, counts = climb.count(targets, tape)
+    emits = climb.commonest_outputs(counts).reshape(targets.shape)
+    traffic, answered = counts.sum(1).reshape(targets.shape), counts[:, :-1].sum(1).reshape(targets.shape)
     first, second = np.triu_indices(len(targets), 1)
-    apart = (emits[first] != emits[second]) + 0.05 * (targets[first] != targets[second])
-    upset = (np.minimum(traffic[first], traffic[second]) * apart).sum(1)
+    other_output = np.minimum(answered[first], answered[second]) * (emits[first] != emits[second])
+    other_target = np.minimum(traffic[first], traffic[second]) * (targets[first] != targets[second])
+    upset = (other_output + 0.05 * other_target).sum(1)
     for pair in np.argsort(upset, kind="stable")[:_MOST_MERGES]:
         kept, gone = first[pair], second[pair]
         merged = targets.copy()
@@ -74,7 +76,7 @@ def forced_split(targets: np.ndarray, tape: Tape, most_states: int) -> np.ndarra
 def _mistakes(targets: np.ndarray, tape: Tape) -> tuple[np.ndarray, np.ndarray]:
     """The cell that each symbol goes through, and the positions of the symbols that come out wrong."""
     path, counts = climb.count(targets, tape)
-    wrong = (counts.argmax(1)[path] != tape.y) & (tape.x != tape.inputs)
+    wrong = (climb.commonest_outputs(counts)[path] != tape.y) & (tape.y >= 0)
     return path, np.flatnonzero(wrong)
 
 

@@ -12,7 +12,7 @@ from engines.fsm.config import FsmConfig
 from engines.fsm.snapshot import DOES_NOT_FIT, Found, FsmSnapshot, RestartCounts
 from engines.fsm.soft import SoftMachine
 from engines.fsm.tape import Tape, decode, encode
-from engines.fsm.traces import Traces
+from engines.fsm.traces import MEALY, Traces
 from engines.parallel import CORES, thread_map
 from engines.stream import Progress, Stopwatch, Stream
 
@@ -32,6 +32,7 @@ def restart_snapshot(traces: Traces, tape: Tape, block: Block, restart: int) -> 
     """One restart of a block as it stands."""
     config, logits = block.problem.config, [table[restart] for table in block.logits()]
     table, order = decode(logits, tape, often=False)
+    soft = SoftMachine.from_logits(*logits).reordered(order)
     return FsmSnapshot(
         config=config,
         step=block.step,
@@ -40,7 +41,7 @@ def restart_snapshot(traces: Traces, tape: Tape, block: Block, restart: int) -> 
         seconds=0.0,
         inputs=traces.inputs,
         outputs=traces.outputs,
-        soft=SoftMachine.from_logits(*logits).reordered(order),
+        soft=soft if traces.kind == MEALY else soft.with_outputs_in_states(),
         machine=table.machine(traces),
         errors=table.errors,
         curves=block.curves[: block.step, :, restart].copy(),

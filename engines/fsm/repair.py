@@ -50,7 +50,7 @@ class Repair:
     def table(self, targets: np.ndarray) -> Table:
         """What the tape traverses, with each transition's commonest output."""
         _, counts = climb.count(targets, self.tape)
-        emits = counts.argmax(1).reshape(targets.shape)
+        emits = climb.commonest_outputs(counts).reshape(targets.shape)
         goes, writes = (np.array(part[:, :-1], np.int32, order="C") for part in (targets, emits))
         return traversed(goes, writes, int(targets[0, -1]), self.tape)[0]
 

@@ -36,7 +36,7 @@ def find_rivals(table: Table, tape: Tape) -> Rivals:
     return Rivals(found + [_leaving_open(table, tape, *path) for path in paths], ruled_out)
 
 
-def untried_paths(table: Table, tape: Tape, random: np.random.Generator) -> list[tuple[int, ...]]:
+def untried_paths(table: Table, tape: Tape, random: np.random.Generator) -> list[list[int]]:
     """Some of the shortest (state, input, input, ...) that no example takes, of up to `EXTRA_STATES` + 1 inputs.
 
     Each gives a rival without any search, however large the machine.
@@ -49,10 +49,11 @@ def untried_paths(table: Table, tape: Tape, random: np.random.Generator) -> list
         whole &= symbols != tape.inputs
         tried = np.unique(paths[whole])
         shape = (len(table.targets), *[tape.inputs] * length)
-        untried = np.setdiff1d(np.arange(min(math.prod(shape), len(tape.x) + _SAMPLES)), tried)
+        numbers = np.setdiff1d(np.arange(min(math.prod(shape), 2 * len(tape.x) + _SAMPLES)), tried)
+        untried = np.column_stack(np.unravel_index(numbers, shape))
+        untried = untried[(untried[:, 1:-1] != tape.end).all(axis=1)]  # nothing follows the end of a string
         if len(untried):
-            sample = random.permutation(untried)[:_SAMPLES]
-            return [tuple(map(int, np.unravel_index(path, shape))) for path in sample]
+            return random.permutation(untried)[:_SAMPLES].tolist()
     return []
 
 

@@ -7,11 +7,15 @@ import numpy as np
 
 from engines.errors import InputError
 from engines.fsm.machine import Machine
-from engines.fsm.traces import Traces
+from engines.fsm.symbols import spelled
+from engines.fsm.traces import MEALY, Traces
 
 
 class Mismatch(NamedTuple):
-    """`trace` and `position` count from 1. `produced` is None from an undefined transition on."""
+    """`trace` and `position` count from 1. `produced` is None where the machine is undefined.
+
+    For a labelled string, `input` is the whole string and `position` its length.
+    """
 
     trace: int
     position: int
@@ -21,17 +25,17 @@ class Mismatch(NamedTuple):
 
 
 def mismatches(machine: Machine, traces: Traces) -> Iterator[Mismatch]:
-    """Every symbol on which the machine and the traces disagree."""
+    """Every known output on which the machine and the traces disagree."""
     for number, (given, expected) in enumerate(traces.pairs, start=1):
-        rows = zip(given, expected, machine.answer(given), strict=True)
-        for position, (symbol, recorded, produced) in enumerate(rows, start=1):
-            if recorded != produced:
-                yield Mismatch(number, position, symbol, recorded, produced)
+        for index, (recorded, produced) in enumerate(zip(expected, machine.answer(given), strict=True)):
+            if recorded is not None and recorded != produced:
+                position, read = (index + 1, given[index]) if traces.kind == MEALY else (len(given), spelled(given))
+                yield Mismatch(number, position, read, recorded, produced)
 
 
 def accuracy(machine: Machine, traces: Traces) -> float:
-    """The share of symbols that are right, with undefined counting as wrong."""
-    return 1 - sum(1 for _ in mismatches(machine, traces)) / traces.symbols
+    """The share of symbols, or of labelled strings, that are right. Undefined counts as wrong."""
+    return 1 - sum(1 for _ in mismatches(machine, traces)) / traces.answered
 
 
 def held_out_indices(traces: Traces, share: float) -> frozenset[int]:
@@ -50,4 +54,5 @@ def split(traces: Traces, share: float) -> tuple[Traces, Traces | None]:
     if not held:
         return traces, None
     training = tuple(pair for index, pair in enumerate(traces.pairs) if index not in held)
-    return Traces(training), Traces(tuple(traces.pairs[index] for index in sorted(held)))
+    held_out = tuple(traces.pairs[index] for index in sorted(held))
+    return Traces(training, kind=traces.kind), Traces(held_out, kind=traces.kind)

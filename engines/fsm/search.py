@@ -24,8 +24,14 @@ class _Queues(NamedTuple):
     length: np.ndarray
     last: np.ndarray  # the position that joined most recently
     before: np.ndarray  # for each position, the one that joined before it
-    joined: np.ndarray  # the cell of every joining so far, so that they can be undone
-    counters: np.ndarray  # joinings, and steps taken
+    log: np.ndarray  # so that they can be undone: the cell of each joining, and ~cell for each output that was fixed
+    counters: np.ndarray  # entries in the log, and steps taken
+
+
+@kernel(inline="always")
+def _note(queues: _Queues, entry: int) -> None:
+    queues.log[queues.counters[0]] = entry
+    queues.counters[0] += 1
 
 
 @kernel(nogil=True)
@@ -33,16 +39,19 @@ def _run_on(tape: Tape, targets: np.ndarray, emits: np.ndarray, queues: _Queues,
     """Follow one trace until it ends or has to wait. False if it contradicts an output that is already fixed."""
     while position < len(tape.x) and tape.x[position] != tape.inputs:
         queues.counters[1] += 1
-        cell = state * tape.inputs + tape.x[position]
-        if queues.length[cell] and emits[cell] != tape.y[position]:
-            return False
+        cell, output = state * tape.inputs + tape.x[position], tape.y[position]
+        if output >= 0 and emits[cell] != output:
+            if emits[cell] >= 0:
+                return False
+            emits[cell] = output
+            _note(queues, ~cell)
+        if tape.x[position] == tape.end:
+            break
         if targets[cell] < 0:
-            emits[cell] = tape.y[position]
             queues.before[position] = queues.last[cell]
             queues.last[cell] = position
             queues.length[cell] += 1
-            queues.joined[queues.counters[0]] = cell
-            queues.counters[0] += 1
+            _note(queues, cell)
             break
         state = targets[cell]
         position += 1
@@ -50,12 +59,15 @@ def _run_on(tape: Tape, targets: np.ndarray, emits: np.ndarray, queues: _Queues,
 
 
 @kernel(nogil=True)
-def _undo(queues: _Queues, joinings: int) -> None:
-    while queues.counters[0] > joinings:
+def _undo(queues: _Queues, emits: np.ndarray, entries: int) -> None:
+    while queues.counters[0] > entries:
         queues.counters[0] -= 1
-        cell = queues.joined[queues.counters[0]]
-        queues.last[cell] = queues.before[queues.last[cell]]
-        queues.length[cell] -= 1
+        cell = queues.log[queues.counters[0]]
+        if cell < 0:
+            emits[~cell] = -1
+        else:
+            queues.last[cell] = queues.before[queues.last[cell]]
+            queues.length[cell] -= 1
 
 
 @kernel(nogil=True)
@@ -70,7 +82,9 @@ def _longest_queue(targets: np.ndarray, queues: _Queues) -> int:
 
 
 @kernel(nogil=True)
-def _may_differ(targets: np.ndarray, emits: np.ndarray, other_targets: np.ndarray, other_emits: np.ndarray) -> bool:
+def _may_differ(
+    targets: np.ndarray, emits: np.ndarray, other_targets: np.ndarray, other_emits: np.ndarray, end: int
+) -> bool:
     """Whether some input gets two answers from the two machines, or no answer from one of them."""
     others, inputs = other_targets.shape
     reached = np.zeros(len(targets) // inputs * others, np.bool_)
@@ -79,7 +93,12 @@ def _may_differ(targets: np.ndarray, emits: np.ndarray, other_targets: np.ndarra
         state, other = divmod(pairs.pop(), others)
         for symbol in range(inputs):
             cell = state * inputs + symbol
-            if targets[cell] < 0 or emits[cell] != other_emits[other, symbol]:
+            has_output = end < 0 or symbol == end
+            if has_output and (emits[cell] < 0 or emits[cell] != other_emits[other, symbol]):
+                return True
+            if symbol == end:
+                continue
+            if targets[cell] < 0 or other_targets[other, symbol] < 0:
                 return True
             pair = targets[cell] * others + other_targets[other, symbol]
             if not reached[pair]:
@@ -98,23 +117,24 @@ def _search(
     """
     cells, states = order.shape
     targets, emits = np.full(cells, -1, np.int32), np.full(cells, -1, np.int32)
-    per_cell, per_position = np.zeros((2, cells), np.int32), np.zeros((2, len(tape.x)), np.int32)
-    queues = _Queues(per_cell[0], per_cell[1], per_position[0], per_position[1], np.zeros(2, np.int64))
+    lengths, lasts = np.zeros(cells, np.int32), np.zeros(cells, np.int32)
+    before, log = np.zeros(len(tape.x), np.int32), np.zeros(len(tape.x) + cells, np.int32)
+    queues = _Queues(lengths, lasts, before, log, np.zeros(2, np.int64))
     fits = True
     for position in range(len(tape.x)):
         if tape.x[position] == tape.inputs:
             fits = fits and _run_on(tape, targets, emits, queues, 0, position + 1)
 
-    # For each choice on the stack: its cell, the targets tried, and the joinings and states in use before it.
-    chosen, tried, joinings, in_use = np.ones((4, cells + 1), np.int64)
+    # For each choice on the stack: its cell, the targets tried, and the log entries and states in use before it.
+    chosen, tried, logged, in_use = np.ones((4, cells + 1), np.int64)
     depth = -1
     while queues.counters[1] < budget:
         if fits:
             cell = _longest_queue(targets, queues)
             if cell >= 0:
                 depth += 1
-                chosen[depth], tried[depth], joinings[depth] = cell, 0, queues.counters[0]
-            elif not len(avoid_targets) or _may_differ(targets, emits, avoid_targets, avoid_emits):
+                chosen[depth], tried[depth], logged[depth] = cell, 0, queues.counters[0]
+            elif not len(avoid_targets) or _may_differ(targets, emits, avoid_targets, avoid_emits, tape.end):
                 return targets, emits, queues.counters[1]
         while depth >= 0 and tried[depth] == states:
             targets[chosen[depth]] = -1
@@ -123,7 +143,7 @@ def _search(
             break
         cell, target = chosen[depth], order[depth, tried[depth]]
         tried[depth] += 1
-        _undo(queues, joinings[depth])
+        _undo(queues, emits, logged[depth])
         targets[cell] = target
         in_use[depth + 1] = max(in_use[depth], target + 1)
         fits = target <= in_use[depth]

@@ -11,6 +11,7 @@ from jaxtyping import Float
 from engines.fsm.config import FsmConfig
 from engines.fsm.machine import Machine
 from engines.fsm.soft import SoftMachine
+from engines.fsm.traces import KINDS, MEALY
 from engines.stream import Snapshot, require
 
 DOES_NOT_FIT = 0
@@ -90,15 +91,19 @@ class FsmSnapshot(Snapshot):
         size = len(self.soft.s0)
         require(self.soft.T, "f", len(self.inputs), size, size)
         require(self.soft.R, "f", len(self.inputs), size, len(self.outputs))
+        if self.soft.F is not None:
+            require(self.soft.F, "f", size, len(self.outputs))
         require(self.curves, "f", len(self.curves), 2)
         for machine in (self.machine, *(other.machine for other in self.candidates + self.close_call)):
             states = set(machine.states)
             known = all(
-                {source, target} <= states and symbol in self.inputs and output in self.outputs
+                {source, target} <= states and symbol in self.inputs and output in (*self.outputs, None)
                 for source, symbol, output, target in machine.transitions
             )
             if not (states and known and len(machine.counts) in (0, len(machine.transitions))):
                 raise ValueError("a transition names an unknown state or symbol, or lacks its count")
+            if machine.kind not in KINDS or len(machine.state_outputs) != (machine.kind != MEALY) * len(states):
+                raise ValueError("a machine's outputs do not suit its kind")
 
     def summary(self) -> dict[str, float | None]:
         fitting = [runs for size, runs in self.tally.histogram if size != DOES_NOT_FIT]

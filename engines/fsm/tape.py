@@ -9,47 +9,60 @@ import numpy as np
 from jaxtyping import Int
 
 from engines.fsm.machine import Machine, Transition, state_name
-from engines.fsm.traces import Traces
+from engines.fsm.traces import MEALY, Traces
 
 _MOST_BATCHES = 1024
 _SHORT = 64  # symbols that Python walks in a fraction of a millisecond
 
 
 class Tape(NamedTuple):
-    """Each trace is preceded by a reset: the extra input numbered `inputs`, which has no output."""
+    """Each trace is preceded by a reset: the extra input numbered `inputs`. `y` is -1 where no output is known.
+
+    A labelled string is followed by one more input, `end`, whose output is the label. So a state's output
+    is that of its `end` transition, and everything that learns Mealy machines learns the other kinds too.
+    """
 
     x: Int[np.ndarray, " time"]
     y: Int[np.ndarray, " time"]
     inputs: int
     outputs: int
+    end: int  # the last of the inputs, or -1 for a Mealy machine
 
     @property
     def resets(self) -> np.ndarray:
         return np.flatnonzero(self.x == self.inputs)
 
     @property
-    def symbols(self) -> int:
-        return int(np.count_nonzero(self.x != self.inputs))
+    def answered(self) -> int:
+        """How many outputs are known."""
+        return int(np.count_nonzero(self.y >= 0))
 
     def part(self, positions: slice | np.ndarray) -> "Tape":
         return self._replace(x=self.x[positions], y=self.y[positions])
 
-    def prefixes(self, length: int) -> "Tape":
-        """Every trace cut to its first `length` symbols."""
+    def earliest(self, length: int) -> "Tape":
+        """Each trace up to its last known output within `length` symbols, or within as many as leave one."""
         positions = np.arange(len(self.x))
-        return self.part(positions - np.maximum.accumulate(positions * (self.x == self.inputs)) <= length)
+        trace = np.cumsum(self.x == self.inputs) - 1
+        depth = positions - self.resets[trace]
+        wanted = (self.y >= 0) & (depth <= max(length, depth[self.y >= 0].min()))
+        last_wanted = np.maximum.reduceat(np.where(wanted, positions, -1), self.resets)
+        return self.part(positions <= last_wanted[trace])
 
 
 def encode(traces: Traces) -> Tape:
-    """Each symbol becomes its place in the sorted alphabet: 01 → 10 gives x = [2, 0, 1] and y = [0, 1, 0]."""
+    """Each symbol becomes its place in the sorted alphabet: 01 → 10 gives x = [2, 0, 1] and y = [-1, 1, 0]."""
     inputs = {symbol: number for number, symbol in enumerate(traces.inputs)}
-    outputs = {symbol: number for number, symbol in enumerate(traces.outputs)}
+    outputs = {None: -1} | {symbol: number for number, symbol in enumerate(traces.outputs)}
+    ending = [] if traces.kind == MEALY else [len(inputs)]
+    reset = len(inputs) + len(ending)
     x: list[int] = []
     y: list[int] = []
     for given, expected in traces.pairs:
-        x += [len(inputs), *map(inputs.__getitem__, given)]
-        y += [0, *map(outputs.__getitem__, expected)]
-    return Tape(np.array(x, np.int32), np.array(y, np.int32), len(inputs), len(outputs))
+        x += [reset, *map(inputs.__getitem__, given), *ending]
+        y += [-1] * (len(x) - len(y) - len(expected))
+        y += map(outputs.__getitem__, expected)
+    return Tape(np.array(x, np.int32), np.array(y, np.int32), reset, len(traces.outputs), max(ending, default=-1))
 
 
 class Fit(NamedTuple):
@@ -62,7 +75,7 @@ class Fit(NamedTuple):
 
 
 class Table(NamedTuple):
-    """A discrete machine as numbers. State 0 starts, and -1 marks an undefined transition."""
+    """A discrete machine as numbers. State 0 starts, and -1 marks an undefined target or an unknown output."""
 
     targets: Int[np.ndarray, "state input"]
     outputs: Int[np.ndarray, "state input"]
@@ -77,22 +90,15 @@ class Table(NamedTuple):
     def machine(self, traces: Traces) -> Machine:
         """The same with names: letters for the states, and the traces' symbols."""
         names = tuple(map(state_name, range(len(self.targets))))
-        defined = self.targets >= 0
-        rows = np.column_stack([np.argwhere(defined), self.outputs[defined], self.targets[defined]])
+        written, inputs = (*traces.outputs, None), len(traces.inputs)  # so that -1 is None
+        cells = np.argwhere(self.targets[:, :inputs] >= 0).tolist()
         transitions = tuple(
-            Transition(names[source], traces.inputs[x], traces.outputs[y], names[target])
-            for source, x, y, target in rows.tolist()
+            Transition(names[state], traces.inputs[x], written[self.outputs[state, x]], names[self.targets[state, x]])
+            for state, x in cells
         )
-        return Machine(names, transitions, tuple(self.counts[defined].tolist()))
-
-    def answer(self, symbols: Sequence[int]) -> tuple[int, ...]:
-        """One output per input: -1 from the first undefined transition on."""
-        state, outputs = 0, []
-        for symbol in symbols:
-            if state >= 0:
-                outputs.append(int(self.outputs[state, symbol]))
-                state = self.targets[state, symbol]
-        return (*outputs, *[-1] * (len(symbols) - len(outputs)))
+        counts = tuple(int(self.counts[state, x]) for state, x in cells)
+        state_outputs = tuple(written[y] for y in self.outputs[:, inputs:].ravel())
+        return Machine(names, transitions, counts, traces.kind, state_outputs)
 
     def states_along(self, tape: Tape) -> Int[np.ndarray, " time"]:
         """The state in which each symbol is read. The tape must take defined transitions only."""
@@ -102,16 +108,19 @@ class Table(NamedTuple):
     def replayed(self, tape: Tape) -> Tape:
         """The tape with this machine's outputs in place of the recorded ones."""
         with_reset = np.pad(self.outputs, ((0, 0), (0, 1)))
-        return tape._replace(y=with_reset[self.states_along(tape), tape.x])
+        return tape._replace(y=np.where(tape.y < 0, tape.y, with_reset[self.states_along(tape), tape.x]))
 
 
 def to_table(machine: Machine, traces: Traces, tape: Tape) -> Table:
     """A machine that was learned from `traces`, as numbers again."""
     number = {state: index for index, state in enumerate(machine.states)}
     targets, outputs = np.full((2, len(number), tape.inputs), -1, np.int32)
+    written = {None: -1} | {symbol: index for index, symbol in enumerate(traces.outputs)}
     for source, symbol, output, target in machine.transitions:
         cell = number[source], traces.inputs.index(symbol)
-        targets[cell], outputs[cell] = number[target], traces.outputs.index(output)
+        targets[cell], outputs[cell] = number[target], written[output]
+    for state, output in machine.output_of.items():
+        outputs[number[state], tape.end] = written[output]
     return traversed(targets, outputs, 0, tape)[0]
 
 
@@ -125,14 +134,15 @@ def _walk(targets: np.ndarray, outputs: np.ndarray, start: int, tape: Tape) -> t
         if symbol == tape.inputs:
             state = start
             continue
-        target = targets[state, symbol]
+        target = state if symbol == tape.end else targets[state, symbol]
         if new_name[target] < 0:
             new_name[target], old_name[used] = used, target
             used += 1
         kept_targets[new_name[state], symbol] = new_name[target]
-        kept_outputs[new_name[state], symbol] = outputs[state, symbol]
         counts[new_name[state], symbol] += 1
-        errors += 1 if outputs[state, symbol] != tape.y[t] else 0
+        if tape.y[t] >= 0:
+            kept_outputs[new_name[state], symbol] = outputs[state, symbol]
+            errors += 1 if outputs[state, symbol] != tape.y[t] else 0
         state = target
     return Table(kept_targets[:used], kept_outputs[:used], counts[:used], errors), old_name[:used]
 
@@ -183,9 +193,9 @@ def by_majority(tape: Tape) -> Tape:
     for symbol in tape.x.tolist():
         node = 0 if symbol == tape.inputs else children.setdefault((node, symbol), len(children) + 1)
         nodes.append(node)
-    node_at = np.array(nodes)
-    seen, times = np.unique(node_at * tape.outputs + tape.y, return_counts=True)
+    node_at, known = np.array(nodes), tape.y >= 0
+    seen, times = np.unique(node_at[known] * tape.outputs + tape.y[known], return_counts=True)
     node_seen, output_seen = np.divmod(seen[np.argsort(times, kind="stable")], tape.outputs)
     commonest = np.zeros(len(children) + 1, np.int32)
     commonest[node_seen] = output_seen  # the commonest is written last
-    return tape._replace(y=commonest[node_at])
+    return tape._replace(y=np.where(known, commonest[node_at], tape.y))

@@ -3,7 +3,7 @@
 import json
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -192,12 +192,17 @@ def _note_lookalikes(traces: Traces, report: Report) -> None:
 
 def as_text(traces: Traces) -> str:
     """Text that `parse_traces` reads back as the same traces, in the plainest form that does."""
-    for gap in ("", " "):
-        text = _written(traces, partial(_joined, gap))
+    for text in spellings(traces):
         with suppress(InputError):
             if parse_traces(text) == traces:
-                return text
-    return _written(traces, _as_list)
+                break
+    return text
+
+
+def spellings(traces: Traces) -> Iterator[str]:
+    """The ways to type the traces, plainest first. The last is always exact."""
+    for write in (partial(_joined, ""), partial(_joined, " "), _as_list):
+        yield _written(traces, write)
 
 
 def _joined(gap: str, symbols: Answer) -> str:

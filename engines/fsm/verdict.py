@@ -1,18 +1,21 @@
 """What can honestly be said of a learned machine: how well it fits, how small it is, and what else would fit."""
 
 from dataclasses import dataclass
+from itertools import islice
 from statistics import fmean
 from typing import NamedTuple
 
+from engines.fsm.compare import shortest_difference
 from engines.fsm.machine import Machine
 from engines.fsm.scoring import Mismatch, held_out_indices, mismatches, split
 from engines.fsm.snapshot import Candidate, FsmSnapshot
 from engines.fsm.tape import Table, by_majority, encode, to_table, traversed
 from engines.fsm.trace_files import spelled
-from engines.fsm.traces import Place, Symbols, Traces
+from engines.fsm.traces import ACCEPTOR, MEALY, Place, Symbols, Traces
 from engines.wording import counted
 
 SUSPECT_COLUMNS = ("Where", "Position", "Input", "Recorded", "Machine")
+_MOST_SHOWN = 24  # machines whose answers to the question are kept
 
 
 class Score(NamedTuple):
@@ -37,7 +40,7 @@ class Suspect(NamedTuple):
     def row(self) -> tuple[object, ...]:
         """As `SUSPECT_COLUMNS`."""
         _, position, symbol, recorded, produced = self.mismatch
-        return self.where, position, symbol, recorded, spelled([produced])
+        return self.where, position, symbol or "ε", recorded, spelled([produced])
 
     def to_json(self) -> dict[str, object]:
         return {**self.mismatch._asdict(), **self.place._asdict(), "held_out": self.held_out}
@@ -61,20 +64,29 @@ class Verdict:
     question: Question | None
     ruled_out: int  # no machine with this many states or fewer fits as well and differs
     wanted_ruled_out: int
+    has_target: bool
+    difference: Symbols | None  # a shortest input on which it differs from the target
 
     @property
     def settled(self) -> bool:
-        """Whether the examples leave no doubt among machines of this size."""
-        return not (self.better or self.other_reading) and self.ruled_out >= len(self.machine.states)
+        """Whether nothing is left to ask, and no machine of this size can be a rival."""
+        is_open = self.question or self.better or self.other_reading
+        return not is_open and self.ruled_out >= len(self.machine.states)
 
     @property
     def line(self) -> str:
-        return " ".join(filter(None, (self.on_fit, self.on_size, self.on_mistakes, self.on_rivals)))
+        return " ".join(filter(None, (self.on_target, self.on_fit, self.on_size, self.on_mistakes, self.on_rivals)))
+
+    @property
+    def on_target(self) -> str:
+        if self.difference is not None:
+            return f"Not the target: they differ on {spelled_input(self.difference)}."
+        return "Exactly the target." if self.has_target else ""
 
     @property
     def on_fit(self) -> str:
         wrong, symbols = self.training
-        text = f"{wrong:,} of {counted(symbols, 'training symbol')} wrong."
+        text = f"{wrong:,} of {counted(symbols, f'training {unit(self.machine)}')} wrong."
         if self.held_out:
             wrong, symbols = self.held_out
             text += f" Held out: {wrong:,} of {symbols:,} wrong ({1 - wrong / symbols:.1%} right)."
@@ -98,20 +110,39 @@ class Verdict:
         if self.question:
             larger = self.question.rival_states > len(self.machine.states)
             others = "Larger machines fit" if larger else "Other machines this small fit"
-            return f"{others} as well: what should {spelled(self.question.input)} give?"
+            return f"{others} as well: {''.join(wording(self.question, self.machine))}"
         if self.ruled_out == self.wanted_ruled_out:
             return f"No other machine with up to {self.ruled_out} states fits as well."
         sizes = f"{self.ruled_out + 1} or more" if self.ruled_out else "any number of"
         return f"No other machine that fits as well was found, but one with {sizes} states is not ruled out."
 
 
+def unit(machine: Machine) -> str:
+    """What it gets right or wrong."""
+    return "symbol" if machine.kind == MEALY else "string"
+
+
+def spelled_input(symbols: Symbols) -> str:
+    return spelled(symbols) or "the empty string"
+
+
+def wording(question: Question, machine: Machine) -> tuple[str, str, str]:
+    """The words before the input, the input, and the words after."""
+    before, after = ("is ", " accepted?") if machine.kind == ACCEPTOR else ("what should ", " give?")
+    return before, spelled_input(question.input), after
+
+
 def describe(candidate: Candidate) -> str:
-    wrong = counted(candidate.errors, "wrong symbol") if candidate.errors else "no wrong symbol"
+    noun = f"wrong {unit(candidate.machine)}"
+    wrong = counted(candidate.errors, noun) if candidate.errors else f"no {noun}"
     return f"{counted(len(candidate.machine.states), 'state')} and {wrong}"
 
 
-def judge(snapshot: FsmSnapshot, traces: Traces) -> Verdict:
-    """The verdict on the snapshot's machine. `traces` is all the data, the held-out part included."""
+def judge(snapshot: FsmSnapshot, traces: Traces, target: Machine | None = None) -> Verdict:
+    """The verdict on the snapshot's machine.
+
+    `traces` is all the data, the held-out part included, and `target` the machine that made it, if that is known.
+    """
     # These load Numba, which a page that only draws verdicts should not wait for.
     from engines.fsm.question import best_question
     from engines.fsm.rivals import EXTRA_STATES, find_rivals
@@ -130,16 +161,21 @@ def judge(snapshot: FsmSnapshot, traces: Traces) -> Verdict:
     better = [other for other in known if _beats(other, Candidate(machine, table.errors))]
 
     rivals = find_rivals(table, table.replayed(tape))
-    asked = best_question(table, rivals.tables, fmean(map(len, training.outputs))) if rivals.tables else None
+    question = None
+    if rivals.tables:
+        asked = best_question(table, rivals.tables, tape, fmean(map(len, training.outputs)))
+        question = _question(tuple(training.inputs[symbol] for symbol in asked), [table, *rivals.tables], training)
     return Verdict(
         machine=machine,
-        training=Score(table.errors, training.symbols),
-        held_out=Score(len(suspects) - table.errors, held_out.symbols) if held_out else None,
+        training=Score(table.errors, training.answered),
+        held_out=Score(len(suspects) - table.errors, held_out.answered) if held_out else None,
         suspects=suspects,
         proved_smallest=size == 1 or (not table.errors and smallest.at_least == size),
         better=min(better, key=lambda other: (other.errors, len(other.machine.states)), default=None),
         other_reading=snapshot.other_reading,
-        question=_question(asked, table, rivals.tables, training) if asked else None,
+        question=question,
+        difference=shortest_difference(machine, target) if target else None,
+        has_target=target is not None,
         ruled_out=rivals.ruled_out,
         wanted_ruled_out=size + EXTRA_STATES,
     )
@@ -155,13 +191,11 @@ def _suspects(machine: Machine, traces: Traces, held_out: frozenset[int]) -> tup
     return tuple(sorted(suspects, key=lambda suspect: suspect.held_out))
 
 
-def _question(asked: tuple[int, ...], table: Table, rivals: list[Table], traces: Traces) -> Question:
-    answers = dict.fromkeys(each.answer(asked) for each in (table, *rivals))
-    return Question(
-        input=tuple(traces.inputs[symbol] for symbol in asked),
-        rival_states=min(len(rival.targets) for rival in rivals),
-        answers=[tuple(traces.outputs[y] if y >= 0 else None for y in answer) for answer in answers],
-    )
+def _question(asked: Symbols, tables: list[Table], traces: Traces) -> Question:
+    """`tables` has the learned machine, and then its rivals."""
+    distinct = {table.key: table for table in tables}
+    answers = dict.fromkeys(table.machine(traces).answer(asked) for table in islice(distinct.values(), _MOST_SHOWN))
+    return Question(asked, min(len(rival.targets) for rival in tables[1:]), list(answers))
 
 
 def _beats(one: Candidate, other: Candidate) -> bool:

@@ -160,7 +160,7 @@ class Walks(FilesSpec[Traces]):
 class ExamplesConfig(Config):
     """`SampleConfig` under names that can stand beside a learner's own noise and seed."""
 
-    count: int = setting(400, "Examples", "How many to draw from a built-in target or a regex.", 1, 100_000)
+    count: int = setting(400, "How many", "How many to draw from a built-in target or a regex.", 1, 100_000)
     length: int = setting(12, "Longest", "The most symbols in one drawn example.", 1, 1000)
     label_noise: float = setting(0.0, "Noise", "The chance that a drawn label or output is made wrong.", 0, 1)
     sample_seed: int = setting(0, "Examples' seed", "Another seed draws other examples.", 0, 2**31 - 1)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from engines.fsm.machine import Machine, Transition, state_name, state_names
-from engines.fsm.traces import Symbols, Trace
+from engines.fsm.traces import ACCEPT, ACCEPTOR, MEALY, Symbols, Trace
 from engines.wording import counted
 from statelab.figures import diagram
 from statelab.figures.palette import ACCENT, MUTED, SERIES, WRONG, faded, state_colour
@@ -71,8 +71,15 @@ def soft(snapshot: "FsmSnapshot", trace: Trace, names: Names) -> Panel:
     if len(snapshot.soft.s0) > _MOST_SOFT:
         return message(f"The soft diagram is drawn for up to {_MOST_SOFT} states.")
     visits = _run(snapshot, trace.input)[0].mean(axis=0)
+    F, kind = snapshot.soft.F, snapshot.machine.kind
     source = diagram.soft_diagram(
-        snapshot.soft, _state_names(snapshot, names), snapshot.inputs, snapshot.outputs, visits
+        snapshot.soft,
+        _state_names(snapshot, names),
+        snapshot.inputs,
+        snapshot.outputs,
+        visits,
+        acceptance=F[:, snapshot.outputs.index(ACCEPT)] if F is not None and kind == ACCEPTOR else None,
+        state_outputs=[snapshot.outputs[row.argmax()] if row.any() else None for row in F] if F is not None else None,
     )
     return diagram.panel(source, "Soft machine", "thicker is likelier")
 
@@ -80,11 +87,15 @@ def soft(snapshot: "FsmSnapshot", trace: Trace, names: Names) -> Panel:
 def timeline(snapshot: "FsmSnapshot", trace: Trace, names: Names) -> Panel:
     """Input, state and output probabilities at each timestep, as circles of that area."""
     states, outputs = _run(snapshot, trace.input)
-    steps, named = len(outputs), _state_names(snapshot, names)
-    given, expected = trace.input[:steps], trace.output[:steps]
+    steps, named = len(states) - 1, _state_names(snapshot, names)
+    is_mealy = snapshot.machine.kind == MEALY
+    given = trace.input[:steps]
+    # A label belongs to the state after the last symbol.
+    expected = trace.output[:steps] if is_mealy else ((None,) * len(trace.input) + trace.output)[: steps + 1]
     inputs = sorted(set(given))
     in_use = np.arange(len(named)) if len(named) <= 10 else np.sort(np.argsort(-states.max(axis=0))[:10])
-    emitted = [at for at, symbol in enumerate(snapshot.outputs) if symbol in expected or (outputs[:, at] > 0.3).any()]
+    matters = (outputs > 0.3).any(axis=0) | np.isin(snapshot.outputs, [*filter(None, expected), ACCEPT])
+    emitted = np.flatnonzero(matters)
     rows = [
         *((f"in {symbol}", MUTED, np.array([symbol == other for other in given], float)) for symbol in inputs),
         *((f"state {named[state]}", state_colour(state), states[:, state]) for state in in_use),
@@ -113,8 +124,8 @@ def timeline(snapshot: "FsmSnapshot", trace: Trace, names: Names) -> Panel:
     rings = {
         "type": "scatter",
         "mode": "markers",
-        "x": list(range(1, steps + 1)),
-        "y": [row_of.get(f"out {symbol}") for symbol in expected],
+        "x": list(range(1, len(expected) + 1)),
+        "y": [row_of.get(f"out {symbol}") if symbol is not None else None for symbol in expected],
         "marker": {"symbol": "circle-open", "size": size + 3, "color": MUTED},
         "hoverinfo": "skip",
     }
@@ -131,7 +142,7 @@ def timeline(snapshot: "FsmSnapshot", trace: Trace, names: Names) -> Panel:
         ),
         shapes=[guide("y", y - 0.5) for y in (len(inputs), len(inputs) + len(in_use))],
         showlegend=False,
-        note="rings: expected",
+        note="rings: expected" if is_mealy else "out: if the string ended here; ring: its label",
     )
 
 
@@ -163,10 +174,11 @@ def curves(snapshot: "FsmSnapshot") -> Panel:
 
 
 def transitions(machine: Machine) -> Panel:
-    number = {state: index for index, state in enumerate(machine.states)}
+    """The hard machine as a table. Where states have the outputs, a row gives that of the state it leads to."""
+    chips = {state: _chip(index, state) for index, state in enumerate(machine.states)}
     rows = [
-        (_chip(number[edge.source], edge.source), edge.input, edge.output, _chip(number[edge.target], edge.target))
-        for edge in machine.transitions[:_MOST_TRANSITIONS]
+        (chips[source], symbol, machine.output_of.get(target, output), chips[target])
+        for source, symbol, output, target in machine.transitions[:_MOST_TRANSITIONS]
     ]
     counted_rows = ((*row, count) for row, count in zip_longest(rows, machine.counts[: len(rows)]))
     cut = f" (the first {len(rows):,}; the CSV export has all)" * (len(rows) < len(machine.transitions))
@@ -177,6 +189,8 @@ def transitions(machine: Machine) -> Panel:
 def tensors(snapshot: "FsmSnapshot", names: Names) -> Panel:
     named, (T, R, s0) = _state_names(snapshot, names), (snapshot.soft.T, snapshot.soft.R, snapshot.soft.s0)
 
+    F = snapshot.soft.F
+
     def shaded(p: float, colour: str) -> Html:
         return tag("td", f"{p:.2f}", style=f"background:{faded(colour, round(0.6 * float(p), 2))}")
 
@@ -186,7 +200,7 @@ def tensors(snapshot: "FsmSnapshot", names: Names) -> Panel:
             snapshot.inputs[x],
             _chip(state, named[state]),
             *moves,
-            *(shaded(p, ACCENT) for p in R[x, state]),
+            *(shaded(p, ACCENT) for p in (R[x] if F is None else F)[state]),
             shaded(s0[state], MUTED),
         ]
 
@@ -194,13 +208,14 @@ def tensors(snapshot: "FsmSnapshot", names: Names) -> Panel:
         "input",
         "state",
         *(["T ", _chip(*pair)] for pair in enumerate(named)),
-        *(f"R {y}" for y in snapshot.outputs),
+        *(f"{'R' if F is None else 'F'} {y}" for y in snapshot.outputs),
         "s0",
     ]
     pairs = list(islice(np.ndindex(T.shape[:2]), 8000 // len(header)))
     cut = f" The first {len(pairs)} rows; the CSV export has all." if len(pairs) < T[..., 0].size else ""
+    output = "R the output" if F is None else "F the state's own output"
     return text_panel(
-        tag("p", "T is the next state, R the output and s0 the start." + cut),
+        tag("p", f"T is the next state, {output} and s0 the start.{cut}"),
         table(header, (row(*pair) for pair in pairs)),
     )
 

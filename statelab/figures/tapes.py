@@ -6,8 +6,8 @@ from engines.fsm.machine import Machine
 from engines.fsm.scoring import held_out_indices
 from engines.fsm.snapshot import FsmSnapshot
 from engines.fsm.trace_files import spelled
-from engines.fsm.traces import Symbols, Trace, Traces
-from engines.fsm.verdict import Verdict
+from engines.fsm.traces import ACCEPT, ACCEPTOR, MEALY, REJECT, Answer, Symbols, Trace, Traces
+from engines.fsm.verdict import Verdict, spelled_input
 from engines.wording import counted
 from statelab.figures import diagram
 from statelab.figures.machines import hard
@@ -25,12 +25,12 @@ _MOST_TAPES = 6
 
 
 def _tape(
-    given: Symbols, produced: Sequence[str | None], expected: Symbols | None = None, at: int | None = None
+    given: Symbols, produced: Sequence[str | None], expected: Answer | None = None, at: int | None = None
 ) -> Html:
-    def row(name: str, symbols: Sequence[str | None], against: Symbols | None = None) -> Html:
+    def row(name: str, symbols: Sequence[str | None], against: Answer | None = None) -> Html:
         cells = []
         for t, symbol in enumerate(symbols[:_MOST_ROWS]):
-            wrong = against is not None and symbol != against[t]
+            wrong = against is not None and against[t] not in (symbol, None)
             cells.append(tag("td" + ".lab-wrong" * wrong + ".lab-here" * (t == at), "∅" if symbol is None else symbol))
         return tag("tr", tag("th", name, scope="row"), cells)
 
@@ -44,37 +44,45 @@ def outputs(snapshot: FsmSnapshot, traces: Traces, verdict: Verdict | None) -> P
     suspected = [suspect.mismatch.trace - 1 for suspect in verdict.suspects] if verdict else []
     shown = list(dict.fromkeys([*suspected, *range(min(len(traces), _MOST_TAPES))]))[:_MOST_TAPES]
 
+    def name(index: int) -> str:
+        return (str(traces.place(index)) or f"example {index + 1}") + " (held out)" * (index in held_out)
+
     def tape(index: int) -> list[Html]:
         given, expected = traces.pairs[index]
-        name = (str(traces.place(index)) or f"example {index + 1}") + " (held out)" * (index in held_out)
-        heading = tag("p.lab-small", name) if len(traces) > 1 else Html()
+        heading = tag("p.lab-small", name(index)) if len(traces) > 1 else Html()
         return [heading, _tape(given, snapshot.machine.answer(given[:_MOST_ROWS]), expected)]
 
+    def labelled_row(index: int) -> list[object]:
+        given, expected = traces.pairs[index]
+        produced = snapshot.machine.answer(given)
+        string = spelled(given[:_MOST_ROWS]) or "ε"
+        return [string, spelled(expected), tag("td" + ".lab-wrong" * (produced != expected), spelled(produced))]
+
     more = len(traces) - len(shown)
-    return text_panel(map(tape, shown), tag("p", f"and {counted(more, 'more example')}") if more else None)
+    return text_panel(
+        map(tape, shown) if traces.kind == MEALY else table(("String", "Label", "Machine"), map(labelled_row, shown)),
+        tag("p", f"and {counted(more, 'more example')}") if more else None,
+    )
 
 
 def trial(machine: Machine, given: Symbols, position: int) -> Panel:
     """The tape after `position` symbols."""
     taken = machine.walk(given[:position])
+    state = taken[-1].target if taken else machine.start
     if len(taken) < position:
-        state = taken[-1].target if taken else machine.start
-        words = notice(
-            f"Undefined: no example took {given[len(taken)]!r} in state {state}, so there is no answer from here on.",
-            "warning",
-        )
+        result = "the string is rejected" if machine.kind == ACCEPTOR else "there is no answer from here on"
+        words = notice(f"Undefined: no example took {given[len(taken)]!r} in state {state}, so {result}.", "warning")
+    elif machine.kind != MEALY:
+        (output,) = machine.answer(given[:position])
+        result = {ACCEPT: "is accepted", REJECT: "is rejected"}.get(output or "", f"gives {spelled([output])}")
+        words = tag("p", f"In state {state}: {spelled_input(given[:position])} {result}.")
     elif taken:
-        words = tag(
-            "p",
-            f"State {taken[-1].source} read {taken[-1].input!r}, wrote {taken[-1].output!r} and went "
-            f"to {taken[-1].target}.",
-        )
+        source, symbol, output, _ = taken[-1]
+        words = tag("p", f"State {source} read {symbol!r}, wrote {spelled([output])!r} and went to {state}.")
     else:
-        words = tag("p", f"At the start, in state {machine.start}.")
-    return text_panel(
-        _tape(given, [*machine.answer(given[:position]), *[""] * (len(given) - position)], at=position - 1),
-        words,
-    )
+        words = tag("p", f"At the start, in state {state}.")
+    after_each = [machine.answer(given[: t + 1])[-1] for t in range(position)]
+    return text_panel(_tape(given, [*after_each, *[""] * (len(given) - position)], at=position - 1), words)
 
 
 def trial_diagram(machine: Machine, given: Symbols, position: int) -> Panel:
@@ -87,8 +95,9 @@ def trial_diagram(machine: Machine, given: Symbols, position: int) -> Panel:
 
 def held_out(machine: Machine, traces: Traces) -> Panel:
     def row(trace: Trace, answer: Sequence[str | None]) -> list[object]:
-        verdict = "✓ pass" if answer == trace.output else "✗ fail: undefined" if None in answer else "✗ fail"
-        return [spelled(trace.input), spelled(trace.output), spelled(answer), verdict]
+        passes = all(expected in (produced, None) for expected, produced in zip(trace.output, answer, strict=True))
+        verdict = "✓ pass" if passes else "✗ fail: undefined" if None in answer else "✗ fail"
+        return [spelled(trace.input) or "ε", spelled(trace.output), spelled(answer), verdict]
 
     rows = [row(trace, machine.answer(trace.input)) for trace in traces.pairs]
     passed = sum(cells[-1] == "✓ pass" for cells in rows)

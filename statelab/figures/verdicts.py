@@ -1,11 +1,16 @@
 """What is said of a learned machine: the verdict, its suspects, the trade-off, and the next question."""
 
+import json
 from collections.abc import Sequence
 
+from engines.fsm.compare import shortest_difference
+from engines.fsm.machine import Machine
 from engines.fsm.snapshot import Candidate, FsmSnapshot
 from engines.fsm.trace_files import spelled
-from engines.fsm.verdict import SUSPECT_COLUMNS, Suspect, Verdict
+from engines.fsm.traces import ACCEPT, ACCEPTOR, MEALY, REJECT
+from engines.fsm.verdict import SUSPECT_COLUMNS, Suspect, Verdict, unit, wording
 from engines.wording import counted, shortened
+from statelab.figures.machines import hard
 from statelab.figures.palette import ACCENT, MUTED
 from statelab.figures.panel import Html, Panel, axis, message, plot, table, tag, text_panel
 
@@ -21,7 +26,8 @@ def _banner(level: str, *content: object) -> Panel:
 
 def so_far(snapshot: FsmSnapshot, has_data: bool) -> Panel:
     """What can be said without a verdict."""
-    size = f"{counted(len(snapshot.machine.states), 'state')}, {counted(snapshot.errors, 'training symbol')} wrong."
+    wrong = counted(snapshot.errors, f"training {unit(snapshot.machine)}")
+    size = f"{counted(len(snapshot.machine.states), 'state')}, {wrong} wrong."
     if not snapshot.done:
         return _banner("info", f"Learning: {size}")
     return _banner(
@@ -29,21 +35,41 @@ def so_far(snapshot: FsmSnapshot, has_data: bool) -> Panel:
     )
 
 
-def _suspect(suspect: Suspect) -> Html:
-    _, position, _, recorded, produced = suspect.mismatch
+def _suspect(suspect: Suspect, kind: str) -> Html:
+    _, position, read, recorded, produced = suspect.mismatch
     symbols = [repr(shortened(symbol, _LONGEST_SYMBOL)) if symbol else "undefined" for symbol in (recorded, produced)]
-    return tag("span.lab-suspect", f"{suspect.where}, symbol {position}: {', not '.join(symbols)}")
+    what = f"symbol {position}" if kind == MEALY else shortened(read, 2 * _LONGEST_SYMBOL) or "ε"
+    return tag("span.lab-suspect", f"{suspect.where}, {what}: {', not '.join(symbols)}")
+
+
+def _button(text: str, pick: int | str) -> Html:
+    """A click sends the page a size of machine to open, or a label that answers the question."""
+    return tag("button", text, data_pick=json.dumps(pick))
+
+
+def _answer_buttons(verdict: Verdict) -> list[Html]:
+    asks_yes_or_no = verdict.question and verdict.machine.kind == ACCEPTOR
+    return [_button("Accepted", ACCEPT), _button("Rejected", REJECT)] if asks_yes_or_no else []
+
+
+def _mark(verdict: Verdict) -> tuple[str, str]:
+    """The sign that leads the verdict, and its colour. A known target has the last word."""
+    is_wrong = verdict.difference is not None if verdict.has_target else bool(verdict.suspects)
+    if is_wrong:
+        return "✗", "warning"
+    return ("✓", "right") if verdict.has_target or verdict.settled else ("?", "info")
 
 
 def banner(verdict: Verdict, opened: bool) -> Panel:
     """The verdict in a line, a button for each machine that it names, and the first suspects."""
-    mark, level = ("✗", "warning") if verdict.suspects else ("✓", "right") if verdict.settled else ("?", "info")
+    mark, level = _mark(verdict)
     offered = {len(other.machine.states) for other in (verdict.better, verdict.other_reading) if other}
-    buttons = [tag("button", f"Open the {size}-state machine", data_pick=size) for size in sorted(offered)]
+    buttons = _answer_buttons(verdict) + [_button(f"Open the {size}-state machine", size) for size in sorted(offered)]
     if opened:
-        buttons.append(tag("button", "Back to the learner's choice", data_pick=0))
-    listed, more = verdict.suspects[:_SUSPECTS_BESIDE_VERDICT], len(verdict.suspects) - _SUSPECTS_BESIDE_VERDICT
-    suspects = tag("div", "Suspects: ", map(_suspect, listed), f" and {more:,} more under Tables." * (more > 0))
+        buttons.append(_button("Back to the learner's choice", 0))
+    listed = [_suspect(suspect, verdict.machine.kind) for suspect in verdict.suspects[:_SUSPECTS_BESIDE_VERDICT]]
+    more = len(verdict.suspects) - len(listed)
+    suspects = tag("div", "Suspects: ", listed, f" and {more:,} more under Tables." * (more > 0))
     return _banner(level, tag("strong", mark, " "), verdict.line, buttons, suspects if listed else None)
 
 
@@ -97,8 +123,20 @@ def question(verdict: Verdict) -> Panel:
         ("A rival" if index else "This machine", tag("code", spelled(answer)))
         for index, answer in enumerate(asked.answers[:_MOST_ANSWERS])
     ]
+    before, shown, after = wording(asked, verdict.machine)
     return text_panel(
-        tag("p.lab-title", "What should this input give? ", tag("code.lab-question", spelled(asked.input))),
+        tag("p.lab-title", before.capitalize(), tag("code.lab-question", shown), after, " ", _answer_buttons(verdict)),
         tag("p", f"Another machine, with {counted(asked.rival_states, 'state')}, fits the examples as well."),
         table(("Who", "Answers (∅: no example shows what comes here)"), answers),
     )
+
+
+def contender(title: str, snapshot: FsmSnapshot, target: Machine | None) -> Panel:
+    """A learner's machine with its scores, to stand beside another's."""
+    machine = snapshot.machine
+    scores = [counted(len(machine.states), "state"), f"{snapshot.errors:,} wrong"]
+    if snapshot.validation_accuracy is not None:
+        scores.append(f"{snapshot.validation_accuracy:.1%} held out")
+    if target:
+        scores.append("exactly the target" if shortest_difference(machine, target) is None else "not the target")
+    return hard(machine, title=title) | {"note": ", ".join(scores)}

@@ -1,9 +1,11 @@
-"""The learner of Mealy machines."""
+"""The learner of state machines."""
 
 from engines.fsm.config import FsmConfig
+from engines.fsm.machine import Machine
 from engines.fsm.snapshot import Candidate, FsmSnapshot
-from engines.fsm.traces import Trace, Traces
-from engines.fsm.verdict import SUSPECT_COLUMNS, judge
+from engines.fsm.symbols import spelled
+from engines.fsm.traces import ACCEPTOR, Trace, Traces
+from engines.fsm.verdict import SUSPECT_COLUMNS, judge, unit
 from engines.stream import Stream
 from statelab.data.spec import DataSpec
 from statelab.data.traces import TRACES
@@ -13,6 +15,7 @@ from statelab.figures.panel import Panel
 from statelab.learners.learner import VALIDATION_SHARE, Findings, Learner, Table
 
 _FEWEST_TO_SPLIT = 5  # traces
+_SHOWN_AMONG = 50  # examples, of which the figures show the longest
 _MOST_SUSPECTS_LISTED = 20
 
 
@@ -21,12 +24,18 @@ def _as_json(candidate: Candidate) -> dict[str, object]:
     return {"machine": machine.to_json(), "states": len(machine.states), "errors": candidate.errors}
 
 
+def _state_outputs(machine: Machine) -> list[str]:
+    if machine.kind == ACCEPTOR:
+        return [f"It accepts in: {', '.join(machine.accepting) or 'no state'}."]
+    return [f"In {state} it gives {spelled([output])}." for state, output in machine.output_of.items()]
+
+
 class FsmLearner(Learner[Traces, FsmConfig, FsmSnapshot]):
     name = "fsm"
     title = "State machine"
     version = 2
     command = "fsm learn"
-    help = "Find a small machine that turns each input into its output."
+    help = "Find a small machine that gives each input its output, or accepts the right strings."
     page = "playground"
 
     config = FsmConfig
@@ -35,7 +44,7 @@ class FsmLearner(Learner[Traces, FsmConfig, FsmSnapshot]):
         "smallest_share": "Share of restarts at the fewest states",
         "error_share": "Share of restarts that do not fit",
         "states": "States",
-        "errors": "Wrong symbols",
+        "errors": "Wrong symbols or strings",
         "validation_accuracy": "Validation accuracy",
     }
     exports = MACHINE_FORMATS
@@ -92,15 +101,16 @@ class FsmLearner(Learner[Traces, FsmConfig, FsmSnapshot]):
             text += [f"\nSuspects{cut}:", Table(SUSPECT_COLUMNS, [suspect.row for suspect in listed])]
         text += [
             f"\nThe machine starts in {machine.start}.",
-            Table([key.capitalize() for key in records[0]], [record.values() for record in records]),
+            *_state_outputs(machine),
+            Table([key.capitalize() for key in next(iter(records), ())], [record.values() for record in records]),
             "\nRestarts by states used: " + ", ".join(f"{size}: {runs}" for size, runs in histogram.items()),
         ]
         if sizes := [f"{len(each.machine.states)}: {each.errors:,}" for each in snapshot.candidates]:
-            text.append("Wrong symbols by states: " + ", ".join(sizes))
+            text.append(f"Wrong {unit(machine)}s by states: " + ", ".join(sizes))
         return Findings(fields, text)
 
     def figures(self, snapshot: FsmSnapshot, data: Traces | None) -> dict[str, Panel]:
-        trace = data.pairs[0] if data else Trace((), ())
+        trace = max(data.pairs[:_SHOWN_AMONG], key=lambda pair: len(pair.input)) if data else Trace((), ())
         panels = {
             "machine": machines.hard(snapshot.machine),
             "loss": machines.curves(snapshot),

@@ -1,3 +1,7 @@
+import functools
+import itertools
+import json
+import re
 from urllib.parse import urlencode
 
 from playwright.sync_api import expect
@@ -98,7 +102,7 @@ def test_answers_settle_task_9_and_survive_a_look_at_other_examples(visit):
     box = page.get_by_label("Input and output lines", exact=True)
     mine = box.input_value()
     assert mine.startswith(TASKS[9].text) and mine.endswith(right)
-    for other in ("Task 3: Latch on the first 1", "Sample a DOT machine"):
+    for other in ("Task 3: Latch on the first 1", "Sample a machine's file"):
         rerunning(page, lambda: choose(page, "Examples", other))  # noqa: B023
         rerunning(page, lambda: choose(page, "Examples", "My own examples"))
         expect(box).to_have_value(mine)
@@ -138,6 +142,39 @@ def test_the_verdict_counts_held_out_symbols_apart_and_the_chart_opens_other_mac
     expect(nodes(page)).to_have_count(2)
     rerunning(page, lambda: press(page, "Back to the learner's choice"))
     expect(nodes(page)).to_have_count(3)
+
+
+def test_typed_strings_and_one_click_answers_reach_the_intended_acceptor(visit):
+    page = visit("playground?data=strings&steps=20&restarts=8")
+    enter(page, "Accept", "01\n001")
+    enter(page, "Reject", "ε\n0\n10")
+    finish(page)
+    expect(nodes(page)).to_have_count(2)
+    verdict = panel(page, "verdict")
+    for _ in range(10):
+        expect(verdict).to_contain_text("accepted?")
+        if "3 states, proved smallest. Larger" in verdict.inner_text():
+            break
+        asked = re.search(r"is (.*) accepted\?", verdict.inner_text())[1]
+        rerunning(page, verdict.get_by_role("button", name="Accepted" if asked.endswith("01") else "Rejected").click)
+        finish(page)
+    expect(panel(page, "hard").locator("g.node:not(.start) ellipse")).to_have_count(4)  # one double circle
+    tab(page, "Take it away")
+    with page.expect_download() as download:
+        press(page, "JSON")
+    learned = json.loads(download.value.path().read_text())
+    step = {(edge["from"], edge["input"]): edge["to"] for edge in learned["transitions"]}
+    for word in itertools.product("01", repeat=6):
+        state = functools.reduce(lambda *cell: step[cell], word, learned["start"])
+        assert (state in learned["accepting"]) == (word[-2:] == ("0", "1"))
+
+
+def test_state_merging_stands_beside_our_result_on_noisy_labels(visit):
+    finish(page := visit("playground?data=builtin:tomita-4&label_noise=0.05&merging=true"))
+    expect(panel(page, "verdict")).to_contain_text("✓ Exactly the target.")
+    tab(page, "State merging")
+    expect(page.locator("[data-panel=contender-False]")).to_contain_text("exactly the target")
+    expect(page.locator("[data-panel=contender-True]")).to_contain_text("0 wrong, not the target")
 
 
 def test_noisy_walks_over_an_uploaded_machine(visit):

@@ -4,12 +4,14 @@ from collections import deque
 
 import pytest
 
+from engines.fsm.answers import signed_lines
 from engines.stream import last
 from engines.tsetlin.microscope import MicroscopeConfig, moments
 from statelab.data.corpora import REVIEWS
-from statelab.data.traces import POST_TASKS, TypedExamples
+from statelab.data.traces import POST_TASKS, TRACES, TypedExamples
 from statelab.learners import LEARNERS
 from statelab.lessons import read_lessons
+from statelab.paths import ASSETS
 
 LESSONS, PROBLEMS = read_lessons()
 STEPS = {f"{name}-{at}": step for name, lesson in LESSONS.items() for at, step in enumerate(lesson.steps, start=1)}
@@ -22,13 +24,20 @@ def summary(page, settings):
     values = {name: value for name, value in settings.items() if name in learner.config.settings()}
     if learner.name != "fsm":
         return last(learner.train(REVIEWS.load(), learner.config.from_settings(values))).summary()
-    spec = TypedExamples(settings["examples"]) if "examples" in settings else POST_TASKS[settings["data"]]
-    defaults = {} if values.get("recipe") == "auto" else {"recipe": "post", "restarts": 1}
+    kind = settings["data"]
+    if kind.startswith("builtin:"):
+        spec = TRACES.parse([kind], {"label_noise": settings.get("label_noise", 0)})
+    elif kind == "strings":
+        spec = TypedExamples(signed_lines(settings["accepted"], settings["rejected"]))
+    else:
+        spec = TypedExamples(settings["examples"]) if "examples" in settings else POST_TASKS[kind]
+    is_post = values.get("recipe", "post" if kind in POST_TASKS else "auto") == "post"
+    defaults = {"recipe": "post", "restarts": 1} if is_post else {}
     return last(learner.train(spec.load(), learner.config.from_settings(defaults | values))).summary()
 
 
-def test_all_six_lessons_load():
-    assert (len(LESSONS), PROBLEMS) == (6, [])
+def test_all_lessons_load():
+    assert (len(LESSONS), PROBLEMS) == (len(list((ASSETS / "lessons").iterdir())), [])
 
 
 @pytest.mark.parametrize("name", STEPS)

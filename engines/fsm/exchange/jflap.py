@@ -63,9 +63,7 @@ def read_jflap(name: str, text: str) -> Machine:
     written_type = (structure.findtext("type") or "").strip()
     kind = next((kind for kind, word in _TYPES.items() if word == written_type), None)
     if kind is None:
-        raise InputError(
-            f"{name} is a JFLAP file of type {written_type[:20]!r}. Give one of type fa, mealy or moore."
-        )
+        raise InputError(f"{name} is a JFLAP file of type {written_type[:20]!r}. Give one of type fa, mealy or moore.")
     elements = {state.get("id", ""): state for state in structure.iter("state")}
     names = {id_: state.get("name") or f"q{id_}" for id_, state in elements.items()}
     if len(set(names.values())) < len(names):

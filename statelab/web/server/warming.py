@@ -3,7 +3,7 @@
 import threading
 from functools import cache
 
-from engines.stream import snapshots
+from engines.stream import last, snapshots
 from statelab.data.corpora import REVIEWS
 from statelab.data.traces import PostTask
 from statelab.learners import AUTOENCODER, FSM
@@ -12,6 +12,7 @@ from statelab.learners import AUTOENCODER, FSM
 def _first_frames() -> None:
     next(snapshots(FSM.train(PostTask(0).load(), FSM.config(recipe="post", restarts=1))))
     next(snapshots(AUTOENCODER.train(REVIEWS.load(), AUTOENCODER.config())))
+    last(FSM.train(PostTask(0).load(), FSM.config()))  # what typed examples will need
 
 
 @cache

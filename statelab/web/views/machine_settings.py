@@ -8,7 +8,11 @@ from engines.fsm.config import FsmConfig
 from statelab.data.traces import POST_TASKS
 from statelab.web.ui.page import Page
 
-_RECIPES = {"auto": "Our best: descend, repair, choose", "post": "Plain descent, as in the post"}
+_RECIPES = {
+    "auto": "Our best: descend, repair, choose",
+    "post": "Plain descent, as in the post",
+    "merging": "State merging, the classic rival",
+}
 _MISTAKES = {"unknown": "Let the data decide", "none": "There are none", "some": "There are some"}
 
 
@@ -22,6 +26,11 @@ def pick_settings(page: Page) -> FsmConfig | None:
         "recipe": partial(st.selectbox, format_func=_RECIPES.__getitem__),
         "mistakes": partial(st.selectbox, format_func=_MISTAKES.__getitem__),
     }
-    if form.values.get("recipe", "post" if is_task else "auto") == "auto":
-        return page.config(FsmConfig, {"recipe": "auto"}, widgets=widgets)
-    return page.config(FsmConfig, {"recipe": "post", "restarts": 1}, skip=["mistakes"], widgets=widgets)
+    match form.values.get("recipe", "post" if is_task else "auto"):
+        case "post":
+            return page.config(FsmConfig, {"recipe": "post", "restarts": 1}, ["mistakes"], widgets=widgets)
+        case "merging":
+            unused = FsmConfig.settings().keys() - {"recipe", "states", "validation"}
+            return page.config(FsmConfig, {"recipe": "merging"}, unused, widgets=widgets)
+        case _:
+            return page.config(FsmConfig, {"recipe": "auto"}, widgets=widgets)

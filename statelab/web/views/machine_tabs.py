@@ -1,25 +1,33 @@
-"""The playground's tabs: the tables, trying the machine, answering its question, and exporting it."""
+"""The playground's tabs: the tables, trying the machine, answering its question, its rival, and exporting it."""
 
 from functools import partial
+from weakref import WeakKeyDictionary
 
 import streamlit as st
 
 from engines.errors import InputError
 from engines.fsm.answers import parse_answer
+from engines.fsm.config import FsmConfig
 from engines.fsm.snapshot import FsmSnapshot
 from engines.fsm.trace_files import parse_symbols, parse_traces
-from engines.fsm.traces import Traces
+from engines.fsm.traces import ACCEPTOR, Traces
+from engines.memo import Memo
 from engines.settings import Setting
+from engines.stream import last
 from statelab.data.spec import DataSpec
 from statelab.exports import MACHINE_FORMATS, export_machine
 from statelab.figures import machines, tapes, verdicts
 from statelab.figures.panel import message, text_panel
+from statelab.learners import FSM
+from statelab.web.ui.component import show
 from statelab.web.ui.live import Live
 from statelab.web.ui.page import Page
-from statelab.web.views.machine_views import View
+from statelab.web.views.machine_views import View, act_on
 from statelab.web.views.trace_picker import add_example
 
 _LONGEST_TRIAL = 200
+_MERGING = Setting(False, "Run state merging on the same examples when training ends", "")
+_merged: WeakKeyDictionary[FsmSnapshot, Memo] = WeakKeyDictionary()
 
 
 def tables(live: Live[FsmSnapshot], view: View) -> None:
@@ -52,7 +60,11 @@ def try_it(page: Page, live: Live[FsmSnapshot], view: View) -> None:
         live.panel("trial", lambda now: tapes.trial(view.machine(now), given, position))
         held = page.field(
             "held_out",
-            Setting("", "Held-out pairs", "Pairs of lines to test on. They are not used in training."),
+            Setting(
+                "",
+                "Held-out pairs",
+                "Examples to test on, typed like those for training. They are not used in training.",
+            ),
             st.text_area,
         )
         if held.strip():
@@ -72,7 +84,10 @@ def ask(page: Page, live: Live[FsmSnapshot], view: View, spec: DataSpec[Traces])
     traces = spec.load()
     left, right = st.columns(2)
     with left:
-        live.panel("question", view.once_judged(verdicts.question, message("The question comes when training ends.")))
+        waiting = message("The question comes when training ends.")
+        act_on(page, spec, view, live.panel("question", view.once_judged(verdicts.question, waiting)))
+    if traces.kind == ACCEPTOR:  # the question has its own two buttons
+        return
     with right, st.form("answer", clear_on_submit=False, border=False):
         typed = st.text_input("The right output", key=f"answer-{traces.fingerprint}")
         allow_new = st.checkbox("It has an output that no example has", key=f"new-output-{traces.fingerprint}")
@@ -82,8 +97,24 @@ def ask(page: Page, live: Live[FsmSnapshot], view: View, spec: DataSpec[Traces])
             verdict = view.verdict(live.frame) if live.frame else None
             if not (verdict and verdict.question):
                 raise InputError("There is no question to answer at the moment.")
-            add_example(page, spec, parse_answer(verdict.question.input, typed, traces.outputs, allow_new))
+            add_example(page, spec, parse_answer(verdict.question.input, typed, traces, allow_new))
             st.rerun()
+
+
+def state_merging(page: Page, view: View, spec: DataSpec[Traces]) -> None:
+    st.caption(
+        "The classic method merges the states of a tree of all examples for as long as none contradicts. It believes "
+        "every example, so a few mistakes blow it up."
+    )
+    if not (page.field("merging", _MERGING, st.toggle) and view.ending):
+        return
+    ours = view.ending.shown
+    config = FsmConfig(recipe="merging", validation=ours.config.validation)
+    with page.attempt(), st.spinner("Merging states"):
+        merged = _merged.setdefault(view.ending.frame, Memo(1)).get(None, lambda: last(FSM.train(spec.load(), config)))
+        for column, title, snapshot in zip(st.columns(2), ("This run", "State merging"), (ours, merged), strict=True):
+            with column:
+                show(f"contender-{snapshot is merged}", verdicts.contender(title, snapshot, spec.target), 340)
 
 
 def export(live: Live[FsmSnapshot], view: View) -> None:

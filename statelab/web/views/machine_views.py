@@ -9,20 +9,23 @@ import streamlit as st
 
 from engines.fsm.machine import Machine, parse_names
 from engines.fsm.snapshot import Candidate, FsmSnapshot
-from engines.fsm.traces import Trace, Traces
+from engines.fsm.traces import MEALY, Trace, Traces
 from engines.fsm.verdict import Verdict, judge
 from engines.limits import MACHINE_STATES
 from engines.memo import Memo
 from engines.settings import Setting
+from statelab.data.spec import DataSpec
 from statelab.figures import machines, tapes, verdicts
 from statelab.figures.panel import Panel, message
 from statelab.web.ui.live import Live
 from statelab.web.ui.page import Page
+from statelab.web.views.trace_picker import add_example
 
 _EXAMPLE = Setting(1, "Example to plot", "", 1, 1_000_000)
 _NAMES = Setting("", "State names", "Your own names, as in A=00, B=01.")
 _OPENED = Setting(0, "States of the machine to open", "", 0, MACHINE_STATES)
 _FEW_INPUTS = 4
+_LONG_STRING = 10
 _verdicts: WeakKeyDictionary[FsmSnapshot, Memo] = WeakKeyDictionary()
 
 
@@ -34,12 +37,12 @@ class Ending(NamedTuple):
     verdict: Verdict | None  # None without the run's data
 
 
-def _ending(frame: FsmSnapshot, traces: Traces | None, opened: int) -> Ending:
+def _ending(frame: FsmSnapshot, spec: DataSpec[Traces] | None, opened: int) -> Ending:
     """Judging can take a second, so the page's script does it, and not the painters that all visitors share."""
 
     def judged(snapshot: FsmSnapshot) -> Verdict | None:
         memo = _verdicts.setdefault(frame, Memo(4))
-        return memo.get(snapshot.machine, lambda: judge(snapshot, traces)) if traces else None
+        return memo.get(snapshot.machine, lambda: judge(snapshot, spec.load(), spec.target)) if spec else None
 
     own = judged(frame)
     for other in (own.better if own else None, *frame.candidates):
@@ -104,28 +107,37 @@ def _opened(page: Page, live: Live[FsmSnapshot]) -> int:
     return page.value("open", _OPENED)
 
 
-def _choose_view(page: Page, live: Live[FsmSnapshot], traces: Traces | None, place: Any) -> View:
-    pairs, names, opened = traces.pairs if traces else (Trace((), ()),), {}, _opened(page, live)
-    ending = _ending(live.frame, traces, opened) if live.frame and live.frame.done else None
+def _example_to_plot(traces: Traces | None) -> Setting:
+    """It opens at the first example, or at a long one among labelled strings, whose first is often empty."""
+    if traces is None or traces.kind == MEALY:
+        return _EXAMPLE
+    lengths = [min(len(pair.input), _LONG_STRING) for pair in traces.pairs]
+    return _EXAMPLE.about(lengths.index(max(lengths)) + 1)
+
+
+def _choose_view(page: Page, live: Live[FsmSnapshot], spec: DataSpec[Traces] | None, place: Any) -> View:
+    traces, names, opened = spec.load() if spec else None, {}, _opened(page, live)
+    pairs, example = traces.pairs if traces else (Trace((), ()),), _example_to_plot(traces)
+    ending = _ending(live.frame, spec, opened) if live.frame and live.frame.done else None
     states = ("", *ending.shown.machine.states) if ending else ()
     with place:
         focus = page.pick("focus", "Focus on a state", states, format_func=lambda state: state or "All states")
-        number = page.field("example", _EXAMPLE) if len(pairs) > 1 else page.value("example", _EXAMPLE)
+        number = page.field("example", example) if len(pairs) > 1 else page.value("example", example)
         typed = page.field("names", _NAMES, placeholder="A=even, B=odd")
         with page.attempt():
             names = parse_names(typed)
     return View(traces, pairs[min(number, len(pairs)) - 1], names, focus if states else "", ending)
 
 
-def figures(page: Page, live: Live[FsmSnapshot], traces: Traces | None, weighs_sizes: bool) -> View:
+def figures(page: Page, live: Live[FsmSnapshot], spec: DataSpec[Traces] | None, weighs_sizes: bool) -> View:
     """Many inputs make a large hard diagram, which then has a row to itself and its controls just below."""
-    banner = st.container(key="verdict")
+    banner, traces = st.container(key="verdict"), spec.load() if spec else None
     if wide := traces is not None and len(traces.inputs) > _FEW_INPUTS:
         hard, (controls, lower), (soft, timeline) = st.container(), st.columns([2, 7]), st.columns([2, 3])
     else:
         (soft, hard), (timeline, lower) = st.columns(2), st.columns([1, 1] if weighs_sizes else [3, 2])
         controls = page.viewing()
-    view = _choose_view(page, live, traces, controls)
+    view = _choose_view(page, live, spec, controls)
     with banner:
         picked = live.panel("verdict", view.banner)
     with soft:
@@ -144,7 +156,16 @@ def figures(page: Page, live: Live[FsmSnapshot], traces: Traces | None, weighs_s
                 picked = picked if point is None else point
         if traces:
             live.panel("outputs", view.outputs, 104)
-    if picked is not None:
+    act_on(page, spec, view, picked)
+    return view
+
+
+def act_on(page: Page, spec: DataSpec[Traces] | None, view: View, picked: object) -> None:
+    """A click in a panel either opens the machine of that size, or answers the question with that label."""
+    question = view.ending.verdict.question if view.ending and view.ending.verdict else None
+    if isinstance(picked, int):
         page.form.set(open=picked)
         st.rerun()
-    return view
+    if isinstance(picked, str) and spec and question:
+        add_example(page, spec, Trace(question.input, (picked,)))
+        st.rerun()

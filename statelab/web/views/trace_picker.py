@@ -1,4 +1,4 @@
-"""Choosing traces: a task, typed examples, an upload, or walks over an uploaded machine."""
+"""Choosing traces: typed examples, a task, an upload, or examples drawn from a machine."""
 
 from functools import partial
 from typing import Any
@@ -6,12 +6,28 @@ from typing import Any
 import streamlit as st
 
 from engines.errors import InputError
-from engines.fsm.answers import with_answer
+from engines.fsm.answers import signed_lines, with_answer
 from engines.fsm.sample import SampleConfig
-from engines.fsm.traces import Trace, Traces
+from engines.fsm.targets import TARGETS
+from engines.fsm.traces import ACCEPT, MEALY, Trace, Traces
 from engines.settings import Setting
+from engines.wording import counted
 from statelab.data.spec import DataSpec
-from statelab.data.traces import POST_TASKS, WALK_PREFIX, PostTask, TraceFiles, TypedExamples, Walks, with_examples
+from statelab.data.traces import (
+    BUILT_IN,
+    POST_TASKS,
+    WALK_PREFIX,
+    Base,
+    BuiltInExamples,
+    ExamplesConfig,
+    PostTask,
+    RegexExamples,
+    RegexOptions,
+    TraceFiles,
+    TypedExamples,
+    Walks,
+    with_examples,
+)
 from statelab.web.state.form import Form
 from statelab.web.ui.component import small
 from statelab.web.ui.page import Page
@@ -19,45 +35,58 @@ from statelab.web.views.set_kinds.machines import MACHINE_SETS
 from statelab.web.views.set_kinds.traces import TRACE_SETS
 from statelab.web.views.set_picker import pick_data_set
 
-_KINDS = {name: f"Task {spec.number}: {spec.task.title}" for name, spec in POST_TASKS.items()} | {
+_KINDS = {
     "typed": "My own examples",
+    "strings": "My own strings, accepted or not",
     "upload": "Upload or pick traces",
-    "machine": "Sample a DOT machine",
+    "machine": "Sample a machine's file",
+    "regex": "Strings from a regex",
+    **{name: f"Task {spec.number}: {spec.task.title}" for name, spec in POST_TASKS.items()},
+    **{BUILT_IN + key: target.title for key, target in TARGETS.items()},
 }
-_HELP = "An input on one line, its output on the next. Each character is a symbol; spaces separate longer symbols."
-
-
-def _from_files(page: Page) -> bool:
-    return page.shown["data"] in ("upload", "machine")
+_HELP = (
+    "An input on one line, its output on the next. Each character is a symbol; spaces separate longer symbols, and ? "
+    "is an unknown output. Or a labelled string on each line: + 01, - 10, or 01 -> odd."
+)
+_STRINGS_HELP = "One string to a line. Type ε for the empty string."
+_STRING_BOXES = {
+    "accepted": Setting("ε\n0\n11\n101\n0110", "Accept", _STRINGS_HELP),
+    "rejected": Setting("1\n10\n01\n111\n0100", "Reject", _STRINGS_HELP),
+}
+_REGEX = "(0|1)*01"
 
 
 def add_example(page: Page, spec: DataSpec[Traces], pair: Trace) -> None:
     """Add a pair to the typed examples. A task then becomes the visitor's own."""
-    beside = spec.load() if _from_files(page) else None
-    page.form.set(examples=with_answer(str(page.shown["examples"]), pair, beside))
-    if not _from_files(page):
-        _edited(page.form, str(page.shown["data"]))
-
-
-def _edited(form: Form, kind: str) -> None:
+    kind, known = str(page.shown["data"]), spec.load()
+    if kind == "strings":
+        name = "accepted" if pair.output == (ACCEPT,) else "rejected"
+        signed = with_answer(_signed(page), pair, known.kind, None).splitlines()[-1]
+        page.form.set(**{name: f"{str(page.shown[name]).rstrip()}\n{signed[2:]}".lstrip()})
+        return
+    beside = None if isinstance(spec, TypedExamples | PostTask) else known
+    page.form.set(examples=with_answer(str(page.shown["examples"]), pair, known.kind, beside))
     if kind in POST_TASKS:
-        form.set(data="typed")
-        form.switched_from = kind
-    else:
-        form.drafts[kind] = form.values["examples"]
+        _make_own(page.form, kind)
 
 
-def _examples_box(page: Page, kind: str, default: str, **details: Any) -> str:
-    """The typed examples. Text that a task, a link or a lesson pushes out of the box can be brought back."""
-    form, box = page.form, Setting(default, "Input and output lines", _HELP)
-    text = page.field("examples", box, st.text_area, lambda _: _edited(form, kind), **details)
-    if kind in POST_TASKS or "examples" not in form.values:
+def _make_own(form: Form, task: str) -> None:
+    form.set(data="typed")
+    form.switched_from = task
+
+
+def _kept_box(page: Page, name: str, box: Setting, draft: str, **details: Any) -> str:
+    """A box whose text is kept as `draft`. What a task, a link or a lesson pushes out of it can be brought back."""
+    drafts = page.form.drafts
+    text = page.field(name, box, st.text_area, lambda typed: drafts.update({draft: typed}), **details)
+    if name not in page.form.values:
         return text
-    replaced, form.drafts[kind] = form.drafts.get(kind, ""), text
+    replaced, drafts[draft] = drafts.get(draft, ""), text
     if replaced.strip() not in text:
-        form.drafts[f"earlier {kind}"] = replaced
-    if earlier := form.drafts.get(f"earlier {kind}"):
-        st.button("Swap with my earlier examples", type="tertiary", on_click=partial(form.set, examples=earlier))
+        drafts[f"earlier {draft}"] = replaced
+    if earlier := drafts.get(f"earlier {draft}"):
+        swap = partial(page.form.set, **{name: earlier})
+        st.button("Swap with my earlier examples", f"swap-{name}", type="tertiary", on_click=swap)
     return text
 
 
@@ -68,12 +97,12 @@ def pick_traces(page: Page, default: str = "task:0") -> DataSpec[Traces] | None:
 
     def chosen(kind: str) -> None:
         start = POST_TASKS[before].task.text if kind == "typed" and before in POST_TASKS else None
-        form.set(examples=form.drafts.get(kind, start))
+        form.set(examples=form.drafts.get(kind, start), **{name: form.drafts.get(name) for name in _STRING_BOXES})
         form.switched_from = before
 
     kind = page.choice("data", "Examples", _KINDS, before if before in _KINDS else default, after=chosen)
     try:
-        spec = _from_file(page, kind) if _from_files(page) else _typed(page, kind)
+        spec = _PICKERS.get(kind.partition(":")[0], _typed)(page, kind)
         if spec is None:
             return None
         loaded = spec.read()
@@ -83,19 +112,53 @@ def pick_traces(page: Page, default: str = "task:0") -> DataSpec[Traces] | None:
     traces = loaded.data
     for line in loaded.notes:
         small(line)
-    small(f"{traces.symbols:,} symbols; {_alphabet(traces.inputs, 'inputs')}; {_alphabet(traces.outputs, 'outputs')}")
+    size = counted(traces.symbols, "symbol") if traces.kind == MEALY else counted(len(traces), "string")
+    small(f"{size}; {_alphabet(traces.inputs, 'inputs')}; {_alphabet(traces.outputs, 'outputs')}")
     return spec
 
 
 def _alphabet(symbols: tuple[str, ...], side: str) -> str:
     listed = " ".join(map(repr, symbols))
-    return f"{side} {listed}" if len(listed) <= 24 else f"{len(symbols)} {side}, such as {symbols[0][:16]!r}"
+    return f"{side} {listed or 'none'}" if len(listed) <= 24 else f"{len(symbols)} {side}, such as {symbols[0][:16]!r}"
 
 
 def _typed(page: Page, kind: str) -> DataSpec[Traces]:
     chosen = POST_TASKS.get(kind)
-    text = _examples_box(page, kind, (chosen or PostTask(0)).task.text, height=104)
+    box = Setting((chosen or PostTask(0)).task.text, "Input and output lines", _HELP)
+    if chosen:
+        text = page.field("examples", box, st.text_area, lambda _: _make_own(page.form, kind), height="content")
+    else:
+        text = _kept_box(page, "examples", box, kind, height="content")
     return chosen if chosen and text == chosen.task.text else TypedExamples(text)
+
+
+def _signed(page: Page) -> str:
+    return signed_lines(*(str(page.shown[name]) for name in _STRING_BOXES))
+
+
+def _strings(page: Page, kind: str) -> DataSpec[Traces]:
+    for column, (name, box) in zip(st.columns(2, gap="xsmall"), _STRING_BOXES.items(), strict=True):
+        with column:
+            _kept_box(page, name, box, name, height=160)
+    if not _signed(page):
+        raise InputError("Both boxes are empty. Type some strings to accept and some to reject, one to a line.")
+    return TypedExamples(_signed(page))
+
+
+def _drawn(page: Page, kind: str) -> DataSpec[Traces] | None:
+    """Examples from a built-in target or a regex."""
+    regex = page.config(RegexOptions, {"regex": _REGEX}) if kind == "regex" else None
+    drawing = page.config(ExamplesConfig, widgets={"label_noise": st.slider})
+    with st.expander("More examples", expanded=bool(page.form.values.get("examples"))):
+        more = _kept_box(page, "examples", Setting("", "Input and output lines", _HELP), kind)
+    if not drawing:
+        return None
+    base: Base = (
+        RegexExamples(regex.regex, regex.alphabet, config=drawing)
+        if regex
+        else BuiltInExamples(kind.removeprefix(BUILT_IN), config=drawing)
+    )
+    return with_examples(page.visitor.shelf.remembered(base), more)
 
 
 def _from_file(page: Page, kind: str) -> DataSpec[Traces] | None:
@@ -112,3 +175,6 @@ def _from_file(page: Page, kind: str) -> DataSpec[Traces] | None:
     with st.expander("More examples", expanded=bool(page.value("examples", box))):
         more = page.field("examples", box, st.text_area)
     return with_examples(base, more) if base else None
+
+
+_PICKERS = {"strings": _strings, "upload": _from_file, "machine": _from_file, "regex": _drawn, "builtin": _drawn}

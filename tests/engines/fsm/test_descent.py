@@ -30,7 +30,7 @@ def test_on_one_hot_tables_both_forward_passes_equal_a_discrete_simulation(seed)
     np.testing.assert_array_equal(produced, np.eye(4)[[outputs.index(edge.output) for edge in walked]])
 
     logits = Logits(*(jnp.array(1e4 * table[..., None]) for table in (soft.T, soft.R, soft.s0)))
-    y = np.append(0, produced.argmax(axis=1))
+    y = np.append(-1, produced.argmax(axis=1))
     d_logits, ((error,), _) = gradient(logits, tape.x, y, len(y), 0.01, False)
     assert error == 0
     assert all(np.isfinite(part).all() for part in d_logits), "the entropy's gradient must be finite at probability 0"
@@ -38,13 +38,13 @@ def test_on_one_hot_tables_both_forward_passes_equal_a_discrete_simulation(seed)
 
 @pytest.mark.parametrize("log_loss", [False, True])
 def test_the_written_backward_pass_equals_autodiff(log_loss):
-    random, tape = np.random.default_rng(0), encode(parse_traces("abcab\nxyyxx\ncca\nyxy"))
+    random, tape = np.random.default_rng(0), encode(parse_traces("abcab\nxy?xx\ncca\nyx?"))
     tables = Logits(*(jnp.array(random.normal(size=shape), jnp.float32) for shape in ((3, 4, 4), (3, 4, 2), (4,))))
 
     def obvious(logits):
         return loss(logits, [(tape.x[part], tape.y[part]) for part in (slice(1, 6), slice(7, 10))], 0.3, log_loss)
 
-    x, y = np.pad(tape.x, (0, 6), constant_values=3), np.pad(tape.y, (0, 6))
+    x, y = np.pad(tape.x, (0, 6), constant_values=3), np.pad(tape.y, (0, 6), constant_values=-1)
     ours, terms = gradient(Logits(*(table[..., None] for table in tables)), x, y, len(tape.x), 0.3, log_loss)
     np.testing.assert_allclose(terms[0] + 0.3 * terms[1], obvious(tables), rtol=1e-5)
     for mine, theirs in zip(ours, jax.grad(obvious)(tables), strict=True):

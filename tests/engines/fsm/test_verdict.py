@@ -4,10 +4,11 @@ import pytest
 
 from engines.errors import InputError
 from engines.fsm.answers import parse_answer, with_answer
+from engines.fsm.compare import shortest_difference
 from engines.fsm.config import FsmConfig
 from engines.fsm.learn import train
 from engines.fsm.machine import parse_names
-from engines.fsm.question import LONGEST, best_question, shortest_difference
+from engines.fsm.question import LONGEST, best_question
 from engines.fsm.rivals import find_rivals
 from engines.fsm.sample import SampleConfig, sample
 from engines.fsm.scoring import mismatches
@@ -15,7 +16,7 @@ from engines.fsm.search import fitting_machine
 from engines.fsm.tape import encode, to_table
 from engines.fsm.tasks import TASKS
 from engines.fsm.trace_files import parse_traces
-from engines.fsm.traces import Trace, Traces
+from engines.fsm.traces import MEALY, Trace, Traces
 from engines.fsm.verdict import judge
 from engines.stream import last
 from tests.support import drop_every, equivalent, login, machine_of, random_machine, with_mistakes
@@ -84,9 +85,10 @@ def test_every_rival_fits_and_differs_and_the_question_shows_it(states, walks):
     for rival in rivals:
         assert len(rival.targets) <= len(table.targets) + 2
         assert not list(mismatches(rival.machine(traces), traces))
-        assert shortest_difference(table, rival)
-    asked = best_question(table, rivals, 1)
-    assert -1 in table.answer(asked) or any(rival.answer(asked) != table.answer(asked) for rival in rivals)
+        assert shortest_difference(table.machine(traces), rival.machine(traces)) or -1 in table.targets
+    asked = tuple(traces.inputs[symbol] for symbol in best_question(table, rivals, tape, 1))
+    answer, *others = (each.machine(traces).answer(asked) for each in (table, *rivals))
+    assert None in answer or set(others) != {answer}
 
 
 def test_what_the_search_could_not_finish_is_said(monkeypatch):
@@ -119,8 +121,8 @@ def test_a_smaller_machine_that_fits_is_named():
 
 def test_an_answer_with_a_new_output_has_to_be_meant():
     with pytest.raises(InputError, match="has 'O', but the outputs so far are '0', '1'"):
-        parse_answer(tuple("011"), "O10", ("0", "1"), allow_new=False)
-    assert parse_answer(tuple("011"), "210", ("0", "1"), allow_new=True).output == tuple("210")
+        parse_answer(tuple("011"), "O10", TASKS[0].traces, allow_new=False)
+    assert parse_answer(tuple("011"), "210", TASKS[0].traces, allow_new=True).output == tuple("210")
 
 
 @pytest.mark.parametrize(
@@ -134,7 +136,7 @@ def test_an_answer_with_a_new_output_has_to_be_meant():
 )
 def test_an_answer_joins_the_typed_examples_and_leaves_them_as_they_are(text, pair):
     pair = Trace(*map(tuple, pair))
-    longer = with_answer(text, pair, None)
+    longer = with_answer(text, pair, MEALY, None)
     assert longer.startswith(text)
     assert parse_traces(longer).pairs == (*parse_traces(text).pairs, pair)
 
