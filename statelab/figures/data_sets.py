@@ -132,9 +132,9 @@ def balance(title: str, counts: Mapping[str, int], unit: str) -> Panel:
     return plot(title, [bars], axis(unit), axis("", names, autorange="reversed"), note, showlegend=False)
 
 
-def outputs(found: Traces) -> Panel:
+def outputs(found: Traces, title: str) -> Panel:
     counts = Counter(symbol for trace in found.pairs for symbol in trace.output if symbol is not None)
-    return balance("Outputs", counts, "times given")
+    return balance(title, counts, "times given")
 
 
 def lengths(items: Sequence[Sized], unit: str, counted_things: str) -> Panel:

@@ -15,6 +15,7 @@ from engines.files.report import Role
 from engines.settings import Setting
 from engines.text.reader import CorpusOptions
 from statelab.figures import data_sets as figures
+from statelab.figures.panel import encode
 from statelab.runs.run import Run
 from statelab.web.server.routes import keep_uploads_in_memory
 from statelab.web.state import links
@@ -29,6 +30,9 @@ from statelab.web.views.set_sorting import sort_files
 from tests.support import upload
 
 REVIEWS = "text,label\ngood,a\nbad,b\n"
+JFLAP = """<?xml version="1.0"?><structure><type>fa</type><automaton>
+<state id="0" name="q0"><initial/><final/></state><transition><from>0</from><to>0</to><read>a</read></transition>
+</automaton></structure>"""
 WORD = Setting("horror", "Word", "")
 
 
@@ -55,6 +59,23 @@ def test_files_dropped_together_are_sorted_by_kind_and_columns():
         ("b.dot", "Machine", ""),
     ]
     assert names_of(corpus("test.csv").files) == "test.csv"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "summary"),
+    [
+        ("a.txt", "+\n+ ab\n- a\n- bba\n", "4 strings with 2 inputs and 2 labels"),
+        ("a.csv", "word,ok\nab,1\nba,0\naab,1\nbbb,0\n", "4 strings with 2 inputs and 2 labels"),
+        ("a.txt", "0101\n0011\n", "1 trace with 2 inputs and 2 outputs"),
+        ("a.csv", REVIEWS, "2 documents in 2 classes"),
+        ("a.jff", JFLAP, "1 state and 1 transition"),
+    ],
+)
+def test_each_kind_of_file_is_recognised_and_can_be_drawn(name, content, summary):
+    (data_set,) = sort_files([upload(name, content)])
+    contents = data_set.kind.contents(data_set, Shelf())
+    assert contents.summary == summary
+    assert all(encode(draw()) for draw in (*contents.figures, *contents.views.values()))
 
 
 def test_a_shelf_is_bounded_and_deleting_makes_room(monkeypatch):

@@ -70,7 +70,11 @@ def column_roles(shelf: Shelf, data_set: DataSet, report: Report) -> None:
         if current := shelf.get(set_key):
             _set_options(shelf, set_key, **with_role(current, columns, role, st.session_state[key]))
 
-    for role, cell in zip(roles, st.columns(len(roles)), strict=True):
+    boxes: dict[str, Role] = {}  # one for each option; where two roles share one, the role that is in use
+    for role, option in roles.items():
+        if option not in boxes or role in report.roles:
+            boxes[option] = role
+    for role, cell in zip(boxes.values(), st.columns(len(boxes)), strict=True):
         used = [column for column, used_as in enumerate(report.roles) if used_as == role]
         key = _key(data_set, role)
         cell.multiselect(

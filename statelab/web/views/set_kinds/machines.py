@@ -5,7 +5,7 @@ from functools import partial
 from typing import ClassVar
 
 from engines.files.kinds import Kind
-from engines.fsm.dot import read_dot
+from engines.fsm.exchange.machine_files import read_machine
 from engines.wording import counted
 from statelab.figures import data_sets as figures
 from statelab.figures import machines
@@ -14,14 +14,14 @@ from statelab.web.state.data_sets import Contents, DataSet, SetKind, Shelf
 
 class MachineSets(SetKind):
     title = "Machine"
-    formats = "DOT, with edges labelled input/output and a __start0 arrow."
+    formats = "DOT, JFLAP or Statelab's JSON."
     looks = (Kind.MACHINE,)
     pages: ClassVar[Mapping[str, str]] = {"playground": "Learn it back from walks"}
     link_data, link_field = "machine", "machine_file"
     joins_files = False
 
     def contents(self, data_set: DataSet, shelf: Shelf) -> Contents:
-        machine = read_dot(data_set.files[0].read())
+        machine = read_machine(data_set.files[0].read())
         summary = f"{counted(len(machine.states), 'state')} and {counted(len(machine.transitions), 'transition')}"
         views = {
             "Diagram": partial(machines.hard, machine, title="Machine"),
