@@ -34,7 +34,7 @@ def score(machine: Machine, traces: Traces) -> float:
 
 def _peer(learn: Any, traces: Traces, results: Any) -> None:
     resource.setrlimit(resource.RLIMIT_CPU, (PEER_SECONDS, PEER_SECONDS))
-    warnings.filterwarnings("ignore", "Automaton is not input-complete")
+    warnings.filterwarnings("ignore", "Automaton (is not input-complete|has unknown outputs)")
     model = learn([(string, label == (ACCEPT,)) for string, label in traces.pairs], "dfa", print_info=False)
     states = sorted(model.states, key=lambda state: state is not model.initial_state)
     edges = (Transition(s.state_id, x, None, target.state_id) for s in states for x, target in s.transitions.items())

@@ -66,7 +66,11 @@ def measure(targets: np.ndarray, tape: Tape) -> Fit:
         labelled[cell % width, emits[cell]] |= emits[cell] >= 0
         transitions += uses > 0
         errors += wrong
-    return Fit(visited.sum(), transitions, labelled.sum(), errors)
+    ignored_repeats = 0
+    for output in range(tape.outputs):
+        if not labelled[:, output].any():
+            ignored_repeats += min(max(counts[:, output].sum() - 1, 0), 2)
+    return Fit(visited.sum(), transitions, labelled.sum(), errors, ignored_repeats)
 
 
 @kernel(inline="always")

@@ -10,6 +10,7 @@ from engines.fsm.tape import Fit, Tape
 
 TRANSITION_BITS = 1.5
 _FEW_SYMBOLS = 120
+_REPEAT_BITS = 12
 
 
 def machine_bits(fit: Fit, tape: Tape) -> float:
@@ -30,14 +31,16 @@ def mistake_bits(wrong: int, tape: Tape) -> float:
     return which + wrong * math.log2(max(tape.outputs - 1, 1))
 
 
-def doubt_bits(wrong: int, tape: Tape) -> float:
-    """Short examples get the benefit of the doubt: each wrong symbol of n costs (120 / n)² bits more.
+def doubt_bits(fit: Fit, tape: Tape) -> float:
+    """The benefit of the doubt, for two kinds of symbol that people seldom get wrong.
 
-    That is 100 bits in a typed line of 12 symbols, and next to nothing in a file.
+    In short examples, each wrong symbol of n costs (120 / n)² bits more: 100 in a typed line of 12, and next to
+    nothing in a file. And an output that comes again is meant, so never giving it costs 12 bits, or 24 from its
+    third time on.
     """
-    return wrong * (_FEW_SYMBOLS / tape.answered) ** 2
+    return fit.errors * (_FEW_SYMBOLS / tape.answered) ** 2 + _REPEAT_BITS * fit.ignored_repeats
 
 
 def description_length(fit: Fit, tape: Tape) -> float:
     """The bits of the machine, of its mistakes and of the doubt together."""
-    return machine_bits(fit, tape) + mistake_bits(fit.errors, tape) + doubt_bits(fit.errors, tape)
+    return machine_bits(fit, tape) + mistake_bits(fit.errors, tape) + doubt_bits(fit, tape)

@@ -72,6 +72,7 @@ class Fit(NamedTuple):
     transitions: int
     labels: int  # different input/output pairs on the transitions
     errors: int
+    ignored_repeats: int = 0  # second and third occurrences of outputs that the machine never gives
 
 
 class Table(NamedTuple):

@@ -36,7 +36,7 @@ def choose(fits: list[Fit], tape: Tape, contradictions: int, mistakes: str) -> C
         return description_length(fit, tape)
 
     def bits_without_doubt(fit: Fit) -> float:
-        return bits(fit) - doubt_bits(fit.errors, tape)
+        return bits(fit) - doubt_bits(fit, tape)
 
     def smallest_like(fit: Fit) -> Fit:
         return next(other for other in frontier(fits) if other.errors <= fit.errors)

@@ -15,6 +15,7 @@ from engines.fsm.traces import ACCEPTOR, MEALY, Place, Symbols, Traces
 from engines.wording import counted
 
 SUSPECT_COLUMNS = ("Where", "Position", "Input", "Recorded", "Machine")
+_TOO_MANY = 0.2  # the share of wrong symbols past which a machine's rivals are not worth a word
 _MOST_SHOWN = 24  # machines whose answers to the question are kept
 
 
@@ -75,7 +76,11 @@ class Verdict:
 
     @property
     def line(self) -> str:
-        return " ".join(filter(None, (self.on_target, self.on_fit, self.on_size, self.on_mistakes, self.on_rivals)))
+        """The whole verdict."""
+        doubts: tuple[str, ...] = (self.on_mistakes, self.on_rivals)
+        if self.training.wrong > _TOO_MANY * self.training.symbols and not self.has_target:
+            doubts = ("That is too many for slips: this machine has probably not found the rule.",)
+        return " ".join(filter(None, (self.on_target, self.on_fit, self.on_size, *doubts)))
 
     @property
     def on_target(self) -> str:
@@ -170,7 +175,7 @@ def judge(snapshot: FsmSnapshot, traces: Traces, target: Machine | None = None) 
         training=Score(table.errors, training.answered),
         held_out=Score(len(suspects) - table.errors, held_out.answered) if held_out else None,
         suspects=suspects,
-        proved_smallest=size == 1 or (not table.errors and smallest.at_least == size),
+        proved_smallest=not table.errors and smallest.at_least == size,
         better=min(better, key=lambda other: (other.errors, len(other.machine.states)), default=None),
         other_reading=snapshot.other_reading,
         question=question,

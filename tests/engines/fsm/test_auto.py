@@ -13,7 +13,7 @@ from engines.fsm.tasks import TASKS
 from engines.fsm.trace_files import parse_traces
 from engines.fsm.traces import Trace, Traces
 from engines.stream import last
-from tests.support import drop_every, equivalent, login, random_machine, with_mistakes
+from tests.support import drop_every, equivalent, login, machine_of, random_machine, with_mistakes
 
 
 def learn(traces, **settings):
@@ -113,6 +113,17 @@ def test_data_with_no_rule_is_fitted_exactly_if_it_is_said_to_have_no_mistakes()
     chance = random.Random(0)
     traces = Traces((Trace(*(tuple(chance.choices("01", k=220)) for _ in range(2))),))
     assert learn(traces, mistakes="none").errors == 0
+
+
+def test_a_rare_output_that_comes_again_is_meant():
+    counter = learn(parse_traces("1" * 60 + "\n" + ("0" * 10 + "1") * 5 + "0" * 5))
+    assert (len(counter.machine.states), counter.errors) == (11, 0)
+    spot_abc = machine_of(
+        3, "abc", lambda s, x: (".!"[(s, x) == (2, "c")], 1 if x == "a" else 2 * ((s, x) == (1, "b")))
+    )
+    traces = sample(spot_abc, SampleConfig(traces=8, length=12, seed=1))
+    assert 2 <= sum(pair.output.count("!") for pair in traces.pairs) <= 3
+    assert learn(traces).errors == 0
 
 
 def test_the_ceiling_on_states_holds():

@@ -111,6 +111,13 @@ def test_held_out_symbols_are_counted_apart():
     )
 
 
+def test_data_with_no_rule_is_not_passed_off_as_a_few_mistakes():
+    words = list(itertools.product("ab", repeat=6))
+    verdict = verdict_on(Traces(tuple(Trace(word, word[::-1]) for word in words)), restarts=8, steps=50)
+    assert verdict.line.endswith("this machine has probably not found the rule.")
+    assert not verdict.proved_smallest
+
+
 def test_a_smaller_machine_that_fits_is_named():
     verdict = verdict_on(TASKS[9].traces, recipe="post", restarts=1, entropy_weight=0)
     assert len(verdict.machine.states) > 4
