@@ -10,7 +10,7 @@ from engines.files import column_names as names
 from engines.files.archive import is_saved_run, unpack
 from engines.files.cells import looks_categorical, looks_numeric, most
 from engines.files.delimited import lines_of
-from engines.files.labelled_lines import abbadingo, form_of, yes_and_no
+from engines.files.labelled_lines import abbadingo, form_of, repeat_few_symbols, signed, with_signs, yes_and_no
 from engines.files.opening import TABLE_SUFFIXES, has_header_line, open_delimited, open_file
 from engines.files.options import FileOptions
 from engines.files.report import Report
@@ -32,7 +32,7 @@ class Kind(StrEnum):
 _WHERE_IT_BELONGS = {
     Kind.CORPUS: "It belongs on the Classifier, Word explorer or Word vectors page, or with `statelab tm train`.",
     Kind.TRACES: "They belong on the Playground page, or with `statelab fsm learn`.",
-    Kind.MACHINE: "Sample traces from its DOT file on the Playground page, or with `statelab fsm sample`.",
+    Kind.MACHINE: "Sample traces from it on the Playground page, or with `statelab fsm sample`.",
     Kind.SAVED_RUN: "Open it on the Compare and reopen page, or use it with `--resume` or `statelab tm predict`.",
     Kind.LABELLED_STRINGS: "They belong on the Playground page, or with `statelab fsm learn`.",
     Kind.MEASUREMENTS: "Statelab learns from text or from traces, not from numbers.",
@@ -44,7 +44,6 @@ OUTPUT_PREFIX = r"(?:expected )?out(?:[po]ut)?"  # the post prints "outout"
 _FAMILIAR = names.OF_CORPORA | names.OF_TRACES | set(names.ACCEPTED)
 _DOT = re.compile(r"(?is)(?>\s|//[^\n]*|#[^\n]*|/\*.*?\*/)*(strict\s+)?(di)?graph\b\s*(\w*|\"[^\"]*\")\s*\{")
 _JFLAP = re.compile(r"(?s)\s*(<[?!].*)?<structure>")
-_SIGNED_STRING = re.compile(r"[+-]\s*\w*|[+-](\s+\w)+")
 _PREFIXED_PAIR = re.compile(rf"(?im)^\s*{INPUT_PREFIX}\s*:.*\n\s*{OUTPUT_PREFIX}\s*:")
 
 
@@ -86,8 +85,8 @@ def kind_of_text(text: str) -> Kind | None:
     start = text[:20_000]
     if _DOT.match(start) or _JFLAP.match(start):
         return Kind.MACHINE
-    lines = [line.strip() for line in islice(lines_of(text), 200) if line.strip()]
-    if _are_signed_strings(lines) or _are_labelled_lines(lines):
+    lines = [line.strip() for line in islice(lines_of(with_signs(text)), 200) if line.strip()]
+    if _are_labelled_lines(lines):
         return Kind.LABELLED_STRINGS
     prefixed_lines = 2 * len(_PREFIXED_PAIR.findall("\n".join(line[:100] for line in lines)))
     if 2 * prefixed_lines > len(lines) or _are_trace_pairs(lines):
@@ -107,6 +106,8 @@ def kind_of_table(table: Table) -> Kind | None:
     texts = table.named(names.TEXT)
     if texts and not table.named(names.INPUT):
         is_log = sessions and outputs and looks_categorical(table.sample((inputs or texts)[0]))
+        if not is_log and table.named(names.LABEL + names.CLASS) and _are_unspaced_strings(table.sample(texts[0])):
+            return Kind.LABELLED_STRINGS
         return Kind.TRACES if is_log else Kind.CORPUS
     columns = [table.sample(column) for column in range(len(table.names)) if column not in table.named(["id"])]
     if table.named(names.ACCEPTED) and not table.named(names.OUTPUT) and len(columns) == 2:
@@ -138,23 +139,13 @@ def _is_prose(texts: Sequence[str]) -> bool:
     return len(vocabulary) >= 12 and most(len(set(words)) > max(2, 0.75 * len(words)) for words in sentences)
 
 
-def _are_signed_strings(lines: Sequence[str]) -> bool:
-    signs = {line[0] for line in lines}
-    return signs == {"+", "-"} and len(lines) > 2 and all(_SIGNED_STRING.fullmatch(line) for line in lines)
-
-
 def _are_labelled_lines(lines: Sequence[str]) -> bool:
     form = form_of(lines)
     found = [labelled for labelled in map(form, lines) if labelled] if form else []
     has_classes = len({label for _, label in found}) > 1
-    return form is abbadingo or (has_classes and repeat_few_symbols([string for string, _ in found]))
-
-
-def repeat_few_symbols(strings: Sequence[str]) -> bool:
-    """Whether texts are strings over a small alphabet, of characters or of words, and so no documents."""
-    has_words = any(" " in string for string in strings)
-    symbols = [symbol for string in strings for symbol in (string[:200].split() if has_words else string[:200])]
-    return 0 < len(set(symbols)) <= min(12, len(symbols) / 3)
+    strings = [string for string, _ in found]
+    are_signed_words = form is signed and len(found) > 2 and not any(" " in string for string in strings)
+    return form is abbadingo or (has_classes and (are_signed_words or repeat_few_symbols(strings)))
 
 
 def _are_trace_pairs(lines: Sequence[str]) -> bool:
@@ -185,6 +176,12 @@ def _are_strings_with_labels(strings: Sequence[str], labels: Sequence[str]) -> b
     has_labels = len(set(labels)) > 1 and bool(yes_and_no(labels) or looks_categorical(labels))
     is_tiny = len(set("".join(strings)) - {" "}) <= 4
     return has_labels and (is_tiny or (repeat_few_symbols(strings) and not looks_numeric(strings)))
+
+
+def _are_unspaced_strings(texts: Sequence[str]) -> bool:
+    """As `0110` and `abba` are: to a classifier of text, each would be one word that never comes again."""
+    characters = set("".join(texts))
+    return len(characters) <= 4 and " " not in characters and repeat_few_symbols(texts) and not looks_categorical(texts)
 
 
 def _are_measurements(columns: Sequence[Sequence[str]]) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
-from engines.files.cells import as_list_if_written_so, most
+from engines.files.cells import as_list_if_written_so, looks_categorical, most
 
 # Labels that mean accepted and rejected, in that order.
 YES_AND_NO = (
@@ -14,6 +14,8 @@ YES_AND_NO = (
 )
 
 _SIGNED = re.compile(r"(?i)([-+−–])(?:\s+(.*)|(\w*))|(accept|reject)(?:ed)?\s*:\s*(.*)")
+_HEADING = re.compile(r"(?i)(?:(?P<yes>accept(?:ed|s)?|positives?|valid)|reject(?:ed|s)?|negatives?|invalid)\s*:?")
+_BETWEEN_WORDS = re.compile(r"[ ;|]+")
 _ARROW = re.compile(r"->|→")
 _ABBADINGO_COUNTS = re.compile(r"\d+\s+\d+")
 _ABBADINGO_STRING = re.compile(r"(-?\d+)\s+(\d{1,9})(?:\s+(.*))?")
@@ -52,10 +54,10 @@ def with_arrow(line: str) -> Labelled | None:
     return Labelled(before[0].strip(), label.strip()) if len(before) == 1 else None
 
 
-def with_verdict(line: str) -> Labelled | None:
-    """`0110 yes` or `0110,1`. A verdict alone is that of the empty string."""
+def with_label(line: str) -> Labelled | None:
+    """`0110 even` or `0110,1`. A label alone is that of the empty string."""
     *before, label = re.split(r"\s*[,;]\s*|\s+", line, maxsplit=2)
-    return Labelled("".join(before), label) if len(before) <= 1 and yes_and_no([label]) else None
+    return Labelled("".join(before), label) if len(before) <= 1 else None
 
 
 def abbadingo(line: str) -> Labelled | None:
@@ -74,11 +76,46 @@ def form_of(lines: Sequence[str]) -> LineForm | None:
         return signed
     if most(map(with_arrow, lines)):
         return with_arrow
-    found = [labelled for labelled in map(with_verdict, lines) if labelled]
-    has_strings = len({string for string, _ in found if len(string) > 1}) > 1
-    if len(found) == len(lines) > 2 and has_strings and yes_and_no({label for _, label in found}):
-        return with_verdict
-    return None
+    found = [labelled for labelled in map(with_label, lines) if labelled]
+    return with_label if len(found) == len(lines) > 2 and _are_strings_and_labels(found) else None
+
+
+def with_signs(text: str) -> str:
+    """Strings under headings such as `Accepted:` and `Rejected:` as signed lines. Other text stays as it is."""
+    if not _HEADING.fullmatch(text[:200].lstrip().partition("\n")[0].strip()):
+        return text
+    lines = [line.strip() for line in text.split("\n")]
+    headings = {bool(heading["yes"]) for heading in map(_HEADING.fullmatch, lines) if heading}
+    if len(headings) < 2 or most(signed(line) for line in lines if line and not _HEADING.fullmatch(line)):
+        return text
+    sign, signed_lines = "", []
+    for line in lines:
+        if heading := _HEADING.fullmatch(line):
+            sign = "+" if heading["yes"] else "-"
+        signed_lines.append(f"{sign} {line}" if line and not heading else "")
+    return "\n".join(signed_lines)
+
+
+def repeat_few_symbols(strings: Sequence[str]) -> bool:
+    """Whether texts are strings over a small alphabet, of characters or of words, and so no documents."""
+    symbols = symbols_in(strings)
+    return 0 < len(set(symbols)) <= min(12, len(symbols) / 3)
+
+
+def symbols_in(strings: Sequence[str]) -> list[str]:
+    """A rough cut of their beginnings: into words if any has several, and otherwise into characters."""
+    has_words = any(_BETWEEN_WORDS.search(string) for string in strings)
+    cut = (_BETWEEN_WORDS.split(string[:200]) if has_words else string[:200] for string in strings)
+    return [symbol for symbols in cut for symbol in symbols if symbol]
+
+
+def _are_strings_and_labels(found: Sequence[Labelled]) -> bool:
+    """Lines of two parts could be inputs and outputs too, but then both parts would repeat."""
+    strings, labels = [string for string, _ in found], [label for _, label in found]
+    if len({string for string in strings if len(string) > 1}) < 2:
+        return False
+    are_classes = looks_categorical(labels) and not looks_categorical(strings) and repeat_few_symbols(strings)
+    return bool(yes_and_no(labels)) or (are_classes and most(strings))
 
 
 def _are_pairs_of_signs(lines: Sequence[str]) -> bool:

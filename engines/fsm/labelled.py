@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 
+from engines import limits
 from engines.errors import InputError
 from engines.files.cells import Cell, most
 from engines.files.labelled_lines import yes_and_no
@@ -50,17 +52,30 @@ def _without_spaces(text: str) -> Symbols:
     return characters("".join(text.split()))
 
 
+def _between(mark: str, text: str) -> Symbols:
+    return tuple(word.strip() for word in text.split(mark, limits.TRACE_LENGTH))
+
+
+def _parts_words(mark: str, strings: Sequence[str]) -> bool:
+    """As in `open;read;read`, where a few words come again and again."""
+    parts = [part for string in strings for part in _between(mark, string)]
+    return all(parts) and most(len(part) > 1 for part in set(parts)) and 2 * len(set(parts)) <= len(parts)
+
+
 def _cutter(strings: Sequence[str], symbols: str, beside: Traces | None) -> Cutter:
-    """Commas or spaces part the symbols if any string has them. Otherwise each character is one."""
+    """Commas, semicolons, bars or spaces part the symbols if any string has them. Otherwise each character is one."""
     if symbols != "auto":
         return words if symbols == "word" else characters
     known = beside.inputs if beside else ()
     if " " in known or "," in known:
         return characters
-    telling_first = sorted(strings, key=lambda string: not any(mark in string for mark in " ,\t"))
+    telling_first = sorted(strings, key=lambda string: not any(mark in string for mark in " ,;|\t"))
     sample = [string for string, _ in until_full([(string, "") for string in telling_first if string])]
     if any("," in string for string in sample) and _parts_symbols(between_commas, sample):
         return between_commas
+    for mark in ";|":
+        if any(mark in string for string in sample) and _parts_words(mark, sample):
+            return partial(_between, mark)
     if any(len(symbol) > 1 for symbol in known):
         return words
     spaced = {word for string in sample if len(words(string)) > 1 for word in words(string)}

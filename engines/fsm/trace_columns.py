@@ -8,8 +8,7 @@ from typing import NamedTuple
 from engines.errors import InputError
 from engines.files import column_names as names
 from engines.files.cells import looks_categorical, plain_name
-from engines.files.kinds import repeat_few_symbols
-from engines.files.labelled_lines import yes_and_no
+from engines.files.labelled_lines import repeat_few_symbols, yes_and_no
 from engines.files.options import NO_COLUMN, FileOptions
 from engines.files.table import Table
 from engines.settings import setting
@@ -69,8 +68,8 @@ def choose_columns(table: Table, options: TraceOptions) -> TraceColumns:
     given = given or free(_named_side(table, names.INPUT, _PART_OF_INPUT, names.EVENT))
     if not expected and (expected := free(table.named(LABEL_NAMES))[:1]):
         given = given or free(table.named(names.STRING + names.TEXT))[:1]
-    if expected and not given and len(free(everything)) == 1:
-        given = free(everything)  # even if it is called `trace`
+    if not given and len(everything) == 2 and (given := free(table.named(["trace"]))):
+        expected = expected or free(everything)  # with no column of events, a `trace` is no session's name
     if not options.session_column:
         session = free(table.named(names.SESSION))[:1]
     if not options.order_column:

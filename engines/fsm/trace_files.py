@@ -14,8 +14,8 @@ from engines.files import column_names as names
 from engines.files.archive import is_saved_run, unpack
 from engines.files.cells import Cell, Null, Row, cell_text, looks_categorical
 from engines.files.header import MOST_TITLE_ROWS, column_of, count_familiar
-from engines.files.kinds import Kind, WrongKind, is_prose, kind_of_table, kind_of_text, repeat_few_symbols
-from engines.files.labelled_lines import yes_and_no
+from engines.files.kinds import Kind, WrongKind, is_prose, kind_of_table, kind_of_text
+from engines.files.labelled_lines import repeat_few_symbols, symbols_in, yes_and_no
 from engines.files.opening import TABLE_SUFFIXES, has_header_line, open_delimited, open_file
 from engines.files.report import Report
 from engines.files.table import Grid, Table, to_table
@@ -154,7 +154,7 @@ def _read_grid(grid: Grid, options: TraceOptions, report: Report) -> Found:
         top = grid.peek()[:MOST_TITLE_ROWS]
         # Short traces repeat as labels do, so between two columns it takes more to mark a header.
         is_narrow = all(len(row.cells) <= 2 and not count_familiar(row, familiar) for row in top)
-        if is_narrow and not _starts_with_new_characters(grid.peek()):
+        if is_narrow and not _names_labelled_strings(grid.peek()):
             header = "no"
     table = to_table(grid, familiar, report, header, most_rows=limits.TRACE_SYMBOLS + 1)
     kind = None if options.input_column or options.output_column else kind_of_table(table)
@@ -163,13 +163,21 @@ def _read_grid(grid: Grid, options: TraceOptions, report: Report) -> Found:
     return traces_in_table(table, options, report, is_json=report.format == "JSON")
 
 
-def _starts_with_new_characters(rows: Sequence[Row]) -> bool:
-    """As `bits,parity` does above `0110,even`: every cell of the first row is a word of letters not seen under it."""
-    if len(rows) < 4 or len(rows[0].cells) < 2:
+def _names_labelled_strings(rows: Sequence[Row]) -> bool:
+    """As `bits,parity` does above `0110,even`: words that are neither a string like those under it, nor a label."""
+    heads = [cell_text(cell) for cell in rows[0].cells] if len(rows) > 3 else []
+    if len(heads) != 2 or not all(head[:1].isalpha() for head in heads):
         return False
-    heads, below = [cell_text(cell) for cell in rows[0].cells], [column_of(rows[1:], column) for column in range(2)]
-    is_new = [name.isalpha() and not set(name) <= set("".join(cells)) for name, cells in zip(heads, below, strict=True)]
-    return all(is_new) and any(repeat_few_symbols(cells) and not looks_categorical(cells) for cells in below)
+    if len(set(heads)) == 2 and yes_and_no(heads):
+        return True
+    columns = [column_of(rows[1:], column) for column in range(2)]
+
+    def is_new(head: str, cells: Sequence[str]) -> bool:
+        if looks_categorical(cells):
+            return head not in cells
+        return not set(symbols_in([head, *cells])) <= set(symbols_in(cells))
+
+    return all(map(is_new, heads, columns)) and not all(map(looks_categorical, columns))
 
 
 def _may_be_traces(table: Table) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from engines.errors import InputError
 from engines.files.delimited import lines_of
 from engines.files.kinds import INPUT_PREFIX, OUTPUT_PREFIX
-from engines.files.labelled_lines import LineForm, abbadingo, form_of, signed, with_arrow, with_verdict
+from engines.files.labelled_lines import LineForm, abbadingo, form_of, signed, with_arrow, with_label, with_signs
 from engines.files.report import Report
 from engines.fsm.symbols import WrittenPair, check_symbol_count, typed_cell
 from engines.fsm.traces import Place
@@ -18,7 +18,7 @@ _COMMENT = re.compile(r"# |```\w*$")
 _HOW_TO_WRITE: dict[LineForm, str] = {
     signed: "Start it with + if the string is accepted, or - if it is rejected, and then a space.",
     with_arrow: "Write the string, then ->, then its label.",
-    with_verdict: "Write the string, then its label.",
+    with_label: "Write the string, then its label.",
     abbadingo: "Give a label, a length, and then exactly that many symbols.",
 }
 
@@ -57,14 +57,14 @@ def pairs_in_lines(name: str, text: str, report: Report) -> list[WrittenPair]:
 
 def labelled_form(text: str) -> LineForm | None:
     """How a text labels its strings; None if it holds pairs of lines, or anything else."""
-    lines = (line.strip() for line in lines_of(text))
+    lines = (line.strip() for line in lines_of(with_signs(text)))
     return form_of(list(islice((line for line in lines if line and not _COMMENT.match(line)), 200)))
 
 
 def labelled_in_lines(name: str, text: str, form: LineForm, report: Report) -> list[WrittenPair]:
     """Each line's string, with its label as the output. Blank lines are free, and `# ` starts a comment."""
     pairs: list[WrittenPair] = []
-    lines = ((number, line.strip()) for number, line in enumerate(lines_of(text), start=1) if line.strip())
+    lines = ((number, line.strip()) for number, line in enumerate(lines_of(with_signs(text)), 1) if line.strip())
     counts_are_due = form is abbadingo
     for number, line in lines:
         where, found = f"{name}, line {number}", form(line)

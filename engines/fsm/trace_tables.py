@@ -30,6 +30,10 @@ def traces_in_table(table: Table, options: TraceOptions, report: Report, is_json
     if not len(table):
         return Found()
     check_symbol_count(table.file, len(table))
+    if len(set(table.names)) == 2 and table.has_header and yes_and_no(table.names):
+        table.describe(dict.fromkeys(range(2), Role.INPUT), report)
+        report.format += ", a column for each label"
+        return Found(labelled=_labelled_columns(table))
     columns = choose_columns(table, options)
     if table.spilled:
         where = table.where(min(table.spilled))
@@ -42,8 +46,7 @@ def traces_in_table(table: Table, options: TraceOptions, report: Report, is_json
 
     is_log = bool(options.session_column) or _is_event_log(table, columns, symbols)
     if not options.session_column and _is_labelled(table, columns, symbols, is_log):
-        labels = dict.fromkeys(columns.output, Role.LABEL)
-        table.describe(dict.fromkeys(columns.session, Role.ID) | roles | labels, report)
+        table.describe(dict.fromkeys(columns.session, Role.ID) | roles, report)
         report.format += ", a labelled string per row"
         return Found(labelled=_labelled_rows(table, columns, report))
     if is_log:
@@ -125,6 +128,16 @@ def _labelled_rows(table: Table, columns: TraceColumns, report: Report) -> list[
             place = _place(table, columns, row)
             pairs.append(WrittenPair(typed_cell(string), typed_cell(label), place, table.where(row)))
     return pairs
+
+
+def _labelled_columns(table: Table) -> list[WrittenPair]:
+    """Columns such as `accept` and `reject`. One may be shorter, so an empty cell is no string."""
+    return [
+        WrittenPair(typed_cell(string), label, Place(table.file, table.lines[row]), table.where(row))
+        for column, label in enumerate(table.names)
+        for row, string in enumerate(_strings_in(table, column))
+        if cell_text(string)
+    ]
 
 
 def _strings_in(table: Table, column: int) -> list[Cell]:

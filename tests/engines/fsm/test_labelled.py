@@ -49,11 +49,31 @@ def test_every_form_gives_the_acceptors_strings(name, content):
 
 @pytest.mark.parametrize(
     ("name", "heading", "form"),
-    [("t.txt", "", "{} → {}"), ("t.csv", "input,output\n", "{},{}"), ("t.tsv", "sequence\tclass\n", "{}\t{}")],
+    [
+        ("t.txt", "", "{} → {}"),
+        ("t.txt", "", "{}\t{}"),
+        ("t.csv", "input,output\n", "{},{}"),
+        ("t.tsv", "sequence\tclass\n", "{}\t{}"),
+    ],
 )
 def test_other_labels_are_a_moore_machines(name, heading, form):
     expected = labelled(MOORE, {string: "even" if even else "odd" for string, even in EVEN.items()})
     assert read(name, heading + rows(form, "even", "odd")) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("t.txt", "Accepted:\nε\n11\n0\n\nRejected\n1\n10"), ("t.csv", "positive,negative\nε,1\n11,10\n0,\n")],
+)
+def test_two_lists(name, content):
+    assert read(name, content) == parse_traces("+\n+ 11\n+ 0\n- 1\n- 10")
+
+
+@pytest.mark.parametrize("gap", " ;|")
+def test_an_unfamiliar_header_above_words_is_no_example(gap):
+    calls = {("open", "close"): "ok", ("open",): "leak", ("open", "open"): "leak", ("close", "open", "close"): "ok"}
+    content = "calls,outcome\n" + "".join(f"{gap.join(string)},{label}\n" for string, label in calls.items())
+    assert read("t.csv", content) == labelled(MOORE, calls)
 
 
 def test_repeated_strings_with_a_wrong_label_are_no_event_log():
