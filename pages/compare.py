@@ -1,52 +1,15 @@
-import io
-from functools import partial
-
 import streamlit as st
 
-from statelab import saved
-from statelab.figures import compare
-from statelab.web.ui import uploads
-from statelab.web.ui.component import say, show, small
-from statelab.web.ui.live import download_run
-from statelab.web.ui.opening import reopen
 from statelab.web.ui.page import this_page
+from statelab.web.views.kept_runs import kept_runs
+from statelab.web.views.two_machines import two_machines
 
-page = this_page("Pinned runs, results that a change of settings replaced, and saved files.")
-visitor = page.visitor
+page = this_page("Pinned runs, earlier results and saved files; or whether two machines do the same.")
 with st.sidebar:
-    for file in uploads.receive(page, "saved", "Reopen a .statelab file"):
-        with page.attempt():
-            result = saved.load(io.BytesIO(file.data), file.name)
-            visitor.retire(result)
-            reopen(result)
-
-kept = {f"Pin {at}": result for at, result in enumerate(visitor.pins, start=1)}
-kept |= {f"Earlier {at}": result for at, result in enumerate(visitor.earlier, start=1)}
-if not kept:
-    say(
-        "Nothing is kept yet. On a training page, choose Keep, then Pin for comparison. Or reopen a "
-        "saved file in the sidebar."
+    view = page.choice(
+        "view", "Compare", {"runs": "Runs", "machines": "Two machines"}, widget=st.radio, horizontal=True
     )
+if view == "runs":
+    kept_runs(page)
 else:
-    titles = st.multiselect(
-        "Runs to compare, up to four",
-        kept,
-        list(kept)[: min(max(len(visitor.pins), 2), 4)],
-        lambda title: f"{title}: {kept[title].learner.title}, {kept[title].spec.label}",
-        max_selections=4,
-    )
-    for title, column in zip(titles, st.columns(max(len(titles), 2)), strict=False):
-        result = kept[title]
-        with column:
-            st.header(title, anchor=False)
-            small(result.command)
-            with st.container(horizontal=True):
-                if st.button("Open", key=f"open-{title}"):
-                    reopen(result)
-                download_run(partial(kept.__getitem__, title), f"save-{title}")
-                if result in visitor.pins:
-                    st.button("Unpin", key=f"unpin-{title}", on_click=partial(visitor.pins.remove, result))
-            for at, panel in enumerate(result.learner.portraits(result.snapshot)):
-                show(f"{title}-{at}", panel, 260 - 60 * at)
-    if titles:
-        show("differences", compare.differences([kept[title] for title in titles], titles))
+    two_machines(page)

@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from statelab.api.batches import embed_words as embed_words
     from statelab.api.batches import reproduce as reproduce
     from statelab.api.batches import sweep as sweep
+    from statelab.api.machines import diff_machines as diff_machines
+    from statelab.api.machines import load_machine as load_machine
+    from statelab.api.machines import query_machine as query_machine
     from statelab.api.runs import ClassifierRun as ClassifierRun
     from statelab.api.runs import MachineRun as MachineRun
     from statelab.api.runs import WordRun as WordRun
@@ -32,6 +35,9 @@ _HOMES = {
     "train_classifier": "statelab.api.training",
     "embed_word": "statelab.api.training",
     "load": "statelab.api.training",
+    "load_machine": "statelab.api.machines",
+    "diff_machines": "statelab.api.machines",
+    "query_machine": "statelab.api.machines",
     "embed_words": "statelab.api.batches",
     "sweep": "statelab.api.batches",
     "reproduce": "statelab.api.batches",

@@ -116,7 +116,7 @@ def export_machine(machine: Machine, format_: str) -> bytes:
     if format_ == "regex":
         return f"{to_regex(machine)}\n".encode()
     if format_ == "csv":
-        return _to_csv(machine)
+        return to_csv(transition_rows(machine))
     return render(hard_diagram(machine, whole=True), format_)
 
 
@@ -128,8 +128,11 @@ def _to_python(machine: Machine) -> str:
     return template.format(start=machine.start, outputs=machine.output_of, accepting=machine.accepting, rows=rows)
 
 
-def _to_csv(machine: Machine) -> bytes:
-    """Where states have the outputs, a row's is that of the state it leads to, and the first row is the start."""
+def transition_rows(machine: Machine) -> list[list[object]]:
+    """A header, and a row for each transition.
+
+    Where states have the outputs, a row's is that of the state it leads to, and the first row is the start.
+    """
     rows: list[list[object]] = [["from", "input", "output", "to", *["count"] * bool(machine.counts)]]
     if machine.kind != MEALY:
         rows.append(["", "", machine.answer(())[0], machine.start, *[""] * bool(machine.counts)])
@@ -137,4 +140,4 @@ def _to_csv(machine: Machine) -> bytes:
         _, output = step(machine, edge.source, edge.input)
         count = [machine.times_taken[edge]] if machine.counts else []
         rows.append([edge.source, edge.input, output, edge.target, *count])
-    return to_csv(rows)
+    return rows

@@ -28,6 +28,12 @@ def output_for(learner: SomeLearner, path: Path, inputs: tuple[Path, ...]) -> Ou
     return Output(path, saved.SAVED_RUN, inputs)
 
 
+def check_output(learner: Learner[D, C, S], data: D, output: Output) -> None:
+    """Refuse, before the work starts, a format that does not suit this data."""
+    if output.kind != saved.SAVED_RUN:
+        learner.check_export(data, _suffix(output.path))
+
+
 def write_result(result: Result[Snapshot], output: Output) -> None:
     if output.kind == saved.SAVED_RUN:
         output.write(saved.to_bytes(result))

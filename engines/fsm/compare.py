@@ -4,9 +4,35 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from engines.fsm.machine import Machine
-from engines.fsm.traces import ACCEPTOR, MEALY, REJECT, Symbols
+from engines.fsm.symbols import spelled
+from engines.fsm.traces import ACCEPTOR, MEALY, REJECT, Answer, Symbols
 
 State = str | None  # None once a machine has met an undefined transition
+
+
+class Difference(NamedTuple):
+    """A shortest input that two machines answer differently, with both answers. With no input, there is none."""
+
+    input: Symbols | None
+    answers: tuple[Answer, ...] = ()
+
+    @property
+    def equivalent(self) -> bool:
+        """Whether the machines answer every input alike."""
+        return self.input is None
+
+    @property
+    def line(self) -> str:
+        """The finding in words."""
+        if self.input is None:
+            return "Equivalent: they answer every input alike."
+        first, second = (spelled(answer[-1:]) for answer in self.answers)
+        return f"They first differ on {in_words(self.input)}: one ends with {first}, the other with {second}."
+
+
+def in_words(symbols: Symbols) -> str:
+    """An input, for the middle of a sentence."""
+    return spelled(symbols) or "the empty string"
 
 
 class _Meeting(NamedTuple):
@@ -60,6 +86,12 @@ def shortest_difference(first: Machine, second: Machine) -> Symbols | None:
     return next((meeting.input for meeting in meetings if not meeting.agree), None)
 
 
+def difference(first: Machine, second: Machine) -> Difference:
+    """`shortest_difference`, with what each machine answers."""
+    given = shortest_difference(first, second)
+    return Difference(given, () if given is None else (first.answer(given), second.answer(given)))
+
+
 def separating_input(machine: Machine, one: str, other: str) -> Symbols | None:
     """A shortest input that two states of a machine answer differently, or None if there is none."""
     return next((meeting.input for meeting in _meetings(machine, machine, (one, other)) if not meeting.agree), None)
@@ -68,19 +100,23 @@ def separating_input(machine: Machine, one: str, other: str) -> Symbols | None:
 def corresponding_states(first: Machine, second: Machine) -> tuple[dict[str, int], dict[str, int]]:
     """For each machine, a number per state, which is the same for states that correspond.
 
-    States correspond if the same input reaches both with the same output, and shorter inputs decide. Between
-    equivalent machines, several states may correspond to one. A state with no counterpart has no number.
+    States correspond if the same input is the shortest way to both, and they have the same output if states have
+    one. Between equivalent machines any input will do, so several states may correspond to one. A state with no
+    counterpart has no number.
     """
     meetings = list(_meetings(first, second, (first.start, second.start)))
     are_equivalent = all(meeting.agree for meeting in meetings)
+    outputs_are_on_edges = MEALY in (first.kind, second.kind)
     left: dict[str, int] = {}
     right: dict[str, int] = {}
+    met_left, met_right = set[State](), set[State]()
     for _, one, other, agree in meetings:
-        if one is None or other is None or not agree:
+        are_both_new = one not in met_left and other not in met_right
+        met_left.add(one)
+        met_right.add(other)
+        if one is None or other is None:
             continue
-        if one not in left and other not in right:
-            left[one] = right[other] = first.states.index(one)
-        elif are_equivalent:
-            left.setdefault(one, right.get(other, 0))
+        if are_equivalent or (are_both_new and (agree or outputs_are_on_edges)):
+            left.setdefault(one, right.get(other, first.states.index(one)))
             right.setdefault(other, left[one])
     return left, right

@@ -1,8 +1,10 @@
 """The dashboard's panels as ordinary Plotly and Graphviz objects."""
 
 import json
+import os
 from collections.abc import Mapping
 from dataclasses import fields
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import graphviz
@@ -12,6 +14,7 @@ from engines.fsm.machine import Machine
 from statelab.exports import export_machine
 from statelab.figures import diagram
 from statelab.figures.panel import Panel, encode, label
+from statelab.machines import format_of, machine_output
 
 _INK = "#2a3f5f"  # the lettering of Plotly's light themes, where a page would use its own
 
@@ -62,6 +65,10 @@ class DrawnMachine(Machine):
 
     def renamed(self, names: Mapping[str, str]) -> "DrawnMachine":
         return drawn(super().renamed(names))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write it in the format that the suffix names, such as `.dot`, `.jff`, `.tex` or `.regex`."""
+        machine_output(Path(path), self.kind).write(export_machine(self, format_of(Path(path))))
 
     def _repr_svg_(self) -> str:
         return export_machine(self, "svg").decode()

@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Generic
 
 from engines.errors import InputError
-from engines.fsm.machine import Machine
-from statelab.api.drawing import Figure, as_figures, drawn
+from statelab.api.drawing import DrawnMachine, Figure, as_figures, drawn
 from statelab.data.spec import Data, DataSpec
 from statelab.figures import state_space, trends
 from statelab.figures.panel import Html, table, tag
@@ -88,7 +87,7 @@ class MachineRun(Run["FsmSnapshot"]):
     snapshot: "FsmSnapshot"
 
     @property
-    def machine(self) -> Machine:
+    def machine(self) -> DrawnMachine:
         """The best machine. `machine.answer("1111")` gives its outputs, and a notebook draws it."""
         return drawn(self.snapshot.machine)
 

@@ -14,7 +14,7 @@ from statelab.learners import LEARNERS
 
 # A group's help, and the commands that it has besides those of learners.
 _GROUPS = {
-    "fsm": ("Learn Mealy machines from traces.", fsm.app),
+    "fsm": ("Learn, compare and convert state machines.", fsm.app),
     "tm": ("Train Tsetlin Machines on text.", tsetlin.app),
     "corpus": ("Look at a corpus before training on it.", corpus.app),
 }

@@ -14,7 +14,7 @@ from engines.stream import Snapshot
 from statelab import saved
 from statelab.cli.common import Json, frames, load, note, open_saved, print_json, print_table, say, with_flags
 from statelab.learners.learner import C, D, Findings, Learner, Result, S, Table
-from statelab.results import check_same_data, output_for, resumed_config, suffixes, write_result
+from statelab.results import check_output, check_same_data, output_for, resumed_config, suffixes, write_result
 from statelab.storage import Output
 
 Threads = Annotated[
@@ -72,6 +72,8 @@ def command_for(learner: Learner[D, C, S]) -> Callable[..., None]:
         earlier = open_saved(resume, learner) if resume else None
         config = resumed_config(learner, earlier, settings) if earlier else _fresh_config(learner, settings)
         loaded = load(spec)
+        if output:
+            check_output(learner, loaded, output)
         if earlier:
             check_same_data(earlier, loaded)
 

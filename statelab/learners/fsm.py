@@ -9,7 +9,7 @@ from engines.fsm.verdict import SUSPECT_COLUMNS, judge, unit
 from engines.stream import Stream
 from statelab.data.spec import DataSpec
 from statelab.data.traces import TRACES
-from statelab.exports import MACHINE_FORMATS, export_machine
+from statelab.exports import MACHINE_FORMATS, check_format, export_machine
 from statelab.figures import machines, verdicts
 from statelab.figures.panel import Panel
 from statelab.learners.learner import VALIDATION_SHARE, Findings, Learner, Table
@@ -124,6 +124,12 @@ class FsmLearner(Learner[Traces, FsmConfig, FsmSnapshot]):
 
     def portraits(self, snapshot: FsmSnapshot) -> list[Panel]:
         return [machines.hard(snapshot.machine), machines.curves(snapshot)]
+
+    def machine(self, snapshot: FsmSnapshot) -> Machine:
+        return snapshot.machine
+
+    def check_export(self, data: Traces, suffix: str) -> None:
+        check_format(data.kind, suffix)
 
     def export(self, snapshot: FsmSnapshot, suffix: str) -> bytes:
         return export_machine(snapshot.machine, suffix)

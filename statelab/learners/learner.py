@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, NamedTuple, TypeAlias, TypeVar
 
+from engines.fsm.machine import Machine
 from engines.settings import Config, Value
 from engines.stream import Snapshot, Stream
 from statelab.data.spec import Data, DataKind, DataSpec
@@ -93,6 +94,14 @@ class Learner(ABC, Generic[D, C, S]):
     def portraits(self, snapshot: S) -> list[Panel]:
         """The two figures that say most about a run."""
         return list(self.figures(snapshot, None).values())[:2]
+
+    def machine(self, snapshot: S) -> Machine | None:
+        """The state machine that a run found, if it is of a learner that finds one."""
+        return None
+
+    def check_export(self, data: D, suffix: str) -> None:
+        """Before training, refuse one of `exports` that cannot hold what this data gives."""
+        return
 
     def export(self, snapshot: S, suffix: str) -> bytes:
         """The content of a file with one of the suffixes in `exports`."""

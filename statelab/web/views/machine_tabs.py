@@ -15,13 +15,13 @@ from engines.memo import Memo
 from engines.settings import Setting
 from engines.stream import last
 from statelab.data.spec import DataSpec
-from statelab.exports import MACHINE_FORMATS, export_machine
 from statelab.figures import machines, tapes, verdicts
 from statelab.figures.panel import message, text_panel
 from statelab.learners import FSM
 from statelab.web.ui.component import show
 from statelab.web.ui.live import Live
 from statelab.web.ui.page import Page
+from statelab.web.views.machine_downloads import machine_downloads
 from statelab.web.views.machine_views import View, act_on
 from statelab.web.views.trace_picker import add_example
 
@@ -118,13 +118,6 @@ def state_merging(page: Page, view: View, spec: DataSpec[Traces]) -> None:
 
 
 def export(live: Live[FsmSnapshot], view: View) -> None:
-    def content(suffix: str) -> bytes:
-        return export_machine(view.machine(live.latest()), suffix)
-
     st.caption("The hard machine as it stands. AALpy loads the DOT file; the Python file needs no library.")
-    with st.container(horizontal=True):
-        for suffix in MACHINE_FORMATS:
-            title = "Python" if suffix == "py" else suffix.upper()
-            st.download_button(
-                title, partial(content, suffix), f"machine.{suffix}", on_click="ignore", disabled=live.frame is None
-            )
+    if live.frame:
+        machine_downloads(lambda: view.machine(live.latest()))

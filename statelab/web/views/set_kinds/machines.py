@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from engines.files.kinds import Kind
 from engines.fsm.exchange.machine_files import read_machine
+from engines.fsm.machine import Machine
 from engines.wording import counted
 from statelab.figures import data_sets as figures
 from statelab.figures import machines
@@ -20,8 +21,12 @@ class MachineSets(SetKind):
     link_data, link_field = "machine", "machine_file"
     joins_files = False
 
+    def machine(self, data_set: DataSet) -> Machine:
+        """The machine in its one file."""
+        return read_machine(data_set.files[0].read())
+
     def contents(self, data_set: DataSet, shelf: Shelf) -> Contents:
-        machine = read_machine(data_set.files[0].read())
+        machine = self.machine(data_set)
         summary = f"{counted(len(machine.states), 'state')} and {counted(len(machine.transitions), 'transition')}"
         views = {
             "Diagram": partial(machines.hard, machine, title="Machine"),

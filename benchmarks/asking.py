@@ -1,0 +1,57 @@
+"""Learning real protocol machines by asking, beside AALpy's L* and KV."""
+
+import random
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+from aalpy import bisimilar, load_automaton_from_file, run_KV, run_Lstar
+from aalpy.oracles import RandomWpMethodEqOracle
+from aalpy.SULs import AutomatonSUL
+
+from benchmarks.common import arguments, heading, row
+from engines.files.upload import Upload
+from engines.fsm.asking.rounds import QueryConfig, learn_by_asking
+from engines.fsm.asking.teacher import teacher_of
+from engines.fsm.compare import difference
+from engines.fsm.dot import read_dot, to_dot
+from engines.stream import last
+
+
+def peer(learn: Any, path: Path, config: QueryConfig) -> str:
+    """With as many tests of each guess as ours gets, by the random Wp-method."""
+    random.seed(config.seed)
+    target = load_automaton_from_file(path, "mealy")
+    alphabet, system = target.get_input_alphabet(), AutomatonSUL(target)
+    oracle = RandomWpMethodEqOracle(alphabet, system, num_tests=config.tests)
+    model, costs = learn(alphabet, system, oracle, "mealy", print_level=0, return_data=True)
+    return cell(model.size, bool(bisimilar(model, target)), costs["steps_learning"] + costs["steps_eq_oracle"])
+
+
+def cell(states: int, is_exact: bool, symbols: int) -> str:
+    """One learner's result."""
+    return f"{states}{'' if is_exact else ', wrong'}; {symbols:,}"
+
+
+def main() -> None:
+    """Print a row for each machine: every learner's states and symbols asked."""
+    parser = arguments(__doc__)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--only", default="*", help="a pattern for the files' names")
+    given = parser.parse_args()
+    config = QueryConfig(seed=given.seed)
+    heading("Machine (states)", "Statelab", "Of which before the last guess", "Seconds", "L*", "KV")
+    for path in sorted((given.data / "mealy").glob(f"{given.only}.dot")):
+        target, started = read_dot(Upload.from_path(path)), time.perf_counter()
+        found = last(learn_by_asking(teacher_of(target), config))
+        seconds = f"{time.perf_counter() - started:.0f}"
+        ours = cell(len(found.machine.states), difference(found.machine, target).equivalent, found.symbols)
+        with tempfile.TemporaryDirectory() as folder:  # AALpy cannot read every way of writing a label
+            (plain := Path(folder) / path.name).write_text(to_dot(target))
+            peers = [peer(learn, plain, config) for learn in (run_Lstar, run_KV)]
+        row(f"{path.stem} ({len(target.states)})", ours, f"{found.curve[-1][0]:,}", seconds, *peers)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Learning a machine by asking a teacher."""

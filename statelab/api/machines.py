@@ -1,0 +1,94 @@
+"""Machines from Python: opening one, comparing two, and learning one by asking."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from engines.errors import InputError
+from engines.fsm.asking.rounds import QueryConfig, Round, learn_by_asking
+from engines.fsm.asking.teacher import Teacher, teacher_calling, teacher_of
+from engines.fsm.compare import Difference, difference
+from engines.fsm.machine import Machine
+from engines.stream import snapshots
+from statelab.api.drawing import DrawnMachine, drawn
+from statelab.api.keywords import given_for, with_keywords
+from statelab.api.runs import MachineRun
+from statelab.machines import open_machine
+
+
+@dataclass(frozen=True)
+class QueryRun:
+    """What `query_machine` found. `passed` is false if it gave up before any guess passed its tests."""
+
+    machine: DrawnMachine
+    passed: bool
+    questions: int
+    symbols: int
+    rounds: tuple[Round, ...] = field(repr=False)
+
+    def __repr__(self) -> str:
+        return f"<{self.rounds[-1].line}>"
+
+
+SomeMachine: TypeAlias = Machine | MachineRun | QueryRun | str | os.PathLike[str]
+
+
+def load_machine(source: SomeMachine) -> DrawnMachine:
+    """A machine from a DOT, JFLAP or JSON file, a run or its file, "builtin:tomita-4", or "regex:(0|1)*01".
+
+    >>> load_machine("regex:(0|1)*01").accepts("1101")
+    True
+    """
+    if isinstance(source, MachineRun | QueryRun):
+        return drawn(source.machine)
+    if isinstance(source, str | os.PathLike):
+        return drawn(open_machine(os.fspath(source)))
+    if isinstance(source, Machine):
+        return drawn(source)
+    raise InputError(f"A {type(source).__name__} is no machine. Give a machine, a run, or a file's name.")
+
+
+def diff_machines(first: SomeMachine, second: SomeMachine) -> Difference:
+    """Whether two machines are `equivalent`, or else a shortest `input` on which their `answers` differ.
+
+    >>> diff_machines("builtin:tomita-1", "regex:1+").input
+    ()
+    """
+    return difference(load_machine(first), load_machine(second))
+
+
+def _teacher(target: SomeMachine | Callable[..., object], inputs: str | Sequence[str] | None) -> Teacher:
+    if callable(target) and inputs is not None:
+        return teacher_calling(target, inputs)
+    if callable(target):
+        raise InputError('Say which symbols the function takes, as in: query_machine(function, "01").')
+    if inputs is not None:
+        raise InputError("A machine has its own input symbols. Give inputs only with a function.")
+    return teacher_of(load_machine(target))
+
+
+@with_keywords(QueryConfig)
+def query_machine(
+    target: SomeMachine | Callable[..., object],
+    inputs: str | Sequence[str] | None = None,
+    *,
+    threads: int = 0,
+    **settings: object,
+) -> QueryRun:
+    """Learn a machine by asking a target what it gives for inputs of the learner's choosing.
+
+    >>> query_machine(lambda bits: bits.count("1") % 3 == 0, "01").machine.states
+    ('A', 'B', 'C')
+
+    Args:
+        target: A function, or whatever `load_machine` takes. A function that returns True or False gives an
+            acceptor, one that returns an output for each input gives a Mealy machine, and any other a Moore machine.
+        inputs: The symbols that the function takes. If they are one string, it is called with strings, and
+            otherwise with tuples.
+        threads: 0 is one per core. The result does not depend on it.
+    """
+    config = QueryConfig.from_settings(given_for(QueryConfig, settings))
+    rounds = tuple(snapshots(learn_by_asking(_teacher(target, inputs), config, threads)))
+    last = rounds[-1]
+    return QueryRun(drawn(last.machine), last.passed, last.questions, last.symbols, rounds)

@@ -1,0 +1,51 @@
+"""The machine that a command's word names: a file, a saved run, a built-in target or a regex."""
+
+from pathlib import Path
+
+from engines.errors import InputError
+from engines.files.upload import Upload
+from engines.fsm.exchange.from_regex import from_regex
+from engines.fsm.exchange.machine_files import read_machine
+from engines.fsm.machine import Machine
+from statelab import saved
+from statelab.data.traces import BUILT_IN, BuiltInExamples
+from statelab.exports import MACHINE_FORMATS, check_format
+from statelab.storage import Output
+
+REGEX = "regex:"
+HELP = "A DOT, JFLAP or JSON file, a saved run, a target such as builtin:tomita-4, or regex:PATTERN."
+
+
+def open_machine(name: str) -> Machine:
+    """Pages never call this, so a visitor cannot name a path."""
+    if name.startswith(BUILT_IN):
+        return BuiltInExamples(name.removeprefix(BUILT_IN)).target
+    if name.startswith(REGEX):
+        return from_regex(name.removeprefix(REGEX))
+    path = Path(name)
+    if path.suffix.lower() != saved.SUFFIX:
+        return read_machine(Upload.from_path(path))
+    result = saved.load_path(path)
+    if machine := result.learner.machine(result.snapshot):
+        return machine
+    raise InputError(f"{path.name} holds a {result.learner.title.lower()}. Give a saved state machine.")
+
+
+def files_among(*names: str) -> tuple[Path, ...]:
+    """The paths among these words, which no command may overwrite."""
+    return tuple(Path(name) for name in names if not name.startswith((BUILT_IN, REGEX)))
+
+
+def format_of(path: Path) -> str:
+    """A key of `MACHINE_FORMATS`, by the suffix."""
+    suffix = path.suffix.removeprefix(".").lower()
+    if suffix not in MACHINE_FORMATS:
+        known = ", ".join(f".{each}" for each in MACHINE_FORMATS)
+        raise InputError(f"Cannot tell a format from {path.name}. End the name in one of {known}.")
+    return suffix
+
+
+def machine_output(path: Path, kind: str, inputs: tuple[Path, ...] = ()) -> Output:
+    """A checked place for a machine of this kind."""
+    check_format(kind, format_of(path))
+    return Output(path, MACHINE_FORMATS[format_of(path)], inputs)

@@ -1,0 +1,56 @@
+"""The Compare page's view of the runs that a visitor has kept."""
+
+import io
+from functools import partial
+
+import streamlit as st
+
+from statelab import saved
+from statelab.figures import compare
+from statelab.web.ui import uploads
+from statelab.web.ui.component import say, show, small
+from statelab.web.ui.live import download_run
+from statelab.web.ui.opening import reopen
+from statelab.web.ui.page import Page
+
+
+def kept_runs(page: Page) -> None:
+    """Up to four side by side, and the upload that reopens a saved one."""
+    visitor = page.visitor
+    with st.sidebar:
+        for file in uploads.receive(page, "saved", "Reopen a .statelab file"):
+            with page.attempt():
+                result = saved.load(io.BytesIO(file.data), file.name)
+                visitor.retire(result)
+                reopen(result)
+
+    kept = {f"Pin {at}": result for at, result in enumerate(visitor.pins, start=1)}
+    kept |= {f"Earlier {at}": result for at, result in enumerate(visitor.earlier, start=1)}
+    if not kept:
+        say(
+            "Nothing is kept yet. On a training page, choose Keep, then Pin for comparison. Or reopen a "
+            "saved file in the sidebar."
+        )
+    else:
+        titles = st.multiselect(
+            "Runs to compare, up to four",
+            kept,
+            list(kept)[: min(max(len(visitor.pins), 2), 4)],
+            lambda title: f"{title}: {kept[title].learner.title}, {kept[title].spec.label}",
+            max_selections=4,
+        )
+        for title, column in zip(titles, st.columns(max(len(titles), 2)), strict=False):
+            result = kept[title]
+            with column:
+                st.header(title, anchor=False)
+                small(result.command)
+                with st.container(horizontal=True):
+                    if st.button("Open", key=f"open-{title}"):
+                        reopen(result)
+                    download_run(partial(kept.__getitem__, title), f"save-{title}")
+                    if result in visitor.pins:
+                        st.button("Unpin", key=f"unpin-{title}", on_click=partial(visitor.pins.remove, result))
+                for at, panel in enumerate(result.learner.portraits(result.snapshot)):
+                    show(f"{title}-{at}", panel, 260 - 60 * at)
+        if titles:
+            show("differences", compare.differences([kept[title] for title in titles], titles))

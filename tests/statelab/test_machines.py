@@ -1,0 +1,47 @@
+import json
+
+import statelab
+from statelab.saved import load_path
+
+
+def test_diff_gives_a_shortest_input_or_says_equivalent(cli, tmp_path):
+    cli("fsm", "convert", "regex:(1|01|001)*0?0?", "--out", path := tmp_path / "no-000.jff")
+    same = cli("fsm", "diff", path, "builtin:tomita-4", "--json")
+    assert (same["equivalent"], same["input"]) == (True, None)
+    found = cli("fsm", "diff", path, "regex:[01]*", "--json")
+    assert found == {"equivalent": False, "input": ["0", "0", "0"], "answers": [["reject"], ["accept"]]}
+    assert statelab.diff_machines("builtin:tomita-1", "regex:1+").line.startswith("They first differ on the empty")
+
+
+def test_query_recovers_a_file_and_writes_its_regex(cli, tmp_path):
+    statelab.load_machine("builtin:tomita-2").save(target := tmp_path / "target.dot")
+    found = cli("fsm", "query", target, "--tests", 100, "--out", out := tmp_path / "m.regex", "--json")
+    assert (found["states"], found["exact"], found["machine"]["accepting"]) == (3, True, ["A"])
+    assert 0 < found["questions"] < found["symbols"]
+    assert out.read_text() == "(10)*\n"
+
+
+def test_any_function_is_a_teacher():
+    run = statelab.query_machine(lambda bits: int(bits or "0", 2) % 3, "01", tests=100)
+    assert (run.machine.kind, len(run.machine.states)) == ("moore", 3)
+    assert run.machine.answer(f"{1001:b}") == ("2",)
+
+
+def test_a_run_on_a_regex_is_saved_with_its_target(cli, tmp_path):
+    cli("fsm", "learn", "--regex", "0*1", "--count", 60, "--out", path := tmp_path / "run.statelab")
+    assert load_path(path).spec.target == statelab.load_machine("regex:0*1")
+    assert statelab.diff_machines(path, "regex:0*1").equivalent
+
+
+def test_sampled_strings_are_labelled(cli, tmp_path):
+    cli("fsm", "sample", "builtin:tomita-1", "--traces", 2, "--out", path := tmp_path / "s.jsonl")
+    assert list(map(json.loads, path.read_text().splitlines())) == [
+        {"input": [], "label": "accept"},
+        {"input": ["0"], "label": "reject"},
+    ]
+
+
+def test_a_format_that_does_not_suit_is_refused_before_training(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("engines.fsm.learn.train", None)
+    message = cli("fsm", "learn", "task:0", "--out", tmp_path / "m.regex", fails=True)
+    assert "A Mealy machine cannot be written as .regex" in message
