@@ -64,7 +64,7 @@ class ClauseBanks:
             make_bank(states, weights, events, usable, config.N) for states, weights, events in zip(*state, strict=True)
         ]
         self._settings = Hyperparameters(
-            config.N, config.T, config.boost, config.literal_budget, weights_keep_sign=not config.coalesced
+            config.N, config.T, config.boost, config.literal_budget, not config.coalesced, config.weighted
         )
         self._pool = mask_pool(config.s, self.banks[0].usable.size, config.seed)
         self._compile()

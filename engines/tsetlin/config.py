@@ -19,6 +19,12 @@ def specificity_setting(default: float) -> Any:
     return setting(default, "Specificity s", text, 1, 1000)
 
 
+def weighted_setting(advanced: bool) -> Any:
+    """Declares whether weights are learned: `weighted: bool = weighted_setting(advanced=True)`."""
+    text = "Whether clauses learn a weight. Without, this is the classic machine: every clause votes +1 or −1."
+    return setting(True, "Weighted", text, advanced=advanced)
+
+
 def _depth_setting(default: int) -> Any:
     text = "Each automaton has 2N states, and includes its literal in the upper N."
     return setting(default, "Memory depth N", text, 1, 32_768, advanced=True)
@@ -94,6 +100,7 @@ class ClassifierConfig(Config):
         "Memorising always raises a true literal; without boost, with chance 1 − 1/s.",
         advanced=True,
     )
+    weighted: bool = weighted_setting(advanced=True)
     negations: bool = setting(True, "Negations", "Whether clauses may say NOT.", advanced=True)
     coalesced: bool = setting(
         False,

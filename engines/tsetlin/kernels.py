@@ -90,7 +90,7 @@ def update_bank(
         # These use & and | for `and` and `or`: a branch on a random number cannot be predicted.
         for_feedback, for_weight, mask_key = clause_draws(key, clause)
         agrees = (weights[clause] >= 0) == label
-        weight_moves = fired[clause] & (for_weight < threshold)
+        weight_moves = settings.weighted & fired[clause] & (for_weight < threshold)
         moved = weights[clause] + weight_moves * towards_label
         weights[clause] = weights[clause] if settings.weights_keep_sign & (moved == 0) else moved
         gets_feedback = (for_feedback < threshold) & active[clause] & (agrees | fired[clause])

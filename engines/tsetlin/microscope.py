@@ -12,7 +12,7 @@ from engines.errors import InputError
 from engines.settings import Config, seed_setting, setting
 from engines.stream import Frame
 from engines.tsetlin.bank import starting_weights, words_per_half
-from engines.tsetlin.config import margin_setting, specificity_setting
+from engines.tsetlin.config import margin_setting, specificity_setting, weighted_setting
 from engines.tsetlin.random_numbers import draw, kernel_draws, mask_pool
 from engines.tsetlin.rules import Draws, Hyperparameters, Update, update
 
@@ -34,6 +34,7 @@ class MicroscopeConfig(Config):
     T: int = margin_setting(2)
     s: float = specificity_setting(3.0)
     N: int = setting(4, "Memory depth N", "A ladder has 2N rungs, and includes its literal on the upper N.", 1, 8)
+    weighted: bool = weighted_setting(advanced=False)
     examples: int = setting(200, "Examples", "How many examples the machine sees.", 1, 500, advanced=True)
     handed: str = setting("", "Handed examples", "Examples put in by hand, each as position:features:label.")
     seed: int = seed_setting()
@@ -132,9 +133,10 @@ def moments(config: MicroscopeConfig) -> Iterator[Moment]:
     states = np.full((config.clauses, 2 * features), config.N - 1)
     weights = starting_weights(config.clauses)
     pool = mask_pool(config.s, 2 * words_per_half(features), config.seed)
+    settings = Hyperparameters(config.N, config.T, weighted=config.weighted)
     for position, example in enumerate(examples(config)):
         draws = kernel_draws(draw(config.seed, position), pool, config.clauses, features)
-        result = update(Hyperparameters(config.N, config.T), states, weights, example.features, example.label, draws)
+        result = update(settings, states, weights, example.features, example.label, draws)
         for step, phase in enumerate(PHASES, start=position * len(PHASES)):
             yield Moment(
                 step=step,

@@ -27,6 +27,7 @@ class Hyperparameters(NamedTuple):
     boost: bool = True  # whether memorising raises a true literal always, or with chance 1 - 1/s
     literal_budget: int = 0  # most literals a clause may hold and still memorise; 0 for no budget
     weights_keep_sign: bool = True
+    weighted: bool = True  # if not, this is the classic machine, whose weights stay at ±1
 
 
 class Draws(NamedTuple):
@@ -91,7 +92,8 @@ def update(
     states = np.clip(states, 0, 2 * N - 1)
 
     towards_label = 1 if label else -1
-    moved = np.where(fired & (draws.weight < chance), weights + towards_label, weights)
+    weight_moves = settings.weighted & fired & (draws.weight < chance)
+    moved = np.where(weight_moves, weights + towards_label, weights)
     if settings.weights_keep_sign:
         moved = np.where(moved == 0, weights, moved)
     return Update(states, moved, fired, vote, chance, feedback)

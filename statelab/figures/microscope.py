@@ -119,7 +119,7 @@ def ladders(moment: Moment, clause: int) -> Panel:
     ]
     svg = tag(
         "svg",
-        _text(width / 2, 18, f"weight {weight:+d}{change}", 14),
+        _text(width / 2, 18, f"weight {weight:+d}{change}" + ", fixed" * (not moment.config.weighted), 14),
         tag("g", body, transform=f"translate({(width - _COLUMN * literals) / 2})"),
         [
             _text(
