@@ -35,12 +35,14 @@ def documents(data: Path, times: int) -> Job:
     imdb = split_in(data / "imdb")
     assert imdb.labels
     texts, labels = imdb.texts[:: 10 // times], imdb.labels[:: 10 // times]
-    return lambda: last(text_classifier.train(Corpus(texts, labels), ClassifierConfig()))
+    return lambda: last(text_classifier.train(Corpus(texts, labels), ClassifierConfig(preset="quick")))
 
 
 def features(data: Path, times: int) -> Job:
     imdb = split_in(data / "imdb")
-    return lambda: last(text_classifier.train(Corpus(imdb.texts, imdb.labels), ClassifierConfig(features=5000 * times)))
+    return lambda: last(
+        text_classifier.train(Corpus(imdb.texts, imdb.labels), ClassifierConfig(preset="quick", features=5000 * times))
+    )
 
 
 def _walks(data: Path, times: int, config: FsmConfig) -> Job:
@@ -67,7 +69,7 @@ def million_sentences(data: Path, _: int) -> Job:
 
 def sweep(_: Path, seeds: int) -> Job:
     axes = {"s": [1, 2, 3, 5, 10], "T": [16, 64, 256, 1000, 4000]}
-    plan = Sweep.checked(CLASSIFIER, REVIEWS, {}, axes, seeds)
+    plan = Sweep.checked(CLASSIFIER, REVIEWS, {"preset": "quick"}, axes, seeds)
 
     def run() -> None:
         with tempfile.TemporaryDirectory() as folder:

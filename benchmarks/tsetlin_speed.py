@@ -19,7 +19,6 @@ from scipy import sparse
 from benchmarks.common import arguments, ask_peer, heading, row, split_in
 from engines.stream import last
 from engines.text.corpus import Corpus
-from engines.text.dataset import text_dataset
 from engines.tsetlin import autoencoder, text_classifier
 from engines.tsetlin.config import AutoencoderConfig, ClassifierConfig
 
@@ -30,7 +29,7 @@ Measured = Sequence[dict[str, Any]]
 
 def ours(corpus: Corpus, config: ClassifierConfig) -> dict[str, Any]:
     final = last(text_classifier.train(corpus, config, only_last=True))
-    test = text_dataset(corpus, config.ngrams, config.features, 0).test
+    test = text_classifier.dataset_for(corpus, config).test
     started = time.perf_counter()
     final.voters[-1].votes(test.matrix).argmax(axis=1)
     return {
@@ -65,7 +64,7 @@ def cell(runs: Measured, base: Measured | None = None) -> str:
 def classifier(name: str, files: Path, config: ClassifierConfig, seeds: int, python: str, green: bool) -> list[str]:
     """Prints the rows of epoch times, and returns the row for prediction."""
     corpus = corpus_in(files)
-    data = text_dataset(corpus, config.ngrams, config.features, 0)
+    data = text_classifier.dataset_for(corpus, config)
     with tempfile.TemporaryDirectory() as folder:
         for part, rows in (("train", data.train), ("test", data.test)):
             order = np.random.default_rng(0).permutation(len(rows.labels))
@@ -112,7 +111,7 @@ def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--seeds", type=int, default=5)
     given = parser.parse_args()
-    imdb, base = given.data / "imdb", ClassifierConfig(epochs=EPOCHS)
+    imdb, base = given.data / "imdb", ClassifierConfig(preset="quick", epochs=EPOCHS)
     heading("Work", "Statelab", "TMU", "green-tsetlin", "Automata updated")
     predictions = [
         classifier(f"IMDb, s = {s}", imdb, base.with_settings(s=s), given.seeds, given.peers, True) for s in (1, 5)

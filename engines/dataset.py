@@ -1,6 +1,6 @@
 """Labelled examples of any kind, as binary matrices for training, validation and test.
 
-Kinds of data differ only in their `Featuriser`. The one for text is in `text/ngrams.py`.
+Kinds of data differ only in their `Featuriser`. Text's is in `text/ngrams.py`, and tables' in `tables/thresholds.py`.
 """
 
 from collections.abc import Callable
@@ -18,7 +18,6 @@ Indices: TypeAlias = Int[np.ndarray, " row"]
 Labels: TypeAlias = Int[np.ndarray, " row"]  # indices into the class names
 
 TEST_SHARE = 0.2
-_LARGEST_REGRESSION = 3_000_000  # classes × features
 
 
 class Featuriser(Protocol[Examples]):
@@ -39,6 +38,7 @@ FitFeaturiser: TypeAlias = Callable[[Examples, Indices, Labels], tuple[Featurise
 class Rows(NamedTuple):
     matrix: sparse.csr_array
     labels: Labels
+    places: Indices  # among the examples, or in their test set
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +50,7 @@ class Dataset(Generic[Examples]):
     train: Rows
     validation: Rows | None
     test: Rows
+    has_test_set: bool  # if not, the test rows were held out of the examples
 
     @property
     def majority_accuracy(self) -> float:
@@ -57,18 +58,13 @@ class Dataset(Generic[Examples]):
         commonest = np.bincount(self.train.labels).argmax()
         return float(np.mean(self.test.labels == commonest))
 
-    def regression_accuracy(self) -> float | None:
-        """The test accuracy of logistic regression (C = 0.1); None where that would not fit in memory."""
-        if len(self.classes) * len(self.featuriser.names) > _LARGEST_REGRESSION:
-            return None
-        from sklearn.linear_model import LogisticRegression
-
-        model = LogisticRegression(C=0.1, max_iter=500)
-        model.fit(self.train.matrix.astype(np.float32), self.train.labels)
-        return float(model.score(self.test.matrix.astype(np.float32), self.test.labels))
+    @property
+    def calibration(self) -> Rows | None:
+        """Rows that are not learned from and that may settle the probabilities. A test set only ever scores."""
+        return self.validation or (None if self.has_test_set else self.test)
 
 
-def _hold_out(rows: Indices, labels: Labels, share: float) -> tuple[Indices, Indices]:
+def hold_out(rows: Indices, labels: Labels, share: float) -> tuple[Indices, Indices]:
     """The rows kept and the rows held out: shuffled, stratified, and the same for every seed."""
     random = np.random.default_rng(0)
     held_by_class = []
@@ -78,8 +74,6 @@ def _hold_out(rows: Indices, labels: Labels, share: float) -> tuple[Indices, Ind
         spare = len(members) - 1  # a class keeps one row for training
         held_by_class.append(members[: min(wanted, spare)])
     held = np.sort(np.concatenate(held_by_class))
-    if not len(held):
-        raise InputError("There are too few examples to hold any out for validation. Set its share to 0.")
     return np.setdiff1d(rows, held), held
 
 
@@ -98,18 +92,20 @@ def make_dataset(
     """
     training, validating = np.arange(len(labels)), None
     if not test_set:
-        training, testing = _hold_out(training, labels, TEST_SHARE)
+        training, testing = hold_out(training, labels, TEST_SHARE)
     if validation_share:
-        training, validating = _hold_out(training, labels, validation_share)
+        training, validating = hold_out(training, labels, validation_share)
+        if not len(validating):
+            raise InputError("There are too few examples to hold any out for validation. Set its share to 0.")
     featuriser, matrix = fit(examples, training, labels[training])
 
     def rows(which: Indices) -> Rows:
-        return Rows(matrix[which], labels[which])
+        return Rows(matrix[which], labels[which], which)
 
     if test_set:
         test_examples, test_labels = test_set
-        test = Rows(featuriser.transform(test_examples), test_labels)
+        test = Rows(featuriser.transform(test_examples), test_labels, np.arange(len(test_labels)))
     else:
         test = rows(testing)
     validation = None if validating is None else rows(validating)
-    return Dataset(featuriser, classes, rows(training), validation, test)
+    return Dataset(featuriser, classes, rows(training), validation, test, bool(test_set))

@@ -14,6 +14,8 @@ from engines.errors import InputError
 
 Value = bool | int | float | str
 
+AUTO = "auto"  # stands for a value that a learner chooses from the data, with `Config.filled`, before reading it
+
 _TRUTH = {"true": True, "1": True, "false": False, "0": False}
 
 
@@ -28,11 +30,12 @@ class Setting:
     high: float = math.inf
     choices: tuple[str, ...] = ()
     advanced: bool = False
+    auto_or: type | None = None  # int or float, for a number that may also be AUTO
 
     @property
     def kind(self) -> type:
         """bool, int, float or str."""
-        return type(self.default)
+        return self.auto_or or type(self.default)
 
     @property
     def is_free_text(self) -> bool:
@@ -49,7 +52,7 @@ class Setting:
         if self.kind is str:
             return "text"
         number = "a whole number" if self.kind is int else "a number"
-        return f"{number} from {self.low:.12g} to {self.high:.12g}"
+        return f"{number} from {self.low:.12g} to {self.high:.12g}" + (f", or {AUTO}" if self.auto_or else "")
 
     def about(self, default: Value, **changes: Any) -> "Setting":
         """The same setting with another default: `restarts.about(1000, low=2)`."""
@@ -63,6 +66,8 @@ class Setting:
         return converted
 
     def _convert(self, value: Any) -> Value | None:
+        if self.auto_or and (value is None or str(value) == AUTO):  # an empty widget gives None
+            return AUTO
         if self.kind is bool:
             return _TRUTH.get(str(value).lower())
         if self.choices:
@@ -148,6 +153,10 @@ class Config:
     def with_settings(self, **changes: Any) -> Self:
         """A copy with some settings changed. A new preset fills in whatever the old one had filled in."""
         return self.from_settings(self.changed() | changes)
+
+    def filled(self, **values: Value) -> Self:
+        """A copy in which those of these settings that are AUTO have these values."""
+        return self.with_settings(**{name: value for name, value in values.items() if getattr(self, name) == AUTO})
 
     def changed(self) -> dict[str, Value]:
         """The fewest settings that rebuild this config: its preset, and what differs from that."""

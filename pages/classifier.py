@@ -2,40 +2,55 @@ from functools import partial
 
 import streamlit as st
 
-from engines.tsetlin.config import ClassifierConfig
-from statelab.figures import clauses, trends
+from statelab.figures import clauses, scores, trends
 from statelab.learners import CLASSIFIER
 from statelab.web.ui.live import train
 from statelab.web.ui.page import this_page
+from statelab.web.views import mistakes
 from statelab.web.views.corpus_picker import pick_corpus
-from statelab.web.views.tsetlin_views import choose_view, explainer, rule_browser, sinking
+from statelab.web.views.tsetlin_views import (
+    choose_view,
+    explainer,
+    literal_states,
+    rule_browser,
+    rule_downloads,
+    sinking,
+)
 
 page = this_page("Clauses vote for each class, mostly by ruling the others out.")
 with st.sidebar:
     spec = pick_corpus(page, labelled=True)
-    config = page.config(ClassifierConfig)
+    config = page.config(CLASSIFIER.config, skip=CLASSIFIER.unused_settings)
 
-if config and (live := train(page, CLASSIFIER, spec, config, rate=6)):
-    view = choose_view(page, config.clauses, live.frame.classes if live.frame else ())
+if live := train(page, CLASSIFIER, spec, config, rate=6):
+    view = choose_view(page, live.frame.classes if live.frame else ())
     if "planted" in page.shown:
         live.panel("planted", partial(clauses.planted, per_class=int(page.shown["planted"])))
-    panels = {"accuracy": clauses.accuracy_curves, "included": trends.included_curves, "confusion": clauses.confusion}
-    for column, (name, draw) in zip(st.columns([5, 4, 4]), panels.items(), strict=True):
-        with column:
-            live.panel(name, draw, 250)
+    is_small = mistakes.has_few_classes(live)  # or else the confusion matrix needs the room of a tab
+    accuracy, included, by_class = st.columns([5, 4, 4])
+    with accuracy:
+        live.panel("accuracy", scores.accuracy_curves, 250)
+    with included:
+        live.panel("included", trends.included_curves, 250)
+    with by_class:
+        if is_small:
+            mistakes.confusion(page, live, 250)
+        else:
+            live.panel("classes", scores.per_class, 250)
 
-    space, explaining, rules, why = st.tabs(
-        ["State space", "Explain a document", "Rules", "Why literals sink"], key="tab"
+    space, wrong, explaining, rules, why = mistakes.tabs(
+        page, ["State space", mistakes.TAB, "Explain a document", "Rules", "Why literals sink"], not is_small
     )
     with space:
-        left, right = st.columns([2, 1])
-        with left:
-            live.panel("space", view.space, 265)
-        with right:
-            live.panel("histogram", view.histograms, 265)
+        literal_states(live, view)
+    with wrong:
+        mistakes.show(page, live, CLASSIFIER, spec, with_confusion=not is_small)
     with explaining:
         explainer(page, live, spec)
     with rules:
-        rule_browser(page, live, config.clauses, view)
+        rule_downloads(live)
+        rule_browser(page, live, view)
     with why:
         sinking(live, view)
+    with st.sidebar:
+        live.panel("machine", scores.machine)

@@ -16,7 +16,7 @@ st.markdown(
 with st.container(horizontal=True, vertical_alignment="center"):
     if st.button("Take the lessons", type="primary"):
         session.go("lessons")
-    st.caption("New here? Six short lessons take about twenty minutes.")
+    st.caption("New here? Eight short lessons take about half an hour.")
 
 cards = (
     (

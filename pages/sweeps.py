@@ -27,7 +27,7 @@ with st.container(horizontal=True):
     vary = pick_axes(page, learner)
     seeds = page.field("seeds", Setting(1, "Seeds", "How many runs each cell averages.", 1, 100), width=120)
 with st.sidebar:
-    config = page.config(learner.config, learner.sweep_settings, skip=(*vary, "validation"))
+    config = page.config(learner.config, learner.sweep_settings, skip=(*vary, "validation", *learner.unused_settings))
 
 if spec and config:
     sweep = Sweep.checked(learner, spec, config.changed(), vary, seeds)

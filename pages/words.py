@@ -14,7 +14,7 @@ with st.sidebar:
     config = page.config(AutoencoderConfig)
 
 if config and (live := train(page, AUTOENCODER, spec, config, rate=6)):
-    view = choose_view(page, config.clauses)
+    view = choose_view(page)
     left, right = st.columns([5, 2])
     with left:
         live.panel("space", view.space, 315)
@@ -29,6 +29,6 @@ if config and (live := train(page, AUTOENCODER, spec, config, rate=6)):
         with right:
             live.panel("depth", trends.depth_curves, 200)
     with rules:
-        rule_browser(page, live, config.clauses, view)
+        rule_browser(page, live, view)
     with why:
         sinking(live, view)

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from engines.errors import InputError as InputError
+    from engines.tables.transformer import ThresholdBinarizer as ThresholdBinarizer
     from engines.tsetlin.estimator import TsetlinClassifier as TsetlinClassifier
     from statelab.api.batches import embed_words as embed_words
     from statelab.api.batches import reproduce as reproduce
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from statelab.api.machines import query_machine as query_machine
     from statelab.api.runs import ClassifierRun as ClassifierRun
     from statelab.api.runs import MachineRun as MachineRun
+    from statelab.api.runs import TableRun as TableRun
     from statelab.api.runs import WordRun as WordRun
     from statelab.api.training import embed_word as embed_word
     from statelab.api.training import learn_machine as learn_machine
@@ -43,8 +45,10 @@ _HOMES = {
     "reproduce": "statelab.api.batches",
     "MachineRun": "statelab.api.runs",
     "ClassifierRun": "statelab.api.runs",
+    "TableRun": "statelab.api.runs",
     "WordRun": "statelab.api.runs",
     "TsetlinClassifier": "engines.tsetlin.estimator",
+    "ThresholdBinarizer": "engines.tables.transformer",
     "InputError": "engines.errors",
 }
 __all__ = list(_HOMES)

@@ -105,3 +105,13 @@ def assert_same(one, other):
 
 def strings_up_to(length, alphabet):
     return ["".join(string) for size in range(length + 1) for string in itertools.product(alphabet, repeat=size)]
+
+
+def fruit_csv():
+    """A table as a European spreadsheet saves it, with an id, a category and one gap."""
+    kinds = [(8, 150, "red", "apple"), (18, 120, "yellow", "banana"), (3, 10, "purple", "plum")]
+    rows = [
+        f"{row + 1};{length},{row % 10};{'' if row == 7 else weight + row % 7};{skin if row % 5 else 'green'};{fruit}\n"
+        for row, (length, weight, skin, fruit) in enumerate(kinds * 20)
+    ]
+    return "id;length;weight;skin;fruit\n" + "".join(rows)

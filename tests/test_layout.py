@@ -63,6 +63,8 @@ def test_importing_the_dashboard_leaves_the_collector_and_the_threads_alone():
 
 def test_a_training_page_can_be_drawn_before_an_engine_has_loaded():
     views = "statelab.web.views.machine_views, statelab.web.views.machine_tabs, statelab.web.views.tsetlin_views"
-    script = f"import sys, {views}, statelab.web.views.corpus_picker; print(*sys.modules)"
+    script = (
+        f"import sys, {views}, statelab.web.views.pattern_views, statelab.web.views.data_picker; print(*sys.modules)"
+    )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"jax", "numba", "scipy", "sklearn", "pandas"} & set(loaded)

@@ -1,5 +1,7 @@
 // Entry point for every Statelab component. Streamlit calls `mount` again whenever a component's data changes.
+import { Pad } from "./pad.js";
 import { draw } from "./panel.js";
+import "./pointing.js";
 import { Transport } from "./transport.js";
 import * as live from "./live.js";
 import * as tab from "./tab.js";
@@ -19,6 +21,10 @@ const mounts = {
   transport(component, root) {
     root.transport ??= new Transport(root, component.data.batch);
     root.transport.page(component);
+  },
+  pad({ setTriggerValue }, root) {
+    root.pad ??= new Pad(root);
+    root.pad.ondrawn = (drawing) => setTriggerValue("drawn", drawing);
   },
   panel({ data, setTriggerValue }, root) {
     root.style.height = data.height ? `${data.height}px` : "";

@@ -10,6 +10,9 @@ LABEL = ("label", "labels")
 CLASS = ("class", "category", "sentiment", "target", "polarity", "topic", "intent", "emotion", "y")
 OF_CORPORA = frozenset(TEXT + LABEL + CLASS)
 
+OUTCOME = ("class", "target", "species", "variety", "diagnosis", "outcome", "survived", "churn")
+ID = ("id", "index", "idx", "row", "row number", "rownames", "unnamed: 0", "no", "no.", "nr", "uuid", "guid")
+
 INPUT = ("input", "inputs", "in")
 OUTPUT = ("output", "outputs", "out")
 EVENT = ("event", "action", "command", "request", "activity", "stimulus", "concept:name")

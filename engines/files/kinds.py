@@ -11,6 +11,7 @@ from engines.files.archive import is_saved_run, unpack
 from engines.files.cells import looks_categorical, looks_numeric, most
 from engines.files.delimited import lines_of
 from engines.files.labelled_lines import abbadingo, form_of, repeat_few_symbols, signed, with_signs, yes_and_no
+from engines.files.numbers import holds_numbers
 from engines.files.opening import TABLE_SUFFIXES, has_header_line, open_delimited, open_file
 from engines.files.options import FileOptions
 from engines.files.report import Report
@@ -35,7 +36,7 @@ _WHERE_IT_BELONGS = {
     Kind.MACHINE: "Sample traces from it on the Playground page, or with `statelab fsm sample`.",
     Kind.SAVED_RUN: "Open it on the Compare and reopen page, or use it with `--resume` or `statelab tm predict`.",
     Kind.LABELLED_STRINGS: "They belong on the Playground page, or with `statelab fsm learn`.",
-    Kind.MEASUREMENTS: "Statelab learns from text or from traces, not from numbers.",
+    Kind.MEASUREMENTS: "It belongs on the Patterns page, or with `statelab tm train`.",
 }
 
 INPUT_PREFIX = r"(?:training )?in(?:put)?"
@@ -45,6 +46,7 @@ _FAMILIAR = names.OF_CORPORA | names.OF_TRACES | set(names.ACCEPTED)
 _DOT = re.compile(r"(?is)(?>\s|//[^\n]*|#[^\n]*|/\*.*?\*/)*(strict\s+)?(di)?graph\b\s*(\w*|\"[^\"]*\")\s*\{")
 _JFLAP = re.compile(r"(?s)\s*(<[?!].*)?<structure>")
 _PREFIXED_PAIR = re.compile(rf"(?im)^\s*{INPUT_PREFIX}\s*:.*\n\s*{OUTPUT_PREFIX}\s*:")
+_LONGEST_NAME = 30  # characters, on average
 
 
 class WrongKind(InputError):
@@ -88,6 +90,8 @@ def kind_of_text(text: str) -> Kind | None:
     lines = [line.strip() for line in islice(lines_of(with_signs(text)), 200) if line.strip()]
     if _are_labelled_lines(lines):
         return Kind.LABELLED_STRINGS
+    if has_numbers_in_columns(text) and not _are_trace_pairs(lines):
+        return Kind.MEASUREMENTS
     prefixed_lines = 2 * len(_PREFIXED_PAIR.findall("\n".join(line[:100] for line in lines)))
     if 2 * prefixed_lines > len(lines) or _are_trace_pairs(lines):
         return Kind.TRACES
@@ -118,13 +122,14 @@ def kind_of_table(table: Table) -> Kind | None:
         return Kind.CORPUS
     if inputs and (outputs or sessions):
         return Kind.TRACES
-    if any(map(_is_prose, columns)):
+    are_measurements = _are_measurements(columns)
+    if any(map(_is_prose, columns)) and not are_measurements:
         return Kind.CORPUS
     if table.named(names.OUTPUT):
         return Kind.TRACES
     if len(columns) == 2 and not table.has_header and _are_trace_pairs(_interleaved(*columns)):
         return Kind.TRACES
-    return Kind.MEASUREMENTS if _are_measurements(columns) else None
+    return Kind.MEASUREMENTS if are_measurements else None
 
 
 def is_prose(text: str) -> bool:
@@ -184,9 +189,25 @@ def _are_unspaced_strings(texts: Sequence[str]) -> bool:
     return len(characters) <= 4 and " " not in characters and repeat_few_symbols(texts) and not looks_categorical(texts)
 
 
+def has_numbers_in_columns(text: str) -> bool:
+    """Whether the first lines are three or more numbers each, equally many, parted by spaces. A header may lead."""
+    rows = [line.split() for line in islice(lines_of(text), 200) if line.strip()]
+    widths = {len(row) for row in rows}
+    is_spaced = "\t" not in text[:10_000] and len(widths) == 1 and min(widths) > 2
+    return is_spaced and len(rows) > 1 and all(looks_numeric(row) and not row[0].endswith(",") for row in rows[1:])
+
+
 def _are_measurements(columns: Sequence[Sequence[str]]) -> bool:
-    """Two or more columns of numbers that are more than flags, beside nothing but short categories."""
-    numeric = [values for values in columns if looks_numeric(values)]
-    others = [values for values in columns if any(values) and not looks_numeric(values)]
-    are_categories = all(looks_categorical(values) and max(map(len, values)) <= 20 for values in others)
-    return sum(len(set(values)) > 3 for values in numeric) >= 2 and are_categories
+    """Numbers and short categories: three columns of them, or two if one holds amounts.
+
+    Among four or more, a column of short texts is taken for names, and not for the documents of a corpus.
+    """
+    filled = [values for values in ([value for value in column if value] for column in columns) if values]
+    numbers = [values for values in filled if holds_numbers(values)]
+    words = [values for values in filled if not holds_numbers(values)]
+    texts = [values for values in words if not looks_categorical(values) or _is_prose(values)]
+    features = len(filled) - len(texts)
+    if texts:
+        are_names = all(sum(map(len, values)) <= _LONGEST_NAME * len(values) for values in texts)
+        return features >= 4 and len(numbers) >= 2 and are_names
+    return features >= 3 or (features == 2 and any(not looks_categorical(values) for values in numbers))

@@ -24,6 +24,8 @@ class Role(StrEnum):
     OUTPUT = "output"
     SESSION = "session"
     ORDER = "order"
+    NUMBER = "number"
+    CATEGORY = "category"
     ID = "id"
     UNUSED = "unused"
 

@@ -1,61 +1,73 @@
-"""A labelled corpus as a `Dataset` of words and phrases."""
+"""A labelled corpus as a `Dataset` of words and phrases, and the linear models that it is compared with."""
 
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
-from engines import limits
-from engines.dataset import Dataset, Labels, make_dataset
-from engines.errors import InputError
-from engines.text.corpus import Corpus, label_key
-from engines.text.ngrams import NgramFeaturiser
+from engines.classes import class_numbers, classes_of
+from engines.dataset import Dataset, Indices, make_dataset
+from engines.scores import Baseline
+from engines.text.corpus import Corpus
+from engines.text.ngrams import FeatureChoice, NgramFeaturiser
+
+_LARGEST_REGRESSION = 3_000_000  # classes × features
+_LARGEST_SVM = 20_000_000
 
 
-def classes_of(corpus: Corpus) -> tuple[str, ...]:
-    """The class names in order, such as ("neg", "pos"), if the corpus can train a classifier."""
-    balance = corpus.balance
-    if len(balance) < 2:
-        found = f"Every document has the label {next(iter(balance))!r}" if balance else "The corpus has no labels"
-        raise InputError(f"{found}. A classifier needs at least two classes: check the label column.")
-    if len(balance) > limits.CLASSES:
-        raise InputError(
-            f"The labels take {len(balance):,} different values, over the limit of {limits.CLASSES:,} classes. "
-            "Check the label column."
-        )
-    if lonely := [label for label, count in balance.items() if count == 1]:
-        raise InputError(
-            f"The class {lonely[0]!r} has only one example. Add another, remove the row, or check the label "
-            "for a typing error."
-        )
-    return tuple(balance)
-
-
-def _class_numbers(corpus: Corpus, classes: tuple[str, ...]) -> Labels:
-    """Each document's class. A test file may spell one with other capitals or spacing."""
-    by_key = {label_key(label): number for number, label in enumerate(classes)}
-    unknown = [label for label in corpus.balance if label_key(label) not in by_key]
-    if unknown or not corpus.labels:
-        found = f"the label {unknown[0]!r}, which no training document has" if unknown else "no labels"
-        raise InputError(f"The test file has {found}. Label it as the training file is labelled.")
-    numbers = {label: by_key[label_key(label)] for label in corpus.balance}
-    numbers |= {label: number for number, label in enumerate(classes)}  # an exact spelling wins
-    return np.array([numbers[label] for label in corpus.labels])
-
-
-def text_dataset(corpus: Corpus, ngrams: int, features: int, validation: float) -> Dataset[Corpus]:
-    """`text_dataset(corpus, 2, 5000, 0)` has the 5,000 best words and pairs. It is built once per corpus."""
+def text_dataset(corpus: Corpus, choice: FeatureChoice, validation: float) -> Dataset[Corpus]:
+    """`text_dataset(corpus, FeatureChoice(2, 5000), 0)` has the 5,000 best words and pairs. It is built once."""
 
     def build() -> Dataset[Corpus]:
-        classes = classes_of(corpus)
-        labels = _class_numbers(corpus, classes)
-        test_set = (corpus.test, _class_numbers(corpus.test, classes)) if corpus.test else None
-        fit = partial(NgramFeaturiser.fit, longest=ngrams, size=features)
+        classes = classes_of(corpus.balance)
+        labels = class_numbers(corpus.labels, classes)
+        test_set = (corpus.test, class_numbers(corpus.test.labels, classes)) if corpus.test else None
+        fit = partial(NgramFeaturiser.fit, choice=choice)
         return make_dataset(corpus, labels, classes, fit, validation, test_set)
 
-    return corpus.derived(("dataset", ngrams, features, validation), build)
+    return corpus.derived(("dataset", choice, validation), build)
 
 
-def regression_accuracy(corpus: Corpus, ngrams: int, features: int, validation: float) -> float | None:
-    """`text_dataset(...).regression_accuracy()`, fitted once per corpus."""
-    data = text_dataset(corpus, ngrams, features, validation)
-    return corpus.derived(("regression", ngrams, features, validation), data.regression_accuracy)
+def regression_baseline(corpus: Corpus, choice: FeatureChoice, validation: float) -> tuple[Baseline, ...]:
+    """Logistic regression (C = 0.1) on the machine's own features; nothing where that would not fit in memory."""
+    data = text_dataset(corpus, choice, validation)
+    if len(data.classes) * len(data.featuriser.names) > _LARGEST_REGRESSION:
+        return ()
+
+    def accuracy() -> float:
+        from sklearn.linear_model import LogisticRegression
+
+        model = LogisticRegression(C=0.1, max_iter=500)
+        model.fit(data.train.matrix.astype(np.float32), data.train.labels)
+        return float(model.score(data.test.matrix.astype(np.float32), data.test.labels))
+
+    return (Baseline("logistic regression", corpus.derived(("regression", choice, validation), accuracy)),)
+
+
+def svm_predictions(corpus: Corpus, data: Dataset[Corpus]) -> np.ndarray:
+    """The test documents' classes by a linear SVM (C = 1) on the TF-IDF, with log counts, of all words and pairs."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.pipeline import make_pipeline
+    from sklearn.svm import LinearSVC
+
+    def documents(source: Corpus, rows: Indices) -> list[list[str]]:
+        tokens = source.tokens
+        return [tokens.spell(slice(*tokens.starts[row : row + 2])).split() for row in rows]
+
+    def words_and_pairs(words: list[str]) -> list[str]:
+        return [*words, *map(" ".join, pairwise(words))]
+
+    tfidf = TfidfVectorizer(analyzer=words_and_pairs, sublinear_tf=True, max_features=_LARGEST_SVM // len(data.classes))
+    model = make_pipeline(tfidf, LinearSVC(random_state=0))
+    model.fit(documents(corpus, data.train.places), data.train.labels)
+    return model.predict(documents(corpus.test or corpus, data.test.places))
+
+
+def svm_baseline(corpus: Corpus, choice: FeatureChoice, validation: float) -> tuple[Baseline, ...]:
+    """The accuracy of `svm_predictions`, found once per corpus."""
+    data = text_dataset(corpus, choice, validation)
+
+    def accuracy() -> float:
+        return float(np.mean(svm_predictions(corpus, data) == data.test.labels))
+
+    return (Baseline("TF-IDF linear SVM", corpus.derived(("svm", validation), accuracy)),)

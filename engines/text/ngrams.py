@@ -1,4 +1,4 @@
-"""The featuriser for text: whether a document holds a word or phrase, for those that chi² finds most telling.
+"""The featuriser for text: whether a document holds a word, phrase or piece, for those that chi² finds most telling.
 
 An n-gram is known by a 64-bit hash of its words, so only the chosen ones are ever spelled out.
 N-grams do not cross the end of a sentence.
@@ -18,11 +18,25 @@ from engines import limits
 from engines.dataset import Indices, Labels
 from engines.errors import InputError
 from engines.text.corpus import Corpus
+from engines.text.pieces import piece_length, pieces_of
 from engines.text.tokens import Tokens, presence_matrix
 
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _BYTES_PER_TOKEN = 64
 SMALL_CORPUS = 1000
+
+
+class FeatureChoice(NamedTuple):
+    """Which features to make of a corpus."""
+
+    longest: int  # words in a phrase
+    size: int  # features in all
+    pieces: int = 0  # characters in a piece of a word; 0 for no pieces
+    prefer_common: bool = False
+
+    def fewest_documents(self, rows: int) -> int:
+        """How many of the training rows must hold a candidate."""
+        return 1 if self.prefer_common or rows < SMALL_CORPUS else 3
 
 
 class _Ngrams(NamedTuple):
@@ -34,11 +48,11 @@ class _Ngrams(NamedTuple):
 
 
 class _Candidates(NamedTuple):
-    """The best n-grams of one length."""
+    """The best n-grams of one length, or the best pieces."""
 
     matrix: sparse.csr_array
     scores: Float[np.ndarray, " ngram"]
-    places: list[slice]  # where each one stands in the tokens
+    names: list[str]
 
 
 def _word_hashes(words: Sequence[str]) -> np.ndarray:
@@ -85,22 +99,53 @@ def _frequent_columns(tokens: Tokens, ngrams: _Ngrams, fewest: int) -> tuple[Int
     return np.where(ngrams.in_one_sentence & frequent[ids], column_of[ids], -1), int(frequent.sum())
 
 
-def _best_of_length(tokens: Tokens, ngrams: _Ngrams, rows: Indices, labels: Labels, size: int) -> _Candidates:
-    fewest = 3 if len(rows) >= SMALL_CORPUS else 1
-    columns, width = _frequent_columns(tokens, ngrams, fewest)
+def _best_columns(
+    training: sparse.csr_array, labels: Labels, hashes: np.ndarray, choice: FeatureChoice
+) -> tuple[Indices, np.ndarray]:
+    """The columns with the highest scores, and those scores: chi², or chi² × log(documents) to prefer the common."""
+    documents = np.bincount(training.indices, minlength=training.shape[1])
+    too_rare = documents < choice.fewest_documents(len(labels))
+    scores = _chi2(training, labels)
+    if choice.prefer_common:
+        scores = scores * np.log(np.maximum(documents, 1))
+    scores = scores.round(9)
+    # Ties go by hash, since column order depends on rows that are not for training.
+    ranking = np.lexsort((hashes, -scores, too_rare))
+    best = ranking[: min(choice.size, np.count_nonzero(~too_rare))]
+    return best, scores[best]
+
+
+def _piece_matrix(tokens: Tokens, length: int) -> tuple[list[str], sparse.csr_array]:
+    """Every piece of the corpus's words, and which of them each document holds."""
+    numbers: dict[str, int] = {}
+    columns: list[int] = []
+    starts = [0]
+    for word in tokens.words:
+        columns += [numbers.setdefault(piece, len(numbers)) for piece in pieces_of(word, length)]
+        starts.append(len(columns))
+    pieces_by_word = presence_matrix(np.array(columns, np.int32), np.array(starts), len(numbers))
+    words_by_document = presence_matrix(tokens.ids, tokens.starts, len(tokens.words))
+    return list(numbers), words_by_document @ pieces_by_word
+
+
+def _best_pieces(tokens: Tokens, rows: Indices, labels: Labels, choice: FeatureChoice) -> _Candidates:
+    names, matrix = _piece_matrix(tokens, choice.pieces)
+    best, scores = _best_columns(matrix[rows], labels, _word_hashes(names), choice)
+    return _Candidates(matrix[:, best], scores, [names[column] for column in best])
+
+
+def _best_of_length(
+    tokens: Tokens, ngrams: _Ngrams, rows: Indices, labels: Labels, choice: FeatureChoice
+) -> _Candidates:
+    columns, width = _frequent_columns(tokens, ngrams, choice.fewest_documents(len(rows)))
     starts = np.zeros(width + 1, np.int64)  # of one occurrence each; the spare last entry takes the -1s
     starts[columns] = np.arange(len(columns))
     starts = starts[:-1]
 
     matrix = presence_matrix(columns, tokens.starts, width)
-    training = matrix[rows]
-    too_rare = np.bincount(training.indices, minlength=width) < fewest
-    scores = _chi2(training, labels).round(9)
-    # Ties go by hash, since column order depends on rows that are not for training.
-    ranking = np.lexsort((ngrams.hashes[starts], -scores, too_rare))
-    best = ranking[: min(size, np.count_nonzero(~too_rare))]
-    places = [slice(start, start + ngrams.n) for start in starts[best].tolist()]
-    return _Candidates(matrix[:, best], scores[best], places)
+    best, scores = _best_columns(matrix[rows], labels, ngrams.hashes[starts], choice)
+    names = [tokens.spell(slice(start, start + ngrams.n)) for start in starts[best].tolist()]
+    return _Candidates(matrix[:, best], scores, names)
 
 
 @dataclass(frozen=True)
@@ -111,25 +156,24 @@ class NgramFeaturiser:
 
     @classmethod
     def fit(
-        cls, corpus: Corpus, rows: Indices, labels: Labels, longest: int, size: int
+        cls, corpus: Corpus, rows: Indices, labels: Labels, choice: FeatureChoice
     ) -> tuple["NgramFeaturiser", sparse.csr_array]:
-        """The `size` n-grams of up to `longest` words with the highest chi² in `rows`; and all documents' matrix.
-
-        A candidate must be in three of the rows, or in one if the corpus is small.
-        """
+        """The features that say most about the labels of `rows`; and all documents' matrix."""
         tokens = corpus.tokens
         limits.check_memory(len(tokens.ids) * _BYTES_PER_TOKEN, "the number of documents")
-        by_length = [_best_of_length(tokens, ngrams, rows, labels, size) for ngrams in _ngrams(tokens, longest)]
-        places = [place for candidates in by_length for place in candidates.places]
-        if not places:
+        groups = [_best_of_length(tokens, ngrams, rows, labels, choice) for ngrams in _ngrams(tokens, choice.longest)]
+        if choice.pieces:
+            groups.insert(1, _best_pieces(tokens, rows, labels, choice))  # in a tie, after words and before phrases
+        names = [name for candidates in groups for name in candidates.names]
+        if not names:
             raise InputError("The vocabulary is empty: the training documents hold no words. Check the text column.")
-        scores = np.concatenate([candidates.scores for candidates in by_length])
-        matrix = sparse.hstack([candidates.matrix for candidates in by_length], format="csr")
-        chosen = np.argsort(-scores, kind="stable")[:size]
-        return cls(tuple(tokens.spell(places[column]) for column in chosen)), matrix[:, chosen]
+        scores = np.concatenate([candidates.scores for candidates in groups])
+        matrix = sparse.hstack([candidates.matrix for candidates in groups], format="csr")
+        chosen = np.argsort(-scores, kind="stable")[: choice.size]
+        return cls(tuple(names[column] for column in chosen)), matrix[:, chosen]
 
     def transform(self, examples: Corpus) -> sparse.csr_array:
-        """Which of the n-grams each document holds."""
+        """Which of the features each document holds."""
         phrases = [name.split(" ") for name in self.names]
         lengths = np.array([len(words) for words in phrases])
         known = _word_hashes([words[0] for words in phrases])
@@ -143,4 +187,8 @@ class NgramFeaturiser:
             found = pc.index_in(ngrams.hashes, pa.array(known)).fill_null(-1)
             columns = np.where(ngrams.in_one_sentence, found, -1)
             matrix += presence_matrix(columns, tokens.starts, len(self.names))
+        if length := piece_length(self.names):
+            pieces, by_document = _piece_matrix(tokens, length)
+            found = pc.index_in(pa.array(pieces, pa.string()), pa.array(self.names)).fill_null(-1).to_numpy()
+            matrix += presence_matrix(found[by_document.indices], by_document.indptr, len(self.names))
         return matrix

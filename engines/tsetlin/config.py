@@ -4,19 +4,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from engines.settings import Config, Value, inherited, seed_setting, setting
+from engines.settings import AUTO, Config, Value, inherited, seed_setting, setting
 
 
-def margin_setting(default: int) -> Any:
+def margin_setting(default: int, **details: Any) -> Any:
     """Declares T in a config: `T: int = margin_setting(256)`."""
     text = "The vote at which the machine is satisfied. A higher T keeps more clauses learning for longer."
-    return setting(default, "Margin T", text, 1, 1_000_000)
+    return setting(default, "Margin T", text, 1, 1_000_000, **details)
 
 
-def specificity_setting(default: float) -> Any:
+def specificity_setting(default: float, **details: Any) -> Any:
     """Declares s in a config: `s: float = specificity_setting(1.0)`."""
     text = "A literal is forgotten with chance 1/s. At s = 1 forgetting is certain, and negations take over."
-    return setting(default, "Specificity s", text, 1, 1000)
+    return setting(default, "Specificity s", text, 1, 1000, **details)
 
 
 def weighted_setting(advanced: bool) -> Any:
@@ -36,14 +36,22 @@ def _budget_setting(default: int) -> Any:
 
 
 def _validation_setting() -> Any:
-    text = "The share of the training documents held out, to choose between settings without the test set."
+    text = "The share of the training examples held out, to choose between settings without the test set."
     return setting(0.0, "Validation share", text, 0, 0.5, advanced=True)
+
+
+MACHINE_SETTINGS = ("clauses", "T", "s", "epochs", "clause_drop", "rivals", "average", "spacing")  # that `auto` chooses
+TEXT_SETTINGS = ("features", "ngrams", "pieces", "selection")
+TABLE_SETTINGS = ("thresholds",)
 
 
 @dataclass(frozen=True, kw_only=True)
 class ClassifierConfig(Config):
+    """Each setting's own default is its value in the `quick` preset. `budget.py` fills in those of `auto`."""
+
     PRESET = "preset"
     PRESETS: ClassVar[Mapping[str, Mapping[str, Value]]] = {
+        "auto": dict.fromkeys((*MACHINE_SETTINGS, "features", "pieces", "selection", "thresholds"), AUTO),
         "quick": {},
         "accurate": {
             "clauses": 400,
@@ -57,13 +65,15 @@ class ClassifierConfig(Config):
         "paper": {"epochs": 25},
         "paper-imdb": {"clauses": 1000, "T": 10_000, "epochs": 25},
         "paper-newsgroups": {"clauses": 160, "T": 16_000, "epochs": 25, "ngrams": 1},
+        "classic": {"clauses": 10, "T": 15, "s": 3.9, "epochs": 200, "weighted": False, "boost": False},
     }
 
     preset: str = setting(
-        "quick",
+        "auto",
         "Preset",
-        "Fills in the other settings: 'quick' takes seconds, 'accurate' minutes; 'paper' is the first row of the "
-        "paper's Table III, and the other two are rows of its Table I.",
+        "Fills in the other settings. 'auto' suits them to the data, and takes seconds. For large corpora, 'quick' "
+        "takes seconds and 'accurate' minutes. 'paper' is the first row of the paper's Table III, the next two are "
+        "rows of its Table I, and 'classic' is the unweighted machine as published for noisy XOR.",
         choices=tuple(PRESETS),
     )
     clauses: int = setting(
@@ -72,15 +82,17 @@ class ClassifierConfig(Config):
         "Rules per class, half for it and half against; in a coalesced bank, rules in all.",
         2,
         100_000,
+        auto_or=int,
     )
-    T: int = margin_setting(256)
-    s: float = specificity_setting(1.0)
+    T: int = margin_setting(256, auto_or=int)
+    s: float = specificity_setting(1.0, auto_or=float)
     epochs: int = setting(
         10,
         "Epochs",
-        "Passes over the training documents. 0 takes as many as show a class 350,000 documents, 120 at most.",
+        "Passes over the training examples. 0 takes as many as show a class 350,000 examples, 120 at most.",
         0,
         1000,
+        auto_or=int,
     )
     features: int = setting(
         5000,
@@ -89,9 +101,29 @@ class ClassifierConfig(Config):
         2,
         1_000_000,
         advanced=True,
+        auto_or=int,
     )
     ngrams: int = setting(
         2, "Longest phrase", "1 uses single words; 2 adds pairs; 3 adds triples.", 1, 4, advanced=True
+    )
+    pieces: int = setting(
+        0,
+        "Word pieces",
+        "Also uses pieces of words of this many characters, such as …gier… for 4. 0 uses none.",
+        0,
+        8,
+        advanced=True,
+        auto_or=int,
+    )
+    selection: str = setting(
+        "chi2",
+        "Feature selection",
+        "'chi2' ranks features by chi²; 'common' by chi² × log(documents), which suits a small corpus.",
+        choices=("chi2", "common", AUTO),
+        advanced=True,
+    )
+    thresholds: int = setting(
+        10, "Thresholds", "The most places at which a column of numbers is cut.", 1, 200, advanced=True, auto_or=int
     )
     N: int = _depth_setting(128)
     boost: bool = setting(
@@ -115,15 +147,36 @@ class ClassifierConfig(Config):
         0,
         0.95,
         advanced=True,
+        auto_or=float,
+    )
+    rivals: str = setting(
+        "any",
+        "Wrong class",
+        "Each example also trains against one wrong class: 'any' of them, or mostly one that is 'close' to winning.",
+        choices=("any", "close", AUTO),
+        advanced=True,
+    )
+    balance: bool = setting(
+        False, "Balance classes", "Shows every class equally often, which favours the rare ones.", advanced=True
     )
     literal_budget: int = _budget_setting(0)
     average: int = setting(
         1,
         "Epochs that vote",
-        "Adds up the votes of the last few epochs' machines. 1 is the plain machine.",
+        "Adds up the votes of the machines of this many late epochs. 1 is the plain machine.",
         1,
         50,
         advanced=True,
+        auto_or=int,
+    )
+    spacing: int = setting(
+        1,
+        "Voting every",
+        "How many epochs lie between those that vote. Machines further apart make more different mistakes.",
+        1,
+        1000,
+        advanced=True,
+        auto_or=int,
     )
     validation: float = _validation_setting()
     seed: int = seed_setting()

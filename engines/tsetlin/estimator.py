@@ -1,47 +1,62 @@
 """The classifier as a scikit-learn estimator."""
 
 from collections import deque
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import check_random_state, compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from engines.errors import InputError
-from engines.tsetlin.clause_banks import ClauseBanks, epochs_for
+from engines.settings import AUTO
+from engines.stream import Returning
+from engines.tables.transformer import ThresholdBinarizer
+from engines.tsetlin import budget
+from engines.tsetlin.clause_banks import ClauseBanks
 from engines.tsetlin.config import ClassifierConfig
+from engines.tsetlin.explain import explain
 from engines.tsetlin.prediction import Predictor, total_votes
+from engines.tsetlin.probabilities import probabilities, temperature_by_trial
+from engines.tsetlin.reading import Wording, all_clauses, rule_of_conditions, rule_of_terms
 
-_QUICK = ClassifierConfig()
+_DEFAULT = ClassifierConfig()
+_SEEDS = 2**31
 
 
 class TsetlinClassifier(ClassifierMixin, BaseEstimator):
-    """A weighted Tsetlin Machine. The parameters are those of `ClassifierConfig`.
+    """A Tsetlin Machine. The parameters are those of `ClassifierConfig`; "auto" ones suit themselves to X.
 
     X may be sparse, and stays so. With `binarize=None` it must hold only 0 and 1; with a number,
-    values above that number count as present.
+    values above that number count as present. `class_weight` is "balanced" or a mapping from classes, and says how
+    often each class's rows are shown. After fitting, `config_` has every setting as it was used.
 
     >>> make_pipeline(CountVectorizer(binary=True), TsetlinClassifier()).fit(texts, labels)
     """
 
     def __init__(
         self,
-        clauses: int = _QUICK.clauses,
-        T: int = _QUICK.T,
-        s: float = _QUICK.s,
-        epochs: int = _QUICK.epochs,
-        N: int = _QUICK.N,
-        boost: bool = _QUICK.boost,
-        negations: bool = _QUICK.negations,
-        coalesced: bool = _QUICK.coalesced,
-        clause_drop: float = _QUICK.clause_drop,
-        literal_budget: int = _QUICK.literal_budget,
-        average: int = _QUICK.average,
-        seed: int = _QUICK.seed,
+        clauses: int | str = AUTO,
+        T: int | str = AUTO,
+        s: float | str = AUTO,
+        epochs: int | str = AUTO,
+        N: int = _DEFAULT.N,
+        boost: bool = _DEFAULT.boost,
+        negations: bool = _DEFAULT.negations,
+        coalesced: bool = _DEFAULT.coalesced,
+        clause_drop: float | str = AUTO,
+        literal_budget: int = _DEFAULT.literal_budget,
+        average: int | str = AUTO,
+        random_state: int | np.random.RandomState | None = _DEFAULT.seed,
         binarize: float | None = None,
         threads: int = 0,
+        weighted: bool = _DEFAULT.weighted,
+        rivals: str = AUTO,
+        spacing: int | str = AUTO,
+        class_weight: str | dict[Any, float] | None = None,
     ) -> None:
         self.clauses = clauses
         self.T = T
@@ -54,9 +69,13 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
         self.clause_drop = clause_drop
         self.literal_budget = literal_budget
         self.average = average
-        self.seed = seed
+        self.random_state = random_state
         self.binarize = binarize
         self.threads = threads
+        self.weighted = weighted
+        self.rivals = rivals
+        self.spacing = spacing
+        self.class_weight = class_weight
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -75,51 +94,82 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
             raise InputError("X holds values other than 0 and 1. Binarise it, or pass a threshold: binarize=0.")
         return matrix > (self.binarize or 0)
 
-    def _start(self, classes: Any) -> None:
+    def _seed(self) -> int:
+        if isinstance(self.random_state, int | np.integer):
+            return int(self.random_state) % _SEEDS
+        return int(check_random_state(self.random_state).randint(_SEEDS, dtype=np.int64))
+
+    def _start(self, matrix: sparse.csr_array, y: np.ndarray, classes: Any) -> None:
         self.classes_ = np.unique(classes)
         if len(self.classes_) < 2:
             raise InputError("The labels hold only one class. Give examples of at least two.")
-        settings = {name: value for name, value in self.get_params().items() if name not in ("binarize", "threads")}
-        config = ClassifierConfig.from_settings(settings)
-        self.banks_ = ClauseBanks.untrained(config, self.n_features_in_, len(self.classes_))
-        self.predictors_: deque[Predictor] = deque(maxlen=self.average)
+        settings = {name: value for name, value in self.get_params().items() if name in ClassifierConfig.settings()}
+        config = ClassifierConfig.from_settings(settings | {"seed": self._seed()})
+        self.config_ = budget.for_matrix(config, matrix.shape, matrix.nnz, len(self.classes_))
+        weights = None
+        if self.class_weight is not None:
+            weights = compute_class_weight(self.class_weight, classes=self.classes_, y=y)
+            if weights.min() < 0 or not weights.any():
+                raise InputError("class_weight must hold no negative number, and one above 0.")
+        self.banks_ = ClauseBanks.untrained(self.config_, self.n_features_in_, len(self.classes_), weights)
+        self.predictors_: deque[Predictor] = deque(maxlen=self.config_.average)
+        self.temperature_: float | None = None
         self.n_iter_ = 0
 
-    def _learn(self, X: Any, y: np.ndarray, epochs: int) -> Self:
+    def _labels(self, y: np.ndarray) -> np.ndarray:
         if len(unknown := np.setdiff1d(y, self.classes_)):
             raise InputError(f"The label {unknown[0]!r} is new. Pass every class to the first partial_fit.")
-        matrix, labels = self._binary(X), np.searchsorted(self.classes_, y)
-        for _ in range(epochs):
-            for _position in self.banks_.learn(matrix, labels, self.n_iter_, 0, len(labels), self.threads):
-                pass  # nobody is watching
-            self.predictors_.append(self.banks_.predictor())
-            self.n_iter_ += 1
-        return self
+        return np.searchsorted(self.classes_, y)
 
-    def _validated(self, X: Any, y: Any, reset: bool) -> tuple[Any, np.ndarray]:
+    def _learn_an_epoch(self, matrix: sparse.csr_array, labels: np.ndarray) -> None:
+        for _position in self.banks_.learn(matrix, labels, self.n_iter_, 0, len(labels), self.threads):
+            pass  # nobody is watching
+        self.n_iter_ += 1
+
+    def _validated(self, X: Any, y: Any, reset: bool) -> tuple[sparse.csr_array, np.ndarray]:
         X, y = validate_data(self, X, y, accept_sparse="csr", reset=reset)
         check_classification_targets(y)
-        return X, y
+        return self._binary(X), y
+
+    def _matrix(self, X: Any) -> sparse.csr_array:
+        check_is_fitted(self)
+        return self._binary(validate_data(self, X, accept_sparse="csr", reset=False))
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Start afresh, and train for `epochs`."""
-        X, y = self._validated(X, y, reset=True)
-        self._start(y)
-        return self._learn(X, y, epochs_for(self.banks_.config, len(y), len(self.classes_)))
+        """Start afresh, train for `epochs`, and calibrate the probabilities."""
+        matrix, y = self._validated(X, y, reset=True)
+        self._start(matrix, y, y)
+        labels = self._labels(y)
+        epochs = budget.epochs_for(self.config_, len(y), len(self.classes_))
+        for epoch in range(epochs):
+            self._learn_an_epoch(matrix, labels)
+            if epoch in budget.voting_epochs(self.config_, epochs):
+                self.predictors_.append(self.banks_.predictor())
+        trial = Returning(temperature_by_trial(self.banks_, self.predictors_, matrix, labels, self.threads))
+        for _progress in trial:
+            pass
+        self.temperature_ = trial.value
+        return self
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None) -> Self:
-        """One more epoch, on these rows. The first call needs `classes` unless `y` holds them all."""
+        """One more epoch, on these rows, with no calibration. The first call needs `classes` unless `y` has all."""
         first = not hasattr(self, "banks_")
-        X, y = self._validated(X, y, reset=first)
+        matrix, y = self._validated(X, y, reset=first)
         if first:
-            self._start(y if classes is None else classes)
-        return self._learn(X, y, 1)
+            self._start(matrix, y, y if classes is None else classes)
+        self._learn_an_epoch(matrix, self._labels(y))
+        self.predictors_.append(self.banks_.predictor())
+        self.temperature_ = None
+        return self
 
     def votes(self, X: Any) -> np.ndarray:
         """For each row and class, Σ weight over the clauses that fire."""
-        check_is_fitted(self)
-        matrix = self._binary(validate_data(self, X, accept_sparse="csr", reset=False))
+        matrix = self._matrix(X)
         return total_votes(self.predictors_, matrix, self.threads)
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """softmax(votes / temperature). Without a fitted `temperature_` the margin stands in, as a rough guide."""
+        return probabilities(self.votes(X), self.temperature_ or self.config_.T * len(self.predictors_))
 
     def decision_function(self, X: Any) -> np.ndarray:
         """The votes; with two classes, the second's lead over the first."""
@@ -130,3 +180,44 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
         """The class with the most votes; of tied ones, the first."""
         winners = self.votes(X).argmax(axis=1)
         return self.classes_[winners]
+
+    def _wording(self, feature_names: Any) -> tuple[list[str], Wording]:
+        check_is_fitted(self)
+        if isinstance(feature_names, ThresholdBinarizer):
+            thresholds = feature_names.thresholds_
+            return list(thresholds.names), lambda *halves: rule_of_conditions(thresholds.conditions(*halves))
+        if feature_names is None:
+            feature_names = getattr(self, "feature_names_in_", [f"x{at}" for at in range(self.n_features_in_)])
+        names = list(map(str, feature_names))
+        if len(names) != self.n_features_in_:
+            raise InputError(f"There are {len(names)} feature names for {self.n_features_in_} features. Give one each.")
+        return names, partial(rule_of_terms, names)
+
+    def rules(self, feature_names: Any = None) -> list[dict[str, Any]]:
+        """Every clause that can vote, as {"class", "clause", "machine", "weight", "rule", "required", "forbidden"}.
+
+        `feature_names` has a name for each column of X, or is the `ThresholdBinarizer` that made them, which gives
+        simplified rules. Without it, the names are a data frame's, or else x0, x1, ….
+        """
+        _, wording = self._wording(feature_names)
+        return [clause.record(self.classes_.tolist()) for clause in all_clauses(self.predictors_, wording)]
+
+    def explain(self, X: Any, feature_names: Any = None, most_clauses: int = 30) -> list[dict[str, Any]]:
+        """For each row: its "class", each class's "votes", the heaviest "clauses" that fired, and its "features".
+
+        A feature's number is what it added to the winner's lead over the runner-up; below 0, it spoke against.
+        """
+        (names, wording), classes = self._wording(feature_names), self.classes_.tolist()
+        matrix, explanations = self._matrix(X), []
+        for row in range(matrix.shape[0]):
+            found = explain(self.predictors_, matrix[[row]].toarray()[0], wording, most_clauses)
+            leads = zip(found.present, found.lead_over(found.rival()).tolist(), strict=True)
+            explanations.append(
+                {
+                    "class": classes[found.ranking[0]],
+                    "votes": dict(zip(classes, found.votes.tolist(), strict=True)),
+                    "clauses": [clause.record(classes) for clause in found.fired],
+                    "features": {names[feature]: lead for feature, lead in leads if lead},
+                }
+            )
+        return explanations

@@ -29,6 +29,11 @@ class Predictor:
         """How many columns `votes` has."""
         return int(self.first_class.max()) + self.weights.shape[1]
 
+    @property
+    def clauses_per_bank(self) -> int:
+        """The first bank's clauses are those that start at class 0."""
+        return int(np.searchsorted(self.first_class, 1))
+
     def literals(self, clause: int) -> tuple[np.ndarray, np.ndarray]:
         """The features that a clause requires, and those it forbids: ([0], [2]) for x₀ AND NOT x₂."""
         bits = np.unpackbits(self.included[clause].view(np.uint8), axis=1, bitorder="little")

@@ -9,10 +9,14 @@ from jaxtyping import Float, Int, UInt
 from scipy import sparse
 
 from engines.errors import InputError
+from engines.scores import Baseline
+from engines.settings import AUTO
 from engines.stream import Snapshot, require
 from engines.tsetlin.bank import state_type, words_per_half
-from engines.tsetlin.config import AutoencoderConfig, ClassifierConfig
+from engines.tsetlin.config import MACHINE_SETTINGS, AutoencoderConfig, ClassifierConfig
 from engines.tsetlin.prediction import Predictor, total_votes
+from engines.tsetlin.probabilities import probabilities
+from engines.tsetlin.reading import Rule, rule_of_terms
 from engines.tsetlin.state_statistics import feature_evidence
 
 # Means over the positive clauses. The three kinds of feedback are running totals.
@@ -44,6 +48,10 @@ class TsetlinSnapshot(Snapshot):
         """The states of each clause whose weight is at least 0 for some class."""
         positive = (self.weights >= 0).any(axis=1)
         return (self.states[bank, clause] for bank, clause in np.argwhere(positive))
+
+    def rule(self, required: np.ndarray, forbidden: np.ndarray, shown: int | None = None) -> Rule:
+        """A clause in words, given the features that it requires and forbids. It lists `shown` of each, or all."""
+        return rule_of_terms(self.terms, required, forbidden, shown)
 
     def curve(self, name: str) -> Float[np.ndarray, " snapshot"]:
         """One of CURVES, from the first snapshot to this one: `curve("accuracy")[-1]` is the accuracy now."""
@@ -125,16 +133,33 @@ class ClassifierSnapshot(TsetlinSnapshot):
     confusion: Int[np.ndarray, "true predicted"]
     epoch_seconds: tuple[float, ...]
     majority_accuracy: float
-    regression_accuracy: float | None
+    baselines: tuple[Baseline, ...] = ()
+    temperature: float | None = None  # of the probabilities; fitted when the run ends
+    rivals: np.ndarray | None = None  # each training row's wrong class, if an epoch that chose them is under way
+
+    def votes(self, matrix: sparse.csr_array) -> Int[np.ndarray, "row class"]:
+        """For each row of `featuriser.transform(examples)`, Σ weight over the clauses that fire."""
+        return total_votes(self.voters, matrix)
 
     def classify(self, matrix: sparse.csr_array) -> list[str]:
-        """The class with the most votes, for each row of `featuriser.transform(examples)`."""
-        winners = total_votes(self.voters, matrix).argmax(axis=1)
-        return [self.classes[winner] for winner in winners]
+        """The class with the most votes, for each row; of tied ones, the first."""
+        return [self.classes[winner] for winner in self.votes(matrix).argmax(axis=1)]
+
+    def probabilities(self, votes: Int[np.ndarray, "row class"]) -> Float[np.ndarray, "row class"]:
+        """Each class's chance. Until a temperature is fitted the margin stands in, which is only a rough guide."""
+        return probabilities(votes, self.temperature or self.config.T * len(self.voters))
 
     def check(self) -> None:
         """There must be a bank per class, or one with an output per class; and predictors of that shape."""
+        if any(getattr(self.config, name) == AUTO for name in MACHINE_SETTINGS):
+            raise ValueError("its settings are incomplete")
         classes, clauses = len(self.classes), self.config.clauses
+        if self.temperature is not None and not 0 < self.temperature < math.inf:
+            raise ValueError("its temperature is impossible")
+        if self.rivals is not None:
+            require(self.rivals, np.dtype(np.int64), len(self.rivals))
+            if not np.isin(self.rivals, range(classes)).all():
+                raise ValueError("a wrong class is not among the classes")
         banks, outputs = (1, classes) if self.config.coalesced else (classes, 1)
         self._check_shapes(banks, outputs)
         require(self.confusion, "i", classes, classes)

@@ -6,10 +6,13 @@ from functools import partial
 
 from scipy import sparse
 
+from engines.classes import classes_of
+from engines.dataset import Dataset
 from engines.stream import Progress, Stream
 from engines.text.corpus import Corpus
-from engines.text.dataset import classes_of, regression_accuracy, text_dataset
-from engines.text.ngrams import NgramFeaturiser
+from engines.text.dataset import regression_baseline, svm_baseline, text_dataset
+from engines.text.ngrams import FeatureChoice, NgramFeaturiser
+from engines.tsetlin import budget
 from engines.tsetlin.classifier import ClassifierTraining
 from engines.tsetlin.clause_banks import check_size
 from engines.tsetlin.config import ClassifierConfig
@@ -29,6 +32,15 @@ class TextClassifierSnapshot(ClassifierSnapshot):
         return self.classify(self.features_in(texts))
 
 
+def _feature_choice(config: ClassifierConfig) -> FeatureChoice:
+    return FeatureChoice(config.ngrams, config.features, config.pieces, config.selection == "common")
+
+
+def dataset_for(corpus: Corpus, config: ClassifierConfig) -> Dataset[Corpus]:
+    """The matrices that a snapshot with this config was trained and tested on."""
+    return text_dataset(corpus, _feature_choice(config), config.validation)
+
+
 def train(
     corpus: Corpus,
     config: ClassifierConfig,
@@ -39,14 +51,20 @@ def train(
 ) -> Stream[TextClassifierSnapshot]:
     """`last(train(corpus, ClassifierConfig())).predict(texts)` trains a classifier and uses it.
 
-    `baseline` also fits a logistic regression, for comparison. `only_last` saves the cost of the other snapshots.
+    `baseline` also fits a linear model, for comparison. `only_last` is for when only the scores are wanted.
     """
+    characters, classes = sum(map(len, corpus.texts)), len(classes_of(corpus.balance))
+    is_large = characters >= budget.LARGE_CORPUS
+    config = budget.with_text_features(config, is_large, classes)
     # Checked before the slow work on the text. No corpus has more n-grams than characters.
-    characters = sum(map(len, corpus.texts))
-    check_size(config, min(config.features, characters), len(classes_of(corpus)))
+    most_features = min(config.features, max(characters, 1))
+    check_size(budget.for_text(config, is_large, len(corpus), classes, most_features), most_features, classes)
     yield Progress("Turning the text into features")
-    data = text_dataset(corpus, config.ngrams, config.features, config.validation)
-    regression = partial(regression_accuracy, corpus, config.ngrams, config.features, config.validation)
+    data = dataset_for(corpus, config)
+    config = budget.for_text(config, is_large, len(data.train.labels), classes, len(data.featuriser.names))
+    # On a large corpus the SVM would take several times as long as the machine.
+    linear_model = regression_baseline if is_large else svm_baseline
+    baselines = partial(linear_model, corpus, _feature_choice(config), config.validation)
     yield Progress("Compiling the learner")
     training = ClassifierTraining(data, config, TextClassifierSnapshot, resume, threads)
-    yield from training.run(regression if baseline else None, only_last)
+    yield from training.run(baselines if baseline else None, only_last)

@@ -9,12 +9,12 @@ from engines.stream import last
 from engines.tsetlin.config import VectorsConfig
 from engines.tsetlin.vectors import Vectors
 from statelab.api.drawing import Figure, as_figures
-from statelab.api.inputs import Given, spec_for
+from statelab.api.inputs import Given, learner_and_spec
 from statelab.api.keywords import given_for, with_keywords
 from statelab.data.corpora import CORPUS
 from statelab.data.spec import silently
 from statelab.figures import batches, reproductions, vectors
-from statelab.learners import LEARNERS
+from statelab.learners import AUTOENCODER, LEARNERS
 from statelab.sweeps.cells import Batch
 from statelab.sweeps.embedding import embed
 from statelab.sweeps.grid import Sweep
@@ -55,7 +55,7 @@ def embed_words(data: Given, words: str | list[str] = "", **settings: object) ->
         data: A corpus, as for `embed_word`.
         words: The words to embed. Without any, the most frequent are.
     """
-    spec = spec_for(CORPUS, data, ("text",), given_for(CORPUS.flags, settings))
+    _, spec = learner_and_spec(AUTOENCODER, data, ("text",), settings)
     listed = words if isinstance(words, str) else " ".join(words)
     config = VectorsConfig.from_settings(given_for(VectorsConfig, settings) | {"words": listed})
     return WordVectors(last(embed(spec.load(), config)).vectors)

@@ -4,12 +4,14 @@ import json
 import os
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from engines.errors import InputError
 from engines.files.upload import Upload
+from statelab.api.keywords import given_for
 from statelab.data.files import DiskFile, File, MemoryFile
-from statelab.data.spec import D, DataKind, DataSpec
+from statelab.data.spec import DataSpec
+from statelab.learners.learner import SomeLearner
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -79,18 +81,30 @@ def _names(data: Given, title: str, columns: tuple[str, ...], held: dict[str, Fi
     return [key]
 
 
-def spec_for(
-    kind: DataKind[D], data: Given, columns: tuple[str, ...], flags: Mapping[str, object], test: "Given | None" = None
-) -> DataSpec[D]:
+def upload_of(data: Given, columns: tuple[str, ...]) -> Upload:
+    """One file, or the thing itself as one."""
+    held: dict[str, File] = {}
+    name, *others = _names(data, "data", columns, held)
+    if others:
+        raise InputError("The data is several files. Give one.")
+    return (held.get(name) or DiskFile.at(name)).read()
+
+
+def learner_and_spec(
+    learner: SomeLearner,
+    data: Given,
+    columns: tuple[str, ...],
+    keywords: Mapping[str, object],
+    test: "Given | None" = None,
+) -> tuple[SomeLearner, DataSpec[Any]]:
     """`columns` names the parts of one item, where `data` is the thing itself. Skipped rows give a warning."""
     held: dict[str, File] = {}
-    names = _names(data, "data", columns, held)
+    names, flags = _names(data, "data", columns, held), given_for(learner.flags, keywords)
     if test is not None:
-        test_name, *others = _names(test, "test", columns, held)
+        flags["test"], *others = _names(test, "test", columns, held)
         if others:
             raise InputError("The test set is several files. Give one.")
-        flags = {**flags, "test": test_name}
-    spec = kind.parse(names, flags, lambda name: held.get(name) or DiskFile.at(name))
+    learner, spec = learner.for_data(names, flags, lambda name: held.get(name) or DiskFile.at(name))
     for note in spec.read().notes:
         warnings.warn(note, stacklevel=4)  # the user's line, above a call and its `with_keywords`
-    return spec
+    return learner, spec

@@ -1,23 +1,31 @@
 """A run as Python's users hold it."""
 
 import os
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Generic
+from typing import TYPE_CHECKING, Any, Generic
+
+import numpy as np
 
 from engines.errors import InputError
 from statelab.api.drawing import DrawnMachine, Figure, as_figures, drawn
+from statelab.api.inputs import Given, upload_of
 from statelab.data.spec import Data, DataSpec
 from statelab.figures import state_space, trends
 from statelab.figures.panel import Html, table, tag
-from statelab.learners import tsetlin
+from statelab.learners import PATTERNS, classifying, tsetlin
 from statelab.learners.learner import Result, S
 from statelab.results import output_for, write_result
+from statelab.rule_files import rule_records, write_rules
 
 if TYPE_CHECKING:
+    from scipy import sparse
+
     from engines.fsm.snapshot import FsmSnapshot
     from engines.tsetlin.snapshot import AutoencoderSnapshot
+    from engines.tsetlin.table_classifier import TableClassifierSnapshot
     from engines.tsetlin.text_classifier import TextClassifierSnapshot
 
 
@@ -108,21 +116,56 @@ class TsetlinRun(Run[tsetlin.S]):
         )
 
 
-class ClassifierRun(TsetlinRun["TextClassifierSnapshot"]):
-    """What `train_classifier` found."""
+class ClassifyingRun(TsetlinRun[classifying.S], ABC):
+    """What `train_classifier` found, from text or from a table."""
 
-    snapshot: "TextClassifierSnapshot"
+    @abstractmethod
+    def _features(self, examples: Any) -> "sparse.csr_array": ...
 
     @property
     def classes(self) -> tuple[str, ...]:
         return self.snapshot.classes
 
-    def predict(self, texts: Iterable[str]) -> list[str]:
-        """One label for each text."""
-        documents = list(texts)
-        if isinstance(texts, str) or not all(isinstance(text, str) for text in documents):
+    def predict(self, examples: Any) -> list[str]:
+        """One label for each example."""
+        return self.snapshot.classify(self._features(examples))
+
+    def votes(self, examples: Any) -> np.ndarray:
+        """A row for each example, with a column for each of `classes`."""
+        return self.snapshot.votes(self._features(examples))
+
+    def predict_proba(self, examples: Any) -> np.ndarray:
+        """The same as probabilities."""
+        return self.snapshot.probabilities(self.votes(examples))
+
+    def rules(self, last_epoch: bool = False) -> list[dict[str, object]]:
+        """Every clause that votes, in full; or only the last epoch's."""
+        return rule_records(self.snapshot, last_epoch)
+
+    def save_rules(self, path: str | os.PathLike[str], last_epoch: bool = False) -> None:
+        """Write `rules()` as .csv or .json."""
+        write_rules(self.snapshot, Path(path), self._spec.paths, last_epoch)
+
+
+class ClassifierRun(ClassifyingRun["TextClassifierSnapshot"]):
+    """A classifier of documents. Its examples are a list of texts."""
+
+    snapshot: "TextClassifierSnapshot"
+
+    def _features(self, examples: Iterable[str]) -> "sparse.csr_array":
+        documents = list(examples)
+        if isinstance(examples, str) or not all(isinstance(text, str) for text in documents):
             raise InputError('predict takes a list of texts, as in: model.predict(["A fine film."])')
-        return self.snapshot.predict(documents) if documents else []
+        return self.snapshot.features_in(documents) if documents else self.snapshot.features_in([""])[:0]
+
+
+class TableRun(ClassifyingRun["TableClassifierSnapshot"]):
+    """A classifier of measurements. Its examples are a data frame, a file, or rows as mappings or in column order."""
+
+    snapshot: "TableClassifierSnapshot"
+
+    def _features(self, examples: Given) -> "sparse.csr_array":
+        return PATTERNS.read_new(self.snapshot, upload_of(examples, self.snapshot.layout.features), {}).matrix
 
 
 class WordRun(TsetlinRun["AutoencoderSnapshot"]):

@@ -9,26 +9,31 @@ from engines.errors import InputError
 from engines.fsm.trace_files import as_text
 from engines.stream import snapshots
 from statelab import saved
-from statelab.api.inputs import Given, spec_for
+from statelab.api.inputs import Given, learner_and_spec
 from statelab.api.keywords import given_for, with_keywords
-from statelab.api.runs import ClassifierRun, MachineRun, Run, WordRun
+from statelab.api.runs import ClassifierRun, MachineRun, Run, TableRun, WordRun
 from statelab.data.spec import DataSpec
 from statelab.data.traces import TypedExamples
-from statelab.learners import AUTOENCODER, CLASSIFIER, FSM
+from statelab.learners import AUTOENCODER, CLASSIFIER, FSM, PATTERNS
 from statelab.learners.learner import C, D, Learner, Result, S, SomeLearner
 from statelab.results import check_same_data, resumed_config
 from statelab.runs.history import History
 
 Resume: TypeAlias = Run[Any] | str | os.PathLike[str] | None
 
-_RUN_TYPES: dict[SomeLearner, type[Run[Any]]] = {FSM: MachineRun, CLASSIFIER: ClassifierRun, AUTOENCODER: WordRun}
+_RUN_TYPES: dict[SomeLearner, type[Run[Any]]] = {
+    FSM: MachineRun,
+    CLASSIFIER: ClassifierRun,
+    PATTERNS: TableRun,
+    AUTOENCODER: WordRun,
+}
 _MOST_TYPED = 2000  # symbols that a saved run and its command carry along
 
 
 def load(path: str | os.PathLike[str]) -> Any:
     """Open a `.statelab` file from `run.save`, a command's --out or the dashboard.
 
-    The run is of the kind that was saved: a `MachineRun`, a `ClassifierRun` or a `WordRun`.
+    The run is of the kind that was saved: a `MachineRun`, a `ClassifierRun`, a `TableRun` or a `WordRun`.
     """
     result = saved.load_path(Path(path))
     return _RUN_TYPES.get(result.learner, Run)(result, result.spec, [result.snapshot])
@@ -67,30 +72,31 @@ def learn_machine(data: Given, *, resume: Resume = None, threads: int = 0, **set
         resume: An unfinished run, or its file, to carry on with the same data.
         threads: 0 is one per core. The result does not depend on it.
     """
-    spec = spec_for(FSM.data, data, ("input", "output"), given_for(FSM.data.flags, settings))
+    _, spec = learner_and_spec(FSM, data, ("input", "output"), settings)
     if isinstance(data, list | tuple | Mapping) and not spec.paths and spec.load().symbols <= _MOST_TYPED:
         spec = TypedExamples(as_text(spec.load()))
     return MachineRun(*_train(FSM, spec, settings, resume, threads))
 
 
-@with_keywords(CLASSIFIER.config, CLASSIFIER.data.flags)
+@with_keywords(CLASSIFIER.config, CLASSIFIER.flags)
 def train_classifier(
     data: Given, *, test: "Given | None" = None, resume: Resume = None, threads: int = 0, **settings: object
-) -> ClassifierRun:
-    """Train a Tsetlin Machine to sort documents into classes.
+) -> ClassifierRun | TableRun:
+    """Train a Tsetlin Machine to sort documents, or the rows of a table of measurements, into classes.
 
     >>> train_classifier("builtin:reviews", epochs=2).predict(["Dull, slow and far too long."])
     ['neg']
 
     Args:
         data: (text, label) pairs; a mapping of texts to labels; a data frame; a file, or a list of Paths; or a
-            built-in corpus such as "builtin:reviews".
-        test: The documents to score on, in the same forms. Without them, a fifth of the data is held out.
+            built-in set such as "builtin:reviews" or "builtin:iris".
+        test: The examples to score on, in the same forms. Without them, a fifth of the data is held out.
         resume: An unfinished run, or its file, to carry on with the same data.
         threads: 0 is one per core. The result does not depend on it.
     """
-    spec = spec_for(CLASSIFIER.data, data, ("text", "label"), given_for(CLASSIFIER.data.flags, settings), test)
-    return ClassifierRun(*_train(CLASSIFIER, spec, settings, resume, threads))
+    learner, spec = learner_and_spec(CLASSIFIER, data, ("text", "label"), settings, test)
+    run_type = TableRun if learner is PATTERNS else ClassifierRun
+    return run_type(*_train(learner, spec, settings, resume, threads))
 
 
 @with_keywords(AUTOENCODER.config, AUTOENCODER.data.flags)
@@ -106,5 +112,5 @@ def embed_word(data: Given, word: str, *, resume: Resume = None, threads: int = 
         resume: An unfinished run, or its file, to carry on with the same data.
         threads: 0 is one per core. The result does not depend on it.
     """
-    spec = spec_for(AUTOENCODER.data, data, ("text",), given_for(AUTOENCODER.data.flags, settings))
+    _, spec = learner_and_spec(AUTOENCODER, data, ("text",), settings)
     return WordRun(*_train(AUTOENCODER, spec, settings | {"word": word}, resume, threads))

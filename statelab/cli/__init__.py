@@ -7,7 +7,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from engines.errors import InputError
-from statelab.cli import batches, corpus, fsm, tsetlin
+from statelab.cli import batches, classifiers, corpus, fsm, tsetlin
 from statelab.cli.dashboard import serve
 from statelab.cli.training import command_for
 from statelab.learners import LEARNERS
@@ -15,7 +15,7 @@ from statelab.learners import LEARNERS
 # A group's help, and the commands that it has besides those of learners.
 _GROUPS = {
     "fsm": ("Learn, compare and convert state machines.", fsm.app),
-    "tm": ("Train Tsetlin Machines on text.", tsetlin.app),
+    "tm": ("Train Tsetlin Machines on text and tables.", tsetlin.app),
     "corpus": ("Look at a corpus before training on it.", corpus.app),
 }
 
@@ -39,7 +39,10 @@ def _application() -> typer.Typer:
         groups[name] = typer.Typer(help=help, no_args_is_help=True)
         groups[name].add_typer(commands)
         app.add_typer(groups[name], name=name)
+    groups["tm"].add_typer(classifiers.app)
     for learner in LEARNERS.values():
+        if learner is not next(first for first in LEARNERS.values() if first.command == learner.command):
+            continue
         group, _, name = learner.command.rpartition(" ")
         groups[group].command(name, help=learner.help)(command_for(learner))
     app.add_typer(batches.app)

@@ -20,7 +20,7 @@ from engines.settings import Config
 from engines.stream import Progress, Report, Stream, last
 from statelab import saved
 from statelab.data.spec import DataSpec
-from statelab.learners.learner import C, D, Learner, Result, S
+from statelab.learners.learner import D, Result, SomeLearner
 from statelab.runs.history import F
 from statelab.shell_words import flag, setting_help
 
@@ -119,10 +119,12 @@ def follow(start: Callable[[Report], Stream[F]]) -> F:
     return last(frames(start))
 
 
-def open_saved(path: Path, learner: Learner[D, C, S]) -> Result[S]:
+def open_saved(path: Path, *learners: SomeLearner) -> Result[Any]:
+    """A run of any of these learners."""
     result = saved.load_path(path)
-    if not isinstance(snapshot := result.snapshot, learner.snapshot_type):
-        raise InputError(f"{path.name} holds a {result.learner.title.lower()}. Give a saved {learner.title.lower()}.")
-    if not snapshot.done:
-        note(f"{path.name} holds an unfinished run, stopped at {snapshot.caption}.")
-    return Result(learner, result.spec, result.fingerprint, snapshot)
+    if result.learner not in learners:
+        wanted = " or ".join(learner.title.lower() for learner in learners)
+        raise InputError(f"{path.name} holds a {result.learner.title.lower()}. Give a saved {wanted}.")
+    if not result.snapshot.done:
+        note(f"{path.name} holds an unfinished run, stopped at {result.snapshot.caption}.")
+    return result

@@ -57,20 +57,20 @@ def _show(findings: Findings, as_json: bool) -> None:
 def command_for(learner: Learner[D, C, S]) -> Callable[..., None]:
     out_help = f"Write the result, as one of {suffixes(learner)}." if learner.exports else "Save the run in this file."
 
-    @with_flags(settings=learner.config, options=learner.data.flags)
+    @with_flags(settings=learner.config, options=learner.flags)
     def command(
         settings: dict[str, Any],
         options: dict[str, Any],
-        data: Annotated[list[str] | None, typer.Argument(help=learner.data.help)] = None,
+        data: Annotated[list[str] | None, typer.Argument(help=learner.data_help)] = None,
         out: Annotated[Path | None, typer.Option(help=out_help)] = None,
         resume: Resume = None,
         threads: Threads = 0,
         as_json: Json = False,
     ) -> None:
-        spec = learner.data.parse(data or (), options)
-        output = output_for(learner, out, spec.paths) if out else None
-        earlier = open_saved(resume, learner) if resume else None
-        config = resumed_config(learner, earlier, settings) if earlier else _fresh_config(learner, settings)
+        chosen, spec = learner.for_data(data or (), options)
+        output = output_for(chosen, out, spec.paths) if out else None
+        earlier = open_saved(resume, chosen) if resume else None
+        config = resumed_config(chosen, earlier, settings) if earlier else _fresh_config(chosen, settings)
         loaded = load(spec)
         if output:
             check_output(learner, loaded, output)
@@ -79,16 +79,16 @@ def command_for(learner: Learner[D, C, S]) -> Callable[..., None]:
 
         latest = first = earlier.snapshot if earlier else None
         try:
-            with closing(frames(lambda _: learner.train(loaded, config, first, threads))) as snapshots:
+            with closing(frames(lambda _: chosen.train(loaded, config, first, threads))) as snapshots:
                 for snapshot in snapshots:
                     latest = snapshot
         except (KeyboardInterrupt, SystemExit):
             if output and latest and latest is not first:
-                _save_interrupted(Result(learner, spec, loaded.fingerprint, latest), output, resume)
+                _save_interrupted(Result(chosen, spec, loaded.fingerprint, latest), output, resume)
             raise
         assert latest
         if output:
-            write_result(Result(learner, spec, loaded.fingerprint, latest), output)
-        _show(learner.findings(latest, loaded), as_json)
+            write_result(Result(chosen, spec, loaded.fingerprint, latest), output)
+        _show(chosen.findings(latest, loaded), as_json)
 
     return command

@@ -1,4 +1,4 @@
-"""`statelab tm ...`, apart from the learners' own commands."""
+"""`statelab tm ...`, for word vectors."""
 
 import math
 from pathlib import Path
@@ -8,43 +8,18 @@ import typer
 
 from engines.errors import InputError
 from engines.files.upload import Upload
-from engines.text.reader import CorpusOptions, read_corpus
+from engines.text.reader import CorpusOptions
 from engines.text.word_pairs import read_pairs
 from engines.tsetlin.config import VectorsConfig
 from statelab.cli import common
-from statelab.cli.common import Json, Scheduler, note, print_json, printable, say, with_flags
+from statelab.cli.common import Json, Scheduler, print_json, say, with_flags
 from statelab.data.corpora import CORPUS
-from statelab.data.spec import describe
-from statelab.learners import CLASSIFIER
 from statelab.storage import FileKind, Output
 
 app = typer.Typer()
 
 Corpora = Annotated[list[str], typer.Argument(help=CORPUS.help)]
 _VECTORS = FileKind("a file of word vectors", rb"\d+ \d+\n\S+ -?\d")
-
-
-@app.command()
-@with_flags(options=CorpusOptions)
-def predict(
-    options: dict[str, Any],
-    model: Annotated[Path, typer.Argument(help="A classifier saved by `tm train --out` or by the dashboard.")],
-    file: Annotated[Path, typer.Argument(help="The documents to label.")],
-    as_json: Json = False,
-) -> None:
-    """Label each row of a file, beside its number. A row with no text gets no label."""
-    snapshot = common.open_saved(model, CLASSIFIER).snapshot
-    reading = read_corpus(
-        [Upload.from_path(file)], CorpusOptions.from_settings(options).for_use(labelled=False), keep_all=True
-    )
-    for line in describe(reading.notes):
-        note(line)
-    texts, rows = reading.corpus.texts, list(reading.lines)
-    labels = [label if text else None for text, label in zip(texts, snapshot.predict(texts), strict=True)]
-    if as_json:
-        print_json({"labels": labels, "rows": rows})
-    else:
-        print("\n".join(f"{row}\t{printable(label or '')}" for row, label in zip(rows, labels, strict=True)))
 
 
 @app.command()

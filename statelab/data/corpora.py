@@ -15,7 +15,16 @@ from engines.text.corpus import Corpus
 from engines.text.reader import CorpusOptions, Reading, read_corpus
 from engines.wording import first_few
 from statelab.data.files import DiskFile, Find
-from statelab.data.spec import DataKind, DataSpec, FilesSpec, Loaded, built_in_name, describe
+from statelab.data.spec import (
+    DataKind,
+    DataSpec,
+    FilesSpec,
+    Loaded,
+    built_in_name,
+    describe,
+    name_with_settings,
+    settings_in_name,
+)
 
 _PREFIX = "builtin:"
 _shared = Memo(4)  # built-in corpora, for all visitors
@@ -90,9 +99,7 @@ class ArtificialCorpus(DataSpec[Corpus]):
 
     @classmethod
     def named(cls, name: str) -> Self:
-        entries = filter(None, name.removeprefix(cls.NAME).removeprefix(":").split(","))
-        pairs = (entry.partition("=") for entry in entries)
-        return cls(ArtificialConfig.from_settings({key: value for key, _, value in pairs}))
+        return cls(ArtificialConfig.from_settings(settings_in_name(name, cls.NAME)))
 
     def _read(self, report: Report) -> Loaded[Corpus]:
         report(Progress("Loading the corpus"))
@@ -100,8 +107,7 @@ class ArtificialCorpus(DataSpec[Corpus]):
 
     @property
     def names(self) -> tuple[str, ...]:
-        settings = ",".join(f"{name}={value}" for name, value in self.config.changed().items())
-        return (f"{self.NAME}:{settings}" if settings else self.NAME,)
+        return (name_with_settings(self.NAME, self.config),)
 
     @property
     def link(self) -> dict[str, Value]:

@@ -146,3 +146,15 @@ def built_in_name(names: Sequence[str], prefix: str) -> str | None:
     if found and len(names) > 1:
         raise InputError(f"{found} cannot be combined with other data. Name it alone, or name only files.")
     return found
+
+
+def name_with_settings(name: str, config: Config) -> str:
+    """A generated set's name, such as `builtin:artificial:noise=0.2,planted=5`."""
+    settings = ",".join(f"{key}={value}" for key, value in config.changed().items())
+    return f"{name}:{settings}" if settings else name
+
+
+def settings_in_name(written: str, name: str) -> dict[str, str]:
+    """The way back from `name_with_settings`."""
+    entries = filter(None, written.removeprefix(name).removeprefix(":").split(","))
+    return {key: value for key, _, value in (entry.partition("=") for entry in entries)}

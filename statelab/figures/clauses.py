@@ -1,19 +1,18 @@
-"""Clauses as rules, and what the classifier makes of documents."""
+"""Clauses as rules."""
 
+import math
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from engines.tsetlin.explain import Rule, explain, planted_found, read_clause
-from statelab.figures.palette import ACCENT, MUTED, ORIGINAL, SERIES, faded
+from engines.tsetlin.explain import planted_found
+from engines.tsetlin.reading import LITERALS_SHOWN, Rule, strongest_first
+from statelab.figures.palette import ORIGINAL
 from statelab.figures.panel import (
     Html,
     Panel,
     axis,
-    label,
-    line,
     message,
-    notice,
     plot,
     table,
     tag,
@@ -21,27 +20,55 @@ from statelab.figures.panel import (
 )
 
 if TYPE_CHECKING:
+    from engines.dataset import Rows
     from engines.tsetlin.snapshot import AutoencoderSnapshot, ClassifierSnapshot, TsetlinSnapshot
-    from engines.tsetlin.text_classifier import TextClassifierSnapshot
 
-_MOST_CLASSES = 50
+_RULES_IN_BRIEF = 6
+_MOST_CLASSES = 30
+_MOST_ROWS_TRIED = 1000
 
 
-def _rule(rule: Rule) -> Html:
+def rule_cell(rule: Rule) -> Html:
     words = [tag("span.lab-original", term) for term in rule.required]
     words += [tag("span.lab-negated", f"NOT {term}") for term in rule.forbidden]
     parts = [*words, *rule.rest] or ["(empty: silent in prediction)"]
     return tag("td.lab-rule", [[" AND " if at else "", part] for at, part in enumerate(parts)])
 
 
+def _read(snapshot: "TsetlinSnapshot", states: np.ndarray) -> Html:
+    return rule_cell(snapshot.rule(*strongest_first(states, snapshot.config.N), LITERALS_SHOWN))
+
+
 def rules(snapshot: "TsetlinSnapshot", of_class: int, shown: slice) -> Panel:
     """The clauses, heaviest first."""
     states, weights = snapshot.states_and_weights(of_class)
     order = np.argsort(-np.abs(weights), kind="stable")[shown]
-    rows = (
-        (at + 1, f"{weights[at]:+d}", _rule(read_clause(states[at], snapshot.config.N, snapshot.terms))) for at in order
-    )
-    return text_panel(table(("Clause", "Weight", "Rule, strongest literals first"), rows))
+    rows = ((at + 1, f"{weights[at]:+d}", _read(snapshot, states[at])) for at in order)
+    return text_panel(table(("Clause", "Weight", "Rule"), rows))
+
+
+def leading_rules(snapshot: "ClassifierSnapshot", train: "Rows") -> Panel:
+    """Each class's most telling rules: those that hold for the most of its training rows, less those of others."""
+    every = math.ceil(len(train.labels) / _MOST_ROWS_TRIED)
+    present, labels = train.matrix[::every].toarray(), train.labels[::every]
+    false = np.hstack([~present, present]).astype(np.float32)
+    each = max(_RULES_IN_BRIEF // len(snapshot.classes), 1)
+    rows: list[tuple[object, ...]] = []
+    for of_class, name in enumerate(snapshot.classes[:_MOST_CLASSES]):
+        states, weights = snapshot.states_and_weights(of_class)
+        included = (states >= snapshot.config.N).reshape(len(states), -1)
+        clauses = np.flatnonzero((weights > 0) & included.any(axis=1))
+        holds = false @ included[clauses].T == 0
+        own, others = holds[labels == of_class], holds[labels != of_class]
+        found: dict[bytes, tuple[object, ...]] = {}  # by the rows that it holds for, so that each says something new
+        for at in np.lexsort((included[clauses].sum(axis=1), others.sum(axis=0) - own.sum(axis=0))):
+            if len(found) < each and own[:, at].any():
+                shares = (own[:, at].mean(), own[:, at].sum() / holds[:, at].sum())
+                cells = (name, _read(snapshot, states[clauses[at]]), *(f"{share:.0%}" for share in shares))
+                found.setdefault(holds[:, at].tobytes(), cells)
+        rows += found.values()
+    heading = tag("p", tag("span.lab-title", "The most telling rules"), tag("span.lab-small", " on the training rows"))
+    return text_panel(heading, table(("For", "Rule", "Finds", "Right"), rows))
 
 
 def word_bars(title: str, words: list[tuple[str, float]], measure: str) -> Panel:
@@ -60,105 +87,6 @@ def context(snapshot: "AutoencoderSnapshot") -> Panel:
     return word_bars("Strongest context words", snapshot.context(13), "evidence, in states")
 
 
-def accuracy_curves(snapshot: "ClassifierSnapshot") -> Panel:
-    x = snapshot.curve("position")
-    lines = [line("test", x, snapshot.curve("accuracy"), ACCENT)]
-    if snapshot.config.average > 1:
-        lines.append(
-            line("test, one epoch's votes", x, snapshot.curve("plain_accuracy"), faded(ACCENT, 0.5), "longdash")
-        )
-    if snapshot.config.validation:
-        lines.append(line("validation", x, snapshot.curve("validation_accuracy"), SERIES[1], "dashdot"))
-    baselines = (
-        ("logistic regression", snapshot.regression_accuracy, SERIES[2], "dash"),
-        ("majority", snapshot.majority_accuracy, MUTED, "dot"),
-    )
-    lines += [
-        line(name, [0, max(x[-1], 1)], [value] * 2, *look) for name, value, *look in baselines if value is not None
-    ]
-    return plot(
-        f"Accuracy {snapshot.curve('accuracy')[-1]:.1%}",
-        lines,
-        axis("epoch"),
-        axis("accuracy", tickformat=".0%"),
-    )
-
-
-def confusion(snapshot: "ClassifierSnapshot") -> Panel:
-    kept = np.sort(np.argsort(-snapshot.confusion.sum(axis=1), kind="stable")[:_MOST_CLASSES])
-    names = [snapshot.classes[at] for at in kept]
-    cells = {
-        "type": "heatmap",
-        "z": snapshot.confusion[np.ix_(kept, kept)],
-        "text": [[f"{label(true)} taken for {label(guess)}" for guess in names] for true in names],
-        "texttemplate": "%{z}" if len(names) <= 8 else "",
-        "textfont": {"color": "INK"},
-        "zmin": 0,
-        "colorscale": [[0, faded(ACCENT, 0.03)], [1, faded(ACCENT, 0.75)]],
-        "showscale": False,
-        "hovertemplate": "%{text}: %{z}<extra></extra>",
-    }
-    shown = names if len(names) <= 8 else [name[-9:] for name in names]
-    ticks = {"showgrid": False, "tickfont": {"size": 12 if len(names) <= 8 else 7}}
-    title = "Confusion on test documents" + f", the {len(kept)} largest classes" * (len(kept) < len(snapshot.classes))
-    return plot(title, [cells], axis("predicted", shown, **ticks), axis("true", shown, autorange="reversed", **ticks))
-
-
 def planted(snapshot: "ClassifierSnapshot", per_class: int) -> Panel:
     found, total = planted_found(snapshot, per_class), per_class * len(snapshot.classes)
     return message(f"The clauses have found {found} of the {total} planted features.")
-
-
-def explanation(snapshot: "TextClassifierSnapshot", text: str) -> Panel:
-    found, classes = explain(snapshot, text), snapshot.classes
-    strongest, pieces, at = max((mark.votes for mark in found.marks), default=1), list[object](), 0
-    for mark in found.marks:
-        shade = f"--strength:{0.15 + 0.55 * mark.votes / strongest:.2f}"
-        says = f"eliminates {classes[mark.eliminated]}: {mark.votes:.1f} votes"
-        pieces += [
-            found.text[at : mark.start],
-            tag("mark", found.text[mark.start : mark.end], style=shade, title=says),
-        ]
-        at = mark.end
-    totals = found.votes_for + found.votes_against
-    votes = [
-        (
-            ("✓ " if number == found.winner else "") + classes[number],
-            f"{found.votes_for[number]:+d}",
-            f"{found.votes_against[number]:+d}",
-            f"{totals[number]:+d}",
-        )
-        for number in np.argsort(-totals, kind="stable")
-    ]
-    costs = dict.fromkeys(
-        (mark.term, classes[mark.eliminated], round(mark.votes, 1))
-        for mark in sorted(found.marks, key=lambda mark: -mark.votes)
-    )
-    fired = [
-        (classes[clause.for_class], f"{clause.weight:+d}", _rule(clause.rule), clause.age or "")
-        for clause in found.fired
-    ]
-    rest = found.fired_count - len(fired)
-    return text_panel(
-        tag("p.lab-title", "Decision: ", tag("span.lab-decision", classes[found.winner])),
-        None
-        if found.known_terms
-        else notice(
-            "No word of this text is among the features, so this is the answer for an empty document.",
-            "warning",
-        ),
-        tag("p.lab-document", pieces, found.text[at:]),
-        tag(
-            "div.lab-columns",
-            tag("div.lab-votes", table(("Class", "For", "Against", "Vote"), votes)),
-            table(("Highlighted word", "Eliminates", "Votes it cost"), list(costs)[:12]),
-        ),
-        tag(
-            "p.lab-title",
-            f"{found.fired_count:,} clauses fired" + f"; the {len(fired)} heaviest" * (rest > 0),
-        ),
-        table(
-            ("Class", "Weight", "Rule", "Epochs ago" if any(clause.age for clause in found.fired) else ""),
-            fired,
-        ),
-    )

@@ -4,5 +4,6 @@ from statelab.learners.autoencoder import AUTOENCODER
 from statelab.learners.classifier import CLASSIFIER
 from statelab.learners.fsm import FSM
 from statelab.learners.learner import SomeLearner
+from statelab.learners.patterns import PATTERNS
 
-LEARNERS: dict[str, SomeLearner] = {learner.name: learner for learner in (CLASSIFIER, AUTOENCODER, FSM)}
+LEARNERS: dict[str, SomeLearner] = {learner.name: learner for learner in (CLASSIFIER, PATTERNS, AUTOENCODER, FSM)}

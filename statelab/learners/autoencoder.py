@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from engines.tsetlin.snapshot import AutoencoderSnapshot
 
 
-class AutoencoderLearner(TsetlinLearner[AutoencoderConfig, "AutoencoderSnapshot"]):
+class AutoencoderLearner(TsetlinLearner[Corpus, AutoencoderConfig, "AutoencoderSnapshot"]):
     name = "autoencoder"
     title = "Word autoencoder"
     version = 1

@@ -1,32 +1,73 @@
 """The Tsetlin Machine that sorts documents into classes."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
+from engines.errors import InputError
+from engines.files.kinds import Kind, WrongKind
+from engines.files.upload import Upload
 from engines.stream import Stream
+from engines.tables.reader import TableOptions, holds_measurements
 from engines.text.corpus import Corpus
-from engines.tsetlin.config import ClassifierConfig
-from statelab.data.corpora import LABELLED_CORPUS
-from statelab.figures import clauses, state_space
+from engines.text.reader import CorpusOptions, read_corpus
+from engines.text.words import strip_markup
+from engines.tsetlin.config import TABLE_SETTINGS, ClassifierConfig
+from statelab.data.corpora import LABELLED_CORPUS, LabelledCorpusFlags
+from statelab.data.files import DiskFile, Find
+from statelab.data.spec import DataSpec
+from statelab.data.tables import TABLE, is_built_in_table
+from statelab.figures import explanations
 from statelab.figures.panel import Panel
-from statelab.learners.learner import Findings
-from statelab.learners.tsetlin import LITERAL_MEASURES, TsetlinLearner, by_half, in_words
+from statelab.learners.classifying import ClassifyingLearner, NewExamples
+from statelab.learners.learner import SomeLearner
+from statelab.learners.patterns import PATTERNS
 
 if TYPE_CHECKING:
+    from engines.dataset import Dataset
     from engines.tsetlin.text_classifier import TextClassifierSnapshot
 
 
-class ClassifierLearner(TsetlinLearner[ClassifierConfig, "TextClassifierSnapshot"]):
+@dataclass(frozen=True, kw_only=True)
+class TextOrTableFlags(LabelledCorpusFlags, TableOptions):
+    """What `tm train` takes, before it knows which of the two it was given."""
+
+
+def _is_a_table(corpus: DataSpec[Corpus], names: Sequence[str], flags: Mapping[str, object], find: Find) -> bool:
+    """Whether files that were named as a corpus hold measurements. A real corpus is read only once."""
+    if corpus.SLOW or not all(path.exists() for path in corpus.paths):
+        return False
+    try:
+        corpus.load()
+    except WrongKind as wrong:
+        options = TableOptions.from_settings({key: flags[key] for key in flags.keys() & TableOptions.settings()})
+        if wrong.found in (Kind.MEASUREMENTS, Kind.TRACES) and holds_measurements([find(names[0]).read()], options):
+            return True
+        raise
+    return False
+
+
+def _own_labels(upload: Upload, options: CorpusOptions) -> dict[tuple[int, str], str]:
+    """The label of each document that has one, by its line and text."""
+    with suppress(InputError):  # labels that cannot be read only cost the score
+        reading = read_corpus([upload], options)
+        if labels := reading.corpus.labels:
+            documents = zip(reading.lines, reading.corpus.texts, strict=True)
+            return dict(zip(documents, labels, strict=True))
+    return {}
+
+
+class ClassifierLearner(ClassifyingLearner[Corpus, "TextClassifierSnapshot"]):
     name = "classifier"
     title = "Text classifier"
-    version = 1
-    command = "tm train"
-    help = "Train a text classifier."
+    version = 2
+    help = "Train a classifier on text, or on a table of measurements."
     page = "classifier"
+    example = "document"
 
-    config = ClassifierConfig
     data = LABELLED_CORPUS
-    measures = {"validation_accuracy": "Validation accuracy", "accuracy": "Test accuracy", **LITERAL_MEASURES}
-
+    unused_settings = TABLE_SETTINGS
     sweep_axes = {"s": "1, 3, 10", "T": "16, 256"}
 
     @property
@@ -35,55 +76,48 @@ class ClassifierLearner(TsetlinLearner[ClassifierConfig, "TextClassifierSnapshot
 
         return TextClassifierSnapshot
 
-    def train(
-        self,
-        data: Corpus,
-        config: ClassifierConfig,
-        resume: "TextClassifierSnapshot | None" = None,
-        threads: int = 0,
-        baseline: bool = False,
-        only_last: bool = False,
-    ) -> "Stream[TextClassifierSnapshot]":
+    @property
+    def flags(self) -> type[TextOrTableFlags]:
+        return TextOrTableFlags
+
+    @property
+    def data_help(self) -> str:
+        return f"{self.data.help} {TABLE.help}"
+
+    def for_data(
+        self, names: Sequence[str], flags: Mapping[str, object], find: Find = DiskFile.at
+    ) -> tuple[SomeLearner, DataSpec[Any]]:
+        """A table of measurements goes to the table classifier, as does any file given columns to leave out."""
+        if not (any(map(is_built_in_table, names)) or flags.get("skip_columns")):
+            corpus = self.data.parse(names, flags, find)
+            if not _is_a_table(corpus, names, flags, find):
+                return self, corpus
+        return PATTERNS.for_data(names, flags, find)
+
+    def _train(self, data: Corpus, config: ClassifierConfig, **options: Any) -> "Stream[TextClassifierSnapshot]":
         from engines.tsetlin.text_classifier import train
 
-        return train(data, config, resume, threads, baseline=baseline, only_last=only_last)
+        return train(data, config, **options)
 
-    def train_live(
-        self, data: Corpus, config: ClassifierConfig, resume: "TextClassifierSnapshot | None" = None
-    ) -> "Stream[TextClassifierSnapshot]":
-        return self.train(data, config, resume, baseline=True)
+    def dataset(self, snapshot: "TextClassifierSnapshot", data: Corpus) -> "Dataset[Corpus]":
+        from engines.tsetlin.text_classifier import dataset_for
 
-    def train_cell(self, data: Corpus, config: ClassifierConfig) -> "Stream[TextClassifierSnapshot]":
-        return self.train(data, config, threads=1, only_last=True)
+        return dataset_for(data, snapshot.config)
 
-    def findings(self, snapshot: "TextClassifierSnapshot", data: Corpus) -> Findings:
-        summary = snapshot.summary()
-        included = by_half(summary, "included")
-        fields: dict[str, object] = {
-            "accuracy": summary["accuracy"],
-            "plain_accuracy": summary["plain_accuracy"],
-            "validation_accuracy": summary["validation_accuracy"],
-            "epoch_seconds": snapshot.epoch_seconds,
-            "included": included,
-            "settings": snapshot.config.values(),
-        }
-        accuracy = f"{summary['accuracy']:.2%}"
-        if (voting := len(snapshot.voters)) > 1:
-            accuracy += f" with the votes of {voting} epochs added; the last alone has {summary['plain_accuracy']:.2%}"
-        text = [
-            f"Accuracy on {snapshot.confusion.sum():,} held-out documents: {accuracy}.",
-            f"Always guessing the commonest class: {snapshot.majority_accuracy:.2%}.",
-            f"Literals per positive clause: {in_words(included)}.",
-            f"{len(snapshot.epoch_seconds)} epochs took {snapshot.seconds:.1f} s.",
-        ]
-        return Findings(fields, text)
+    def in_brief(self, data: Corpus, place: int) -> str:
+        return " ".join(strip_markup((data.test or data).texts[place][:1000]).split())[:200]
 
-    def figures(self, snapshot: "TextClassifierSnapshot", data: Corpus | None) -> dict[str, Panel]:
-        own = {"accuracy": clauses.accuracy_curves(snapshot), "confusion": clauses.confusion(snapshot)}
-        return own | super().figures(snapshot, data)
+    def explanation(self, snapshot: "TextClassifierSnapshot", data: Corpus, place: int, true_class: int) -> Panel:
+        return explanations.of_text(snapshot, (data.test or data).texts[place], true_class)
 
-    def portraits(self, snapshot: "TextClassifierSnapshot") -> list[Panel]:
-        return [clauses.accuracy_curves(snapshot), state_space.histograms(snapshot)]
+    def read_new(self, snapshot: "TextClassifierSnapshot", upload: Upload, flags: Mapping[str, object]) -> NewExamples:
+        options = CorpusOptions.from_settings(flags)
+        reading = read_corpus([upload], options.for_use(labelled=False), keep_all=True)
+        texts, known = reading.corpus.texts, _own_labels(upload, options)
+        labels = [known.get(document, "") for document in zip(reading.lines, texts, strict=True)] if known else None
+        return NewExamples(
+            snapshot.features_in(texts), reading.lines, [not text for text in texts], labels, reading.notes
+        )
 
 
 CLASSIFIER = ClassifierLearner()

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeAlias, TypeVar
 from engines.fsm.machine import Machine
 from engines.settings import Config, Value
 from engines.stream import Snapshot, Stream
+from statelab.data.files import DiskFile, Find
 from statelab.data.spec import Data, DataKind, DataSpec
 from statelab.figures.panel import Panel
 from statelab.storage import FileKind
@@ -42,13 +43,14 @@ class Learner(ABC, Generic[D, C, S]):
     name: ClassVar[str]  # in saved runs, sweep specs and links
     title: ClassVar[str]
     version: ClassVar[int] = 1  # raise it when the same data and settings give another result: sweeps then run again
-    command: ClassVar[str]  # the words after `statelab`
+    command: ClassVar[str]  # the words after `statelab`; of learners that share them, the first listed gets the command
     help: ClassVar[str]
     page: ClassVar[str | None] = None  # the script in `pages/` that shows it live
 
     config: type[C]
     data: DataKind[D]
     required: ClassVar[Mapping[str, str]] = {}  # settings that a command must give → what to say when it does not
+    unused_settings: ClassVar[Sequence[str]] = ()  # those of its config that are for another learner's data
     measures: ClassVar[Mapping[str, str]]  # the entries of a snapshot's summary that are worth showing → their titles
     exports: ClassVar[Mapping[str, FileKind]] = {}  # by suffix
 
@@ -60,6 +62,21 @@ class Learner(ABC, Generic[D, C, S]):
     @property
     @abstractmethod
     def snapshot_type(self) -> type[S]: ...
+
+    @property
+    def flags(self) -> type[Config]:
+        """The options of its command that say how data is read."""
+        return self.data.flags
+
+    @property
+    def data_help(self) -> str:
+        return self.data.help
+
+    def for_data(
+        self, names: Sequence[str], flags: Mapping[str, object], find: Find = DiskFile.at
+    ) -> "tuple[SomeLearner, DataSpec[Any]]":
+        """The spec that a command's words name, and who learns from it: this learner, unless it hands some data on."""
+        return self, self.data.parse(names, flags, find)
 
     @abstractmethod
     def train(self, data: D, config: C, resume: S | None = None, threads: int = 0) -> Stream[S]:

@@ -1,13 +1,12 @@
-"""What the two Tsetlin learners share."""
+"""What the Tsetlin learners share."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, TypeVar
 
-from engines.text.corpus import Corpus
 from engines.tsetlin.state_statistics import binned_states
 from statelab.figures import state_space, trends
 from statelab.figures.panel import Panel
-from statelab.learners.learner import C, Learner
+from statelab.learners.learner import C, D, Learner
 
 if TYPE_CHECKING:
     from engines.tsetlin.snapshot import TsetlinSnapshot
@@ -31,14 +30,14 @@ def in_words(halves: Mapping[str, float | None]) -> str:
     return ", ".join(f"{half} {'none' if value is None else round(value, 1)}" for half, value in halves.items())
 
 
-class TsetlinLearner(Learner[Corpus, C, S]):
+class TsetlinLearner(Learner[D, C, S]):
     has_automata = True
 
     def distribution(self, snapshot: S) -> dict[str, object]:
         centres, shares = binned_states(snapshot.positive_clauses(), snapshot.config.N)
         return {"states": centres.tolist(), "shares": shares.round(6).tolist(), "N": snapshot.config.N}
 
-    def figures(self, snapshot: S, data: Corpus | None) -> dict[str, Panel]:
+    def figures(self, snapshot: S, data: D | None) -> dict[str, Panel]:
         return {
             "state_space": state_space.state_space(snapshot),
             "histogram": state_space.histograms(snapshot),

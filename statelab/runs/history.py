@@ -1,6 +1,7 @@
 """The frames kept for rewinding."""
 
 from bisect import bisect_right
+from collections import Counter
 from typing import Generic, TypeVar
 
 from engines import limits
@@ -9,6 +10,7 @@ from engines.stream import Frame, arrays
 F = TypeVar("F", bound=Frame)
 
 BUDGET = 24 * limits.MB
+FEWEST_FRAMES = 8  # kept past the budget, as long as they take under a quarter of a run's memory
 _OVERHEAD = 4096  # a frame's share of Python objects
 
 
@@ -17,20 +19,36 @@ def size_of(frame: Frame) -> int:
 
 
 class History(Generic[F]):
-    """Past the budget, frames are thinned where they lie densest. The latest always stays."""
+    """Past the budget, frames are thinned where they lie densest. The latest always stays; with no budget, it alone."""
 
-    def __init__(self, budget: int = BUDGET) -> None:
+    def __init__(self, budget: int = BUDGET, fewest: int = FEWEST_FRAMES) -> None:
         self.frames: list[F] = []
-        self._budget, self._bytes = budget, 0
+        self._budget, self._fewest = budget, fewest if budget else 1
+        self._bytes = 0
+        self._holders: Counter[int] = Counter()  # of each array, by its id
+
+    def _count(self, frame: F, change: int) -> None:
+        """Note that a frame comes (+1) or goes (-1). Its arrays count with their first holder and their last."""
+        self._bytes += change * _OVERHEAD
+        for array in arrays(frame):
+            before = self._holders[id(array)]
+            self._holders[id(array)] += change
+            if 0 in (before, before + change):
+                self._bytes += change * array.nbytes
+            if before + change == 0:
+                del self._holders[id(array)]
+
+    def _is_too_full(self, frames: int) -> bool:
+        allowed = self._budget if frames > self._fewest else max(self._budget, limits.RUN_BYTES // 4)
+        return frames > 1 and self._bytes > allowed
 
     def add(self, frame: F) -> None:
         frames = [*self.frames, frame]  # readers on other threads keep the list they have
-        self._bytes += size_of(frame)
-        while self._bytes > self._budget and len(frames) > 1:
+        self._count(frame, +1)
+        while self._is_too_full(len(frames)):
             inner = range(1, len(frames) - 1)
-            self._bytes -= size_of(
-                frames.pop(min(inner, key=lambda at: frames[at + 1].step - frames[at - 1].step, default=0))
-            )
+            densest = min(inner, key=lambda at: frames[at + 1].step - frames[at - 1].step, default=0)
+            self._count(frames.pop(densest), -1)
         self.frames = frames
 
     def at(self, step: int, offset: int = 0) -> F:

@@ -42,7 +42,13 @@ def _to_version_2(manifest: Json) -> Json:
     names, options = origin["files"], dict(origin["options"])
     if learner == "fsm":
         return manifest | {"data": _traces_in_version_1(names, options, origin["before"])}
-    return manifest | {"data": _corpus_in_version_1(names, options, labelled=learner == "classifier")}
+    snapshot = dict(manifest["snapshot"])
+    if (regression := snapshot.pop("regression_accuracy", None)) is not None:
+        snapshot["baselines"] = [["logistic regression", regression]]
+    return manifest | {
+        "snapshot": snapshot,
+        "data": _corpus_in_version_1(names, options, labelled=learner == "classifier"),
+    }
 
 
 _STEPS = {2: _to_version_2}  # by the version that each leads to

@@ -225,7 +225,9 @@ def _figure(name: str, full: bool) -> Experiment:
 def _classifier(data: str, full: bool, **settings: Any) -> Cell:
     size = {"epochs": 25} if full else {"epochs": 3, "clauses": 100}
     ngrams = 2 if data == "imdb" else 1
-    return Cell("classifier", ClassifierConfig.from_settings(settings | size | {"ngrams": ngrams}), data)
+    return Cell(
+        "classifier", ClassifierConfig.from_settings(settings | size | {"preset": "quick", "ngrams": ngrams}), data
+    )
 
 
 def _accuracy(data: str, published: float) -> Measure:

@@ -51,7 +51,7 @@ def _read(path: Path) -> Sweep:
         raise InputError(f"{path.name}: set learner to one of {', '.join(LEARNERS)}.")
     learner, data = LEARNERS[content["learner"]], content.get("data", [])
     names = [data] if isinstance(data, str) else [str(name) for name in data]
-    spec = learner.data.parse(names, content.get("options", {}), lambda name: DiskFile.at(path.parent / name))
+    learner, spec = learner.for_data(names, content.get("options", {}), lambda name: DiskFile.at(path.parent / name))
     return Sweep.checked(learner, spec, content.get("settings", {}), content.get("vary", {}), content.get("seeds", 1))
 
 

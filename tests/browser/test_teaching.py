@@ -33,6 +33,7 @@ CHANGES = {
     "microscope": ("Specificity s", 2.5, "clause-0"),
     "words": ("Target word", "music", "context"),
     "classifier": ("Epochs", 2, "confusion"),
+    "patterns": ("Points", 60, "plane"),
     "vectors": ("Words", "war army love kiss", "neighbours"),
     "sweeps": ("Epochs", 1, "heatmap"),
 }

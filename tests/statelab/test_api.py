@@ -51,7 +51,7 @@ def test_every_name_is_listed_and_has_help(name):
     ("name", "learner"), [("learn_machine", FSM), ("train_classifier", CLASSIFIER), ("embed_word", AUTOENCODER)]
 )
 def test_every_flag_is_a_keyword_with_help(name, learner):
-    call, flags = getattr(statelab, name), learner.config.settings() | learner.data.flags.settings()
+    call, flags = getattr(statelab, name), learner.config.settings() | learner.flags.settings()
     assert set(inspect.signature(call).parameters) == {"data", "resume", "threads", *flags}
     assert [flag for flag in flags if f"    {flag}: " not in call.__doc__] == []
 

@@ -153,7 +153,7 @@ def test_a_run_resumes_only_on_its_own_data(cli, tmp_path):
         ("tm train topics.csv --out nowhere/m", "Cannot write"),
         ("tm train topics.csv --out topics.csv", "overwrite the input"),
         ("tm train topics.csv --label-column mood", "no single column 'mood'"),
-        ("tm train topics.csv --preset best", "one of quick"),
+        ("tm train topics.csv --preset best", "one of auto, quick"),
         ("tm predict topics.csv topics.csv", "not a Statelab run"),
         ("sweep topics.csv --out results", "not valid TOML"),
         ("reproduce table-9", "Choose from"),

@@ -19,8 +19,10 @@ from statelab.figures import (
     clauses,
     compare,
     diagram,
+    explanations,
     machines,
     microscope,
+    scores,
     state_space,
     tapes,
     trends,
@@ -95,7 +97,7 @@ def test_tsetlin_panels(corpus, name, settings):
         result = Result(LEARNERS[name], CorpusFiles((File(HOSTILE),)), "", now)
         check(*result.learner.portraits(now), compare.differences([result, result], "ab"))
         if name == "classifier":
-            check(clauses.confusion(now), clauses.explanation(now, "&lt;img src=x&gt; cow"))
+            check(scores.confusion(now), scores.per_class(now), explanations.of_text(now, "&lt;img src=x&gt; cow", 0))
     assert state_space.state_space(final, 0, None, "cow")["data"][-1]["text"] == ["NOT cow"]
     assert "do not include 'zebra'" in state_space.state_space(final, 0, None, "zebra")["note"]
 

@@ -6,20 +6,34 @@ import pytest
 
 from engines.fsm.answers import signed_lines
 from engines.stream import last
+from engines.tables.points import PointsConfig
 from engines.tsetlin.microscope import MicroscopeConfig, moments
 from statelab.data.corpora import REVIEWS
+from statelab.data.tables import BUILT_IN_TABLES, Points
 from statelab.data.traces import POST_TASKS, TRACES, TypedExamples
-from statelab.learners import LEARNERS
+from statelab.learners import LEARNERS, PATTERNS
 from statelab.lessons import read_lessons
 from statelab.paths import ASSETS
+from statelab.web.views.pattern_views import starting_settings
 
 LESSONS, PROBLEMS = read_lessons()
 STEPS = {f"{name}-{at}": step for name, lesson in LESSONS.items() for at, step in enumerate(lesson.steps, start=1)}
 
 
+def patterns_summary(settings):
+    def own(config):
+        return {name: value for name, value in settings.items() if name in config.settings()}
+
+    spec = BUILT_IN_TABLES.get(settings.get("data")) or Points(PointsConfig(**own(PointsConfig)))
+    config = PATTERNS.config(**starting_settings(spec) | own(PATTERNS.config))
+    return last(PATTERNS.train_cell(spec.load(), config)).summary()
+
+
 def summary(page, settings):
     if page == "microscope":
         return deque(moments(MicroscopeConfig.from_settings(settings)), maxlen=1)[0].summary()
+    if page == "patterns":
+        return patterns_summary(settings)
     learner = LEARNERS[{"words": "autoencoder", "classifier": "classifier"}.get(page, "fsm")]
     values = {name: value for name, value in settings.items() if name in learner.config.settings()}
     if learner.name != "fsm":

@@ -12,15 +12,17 @@ from engines.fsm.sample import SampleConfig
 from engines.fsm.tasks import TASKS
 from engines.fsm.trace_files import TraceOptions
 from engines.stream import last, snapshots
+from engines.tables.builtin import iris
 from engines.text.artificial import ArtificialConfig
 from engines.text.reader import CorpusOptions
 from statelab import saved
 from statelab.data.corpora import REVIEWS, ArtificialCorpus, CorpusFiles, WithTestSet
 from statelab.data.files import File
+from statelab.data.tables import BuiltInTable
 from statelab.data.traces import PostTask, TraceFiles, TypedExamples, Walks, WithExamples
 from statelab.learners import LEARNERS
 from statelab.learners.learner import Result
-from statelab.saved.migrations import VERSION
+from statelab.saved.migrations import VERSION, migrate
 from tests.support import assert_same
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
@@ -31,17 +33,19 @@ RUNS = [
     ("autoencoder", {"word": "ship", "window": 2, "rounds": 300, "validation": 0.2}),
     ("classifier", {"s": 3, "epochs": 4, "clauses": 10, "clause_drop": 0.3, "average": 3, "validation": 0.1}),
     ("classifier", {"s": 3, "epochs": 3, "clauses": 10, "coalesced": True, "N": 500}),
+    ("classifier", {"epochs": 9, "clauses": 10, "average": 3, "spacing": 3, "balance": True}),
+    ("patterns", {"epochs": 12, "clauses": 10, "weighted": False}),
 ]
 
 
 def through_a_file(name, snapshot):
-    spec = PostTask(9) if name == "fsm" else REVIEWS
+    spec = {"fsm": PostTask(9), "patterns": BuiltInTable("iris")}.get(name, REVIEWS)
     return saved.load(io.BytesIO(saved.to_bytes(Result(LEARNERS[name], spec, "", snapshot))), "x").snapshot
 
 
 @pytest.mark.parametrize(("name", "settings"), RUNS, ids=str)
 def test_save_load_and_continue_equals_an_uninterrupted_run_at_any_thread_count(corpus, name, settings):
-    learner, data = LEARNERS[name], TASKS[9].traces if name == "fsm" else corpus
+    learner, data = LEARNERS[name], {"fsm": TASKS[9].traces, "patterns": iris()}.get(name, corpus)
     config = learner.config.from_settings(settings)
     whole = list(snapshots(learner.train(data, config, threads=3)))
     assert [snapshot.done for snapshot in whole] == [False] * (len(whole) - 1) + [True]
@@ -70,7 +74,7 @@ def test_version_1_files_open_and_predict():
     assert opened("classifier").snapshot.predict(["cow barn hay", "ship sail tide"]) == ["farm", "sea"]
 
 
-@pytest.mark.parametrize("name", LEARNERS)
+@pytest.mark.parametrize("name", ["fsm", "autoencoder", "classifier"])
 def test_version_1_files_resume(corpus, name):
     result, data = opened(name), TASKS[0].traces if name == "fsm" else corpus
     assert result.fingerprint == data.fingerprint
@@ -132,7 +136,7 @@ def test_a_saved_run_holds_a_files_name_and_neither_its_folder_nor_its_content(c
 
 
 def with_data(data):
-    return altered(lambda manifest: manifest.update(version=2, data=data))
+    return altered(lambda manifest: manifest.update(migrate(manifest), version=2, data=data))
 
 
 def altered(change=None, **members):

@@ -97,7 +97,9 @@ def test_version_1_specs_are_the_same_sweeps():
     assert text.spec.paths == (fixtures / "topics.csv", fixtures / "held.csv")
     assert text.spec.flags == {"encoding": "cp1252", "text_column": "text", "test": "held.csv"}
     assert [cell.config for cell in text.cells] == [
-        CLASSIFIER.config(epochs=2, validation=0.2, s=s, T=16, seed=seed) for s in (1, 3) for seed in (0, 1)
+        CLASSIFIER.config(preset="quick", epochs=2, validation=0.2, s=s, T=16, seed=seed)
+        for s in (1, 3)
+        for seed in (0, 1)
     ]
     typed = read_spec(fixtures / "v1-sweep-fsm.toml")
     assert typed.spec == TypedExamples("0101\n0100")

@@ -13,6 +13,7 @@ PAGES = {
     "State machines": {"playground": "Playground", "experiments": "Experiments", "teacher": "Ask a teacher"},
     "Tsetlin Machines": {
         "microscope": "Microscope",
+        "patterns": "Patterns",
         "words": "Word explorer",
         "classifier": "Classifier",
         "vectors": "Word vectors",

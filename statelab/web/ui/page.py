@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from engines.errors import InputError
-from engines.settings import Config, Setting, Value
+from engines.settings import AUTO, Config, Setting, Value
 from statelab.web.state import links, session
 from statelab.web.state.form import PUBLIC
 from statelab.web.state.visitor import Screen, Visitor
@@ -22,6 +22,12 @@ _WITHOUT_UPLOADS = (
     "To pass those on, save the run."
 )
 _running = threading.local()
+
+
+def _number_or_auto(label: str, low: float, high: float, value: Value, step: float, key: str, **details: Any) -> None:
+    """Empty stands for AUTO. Only a widget that is declared empty can be emptied, so its value is set apart."""
+    st.session_state.setdefault(key, None if value == AUTO else value)
+    st.number_input(label, low, high, None, step, key=key, placeholder=AUTO, **details)
 
 
 def this_page(subtitle: str = "") -> "Page":
@@ -166,6 +172,8 @@ class Page:
         self.labels[name] = spec.label
         if name in self.hidden:
             return value
+        if spec.auto_or:
+            spec, widget = spec.about(spec.low), _number_or_auto
         form = self.form
 
         def changed() -> None:

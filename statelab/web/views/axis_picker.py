@@ -11,7 +11,8 @@ from statelab.web.ui.page import Page
 def pick_axes(page: Page, learner: SomeLearner) -> dict[str, list[str]]:
     """One or two settings, each with its values as typed."""
     declared, examples, vary = learner.config.settings(), learner.sweep_axes, dict[str, list[str]]()
-    labels = {name: spec.label for name, spec in declared.items() if name not in ("seed", learner.config.PRESET)}
+    fixed = ("seed", learner.config.PRESET, *learner.unused_settings)
+    labels = {name: spec.label for name, spec in declared.items() if name not in fixed}
 
     def changed(axis: str, _: str) -> None:
         page.form.set(**{f"{axis}_values": None})

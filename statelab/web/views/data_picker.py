@@ -5,13 +5,16 @@ from functools import partial
 
 from statelab.data.corpora import CORPUS, LABELLED_CORPUS
 from statelab.data.spec import Data, DataKind, DataSpec
+from statelab.data.tables import TABLE
 from statelab.data.traces import TRACES
 from statelab.web.ui.page import Page
 from statelab.web.views.corpus_picker import pick_corpus
+from statelab.web.views.table_picker import pick_table
 from statelab.web.views.trace_picker import pick_traces
 
 PICKERS: dict[DataKind[Data], Callable[[Page], DataSpec[Data] | None]] = {
     TRACES: pick_traces,
     CORPUS: partial(pick_corpus, labelled=False),
     LABELLED_CORPUS: partial(pick_corpus, labelled=True),
+    TABLE: pick_table,
 }

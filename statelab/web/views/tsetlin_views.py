@@ -1,4 +1,4 @@
-"""The controls and panels of the two Tsetlin pages."""
+"""The controls and panels of the Tsetlin pages."""
 
 import secrets
 from functools import partial
@@ -9,9 +9,11 @@ import streamlit as st
 from engines.settings import Setting
 from engines.text.corpus import Corpus
 from statelab.data.spec import DataSpec
-from statelab.figures import clauses, state_space, trends
+from statelab.figures import clauses, explanations, state_space, trends
 from statelab.figures.panel import Panel
+from statelab.learners import classifying
 from statelab.learners.tsetlin import S
+from statelab.rule_files import RULE_FORMATS, export_rules
 from statelab.web.ui.live import Live
 from statelab.web.ui.page import Page
 
@@ -37,24 +39,53 @@ class View(NamedTuple):
     clause: int | None
     search: str
 
+    def clause_in(self, now: "TsetlinSnapshot") -> int | None:
+        return None if self.clause is None else min(self.clause, now.config.clauses - 1)
+
     def space(self, now: "TsetlinSnapshot") -> Panel:
-        return state_space.state_space(now, *self)
+        return state_space.state_space(now, self.of_class, self.clause_in(now), self.search)
 
     def histograms(self, now: "TsetlinSnapshot") -> Panel:
-        return state_space.histograms(now, self.of_class, self.clause)
+        return state_space.histograms(now, self.of_class, self.clause_in(now))
 
 
-def choose_view(page: Page, count: int, classes: tuple[str, ...] | None = None) -> View:
-    """Among `count` clauses a class."""
+def choose_view(page: Page, classes: tuple[str, ...] | None = None, can_find: bool = True) -> View:
     with page.viewing():
         name = "" if classes is None else page.pick("of_class", "Class", classes)
-        number, search = page.field("clause", _CLAUSE), page.field("find", _FIND)
-    return View(classes.index(name) if classes else 0, min(number, count) - 1 if number else None, search)
+        number = page.field("clause", _CLAUSE)
+        search = page.field("find", _FIND) if can_find else ""
+    return View(classes.index(name) if classes else 0, number - 1 if number else None, search)
 
 
-def rule_browser(page: Page, live: Live[S], count: int, view: View) -> None:
-    shown = page.pager("rule_page", count, _RULES_PER_PAGE)
+def literal_states(live: Live[S], view: View) -> None:
+    left, right = st.columns([2, 1])
+    with left:
+        live.panel("space", view.space, 265)
+    with right:
+        live.panel("histogram", view.histograms, 265)
+
+
+def rule_browser(page: Page, live: Live[S], view: View) -> slice:
+    """Returns which clauses are on show."""
+    shown = page.pager("rule_page", live.frame.config.clauses if live.frame else 0, _RULES_PER_PAGE)
     live.panel("rules", partial(clauses.rules, of_class=view.of_class, shown=shown))
+    return shown
+
+
+def rule_downloads(live: Live[classifying.S]) -> None:
+    def content(format_: str) -> bytes:
+        return export_rules(live.latest(), format_)
+
+    with st.container(horizontal=True):
+        for format_ in RULE_FORMATS:
+            st.download_button(
+                f"All rules ({format_.upper()})",
+                partial(content, format_),
+                f"rules.{format_}",
+                on_click="ignore",
+                disabled=live.frame is None,
+                help="Every clause of every class in full, with those of the earlier epochs that vote.",
+            )
 
 
 def explainer(page: Page, live: Live["TextClassifierSnapshot"], spec: DataSpec[Corpus] | None) -> None:
@@ -62,13 +93,13 @@ def explainer(page: Page, live: Live["TextClassifierSnapshot"], spec: DataSpec[C
         corpus = spec.load()
         page.form.set(explain=secrets.choice((corpus.test or corpus).texts)[:_LONGEST_DOCUMENT])
     text = page.field("explain", _DOCUMENT, st.text_area, max_chars=_LONGEST_DOCUMENT, height=80)
-    live.panel("explanation", partial(clauses.explanation, text=text))
+    live.panel("explanation", partial(explanations.of_text, text=text))
 
 
 def sinking(live: Live[S], view: View) -> None:
     def traced(now: S) -> Panel:
         earlier = [frame for frame in live.run.history.frames if frame.step < now.step]
-        return trends.automata_traces([*earlier, now], view.search, view.of_class, view.clause)
+        return trends.automata_traces([*earlier, now], view.search, view.of_class, view.clause_in(now))
 
     left, right = st.columns(2)
     with left:

@@ -10,7 +10,7 @@ from engines.stream import last
 from engines.text import tokens
 from engines.text.corpus import Corpus
 from engines.text.dataset import text_dataset
-from engines.text.ngrams import NgramFeaturiser
+from engines.text.ngrams import FeatureChoice, NgramFeaturiser
 from engines.text.vocabulary import word_matrix
 from engines.text.words import strip_markup, word_spans
 from engines.tsetlin import text_classifier
@@ -47,7 +47,7 @@ def test_the_bulk_tokeniser_equals_the_plain_one(texts):
 
 def test_selection_equals_scikit_learns_on_the_training_rows(corpus):
     rows, labels = np.arange(0, 300, 2), np.unique(corpus.labels, return_inverse=True)[1]
-    featuriser, matrix = NgramFeaturiser.fit(corpus, rows, labels[rows], 3, 200)
+    featuriser, matrix = NgramFeaturiser.fit(corpus, rows, labels[rows], FeatureChoice(3, 200))
     vectoriser = CountVectorizer(ngram_range=(1, 3), binary=True)
     scores = chi2(vectoriser.fit_transform([corpus.texts[row] for row in rows]), labels[rows])[0]
     columns = [vectoriser.vocabulary_[term] for term in featuriser.names]
@@ -59,12 +59,15 @@ def test_selection_equals_scikit_learns_on_the_training_rows(corpus):
 def test_held_out_rows_have_no_say_in_the_features(corpus):
     rows, labels = np.arange(0, 300, 2), np.arange(150) % 2
     other = [text if at % 2 == 0 else "something else entirely" for at, text in enumerate(corpus.texts)]
-    first, second = (NgramFeaturiser.fit(texts, rows, labels, 2, 50)[0] for texts in (corpus, Corpus(tuple(other))))
+    first, second = (
+        NgramFeaturiser.fit(texts, rows, labels, FeatureChoice(2, 50, 4, True))[0]
+        for texts in (corpus, Corpus(tuple(other)))
+    )
     assert first.names == second.names
 
 
 def test_a_file_sorted_by_label_is_split_evenly(corpus):
-    data = text_dataset(corpus, 1, 100, 0.25)
+    data = text_dataset(corpus, FeatureChoice(1, 100), 0.25)
     assert [np.bincount(part.labels).tolist() for part in (data.train, data.validation, data.test)] == [
         [60] * 3,
         [20] * 3,
@@ -88,7 +91,7 @@ def test_units_are_sentences_or_documents():
 @pytest.mark.parametrize(
     ("corpus_", "cause"),
     [
-        (Corpus(("a", "b"), ("x", "x")), "Every document has the label 'x'"),
+        (Corpus(("a", "b"), ("x", "x")), "Every example has the label 'x'"),
         (Corpus(("a", "b", "c"), ("x", "x", "y")), "'y' has only one example"),
         (Corpus(("-", "?", "*", "+"), ("x", "x", "y", "y")), "vocabulary is empty"),
         (Corpus(tuple("abcd"), tuple("xxyy"), Corpus(("a",), ("z",))), "the label 'z'"),
@@ -96,4 +99,4 @@ def test_units_are_sentences_or_documents():
 )
 def test_corpora_that_cannot_train_a_classifier(corpus_, cause):
     with pytest.raises(InputError, match=cause):
-        text_dataset(corpus_, 2, 100, 0)
+        text_dataset(corpus_, FeatureChoice(2, 100), 0)

@@ -1,6 +1,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.base import clone
@@ -9,11 +10,13 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from engines.errors import InputError
+from engines.tables.transformer import ThresholdBinarizer
 from engines.tsetlin.estimator import TsetlinClassifier
+from engines.tsetlin.probabilities import calibration_error
 from tests.support import topical_corpus
 
 
-@parametrize_with_checks([TsetlinClassifier(clauses=10, T=8, s=3, epochs=3, binarize=0.5)])
+@parametrize_with_checks([TsetlinClassifier(clauses=10, T=8, s=3, epochs=3, binarize=0.5), ThresholdBinarizer()])
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)
 
@@ -30,7 +33,7 @@ def test_a_pipeline_on_text_with_string_labels(corpus, coalesced):
 
 def test_sparse_dense_and_epoch_by_epoch_agree(corpus):
     X, y = CountVectorizer(binary=True).fit_transform(corpus.texts), np.array(corpus.labels)
-    whole, stepwise = TsetlinClassifier(s=3, epochs=2).fit(X, y), TsetlinClassifier(s=3, threads=1)
+    whole, stepwise = TsetlinClassifier(s=3, epochs=2).fit(X, y), TsetlinClassifier(s=3, average=1, threads=1)
     stepwise.partial_fit(X.toarray(), y, classes=["sea", "farm", "city"]).partial_fit(X.tocsc().astype(float), y)
     np.testing.assert_array_equal(whole.decision_function(X), stepwise.decision_function(X))
 
@@ -46,3 +49,49 @@ def test_a_matrix_too_large_to_be_dense_trains():
     rows = np.arange(200_000)
     X = sparse.csr_array((np.ones(len(rows)), (rows, rows % 2)), shape=(len(rows), 50_000))
     assert TsetlinClassifier(clauses=2, T=1, epochs=1).fit(X, rows % 2).score(X, rows % 2) == 1
+
+
+def overlapping(rows, seed, share=0.5):
+    """One number that tells the classes apart only roughly, and one that does not at all."""
+    random = np.random.default_rng(seed)
+    y = (random.random(rows) < share).astype(int)
+    return random.normal(size=(rows, 2)) + np.outer(y, [1.5, 0]), y
+
+
+def test_probabilities_are_calibrated_on_new_rows():
+    model = make_pipeline(ThresholdBinarizer(), TsetlinClassifier(epochs=12)).fit(*overlapping(2000, 0))
+    X, y = overlapping(5000, 1)
+    assert calibration_error(model.predict_proba(X), y) < 0.05
+
+
+def test_class_weights_favour_the_rare_class_and_equal_ones_change_nothing():
+    def predictions(weights):
+        model = make_pipeline(ThresholdBinarizer(), TsetlinClassifier(clauses=20, epochs=10, class_weight=weights))
+        return model.fit(*overlapping(1000, 0, share=0.05)).predict(X)
+
+    X, y = overlapping(1000, 1)
+    assert predictions("balanced")[y == 1].mean() > predictions(None)[y == 1].mean() + 0.2
+    np.testing.assert_array_equal(predictions({0: 2, 1: 2}), predictions(None))
+
+
+def test_the_random_state_fixes_the_machine():
+    X, y = np.random.default_rng(0).random((50, 8)) < 0.5, np.arange(50) % 2
+    states = (1, 1, 2, np.random.RandomState(0), None)
+    first, again, *others = (TsetlinClassifier(epochs=2, random_state=state).fit(X, y).votes(X) for state in states)
+    assert (first == again).all()
+    assert all((first != other).any() for other in others)
+
+
+def test_rules_and_explanations_use_a_data_frames_own_words():
+    frame = pd.DataFrame(
+        {"size": [1, 2, 8, 9, np.nan, 9] * 10, "skin": ["red", "red", "red", "green", "red", None] * 10}
+    )
+    labels = ["other", "other", "apple", "other", "other", "other"] * 10
+    model = make_pipeline(ThresholdBinarizer(), TsetlinClassifier(clauses=10, epochs=20)).fit(frame, labels)
+    thresholds, machine = model
+    assert model.predict(frame).tolist() == labels
+    assert {"size > 5", "size is missing", "skin = red"} <= set(thresholds.get_feature_names_out())
+    (why,) = machine.explain(thresholds.transform(frame[2:3]), thresholds, most_clauses=1000)
+    assert why["class"] == "apple"
+    assert sum(clause["weight"] for clause in why["clauses"] if clause["class"] == "apple") == why["votes"]["apple"]
+    assert any("5 < size ≤ 8" in rule["rule"] for rule in machine.rules(thresholds))

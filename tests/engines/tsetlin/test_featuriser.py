@@ -9,7 +9,7 @@ from engines.dataset import make_dataset
 from engines.stream import last
 from engines.tsetlin.classifier import ClassifierTraining
 from engines.tsetlin.config import ClassifierConfig
-from engines.tsetlin.explain import Rule, read_clause
+from engines.tsetlin.reading import Rule, strongest_first
 from engines.tsetlin.snapshot import ClassifierSnapshot
 
 COLUMNS, CLASSES = ("width", "height"), ("other", "wide and low")
@@ -36,13 +36,13 @@ class AboveTheMiddle:
 
 def test_the_classifier_learns_a_table_and_its_rules_read_in_the_featurisers_words():
     data = make_dataset(SIZES, LABELS, CLASSES, AboveTheMiddle.fit)
-    config = ClassifierConfig(clauses=10, T=10, s=3)
-    model = last(ClassifierTraining(data, config, ClassifierSnapshot).run(data.regression_accuracy))
-    assert (model.summary()["accuracy"], model.regression_accuracy) == (1, 1)
+    config = ClassifierConfig(preset="quick", clauses=10, T=10, s=3)
+    model = last(ClassifierTraining(data, config, ClassifierSnapshot).run())
+    assert model.summary()["accuracy"] == 1
     new = data.featuriser.transform(np.array([[7, 3], [7, 7], [3, 3]]))
     assert model.classify(new) == ["wide and low", "other", "other"]
     states, weights = model.states_and_weights(1)
-    assert read_clause(states[weights.argmax()], config.N, model.terms) == Rule(["width > 5"], ["height > 5"], 1, 1)
+    assert model.rule(*strongest_first(states[weights.argmax()], config.N)) == Rule(["width > 5"], ["height > 5"], 1, 1)
 
 
 def test_a_featuriser_is_fitted_on_the_training_rows_alone():

@@ -25,7 +25,9 @@ def slow_epochs(config, dense, labels, draws_for):
     banks = ClauseBanks.untrained(config, dense.shape[1], labels.max() + 1)
     states, weights, events = banks.state()
     states = states.reshape(*states.shape[:2], -1).astype(int)
-    rules = Hyperparameters(config.N, config.T, config.boost, config.literal_budget, not config.coalesced)
+    rules = Hyperparameters(
+        config.N, config.T, config.boost, config.literal_budget, not config.coalesced, config.weighted
+    )
     usable = np.repeat([True, config.negations], dense.shape[1])
     for epoch in range(config.epochs):
         plan, active, keys = banks.schedule(labels, epoch)
@@ -58,13 +60,14 @@ def fast_epochs(config, dense, labels):
         {"s": 2, "N": 1, "literal_budget": 2},
         {"s": 5, "negations": False, "clause_drop": 0.4},
         {"s": 3, "coalesced": True},
+        {"s": 3.9, "weighted": False, "boost": False},
         {"s": 1000, "T": 1000, "epochs": 8, "N": 128},
     ],
     ids=str,
 )
 @pytest.mark.parametrize("features", [9, 700])
 def test_the_classifier_kernel(settings, features):
-    config = ClassifierConfig.from_settings({"clauses": 7, "T": 6, "epochs": 2} | settings)
+    config = ClassifierConfig.from_settings({"preset": "quick", "clauses": 7, "T": 6, "epochs": 2} | settings)
     dense, labels = problem(features)
     pool = mask_pool(config.s, 2 * words_per_half(features), config.seed)
     expected = slow_epochs(config, dense, labels, lambda key: kernel_draws(key, pool, 7, features))
@@ -128,7 +131,7 @@ def test_pooled_masks_learn_as_fresh_random_numbers_do():
 
     pooled, slow = [], []
     for seed in range(20):
-        config = ClassifierConfig(clauses=10, T=10, s=4, epochs=3, seed=seed)
+        config = ClassifierConfig(preset="quick", clauses=10, T=10, s=4, epochs=3, seed=seed)
         pooled.append(measures(*fast_epochs(config, dense, labels).state()))
         slow.append(measures(*slow_epochs(config, dense, labels, fresh)))
     standard_error = np.sqrt((np.var(pooled, axis=0) + np.var(slow, axis=0)) / len(slow))

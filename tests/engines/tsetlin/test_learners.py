@@ -5,13 +5,15 @@ from engines.errors import InputError
 from engines.stream import last
 from engines.text.artificial import ArtificialConfig, artificial
 from engines.text.corpus import Corpus
+from engines.text.highlights import highlights
 from engines.tsetlin import autoencoder, text_classifier
 from engines.tsetlin.bank import make_bank, pack_bits, words_per_half
 from engines.tsetlin.config import AutoencoderConfig, ClassifierConfig
-from engines.tsetlin.explain import explain, planted_found, read_clause
+from engines.tsetlin.explain import explain, planted_found
 from engines.tsetlin.kernels import update_bank
 from engines.tsetlin.microscope import MicroscopeConfig, examples, moments
 from engines.tsetlin.random_numbers import draw, mask_pool
+from engines.tsetlin.reading import rule_of_terms, strongest_first
 from engines.tsetlin.rules import Hyperparameters
 from tests.support import TOPICS, topical_corpus
 
@@ -41,29 +43,39 @@ def test_too_large_a_machine_is_refused_before_any_text_is_analysed():
         next(text_classifier.train(corpus, ClassifierConfig(clauses=100_000, features=100_000)))
 
 
+def explained(snapshot, text, **options):
+    return explain(snapshot.voters, snapshot.features_in([text]).toarray()[0], snapshot.rule, **options)
+
+
 @pytest.mark.parametrize("settings", [{}, {"s": 4, "T": 20}, {"coalesced": True}, {"average": 3}], ids=str)
 def test_an_explanation_adds_up_to_the_decision(corpus, settings):
-    snapshot = last(text_classifier.train(corpus, ClassifierConfig.from_settings(settings)))
+    snapshot = last(text_classifier.train(corpus, ClassifierConfig(preset="quick", **settings)))
     for text in ("A <b>cow</b> in the BARN, with hay.", "tram ship", "", *corpus.texts[::60]):
-        found, matrix = explain(snapshot, text, most_clauses=10_000), snapshot.features_in([text])
+        found, matrix = explained(snapshot, text, most_clauses=10_000), snapshot.features_in([text])
         votes = sum(predictor.votes(matrix) for predictor in snapshot.voters)[0]
-        np.testing.assert_array_equal(found.votes_for + found.votes_against, votes)
+        np.testing.assert_array_equal(found.votes, votes)
         assert [sum(c.weight for c in found.fired if c.for_class == number) for number in range(3)] == votes.tolist()
-        assert snapshot.classes[found.winner] == snapshot.predict([text])[0]
+        assert snapshot.classes[found.ranking[0]] == snapshot.predict([text])[0]
 
 
-def test_the_marked_words_are_those_that_eliminated_other_classes(corpus):
-    snapshot = last(text_classifier.train(corpus, ClassifierConfig(ngrams=1)))
-    found = explain(snapshot, "A <b>cow</b> in the BARN.")
-    assert snapshot.classes[found.winner] == "farm"
-    assert [found.text[mark.start : mark.end] for mark in found.marks] == ["cow", "BARN"]
-    assert all(mark.eliminated != found.winner for mark in found.marks)
+@pytest.mark.parametrize(
+    "settings", [{"preset": "quick"}, {"epochs": 10}, {"preset": "quick", "negations": False, "s": 5}], ids=str
+)
+def test_words_are_marked_for_the_winner_and_against_it(corpus, settings):
+    snapshot = last(text_classifier.train(corpus, ClassifierConfig(ngrams=1, **settings)))
+    text = "A cow and hay in the BARN by a ship."
+    found = explained(snapshot, text)
+    assert snapshot.classes[found.ranking[0]] == "farm"
+    leads = zip(found.present, found.lead_over(snapshot.classes.index("sea")), strict=True)
+    marks = highlights(text, {snapshot.terms[feature]: lead for feature, lead in leads}, 1)
+    sides = {text[mark.start : mark.end]: mark.votes > 0 for mark in marks}
+    assert sides == {"cow": True, "hay": True, "BARN": True, "ship": False}
 
 
 def test_a_long_clause_reads_as_its_strongest_few_and_a_count():
     states = np.array([np.zeros(300), np.arange(300) + 10], np.uint16)
-    rule = read_clause(states, 10, tuple(map(str, range(300))), shown=2)
-    assert (rule.forbidden, rule.rest) == (["299", "298"], ["298 more negations"])
+    rule = rule_of_terms(tuple(map(str, range(300))), *strongest_first(states, 10), shown=2)
+    assert str(rule) == "NOT 299 AND NOT 298 AND 298 more negations"
 
 
 def test_planted_features_are_found():
@@ -71,8 +83,9 @@ def test_planted_features_are_found():
     assert planted_found(snapshot, 5) == 10
 
 
-def test_the_microscope_shows_what_the_kernel_does():
-    config = MicroscopeConfig(examples=60).with_example(3, ["bad"], True)
+@pytest.mark.parametrize("weighted", [True, False])
+def test_the_microscope_shows_what_the_kernel_does(weighted):
+    config = MicroscopeConfig(examples=60, weighted=weighted).with_example(3, ["bad"], True)
     shown = list(moments(config))
     assert shown[15].example.features.tolist() == [False, True, False]
     bank = make_bank(
@@ -83,7 +96,7 @@ def test_the_microscope_shows_what_the_kernel_does():
         scratch = np.zeros(bank.usable.size, np.uint64), np.zeros(4, bool)
         update_bank(
             bank,
-            Hyperparameters(config.N, config.T),
+            Hyperparameters(config.N, config.T, weighted=weighted),
             pool,
             pack_bits(features),
             0,
@@ -93,3 +106,4 @@ def test_the_microscope_shows_what_the_kernel_does():
             *scratch,
         )
         np.testing.assert_array_equal(bank.states[..., :3].reshape(4, 6), shown[5 * position + 4].update.states)
+    assert (abs(shown[-1].weights).max() > 1) == weighted

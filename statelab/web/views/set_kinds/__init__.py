@@ -4,10 +4,12 @@ from engines.files.kinds import Kind
 from statelab.web.state.data_sets import SetKind
 from statelab.web.views.set_kinds.corpora import CORPUS_SETS
 from statelab.web.views.set_kinds.machines import MACHINE_SETS
+from statelab.web.views.set_kinds.tables import TABLE_SETS
 from statelab.web.views.set_kinds.traces import TRACE_SETS
 
 SET_KINDS: tuple[SetKind, ...] = (
     CORPUS_SETS,
+    TABLE_SETS,
     TRACE_SETS,
     MACHINE_SETS,
 )

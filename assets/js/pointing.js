@@ -1,0 +1,31 @@
+// Pointing and clicking inside panels. The listeners are the document's, since every frame replaces a panel's content.
+import { element } from "./dom.js";
+
+const sheet = document.head.appendChild(element("style"));
+
+// Whatever has the class clause-N lights up while something with data-clause="N" is pointed at.
+function lightClause({ target }) {
+  const clause = target.closest?.("[data-clause]")?.dataset.clause;
+  const rule = clause === undefined ? "" : `.lab .clause-${+clause} { --lit: 1; }`;
+  if (sheet.textContent !== rule) sheet.textContent = rule;
+}
+
+function pickChoice({ target }) {
+  const choice = target.closest?.(".lab-panel [data-pick]");
+  choice?.closest(".lab-panel").onpick(choice.dataset.pick);
+}
+
+// data-plane holds the ranges of x and y, and the side of their square in the picture's own units.
+function pickPlace({ target, button, clientX, clientY }) {
+  const svg = target.closest?.("[data-plane]");
+  if (!svg || button || svg.closest(".lab-zoomed")) return;
+  const [left, right, bottom, top, side] = svg.dataset.plane.split(" ").map(Number);
+  const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(svg.getScreenCTM().inverse());
+  if (Math.min(x, y) < 0 || Math.max(x, y) > side) return;
+  svg.closest(".lab-panel").onpick([left + ((right - left) * x) / side, top - ((top - bottom) * y) / side]);
+}
+
+document.addEventListener("pointerover", lightClause);
+document.addEventListener("focusin", lightClause);
+document.addEventListener("click", pickChoice);
+document.addEventListener("pointerdown", pickPlace);

@@ -1,0 +1,42 @@
+"""How well a classifier does on each class, and what to compare it with."""
+
+from typing import NamedTuple
+
+import numpy as np
+from jaxtyping import Int
+
+
+class Baseline(NamedTuple):
+    """Another model's accuracy, from the same training rows and on the same test rows."""
+
+    name: str
+    accuracy: float
+
+
+class ClassScore(NamedTuple):
+    precision: float  # of the examples that were given this class, the share that have it
+    recall: float  # of the examples that have this class, the share that were given it
+    f1: float  # their harmonic mean
+    examples: int
+
+
+def confusion_matrix(true: np.ndarray, predicted: np.ndarray, classes: int) -> Int[np.ndarray, "true predicted"]:
+    """How often each class was taken for each."""
+    confusion = np.zeros((classes, classes), np.int64)
+    np.add.at(confusion, (true, predicted), 1)
+    return confusion
+
+
+def class_scores(confusion: Int[np.ndarray, "true predicted"]) -> list[ClassScore]:
+    """A share of no examples counts as 0, as in scikit-learn."""
+    counts = zip(*(count.tolist() for count in (confusion.diagonal(), confusion.sum(0), confusion.sum(1))), strict=True)
+    return [
+        ClassScore(right / max(given, 1), right / max(having, 1), 2 * right / max(given + having, 1), having)
+        for right, given, having in counts
+    ]
+
+
+def macro_f1(confusion: Int[np.ndarray, "true predicted"]) -> float:
+    """The mean F1 of the classes that occur or are predicted."""
+    in_use = confusion.sum(axis=0) + confusion.sum(axis=1) > 0
+    return float(np.mean([score.f1 for score in class_scores(confusion)], where=in_use))

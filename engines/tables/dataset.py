@@ -1,0 +1,58 @@
+"""A labelled table as a `Dataset` of thresholds, and the trees that it is compared with."""
+
+from functools import partial
+
+import numpy as np
+
+from engines.classes import class_numbers, classes_of
+from engines.dataset import Dataset, Indices, make_dataset
+from engines.scores import Baseline
+from engines.tables.measurements import Measurements
+from engines.tables.thresholds import Thresholds
+
+_MOST_ROWS_PER_TREE = 5000  # of the forest, so that it takes seconds on any table
+
+
+def table_dataset(table: Measurements, most_cuts: int, validation: float) -> Dataset[Measurements]:
+    """`table_dataset(table, 10, 0)` cuts each column of numbers in up to ten places. It is built once."""
+
+    def build() -> Dataset[Measurements]:
+        classes = classes_of(table.balance)
+        labels = class_numbers(table.labels, classes)
+        test_set = (table.test, class_numbers(table.test.labels, classes)) if table.test else None
+        return make_dataset(table, labels, classes, partial(Thresholds.fit, most_cuts=most_cuts), validation, test_set)
+
+    return table.derived(("dataset", most_cuts, validation), build)
+
+
+def tree_baselines(table: Measurements, most_cuts: int, validation: float) -> tuple[Baseline, ...]:
+    """scikit-learn's random forest and decision tree, on the numbers themselves and on one-hot categories."""
+    data = table_dataset(table, most_cuts, validation)
+    featuriser = data.featuriser
+    assert isinstance(featuriser, Thresholds)
+
+    def inputs(source: Measurements, rows: Indices) -> np.ndarray:
+        largest = np.finfo(np.float32).max  # trees work in single precision
+        parts = [
+            source.columns[column.name][rows].clip(-largest, largest)
+            if column.name in source.layout.numbers
+            else column.answers(source.columns[column.name][rows])
+            for column in featuriser.columns
+        ]
+        return np.column_stack(parts)
+
+    def fit() -> tuple[Baseline, ...]:
+        from sklearn.ensemble import RandomForestClassifier
+        from sklearn.tree import DecisionTreeClassifier
+
+        train, test = inputs(table, data.train.places), inputs(table.test or table, data.test.places)
+        models = {
+            "random forest": RandomForestClassifier(max_samples=min(len(train), _MOST_ROWS_PER_TREE), random_state=0),
+            "decision tree": DecisionTreeClassifier(random_state=0),
+        }
+        return tuple(
+            Baseline(name, float(model.fit(train, data.train.labels).score(test, data.test.labels)))
+            for name, model in models.items()
+        )
+
+    return table.derived(("trees", validation), fit)

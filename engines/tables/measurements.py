@@ -1,0 +1,100 @@
+"""A table of measurements: columns of numbers and of categories, perhaps labelled."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from engines.memo import Built, Memo
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What a table's columns are for. Other files are read by it, so that their columns mean the same."""
+
+    names: tuple[str, ...]  # all, in the file's order
+    label: str
+    numbers: tuple[str, ...]
+    categories: tuple[str, ...] = ()
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        """The columns that are learned from, in the file's order."""
+        used = {*self.numbers, *self.categories}
+        return tuple(name for name in self.names if name in used)
+
+
+class Range(NamedTuple):
+    """low < x ≤ high."""
+
+    low: float
+    high: float
+
+
+def in_digits(number: float) -> str:
+    """A number as a person would write it: 3 for 3.0, and 0.3 for 0.1 + 0.2."""
+    return f"{number:.15g}"
+
+
+@dataclass(frozen=True, eq=False)
+class Measurements:
+    """A column of numbers holds floats, with NaN for a gap. One of categories holds texts, with "" for a gap.
+
+    `test` is an optional second table that a classifier is scored on and never trained on.
+    """
+
+    layout: Layout
+    columns: Mapping[str, np.ndarray] = field(repr=False)  # one for each of `layout.features`
+    labels: tuple[str, ...] | None = field(default=None, repr=False)
+    test: "Measurements | None" = None
+    _derived: Memo = field(default_factory=lambda: Memo(4), init=False, repr=False)
+
+    @classmethod
+    def of_numbers(
+        cls, names: Sequence[str], rows: np.ndarray, labels: Sequence[str] | None = None, test: Self | None = None
+    ) -> Self:
+        """`of_numbers(["x", "y"], np.array([[0.5, 2]]), ["a"])` is one labelled point."""
+        layout = Layout((*names, "label"), "label", tuple(names))
+        columns = dict(zip(names, np.asarray(rows, float).T, strict=True))
+        return cls(layout, columns, None if labels is None else tuple(map(str, labels)), test)
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values())))
+
+    @property
+    def is_empty(self) -> np.ndarray:
+        """Which rows have nothing but gaps."""
+        gaps = [np.isnan(values) if values.dtype.kind == "f" else values == "" for values in self.columns.values()]
+        return np.all(gaps, axis=0)
+
+    def cells(self, row: int) -> dict[str, str]:
+        """One row in words, by column."""
+
+        def written(value: float | str) -> str:
+            if isinstance(value, str):
+                return value or "missing"
+            return "missing" if np.isnan(value) else in_digits(value)
+
+        return {name: written(values[row]) for name, values in self.columns.items()}
+
+    def derived(self, key: Hashable, build: Callable[[], Built]) -> Built:
+        """A matrix or a score made from this table. The last few are kept, and are freed with it."""
+        return self._derived.get(key, build)
+
+    @cached_property
+    def balance(self) -> dict[str, int]:
+        """Rows per label, by label."""
+        return dict(sorted(Counter(self.labels or ()).items()))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Identifies the content, whatever file it came from."""
+        digest = hashlib.sha256(repr((self.test and self.test.fingerprint, self.labels)).encode())
+        for name, values in self.columns.items():
+            digest.update(repr(name).encode())
+            digest.update(values.tobytes() if name in self.layout.numbers else repr(values.tolist()).encode())
+        return digest.hexdigest()[:16]

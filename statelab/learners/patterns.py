@@ -1,0 +1,83 @@
+"""The Tsetlin Machine that sorts the rows of a table, points or small pictures into classes."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from engines.files.upload import Upload
+from engines.stream import Stream
+from engines.tables.measurements import Measurements
+from engines.tables.reader import TableOptions, read_table_like
+from engines.tsetlin.config import TEXT_SETTINGS, ClassifierConfig
+from engines.wording import quoted
+from statelab.data.tables import TABLE
+from statelab.figures import explanations, pixels, plane
+from statelab.figures.panel import Panel
+from statelab.learners.classifying import ClassifyingLearner, NewExamples
+from statelab.learners.learner import Findings
+
+if TYPE_CHECKING:
+    from engines.dataset import Dataset
+    from engines.tsetlin.table_classifier import TableClassifierSnapshot
+
+_MOST_NAMED = 12  # columns
+
+
+class PatternsLearner(ClassifyingLearner[Measurements, "TableClassifierSnapshot"]):
+    name = "patterns"
+    title = "Table classifier"
+    help = "Train a classifier on a table of measurements."
+    page = "patterns"
+    example = "row"
+
+    data = TABLE
+    unused_settings = TEXT_SETTINGS
+    sweep_axes = {"s": "2, 4, 10", "T": "50, 200"}
+
+    @property
+    def snapshot_type(self) -> "type[TableClassifierSnapshot]":
+        from engines.tsetlin.table_classifier import TableClassifierSnapshot
+
+        return TableClassifierSnapshot
+
+    def _train(self, data: Measurements, config: ClassifierConfig, **options: Any) -> "Stream[TableClassifierSnapshot]":
+        from engines.tsetlin.table_classifier import train
+
+        return train(data, config, **options)
+
+    def dataset(self, snapshot: "TableClassifierSnapshot", data: Measurements) -> "Dataset[Measurements]":
+        from engines.tsetlin.table_classifier import dataset_for
+
+        return dataset_for(data, snapshot.config)
+
+    def in_brief(self, data: Measurements, place: int) -> str:
+        table = data.test or data
+        if pixels.can_draw(table):
+            return pixels.picture_of_row(table, place)
+        return ", ".join(f"{name} {value}" for name, value in table.cells(place).items())[:200]
+
+    def explanation(
+        self, snapshot: "TableClassifierSnapshot", data: Measurements, place: int, true_class: int
+    ) -> Panel:
+        return explanations.of_row(snapshot, data.test or data, place, true_class)
+
+    def read_new(self, snapshot: "TableClassifierSnapshot", upload: Upload, flags: Mapping[str, object]) -> NewExamples:
+        table, lines, report = read_table_like(snapshot.layout, [upload], TableOptions.from_settings(flags), True)
+        return NewExamples(
+            snapshot.thresholds.transform(table), lines, table.is_empty.tolist(), table.labels, report.notes
+        )
+
+    def findings(self, snapshot: "TableClassifierSnapshot", data: Measurements) -> Findings:
+        fields, text = super().findings(snapshot, data)
+        layout = snapshot.layout
+        unused = [name for name in layout.names if name != layout.label and name not in layout.features]
+        used = quoted(layout.features) if len(layout.features) <= _MOST_NAMED else f"{len(layout.features):,} columns"
+        read_as = f"Learning {layout.label!r} from {used}." + f" Left out: {quoted(unused)}." * bool(unused)
+        columns = {"label": layout.label, "numbers": layout.numbers, "categories": layout.categories, "unused": unused}
+        return Findings(fields | {"rows": len(data), "columns": columns}, [read_as, *text])
+
+    def figures(self, snapshot: "TableClassifierSnapshot", data: Measurements | None) -> dict[str, Panel]:
+        own = {"regions": plane.regions(snapshot, data)} if data and plane.can_draw(data) else {}
+        return super().figures(snapshot, data) | own
+
+
+PATTERNS = PatternsLearner()

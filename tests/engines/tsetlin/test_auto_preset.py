@@ -1,0 +1,91 @@
+"""The default that suits the data, and the parts that it is made of."""
+
+import numpy as np
+import pytest
+from sklearn.metrics import precision_recall_fscore_support
+
+from engines.scores import class_scores, confusion_matrix
+from engines.stream import last
+from engines.text.corpus import Corpus
+from engines.text.ngrams import FeatureChoice, NgramFeaturiser
+from engines.text.pieces import piece_length, pieces_of
+from engines.text.words import word_spans
+from engines.tsetlin import budget, text_classifier
+from engines.tsetlin.clause_banks import ClauseBanks
+from engines.tsetlin.config import ClassifierConfig
+from engines.tsetlin.probabilities import calibration_error, fit_temperature, probabilities
+from tests.support import topical_corpus
+
+
+def suited(is_large, rows, classes, **settings):
+    config = budget.with_text_features(ClassifierConfig(**settings), is_large, classes)
+    return budget.for_text(config, is_large, rows, classes, config.features)
+
+
+def test_a_large_corpus_trains_the_quick_machine():
+    ours, quick = suited(True, 25_000, 2).values(), ClassifierConfig(preset="quick").values()
+    assert {name for name in ours if ours[name] != quick[name]} == {"preset", "average", "thresholds"}
+
+
+def test_what_is_given_stays_and_the_rest_follows_it():
+    config = suited(False, 1000, 20, clauses=10, s=1, clause_drop=0, epochs=8)
+    assert (config.clauses, config.s, config.clause_drop, config.T, config.average) == (10, 1, 0, 150, 4)
+    assert list(budget.voting_epochs(config.with_settings(spacing=3), 8)) == [7, 4, 1]
+
+
+@pytest.mark.parametrize("length", [1, 2, 3, 4, 5])
+def test_pieces_are_found_as_the_obvious_search_finds_them(length):
+    texts = ("Die Regierung regiert.", "Regieren? Reg dich ab", "", "电影很好 ungern")
+    corpus, rows = Corpus(texts), np.arange(4)
+    featuriser, matrix = NgramFeaturiser.fit(corpus, rows, rows % 2, FeatureChoice(1, 1000, length, True))
+    assert piece_length(featuriser.names) == length
+    for text, row in zip(texts, matrix.toarray(), strict=True):
+        words = {span.word for span in word_spans(text)} - {""}
+        assert set(np.array(featuriser.names)[row]) == words.union(*(pieces_of(word, length) for word in words))
+    np.testing.assert_array_equal(featuriser.transform(corpus).toarray(), matrix.toarray())
+
+
+def test_pieces_carry_over_to_forms_that_were_never_seen(corpus):
+    snapshot = last(text_classifier.train(corpus, ClassifierConfig(epochs=10)))
+    assert snapshot.predict(["harbours anchored", "tractors ploughing", "offices crowded"]) == ["sea", "farm", "city"]
+
+
+def test_close_rivals_are_wrong_classes_and_mostly_those_with_many_votes():
+    class Fixed:
+        def votes(self, matrix, threads):
+            return np.tile(np.arange(8), (len(matrix), 1))
+
+    banks, labels = ClauseBanks.untrained(ClassifierConfig(preset="quick"), 2, 8), np.full(20_000, 7)
+    banks.predictor = Fixed
+    shares = np.bincount(banks.close_rivals(labels, labels, 0), minlength=8) / len(labels)
+    np.testing.assert_allclose(shares, [*np.log1p(1 / np.arange(7, 0, -1)) / np.log(8), 0], atol=0.01)
+
+
+def test_the_temperature_that_made_the_labels_is_found():
+    random = np.random.default_rng(0)
+    votes = random.integers(-100, 100, (20_000, 3))
+    labels = random.multinomial(1, probabilities(votes, 40)).argmax(axis=1)
+    assert fit_temperature(votes, labels) == pytest.approx(40, rel=0.05)
+    assert (
+        calibration_error(probabilities(votes, 40), labels) < 0.02 < calibration_error(probabilities(votes, 20), labels)
+    )
+
+
+def test_a_test_sets_labels_change_nothing_in_the_model(corpus):
+    test = topical_corpus(30, seed=1)
+    one, other = (
+        last(
+            text_classifier.train(
+                Corpus(corpus.texts, corpus.labels, Corpus(test.texts, labels)), ClassifierConfig(epochs=3)
+            )
+        )
+        for labels in (test.labels, test.labels[::-1])
+    )
+    assert one.temperature == other.temperature > 0
+    np.testing.assert_array_equal(one.states, other.states)
+
+
+def test_class_scores_are_scikit_learns():
+    true, predicted = np.random.default_rng(0).integers(0, [[4], [3]], (2, 100))
+    expected = precision_recall_fscore_support(true, predicted, zero_division=0)
+    np.testing.assert_allclose(np.transpose(class_scores(confusion_matrix(true, predicted, 4))), expected)
