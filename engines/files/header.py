@@ -70,6 +70,9 @@ def _stands_apart(first: Row, below: Sequence[Row]) -> bool:
     names = [cell_text(cell) for cell in first.cells[: filled_width(first.cells)]]
     if len(below) < 3 or any(len(name.split()) > 4 or len(name) > 40 for name in names):
         return False
+    numbered = [str(number) for number in range(len(names))]
+    if len(names) > 2 and names in (numbered, ["", *numbered[:-1]]):  # as pandas heads columns that have no names
+        return True
     unlike = []
     for column, name in enumerate(names):
         values = column_of(below, column)

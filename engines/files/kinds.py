@@ -46,6 +46,7 @@ _FAMILIAR = names.OF_CORPORA | names.OF_TRACES | set(names.ACCEPTED)
 _DOT = re.compile(r"(?is)(?>\s|//[^\n]*|#[^\n]*|/\*.*?\*/)*(strict\s+)?(di)?graph\b\s*(\w*|\"[^\"]*\")\s*\{")
 _JFLAP = re.compile(r"(?s)\s*(<[?!].*)?<structure>")
 _PREFIXED_PAIR = re.compile(rf"(?im)^\s*{INPUT_PREFIX}\s*:.*\n\s*{OUTPUT_PREFIX}\s*:")
+_MOST_RATINGS = 10  # different numbers; more are amounts
 _LONGEST_NAME = 30  # characters, on average
 
 
@@ -210,4 +211,4 @@ def _are_measurements(columns: Sequence[Sequence[str]]) -> bool:
     if texts:
         are_names = all(sum(map(len, values)) <= _LONGEST_NAME * len(values) for values in texts)
         return features >= 4 and len(numbers) >= 2 and are_names
-    return features >= 3 or (features == 2 and any(not looks_categorical(values) for values in numbers))
+    return features >= 3 or (features == 2 and any(len(set(values)) > _MOST_RATINGS for values in numbers))

@@ -1,5 +1,7 @@
 """Which column of a table is the label, which are features, and which only tell the rows apart."""
 
+from collections import Counter
+
 import numpy as np
 
 from engines.errors import InputError
@@ -39,7 +41,9 @@ def _could_be_classes(table: Table, column: int) -> bool:
         return False
     if not holds_numbers(texts):
         return True
-    return len(set(texts)) <= _MOST_NUMBERED_CLASSES and all(to_number(text).is_integer() for text in texts)
+    counts = Counter(text for text in table.texts(column) if not is_gap(text))
+    all_repeat = min(counts.values()) > 1
+    return all_repeat and len(counts) <= _MOST_NUMBERED_CLASSES and all(to_number(text).is_integer() for text in counts)
 
 
 def choose_label(table: Table, wanted: str) -> int:

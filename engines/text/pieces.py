@@ -6,21 +6,16 @@ A piece is written with … wherever its word may go on: "reg…", "…gier…",
 from collections.abc import Sequence
 
 MORE = "…"
-_EDGE = " "  # a word's two ends each count as a character
 _LONGEST_WORD = 40  # longer ones are addresses and encoded files
 
 
 def pieces_of(word: str, length: int) -> list[str]:
     """`pieces_of("films", 4)` is ["fil…", "…film…", "…ilms…", "…lms"]. A word that fits in one piece has none."""
-    edged = _EDGE + word + _EDGE
-    if len(edged) <= length or len(word) > _LONGEST_WORD:
+    if not length - 2 < len(word) <= _LONGEST_WORD:
         return []
-    windows = (edged[start : start + length] for start in range(len(edged) - length + 1))
-    return [
-        (MORE + window + MORE).replace(MORE + _EDGE, "").replace(_EDGE + MORE, "")
-        for window in windows
-        if window != _EDGE
-    ]
+    inner = [f"{MORE}{word[start : start + length]}{MORE}" for start in range(len(word) - length + 1)]
+    letters = length - 1  # at either end, the edge counts as a character
+    return [word[:letters] + MORE, *inner, MORE + word[-letters:]] if letters else inner
 
 
 def piece_length(names: Sequence[str]) -> int:

@@ -54,6 +54,9 @@ TABLES = {
     "points": (table_of("x,y,side", lambda n: f"{n % 7}.5,{n % 2},{'lr'[n % 2]}"), "side", "x y"),
     "label first": (table_of("kind,w,legs", lambda n: f"{'ab'[n % 2]},{n}.5,{n % 3}"), "kind", "w legs"),
     "categories": (table_of("sky,wind,play", lambda n: f"s{n % 3},w{n % 4},{'ny'[n % 2]}es"), "play", "sky wind"),
+    "one column": (table_of("heat;finding", lambda n: f"37,{n % 15};{'ab'[n % 2]}", 60), "finding", "heat"),
+    "numbered columns": (table_of("0,1,2", lambda n: f"{n}.5,{n}.1,{n % 2}"), "2", "0 1"),
+    "counts last": (table_of("digit,ink,dots", lambda n: f"{n % 3},{n}.5,{max(n - 25, 0)}"), "digit", "ink dots"),
     "pandas index": (table_of(",w,h,target", lambda n: f"{n * 37 % 101},{n}.1,{n}.7,{n % 2}"), "target", "w h"),
     "names and ids": (
         table_of(
