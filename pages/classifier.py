@@ -27,7 +27,7 @@ if live := train(page, CLASSIFIER, spec, config, rate=6):
     if "planted" in page.shown:
         live.panel("planted", partial(clauses.planted, per_class=int(page.shown["planted"])))
     is_small = mistakes.has_few_classes(live)  # or else the confusion matrix needs the room of a tab
-    accuracy, included, by_class = st.columns([5, 4, 4])
+    accuracy, included, by_class = st.columns([5, 4, 4] if is_small else [5, 3, 6])
     with accuracy:
         live.panel("accuracy", scores.accuracy_curves, 250)
     with included:

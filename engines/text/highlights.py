@@ -9,7 +9,7 @@ import numpy as np
 from engines.text.pieces import piece_length, pieces_of
 from engines.text.words import word_spans
 
-_FAINTEST = 0.05  # of the strongest highlight
+_FAINTEST = 0.15  # of the strongest highlight
 
 
 class Highlight(NamedTuple):

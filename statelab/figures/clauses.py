@@ -47,8 +47,25 @@ def rules(snapshot: "TsetlinSnapshot", of_class: int, shown: slice) -> Panel:
     return text_panel(table(("Clause", "Weight", "Rule"), rows))
 
 
+def _cover(holds: np.ndarray, is_own: np.ndarray, lengths: np.ndarray, most: int) -> list[int]:
+    """Rules in turn, each holding for the most own rows that are still uncovered, less the rows of other classes.
+
+    `holds` has a column for each rule. One that adds nothing on balance is left out. Of equals, the shortest wins.
+    """
+    chosen: list[int] = []
+    uncovered, wrong = is_own, holds[~is_own].sum(axis=0)
+    while len(chosen) < most:
+        new = holds[uncovered].sum(axis=0)
+        best_first = [at for at in np.lexsort((lengths, wrong - new)).tolist() if new[at] > wrong[at]]
+        if not best_first:
+            break
+        chosen.append(best_first[0])
+        uncovered = uncovered & ~holds[:, best_first[0]]
+    return chosen
+
+
 def leading_rules(snapshot: "ClassifierSnapshot", train: "Rows") -> Panel:
-    """Each class's most telling rules: those that hold for the most of its training rows, less those of others."""
+    """Each class's most telling rules, with the share of its training rows that each finds, and how often rightly."""
     every = math.ceil(len(train.labels) / _MOST_ROWS_TRIED)
     present, labels = train.matrix[::every].toarray(), train.labels[::every]
     false = np.hstack([~present, present]).astype(np.float32)
@@ -59,14 +76,11 @@ def leading_rules(snapshot: "ClassifierSnapshot", train: "Rows") -> Panel:
         included = (states >= snapshot.config.N).reshape(len(states), -1)
         clauses = np.flatnonzero((weights > 0) & included.any(axis=1))
         holds = false @ included[clauses].T == 0
-        own, others = holds[labels == of_class], holds[labels != of_class]
-        found: dict[bytes, tuple[object, ...]] = {}  # by the rows that it holds for, so that each says something new
-        for at in np.lexsort((included[clauses].sum(axis=1), others.sum(axis=0) - own.sum(axis=0))):
-            if len(found) < each and own[:, at].any():
-                shares = (own[:, at].mean(), own[:, at].sum() / holds[:, at].sum())
-                cells = (name, _read(snapshot, states[clauses[at]]), *(f"{share:.0%}" for share in shares))
-                found.setdefault(holds[:, at].tobytes(), cells)
-        rows += found.values()
+        is_own = labels == of_class
+        for at in _cover(holds, is_own, lengths=included[clauses].sum(axis=1), most=each):
+            right = holds[is_own, at].sum()
+            finds, is_right = right / is_own.sum(), right / holds[:, at].sum()
+            rows.append((name, _read(snapshot, states[clauses[at]]), f"{finds:.0%}", f"{is_right:.0%}"))
     heading = tag("p", tag("span.lab-title", "The most telling rules"), tag("span.lab-small", " on the training rows"))
     return text_panel(heading, table(("For", "Rule", "Finds", "Right"), rows))
 

@@ -53,7 +53,7 @@ class PatternsLearner(ClassifyingLearner[Measurements, "TableClassifierSnapshot"
         table = data.test or data
         if pixels.can_draw(table):
             return pixels.picture_of_row(table, place)
-        return ", ".join(f"{name} {value}" for name, value in table.cells(place).items())[:200]
+        return ", ".join(f"{name}: {value}" for name, value in table.cells(place).items())[:200]
 
     def explanation(
         self, snapshot: "TableClassifierSnapshot", data: Measurements, place: int, true_class: int

@@ -48,7 +48,7 @@ def expect_command(page, command):
             f"{WALKS} && statelab fsm learn walks.jsonl {POST}",
         ),
         (
-            "classifier?data=builtin:artificial&examples=40&planted=3&epochs=1",
+            "classifier?data=builtin:artificial&examples=40&planted=3&preset=quick&epochs=1",
             None,
             "statelab tm train builtin:artificial:examples=40,planted=3 --preset quick --epochs 1",
         ),

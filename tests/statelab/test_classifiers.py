@@ -15,7 +15,7 @@ from engines.stream import last, snapshots
 from engines.tables.measurements import Measurements
 from engines.text.corpus import Corpus
 from statelab.data.tables import Points
-from statelab.figures import explanations, plane, scores
+from statelab.figures import clauses, explanations, plane, scores
 from statelab.learners import CLASSIFIER, PATTERNS
 from statelab.runs.history import BUDGET, FEWEST_FRAMES, History, size_of
 from tests.support import assert_same, fruit_csv
@@ -113,6 +113,15 @@ def test_the_plane_shows_what_the_machine_decides():
     assert (np.array(snapshot.classes)[drawn] == decided)[drawn >= 0].all()
     assert (drawn >= 0).mean() > 0.9
     assert plane.regions(snapshot, table)["svg"].count('class="lab-point') == 200
+
+
+def test_the_most_telling_rules_each_say_something_new():
+    values = np.random.default_rng(0).integers(0, 10, (400, 2))
+    table = Measurements.of_numbers("xy", values, np.where(values.max(axis=1) > 7, "high", "low"))
+    snapshot = last(PATTERNS.train_cell(table, PATTERNS.config(epochs=20)))
+    shown = clauses.leading_rules(snapshot, PATTERNS.dataset(snapshot, table).train)["html"]
+    rules = [re.sub("<.*?>", "", rule) for rule in re.findall('<td class="lab-rule">(.*?)</td>', shown)]
+    assert sorted(rules) == ["x &gt; 7", "x ≤ 7 AND y ≤ 7", "y &gt; 7"]
 
 
 def test_a_cell_lists_its_examples_and_a_tie_is_called_one(corpus):

@@ -25,9 +25,10 @@ _running = threading.local()
 
 
 def _number_or_auto(label: str, low: float, high: float, value: Value, step: float, key: str, **details: Any) -> None:
-    """Empty stands for AUTO. Only a widget that is declared empty can be emptied, so its value is set apart."""
-    st.session_state.setdefault(key, None if value == AUTO else value)
-    st.number_input(label, low, high, None, step, key=key, placeholder=AUTO, **details)
+    """Empty stands for AUTO. Only a widget that starts empty can be emptied, so it keeps its starting value."""
+    if key not in st.session_state:
+        st.session_state[f"{key}-start"] = None if value == AUTO else value
+    st.number_input(label, low, high, st.session_state[f"{key}-start"], step, key=key, placeholder=AUTO, **details)
 
 
 def this_page(subtitle: str = "") -> "Page":

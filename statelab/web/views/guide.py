@@ -31,7 +31,7 @@ def card(page: Page) -> None:
     step, is_last = lesson.steps[at - 1], at == len(lesson.steps)
     if step.page != page.name:
         return
-    if not page.form.revisions:  # a link that names only the lesson
+    if page.form.from_link and not page.form.values:  # a link that names only the lesson
         page.form.replace(dict(step.settings))
     with st.container(border=True, key="lesson"):
         with st.container(horizontal=True, vertical_alignment="center"):
