@@ -5,13 +5,13 @@ from statelab.figures import clauses, trends
 from statelab.learners import AUTOENCODER
 from statelab.web.ui.live import train
 from statelab.web.ui.page import this_page
-from statelab.web.views.corpus_picker import pick_corpus
+from statelab.web.views.corpus_picker import opening_word, pick_corpus
 from statelab.web.views.tsetlin_views import choose_view, rule_browser, sinking
 
 page = this_page("A Tsetlin autoencoder learns to tell sentences that hold one word from those that do not.")
 with st.sidebar:
     spec = pick_corpus(page, labelled=False)
-    config = page.config(AutoencoderConfig)
+    config = page.config(AutoencoderConfig, opening_word(page, spec))
 
 if config and (live := train(page, AUTOENCODER, spec, config, rate=6)):
     view = choose_view(page)

@@ -11,7 +11,7 @@ from scipy import sparse
 from engines.errors import InputError
 from engines.text.corpus import Corpus
 from engines.text.tokens import presence_matrix
-from engines.text.words import STOP_WORDS, normalise
+from engines.text.words import STOP_WORDS, typed_terms
 from engines.wording import quoted, with_near_matches
 
 
@@ -46,13 +46,13 @@ class WordMatrix:
 
     def find(self, typed: str) -> int:
         """The column of one target word, however it is capitalised: `find(" Ship")` is `index["ship"]`."""
-        if len(typed.split()) != 1:
+        if len(typed_terms(",".join(typed.split()))) != 1:
             raise InputError(f"Target word: type one word, such as {self.words[0]!r}.")
         return self.find_all(typed.split(), "Target word")[0]
 
     def find_all(self, typed: Iterable[str], setting: str) -> list[int]:
         """The columns of the words to learn, each once. One error, headed by `setting`, names all that cannot be."""
-        words = list(dict.fromkeys(map(normalise, typed)))
+        words = list(dict.fromkeys(typed_terms(",".join(typed))))
         if problems := self._problems_with(words):
             raise InputError(f"{setting}: {' '.join(problems)}")
         return [self.index[word] for word in words]

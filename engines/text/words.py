@@ -55,6 +55,12 @@ def normalise(word: str) -> str:
     return unicodedata.normalize("NFKC", word).lower().replace("’", "'")
 
 
+def typed_terms(text: str) -> list[str]:
+    """A list as people type it: ' "Not good"; PLOT., ' gives "not good" and "plot"."""
+    parts = (" ".join(part.split()).strip(" .!?:\"'‘“”") for part in re.split("[,;、]", normalise(text)))
+    return list(filter(None, parts))
+
+
 def word_spans(text: str) -> Iterator[Span]:
     """The words of text without markup, and where they stand: "Go on." gives "go", "on" and `SENTENCE_END`."""
     for piece in _PIECE.finditer(text):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from engines.errors import InputError
-from engines.text.words import normalise
+from engines.text.words import typed_terms
 from engines.tsetlin.state_statistics import binned_states
 from engines.wording import counted, with_near_matches
 from statelab.figures.palette import ACCENT, HALVES, NEGATED, ORIGINAL, faded
@@ -32,8 +32,9 @@ def literal_name(half: int, term: str) -> str:
 
 
 def find_terms(snapshot: "TsetlinSnapshot", typed: str) -> list[int]:
-    """Words or phrases, separated by commas."""
-    terms = [" ".join(normalise(part).split()) for part in typed.split(",") if part.strip()][:6]
+    """Words or phrases, separated by commas. A phrase that is no feature is taken as its words."""
+    parts = ([term] if term in snapshot.terms else term.split() for term in typed_terms(typed))
+    terms = [term for part in parts for term in part][:6]
     if unknown := [term for term in terms if term not in snapshot.terms]:
         raise InputError(
             f"Find: the {len(snapshot.terms):,} features do not include {with_near_matches(unknown, snapshot.terms)}. "

@@ -7,8 +7,10 @@ import streamlit as st
 from engines.errors import InputError
 from engines.text.artificial import ArtificialConfig
 from engines.text.corpus import Corpus
+from engines.tsetlin.config import EmbeddingConfig
 from statelab.data.corpora import IMDB, NEWSGROUPS, REVIEWS, ArtificialCorpus, BuiltInCorpus, WithTestSet
 from statelab.data.spec import DataSpec
+from statelab.web.state.form import PUBLIC
 from statelab.web.ui.component import say
 from statelab.web.ui.page import Page
 from statelab.web.views.set_kinds.corpora import CORPUS_SETS
@@ -29,6 +31,20 @@ def pick_corpus(page: Page, labelled: bool) -> DataSpec[Corpus] | None:
         config = page.config(ArtificialConfig)
         return ArtificialCorpus(config) if config else None
     return _BUILT_IN[kind] if may_download(page, _BUILT_IN[kind]) else None
+
+
+def opening_word(page: Page, spec: DataSpec[Corpus] | None) -> dict[str, str]:
+    """The default target word for an upload: its commonest that can be learned."""
+    if spec is None or page.about == PUBLIC:
+        return {}
+    from engines.text.vocabulary import word_matrix  # SciPy loads only when text is analysed
+
+    usual = EmbeddingConfig()
+    try:
+        data = word_matrix(spec.load(), usual.vocabulary, usual.unit, usual.keep_stop_words)
+    except InputError:  # the run will report it, unless the visitor's settings mend it
+        return {}
+    return {"word": data.words[int((data.unit_share < 1).argmax())]}
 
 
 def may_download(page: Page, *specs: BuiltInCorpus) -> bool:
