@@ -18,7 +18,7 @@ from engines.fsm.loss import Logits
 from engines.fsm.post import restart_snapshot
 from engines.fsm.repair import Repair, with_reset
 from engines.fsm.search import smallest_machine
-from engines.fsm.snapshot import DOES_NOT_FIT, Candidate, Found, FsmSnapshot, RestartCounts
+from engines.fsm.snapshot import CHOOSE, DESCEND, DOES_NOT_FIT, REPAIR, Candidate, Found, FsmSnapshot, RestartCounts
 from engines.fsm.state_merging import merge_states
 from engines.fsm.tape import Fit, Table, Tape, batches, by_majority, decode, encode
 from engines.fsm.traces import Trace, Traces
@@ -295,6 +295,7 @@ def _snapshots(traces: Traces, config: FsmConfig, threads: int) -> Stream[FsmSna
     sample = tape.part(slice(_SAMPLE))
     work = Returning(stages(traces, Repair(tape, config.states), config, threads))
     frames, fraction = 0, 0.0
+    passed: tuple[str, ...] = ()
     for item in _timed(iter(work), watch):
         if isinstance(item, Progress):
             yield Progress(item.note, fraction)
@@ -304,8 +305,10 @@ def _snapshots(traces: Traces, config: FsmConfig, threads: int) -> Stream[FsmSna
         else:
             now = now.showing(Candidate(item.subject.machine(traces), item.subject.errors))
         frames += 1
+        stage = DESCEND if isinstance(item.subject, Block) else REPAIR
+        passed += () if passed[-1:] == (stage,) else (stage,)
         fraction += (1 - fraction) * 0.5 * _STEPS_PER_FRAME / max(config.steps, _STEPS_PER_FRAME)  # never 1
-        yield replace(now, step=frames, fraction=fraction, caption=item.caption, seconds=watch.seconds)
+        yield replace(now, step=frames, fraction=fraction, caption=item.caption, seconds=watch.seconds, stages=passed)
     yield replace(
         now.showing(work.value.chosen),
         step=frames + 1,
@@ -315,6 +318,7 @@ def _snapshots(traces: Traces, config: FsmConfig, threads: int) -> Stream[FsmSna
         tally=work.value.counts,
         candidates=work.value.candidates,
         close_call=work.value.close_call,
+        stages=(*passed, CHOOSE),
     )
 
 

@@ -15,6 +15,7 @@ from engines.fsm.traces import KINDS, MEALY
 from engines.stream import Snapshot, require
 
 DOES_NOT_FIT = 0
+STAGES = DESCEND, REPAIR, CHOOSE = "descend", "repair", "choose"  # of `auto`
 
 
 class Found(NamedTuple):
@@ -75,6 +76,7 @@ class FsmSnapshot(Snapshot):
     optimiser: np.ndarray | None = None  # logits and Adam's moments, in a single restart
     candidates: tuple[Candidate, ...] = ()  # the best that `auto` found of each size, smallest first
     close_call: tuple[Candidate, ...] = ()  # its choice and the other reading, if the data cannot tell
+    stages: tuple[str, ...] = ()  # those that `auto` has been through, the present one last
 
     @property
     def other_reading(self) -> Candidate | None:

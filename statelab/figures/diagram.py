@@ -1,4 +1,4 @@
-"""State diagrams, laid out by Graphviz."""
+"""State diagrams: on a ring for the screen, and by Graphviz for exports and for one state's edges."""
 
 import html
 import math
@@ -13,7 +13,8 @@ from engines.fsm.dot import GRAPHVIZ
 from engines.fsm.machine import Machine, Transition
 from engines.fsm.traces import ACCEPT, ACCEPTOR, MEALY, MOORE
 from engines.wording import counted, shortened
-from statelab.figures.palette import state_colour
+from statelab.figures import ring
+from statelab.figures.palette import WRONG, state_colour
 from statelab.figures.panel import Panel, picture
 
 if TYPE_CHECKING:
@@ -24,13 +25,21 @@ _FEW_LINES, _MOST_LABEL_LINES = 4, 12
 _BUSY = 24  # transitions beyond which edges are labelled in full only around the focus
 _FONT = "Helvetica,Arial,sans-serif"
 _SOFT_EDGES = 40
+_FEW_INPUTS, _FEW_STATES = 4, 4
+_LIT = {"color": WRONG, "penwidth": "4"}
 
 
-def _text(symbol: str, longest: int | None = None) -> str:
+def _visible(symbol: str | None, longest: int | None = None) -> str:
+    """Blanks and control characters get a sign, and so do the empty and the unknown symbol."""
+    if symbol is None:
+        return "?"
+    shown = shortened(symbol, longest or len(symbol)).replace(" ", "␣" if symbol.isspace() else " ")
+    return "".join(c if c.isprintable() else "�" for c in shown) or "ε"
+
+
+def _text(symbol: str | None, longest: int | None = None) -> str:
     """For an HTML-like label, in which only entities and backslashes are special."""
-    shown = shortened(symbol, longest or len(symbol))
-    visible = "".join(c if c.isprintable() else "�" for c in shown.replace(" ", "␣" if symbol.isspace() else " "))
-    return html.escape(visible).replace("\\", "&#92;&#92;").replace("]", "&#93;") or "ε"
+    return html.escape(_visible(symbol, longest)).replace("\\", "&#92;&#92;").replace("]", "&#93;")
 
 
 def _graph(**attributes: str) -> graphviz.Digraph:
@@ -48,13 +57,9 @@ def _graph(**attributes: str) -> graphviz.Digraph:
     )
 
 
-def _output_text(output: str | None, longest: int | None = None) -> str:
-    return "?" if output is None else _text(output, longest)
-
-
 def _state_label(name: str, output: str | None, longest: int | None) -> str:
     """A Moore machine's state: its name above a line, and its output under it."""
-    rows = f"<tr><td>{_text(name)}</td></tr><hr/><tr><td>{_output_text(output, longest)}</td></tr>"
+    rows = f"<tr><td>{_text(name)}</td></tr><hr/><tr><td>{_text(output, longest)}</td></tr>"
     return f'<<table border="0" cellspacing="0" cellpadding="1">{rows}</table>>'
 
 
@@ -70,15 +75,15 @@ def _state_look(machine: Machine, state: str, longest: int | None) -> dict[str, 
 
 def _times(edges: Sequence[Transition], times_taken: Mapping[Transition, int]) -> str:
     counts = [f"×{times_taken[edge]:,}" for edge in edges if edge in times_taken]
-    return f'<font point-size="10">&#160;&#160;{", ".join(counts)}</font>' if counts else ""
+    return f" {', '.join(counts)}" if counts else ""
 
 
-def _edge_label(
+def _label_lines(
     edges: Sequence[Transition], longest: int | None, brief: bool, times_taken: Mapping[Transition, int], kind: str
-) -> str:
+) -> tuple[str, ...]:
     """Parallel edges as one label, with their counts. If they are many, inputs that share an output share a line."""
     if brief:
-        return f"{len(edges)} inputs" if len(edges) > 1 else _text(edges[0].input, longest)
+        return (f"{len(edges)} inputs" if len(edges) > 1 else _visible(edges[0].input, longest),)
     by_output: dict[str | None, list[Transition]] = {}
     for edge in edges:
         by_output.setdefault(edge.output, []).append(edge)
@@ -88,12 +93,16 @@ def _edge_label(
         per_line = 1 if times_taken and len(edges) <= _FEW_LINES else 3 if has_words else 6
         for at in range(0, len(alike), per_line):
             part = alike[at : at + per_line]
-            inputs = ", ".join(_text(edge.input, longest) for edge in part)
+            inputs = ", ".join(_visible(edge.input, longest) for edge in part)
             slash = " / " if len(inputs) + len(output or "?") > 3 else "/"
-            given = f"{slash}{_output_text(output, longest)}" if kind == MEALY else ""
+            given = f"{slash}{_visible(output, longest)}" if kind == MEALY else ""
             lines.append(f"{inputs}{given}{_times(part, times_taken)}")
     hidden = len(lines) - _MOST_LABEL_LINES
-    return "<br/>".join(lines if longest is None or hidden < 2 else [*lines[:_MOST_LABEL_LINES], f"and {hidden} more"])
+    return tuple(lines) if longest is None or hidden < 2 else (*lines[:_MOST_LABEL_LINES], f"and {hidden} more")
+
+
+def _dot_label(lines: Sequence[str]) -> str:
+    return f"<{'<br/>'.join(map(_text, lines))}>" if lines else ""
 
 
 def _evidence(edges: Sequence[Transition], times_taken: Mapping[Transition, int]) -> dict[str, str]:
@@ -138,6 +147,7 @@ def hard_diagram(
         look = {"class": f"state-{number[state]}" + " lit" * (state in lit), "fontsize": "24" if brief else "14"}
         shade = (number if colours is None else colours).get(state)
         colour = "#ffffff" if shade is None else state_colour(shade)
+        look |= _LIT if state in lit else {}
         graph.node(name, fillcolor=colour, tooltip=" ", **look, **_state_look(machine, state, None if whole else 12))
 
     for state in sorted(drawn, key=number.__getitem__):
@@ -147,27 +157,79 @@ def hard_diagram(
         graph.edge("start", "0", tooltip="start")
     for (source, target), edges in groups.items():
         classes = f"edge-{number[source]}-{number[target]}" + " lit" * any(edge in lit for edge in edges)
-        label = _edge_label(edges, None if whole else 44 if focus else 24, brief, machine.times_taken, machine.kind)
+        lines = _label_lines(edges, None if whole else 44 if focus else 24, brief, machine.times_taken, machine.kind)
         look = {"class": classes, "fontsize": "17" if brief else "12", **_evidence(edges, machine.times_taken)}
+        look |= _LIT if " lit" in classes else {}
         if focus and source == target:  # a loop's long label would run into the other edges
             node("again", target)
-            graph.edge(str(number[source]), "again", f"<{label}>", **look)
+            graph.edge(str(number[source]), "again", _dot_label(lines), **look)
         elif not (brief and source == target and " lit" not in classes):
-            graph.edge(str(number[source]), str(number[target]), f"<{label}>", **look)
+            graph.edge(str(number[source]), str(number[target]), _dot_label(lines), **look)
     return graph.source
 
 
-def _soft_acceptance(name: str, chance: float) -> dict[str, str]:
-    return {
-        "label": f'<{_text(name)}<br/><font point-size="9">{chance:.0%}</font>>',
-        "shape": "doublecircle" if chance > 0.5 else "circle",
-        "fixedsize": "shape",
-        "width": "0.55",
-        "tooltip": f"accepts with probability {chance:.2f}",
-    }
+def _hard_circle(machine: Machine, number: int, lit: bool) -> ring.Circle:
+    state = machine.states[number]
+    output = machine.output_of.get(state)
+    name = _visible(state, 16) + "?" * (machine.kind == ACCEPTOR and output is None)
+    lines = (name, _visible(output, 12)) if machine.kind == MOORE else (name,)
+    accepts = machine.kind == ACCEPTOR and output == ACCEPT
+    return ring.Circle(number, lines, state_colour(number), accepts, lit=lit, is_start=number == 0)
 
 
-def soft_diagram(
+def hard_picture(machine: Machine, lit: Collection[Transition | str] = ()) -> str:
+    """The machine on a ring. A busy one has brief labels and no loops."""
+    number = {state: index for index, state in enumerate(machine.states[:MOST_DRAWN])}
+    groups: dict[tuple[int, int], list[Transition]] = {}
+    for edge in machine.transitions:
+        if edge.source in number and edge.target in number:
+            groups.setdefault((number[edge.source], number[edge.target]), []).append(edge)
+    busy, arrows = is_busy(machine), []
+    brief = busy and len(machine.inputs) > 2
+    for (source, target), edges in groups.items():
+        is_lit, look = any(edge in lit for edge in edges), _evidence(edges, machine.times_taken)
+        if brief and source == target and not is_lit:
+            continue
+        lines = _label_lines(edges, 24, brief, {} if busy else machine.times_taken, machine.kind)
+        width, dashed = float(look.get("penwidth", 1)), look.get("style") == "dashed"
+        opacity = 0.45 if brief else 0.8
+        arrows.append(ring.Arrow(source, target, lines, width, opacity, dashed, is_lit, look["tooltip"].strip()))
+    circles = tuple(_hard_circle(machine, at, state in lit) for state, at in number.items())
+    is_wide = len(machine.inputs) > _FEW_INPUTS and len(circles) > _FEW_STATES
+    return ring.draw(circles, tuple(arrows), ring.WIDE if is_wide else ring.USUAL, crowded=busy)
+
+
+def _soft_arrows(
+    soft: "SoftMachine", inputs: Sequence[str], outputs: Sequence[str], presence: np.ndarray, kind: str
+) -> tuple[ring.Arrow, ...]:
+    likelihood = soft.T.max(axis=0)
+    strength, arrows = likelihood * presence[:, None], []
+    for flat in sorted((-strength).argsort(axis=None)[:_SOFT_EDGES].tolist()):
+        source, target = divmod(flat, len(presence))
+        if strength[source, target] < 0.03:
+            continue
+        likely = [x for x in range(len(inputs)) if soft.T[x, source, target] > 0.5 and presence[source] > 0.3]
+        said = [outputs[soft.R[x, source].argmax()] if kind == MEALY else None for x in likely]
+        edges = [Transition("", inputs[x], output, "") for x, output in zip(likely, said, strict=True)]
+        lines = _label_lines(edges, 10, len(inputs) > _FEW_INPUTS, {}, kind) if edges else ()
+        chance, opacity = float(likelihood[source, target]), 0.1 + 0.55 * float(strength[source, target])
+        arrows.append(ring.Arrow(source, target, lines, 0.3 + 3.5 * chance, opacity, hint=f"probability {chance:.2f}"))
+    return tuple(arrows)
+
+
+def _soft_source(circles: Sequence[ring.Circle], arrows: Sequence[ring.Arrow]) -> str:
+    """The same drawing as DOT, for Python's users."""
+    graph = _graph(layout="neato", splines="curved", outputorder="edgesfirst")
+    for circle, place in zip(circles, ring.places(len(circles), *ring.USUAL) / 50, strict=True):
+        look = {"shape": "doublecircle" if circle.double else "circle", "fillcolor": circle.colour}
+        graph.node(str(circle.number), _dot_label(circle.lines), pos=f"{place.real:.2f},{-place.imag:.2f}!", **look)
+    for arrow in arrows:
+        look = {"penwidth": f"{arrow.width:.1f}", "color": f"#000000{int(255 * arrow.opacity):02x}"}
+        graph.edge(str(arrow.source), str(arrow.target), _dot_label(arrow.lines), **look)
+    return graph.source
+
+
+def soft_panel(
     soft: "SoftMachine",
     names: Sequence[str],
     inputs: Sequence[str],
@@ -175,54 +237,33 @@ def soft_diagram(
     visits: np.ndarray,
     acceptance: Sequence[float] | np.ndarray | None = None,
     state_outputs: Sequence[str | None] | None = None,
-) -> str:
-    """States stay put on a ring. An edge is as thick as it is likely, and fades with the state it leaves.
+) -> Panel:
+    """An edge is as thick as it is likely, and fades with the state it leaves.
 
     `visits` is each state's share of the time. An acceptor gives each state's chance of `acceptance`, with a
     double circle above a half, and a Moore machine its likeliest `state_outputs`. Their edges show only inputs.
     """
     kind = ACCEPTOR if acceptance is not None else MOORE if state_outputs is not None else MEALY
     size, presence = len(names), (visits / max(visits.max(), 1e-9)) ** 0.5
-    graph = _graph(layout="neato", splines="curved", outputorder="edgesfirst")
+
+    def circle(state: int) -> ring.Circle:
+        lines = [_visible(names[state], 16)]
+        if acceptance is not None:
+            lines.append(f"{acceptance[state]:.0%}")
+        elif state_outputs is not None:
+            lines.append(_visible(state_outputs[state], 8))
+        colour = state_colour(state) + f"{int(70 + 185 * presence[state]):02x}"
+        accepts = acceptance is not None and bool(acceptance[state] > 0.5)
+        outline = round(0.3 + 3 * float(soft.s0[state]), 1)
+        return ring.Circle(state, tuple(lines), colour, accepts, outline, faint=bool(presence[state] < 0.45))
+
     # The states in use come first, so neighbours in number are put far apart, with room for their edges.
     hop = next(hop for hop in range(max(size // 2, 1), 0, -1) if math.gcd(hop, size) == 1)
-    outward = ["wnes"[round(4 * state * hop / size) % 4] for state in range(size)]  # the side for a state's loop
-    radius = max(1.0, size * 0.16)
-    for state, name in enumerate(names):
-        angle = math.pi - 2 * math.pi * state * hop / size
-        look = {"label": f"<{_text(name)}>", "tooltip": " "}
-        if acceptance is not None:
-            look |= _soft_acceptance(name, float(acceptance[state]))
-        elif state_outputs is not None:
-            look |= {"label": _state_label(name, state_outputs[state], 8), "margin": "0"}
-        graph.node(
-            str(state),
-            pos=f"{2 * radius * math.cos(angle):.2f},{radius * math.sin(angle):.2f}!",
-            fillcolor=state_colour(state) + f"{int(70 + 185 * presence[state]):02x}",
-            penwidth=f"{0.3 + 3 * soft.s0[state]:.1f}",
-            **look,
-            **{"class": f"state-{state}" + " faint" * int(presence[state] < 0.45)},
-        )
-    likelihood = soft.T.max(axis=0)
-    strength = likelihood * presence[:, None]
-    for flat in sorted((-strength).argsort(axis=None)[:_SOFT_EDGES].tolist()):
-        source, target = divmod(flat, size)
-        if strength[source, target] < 0.03:
-            continue
-        likely = [x for x in range(len(inputs)) if soft.T[x, source, target] > 0.5 and presence[source] > 0.3]
-        said = [outputs[soft.R[x, source].argmax()] if kind == MEALY else None for x in likely]
-        edges = [Transition("", inputs[x], output, "") for x, output in zip(likely, said, strict=True)]
-        graph.edge(
-            str(source),
-            str(target),
-            f"<{_edge_label(edges, 10, len(inputs) > 4, {}, kind)}>" if edges else "",
-            penwidth=f"{0.3 + 3.5 * likelihood[source, target]:.1f}",
-            color=f"#808893{int(255 * min(0.15 + strength[source, target], 1)):02x}",
-            tooltip=f"probability {likelihood[source, target]:.2f}",
-            **{"class": f"soft edge-{source}-{target}"},
-            **dict.fromkeys(("tailport", "headport") if source == target else (), outward[source]),
-        )
-    return graph.source
+    circles = tuple(map(circle, sorted(range(size), key=lambda state: state * hop % size)))
+    arrows = _soft_arrows(soft, inputs, outputs, presence, kind)
+    has_many = len(inputs) > _FEW_INPUTS
+    svg = ring.draw(circles, arrows, ring.TALL if has_many else ring.USUAL, crowded=has_many, steady=True)
+    return picture(svg, "Soft machine", "thicker is likelier") | {"dot": _soft_source(circles, arrows)}
 
 
 @lru_cache(maxsize=64)

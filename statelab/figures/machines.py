@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import islice, zip_longest
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from engines.fsm.machine import Machine, Transition, state_name, state_names
+from engines.fsm.snapshot import STAGES
 from engines.fsm.traces import ACCEPT, ACCEPTOR, MEALY, Symbols, Trace
 from engines.wording import counted
 from statelab.figures import diagram
@@ -15,10 +16,12 @@ from statelab.figures.panel import (
     Html,
     Panel,
     axis,
+    caption,
     guide,
     label,
     line,
     message,
+    picture,
     plot,
     table,
     tag,
@@ -61,10 +64,13 @@ def hard(
     if not focus and len(machine.states) > diagram.MOST_DRAWN:
         note += f", the first {diagram.MOST_DRAWN} drawn"
     if not focus and diagram.is_busy(machine):
-        note += "; focus on one for its outputs, loops and counts"
+        note += "; point at one for its edges"
     elif machine.counts:
         note += "; ×n is times taken, dashed is once"
-    return diagram.panel(diagram.hard_diagram(machine, focus, lit), title, note)
+    source = diagram.hard_diagram(machine, focus, lit)
+    if focus:
+        return diagram.panel(source, title, note)
+    return picture(diagram.hard_picture(machine, lit), title, note) | {"dot": source}
 
 
 def soft(snapshot: "FsmSnapshot", trace: Trace, names: Names) -> Panel:
@@ -72,7 +78,7 @@ def soft(snapshot: "FsmSnapshot", trace: Trace, names: Names) -> Panel:
         return message(f"The soft diagram is drawn for up to {_MOST_SOFT} states.")
     visits = _run(snapshot, trace.input)[0].mean(axis=0)
     F, kind = snapshot.soft.F, snapshot.machine.kind
-    source = diagram.soft_diagram(
+    return diagram.soft_panel(
         snapshot.soft,
         _state_names(snapshot, names),
         snapshot.inputs,
@@ -81,7 +87,6 @@ def soft(snapshot: "FsmSnapshot", trace: Trace, names: Names) -> Panel:
         acceptance=F[:, snapshot.outputs.index(ACCEPT)] if F is not None and kind == ACCEPTOR else None,
         state_outputs=[snapshot.outputs[row.argmax()] if row.any() else None for row in F] if F is not None else None,
     )
-    return diagram.panel(source, "Soft machine", "thicker is likelier")
 
 
 def timeline(snapshot: "FsmSnapshot", trace: Trace, names: Names) -> Panel:
@@ -146,6 +151,15 @@ def timeline(snapshot: "FsmSnapshot", trace: Trace, names: Names) -> Panel:
     )
 
 
+def _stages(snapshot: "FsmSnapshot") -> dict[str, Any]:
+    """Above the plot, `auto`'s stages with the present one marked. Each round of descent has a curve of its own."""
+    if not snapshot.stages:
+        return {}
+    names = [f"<b>▸ {name}</b>" if name == snapshot.stages[-1] else name for name in STAGES]
+    note = f"smoothed, round {snapshot.stages.count(STAGES[0])}"
+    return {"annotations": [caption(" · ".join(names), 0.5)], "note": note}
+
+
 def curves(snapshot: "FsmSnapshot") -> Panel:
     """Under `auto` each step sees another batch, so its curves are means over the last few steps."""
     window = _SMOOTHING if snapshot.config.recipe == "auto" else 1
@@ -170,6 +184,7 @@ def curves(snapshot: "FsmSnapshot") -> Panel:
             nticks=4,
             automargin=True,
         ),
+        **_stages(snapshot),
     )
 
 
