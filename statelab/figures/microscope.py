@@ -1,5 +1,7 @@
 """The microscope's picture: every automaton as a token on its ladder."""
 
+from dataclasses import replace
+
 from engines.tsetlin.microscope import PHASES, WORLDS, Moment
 from engines.tsetlin.rules import Feedback
 from statelab.figures.palette import ACCENT, HALVES, MUTED, faded
@@ -27,15 +29,18 @@ def _sentence(moment: Moment) -> str:
             count = f"{update.fired.sum()} of {len(update.fired)}"
             return f"A clause fires when no literal in its shaded band is false, and {count} do."
         case "vote":
+            total = int(moment.weights @ update.fired)
+            clipped = f", which is clipped to the margin T and counts as {update.vote:+d}" * (total != update.vote)
             return (
-                f"The firing clauses' weights give a vote of {update.vote:+d} where the label asks for {goal:+d}, "
+                f"The firing clauses' weights add up to a vote of {total:+d}{clipped}. The label asks for {goal:+d}, "
                 f"so each clause gets feedback with chance {update.feedback_chance:.0%}."
             )
         case "feedback":
+            weights = " A firing clause draws again, and with the same chance its weight moves towards the label."
             return (
-                "Each clause draws a number; if it is below that chance, the kind of feedback follows "
-                "from the clause's side and whether it fired."
-            )
+                "Each clause draws a number; if it is below that chance, its tokens get feedback, of a kind that "
+                "follows from the clause's side and whether it fired."
+            ) + weights * moment.config.weighted
     return (
         f"{(update.states != moment.states).sum()} tokens move: memorising lifts true literals and may drop false "
         f"ones, forgetting drops each with chance 1/s = {1 / moment.config.s:.0%}, and invalidating lifts false ones."
@@ -96,17 +101,28 @@ def _ladder(moment: Moment, clause: int, literal: int) -> list[Html]:
     ]
 
 
+def _weight_draw(moment: Moment, clause: int) -> str:
+    """A weight has a draw of its own, so it can move while the tokens stay."""
+    update, drew = moment.update, moment.draws.weight[clause]
+    if not (moment.config.weighted and update.fired[clause]):
+        return ""
+    if update.weights[clause] != moment.weights[clause]:
+        return f"weight drew {drew:.0%}: it moves"
+    return f"weight drew {drew:.0%}: " + ("it may not reach 0" if drew < update.feedback_chance else "it stays")
+
+
 def _verdicts(moment: Moment, clause: int) -> list[str]:
     update, reached = moment.update, PHASES.index(moment.phase)
     drew = moment.draws.feedback[clause]
-    kind, why = _WHY.get(update.feedback[clause], ("no feedback", "silent, and on the other side"))
+    kind, why = _WHY.get(update.feedback[clause], ("tokens stay", "silent, and on the other side"))
     lines = [
         "fires" if update.fired[clause] else "silent",
         f"votes {moment.weights[clause] * update.fired[clause]:+d}",
         f"drew {drew:.0%}: {kind}",
         why if drew < update.feedback_chance else f"not below {update.feedback_chance:.0%}",
+        _weight_draw(moment, clause),
     ]
-    return lines[: (0, 1, 2, 4, 4)[reached]]
+    return lines[: (0, 1, 2, 5, 5)[reached]]
 
 
 def ladders(moment: Moment, clause: int) -> Panel:
@@ -126,30 +142,32 @@ def ladders(moment: Moment, clause: int) -> Panel:
                 width / 2,
                 _LADDER_HEIGHT + 96 + 17 * at,
                 words,
-                14 if at < 3 else 11,
-                font_weight=600 if at % 2 == 0 else 400,
+                14 if at < 3 else 12,
+                font_weight=600 if at in (0, 2) else 400,
             )
             for at, words in enumerate(_verdicts(moment, clause))
         ],
         xmlns="http://www.w3.org/2000/svg",
-        viewBox=f"0 0 {width} {_LADDER_HEIGHT + 154}",
+        viewBox=f"0 0 {width} {_LADDER_HEIGHT + 171}",
     )
     return picture(svg, f"Clause {clause + 1}, for {'yes' if weight > 0 else 'no'}")
 
 
-def score(moment: Moment) -> Panel:
-    words, included = (
-        WORLDS[moment.config.world],
-        (moment.update.states if moment.phase == "move" else moment.states) >= moment.config.N,
-    )
+def _as_pictured(moment: Moment) -> Moment:
+    """Until the last phase, the ladders show the machine from before the update."""
+    before = moment.update._replace(states=moment.states, weights=moment.weights)
+    return moment if moment.phase == "move" else replace(moment, update=before)
+
+
+def rules(moment: Moment) -> list[str]:
+    """Each clause in words, as it is pictured. An empty one is ""."""
+    words = WORLDS[moment.config.world]
     literals = [*words, *(f"NOT {word}" for word in words)]
-    rules = [
-        tag(
-            "li",
-            " AND ".join(name for name, there in zip(literals, row, strict=True) if there)
-            or "(empty, so it fires in training)",
-        )
-        for row in included
-    ]
-    right = f"After this example, {moment.summary()['accuracy']:.0%} of all possible inputs get the right answer."
-    return text_panel(tag("p", tag("strong", "The clauses now read as below. "), right), tag("ol", rules))
+    included = _as_pictured(moment).update.states >= moment.config.N
+    return [" AND ".join(name for name, there in zip(literals, row, strict=True) if there) for row in included]
+
+
+def score(moment: Moment) -> Panel:
+    listed = [tag("li", rule or "(empty: it fires in training, and is silent when scored)") for rule in rules(moment)]
+    right = f"As pictured, they get {_as_pictured(moment).summary()['accuracy']:.0%} of all possible inputs right."
+    return text_panel(tag("p", tag("strong", "The clauses now read as below. "), right), tag("ol", listed))
