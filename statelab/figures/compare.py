@@ -6,6 +6,29 @@ from engines.stream import Snapshot
 from statelab.figures.panel import Panel, number, table, tag, text_panel
 from statelab.learners.learner import Result
 
+_MOST_NAMED = 3  # differences in a run's name
+
+
+def _traits(result: Result[Snapshot]) -> dict[str, str]:
+    config = result.snapshot.config
+    settings = {name: f"{config.settings()[name].label} {number(value)}" for name, value in config.values().items()}
+    return {"Learner": result.learner.title, "Data": result.spec.label} | settings
+
+
+def names(results: Sequence[Result[Snapshot]]) -> list[str]:
+    """Each run by what sets it apart from the others, such as "Margin T 50". Twins are told apart by their moment."""
+    traits = [_traits(result) for result in results]
+
+    def name(own: dict[str, str]) -> str:
+        apart = [words for key, words in own.items() if any(other.get(key, words) != words for other in traits)]
+        return ", ".join(apart[:_MOST_NAMED] or (own["Learner"], own["Data"]))
+
+    found = list(map(name, traits))
+    return [
+        f"{each}, {result.snapshot.caption}" if found.count(each) > 1 else each
+        for each, result in zip(found, results, strict=True)
+    ]
+
 
 def differences(results: Sequence[Result[Snapshot]], titles: Sequence[str]) -> Panel:
     """The measures, then the settings that differ, marked, then those that agree."""
@@ -27,7 +50,7 @@ def differences(results: Sequence[Result[Snapshot]], titles: Sequence[str]) -> P
     summaries = [result.snapshot.summary() for result in results]
     titled = {name: title for result in results for name, title in result.learner.measures.items()}
     measures: list[list[object]] = [
-        [title, *(summary.get(name) for summary in summaries)]
+        [title + " found" * (title in labels.values()), *(summary.get(name) for summary in summaries)]
         for name, title in titled.items()
         if any(summary.get(name) is not None for summary in summaries)
     ]

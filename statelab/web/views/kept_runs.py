@@ -5,13 +5,26 @@ from functools import partial
 
 import streamlit as st
 
+from engines.stream import Snapshot
 from statelab import saved
 from statelab.figures import compare
+from statelab.figures.panel import tag
+from statelab.learners.learner import Result
+from statelab.web.state.visitor import Visitor
 from statelab.web.ui import uploads
 from statelab.web.ui.component import say, show, small
 from statelab.web.ui.live import download_run
 from statelab.web.ui.opening import reopen
 from statelab.web.ui.page import Page
+
+
+def _naming(visitor: Visitor, result: Result[Snapshot], title: str, name: str) -> None:
+    """An empty name brings back the one that the run's differences give it."""
+    with st.popover("Rename"), st.form(f"rename-{title}", border=False):
+        typed = st.text_input("Name", name, max_chars=60, key=f"name-{title}-{id(result)}-{hash(name)}")
+        if st.form_submit_button("Save the name"):
+            visitor.run_names[result] = typed.strip()
+            st.rerun()
 
 
 def kept_runs(page: Page) -> None:
@@ -32,25 +45,31 @@ def kept_runs(page: Page) -> None:
             "saved file in the sidebar."
         )
     else:
+        apart = dict(zip(kept, compare.names(list(kept.values())), strict=True))
+        names = {title: visitor.run_names.get(result) or apart[title] for title, result in kept.items()}
         titles = st.multiselect(
             "Runs to compare, up to four",
             kept,
             list(kept)[: min(max(len(visitor.pins), 2), 4)],
-            lambda title: f"{title}: {kept[title].learner.title}, {kept[title].spec.label}",
+            lambda title: f"{title}: {names[title]}",
             max_selections=4,
         )
         for title, column in zip(titles, st.columns(max(len(titles), 2)), strict=False):
             result = kept[title]
             with column:
-                st.header(title, anchor=False)
-                small(result.command)
+                st.html(tag("h2", names[title]))
+                small(f"{title}: {result.command}")
                 with st.container(horizontal=True):
                     if st.button("Open", key=f"open-{title}"):
                         reopen(result)
                     download_run(partial(kept.__getitem__, title), f"save-{title}")
+                    _naming(visitor, result, title, names[title])
                     if result in visitor.pins:
                         st.button("Unpin", key=f"unpin-{title}", on_click=partial(visitor.pins.remove, result))
                 for at, panel in enumerate(result.learner.portraits(result.snapshot)):
                     show(f"{title}-{at}", panel, 260 - 60 * at)
         if titles:
-            show("differences", compare.differences([kept[title] for title in titles], titles))
+            show(
+                "differences",
+                compare.differences([kept[title] for title in titles], [names[title] for title in titles]),
+            )

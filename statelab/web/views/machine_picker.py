@@ -41,7 +41,7 @@ def own_machines(visitor: Visitor) -> dict[str, Offer]:
     results |= {f"Earlier {at}": result for at, result in enumerate(visitor.earlier, start=1)}
     for title, result in results.items():
         if machine := result.learner.machine(result.snapshot):
-            offers[title] = _ready(f"{title}: {result.spec.label}", machine)
+            offers[title] = _ready(f"{title}: {visitor.run_names.get(result) or result.spec.label}", machine)
     return offers
 
 
