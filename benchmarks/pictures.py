@@ -1,24 +1,59 @@
-"""Takes the screenshots that the README and the home page show."""
+"""Records the runs that the home page replays, and films the README's GIF."""
+
+import io
+import json
+from collections.abc import Callable, Sequence
+
+from PIL import Image
 
 from benchmarks import driving
-from benchmarks.driving import finish, panel
-from statelab.paths import ASSETS, SITE
+from benchmarks.driving import finish
+from engines.stream import snapshots
+from statelab.data.corpora import REVIEWS
+from statelab.data.traces import PostTask
+from statelab.figures import clauses, machines
+from statelab.figures.film import F, spread
+from statelab.figures.panel import Panel, encode
+from statelab.learners import AUTOENCODER, FSM
+from statelab.paths import RECORDINGS, SITE
+
+_FRAMES = 30
+_STEPS = (*range(0, 60, 3), 70, 90, 120, 200, 400)  # the machine takes shape early on
+_DELAY, _LAST_DELAY = 250, 3000  # milliseconds
 
 
-def main() -> None:
+def record(name: str, frames: Sequence[F], draw: Callable[[F], list[Panel]]) -> None:
+    recording = [
+        {"caption": frame.caption, "panels": [json.loads(encode(panel)) for panel in draw(frame)]} for frame in frames
+    ]
+    (RECORDINGS / f"{name}.json").write_text(json.dumps(recording, separators=(",", ":")), encoding="utf-8")
+
+
+def record_both() -> None:
+    traces = PostTask(0).load()
+    run = snapshots(FSM.train(traces, FSM.config(recipe="post", restarts=1)))
+    frames = [frame for frame in run if frame.step in _STEPS]
+    record("machine", frames, lambda now: [machines.soft(now, traces.pairs[0], {}), machines.hard(now.machine)])
+    rounds = list(snapshots(AUTOENCODER.train(REVIEWS.load(), AUTOENCODER.config())))
+    record("word", spread(rounds[1:], _FRAMES), lambda now: [clauses.context(now)])
+
+
+def film_playground() -> None:
+    images = []
     with driving.server() as server, driving.chromium() as browser:
-        page = browser.new_page(viewport=driving.LAPTOP, device_scale_factor=1.5)
+        page = browser.new_page(viewport=driving.LAPTOP)
         page.goto(f"{server.url}/playground")
         finish(page)
-        area = panel(page, "hard").bounding_box()
-        page.screenshot(path=ASSETS / "pictures" / "machine.png", clip=area | {"y": area["y"] + 35, "height": 215})
-        page.get_by_label("Rewind").fill("22")
-        page.wait_for_timeout(1500)
-        page.screenshot(path=SITE / "docs" / "playground.png", scale="css")
-        page.goto(f"{server.url}/words?find=gore")
-        finish(page)
-        panel(page, "space").locator(".lab-body").screenshot(path=ASSETS / "pictures" / "literals.png")
+        for step in _STEPS:
+            page.get_by_label("Rewind").fill(str(step))
+            page.get_by_label("Rewind").blur()
+            page.wait_for_timeout(1200)
+            page.wait_for_selector('[data-test-script-state="notRunning"]')
+            images.append(Image.open(io.BytesIO(page.screenshot())))
+    delays = [_DELAY] * (len(images) - 1) + [_LAST_DELAY]
+    images[0].save(SITE / "docs" / "playground.gif", save_all=True, append_images=images[1:], duration=delays, loop=0)
 
 
 if __name__ == "__main__":
-    main()
+    record_both()
+    film_playground()

@@ -1,40 +1,33 @@
 import streamlit as st
 
-from statelab.paths import ASSETS
 from statelab.web.server.warming import warm_up
 from statelab.web.state import session
+from statelab.web.ui.component import replay
 from statelab.web.ui.page import this_page
 
 this_page()
 warm_up()
-st.title("Statelab", anchor=False)
-st.markdown(
-    "Watch two learners whose whole mind can be drawn: a state machine found by gradient descent, and a "
-    "Tsetlin Machine that reads text by ruling things out. Type strings or upload a corpus, press "
-    "play, and look inside."
-)
 with st.container(horizontal=True, vertical_alignment="center"):
+    st.title("Statelab", anchor=False, width="content")
+    st.markdown("Watch two learners whose whole mind can be drawn. Give them your own examples, and look inside.")
     if st.button("Take the lessons", type="primary"):
         session.go("lessons")
-    st.caption("New here? Eight short lessons take about half an hour.")
 
-cards = (
-    (
-        "A state machine condenses",
-        "machine.png",
-        "From one example, a cloud of probabilities settles into two states.",
-        "playground",
-    ),
-    (
-        "A word's literals sink",
-        "literals.png",
-        "Ten thousand automata learn which words keep company with “horror”.",
-        "words",
-    ),
-)
-for column, (title, image, caption, page) in zip(st.columns(2), cards, strict=True):
-    with column, st.container(border=True, height="stretch"):
-        st.header(title, anchor=False)
-        st.image(ASSETS / "pictures" / image, caption, width="stretch")
-        if st.button(f"Open the {session.TITLES[page].lower()}"):
-            session.go(page)
+machine, words = st.columns([2, 1])
+with machine, st.container(border=True, height="stretch"):
+    st.header("A state machine condenses", anchor=False)
+    st.markdown("From one example, gradient descent turns a cloud of probabilities into a rule: drop every second 1.")
+    replay("machine", 300)
+    with st.form("example", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        given = st.text_input("Your own input", "0110100110", max_chars=200)
+        wanted = st.text_input("Its output, as long", "0011010011", max_chars=200)
+        if st.form_submit_button("Learn my example"):
+            session.go("playground", {"data": "typed", "examples": f"{given}\n{wanted}"})
+with words, st.container(border=True, height="stretch"):
+    st.header("A word finds its company", anchor=False)
+    st.markdown("A Tsetlin Machine reads reviews for “horror”.")
+    replay("word", 300)
+    with st.form("word", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        word = st.text_input("Your own word", "music", max_chars=40)
+        if st.form_submit_button("Learn my word"):
+            session.go("words", {"word": word})

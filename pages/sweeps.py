@@ -15,7 +15,7 @@ from statelab.web.views.axis_picker import pick_axes
 from statelab.web.views.data_picker import PICKERS
 
 page = this_page("Train a grid of settings. Click a cell to open its run.")
-untouched = not page.form.values
+starts_at_once = page.form.from_link or not page.form.values
 with st.sidebar:
     titles = {name: each.title for name, each in LEARNERS.items() if each.data in PICKERS}
     learner = LEARNERS[
@@ -31,7 +31,7 @@ with st.sidebar:
 
 if spec and config:
     sweep = Sweep.checked(learner, spec, config.changed(), vary, seeds)
-    live = follow(page, sweep, lambda report: sweep.run(report, cached_cells()), playing=untouched)
+    live = follow(page, sweep, lambda report: sweep.run(report, cached_cells()), playing=starts_at_once)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         measure = page.choice("measure", "Show", learner.measures)
         points = sweep.points(live.frame) if live.frame else []

@@ -8,3 +8,4 @@ LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _PACKAGE = Path(__file__).parent
 SITE = _PACKAGE / "site" if (_PACKAGE / "site" / "app.py").exists() else _PACKAGE.parent
 ASSETS = SITE / "assets"
+RECORDINGS = ASSETS / "recordings"

@@ -69,6 +69,13 @@ export function connect(newToken) {
   })();
 }
 
+// A panel's frames so far, each with a caption.
+export async function film(id) {
+  const response = await fetch(new URL(`../film/${token}/${encodeURIComponent(id)}`, import.meta.url));
+  if (!response.ok) throw new Error(await response.text());
+  return response.json();
+}
+
 export function watch(id, root) {
   if (panels.get(id) === root) return;
   panels.set(id, root);

@@ -1,7 +1,9 @@
 // Entry point for every Statelab component. Streamlit calls `mount` again whenever a component's data changes.
+import { showAddress } from "./address.js";
 import { Pad } from "./pad.js";
 import { draw } from "./panel.js";
 import "./pointing.js";
+import { Replay } from "./replay.js";
 import { Transport } from "./transport.js";
 import * as live from "./live.js";
 import * as tab from "./tab.js";
@@ -14,9 +16,11 @@ const mounts = {
   shell({ data }) {
     tab.keep(data.token, data.cookie);
     live.connect(data.token);
-    // Replacing, not pushing, keeps the Back button from stepping through every setting.
-    history.replaceState(history.state, "", location.pathname + (data.query ? `?${data.query}` : ""));
+    showAddress(data.query);
     document.documentElement.classList.toggle("lab-present", data.present);
+  },
+  replay({ data }, root) {
+    root.replay ??= new Replay(root, JSON.parse(data.recording), data.height);
   },
   transport(component, root) {
     root.transport ??= new Transport(root, component.data.batch);
@@ -30,6 +34,7 @@ const mounts = {
     root.style.height = data.height ? `${data.height}px` : "";
     root.dataset.panel = data.id;
     root.onpick = (value) => setTriggerValue("picked", value);
+    root.film = data.film && (() => live.film(data.id));
     if (data.panel) draw(root, JSON.parse(data.panel));
     else live.watch(data.id, root);
   },

@@ -1,5 +1,6 @@
 // Drawing a panel: a Plotly figure, an SVG picture, or HTML that the server has escaped.
 import { button, element, saveAs } from "./dom.js";
+import { gifButton } from "./film.js";
 import { drawPlot, plotImage, purgePlot } from "./plot.js";
 import { drawPicture, pictureImage, zoomPicture } from "./picture.js";
 
@@ -11,6 +12,7 @@ function frame(root, kind) {
   root.legend = element("div", { className: "lab-legend" });
   root.kind = kind;
   if (kind === "html") {
+    if (root.style.height) root.body.tabIndex = 0; // it may scroll
     root.body.onclick = ({ target }) => {
       const picked = target.closest("[data-pick]")?.dataset.pick;
       if (picked !== undefined) root.onpick(JSON.parse(picked));
@@ -21,6 +23,8 @@ function frame(root, kind) {
   const tools = kind === "svg"
     ? [button("+", "Zoom in", () => zoomPicture(root, 1.4)), button("−", "Zoom out", () => zoomPicture(root, 1 / 1.4))]
     : [];
+  if (kind === "svg") tools.push(button("□", "Full screen", () => (document.fullscreenElement ? document.exitFullscreen() : root.requestFullscreen())));
+  if (root.film) tools.push(gifButton(root));
   tools.push(button("⤢", "Fit", () => { root.zoom = {}; draw(root, root.panel); }), button("↓", "Download this figure", save));
   const head = element("div", { className: "lab-head" }, root.heading, root.note, element("span", { className: "lab-tools" }, ...tools));
   root.replaceChildren(head, root.legend, root.body);

@@ -13,14 +13,14 @@ function inked(value, ink) {
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, key === "color" && item === "INK" ? ink : inked(item, ink)]));
 }
 
-function themed(root) {
+function themed(root, panel = root.panel, ink = getComputedStyle(root).color) {
   const style = getComputedStyle(root), size = parseFloat(style.fontSize) * 0.82;
-  const { data, layout } = inked(root.panel, style.color);
+  const { data, layout } = inked(panel, ink);
   for (const [name, axis] of Object.entries(layout)) {
     if (/^[xy]axis/.test(name)) Object.assign(axis, { gridcolor: "#8882", linecolor: "#8886" }, root.zoom[name]);
   }
   return [data, {
-    font: { color: style.color, family: style.fontFamily, size },
+    font: { color: ink, family: style.fontFamily, size },
     paper_bgcolor: "#0000",
     plot_bgcolor: "#0000",
     margin: { t: layout.annotations ? 1.9 * size : 8, r: 14, b: 3.4 * size, l: 4.6 * size },
@@ -75,6 +75,12 @@ export async function drawPlot(root) {
 export function plotImage(root) {
   const [data, layout] = themed(root);
   layout.paper_bgcolor = getComputedStyle(root).getPropertyValue("--st-background-color");
+  return window.Plotly.toImage({ data, layout }, { format: "svg", width: layout.width, height: layout.height });
+}
+
+// Another moment of the same figure, in black for white paper.
+export function plotStill(root, panel) {
+  const [data, layout] = themed(root, panel, "black");
   return window.Plotly.toImage({ data, layout }, { format: "svg", width: layout.width, height: layout.height });
 }
 

@@ -3,6 +3,7 @@ import { button, element } from "./dom.js";
 import * as live from "./live.js";
 
 const SPEEDS = { slow: "Slow", normal: "Normal speed", fast: "Fast", full: "Full speed" };
+const FROZEN = "This is one moment of a saved run. Play and Reset need its data, which is not here.";
 
 const sameStage = (one, other) => ["run", "phase", "step"].every((field) => one[field] === other?.[field]);
 
@@ -26,9 +27,10 @@ export class Transport {
     this.bar = element("progress", { max: 1, value: 0, ariaLabel: "Progress" });
     this.caption = element("span", { className: "lab-caption", textContent: "Starting…" });
     this.error = element("div", { className: "lab-notice lab-error", role: "alert", hidden: true });
-    const reset = button("↺ Reset", "Reset", () => live.command("reset"));
-    const controls = batch ? [this.bar] : [this.back, this.step, reset, this.speed, this.slider];
-    root.append(element("div", { className: "lab-controls" }, this.toggle, ...controls, this.caption), this.error);
+    this.frozen = element("div", { className: "lab-notice", role: "note", hidden: true, textContent: FROZEN });
+    this.reset = button("↺ Reset", "Reset", () => live.command("reset"));
+    const controls = batch ? [this.bar] : [this.back, this.step, this.reset, this.speed, this.slider];
+    root.append(element("div", { className: "lab-controls" }, this.toggle, ...controls, this.caption), this.error, this.frozen);
     const listener = () => (root.isConnected ? this.update() : removeEventListener("lab-status", listener));
     addEventListener("lab-status", listener);
   }
@@ -45,7 +47,9 @@ export class Transport {
     const [go, stop] = this.batch ? [status.fraction > 0 && !status.finished ? "Resume" : "Run", "Cancel"] : ["Play", "Pause"];
     const name = status.playing ? stop : go, text = `${status.playing ? "❙❙" : "▶"} ${name}`;
     if (this.toggle.textContent !== text) Object.assign(this.toggle, { textContent: text, ariaLabel: name, title: name });
-    this.toggle.disabled = Boolean(status.error) || (this.batch && status.finished);
+    this.toggle.disabled = Boolean(status.error) || status.frozen || (this.batch && status.finished);
+    this.reset.disabled = status.frozen;
+    this.frozen.hidden = !status.frozen;
     this.step.disabled = status.finished;
     this.back.disabled = status.step === status.first;
     if (document.activeElement !== this.speed) this.speed.value = status.speed;

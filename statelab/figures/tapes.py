@@ -10,6 +10,7 @@ from engines.fsm.traces import ACCEPT, ACCEPTOR, MEALY, REJECT, Answer, Symbols,
 from engines.fsm.verdict import Verdict, spelled_input
 from engines.wording import counted
 from statelab.figures import diagram
+from statelab.figures.film import MOST_FRAMES, Still
 from statelab.figures.machines import hard
 from statelab.figures.panel import (
     Html,
@@ -22,6 +23,7 @@ from statelab.figures.panel import (
 
 _MOST_ROWS = 200
 _MOST_TAPES = 6
+_TAPE_LETTERS = 64  # that fit across a GIF
 
 
 def _tape(
@@ -91,6 +93,26 @@ def trial_diagram(machine: Machine, given: Symbols, position: int) -> Panel:
     moved = taken[-1:] if len(taken) == position else []
     focus = (moved[0].source if moved else state) if diagram.is_busy(machine) else None
     return hard(machine, focus, [state, *moved], "Current state and edge")
+
+
+def _tape_lines(machine: Machine, given: Symbols, position: int) -> list[str]:
+    """The tape as text, with the symbol just read in brackets. A long one moves along."""
+    written = [spelled(machine.answer(given[: t + 1])[-1:]) for t in range(position)]
+    width = max(map(len, (*given, *written)), default=1)
+    cells = max(_TAPE_LETTERS // (width + 2), 1)
+    first = max(position - cells, 0)
+
+    def row(symbols: Sequence[str]) -> str:
+        shown = list(enumerate(symbols, start=1))[first : first + cells]
+        return "".join(f"[{symbol:{width}}]" if t == position else f" {symbol:{width}} " for t, symbol in shown)
+
+    return [f"in  {row(given)}", f"out {row(written)}"]
+
+
+def trial_film(machine: Machine, given: Symbols) -> list[Still]:
+    """From the start, and after each symbol."""
+    positions = range(min(len(given) + 1, MOST_FRAMES))
+    return [Still(trial_diagram(machine, given, at), _tape_lines(machine, given, at)) for at in positions]
 
 
 def held_out(machine: Machine, traces: Traces) -> Panel:

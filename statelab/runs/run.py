@@ -26,32 +26,42 @@ class Run(Generic[F]):
     """Controls only record wishes and return at once; a pool's worker calls `work` to meet them.
 
     `rate` is frames a second at normal speed. Without one the run is a batch: flat out, with no rewind.
-    With no `start`, it can only show `first`.
+    It carries on from `first` until it is reset. With no `start`, it can only show `first`.
     """
 
     def __init__(
         self, start: Start[F] | None, rate: float | None, playing: bool = True, first: F | None = None
     ) -> None:
-        self._start, self._first, self.rate = start, first, rate
+        self._start, self.first, self.rate = start, first, rate
         self.speed = "normal" if rate else "full"
         self.busy = False
         self._lock = threading.RLock()
-        self.reset(playing)
+        self._begin(playing)
+
+    @property
+    def frozen(self) -> bool:
+        return self._start is None
 
     def reset(self, playing: bool = False) -> None:
         with self._lock:
+            self.first = self.first if self.frozen else None
+            self._begin(playing)
+
+    def _begin(self, playing: bool) -> None:
+        with self._lock:
             self.number, self.history = next(_numbers), History[F](BUDGET if self.rate else 0)
-            self.shown: F | None = self._first
+            self.shown: F | None = self.first
             self.progress: Progress | None = None
             self.error: str | None = None
             self._frame_begun = math.inf  # when work on the next frame began
             self._stream: Stream[F] | None = None
-            self._exhausted = self._start is None or bool(self._first and self._first.done)
-            self._owed = int(self._first is None and self.rate is not None)  # frames to show even if paused
+            self._exhausted = self._start is None or bool(self.first and self.first.done)
+            self._owed = int(self.first is None and self.rate is not None)  # frames to show even if paused
+            self._stop_at = math.inf  # a step at which no more frames are owed
             self._due = time.monotonic()
             self.playing = playing and not self._exhausted
-            if self._first:
-                self.history.add(self._first)
+            if self.first:
+                self.history.add(self.first)
 
     @property
     def _at_head(self) -> bool:
@@ -63,7 +73,9 @@ class Run(Generic[F]):
 
     def play(self) -> None:
         with self._lock:
-            if self.finished and self.history.frames:
+            if self.finished and self.shown is self.first:  # a saved ending has nothing to rewind to
+                self.reset()
+            elif self.finished and self.history.frames:
                 self.shown = self.history.frames[0]
             self.playing, self._due = not self.finished, time.monotonic()
 
@@ -75,6 +87,15 @@ class Run(Generic[F]):
         with self._lock:
             self.playing, self._due = False, time.monotonic()
             self._owed = 0 if self.finished else self._owed + frames
+
+    def pause_at(self, step: int) -> None:
+        """Get to a step as fast as can be, and wait there."""
+        with self._lock:
+            if self.history.frames and self.history.frames[-1].step >= step:
+                self.seek(step)
+            else:
+                self.step(step + 1)  # at least enough, since steps grow with every frame
+                self._stop_at = step
 
     def seek(self, step: int, offset: int = 0) -> None:
         with self._lock:
@@ -140,6 +161,8 @@ class Run(Generic[F]):
             if not self._at_head and (self.playing or self._owed):
                 self.shown = self.history.at(self.shown.step, 1) if self.shown else self.history.frames[0]
                 self._owed = max(self._owed - 1, 0)
+                if self.shown.step >= self._stop_at:
+                    self._owed, self._stop_at = 0, math.inf
                 if self.playing and self.rate:
                     self._due = max(self._due + 1 / (self.rate * SPEEDS[self.speed]), time.monotonic())
             if self.finished:

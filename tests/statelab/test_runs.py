@@ -126,3 +126,21 @@ def test_an_absent_visitors_runs_stop_and_are_later_forgotten():
     guest.seen -= visitor.KEPT_AFTER_LEAVING
     visitor.tidy_up()
     assert visitor.find(guest.token) is None
+
+
+def test_a_run_goes_to_a_step_and_waits_there():
+    run = Run(lambda _: (frame for frame in frames(100) if frame.step % 10 == 0), rate=1)
+    for step in (40, 20, 70):
+        run.pause_at(step)
+        settle(run)
+        assert (run.shown.step, run.playing) == (step, False)
+
+
+def test_a_reopened_ending_plays_from_the_start_if_it_has_its_data():
+    *_, ending = frames(5)
+    run, frozen = (Run(start, rate=1000, playing=False, first=ending) for start in (lambda _: frames(5), None))
+    for each in (run, frozen):
+        each.play()
+        settle(each)
+    assert [frame.step for frame in run.history.frames] == [0, 1, 2, 3, 4, 5]
+    assert (frozen.frozen, frozen.shown) == (True, ending)

@@ -40,6 +40,7 @@ def status(run: Run[Frame]) -> dict[str, object]:
         "stage": stage(run),
         "playing": run.playing,
         "finished": run.finished,
+        "frozen": run.frozen,
         "speed": run.speed,
         "step": shown.step if shown else 0,
         "first": frames[0].step if frames else 0,

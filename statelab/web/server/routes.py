@@ -12,7 +12,7 @@ from starlette.middleware import Middleware
 from starlette.routing import BaseRoute, Route, WebSocketRoute
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from statelab.web.server import channel, scripts
+from statelab.web.server import channel, films, scripts
 from statelab.web.state import visitor
 
 # Whatever ends up in a page, the browser will not fetch it from another host.
@@ -22,6 +22,7 @@ _POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; form-ac
 def routes() -> list[BaseRoute]:
     return [
         WebSocketRoute(scripts.base() + "/live/{token}", channel.connect),
+        Route(scripts.base() + "/film/{token}/{panel}", films.serve),
         Route(scripts.base() + "/{version}/{name}", scripts.serve),
     ]
 

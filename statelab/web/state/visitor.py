@@ -7,10 +7,12 @@ import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any, Generic
+from weakref import WeakKeyDictionary
 
 from engines import limits
 from engines.errors import InputError
 from engines.stream import Frame, Snapshot
+from statelab.figures.film import Still
 from statelab.figures.panel import Panel
 from statelab.learners.learner import Result
 from statelab.runs.history import F, size_of
@@ -46,6 +48,7 @@ class Screen:
 
     run: Run[Any] | None = None
     panels: dict[str, Draw] = field(default_factory=dict)
+    films: dict[str, Callable[[Any], list[Still]]] = field(default_factory=dict)  # for GIFs, from the frame on show
 
 
 class Visitor:
@@ -58,6 +61,7 @@ class Visitor:
         self.downloads: set[str] = set()  # the corpora that the visitor asked to fetch
         self.pins: list[Result[Snapshot]] = []
         self.earlier: list[Result[Snapshot]] = []  # results that a change of settings replaced, newest first
+        self.run_names: WeakKeyDictionary[Result[Snapshot], str] = WeakKeyDictionary()  # those that were typed
         self.reopened: dict[str, Result[Snapshot]] = {}  # by page
         self.shell = Form()  # the lesson and the presentation mode
         self.screen = Screen()

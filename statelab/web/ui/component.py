@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from statelab.figures.panel import Panel, encode, notice, tag
+from statelab.paths import RECORDINGS
 from statelab.web.server import scripts
 
 _LOADER = """
@@ -32,6 +33,16 @@ def mount(role: str, key: str, event: str | None = None, **data: Any) -> Any:
 def show(key: str, panel: Panel, height: int | None = None) -> None:
     """A panel that does not follow a run."""
     mount("panel", key, id=key, panel=encode(panel), height=height)
+
+
+@cache
+def _recording(name: str) -> str:
+    return (RECORDINGS / f"{name}.json").read_text(encoding="utf-8")
+
+
+def replay(name: str, height: int) -> None:
+    """Panels that `benchmarks/pictures.py` recorded from a real run, in a loop."""
+    mount("replay", name, recording=_recording(name), height=height)
 
 
 def say(text: str, level: str = "info") -> None:

@@ -1,22 +1,28 @@
 """A run on a page: its controls, its live panels, and keeping what it found."""
 
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import Any, Generic
 
 import streamlit as st
 
 from engines.errors import InputError
+from engines.settings import Setting
 from engines.stream import Report, Snapshot, Stream
 from statelab import saved
 from statelab.data.spec import DataSpec
+from statelab.figures.film import Still, of_run
 from statelab.figures.panel import Panel
 from statelab.learners.learner import C, D, Learner, Result, S
 from statelab.runs.history import F
 from statelab.runs.run import Run, Start
 from statelab.web.server.channel import stage
+from statelab.web.state.links import PAUSED_AT
 from statelab.web.state.visitor import Slot
 from statelab.web.ui.component import mount, say
 from statelab.web.ui.page import Page
+
+_PAUSED_AT = Setting(0, "The paused step", "", 0, 10**9)
 
 
 class Live(Generic[F]):
@@ -25,6 +31,7 @@ class Live(Generic[F]):
     def __init__(self, page: Page, slot: Slot[F]) -> None:
         self.page, self.slot, self.run = page, slot, slot.run
         page.screen.run = slot.run
+        self._link_the_pause()
         mount(
             "transport",
             f"{page.name}-{bool(self.run.rate)}",
@@ -34,19 +41,41 @@ class Live(Generic[F]):
         )
         self.frame = self.run.shown  # as this script run saw it; panels follow the run itself
 
+    def _link_the_pause(self) -> None:
+        """Go once to the step that a link names. From then on, the link names the step at which the run rests."""
+        page, run = self.page, self.run
+        if PAUSED_AT in page.form.values:
+            step = page.value(PAUSED_AT, _PAUSED_AT)
+            page.form.set(**{PAUSED_AT: None})
+            if run.rate:
+                run.pause_at(step)
+        elif run.rate and run.shown and run.shown.step and not (run.playing or run.finished):
+            page.shown[PAUSED_AT] = run.shown.step
+
+    def _film(self, draw: Callable[[F], Panel], now: F) -> list[Still]:
+        return of_run([frame for frame in self.run.history.frames if frame.step <= now.step], draw)
+
     def latest(self) -> F:
         """The frame on show when a download is clicked, which may be long after the script ran."""
         assert self.run.shown, "a download is offered only once there is a frame"
         return self.run.shown
 
-    def panel(self, name: str, draw: Callable[[F], Panel], height: int | None = None) -> Any:
-        """Returns what was clicked in the panel, if that caused this rerun."""
+    def panel(
+        self,
+        name: str,
+        draw: Callable[[F], Panel],
+        height: int | None = None,
+        film: Callable[[F], list[Still]] | None = None,
+    ) -> Any:
+        """Returns what was clicked in the panel, if that caused this rerun. Its GIF shows the run, or else `film`."""
         self.page.screen.panels[name := f"{self.page.name}-{name}"] = draw
+        self.page.screen.films[name] = film or partial(self._film, draw)
         return mount(
             "panel",
             name,
             "picked",
             id=name,
+            film=bool(film or self.run.rate),
             height=height and round(height * (1.2 if self.page.presenting else 1)),
         )
 
@@ -112,6 +141,8 @@ def train(
     first: S | None = reopened.snapshot if reopened else None
     fingerprint = reopened.fingerprint if reopened else ""
 
+    run: Run[S]
+
     def start(report: Report) -> Stream[S]:
         nonlocal fingerprint
         assert spec
@@ -119,9 +150,10 @@ def train(
         if reopened and data.fingerprint != reopened.fingerprint:
             raise InputError("This is not the data that the saved run learned from, so it cannot continue.")
         fingerprint = data.fingerprint
-        return learner.train_live(data, config, first)
+        return learner.train_live(data, config, run.first)
 
     def make() -> Slot[S]:
+        nonlocal run
         run = Run(start if spec else None, rate, playing=not reopened, first=first)
         return Slot(identity, run, lambda: Result(learner, named, fingerprint, run.shown) if run.shown else None)
 

@@ -31,6 +31,16 @@ def _number_or_auto(label: str, low: float, high: float, value: Value, step: flo
     st.number_input(label, low, high, st.session_state[f"{key}-start"], step, key=key, placeholder=AUTO, **details)
 
 
+def _watched(key: str, changed: Callable[[Any], None]) -> dict[str, Any]:
+    """A widget's key and callback. On a quick switch of pages, Streamlit may call back after dropping the value."""
+
+    def on_change() -> None:
+        if key in st.session_state:
+            changed(st.session_state[key])
+
+    return {"key": key, "on_change": on_change}
+
+
 def this_page(subtitle: str = "") -> "Page":
     """What a page's script calls first. With a subtitle, it draws the heading."""
     page: Page = _running.page
@@ -104,27 +114,19 @@ class Page:
         else:
             st.caption("The typed text is too long for a link. Save the run instead.")
 
-        def changed() -> None:
-            shell.set(
-                present="1" if st.session_state["present"] else None,
-                hide=",".join(st.session_state["hide"]) or None,
-            )
-
         st.toggle(
             "Presentation mode",
             self.presenting,
-            key="present",
-            on_change=changed,
             help="Larger type for a projector.",
+            **_watched("present", lambda on: shell.set(present="1" if on else None)),
         )
         chosen = [name for name in shell.values.get("hide", "").split(",") if name in self.labels]
         st.multiselect(
             "Controls to hide while presenting",
             self.labels,
             chosen,
-            self.labels.__getitem__,
-            key="hide",
-            on_change=changed,
+            lambda name: self.labels.get(name, name),
+            **_watched(f"hide-{self.name}", lambda names: shell.set(hide=",".join(names) or None)),
         )
 
     def complain(self, problem: InputError) -> None:
@@ -177,12 +179,12 @@ class Page:
             spec, widget = spec.about(spec.low), _number_or_auto
         form = self.form
 
-        def changed() -> None:
-            form.values[name], form.link_problems, form.from_link = st.session_state[key], [], False
+        def changed(new: Any) -> None:
+            form.values[name], form.link_problems, form.from_link = new, [], False
             if after:
-                after(st.session_state[key])
+                after(new)
 
-        setting_widget(spec, value, widget, **details | {"key": key, "on_change": changed})
+        setting_widget(spec, value, widget, **details | _watched(key, changed))
         return value
 
     def choice(

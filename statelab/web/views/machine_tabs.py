@@ -77,6 +77,7 @@ def try_it(page: Page, live: Live[FsmSnapshot], view: View) -> None:
             "trial-diagram",
             lambda now: tapes.trial_diagram(view.machine(now), given, position),
             300,
+            film=lambda now: tapes.trial_film(view.machine(now), given),
         )
 
 

@@ -1,0 +1,18 @@
+// The address bar, and the browser's Back and Forward buttons.
+
+// Replacing, not pushing, keeps the Back button from stepping through every setting.
+export function showAddress(query) {
+  history.replaceState({ ...history.state, shown: true }, "", location.pathname + (query ? `?${query}` : ""));
+}
+
+// On its way to another page, Streamlit adds an entry for the old page without its settings.
+// Only an entry that a page has shown is kept.
+const pushState = history.pushState.bind(history);
+history.pushState = (...entry) => (history.state?.shown ? pushState(...entry) : history.replaceState(...entry));
+
+// An entry is opened as any link is, with its settings and its step of a lesson.
+// The tab's key survives the reload, and so do its runs and data sets.
+addEventListener("popstate", (event) => {
+  event.stopImmediatePropagation();
+  location.reload();
+}, { capture: true });

@@ -1,0 +1,59 @@
+// Saving a figure's frames as a GIF that loops. It is black on white, whatever the page's theme.
+import { button, element, saveAs } from "./dom.js";
+import { pictureImage } from "./picture.js";
+import { plotStill } from "./plot.js";
+
+const WIDTH = 900, MARGIN = 12, LINE = 26; // pixels
+const LAST_FRAME = 2000; // milliseconds
+
+async function image(root, panel) {
+  const src = panel.kind === "plot" ? await plotStill(root, panel) : pictureImage({ panel });
+  const loaded = element("img", { src });
+  await loaded.decode();
+  return loaded;
+}
+
+// The title, the figure as large as fits, and the caption under it.
+function paint(pen, title, figure, lines) {
+  const { width, height } = pen.canvas, room = height - LINE * (lines.length + 1) - 2 * MARGIN;
+  const scale = Math.min(width / figure.width, room / figure.height);
+  const [across, down] = [figure.width * scale, figure.height * scale];
+  pen.fillStyle = "white";
+  pen.fillRect(0, 0, width, height);
+  pen.drawImage(figure, (width - across) / 2, MARGIN + LINE + (room - down) / 2, across, down);
+  Object.assign(pen, { fillStyle: "black", textBaseline: "top", font: "bold 20px sans-serif" });
+  pen.fillText(title, MARGIN, MARGIN, width - 2 * MARGIN);
+  pen.font = "20px monospace";
+  lines.forEach((line, at) => pen.fillText(line, MARGIN, MARGIN + room + LINE * (at + 1), width - 2 * MARGIN));
+}
+
+async function record(root, report) {
+  const [{ frames, delay }, { GIFEncoder, quantize, applyPalette }] = await Promise.all([root.film(), import("./gifenc.js")]);
+  const figureHeight = Math.round((WIDTH * root.body.clientHeight) / root.body.clientWidth);
+  const height = figureHeight + LINE * (frames[0].caption.length + 1) + 2 * MARGIN;
+  const pen = element("canvas", { width: WIDTH, height }).getContext("2d", { willReadFrequently: true });
+  const gif = GIFEncoder();
+  for (const [at, { panel, caption }] of frames.entries()) {
+    report(at / frames.length);
+    paint(pen, panel.title, await image(root, panel), caption);
+    const pixels = pen.getImageData(0, 0, WIDTH, height).data, palette = quantize(pixels, 256);
+    gif.writeFrame(applyPalette(pixels, palette), WIDTH, height, { palette, delay: at === frames.length - 1 ? LAST_FRAME : delay });
+  }
+  gif.finish();
+  return new Blob([gif.bytes()], { type: "image/gif" });
+}
+
+export function gifButton(root) {
+  const control = button("GIF", "Save the frames so far as a GIF", async () => {
+    control.disabled = true;
+    try {
+      const address = URL.createObjectURL(await record(root, (share) => (control.textContent = `${Math.round(100 * share)}%`)));
+      saveAs(root.panel.title, "gif", address);
+      setTimeout(() => URL.revokeObjectURL(address), 60_000);
+    } catch (problem) {
+      root.note.textContent = `No GIF was made. ${problem.message}`;
+    }
+    Object.assign(control, { disabled: false, textContent: "GIF" });
+  });
+  return control;
+}
