@@ -62,9 +62,9 @@ def main() -> None:
         for noise in (0, 0.02, 0.05):
             walks = sample(truth, SampleConfig(traces=300, length=15, noise=noise, seed=given.seed))
             exercised = {edge for walk in walks.pairs for edge in truth.walk(walk.input)}
-            started = time.perf_counter()
+            started = time.process_time()
             ours = last(train(walks, FsmConfig(seed=given.seed)))
-            seconds = time.perf_counter() - started
+            seconds = time.process_time() - started
             machines = (peer(run_RPNI, walks), peer(run_EDSM, walks), ours.machine)
             suspects = {found[:2] for found in mismatches(ours.machine, walks)}
             planted = {found[:2] for found in mismatches(truth, walks)}

@@ -103,7 +103,8 @@ def _is_labelled(table: Table, columns: TraceColumns, symbols: str, may_be_log: 
     fits = _has_output_per_symbol(list(cut_all(pairs, symbols)))
     if is_named:
         return not fits or looks_categorical(labels)
-    return not fits and (are_single or looks_categorical(labels) or len(set(labels)) <= 3)
+    classes = len(set(labels))
+    return not fits and classes > 1 and (are_single or looks_categorical(labels) or classes <= 3)
 
 
 def _are_few_events(inputs: Sequence[str]) -> bool:

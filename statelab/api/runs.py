@@ -49,7 +49,7 @@ class Run(Generic[S]):
 
     def findings(self) -> dict[str, object]:
         """What the learner's command prints with --json. It needs the data, so a loaded run of files has none."""
-        return self.result.learner.findings(self.snapshot, self._spec.load()).fields
+        return self.result.learner.findings(self.snapshot, self._spec).fields
 
     def figures(self) -> dict[str, Figure]:
         """The dashboard's figures by name, each a Plotly figure or a Graphviz source."""

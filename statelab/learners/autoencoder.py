@@ -6,6 +6,7 @@ from engines.stream import Stream
 from engines.text.corpus import Corpus
 from engines.tsetlin.config import AutoencoderConfig
 from statelab.data.corpora import CORPUS
+from statelab.data.spec import DataSpec
 from statelab.figures import clauses, state_space
 from statelab.figures.panel import Panel
 from statelab.learners.learner import Findings
@@ -43,7 +44,7 @@ class AutoencoderLearner(TsetlinLearner[Corpus, AutoencoderConfig, "AutoencoderS
 
         return train(data, config, resume, threads)
 
-    def findings(self, snapshot: "AutoencoderSnapshot", data: Corpus) -> Findings:
+    def findings(self, snapshot: "AutoencoderSnapshot", spec: DataSpec[Corpus]) -> Findings:
         summary = snapshot.summary()
         depth = by_half(summary, "state")
         context = [word for word, _ in snapshot.context()]

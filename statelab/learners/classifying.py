@@ -9,6 +9,7 @@ from engines.scores import class_scores, macro_f1
 from engines.stream import Stream
 from engines.tsetlin.config import ClassifierConfig
 from engines.wording import counted
+from statelab.data.spec import DataSpec
 from statelab.figures import scores, state_space
 from statelab.figures.panel import Panel
 from statelab.learners.learner import D, Findings, Table
@@ -80,7 +81,7 @@ class ClassifyingLearner(TsetlinLearner[D, ClassifierConfig, S]):
     def train_cell(self, data: D, config: ClassifierConfig) -> Stream[S]:
         return self._train(data, config, threads=1, only_last=True)
 
-    def findings(self, snapshot: S, data: D) -> Findings:
+    def findings(self, snapshot: S, spec: DataSpec[D]) -> Findings:
         summary = snapshot.summary()
         included = by_half(summary, "included")
         baselines = {"commonest class": snapshot.majority_accuracy} | dict(snapshot.baselines)

@@ -69,8 +69,9 @@ class FsmLearner(Learner[Traces, FsmConfig, FsmSnapshot]):
     def distribution(self, snapshot: FsmSnapshot) -> dict[str, object]:
         return {"runs": snapshot.tally.named_histogram()}
 
-    def findings(self, snapshot: FsmSnapshot, data: Traces) -> Findings:
-        machine, histogram, verdict = snapshot.machine, snapshot.tally.named_histogram(), judge(snapshot, data)
+    def findings(self, snapshot: FsmSnapshot, spec: DataSpec[Traces]) -> Findings:
+        machine, histogram = snapshot.machine, snapshot.tally.named_histogram()
+        verdict = judge(snapshot, spec.load(), spec.target)
         fields: dict[str, object] = {
             "machine": machine.to_json(),
             "states": len(machine.states),
@@ -81,6 +82,7 @@ class FsmLearner(Learner[Traces, FsmConfig, FsmSnapshot]):
             ],
             "question": verdict.question and verdict.question.input,
             "verdict": verdict.line,
+            "exact": verdict.difference is None if verdict.has_target else None,
             "proved_smallest": verdict.proved_smallest,
             "better": verdict.better and _as_json(verdict.better),
             "other_reading": verdict.other_reading and _as_json(verdict.other_reading),

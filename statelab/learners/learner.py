@@ -98,7 +98,7 @@ class Learner(ABC, Generic[D, C, S]):
         """What a sweep keeps of a run besides its summary, as JSON."""
         return {}
 
-    def findings(self, snapshot: S, data: D) -> Findings:
+    def findings(self, snapshot: S, spec: DataSpec[D]) -> Findings:
         """What its command prints."""
         summary = snapshot.summary()
         rows = [(title, summary[name]) for name, title in self.measures.items()]

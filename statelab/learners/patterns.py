@@ -9,6 +9,7 @@ from engines.tables.measurements import Measurements
 from engines.tables.reader import TableOptions, read_table_like
 from engines.tsetlin.config import TEXT_SETTINGS, ClassifierConfig
 from engines.wording import quoted
+from statelab.data.spec import DataSpec
 from statelab.data.tables import TABLE
 from statelab.figures import explanations, pixels, plane
 from statelab.figures.panel import Panel
@@ -66,14 +67,14 @@ class PatternsLearner(ClassifyingLearner[Measurements, "TableClassifierSnapshot"
             snapshot.thresholds.transform(table), lines, table.is_empty.tolist(), table.labels, report.notes
         )
 
-    def findings(self, snapshot: "TableClassifierSnapshot", data: Measurements) -> Findings:
-        fields, text = super().findings(snapshot, data)
+    def findings(self, snapshot: "TableClassifierSnapshot", spec: DataSpec[Measurements]) -> Findings:
+        fields, text = super().findings(snapshot, spec)
         layout = snapshot.layout
         unused = [name for name in layout.names if name != layout.label and name not in layout.features]
         used = quoted(layout.features) if len(layout.features) <= _MOST_NAMED else f"{len(layout.features):,} columns"
         read_as = f"Learning {layout.label!r} from {used}." + f" Left out: {quoted(unused)}." * bool(unused)
         columns = {"label": layout.label, "numbers": layout.numbers, "categories": layout.categories, "unused": unused}
-        return Findings(fields | {"rows": len(data), "columns": columns}, [read_as, *text])
+        return Findings(fields | {"rows": len(spec.load()), "columns": columns}, [read_as, *text])
 
     def figures(self, snapshot: "TableClassifierSnapshot", data: Measurements | None) -> dict[str, Panel]:
         own = {"regions": plane.regions(snapshot, data)} if data and plane.can_draw(data) else {}

@@ -152,7 +152,7 @@ def kinds(figures):
 
 def test_a_runs_figures_are_plotly_and_graphviz_objects(corpus):
     assert kinds(statelab.learn_machine([PAIR]).figures()) == (
-        {"loss", "timeline", "restarts"},
+        {"loss", "timeline", "restarts", "trade_off"},
         {"machine", "soft_machine"},
     )
     shared = {"state_space", "histogram", "depth", "included", "feedback"}

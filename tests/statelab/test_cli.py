@@ -44,6 +44,13 @@ def test_fsm_sample_then_learn(cli, tmp_path):
     assert equivalent(read_dot(Upload.from_path(out)), truth)
 
 
+def test_a_result_says_whether_it_is_exactly_its_target(cli):
+    enough, too_few = (cli("fsm", "learn", "--regex", "(0|1)*011", "--count", n, "--json") for n in (100, 4))
+    assert (enough["exact"], enough["states"], enough["machine"]["kind"]) == (True, 4, "acceptor")
+    assert too_few["exact"] is False
+    assert too_few["verdict"].startswith("Not the target: they differ on")
+
+
 def test_fsm_learn_with_the_posts_recipe(cli):
     found = cli("fsm", "learn", "task:9", "--recipe", "post", "--restarts", 200, "--json")
     assert sum(found["histogram"].values()) == 200
