@@ -30,6 +30,7 @@ class Setting:
     high: float = math.inf
     choices: tuple[str, ...] = ()
     advanced: bool = False
+    has_own_editor: bool = False  # so that no page gives it a box to type in
     auto_or: type | None = None  # int or float, for a number that may also be AUTO
 
     @property

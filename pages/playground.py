@@ -3,7 +3,7 @@ import streamlit as st
 from statelab.learners import FSM
 from statelab.web.ui.live import train
 from statelab.web.ui.page import this_page
-from statelab.web.views import machine_tabs
+from statelab.web.views import machine_editing, machine_tabs
 from statelab.web.views.machine_settings import pick_settings
 from statelab.web.views.machine_views import figures
 from statelab.web.views.trace_picker import pick_traces
@@ -11,11 +11,18 @@ from statelab.web.views.trace_picker import pick_traces
 page = this_page("Gradient descent looks for a small machine that turns each input into its output.")
 with st.sidebar:
     spec = pick_traces(page)
-    config = pick_settings(page)
+    if is_editing := machine_editing.is_editing(page):
+        machine_editing.load_start(page)
+    start = machine_editing.start_machine(page)
+    config = pick_settings(page, start)
 
 is_auto = config is not None and config.recipe == "auto"
-if live := train(page, FSM, spec, config, rate=20 if is_auto else 10):
-    view = figures(page, live, spec, weighs_sizes=is_auto)
+if is_editing and spec:
+    machine_editing.editing(page, spec)
+elif live := train(page, FSM, spec, config, rate=20 if is_auto else 10):
+    view = figures(page, live, spec, weighs_sizes=is_auto and not start)
+    if spec:
+        machine_editing.edit_menu(page, spec.load(), start, view.machine(live.run.shown) if live.run.shown else None)
     tables, trying, asking, merging, exporting = st.tabs(
         ["Tables", "Try the machine", "Ask the next question", "State merging", "Take it away"], key="tab"
     )

@@ -1,12 +1,15 @@
 """The machine that a command's word names: a file, a saved run, a built-in target or a regex."""
 
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from engines.errors import InputError
 from engines.files.upload import Upload
 from engines.fsm.exchange.from_regex import from_regex
 from engines.fsm.exchange.machine_files import read_machine
 from engines.fsm.machine import Machine
+from engines.fsm.sketching.sketch import Sketch
 from statelab import saved
 from statelab.data.traces import BUILT_IN, BuiltInExamples
 from statelab.exports import MACHINE_FORMATS, check_format
@@ -34,6 +37,17 @@ def open_machine(name: str) -> Machine:
 def files_among(*names: str) -> tuple[Path, ...]:
     """The paths among these words, which no command may overwrite."""
     return tuple(Path(name) for name in names if not name.startswith((BUILT_IN, REGEX)))
+
+
+def with_start_read(settings: Mapping[str, Any]) -> tuple[Mapping[str, Any], tuple[Path, ...]]:
+    """A run holds its start machine as a drawing, so a `start` that names one is read in. Returns the files too."""
+    start = settings.get("start")
+    if isinstance(start, Machine):
+        return {**settings, "start": Sketch(start).text}, ()
+    if not start or str(start).lstrip().startswith("{"):
+        return settings, ()
+    files = files_among(str(start))
+    return {**settings, "start": Sketch(open_machine(str(start)), private=bool(files)).text}, files
 
 
 def format_of(path: Path) -> str:

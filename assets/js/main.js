@@ -1,6 +1,7 @@
 // Entry point for every Statelab component. Streamlit calls `mount` again whenever a component's data changes.
 import { showAddress } from "./address.js";
 import { Pad } from "./pad.js";
+import { Editor } from "./editor.js";
 import { draw } from "./panel.js";
 import "./pointing.js";
 import { Replay } from "./replay.js";
@@ -29,6 +30,10 @@ const mounts = {
   pad({ setTriggerValue }, root) {
     root.pad ??= new Pad(root);
     root.pad.ondrawn = (drawing) => setTriggerValue("drawn", drawing);
+  },
+  editor(component, root) {
+    root.editor ??= new Editor(root);
+    root.editor.page(component);
   },
   panel({ data, setTriggerValue }, root) {
     root.style.height = data.height ? `${data.height}px` : "";

@@ -279,7 +279,8 @@ def stages(traces: Traces, judge: Repair, config: FsmConfig, threads: int) -> St
     return conclude(attempts, judge, int(contradictions), traces, config)
 
 
-def _timed(work: Iterator[Shown | Progress], watch: Stopwatch) -> Iterator[Shown | Progress]:
+def timed(work: Iterator[Result], watch: Stopwatch) -> Iterator[Result]:
+    """The same items, with the watch running while they are made, unless that is `Compiling`."""
     item = None
     while True:
         with nullcontext() if isinstance(item, Compiling) else watch:
@@ -296,7 +297,7 @@ def _snapshots(traces: Traces, config: FsmConfig, threads: int) -> Stream[FsmSna
     work = Returning(stages(traces, Repair(tape, config.states), config, threads))
     frames, fraction = 0, 0.0
     passed: tuple[str, ...] = ()
-    for item in _timed(iter(work), watch):
+    for item in timed(iter(work), watch):
         if isinstance(item, Progress):
             yield Progress(item.note, fraction)
             continue
@@ -323,8 +324,13 @@ def _snapshots(traces: Traces, config: FsmConfig, threads: int) -> Stream[FsmSna
 
 
 def train(traces: Traces, config: FsmConfig, resume: FsmSnapshot | None, threads: int) -> Stream[FsmSnapshot]:
+    """The recipe's snapshots, from the beginning or from after `resume`."""
+    return replayed(_snapshots(traces, config, threads), resume)
+
+
+def replayed(run: Stream[FsmSnapshot], resume: FsmSnapshot | None) -> Stream[FsmSnapshot]:
     """To resume, the run is replayed unseen up to the saved snapshot."""
-    for item in _snapshots(traces, config, threads):
+    for item in run:
         if resume and isinstance(item, FsmSnapshot) and item.step <= resume.step and not item.done:
             yield Progress("Catching up with the saved run", item.fraction)
         else:

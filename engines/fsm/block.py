@@ -124,9 +124,13 @@ class Block:
         """One restart's logits and Adam moments, end to end."""
         return np.concatenate([np.asarray(leaf)[..., restart].ravel() for leaf in jax.tree.leaves(self._state)])
 
+    def starting_logits(self, restart: int) -> list[np.ndarray]:
+        """Before the first step: one restart's T, R and s0, to be changed in place."""
+        return [np.asarray(logits)[..., restart] for logits in self._state.logits]
+
     def start_from(self, restart: int, table: Table) -> None:
         """Before the first step: give one restart a discrete machine, softened so that descent can change it."""
-        T, R, s0 = (np.asarray(logits)[..., restart] for logits in self._state.logits)
+        T, R, s0 = self.starting_logits(restart)
         for logits, choices in ((T, table.targets), (R, table.outputs)):
             states, symbols = np.nonzero(choices >= 0)
             logits[symbols, states, choices[states, symbols]] += _HEAD_START

@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from engines import limits
 from engines.errors import InputError
+from engines.fsm.sketching.sketch import parse_sketch
 from engines.settings import Config, Value, seed_setting, setting
 
 MOST_SOFT_STATES = 64
@@ -93,10 +94,20 @@ class FsmConfig(Config):
         0.5,
         advanced=True,
     )
+    start: str = setting(
+        "",
+        "Start machine",
+        "A machine to train on from: a DOT, JFLAP or JSON file, or a drawing as the dashboard's command spells it.",
+        has_own_editor=True,
+    )
     seed: int = seed_setting()
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.start:
+            parse_sketch(self.start)
+        if self.start and self.recipe == "merging":
+            raise InputError("State merging cannot start from a machine. Choose another recipe.")
         if self.recipe == "post" and self.states > MOST_SOFT_STATES:
             raise InputError(
                 f"States is {self.states}, but the post's recipe takes at most {MOST_SOFT_STATES}. "

@@ -18,7 +18,8 @@ def train(
         return
     training, held_out = split(traces, config.validation)
     yield Progress("Compiling the learner")
-    recipe = import_module(f"engines.fsm.{config.recipe}")  # JAX is slow to load: only now, with a status showing
+    module = "sketching.training" if config.start else config.recipe
+    recipe = import_module(f"engines.fsm.{module}")  # JAX is slow to load: only now, with a status showing
     for item in recipe.train(training, config, resume, threads):
         if held_out and isinstance(item, FsmSnapshot):
             item = replace(item, validation_accuracy=accuracy(item.machine, held_out))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import count, islice
 from typing import Any, NamedTuple
 
 from engines.errors import InputError
@@ -21,6 +22,12 @@ def state_name(index: int) -> str:
     """A, B, ... Z, AA, AB, ... as spreadsheets name columns."""
     rest, letter = divmod(index, 26)
     return (state_name(rest - 1) if rest else "") + chr(ord("A") + letter)
+
+
+def with_spare_states(states: Sequence[str], size: int) -> list[str]:
+    """The states' names, and then letters that none of them has, up to `size` in all."""
+    unused = (name for name in map(state_name, count()) if name not in states)
+    return [*states, *islice(unused, size - len(states))]
 
 
 def parse_names(text: str) -> dict[str, str]:

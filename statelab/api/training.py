@@ -16,6 +16,7 @@ from statelab.data.spec import DataSpec
 from statelab.data.traces import TypedExamples
 from statelab.learners import AUTOENCODER, CLASSIFIER, FSM, PATTERNS
 from statelab.learners.learner import C, D, Learner, Result, S, SomeLearner
+from statelab.machines import with_start_read
 from statelab.results import check_same_data, resumed_config
 from statelab.runs.history import History
 
@@ -43,7 +44,8 @@ def _train(
     learner: Learner[D, C, S], spec: DataSpec[D], keywords: Mapping[str, object], resume: Resume, threads: int
 ) -> tuple[Result[S], DataSpec[D], list[S]]:
     """What a `Run` is made from."""
-    data, settings, history = spec.load(), given_for(learner.config, keywords), History[S]()
+    data, history = spec.load(), History[S]()
+    settings, _ = with_start_read(given_for(learner.config, keywords))
     if resume is None:
         config, first = learner.config.from_settings(settings), None
     else:

@@ -14,6 +14,7 @@ from engines.stream import Snapshot
 from statelab import saved
 from statelab.cli.common import Json, frames, load, note, open_saved, print_json, print_table, say, with_flags
 from statelab.learners.learner import C, D, Findings, Learner, Result, S, Table
+from statelab.machines import with_start_read
 from statelab.results import check_output, check_same_data, output_for, resumed_config, suffixes, write_result
 from statelab.storage import Output
 
@@ -68,9 +69,10 @@ def command_for(learner: Learner[D, C, S]) -> Callable[..., None]:
         as_json: Json = False,
     ) -> None:
         chosen, spec = learner.for_data(data or (), options)
-        output = output_for(chosen, out, spec.paths) if out else None
+        given, start_files = with_start_read(settings)
+        output = output_for(chosen, out, spec.paths + start_files) if out else None
         earlier = open_saved(resume, chosen) if resume else None
-        config = resumed_config(chosen, earlier, settings) if earlier else _fresh_config(chosen, settings)
+        config = resumed_config(chosen, earlier, given) if earlier else _fresh_config(chosen, given)
         loaded = load(spec)
         if output:
             check_output(learner, loaded, output)

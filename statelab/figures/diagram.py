@@ -111,8 +111,8 @@ def _evidence(edges: Sequence[Transition], times_taken: Mapping[Transition, int]
     if not counts:
         return {"tooltip": " "}
     return {
-        "penwidth": f"{min(0.7 + 0.6 * math.log10(sum(counts)), 3):.1f}",
-        "style": "dashed" if max(counts) == 1 else "solid",
+        "penwidth": f"{min(0.7 + 0.6 * math.log10(sum(counts) or 1), 3):.1f}",
+        "style": "dashed" if max(counts) <= 1 else "solid",
         "tooltip": f"taken {counted(sum(counts), 'time')}",
     }
 

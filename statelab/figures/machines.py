@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from engines.fsm.machine import Machine, Transition, state_name, state_names
 from engines.fsm.snapshot import STAGES
+from engines.fsm.machine import Machine, Transition, state_names, with_spare_states
 from engines.fsm.traces import ACCEPT, ACCEPTOR, MEALY, Symbols, Trace
 from engines.wording import counted
 from statelab.figures import diagram
@@ -39,7 +39,7 @@ _MOST_TRANSITIONS = 1000
 
 
 def _state_names(snapshot: "FsmSnapshot", names: Names) -> list[str]:
-    return state_names([state_name(state) for state in range(len(snapshot.soft.s0))], names)
+    return state_names(with_spare_states(snapshot.machine.states, len(snapshot.soft.s0)), names)
 
 
 def _chip(state: int, name: str) -> Html:

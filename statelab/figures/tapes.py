@@ -1,12 +1,15 @@
 """What a hard machine answers: tapes, and pass or fail."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import islice, pairwise
 
 from engines.fsm.machine import Machine
 from engines.fsm.scoring import held_out_indices
+from engines.fsm.sketching.corrections import Correction
 from engines.fsm.snapshot import FsmSnapshot
 from engines.fsm.trace_files import spelled
-from engines.fsm.traces import ACCEPT, ACCEPTOR, MEALY, REJECT, Answer, Symbols, Trace, Traces
+from engines.fsm.traces import ACCEPT, ACCEPTOR, MEALY, REJECT, Symbols, Trace, Traces
 from engines.fsm.verdict import Verdict, spelled_input
 from engines.wording import counted
 from statelab.figures import diagram
@@ -26,45 +29,79 @@ _MOST_TAPES = 6
 _TAPE_LETTERS = 64  # that fit across a GIF
 
 
-def _tape(
-    given: Symbols, produced: Sequence[str | None], expected: Answer | None = None, at: int | None = None
-) -> Html:
-    def row(name: str, symbols: Sequence[str | None], against: Answer | None = None) -> Html:
-        cells = []
-        for t, symbol in enumerate(symbols[:_MOST_ROWS]):
-            wrong = against is not None and against[t] not in (symbol, None)
-            cells.append(tag("td" + ".lab-wrong" * wrong + ".lab-here" * (t == at), "∅" if symbol is None else symbol))
-        return tag("tr", tag("th", name, scope="row"), cells)
+def _row(name: str, cells: Iterable[Html]) -> Html:
+    return tag("tr", tag("th", name, scope="row"), list(islice(cells, _MOST_ROWS)))
 
-    rows = [row("input", given), expected and row("expected", expected), row("produced", produced, expected)]
+
+def _tape(*rows: Html) -> Html:
     return tag("div.lab-scroll", tag("table.lab-tape", rows), tabindex=0)
 
 
-def outputs(snapshot: FsmSnapshot, traces: Traces, verdict: Verdict | None) -> Panel:
-    """Expected against produced for a few examples: once there is a verdict, those with suspects first."""
-    held_out = held_out_indices(traces, snapshot.config.validation)
-    suspected = [suspect.mismatch.trace - 1 for suspect in verdict.suspects] if verdict else []
-    shown = list(dict.fromkeys([*suspected, *range(min(len(traces), _MOST_TAPES))]))[:_MOST_TAPES]
+def _cells(symbols: Sequence[str | None], at: int | None = None) -> Iterator[Html]:
+    return (tag("td" + ".lab-here" * (t == at), spelled([symbol])) for t, symbol in enumerate(symbols))
+
+
+def _output_cell(symbol: str | None, correction: Correction | None, is_wrong: bool = False) -> Html:
+    """A click sends the page the correction, if there is one."""
+    content = spelled([symbol])
+    if correction:
+        words = f"Example {correction.example + 1}, output {correction.position + 1}: change to {correction.output}"
+        content = tag("button.lab-correct", content, title=words, aria_label=words, data_pick=json.dumps(correction))
+    return tag("td" + ".lab-wrong" * is_wrong, content)
+
+
+def examples(
+    machine: Machine,
+    traces: Traces,
+    first: Iterable[int] = (),
+    held_out: Collection[int] = (),
+    correctable: bool = False,
+    most: int = _MOST_TAPES,
+) -> Panel:
+    """Expected against produced for a few examples, those numbered in `first` before the others.
+
+    If they are `correctable`, a click on an expected output changes it to the next in the alphabet, and a click on
+    a wrong one takes it as right.
+    """
+    shown = list(dict.fromkeys([*first, *range(min(len(traces), most))]))[:most]
+    following: dict[str | None, str] = dict(pairwise((*traces.outputs, traces.outputs[0])))
+
+    def correction(index: int, position: int, output: str | None) -> Correction | None:
+        return Correction(index, position, output) if correctable and output is not None else None
+
+    def expected_cells(index: int) -> Iterator[Html]:
+        for t, symbol in enumerate(traces.pairs[index].output):
+            yield _output_cell(symbol, correction(index, t, following.get(symbol, traces.outputs[0])))
+
+    def produced_cells(index: int) -> Iterator[Html]:
+        given, expected = traces.pairs[index]
+        for t, symbol in enumerate(machine.answer(given[:_MOST_ROWS] if traces.kind == MEALY else given)):
+            is_wrong = expected[t] not in (symbol, None)
+            yield _output_cell(symbol, correction(index, t, symbol if is_wrong else None), is_wrong)
 
     def name(index: int) -> str:
         return (str(traces.place(index)) or f"example {index + 1}") + " (held out)" * (index in held_out)
 
     def tape(index: int) -> list[Html]:
-        given, expected = traces.pairs[index]
         heading = tag("p.lab-small", name(index)) if len(traces) > 1 else Html()
-        return [heading, _tape(given, snapshot.machine.answer(given[:_MOST_ROWS]), expected)]
+        given = _row("input", _cells(traces.pairs[index].input))
+        return [heading, _tape(given, _row("expected", expected_cells(index)), _row("produced", produced_cells(index)))]
 
     def labelled_row(index: int) -> list[object]:
-        given, expected = traces.pairs[index]
-        produced = snapshot.machine.answer(given)
-        string = spelled(given[:_MOST_ROWS]) or "ε"
-        return [string, spelled(expected), tag("td" + ".lab-wrong" * (produced != expected), spelled(produced))]
+        return [spelled(traces.pairs[index].input[:_MOST_ROWS]) or "ε", *expected_cells(index), *produced_cells(index)]
 
     more = len(traces) - len(shown)
     return text_panel(
         map(tape, shown) if traces.kind == MEALY else table(("String", "Label", "Machine"), map(labelled_row, shown)),
         tag("p", f"and {counted(more, 'more example')}") if more else None,
     )
+
+
+def outputs(snapshot: FsmSnapshot, traces: Traces, verdict: Verdict | None, correctable: bool = False) -> Panel:
+    """A run's `examples`: once there is a verdict, those with suspects first."""
+    suspected = [suspect.mismatch.trace - 1 for suspect in verdict.suspects] if verdict else []
+    held_out = held_out_indices(traces, snapshot.config.validation)
+    return examples(snapshot.machine, traces, suspected, held_out, correctable)
 
 
 def trial(machine: Machine, given: Symbols, position: int) -> Panel:
@@ -84,7 +121,8 @@ def trial(machine: Machine, given: Symbols, position: int) -> Panel:
     else:
         words = tag("p", f"At the start, in state {state}.")
     after_each = [machine.answer(given[: t + 1])[-1] for t in range(position)]
-    return text_panel(_tape(given, [*after_each, *[""] * (len(given) - position)], at=position - 1), words)
+    produced = _cells([*after_each, *[""] * (len(given) - position)], position - 1)
+    return text_panel(_tape(_row("input", _cells(given, position - 1)), _row("produced", produced)), words)
 
 
 def trial_diagram(machine: Machine, given: Symbols, position: int) -> Panel:

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 from engines.fsm.compare import shortest_difference
 from engines.fsm.machine import Machine
+from engines.fsm.scoring import Mismatch
 from engines.fsm.snapshot import Candidate, FsmSnapshot
 from engines.fsm.trace_files import spelled
-from engines.fsm.traces import ACCEPT, ACCEPTOR, MEALY, REJECT
-from engines.fsm.verdict import SUSPECT_COLUMNS, Suspect, Verdict, unit, wording
+from engines.fsm.traces import ACCEPT, ACCEPTOR, MEALY, REJECT, Traces
+from engines.fsm.verdict import SUSPECT_COLUMNS, Suspect, Verdict, spelled_input, unit, wording
 from engines.wording import counted, shortened
 from statelab.figures.machines import hard
 from statelab.figures.palette import ACCENT, MUTED
@@ -33,6 +34,23 @@ def so_far(snapshot: FsmSnapshot, has_data: bool) -> Panel:
     return _banner(
         "info", size, " Looking for other machines that fit…" if has_data else " The verdict needs the data."
     )
+
+
+def on_drawing(machine: Machine, traces: Traces, wrong: Sequence[Mismatch], target: Machine | None) -> Panel:
+    """How a machine that is being drawn does on the examples, and against the target if that is known."""
+    words = [f"{len(wrong):,} of {counted(traces.answered, unit(machine))} wrong."]
+    difference = shortest_difference(machine, target) if target else None
+    if target and difference is None:
+        words.insert(0, "Exactly the target.")
+    elif difference is not None:
+        words.insert(0, f"Not the target: they differ on {spelled_input(difference)}.")
+    if missing := sum((state, symbol) not in machine.table for state in machine.states for symbol in traces.inputs):
+        words.append(f"{counted(missing, 'transition')} not drawn yet.")
+    is_right = difference is None if target else not wrong
+    if not is_right:
+        words.append("Train on to let descent mend it. Locked transitions stay as they are.")
+    mark, level = ("✓", "right") if is_right else ("✗", "warning")
+    return _banner(level, tag("strong", mark, " "), " ".join(words))
 
 
 def _suspect(suspect: Suspect, kind: str) -> Html:

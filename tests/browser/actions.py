@@ -2,6 +2,7 @@
 
 from urllib.parse import quote_plus
 
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 TRANSPORT = ".lab-transport"
@@ -75,3 +76,20 @@ def tab(page, name):
 
 def step_of(page):
     return int(page.locator(TRANSPORT).get_attribute("data-step"))
+
+
+def state(page, name):
+    return page.get_by_role("button", name=f"State {name}", exact=True)
+
+
+def edge(page, source, symbol):
+    """The editor's label for what the state numbered `source` does on `symbol`."""
+    return page.locator(f'.lab-label[data-from="{source}"][data-input="{symbol}"]')
+
+
+def serious_faults(page):
+    """What axe-core finds in Statelab's own components."""
+    violations = Axe().run(page, context=".lab").response["violations"]
+    return [
+        (fault["id"], fault["nodes"][0]["html"]) for fault in violations if fault["impact"] in ("serious", "critical")
+    ]

@@ -18,7 +18,7 @@ from statelab.web.ui.component import say
 C = TypeVar("C", bound=Config)
 _NOT_FOLLOWED = "The link was not followed in full."
 _WITHOUT_UPLOADS = (
-    "This link names your files, but holds nothing from them: no words, classes, columns or typed text. "
+    "This link holds nothing from inside your files: no words, classes, columns, machines or typed text. "
     "To pass those on, save the run."
 )
 _running = threading.local()
@@ -92,6 +92,10 @@ class Page:
         """The settings for the page's link. Beside an upload, any text might quote it, and is left out."""
         return {name: value for name, value in self.shown.items() if name not in self._withheld}
 
+    def withhold(self, name: str) -> None:
+        """Leave a setting out of the link, because it may quote an upload."""
+        self._withheld.add(name)
+
     def finish(self) -> None:
         form = self.form
         for name in sorted(form.unchecked - self.shown.keys()):
@@ -109,7 +113,8 @@ class Page:
     def _sharing(self) -> None:
         shell, query = self.visitor.shell, links.query(self.visitor, self.linked)
         if query:
-            st.caption("This link holds every setting and the seed." if self.about == PUBLIC else _WITHOUT_UPLOADS)
+            is_whole = self.about == PUBLIC and not self._withheld
+            st.caption("This link holds every setting and the seed." if is_whole else _WITHOUT_UPLOADS)
             st.code(f"{st.context.url}?{query}", None, wrap_lines=True, width=420)
         else:
             st.caption("The typed text is too long for a link. Save the run instead.")
@@ -150,7 +155,7 @@ class Page:
         if spec.is_free_text and name not in self.harmless:
             self.form.tie(name, self.about)
             if self.about != PUBLIC:
-                self._withheld.add(name)
+                self.withhold(name)
         try:
             value = spec.check(self.form.values.get(name, spec.default))
         except InputError as problem:
@@ -255,7 +260,8 @@ class Page:
                     with st.container() if wide else columns[at % 2]:
                         draw(name, base[name])
 
-        names = [name for name in declared if name not in skip and name != kind.PRESET]
+        typed = [name for name, spec in declared.items() if not spec.has_own_editor]
+        names = [name for name in typed if name not in skip and name != kind.PRESET]
         group(
             sorted(
                 (name for name in names if not declared[name].advanced),

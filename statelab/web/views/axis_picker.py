@@ -12,7 +12,7 @@ def pick_axes(page: Page, learner: SomeLearner) -> dict[str, list[str]]:
     """One or two settings, each with its values as typed."""
     declared, examples, vary = learner.config.settings(), learner.sweep_axes, dict[str, list[str]]()
     fixed = ("seed", learner.config.PRESET, *learner.unused_settings)
-    labels = {name: spec.label for name, spec in declared.items() if name not in fixed}
+    labels = {name: spec.label for name, spec in declared.items() if not (name in fixed or spec.has_own_editor)}
 
     def changed(axis: str, _: str) -> None:
         page.form.set(**{f"{axis}_values": None})

@@ -8,6 +8,7 @@ import streamlit as st
 from engines.errors import InputError
 from engines.fsm.answers import signed_lines, with_answer
 from engines.fsm.sample import SampleConfig
+from engines.fsm.sketching.corrections import Correction, with_correction
 from engines.fsm.targets import TARGETS
 from engines.fsm.traces import ACCEPT, MEALY, Trace, Traces
 from engines.settings import Setting
@@ -66,6 +67,24 @@ def add_example(page: Page, spec: DataSpec[Traces], pair: Trace) -> None:
         return
     beside = None if isinstance(spec, TypedExamples | PostTask) else known
     page.form.set(examples=with_answer(str(page.shown["examples"]), pair, known.kind, beside))
+    if kind in POST_TASKS:
+        _make_own(page.form, kind)
+
+
+def can_correct(spec: DataSpec[Traces] | None) -> bool:
+    """Whether the examples stand in a box on the page, where a correction can be written."""
+    return isinstance(spec, TypedExamples | PostTask)
+
+
+def correct_example(page: Page, picked: list[Any]) -> None:
+    """Write the correction that a tape sent into the typed examples. A task then becomes the visitor's own."""
+    kind, correction = str(page.shown["data"]), Correction(*picked)
+    if kind == "strings":
+        lines = with_correction(_signed(page), correction).splitlines()
+        for name, sign in zip(_STRING_BOXES, "+-", strict=True):
+            page.form.set(**{name: "\n".join(line[2:] for line in lines if line.startswith(sign))})
+        return
+    page.form.set(examples=with_correction(str(page.shown["examples"]), correction))
     if kind in POST_TASKS:
         _make_own(page.form, kind)
 
@@ -150,7 +169,7 @@ def _drawn(page: Page, kind: str) -> DataSpec[Traces] | None:
     regex = page.config(RegexOptions, {"regex": _REGEX}) if kind == "regex" else None
     drawing = page.config(ExamplesConfig, widgets={"label_noise": st.slider})
     with st.expander("More examples", expanded=bool(page.form.values.get("examples"))):
-        more = _kept_box(page, "examples", Setting("", "Input and output lines", _HELP), kind)
+        more = _kept_box(page, "examples", Setting("", "Input and output lines", _HELP), kind, height="content")
     if not drawing:
         return None
     base: Base = (
@@ -173,7 +192,7 @@ def _from_file(page: Page, kind: str) -> DataSpec[Traces] | None:
         base = shelf.remembered(Walks(data_set.files, walks)) if data_set and walks else None
     box = Setting("", "Input and output lines", _HELP)  # the form keeps its text with the data set
     with st.expander("More examples", expanded=bool(page.value("examples", box))):
-        more = page.field("examples", box, st.text_area)
+        more = page.field("examples", box, st.text_area, height="content")
     return with_examples(base, more) if base else None
 
 

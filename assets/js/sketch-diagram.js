@@ -1,0 +1,142 @@
+// The picture of a sketch. Whatever can be dragged has a `grip`: { state }, or { from, inputs } for edges.
+import { edgeAt } from "./sketch.js";
+
+export const RADIUS = 26;
+const WIDTH = 640, HEIGHT = 330;
+const LINE = 22; // the height of a label
+const BUSY = 24; // edges beyond which only the selected state's are labelled
+
+export function shape(name, attributes = {}, ...children) {
+  const node = document.createElementNS("http://www.w3.org/2000/svg", name);
+  for (const [key, value] of Object.entries(attributes)) node.setAttribute(key, value);
+  node.append(...children);
+  return node;
+}
+
+const shortened = (text, longest) => (text.length > longest ? `${text.slice(0, longest - 1)}…` : text);
+
+// States lie on a ring, the start at its left, until they are moved.
+export function places({ states }) {
+  const growth = Math.max(1, Math.sqrt(states.length / 4));
+  const across = states.length === 1 ? 0 : states.length === 2 ? 130 : 210 * growth;
+  return states.map(({ place }, number) => {
+    const angle = (2 * Math.PI * number) / states.length;
+    return place ?? { x: -across * Math.cos(angle), y: -90 * growth * Math.sin(angle) };
+  });
+}
+
+// Loops point away from the middle: -1 is up, and 1 is down.
+const outward = ({ y }) => (y > 1 ? 1 : -1);
+
+function towards(from, to, distance) {
+  const share = distance / (Math.hypot(to.x - from.x, to.y - from.y) || 1);
+  return { x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share };
+}
+
+// An arrow's path, and where the first of its labels goes. Each further label is `step` lower.
+function bow(from, to) {
+  const middle = { x: (from.x + to.x) / 2, y: (from.y + to.y) / 2 };
+  const toTheLeft = { x: middle.x + to.y - from.y, y: middle.y - to.x + from.x };
+  const bend = towards(middle, toTheLeft, 52);
+  const tail = towards(from, bend, RADIUS), head = towards(to, bend, RADIUS + 2);
+  return {
+    path: `M${tail.x},${tail.y} Q${bend.x},${bend.y} ${head.x},${head.y}`,
+    label: towards(middle, bend, 30),
+    step: bend.y < middle.y ? -LINE : LINE,
+  };
+}
+
+function loop({ x, y }) {
+  const side = outward({ y }), near = y + side * (RADIUS - 2), far = y + side * (RADIUS + 42);
+  return {
+    path: `M${x - 12},${near} C${x - 38},${far} ${x + 38},${far} ${x + 13},${near + side}`,
+    label: { x, y: y + side * (RADIUS + 38) },
+    step: side * LINE,
+  };
+}
+
+const labelWidth = (text) => 14 + 8.4 * text.length;
+
+function label(text, { x, y }, grip, kind) {
+  const width = labelWidth(text);
+  const box = shape("rect", { x: x - width / 2, y: y - 10, width, height: 20, rx: 10 });
+  const node = shape("g", { class: `lab-label ${kind}`, "data-from": grip.from, "data-input": grip.inputs[0] }, box);
+  node.append(shape("text", { x, y }, text));
+  if (kind === "lab-locked") node.append(padlock(x + width / 2 + 2, y));
+  return Object.assign(node, { grip });
+}
+
+function padlock(x, y) {
+  return shape("path", { class: "lab-padlock", d: `M${x},${y - 1} h10 v7 h-10 z m2,0 v-3 a3,3 0 0 1 6,0 v3` });
+}
+
+// All the edges from one state to another, as one arrow and its labels.
+function arrow(edges, at, isLabelled, sketch) {
+  const { from, to } = edges[0];
+  const { path, label: first, step } = from === to ? loop(at[from]) : bow(at[from], at[to]);
+  const line = shape("g", { class: isLabelled ? "lab-arrow" : "lab-arrow lab-faint" },
+    shape("path", { d: path, class: "lab-reach" }),
+    shape("path", { d: path, "marker-end": "url(#lab-arrowhead)" }));
+  line.grip = { from, inputs: edges.map(({ input }) => input), isLine: true };
+  const labels = edges.map(({ input, output, locked }, row) => {
+    const written = sketch.kind === "mealy" ? `/${shortened(output ?? "?", 12)}` : "";
+    const place = { x: first.x, y: first.y + row * step };
+    return label(shortened(input, 12) + written, place, { from, inputs: [input] }, locked ? "lab-locked" : "");
+  });
+  return { line, labels: isLabelled ? labels : [] };
+}
+
+// A dashed label for each input that leads nowhere yet, in rows on the side away from the loops.
+function looseEnds(sketch, from, place, inputs) {
+  const missing = inputs.filter((input) => !edgeAt(sketch, from, input));
+  const texts = missing.map((input) => `${shortened(input, 12)} →`);
+  const width = Math.max(...texts.map(labelWidth)) + 4, perRow = Math.min(missing.length, 3);
+  return missing.map((input, number) => {
+    const x = place.x + ((number % perRow) - (perRow - 1) / 2) * width;
+    const y = place.y - outward(place) * (RADIUS + 16 + Math.floor(number / perRow) * LINE);
+    return label(texts[number], { x, y }, { from, inputs: [input] }, "lab-loose");
+  });
+}
+
+function circle({ name, output }, number, { x, y }, { sketch, selected, colours }) {
+  const node = shape("g", {
+    class: "lab-node",
+    tabindex: 0,
+    role: "button",
+    "aria-label": `State ${name}`,
+    "aria-pressed": number === selected,
+    "data-focus": `state-${number}`,
+  }, shape("circle", { cx: x, cy: y, r: RADIUS, fill: colours[number % colours.length] }));
+  if (sketch.kind === "acceptor" && output === "accept") node.append(shape("circle", { cx: x, cy: y, r: RADIUS - 4, fill: "none", class: "lab-accepting" }));
+  const lines = sketch.kind === "moore" ? [name, output ?? "?"] : [name];
+  for (const [row, text] of lines.entries()) {
+    const size = text.length > 5 ? 10 : 14;
+    node.append(shape("text", { x, y: y + 16 * row - 8 * (lines.length - 1), "font-size": size }, shortened(text, 9)));
+  }
+  return Object.assign(node, { grip: { state: number } });
+}
+
+export function drawSketch(svg, view) {
+  const { sketch, selected, inputs } = view, at = places(sketch);
+  const isBusy = sketch.states.length * inputs.length > BUSY;
+  const isShownInFull = (state) => !isBusy || state === selected;
+  const parallel = Map.groupBy(sketch.edges, ({ from, to }) => `${from} ${to}`);
+  const arrows = [...parallel.values()].map((edges) => arrow(edges, at, isShownInFull(edges[0].from), sketch));
+  const head = { id: "lab-arrowhead", viewBox: "0 0 10 10", refX: 9, refY: 5, markerWidth: 7, markerHeight: 7, orient: "auto" };
+  svg.replaceChildren(
+    shape("marker", head, shape("path", { d: "M0,0 L10,5 L0,10 z", fill: "currentColor" })),
+    shape("path", { class: "lab-entry", d: `M${at[0].x - RADIUS - 30},${at[0].y} h28`, "marker-end": "url(#lab-arrowhead)" }),
+    ...arrows.map(({ line }) => line),
+    ...sketch.states.map((state, number) => circle(state, number, at[number], view)),
+    ...arrows.flatMap(({ labels }) => labels),
+    ...at.flatMap((place, number) => (isShownInFull(number) ? looseEnds(sketch, number, place, inputs) : [])),
+  );
+}
+
+// Shows all that is drawn, and never enlarges a small machine much.
+export function fit(svg) {
+  const { x, y, width, height } = svg.getBBox(), margin = 8;
+  const left = Math.min(x - margin, -WIDTH / 2), right = Math.max(x + width + margin, WIDTH / 2);
+  const top = Math.min(y - margin, -HEIGHT / 2), bottom = Math.max(y + height + margin, HEIGHT / 2);
+  svg.setAttribute("viewBox", `${left} ${top} ${right - left} ${bottom - top}`);
+}

@@ -1,0 +1,77 @@
+// The selected state as ordinary controls, so that every edit can be made by keyboard.
+import { button, element } from "./dom.js";
+import { changeEdge, changeState, connect, edgeAt, removeEdge, startIn } from "./sketch.js";
+
+// `focus` names a control, so that it can have the focus again after the form is redrawn.
+function named(focus, control) {
+  control.dataset.focus = focus;
+  return control;
+}
+
+// `options` are [value, text] pairs.
+function menu(focus, ariaLabel, options, chosen, choose) {
+  const select = element("select", { ariaLabel }, ...options.map(([, textContent]) => element("option", { textContent })));
+  select.selectedIndex = options.findIndex(([value]) => value === chosen);
+  select.onchange = () => choose(options[select.selectedIndex][0]);
+  return named(focus, select);
+}
+
+function checkbox(focus, ariaLabel, checked, choose) {
+  return named(focus, element("input", { type: "checkbox", ariaLabel, checked, onchange: ({ target }) => choose(target.checked) }));
+}
+
+const outputOptions = ({ outputs }) => [[null, "?"], ...outputs.map((output) => [output, output])];
+
+function nameBox(editor) {
+  const box = element("input", { type: "text", value: editor.sketch.states[editor.selected].name, maxLength: 40 });
+  const state = editor.selected;
+  box.onchange = () => {
+    editor.rename(state, box.value.trim());
+    box.value = editor.sketch.states[state].name;
+  };
+  return element("label", {}, "State ", named("name", box));
+}
+
+function stateOutput(editor) {
+  const { kind, states } = editor.sketch, { output } = states[editor.selected];
+  const give = (chosen) => editor.edit(changeState(editor.sketch, editor.selected, { output: chosen }));
+  if (kind === "mealy") return "";
+  if (kind === "moore") return element("label", {}, "Output ", menu("output", "Output", outputOptions(editor), output, give));
+  return element("label", {}, checkbox("output", "Accepts", output === "accept", (yes) => give(yes ? "accept" : "reject")), " Accepts");
+}
+
+function transitionRow(editor, input) {
+  const from = editor.selected, edge = edgeAt(editor.sketch, from, input);
+  const change = (changes) => editor.edit(changeEdge(editor.sketch, from, input, changes));
+  const send = (to) => editor.edit(to === null ? removeEdge(editor.sketch, from, input) : connect(editor.sketch, from, input, to, editor.firstOutput));
+  const targets = editor.sketch.states.map(({ name }, number) => [number, number === from ? "itself" : name]);
+  const target = menu(`to-${input}`, `On ${input}, go to`, [[null, "–"], ...targets], edge?.to ?? null, send);
+  const output = menu(`write-${input}`, `On ${input}, write`, outputOptions(editor), edge?.output ?? null, (chosen) => change({ output: chosen }));
+  const lock = checkbox(`lock-${input}`, `Lock ${input}`, Boolean(edge?.locked), (locked) => change({ locked }));
+  output.disabled = lock.disabled = !edge;
+  return { "Go to": target, Write: output, Lock: lock };
+}
+
+function transitionTable(editor) {
+  const columns = ["Go to"];
+  if (editor.sketch.kind === "mealy") columns.push("Write");
+  if (editor.hasLocks) columns.push("Lock");
+  const heading = element("tr", {}, ...["On", ...columns].map((title) => element("th", { scope: "col" }, title)));
+  const rows = editor.inputs.map((input) => {
+    const controls = transitionRow(editor, input);
+    return element("tr", {}, element("th", { scope: "row" }, input), ...columns.map((title) => element("td", {}, controls[title])));
+  });
+  return element("table", {}, element("thead", {}, heading), element("tbody", {}, ...rows));
+}
+
+export function drawForm(form, editor) {
+  const start = button("Start here", "Start here", () => editor.edit(startIn(editor.sketch, editor.selected), 0, "name"));
+  const remove = button("Remove state", "Remove state", () => editor.removeState(editor.selected));
+  start.disabled = editor.selected === 0;
+  remove.disabled = editor.sketch.states.length === 1;
+  form.replaceChildren(
+    element("div", { className: "lab-controls" }, nameBox(editor), stateOutput(editor)),
+    transitionTable(editor),
+    element("div", { className: "lab-controls" }, start, remove),
+  );
+}

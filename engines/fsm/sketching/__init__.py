@@ -1,0 +1,1 @@
+"""Machines that people draw, and training on from them."""

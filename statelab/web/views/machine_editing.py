@@ -1,0 +1,92 @@
+"""The playground's editor: the ways into it, and the page while a machine is being drawn."""
+
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from engines.errors import InputError
+from engines.fsm.exchange.machine_files import read_machine
+from engines.fsm.machine import Machine
+from engines.fsm.scoring import mismatches
+from engines.fsm.sketching.sketch import Sketch, blank
+from engines.fsm.sketching.start import check_suits
+from engines.fsm.traces import Traces
+from engines.settings import Setting
+from engines.wording import counted
+from statelab.data.spec import DataSpec
+from statelab.figures import tapes, verdicts
+from statelab.figures.panel import encode
+from statelab.web.state.form import PUBLIC
+from statelab.web.ui import uploads
+from statelab.web.ui.component import mount, say, show, small
+from statelab.web.ui.editor import Alphabet, drawing, edit
+from statelab.web.ui.page import Page
+from statelab.web.views.trace_picker import can_correct, correct_example
+
+_EDITING = Setting(False, "Editing", "")
+
+
+def is_editing(page: Page) -> bool:
+    """Whether the page shows the editor in place of a run."""
+    return page.value("editing", _EDITING)
+
+
+def start_machine(page: Page) -> Sketch | None:
+    """The machine that runs start from, with a line for the sidebar. Call after `pick_traces`."""
+    sketch = drawing(page, "start")
+    if sketch and not is_editing(page):
+        size, locks = counted(len(sketch.machine.states), "state"), counted(len(sketch.locked), "lock")
+        small(f"Training starts from your machine: {size}, {locks}.")
+        st.button("Train without it", type="tertiary", on_click=partial(page.form.set, start=None))
+    return sketch
+
+
+def _open(page: Page, sketch: Sketch) -> None:
+    page.form.set(start=sketch.text, editing=True)
+    st.rerun()
+
+
+def edit_menu(page: Page, traces: Traces, start: Sketch | None, result: Machine | None) -> None:
+    """Opens the editor on the machine on show, on the one that the run started from, or on a blank page."""
+    with page.actions, st.popover("Edit"), page.attempt():
+        st.caption("Change the machine by hand, then train on from it.")
+        if st.button("Edit this result") and result:
+            edited = (start or blank(traces.kind)).redrawn_as(result)
+            _open(page, replace(edited, private=edited.private or page.about != PUBLIC))
+        if start and st.button("Back to my drawing"):
+            _open(page, start)
+        if st.button("Draw a new machine"):
+            _open(page, blank(traces.kind))
+
+
+def load_start(page: Page) -> None:
+    """An upload box for the machine to edit."""
+    for file in uploads.receive(page, "start", "Edit a machine's file", help="DOT, JFLAP or Statelab's JSON."):
+        with page.attempt():
+            page.form.set(start=Sketch(read_machine(file), private=True).text)
+
+
+def editing(page: Page, spec: DataSpec[Traces]) -> None:
+    """The verdict, the editor and the tapes."""
+    traces, banner = spec.load(), st.container(key="verdict")
+    with page.actions:
+        st.button("Discard the drawing", on_click=partial(page.form.set, start=None, editing=None))
+    alphabet = Alphabet(traces.kind, traces.inputs, traces.outputs)
+    sketch, pressed = edit(page, "start", alphabet, "▶ Train on", has_locks=True)
+    try:
+        check_suits(sketch, traces)
+    except InputError as problem:
+        with banner:
+            say(f"{problem} Blank page starts afresh.", "warning")
+        return
+    if pressed:
+        page.form.set(start=sketch.text, editing=None)
+        st.rerun()
+    wrong = list(mismatches(sketch.machine, traces))
+    with banner:
+        show("drawing-verdict", verdicts.on_drawing(sketch.machine, traces, wrong, spec.target))
+    panel = tapes.examples(sketch.machine, traces, [each.trace - 1 for each in wrong], correctable=can_correct(spec))
+    if picked := mount("panel", "drawing-tapes", "picked", id="drawing-tapes", panel=encode(panel)):
+        correct_example(page, picked)
+        st.rerun()
