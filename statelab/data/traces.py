@@ -12,13 +12,14 @@ from engines.fsm.exchange.from_regex import from_regex
 from engines.fsm.exchange.machine_files import read_machine
 from engines.fsm.machine import Machine
 from engines.fsm.sample import SampleConfig, sample
+from engines.fsm.sketching.corrections import corrected, parse_corrections
 from engines.fsm.targets import TARGETS
 from engines.fsm.tasks import TASKS, Task
-from engines.fsm.trace_files import TraceOptions, TraceReading, parse_traces, read_trace_files
+from engines.fsm.trace_files import TraceOptions, TraceReading, as_text, parse_traces, read_trace_files
 from engines.fsm.traces import Traces
 from engines.settings import Config, Value, setting
 from engines.stream import Report
-from engines.wording import first_few, shortened
+from engines.wording import counted, first_few, shortened
 from statelab.data.files import DiskFile, File, Find
 from statelab.data.spec import DataKind, DataSpec, FilesSpec, Loaded, built_in_name, describe
 from statelab.shell_words import flag, shell_command
@@ -266,15 +267,29 @@ Base: TypeAlias = PostTask | TraceFiles | Walks | BuiltInExamples | RegexExample
 
 @dataclass(frozen=True)
 class WithExamples(DataSpec[Traces]):
-    """Other traces, and typed examples after them."""
+    """Other traces, with typed examples after them and corrections to their outputs."""
 
     TAG = "with examples"
 
     base: Base
     text: str
+    corrections: str = ""
 
     def _read(self, report: Report) -> Loaded[Traces]:
+        joined, corrections = self._joined(report), parse_corrections(self.corrections)
+        if not corrections:
+            return joined
+        note = f"{counted(len(corrections), 'correction')} made"
+        return Loaded(corrected(joined.data, *corrections), [*joined.notes, note])
+
+    @property
+    def _typed(self) -> dict[str, Value]:
+        return {name: text for name, text in (("examples", self.text), ("corrections", self.corrections)) if text}
+
+    def _joined(self, report: Report) -> Loaded[Traces]:
         base = self.base.read(report)
+        if not self.text.strip():
+            return base
         added = parse_traces(self.text, beside=base.data)
         sides = (("inputs", added.inputs, base.data.inputs), ("outputs", added.outputs, base.data.outputs))
         notes = [
@@ -290,7 +305,7 @@ class WithExamples(DataSpec[Traces]):
 
     @property
     def flags(self) -> dict[str, Value]:
-        return self.base.flags | {"examples": self.text}
+        return self.base.flags | self._typed
 
     @property
     def preparation(self) -> str:
@@ -299,8 +314,10 @@ class WithExamples(DataSpec[Traces]):
     @property
     def link(self) -> dict[str, Value]:
         if isinstance(self.base, PostTask):  # on a page, a task's example and the added ones share one box
-            return TypedExamples(f"{self.base.task.text}\n{self.text}").link
-        return self.base.link | {"examples": self.text}
+            return TypedExamples(
+                as_text(self.load()) if self.corrections else f"{self.base.task.text}\n{self.text}"
+            ).link
+        return self.base.link | self._typed
 
     @property
     def label(self) -> str:
@@ -318,14 +335,17 @@ class WithExamples(DataSpec[Traces]):
         return replace(self, base=self.base.by_name())
 
 
-def with_examples(base: Base, text: str) -> DataSpec[Traces]:
+def with_examples(base: Base, text: str, corrections: str = "") -> DataSpec[Traces]:
     """`base` itself if nothing is typed."""
-    return WithExamples(base, text) if text.strip() else base
+    return WithExamples(base, text, corrections) if text.strip() or corrections.strip() else base
 
 
 @dataclass(frozen=True, kw_only=True)
 class TraceFlags(ExamplesConfig, RegexOptions, TraceOptions):
     examples: str = setting("", "Examples", "Typed examples: lines of input and output in turn, or + 01 and - 10.")
+    corrections: str = setting(
+        "", "Corrections", "One to a line: 3:5=ok makes the fifth output of the third example ok. A label is output 1."
+    )
 
 
 def _part(kind: type[C], flags: TraceFlags) -> C:
@@ -340,25 +360,28 @@ class TraceKind(DataKind[Traces]):
     def parse(self, names: Sequence[str], flags: Mapping[str, object], find: Find = DiskFile.at) -> DataSpec[Traces]:
         given = TraceFlags.from_settings(flags)
         drawing, reading = _part(ExamplesConfig, given), _part(TraceOptions, given)
+        typed = given.examples, given.corrections
         if given.regex and names:
             raise InputError("A regex cannot be combined with other data. Give one or the other.")
         if given.regex:
-            return with_examples(RegexExamples(given.regex, given.alphabet, config=drawing), given.examples)
+            return with_examples(RegexExamples(given.regex, given.alphabet, config=drawing), *typed)
         if target := built_in_name(names, BUILT_IN):
-            return with_examples(BuiltInExamples(target.removeprefix(BUILT_IN), config=drawing), given.examples)
+            return with_examples(BuiltInExamples(target.removeprefix(BUILT_IN), config=drawing), *typed)
         if unused := [*drawing.changed(), *["alphabet"] * bool(given.alphabet)]:
             raise InputError(
                 f"{flag(unused[0])} is for examples drawn from a regex or a built-in target. Leave it out."
             )
         if not names and not given.examples:
             raise InputError("No data is named. Give a file, a task such as task:0, --regex or --examples.")
+        if not names and given.corrections:
+            raise InputError("--corrections is for a file or a target. Correct typed examples where they stand.")
         if not names:
             return TypedExamples(given.examples)
         if task := built_in_name(names, "task:"):
             if task not in POST_TASKS:
                 raise InputError(f"There is no {task}. Choose from task:0 to task:{len(TASKS) - 1}.")
-            return with_examples(POST_TASKS[task], given.examples)
-        return with_examples(TraceFiles(tuple(map(find, names)), reading), given.examples)
+            return with_examples(POST_TASKS[task], *typed)
+        return with_examples(TraceFiles(tuple(map(find, names)), reading), *typed)
 
 
 TRACES = TraceKind()

@@ -56,14 +56,13 @@ def examples(
     first: Iterable[int] = (),
     held_out: Collection[int] = (),
     correctable: bool = False,
-    most: int = _MOST_TAPES,
 ) -> Panel:
     """Expected against produced for a few examples, those numbered in `first` before the others.
 
     If they are `correctable`, a click on an expected output changes it to the next in the alphabet, and a click on
     a wrong one takes it as right.
     """
-    shown = list(dict.fromkeys([*first, *range(min(len(traces), most))]))[:most]
+    shown = list(dict.fromkeys([*first, *range(min(len(traces), _MOST_TAPES))]))[:_MOST_TAPES]
     following: dict[str | None, str] = dict(pairwise((*traces.outputs, traces.outputs[0])))
 
     def correction(index: int, position: int, output: str | None) -> Correction | None:
@@ -97,11 +96,11 @@ def examples(
     )
 
 
-def outputs(snapshot: FsmSnapshot, traces: Traces, verdict: Verdict | None, correctable: bool = False) -> Panel:
+def outputs(snapshot: FsmSnapshot, traces: Traces, verdict: Verdict | None) -> Panel:
     """A run's `examples`: once there is a verdict, those with suspects first."""
     suspected = [suspect.mismatch.trace - 1 for suspect in verdict.suspects] if verdict else []
     held_out = held_out_indices(traces, snapshot.config.validation)
-    return examples(snapshot.machine, traces, suspected, held_out, correctable)
+    return examples(snapshot.machine, traces, suspected, held_out, correctable=True)
 
 
 def trial(machine: Machine, given: Symbols, position: int) -> Panel:

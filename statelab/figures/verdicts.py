@@ -25,6 +25,11 @@ def _banner(level: str, *content: object) -> Panel:
     return text_panel(tag(f"div.lab-notice.lab-verdict.lab-{level}", content, role="status"))
 
 
+def marked(mark: str, words: str) -> Panel:
+    """A verdict that is led by ✓, ✗ or ?, in that sign's colour."""
+    return _banner({"✓": "right", "✗": "warning", "?": "info"}[mark], tag("strong", mark, " "), words)
+
+
 def so_far(snapshot: FsmSnapshot, has_data: bool) -> Panel:
     """What can be said without a verdict."""
     wrong = counted(snapshot.errors, f"training {unit(snapshot.machine)}")
@@ -49,8 +54,7 @@ def on_drawing(machine: Machine, traces: Traces, wrong: Sequence[Mismatch], targ
     is_right = difference is None if target else not wrong
     if not is_right:
         words.append("Train on to let descent mend it. Locked transitions stay as they are.")
-    mark, level = ("✓", "right") if is_right else ("✗", "warning")
-    return _banner(level, tag("strong", mark, " "), " ".join(words))
+    return marked("✓" if is_right else "✗", " ".join(words))
 
 
 def _suspect(suspect: Suspect, kind: str) -> Html:

@@ -1,7 +1,11 @@
 import json
 import shlex
 
+import pytest
+
 import statelab
+from engines.errors import InputError
+from statelab.data.traces import TRACES
 from statelab.saved import load_path
 
 
@@ -55,3 +59,18 @@ def test_a_start_machine_is_read_from_a_file_and_kept_in_the_run_and_its_command
     assert statelab.learn_machine("task:0", start=start).machine.to_json() == found["machine"]
     start.unlink()
     assert cli(*shlex.split(load_path(out).command)[1:], "--json")["machine"] == found["machine"]
+
+
+def test_a_correction_changes_one_output_of_other_data_and_is_part_of_the_command():
+    plain = TRACES.parse(["builtin:adder"], {}).load()
+    spec = TRACES.parse(["builtin:adder"], {"corrections": "2:3=x"})
+    changed = [
+        (number, position)
+        for number, (before, after) in enumerate(zip(plain.pairs, spec.load().pairs, strict=True))
+        for position, output in enumerate(after.output)
+        if output != before.output[position]
+    ]
+    assert changed == [(1, 2)]
+    assert TRACES.parse(spec.names, spec.flags) == spec
+    with pytest.raises(InputError, match="no output 99"):
+        TRACES.parse(["task:0"], {"corrections": "1:99=0"}).load()

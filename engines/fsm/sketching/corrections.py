@@ -1,5 +1,6 @@
-"""Changing one output among typed examples."""
+"""Correcting an output: among typed examples in place, and for other data as a list beside it."""
 
+import re
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -16,14 +17,30 @@ class Correction(NamedTuple):
     position: int
     output: str
 
+    @property
+    def line(self) -> str:
+        """As people and `parse_corrections` read it, counting from 1."""
+        return f"{self.example + 1}:{self.position + 1}={self.output}"
 
-def corrected(traces: Traces, correction: Correction) -> Traces:
-    """The same traces with that one output changed."""
-    example, position, output = correction
-    if not (0 <= example < len(traces) and 0 <= position < len(traces.pairs[example].output)):
-        raise InputError(f"There is no output {position + 1} of example {example + 1} to correct.")
-    pairs, old = list(traces.pairs), traces.pairs[example].output
-    pairs[example] = pairs[example]._replace(output=(*old[:position], output, *old[position + 1 :]))
+
+def parse_corrections(text: str) -> list[Correction]:
+    """One to a line: `3:5=ok` makes the fifth output of the third example `ok`."""
+    corrections = []
+    for line in filter(str.strip, text.splitlines()):
+        if not (parts := re.fullmatch(r"\s*(\d{1,9}):(\d{1,9})=(.+)", line)):
+            raise InputError(f"Corrections: cannot read {line[:40]!r}. Write example:position=output, as in 3:5=ok.")
+        corrections.append(Correction(int(parts[1]) - 1, int(parts[2]) - 1, parts[3]))
+    return corrections
+
+
+def corrected(traces: Traces, *corrections: Correction) -> Traces:
+    """The same traces with those outputs changed."""
+    pairs = list(traces.pairs)
+    for example, position, output in corrections:
+        if not (0 <= example < len(pairs) and 0 <= position < len(pairs[example].output)):
+            raise InputError(f"Example {example + 1} has no output {position + 1}. Remove that correction.")
+        old = pairs[example].output
+        pairs[example] = pairs[example]._replace(output=(*old[:position], output, *old[position + 1 :]))
     return Traces(tuple(pairs), traces.places, traces.kind)
 
 

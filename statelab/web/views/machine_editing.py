@@ -22,7 +22,7 @@ from statelab.web.ui import uploads
 from statelab.web.ui.component import mount, say, show, small
 from statelab.web.ui.editor import Alphabet, drawing, edit
 from statelab.web.ui.page import Page
-from statelab.web.views.trace_picker import can_correct, correct_example
+from statelab.web.views.trace_picker import correct_example
 
 _EDITING = Setting(False, "Editing", "")
 
@@ -86,7 +86,7 @@ def editing(page: Page, spec: DataSpec[Traces]) -> None:
     wrong = list(mismatches(sketch.machine, traces))
     with banner:
         show("drawing-verdict", verdicts.on_drawing(sketch.machine, traces, wrong, spec.target))
-    panel = tapes.examples(sketch.machine, traces, [each.trace - 1 for each in wrong], correctable=can_correct(spec))
+    panel = tapes.examples(sketch.machine, traces, [each.trace - 1 for each in wrong], correctable=True)
     if picked := mount("panel", "drawing-tapes", "picked", id="drawing-tapes", panel=encode(panel)):
         correct_example(page, picked)
         st.rerun()

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -20,7 +19,7 @@ from statelab.figures import machines, tapes, verdicts
 from statelab.figures.panel import Panel, message
 from statelab.web.ui.live import Live
 from statelab.web.ui.page import Page
-from statelab.web.views.trace_picker import add_example, can_correct, correct_example
+from statelab.web.views.trace_picker import add_example, correct_example
 
 _EXAMPLE = Setting(1, "Example to plot", "", 1, 1_000_000)
 _NAMES = Setting("", "State names", "Your own names, as in A=00, B=01.")
@@ -89,9 +88,9 @@ class View:
     def timeline(self, now: FsmSnapshot) -> Panel:
         return machines.timeline(self.shown(now), self.trace, self.names)
 
-    def outputs(self, now: FsmSnapshot, correctable: bool) -> Panel:
+    def outputs(self, now: FsmSnapshot) -> Panel:
         assert self.traces
-        return tapes.outputs(self.shown(now), self.traces, self.verdict(now), correctable)
+        return tapes.outputs(self.shown(now), self.traces, self.verdict(now))
 
     def trade_off(self, now: FsmSnapshot) -> Panel:
         if not now.candidates:
@@ -155,7 +154,7 @@ def figures(page: Page, live: Live[FsmSnapshot], spec: DataSpec[Traces] | None, 
             with column:
                 point = live.panel("trade-off", view.trade_off, 160)
                 picked = picked if point is None else point
-        if traces and (correction := live.panel("outputs", partial(view.outputs, correctable=can_correct(spec)), 104)):
+        if traces and (correction := live.panel("outputs", view.outputs, 104)):
             correct_example(page, correction)
             st.rerun()
     act_on(page, spec, view, picked)

@@ -25,6 +25,7 @@ from statelab.data.traces import (
     RegexExamples,
     RegexOptions,
     TraceFiles,
+    TraceFlags,
     TypedExamples,
     Walks,
     with_examples,
@@ -55,6 +56,7 @@ _STRING_BOXES = {
     "rejected": Setting("1\n10\n01\n111\n0100", "Reject", _STRINGS_HELP),
 }
 _REGEX = "(0|1)*01"
+_FILES = ("upload", "machine")  # the form keeps what is typed about these with their data sets
 
 
 def add_example(page: Page, spec: DataSpec[Traces], pair: Trace) -> None:
@@ -71,14 +73,12 @@ def add_example(page: Page, spec: DataSpec[Traces], pair: Trace) -> None:
         _make_own(page.form, kind)
 
 
-def can_correct(spec: DataSpec[Traces] | None) -> bool:
-    """Whether the examples stand in a box on the page, where a correction can be written."""
-    return isinstance(spec, TypedExamples | PostTask)
-
-
 def correct_example(page: Page, picked: list[Any]) -> None:
-    """Write the correction that a tape sent into the typed examples. A task then becomes the visitor's own."""
+    """Write the correction that a tape sent into the typed examples, or beside other data."""
     kind, correction = str(page.shown["data"]), Correction(*picked)
+    if "corrections" in page.shown:
+        page.form.set(corrections=f"{page.shown['corrections']}\n{correction.line}".lstrip())
+        return
     if kind == "strings":
         lines = with_correction(_signed(page), correction).splitlines()
         for name, sign in zip(_STRING_BOXES, "+-", strict=True):
@@ -117,6 +117,8 @@ def pick_traces(page: Page, default: str = "task:0") -> DataSpec[Traces] | None:
     def chosen(kind: str) -> None:
         start = POST_TASKS[before].task.text if kind == "typed" and before in POST_TASKS else None
         form.set(examples=form.drafts.get(kind, start), **{name: form.drafts.get(name) for name in _STRING_BOXES})
+        form.drafts[f"corrections {before}"] = form.values.get("corrections", "") if before not in _FILES else ""
+        form.set(corrections=form.drafts.get(f"corrections {kind}") or None)
         form.switched_from = before
 
     kind = page.choice("data", "Examples", _KINDS, before if before in _KINDS else default, after=chosen)
@@ -164,6 +166,12 @@ def _strings(page: Page, kind: str) -> DataSpec[Traces]:
     return TypedExamples(_signed(page))
 
 
+def _corrections(page: Page) -> str:
+    """Its box appears once a tape has been clicked."""
+    box = TraceFlags.settings()["corrections"]
+    return page.field("corrections", box, st.text_area, height="content") if page.value("corrections", box) else ""
+
+
 def _drawn(page: Page, kind: str) -> DataSpec[Traces] | None:
     """Examples from a built-in target or a regex."""
     regex = page.config(RegexOptions, {"regex": _REGEX}) if kind == "regex" else None
@@ -177,7 +185,7 @@ def _drawn(page: Page, kind: str) -> DataSpec[Traces] | None:
         if regex
         else BuiltInExamples(kind.removeprefix(BUILT_IN), config=drawing)
     )
-    return with_examples(page.visitor.shelf.remembered(base), more)
+    return with_examples(page.visitor.shelf.remembered(base), more, _corrections(page))
 
 
 def _from_file(page: Page, kind: str) -> DataSpec[Traces] | None:
@@ -193,7 +201,7 @@ def _from_file(page: Page, kind: str) -> DataSpec[Traces] | None:
     box = Setting("", "Input and output lines", _HELP)  # the form keeps its text with the data set
     with st.expander("More examples", expanded=bool(page.value("examples", box))):
         more = page.field("examples", box, st.text_area, height="content")
-    return with_examples(base, more) if base else None
+    return with_examples(base, more, _corrections(page)) if base else None
 
 
 _PICKERS = {"strings": _strings, "upload": _from_file, "machine": _from_file, "regex": _drawn, "builtin": _drawn}
