@@ -10,11 +10,6 @@ function lightClause({ target }) {
   if (sheet.textContent !== rule) sheet.textContent = rule;
 }
 
-function pickChoice({ target }) {
-  const choice = target.closest?.(".lab-panel [data-pick]");
-  choice?.closest(".lab-panel").onpick(choice.dataset.pick);
-}
-
 // data-plane holds the ranges of x and y, and the side of their square in the picture's own units.
 function pickPlace({ target, button, clientX, clientY }) {
   const svg = target.closest?.("[data-plane]");
@@ -27,5 +22,4 @@ function pickPlace({ target, button, clientX, clientY }) {
 
 document.addEventListener("pointerover", lightClause);
 document.addEventListener("focusin", lightClause);
-document.addEventListener("click", pickChoice);
 document.addEventListener("pointerdown", pickPlace);

@@ -1,5 +1,6 @@
 """How well a classifier does, and where it goes wrong."""
 
+import json
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -112,7 +113,7 @@ def per_class(snapshot: "ClassifierSnapshot") -> Panel:
 
 
 def _choice(text: str, value: object) -> Html:
-    return tag("button.lab-choice", text, type="button", data_pick=value)
+    return tag("button.lab-choice", text, type="button", data_pick=json.dumps(str(value)))
 
 
 def worst_cell(snapshot: "ClassifierSnapshot") -> tuple[int, int]:

@@ -55,18 +55,16 @@ def examples(
     traces: Traces,
     first: Iterable[int] = (),
     held_out: Collection[int] = (),
-    correctable: bool = False,
 ) -> Panel:
     """Expected against produced for a few examples, those numbered in `first` before the others.
 
-    If they are `correctable`, a click on an expected output changes it to the next in the alphabet, and a click on
-    a wrong one takes it as right.
+    A click on an expected output changes it to the next in the alphabet, and one on a wrong output takes it as right.
     """
     shown = list(dict.fromkeys([*first, *range(min(len(traces), _MOST_TAPES))]))[:_MOST_TAPES]
     following: dict[str | None, str] = dict(pairwise((*traces.outputs, traces.outputs[0])))
 
     def correction(index: int, position: int, output: str | None) -> Correction | None:
-        return Correction(index, position, output) if correctable and output is not None else None
+        return Correction(index, position, output) if output is not None else None
 
     def expected_cells(index: int) -> Iterator[Html]:
         for t, symbol in enumerate(traces.pairs[index].output):
@@ -100,7 +98,7 @@ def outputs(snapshot: FsmSnapshot, traces: Traces, verdict: Verdict | None) -> P
     """A run's `examples`: once there is a verdict, those with suspects first."""
     suspected = [suspect.mismatch.trace - 1 for suspect in verdict.suspects] if verdict else []
     held_out = held_out_indices(traces, snapshot.config.validation)
-    return examples(snapshot.machine, traces, suspected, held_out, correctable=True)
+    return examples(snapshot.machine, traces, suspected, held_out)
 
 
 def trial(machine: Machine, given: Symbols, position: int) -> Panel:

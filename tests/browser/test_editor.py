@@ -44,7 +44,7 @@ def test_keys_edit_and_undo_tapes_correct_and_a_file_stays_out_of_the_link(visit
     page.get_by_label("Example 1, output 1: change to reject").first.click()
     expect(page.get_by_role("textbox", name="Reject")).to_have_value("1\n0")
 
-    drop(page, "mine.dot", b'digraph { secret [shape=doublecircle]; secret -> secret [label="1"] }')
+    drop(page, "mine.dot", b'digraph { __start0 -> secret; secret [shape=doublecircle]; secret -> secret [label="1"] }')
     state(page, "secret").dblclick()
     expect(panel(page, "verdict")).to_contain_text("✓ 0 of 2 strings wrong. 1 transition")
     assert "secret" not in page.url

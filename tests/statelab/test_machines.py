@@ -53,7 +53,9 @@ def test_a_format_that_does_not_suit_is_refused_before_training(cli, tmp_path, m
 
 
 def test_a_start_machine_is_read_from_a_file_and_kept_in_the_run_and_its_command(cli, tmp_path):
-    (start := tmp_path / "mine.dot").write_text('digraph { even -> odd [label="1/1"]; odd -> odd [label="1/1"] }')
+    (start := tmp_path / "mine.dot").write_text(
+        'digraph { __start0 -> even; even -> odd [label="1/1"]; odd -> odd [label="1/1"] }'
+    )
     found = cli("fsm", "learn", "task:0", "--start", start, "--out", out := tmp_path / "run.statelab", "--json")
     assert (found["errors"], {row["from"] for row in found["machine"]["transitions"]}) == (0, {"even", "odd"})
     assert statelab.learn_machine("task:0", start=start).machine.to_json() == found["machine"]

@@ -86,7 +86,7 @@ def editing(page: Page, spec: DataSpec[Traces]) -> None:
     wrong = list(mismatches(sketch.machine, traces))
     with banner:
         show("drawing-verdict", verdicts.on_drawing(sketch.machine, traces, wrong, spec.target))
-    panel = tapes.examples(sketch.machine, traces, [each.trace - 1 for each in wrong], correctable=True)
+    panel = tapes.examples(sketch.machine, traces, [each.trace - 1 for each in wrong])
     if picked := mount("panel", "drawing-tapes", "picked", id="drawing-tapes", panel=encode(panel)):
         correct_example(page, picked)
         st.rerun()
