@@ -101,7 +101,7 @@ def learn_by_asking(teacher: Teacher, config: QueryConfig, threads: int = 0) -> 
     curve: list[tuple[int, int]] = []
     for number in count(1):
         traces = Traces(tuple(starmap(Trace, teacher.answers.items())), kind=teacher.kind)
-        snapshot = yield from _learn(traces, config, number, threads)
+        snapshot = yield from learn_guess(traces, config, number, threads)
         curve.append((teacher.symbols, len(snapshot.machine.states)))
         exchanges = yield from _examine(snapshot, traces, teacher, config.tests, chance)
 
@@ -131,7 +131,9 @@ def _first_questions(teacher: Teacher) -> list[Symbols]:
     return singles if teacher.kind == MEALY else [(), *singles]
 
 
-def _learn(traces: Traces, config: QueryConfig, number: int, threads: int) -> Generator[Progress, None, FsmSnapshot]:
+def learn_guess(
+    traces: Traces, config: QueryConfig, number: int, threads: int
+) -> Generator[Progress, None, FsmSnapshot]:
     """A teacher makes no mistakes. Each round starts from other noise, so that bad luck does not repeat."""
     settings = FsmConfig(
         mistakes="none",

@@ -10,7 +10,12 @@ from statelab.web.state import visitor as visitors
 # Group → page → title. A page is the script of that name in `pages/`.
 PAGES = {
     "": {"home": "Home", "lessons": "Lessons", "data": "Data"},
-    "State machines": {"playground": "Playground", "experiments": "Experiments", "teacher": "Ask a teacher"},
+    "State machines": {
+        "playground": "Playground",
+        "experiments": "Experiments",
+        "teacher": "Ask a teacher",
+        "exercises": "Exercises",
+    },
     "Tsetlin Machines": {
         "microscope": "Microscope",
         "patterns": "Patterns",

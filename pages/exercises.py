@@ -1,0 +1,16 @@
+import streamlit as st
+
+from statelab.web.ui.page import this_page
+from statelab.web.views.exercise_making import make
+from statelab.web.views.exercise_solving import pick_exercise, solve
+
+page = this_page("Find a hidden machine from a few examples and your own questions, or set one for others.")
+with st.sidebar:
+    modes = {"solve": "Solve one", "make": "Make one"}
+    mode = page.choice("mode", "Exercises", modes, widget=st.radio, horizontal=True, label_visibility="collapsed")
+    exercise = pick_exercise(page) if mode == "solve" else None
+
+if exercise:
+    solve(page, exercise)
+else:
+    make(page)
