@@ -18,7 +18,7 @@ const shortened = (text, longest) => (text.length > longest ? `${text.slice(0, l
 // States lie on a ring, the start at its left, until they are moved.
 export function places({ states }) {
   const growth = Math.max(1, Math.sqrt(states.length / 4));
-  const across = states.length === 1 ? 0 : states.length === 2 ? 130 : 210 * growth;
+  const across = states.length === 1 ? 0 : states.length === 2 ? 130 : 255 * growth;
   return states.map(({ place }, number) => {
     const angle = (2 * Math.PI * number) / states.length;
     return place ?? { x: -across * Math.cos(angle), y: -90 * growth * Math.sin(angle) };
@@ -110,7 +110,7 @@ function circle({ name, output }, number, { x, y }, { sketch, selected, colours 
   if (sketch.kind === "acceptor" && output === "accept") node.append(shape("circle", { cx: x, cy: y, r: RADIUS - 4, fill: "none", class: "lab-accepting" }));
   const lines = sketch.kind === "moore" ? [name, output ?? "?"] : [name];
   for (const [row, text] of lines.entries()) {
-    const size = text.length > 5 ? 10 : 14;
+    const size = text.length > 7 ? 10 : text.length > 5 ? 13 : 15;
     node.append(shape("text", { x, y: y + 16 * row - 8 * (lines.length - 1), "font-size": size }, shortened(text, 9)));
   }
   return Object.assign(node, { grip: { state: number } });

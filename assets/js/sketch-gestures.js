@@ -3,9 +3,11 @@ import { RADIUS, drawSketch, places, shape } from "./sketch-diagram.js";
 import { changeEdge, changeState, connect, edgeAt, nextOutput } from "./sketch.js";
 
 const SLIP = 5; // how far a click may move before it is a drag
+const DOUBLE_CLICK = 450; // milliseconds. The browser's own is not sent, since a click redraws what was clicked.
 
 export function listen(svg, editor) {
   let held = null; // { grip, began, isDrag }
+  let lastClick = null; // { state, time }
   const gripOf = ({ target }) => target.closest("g")?.grip;
 
   function pointOf({ clientX, clientY }) {
@@ -32,8 +34,17 @@ export function listen(svg, editor) {
     editor.edit(inputs.reduce((sketch, input) => connect(sketch, from, input, to, editor.firstOutput), editor.sketch), from);
   }
 
-  function click({ state, from, inputs, isLine }) {
-    if (state !== undefined) return editor.select(state, "name");
+  function clickState(state, time) {
+    const isDouble = lastClick?.state === state && time - lastClick.time < DOUBLE_CLICK;
+    lastClick = isDouble ? null : { state, time };
+    editor.select(state, "name");
+    if (!isDouble || editor.sketch.kind === "mealy") return;
+    const output = nextOutput(editor.outputs, editor.sketch.states[state].output);
+    editor.edit(changeState(editor.sketch, state, { output }), state, `state-${state}`);
+  }
+
+  function click({ state, from, inputs, isLine }, time) {
+    if (state !== undefined) return clickState(state, time);
     const [input] = inputs, edge = edgeAt(editor.sketch, from, input);
     if (isLine || !edge || editor.sketch.kind !== "mealy") return editor.select(from, `to-${input}`);
     editor.edit(changeEdge(editor.sketch, from, input, { output: nextOutput(editor.outputs, edge.output) }), from);
@@ -52,17 +63,12 @@ export function listen(svg, editor) {
   };
   svg.onpointerup = (event) => {
     if (held?.isDrag) drop(held.grip, pointOf(event));
-    else if (held) click(held.grip);
+    else if (held) click(held.grip, event.timeStamp);
     held = null;
   };
   svg.onpointercancel = () => {
     held = null;
     editor.draw();
-  };
-  svg.ondblclick = (event) => {
-    const state = stateAt(pointOf(event));
-    if (state < 0 || editor.sketch.kind === "mealy") return;
-    editor.edit(changeState(editor.sketch, state, { output: nextOutput(editor.outputs, editor.sketch.states[state].output) }));
   };
   svg.onkeydown = (event) => {
     const state = gripOf(event)?.state;

@@ -46,11 +46,11 @@ def on_drawing(machine: Machine, traces: Traces, wrong: Sequence[Mismatch], targ
     words = [f"{len(wrong):,} of {counted(traces.answered, unit(machine))} wrong."]
     difference = shortest_difference(machine, target) if target else None
     if target and difference is None:
-        words.insert(0, "Exactly the target.")
+        words.append("Exactly the target.")
     elif difference is not None:
-        words.insert(0, f"Not the target: they differ on {spelled_input(difference)}.")
+        words.append(f"Not the target: they differ on {spelled_input(difference)}.")
     if missing := sum((state, symbol) not in machine.table for state in machine.states for symbol in traces.inputs):
-        words.append(f"{counted(missing, 'transition')} not drawn yet.")
+        words.append(f"Not drawn yet: {counted(missing, 'transition')}.")
     is_right = difference is None if target else not wrong
     if not is_right:
         words.append("Train on to let descent mend it. Locked transitions stay as they are.")

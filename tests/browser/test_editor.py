@@ -18,7 +18,7 @@ def test_a_wrong_machine_is_drawn_and_trained_on_around_a_lock(visit):
     edge(page, 0, "1").click()
     page.get_by_label("Lock 1").check()
     expect(edge(page, 0, "1")).to_have_text("1/1")
-    expect(panel(page, "verdict")).to_contain_text("✗ 16 of 17 symbols wrong. 1 transition not drawn yet.")
+    expect(panel(page, "verdict")).to_contain_text("✗ 16 of 17 symbols wrong. Not drawn yet: 1 transition.")
     assert serious_faults(page) == []
 
     press(page, "▶ Train on")
@@ -46,5 +46,5 @@ def test_keys_edit_and_undo_tapes_correct_and_a_file_stays_out_of_the_link(visit
 
     drop(page, "mine.dot", b'digraph { __start0 -> secret; secret [shape=doublecircle]; secret -> secret [label="1"] }')
     state(page, "secret").dblclick()
-    expect(panel(page, "verdict")).to_contain_text("✓ 0 of 2 strings wrong. 1 transition")
+    expect(panel(page, "verdict")).to_contain_text("✓ 0 of 2 strings wrong. Not drawn yet: 1 transition.")
     assert "secret" not in page.url

@@ -37,13 +37,13 @@ class Mender:
         return (counts[..., :-1] + is_drawn * advantage[..., None]).argmax(axis=-1).astype(np.int32)
 
     def _price(self, tables: Tables, counts: np.ndarray) -> float:
-        drawn, taken = self.start.drawn, counts.any(axis=-1)
+        drawn, taken = self.start.drawn, counts.sum(axis=-1) > 0
         redirected = (drawn.targets >= 0) & (tables.targets != drawn.targets)
         rewritten = (drawn.outputs >= 0) & (tables.outputs != drawn.outputs) & counts[..., :-1].any(axis=-1)
         changed = np.count_nonzero(taken & (redirected | rewritten))
         filled = np.count_nonzero(taken & (drawn.targets < 0))
         new_states = np.count_nonzero(taken[self.start.size :].any(axis=1))
-        naming_a_transition = math.log2(max(np.count_nonzero(taken), 2))
+        naming_a_transition = math.log2(max(int(taken.sum()), 2))
         drawing_bits = (changed + new_states) * naming_a_transition + (changed + filled) * TRANSITION_BITS
 
         right = np.take_along_axis(counts, tables.outputs[..., None], axis=-1).sum()

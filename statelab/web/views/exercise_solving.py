@@ -16,7 +16,8 @@ from engines.fsm.traces import Symbols
 from engines.settings import Setting
 from statelab.exercises import shipped_exercises
 from statelab.figures import exercises as figures
-from statelab.web.ui.component import say, show, small
+from statelab.figures.panel import tag
+from statelab.web.ui.component import show, small
 from statelab.web.ui.editor import Alphabet, drawing, edit
 from statelab.web.ui.live import follow
 from statelab.web.ui.page import Page
@@ -80,20 +81,22 @@ def _race(page: Page, exercise: Exercise, machine: Machine, questions: int, has_
 
 
 def solve(page: Page, exercise: Exercise) -> None:
-    """The task in the sidebar; the verdict, the editor, the known answers and the race on the page."""
+    """The rules in the sidebar; the task, the verdict, the editor, the known answers and the race on the page."""
     kind = exercise.target.kind
     with st.sidebar:
-        say(exercise.brief or "Find the hidden machine.")
         small(f"Draw {KIND_NAMES[kind]}. Its inputs: {', '.join(exercise.inputs)}.")
-        _ask(page, exercise)
         small("Each new input that you ask about is a question, and so is each new counterexample.")
         st.button("Start again", type="tertiary", on_click=partial(page.form.set, **dict.fromkeys(_WORK)))
     if (earlier := drawing(page, "drawing")) and earlier.machine.kind != kind:
         page.form.link_problems.append("The link's machine is of another kind than the target, so it is left out.")
         page.form.set(drawing=None)
 
+    st.html(tag("p.lab-task", exercise.brief or "Find the hidden machine."))
     banner, alphabet = st.container(key="verdict"), Alphabet(kind, exercise.inputs, exercise.outputs)
     sketch, pressed = edit(page, "drawing", alphabet, "Check my machine", subject=str(page.shown["exercise"]))
+    answers, asking, racing = st.columns([4, 3, 4])
+    with asking:
+        _ask(page, exercise)
     machine, checksum = sketch.machine, zlib.crc32(sketch.text.encode())
     counterexample = exercise.counterexample(machine)
     if pressed:
@@ -109,8 +112,7 @@ def solve(page: Page, exercise: Exercise) -> None:
             "exercise-verdict",
             figures.checked(exercise, machine, len(asked)) if is_checked else figures.unchecked(machine, known),
         )
-    left, right = st.columns([3, 2])
-    with left:
+    with answers:
         show("exercise-answers", figures.answers(machine, known, len(set(exercise.examples))))
-    with right:
+    with racing:
         _race(page, exercise, machine, len(asked), has_passed=is_checked and counterexample is None)
