@@ -1,7 +1,9 @@
 """Runs side by side."""
 
+import zlib
 from collections.abc import Sequence
 
+from engines.settings import Config, Value
 from engines.stream import Snapshot
 from statelab.figures.panel import Panel, number, table, tag, text_panel
 from statelab.learners.learner import Result
@@ -9,9 +11,18 @@ from statelab.learners.learner import Result
 _MOST_NAMED = 3  # differences in a run's name
 
 
+def _in_brief(config: Config) -> dict[str, Value]:
+    """Its values. A drawing is too long to show, so a checksum stands for it."""
+    values = config.values()
+    for name, spec in config.settings().items():
+        if spec.has_own_editor:
+            values[name] = f"#{zlib.crc32(str(values[name]).encode()):08x}" if values[name] else "none"
+    return values
+
+
 def _traits(result: Result[Snapshot]) -> dict[str, str]:
     config = result.snapshot.config
-    settings = {name: f"{config.settings()[name].label} {number(value)}" for name, value in config.values().items()}
+    settings = {name: f"{config.settings()[name].label} {number(value)}" for name, value in _in_brief(config).items()}
     return {"Learner": result.learner.title, "Data": result.spec.label} | settings
 
 
@@ -43,7 +54,7 @@ def differences(results: Sequence[Result[Snapshot]], titles: Sequence[str]) -> P
         row("Learner", [result.learner.title for result in results]),
         row("Data", [f"{result.spec.label} ({result.fingerprint[:6]})" for result in results]),
         *(
-            row(label, [result.snapshot.config.values().get(name) for result in results])
+            row(label, [_in_brief(result.snapshot.config).get(name) for result in results])
             for name, label in labels.items()
         ),
     ]

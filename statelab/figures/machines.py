@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from engines.fsm.snapshot import STAGES
 from engines.fsm.machine import Machine, Transition, state_names, with_spare_states
+from engines.fsm.snapshot import STAGES
 from engines.fsm.traces import ACCEPT, ACCEPTOR, MEALY, Symbols, Trace
 from engines.wording import counted
 from statelab.figures import diagram

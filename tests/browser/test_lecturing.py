@@ -3,12 +3,11 @@
 from itertools import pairwise
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from PIL import Image, ImageChops, ImageSequence
 from playwright.sync_api import expect
 
 from benchmarks.driving import finish, panel, wait_until
-from tests.browser.actions import TRANSPORT, drop, navigate, pin, press, tab
+from tests.browser.actions import TRANSPORT, drop, navigate, pin, press, serious_faults, tab
 from tests.support import as_csv
 
 
@@ -97,5 +96,4 @@ def test_an_uploaded_corpus_opens_on_a_word_of_its_own(visit, corpus):
 def test_axe_finds_no_serious_fault_in_our_components(visit, path):
     page = visit(path)
     expect(page.locator(".lab-svg svg").first).to_be_visible()
-    found = Axe().run(page, ".lab").response["violations"]
-    assert [fault["id"] for fault in found if fault["impact"] in ("serious", "critical")] == []
+    assert serious_faults(page) == []
