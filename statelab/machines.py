@@ -11,11 +11,10 @@ from engines.fsm.exchange.machine_files import read_machine
 from engines.fsm.machine import Machine
 from engines.fsm.sketching.sketch import Sketch
 from statelab import saved
-from statelab.data.traces import BUILT_IN, BuiltInExamples
+from statelab.data.traces import BUILT_IN, REGEX, BuiltInExamples
 from statelab.exports import MACHINE_FORMATS, check_format
 from statelab.storage import Output
 
-REGEX = "regex:"
 HELP = "A DOT, JFLAP or JSON file, a saved run, a target such as builtin:tomita-4, or regex:PATTERN."
 
 

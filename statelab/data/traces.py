@@ -26,7 +26,7 @@ from statelab.shell_words import flag, shell_command
 
 C = TypeVar("C", bound=Config)
 
-BUILT_IN = "builtin:"
+BUILT_IN, REGEX = "builtin:", "regex:"
 WALK_PREFIX = "walk_"  # in a link, where the learner has a seed and a noise of its own
 
 
@@ -365,6 +365,8 @@ class TraceKind(DataKind[Traces]):
             raise InputError("A regex cannot be combined with other data. Give one or the other.")
         if given.regex:
             return with_examples(RegexExamples(given.regex, given.alphabet, config=drawing), *typed)
+        if named := built_in_name(names, REGEX):
+            return self.parse((), {**flags, "regex": named.removeprefix(REGEX)})
         if target := built_in_name(names, BUILT_IN):
             return with_examples(BuiltInExamples(target.removeprefix(BUILT_IN), config=drawing), *typed)
         if unused := [*drawing.changed(), *["alphabet"] * bool(given.alphabet)]:

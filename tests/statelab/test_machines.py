@@ -33,7 +33,7 @@ def test_any_function_is_a_teacher():
 
 
 def test_a_run_on_a_regex_is_saved_with_its_target(cli, tmp_path):
-    cli("fsm", "learn", "--regex", "0*1", "--count", 60, "--out", path := tmp_path / "run.statelab")
+    cli("fsm", "learn", "regex:0*1", "--count", 60, "--out", path := tmp_path / "run.statelab")
     assert load_path(path).spec.target == statelab.load_machine("regex:0*1")
     assert statelab.diff_machines(path, "regex:0*1").equivalent
 

@@ -21,6 +21,7 @@ from engines.stream import Frame, Progress, Stream
 from engines.wording import counted
 
 _STEPS, _RESTARTS = 100, 8  # of descent in one round: repair does the rest, and a bad round is followed by another
+_SMALL_GUESS = 50  # transitions
 _MOST_SHOWN = 12
 _BATCH = 25  # tests that are asked together
 
@@ -36,11 +37,19 @@ class QueryConfig(Config):
     """How long the learner goes on asking."""
 
     tests: int = setting(
-        2000, "Tests to pass", "How many inputs in a row a guess must get right before the learner stops.", 0, 100_000
+        2000,
+        "Tests to pass",
+        "How many inputs in a row a small guess must get right. A large one gets more.",
+        0,
+        100_000,
     )
-    rounds: int = setting(40, "Most rounds", "The learner gives up after this many guesses.", 1, 1000, advanced=True)
+    rounds: int = setting(60, "Most rounds", "The learner gives up after this many guesses.", 1, 1000, advanced=True)
     states: int = setting(64, "Most states", "The learner gives up on a target that needs more.", 1, 128, advanced=True)
     seed: int = seed_setting()
+
+    def tests_for(self, guess: Machine) -> int:
+        """A large guess has more places to hide a state, so its tests grow with its transitions."""
+        return self.tests * max(len(guess.transitions), _SMALL_GUESS) // _SMALL_GUESS
 
 
 class Exchange(NamedTuple):
@@ -103,7 +112,7 @@ def learn_by_asking(teacher: Teacher, config: QueryConfig, threads: int = 0) -> 
         traces = Traces(tuple(starmap(Trace, teacher.answers.items())), kind=teacher.kind)
         snapshot = yield from learn_guess(traces, config, number, threads)
         curve.append((teacher.symbols, len(snapshot.machine.states)))
-        exchanges = yield from _examine(snapshot, traces, teacher, config.tests, chance)
+        exchanges = yield from _examine(snapshot, traces, teacher, config.tests_for(snapshot.machine), chance)
 
         surprises = [each for each in exchanges if each.is_surprise]
         agreed = [each for each in exchanges if not each.is_surprise]

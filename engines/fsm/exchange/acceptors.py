@@ -25,7 +25,7 @@ class Nondeterministic(NamedTuple):
 
 def _too_large(name: str) -> InputError:
     return InputError(
-        f"{name} is too large: the limit is {limits.MACHINE_STATES} states, once it is deterministic. Simplify it."
+        f"{name} is too large to make deterministic: the limit is {limits.MACHINE_STATES} states. Simplify it."
     )
 
 
@@ -35,6 +35,8 @@ def determinised(acceptor: Nondeterministic, alphabet: Sequence[str], name: str)
     automata-lib has that too, but cannot be stopped when the subsets explode. `name` starts the message if they do.
     """
     steps = 0
+    # States that only pass on to others say nothing of their own, and would make equal subsets look different.
+    telling = {*acceptor.accepting, *(state for state, row in acceptor.moves.items() if set(row) - {EPSILON})}
 
     def after(states: Iterable[Hashable], symbol: str) -> list[Hashable]:
         return [target for state in states for target in acceptor.moves.get(state, {}).get(symbol, ())]
@@ -46,7 +48,7 @@ def determinised(acceptor: Nondeterministic, alphabet: Sequence[str], name: str)
             reached |= new
             steps += len(targets := after(new, EPSILON)) + len(new)
             new = set(targets) - reached
-        return frozenset(reached)
+        return frozenset(reached & telling)
 
     subsets = [closure(acceptor.starts)]
     names, edges = {subsets[0]: state_name(0)}, []

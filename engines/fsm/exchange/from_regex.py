@@ -8,13 +8,14 @@ import re
 import string
 import warnings
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from re import _parser  # type: ignore[attr-defined]
 from typing import Any
 
 from engines import limits
 from engines.errors import InputError
-from engines.fsm.exchange.acceptors import Nondeterministic, determinised
+from engines.fsm.exchange.acceptors import EPSILON, Nondeterministic, determinised
 from engines.fsm.machine import Machine
 
 Node = tuple[Any, Any]  # of Python's parse tree: an operator, and its arguments
@@ -45,13 +46,30 @@ def from_regex(pattern: str, alphabet: str = "") -> Machine:
     try:
         tree = _parsed(pattern)
         symbols = _symbols(tree, alphabet)
-        written = _rewritten(tree, symbols, at_start=True, at_end=True)
+        groups = _groups(tree, symbols)
+        written = _rewritten(tree, list(groups), at_start=True, at_end=True)
     except RecursionError as error:
         raise InputError("The regex is nested too deeply. Simplify it.") from error
-    meaning = {_stand_in(index): symbol for index, symbol in enumerate(symbols)} | {"": ""}
-    built = NFA.from_regex(written, input_symbols={_stand_in(index) for index in range(len(symbols))})
-    moves = {state: {meaning[x]: targets for x, targets in row.items()} for state, row in built.transitions.items()}
-    return determinised(Nondeterministic([built.initial_state], moves, built.final_states), symbols, "The regex")
+    meaning = {_stand_in(index): symbol for index, symbol in enumerate(groups)}
+    built = NFA.from_regex(written, input_symbols=set(meaning))
+    moves = {
+        state: {meaning.get(x, EPSILON): targets for x, targets in row.items()}
+        for state, row in built.transitions.items()
+    }
+    machine = determinised(
+        Nondeterministic([built.initial_state], moves, built.final_states), list(groups), "The regex"
+    )
+    edges = (edge._replace(input=symbol) for edge in machine.transitions for symbol in groups[edge.input])
+    return replace(machine, transitions=tuple(edges))
+
+
+def _groups(tree: Sequence[Node], symbols: Sequence[str]) -> dict[str, list[str]]:
+    """Symbols that the regex treats alike, such as most of `\\w`, by the first of them. That one stands for all."""
+    leaves = list(_leaves(tree))
+    alike: dict[tuple[bool, ...], list[str]] = {}
+    for symbol in symbols:
+        alike.setdefault(tuple(_matches(leaf, symbol) for leaf in leaves), []).append(symbol)
+    return {group[0]: group for group in alike.values()}
 
 
 def _stand_in(index: int) -> str:

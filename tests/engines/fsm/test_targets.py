@@ -121,3 +121,8 @@ def test_an_undefined_transition_rejects_and_the_empty_string_counts():
 
 def test_a_state_with_no_counterpart_has_no_number():
     assert corresponding_states(drop_every(2), drop_every(3)) == ({"0": 0, "1": 1}, {"0": 0, "1": 1})
+
+
+def test_wide_classes_do_not_make_a_regex_large():
+    machine = from_regex(r"\w{1,30}@\w+\.(com|org)")
+    assert [machine.accepts(text) for text in ("ann_7@b.org", "ann@b.net", "@b.com")] == [True, False, False]
