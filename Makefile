@@ -15,7 +15,7 @@ lint: .venv/.installed-dev
 	$(BIN)/mypy
 
 # docs/performance.md says what DATA must hold. ONLY picks some of the benchmarks.
-ONLY ?= tsetlin_speed default_accuracy fsm_speed scaling dashboard classroom noisy_traces own_examples acceptors word_vectors sinking
+ONLY ?= tsetlin_speed default_accuracy fsm_speed scaling dashboard classroom noisy_traces own_examples acceptors asking word_vectors sinking
 bench: .venv/.installed-dev .peers/.installed
 	@test -d "$(DATA)" || { echo "Give the data folder: make bench DATA=path"; exit 2; }
 	for name in $(ONLY); do $(BIN)/python -m benchmarks.$$name "$(DATA)" || exit; done

@@ -30,8 +30,8 @@ def _ready(title: str, machine: Machine) -> Offer:
 
 
 def own_machines(visitor: Visitor) -> dict[str, Offer]:
-    """By their names in a link: the visitor's files, pinned runs, runs on show, and earlier runs."""
-    offers = {
+    """By their names in a link: the visitor's pinned runs, runs on show, earlier runs, and files, the newest last."""
+    files = {
         f"file:{each.name}": Offer(each.name, partial(MACHINE_SETS.machine, each))
         for each in visitor.shelf
         if each.kind is MACHINE_SETS
@@ -39,10 +39,11 @@ def own_machines(visitor: Visitor) -> dict[str, Offer]:
     results = {f"Pin {at}": result for at, result in enumerate(visitor.pins, start=1)}
     results |= {f"{name.capitalize()} now": now for name, slot in visitor.slots.items() if (now := slot.result())}
     results |= {f"Earlier {at}": result for at, result in enumerate(visitor.earlier, start=1)}
+    offers = {}
     for title, result in results.items():
         if machine := result.learner.machine(result.snapshot):
             offers[title] = _ready(f"{title}: {visitor.run_names.get(result) or result.spec.label}", machine)
-    return offers
+    return offers | files
 
 
 def add_machine_files(page: Page) -> list[str]:
