@@ -160,7 +160,7 @@ def _signed(page: Page) -> str:
 def _strings(page: Page, kind: str) -> DataSpec[Traces]:
     for column, (name, box) in zip(st.columns(2, gap="xsmall"), _STRING_BOXES.items(), strict=True):
         with column:
-            _kept_box(page, name, box, name, height=160)
+            _kept_box(page, name, box, name, height="content")
     if not _signed(page):
         raise InputError("Both boxes are empty. Type some strings to accept and some to reject, one to a line.")
     return TypedExamples(_signed(page))
