@@ -46,12 +46,8 @@ def find_dialect(name: str, text: str, separator: str = "", quote: str | None = 
         separator, text = separator or stated[1], text[stated.end() :]
     if separator and (len(separator) > 1 or separator in '"\n\r'):
         raise InputError(f"{name}: the separator {separator!r} must be one character, or 'tab', and no quote.")
-    content = text.encode()
-    if quote is None and not text.startswith("'"):
-        content = content.replace(b"'", b"_")  # apostrophes are prose, unless the file opens with one
-
     memory, path = MemoryFileSystem(), f"memory:///{uuid.uuid4()}"
-    memory.pipe(path, content)
+    memory.pipe(path, (text if quote == "'" else _without_prose_marks(text)).encode())
     settings = {"null_padding": True, "all_varchar": True, "sample_size": -1, "comment": ""}
     given = {"delim": separator or None, "quote": quote}
     settings |= {key: value for key, value in given.items() if value is not None}
@@ -69,6 +65,18 @@ def find_dialect(name: str, text: str, separator: str = "", quote: str | None = 
     finally:
         memory.rm(path)
     return Dialect(separator, None if quote in ("(empty)", "") else quote, "\\" if escape == "\\" else None)
+
+
+def _without_prose_marks(text: str) -> str:
+    """The text with the punctuation of its sentences hidden, since DuckDB would take it for the table's.
+
+    That is an apostrophe, unless the file opens with one, and a comma before a space, if the first line has
+    another separator.
+    """
+    first_line = next(lines_of(text.lstrip()), "")
+    if re.search(r"\t|[;|](?! )", first_line):
+        text = text.replace(", ", "_ ")
+    return text if text.startswith("'") else text.replace("'", "_")
 
 
 def read_delimited(name: str, text: str, dialect: Dialect) -> Grid:

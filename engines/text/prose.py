@@ -34,8 +34,9 @@ def has_columns(rows: Sequence[Row], separator: str, familiar: Collection[str], 
 def has_label_column(rows: Sequence[Row], separator: str) -> bool:
     """Whether the rows are about equally wide, and some column's values repeat."""
     width = usual_width(rows)
-    is_regular = sum(filled_width(row.cells) >= width for row in rows) >= 0.8 * len(rows)
-    columns = [column_of(rows, column) for column in range(width)]
+    full_rows = [row for row in rows if filled_width(row.cells) >= width]  # so that a title adds no value
+    is_regular = len(full_rows) >= 0.8 * len(rows)
+    columns = [column_of(full_rows, column) for column in range(width)]
     if _is_spaced(rows):  # sentences may all start or end alike
         columns = [values for values in columns if len(set(values)) > 1]
     return width > 1 and is_regular and any(_are_labels(values, separator) for values in columns)

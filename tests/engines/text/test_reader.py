@@ -154,7 +154,7 @@ def test_two_possible_labels_need_a_choice():
         ("a.json", b'[{"text": ' + b"[" * 900 + b"]" * 900 + b"}]", "nested too deeply"),
         ("a.csv", b"id,label\n1,a\n2,b\n", "no column of text"),
         ("a.csv", b'text,label\n"one, two\nthree",a\n"four\nfive, six",b\n"seven', "quotes do not pair up"),
-        ("a.txt", b"label\ttext\n" + b"a\tone, two, three\nb\tfour, five, six\n" * 4, "Choose the separator"),
+        ("a.txt", b"label\ttext\n" + b"a\tone,two,three\nb\tfour,five,six\n" * 4, "Choose the separator"),
     ],
     ids=lambda value: str(value)[:12],
 )
@@ -297,3 +297,18 @@ def test_every_row_can_be_kept_with_its_number(name, content, first_line):
     reading = read_corpus([upload(name, content)], CorpusOptions().for_use(labelled=False), keep_all=True)
     assert reading.corpus.texts == ("one", "", "", "two", "")
     assert list(reading.lines) == list(range(first_line, first_line + 5))
+
+
+@pytest.mark.parametrize("separator", ";\t|")
+@pytest.mark.parametrize("header", ["", "review;stars\n", "Kommentar;Bewertung\n"])
+def test_commas_in_sentences_do_not_outvote_the_separator(separator, header):
+    texts = [f"Good, cheap, and fast, so order {number} came early" for number in range(8)]
+    rows = "".join(f"{text};{'ab'[number % 2]}\n" for number, text in enumerate(texts))
+    corpus = read_corpus([upload("a.csv", (header + rows).replace(";", separator))]).corpus
+    assert (list(corpus.texts), corpus.balance) == (texts, {"a": 4, "b": 4})
+
+
+def test_a_title_does_not_turn_sentences_that_start_alike_into_labels():
+    texts = [f"Well, item {number} came late, again, and nobody cared." for number in range(9)]
+    corpus = read_corpus([upload("a.txt", "\n".join(["Customer feedback", *texts]))]).corpus
+    assert (list(corpus.texts[-9:]), corpus.labels) == (texts, None)
