@@ -20,7 +20,7 @@ with machine, st.container(border=True, height="stretch"):
     replay("machine", 300)
     with st.form("example", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         given = st.text_input("Your own input", "0110100110", max_chars=200)
-        wanted = st.text_input("Its output, as long", "0011010011", max_chars=200)
+        wanted = st.text_input("Its output, of the same length", "0011010011", max_chars=200)
         if st.form_submit_button("Learn my example"):
             session.go("playground", {"data": "typed", "examples": f"{given}\n{wanted}"})
 with words, st.container(border=True, height="stretch"):

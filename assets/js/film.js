@@ -4,10 +4,11 @@ import { pictureImage } from "./picture.js";
 import { plotStill } from "./plot.js";
 
 const WIDTH = 900, MARGIN = 12, LINE = 26; // pixels
+const PLOT = { width: 600, height: 300 }; // smaller than the GIF, so that its lettering comes out large
 const LAST_FRAME = 2000; // milliseconds
 
 async function image(root, panel) {
-  const src = panel.kind === "plot" ? await plotStill(root, panel) : pictureImage({ panel });
+  const src = panel.kind === "plot" ? await plotStill(root, panel, PLOT) : pictureImage({ panel });
   const loaded = element("img", { src });
   await loaded.decode();
   return loaded;
@@ -29,7 +30,8 @@ function paint(pen, title, figure, lines) {
 
 async function record(root, report) {
   const [{ frames, delay }, { GIFEncoder, quantize, applyPalette }] = await Promise.all([root.film(), import("./gifenc.js")]);
-  const figureHeight = Math.round((WIDTH * root.body.clientHeight) / root.body.clientWidth);
+  const shape = root.kind === "plot" ? PLOT : root.body.getBoundingClientRect();
+  const figureHeight = Math.round((WIDTH * shape.height) / shape.width);
   const height = figureHeight + LINE * (frames[0].caption.length + 1) + 2 * MARGIN;
   const pen = element("canvas", { width: WIDTH, height }).getContext("2d", { willReadFrequently: true });
   const gif = GIFEncoder();

@@ -47,7 +47,7 @@ export function drawPicture(root) {
   }
   glide(before, stands(body));
   if (body.pointed) point(body, body.pointed);
-  body.onpointerover = ({ target }) => point(body, target.closest("[data-state]")?.dataset.state);
+  body.onpointerover = ({ target }) => point(body, target.closest(".node")?.dataset.state);
   body.onpointerleave = ({ pointerType }) => pointerType === "mouse" && point(body, undefined);
   body.onwheel = (event) => event.ctrlKey && (event.preventDefault(), zoomPicture(root, event.deltaY < 0 ? 1.15 : 1 / 1.15));
   body.onpointermove = (event) => {

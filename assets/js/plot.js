@@ -79,9 +79,9 @@ export function plotImage(root) {
 }
 
 // Another moment of the same figure, in black for white paper.
-export function plotStill(root, panel) {
+export function plotStill(root, panel, size) {
   const [data, layout] = themed(root, panel, "black");
-  return window.Plotly.toImage({ data, layout }, { format: "svg", width: layout.width, height: layout.height });
+  return window.Plotly.toImage({ data, layout }, { format: "svg", ...size });
 }
 
 export function purgePlot(root) {

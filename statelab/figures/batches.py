@@ -134,7 +134,9 @@ def multiples(names: Sequence[str], outcomes: Sequence[Outcome | None], columns:
     for at, (name, outcome) in enumerate(zip(names, outcomes, strict=True)):
         suffix = str(at + 1) if at else ""
         bottom = at >= len(names) - columns
-        layout[f"xaxis{suffix}"] = axis("state" * bottom, showticklabels=bottom, **({"matches": "x"} if at else {}))
+        layout[f"xaxis{suffix}"] = axis(
+            "state" * bottom, showticklabels=bottom, nticks=3, tickangle=0, **({"matches": "x"} if at else {})
+        )
         layout[f"yaxis{suffix}"] = axis(
             "share" * (at % columns == 0),
             showticklabels=at % columns == 0,

@@ -28,9 +28,9 @@ def at_position(machine: Machine, colours: Colours, given: Symbols, title: str) 
     is_defined = len(taken) == len(given)
     state = taken[-1].target if taken else machine.start
     focus = (taken[-1].source if taken and is_defined else state) if diagram.is_busy(machine) and given else None
-    source = diagram.hard_diagram(machine, focus, [state, *taken[-1:]] if is_defined else [], colours=colours)
+    lit = [state, *taken[-1:]] if is_defined else []
     note = counted(len(machine.states), "state") + (f"; the edges that leave {focus}" if focus else "")
-    return diagram.panel(source, title, note)
+    return diagram.hard_panel(machine, title, note, focus, lit, colours)
 
 
 def _played(machine: Machine, given: Symbols) -> list[tuple[str | None, str | None]]:

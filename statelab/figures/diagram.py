@@ -121,6 +121,11 @@ def is_busy(machine: Machine) -> bool:
     return len(machine.transitions) > _BUSY
 
 
+def _fill(machine: Machine, state: str, colours: Mapping[str, int] | None) -> str:
+    shade = machine.states.index(state) if colours is None else colours.get(state)
+    return "#ffffff" if shade is None else state_colour(shade)
+
+
 def hard_diagram(
     machine: Machine,
     focus: str | None = None,
@@ -145,8 +150,7 @@ def hard_diagram(
 
     def node(name: str, state: str) -> None:
         look = {"class": f"state-{number[state]}" + " lit" * (state in lit), "fontsize": "24" if brief else "14"}
-        shade = (number if colours is None else colours).get(state)
-        colour = "#ffffff" if shade is None else state_colour(shade)
+        colour = _fill(machine, state, colours)
         look |= _LIT if state in lit else {}
         graph.node(name, fillcolor=colour, tooltip=" ", **look, **_state_look(machine, state, None if whole else 12))
 
@@ -168,16 +172,16 @@ def hard_diagram(
     return graph.source
 
 
-def _hard_circle(machine: Machine, number: int, lit: bool) -> ring.Circle:
+def _hard_circle(machine: Machine, number: int, lit: bool, colours: Mapping[str, int] | None) -> ring.Circle:
     state = machine.states[number]
     output = machine.output_of.get(state)
     name = _visible(state, 16) + "?" * (machine.kind == ACCEPTOR and output is None)
     lines = (name, _visible(output, 12)) if machine.kind == MOORE else (name,)
     accepts = machine.kind == ACCEPTOR and output == ACCEPT
-    return ring.Circle(number, lines, state_colour(number), accepts, lit=lit, is_start=number == 0)
+    return ring.Circle(number, lines, _fill(machine, state, colours), accepts, lit=lit, is_start=number == 0)
 
 
-def hard_picture(machine: Machine, lit: Collection[Transition | str] = ()) -> str:
+def _hard_picture(machine: Machine, lit: Collection[Transition | str], colours: Mapping[str, int] | None) -> str:
     """The machine on a ring. A busy one has brief labels and no loops."""
     number = {state: index for index, state in enumerate(machine.states[:MOST_DRAWN])}
     groups: dict[tuple[int, int], list[Transition]] = {}
@@ -194,7 +198,7 @@ def hard_picture(machine: Machine, lit: Collection[Transition | str] = ()) -> st
         width, dashed = float(look.get("penwidth", 1)), look.get("style") == "dashed"
         opacity = 0.45 if brief else 0.8
         arrows.append(ring.Arrow(source, target, lines, width, opacity, dashed, is_lit, look["tooltip"].strip()))
-    circles = tuple(_hard_circle(machine, at, state in lit) for state, at in number.items())
+    circles = tuple(_hard_circle(machine, at, state in lit, colours) for state, at in number.items())
     is_wide = len(machine.inputs) > _FEW_INPUTS and len(circles) > _FEW_STATES
     return ring.draw(circles, tuple(arrows), ring.WIDE if is_wide else ring.USUAL, crowded=busy)
 
@@ -255,7 +259,7 @@ def soft_panel(
         colour = state_colour(state) + f"{int(70 + 185 * presence[state]):02x}"
         accepts = acceptance is not None and bool(acceptance[state] > 0.5)
         outline = round(0.3 + 3 * float(soft.s0[state]), 1)
-        return ring.Circle(state, tuple(lines), colour, accepts, outline, faint=bool(presence[state] < 0.45))
+        return ring.Circle(state, tuple(lines), colour, accepts, outline, faint=bool(presence[state] < 0.6))
 
     # The states in use come first, so neighbours in number are put far apart, with room for their edges.
     hop = next(hop for hop in range(max(size // 2, 1), 0, -1) if math.gcd(hop, size) == 1)
@@ -277,6 +281,15 @@ def render(source: str, format_: str = "svg") -> bytes:
         return graph.draw(format=format_, prog=graph.graph_attr.get("layout") or "dot")
 
 
-def panel(source: str, title: str, note: str = "") -> Panel:
+def hard_panel(
+    machine: Machine,
+    title: str,
+    note: str,
+    focus: str | None = None,
+    lit: Collection[Transition | str] = (),
+    colours: Mapping[str, int] | None = None,
+) -> Panel:
     """A picture that keeps its DOT, from which Python's users get a Graphviz object."""
-    return picture(render(source).decode(), title, note) | {"dot": source}
+    source = hard_diagram(machine, focus, lit, colours=colours)
+    svg = render(source).decode() if focus else _hard_picture(machine, lit, colours)
+    return picture(svg, title, note) | {"dot": source}

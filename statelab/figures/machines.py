@@ -21,7 +21,6 @@ from statelab.figures.panel import (
     label,
     line,
     message,
-    picture,
     plot,
     table,
     tag,
@@ -67,10 +66,7 @@ def hard(
         note += "; point at one for its edges"
     elif machine.counts:
         note += "; ×n is times taken, dashed is once"
-    source = diagram.hard_diagram(machine, focus, lit)
-    if focus:
-        return diagram.panel(source, title, note)
-    return picture(diagram.hard_picture(machine, lit), title, note) | {"dot": source}
+    return diagram.hard_panel(machine, title, note, focus, lit)
 
 
 def soft(snapshot: "FsmSnapshot", trace: Trace, names: Names) -> Panel:
@@ -157,7 +153,8 @@ def _stages(snapshot: "FsmSnapshot") -> dict[str, Any]:
         return {}
     names = [f"<b>▸ {name}</b>" if name == snapshot.stages[-1] else name for name in STAGES]
     note = f"smoothed, round {snapshot.stages.count(STAGES[0])}"
-    return {"annotations": [caption(" · ".join(names), 0.5)], "note": note}
+    margin = {"t": 20, "r": 14, "b": 20, "l": 54}
+    return {"annotations": [caption(" · ".join(names), 0.5)], "note": note, "margin": margin}
 
 
 def curves(snapshot: "FsmSnapshot") -> Panel:
@@ -172,7 +169,7 @@ def curves(snapshot: "FsmSnapshot") -> Panel:
             line("error", steps, np.maximum(error, 1e-8), WRONG),
             line("entropy", steps, entropy, SERIES[2], "dash", yaxis="y2"),
         ],
-        axis("step", range=[0, snapshot.config.steps]),
+        axis("" if snapshot.stages else "step", range=[0, snapshot.config.steps]),
         axis("error", type="log", exponentformat="power", minorloglabels="none", nticks=4),
         yaxis2=axis(
             "entropy",

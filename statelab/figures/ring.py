@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from statelab.figures.palette import WRONG
+from statelab.figures.palette import MUTED, WRONG
 from statelab.figures.panel import Html, tag
 
 USUAL, WIDE, TALL = (500, 220), (1000, 310), (480, 480)  # the panels that a drawing is made for, in pixels
@@ -165,7 +165,7 @@ def _circle(circle: Circle, place: complex) -> Html:
         f"g.node.state-{circle.number}" + ".lit" * circle.lit,
         tag("path", d=entry, stroke="currentColor", fill="currentColor") if circle.is_start else None,
         tag("ellipse", rx=radius, ry=radius, fill=circle.colour, **pen),
-        tag("ellipse", rx=radius - 4, ry=radius - 4, fill="none", **pen) if circle.double else None,
+        tag("ellipse", rx=radius - 4, ry=radius - 4, fill="none", stroke="black") if circle.double else None,
         _lettering(circle.lines, 14 if len(circle.lines) == 1 else 12, "currentColor" if circle.faint else "black"),
         style=_moved(place),
         data_glide=f"state-{circle.number}",
@@ -205,7 +205,7 @@ def _arrow(arrow: Arrow, curve: np.ndarray) -> Html:
 def _label(arrow: Arrow, label: Label, colour: str, hidden: bool) -> Html:
     """Framed in the colour of the circle that its arrow leaves."""
     x, y = round(label.half.real), round(label.half.imag)
-    frame = WRONG if arrow.lit else colour[:7]
+    frame = WRONG if arrow.lit else MUTED if colour == "#ffffff" else colour[:7]
     return tag(
         "g.label",
         tag("rect", x=-x, y=-y, width=2 * x, height=2 * y, rx=4, stroke=frame, style=f"fill:{_PAPER}"),

@@ -131,7 +131,7 @@ def state_space(snapshot: "TsetlinSnapshot", of_class: int = 0, clause: int | No
     return plot(
         f"Literal states, {which}",
         traces,
-        axis("literal index: originals, then their negations", range=[-0.02 * size - 1, 2.02 * size], showgrid=False),
+        axis("originals, then their negations", range=[-0.02 * size - 1, 2.02 * size], showgrid=False),
         axis("state", range=[low - 0.03 * span, top]),
         shapes=[guide("y", n) | band, guide("y", n, "INK", "dash"), guide("x", size - 0.5)],
         annotations=[*headings, caption(f"included: ≥ {n}", 0.5)],

@@ -92,8 +92,11 @@ def test_an_uploaded_corpus_opens_on_a_word_of_its_own(visit, corpus):
     expect(page.get_by_role("heading", name="*mine*")).to_be_visible()
 
 
-@pytest.mark.parametrize("path", ["", "playground?paused_at=30", "microscope?paused_at=9"])
-def test_axe_finds_no_serious_fault_in_our_components(visit, path):
+@pytest.mark.parametrize(
+    ("path", "theme"), [("", "light"), ("playground?paused_at=30", "light"), ("microscope?paused_at=9", "dark")]
+)
+def test_axe_finds_no_serious_fault_in_our_components(visit, path, theme):
     page = visit(path)
+    page.emulate_media(color_scheme=theme)
     expect(page.locator(".lab-svg svg").first).to_be_visible()
     assert serious_faults(page) == []

@@ -47,7 +47,7 @@ def this_page(subtitle: str = "") -> "Page":
     if subtitle:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.title(session.TITLES[page.name], anchor=False, width="content")
-            st.caption(subtitle, width="stretch")
+            st.caption("" if page.presenting else subtitle, width="stretch")
             page.actions = st.container(horizontal=True, width="content", gap="xsmall")
     page.notices = st.container()
     return page

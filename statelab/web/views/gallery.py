@@ -13,7 +13,7 @@ from statelab.web.ui.page import Page
 if TYPE_CHECKING:
     from engines.fsm.snapshot import Found
 
-_PER_PAGE, _PER_ROW = 12, 3
+_PER_PAGE, _PER_ROW = 12, 2
 
 
 def gallery(page: Page, found: Sequence["Found"]) -> int | None:
@@ -24,7 +24,7 @@ def gallery(page: Page, found: Sequence["Found"]) -> int | None:
     shown = found[page.pager("gallery_page", len(found), _PER_PAGE)]
     for at, (item, cell) in enumerate(zip(shown, grid(len(shown), _PER_ROW), strict=True)):
         with cell:
-            show(f"gallery-{at}", machines.hard(item.machine, title=f"Found {counted(item.runs, 'time')}"), 170)
+            show(f"gallery-{at}", machines.hard(item.machine, title=f"Found {counted(item.runs, 'time')}"), 235)
             if st.button("Open in the playground", key=f"open-{at}"):
                 return item.restart
     return None

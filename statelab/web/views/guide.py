@@ -39,7 +39,7 @@ def card(page: Page) -> None:
             back = st.button("Previous", disabled=at == 1)
             onward = st.button("Finish" if is_last else "Next", type="primary")
             leave = st.button("Leave", type="tertiary")
-        explanation, tasks = st.columns([3, 2])
+        explanation, tasks = st.columns(2)
         explanation.markdown(step.text)
         tasks.markdown(f"**Try.** {step.attempt}\n\n**Notice.** {step.notice}")
     if leave or (onward and is_last):
