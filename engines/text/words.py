@@ -19,6 +19,7 @@ _PIECE = regex.compile(
 )
 _CHARACTER = regex.compile(r"\P{M}\p{M}*")
 _IDEOGRAPH = regex.compile(r"\p{Han}")
+_QUOTES = "\"'‘“” "
 
 SENTENCE_END = ""
 
@@ -57,8 +58,9 @@ def normalise(word: str) -> str:
 
 def typed_terms(text: str) -> list[str]:
     """A list as people type it: ' "Not good"; PLOT., ' gives "not good" and "plot"."""
-    parts = (" ".join(part.split()).strip(" .!?:\"'‘“”") for part in re.split("[,;、]", normalise(text)))
-    return list(filter(None, parts))
+    parts = (" ".join(part.split()) for part in re.split("[,;、]", normalise(text)))
+    bare = (part.lstrip(_QUOTES).rstrip(_QUOTES + ".!?:") for part in parts)
+    return list(filter(None, bare))
 
 
 def word_spans(text: str) -> Iterator[Span]:
