@@ -6,6 +6,7 @@ from itertools import product
 
 from benchmarks.common import arguments, heading, row
 from engines.files.upload import Upload
+from engines.fsm.compare import shortest_difference
 from engines.fsm.config import FsmConfig
 from engines.fsm.dot import read_dot
 from engines.fsm.learn import train
@@ -24,18 +25,6 @@ MOST_QUESTIONS = 8
 
 def learn(traces: Traces) -> FsmSnapshot:
     return last(train(traces, FsmConfig()))
-
-
-def equivalent(one: Machine, other: Machine) -> bool:
-    pairs = [(one.start, other.start)]
-    for left, right in pairs:
-        for symbol in {*one.inputs, *other.inputs}:
-            a, b = one.table.get((left, symbol)), other.table.get((right, symbol))
-            if not (a and b and a.output == b.output):
-                return False
-            if (a.target, b.target) not in pairs:
-                pairs.append((a.target, b.target))
-    return True
 
 
 def minimal_machine(size: int, chance: random.Random) -> Machine:
@@ -83,7 +72,7 @@ def questions_needed(truth: Machine, first: tuple[str, ...]) -> int | str:
     traces = Traces((Trace(first, tuple(edge.output for edge in truth.walk(first))),))
     for asked in range(MOST_QUESTIONS + 1):
         verdict = judge(learn(traces), traces)
-        if equivalent(verdict.machine, truth):
+        if shortest_difference(verdict.machine, truth) is None:
             return asked
         if verdict.question is None:
             return "nothing to ask"

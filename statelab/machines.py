@@ -11,7 +11,7 @@ from engines.fsm.exchange.machine_files import read_machine
 from engines.fsm.machine import Machine
 from engines.fsm.sketching.sketch import Sketch
 from statelab import saved
-from statelab.data.traces import BUILT_IN, REGEX, BuiltInExamples
+from statelab.data.drawn import BUILT_IN, REGEX, BuiltInExamples
 from statelab.exports import MACHINE_FORMATS, check_format
 from statelab.storage import Output
 

@@ -13,20 +13,20 @@ from typing import NamedTuple, TypeAlias, TypeVar
 import numpy as np
 
 from engines.fsm.block import Block, Problem
+from engines.fsm.conclusion import Attempt, Conclusion, conclude
 from engines.fsm.config import MOST_SOFT_STATES, FsmConfig
 from engines.fsm.loss import Logits
 from engines.fsm.post import restart_snapshot
 from engines.fsm.repair import Repair, with_reset
 from engines.fsm.search import smallest_machine
-from engines.fsm.snapshot import CHOOSE, DESCEND, DOES_NOT_FIT, REPAIR, Candidate, Found, FsmSnapshot, RestartCounts
+from engines.fsm.snapshot import CHOOSE, DESCEND, REPAIR, Candidate, FsmSnapshot
 from engines.fsm.state_merging import merge_states
-from engines.fsm.tape import Fit, Table, Tape, batches, by_majority, decode, encode
+from engines.fsm.tape import Table, Tape, batches, by_majority, decode, encode
 from engines.fsm.traces import Trace, Traces
-from engines.fsm.trade_off import choose, frontier
 from engines.parallel import CORES, thread_map
 from engines.stream import Progress, Returning, Stopwatch, Stream
 
-# These decide how hard the recipe looks. What it believes is decided in description.py alone.
+# These decide how hard the recipe looks. What it believes is decided in description.py and trade_off.py.
 _ROUNDS = ((8, 32), (16, 2000), (32, 2000), (MOST_SOFT_STATES, 2000))  # soft states; symbols seen of each trace
 _BATCH = 500  # symbols in one gradient step
 _SAMPLE = 20_000  # symbols on which restarts are compared
@@ -35,15 +35,7 @@ _FEWEST_RESTARTS = 16
 _FINALISTS = 4
 _WORTH_A_ROUND = 0.02  # the share of the description that a round must save for another to follow
 _HOPELESS_BITS = 250  # behind the shortest description, where work on a machine is given up
-_MOST_CANDIDATES = 32
 _STEPS_PER_FRAME = 10
-
-
-class Attempt(NamedTuple):
-    """A table as in `climb.py`, and the restart that it comes from."""
-
-    targets: np.ndarray
-    restart: int
 
 
 class Shown(NamedTuple):
@@ -51,13 +43,6 @@ class Shown(NamedTuple):
 
     subject: Block | Table
     caption: str
-
-
-class Conclusion(NamedTuple):
-    chosen: Candidate
-    counts: RestartCounts
-    candidates: tuple[Candidate, ...]
-    close_call: tuple[Candidate, ...]
 
 
 class Compiling(Progress):
@@ -219,47 +204,6 @@ def search(attempts: list[Attempt], exact: Repair, restart: int) -> list[Attempt
     sizes = [len(attempt.targets) for attempt in attempts if not exact.errors(attempt.targets)]
     found = smallest_machine(exact.tape, min(sizes, default=exact.most_states + 1) - 1).table
     return [Attempt(with_reset(found.targets), restart)] if found else []
-
-
-def settle(attempt: Attempt, exact: Repair) -> Attempt:
-    """Send the transitions that the data leaves open where other states send theirs, if that costs nothing."""
-    settled = exact.hill_climb(attempt.targets, prefer_common_targets=True)
-    before, after = exact.fit(attempt.targets), exact.fit(settled)
-    costs_nothing = (after.states, after.errors) == (before.states, before.errors)
-    return attempt._replace(targets=settled) if costs_nothing else attempt
-
-
-def count_restarts(attempts: list[Attempt], chosen: Fit, judge: Repair, traces: Traces) -> RestartCounts:
-    """Each restart counts with its smallest machine that gets no more wrong than the chosen one."""
-    sizes = dict.fromkeys(sorted({attempt.restart for attempt in attempts}), DOES_NOT_FIT)
-    found: dict[int, Found] = {}
-    for attempt in sorted(attempts, key=lambda attempt: judge.bits(attempt.targets), reverse=True):
-        table = judge.table(attempt.targets)
-        size = len(table.targets)
-        if table.errors <= chosen.errors and size <= (sizes[attempt.restart] or size):
-            sizes[attempt.restart] = size
-            if size == chosen.states:
-                settled = settle(attempt, replace(judge, exact=True))
-                found[attempt.restart] = Found(judge.table(settled.targets).machine(traces), 1, attempt.restart)
-    return RestartCounts().adding(list(sizes.values()), [found[restart] for restart in sorted(found)])
-
-
-def conclude(
-    attempts: list[Attempt], judge: Repair, contradictions: int, traces: Traces, config: FsmConfig
-) -> Conclusion:
-    by_fit = {judge.fit(attempt.targets): attempt.targets for attempt in reversed(attempts)}
-    chosen, runner_up = choose(list(by_fit), judge.tape, contradictions, config.mistakes)
-    counts = count_restarts(attempts, chosen, judge, traces)
-
-    def candidate(fit: Fit) -> Candidate:
-        machine = counts.smallest[0].machine if fit == chosen else judge.table(by_fit[fit]).machine(traces)
-        return Candidate(machine, fit.errors)
-
-    best_of_each_size = frontier(by_fit)
-    stride = math.ceil(len(best_of_each_size) / _MOST_CANDIDATES)
-    kept = {*best_of_each_size[::stride], best_of_each_size[-1], chosen, runner_up or chosen}
-    close_call = (candidate(chosen), candidate(runner_up)) if runner_up else ()
-    return Conclusion(candidate(chosen), counts, tuple(map(candidate, sorted(kept))), close_call)
 
 
 def stages(traces: Traces, judge: Repair, config: FsmConfig, threads: int) -> Stage[Conclusion]:

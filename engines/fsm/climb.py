@@ -68,8 +68,9 @@ def measure(targets: np.ndarray, tape: Tape) -> Fit:
         errors += wrong
     ignored_repeats = 0
     for output in range(tape.outputs):
-        if not labelled[:, output].any():
-            ignored_repeats += min(max(counts[:, output].sum() - 1, 0), 2)
+        times = counts[:, output].sum()
+        if 2 * times > errors and not labelled[:, output].any():
+            ignored_repeats = min(times - 1, 2)
     return Fit(visited.sum(), transitions, labelled.sum(), errors, ignored_repeats)
 
 

@@ -35,8 +35,8 @@ def doubt_bits(fit: Fit, tape: Tape) -> float:
     """The benefit of the doubt, for two kinds of symbol that people seldom get wrong.
 
     In short examples, each wrong symbol of n costs (120 / n)² bits more: 100 in a typed line of 12, and next to
-    nothing in a file. And an output that comes again is meant, so never giving it costs 12 bits, or 24 from its
-    third time on.
+    nothing in a file. And mistakes are scattered, so if most of them are one output that the machine never gives,
+    that costs 12 bits for its second time and 12 for its third.
     """
     return fit.errors * (_FEW_SYMBOLS / tape.answered) ** 2 + _REPEAT_BITS * fit.ignored_repeats
 

@@ -72,7 +72,7 @@ class Fit(NamedTuple):
     transitions: int
     labels: int  # different input/output pairs on the transitions
     errors: int
-    ignored_repeats: int = 0  # second and third occurrences of outputs that the machine never gives
+    ignored_repeats: int = 0  # up to 2, of an output that it never gives and that makes most of its errors
 
 
 class Table(NamedTuple):

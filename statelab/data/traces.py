@@ -1,6 +1,5 @@
 """The ways to name traces: typed examples, a task of the post, files, or examples drawn from a machine."""
 
-from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -8,25 +7,23 @@ from typing import Self, TypeAlias, TypeVar
 
 from engines.errors import InputError
 from engines.fsm.answers import new_symbols
-from engines.fsm.exchange.from_regex import from_regex
 from engines.fsm.exchange.machine_files import read_machine
 from engines.fsm.machine import Machine
 from engines.fsm.sample import SampleConfig, sample
 from engines.fsm.sketching.corrections import corrected, parse_corrections
-from engines.fsm.targets import TARGETS
 from engines.fsm.tasks import TASKS, Task
 from engines.fsm.trace_files import TraceOptions, TraceReading, as_text, parse_traces, read_trace_files
 from engines.fsm.traces import Traces
 from engines.settings import Config, Value, setting
 from engines.stream import Report
-from engines.wording import counted, first_few, shortened
+from engines.wording import counted, first_few
+from statelab.data.drawn import BUILT_IN, REGEX, BuiltInExamples, ExamplesConfig, RegexExamples, RegexOptions
 from statelab.data.files import DiskFile, File, Find
 from statelab.data.spec import DataKind, DataSpec, FilesSpec, Loaded, built_in_name, describe
 from statelab.shell_words import flag, shell_command
 
 C = TypeVar("C", bound=Config)
 
-BUILT_IN, REGEX = "builtin:", "regex:"
 WALK_PREFIX = "walk_"  # in a link, where the learner has a seed and a noise of its own
 
 
@@ -155,111 +152,6 @@ class Walks(FilesSpec[Traces]):
     @property
     def label(self) -> str:
         return f"walks over {self.files[0].name}"
-
-
-@dataclass(frozen=True, kw_only=True)
-class ExamplesConfig(Config):
-    """`SampleConfig` under names that can stand beside a learner's own noise and seed."""
-
-    count: int = setting(400, "How many", "How many to draw from a built-in target or a regex.", 1, 100_000)
-    length: int = setting(12, "Longest", "The most symbols in one drawn example.", 1, 1000)
-    label_noise: float = setting(0.0, "Noise", "The chance that a drawn label or output is made wrong.", 0, 1)
-    sample_seed: int = setting(0, "Examples' seed", "Another seed draws other examples.", 0, 2**31 - 1)
-
-    @property
-    def sampling(self) -> SampleConfig:
-        """The same settings, as `sample` takes them."""
-        return SampleConfig(traces=self.count, length=self.length, noise=self.label_noise, seed=self.sample_seed)
-
-
-@dataclass(frozen=True)
-class _Drawn(DataSpec[Traces]):
-    """Examples drawn from a machine that needs no file."""
-
-    config: ExamplesConfig = field(default_factory=ExamplesConfig, kw_only=True)
-
-    @property
-    @abstractmethod
-    def target(self) -> Machine: ...
-
-    def _read(self, report: Report) -> Loaded[Traces]:
-        return Loaded(sample(self.target, self.config.sampling))
-
-
-@dataclass(frozen=True)
-class BuiltInExamples(_Drawn):
-    """Examples from one of `TARGETS`: `BuiltInExamples("tomita-4", config=ExamplesConfig(label_noise=0.05))`."""
-
-    TAG = "built-in target"
-
-    key: str
-
-    def __post_init__(self) -> None:
-        if self.key not in TARGETS:
-            names = ", ".join(BUILT_IN + key for key in TARGETS)
-            raise InputError(f"There is no {BUILT_IN}{self.key[:40]}. Choose from: {names}.")
-
-    @property
-    def target(self) -> Machine:
-        return TARGETS[self.key].machine
-
-    @property
-    def name(self) -> str:
-        return BUILT_IN + self.key
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return (self.name,)
-
-    @property
-    def flags(self) -> dict[str, Value]:
-        return self.config.changed()
-
-    @property
-    def link(self) -> dict[str, Value]:
-        return {"data": self.name, **self.config.values()}
-
-    @property
-    def label(self) -> str:
-        return TARGETS[self.key].title
-
-
-@dataclass(frozen=True)
-class RegexExamples(_Drawn):
-    """Strings that a regex matches whole, and strings that it does not."""
-
-    TAG = "regex"
-
-    regex: str
-    alphabet: str = ""
-
-    @property
-    def target(self) -> Machine:
-        return from_regex(self.regex, self.alphabet)
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return ()
-
-    @property
-    def flags(self) -> dict[str, Value]:
-        return RegexOptions(regex=self.regex, alphabet=self.alphabet).changed() | self.config.changed()
-
-    @property
-    def link(self) -> dict[str, Value]:
-        return {"data": "regex", **self.flags, **self.config.values()}
-
-    @property
-    def label(self) -> str:
-        return f"the regex {shortened(self.regex, 40)}"
-
-
-@dataclass(frozen=True, kw_only=True)
-class RegexOptions(Config):
-    """A regex as a target."""
-
-    regex: str = setting("", "Regex", "The strings to accept, in Python's syntax, such as (0|1)*01.")
-    alphabet: str = setting("", "More symbols", "Characters that strings may hold besides those in the regex.")
 
 
 Base: TypeAlias = PostTask | TraceFiles | Walks | BuiltInExamples | RegexExamples

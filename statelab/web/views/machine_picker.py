@@ -8,7 +8,7 @@ from engines.errors import InputError
 from engines.fsm.exchange.from_regex import from_regex
 from engines.fsm.machine import Machine
 from engines.fsm.targets import TARGETS
-from statelab.data.traces import BUILT_IN, RegexOptions
+from statelab.data.drawn import BUILT_IN, RegexOptions
 from statelab.web.state.data_sets import DataSet, held
 from statelab.web.state.visitor import Visitor
 from statelab.web.ui import uploads

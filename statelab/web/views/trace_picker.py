@@ -13,17 +13,13 @@ from engines.fsm.targets import TARGETS
 from engines.fsm.traces import ACCEPT, MEALY, Trace, Traces
 from engines.settings import Setting
 from engines.wording import counted
+from statelab.data.drawn import BUILT_IN, BuiltInExamples, ExamplesConfig, RegexExamples, RegexOptions
 from statelab.data.spec import DataSpec
 from statelab.data.traces import (
-    BUILT_IN,
     POST_TASKS,
     WALK_PREFIX,
     Base,
-    BuiltInExamples,
-    ExamplesConfig,
     PostTask,
-    RegexExamples,
-    RegexOptions,
     TraceFiles,
     TraceFlags,
     TypedExamples,

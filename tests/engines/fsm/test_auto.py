@@ -126,6 +126,12 @@ def test_a_rare_output_that_comes_again_is_meant():
     assert learn(traces).errors == 0
 
 
+def test_stray_outputs_among_scattered_mistakes_get_no_states():
+    traces, _ = with_mistakes(sample(login(), SampleConfig(traces=100, length=10)), 8, seed=0)
+    strays = [Trace(given, (*expected[:-1], "timeout")) for given, expected in traces.pairs[:3]]
+    assert equivalent(learn(Traces((*strays, *traces.pairs[3:]))).machine, login())
+
+
 def test_the_ceiling_on_states_holds():
     snapshot = learn(sample(login(), SampleConfig(traces=30)), states=2)
     assert [len(each.machine.states) for each in snapshot.candidates] == [1, 2]

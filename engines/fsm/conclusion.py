@@ -1,0 +1,72 @@
+"""The last stage of the `auto` recipe: from all the machines that were tried to the one that is shown."""
+
+import math
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from engines.fsm.config import FsmConfig
+from engines.fsm.repair import Repair
+from engines.fsm.snapshot import DOES_NOT_FIT, Candidate, Found, RestartCounts
+from engines.fsm.tape import Fit
+from engines.fsm.traces import Traces
+from engines.fsm.trade_off import choose, frontier
+
+_MOST_CANDIDATES = 32
+
+
+class Attempt(NamedTuple):
+    """A table as in `climb.py`, and the restart that it comes from."""
+
+    targets: np.ndarray
+    restart: int
+
+
+class Conclusion(NamedTuple):
+    chosen: Candidate
+    counts: RestartCounts
+    candidates: tuple[Candidate, ...]
+    close_call: tuple[Candidate, ...]
+
+
+def settle(attempt: Attempt, exact: Repair) -> Attempt:
+    """Send the transitions that the data leaves open where other states send theirs, if that costs nothing."""
+    settled = exact.hill_climb(attempt.targets, prefer_common_targets=True)
+    before, after = exact.fit(attempt.targets), exact.fit(settled)
+    costs_nothing = (after.states, after.errors) == (before.states, before.errors)
+    return attempt._replace(targets=settled) if costs_nothing else attempt
+
+
+def count_restarts(attempts: list[Attempt], chosen: Fit, judge: Repair, traces: Traces) -> RestartCounts:
+    """Each restart counts with its smallest machine that gets no more wrong than the chosen one."""
+    sizes = dict.fromkeys(sorted({attempt.restart for attempt in attempts}), DOES_NOT_FIT)
+    found: dict[int, Found] = {}
+    for attempt in sorted(attempts, key=lambda attempt: judge.bits(attempt.targets), reverse=True):
+        table = judge.table(attempt.targets)
+        size = len(table.targets)
+        if table.errors <= chosen.errors and size <= (sizes[attempt.restart] or size):
+            sizes[attempt.restart] = size
+            if size == chosen.states:
+                settled = settle(attempt, replace(judge, exact=True))
+                found[attempt.restart] = Found(judge.table(settled.targets).machine(traces), 1, attempt.restart)
+    return RestartCounts().adding(list(sizes.values()), [found[restart] for restart in sorted(found)])
+
+
+def conclude(
+    attempts: list[Attempt], judge: Repair, contradictions: int, traces: Traces, config: FsmConfig
+) -> Conclusion:
+    """Choose a machine, and keep the best of each size for the chart."""
+    by_fit = {judge.fit(attempt.targets): attempt.targets for attempt in reversed(attempts)}
+    chosen, runner_up = choose(list(by_fit), judge.tape, contradictions, config.mistakes)
+    counts = count_restarts(attempts, chosen, judge, traces)
+
+    def candidate(fit: Fit) -> Candidate:
+        machine = counts.smallest[0].machine if fit == chosen else judge.table(by_fit[fit]).machine(traces)
+        return Candidate(machine, fit.errors)
+
+    best_of_each_size = frontier(by_fit)
+    stride = math.ceil(len(best_of_each_size) / _MOST_CANDIDATES)
+    kept = {*best_of_each_size[::stride], best_of_each_size[-1], chosen, runner_up or chosen}
+    close_call = (candidate(chosen), candidate(runner_up)) if runner_up else ()
+    return Conclusion(candidate(chosen), counts, tuple(map(candidate, sorted(kept))), close_call)
