@@ -12,7 +12,7 @@ TOPICS = as_csv(topical_corpus(60)).encode()
 HELD_BACK = as_csv(topical_corpus(12)).encode()
 MOODS = (
     b"note,mood,desk\n"
-    + b"what a fine day it is,glad,east\nthe train was late again,cross,east\n" * 6
+    + b"what a fine sunny day it is,glad,east\nthe train was late again,cross,east\n" * 6
     + b",glad,west\n"
 )
 
