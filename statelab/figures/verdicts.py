@@ -27,7 +27,7 @@ def _banner(level: str, *content: object) -> Panel:
 
 def marked(mark: str, words: str) -> Panel:
     """A verdict that is led by ✓, ✗ or ?, in that sign's colour."""
-    return _banner({"✓": "right", "✗": "warning", "?": "info"}[mark], tag("strong", mark, " "), words)
+    return _banner({"✓": "right", "✗": "unfit", "?": "info"}[mark], tag("strong", mark, " "), words)
 
 
 def so_far(snapshot: FsmSnapshot, has_data: bool) -> Panel:
@@ -78,7 +78,7 @@ def _mark(verdict: Verdict) -> tuple[str, str]:
     """The sign that leads the verdict, and its colour. A known target has the last word."""
     is_wrong = verdict.difference is not None if verdict.has_target else bool(verdict.suspects)
     if is_wrong:
-        return "✗", "warning"
+        return "✗", "unfit"
     return ("✓", "right") if verdict.has_target or verdict.settled else ("?", "info")
 
 

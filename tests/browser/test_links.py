@@ -22,7 +22,7 @@ WALKS = "statelab fsm sample third.dot --traces 6 --length 8 --noise 0.1 --seed 
 
 def expect_command(page, command):
     finish(page)
-    expect(page.locator(".lab-error:visible, .lab-warning:not(.lab-verdict):visible")).to_have_count(0)
+    expect(page.locator(".lab-error:visible, .lab-warning:visible")).to_have_count(0)
     press(page, "Keep")
     expect(page.locator("code.language-bash")).to_have_text(command)
 

@@ -16,7 +16,9 @@ def test_upload_train_a_word_and_see_the_distribution_change(visit, corpus):
     choose(page, "Corpus", "Upload or pick a corpus")
     drop(page, "topics.csv", as_csv(corpus).encode())
     expect(page.get_by_text("topics.csv: 300 documents")).to_be_visible()
-    expect(page.get_by_label("Target word", exact=True)).to_have_value("plough")
+    words = page.get_by_label("Target word", exact=True)
+    expect(words.first).to_have_value("plough")
+    expect(words).to_have_count(1)  # the box of the corpus before lingers until the script ends
     enter_privately(page, "Target word", "ship")
     press(page, "Reset")
     expect(page.locator(TRANSPORT)).to_contain_text("round 0 of")

@@ -24,9 +24,8 @@ def obvious_fit(targets, tape):
     labels = {(x, max(sorted(seen), key=seen.get)) for (_, x), seen in outputs.items()}
     errors = sum(seen.total() - max(seen.values()) for seen in outputs.values())
     ignored = Counter(y for y in tape.y if y >= 0 and y not in {output for _, output in labels})
-    return Fit(
-        len(visited), len(outputs), len(labels), errors, sum(min(n - 1, 2) for n in ignored.values() if n > errors / 2)
-    )
+    repeats = sum(min(times - 1, 2) for times in ignored.values() if times > errors / 2)
+    return Fit(len(visited), len(outputs), len(labels), errors, repeats)
 
 
 def small_problem(seed):
