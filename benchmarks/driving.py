@@ -58,9 +58,16 @@ def wait_until(page: Any, state: str) -> None:
     page.wait_for_selector(f".lab-transport[data-state={state}]", timeout=120_000)
 
 
+def settle(page: Any) -> None:
+    """Wait until the page's script has ended. Until then, widgets and the run from before it linger."""
+    page.wait_for_timeout(300)
+    page.wait_for_selector('[data-test-script-state="notRunning"]', timeout=120_000)
+
+
 def finish(page: Any) -> None:
     """Run to the end at full speed, and let the page catch up."""
     page.wait_for_selector(".lab-transport[data-state]", timeout=120_000)
+    settle(page)
     if page.get_by_label("Speed", exact=True).count():
         page.get_by_label("Speed", exact=True).select_option("full")
     if page.locator(".lab-transport[data-state=paused]").count():

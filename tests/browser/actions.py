@@ -5,6 +5,8 @@ from urllib.parse import quote_plus
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from benchmarks.driving import settle
+
 TRANSPORT = ".lab-transport"
 
 
@@ -22,6 +24,7 @@ def rerunning(page, action):
 
 
 def _type(page, label, text):
+    settle(page)
     field = page.get_by_label(label, exact=True).locator("visible=true")
     field.fill(str(text))
     field.press("Control+Enter" if field.evaluate("node => node.tagName") == "TEXTAREA" else "Enter")
@@ -40,6 +43,7 @@ def enter_privately(page, label, text):
 
 
 def choose(page, label, option):
+    settle(page)
     box = page.get_by_role("combobox", name=label)
     box.scroll_into_view_if_needed()
     page.wait_for_timeout(300)  # scrolling closes an open list

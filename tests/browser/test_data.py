@@ -4,7 +4,7 @@ from urllib.parse import unquote_plus
 
 from playwright.sync_api import expect
 
-from benchmarks.driving import finish, panel
+from benchmarks.driving import finish, panel, settle
 from tests.browser.actions import choose, drop, enter, navigate, open_data_page, pin, press, tab
 from tests.support import as_csv, topical_corpus
 
@@ -26,6 +26,7 @@ def line(page):
 
 
 def give_role(page, role, column):
+    settle(page)
     page.get_by_role("combobox", name=f"{role} column").click()
     page.get_by_role("option", name=column, exact=True).click()
     page.keyboard.press("Escape")
