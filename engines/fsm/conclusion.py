@@ -30,27 +30,29 @@ class Conclusion(NamedTuple):
     close_call: tuple[Candidate, ...]
 
 
-def settle(attempt: Attempt, exact: Repair) -> Attempt:
+def settle(targets: np.ndarray, exact: Repair) -> np.ndarray:
     """Send the transitions that the data leaves open where other states send theirs, if that costs nothing."""
-    settled = exact.hill_climb(attempt.targets, prefer_common_targets=True)
-    before, after = exact.fit(attempt.targets), exact.fit(settled)
+    settled = exact.hill_climb(targets, prefer_common_targets=True)
+    before, after = exact.fit(targets), exact.fit(settled)
     costs_nothing = (after.states, after.errors) == (before.states, before.errors)
-    return attempt._replace(targets=settled) if costs_nothing else attempt
+    return settled if costs_nothing else targets
 
 
 def count_restarts(attempts: list[Attempt], chosen: Fit, judge: Repair, traces: Traces) -> RestartCounts:
     """Each restart counts with its smallest machine that gets no more wrong than the chosen one."""
     sizes = dict.fromkeys(sorted({attempt.restart for attempt in attempts}), DOES_NOT_FIT)
-    found: dict[int, Found] = {}
-    for attempt in sorted(attempts, key=lambda attempt: judge.bits(attempt.targets), reverse=True):
-        table = judge.table(attempt.targets)
-        size = len(table.targets)
-        if table.errors <= chosen.errors and size <= (sizes[attempt.restart] or size):
-            sizes[attempt.restart] = size
-            if size == chosen.states:
-                settled = settle(attempt, replace(judge, exact=True))
-                found[attempt.restart] = Found(judge.table(settled.targets).machine(traces), 1, attempt.restart)
-    return RestartCounts().adding(list(sizes.values()), [found[restart] for restart in sorted(found)])
+    winners: dict[int, np.ndarray] = {}  # by restart, its table of the chosen size
+    for targets, restart in sorted(attempts, key=lambda attempt: judge.bits(attempt.targets), reverse=True):
+        fit = judge.fit(targets)
+        if fit.errors <= chosen.errors and fit.states <= (sizes[restart] or fit.states):
+            sizes[restart] = fit.states
+            if fit.states == chosen.states:
+                winners[restart] = targets
+    exact = replace(judge, exact=True)
+    distinct = {targets.tobytes(): targets for targets in winners.values()}  # many restarts end alike
+    machines = {key: judge.table(settle(targets, exact)).machine(traces) for key, targets in distinct.items()}
+    found = [Found(machines[winners[restart].tobytes()], 1, restart) for restart in sorted(winners)]
+    return RestartCounts().adding(list(sizes.values()), found)
 
 
 def conclude(

@@ -5,7 +5,7 @@ from itertools import islice
 from statistics import fmean
 from typing import NamedTuple
 
-from engines.fsm.compare import shortest_difference
+from engines.fsm.compare import in_words, shortest_difference
 from engines.fsm.machine import Machine
 from engines.fsm.scoring import Mismatch, held_out_indices, mismatches, split
 from engines.fsm.snapshot import Candidate, FsmSnapshot
@@ -85,7 +85,7 @@ class Verdict:
     @property
     def on_target(self) -> str:
         if self.difference is not None:
-            return f"Not the target: they differ on {spelled_input(self.difference)}."
+            return f"Not the target: they differ on {in_words(self.difference)}."
         return "Exactly the target." if self.has_target else ""
 
     @property
@@ -127,14 +127,10 @@ def unit(machine: Machine) -> str:
     return "symbol" if machine.kind == MEALY else "string"
 
 
-def spelled_input(symbols: Symbols) -> str:
-    return spelled(symbols) or "the empty string"
-
-
 def wording(question: Question, machine: Machine) -> tuple[str, str, str]:
     """The words before the input, the input, and the words after."""
     before, after = ("is ", " accepted?") if machine.kind == ACCEPTOR else ("what should ", " give?")
-    return before, spelled_input(question.input), after
+    return before, in_words(question.input), after
 
 
 def describe(candidate: Candidate) -> str:

@@ -1,5 +1,6 @@
 """Panels for sweeps, which fill in as cells finish."""
 
+import math
 import statistics
 from collections.abc import Sequence
 from typing import Any
@@ -130,7 +131,7 @@ def multiples(names: Sequence[str], outcomes: Sequence[Outcome | None], columns:
     traces: list[dict[str, Any]] = []
     shapes: list[dict[str, Any]] = []
     layout: dict[str, Any] = {}
-    rows, titles = -(-len(names) // columns), []
+    rows, titles = math.ceil(len(names) / columns), []
     for at, (name, outcome) in enumerate(zip(names, outcomes, strict=True)):
         suffix = str(at + 1) if at else ""
         bottom = at >= len(names) - columns
@@ -179,4 +180,4 @@ def sweep_multiples(sweep: Sweep, batch: Batch) -> Panel:
 
 def multiples_height(sweep: Sweep) -> int:
     cells = len(sweep.cells) // sweep.seeds
-    return 120 + 130 * -(-cells // _columns(sweep)) * (cells <= _MOST_MULTIPLES)
+    return 120 + 130 * math.ceil(cells / _columns(sweep)) * (cells <= _MOST_MULTIPLES)

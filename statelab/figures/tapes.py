@@ -4,13 +4,14 @@ import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice, pairwise
 
+from engines.fsm.compare import in_words
 from engines.fsm.machine import Machine
 from engines.fsm.scoring import held_out_indices
 from engines.fsm.sketching.corrections import Correction
 from engines.fsm.snapshot import FsmSnapshot
 from engines.fsm.trace_files import spelled
 from engines.fsm.traces import ACCEPT, ACCEPTOR, MEALY, REJECT, Symbols, Trace, Traces
-from engines.fsm.verdict import Verdict, spelled_input
+from engines.fsm.verdict import Verdict
 from engines.wording import counted
 from statelab.figures import diagram
 from statelab.figures.film import MOST_FRAMES, Still
@@ -111,7 +112,7 @@ def trial(machine: Machine, given: Symbols, position: int) -> Panel:
     elif machine.kind != MEALY:
         (output,) = machine.answer(given[:position])
         result = {ACCEPT: "is accepted", REJECT: "is rejected"}.get(output or "", f"gives {spelled([output])}")
-        words = tag("p", f"In state {state}: {spelled_input(given[:position])} {result}.")
+        words = tag("p", f"In state {state}: {in_words(given[:position])} {result}.")
     elif taken:
         source, symbol, output, _ = taken[-1]
         words = tag("p", f"State {source} read {symbol!r}, wrote {spelled([output])!r} and went to {state}.")

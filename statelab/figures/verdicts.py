@@ -3,13 +3,13 @@
 import json
 from collections.abc import Sequence
 
-from engines.fsm.compare import shortest_difference
+from engines.fsm.compare import in_words, shortest_difference
 from engines.fsm.machine import Machine
 from engines.fsm.scoring import Mismatch
 from engines.fsm.snapshot import Candidate, FsmSnapshot
 from engines.fsm.trace_files import spelled
 from engines.fsm.traces import ACCEPT, ACCEPTOR, MEALY, REJECT, Traces
-from engines.fsm.verdict import SUSPECT_COLUMNS, Suspect, Verdict, spelled_input, unit, wording
+from engines.fsm.verdict import SUSPECT_COLUMNS, Suspect, Verdict, unit, wording
 from engines.wording import counted, shortened
 from statelab.figures.machines import hard
 from statelab.figures.palette import ACCENT, MUTED
@@ -48,7 +48,7 @@ def on_drawing(machine: Machine, traces: Traces, wrong: Sequence[Mismatch], targ
     if target and difference is None:
         words.append("Exactly the target.")
     elif difference is not None:
-        words.append(f"Not the target: they differ on {spelled_input(difference)}.")
+        words.append(f"Not the target: they differ on {in_words(difference)}.")
     if missing := sum((state, symbol) not in machine.table for state in machine.states for symbol in traces.inputs):
         words.append(f"Not drawn yet: {counted(missing, 'transition')}.")
     is_right = difference is None if target else not wrong

@@ -1,5 +1,6 @@
 """One run of one page's script: its settings as widgets, and its problems."""
 
+import math
 import threading
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -224,7 +225,7 @@ class Page:
 
     def pager(self, name: str, total: int, size: int) -> slice:
         """Which of `total` items to show, `size` to a page."""
-        pages = -(-total // size)
+        pages = math.ceil(total / size)
         spec = Setting(1, f"Page (of {pages})", "", 1, 100_000)
         number = min(self.field(name, spec, width=160) if pages > 1 else self.value(name, spec), max(pages, 1))
         return slice((number - 1) * size, number * size)
