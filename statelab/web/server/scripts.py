@@ -27,8 +27,11 @@ def base() -> str:
 
 
 def address(name: str) -> str:
-    """It changes whenever a script does, so browsers may keep what they fetched, and compiled, for good."""
-    return f"{base()}/{_version()}/{name}"
+    """It changes whenever a script does, so browsers may keep what they fetched, and compiled, for good.
+
+    It is relative to the page, since a proxy may put a prefix before both that the server never sees.
+    """
+    return f"lab/{_version()}/{name}"
 
 
 def preloads() -> str:

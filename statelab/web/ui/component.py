@@ -11,7 +11,7 @@ from statelab.web.server import scripts
 
 _LOADER = """
 export default function (component) {
-  import(new URL(component.data.script, location.origin)).then((main) => main.mount(component));
+  import(new URL(component.data.script, document.baseURI)).then((main) => main.mount(component));
 }
 """
 
