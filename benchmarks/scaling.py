@@ -29,6 +29,7 @@ from statelab.sweeps.grid import Sweep
 
 Job = Callable[[], Any]
 MEMORY_CAP = 2048 * limits.MB
+GRID = {"s": [1, 2, 3, 5, 10], "T": [16, 64, 256, 1000, 4000]}
 
 
 def documents(data: Path, times: int) -> Job:
@@ -68,8 +69,8 @@ def million_sentences(data: Path, _: int) -> Job:
 
 
 def sweep(_: Path, seeds: int) -> Job:
-    axes = {"s": [1, 2, 3, 5, 10], "T": [16, 64, 256, 1000, 4000]}
-    plan = Sweep.checked(CLASSIFIER, REVIEWS, {"preset": "quick"}, axes, seeds)
+
+    plan = Sweep.checked(CLASSIFIER, REVIEWS, {"preset": "quick"}, GRID, seeds)
 
     def run() -> None:
         with tempfile.TemporaryDirectory() as folder:

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from statelab.api.runs import MachineRun as MachineRun
     from statelab.api.runs import TableRun as TableRun
     from statelab.api.runs import WordRun as WordRun
+    from statelab.api.searches import tune as tune
     from statelab.api.training import embed_word as embed_word
     from statelab.api.training import learn_machine as learn_machine
     from statelab.api.training import load as load
@@ -42,6 +43,7 @@ _HOMES = {
     "query_machine": "statelab.api.machines",
     "embed_words": "statelab.api.batches",
     "sweep": "statelab.api.batches",
+    "tune": "statelab.api.searches",
     "reproduce": "statelab.api.batches",
     "MachineRun": "statelab.api.runs",
     "ClassifierRun": "statelab.api.runs",

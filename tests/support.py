@@ -2,7 +2,9 @@
 
 import dataclasses
 import itertools
+import os
 import random
+import time
 
 import numpy as np
 
@@ -115,3 +117,9 @@ def fruit_csv():
         for row, (length, weight, skin, fruit) in enumerate(kinds * 20)
     ]
     return "id;length;weight;skin;fruit\n" + "".join(rows)
+
+
+def worker_of(data, seconds):
+    """Work for a cluster, whose workers can import this module."""
+    time.sleep(seconds)
+    yield os.getpid()

@@ -61,6 +61,11 @@ def test_importing_the_dashboard_leaves_the_collector_and_the_threads_alone():
     assert subprocess.check_output([sys.executable, "-c", script], text=True, cwd=ROOT).split() == ["True"]
 
 
+def test_optuna_loads_only_for_a_search():
+    script = "import sys, app, statelab.cli, statelab.web.views.search_view; print('optuna' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True, cwd=ROOT).split() == ["False"]
+
+
 def test_a_training_page_can_be_drawn_before_an_engine_has_loaded():
     views = "statelab.web.views.machine_views, statelab.web.views.machine_tabs, statelab.web.views.tsetlin_views"
     script = (

@@ -1,12 +1,13 @@
 """A labelled corpus as a `Dataset` of words and phrases, and the linear models that it is compared with."""
 
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
 from engines.classes import class_numbers, classes_of
-from engines.dataset import Dataset, Indices, make_dataset
+from engines.dataset import Dataset, Indices, Rows, make_dataset
 from engines.scores import Baseline
 from engines.text.corpus import Corpus
 from engines.text.ngrams import FeatureChoice, NgramFeaturiser
@@ -26,6 +27,21 @@ def text_dataset(corpus: Corpus, choice: FeatureChoice, validation: float) -> Da
         return make_dataset(corpus, labels, classes, fit, validation, test_set)
 
     return corpus.derived(("dataset", choice, validation), build)
+
+
+def with_first_features(data: Dataset[Corpus], count: int) -> Dataset[Corpus]:
+    """Features are in order of merit, so this equals the dataset that asked for only `count` of them."""
+
+    def narrowed(rows: Rows) -> Rows:
+        return rows._replace(matrix=rows.matrix[:, :count])
+
+    return replace(
+        data,
+        featuriser=NgramFeaturiser(data.featuriser.names[:count]),
+        train=narrowed(data.train),
+        validation=narrowed(data.validation) if data.validation else None,
+        test=narrowed(data.test),
+    )
 
 
 def regression_baseline(corpus: Corpus, choice: FeatureChoice, validation: float) -> tuple[Baseline, ...]:

@@ -10,6 +10,7 @@ from engines.errors import InputError
 from statelab.cli import batches, classifiers, corpus, fsm, tsetlin
 from statelab.cli.dashboard import serve
 from statelab.cli.training import command_for
+from statelab.cli.tuning import tune_command
 from statelab.learners import LEARNERS
 
 # A group's help, and the commands that it has besides those of learners.
@@ -46,6 +47,7 @@ def _application() -> typer.Typer:
         group, _, name = learner.command.rpartition(" ")
         groups[group].command(name, help=learner.help)(command_for(learner))
     app.add_typer(batches.app)
+    app.command()(tune_command())
     return app
 
 

@@ -12,6 +12,7 @@ from statelab.cli.common import Json, Scheduler, follow, load, print_json, print
 from statelab.data.corpora import CORPUS, LABELLED_CORPUS
 from statelab.data.spec import DataSpec
 from statelab.storage import Output
+from statelab.sweeps.cells import make_folder
 from statelab.sweeps.grid import RESULTS
 from statelab.sweeps.reproduce import SEEDS, Reproduction
 from statelab.sweeps.reproductions import TITLES, experiment
@@ -30,10 +31,7 @@ def sweep(
     """Train a grid of settings."""
     plan = read_spec(spec)
     load(plan.spec)
-    try:
-        (out / "cells").mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot create {out}: {error.strerror}. Choose another folder.") from error
+    make_folder(out / "cells")
     results = Output(out / "results.csv", RESULTS, (spec, *plan.spec.paths))
     batch = follow(lambda report: plan.run(report, out / "cells", scheduler))
     errors = [outcome.error for outcome in batch.outcomes if outcome]

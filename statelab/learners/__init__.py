@@ -1,5 +1,6 @@
 """The learners, one to a file. Whatever is in `LEARNERS` has a command, and can be saved, swept and drawn."""
 
+from engines.errors import InputError
 from statelab.learners.autoencoder import AUTOENCODER
 from statelab.learners.classifier import CLASSIFIER
 from statelab.learners.fsm import FSM
@@ -7,3 +8,9 @@ from statelab.learners.learner import SomeLearner
 from statelab.learners.patterns import PATTERNS
 
 LEARNERS: dict[str, SomeLearner] = {learner.name: learner for learner in (CLASSIFIER, PATTERNS, AUTOENCODER, FSM)}
+
+
+def learner_named(name: str) -> SomeLearner:
+    if name not in LEARNERS:
+        raise InputError(f"There is no learner {name[:60]!r}. Choose from: {', '.join(LEARNERS)}.")
+    return LEARNERS[name]

@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from engines.errors import InputError
+from engines.settings import Value
 from engines.stream import Stream
 from engines.text.corpus import Corpus
 from engines.tsetlin.config import AutoencoderConfig
@@ -10,7 +12,8 @@ from statelab.data.spec import DataSpec
 from statelab.figures import clauses, state_space
 from statelab.figures.panel import Panel
 from statelab.learners.learner import Findings
-from statelab.learners.tsetlin import LITERAL_MEASURES, TsetlinLearner, by_half, in_words
+from statelab.learners.searching import Times
+from statelab.learners.tsetlin import LITERAL_MEASURES, TSETLIN_RANGES, TsetlinLearner, by_half, in_words
 
 if TYPE_CHECKING:
     from engines.tsetlin.snapshot import AutoencoderSnapshot
@@ -30,12 +33,28 @@ class AutoencoderLearner(TsetlinLearner[Corpus, AutoencoderConfig, "AutoencoderS
     measures = {"validation_accuracy": "Validation accuracy", **LITERAL_MEASURES}
 
     sweep_axes = {"s": "1, 5, 20, 100", "T": "20, 200, 3200"}
+    searched = ("s", "T", "clauses")
+    search_ranges = TSETLIN_RANGES | {"s": (1, 20), "T": Times(1 / 100, 2)}
+    never_searched = ("window", "unit")  # they make the held-out examples easier or harder
 
     @property
     def snapshot_type(self) -> "type[AutoencoderSnapshot]":
         from engines.tsetlin.snapshot import AutoencoderSnapshot
 
         return AutoencoderSnapshot
+
+    def defaults_for(self, spec: DataSpec[Corpus]) -> dict[str, Value]:
+        """For a corpus of one's own, the target is its commonest word that can be learned."""
+        if spec.SLOW:
+            return {}
+        from engines.text.vocabulary import word_matrix  # SciPy loads only when text is analysed
+
+        usual = AutoencoderConfig()
+        try:
+            data = word_matrix(spec.load(), usual.vocabulary, usual.unit, usual.keep_stop_words)
+        except InputError:  # the run will report it, unless other settings mend it
+            return {}
+        return {"word": data.words[int((data.unit_share < 1).argmax())]}
 
     def train(
         self, data: Corpus, config: AutoencoderConfig, resume: "AutoencoderSnapshot | None" = None, threads: int = 0

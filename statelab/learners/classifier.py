@@ -13,6 +13,7 @@ from engines.tables.reader import TableOptions, holds_measurements
 from engines.text.corpus import Corpus
 from engines.text.reader import CorpusOptions, read_corpus
 from engines.text.words import strip_markup
+from engines.tsetlin import budget
 from engines.tsetlin.config import TABLE_SETTINGS, ClassifierConfig
 from statelab.data.corpora import LABELLED_CORPUS, LabelledCorpusFlags
 from statelab.data.files import DiskFile, Find
@@ -23,10 +24,15 @@ from statelab.figures.panel import Panel
 from statelab.learners.classifying import ClassifyingLearner, NewExamples
 from statelab.learners.learner import SomeLearner
 from statelab.learners.patterns import PATTERNS
+from statelab.learners.searching import Times
+from statelab.learners.tsetlin import TSETLIN_RANGES
 
 if TYPE_CHECKING:
     from engines.dataset import Dataset
     from engines.tsetlin.text_classifier import TextClassifierSnapshot
+
+# A search ranks this many features once, or all of them if it needs more, and each trial takes the first few.
+_RANKED_FEATURES = 50_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,6 +75,16 @@ class ClassifierLearner(ClassifyingLearner[Corpus, "TextClassifierSnapshot"]):
     data = LABELLED_CORPUS
     unused_settings = TABLE_SETTINGS
     sweep_axes = {"s": "1, 3, 10", "T": "16, 256"}
+    searched = ("s", "T", "clauses", "features")
+    search_ranges = TSETLIN_RANGES | {
+        "s": (1, 5),
+        "T": Times(1 / 4, 32),
+        "clauses": Times(1 / 2, 3),
+        "features": Times(1 / 2, 3),
+        "ngrams": (1, 3),
+        "pieces": (0, 5),
+    }
+    pace = 0.9  # its trials are slow, and their first epochs already rank them well
 
     @property
     def snapshot_type(self) -> "type[TextClassifierSnapshot]":
@@ -103,6 +119,17 @@ class ClassifierLearner(ClassifyingLearner[Corpus, "TextClassifierSnapshot"]):
         from engines.tsetlin.text_classifier import dataset_for
 
         return dataset_for(data, snapshot.config)
+
+    def _prepare(self, data: Corpus, config: ClassifierConfig) -> "tuple[Dataset[Corpus], ClassifierConfig]":
+        from engines.text.dataset import with_first_features
+        from engines.tsetlin.text_classifier import dataset_for
+
+        is_large = sum(map(len, data.texts)) >= budget.LARGE_CORPUS
+        config = budget.with_text_features(config, is_large, len(data.balance))
+        ranked = _RANKED_FEATURES if config.features <= _RANKED_FEATURES else config.settings()["features"].high
+        dataset = with_first_features(dataset_for(data, config.with_settings(features=ranked)), config.features)
+        rows, features = dataset.train.matrix.shape
+        return dataset, budget.for_text(config, is_large, rows, len(dataset.classes), features)
 
     def in_brief(self, data: Corpus, place: int) -> str:
         return " ".join(strip_markup((data.test or data).texts[place][:1000]).split())[:200]

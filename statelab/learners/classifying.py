@@ -1,18 +1,20 @@
 """What the classifiers of text and of tables share: their scores, baselines and figures."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from engines.files.upload import Upload
 from engines.scores import class_scores, macro_f1
-from engines.stream import Stream
+from engines.stream import Progress, Stream
+from engines.tsetlin.budget import epochs_for
 from engines.tsetlin.config import ClassifierConfig
 from engines.wording import counted
 from statelab.data.spec import DataSpec
 from statelab.figures import scores, state_space
 from statelab.figures.panel import Panel
 from statelab.learners.learner import D, Findings, Table
+from statelab.learners.searching import Score
 from statelab.learners.tsetlin import LITERAL_MEASURES, TsetlinLearner, by_half, in_words
 
 if TYPE_CHECKING:
@@ -53,6 +55,7 @@ class ClassifyingLearner(TsetlinLearner[D, ClassifierConfig, S]):
     command = "tm train"
     config = ClassifierConfig
     measures = {"validation_accuracy": "Validation accuracy", "accuracy": "Test accuracy", **LITERAL_MEASURES}
+    item = ("text", "label")
     example: str  # what one is called
 
     @abstractmethod
@@ -62,6 +65,10 @@ class ClassifyingLearner(TsetlinLearner[D, ClassifierConfig, S]):
     @abstractmethod
     def dataset(self, snapshot: S, data: D) -> "Dataset[Any]":
         """The rows that the snapshot was trained and scored on."""
+
+    @abstractmethod
+    def _prepare(self, data: D, config: ClassifierConfig) -> "tuple[Dataset[Any], ClassifierConfig]":
+        """The rows that a run would use, and its config with the `auto` settings filled in."""
 
     @abstractmethod
     def in_brief(self, data: D, place: int) -> str:
@@ -80,6 +87,24 @@ class ClassifyingLearner(TsetlinLearner[D, ClassifierConfig, S]):
 
     def train_cell(self, data: D, config: ClassifierConfig) -> Stream[S]:
         return self._train(data, config, threads=1, only_last=True)
+
+    def _for_trial(self, data: D, config: ClassifierConfig) -> "tuple[Dataset[Any], ClassifierConfig]":
+        dataset, config = self._prepare(data, config)
+        return dataset, config.with_settings(epochs=epochs_for(config, len(dataset.train.labels), len(dataset.classes)))
+
+    def search_start(self, data: D, config: ClassifierConfig) -> ClassifierConfig:
+        return self._for_trial(data, super().search_start(data, config))[1]
+
+    def trial(self, data: D, config: ClassifierConfig, threads: int) -> Stream[Score]:
+        from statelab.learners.classifier_trials import on_validation_rows
+
+        return on_validation_rows(*self._for_trial(data, config), threads)
+
+    def test(self, data: D, config: ClassifierConfig) -> Generator[Progress, None, float]:
+        from statelab.learners.classifier_trials import trained
+
+        snapshot = yield from trained(*self._for_trial(data, config))
+        return float(snapshot.curve("accuracy")[-1])
 
     def findings(self, snapshot: S, spec: DataSpec[D]) -> Findings:
         summary = snapshot.summary()

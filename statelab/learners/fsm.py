@@ -13,6 +13,7 @@ from statelab.exports import MACHINE_FORMATS, check_format, export_machine
 from statelab.figures import machines, verdicts
 from statelab.figures.panel import Panel
 from statelab.learners.learner import VALIDATION_SHARE, Findings, Learner, Table
+from statelab.learners.searching import Score
 
 _FEWEST_TO_SPLIT = 5  # traces
 _SHOWN_AMONG = 50  # examples, of which the figures show the longest
@@ -40,6 +41,7 @@ class FsmLearner(Learner[Traces, FsmConfig, FsmSnapshot]):
 
     config = FsmConfig
     data = TRACES
+    item = ("input", "output")
     measures = {
         "smallest_share": "Share of restarts at the fewest states",
         "error_share": "Share of restarts that do not fit",
@@ -51,6 +53,18 @@ class FsmLearner(Learner[Traces, FsmConfig, FsmSnapshot]):
 
     sweep_axes = {"entropy_weight": "0.001, 0.01, 0.1, 1", "lazy_bias": "0, 1"}
     sweep_settings = {"recipe": "post"}
+    searched = ("entropy_weight", "lazy_bias", "learning_rate", "noise")
+    search_ranges = {
+        "states": (2, 16),
+        "entropy_weight": (0.001, 1),
+        "lazy_bias": (0, 4),
+        "learning_rate": (0.03, 1),
+        "beta1": (0, 0.95),
+        "beta2": (0.3, 0.999),
+        "noise": (0.001, 1),
+        "restarts": (16, 256),
+    }
+    never_searched = ("first_restart",)  # a seed by another name
 
     @property
     def snapshot_type(self) -> type[FsmSnapshot]:
@@ -65,6 +79,15 @@ class FsmLearner(Learner[Traces, FsmConfig, FsmSnapshot]):
 
     def validation_share(self, spec: DataSpec[Traces]) -> float:
         return VALIDATION_SHARE if len(spec.load()) >= _FEWEST_TO_SPLIT else 0.0
+
+    def search_start(self, data: Traces, config: FsmConfig) -> FsmConfig:
+        """A validation share of 0 will do, since a trial then cross-validates."""
+        return config
+
+    def trial(self, data: Traces, config: FsmConfig, threads: int) -> Stream[Score]:
+        from statelab.learners.fsm_trials import cross_validated, on_held_out_traces
+
+        return (on_held_out_traces if config.validation else cross_validated)(data, config, threads)
 
     def distribution(self, snapshot: FsmSnapshot) -> dict[str, object]:
         return {"runs": snapshot.tally.named_histogram()}

@@ -1,16 +1,18 @@
 """What every learner is. Commands, pages, sweeps and saved files know learners only through this."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, NamedTuple, TypeAlias, TypeVar
 
+from engines.errors import InputError
 from engines.fsm.machine import Machine
 from engines.settings import Config, Value
-from engines.stream import Snapshot, Stream
+from engines.stream import Progress, Snapshot, Stream
 from statelab.data.files import DiskFile, Find
 from statelab.data.spec import Data, DataKind, DataSpec
 from statelab.figures.panel import Panel
+from statelab.learners.searching import CHECKPOINTS, Score, Times
 from statelab.storage import FileKind
 
 D = TypeVar("D", bound=Data)
@@ -49,6 +51,7 @@ class Learner(ABC, Generic[D, C, S]):
 
     config: type[C]
     data: DataKind[D]
+    item: ClassVar[tuple[str, ...]] = ("text",)  # the parts of one example, where Python gives the data itself
     required: ClassVar[Mapping[str, str]] = {}  # settings that a command must give → what to say when it does not
     unused_settings: ClassVar[Sequence[str]] = ()  # those of its config that are for another learner's data
     measures: ClassVar[Mapping[str, str]]  # the entries of a snapshot's summary that are worth showing → their titles
@@ -58,6 +61,12 @@ class Learner(ABC, Generic[D, C, S]):
     sweep_axes: ClassVar[Mapping[str, str]] = {}
     sweep_settings: ClassVar[Mapping[str, Value]] = {}
     has_automata: ClassVar[bool] = False  # so `distribution` is of their states, and a sweep draws it
+
+    # What a search varies unless it is told, the ranges that suit them and others, and what it must leave alone.
+    searched: ClassVar[Sequence[str]] = ()
+    search_ranges: ClassVar[Mapping[str, Times | tuple[float, float]]] = {}
+    never_searched: ClassVar[Sequence[str]] = ()
+    pace: ClassVar[float] = 0.5  # the quantile of the finished trials that one must reach at a checkpoint, to go on
 
     @property
     @abstractmethod
@@ -78,6 +87,10 @@ class Learner(ABC, Generic[D, C, S]):
         """The spec that a command's words name, and who learns from it: this learner, unless it hands some data on."""
         return self, self.data.parse(names, flags, find)
 
+    def defaults_for(self, spec: DataSpec[D]) -> dict[str, Value]:
+        """Settings whose own defaults may not suit this data, with values that do."""
+        return {}
+
     @abstractmethod
     def train(self, data: D, config: C, resume: S | None = None, threads: int = 0) -> Stream[S]:
         """Snapshots from the beginning, or from after `resume`. No threads means one per core."""
@@ -91,8 +104,29 @@ class Learner(ABC, Generic[D, C, S]):
         return self.train(data, config, threads=1)
 
     def validation_share(self, spec: DataSpec[D]) -> float:
-        """How much a sweep holds out, unless it is told."""
+        """How much a sweep or a search holds out, unless it is told."""
         return VALIDATION_SHARE
+
+    def search_start(self, data: D, config: C) -> C:
+        """The same run with no setting left to the data, so that a trial differs from it only in what is searched."""
+        if not config.values()["validation"]:
+            raise InputError("A search chooses on validation data. Set the validation share above 0.")
+        return config
+
+    def trial(self, data: D, config: C, threads: int) -> Stream[Score]:
+        """The same run for a search: its validation accuracy at each checkpoint, and at the end."""
+        ahead = [*CHECKPOINTS, 1]
+        for item in self.train(data, config, threads=threads):
+            if isinstance(item, Progress) or item.fraction < ahead[0]:
+                yield Progress("Training")
+            else:
+                ahead = [share for share in ahead if share > item.fraction]
+                yield Score(item.summary()["validation_accuracy"] or 0.0, item.done)
+
+    def test(self, data: D, config: C) -> Generator[Progress, None, float | None]:
+        """Returns a trial's accuracy on the test set, or None if this kind of data has none."""
+        yield from ()
+        return None
 
     def distribution(self, snapshot: S) -> dict[str, object]:
         """What a sweep keeps of a run besides its summary, as JSON."""

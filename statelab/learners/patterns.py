@@ -7,6 +7,7 @@ from engines.files.upload import Upload
 from engines.stream import Stream
 from engines.tables.measurements import Measurements
 from engines.tables.reader import TableOptions, read_table_like
+from engines.tsetlin import budget
 from engines.tsetlin.config import TEXT_SETTINGS, ClassifierConfig
 from engines.wording import quoted
 from statelab.data.spec import DataSpec
@@ -15,6 +16,8 @@ from statelab.figures import explanations, pixels, plane
 from statelab.figures.panel import Panel
 from statelab.learners.classifying import ClassifyingLearner, NewExamples
 from statelab.learners.learner import Findings
+from statelab.learners.searching import Times
+from statelab.learners.tsetlin import TSETLIN_RANGES
 
 if TYPE_CHECKING:
     from engines.dataset import Dataset
@@ -33,6 +36,8 @@ class PatternsLearner(ClassifyingLearner[Measurements, "TableClassifierSnapshot"
     data = TABLE
     unused_settings = TEXT_SETTINGS
     sweep_axes = {"s": "2, 4, 10", "T": "50, 200"}
+    searched = ("s", "T", "clauses", "thresholds")
+    search_ranges = TSETLIN_RANGES | {"s": (1.5, 20), "T": Times(1 / 8, 8), "clauses": Times(1 / 4, 2)}
 
     @property
     def snapshot_type(self) -> "type[TableClassifierSnapshot]":
@@ -49,6 +54,16 @@ class PatternsLearner(ClassifyingLearner[Measurements, "TableClassifierSnapshot"
         from engines.tsetlin.table_classifier import dataset_for
 
         return dataset_for(data, snapshot.config)
+
+    def _prepare(
+        self, data: Measurements, config: ClassifierConfig
+    ) -> "tuple[Dataset[Measurements], ClassifierConfig]":
+        from engines.tsetlin.table_classifier import dataset_for
+
+        config = budget.with_thresholds(config, len(data.columns))
+        dataset = dataset_for(data, config)
+        rows, features = dataset.train.matrix.shape
+        return dataset, budget.for_table(config, rows, len(dataset.classes), features)
 
     def in_brief(self, data: Measurements, place: int) -> str:
         table = data.test or data

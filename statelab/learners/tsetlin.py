@@ -7,6 +7,7 @@ from engines.tsetlin.state_statistics import binned_states
 from statelab.figures import state_space, trends
 from statelab.figures.panel import Panel
 from statelab.learners.learner import C, D, Learner
+from statelab.learners.searching import Times
 
 if TYPE_CHECKING:
     from engines.tsetlin.snapshot import TsetlinSnapshot
@@ -19,6 +20,7 @@ LITERAL_MEASURES = {
     "state_original": "Mean state of originals",
     "state_negated": "Mean state of negations",
 }
+TSETLIN_RANGES: dict[str, Times | tuple[float, float]] = {"clause_drop": (0, 0.75), "literal_budget": (0, 64)}
 
 
 def by_half(summary: Mapping[str, float | None], measure: str) -> dict[str, float | None]:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from engines.cache import cache_folder
 from engines.errors import InputError
-from engines.settings import Config
+from engines.settings import Config, Value
 from engines.stream import Frame, Progress, Stream
 from statelab import storage
 from statelab.data.spec import Data
@@ -36,6 +36,14 @@ class Outcome:
     error: str | None = None
 
 
+def failure(error: Exception) -> str:
+    """What to say of one run of a batch that failed. Unless bad input was the cause, the error is logged."""
+    if isinstance(error, InputError):
+        return str(error)
+    logging.getLogger(__name__).error("A run of a batch failed", exc_info=error)
+    return f"The run failed with {type(error).__name__}. The log has the details."
+
+
 def run_cell(data: Mapping[str, Data], cell: Cell) -> Stream[Outcome]:
     learner = LEARNERS[cell.learner]
     try:
@@ -44,15 +52,19 @@ def run_cell(data: Mapping[str, Data], cell: Cell) -> Stream[Outcome]:
             if not isinstance(item, Progress):
                 snapshot = item
         yield Outcome(snapshot.summary(), learner.distribution(snapshot))
-    except InputError as error:
-        yield Outcome(error=str(error))
     except Exception as error:
-        logging.getLogger(__name__).exception("A cell failed")
-        yield Outcome(error=f"The run failed with {type(error).__name__}. The log has the details.")
+        yield Outcome(error=failure(error))
+
+
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot create {path}: {error.strerror}. Choose another folder.") from error
 
 
 def cached_cells() -> Path:
-    """The dashboard's folder of cells, less the oldest if there are too many."""
+    """The dashboard's folder of cells and searches, less the oldest if there are too many."""
     folder = cache_folder("cells")
     entries = list(folder.glob("*.json"))
     if len(entries) > _MOST_CACHED:
@@ -66,6 +78,11 @@ def _path(folder: Path, cell: Cell, fingerprint: str) -> Path:
     version = LEARNERS[cell.learner].version
     identity = json.dumps([cell.learner, version, cell.config.values(), fingerprint], sort_keys=True)
     return folder / f"{hashlib.sha256(identity.encode()).hexdigest()[:24]}.json"
+
+
+def _without_text(config: Config) -> dict[str, Value]:
+    """Text, such as a target word, may come from an upload, and so stays off the disk."""
+    return {name: value for name, value in config.values().items() if not config.settings()[name].is_free_text}
 
 
 def _stored(path: Path) -> Outcome | None:
@@ -104,7 +121,7 @@ def run_cells(
 
     yield frame()
     resumed = time.monotonic()
-    for item in run_all(run_cell, data, missing, scheduler) if missing else ():
+    for item in run_all(run_cell, data, missing, scheduler):
         busy += time.monotonic() - resumed
         if isinstance(item, Progress):
             yield Progress(frame().caption, done / len(cells))
@@ -114,7 +131,7 @@ def run_cells(
             if paths and not outcome.error:
                 record = {
                     "version": VERSION,
-                    "settings": cells[index].config.values(),
+                    "settings": _without_text(cells[index].config),
                     "outcome": asdict(outcome),
                 }
                 with storage.atomically(paths[index]) as file:

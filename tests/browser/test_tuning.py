@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from benchmarks.driving import finish, panel
@@ -39,6 +41,36 @@ def test_sweep_open_a_cell_pin_two_runs_download_one_and_reopen_it(visit, corpus
     expect(other.get_by_text("This run needs the file topics.csv")).to_be_visible()
     expect(panel(other, "accuracy").locator(".lab-title")).to_have_text(accuracy)
     expect(other.get_by_label("Margin T", exact=True)).to_have_value("7")
+
+
+def test_run_a_search_and_open_its_best_trial(visit):
+    page = visit("sweeps?learner=patterns&data=builtin:points&noise=0.3&epochs=10&method=search&trials=12")
+    finish(page)
+    press(page, "Ranges")
+    enter(page, "Range of Margin T", "5 to 40")
+    page.keyboard.press("Escape")
+    finish(page)
+    expect(panel(page, "history").locator(".scatterlayer .point")).to_have_count(13)  # and the star
+    expect(panel(page, "importance").locator(".barlayer .point")).to_have_count(4)
+    verdict = panel(page, "verdict").inner_text()
+    margin, test_accuracy = re.search(r"T = (\d+).*it scores ([\d.]+%)", verdict).groups()
+    assert 5 <= int(margin) <= 40
+    press(page, "Open the best trial")
+
+    expect(page.get_by_role("heading", name="Patterns")).to_be_visible()
+    finish(page)
+    assert f"&T={margin}&" in page.url
+    expect(panel(page, "verdict")).to_contain_text(f"{test_accuracy} right")
+
+
+def test_a_sweep_of_the_autoencoder_takes_a_word_of_the_upload(visit, corpus):
+    page = visit("sweeps?learner=autoencoder&data=upload&x_values=1,3&y=none&rounds=100")
+    drop(page, "topics.csv", as_csv(corpus).encode())
+    finish(page)
+    expect(panel(page, "verdict")).to_contain_text("Best on validation data")
+    word = page.get_by_label("Target word", exact=True).input_value()
+    assert word in corpus.tokens.words
+    assert "word=" not in page.url
 
 
 def test_a_batch_can_be_cancelled_and_resumed(visit):

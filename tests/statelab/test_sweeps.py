@@ -1,22 +1,16 @@
 import json
-import os
-import signal
 import subprocess
 import sys
 import time
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 from engines.errors import InputError
-from engines.stream import last, snapshots
-from engines.tsetlin.config import VectorsConfig
 from statelab.data.traces import TypedExamples
 from statelab.learners import CLASSIFIER
 from statelab.sweeps.cells import Batch, Outcome
-from statelab.sweeps.embedding import embed
 from statelab.sweeps.spec_file import read_spec, to_toml
 
 SPEC = """
@@ -54,29 +48,13 @@ def test_a_killed_sweep_resumes_without_redoing_cells(cli, spec):
     assert len((out / "results.csv").read_text().splitlines()) == 19
 
 
-def test_a_cluster_gives_the_same_cells_though_a_worker_dies(spec, tmp_path, corpus):
-    from distributed import Client, LocalCluster
-
-    sweep, config = read_spec(spec), VectorsConfig(most_frequent=6, rounds=100)
-    (local := tmp_path / "local").mkdir()
-    (remote := tmp_path / "remote").mkdir()
-    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
-        with Client(cluster) as client:
-            workers = list(client.run(os.getpid).values())
-        vectors = last(embed(corpus, config, cluster.scheduler_address)).vectors
-        for batch in snapshots(sweep.run(print, remote, cluster.scheduler_address)):
-            if batch.step == 2:
-                os.kill(workers[0], getattr(signal, "SIGKILL", signal.SIGTERM))
-    assert batch.outcomes == last(sweep.run(print, local)).outcomes
-    np.testing.assert_array_equal(vectors.matrix, last(embed(corpus, config)).vectors.matrix)
-
-
 def test_a_failed_cell_gives_its_reason_and_the_rest_go_on(cli, spec):
     spec.write_text('learner = "autoencoder"\ndata = "topics.csv"\n[vary]\nword = ["=zebra", "cow"]')
     found = cli("sweep", spec, "--out", spec.parent, "--json")
     assert "does not contain '=zebra'" in found["cells"][0]["error"]
     assert found["best"] == {"word": "cow"}
     assert spec.with_name("results.csv").read_text().splitlines()[1].startswith("'=zebra,")
+    assert "cow" not in next(spec.parent.glob("cells/*")).read_text()
 
 
 def test_the_best_cell_goes_by_validation_alone(spec):

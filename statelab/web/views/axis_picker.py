@@ -1,18 +1,23 @@
-"""Choosing what a sweep varies."""
+"""Choosing what a sweep varies, and what it keeps fixed."""
 
+from collections.abc import Collection
 from functools import partial
 
+import streamlit as st
+
 from engines.errors import InputError
-from engines.settings import Setting
+from engines.settings import Config, Setting
+from statelab.data.spec import Data, DataSpec
 from statelab.learners.learner import SomeLearner
 from statelab.web.ui.page import Page
 
 
-def pick_axes(page: Page, learner: SomeLearner) -> dict[str, list[str]]:
+def pick_axes(page: Page, learner: SomeLearner, spec: DataSpec[Data] | None) -> dict[str, list[str]]:
     """One or two settings, each with its values as typed."""
     declared, examples, vary = learner.config.settings(), learner.sweep_axes, dict[str, list[str]]()
     fixed = ("seed", learner.config.PRESET, *learner.unused_settings)
-    labels = {name: spec.label for name, spec in declared.items() if not (name in fixed or spec.has_own_editor)}
+    labels = {name: each.label for name, each in declared.items() if not (name in fixed or each.has_own_editor)}
+    suited = learner.defaults_for(spec) if spec else {}
 
     def changed(axis: str, _: str) -> None:
         page.form.set(**{f"{axis}_values": None})
@@ -26,7 +31,14 @@ def pick_axes(page: Page, learner: SomeLearner) -> dict[str, list[str]]:
         if name != "none":
             if not declared[name].is_free_text:
                 page.harmless.add(f"{axis}_values")
-            usual = examples.get(name, str(declared[name].default))
+            usual = examples.get(name, str(suited.get(name, declared[name].default)))
             typed = page.field(f"{axis}_values", Setting(usual, f"Values of {labels[name]}", "Separated by commas."))
             vary[name] = typed.replace(",", " ").split()
     return vary
+
+
+def pick_fixed(page: Page, learner: SomeLearner, spec: DataSpec[Data] | None, varied: Collection[str]) -> Config | None:
+    """The other settings, in the sidebar."""
+    defaults = {**learner.sweep_settings, **(learner.defaults_for(spec) if spec else {})}
+    with st.sidebar:
+        return page.config(learner.config, defaults, skip=(*varied, "validation", *learner.unused_settings))

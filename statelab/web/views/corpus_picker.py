@@ -5,11 +5,12 @@ from functools import partial
 import streamlit as st
 
 from engines.errors import InputError
+from engines.settings import Value
 from engines.text.artificial import ArtificialConfig
 from engines.text.corpus import Corpus
-from engines.tsetlin.config import EmbeddingConfig
 from statelab.data.corpora import IMDB, NEWSGROUPS, REVIEWS, ArtificialCorpus, BuiltInCorpus, WithTestSet
 from statelab.data.spec import DataSpec
+from statelab.learners import AUTOENCODER
 from statelab.web.state.form import PUBLIC
 from statelab.web.ui.component import say
 from statelab.web.ui.page import Page
@@ -33,18 +34,9 @@ def pick_corpus(page: Page, labelled: bool) -> DataSpec[Corpus] | None:
     return _BUILT_IN[kind] if may_download(page, _BUILT_IN[kind]) else None
 
 
-def opening_word(page: Page, spec: DataSpec[Corpus] | None) -> dict[str, str]:
-    """The default target word for an upload: its commonest that can be learned."""
-    if spec is None or page.about == PUBLIC:
-        return {}
-    from engines.text.vocabulary import word_matrix  # SciPy loads only when text is analysed
-
-    usual = EmbeddingConfig()
-    try:
-        data = word_matrix(spec.load(), usual.vocabulary, usual.unit, usual.keep_stop_words)
-    except InputError:  # the run will report it, unless the visitor's settings mend it
-        return {}
-    return {"word": data.words[int((data.unit_share < 1).argmax())]}
+def opening_word(page: Page, spec: DataSpec[Corpus] | None) -> dict[str, Value]:
+    """The default target word for an upload."""
+    return AUTOENCODER.defaults_for(spec) if spec and page.about != PUBLIC else {}
 
 
 def may_download(page: Page, *specs: BuiltInCorpus) -> bool:

@@ -1,0 +1,91 @@
+"""`statelab tune`."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import make_dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from engines.errors import InputError
+from engines.settings import Config, setting
+from statelab.cli.common import Json, Scheduler, follow, load, print_json, print_table, say, with_flags
+from statelab.learners import LEARNERS, learner_named
+from statelab.machines import with_start_read
+from statelab.search.log import Folder
+from statelab.search.plan import Effort, Search, Searched
+from statelab.search.report import findings, in_words
+from statelab.shell_words import flag
+
+_VARY = "A setting to search, with a range if you like: s, s=1:10 or s=1,3,10. Repeat it for each. [default: the usual]"
+
+
+def _flags_of_all_learners() -> type[Config]:
+    """Each is taken as it is written. The learner that is chosen checks it."""
+    commands: dict[str, dict[str, None]] = {}
+    switches = set()
+    for learner in LEARNERS.values():
+        for name, spec in (learner.config.settings() | learner.flags.settings()).items():
+            commands.setdefault(name, {})[f"`{learner.command}`"] = None
+            switches |= {name} if spec.kind is bool else set()
+    fields = [
+        (name, Any, setting(False if name in switches else "", flag(name), f"As for {' and '.join(owners)}."))
+        for name, owners in commands.items()
+    ]
+    return make_dataclass("LearnerFlags", fields, bases=(Config,), frozen=True, kw_only=True)
+
+
+def _ranges(words: Sequence[str]) -> dict[str, str]:
+    """["s=1:10", "T,clause-drop"] gives s a range, and leaves T and clause_drop their usual ones."""
+    parts = (word.partition("=") for word in words)
+    return {name.strip().replace("-", "_"): given for names, _, given in parts for name in names.split(",")}
+
+
+def _search(
+    name: str, data: Sequence[str], flags: Mapping[str, Any], vary: Sequence[str], effort: Effort
+) -> tuple[Search, tuple[Path, ...]]:
+    """The search that a command's words ask for, and the files that it reads."""
+    learner = learner_named(name)
+    options = {key: value for key, value in flags.items() if key in learner.flags.settings()}
+    for key in flags.keys() - options.keys() - learner.config.settings().keys():
+        raise InputError(f"{flag(key)} is not for this learner. See: statelab {learner.command} --help")
+    learner, spec = learner.for_data(data, options)
+    load(spec)
+    settings, start_files = with_start_read({key: value for key, value in flags.items() if key not in options})
+    return Search.checked(learner, spec, settings, _ranges(vary) or None, effort), spec.paths + start_files
+
+
+def _print(search: Search, found: Searched) -> None:
+    records = found.records()
+    print_table(list(records[0]), (record.values() for record in records))
+    say("", *in_words(found))
+    if found.importance:
+        say("Importance: " + ", ".join(f"{name} {share:.0%}" for name, share in found.importance.items()) + ".")
+    say("", "This command repeats the best trial:", search.command(found))
+
+
+def tune_command() -> Callable[..., None]:
+    @with_flags(effort=Effort, flags=_flags_of_all_learners())
+    def tune(
+        effort: dict[str, Any],
+        flags: dict[str, Any],
+        learner: Annotated[str, typer.Option(help=f"One of: {', '.join(LEARNERS)}.")],
+        out: Annotated[
+            Path, typer.Option(help="The folder for the results. Run again to resume, or with more trials.")
+        ],
+        data: Annotated[list[str] | None, typer.Argument(help="As for the learner's own command.")] = None,
+        vary: Annotated[list[str] | None, typer.Option(help=_VARY)] = None,
+        scheduler: Scheduler = None,
+        as_json: Json = False,
+    ) -> None:
+        """Search for the settings that do best on validation data. A setting that you give as a flag stays fixed."""
+        search, inputs = _search(learner, data or (), flags, vary or (), Effort.from_settings(effort))
+        folder = Folder(out, inputs)
+        found = follow(lambda report: search.run(report, folder.open_log, scheduler))
+        folder.table.write(found.csv())
+        if as_json:
+            print_json(findings(search, found))
+        else:
+            _print(search, found)
+
+    return tune

@@ -1,0 +1,67 @@
+"""Scoring the state machine learner's settings on outputs that it has not seen."""
+
+import itertools
+import statistics
+
+from engines.errors import InputError
+from engines.fsm.config import FsmConfig
+from engines.fsm.learn import train
+from engines.fsm.scoring import mismatches
+from engines.fsm.snapshot import REPAIR, FsmSnapshot
+from engines.fsm.traces import Trace, Traces
+from engines.stream import Progress, Stream
+from statelab.learners.searching import Score
+
+_FOLDS = 5
+
+
+def simplicity(snapshot: FsmSnapshot) -> float:
+    """1 / (states + 1 − the share of restarts that got there): fewer states first, then finding them more often."""
+    return 1 / (len(snapshot.machine.states) + 1 - (snapshot.summary()["smallest_share"] or 0))
+
+
+def on_held_out_traces(traces: Traces, config: FsmConfig, threads: int) -> Stream[Score]:
+    """A checkpoint is a moment when restarts have ended. A machine in mid-descent says little about the result."""
+    for item in train(traces, config, threads=threads):
+        if isinstance(item, FsmSnapshot) and (item.done or item.tally.runs or item.stages[-1:] == (REPAIR,)):
+            assert item.validation_accuracy is not None
+            yield Score(item.validation_accuracy, item.done, simplicity(item))
+        else:
+            yield Progress("Training")
+
+
+def fold(traces: Traces, number: int, folds: int) -> tuple[Traces, Traces]:
+    """The traces with one in `folds` of their known outputs hidden, and the same with only those outputs.
+
+    Fold 1 of 2 splits the outputs 0110 into 0?1? and ?1?0.
+    """
+    count = itertools.count()
+    shown, hidden = [], []
+    for given, outputs in traces.pairs:
+        marked = [(output, output is not None and next(count) % folds == number) for output in outputs]
+        shown.append(Trace(given, tuple(None if hide else output for output, hide in marked)))
+        hidden.append(Trace(given, tuple(output if hide else None for output, hide in marked)))
+
+    def answered(pairs: list[Trace]) -> Traces:
+        return Traces(tuple(pair for pair in pairs if set(pair.output) != {None}), kind=traces.kind)
+
+    return answered(shown), answered(hidden)
+
+
+def cross_validated(traces: Traces, config: FsmConfig, threads: int) -> Stream[Score]:
+    """For examples too few to spare one: each output is predicted once, by a machine that was not shown it.
+
+    There is no checkpoint, since a fold or two are too few outputs to stop a trial on.
+    """
+    if traces.answered < 2:
+        raise InputError("A single output leaves nothing to check a machine on. Give more, or longer, examples.")
+    folds, right, simplicities = min(_FOLDS, traces.answered), 0, []
+    for number in range(folds):
+        shown, hidden = fold(traces, number, folds)
+        for item in train(shown, config, threads=threads):
+            yield Progress("Training")
+            if isinstance(item, FsmSnapshot):
+                snapshot = item
+        right += hidden.answered - len(list(mismatches(snapshot.machine, hidden)))
+        simplicities.append(simplicity(snapshot))
+    yield Score(right / traces.answered, True, statistics.fmean(simplicities))

@@ -1,0 +1,1 @@
+"""Searching any number of settings with Optuna, locally or on a cluster."""

@@ -1,0 +1,53 @@
+"""Running one trial, on any core or worker."""
+
+from collections.abc import Generator
+from dataclasses import replace
+from typing import NamedTuple
+
+from engines.settings import Config
+from engines.stream import Progress, Stream
+from statelab.data.spec import Data
+from statelab.learners import LEARNERS
+from statelab.search.space import Range
+from statelab.search.trial import FAILED, FINISHED, STOPPED, Trial
+from statelab.sweeps.cells import failure
+
+
+class Job(NamedTuple):
+    """With the data, this fixes a trial's result."""
+
+    learner: str
+    start: Config
+    space: dict[str, Range]
+    number: int
+    earlier: tuple[Trial, ...]  # those that it may learn from
+    threads: int
+
+
+def run_trial(data: Data, job: Job) -> Stream[Trial]:
+    """The first trial has the starting settings, as far as the ranges allow."""
+    from statelab.search.study import Adviser  # Optuna is slow to load
+
+    learner, start = LEARNERS[job.learner], job.start.values()
+    adviser = Adviser(job.space, job.earlier, int(start["seed"]), job.number, learner.pace)
+    proposal = start if job.number == 1 else adviser.proposal
+    settings = {name: allowed.nearest(proposal[name]) for name, allowed in job.space.items()}
+
+    def train() -> Generator[Progress, None, Trial]:
+        scores: tuple[float, ...] = ()
+        for item in learner.trial(data, job.start.with_settings(**settings), job.threads):
+            yield Progress("Training")
+            if isinstance(item, Progress):
+                continue
+            scores += (item.accuracy,)
+            if item.is_final or adviser.gives_up(len(scores) - 1, item.accuracy):
+                break
+        assert not isinstance(item, Progress), "a learner's trial ends with a score"
+        return Trial(job.number, settings, FINISHED if item.is_final else STOPPED, scores, item.tie_break)
+
+    twin = next((trial for trial in job.earlier if trial.settings == settings), None)
+    try:
+        trial = replace(twin, number=job.number) if twin else (yield from train())
+    except Exception as error:
+        trial = Trial(job.number, settings, FAILED, error=failure(error))
+    yield trial
