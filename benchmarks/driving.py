@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from playwright.sync_api import sync_playwright
@@ -24,11 +25,14 @@ class Server(NamedTuple):
 
 
 @contextmanager
-def server(environment: Mapping[str, str] | None = None) -> Iterator[Server]:
+def server(environment: Mapping[str, str] | None = None, checkout: Path | None = None) -> Iterator[Server]:
+    """It serves the code in `checkout`, or else that in the working directory."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     command = [sys.executable, "-m", "statelab", "--port", str(port), "--no-browser"]
-    process = subprocess.Popen(command, env={**os.environ, **(environment or {})}, stdout=subprocess.DEVNULL)
+    process = subprocess.Popen(
+        command, cwd=checkout, env={**os.environ, **(environment or {})}, stdout=subprocess.DEVNULL
+    )
     try:
         while True:
             with socket.socket() as knock:
@@ -52,6 +56,16 @@ def chromium() -> Iterator[Any]:
 
 def panel(page: Any, name: str) -> Any:
     return page.locator(f'[data-panel$="-{name}"]')
+
+
+def slider(page: Any, label: str) -> Any:
+    return page.get_by_role("slider", name=f"{label} slider")
+
+
+def along(page: Any, label: str, share: float) -> tuple[float, float]:
+    """The place on the page that is a share of the way along a setting's slider."""
+    box = slider(page, label).bounding_box()
+    return box["x"] + share * box["width"], box["y"] + box["height"] / 2
 
 
 def wait_until(page: Any, state: str) -> None:

@@ -17,6 +17,7 @@ Value = bool | int | float | str
 AUTO = "auto"  # stands for a value that a learner chooses from the data, with `Config.filled`, before reading it
 
 _TRUTH = {"true": True, "1": True, "false": False, "0": False}
+_ROUND_NUMBERS = (1, 1.1, 1.2, 1.4, 1.6, 1.8, 2, 2.2, 2.5, 2.8, 3, 3.5, 4, 4.5, 5, 6, 7, 8, 9)
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class Setting:
     advanced: bool = False
     has_own_editor: bool = False  # so that no page gives it a box to type in
     auto_or: type | None = None  # int or float, for a number that may also be AUTO
+    slider: tuple[float, ...] = ()  # where its slider stops, if it has one; any other number can still be typed
 
     @property
     def kind(self) -> type:
@@ -83,6 +85,13 @@ class Setting:
         if isinstance(value, bool) or not (whole_if_needed and self.low <= number <= self.high):
             return None
         return self.kind(number)
+
+
+def logarithmic(low: float, high: float, whole: bool = False) -> tuple[float, ...]:
+    """A slider's stops: round numbers, each about an eighth above the last. From 1 to 1.5 they are 1, 1.1, 1.2, 1.4."""
+    powers = range(math.floor(math.log10(low)), math.floor(math.log10(high)) + 1)
+    stops = (float(f"{digits}e{power}") for power in powers for digits in _ROUND_NUMBERS)
+    return tuple(stop for stop in stops if low <= stop <= high and (stop.is_integer() or not whole))
 
 
 class _Unset:

@@ -2,7 +2,7 @@ from functools import partial
 
 import streamlit as st
 
-from statelab.figures import clauses, scores, trends
+from statelab.figures import changes, clauses, scores, trends
 from statelab.learners import CLASSIFIER
 from statelab.web.ui.live import train
 from statelab.web.ui.page import this_page
@@ -22,16 +22,16 @@ with st.sidebar:
     spec = pick_corpus(page, labelled=True)
     config = page.config(CLASSIFIER.config, skip=CLASSIFIER.unused_settings)
 
-if live := train(page, CLASSIFIER, spec, config, rate=6):
+if live := train(page, CLASSIFIER, spec, config, measures=changes.ACCURACY):
     view = choose_view(page, live.frame.classes if live.frame else ())
     if "planted" in page.shown:
         live.panel("planted", partial(clauses.planted, per_class=int(page.shown["planted"])))
     is_small = mistakes.has_few_classes(live)  # or else the confusion matrix needs the room of a tab
     accuracy, included, by_class = st.columns([5, 4, 4] if is_small else [5, 3, 6])
     with accuracy:
-        live.panel("accuracy", scores.accuracy_curves, 250)
+        live.curves("accuracy", scores.accuracy_curves, 250)
     with included:
-        live.panel("included", trends.included_curves, 250)
+        live.curves("included", trends.included_curves, 250)
     with by_class:
         if is_small:
             mistakes.confusion(page, live, 250)

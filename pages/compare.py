@@ -4,7 +4,7 @@ from statelab.web.ui.page import this_page
 from statelab.web.views.kept_runs import kept_runs
 from statelab.web.views.two_machines import two_machines
 
-page = this_page("Pinned runs, earlier results and saved files; or whether two machines do the same.")
+page = this_page("Current, pinned, earlier and saved runs; or whether two machines do the same.")
 with st.sidebar:
     view = page.choice(
         "view", "Compare", {"runs": "Runs", "machines": "Two machines"}, widget=st.radio, horizontal=True

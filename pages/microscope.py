@@ -5,7 +5,7 @@ import streamlit as st
 from engines.tsetlin.microscope import WORLDS, MicroscopeConfig, moments
 from statelab.figures import microscope
 from statelab.web.ui.component import grid
-from statelab.web.ui.live import follow
+from statelab.web.ui.live import step_through
 from statelab.web.ui.page import this_page
 
 page = this_page("A tiny Tsetlin Machine in slow motion. Each token is one automaton; the shaded band is its clause.")
@@ -16,8 +16,7 @@ with st.sidebar:
         st.button("Clear the handed examples", on_click=partial(page.form.set, handed=None))
 
 if config:
-    chosen = config
-    live = follow(page, chosen, lambda _: moments(chosen), rate=0.7, playing=False, skip=chosen.last_handed_step)
+    live = step_through(page, config, lambda chosen, _: moments(chosen), rate=0.7, skip=config.last_handed_step)
     live.panel("narration", microscope.narration)
     for clause, cell in enumerate(grid(config.clauses, config.clauses if config.clauses <= 4 else 3)):
         with cell:

@@ -3,7 +3,7 @@ from functools import partial
 import streamlit as st
 
 from statelab.data.tables import DIGITS
-from statelab.figures import pixels, scores, trends
+from statelab.figures import changes, pixels, scores, trends
 from statelab.learners import PATTERNS
 from statelab.web.ui.live import train
 from statelab.web.ui.page import this_page
@@ -17,7 +17,7 @@ with st.sidebar:
     spec = pick_table(page)
     config = page.config(PATTERNS.config, starting_settings(spec), skip=PATTERNS.unused_settings)
 
-if live := train(page, PATTERNS, spec, config, rate=8):
+if live := train(page, PATTERNS, spec, config, measures=changes.ACCURACY):
     view = choose_view(page, live.frame.classes if live.frame else (), can_find=False)
     live.panel("verdict", scores.verdict)
     main_picture(page, live, spec)
@@ -26,10 +26,13 @@ if live := train(page, PATTERNS, spec, config, rate=8):
     with wrong:
         mistakes.show(page, live, PATTERNS, spec, with_confusion=True)
     with learning:
-        panels = {"classes": scores.per_class, "accuracy": scores.accuracy_curves, "included": trends.included_curves}
-        for column, (name, draw) in zip(st.columns(3), panels.items(), strict=True):
-            with column:
-                live.panel(name, draw, 330)
+        by_class, accuracy, included = st.columns(3)
+        with by_class:
+            live.panel("classes", scores.per_class, 330)
+        with accuracy:
+            live.curves("accuracy", scores.accuracy_curves, 330)
+        with included:
+            live.curves("included", trends.included_curves, 330)
     with space:
         literal_states(live, view)
     with rules:

@@ -1,5 +1,6 @@
 import streamlit as st
 
+from statelab.figures.changes import FIT
 from statelab.learners import FSM
 from statelab.web.ui.live import train
 from statelab.web.ui.page import this_page
@@ -19,10 +20,10 @@ with st.sidebar:
 is_auto = config is not None and config.recipe == "auto"
 if is_editing and spec:
     machine_editing.editing(page, spec)
-elif live := train(page, FSM, spec, config, rate=20 if is_auto else 10):
+elif live := train(page, FSM, spec, config, measures=FIT):
     view = figures(page, live, spec, weighs_sizes=is_auto and not start)
     if spec:
-        machine_editing.edit_menu(page, spec.load(), start, view.machine(live.run.shown) if live.run.shown else None)
+        machine_editing.edit_menu(page, spec.load(), start, view.machine(live.frame) if live.frame else None)
     tables, trying, asking, merging, exporting = st.tabs(
         ["Tables", "Try the machine", "Ask the next question", "State merging", "Take it away"], key="tab"
     )

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from engines.tsetlin.config import AutoencoderConfig
-from statelab.figures import clauses, trends
+from statelab.figures import changes, clauses, trends
 from statelab.learners import AUTOENCODER
 from statelab.web.ui.live import train
 from statelab.web.ui.page import this_page
@@ -13,11 +13,11 @@ with st.sidebar:
     spec = pick_corpus(page, labelled=False)
     config = page.config(AutoencoderConfig, opening_word(page, spec))
 
-if config and (live := train(page, AUTOENCODER, spec, config, rate=6)):
+if config and (live := train(page, AUTOENCODER, spec, config, measures=changes.DEPTHS)):
     view = choose_view(page)
     left, right = st.columns([5, 2])
     with left:
-        live.panel("space", view.space, 315)
+        live.ghosted("space", view.space, 315)
     with right:
         live.panel("context", clauses.context, 315)
 
@@ -25,9 +25,9 @@ if config and (live := train(page, AUTOENCODER, spec, config, rate=6)):
     with depth:
         left, right = st.columns(2)
         with left:
-            live.panel("histogram", view.histograms, 200)
+            live.ghosted("histogram", view.histograms, 200)
         with right:
-            live.panel("depth", trends.depth_curves, 200)
+            live.curves("depth", trends.depth_curves, 200)
     with rules:
         rule_browser(page, live, view)
     with why:

@@ -30,7 +30,7 @@ function paint(pen, title, figure, lines) {
 
 async function record(root, report) {
   const [{ frames, delay }, { GIFEncoder, quantize, applyPalette }] = await Promise.all([root.film(), import("./gifenc.js")]);
-  const shape = root.kind === "plot" ? PLOT : root.body.getBoundingClientRect();
+  const shape = root.panel.kind === "plot" ? PLOT : root.body.getBoundingClientRect();
   const figureHeight = Math.round((WIDTH * shape.height) / shape.width);
   const height = figureHeight + LINE * (frames[0].caption.length + 1) + 2 * MARGIN;
   const pen = element("canvas", { width: WIDTH, height }).getContext("2d", { willReadFrequently: true });

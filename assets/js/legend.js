@@ -1,13 +1,12 @@
 // The key to a figure's lines. Plotly's own is measured anew on every frame, which is a quarter of a redraw.
-import { element } from "./dom.js";
-
-const DASHES = { solid: "", dash: "6 4", dot: "2 3", dashdot: "7 3 2 3", longdash: "11 4", longdashdot: "11 3 2 3" };
+import { element, plain } from "./dom.js";
+import { DASHES } from "./marks.js";
 
 function entry({ name, line }) {
   const item = element("span");
   item.innerHTML = `<svg width="26" height="8"><path d="M0 4h26" stroke-width="2" stroke="${line.color}"
     stroke-dasharray="${DASHES[line.dash]}"/></svg> `;
-  item.append(new DOMParser().parseFromString(name, "text/html").body.textContent); // names are escaped for Plotly
+  item.append(plain(name));
   return item;
 }
 

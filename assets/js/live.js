@@ -1,6 +1,5 @@
 // The page's one connection to its visitor's run. statelab/web/server/channel.py describes the messages.
 import { discard, draw } from "./panel.js";
-import { plotly } from "./plot.js";
 
 const panels = new Map();
 let socket, token, surveyed = "", commands = 0, drawing = Promise.resolve();
@@ -12,6 +11,10 @@ function send(message) {
 
 export function command(name, value) {
   send({ command: name, value, id: ++commands });
+}
+
+export function move(move) {
+  send({ move });
 }
 
 // Panels in a closed tab are not drawn. The server is told which others are in view, and which of those leads:
@@ -29,7 +32,10 @@ function survey() {
 }
 
 function markStale() {
-  for (const root of panels.values()) root.classList.toggle("lab-stale", root.run !== status?.run);
+  for (const root of panels.values()) {
+    root.classList.toggle("lab-stale", root.run !== status?.run);
+    root.classList.toggle("lab-tuned", Boolean(status?.tuned));
+  }
 }
 
 const painted = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
@@ -38,20 +44,19 @@ function receive({ data }) {
   const message = JSON.parse(data);
   if (message.panels) return (drawing = drawing.then(() => show(message)));
   status = message.status;
-  if (status) plotly(); // starts while the server prepares the first frame
   markStale();
   dispatchEvent(new Event("lab-status"));
 }
 
 async function show({ run, panels: drawn }) {
-  for (const [at, [id, panel]] of Object.entries(drawn).entries()) {
-    const root = panels.get(id), fresh = root?.run !== run;
+  for (const [id, panel] of Object.entries(drawn)) {
+    const root = panels.get(id);
     if (!root) continue;
-    if (fresh) Object.assign(root, { run, zoom: {} });
+    if (root.run !== run && !status?.tuned) root.zoom = {};
+    root.run = run;
     await draw(root, panel).catch(reportError);
-    markStale();
-    if (fresh && !at) await painted(); // a new run's main picture does not wait for the others
   }
+  markStale();
   await painted();
   send({ drawn: true });
 }

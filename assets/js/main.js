@@ -5,6 +5,7 @@ import { Editor } from "./editor.js";
 import { draw } from "./panel.js";
 import "./pointing.js";
 import { Replay } from "./replay.js";
+import { Slider } from "./slider.js";
 import { Transport } from "./transport.js";
 import * as live from "./live.js";
 import * as tab from "./tab.js";
@@ -26,6 +27,10 @@ const mounts = {
   transport(component, root) {
     root.transport ??= new Transport(root, component.data.batch);
     root.transport.page(component);
+  },
+  slider(component, root) {
+    root.slider ??= new Slider(root, component.data);
+    root.slider.page(component);
   },
   pad({ setTriggerValue }, root) {
     root.pad ??= new Pad(root);

@@ -1,5 +1,6 @@
-// Drawing a panel: a Plotly figure, an SVG picture, or HTML that the server has escaped.
-import { button, element, saveAs } from "./dom.js";
+// Drawing a panel: a Plotly figure, a plot on a canvas, an SVG picture, or HTML that the server has escaped.
+import { Chart } from "./chart.js";
+import { button, element, saveAs, setText } from "./dom.js";
 import { gifButton } from "./film.js";
 import { drawPlot, plotImage, purgePlot } from "./plot.js";
 import { drawPicture, pictureImage, zoomPicture } from "./picture.js";
@@ -19,7 +20,7 @@ function frame(root, kind) {
     };
     return root.replaceChildren(root.body);
   }
-  const save = async () => saveAs(root.panel.title, "svg", await (kind === "plot" ? plotImage : pictureImage)(root));
+  const save = async () => saveAs(root.panel.title, "svg", await (kind === "svg" ? pictureImage : plotImage)(root));
   const tools = kind === "svg"
     ? [button("+", "Zoom in", () => zoomPicture(root, 1.4)), button("−", "Zoom out", () => zoomPicture(root, 1 / 1.4))]
     : [];
@@ -28,16 +29,19 @@ function frame(root, kind) {
   tools.push(button("⤢", "Fit", () => { root.zoom = {}; draw(root, root.panel); }), button("↓", "Download this figure", save));
   const head = element("div", { className: "lab-head" }, root.heading, root.note, element("span", { className: "lab-tools" }, ...tools));
   root.replaceChildren(head, root.legend, root.body);
+  if (kind === "chart") root.chart = new Chart(root);
 }
 
 export async function draw(root, panel) {
-  if (root.kind !== panel.kind) frame(root, panel.kind);
+  const kind = panel.canvas ? "chart" : panel.kind;
+  if (root.kind !== kind) frame(root, kind);
   root.panel = panel;
   root.zoom ??= {};
-  root.heading.textContent = panel.title ?? "";
-  root.note.textContent = root.note.title = panel.note ?? "";
-  if (panel.kind === "plot") await drawPlot(root);
-  else if (panel.kind === "svg") drawPicture(root);
+  setText(root.heading, panel.title ?? "");
+  setText(root.note, panel.note ?? "");
+  if (kind === "chart") root.chart.draw();
+  else if (kind === "plot") await drawPlot(root);
+  else if (kind === "svg") drawPicture(root);
   else drawHtml(root.body, panel.html);
   root.dataset.frames = Number(root.dataset.frames ?? 0) + 1;
 }
@@ -51,12 +55,13 @@ function drawHtml(body, html) {
 
 export function discard(root) {
   if (root.kind === "plot") purgePlot(root);
+  if (root.kind === "chart") root.chart.resizer.disconnect();
 }
 
 // Figures take their ink from the page, so they are redrawn when the theme changes.
 let ink;
 setInterval(() => {
-  const roots = [...document.querySelectorAll(".lab-panel")].filter((root) => root.kind === "plot");
+  const roots = [...document.querySelectorAll(".lab-panel")].filter((root) => root.panel?.kind === "plot");
   const now = roots.length ? getComputedStyle(roots[0]).color : ink;
   if (ink && now !== ink) roots.forEach((root) => draw(root, root.panel));
   ink = now;

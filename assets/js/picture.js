@@ -1,6 +1,6 @@
 // SVG pictures that zoom with the buttons or Ctrl + wheel, and pan by dragging.
 const LARGEST = 1.25; // a small diagram is not blown up to fill its panel
-const GLIDE = { duration: 140, easing: "ease-out" }; // over before the next frame comes
+const GLIDE = { duration: 140, easing: "ease-out" };
 export const STILL = matchMedia("(prefers-reduced-motion: reduce)");
 
 function place(root) {
@@ -37,7 +37,9 @@ function point(body, state) {
 }
 
 export function drawPicture(root) {
-  const { body } = root, before = stands(body);
+  const { body } = root, mayGlide = !(performance.now() - body.drawnAt < GLIDE.duration); // or frames come faster than a glide
+  const before = mayGlide && stands(body);
+  body.drawnAt = performance.now();
   body.innerHTML = root.panel.svg;
   const svg = body.firstElementChild;
   Object.assign(svg, { role: "img", ariaLabel: `${root.panel.title}. ${root.panel.note}` });
@@ -45,7 +47,7 @@ export function drawPicture(root) {
     svg.querySelectorAll("title").forEach((title) => title.remove()); // Graphviz's own node numbers
     svg.style.maxHeight = `${svg.height.baseVal.value * LARGEST}px`;
   }
-  glide(before, stands(body));
+  if (mayGlide) glide(before, stands(body));
   if (body.pointed) point(body, body.pointed);
   body.onpointerover = ({ target }) => point(body, target.closest(".node")?.dataset.state);
   body.onpointerleave = ({ pointerType }) => pointerType === "mouse" && point(body, undefined);

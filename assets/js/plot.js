@@ -1,5 +1,5 @@
 // Plotly figures that update in place, and keep the visitor's zoom while their own ranges move.
-import { element } from "./dom.js";
+// Plotly also makes the downloads of plots that the page paints on a canvas.
 import { drawLegend } from "./legend.js";
 
 const CONFIG = { displayModeBar: false, doubleClick: "autosize", showTips: false };
@@ -33,13 +33,6 @@ function themed(root, panel = root.panel, ink = getComputedStyle(root).color) {
   }];
 }
 
-// Pointing at a timestep lights its state, and the edge it takes, in every other panel.
-function light(states = []) {
-  const [state, next] = states;
-  let sheet = document.getElementById("lab-pointer") ?? document.head.appendChild(element("style", { id: "lab-pointer" }));
-  sheet.textContent = state === undefined ? "" : `.lab .state-${+state}, .lab .edge-${+state}-${+next} { --lit: 1; }`;
-}
-
 function listen(root) {
   const plot = root.body;
   plot.on("plotly_relayout", (change) => {
@@ -49,8 +42,6 @@ function listen(root) {
       else if (property?.startsWith("range")) root.zoom[name] = { range: [...plot.layout[name].range], autorange: false };
     }
   });
-  plot.on("plotly_hover", ({ points: [point] }) => point.data.meta === "states" && light(point.customdata));
-  plot.on("plotly_unhover", () => light());
   plot.on("plotly_click", ({ points: [point] }) => point.data.meta === "pick" && root.onpick(point.customdata));
   // A redraw in the middle of a drag would cancel it.
   plot.onpointerdown = () => {
@@ -72,16 +63,16 @@ export async function drawPlot(root) {
   if (!root.resizer) listen(root);
 }
 
-export function plotImage(root) {
+export async function plotImage(root) {
   const [data, layout] = themed(root);
   layout.paper_bgcolor = getComputedStyle(root).getPropertyValue("--st-background-color");
-  return window.Plotly.toImage({ data, layout }, { format: "svg", width: layout.width, height: layout.height });
+  return (await plotly()).toImage({ data, layout }, { format: "svg", width: layout.width, height: layout.height });
 }
 
 // Another moment of the same figure, in black for white paper.
-export function plotStill(root, panel, size) {
+export async function plotStill(root, panel, size) {
   const [data, layout] = themed(root, panel, "black");
-  return window.Plotly.toImage({ data, layout }, { format: "svg", ...size });
+  return (await plotly()).toImage({ data, layout }, { format: "svg", ...size });
 }
 
 export function purgePlot(root) {

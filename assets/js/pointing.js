@@ -1,7 +1,13 @@
 // Pointing and clicking inside panels. The listeners are the document's, since every frame replaces a panel's content.
 import { element } from "./dom.js";
 
-const sheet = document.head.appendChild(element("style"));
+const [sheet, stateSheet] = [0, 1].map(() => document.head.appendChild(element("style")));
+
+// Pointing at a timestep lights its state, and the edge it takes, in every other panel.
+export function lightStates([state, next]) {
+  const rule = state === undefined ? "" : `.lab .state-${+state}, .lab .edge-${+state}-${+next} { --lit: 1; }`;
+  if (stateSheet.textContent !== rule) stateSheet.textContent = rule;
+}
 
 // Whatever has the class clause-N lights up while something with data-clause="N" is pointed at.
 function lightClause({ target }) {

@@ -1,6 +1,8 @@
 // Play, pause, step, reset, speed and the rewind slider. A batch has only run and cancel.
-import { button, element } from "./dom.js";
+import { button, element, setText } from "./dom.js";
 import * as live from "./live.js";
+import { plotly } from "./plot.js";
+import { isSliding } from "./sliding.js";
 
 const SPEEDS = { slow: "Slow", normal: "Normal speed", fast: "Fast", full: "Full speed" };
 const FROZEN = "This is one moment of a saved run. Play and Reset need its data, which is not here.";
@@ -29,7 +31,10 @@ export class Transport {
     this.error = element("div", { className: "lab-notice lab-error", role: "alert", hidden: true });
     this.frozen = element("div", { className: "lab-notice", role: "note", hidden: true, textContent: FROZEN });
     this.reset = button("↺ Reset", "Reset", () => live.command("reset"));
-    const controls = batch ? [this.bar] : [this.back, this.step, this.reset, this.speed, this.slider];
+    this.seeds = button("5 seeds", "Repeat over 5 seeds", () => live.command("seeds"));
+    this.seeds.title = "Repeat the run over five seeds, and draw their band, to tell luck from effect";
+    const controls = batch ? [this.bar] : [this.back, this.step, this.reset, this.seeds, this.speed, this.slider];
+    if (batch) plotly(); // starts while the server prepares the first frame
     root.append(element("div", { className: "lab-controls" }, this.toggle, ...controls, this.caption), this.error, this.frozen);
     const listener = () => (root.isConnected ? this.update() : removeEventListener("lab-status", listener));
     addEventListener("lab-status", listener);
@@ -38,6 +43,7 @@ export class Transport {
   // What the page's script saw when it last ran.
   page({ data, setTriggerValue }) {
     Object.assign(this, { seen: data.stage, rerun: setTriggerValue, waitingFor: null });
+    this.seeds.hidden = !data.repeatable;
     this.update();
   }
 
@@ -49,6 +55,7 @@ export class Transport {
     if (this.toggle.textContent !== text) Object.assign(this.toggle, { textContent: text, ariaLabel: name, title: name });
     this.toggle.disabled = Boolean(status.error) || status.frozen || (this.batch && status.finished);
     this.reset.disabled = status.frozen;
+    this.seeds.ariaPressed = status.repeating;
     this.frozen.hidden = !status.frozen;
     this.step.disabled = status.finished;
     this.back.disabled = status.step === status.first;
@@ -56,9 +63,9 @@ export class Transport {
     if (!this.dragging) Object.assign(this.slider, { min: status.first, max: status.last, value: status.step });
     this.bar.value = status.fraction;
     const resting = (status.caption || (status.playing || !this.batch ? "Starting…" : "Press Run to begin")) + (status.finished ? " · finished" : "");
-    this.caption.textContent = status.error ? "" : status.note ? `${status.note}…` : resting;
+    setText(this.caption, status.error ? "" : status.note ? `${status.note}…` : resting);
     this.error.hidden = !status.error;
-    this.error.textContent = status.error ?? "";
+    setText(this.error, status.error ?? "");
     this.root.dataset.state = status.error ? "error" : status.playing ? "playing" : status.finished ? "finished" : "paused";
     this.root.dataset.step = status.step;
 
@@ -67,6 +74,6 @@ export class Transport {
     clearTimeout(this.timer);
     this.waitingFor = status.stage;
     const movingOn = !this.batch && status.playing && this.seen.run === status.run && this.seen.phase === "resting";
-    this.timer = setTimeout(() => !sameStage(status.stage, this.seen) && !movingOn && this.rerun("stage", status.stage), 250);
+    this.timer = setTimeout(() => !(sameStage(status.stage, this.seen) || movingOn || isSliding()) && this.rerun("stage", status.stage), 250);
   }
 }

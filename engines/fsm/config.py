@@ -7,7 +7,7 @@ from typing import ClassVar
 from engines import limits
 from engines.errors import InputError
 from engines.fsm.sketching.sketch import parse_sketch
-from engines.settings import Config, Value, seed_setting, setting
+from engines.settings import Config, Value, logarithmic, seed_setting, setting
 
 MOST_SOFT_STATES = 64
 
@@ -50,15 +50,32 @@ class FsmConfig(Config):
         "The most states the machine may use; it leaves the spare ones idle.",
         1,
         limits.MACHINE_STATES,
+        slider=logarithmic(1, 32, whole=True),
     )
     entropy_weight: float = setting(
-        0.01, "Entropy weight", "How hard the loss pushes the machine to spend its time in few states.", 0, 10
+        0.01,
+        "Entropy weight",
+        "How hard the loss pushes the machine to spend its time in few states.",
+        0,
+        10,
+        slider=(0, *logarithmic(0.001, 1)),
     )
     lazy_bias: float = setting(
-        1.0, "Lazy bias", "A head start for staying in the same state, which favours simple machines.", 0, 10
+        1.0,
+        "Lazy bias",
+        "A head start for staying in the same state, which favours simple machines.",
+        0,
+        10,
+        slider=tuple(tenths / 10 for tenths in range(51)),
     )
     learning_rate: float = setting(
-        0.25, "Learning rate", "How far Adam moves the parameters in one step.", 1e-4, 10, advanced=True
+        0.25,
+        "Learning rate",
+        "How far Adam moves the parameters in one step.",
+        1e-4,
+        10,
+        advanced=True,
+        slider=logarithmic(0.01, 2),
     )
     beta1: float = setting(
         0.5, "Beta 1", "How much of the earlier gradients Adam keeps as momentum.", 0, 0.999, advanced=True

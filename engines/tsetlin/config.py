@@ -4,19 +4,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from engines.settings import AUTO, Config, Value, inherited, seed_setting, setting
+from engines.settings import AUTO, Config, Value, inherited, logarithmic, seed_setting, setting
 
 
 def margin_setting(default: int, **details: Any) -> Any:
     """Declares T in a config: `T: int = margin_setting(256)`."""
     text = "The vote at which the machine is satisfied. A higher T keeps more clauses learning for longer."
-    return setting(default, "Margin T", text, 1, 1_000_000, **details)
+    return setting(default, "Margin T", text, 1, 1_000_000, slider=logarithmic(1, 20_000, whole=True), **details)
 
 
 def specificity_setting(default: float, **details: Any) -> Any:
     """Declares s in a config: `s: float = specificity_setting(1.0)`."""
     text = "A literal is forgotten with chance 1/s. At s = 1 forgetting is certain, and negations take over."
-    return setting(default, "Specificity s", text, 1, 1000, **details)
+    return setting(default, "Specificity s", text, 1, 1000, slider=logarithmic(1, 100), **details)
 
 
 def weighted_setting(advanced: bool) -> Any:
@@ -83,6 +83,7 @@ class ClassifierConfig(Config):
         2,
         100_000,
         auto_or=int,
+        slider=logarithmic(2, 1000, whole=True),
     )
     T: int = margin_setting(256, auto_or=int)
     s: float = specificity_setting(1.0, auto_or=float)
@@ -93,6 +94,7 @@ class ClassifierConfig(Config):
         0,
         1000,
         auto_or=int,
+        slider=logarithmic(1, 200, whole=True),
     )
     features: int = setting(
         5000,
@@ -186,10 +188,14 @@ class ClassifierConfig(Config):
 class EmbeddingConfig(Config):
     """How any one word is learned."""
 
-    clauses: int = setting(16, "Clauses", "How many rules describe the word.", 1, 10_000)
+    clauses: int = setting(
+        16, "Clauses", "How many rules describe the word.", 1, 10_000, slider=logarithmic(1, 200, whole=True)
+    )
     T: int = margin_setting(3200)
     s: float = specificity_setting(5.0)
-    rounds: int = setting(2000, "Rounds", "How many examples to learn from.", 1, 10_000_000)
+    rounds: int = setting(
+        2000, "Rounds", "How many examples to learn from.", 1, 10_000_000, slider=logarithmic(100, 50_000, whole=True)
+    )
     window: int = setting(
         25, "Window u", "How many sentences or documents are merged into one example.", 1, 1000, advanced=True
     )

@@ -13,6 +13,7 @@ from statelab.figures.panel import (
     Panel,
     axis,
     message,
+    on_canvas,
     plot,
     table,
     tag,
@@ -98,7 +99,7 @@ def word_bars(title: str, words: list[tuple[str, float]], measure: str) -> Panel
 
 
 def context(snapshot: "AutoencoderSnapshot") -> Panel:
-    return word_bars("Strongest context words", snapshot.context(13), "evidence, in states")
+    return on_canvas(word_bars("Strongest context words", snapshot.context(13), "evidence, in states"))
 
 
 def planted(snapshot: "ClassifierSnapshot", per_class: int) -> Panel:

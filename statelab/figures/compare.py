@@ -11,7 +11,7 @@ from statelab.learners.learner import Result
 _MOST_NAMED = 3  # differences in a run's name
 
 
-def _in_brief(config: Config) -> dict[str, Value]:
+def in_brief(config: Config) -> dict[str, Value]:
     """Its values. A drawing is too long to show, so a checksum stands for it."""
     values = config.values()
     for name, spec in config.settings().items():
@@ -22,7 +22,7 @@ def _in_brief(config: Config) -> dict[str, Value]:
 
 def _traits(result: Result[Snapshot]) -> dict[str, str]:
     config = result.snapshot.config
-    settings = {name: f"{config.settings()[name].label} {number(value)}" for name, value in _in_brief(config).items()}
+    settings = {name: f"{config.settings()[name].label} {number(value)}" for name, value in in_brief(config).items()}
     return {"Learner": result.learner.title, "Data": result.spec.label} | settings
 
 
@@ -54,7 +54,7 @@ def differences(results: Sequence[Result[Snapshot]], titles: Sequence[str]) -> P
         row("Learner", [result.learner.title for result in results]),
         row("Data", [f"{result.spec.label} ({result.fingerprint[:6]})" for result in results]),
         *(
-            row(label, [_in_brief(result.snapshot.config).get(name) for result in results])
+            row(label, [in_brief(result.snapshot.config).get(name) for result in results])
             for name, label in labels.items()
         ),
     ]

@@ -21,6 +21,7 @@ from statelab.figures.panel import (
     label,
     line,
     message,
+    on_canvas,
     plot,
     table,
     tag,
@@ -131,19 +132,21 @@ def timeline(snapshot: "FsmSnapshot", trace: Trace, names: Names) -> Panel:
         "hoverinfo": "skip",
     }
     cut = f" (the first {steps} of {len(trace.input):,})" if steps < len(trace.input) else ""
-    return plot(
-        "Probability at each timestep",
-        [circles, rings],
-        axis("timestep" + cut, range=[0.3, steps + 1.7]),
-        axis(
-            "",
-            [name for name, _, _ in rows],
-            range=[len(rows) - 0.3, -0.7],
-            tickfont={"size": 11 if len(rows) < 18 else 8},
-        ),
-        shapes=[guide("y", y - 0.5) for y in (len(inputs), len(inputs) + len(in_use))],
-        showlegend=False,
-        note="rings: expected" if is_mealy else "out: if the string ended here; ring: its label",
+    return on_canvas(
+        plot(
+            "Probability at each timestep",
+            [circles, rings],
+            axis("timestep" + cut, range=[0.3, steps + 1.7]),
+            axis(
+                "",
+                [name for name, _, _ in rows],
+                range=[len(rows) - 0.3, -0.7],
+                tickfont={"size": 11 if len(rows) < 18 else 8},
+            ),
+            shapes=[guide("y", y - 0.5) for y in (len(inputs), len(inputs) + len(in_use))],
+            showlegend=False,
+            note="rings: expected" if is_mealy else "out: if the string ended here; ring: its label",
+        )
     )
 
 
@@ -163,25 +166,27 @@ def curves(snapshot: "FsmSnapshot") -> Panel:
     steps = np.arange(len(snapshot.curves))[:: len(snapshot.curves) // 500 + 1]
     means = [snapshot.curves[max(step + 1 - window, 0) : step + 1].mean(axis=0) for step in steps]
     error, entropy = np.reshape(means, (-1, 2)).T
-    return plot(
-        "Loss",
-        [
-            line("error", steps, np.maximum(error, 1e-8), WRONG),
-            line("entropy", steps, entropy, SERIES[2], "dash", yaxis="y2"),
-        ],
-        axis("" if snapshot.stages else "step", range=[0, snapshot.config.steps]),
-        axis("error", type="log", exponentformat="power", minorloglabels="none", nticks=4),
-        yaxis2=axis(
-            "entropy",
-            overlaying="y",
-            side="right",
-            rangemode="tozero",
-            showgrid=False,
-            tickmode="auto",
-            nticks=4,
-            automargin=True,
-        ),
-        **_stages(snapshot),
+    return on_canvas(
+        plot(
+            "Loss",
+            [
+                line("error", steps, np.maximum(error, 1e-8), WRONG),
+                line("entropy", steps, entropy, SERIES[2], "dash", yaxis="y2"),
+            ],
+            axis("" if snapshot.stages else "step", range=[0, snapshot.config.steps]),
+            axis("error", type="log", exponentformat="power", minorloglabels="none", nticks=4),
+            yaxis2=axis(
+                "entropy",
+                overlaying="y",
+                side="right",
+                rangemode="tozero",
+                showgrid=False,
+                tickmode="auto",
+                nticks=4,
+                automargin=True,
+            ),
+            **_stages(snapshot),
+        )
     )
 
 

@@ -99,6 +99,14 @@ def plot(
     }
 
 
+def on_canvas(panel: Panel) -> Panel:
+    """A plot that changes with every frame. The page paints it itself, since Plotly takes longer than a frame.
+
+    `assets/js/marks.js` and `axes.js` know only as much of Plotly's language as such plots use.
+    """
+    return panel | {"canvas": True}
+
+
 def line(name: str, x: Any, y: Any, colour: str, dash: str = "solid", **more: Any) -> dict[str, Any]:
     mode = "lines" if len(x) > 1 else "markers"
     return {

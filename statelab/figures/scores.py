@@ -9,7 +9,8 @@ import numpy as np
 from engines.scores import class_scores, macro_f1
 from engines.wording import counted
 from statelab.figures.palette import ACCENT, MUTED, SERIES, faded
-from statelab.figures.panel import Html, Panel, axis, label, line, plot, table, tag, text_panel
+from statelab.figures.panel import Html, Panel, axis, label, line, on_canvas, plot, table, tag, text_panel
+from statelab.figures.trends import time_axis
 
 if TYPE_CHECKING:
     from engines.dataset import Rows
@@ -25,16 +26,21 @@ def accuracy_curves(snapshot: "ClassifierSnapshot") -> Panel:
     x = snapshot.curve("position")
     lines = [line("test", x, snapshot.curve("accuracy"), ACCENT)]
     if len(snapshot.voters) > 1:
-        lines.append(line("one epoch alone", x, snapshot.curve("plain_accuracy"), faded(ACCENT, 0.5), "longdash"))
+        lines.append(
+            line(
+                "one epoch alone", x, snapshot.curve("plain_accuracy"), faded(ACCENT, 0.5), "longdash", meta="reference"
+            )
+        )
     if snapshot.config.validation:
         lines.append(line("validation", x, snapshot.curve("validation_accuracy"), SERIES[1], "dashdot"))
-    ends = [0, max(x[-1], 1)]
+    epochs = time_axis(snapshot)
+    ends = epochs["range"]
     for (name, accuracy), colour, dash in zip(snapshot.baselines, SERIES[2:], ("dash", "longdashdot"), strict=False):
-        lines.append(line(name, ends, [accuracy] * 2, colour, dash))
-    lines.append(line("majority", ends, [snapshot.majority_accuracy] * 2, MUTED, "dot"))
+        lines.append(line(name, ends, [accuracy] * 2, colour, dash, meta="reference"))
+    lines.append(line("majority", ends, [snapshot.majority_accuracy] * 2, MUTED, "dot", meta="reference"))
     title = f"Accuracy {snapshot.curve('accuracy')[-1]:.1%}"
     note = ", ".join(f"{name} {accuracy:.1%}" for name, accuracy in snapshot.baselines)
-    return plot(title, lines, axis("epoch"), axis("accuracy", tickformat=".0%"), note)
+    return on_canvas(plot(title, lines, epochs, axis("accuracy", tickformat=".0%"), note))
 
 
 def machine_in_words(snapshot: "ClassifierSnapshot") -> str:
@@ -92,7 +98,7 @@ def confusion(snapshot: "ClassifierSnapshot") -> Panel:
     ticks |= {} if is_few else {"ticktext": whole}
     title = "Confusion" + f" of the {len(kept)} most mistaken classes" * (len(kept) < len(snapshot.classes))
     x, y = axis("predicted", names, **ticks), axis("true", names, autorange="reversed", **ticks)
-    return plot(title, [cells], x, y, "click a cell")
+    return on_canvas(plot(title, [cells], x, y, "click a cell"))
 
 
 def confusion_height(classes: int) -> int:

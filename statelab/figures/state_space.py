@@ -10,7 +10,7 @@ from engines.text.words import typed_terms
 from engines.tsetlin.state_statistics import binned_states
 from engines.wording import counted, with_near_matches
 from statelab.figures.palette import ACCENT, HALVES, NEGATED, ORIGINAL, faded
-from statelab.figures.panel import Panel, axis, caption, guide, label, message, outlines, plot
+from statelab.figures.panel import Panel, axis, caption, guide, label, message, on_canvas, outlines, plot
 
 if TYPE_CHECKING:
     from engines.tsetlin.snapshot import TsetlinSnapshot
@@ -128,15 +128,17 @@ def state_space(snapshot: "TsetlinSnapshot", of_class: int = 0, clause: int | No
         for (name, colour), sign, x in zip(HALVES, "●◆", (0, 1), strict=True)
     ]
     which = f"mean of {counted(len(clauses), 'positive clause')}" if clause is None else f"clause {clause + 1}"
-    return plot(
-        f"Literal states, {which}",
-        traces,
-        axis("originals, then their negations", range=[-0.02 * size - 1, 2.02 * size], showgrid=False),
-        axis("state", range=[low - 0.03 * span, top]),
-        shapes=[guide("y", n) | band, guide("y", n, "INK", "dash"), guide("x", size - 0.5)],
-        annotations=[*headings, caption(f"included: ≥ {n}", 0.5)],
-        showlegend=False,
-        note=note,
+    return on_canvas(
+        plot(
+            f"Literal states, {which}",
+            traces,
+            axis("originals, then their negations", range=[-0.02 * size - 1, 2.02 * size], showgrid=False),
+            axis("state", range=[low - 0.03 * span, top]),
+            shapes=[guide("y", n) | band, guide("y", n, "INK", "dash"), guide("x", size - 0.5)],
+            annotations=[*headings, caption(f"included: ≥ {n}", 0.5)],
+            showlegend=False,
+            note=note,
+        )
     )
 
 
@@ -144,10 +146,12 @@ def histograms(snapshot: "TsetlinSnapshot", of_class: int = 0, clause: int | Non
     states, clauses = chosen_clauses(snapshot, of_class, clause)
     n = snapshot.config.N
     centres, shares = binned_states((states[row] for row in clauses), n)
-    return plot(
-        "Histogram",
-        outlines(centres, shares),
-        axis("state (dashed: N)"),
-        axis("share of literals", tickformat=".0%"),
-        shapes=[guide("x", n, "INK", "dash")],
+    return on_canvas(
+        plot(
+            "Histogram",
+            outlines(centres, shares),
+            axis("state (dashed: N)"),
+            axis("share of literals", tickformat=".0%"),
+            shapes=[guide("x", n, "INK", "dash")],
+        )
     )

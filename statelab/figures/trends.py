@@ -1,20 +1,22 @@
 """How the automata move over time, and the feedback that moves them."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from statelab.figures.palette import DASHES, HALVES, MUTED, SERIES
-from statelab.figures.panel import Panel, axis, line, plot, tag, text_panel
+from statelab.figures.panel import Panel, axis, line, on_canvas, plot, tag, text_panel
 from statelab.figures.state_space import chosen_clauses, find_terms, literal_name
 
 if TYPE_CHECKING:
     from engines.tsetlin.snapshot import TsetlinSnapshot
 
 
-def _position_title(snapshot: "TsetlinSnapshot") -> str:
-    return "epoch" if hasattr(snapshot, "classes") else "round"
+def time_axis(snapshot: "TsetlinSnapshot") -> dict[str, Any]:
+    """It spans the whole run, so that it holds still while the curves grow."""
+    end = snapshot.curve("position")[-1] / snapshot.fraction if snapshot.fraction else 1
+    return axis("epoch" if hasattr(snapshot, "classes") else "round", range=[0, round(end)])
 
 
 def _by_half(snapshot: "TsetlinSnapshot", measure: str, title: str, y: str) -> Panel:
@@ -23,7 +25,7 @@ def _by_half(snapshot: "TsetlinSnapshot", measure: str, title: str, y: str) -> P
         line(name, x, snapshot.curve(f"{measure}_{name}"), colour, DASHES[half])
         for half, (name, colour) in enumerate(HALVES)
     ]
-    return plot(title, lines, axis(_position_title(snapshot)), axis(y))
+    return on_canvas(plot(title, lines, time_axis(snapshot), axis(y)))
 
 
 def depth_curves(snapshot: "TsetlinSnapshot") -> Panel:
@@ -37,7 +39,7 @@ def included_curves(snapshot: "TsetlinSnapshot") -> Panel:
 def event_curves(snapshot: "TsetlinSnapshot") -> Panel:
     x, names = snapshot.curve("position"), ("memorise", "forget", "invalidate")
     lines = [line(name, x, snapshot.curve(name), SERIES[at], DASHES[at]) for at, name in enumerate(names)]
-    return plot("Feedback so far", lines, axis(_position_title(snapshot)), axis("events per positive clause"))
+    return on_canvas(plot("Feedback so far", lines, time_axis(snapshot), axis("events per positive clause")))
 
 
 def drift(snapshot: "TsetlinSnapshot") -> Panel:
@@ -92,4 +94,4 @@ def automata_traces(history: Sequence["TsetlinSnapshot"], typed: str, of_class: 
         for half in range(2)
     ]
     lines.append(line("N", x, [latest.config.N] * len(x), MUTED, "dot"))
-    return plot("Chosen automata", lines, axis(_position_title(latest)), axis("state"))
+    return on_canvas(plot("Chosen automata", lines, time_axis(latest), axis("state")))

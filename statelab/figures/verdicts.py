@@ -13,7 +13,7 @@ from engines.fsm.verdict import SUSPECT_COLUMNS, Suspect, Verdict, unit, wording
 from engines.wording import counted, shortened
 from statelab.figures.machines import hard
 from statelab.figures.palette import ACCENT, MUTED
-from statelab.figures.panel import Html, Panel, axis, message, plot, table, tag, text_panel
+from statelab.figures.panel import Html, Panel, axis, message, on_canvas, plot, table, tag, text_panel
 
 _SUSPECTS_BESIDE_VERDICT = 3
 _LONGEST_SYMBOL = 12
@@ -124,13 +124,15 @@ def trade_off(candidates: Sequence[Candidate], shown: Candidate) -> Panel:
     }
     top = max(*errors, 1)
     ticks = sorted({0, round(top / 4), top})
-    return plot(
-        "Size or mistakes",
-        [points],
-        axis("states", dtick=1 if sizes[-1] <= 10 else None, rangemode="tozero"),
-        axis("wrong", tickvals=[tick**0.5 for tick in ticks], ticktext=[f"{tick:,}" for tick in ticks]),
-        note="click a point",
-        showlegend=False,
+    return on_canvas(
+        plot(
+            "Size or mistakes",
+            [points],
+            axis("states", dtick=1 if sizes[-1] <= 10 else None, rangemode="tozero"),
+            axis("wrong", tickvals=[tick**0.5 for tick in ticks], ticktext=[f"{tick:,}" for tick in ticks]),
+            note="click a point",
+            showlegend=False,
+        )
     )
 
 

@@ -2,12 +2,14 @@
 
 from bisect import bisect_right
 from collections import Counter
-from typing import Generic, TypeVar
+from collections.abc import Mapping
+from typing import Generic, NamedTuple, TypeVar
 
 from engines import limits
-from engines.stream import Frame, arrays
+from engines.stream import Frame, Snapshot, arrays
 
 F = TypeVar("F", bound=Frame)
+Summary = Mapping[str, float | None]
 
 BUDGET = 24 * limits.MB
 FEWEST_FRAMES = 8  # kept past the budget, as long as they take under a quarter of a run's memory
@@ -18,11 +20,24 @@ def size_of(frame: Frame) -> int:
     return _OVERHEAD + sum(array.nbytes for array in arrays(frame))
 
 
+class Score(NamedTuple):
+    """The little that is kept of every snapshot, so that another run can be compared with it at any step."""
+
+    summary: Summary
+    caption: str
+    is_final: bool
+
+    @classmethod
+    def of(cls, snapshot: Snapshot) -> "Score":
+        return cls(snapshot.summary(), snapshot.caption, snapshot.done)
+
+
 class History(Generic[F]):
     """Past the budget, frames are thinned where they lie densest. The latest always stays; with no budget, it alone."""
 
     def __init__(self, budget: int = BUDGET, fewest: int = FEWEST_FRAMES) -> None:
         self.frames: list[F] = []
+        self.scores: dict[int, Score] = {}  # by step; never thinned
         self._budget, self._fewest = budget, fewest if budget else 1
         self._bytes = 0
         self._holders: Counter[int] = Counter()  # of each array, by its id
@@ -43,6 +58,8 @@ class History(Generic[F]):
         return frames > 1 and self._bytes > allowed
 
     def add(self, frame: F) -> None:
+        if isinstance(frame, Snapshot):
+            self.scores[frame.step] = Score.of(frame)
         frames = [*self.frames, frame]  # readers on other threads keep the list they have
         self._count(frame, +1)
         while self._is_too_full(len(frames)):

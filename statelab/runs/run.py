@@ -47,6 +47,12 @@ class Run(Generic[F]):
             self.first = self.first if self.frozen else None
             self._begin(playing)
 
+    def close(self) -> None:
+        """Stop for good, and free the frames at once."""
+        with self._lock:
+            self._start = self.first = None
+            self._begin(playing=False)
+
     def _begin(self, playing: bool) -> None:
         with self._lock:
             self.number, self.history = next(_numbers), History[F](BUDGET if self.rate else 0)
@@ -57,7 +63,7 @@ class Run(Generic[F]):
             self._stream: Stream[F] | None = None
             self._exhausted = self._start is None or bool(self.first and self.first.done)
             self._owed = int(self.first is None and self.rate is not None)  # frames to show even if paused
-            self._stop_at = math.inf  # a step at which no more frames are owed
+            self._goal: float | None = None  # a step to get to as fast as can be, even if paused
             self._due = time.monotonic()
             self.playing = playing and not self._exhausted
             if self.first:
@@ -82,10 +88,11 @@ class Run(Generic[F]):
     def pause(self) -> None:
         with self._lock:
             self.playing, self._owed = False, int(self.shown is None and self.rate is not None)
+            self._goal = None
 
     def step(self, frames: int = 1) -> None:
         with self._lock:
-            self.playing, self._due = False, time.monotonic()
+            self.playing, self._due, self._goal = False, time.monotonic(), None
             self._owed = 0 if self.finished else self._owed + frames
 
     def pause_at(self, step: int) -> None:
@@ -94,22 +101,37 @@ class Run(Generic[F]):
             if self.history.frames and self.history.frames[-1].step >= step:
                 self.seek(step)
             else:
-                self.step(step + 1)  # at least enough, since steps grow with every frame
-                self._stop_at = step
+                self.playing, self._due, self._goal = False, time.monotonic(), step
+
+    def catch_up_with(self, other: "Run[F]") -> None:
+        """Hurry to where another run is or is hurrying to, be it a step or the end, and then do as it does."""
+        with self._lock, other._lock:
+            reached = math.inf if other.finished else other.shown.step if other.shown else 0
+            self._goal = reached if other._goal is None else other._goal
+            self.playing, self.speed = other.playing or other.finished, other.speed
+
+    @property
+    def is_hurrying(self) -> bool:
+        return self._goal is not None and not self.finished
 
     def seek(self, step: int, offset: int = 0) -> None:
         with self._lock:
             if self.history.frames:
                 self.playing, self._owed, self.shown = False, 0, self.history.at(step, offset)
+                self._goal = None
 
     def set_speed(self, speed: str) -> None:
         if speed in SPEEDS and self.rate:
             self.speed, self._due = speed, time.monotonic()
 
     @property
+    def _wants_a_frame(self) -> bool:
+        return self.playing or self._owed > 0 or self._goal is not None
+
+    @property
     def due(self) -> float:
         """When it next wants a worker."""
-        return self._due if (self.playing or self._owed) and not self.finished else math.inf
+        return self._due if self._wants_a_frame and not self.finished else math.inf
 
     @property
     def waiting(self) -> bool:
@@ -129,16 +151,18 @@ class Run(Generic[F]):
         self._due = max(self._due, time.monotonic())
 
     def _pull(self) -> None:
-        number, error = self.number, None
-        self._frame_begun = min(self._frame_begun, time.monotonic())
+        with self._lock:
+            number, start, stream, error = self.number, self._start, self._stream, None
+            self._frame_begun = min(self._frame_begun, time.monotonic())
+        if start is None:  # closed meanwhile
+            return
 
         def report(progress: Progress) -> None:
             if number == self.number:
                 self.progress = progress
 
         try:
-            assert self._start
-            stream = self._stream or self._start(report)
+            stream = stream or start(report)
             item = next(stream, None)
         except InputError as problem:
             item, error = None, str(problem)
@@ -158,12 +182,12 @@ class Run(Generic[F]):
     def _show_next(self) -> None:
         """A frame that arrives after Pause waits in the history, so pausing takes effect at once."""
         with self._lock:
-            if not self._at_head and (self.playing or self._owed):
+            if not self._at_head and self._wants_a_frame:
                 self.shown = self.history.at(self.shown.step, 1) if self.shown else self.history.frames[0]
                 self._owed = max(self._owed - 1, 0)
-                if self.shown.step >= self._stop_at:
-                    self._owed, self._stop_at = 0, math.inf
-                if self.playing and self.rate:
+                if self._goal is not None and self.shown.step >= self._goal:
+                    self._goal = None
+                if self.playing and self.rate and self._goal is None:
                     self._due = max(self._due + 1 / (self.rate * SPEEDS[self.speed]), time.monotonic())
             if self.finished:
-                self.playing, self._owed = False, 0
+                self.playing, self._owed, self._goal = False, 0, None

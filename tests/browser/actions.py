@@ -5,7 +5,7 @@ from urllib.parse import quote_plus
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from benchmarks.driving import settle
+from benchmarks.driving import panel, settle
 
 TRANSPORT = ".lab-transport"
 
@@ -80,6 +80,20 @@ def tab(page, name):
 
 def step_of(page):
     return int(page.locator(TRANSPORT).get_attribute("data-step"))
+
+
+def plotted(page, name, script):
+    """Evaluate a script on `plot`, the data and layout that a panel shows."""
+    return panel(page, name).evaluate(f"({{panel: plot}}) => {script}")
+
+
+def place_in_plot(page, name, x, y):
+    """Where on the page a canvas plot has the point (x, y)."""
+    canvas = panel(page, name).locator("canvas")
+    canvas.scroll_into_view_if_needed()
+    script = "({chart: {axes}}, [x, y]) => [axes.xaxis.pixel(x), axes.yaxis.pixel(y)]"
+    (across, down), box = panel(page, name).evaluate(script, [x, y]), canvas.bounding_box()
+    return box["x"] + across, box["y"] + down
 
 
 def state(page, name):

@@ -3,7 +3,7 @@ import re
 from playwright.sync_api import expect
 
 from benchmarks.driving import finish, panel
-from tests.browser.actions import drop, enter, press, rerunning, tab
+from tests.browser.actions import drop, enter, place_in_plot, plotted, press, rerunning, tab
 from tests.support import fruit_csv
 
 
@@ -57,9 +57,9 @@ def test_from_a_confusion_cell_to_an_explanation(visit):
     page = visit("classifier?data=builtin:artificial&examples=200")
     enter(page, "Epochs", 2)
     finish(page)
-    plot = panel(page, "confusion").locator(".js-plotly-plot")
-    count, cells = plot.evaluate("plot => plot.data[0].z[0][1]"), plot.locator(".nsewdrag").bounding_box()
-    page.mouse.click(cells["x"] + 0.75 * cells["width"], cells["y"] + 0.25 * cells["height"], delay=50)
+    count = plotted(page, "confusion", "plot.data[0].z[0][1]")
+    page.mouse.click(*place_in_plot(page, "confusion", 1, 0))
+    expect(panel(page, "confusion").locator(".lab-tip")).to_have_text(f"a taken for b: {count}")
     expect(panel(page, "examples")).to_contain_text(f"a, taken for b: {count}")
     expect(page.locator(".lab-choice")).to_have_count(count)
     listed = page.locator(".lab-choice").first.inner_text()

@@ -12,7 +12,19 @@ from engines.fsm.sample import SampleConfig, sample
 from engines.fsm.scoring import mismatches, split
 from engines.fsm.tasks import TASKS
 from engines.fsm.trace_files import as_text
-from tests.browser.actions import TRANSPORT, choose, drop, enter, navigate, press, rerunning, step_of, tab
+from tests.browser.actions import (
+    TRANSPORT,
+    choose,
+    drop,
+    enter,
+    navigate,
+    place_in_plot,
+    plotted,
+    press,
+    rerunning,
+    step_of,
+    tab,
+)
 from tests.support import drop_every, login, random_machine, with_mistakes
 
 
@@ -59,7 +71,7 @@ def test_bad_input_is_explained_and_stays_typed(visit):
 
 def test_pointing_at_a_timestep_lights_its_state_and_edge(visit):
     finish(page := visit("playground"))
-    panel(page, "timeline").locator(".point").first.hover(force=True)
+    page.mouse.move(*place_in_plot(page, "timeline", 1, 0))
     for part in ("g.state-0 ellipse", "g.edge-0-0 path"):
         expect(panel(page, "hard").locator(part)).to_have_css("stroke-width", "4px")
     expect(panel(page, "hard").locator("g.state-1 ellipse")).to_have_css("stroke-width", "1px")
@@ -138,7 +150,8 @@ def test_the_verdict_counts_held_out_symbols_apart_and_the_chart_opens_other_mac
     expect(verdict.locator(".lab-suspect")).to_have_count(3)
     expect(panel(page, "outputs").locator(".lab-wrong").first).to_be_attached()
     expect(nodes(page)).to_have_count(3)
-    rerunning(page, lambda: panel(page, "trade-off").locator(".point").nth(1).click(force=True))
+    second = plotted(page, "trade-off", "[plot.data[0].x[1], plot.data[0].y[1]]")
+    rerunning(page, lambda: page.mouse.click(*place_in_plot(page, "trade-off", *second)))
     expect(nodes(page)).to_have_count(2)
     rerunning(page, lambda: press(page, "Back to the learner's choice"))
     expect(nodes(page)).to_have_count(3)

@@ -81,4 +81,4 @@ def test_a_links_choice_among_a_runs_findings_is_kept_or_reported(visit):
 def test_the_figures_fit_a_small_laptop(visit, name, panels):
     page = visit(name)
     for shown in panels:
-        expect(panel(page, shown).locator(".js-plotly-plot")).to_be_in_viewport(ratio=1)
+        expect(panel(page, shown).locator("canvas")).to_be_in_viewport(ratio=1)

@@ -3,12 +3,10 @@ import re
 from playwright.sync_api import expect
 
 from benchmarks.driving import finish, panel, wait_until
-from tests.browser.actions import TRANSPORT, choose, drop, enter_privately, navigate, press, rerunning, tab
+from tests.browser.actions import TRANSPORT, choose, drop, enter_privately, navigate, plotted, press, rerunning, tab
 from tests.support import as_csv
 
-
-def plotted(page, name, script):
-    return panel(page, name).locator(".js-plotly-plot").evaluate(f"plot => {script}")
+RANGES = "({chart: {axes}}) => [axes.xaxis.range, axes.yaxis.range]"
 
 
 def test_upload_train_a_word_and_see_the_distribution_change(visit, corpus):
@@ -23,9 +21,9 @@ def test_upload_train_a_word_and_see_the_distribution_change(visit, corpus):
     press(page, "Reset")
     expect(page.locator(TRANSPORT)).to_contain_text("round 0 of")
     page.wait_for_timeout(600)
-    assert plotted(page, "space", "new Set(plot.data[0].y).size") == 1
+    assert plotted(page, "space", "new Set(plot.data.at(-1).y).size") == 1
     finish(page)
-    assert plotted(page, "space", "new Set(plot.data[0].y).size") > 10
+    assert plotted(page, "space", "new Set(plot.data.at(-1).y).size") > 10
     expect(panel(page, "context")).to_contain_text("anchor")
 
     navigate(page, "Tsetlin Machines", "Classifier")
@@ -35,7 +33,7 @@ def test_upload_train_a_word_and_see_the_distribution_change(visit, corpus):
 
 def test_a_chart_keeps_its_element_and_zoom_while_training(visit):
     page = visit("words?rounds=20000")
-    plot = panel(page, "space").locator(".js-plotly-plot")
+    plot = panel(page, "space").locator("canvas")
     expect(panel(page, "space")).to_be_in_viewport(ratio=1)
     expect(panel(page, "space")).to_have_attribute("data-frames", re.compile(r"[3-9]|\d\d"))
     box = plot.bounding_box()
@@ -45,10 +43,11 @@ def test_a_chart_keeps_its_element_and_zoom_while_training(visit):
     page.mouse.move(box["x"] + 300, box["y"] + 200, steps=4)
     page.mouse.up()
     page.wait_for_timeout(300)
-    zoomed = plotted(page, "space", "[plot.layout.xaxis.range, plot.layout.yaxis.range]")
+    zoomed = panel(page, "space").evaluate(RANGES)
     assert zoomed[0][1] < 5000
     finish(page)
-    assert plotted(page, "space", "plot.marked && [plot.layout.xaxis.range, plot.layout.yaxis.range]") == zoomed
+    assert plot.evaluate("plot => plot.marked")
+    assert panel(page, "space").evaluate(RANGES) == zoomed
     with page.expect_download() as download:
         panel(page, "space").get_by_label("Download this figure").click()
     assert download.value.path().read_text().startswith("<svg")

@@ -5,6 +5,7 @@ import pytest
 from engines.stream import Frame
 from statelab.runs.run import Run
 from statelab.web.server.redraw import RedrawSchedule
+from statelab.web.state.slot import Slot
 from statelab.web.state.visitor import Screen
 
 PANELS = ["main", "beside", "below"]
@@ -14,7 +15,7 @@ PANELS = ["main", "beside", "below"]
 def watching():
     """A playing run, and a function that moves it on and returns the step that each panel then shows."""
     run, schedule, shown, steps = Run(lambda _: iter(()), rate=5), RedrawSchedule(), {}, count()
-    screen = Screen(run, {name: lambda frame: {"step": frame.step} for name in [*PANELS, "closed tab"]})
+    screen = Screen(Slot(None, run), {name: lambda frame: {"step": frame.step} for name in [*PANELS, "closed tab"]})
     schedule.look_at(PANELS, in_view=2)
 
     def look(advance=True):

@@ -1,24 +1,30 @@
 """The live connection: frames go to the browser and controls come back, with no rerun of the page.
 
 The browser sends {"visible": [panel ids], "inView": how many of them}, {"forget": id} for a new panel,
-{"drawn": true} after each frame, and {"command": name, "value": ..., "id": n}.
+{"drawn": true} after each frame, {"command": name, "value": ..., "id": n}, and {"move": a slider's `Move`}.
 The server sends {"status": ...} and {"run": n, "panels": {id: panel}}.
 """
 
 import asyncio
 import json
 import time
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from typing import Any
 
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from engines.stream import Frame
+from engines.stream import Snapshot
 from statelab.runs.run import F, Run
-from statelab.web.server.redraw import RedrawSchedule
+from statelab.web.server.dragging import Dragging
+from statelab.web.server.redraw import Job, RedrawSchedule
 from statelab.web.state import visitor as visitors
+from statelab.web.state.form import Move
+from statelab.web.state.slot import Slot
 
-_FRAME_SECONDS, _FULL_SPEED_FRAME_SECONDS = 0.15, 0.175
+_FRAME_SECONDS, _FULL_SPEED_FRAME_SECONDS = 0.04, 0.06
+_LOOK_AGAIN, _LOOK_AGAIN_IN_A_DRAG = 0.02, 0.004  # seconds
 _DRAWING_SHARE = 0.25  # of one core, for all visitors together
 _painters = ThreadPoolExecutor(2, thread_name_prefix="painter")
 
@@ -32,8 +38,10 @@ def stage(run: Run[F]) -> dict[str, object]:
     return {"run": run.number, "phase": "resting", "step": run.shown.step}
 
 
-def status(run: Run[Frame]) -> dict[str, object]:
+def status(slot: Slot[Any], sliders: Iterable[str]) -> dict[str, object]:
+    run = slot.run
     shown, frames, progress = run.shown, run.history.frames, run.progress if run.due < float("inf") else None
+    in_use = shown.config.values() if isinstance(shown, Snapshot) else {}
     note = progress.note if progress and run.between_frames else ""
     return {
         "run": run.number,
@@ -49,10 +57,15 @@ def status(run: Run[Frame]) -> dict[str, object]:
         "caption": shown.caption if shown else "",
         "note": "Waiting for a free processor" if run.waiting else note,
         "error": run.error,
+        "tuned": slot.drag is not None,
+        "repeating": slot.repeats is not None,
+        "inUse": {name: in_use.get(name) for name in sliders},
     }
 
 
-def _obey(run: Run[Frame], command: str, value: object) -> None:
+def _obey(screen: visitors.Screen, command: str, value: object) -> None:
+    assert screen.slot
+    run = screen.slot.run
     match command, value:
         case (("play" | "pause" | "step" | "reset"), _):
             getattr(run, command)()
@@ -62,13 +75,15 @@ def _obey(run: Run[Frame], command: str, value: object) -> None:
             run.seek(value)
         case "speed", str():
             run.set_speed(value)
+        case "seeds", _ if screen.curves:
+            screen.slot.toggle_repeats(screen.curves)
     visitors.POOL.wake()
 
 
 class _Connection:
     def __init__(self, socket: WebSocket, visitor: visitors.Visitor) -> None:
         self.socket, self.visitor, self.schedule = socket, visitor, RedrawSchedule()
-        self.answered = 0
+        self.dragging, self.answered = Dragging(visitor), 0
         self.told, self.stirred, self.drawn = asyncio.Event(), asyncio.Event(), asyncio.Event()
 
     async def listen(self) -> None:
@@ -81,9 +96,12 @@ class _Connection:
                 case {"drawn": True}:
                     self.drawn.set()
                     continue
+                case {"move": sent} if move := Move.read(sent):
+                    if not self.dragging.hear(move):
+                        continue
                 case {"command": str(command), "id": int(number), **rest} if self.visitor.screen.run:
                     self.answered = number
-                    _obey(self.visitor.screen.run, command, rest.get("value"))
+                    _obey(self.visitor.screen, command, rest.get("value"))
             self.told.set()
             self.stirred.set()
 
@@ -91,29 +109,37 @@ class _Connection:
         """Mostly along with a frame, which saves the browser a repaint."""
         sent = None
         while True:
-            run = self.visitor.screen.run
-            if (current := run and status(run) | {"answered": self.answered}) != sent:
+            screen = self.visitor.screen
+            if (current := screen.slot and status(screen.slot, screen.sliders) | {"answered": self.answered}) != sent:
                 await self.socket.send_json({"status": (sent := current)})
             await _rest(self.told, 0.25)
 
+    async def send_frame(self, job: Job) -> float:
+        """Returns the processor time that drawing took, once the browser has shown the frame."""
+        panels, cost = await asyncio.get_running_loop().run_in_executor(_painters, job.draw)
+        if changed := self.schedule.record(job, panels):
+            self.drawn.clear()
+            self.told.set()
+            entries = ",".join(f"{json.dumps(name)}:{text}" for name, text in changed.items())
+            await self.socket.send_text(f'{{"run":{job.run},"panels":{{{entries}}}}}')
+            await _rest(self.drawn, 2)
+        return cost
+
     async def show(self) -> None:
-        """The next frame waits until the browser has shown this one."""
+        """The more visitors watch, and the longer their frames take to draw, the fewer each one gets."""
         while True:
-            screen, started = self.visitor.screen, time.monotonic()
-            if not (job := self.schedule.next_job(screen)):
-                await _rest(self.stirred, 0.02)
+            screen, started, turn_is_over = self.visitor.screen, time.monotonic(), self.dragging.turn_is_over
+            job = self.schedule.next_job(screen) if self.dragging.may_draw else None
+            if turn_is_over:
+                self.dragging.take_turn()
+            if not job:
+                await _rest(self.stirred, _LOOK_AGAIN if self.dragging.turn_is_over else _LOOK_AGAIN_IN_A_DRAG)
                 continue
-            panels, cost = await asyncio.get_running_loop().run_in_executor(_painters, job.draw)
-            if changed := self.schedule.record(job, panels):
-                self.drawn.clear()
-                self.told.set()
-                entries = ",".join(f"{json.dumps(name)}:{text}" for name, text in changed.items())
-                await self.socket.send_text(f'{{"run":{job.run},"panels":{{{entries}}}}}')
-                await _rest(self.drawn, 2)
+            cost = await self.send_frame(job)
             shortest = _FULL_SPEED_FRAME_SECONDS if screen.run and screen.run.speed == "full" else _FRAME_SECONDS
             due = started + max(shortest, min(cost * visitors.watching() / _DRAWING_SHARE, 3))
             while (left := due - time.monotonic()) > 0 and self.visitor.screen is screen and not self.stirred.is_set():
-                await asyncio.sleep(min(left, 0.02))
+                await asyncio.sleep(min(left, _LOOK_AGAIN))
             self.stirred.clear()
 
 

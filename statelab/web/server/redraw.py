@@ -7,8 +7,9 @@ from typing import NamedTuple
 from engines.errors import InputError
 from engines.stream import Frame
 from statelab.figures.panel import encode, message
+from statelab.runs.repeats import Draw
 from statelab.runs.run import UNEXPECTED
-from statelab.web.state.visitor import Draw, Screen
+from statelab.web.state.visitor import Screen
 
 _FRAMES_PER_TURN = 4
 LULL = 0.4  # seconds without a new frame, after which the next turn does not wait for one
@@ -55,6 +56,7 @@ class RedrawSchedule:
         self._in_view = self._jobs = 0
         self._last_job = 0.0
         self._run: int | None = None
+        self._repeats: object = None
 
     def look_at(self, visible: list[str], in_view: int) -> None:
         """`visible` begins with the panels in view, the leading one first."""
@@ -65,12 +67,13 @@ class RedrawSchedule:
         self._shown.pop(name, None)
 
     def next_job(self, screen: Screen) -> Job | None:
-        run, shown = screen.run, self._shown
-        if run is None:
+        slot, shown = screen.slot, self._shown
+        if slot is None:
             return None
+        run, repeats = slot.run, slot.repeats and (slot.repeats.number, slot.repeated, slot.repeats.error)
         number, frame = run.number, run.shown
-        if number != self._run:
-            self._run = number
+        if (number, repeats) != (self._run, self._repeats):
+            self._run, self._repeats = number, repeats
             shown.clear()
         if frame is None:
             return None

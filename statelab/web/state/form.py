@@ -2,11 +2,32 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 # What a page is about: one of these, or the key of one of the visitor's data sets.
 PUBLIC = "public"  # data that a link can carry
 AWAITED = "awaited"  # a file that is not uploaded yet
+
+
+class Move(NamedTuple):
+    """A slider's new value, still unchecked. It can come by two ways and out of order, so a slider counts its moves."""
+
+    page: str
+    name: str
+    value: object
+    number: int
+    first: int  # the number of the move that began its drag
+
+    @property
+    def drag(self) -> tuple[str, int]:
+        return self.name, self.first
+
+    @classmethod
+    def read(cls, sent: object) -> "Move | None":
+        match sent:
+            case {"page": str(page), "name": str(name), "value": value, "number": int(number), "first": int(first)}:
+                return cls(page, name, value, number, first)
+        return None
 
 
 @dataclass
@@ -15,6 +36,7 @@ class Form:
 
     values: dict[str, Any] = field(default_factory=dict)
     revisions: Counter[str] = field(default_factory=Counter)  # a widget takes a new value with a new key
+    moves: Counter[str] = field(default_factory=Counter)  # the number of each slider's latest
     link_problems: list[str] = field(default_factory=list)
     unchecked: set[str] = field(default_factory=set)
     from_link: bool = False  # and untouched since
@@ -29,6 +51,10 @@ class Form:
         """None returns a setting to its default."""
         self.revisions.update(values.keys())
         self.values = {name: value for name, value in (self.values | values).items() if value is not None}
+
+    def enter(self, name: str, value: Any) -> None:
+        """Take what the visitor put in a widget."""
+        self.values, self.link_problems, self.from_link = self.values | {name: value}, [], False
 
     def replace(self, values: dict[str, Any]) -> None:
         self.set(**dict.fromkeys(self.values) | values)

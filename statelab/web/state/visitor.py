@@ -4,24 +4,25 @@ import gc
 import secrets
 import threading
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, Generic
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from engines import limits
 from engines.errors import InputError
+from engines.settings import Config, Setting
 from engines.stream import Frame, Snapshot
 from statelab.figures.film import Still
-from statelab.figures.panel import Panel
 from statelab.learners.learner import Result
-from statelab.runs.history import F, size_of
+from statelab.runs.history import size_of
 from statelab.runs.pool import Pool
+from statelab.runs.repeats import Draw
 from statelab.runs.run import Run
 from statelab.web.state.data_sets import Shelf
-from statelab.web.state.form import PUBLIC, Form
-
-Draw = Callable[[Any], Panel]  # each takes the frames of its own kind of run
+from statelab.web.state.form import Form, Move
+from statelab.web.state.slot import Slot
 
 KEPT_AFTER_LEAVING = 120.0  # seconds; as long as Streamlit keeps the session
 MOST_VISITORS = 300
@@ -33,29 +34,27 @@ _EARLIER_BYTES = 64 * limits.MB
 
 
 @dataclass
-class Slot(Generic[F]):
-    """A run, and what it was started with."""
-
-    identity: Hashable
-    run: Run[F]
-    result: Callable[[], Result[Snapshot] | None] = lambda: None
-    about: str = PUBLIC
-
-
-@dataclass
 class Screen:
-    """What the open page shows live: one run, and how to draw each panel from its frame."""
+    """What the open page shows live: one run, how to draw each panel from its frame, and the sliders."""
 
-    run: Run[Any] | None = None
+    slot: Slot[Any] | None = None
     panels: dict[str, Draw] = field(default_factory=dict)
     films: dict[str, Callable[[Any], list[Still]]] = field(default_factory=dict)  # for GIFs, from the frame on show
+    curves: list[Draw] = field(default_factory=list)  # the figures that get a band from five seeds
+    page: str = ""
+    sliders: dict[str, Setting] = field(default_factory=dict)
+
+    @property
+    def run(self) -> Run[Any] | None:
+        return self.slot.run if self.slot else None
 
 
 class Visitor:
     def __init__(self) -> None:
         self.token = secrets.token_urlsafe(24)
         self.forms: dict[str, Form] = {}
-        self.slots: dict[str, Slot[Any]] = {}
+        self.slots: dict[str, Slot[Any]] = {}  # the one last on show comes last
+        self.changing = threading.Lock()  # the page's script and the live connection both replace runs
         self.shelved: dict[str, Slot[Any]] = {}  # the batch that each slot held before
         self.shelf = Shelf()
         self.downloads: set[str] = set()  # the corpora that the visitor asked to fetch
@@ -89,7 +88,31 @@ class Visitor:
 
     def active_runs(self) -> list[Run[Frame]]:
         present = self.sockets or time.monotonic() - self.seen < _GRACE
-        return [slot.run for slot in list(self.slots.values())] if present else []
+        return [run for slot in list(self.slots.values()) for run in slot.runs] if present else []
+
+    def slide(self, screen: Screen, move: Move) -> None:
+        """Take a slider's value, and let the run follow it. The page's script, when it next runs, reports any fault."""
+        spec, form, slot = screen.sliders.get(move.name), self.form(screen.page), screen.slot
+        with self.changing:
+            if spec is None or move.page != screen.page or move.number <= form.moves[move.name]:
+                return
+            form.moves[move.name] = move.number
+            try:
+                value = spec.check(move.value)
+            except InputError as problem:
+                form.link_problems = [str(problem)]
+                return
+            form.enter(move.name, value)
+            if slot and slot.start and slot.config and slot in self.slots.values():
+                with suppress(InputError):  # the value does not go with the other settings
+                    self._tune(slot, slot.config.with_settings(**{move.name: value}), move)
+
+    def _tune(self, slot: Slot[Any], config: Config, move: Move) -> None:
+        if config == slot.config:
+            return
+        if move.drag != slot.drag and (result := slot.result()) and result.snapshot.step:
+            self.retire(result)
+        slot.tune(config, move.drag)
 
     def retire(self, result: Result[Snapshot]) -> None:
         self.earlier = [result, *self.earlier][:_MOST_EARLIER]

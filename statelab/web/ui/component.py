@@ -1,5 +1,6 @@
 """Putting things on a page: Statelab's one browser component, whose code is in `assets/js/`, and plain text."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -21,9 +22,11 @@ def _component() -> Any:
     return st.components.v2.component("statelab", js=_LOADER, isolate_styles=False)
 
 
-def mount(role: str, key: str, event: str | None = None, **data: Any) -> Any:
-    """Returns the value of `event` in the rerun that it caused, and None otherwise."""
-    callbacks = {f"on_{event}_change": lambda: None} if event else {}
+def mount(
+    role: str, key: str, event: str | None = None, on_event: Callable[[], None] = lambda: None, **data: Any
+) -> Any:
+    """Returns the value of `event` in the rerun that it caused, and None otherwise. `on_event` precedes that rerun."""
+    callbacks = {f"on_{event}_change": on_event} if event else {}
     result = _component()(
         key=f"{role}-{key}", data={"role": role, "script": scripts.address("main.js"), **data}, **callbacks
     )

@@ -1,16 +1,17 @@
 """A run on a page: its controls, its live panels, and keeping what it found."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from typing import Any, Generic
 
 import streamlit as st
 
 from engines.errors import InputError
-from engines.settings import Setting
+from engines.settings import Config, Setting
 from engines.stream import Report, Snapshot, Stream
 from statelab import saved
 from statelab.data.spec import DataSpec
+from statelab.figures.changes import Measure
 from statelab.figures.film import Still, of_run
 from statelab.figures.panel import Panel
 from statelab.learners.learner import C, D, Learner, Result, S
@@ -18,10 +19,13 @@ from statelab.runs.history import F
 from statelab.runs.run import Run, Start
 from statelab.web.server.channel import stage
 from statelab.web.state.links import PAUSED_AT
-from statelab.web.state.visitor import Slot
+from statelab.web.state.slot import Slot
+from statelab.web.state.visitor import Visitor
+from statelab.web.ui import comparing
 from statelab.web.ui.component import mount, say
 from statelab.web.ui.page import Page
 
+RATE = 20  # frames a second at normal speed
 _PAUSED_AT = Setting(0, "The paused step", "", 0, 10**9)
 
 
@@ -29,17 +33,23 @@ class Live(Generic[F]):
     """Creating one draws the controls."""
 
     def __init__(self, page: Page, slot: Slot[F]) -> None:
-        self.page, self.slot, self.run = page, slot, slot.run
-        page.screen.run = slot.run
+        self.page, self.slot = page, slot
+        page.screen.slot = slot
         self._link_the_pause()
         mount(
             "transport",
             f"{page.name}-{bool(self.run.rate)}",
             "stage",
             batch=not self.run.rate,
+            repeatable=bool(slot.start and slot.as_result),
             stage=stage(self.run),
         )
         self.frame = self.run.shown  # as this script run saw it; panels follow the run itself
+
+    @property
+    def run(self) -> Run[F]:
+        """A slider replaces it with no run of the script."""
+        return self.slot.run
 
     def _link_the_pause(self) -> None:
         """Go once to the step that a link names. From then on, the link names the step at which the run rests."""
@@ -49,7 +59,7 @@ class Live(Generic[F]):
             page.form.set(**{PAUSED_AT: None})
             if run.rate:
                 run.pause_at(step)
-        elif run.rate and run.shown and run.shown.step and not (run.playing or run.finished):
+        elif run.rate and run.shown and run.shown.step and not (run.playing or run.finished or run.is_hurrying):
             page.shown[PAUSED_AT] = run.shown.step
 
     def _film(self, draw: Callable[[F], Panel], now: F) -> list[Still]:
@@ -79,45 +89,70 @@ class Live(Generic[F]):
             height=height and round(height * (1.2 if self.page.presenting else 1)),
         )
 
+    def ghosted(self, name: str, draw: Callable[[F], Panel], height: int) -> None:
+        """A plot with the previous run behind it."""
+        self.panel(name, comparing.overlaid(self.slot, draw), height)
 
-def _slot(page: Page, name: str, identity: Hashable, make: Callable[[], Slot[F]]) -> Slot[F]:
+    def curves(self, name: str, draw: Callable[[F], Panel], height: int) -> None:
+        """A plot over time, with the previous run behind it, and the band of five seeds once that is asked for."""
+        self.page.screen.curves.append(draw)
+        self.ghosted(name, draw, height)
+
+
+def _slot(
+    page: Page,
+    name: str,
+    identity: Hashable,
+    make: Callable[[], Slot[F]],
+    config: Config | None = None,
+    reopened: Result[Snapshot] | None = None,
+) -> Slot[F]:
     """The visitor's run of that name, started anew if what defines it has changed."""
-    old = page.visitor.slots.get(name)
-    if old and old.identity == identity:
-        return old
-    shelved = page.visitor.shelved.pop(name, None)
-    new = page.visitor.slots[name] = shelved if shelved and shelved.identity == identity else make()
-    new.about = page.about
-    if old:
-        page.visitor.replaced += 1
-        new.run.set_speed(old.run.speed)
-        if (result := old.result()) and result.snapshot.step:
-            page.visitor.retire(result)
-            st.toast("The previous result is kept under Tuning › Compare.")
-        elif old.run.shown and old.run.shown.step and not old.run.rate:
-            page.visitor.shelved[name] = old
-            st.toast("The previous result comes back if you restore its settings.")
+    visitor = page.visitor
+    with visitor.changing:
+        old = visitor.slots.get(name)
+        if old and old.identity == identity and (page.is_behind or (old.config, old.reopened) == (config, reopened)):
+            new = old
+        else:
+            shelved = visitor.shelved.pop(name, None)
+            new = shelved if shelved and shelved.identity == identity else make()
+            new.about, new.config, new.reopened = page.about, config, reopened
+        visitor.slots = {other: slot for other, slot in visitor.slots.items() if other != name} | {name: new}
+    if old and new is not old:
+        _take_over(visitor, name, old, new)
     return new
 
 
+def _take_over(visitor: Visitor, name: str, old: Slot[F], new: Slot[F]) -> None:
+    visitor.replaced += 1
+    new.run.set_speed(old.run.speed)
+    if old.identity == new.identity and new.run.rate:
+        new.ghost = old.as_ghost()
+    if (result := old.result()) and result.snapshot.step:
+        visitor.retire(result)
+        if not new.ghost:
+            st.toast("The previous result is kept under Tuning › Compare.")
+    elif old.run.shown and old.run.shown.step and not old.run.rate:
+        visitor.shelved[name] = old
+        st.toast("The previous result comes back if you restore its settings.")
+
+
 def follow(
-    page: Page,
-    identity: Hashable,
-    start: Start[F],
-    rate: float | None = None,
-    playing: bool = True,
-    name: str = "",
-    skip: int = 0,
+    page: Page, identity: Hashable, start: Start[F], rate: float | None = None, playing: bool = True, name: str = ""
 ) -> Live[F]:
-    """Any stream. `name` tells a page's runs apart, and a new run begins `skip` frames in."""
+    """Any stream. `name` tells a page's runs apart."""
+    return Live(page, _slot(page, page.name + name, identity, lambda: Slot(identity, Run(start, rate, playing))))
+
+
+def step_through(page: Page, config: C, start: Callable[[C, Report], Stream[F]], rate: float, skip: int) -> Live[F]:
+    """A stream that depends on a config alone, and follows its sliders. A new run waits, `skip` frames in."""
 
     def make() -> Slot[F]:
-        run = Run(start, rate, playing)
-        if skip:
-            run.step(skip)
-        return Slot(identity, run)
+        run = Run(partial(start, config), rate, playing=False)
+        run.step(skip)
+        return Slot(None, run, start=start)
 
-    return Live(page, _slot(page, page.name + name, identity, make))
+    return Live(page, _slot(page, page.name, None, make, config))
 
 
 def _reopened(page: Page, spec: DataSpec[D] | None, config: C | None) -> Result[Any] | None:
@@ -131,34 +166,45 @@ def _reopened(page: Page, spec: DataSpec[D] | None, config: C | None) -> Result[
 
 
 def train(
-    page: Page, learner: Learner[D, C, S], spec: DataSpec[D] | None, config: C | None, rate: float | None
+    page: Page,
+    learner: Learner[D, C, S],
+    spec: DataSpec[D] | None,
+    config: C | None,
+    rate: float | None = RATE,
+    measures: Sequence[Measure] = (),
 ) -> Live[S] | None:
-    """Train live. A reopened run is shown in place of a new one, and continues if its data is there."""
+    """Train live, or with no `rate` as a batch. The `measures` say what a change of settings did.
+
+    A reopened run is shown in place of a new one, and continues if its data is there.
+    """
     reopened = _reopened(page, spec, config)
     named = spec or (reopened.spec if reopened else None)
     if config is None or named is None:
         return None
-    first: S | None = reopened.snapshot if reopened else None
     fingerprint = reopened.fingerprint if reopened else ""
 
-    run: Run[S]
-
-    def start(report: Report) -> Stream[S]:
+    def start(config: C, report: Report, resume: S | None = None) -> Stream[S]:
         nonlocal fingerprint
         assert spec
         data = spec.load(report)
-        if reopened and data.fingerprint != reopened.fingerprint:
+        if resume and data.fingerprint != fingerprint:
             raise InputError("This is not the data that the saved run learned from, so it cannot continue.")
         fingerprint = data.fingerprint
-        return learner.train_live(data, config, run.first)
+        return learner.train_live(data, config, resume)
 
     def make() -> Slot[S]:
-        nonlocal run
-        run = Run(start if spec else None, rate, playing=not reopened, first=first)
-        return Slot(identity, run, lambda: Result(learner, named, fingerprint, run.shown) if run.shown else None)
+        def begin(report: Report) -> Stream[S]:
+            return start(config, report, run.first)
 
-    identity = (spec, config, reopened)
-    live = Live(page, _slot(page, page.name, identity, make))
+        run: Run[S] = Run(begin if spec else None, rate, not reopened, reopened.snapshot if reopened else None)
+        steered = start if spec and rate else None
+        return Slot(identity, run, lambda shown: Result(learner, named, fingerprint, shown), start=steered)
+
+    identity = spec if rate else (spec, config)
+    live = Live(page, _slot(page, page.name, identity, make, config, reopened))
+    if measures:
+        with page.subtitle:
+            live.panel("change", partial(comparing.change_line, live.slot, measures))
     if result := live.slot.result():
         if data_set := page.visitor.shelf.get(page.about):
             data_set.fingerprints.add(result.fingerprint)

@@ -15,6 +15,7 @@ from statelab.web.state import links, session
 from statelab.web.state.form import PUBLIC
 from statelab.web.state.visitor import Screen, Visitor
 from statelab.web.ui.component import say
+from statelab.web.ui.slider import slider
 
 C = TypeVar("C", bound=Config)
 _NOT_FOLLOWED = "The link was not followed in full."
@@ -48,7 +49,8 @@ def this_page(subtitle: str = "") -> "Page":
     if subtitle:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.title(session.TITLES[page.name], anchor=False, width="content")
-            st.caption("" if page.presenting else subtitle, width="stretch")
+            page.subtitle = st.container(key="subtitle")
+            page.subtitle.caption("" if page.presenting else subtitle)
             page.actions = st.container(horizontal=True, width="content", gap="xsmall")
     page.notices = st.container()
     return page
@@ -77,8 +79,10 @@ class Page:
         self.harmless: set[str] = set()  # text settings that cannot quote the data, such as a list of numbers
         self._withheld: set[str] = set()
         self.labels: dict[str, str] = {}
-        self.screen = Screen()
+        self.screen = Screen(page=name)
+        self._moves = self.form.moves.copy()
         self.notices: Any = st
+        self.subtitle: Any = st
         self.actions: Any = None
         self.presenting = visitor.shell.values.get("present") in ("1", "true")
         self.hidden = set(visitor.shell.values.get("hide", "").split(",")) if self.presenting else set()
@@ -92,6 +96,11 @@ class Page:
     def linked(self) -> dict[str, Value]:
         """The settings for the page's link. Beside an upload, any text might quote it, and is left out."""
         return {name: value for name, value in self.shown.items() if name not in self._withheld}
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether a slider has moved since this run of the script began. Another run will then follow."""
+        return self.form.moves != self._moves
 
     def withhold(self, name: str) -> None:
         """Leave a setting out of the link, because it may quote an upload."""
@@ -181,12 +190,15 @@ class Page:
         self.labels[name] = spec.label
         if name in self.hidden:
             return value
+        if spec.slider and not (widget or after):
+            slider(self.visitor, self.screen, name, spec, value, self._moves[name])
+            return value
         if spec.auto_or:
             spec, widget = spec.about(spec.low), _number_or_auto
         form = self.form
 
         def changed(new: Any) -> None:
-            form.values[name], form.link_problems, form.from_link = new, [], False
+            form.enter(name, new)
             if after:
                 after(new)
 
@@ -238,7 +250,7 @@ class Page:
         prefix: str = "",
         widgets: Mapping[str, Callable[..., Any]] | None = None,
     ) -> C | None:
-        """Widgets for a config, numbers two to a row and the advanced folded. Skipped settings keep their defaults."""
+        """Widgets for a config, boxes two to a row and the advanced folded. Skipped settings keep their defaults."""
         declared, values, widgets = kind.settings(), dict(defaults or {}), widgets or {}
 
         def draw(name: str, default: Value, **more: Any) -> None:
@@ -253,8 +265,11 @@ class Page:
             )
         base = kind.from_settings(values).values()
 
+        def is_wide(name: str) -> bool:
+            return name in widgets or bool(declared[name].slider) or declared[name].kind in (str, bool)
+
         def group(names: Sequence[str]) -> None:
-            for wide, row in groupby(names, lambda name: name in widgets or declared[name].kind in (str, bool)):
+            for wide, row in groupby(names, is_wide):
                 for at, name in enumerate(row):
                     if not wide and at % 2 == 0:
                         columns = st.columns(2, gap="xsmall", vertical_alignment="bottom")
@@ -272,7 +287,7 @@ class Page:
         advanced = [name for name in names if declared[name].advanced]
         if advanced:
             with st.container() if self.hidden.issuperset(advanced) else st.expander("Advanced"):
-                group(sorted(advanced, key=lambda name: declared[name].kind in (str, bool)))
+                group(sorted(advanced, key=lambda name: (not declared[name].slider, is_wide(name))))
         try:
             return kind.from_settings(values)
         except InputError as problem:

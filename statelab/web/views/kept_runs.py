@@ -1,4 +1,4 @@
-"""The Compare page's view of the runs that a visitor has kept."""
+"""The Compare page's view of the runs that a visitor has going, and has kept."""
 
 import io
 from functools import partial
@@ -10,6 +10,7 @@ from statelab import saved
 from statelab.figures import compare
 from statelab.figures.panel import tag
 from statelab.learners.learner import Result
+from statelab.web.state import session
 from statelab.web.state.visitor import Visitor
 from statelab.web.ui import uploads
 from statelab.web.ui.component import say, show, small
@@ -27,6 +28,13 @@ def _naming(visitor: Visitor, result: Result[Snapshot], title: str, name: str) -
             st.rerun()
 
 
+def _current(visitor: Visitor) -> dict[str, Result[Snapshot]]:
+    """Each page's run as it stands, unless that is kept already. The one last on show comes first."""
+    kept = {result.snapshot for result in (*visitor.pins, *visitor.earlier)}
+    results = {page: slot.result() for page, slot in reversed(visitor.slots.items())}
+    return {page: result for page, result in results.items() if result and result.snapshot not in kept}
+
+
 def kept_runs(page: Page) -> None:
     """Up to four side by side, and the upload that reopens a saved one."""
     visitor = page.visitor
@@ -37,12 +45,16 @@ def kept_runs(page: Page) -> None:
                 visitor.retire(result)
                 reopen(result)
 
-    kept = {f"Pin {at}": result for at, result in enumerate(visitor.pins, start=1)}
-    kept |= {f"Earlier {at}": result for at, result in enumerate(visitor.earlier, start=1)}
+    current = _current(visitor)
+    now = [(f"{session.TITLES[name]} now", result) for name, result in current.items()]
+    pins = [(f"Pin {at}", result) for at, result in enumerate(visitor.pins, start=1)]
+    earlier = [(f"Earlier {at}", result) for at, result in enumerate(visitor.earlier, start=1)]
+    kept = dict([*pins, *now[:1], *earlier, *now[1:]])
+    pages = {result: name for name, result in current.items()}
     if not kept:
         say(
-            "Nothing is kept yet. On a training page, choose Keep, then Pin for comparison. Or reopen a "
-            "saved file in the sidebar."
+            "Nothing is kept yet. Runs appear here once you have opened a training page. Or reopen a saved file in "
+            "the sidebar."
         )
     else:
         apart = dict(zip(kept, compare.names(list(kept.values())), strict=True))
@@ -50,7 +62,7 @@ def kept_runs(page: Page) -> None:
         titles = st.multiselect(
             "Runs to compare, up to four",
             kept,
-            list(kept)[: min(max(len(visitor.pins), 2), 4)],
+            list(kept)[: min(max(len(pins + now[:1]), 2), 4)],
             lambda title: f"{title}: {names[title]}",
             max_selections=4,
         )
@@ -61,9 +73,10 @@ def kept_runs(page: Page) -> None:
                 small(f"{title}: {result.command}")
                 with st.container(horizontal=True):
                     if st.button("Open", key=f"open-{title}"):
-                        reopen(result)
+                        session.go(pages[result]) if result in pages else reopen(result)
                     download_run(partial(kept.__getitem__, title), f"save-{title}")
-                    _naming(visitor, result, title, names[title])
+                    if result not in pages:
+                        _naming(visitor, result, title, names[title])
                     if result in visitor.pins:
                         st.button("Unpin", key=f"unpin-{title}", on_click=partial(visitor.pins.remove, result))
                 for at, panel in enumerate(result.learner.portraits(result.snapshot)):

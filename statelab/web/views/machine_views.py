@@ -149,7 +149,7 @@ def figures(page: Page, live: Live[FsmSnapshot], spec: DataSpec[Traces] | None, 
     with lower:
         curves, *beside = st.columns(1 + weighs_sizes)
         with curves:
-            live.panel("curves", machines.curves, 160)
+            live.curves("curves", machines.curves, 160)
         for column in beside:
             with column:
                 point = live.panel("trade-off", view.trade_off, 160)

@@ -48,7 +48,7 @@ def main_picture(page: Page, live: TableLive, spec: DataSpec[Measurements] | Non
         with left:
             live.panel("leading", partial(_leading_rules, spec), 330)
         with right:
-            live.panel("curves", scores.accuracy_curves, 330)
+            live.curves("curves", scores.accuracy_curves, 330)
 
 
 def _leading_rules(spec: DataSpec[Measurements] | None, now: "TableClassifierSnapshot") -> Panel:

@@ -60,9 +60,9 @@ def choose_view(page: Page, classes: tuple[str, ...] | None = None, can_find: bo
 def literal_states(live: Live[S], view: View) -> None:
     left, right = st.columns([2, 1])
     with left:
-        live.panel("space", view.space, 265)
+        live.ghosted("space", view.space, 265)
     with right:
-        live.panel("histogram", view.histograms, 265)
+        live.ghosted("histogram", view.histograms, 265)
 
 
 def rule_browser(page: Page, live: Live[S], view: View) -> slice:
@@ -103,7 +103,7 @@ def sinking(live: Live[S], view: View) -> None:
 
     left, right = st.columns(2)
     with left:
-        live.panel("events", trends.event_curves, 240)
+        live.curves("events", trends.event_curves, 240)
     with right:
         live.panel("automata", traced, 240)
     live.panel("drift", trends.drift)

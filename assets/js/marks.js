@@ -1,0 +1,140 @@
+// Plotly's traces and shapes on a canvas. Each kind of trace says how far it reaches, draws itself, and finds a point.
+import { plain } from "./dom.js";
+
+export const DASHES = { solid: [], dash: [6, 4], dot: [2, 3], dashdot: [7, 3, 2, 3], longdash: [11, 4], longdashdot: [11, 3, 2, 3] };
+const REACH = 20; // pixels within which the pointer finds a point
+const BAR = 0.8; // of its row
+
+const each = (value, at) => (Array.isArray(value) ? value[at] : value);
+const known = (values) => values.filter((value) => value !== null);
+const inked = (colour, { ink }) => (colour === "INK" ? ink : colour);
+
+function stroke(pen, { color, dash = "solid", width = 2 }, view) {
+  Object.assign(pen, { strokeStyle: inked(color, view), lineWidth: width, lineJoin: "round" });
+  pen.setLineDash(DASHES[dash]);
+  if (width) pen.stroke();
+}
+
+function marker(pen, { color, size = 6, symbol = "circle", line }, at, [x, y], view) {
+  const radius = each(size, at) / 2, corner = 1.3 * radius;
+  pen.beginPath();
+  if (symbol.startsWith("circle")) pen.arc(x, y, radius, 0, 2 * Math.PI);
+  else for (const [across, down] of [[0, -1], [1, 0], [0, 1], [-1, 0], [0, -1]]) pen.lineTo(x + across * corner, y + down * corner);
+  if (symbol.endsWith("open")) return stroke(pen, { color: each(color, at), width: line?.width ?? 1 }, view);
+  pen.fillStyle = inked(each(color, at), view);
+  pen.fill();
+}
+
+// Each point's pixels, or null where there is a gap.
+const places = (trace, { x, y }) => trace.y.map((value, at) => (value === null ? null : [x.pixel(trace.x[at]), y.pixel(value)]));
+
+const scatter = {
+  reach: (trace) => [{ values: trace.x }, { values: known(trace.y), edges: trace.fill === "tozeroy" ? [0] : [] }],
+
+  draw(pen, trace, view) {
+    const points = places(trace, view);
+    pen.beginPath();
+    points.forEach((point, at) => point && (points[at - 1] ? pen.lineTo(...point) : pen.moveTo(...point)));
+    pen.fillStyle = trace.fillcolor;
+    if (trace.fill) pen.fill(); // a filled outline ends where it began, or on zero at both ends
+    if (trace.mode.includes("lines")) stroke(pen, trace.line, view);
+    for (const [at, point] of trace.mode.includes("markers") ? points.entries() : []) {
+      if (point) marker(pen, trace.marker ?? { color: trace.line.color }, at, point, view);
+      if (!(point && trace.mode.includes("text"))) continue;
+      const beside = [plain(trace.text[at]), point[0] + trace.marker.size, point[1]];
+      Object.assign(pen, { textAlign: "left", fillStyle: view.ink, strokeStyle: view.paper, lineWidth: 4 });
+      pen.strokeText(...beside);
+      pen.fillText(...beside);
+    }
+  },
+
+  find(trace, view, [across, down]) {
+    const distances = places(trace, view).map((point) => (point ? Math.hypot(point[0] - across, point[1] - down) : Infinity));
+    const at = distances.reduce((best, distance, other) => (distance < distances[best] ? other : best), 0);
+    if (!(distances[at] < REACH)) return null;
+    return { distance: distances[at], x: trace.x[at], y: trace.y[at], text: trace.text?.[at], customdata: trace.customdata?.[at] };
+  },
+};
+
+// Only bars that lie on their side.
+const bar = {
+  reach: (trace) => [{ values: trace.x, edges: [0] }, { values: trace.y }],
+
+  draw(pen, trace, { x, y }) {
+    pen.fillStyle = trace.marker.color;
+    trace.y.forEach((row, at) => {
+      const top = y.pixel(row - BAR / 2);
+      pen.fillRect(x.pixel(0), top, x.pixel(trace.x[at]) - x.pixel(0), y.pixel(row + BAR / 2) - top);
+    });
+  },
+
+  find(trace, { y }, [, down]) {
+    const at = trace.y.indexOf(Math.round(y.reading(down)));
+    return at < 0 ? null : { distance: REACH, x: trace.x[at], y: trace.y[at] };
+  },
+};
+
+const scratch = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+const palettes = new Map();
+
+// A colour scale as 256 pixels.
+function palette(scale) {
+  const name = String(scale);
+  if (!palettes.has(name)) {
+    Object.assign(scratch.canvas, { width: 256, height: 1 });
+    scratch.fillStyle = scratch.createLinearGradient(0, 0, 256, 0);
+    for (const [at, colour] of scale) scratch.fillStyle.addColorStop(at, colour);
+    scratch.fillRect(0, 0, 256, 1);
+    palettes.set(name, new Uint32Array(scratch.getImageData(0, 0, 256, 1).data.buffer));
+  }
+  return palettes.get(name);
+}
+
+const grid = ({ z, x0 = 0, dx = 1, y0 = 0, dy = 1 }) => ({ x0, dx, y0, dy, columns: z[0].length, rows: z.length });
+
+const heatmap = {
+  reach(trace) {
+    const { x0, dx, y0, dy, columns, rows } = grid(trace);
+    return [{ edges: [x0 - dx / 2, x0 + (columns - 0.5) * dx] }, { edges: [y0 - dy / 2, y0 + (rows - 0.5) * dy] }];
+  },
+
+  // A pixel for each cell, stretched.
+  draw(pen, trace, { x, y, ink }) {
+    const { x0, dx, y0, dy, columns, rows } = grid(trace), cells = trace.z.flat(), colours = palette(trace.colorscale);
+    const { zmin, zmax = Math.max(...cells, zmin + 1) } = trace;
+    const image = new ImageData(columns, rows), pixels = new Uint32Array(image.data.buffer);
+    cells.forEach((z, at) => z !== null && (pixels[at] = colours[Math.round((255 * (z - zmin)) / (zmax - zmin))]));
+    Object.assign(scratch.canvas, { width: columns, height: rows });
+    scratch.putImageData(image, 0, 0);
+    const [left, top] = [x.pixel(x0 - dx / 2), y.pixel(y0 - dy / 2)];
+    pen.save();
+    pen.transform(x.pixel(x0 + dx / 2) - left, 0, 0, y.pixel(y0 + dy / 2) - top, left, top);
+    pen.imageSmoothingEnabled = false;
+    pen.drawImage(scratch.canvas, 0, 0);
+    pen.restore();
+    if (!trace.texttemplate) return;
+    Object.assign(pen, { textAlign: "center", fillStyle: ink });
+    cells.forEach((z, at) => pen.fillText(z, x.pixel(x0 + (at % columns) * dx), y.pixel(y0 + Math.floor(at / columns) * dy)));
+  },
+
+  find(trace, { x, y }, [across, down]) {
+    const { x0, dx, y0, dy } = grid(trace);
+    const [column, row] = [Math.round((x.reading(across) - x0) / dx), Math.round((y.reading(down) - y0) / dy)];
+    const [z, text, customdata] = [trace.z, trace.text, trace.customdata].map((table) => table?.[row]?.[column]);
+    return typeof z === "number" ? { distance: REACH / 3, x: x0 + column * dx, y: y0 + row * dy, z, text, customdata } : null;
+  },
+};
+
+export const MARKS = { scatter, bar, heatmap };
+
+// A guide line or a band. A "domain" counts in shares of the frame.
+export function drawShape(pen, shape, view) {
+  const end = (name) => (shape[`${name[0]}ref`].endsWith("domain") ? view[name[0]].at(shape[name]) : view[name[0]].pixel(shape[name]));
+  const [x0, y0, x1, y1] = ["x0", "y0", "x1", "y1"].map(end).map((pixel) => Math.floor(pixel) + 0.5);
+  pen.fillStyle = shape.fillcolor;
+  if (shape.type === "rect") return pen.fillRect(x0, y0, x1 - x0, y1 - y0);
+  pen.beginPath();
+  pen.moveTo(x0, y0);
+  pen.lineTo(x1, y1);
+  stroke(pen, shape.line, view);
+}

@@ -1,0 +1,28 @@
+"""What stays of a run that other settings have replaced."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from engines.settings import Config
+from engines.stream import Snapshot
+from statelab.runs.history import Score
+from statelab.runs.repeats import Repeats
+
+
+@dataclass(frozen=True, eq=False)
+class Ghost:
+    config: Config  # as it was asked for; the snapshot's has `auto` filled in
+    snapshot: Snapshot  # the one that was on show
+    scores: Mapping[int, Score]  # by step
+    repeats: Repeats | None
+
+    @property
+    def last(self) -> Score:
+        return self.scores[max(self.scores)]
+
+    def comparable(self, now: Snapshot, scores: Mapping[int, Score]) -> tuple[Score, Score] | None:
+        """Its score and a later run's, like with like: both at their ends, or else at the last step that both have."""
+        if now.done and self.last.is_final:
+            return self.last, Score.of(now)
+        step = max((step for step in self.scores if 0 < step <= now.step and step in scores), default=None)
+        return None if step is None else (self.scores[step], scores[step])

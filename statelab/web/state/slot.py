@@ -1,0 +1,70 @@
+"""A page's run, with what it takes to start it again with other settings, and to compare the two."""
+
+from collections.abc import Callable, Collection, Hashable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Generic
+
+from engines.settings import Config
+from engines.stream import Report, Snapshot, Stream
+from statelab.learners.learner import Result
+from statelab.runs.ghost import Ghost
+from statelab.runs.history import F
+from statelab.runs.repeats import Draw, Repeats, repeat
+from statelab.runs.run import Run
+from statelab.web.state.form import PUBLIC
+
+
+@dataclass(eq=False)
+class Slot(Generic[F]):
+    identity: Hashable  # all that defines the run, besides `config` and `reopened`
+    run: Run[F]
+    as_result: Callable[[F], Result[Snapshot]] | None = None
+    about: str = PUBLIC
+    config: Config | None = None
+    reopened: Result[Snapshot] | None = None
+    start: Callable[[Any, Report], Stream[F]] | None = None  # the same run with any config, if sliders may steer it
+    ghost: Ghost | None = None
+    repeats: Run[Repeats] | None = None
+    drag: Hashable = None  # the drag of a slider that started the run
+
+    @property
+    def runs(self) -> list[Run[Any]]:
+        return [run for run in (self.run, self.repeats) if run]
+
+    @property
+    def repeated(self) -> Repeats | None:
+        """The seeds that have ended so far."""
+        repeats = self.repeats
+        return repeats.shown if repeats else None
+
+    def result(self) -> Result[Snapshot] | None:
+        shown = self.run.shown
+        return self.as_result(shown) if self.as_result and shown else None
+
+    def as_ghost(self) -> Ghost | None:
+        """A run that has not got going leaves its own ghost standing."""
+        shown, repeated = self.run.shown, self.repeated
+        if not (self.config and isinstance(shown, Snapshot) and shown.step):
+            return self.ghost
+        return Ghost(
+            self.config, shown, dict(self.run.history.scores), repeated if repeated and repeated.done else None
+        )
+
+    def tune(self, config: Config, drag: Hashable) -> None:
+        """Start again with `config`, and hurry to the moment on show. The runs within one drag leave no ghosts."""
+        assert self.start
+        if drag != self.drag:
+            self.ghost = self.as_ghost()
+        old, new = self.run, Run(partial(self.start, config), self.run.rate)
+        new.catch_up_with(old)
+        self.run, self.config, self.drag = new, config, drag
+        self.reopened = self.repeats = None
+        old.close()
+
+    def toggle_repeats(self, curves: Collection[Draw]) -> None:
+        """Repeat the run over five seeds, keeping those `curves` of each; or drop the repeats."""
+        if self.start and self.config and not self.repeats:
+            self.repeats = Run(partial(repeat, self.start, self.config, tuple(curves)), rate=None)
+        else:
+            self.repeats = None
