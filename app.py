@@ -10,4 +10,4 @@ def main() -> None:
     shell.show()
 
 
-app = st.App(main, routes=routes.routes(), middleware=routes.MIDDLEWARE, lifespan=routes.lifespan)
+app = st.App(main, routes=routes.routes(), middleware=routes.middleware(), lifespan=routes.lifespan)

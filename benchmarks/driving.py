@@ -6,8 +6,8 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -24,15 +24,24 @@ class Server(NamedTuple):
     pid: int
 
 
-@contextmanager
-def server(environment: Mapping[str, str] | None = None, checkout: Path | None = None) -> Iterator[Server]:
-    """It serves the code in `checkout`, or else that in the working directory."""
+def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+        return probe.getsockname()[1]
+
+
+def server(
+    environment: Mapping[str, str] | None = None, checkout: Path | None = None
+) -> AbstractContextManager[Server]:
+    """It serves the code in `checkout`, or else that in the working directory."""
+    port = free_port()
     command = [sys.executable, "-m", "statelab", "--port", str(port), "--no-browser"]
-    process = subprocess.Popen(
-        command, cwd=checkout, env={**os.environ, **(environment or {})}, stdout=subprocess.DEVNULL
-    )
+    return listening(command, port, cwd=checkout, env={**os.environ, **(environment or {})}, stdout=subprocess.DEVNULL)
+
+
+@contextmanager
+def listening(command: Sequence[str], port: int, **options: Any) -> Iterator[Server]:
+    """Start a command, and wait until it listens on the port. The options are those of `subprocess.Popen`."""
+    process = subprocess.Popen(command, **options)
     try:
         while True:
             with socket.socket() as knock:

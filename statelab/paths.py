@@ -1,8 +1,6 @@
-"""Where things are: this computer, and `app.py`, `pages/` and `assets/`."""
+"""Where `app.py`, `pages/` and `assets/` are."""
 
 from pathlib import Path
-
-LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 # Beside the package in a checkout, and inside it once installed.
 _PACKAGE = Path(__file__).parent

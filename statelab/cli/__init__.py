@@ -25,11 +25,18 @@ def dashboard(
     context: typer.Context,
     port: Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")] = 8501,
     host: Annotated[str, typer.Option(help="The address to listen on; 0.0.0.0 lets a classroom in.")] = "127.0.0.1",
+    public_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="The address that a class opens, such as a proxy's.")
+    ] = None,
+    class_code: Annotated[
+        str | None,
+        typer.Option(metavar="CODE", help="What a shared server asks for: random unless given; 'none' admits all."),
+    ] = None,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Do not open a browser.")] = False,
 ) -> None:
     """Watch a state machine and a Tsetlin Machine learn. With no command, start the dashboard."""
     if context.invoked_subcommand is None:
-        serve(host, port, not no_browser)
+        serve(host, port, not no_browser, public_url, class_code)
 
 
 def _application() -> typer.Typer:

@@ -1,24 +1,25 @@
 """Starting the dashboard's server."""
 
+import os
 import runpy
 import socket
 import sys
 
-from engines import limits
 from engines.errors import InputError
-from statelab.paths import LOOPBACK, SITE
+from statelab.paths import SITE
+from statelab.web.server.access import CLASS_CODE, PUBLIC_URL
 
 
-def serve(host: str, port: int, browser: bool) -> None:
+def serve(host: str, port: int, browser: bool, public_url: str | None, class_code: str | None) -> None:
     try:
         socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
     except OSError as error:
         raise InputError(
             f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another --port or --host."
         ) from error
-    options = {"server.address": host, "server.port": port, "server.headless": not browser}
-    if host not in LOOPBACK:  # a classroom reaches the server by names that it cannot know
-        options["server.allowedHosts"] = "*"
-        limits.RUN_BYTES = limits.SHARED_RUN_BYTES
-    sys.argv = ["streamlit", "run", str(SITE / "app.py"), *(f"--{name}={value}" for name, value in options.items())]
-    runpy.run_module("streamlit", run_name="__main__")  # as `python -m streamlit`, in this process and with its limits
+    os.environ.update({name: value for name, value in ((PUBLIC_URL, public_url), (CLASS_CODE, class_code)) if value})
+    options = [f"--server.address={host}", f"--server.port={port}"]
+    if not browser:  # otherwise Streamlit goes by whether there is a screen
+        options.append("--server.headless=true")
+    sys.argv = ["streamlit", "run", str(SITE / "app.py"), *options]
+    runpy.run_module("streamlit", run_name="__main__")  # as `python -m streamlit`, in this process

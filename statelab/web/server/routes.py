@@ -12,7 +12,8 @@ from starlette.middleware import Middleware
 from starlette.routing import BaseRoute, Route, WebSocketRoute
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from statelab.web.server import channel, films, scripts
+from statelab.web.server import channel, films, scripts, starting
+from statelab.web.server.gate import Gate
 from statelab.web.state import visitor
 
 # Whatever ends up in a page, the browser will not fetch it from another host.
@@ -43,7 +44,8 @@ class _Headers:
         await self.app(scope, receive, with_headers)
 
 
-MIDDLEWARE = [Middleware(_Headers)]
+def middleware() -> list[Middleware]:
+    return [Middleware(Gate, starting.this_server()), Middleware(_Headers)]
 
 
 def keep_uploads_in_memory() -> None:
@@ -63,6 +65,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     gc.set_threshold(50_000)
     sys.setswitchinterval(0.001)  # a busy thread would otherwise hold up each step of each request by 5 ms
     keep_uploads_in_memory()
+    starting.begin()
     task = asyncio.create_task(housekeeping())
     yield
     task.cancel()

@@ -7,8 +7,8 @@ import streamlit as st
 from starlette.requests import Request
 from starlette.responses import Response
 
-from statelab.paths import ASSETS, LOOPBACK
-from statelab.web.server import plotly_bundle
+from statelab.paths import ASSETS
+from statelab.web.server import plotly_bundle, starting
 
 
 @cache
@@ -44,6 +44,6 @@ async def serve(request: Request) -> Response:
     if content is None:
         return Response(status_code=404)
     headers = {"Cache-Control": "max-age=31536000, immutable"}
-    if request.url.hostname in LOOPBACK:  # compressing Plotly would take longer than sending it
+    if not starting.this_server().is_shared:  # compressing Plotly would take longer than sending it
         headers["Content-Encoding"] = "identity"
     return Response(content, headers=headers, media_type="text/javascript")
