@@ -11,6 +11,8 @@ from typing import TypeVar
 
 import platformdirs
 
+from engines.drafts import drafting
+
 Built = TypeVar("Built")
 _MOST_KEPT = 12
 
@@ -19,7 +21,8 @@ def cache_folder(name: str) -> Path:
     """A folder that only this user can write, such as `~/.cache/statelab/NAME`. `STATELAB_CACHE` moves it."""
     root = os.environ.get("STATELAB_CACHE") or platformdirs.user_cache_dir("statelab")
     folder = Path(root) / name
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with suppress(OSError):  # on a full or read-only disk, the cache is empty and writing to it fails
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder
 
 
@@ -42,7 +45,8 @@ def on_disk(key: Hashable, build: Callable[[], Built]) -> Built:
         return pickle.loads(path.read_bytes())
     value = build()
     with suppress(OSError):  # a full disk costs only the next run's time
-        path.write_bytes(pickle.dumps(value))
+        with drafting(path) as file:
+            pickle.dump(value, file)
         oldest_first = sorted(path.parent.iterdir(), key=lambda entry: entry.stat().st_mtime)
         for old in oldest_first[:-_MOST_KEPT]:
             old.unlink()

@@ -3,6 +3,7 @@
 import inspect
 import pickle
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -25,8 +26,18 @@ class _FolderCache(FunctionCache):
         try:
             return super().load_overload(signature, context)
         except (EOFError, pickle.UnpicklingError):  # cut short: forget it, and compile again
-            self.flush()
+            self._forget()
             return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        try:
+            super().save_overload(signature, compiled)
+        except OSError:  # a full disk; the index is written first, so it may now name a file of older code
+            self._forget()
+
+    def _forget(self) -> None:
+        with suppress(OSError):
+            Path(self._cache_file._index_path).unlink()
 
 
 def kernel(**options: Any) -> Callable[[Function], Function]:

@@ -5,7 +5,6 @@ import io
 import itertools
 import os
 import re
-import secrets
 import shutil
 import stat
 import tempfile
@@ -15,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from engines.drafts import drafting
 from engines.errors import InputError
 
 _OPENING_BYTES = 4096
@@ -45,17 +45,10 @@ def atomically(path: Path) -> Iterator[BinaryIO]:
     """A crash leaves the old file or the new one. A symbolic link is followed, and a file keeps its mode."""
     with _writing(path):
         target = Path(os.path.realpath(path))
-        draft = target.with_name(f".{secrets.token_hex(8)}.part")
-        try:
-            with draft.open("wb") as file:
-                if target.exists():
-                    shutil.copymode(target, draft)
-                yield file
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        with drafting(target) as file:
+            if target.exists():
+                shutil.copymode(target, file.name)
+            yield file
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,10 @@ import itertools
 import os
 import random
 import time
+from contextlib import contextmanager
 
 import numpy as np
+import pytest
 
 from engines.files.upload import Upload
 from engines.fsm.machine import Machine, Transition
@@ -123,3 +125,15 @@ def worker_of(data, seconds):
     """Work for a cluster, whose workers can import this module."""
     time.sleep(seconds)
     yield os.getpid()
+
+
+@contextmanager
+def disk_full_after(size):
+    """Meanwhile, writing a file fails after `size` bytes, in this process and in those that it starts."""
+    resource = pytest.importorskip("resource")
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)

@@ -12,6 +12,7 @@ import pytest
 
 from engines.cache import on_disk
 from engines.memo import Memo
+from tests.support import disk_full_after
 
 ROOT = Path(__file__).parents[2]
 
@@ -69,6 +70,16 @@ def test_a_truncated_entry_on_disk_heals(tmp_path, monkeypatch):
     assert on_disk("key", lambda: "second") == on_disk("key", never) == "second"
 
 
+def test_a_full_disk_or_an_impossible_folder_costs_only_time(tmp_path, monkeypatch):
+    monkeypatch.setenv("STATELAB_CACHE", str(tmp_path))
+    with disk_full_after(10):
+        assert on_disk("key", lambda: "first" * 9) == "first" * 9
+    assert list(tmp_path.glob("corpora/*")) == []
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("STATELAB_CACHE", str(tmp_path / "file"))
+    assert on_disk("key", lambda: "second") == "second"
+
+
 INNER = """
 from engines.compiling import kernel
 
@@ -103,3 +114,9 @@ def test_a_kernel_is_cached_until_a_file_that_it_inlines_changes_or_its_cache_is
     for path in tmp_path.glob("__pycache__/outer*.nb?"):
         path.write_bytes(path.read_bytes()[:40])
     assert [run(), run()] == ["2 compiled", "2 cached"]
+
+    (tmp_path / "inner.py").write_text(INNER.format(3))
+    (index,) = tmp_path.glob("__pycache__/outer*.nbi")
+    with disk_full_after(index.stat().st_size + 100):  # room for the new index, but not for the code that it names
+        assert run() == "3 compiled"
+    assert run() == "3 compiled"

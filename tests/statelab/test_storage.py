@@ -2,15 +2,19 @@
 
 import signal
 import stat
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
+from engines.errors import InputError
 from engines.fsm.dot import to_dot
 from engines.stream import Progress
 from statelab import saved, storage
 from statelab.learners import CLASSIFIER, FSM
-from tests.support import assert_same, drop_every
+from statelab.paths import SITE
+from tests.support import assert_same, disk_full_after, drop_every
 
 TRAIN = "tm train topics.csv --epochs 2 --clauses 4"
 LEARN = "fsm learn task:0 --recipe post --restarts 1 --steps 60"
@@ -42,6 +46,48 @@ def test_a_failed_write_leaves_the_old_file():
     assert contents() == before
 
 
+def test_a_full_disk_leaves_the_old_file():
+    before = contents()
+    with (
+        pytest.raises(InputError, match="Cannot write"),
+        disk_full_after(2),
+        storage.atomically(Path("topics.csv")) as file,
+    ):
+        file.write(b"whole")
+    assert contents() == before
+
+
+SAVING = """
+import pathlib, sys
+from statelab import storage
+with storage.atomically(pathlib.Path(sys.argv[1])):
+    print(flush=True)
+    sys.stdin.read()
+"""
+
+
+def test_the_next_save_in_a_folder_removes_the_draft_of_a_killed_process_but_not_of_a_living_one():
+    def drafts_after_a_save():
+        with storage.atomically(Path("other")):
+            pass
+        return len(list(Path().glob(".*.part")))
+
+    command = [sys.executable, "-c", SAVING, Path("killed").absolute()]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, cwd=SITE) as writer:
+        writer.stdout.readline()
+        assert drafts_after_a_save() == 1
+        writer.kill()
+        writer.wait()
+    assert drafts_after_a_save() == 0
+
+
+@pytest.mark.parametrize(("command", "name"), [*WRITERS.items(), (LEARN, "out.pdf"), ("sweep sweep.toml", "out")])
+@pytest.mark.parametrize("pattern", ["{long}{name}", "{long}/{name}"])
+def test_a_name_of_300_characters_is_refused_plainly(cli, command, name, pattern):
+    Path("sweep.toml").write_text('learner = "classifier"\ndata = "topics.csv"\n[vary]\nclauses = [4]')
+    assert "too long" in cli(*command.split(), "--out", pattern.format(long="x" * 300, name=name), fails=True)
+
+
 @pytest.mark.parametrize(("command", "name"), WRITERS.items())
 def test_a_command_replaces_its_own_output_through_a_link_and_keeps_its_mode(cli, command, name):
     cli(*command.split(), "--out", name)
@@ -69,8 +115,8 @@ def test_a_command_refuses_someones_data_and_a_read_only_file(cli, command, name
 
 @pytest.mark.parametrize(
     ("name", "cause"),
-    [("x" * 300, "too long"), (".", "a folder"), ("topics.csv/m", "Not a directory"), ("alias", "the input")],
-    ids=["long", "folder", "under a file", "hard link"],
+    [(".", "a folder"), ("topics.csv/m", "Not a directory"), ("alias", "the input")],
+    ids=["folder", "under a file", "hard link"],
 )
 def test_a_bad_name_is_refused_before_training(cli, monkeypatch, name, cause):
     Path("alias").hardlink_to("topics.csv")
