@@ -81,9 +81,19 @@ def test_the_next_save_in_a_folder_removes_the_draft_of_a_killed_process_but_not
     assert drafts_after_a_save() == 0
 
 
-@pytest.mark.parametrize(("command", "name"), [*WRITERS.items(), (LEARN, "out.pdf"), ("sweep sweep.toml", "out")])
+OTHER_WRITERS = {
+    "fsm query third.dot": "out.dot",
+    "fsm convert third.dot": "out.pdf",
+    "tm rules model.statelab": "out.csv",
+    "sweep sweep.toml": "out",
+    "tune topics.csv --learner classifier": "out",
+}
+
+
+@pytest.mark.parametrize(("command", "name"), (WRITERS | OTHER_WRITERS).items())
 @pytest.mark.parametrize("pattern", ["{long}{name}", "{long}/{name}"])
 def test_a_name_of_300_characters_is_refused_plainly(cli, command, name, pattern):
+    cli(*TRAIN.split(), "--out", "model.statelab")
     Path("sweep.toml").write_text('learner = "classifier"\ndata = "topics.csv"\n[vary]\nclauses = [4]')
     assert "too long" in cli(*command.split(), "--out", pattern.format(long="x" * 300, name=name), fails=True)
 
