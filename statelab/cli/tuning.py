@@ -21,15 +21,15 @@ _VARY = "A setting to search, with a range if you like: s, s=1:10 or s=1,3,10. R
 
 
 def _flags_of_all_learners() -> type[Config]:
-    """Each is taken as it is written. The learner that is chosen checks it."""
+    """Text and switches with no default, since that differs by learner. The one that is chosen checks them."""
     commands: dict[str, dict[str, None]] = {}
-    switches = set()
+    kinds: dict[str, type | None] = {}
     for learner in LEARNERS.values():
         for name, spec in (learner.config.settings() | learner.flags.settings()).items():
             commands.setdefault(name, {})[f"`{learner.command}`"] = None
-            switches |= {name} if spec.kind is bool else set()
+            kinds[name] = bool if spec.kind is bool else None
     fields = [
-        (name, Any, setting(False if name in switches else "", flag(name), f"As for {' and '.join(owners)}."))
+        (name, Any, setting("", flag(name), f"As for {' and '.join(owners)}.", auto_or=kinds[name]))
         for name, owners in commands.items()
     ]
     return make_dataclass("LearnerFlags", fields, bases=(Config,), frozen=True, kw_only=True)

@@ -78,7 +78,7 @@ class ClassifierLearner(ClassifyingLearner[Corpus, "TextClassifierSnapshot"]):
     searched = ("s", "T", "clauses", "features")
     search_ranges = TSETLIN_RANGES | {
         "s": (1, 5),
-        "T": Times(1 / 4, 32),
+        "T": Times(2, 60, of="clauses"),
         "clauses": Times(1 / 2, 3),
         "features": Times(1 / 2, 3),
         "ngrams": (1, 3),

@@ -57,7 +57,7 @@ class FsmLearner(Learner[Traces, FsmConfig, FsmSnapshot]):
     search_ranges = {
         "states": (2, 16),
         "entropy_weight": (0.001, 1),
-        "lazy_bias": (0, 4),
+        "lazy_bias": (0.25, 4),
         "learning_rate": (0.03, 1),
         "beta1": (0, 0.95),
         "beta2": (0.3, 0.999),

@@ -14,11 +14,8 @@ class Score(NamedTuple):
 
 
 class Times(NamedTuple):
-    """A range in multiples of a setting's starting value."""
+    """A range in multiples of a setting's starting value: its own, or that `of` another."""
 
     lowest: float
     highest: float
-
-    def of(self, start: float) -> tuple[float, float]:
-        """A start of 0 counts as 1."""
-        return self.lowest * (start or 1), self.highest * (start or 1)
+    of: str = ""

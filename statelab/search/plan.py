@@ -112,7 +112,7 @@ class Search:
         data, total = self.spec.load(report), self.effort.trials
         yield Progress("Preparing the data")
         start = self.learner.search_start(data, self.config)
-        space = {name: given or usual_range(self.learner, name, getattr(start, name)) for name, given in self.ranges}
+        space = {name: given or usual_range(self.learner, name, start) for name, given in self.ranges}
         log = open_log(self._identity(data, start, space), space)
 
         def ended() -> tuple[Trial, ...]:

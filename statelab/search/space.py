@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from engines.errors import InputError
-from engines.settings import AUTO, Setting, Value
+from engines.settings import AUTO, Config, Setting, Value
 from statelab.learners.learner import SomeLearner
 from statelab.learners.searching import Times
 
@@ -86,12 +86,13 @@ def read_range(spec: Setting, given: object) -> Range:
     return Interval.of(spec, *values)
 
 
-def usual_range(learner: SomeLearner, name: str, start: Value) -> Range:
-    """The learner's own range, or else a quarter to four times `start`. It always holds `start`."""
+def usual_range(learner: SomeLearner, name: str, config: Config) -> Range:
+    """The learner's own range, or else a quarter to four times the value in `config`. It always holds that value."""
     spec = learner.config.settings()[name]
     if not _is_number(spec):
         return Options(tuple(choice for choice in spec.choices if choice != AUTO) or (False, True))
-    span = learner.search_ranges.get(name, _USUAL_RANGE)
-    low, high = span.of(float(start)) if isinstance(span, Times) else span
-    low, high = max(min(low, float(start)), spec.low), min(max(high, float(start)), spec.high)
-    return Interval.of(spec, low, high)
+    ends, start = learner.search_ranges.get(name, _USUAL_RANGE), getattr(config, name)
+    if isinstance(ends, Times):
+        unit = getattr(config, ends.of or name) or 1
+        ends = ends.lowest * unit, ends.highest * unit
+    return Interval.of(spec, max(min(start, *ends), spec.low), min(max(start, *ends), spec.high))
