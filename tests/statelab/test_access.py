@@ -43,6 +43,17 @@ def test_the_address_decides_on_the_limit_and_the_code(monkeypatch, capsys, addr
     assert (f"/?class_code={access.code}\n" in capsys.readouterr().out) == is_shared
 
 
+@pytest.mark.parametrize("headless", [False, True])
+def test_the_browser_opens_at_the_link_unless_there_is_to_be_none(monkeypatch, headless):
+    opened, option = [], starting.st.get_option
+    monkeypatch.setattr(limits, "RUN_BYTES", limits.RUN_BYTES)
+    monkeypatch.setattr(starting, "this_server", lambda: decide("127.0.0.1", PUBLIC, CODE))
+    monkeypatch.setattr(starting.st, "get_option", lambda name: headless if name == "server.headless" else option(name))
+    monkeypatch.setattr(starting.cli_util, "open_browser", opened.append)
+    starting.begin()
+    assert opened == ([] if headless else [f"{PUBLIC}?class_code={CODE}"])
+
+
 def test_a_code_is_random_unless_it_is_given_or_declined():
     codes = {decide("0.0.0.0").code for _ in range(100)}
     assert len(codes) == 100
