@@ -1,4 +1,4 @@
-"""The Tsetlin kernels beside TMU and green-tsetlin, on the same matrices."""
+"""The Tsetlin kernels beside an earlier release, TMU and green-tsetlin, on the same matrices."""
 
 import json
 import os
@@ -7,7 +7,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from argparse import Namespace
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
 from statistics import fmean, median
@@ -18,109 +20,148 @@ from scipy import sparse
 
 from benchmarks.common import arguments, ask_peer, heading, row, split_in
 from engines.stream import last
-from engines.text.corpus import Corpus
 from engines.tsetlin import autoencoder, text_classifier
 from engines.tsetlin.config import AutoencoderConfig, ClassifierConfig
 
 EPOCHS = 3
+HERE = Path(__file__).parent.parent
+AVX2_ALONE = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+bmi,+bmi2,+popcnt"}
+WORK: dict[str, tuple[str, dict[str, int]]] = {
+    "IMDb, s = 1": ("imdb", {"s": 1}),
+    "IMDb, s = 5": ("imdb", {"s": 5}),
+    "IMDb, s = 1, 50,000 features": ("imdb", {"s": 1, "features": 50_000}),
+    "20 Newsgroups": ("newsgroups", {"clauses": 160, "T": 16_000, "ngrams": 1}),
+}
+AT_ONE, AT_FIVE, WIDE, NEWS = WORK
+
 corpus_in = cache(split_in)  # read and vectorised once for all its rows
 Measured = Sequence[dict[str, Any]]
+Timer = Callable[[str, int], dict[str, Any]]
 
 
-def ours(corpus: Corpus, config: ClassifierConfig) -> dict[str, Any]:
-    final = last(text_classifier.train(corpus, config, only_last=True))
-    test = text_classifier.dataset_for(corpus, config).test
-    started = time.perf_counter()
-    final.voters[-1].votes(test.matrix).argmax(axis=1)
-    return {
-        "seconds": final.epoch_seconds,
-        "predict": time.perf_counter() - started,
-        "accuracy": final.summary()["accuracy"],
-        "bytes": final.events.sum() / EPOCHS * final.states[0, 0].nbytes,
-    }
+def settings_for(work: str, seed: int) -> dict[str, Any]:
+    return {"preset": "quick", "epochs": EPOCHS, "seed": seed} | WORK[work][1]
 
 
-def without_avx512(data: Path, config: ClassifierConfig) -> dict[str, Any]:
-    """The kernels as they compile for a processor that has only AVX2."""
-    files = [str(data / "train.parquet"), "--test", str(data / "test.parquet")]
-    settings = [f"--{name}={value}" for name, value in config.changed().items()]
-    target = os.environ | {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+bmi,+bmi2,+popcnt"}
-    command = [sys.executable, "-m", "statelab", "tm", "train", *files, *settings, "--json"]
-    answer = json.loads(subprocess.check_output(command, env=target))
-    return {"seconds": answer["epoch_seconds"], "accuracy": answer["accuracy"]}
+@contextmanager
+def timer(checkout: Path, data: Path, processor: dict[str, str] | None = None) -> Iterator[Timer]:
+    """A process that runs a checkout's code. It stays, so that several can take turns."""
+    command = [sys.executable, str(Path(__file__).with_name("epoch_times.py"))]
+    environment = os.environ | {"PYTHONPATH": str(checkout.resolve())} | (processor or {})
+    with subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as child:
+
+        def run(work: str, seed: int) -> dict[str, Any]:
+            assert child.stdin and child.stdout
+            job = {"folder": str(data / WORK[work][0]), "settings": settings_for(work, seed)}
+            print(json.dumps(job), file=child.stdin, flush=True)
+            return json.loads(child.stdout.readline())
+
+        yield run
 
 
 def epoch(runs: Measured) -> float:
     return median(seconds for run in runs for seconds in run["seconds"])
 
 
-def cell(runs: Measured, base: Measured | None = None) -> str:
+def cell(runs: Measured, base: Measured = ()) -> str:
     if not runs:
         return "–"
-    ratio = f" (**{epoch(runs) / epoch(base):.1f}×**)" if base else ""
+    ratio = f" (**{epoch(runs) / epoch(base):.2f}×**)" if base else ""
     return f"{epoch(runs):.3g} s{ratio}, {fmean(run['accuracy'] for run in runs):.1%}"
 
 
-def classifier(name: str, files: Path, config: ClassifierConfig, seeds: int, python: str, green: bool) -> list[str]:
-    """Prints the rows of epoch times, and returns the row for prediction."""
-    corpus = corpus_in(files)
-    data = text_classifier.dataset_for(corpus, config)
+def beside_release(given: Namespace) -> None:
+    """The two take turns. Without `--release`, this checkout's own times."""
+    heading("Epoch", "Statelab", "The release")
+    ours = {}
+    with ExitStack() as stack:
+        timers = [stack.enter_context(timer(path, given.data)) for path in (HERE, given.release) if path]
+        for work in WORK:
+            turns = [[run(work, seed) for run in timers] for seed in range(given.seeds)]
+            ours[work], *earlier = zip(*turns, strict=True)
+            row(work, cell(ours[work]), cell(earlier[0] if earlier else (), ours[work]))
+    print(f"\nAn epoch with 50,000 features takes **{epoch(ours[WIDE]) / epoch(ours[AT_ONE]):.2f}×** that with 5,000.")
+
+
+@contextmanager
+def peers_job(work: str, data: Path) -> Iterator[dict[str, Any]]:
+    """Our matrices in files, and our settings."""
+    config = ClassifierConfig.from_settings(settings_for(work, 0))
+    matrices = text_classifier.dataset_for(corpus_in(data / WORK[work][0]), config)
     with tempfile.TemporaryDirectory() as folder:
-        for part, rows in (("train", data.train), ("test", data.test)):
+        for part, rows in (("train", matrices.train), ("test", matrices.test)):
             order = np.random.default_rng(0).permutation(len(rows.labels))
             sparse.save_npz(f"{folder}/{part}.npz", sparse.csr_matrix(rows.matrix[order]))
             np.save(f"{folder}/{part}.npy", rows.labels[order])
-        job = {"folder": folder, "clauses": config.clauses, "T": config.T, "s": config.s, "epochs": EPOCHS}
-        mine = [ours(corpus, config.with_settings(seed=seed)) for seed in range(seeds)]
-        tmu = [ask_peer(python, "tmu", **job, seed=seed) for seed in range(seeds)]
-        rival: Measured = []
-        if green:
-            trials = {jobs: [ask_peer(python, "green", **job, seed=0, jobs=jobs)] for jobs in (1, 2)}
-            jobs = min(trials, key=lambda jobs: epoch(trials[jobs]))
-            rival = trials[jobs] + [ask_peer(python, "green", **job, seed=seed, jobs=jobs) for seed in range(1, seeds)]
-    throughput = fmean(run["bytes"] / fmean(run["seconds"]) for run in mine)
-    row(name, cell(mine), cell(tmu, mine), cell(rival, mine), f"{throughput / 1e9:.0f} GB/s")
-    if green and platform.machine() == "x86_64":
-        narrow = [without_avx512(files, config.with_settings(seed=seed)) for seed in range(seeds)]
-        row(f"{name}, ours on AVX2 alone", cell(narrow), cell(tmu, narrow), cell(rival, narrow), "–")
-    fast, slow = (median(run["predict"] for run in runs) for runs in (mine, tmu))
-    return [f"Predicting the test set: {name}", f"{fast:.2g} s", f"{slow:.2g} s (**{slow / fast:.0f}×**)", "–", "–"]
+        yield {"folder": folder, "clauses": config.clauses, "T": config.T, "s": config.s, "epochs": EPOCHS}
 
 
-def embedding(corpus: Corpus, python: str) -> None:
+def beside_green(given: Namespace) -> None:
+    """green-tsetlin uses AVX2, and gets the better of one job and two."""
+    heading("Epoch", "Statelab", "green-tsetlin")
+    processors = {"": {}} | ({", ours on AVX2 alone": AVX2_ALONE} if platform.machine() == "x86_64" else {})
+    with ExitStack() as stack:
+        timers = [stack.enter_context(timer(HERE, given.data, processor)) for processor in processors.values()]
+        for work in (AT_ONE, AT_FIVE):
+            with peers_job(work, given.data) as job:
+                trials = {jobs: ask_peer(given.peers, "green", **job, seed=0, jobs=jobs) for jobs in (1, 2)}
+                jobs, turns = min(trials, key=lambda jobs: epoch([trials[jobs]])), []
+                for seed in range(given.seeds):
+                    theirs = ask_peer(given.peers, "green", **job, seed=seed, jobs=jobs) if seed else trials[jobs]
+                    turns.append([theirs, *(run(work, seed) for run in timers)])
+            green, *ours = zip(*turns, strict=True)
+            for note, runs in zip(processors, ours, strict=True):
+                row(work + note, cell(runs), cell(green, runs))
+
+
+def _with_prediction(work: str, data: Path, seed: int) -> dict[str, Any]:
+    corpus, config = corpus_in(data / WORK[work][0]), ClassifierConfig.from_settings(settings_for(work, seed))
+    final = last(text_classifier.train(corpus, config, only_last=True))
+    test = text_classifier.dataset_for(corpus, config).test
+    started = time.perf_counter()
+    final.voters[-1].votes(test.matrix).argmax(axis=1)
+    predicting = time.perf_counter() - started
+    return {"seconds": final.epoch_seconds, "predict": predicting, "accuracy": final.summary()["accuracy"]}
+
+
+def _embedding(given: Namespace) -> None:
+    corpus = corpus_in(given.data / "imdb")
     config = AutoencoderConfig(word="queen", vocabulary=40_000, clauses=32, rounds=4000)
-    data, runs = (
-        autoencoder.word_matrix_for(corpus, config),
-        [last(autoencoder.train(corpus, config)) for _ in range(3)],
-    )
+    data = autoencoder.word_matrix_for(corpus, config)
+    fast = median(last(autoencoder.train(corpus, config)).seconds for _ in range(3))
     with tempfile.TemporaryDirectory() as folder:
         sparse.save_npz(f"{folder}/units.npz", sparse.csr_matrix(data.matrix))
         job = {"target": data.find(config.word), "clauses": 32, "T": config.T, "s": config.s, "rounds": config.rounds}
-        slow = median(ask_peer(python, "tmu_autoencoder", folder=folder, **job)["seconds"] for _ in range(3))
-    fast = median(run.seconds for run in runs)
+        slow = median(ask_peer(given.peers, "tmu_autoencoder", folder=folder, **job)["seconds"] for _ in range(3))
     row(
         "Autoencoder: 40,000 words, N = 2048, 32 clauses, u = 25",
         f"{config.rounds / fast:,.0f} rounds/s",
         f"{config.rounds / slow:,.0f} rounds/s (**{slow / fast:.0f}×**)",
-        "–",
-        f"{runs[0].events.sum() * runs[0].states[0, 0].nbytes / fast / 1e9:.0f} GB/s",
     )
 
 
+def beside_tmu(given: Namespace) -> None:
+    heading("Work", "Statelab", "TMU")
+    for work in (AT_ONE, AT_FIVE, NEWS):
+        with peers_job(work, given.data) as job:
+            ours = [_with_prediction(work, given.data, seed) for seed in range(given.seeds)]
+            tmu = [ask_peer(given.peers, "tmu", **job, seed=seed) for seed in range(given.seeds)]
+        row(f"Epoch: {work}", cell(ours), cell(tmu, ours))
+        fast, slow = (median(run["predict"] for run in runs) for runs in (ours, tmu))
+        row(f"Predicting the test set: {work}", f"{fast:.2g} s", f"{slow:.2g} s (**{slow / fast:.0f}×**)")
+    _embedding(given)
+
+
 def main() -> None:
+    parts = {"release": beside_release, "green": beside_green, "tmu": beside_tmu}
     parser = arguments(__doc__)
     parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--release", type=Path, help="a checkout of the release to compare with")
+    parser.add_argument("--skip", nargs="+", default=[], choices=parts, help="tables to leave out; TMU's is very slow")
     given = parser.parse_args()
-    imdb, base = given.data / "imdb", ClassifierConfig(preset="quick", epochs=EPOCHS)
-    heading("Work", "Statelab", "TMU", "green-tsetlin", "Automata updated")
-    predictions = [
-        classifier(f"IMDb, s = {s}", imdb, base.with_settings(s=s), given.seeds, given.peers, True) for s in (1, 5)
-    ]
-    news = base.with_settings(clauses=160, T=16_000, ngrams=1)
-    predictions.append(classifier("20 Newsgroups", given.data / "newsgroups", news, 3, given.peers, False))
-    for cells in predictions:
-        row(*cells)
-    embedding(corpus_in(imdb), given.peers)
+    for name, part in parts.items():
+        if name not in given.skip:
+            part(given)
 
 
 if __name__ == "__main__":

@@ -47,8 +47,17 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
     """
 
     def compile_on_first_call(function: Function) -> Function:
-        compiled = njit(**options)(function)
+        compiled = njit(no_cfunc_wrapper=True, **options)(function)  # no C code calls it, and the wrapper takes time
         compiled._cache = _FolderCache(function)
         return compiled
 
     return compile_on_first_call
+
+
+def kernel_part(function: Function) -> Function:
+    """A function that only kernels call, and that allocates nothing. LLVM inlines it, and they are cached with it.
+
+    It compiles sooner than a kernel, since it gets no wrapper for Python.
+    """
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False, "error_model": "numpy"}
+    return njit(forceinline=True, **options)(function)

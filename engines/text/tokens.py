@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from engines.text.words import SENTENCE_END, normalise, strip_markup, word_spans
+from engines.text.words import SENTENCE_END, strip_markup, words_in
 
 
 class Tokens(NamedTuple):
@@ -29,11 +29,6 @@ class Tokens(NamedTuple):
         return " ".join(self.words[number] for number in self.ids[place].tolist())
 
 
-def _words_in(chunk: str) -> Sequence[str]:
-    is_one_plain_word = chunk.isascii() and chunk.isalnum()
-    return (normalise(chunk),) if is_one_plain_word else [span.word for span in word_spans(chunk)]
-
-
 def tokenise(texts: Sequence[str]) -> Tokens:
     """["Go on. Go", "On"] gives the words ["", "go", "on"], the ids [1 2 0 1 0 2 0] and the starts [0 5 7].
 
@@ -46,7 +41,7 @@ def tokenise(texts: Sequence[str]) -> Tokens:
     numbers = {SENTENCE_END: 0}
     ids, ends = array("i"), array("q", [0])
     for chunk in chunks.dictionary.to_pylist():
-        for word in _words_in(chunk):
+        for word in words_in(chunk):
             ids.append(numbers.setdefault(word, len(numbers)))
         ends.append(len(ids))
 

@@ -74,6 +74,14 @@ def word_spans(text: str) -> Iterator[Span]:
             yield from _unspaced_spans(text, *piece.span())
 
 
+def words_in(text: str) -> list[str]:
+    """The words of `word_spans`, without their places. ASCII needs no normalising, and is several times quicker."""
+    if not text.isascii():
+        return [span.word for span in word_spans(text)]
+    lower = text.lower()
+    return [lower] if lower.isalnum() else [word or SENTENCE_END for word, _, _ in _PIECE.findall(lower)]
+
+
 def _unspaced_spans(text: str, start: int, end: int) -> Iterator[Span]:
     """Scripts written without spaces give each ideograph and each pair of neighbours: 电影 gives 电, 电影, 影."""
     characters = list(_CHARACTER.finditer(text, start, end))

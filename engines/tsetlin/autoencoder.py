@@ -11,9 +11,10 @@ from engines.errors import InputError
 from engines.stream import Progress, Stopwatch, Stream
 from engines.text.corpus import Corpus
 from engines.text.vocabulary import WordMatrix, word_matrix
-from engines.tsetlin.bank import make_bank, starting_states, state_bytes
+from engines.tsetlin.bank import Scratch, make_bank, padded_states, starting_states, state_bytes, without_padding
 from engines.tsetlin.config import AutoencoderConfig, EmbeddingConfig
 from engines.tsetlin.kernels import BYTES_PER_CALL, train_on_unions
+from engines.tsetlin.planes import slice_states
 from engines.tsetlin.prediction import Predictor
 from engines.tsetlin.random_numbers import draw, mask_pool
 from engines.tsetlin.rules import Hyperparameters
@@ -70,17 +71,20 @@ class Autoencoder:
             signs = np.resize([1, -1], config.clauses)
             weights = np.random.default_rng(self.key).permutation(signs)[None]
             events = np.zeros((config.clauses, 3), np.int64)
-        self.bank = make_bank(states, weights, events, usable, config.N)
+        self.bank = make_bank(padded_states(states, config.N), weights, events, usable, config.N)
+        self._scratch, self._every_clause = Scratch.for_bank(self.bank), np.ones(config.clauses, bool)
+        slice_states(self.bank, self._every_clause, config.N, self._scratch.tile, False)
         self.settings = Hyperparameters(config.N, config.T, True, config.literal_budget, weights_keep_sign=False)
         self.pool = mask_pool(config.s, self.bank.usable.size, config.seed)
         bytes_per_round = 2 * self.bank.states.nbytes + _BYTES_PER_UNIT * config.window
         self.rounds_per_call = max(BYTES_PER_CALL // bytes_per_round, 1)
         self.learn(0, 0)  # compiles
 
-    @property
     def states(self) -> UInt[np.ndarray, "clause half feature"]:
-        """The live automata, without their padding."""
-        return self.bank.states[..., : len(self.data.words)]
+        """A copy of the automata, as numbers."""
+        copy = self.bank._replace(states=self.bank.states.copy())
+        slice_states(copy, self._every_clause, self.config.N, self._scratch.tile, True)
+        return without_padding(copy.states, len(self.data.words))
 
     def learn(self, begin: int, end: int) -> None:
         """Train rounds `begin:end`. `learn(0, 7)` and then `learn(7, 20)` equal `learn(0, 20)`."""
@@ -96,11 +100,13 @@ class Autoencoder:
             self.key,
             begin,
             end,
+            np.zeros(self.config.clauses, bool),
+            self._scratch,
         )
 
     def predictor(self) -> Predictor:
         """The clauses as they stand. A vote above 0 says that the word was there."""
-        return Predictor(self.bank.included, self.bank.weights.reshape(-1, 1), np.zeros(self.config.clauses, np.int32))
+        return Predictor(self.bank.included.copy(), self.bank.weights.T.copy(), np.zeros(self.config.clauses, np.int32))
 
     def hold_out(self, share: float) -> sparse.csr_array:
         """Set units aside, and return examples made of them: first with the word, then as many without."""
@@ -145,7 +151,7 @@ def train(
 
     def snapshot() -> AutoencoderSnapshot:
         nonlocal curves
-        states = learner.states[None].copy()  # as the only bank
+        states = learner.states()[None]  # as the only bank
         weights = learner.bank.weights[None].copy()
         events = learner.bank.events[None].copy()
         predictor = learner.predictor()

@@ -10,10 +10,11 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Bool, Int, UInt, UInt64
 
-WORD_BITS = 64  # also how many automata move together
-BLOCK_WORDS = 8  # words that are tested together
+WORD_BITS = 64
+BLOCK_WORDS = 8  # a block is the 512 automata that are tested and moved together
 ORIGINAL, NEGATED = 0, 1  # the halves
-_CACHE_LINE = 64  # bytes
+VECTOR_BYTES = 64  # also a cache line
+_BYTES_AT_ONCE = 1 << 18  # of states, so that the comparisons stay in the cache
 
 
 class Bank(NamedTuple):
@@ -25,6 +26,30 @@ class Bank(NamedTuple):
     usable: UInt64[np.ndarray, "half word"]  # the literals that may move
     weights: Int[np.ndarray, "output clause"]
     events: Int[np.ndarray, "clause feedback"]  # how often each kind of feedback was given
+
+
+class Scratch(NamedTuple):
+    """Room for one update's workings, so that the kernels allocate nothing."""
+
+    present: UInt64[np.ndarray, " word"]  # the example's features
+    false: UInt64[np.ndarray, "half word"]  # the usable literals that it makes false
+    fired: Bool[np.ndarray, " clause"]
+    feedback: UInt[np.ndarray, " clause"]
+    candidates: UInt[np.ndarray, " clause"]  # a list of clauses
+    tile: UInt[np.ndarray, " state"]  # one block
+
+    @classmethod
+    def for_bank(cls, bank: Bank) -> "Scratch":
+        """Empty, and of the sizes that `bank` needs."""
+        clauses, halves, words = bank.included.shape
+        return cls(
+            present=np.zeros(words, np.uint64),
+            false=aligned_zeros((halves, words), np.dtype(np.uint64)),
+            fired=np.zeros(clauses, bool),
+            feedback=np.zeros(clauses, np.uint8),
+            candidates=np.zeros(clauses, np.uint32),
+            tile=aligned_zeros((WORD_BITS * BLOCK_WORDS,), bank.states.dtype),
+        )
 
 
 def words_per_half(features: int) -> int:
@@ -54,11 +79,11 @@ def starting_weights(clauses: int) -> Int[np.ndarray, " clause"]:
     return np.where(np.arange(clauses) < clauses / 2, 1, -1)
 
 
-def _aligned_zeros(shape: tuple[int, ...], dtype: np.dtype) -> np.ndarray:
+def aligned_zeros(shape: tuple[int, ...], dtype: np.dtype) -> np.ndarray:
     """Starts on a cache line, so that no vector straddles two."""
     size = math.prod(shape) * dtype.itemsize
-    raw = np.zeros(size + _CACHE_LINE, np.uint8)
-    start = -raw.ctypes.data % _CACHE_LINE
+    raw = np.zeros(size + VECTOR_BYTES, np.uint8)
+    start = -raw.ctypes.data % VECTOR_BYTES
     return raw[start : start + size].view(dtype).reshape(shape)
 
 
@@ -66,28 +91,55 @@ def pack_bits(flags: Bool[np.ndarray, "... feature"]) -> UInt64[np.ndarray, "...
     """Feature i becomes bit i % 64 of word i // 64: [True, False, True] gives [5 0 0 0 0 0 0 0]."""
     *rows, features = flags.shape
     packed = np.packbits(flags, axis=-1, bitorder="little")
-    words = _aligned_zeros((*rows, words_per_half(features)), np.dtype(np.uint64))
+    words = aligned_zeros((*rows, words_per_half(features)), np.dtype(np.uint64))
     words.view(np.uint8)[..., : packed.shape[-1]] = packed
     return words
 
 
+def padded_states(states: UInt[np.ndarray, "... feature"], n: int) -> UInt[np.ndarray, "... padded"]:
+    """A copy that the kernels may change, of which `[..., :features]` equals `states`."""
+    *rows, features = states.shape
+    padded = aligned_zeros((*rows, words_per_half(features) * WORD_BITS), state_type(n))
+    padded[..., :features] = states
+    return padded
+
+
+def is_mostly_unpadded(features: int) -> bool:
+    """Whether under a fifth of a clause's automata are padding."""
+    return features > 0.8 * words_per_half(features) * WORD_BITS
+
+
+def without_padding(padded: UInt[np.ndarray, "... padded"], features: int) -> UInt[np.ndarray, "... feature"]:
+    """A view; or a copy, if a view would keep much padding in memory."""
+    return padded[..., :features] if is_mostly_unpadded(features) else padded[..., :features].copy()
+
+
 def make_bank(
-    states: UInt[np.ndarray, "clause half feature"],
+    padded: UInt[np.ndarray, "clause half padded"],
     weights: Int[np.ndarray, "output clause"],
     events: Int[np.ndarray, "clause feedback"],
     usable: Bool[np.ndarray, "half feature"],
     n: int,
 ) -> Bank:
-    """A padded and packed copy that the kernels may change. `bank.states[..., :features]` equals `states`."""
-    clauses, _, features = states.shape
-    padded = _aligned_zeros((clauses, 2, words_per_half(features) * WORD_BITS), state_type(n))
-    padded[..., :features] = states
-    included = pack_bits(states >= n)
-    return Bank(
+    """A bank around these `padded_states`, with copies of the rest."""
+    clauses, halves, features = padded.shape
+    bank = Bank(
         states=padded,
-        included=included,
-        has_originals=np.array(included[:, ORIGINAL].any(axis=1)),
+        included=aligned_zeros((clauses, halves, features // WORD_BITS), np.dtype(np.uint64)),
+        has_originals=np.zeros(clauses, bool),
         usable=pack_bits(usable),
         weights=np.array(weights, np.int32),
         events=np.array(events, np.int64),
     )
+    refresh_included(bank, np.arange(clauses), n)
+    return bank
+
+
+def refresh_included(bank: Bank, clauses: Int[np.ndarray, " chosen"], n: int) -> None:
+    """Make `included` and `has_originals` agree with the states of these clauses."""
+    at_once = math.ceil(_BYTES_AT_ONCE / bank.states[0].nbytes)
+    for begin in range(0, len(clauses), at_once):
+        some = clauses[begin : begin + at_once]
+        bits = np.packbits(bank.states[some] >= n, axis=-1, bitorder="little").view(np.uint64)
+        bank.included[some] = bits
+        bank.has_originals[some] = bits[:, ORIGINAL].any(axis=1)

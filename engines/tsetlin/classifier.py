@@ -2,20 +2,22 @@
 
 import math
 from collections import deque
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
+from jaxtyping import Int
 
 from engines import limits
 from engines.dataset import Dataset, Rows
 from engines.scores import Baseline, confusion_matrix
 from engines.stream import Progress, Stopwatch, Stream
 from engines.tsetlin.budget import epochs_for, voting_epochs
-from engines.tsetlin.clause_banks import ClauseBanks, MachineState, automata_bytes
+from engines.tsetlin.clause_banks import ClauseBanks, MachineState
 from engines.tsetlin.config import ClassifierConfig
+from engines.tsetlin.memory import automata_bytes, check_size
 from engines.tsetlin.prediction import Predictor
-from engines.tsetlin.probabilities import fit_temperature, temperature_by_trial
+from engines.tsetlin.probabilities import Trial, fit_temperature, run_trial
 from engines.tsetlin.snapshot import CURVES, ClassifierSnapshot, curve_row
 
 S = TypeVar("S", bound=ClassifierSnapshot)
@@ -24,30 +26,46 @@ _SMALL_MACHINE = 8 * limits.MB
 _LARGE_MACHINE = 64 * limits.MB
 
 
-class _HeldOutVotes:
-    """One machine's votes on the test and validation rows, counted when first needed."""
+class _Votes(NamedTuple):
+    """On the rows that are not learned from."""
 
-    def __init__(self, predictor: Predictor, threads: int) -> None:
-        self.predictor = predictor
-        self._threads = threads
-        self._counted: dict[int, np.ndarray] = {}
-
-    def on(self, rows: Rows) -> np.ndarray:
-        if id(rows) not in self._counted:
-            self._counted[id(rows)] = self.predictor.votes(rows.matrix, self._threads)
-        return self._counted[id(rows)]
+    test: Int[np.ndarray, "row class"]
+    validation: Int[np.ndarray, "row class"] | None
 
 
-def _votes(machines: Sequence[_HeldOutVotes], rows: Rows) -> np.ndarray:
-    return np.sum([machine.on(rows) for machine in machines], axis=0)
+class _Voters:
+    """The machines of finished epochs that still vote, and the sum of their votes."""
+
+    def __init__(self, data: Dataset[Any], most: int, threads: int) -> None:
+        self.predictors = deque[Predictor]()
+        self._data, self._most, self._threads = data, most, threads
+        self._total: _Votes | None = None
+
+    def count(self, predictor: Predictor) -> _Votes:
+        """One machine's votes."""
+        test, validation = self._data.test, self._data.validation
+        on_validation = predictor.votes(validation.matrix, self._threads) if validation else None
+        return _Votes(predictor.votes(test.matrix, self._threads), on_validation)
+
+    def plus(self, votes: _Votes, times: int = 1) -> _Votes:
+        """The voters' votes, and `votes`."""
+        if not self._total:
+            return votes
+        test, validation = self._total
+        if validation is not None and votes.validation is not None:
+            validation = validation + times * votes.validation
+        return _Votes(test + times * votes.test, validation)
+
+    def add(self, predictor: Predictor, votes: _Votes) -> None:
+        """Let one more machine vote, in place of the oldest if there are too many."""
+        self._total = self.plus(votes)
+        self.predictors.append(predictor)
+        if len(self.predictors) > self._most:
+            self._total = self.plus(self.count(self.predictors.popleft()), times=-1)
 
 
-def _predicted(machines: Sequence[_HeldOutVotes], rows: Rows) -> np.ndarray:
-    return _votes(machines, rows).argmax(axis=1)
-
-
-def _accuracy(machines: Sequence[_HeldOutVotes], rows: Rows | None) -> float:
-    return float(np.mean(_predicted(machines, rows) == rows.labels)) if rows else math.nan
+def _accuracy(votes: np.ndarray | None, rows: Rows | None) -> float:
+    return float(np.mean(votes.argmax(axis=1) == rows.labels)) if rows and votes is not None else math.nan
 
 
 class _Stop(NamedTuple):
@@ -101,13 +119,16 @@ class ClassifierTraining(Generic[S]):
         self._epoch_seconds: list[float] = []
         self._baselines: tuple[Baseline, ...] = ()
         self._class_weights = 1 / np.bincount(data.train.labels) if config.balance else None
-        self._earlier_epochs = deque[_HeldOutVotes](maxlen=config.average - 1)  # those that still vote
+        self._earlier = _Voters(data, config.average - 1, threads)
+        self._trial: Trial | None = None
+        check_size(config, len(data.featuriser.names), len(data.classes))
         if resume:
             self._take_over(resume)
         else:
             self._banks = ClauseBanks.untrained(
                 config, len(data.featuriser.names), len(data.classes), self._class_weights
             )
+        self._banks.compile_for(data.train.matrix)
 
     def _take_over(self, snapshot: ClassifierSnapshot) -> None:
         snapshot.check_same_features(self._data.featuriser.names)
@@ -122,7 +143,8 @@ class ClassifierTraining(Generic[S]):
         ended_an_epoch = self._seen > 0 and self._seen % self._rows == 0
         current_votes = ended_an_epoch and self._seen // self._rows - 1 in self._voting_epochs
         finished = snapshot.voters if current_votes else snapshot.voters[:-1]
-        self._earlier_epochs.extend(_HeldOutVotes(predictor, self._threads) for predictor in finished)
+        for predictor in finished:
+            self._earlier.add(predictor, self._earlier.count(predictor))
 
     @property
     def _fraction(self) -> float:
@@ -135,33 +157,32 @@ class ClassifierTraining(Generic[S]):
         snapshots, and of calibrating the probabilities.
         """
         if not (self._resumed or only_last):
-            yield self._snapshot(_HeldOutVotes(self._banks.predictor(), self._threads))
-        if baselines:
-            yield Progress("Fitting the baselines")
-            self._baselines = baselines()
+            yield self._snapshot()
         size = automata_bytes(self._config, self._banks.features, self._banks.classes)
-        for stop in _stops(self._epochs, self._rows, size):
-            if stop.epoch * self._rows + stop.position <= self._seen:
-                continue  # the resumed run had passed it
+        every_stop = _stops(self._epochs, self._rows, size)
+        stops = [stop for stop in every_stop if stop.epoch * self._rows + stop.position > self._seen]
+        # The trial comes right after the last snapshot but one, when there is only one set of automata in memory.
+        last_stretch = max((at + 1 for at, stop in enumerate(stops[:-1]) if stop.shown), default=0)
+        for at, stop in enumerate(stops):
+            is_last = at == len(stops) - 1
+            if baselines and (at > 0 or is_last):  # not before, so that training is on show without waiting for them
+                yield Progress("Fitting the baselines", self._fraction)
+                self._baselines, baselines = baselines(), None
+            if at == last_stretch and not (only_last or self._data.calibration):
+                matrix, labels, _ = self._data.train
+                self._trial = yield from run_trial(self._banks, matrix, labels, self._threads, self._fraction)
             yield from self._train_until(stop)
-            is_shown = self._fraction == 1 or (stop.shown and not only_last)
-            votes_at_the_end = stop.position == self._rows and stop.epoch in self._voting_epochs
-            if not (is_shown or votes_at_the_end):
-                continue
-            current = _HeldOutVotes(self._banks.predictor(), self._threads)
-            if self._fraction == 1 and not only_last:
-                temperature = yield from self._temperature([*self._earlier_epochs, current])
-                yield self._snapshot(current, temperature)
-            elif is_shown:
-                yield self._snapshot(current)
-            if votes_at_the_end:
-                self._earlier_epochs.append(current)
+            will_vote = stop.position == self._rows and stop.epoch in self._voting_epochs and not is_last
+            if is_last or (stop.shown and not only_last):
+                yield self._snapshot(will_vote, calibrated=is_last and not only_last)
+            elif will_vote:
+                predictor = self._banks.predictor()
+                self._earlier.add(predictor, self._earlier.count(predictor))
 
-    def _temperature(self, voting: Sequence[_HeldOutVotes]) -> Generator[Progress, None, float | None]:
+    def _temperature(self, voters: Sequence[Predictor], votes: _Votes) -> float | None:
         if rows := self._data.calibration:
-            return fit_temperature(_votes(voting, rows), rows.labels)
-        voters, train = [machine.predictor for machine in voting], self._data.train
-        return (yield from temperature_by_trial(self._banks, voters, train.matrix, train.labels, self._threads))
+            return fit_temperature(votes.test if votes.validation is None else votes.validation, rows.labels)
+        return self._trial.temperature_of(voters, self._threads) if self._trial else None
 
     def _train_until(self, stop: _Stop) -> Iterator[Progress]:
         if stop.epoch == len(self._epoch_seconds):
@@ -178,18 +199,22 @@ class ClassifierTraining(Generic[S]):
             self._epoch_seconds[-1] += watch.seconds
             yield Progress(f"Epoch {stop.epoch + 1} of {self._epochs}", self._fraction)
 
-    def _snapshot(self, current: _HeldOutVotes, temperature: float | None = None) -> S:
-        data = self._data
-        voting = [*self._earlier_epochs, current]
+    def _snapshot(self, will_vote: bool = False, calibrated: bool = False) -> S:
+        """The machine as it stands. If it `will_vote`, it does so in later snapshots too."""
+        data, current = self._data, self._banks.predictor()
+        own_votes = self._earlier.count(current)
+        voters, votes = (*self._earlier.predictors, current), self._earlier.plus(own_votes)
+        if will_vote:
+            self._earlier.add(current, own_votes)
         state = self._banks.state()
         epochs_done = self._seen / self._rows
         row = curve_row(
             epochs_done,
             *state,
-            current.predictor.literal_counts(),
-            validation_accuracy=_accuracy(voting, data.validation),
-            accuracy=_accuracy(voting, data.test),
-            plain_accuracy=_accuracy([current], data.test),
+            current.literal_counts(),
+            validation_accuracy=_accuracy(votes.validation, data.validation),
+            accuracy=_accuracy(votes.test, data.test),
+            plain_accuracy=_accuracy(own_votes.test, data.test),
         )
         self._curves = np.vstack([self._curves, row])
         return self._snapshot_type(
@@ -204,11 +229,11 @@ class ClassifierTraining(Generic[S]):
             events=state.events,
             curves=self._curves,
             classes=data.classes,
-            voters=tuple(machine.predictor for machine in voting),
-            confusion=confusion_matrix(data.test.labels, _predicted(voting, data.test), len(data.classes)),
+            voters=voters,
+            confusion=confusion_matrix(data.test.labels, votes.test.argmax(axis=1), len(data.classes)),
             epoch_seconds=tuple(self._epoch_seconds),
             majority_accuracy=data.majority_accuracy,
             baselines=self._baselines,
-            temperature=temperature,
+            temperature=self._temperature(voters, votes) if calibrated else None,
             rivals=self._banks.rivals if self._seen % self._rows else None,
         )

@@ -1,37 +1,37 @@
 """A multi-class Tsetlin Machine on a sparse binary matrix."""
 
+import math
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Bool, Int, UInt
 from scipy import sparse
 
-from engines import limits
 from engines.parallel import thread_map
-from engines.tsetlin.bank import make_bank, starting_states, starting_weights, state_bytes
+from engines.tsetlin.bank import (
+    Scratch,
+    is_mostly_unpadded,
+    make_bank,
+    padded_states,
+    starting_states,
+    starting_weights,
+    state_bytes,
+    without_padding,
+)
 from engines.tsetlin.config import ClassifierConfig
-from engines.tsetlin.kernels import BYTES_PER_CALL, EVERY_CLASS, train_on_examples
-from engines.tsetlin.prediction import Predictor
+from engines.tsetlin.deferred import deferring_cost, train_deferring
+from engines.tsetlin.kernels import BEGIN, BYTES_PER_CALL, END, LABEL, OUTPUT, PLACE, train_on_examples
+from engines.tsetlin.planes import slice_states
+from engines.tsetlin.prediction import Predictor, row_parts
 from engines.tsetlin.random_numbers import draw, mask_pool
 from engines.tsetlin.rules import Hyperparameters
 
-_VOTES_AT_ONCE = 4_000_000  # rows × classes
 
-
-def automata_bytes(config: ClassifierConfig, features: int, classes: int) -> int:
-    """The size of all banks: one per class, or one in all if they are coalesced."""
-    banks = 1 if config.coalesced else classes
-    return banks * state_bytes(config.clauses, features, config.N)
-
-
-def check_size(config: ClassifierConfig, features: int, classes: int) -> None:
-    """Refuse a machine whose training would pass the memory limit."""
-    full_copies = 3  # the working one, the last snapshot and the next
-    predictors = (config.average + 2) / 8  # a bit per automaton for each epoch that votes, and two in the making
-    needed = automata_bytes(config, features, classes) * (full_copies + predictors)
-    limits.check_memory(needed, "the clauses or the features")
+def can_defer(config: ClassifierConfig) -> bool:
+    """Whether `deferred.py` can follow the rules with these settings."""
+    return config.s == 1 and not config.literal_budget
 
 
 def _resampled(weights: np.ndarray, random: np.random.Generator) -> np.ndarray:
@@ -68,21 +68,20 @@ class ClauseBanks:
         self.features = state.states.shape[-1]
         self.classes = banks * outputs
         usable = np.repeat([[True], [config.negations]], self.features, axis=1)
-        self.banks = [
-            make_bank(states, weights, events, usable, config.N) for states, weights, events in zip(*state, strict=True)
-        ]
+        self._states = padded_states(state.states, config.N)
+        self._is_lent = False  # whether a `state()` shares them
+        parts = zip(self._states, state.weights, state.events, strict=True)
+        self.banks = [make_bank(states, weights, events, usable, config.N) for states, weights, events in parts]
         self._settings = Hyperparameters(
             config.N, config.T, config.boost, config.literal_budget, not config.coalesced, config.weighted
         )
         self._pool = mask_pool(config.s, self.banks[0].usable.size, config.seed)
-        self._compile()
 
     @classmethod
     def untrained(
         cls, config: ClassifierConfig, features: int, classes: int, class_weights: np.ndarray | None = None
     ) -> "ClauseBanks":
         """Every automaton at N-1, and weights of ±1: half of each or, in a coalesced bank, at random."""
-        check_size(config, features, classes)
         if config.coalesced:
             weights = np.random.default_rng(config.seed).choice([-1, 1], (1, classes, config.clauses))
         else:
@@ -91,11 +90,6 @@ class ClauseBanks:
         states = starting_states((banks, config.clauses, 2, features), config.N)
         events = np.zeros((banks, config.clauses, 3))
         return cls(config, MachineState(states, weights, events), class_weights)
-
-    def _compile(self) -> None:
-        """Train on nothing, so that no epoch's time includes compiling."""
-        nothing = sparse.csr_array((0, self.features), dtype=bool)
-        self._train_bank(nothing, self.schedule(np.zeros(0, np.int64), epoch=0), begin=0, end=0, bank=0)
 
     def schedule(self, labels: np.ndarray, epoch: int) -> Schedule:
         """The rows in a shuffled order, each with its rival or else any wrong class. The seed and `epoch` fix it."""
@@ -117,10 +111,8 @@ class ClauseBanks:
         Among many classes, one drawn uniformly is seldom one that the row could be taken for, and teaches little.
         """
         random, predictor = np.random.default_rng([self.config.seed, epoch, 1]), self.predictor()
-        rows_at_once = _VOTES_AT_ONCE // self.classes
         rivals = []
-        for start in range(0, len(labels), rows_at_once):
-            part = slice(start, start + rows_at_once)
+        for part in row_parts(len(labels), self.classes):
             votes = predictor.votes(matrix[part], threads)
             rows = np.arange(len(votes))
             untied = votes + random.random(votes.shape)
@@ -129,20 +121,46 @@ class ClauseBanks:
             rivals.append(np.argsort(-untied, axis=1)[rows, ranks - 1])
         return np.concatenate(rivals)
 
-    def _train_bank(self, matrix: sparse.csr_array, schedule: Schedule, begin: int, end: int, bank: int) -> None:
-        train_on_examples(
-            self.banks[bank],
-            self._settings,
-            self._pool,
-            matrix.indptr.astype(np.int32, copy=False),
-            matrix.indices.astype(np.int32, copy=False),
-            schedule.plan,
-            EVERY_CLASS if self.config.coalesced else bank,
-            schedule.active[bank],
-            schedule.keys[bank],
-            begin,
-            end,
-        )
+    def _updates(self, starts: np.ndarray, plan: np.ndarray, begin: int, end: int) -> list[np.ndarray]:
+        """Each bank's share of `plan[begin:end]`, in the columns that `kernels.py` names.
+
+        A row's own class learns it with label 1, and then its wrong class with label 0.
+        """
+        rows, wrong, right = plan[begin:end].T
+        updates = np.zeros((len(rows), 2, 5), np.int32)
+        banks = np.zeros((len(rows), 2), np.min_scalar_type(self.classes))  # small numbers sort fastest
+        firsts, ends = starts[rows], starts[1:][rows]
+        for turn, (label, classes) in enumerate([(1, right), (0, wrong)]):
+            column = updates[:, turn].T
+            column[BEGIN], column[END], column[LABEL] = firsts, ends, label
+            column[PLACE] = np.arange(2 * begin + label, 2 * end, 2)
+            (column[OUTPUT] if self.config.coalesced else banks[:, turn])[:] = classes
+        by_bank = updates.reshape(-1, 5).take(np.argsort(banks.ravel(), kind="stable"), axis=0)
+        return np.split(by_bank, np.bincount(banks.ravel(), minlength=len(self.banks)).cumsum()[:-1])
+
+    def _cheapest_kernel(self, matrix: sparse.csr_array) -> tuple[float, bool]:
+        """What an update costs, in bytes of automata, and whether that is by deferring steps. Results are the same."""
+        config, rows = self.config, max(matrix.shape[0], 1)
+        active = math.ceil(config.clauses * (1 - config.clause_drop))
+        direct = state_bytes(active, self.features, config.N)
+        deferring = deferring_cost(active, self.features, config.N, matrix.nnz / rows, 2 * rows / len(self.banks))
+        return (deferring, True) if can_defer(config) and deferring < direct else (direct, False)
+
+    def _train_bank(
+        self, features: np.ndarray, schedule: Schedule, updates: list[np.ndarray], defers: bool, number: int
+    ) -> None:
+        bank, active, key = self.banks[number], schedule.active[number], schedule.keys[number]
+        if defers:
+            train_deferring(bank, self._settings, self.features, features, updates[number], active, key)
+        elif len(updates[number]):
+            scratch = Scratch.for_bank(bank)
+            slice_states(bank, active, self.config.N, scratch.tile, False)
+            train_on_examples(bank, self._settings, self._pool, features, updates[number], active, key, scratch)
+            slice_states(bank, active, self.config.N, scratch.tile, True)
+
+    def compile_for(self, matrix: sparse.csr_array) -> None:
+        """Compile the kernel that `learn` will use, so that no epoch's time includes that."""
+        compile_kernels(self.config.N, defers=self._cheapest_kernel(matrix)[1])
 
     def learn(
         self, matrix: sparse.csr_array, labels: np.ndarray, epoch: int, begin: int, end: int, threads: int = 0
@@ -150,17 +168,31 @@ class ClauseBanks:
         """Train on positions `begin:end` of an epoch's schedule, yielding the position reached now and then."""
         if begin == 0 and self.config.rivals == "close" and self.classes > 2:
             self.rivals = self.close_rivals(matrix, labels, epoch, threads)
-        schedule = self.schedule(labels, epoch)
-        rows_per_call = max(BYTES_PER_CALL // self.banks[0].states.nbytes, 1)
+        schedule, features = self.schedule(labels, epoch), matrix.indices.astype(np.int32, copy=False)
+        cost, defers = self._cheapest_kernel(matrix)
+        rows_per_call = math.ceil(BYTES_PER_CALL / cost)
         for start in range(begin, end, rows_per_call):
             stop = min(start + rows_per_call, end)
-            thread_map(partial(self._train_bank, matrix, schedule, start, stop), range(len(self.banks)), threads)
+            updates = self._updates(matrix.indptr, schedule.plan, start, stop)
+            self._take_back_states()
+            thread_map(partial(self._train_bank, features, schedule, updates, defers), range(len(self.banks)), threads)
             yield stop
 
+    def _take_back_states(self) -> None:
+        """Go on with a copy of the automata, if they were lent."""
+        if self._is_lent:
+            self._states, self._is_lent = padded_states(self._states, self.config.N), False
+            self.banks = [bank._replace(states=own) for bank, own in zip(self.banks, self._states, strict=True)]
+
     def state(self) -> MachineState:
-        """A copy, from which `ClauseBanks(config, state)` goes on exactly as this machine would."""
+        """What `ClauseBanks(config, state)` needs to go on exactly as this machine would. It never changes.
+
+        The automata are lent, and copied only when learning goes on. By then the previous snapshot can be let go of,
+        so there are two sets of them in memory and not three.
+        """
+        self._is_lent = is_mostly_unpadded(self.features)
         return MachineState(
-            states=np.stack([bank.states[..., : self.features] for bank in self.banks]),
+            states=without_padding(self._states, self.features),
             weights=np.stack([bank.weights for bank in self.banks]),
             events=np.stack([bank.events for bank in self.banks]),
         )
@@ -172,3 +204,13 @@ class ClauseBanks:
             weights=np.ascontiguousarray(np.concatenate([bank.weights.T for bank in self.banks])),
             first_class=np.repeat(np.arange(len(self.banks), dtype=np.int32), self.config.clauses),
         )
+
+
+@cache
+def compile_kernels(n: int, *, defers: bool) -> None:
+    """Train and use a tiny machine with memory depth `n`, which compiles the kernels or loads them from the cache."""
+    tiny = ClauseBanks.untrained(ClassifierConfig(preset="quick", clauses=2, N=n), features=2, classes=2)
+    matrix = sparse.csr_array(np.eye(2, dtype=bool))
+    schedule = tiny.schedule(np.arange(2), epoch=0)
+    tiny._train_bank(matrix.indices, schedule, tiny._updates(matrix.indptr, schedule.plan, 0, 2), defers, 0)
+    tiny.predictor().votes(matrix)

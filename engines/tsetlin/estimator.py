@@ -19,8 +19,9 @@ from engines.tsetlin import budget
 from engines.tsetlin.clause_banks import ClauseBanks
 from engines.tsetlin.config import ClassifierConfig
 from engines.tsetlin.explain import explain
+from engines.tsetlin.memory import check_size
 from engines.tsetlin.prediction import Predictor, total_votes
-from engines.tsetlin.probabilities import probabilities, temperature_by_trial
+from engines.tsetlin.probabilities import probabilities, run_trial
 from engines.tsetlin.reading import Wording, all_clauses, rule_of_conditions, rule_of_terms
 
 _DEFAULT = ClassifierConfig()
@@ -111,6 +112,7 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
             weights = compute_class_weight(self.class_weight, classes=self.classes_, y=y)
             if weights.min() < 0 or not weights.any():
                 raise InputError("class_weight must hold no negative number, and one above 0.")
+        check_size(self.config_, self.n_features_in_, len(self.classes_))
         self.banks_ = ClauseBanks.untrained(self.config_, self.n_features_in_, len(self.classes_), weights)
         self.predictors_: deque[Predictor] = deque(maxlen=self.config_.average)
         self.temperature_: float | None = None
@@ -145,10 +147,10 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
             self._learn_an_epoch(matrix, labels)
             if epoch in budget.voting_epochs(self.config_, epochs):
                 self.predictors_.append(self.banks_.predictor())
-        trial = Returning(temperature_by_trial(self.banks_, self.predictors_, matrix, labels, self.threads))
+        trial = Returning(run_trial(self.banks_, matrix, labels, self.threads))
         for _progress in trial:
             pass
-        self.temperature_ = trial.value
+        self.temperature_ = trial.value.temperature_of(self.predictors_, self.threads) if trial.value else None
         return self
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None) -> Self:

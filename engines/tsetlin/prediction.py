@@ -1,10 +1,12 @@
 """A trained machine reduced to what prediction needs: each clause's literals and weights."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from jaxtyping import Bool, Int, UInt64
+from jaxtyping import Bool, Int, UInt, UInt64
 from numba import uint64
 from scipy import sparse
 
@@ -13,7 +15,17 @@ from engines.parallel import thread_map
 from engines.tsetlin.bank import NEGATED, ORIGINAL, WORD_BITS
 from engines.tsetlin.simd import lowest_bit
 
+VOTES_AT_ONCE = 4_000_000  # rows × classes, where the rows can be taken in parts
 _ROWS_PER_JOB = 2048
+
+
+class _Index(NamedTuple):
+    """The clauses, arranged for looking up a row's features. Sets of clauses are rows of bits."""
+
+    forbidding: UInt64[np.ndarray, "feature word"]  # the clauses that include its negation
+    nonempty: UInt64[np.ndarray, " word"]  # those that include anything
+    required_starts: Int[np.ndarray, " clause_and_1"]
+    required: UInt[np.ndarray, " original"]  # clause c's are `required[required_starts[c]:required_starts[c + 1]]`
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +35,10 @@ class Predictor:
     included: UInt64[np.ndarray, "clause half word"]
     weights: Int[np.ndarray, "clause output"]
     first_class: Int[np.ndarray, " clause"]
+
+    def __post_init__(self) -> None:
+        for array in (self.included, self.weights, self.first_class):
+            array.flags.writeable = False  # as in a snapshot; Numba would compile once for each kind
 
     @property
     def class_count(self) -> int:
@@ -55,83 +71,94 @@ class Predictor:
 
     def votes(self, matrix: sparse.csr_array, threads: int = 0) -> Int[np.ndarray, "row class"]:
         """Σ weight over the clauses that fire. Here, unlike in training, an empty clause is silent."""
-        index = _index_literals(self.included)
+        index = self._index()
         votes = np.zeros((matrix.shape[0], self.class_count), np.int64)
 
         def count(begin: int) -> None:
             starts = matrix.indptr[begin : begin + _ROWS_PER_JOB + 1]
-            _add_votes(*index, self.weights, self.first_class, starts, matrix.indices, votes[begin:])
+            scratch = np.full(len(index.forbidding), -1, np.int32), np.empty_like(index.nonempty)
+            _add_votes(index, self.weights, self.first_class, starts, matrix.indices, votes[begin:], *scratch)
 
         thread_map(count, range(0, len(votes), _ROWS_PER_JOB), threads)
         return votes
+
+    def _index(self) -> _Index:
+        clauses, _, words = self.included.shape
+        clause_words = math.ceil(clauses / WORD_BITS)
+        originals = np.bitwise_count(self.included[:, ORIGINAL]).sum(axis=1, dtype=np.int64)
+        index = _Index(
+            forbidding=np.zeros((words * WORD_BITS, clause_words), np.uint64),
+            nonempty=np.zeros(clause_words, np.uint64),
+            required_starts=np.append(0, originals.cumsum()),
+            required=np.empty(originals.sum(), np.uint32),
+        )
+        _fill_index(index, self.included)
+        return index
+
+
+def row_parts(rows: int, classes: int) -> list[slice]:
+    """The rows in parts whose votes take little memory."""
+    at_once = max(VOTES_AT_ONCE // classes, 1)
+    return [slice(start, start + at_once) for start in range(0, rows, at_once)]
 
 
 def total_votes(
     predictors: Iterable[Predictor], matrix: sparse.csr_array, threads: int = 0
 ) -> Int[np.ndarray, "row class"]:
     """The sum of several epochs' votes. The predicted class is `argmax(axis=1)` of it."""
-    return np.sum([predictor.votes(matrix, threads) for predictor in predictors], axis=0)
+    first, *others = predictors
+    votes = first.votes(matrix, threads)
+    for predictor in others:
+        votes += predictor.votes(matrix, threads)
+    return votes
 
 
-@kernel(nogil=True)
-def _index_literals(included: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Returns `forbidding`, `nonempty`, `required_starts` and `required`.
-
-    `forbidding[f]` has a bit for each clause that includes NOT f, and `nonempty` for each that includes anything.
-    Clause c's originals are `required[required_starts[c]:required_starts[c + 1]]`.
-    """
-    clauses, _, words = included.shape
-    clause_words = (clauses + WORD_BITS - 1) // WORD_BITS
-    forbidding = np.zeros((words * WORD_BITS, clause_words), np.uint64)
-    nonempty = np.zeros(clause_words, np.uint64)
-    required_starts = np.zeros(clauses + 1, np.int64)
-    required = [np.int32(0)][:0]  # an empty list whose type Numba can tell
-    for clause in range(clauses):
-        clause_word = clause // WORD_BITS
-        clause_bit = uint64(1) << uint64(clause % WORD_BITS)
+@kernel(nogil=True, _nrt=False)
+def _fill_index(index: _Index, included: np.ndarray) -> None:
+    required = 0
+    for clause in range(len(included)):
+        clause_word, clause_bit = uint64(clause) >> uint64(6), uint64(1) << uint64(clause & 63)
         for half in range(2):
-            for word in range(words):
+            for word in range(included.shape[2]):
                 bits = included[clause, half, word]
                 while bits:
                     feature = word * WORD_BITS + lowest_bit(bits)
                     bits &= bits - uint64(1)  # clears that bit
-                    nonempty[clause_word] |= clause_bit
+                    index.nonempty[clause_word] |= clause_bit
                     if half == NEGATED:
-                        forbidding[feature, clause_word] |= clause_bit
+                        index.forbidding[feature, clause_word] |= clause_bit
                     else:
-                        required.append(np.int32(feature))
-        required_starts[clause + 1] = len(required)
-    return forbidding, nonempty, required_starts, np.array(required)
+                        index.required[required] = feature
+                        required += 1
 
 
-@kernel(nogil=True)
+@kernel(nogil=True, _nrt=False)
 def _add_votes(
-    forbidding: np.ndarray,
-    nonempty: np.ndarray,
-    required_starts: np.ndarray,
-    required: np.ndarray,
+    index: _Index,
     weights: np.ndarray,
     first_class: np.ndarray,
     starts: np.ndarray,
     features: np.ndarray,
     votes: np.ndarray,
+    last_row_with: np.ndarray,
+    candidates: np.ndarray,
 ) -> None:
     """A row's features strike out the clauses that forbid them. Of the rest, those fire that find their originals."""
-    last_row_with = np.full(len(forbidding), -1, np.int32)
-    candidates = nonempty.copy()
     for row in range(len(starts) - 1):
         for word in range(len(candidates)):  # assigning a slice would take two seconds more to compile
-            candidates[word] = nonempty[word]
-        for feature in features[starts[row] : starts[row + 1]]:
+            candidates[word] = index.nonempty[word]
+        for at in range(starts[row], starts[row + 1]):
+            feature = uint64(features[at])
             last_row_with[feature] = row
             for word in range(len(candidates)):
-                candidates[word] &= ~forbidding[uint64(feature), word]
-        for word, bits in enumerate(candidates):
+                candidates[word] &= ~index.forbidding[feature, word]
+        for word in range(len(candidates)):
+            bits = candidates[word]
             while bits:
                 clause = word * WORD_BITS + lowest_bit(bits)
                 bits &= bits - uint64(1)  # clears that bit
-                at, end = required_starts[clause], required_starts[clause + 1]
-                while at < end and last_row_with[required[at]] == row:
+                at, end = index.required_starts[clause], index.required_starts[clause + 1]
+                while at < end and last_row_with[index.required[at]] == row:
                     at += 1
                 if at == end:
                     for output in range(weights.shape[1]):

@@ -4,7 +4,8 @@ The temperature is one number, fitted on rows that the machine has not learned f
 """
 
 import math
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Float, Int
@@ -14,7 +15,7 @@ from engines.dataset import TEST_SHARE, Labels, hold_out
 from engines.stream import Progress
 from engines.tsetlin.budget import epochs_for, voting_epochs
 from engines.tsetlin.clause_banks import ClauseBanks
-from engines.tsetlin.prediction import Predictor, total_votes
+from engines.tsetlin.prediction import Predictor, row_parts, total_votes
 
 Votes = Int[np.ndarray, "row class"]
 
@@ -39,29 +40,49 @@ def fit_temperature(votes: Votes, labels: Labels) -> float:
 
     rows, classes = votes.shape
     doubt = 1 / (rows + 2)
-    targets = np.full(votes.shape, doubt / (classes - 1))
-    targets[np.arange(rows), labels] = 1 - doubt
 
-    def cross_entropy(log_temperature: float) -> float:
-        return -float((targets * _log_softmax(votes / math.exp(log_temperature))).sum())
+    def cross_entropy(part: slice, temperature: float) -> float:
+        targets = np.full(votes[part].shape, doubt / (classes - 1))
+        targets[np.arange(len(targets)), labels[part]] = 1 - doubt
+        return -float((targets * _log_softmax(votes[part] / temperature)).sum())
 
-    log_scale = math.log(_mean_lead(votes))
-    return math.exp(minimize_scalar(cross_entropy, bounds=(log_scale - 5, log_scale + 5), method="bounded").x)
+    def total(log_temperature: float) -> float:
+        return sum(cross_entropy(part, math.exp(log_temperature)) for part in parts)
+
+    parts = row_parts(rows, classes)
+    log_scale = math.log(_mean_lead(votes[part] for part in parts))
+    return math.exp(minimize_scalar(total, bounds=(log_scale - 5, log_scale + 5), method="bounded").x)
 
 
-def _mean_lead(votes: Votes) -> float:
+def _mean_lead(parts: Iterable[Votes]) -> float:
     """How far the winner is ahead of the runner-up, on average; at least one vote."""
-    runner_up, winner = np.sort(votes, axis=1)[:, -2:].T
-    return max(float(np.mean(winner - runner_up)), 1)
+    leads = [np.diff(np.sort(votes, axis=1)[:, -2:]) for votes in parts]
+    return max(float(np.concatenate(leads).mean()), 1)
 
 
-def temperature_by_trial(
-    banks: ClauseBanks, voters: Sequence[Predictor], matrix: sparse.csr_array, labels: Labels, threads: int = 0
-) -> Generator[Progress, None, float | None]:
-    """For a machine that has learned from every row. None if no class has a row to spare.
+def _lead_on(voters: Sequence[Predictor], matrix: sparse.csr_array, threads: int) -> float:
+    parts = row_parts(matrix.shape[0], voters[0].class_count)
+    return _mean_lead(total_votes(voters, matrix[part], threads) for part in parts)
 
-    A trial machine learns four fifths of the rows for a third of the epochs, and its temperature is fitted on the
-    other fifth. That is scaled by the ratio of the two machines' leads on the rows that both have learned.
+
+class Trial(NamedTuple):
+    """What a trial machine has shown."""
+
+    temperature: float  # fitted on rows that it had not learned
+    learned: sparse.csr_array  # the other rows
+    lead: float  # its mean lead on those
+
+    def temperature_of(self, voters: Sequence[Predictor], threads: int = 0) -> float:
+        """The trial's temperature, scaled by the ratio of the two machines' leads on the rows that both learned."""
+        return _lead_on(voters, self.learned, threads) / self.lead * self.temperature
+
+
+def run_trial(
+    banks: ClauseBanks, matrix: sparse.csr_array, labels: Labels, threads: int = 0, fraction: float = 1
+) -> Generator[Progress, None, Trial | None]:
+    """For a machine that learns from every row: one like it learns four fifths of them, for a third of the epochs.
+
+    None if no class has a row to spare. `fraction` is how far the run is.
     """
     kept, held = hold_out(np.arange(len(labels)), labels, TEST_SHARE)
     if not len(held):
@@ -70,15 +91,14 @@ def temperature_by_trial(
     epochs = math.ceil(epochs_for(config, len(labels), banks.classes) / 3)
     trial = ClauseBanks.untrained(config, banks.features, banks.classes, banks.class_weights)
     voting = voting_epochs(config, epochs)[: math.ceil(config.average / 3)]
-    trial_voters = []
+    voters = []
     for epoch in range(epochs):
         for _position in trial.learn(learned, labels[kept], epoch, 0, len(kept), threads):
-            yield Progress("Calibrating the probabilities", 1)
+            yield Progress("Calibrating the probabilities", fraction)
         if epoch in voting:
-            trial_voters.append(trial.predictor())
-    trial_votes = total_votes(trial_voters, matrix, threads)
-    ratio = _mean_lead(total_votes(voters, learned, threads)) / _mean_lead(trial_votes[kept])
-    return ratio * fit_temperature(trial_votes[held], labels[held])
+            voters.append(trial.predictor())
+    temperature = fit_temperature(total_votes(voters, matrix[held], threads), labels[held])
+    return Trial(temperature, learned, _lead_on(voters, learned, threads))
 
 
 def calibration_error(chances: Float[np.ndarray, "row class"], labels: Labels, bins: int = 15) -> float:

@@ -13,7 +13,7 @@ DRAW_RANGE = 1 << 24  # a draw d below this stands for the fraction d / DRAW_RAN
 _FEWEST_POOL_WORDS = 2048
 
 
-@kernel(inline="always")
+@kernel(forceinline=True)
 def draw(key: int, index: int) -> int:
     """The `index`-th number of the stream named `key` (SplitMix64), from 0 to 2⁶³-1.
 
@@ -25,7 +25,7 @@ def draw(key: int, index: int) -> int:
     return np.int64((z ^ (z >> uint64(31))) >> uint64(1))  # type: ignore[return-value]
 
 
-@kernel(inline="always")
+@kernel(forceinline=True)
 def clause_draws(key: int, clause: int) -> tuple[int, int, int]:
     """For one clause in one update: its feedback and weight draws, below DRAW_RANGE, and a key for its mask."""
     number = draw(key, clause)
@@ -34,18 +34,12 @@ def clause_draws(key: int, clause: int) -> tuple[int, int, int]:
     return for_feedback, for_weight, number
 
 
-@kernel(inline="always")
+@kernel(forceinline=True)
 def mask_place(mask_key: int, pool: np.ndarray) -> tuple[int, int]:
     """`(start, rotation)`: word i of a clause's 1/s mask is `rotate_left(pool[start + i], rotation)`."""
-    number = draw(mask_key, 0)
+    number = draw(mask_key, np.int64(0))
     ring_words = len(pool) // 2  # a power of two, so that & takes the remainder
     return (number >> 6) & (ring_words - 1), number & 63
-
-
-@kernel(inline="always")
-def rotate_left(word: int, bits: int) -> int:
-    """Bits that leave at the top come back at the bottom: by one, 100…01 becomes 00…011."""
-    return (word << uint64(bits)) | (word >> uint64((64 - bits) & 63))
 
 
 @lru_cache(maxsize=8)

@@ -1,5 +1,6 @@
 """The classifier on a corpus, with words and phrases as its features."""
 
+import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -8,14 +9,16 @@ from scipy import sparse
 
 from engines.classes import classes_of
 from engines.dataset import Dataset
+from engines.parallel import thread_map
 from engines.stream import Progress, Stream
 from engines.text.corpus import Corpus
 from engines.text.dataset import regression_baseline, svm_baseline, text_dataset
 from engines.text.ngrams import FeatureChoice, NgramFeaturiser
 from engines.tsetlin import budget
 from engines.tsetlin.classifier import ClassifierTraining
-from engines.tsetlin.clause_banks import check_size
+from engines.tsetlin.clause_banks import compile_kernels
 from engines.tsetlin.config import ClassifierConfig
+from engines.tsetlin.memory import check_size
 from engines.tsetlin.snapshot import ClassifierSnapshot
 
 
@@ -60,7 +63,8 @@ def train(
     most_features = min(config.features, max(characters, 1))
     check_size(budget.for_text(config, is_large, len(corpus), classes, most_features), most_features, classes)
     yield Progress("Turning the text into features")
-    data = dataset_for(corpus, config)
+    at_once = [partial(dataset_for, corpus, config), partial(compile_kernels, config.N, defers=False)]
+    data, _ = thread_map(operator.call, at_once, threads)
     config = budget.for_text(config, is_large, len(data.train.labels), classes, len(data.featuriser.names))
     # On a large corpus the SVM would take several times as long as the machine.
     linear_model = regression_baseline if is_large else svm_baseline

@@ -27,7 +27,7 @@ def embed_word(data: WordMatrix, target: int, config: EmbeddingConfig) -> Stream
     for begin in range(0, config.rounds, learner.rounds_per_call):
         yield Progress(f"Embedding {data.words[target]}")
         learner.learn(begin, min(begin + learner.rounds_per_call, config.rounds))
-    differences = state_difference(learner.states, learner.bank.weights[0] >= 0)
+    differences = state_difference(learner.states(), learner.bank.weights[0] >= 0)
     base_rates = 1 - (1 - data.unit_share) ** config.window  # of being in an example made of any units at all
     yield remove_drift(differences, base_rates, target).astype(np.float32)
 

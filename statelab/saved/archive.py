@@ -52,7 +52,8 @@ def to_bytes(result: Result[Snapshot]) -> bytes:
         archive.writestr(_MANIFEST, json.dumps(manifest))
         for name, array in arrays.items():
             with archive.open(name, "w", force_zip64=True) as member:
-                np.lib.format.write_array(member, np.ascontiguousarray(array), (1, 0), allow_pickle=False)
+                by_rows = np.ascontiguousarray(array) if array.flags.f_contiguous else array  # others go in pieces
+                np.lib.format.write_array(member, by_rows, (1, 0), allow_pickle=False)
     return file.getvalue()
 
 

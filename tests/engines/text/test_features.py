@@ -37,7 +37,7 @@ def test_words_in_any_script(text, expected):
     assert words(text) == expected
 
 
-@given(st.lists(st.text("ab É.!'\n\u00a0<>/&;好き\"", max_size=25), min_size=1, max_size=4))
+@given(st.lists(st.text("abA1_$) É.!'\n\u00a0<>/&;好き\"", max_size=25), min_size=1, max_size=4))
 def test_the_bulk_tokeniser_equals_the_plain_one(texts):
     found = tokens.tokenise(texts)
     for at, text in enumerate(texts):

@@ -5,10 +5,10 @@ import pytest
 from scipy import sparse
 
 from engines.tsetlin.autoencoder import Autoencoder, word_matrix_for
-from engines.tsetlin.bank import words_per_half
+from engines.tsetlin.bank import pack_bits, words_per_half
 from engines.tsetlin.clause_banks import ClauseBanks, MachineState
 from engines.tsetlin.config import AutoencoderConfig, ClassifierConfig
-from engines.tsetlin.random_numbers import draw, kernel_draws, mask_pool
+from engines.tsetlin.random_numbers import DRAW_RANGE, clause_draws, draw, kernel_draws, mask_pool
 from engines.tsetlin.rules import Draws, Hyperparameters, update
 
 
@@ -43,11 +43,12 @@ def slow_epochs(config, dense, labels, draws_for):
     return states.reshape(*states.shape[:2], 2, -1), weights, events
 
 
-def fast_epochs(config, dense, labels):
+def fast_epochs(config, dense, labels, defers=False):
     banks = ClauseBanks.untrained(config, dense.shape[1], labels.max() + 1)
+    banks._cheapest_kernel = lambda matrix: (1, defers)
     for epoch in range(config.epochs):
         for begin, end in ((0, 7), (7, len(labels))):
-            list(banks.learn(sparse.csr_array(dense), labels, epoch, begin, end))
+            list(banks.learn(sparse.csr_array(dense), labels, epoch, begin, end, threads=1))
     return banks
 
 
@@ -82,13 +83,80 @@ def test_the_classifier_kernel(settings, features):
     np.testing.assert_array_equal(banks.predictor().votes(sparse.csr_array(dense)), votes)
 
 
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"N": 1},
+        {"N": 3, "coalesced": True},
+        {"N": 70, "T": 1000},
+        {"N": 200, "clauses": 40},
+        {"N": 9, "clauses": 150, "clause_drop": 0.4},
+        {"N": 4, "negations": False},
+        {"N": 4, "boost": False, "weighted": False},
+        {"clauses": 2, "clause_drop": 0.95},
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("features", [4, 700])
+def test_deferring_steps_follows_the_rules(settings, features):
+    """One feature is in most rows, so that clauses come to require it, and others are in very few."""
+    config = ClassifierConfig.from_settings({"preset": "quick", "clauses": 7, "T": 6, "epochs": 2} | settings)
+    dense, labels = problem(features, rows=110)
+    dense[:, -1] = np.arange(110) % 7 > 0
+    dense[5] = False
+
+    def draws(key):
+        for_feedback, for_weight, _ = np.transpose([clause_draws(key, clause) for clause in range(config.clauses)])
+        return Draws(for_feedback / DRAW_RANGE, for_weight / DRAW_RANGE, np.ones((config.clauses, 2 * features), bool))
+
+    banks, expected = fast_epochs(config, dense, labels, defers=True), slow_epochs(config, dense, labels, draws)
+    for ours, theirs in zip(banks.state(), expected, strict=True):
+        np.testing.assert_array_equal(ours, theirs)
+    np.testing.assert_array_equal(banks.predictor().included, pack_bits(np.concatenate(expected[0]) >= config.N))
+
+
+@pytest.mark.parametrize(("n", "share"), [(2, 0.5), (128, 0.02), (128, 0.97), (300, 0.97)])
+def test_deferring_over_many_batches_equals_the_other_kernel(n, share):
+    """`share` is of the rows that hold a feature which may rise to be required, or sink out of reach."""
+    config = ClassifierConfig(preset="quick", clauses=70, T=50, epochs=1, N=n)
+    dense, labels = problem(900, rows=9000, classes=2)
+    dense[:, :2] &= np.random.default_rng(0).random((9000, 2)) < 0.4
+    dense[:, -1] = np.random.default_rng(1).random(9000) < share
+    deferring, direct = (fast_epochs(config, dense, labels, defers).state() for defers in (True, False))
+    for ours, theirs in zip(deferring, direct, strict=True):
+        np.testing.assert_array_equal(ours, theirs)
+
+
+@pytest.mark.parametrize(
+    ("settings", "features", "defers"),
+    [({}, 50_000, True), ({}, 1000, False), ({"s": 1.01}, 50_000, False), ({"literal_budget": 9}, 50_000, False)],
+)
+def test_steps_are_deferred_where_that_is_right_and_quicker(settings, features, defers):
+    banks = ClauseBanks.untrained(ClassifierConfig(preset="quick", **settings), features, 2)
+    matrix = sparse.csr_array(np.ones((5000, 100), bool))
+    matrix.resize(5000, features)
+    assert banks._cheapest_kernel(matrix)[1] == defers
+
+
+@pytest.mark.parametrize("features", [9, 500])
+def test_a_state_does_not_change_when_learning_goes_on(features):
+    dense, labels = problem(features)
+    banks = fast_epochs(ClassifierConfig(preset="quick", epochs=1), dense, labels)
+    state = banks.state()
+    before = state.states.copy()
+    list(banks.learn(sparse.csr_array(dense), labels, 1, 0, len(labels)))
+    np.testing.assert_array_equal(state.states, before)
+    assert (banks.state().states != before).any()
+
+
 @pytest.mark.parametrize("settings", [{"s": 1, "T": 5}, {"s": 5, "literal_budget": 3}, {"s": 3, "N": 4}], ids=str)
 def test_the_autoencoder_kernel(corpus, settings):
     config = AutoencoderConfig.from_settings({"clauses": 6, "window": 3} | settings)
     data = word_matrix_for(corpus, config)
     dense, target = data.matrix.toarray(), data.index["ship"]
     fast, size = Autoencoder(data, target, config), len(data.words)
-    states, weights = fast.states.reshape(6, -1).astype(int), fast.bank.weights[0].copy()
+    states, weights = fast.states().reshape(6, -1).astype(int), fast.bank.weights[0].copy()
     for round_ in range(200):
         step = draw(fast.key, round_)
         label = draw(step, 0) % 2 == 1
@@ -102,9 +170,9 @@ def test_the_autoencoder_kernel(corpus, settings):
         )
     fast.learn(0, 77)
     fast.learn(77, 200)
-    np.testing.assert_array_equal(fast.states.reshape(6, -1), states)
+    np.testing.assert_array_equal(fast.states().reshape(6, -1), states)
     np.testing.assert_array_equal(fast.bank.weights[0], weights)
-    assert (fast.states[:, :, target] == config.N - 1).all()
+    assert (fast.states()[:, :, target] == config.N - 1).all()
 
 
 @pytest.mark.parametrize("s", [1.5, 5, 100])

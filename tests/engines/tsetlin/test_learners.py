@@ -7,12 +7,13 @@ from engines.text.artificial import ArtificialConfig, artificial
 from engines.text.corpus import Corpus
 from engines.text.highlights import highlights
 from engines.tsetlin import autoencoder, text_classifier
-from engines.tsetlin.bank import make_bank, pack_bits, words_per_half
+from engines.tsetlin.bank import Scratch, make_bank, padded_states, words_per_half
 from engines.tsetlin.config import AutoencoderConfig, ClassifierConfig
 from engines.tsetlin.explain import explain, planted_found
-from engines.tsetlin.kernels import update_bank
+from engines.tsetlin.kernels import train_on_examples
 from engines.tsetlin.microscope import MicroscopeConfig, examples, moments
-from engines.tsetlin.random_numbers import draw, mask_pool
+from engines.tsetlin.planes import slice_states
+from engines.tsetlin.random_numbers import mask_pool
 from engines.tsetlin.reading import rule_of_terms, strongest_first
 from engines.tsetlin.rules import Hyperparameters
 from tests.support import TOPICS, topical_corpus
@@ -88,22 +89,15 @@ def test_the_microscope_shows_what_the_kernel_does(weighted):
     config = MicroscopeConfig(examples=60, weighted=weighted).with_example(3, ["bad"], True)
     shown = list(moments(config))
     assert shown[15].example.features.tolist() == [False, True, False]
-    bank = make_bank(
-        shown[0].states.reshape(4, 2, 3), shown[0].weights[None], np.zeros((4, 3)), np.ones((2, 3), bool), config.N
-    )
+    states = padded_states(shown[0].states.reshape(4, 2, 3), config.N)
+    bank = make_bank(states, shown[0].weights[None], np.zeros((4, 3)), np.ones((2, 3), bool), config.N)
     pool, active = mask_pool(config.s, 2 * words_per_half(3), 0), np.ones(4, bool)
+    settings, scratch = Hyperparameters(config.N, config.T, weighted=weighted), Scratch.for_bank(bank)
     for position, (features, label) in enumerate(examples(config)):
-        scratch = np.zeros(bank.usable.size, np.uint64), np.zeros(4, bool)
-        update_bank(
-            bank,
-            Hyperparameters(config.N, config.T, weighted=weighted),
-            pool,
-            pack_bits(features),
-            0,
-            bool(label),
-            active,
-            draw(0, position),
-            *scratch,
-        )
+        present = np.flatnonzero(features).astype(np.int32)
+        update = np.array([[0, len(present), 0, label, position]], np.int32)
+        slice_states(bank, active, config.N, scratch.tile, False)
+        train_on_examples(bank, settings, pool, present, update, active, 0, scratch)
+        slice_states(bank, active, config.N, scratch.tile, True)
         np.testing.assert_array_equal(bank.states[..., :3].reshape(4, 6), shown[5 * position + 4].update.states)
     assert (abs(shown[-1].weights).max() > 1) == weighted
