@@ -14,6 +14,7 @@ function frame(root, kind) {
   root.kind = kind;
   if (kind === "html") {
     if (root.style.height) root.body.tabIndex = 0; // it may scroll
+    noteScrolling(root.body);
     root.body.onclick = ({ target }) => {
       const picked = target.closest("[data-pick]")?.dataset.pick;
       if (picked !== undefined) root.onpick(JSON.parse(picked));
@@ -46,11 +47,19 @@ export async function draw(root, panel) {
   root.dataset.frames = Number(root.dataset.frames ?? 0) + 1;
 }
 
+// Scrolled parts stay scrolled. Their places are noted as they move, since asking for them would force a layout.
+const scrollers = (body) => [...body.querySelectorAll(".lab-scroll")];
+
+function noteScrolling(body) {
+  body.places = new Map();
+  body.addEventListener("scroll", ({ target }) => {
+    body.places.set(scrollers(body).indexOf(target), { scrollLeft: target.scrollLeft, scrollTop: target.scrollTop });
+  }, { capture: true });
+}
+
 function drawHtml(body, html) {
-  const scrollers = () => [...body.querySelectorAll(".lab-scroll")];
-  const places = scrollers().map(({ scrollLeft, scrollTop }) => ({ scrollLeft, scrollTop }));
   body.innerHTML = html;
-  scrollers().forEach((node, index) => Object.assign(node, places[index]));
+  if (body.places.size) scrollers(body).forEach((node, index) => Object.assign(node, body.places.get(index)));
 }
 
 export function discard(root) {

@@ -6,7 +6,7 @@ Whatever belongs to a clause has the class `clause-N`. Pointing at something wit
 import math
 from collections.abc import Iterator
 from itertools import groupby, pairwise
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -145,15 +145,18 @@ def _points(
     answers, (x, y) = snapshot.thresholds.answers(table.columns), table.columns.values()
     rows = np.flatnonzero(~np.isnan(x + y))
     rows = rows[:: -math.ceil(len(rows) / _MOST_POINTS) or -1][::-1]  # the last are those added by hand
-    covers: dict[int, Any] = {
-        clause.number: answers[rows][:, clause.required].all(axis=1) & ~answers[rows][:, clause.forbidden].any(axis=1)
+    drawn = answers[rows]
+    covers = {
+        f".clause-{clause.number}": (
+            drawn[:, clause.required].all(axis=1) & ~drawn[:, clause.forbidden].any(axis=1)
+        ).tolist()
         for clause in clauses
         if len(clause.required) + len(clause.forbidden)
     }
     for at, row in enumerate(rows.tolist()):
         of_class = snapshot.classes.index(table.labels[row])
-        covering = "".join(f".clause-{number}" for number, covered in covers.items() if covered[at])
-        path = f"M{frame.across(x[row])} {frame.down(y[row])}{_MARKERS[of_class]}"
+        covering = "".join(name for name, covered in covers.items() if covered[at])
+        path = f"M{frame.across(x.item(row))} {frame.down(y.item(row))}{_MARKERS[of_class]}"
         yield tag(f"path.lab-point{covering}", d=path, fill=_CLASS_COLOURS[of_class])
 
 
@@ -201,18 +204,14 @@ def _automata(snapshot: "TableClassifierSnapshot", clause: Clause) -> Html:
     n, width, height = snapshot.config.N, 100, 56
     parts = [tag("rect", width=4 * width, height=height / 2, fill=faded(ACCENT, 0.15))]
     first = 0
-
-    def reach(state: int) -> float:
-        above_the_edge = (state - n + 0.5) / n
-        return height / 2 * (1 - math.copysign(abs(above_the_edge) ** 0.25, above_the_edge))
-
+    above_the_edge = (clause.states + 0.5 - n) / n
+    reaches = np.rint(height / 2 * (1 - np.sign(above_the_edge) * np.abs(above_the_edge) ** 0.25)).astype(int)
     for at, column in enumerate(snapshot.thresholds.columns):
         for half, sign in enumerate(">≤"):
-            left, states = (2 * at + half) * width, clause.states[half, first : first + len(column.cuts)].tolist()
-            step = (width - 10) / max(len(states), 1)
+            left, ends = (2 * at + half) * width, reaches[half, first : first + len(column.cuts)].tolist()
+            step = (width - 10) / max(len(ends), 1)
             marks = "".join(
-                f"M{left + 5 + step * (place + 0.5):.0f} {height / 2}V{reach(state):.0f}"
-                for place, state in enumerate(states)
+                f"M{int(left + 5 + step * (place + 0.5))} {height // 2}V{end}" for place, end in enumerate(ends)
             )
             name = f"{column.name[:11]} {sign} …"
             parts += [

@@ -43,13 +43,21 @@ def find_terms(snapshot: "TsetlinSnapshot", typed: str) -> list[int]:
     return [snapshot.terms.index(term) for term in terms]
 
 
+def _highest_in_cell(depth: np.ndarray, cells: np.ndarray, count: int) -> np.ndarray:
+    """For each of `count` cells, the literal in it whose state is highest."""
+    tops, highest = np.zeros(count, depth.dtype), np.zeros(count, int)
+    np.maximum.at(tops, cells, depth)
+    literals = np.flatnonzero(depth == tops[cells])
+    highest[cells[literals]] = literals
+    return highest
+
+
 def _density(depths: np.ndarray, terms: Sequence[str], low: float, height: float) -> dict[str, Any]:
     """Shaded by the logarithm of the count, with originals below zero. A cell's hover names its highest literal."""
     depth, size = depths.ravel(), len(terms)
-    rows, order = int((depth.max() - low) // height) + 1, np.argsort(depth, kind="stable")
-    cells = ((depth - low) // height).astype(int) * _COLUMNS + np.arange(len(depth)) * _COLUMNS // len(depth)
-    counts, example = np.bincount(cells, minlength=rows * _COLUMNS), np.zeros(rows * _COLUMNS, int)
-    example[cells[order]] = order
+    row = ((depth - low) / height).astype(int)
+    rows, cells = row.max() + 1, row * _COLUMNS + np.arange(len(depth)) * _COLUMNS // len(depth)
+    counts, example = np.bincount(cells, minlength=rows * _COLUMNS), _highest_in_cell(depth, cells, rows * _COLUMNS)
     used, shade, text = np.flatnonzero(counts), np.full(len(counts), None), np.full(len(counts), "", object)
     strength = 0.25 + 0.7 * np.log2(counts[used]) / max(np.log2(counts.max()), 1)
     shade[used] = np.where(example[used] < size, -strength, strength).round(2)

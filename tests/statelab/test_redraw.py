@@ -1,9 +1,11 @@
 from itertools import count
+from types import SimpleNamespace
 
 import pytest
 
 from engines.stream import Frame
 from statelab.runs.run import Run
+from statelab.web.server import redraw
 from statelab.web.server.redraw import RedrawSchedule
 from statelab.web.state.slot import Slot
 from statelab.web.state.visitor import Screen
@@ -12,13 +14,20 @@ PANELS = ["main", "beside", "below"]
 
 
 @pytest.fixture
-def watching():
-    """A playing run, and a function that moves it on and returns the step that each panel then shows."""
+def watching(monkeypatch):
+    """A playing run, and a function that moves it on and returns the step that each panel then shows.
+
+    Each look comes a quarter of a turn after the last.
+    """
+    clock = SimpleNamespace(now=0, monotonic=lambda: clock.now)
+    monkeypatch.setattr(redraw, "time", clock)
+    monkeypatch.setattr(redraw, "TURN", 4)
     run, schedule, shown, steps = Run(lambda _: iter(()), rate=5), RedrawSchedule(), {}, count()
     screen = Screen(Slot(None, run), {name: lambda frame: {"step": frame.step} for name in [*PANELS, "closed tab"]})
     schedule.look_at(PANELS, in_view=2)
 
     def look(advance=True):
+        clock.now += 1
         if advance:
             run.shown = Frame(step=next(steps), fraction=0, caption="")
         if job := schedule.next_job(screen):
@@ -32,7 +41,7 @@ def test_panels_in_view_show_the_same_frame_and_the_others_take_turns(watching):
     _, look = watching
     seen = [look() for _ in range(10)]
     assert all(shown["main"] == shown["beside"] == step for step, shown in enumerate(seen))
-    assert 1 < len({shown["below"] for shown in seen[1:]}) < 5
+    assert 1 < len({shown["below"] for shown in seen[4:]}) < 5
     assert "closed tab" not in seen[-1]
 
 
@@ -42,15 +51,13 @@ def test_at_full_speed_only_the_leading_panel_keeps_up_until_the_run_rests(watch
     seen = [look() for _ in range(20)]
     assert seen[0] == {"main": 0, "beside": 0}
     assert [shown["main"] for shown in seen] == list(range(20))
-    assert all(1 < len({shown[name] for shown in seen[1:]}) < 6 for name in PANELS[1:])
+    assert all(1 < len({shown[name] for shown in seen[4:]}) < 6 for name in PANELS[1:])
     run.pause()
     assert look(advance=False) == dict.fromkeys(PANELS, 19)
 
 
-def test_panels_catch_up_while_a_playing_run_waits_for_its_next_frame(watching, monkeypatch):
-    monkeypatch.setattr("statelab.web.server.redraw.LULL", 0)
+def test_panels_catch_up_while_a_playing_run_waits_for_its_next_frame(watching):
     run, look = watching
     run.set_speed("full")
     look(), look(), look()
-    look(advance=False)
-    assert look(advance=False) == dict.fromkeys(PANELS, 2)
+    assert [look(advance=False) for _ in range(8)][-1] == dict.fromkeys(PANELS, 2)

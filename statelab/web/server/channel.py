@@ -41,7 +41,7 @@ def stage(run: Run[F]) -> dict[str, object]:
 def status(slot: Slot[Any], sliders: Iterable[str]) -> dict[str, object]:
     run = slot.run
     shown, frames, progress = run.shown, run.history.frames, run.progress if run.due < float("inf") else None
-    in_use = shown.config.values() if isinstance(shown, Snapshot) else {}
+    in_use = shown.config if isinstance(shown, Snapshot) else None
     note = progress.note if progress and run.between_frames else ""
     return {
         "run": run.number,
@@ -59,7 +59,7 @@ def status(slot: Slot[Any], sliders: Iterable[str]) -> dict[str, object]:
         "error": run.error,
         "tuned": slot.drag is not None,
         "repeating": slot.repeats is not None,
-        "inUse": {name: in_use.get(name) for name in sliders},
+        "inUse": {name: getattr(in_use, name, None) for name in sliders},
     }
 
 

@@ -11,8 +11,7 @@ from statelab.runs.repeats import Draw
 from statelab.runs.run import UNEXPECTED
 from statelab.web.state.visitor import Screen
 
-_FRAMES_PER_TURN = 4
-LULL = 0.4  # seconds without a new frame, after which the next turn does not wait for one
+TURN = 0.6  # seconds between the turns of the panels that do not keep up
 
 
 class Job(NamedTuple):
@@ -54,7 +53,7 @@ class RedrawSchedule:
         self._visible: list[str] = []
         self._shown: dict[str, _Shown] = {}
         self._in_view = self._jobs = 0
-        self._last_job = 0.0
+        self._last_turn = 0.0
         self._run: int | None = None
         self._repeats: object = None
 
@@ -74,6 +73,7 @@ class RedrawSchedule:
         number, frame = run.number, run.shown
         if (number, repeats) != (self._run, self._repeats):
             self._run, self._repeats = number, repeats
+            self._last_turn = time.monotonic()
             shown.clear()
         if frame is None:
             return None
@@ -84,8 +84,9 @@ class RedrawSchedule:
             leading = in_view[:1] if run.speed == "full" else in_view
             now = [name for name in stale if name in leading or (name in in_view and name not in shown)]
             waiting = sorted(set(stale) - set(now), key=lambda name: shown[name].job if name in shown else -1)
-            turn = self._jobs % _FRAMES_PER_TURN == 1 if now else time.monotonic() - self._last_job >= LULL
-            stale = now + waiting[:turn]
+            stale = now
+            if waiting and time.monotonic() - self._last_turn >= TURN:
+                stale, self._last_turn = [*now, waiting[0]], time.monotonic()
         return Job(number, frame, {name: wanted[name] for name in stale}) if stale else None
 
     def record(self, job: Job, panels: dict[str, str]) -> dict[str, str]:
@@ -94,5 +95,5 @@ class RedrawSchedule:
             name: text for name, text in panels.items() if name not in self._shown or self._shown[name].text != text
         }
         self._shown |= {name: _Shown(job.panels[name], job.frame, text, self._jobs) for name, text in panels.items()}
-        self._jobs, self._last_job = self._jobs + 1, time.monotonic()
+        self._jobs += 1
         return changed

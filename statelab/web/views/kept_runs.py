@@ -73,7 +73,9 @@ def kept_runs(page: Page) -> None:
                 small(f"{title}: {result.command}")
                 with st.container(horizontal=True):
                     if st.button("Open", key=f"open-{title}"):
-                        session.go(pages[result]) if result in pages else reopen(result)
+                        if result in pages:
+                            session.go(pages[result])
+                        reopen(result)
                     download_run(partial(kept.__getitem__, title), f"save-{title}")
                     if result not in pages:
                         _naming(visitor, result, title, names[title])
