@@ -105,7 +105,7 @@ export function drawAxes(pen, { xaxis: x, yaxis: y, yaxis2: y2 }, { width, heigh
   const sides = [y, y2].filter(Boolean).map((axis) => {
     const ticks = axis.ticks((height - 4 * size) / (2.4 * size));
     lettering(axis);
-    const room = Math.min(Math.max(widest(pen, ticks), 2.2 * size), 0.4 * width);
+    const room = Math.min(Math.max(widest(pen, ticks), axis === y ? 2.2 * size : size), 0.4 * width);
     return { axis, ticks, room, margin: room + 6 + titled(axis) };
   });
   const left = sides[0].margin, right = width - (sides[1]?.margin ?? 1.3 * size);

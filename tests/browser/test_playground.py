@@ -200,6 +200,13 @@ def test_noisy_walks_over_an_uploaded_machine(visit):
     expect(panel(page, "hard").locator("g.edge[class*=edge-0-]")).to_have_count(0)
 
 
+def test_an_uploads_first_tape_fits_a_small_laptop(visit):
+    page = visit("playground?data=upload&recipe=merging")
+    drop(page, "login.txt", as_text(sample(login(), SampleConfig(traces=40, length=10))).encode())
+    finish(page)
+    expect(panel(page, "outputs").get_by_role("rowheader", name="produced").first).to_be_in_viewport(ratio=1)
+
+
 def test_a_gallery_machine_opens_in_the_playground(visit):
     finish(page := visit("experiments?restarts=300"))
     edges = panel(page, "1").locator("g.edge")

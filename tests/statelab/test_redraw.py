@@ -19,7 +19,7 @@ def watching(monkeypatch):
 
     Each look comes a quarter of a turn after the last.
     """
-    clock = SimpleNamespace(now=0, monotonic=lambda: clock.now)
+    clock = SimpleNamespace(now=0, monotonic=lambda: clock.now, thread_time=lambda: 0)
     monkeypatch.setattr(redraw, "time", clock)
     monkeypatch.setattr(redraw, "TURN", 4)
     run, schedule, shown, steps = Run(lambda _: iter(()), rate=5), RedrawSchedule(), {}, count()

@@ -141,9 +141,9 @@ def figures(page: Page, live: Live[FsmSnapshot], spec: DataSpec[Traces] | None, 
     with banner:
         picked = live.panel("verdict", view.banner)
     with soft:
-        live.panel("soft", view.soft, 460 if wide else 250)
+        live.panel("soft", view.soft, 460 if wide else 235)
     with hard:
-        live.panel("hard", view.hard, 340 if wide else 250)
+        live.panel("hard", view.hard, 340 if wide else 235)
     with timeline:
         live.panel("timeline", view.timeline, 460 if wide else 270)
     with lower:
