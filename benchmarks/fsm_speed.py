@@ -1,14 +1,22 @@
-"""1,000 restarts of task 9 beside the plain scan, autodiff and vmap version, both warm."""
+"""1,000 restarts of task 9 beside the plain scan, autodiff and vmap version, both warm.
 
+With --release, those restarts and the `auto` recipe are also timed beside a checkout of an earlier version.
+"""
+
+import json
+import os
+import subprocess
+import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 from statistics import median
 
 import jax
 import numpy as np
 
 from benchmarks import plain_fsm
-from benchmarks.common import heading, row
+from benchmarks.common import arguments, heading, row
 from engines.fsm.config import FsmConfig
 from engines.fsm.learn import train
 from engines.fsm.loss import Logits
@@ -44,11 +52,34 @@ def timed(work: Callable[[], int]) -> tuple[float, int]:
     return median(seconds), runs
 
 
+def timed_in(checkout: Path, work: str) -> dict[str, float]:
+    command = [sys.executable, str(Path(__file__).with_name("fsm_timing.py")), work]
+    return json.loads(subprocess.check_output(command, env=os.environ | {"PYTHONPATH": str(checkout)}))
+
+
+def beside_release(release: Path, data: Path) -> None:
+    def compare(name: str, work: str) -> tuple[float, float]:
+        old, new = (timed_in(checkout, work) for checkout in (release, Path(__file__).parent.parent))
+        cells = (f"{each['seconds']:.2f} s, {each['states']} states, {each['errors']} wrong" for each in (old, new))
+        row(name, *cells, f"{old['seconds'] / new['seconds']:.1f}×")
+        return old["seconds"], new["seconds"]
+
+    heading("Work", "Release", "Now", "Ratio")
+    compare("1,000 restarts of task 9", "restarts")
+    old, new = np.sum([compare(path.stem, str(path)) for path in sorted(data.glob("mealy/*.dot"))], axis=0)
+    row("`auto` on all the machines", f"{old:.1f} s", f"{new:.1f} s", f"**{old / new:.1f}×**")
+
+
 def main() -> None:
+    parser = arguments(__doc__)
+    parser.add_argument("--release", type=Path, help="a checkout to compare with")
+    given = parser.parse_args()
     heading("Version", "Seconds", "Runs with 4 states", "Ratio")
     (fast, fast_runs), (slow, slow_runs) = timed(tuned), timed(plain)
     row(f"Statelab on {jax.default_backend()}", f"{fast:.2f}", fast_runs, "")
     row("Plain scan, autodiff and vmap under one `jit`", f"{slow:.2f}", slow_runs, f"**{slow / fast:.1f}×**")
+    if given.release:
+        beside_release(given.release, given.data)
 
 
 if __name__ == "__main__":

@@ -21,6 +21,8 @@ _HEAD_START = 6.0  # added to the logit of each choice of a machine that a resta
 _WORK_PER_CALL = 3e8  # multiply-adds: about a tenth of a second
 _WIDE_BLOCK, _NARROW_BLOCK = 128, 8  # restarts
 _SMALL_PROBLEM = 32_000  # multiply-adds in one restart's pass, up to which a wide block stays in the cache
+# The widest vectors that the processor has, and a maximum that need not look out for NaN.
+_COMPILER_OPTIONS = {"xla_cpu_prefer_vector_width": 512, "xla_cpu_enable_fast_min_max": True}
 _compiled = Memo(32)
 
 
@@ -76,7 +78,8 @@ class Problem:
 
     def _compile(self) -> jax.stages.Compiled:
         _keep_compilations_on_disk()
-        return descend.lower(self.start(0), 0, 0, *self._arguments, log_loss=self.config.recipe == "auto").compile()
+        lowered = descend.lower(self.start(0), 0, 0, *self._arguments, log_loss=self.config.recipe == "auto")
+        return lowered.compile(_COMPILER_OPTIONS)
 
     def start(self, block: int) -> AdamState:
         """Logits of noise plus the lazy bias on T's diagonal, and Adam's moments at zero."""

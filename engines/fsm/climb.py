@@ -11,7 +11,11 @@ import numpy as np
 from engines.compiling import kernel
 from engines.fsm.tape import Fit, Tape
 
-_HOPELESS = 24  # net new errors after which a trial move is abandoned
+HOPELESS = 12  # net new errors after which a trial move is abandoned
+
+# For the parts of a kernel that allocate nothing. Numba would spend most of their time counting references.
+inner = kernel(nogil=True, _nrt=False, forceinline=True)
+_at = np.uintp  # an index without a sign, which Numba need not check for counting from the end
 
 
 @kernel(nogil=True)
@@ -23,15 +27,19 @@ def count(targets: np.ndarray, tape: Tape) -> tuple[np.ndarray, np.ndarray]:
     flat, width = targets.reshape(-1), targets.shape[1]
     path = np.empty(len(tape.x), np.int32)
     counts = np.zeros((len(flat), tape.outputs + 1), np.int32)
-    state = 0
-    for t in range(len(tape.x)):
-        path[t] = state * width + tape.x[t]
-        counts[path[t], tape.y[t]] += tape.x[t] != tape.inputs
-        state = flat[path[t]]
+    t = 0
+    while t < len(path):  # each trace starts afresh, so the processor can work on the next before one has ended
+        path[t], state = tape.inputs, flat[tape.inputs]
+        t += 1
+        while t < len(path) and tape.x[_at(t)] != tape.inputs:
+            cell = _at(state * width + tape.x[_at(t)])
+            path[_at(t)], state = cell, flat[cell]
+            counts[cell, tape.y[_at(t)]] += 1
+            t += 1
     return path, counts
 
 
-@kernel(inline="always")
+@inner
 def _uses_and_errors(counts: np.ndarray, cell: int) -> tuple[int, int]:
     known, most = 0, 0
     for output in range(counts.shape[1] - 1):
@@ -74,17 +82,12 @@ def measure(targets: np.ndarray, tape: Tape) -> Fit:
     return Fit(visited.sum(), transitions, labelled.sum(), errors, ignored_repeats)
 
 
-@kernel(inline="always")
-def _cell_bits(counts: np.ndarray, cell: int, transition_bits: float, error_bits: float) -> float:
-    uses, errors = _uses_and_errors(counts, cell)
-    return transition_bits * (uses > 0) + error_bits * errors
-
-
 class _Traffic(NamedTuple):
     """How the tape runs through a table."""
 
     path: np.ndarray  # the cell at each time
     counts: np.ndarray  # by cell and output
+    uses: np.ndarray  # by cell
     emits: np.ndarray  # each cell's commonest output, or -1
     first_use: np.ndarray  # the first time that each cell is taken, or -1
     next_use: np.ndarray  # for each time, the next at which the same cell is taken, or -1
@@ -98,9 +101,10 @@ def _traffic(targets: np.ndarray, tape: Tape) -> _Traffic:
     emits = commonest_outputs(counts)
     first_use, next_use = np.full(len(counts), -1, np.int32), np.empty(len(path), np.int32)
     for t in range(len(path) - 1, -1, -1):
-        next_use[t] = first_use[path[t]]
-        first_use[path[t]] = t
-    return _Traffic(path, counts, emits, first_use, next_use, np.empty_like(emits), np.zeros(len(emits), np.bool_))
+        next_use[_at(t)] = first_use[_at(path[_at(t)])]
+        first_use[_at(path[_at(t)])] = t
+    affected, marked = np.empty(len(emits) + 1, np.int32), np.zeros(len(emits), np.bool_)
+    return _Traffic(path, counts, counts.sum(1), emits, first_use, next_use, affected, marked)
 
 
 @kernel(nogil=True)
@@ -118,7 +122,7 @@ def _target_bits(targets: np.ndarray, traffic: _Traffic, cell: int) -> np.ndarra
     return -np.log2(weight)
 
 
-@kernel(inline="always")
+@inner
 def _detours(
     targets: np.ndarray, tape: Tape, traffic: _Traffic, cell: int, times: np.ndarray, cells: np.ndarray
 ) -> int:
@@ -134,44 +138,59 @@ def _detours(
     while use >= 0:
         if use >= t:
             t, state = use + 1, flat[cell]
-            while t < len(path) and tape.x[t] != tape.inputs and state * width + tape.x[t] != path[t]:
-                taken = state * width + tape.x[t]
-                if tape.y[t] >= 0:
-                    new_errors += (emits[taken] >= 0 and emits[taken] != tape.y[t]) - (emits[path[t]] != tape.y[t])
-                if new_errors >= _HOPELESS:
+            while t < len(path):
+                symbol, output, before = tape.x[_at(t)], tape.y[_at(t)], path[_at(t)]
+                taken = state * width + symbol
+                if (symbol == tape.inputs) | (taken == before):
+                    break
+                wrong_now = (emits[_at(taken)] >= 0) & (emits[_at(taken)] != output)
+                new_errors += (output >= 0) * (wrong_now - (emits[_at(before)] != output))
+                if new_errors >= HOPELESS:
                     return -1
-                times[moved], cells[moved] = t, taken
+                times[_at(moved)], cells[_at(moved)] = t, taken
                 moved += 1
-                t, state = t + 1, flat[taken]
-        use = traffic.next_use[use]
+                t, state = t + 1, flat[_at(taken)]
+        use = traffic.next_use[_at(use)]
     return moved
 
 
-@kernel(inline="always")
+@inner
 def _recount(tape: Tape, traffic: _Traffic, times: np.ndarray, cells: np.ndarray, sign: int) -> None:
     for index, t in enumerate(times):
-        traffic.counts[traffic.path[t], tape.y[t]] -= sign
-        traffic.counts[cells[index], tape.y[t]] += sign
+        before, now, output = _at(traffic.path[_at(t)]), _at(cells[index]), tape.y[_at(t)]
+        traffic.counts[before, output] -= sign
+        traffic.counts[now, output] += sign
+        traffic.uses[before] -= sign
+        traffic.uses[now] += sign
 
 
-@kernel(inline="always")
+@inner
+def _errors(traffic: _Traffic, cell: int) -> int:
+    """A cell's errors. While its usual output has half of its uses, the others need not be looked at."""
+    known = traffic.uses[cell] - traffic.counts[cell, -1]
+    usual = traffic.counts[cell, _at(max(traffic.emits[cell], 0))]
+    return known - usual if 2 * usual >= known else _uses_and_errors(traffic.counts, cell)[1]
+
+
+@inner
 def _extra_bits(
     tape: Tape, traffic: _Traffic, times: np.ndarray, cells: np.ndarray, transition_bits: float, error_bits: float
 ) -> float:
     """How much longer the description gets if the symbols at `times` go through `cells`."""
     affected = 0
     for index, t in enumerate(times):
-        for cell in (traffic.path[t], cells[index]):
-            if not traffic.marked[cell]:
-                traffic.marked[cell], traffic.affected[affected] = True, cell
-                affected += 1
-    change = 0.0
+        for cell in (traffic.path[_at(t)], cells[index]):
+            traffic.affected[_at(affected)] = cell
+            affected += not traffic.marked[_at(cell)]
+            traffic.marked[_at(cell)] = True
+    transitions, errors = 0, 0
     for sign in (1, -1):  # after the move, then back as it was
         _recount(tape, traffic, times, cells, sign)
         for cell in traffic.affected[:affected]:
-            change += sign * _cell_bits(traffic.counts, cell, transition_bits, error_bits)
-            traffic.marked[cell] = False
-    return change
+            transitions += sign * (traffic.uses[_at(cell)] > 0)
+            errors += sign * _errors(traffic, _at(cell))
+            traffic.marked[_at(cell)] = False
+    return transition_bits * transitions + error_bits * errors
 
 
 @kernel(nogil=True)
@@ -184,13 +203,14 @@ def sweep(
     """
     flat, traffic = targets.reshape(-1), _traffic(targets, tape)
     times, cells = np.empty(len(tape.x), np.int32), np.empty(len(tape.x), np.int32)
-    changed = 0
+    changed, target_bits = 0, np.zeros(len(targets))
     for cell in range(len(flat)):
         symbol = cell % targets.shape[1]
         if traffic.first_use[cell] < 0 or symbol in (tape.inputs, tape.end):
             continue
         current, best, best_change = flat[cell], flat[cell], -1e-6
-        target_bits = prefer_common_targets * _target_bits(targets, traffic, cell)
+        if prefer_common_targets:
+            target_bits = _target_bits(targets, traffic, cell)
         for candidate in range(len(targets)):
             flat[cell] = candidate
             moved = -1 if candidate == current else _detours(targets, tape, traffic, cell, times, cells)

@@ -9,6 +9,7 @@ A name that starts with `d_` holds the loss's derivative by the thing named.
 import operator
 from collections.abc import Callable
 from functools import partial, reduce
+from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -25,14 +26,17 @@ row = partial(lax.dynamic_index_in_dim, keepdims=False, allow_negative_indices=F
 with_row = partial(lax.dynamic_update_index_in_dim, axis=0, allow_negative_indices=False)
 
 
-def _loop(count: Array | int, body: Callable[[Array, Carry], Carry], start: Carry) -> Carry:
-    """`lax.fori_loop`, marked for XLA to compile into one function.
+def _in_one_piece(function: Callable[..., Any], *arguments: Any) -> Any:
+    """`function(*arguments)`, marked for XLA to compile as one function.
 
     On a CPU, a pass would otherwise be hundreds of tiny kernels whose dispatch costs more than their work.
-    Mark only innermost loops: XLA aborts on a marked one that holds another.
     """
-    result = jax.jit(lambda carry: lax.fori_loop(0, count, body, carry))(start)
-    return set_xla_metadata(result, xla_cpu_small_call="true", inlineable="false")
+    return set_xla_metadata(jax.jit(function)(*arguments), xla_cpu_small_call="true", inlineable="false")
+
+
+def _loop(count: Array | int, body: Callable[[Array, Carry], Carry], start: Carry) -> Carry:
+    """`lax.fori_loop` in one piece. Only for innermost loops: XLA aborts on a marked one that holds another."""
+    return _in_one_piece(lambda carry: lax.fori_loop(0, count, body, carry), start)
 
 
 def _fold(combine: Callable[[Array, Array], Array], terms: Array, axis: int) -> Array:
@@ -58,45 +62,53 @@ def gradient(
 ) -> tuple[Logits, Float[Array, "2 restart"]]:
     """The gradient of error + entropy_weight × entropy on a tape's first `length` symbols, and those two terms.
 
-    The reset is one more input, which moves every state to s0 and emits nothing. A tape starts with
+    The reset is one more input, which moves every state to s0 and has no known output. A tape starts with
     one, so the states after its symbols are the n + 1 of each trace.
     """
-    T, R, s0 = map(_softmax, logits)
+    T, R, s0 = _in_one_piece(partial(jax.tree.map, _softmax), logits)
     inputs, size, outputs, restarts = R.shape
     moves = jnp.concatenate([T, jnp.broadcast_to(s0, (1, size, size, restarts))])
-    emits = jnp.concatenate([R, jnp.zeros_like(R[:1])])
-    known = y >= 0
-    share = 1 / jnp.sum(known)
+    known = (y >= 0).astype(jnp.float32)
+    share = known / jnp.sum(known)
     expected = jax.nn.one_hot(y, outputs)  # all zeros where it is unknown
 
-    def forward(t: Array, carry: Carry) -> Carry:
-        state, history, total = carry
-        following = _dot(state[:, None], row(moves, row(x, t)), 0)
-        return following, with_row(history, state, t), total + following
+    # Squared error reads every output's probability, and log loss only that of the expected one.
+    read = 1 if log_loss else outputs
+    emits = R.swapaxes(1, 2).reshape(-1, read, size, restarts)
+    emit_rows = jnp.where(y < 0, 0, x * outputs + y if log_loss else x)
 
-    _, history, total = _loop(length, forward, (s0, jnp.zeros((len(x), *s0.shape)), 0 * s0))
+    def score(t: Array, produced: Array) -> tuple[Array, Array]:
+        """One symbol's error, and its derivative by the probabilities that were read."""
+        if log_loss:
+            return -row(share, t) * jnp.log(produced + LOG_LOSS_FLOOR), -row(share, t) / (produced + LOG_LOSS_FLOOR)
+        miss = produced * row(known, t) - row(expected, t)[:, None]
+        return miss**2, 2 * miss
+
+    def forward(t: Array, carry: Carry) -> Carry:
+        state, states, d_outputs, total, error = carry
+        wrong, d_produced = score(t, _dot(state[None], row(emits, row(emit_rows, t)), 1))
+        following = _dot(state[:, None], row(moves, row(x, t)), 0)
+        states, d_outputs = with_row(states, state, t), with_row(d_outputs, d_produced, t)
+        return following, states, d_outputs, total + following, error + wrong
+
+    records = (lax.empty((len(x), width, restarts), jnp.float32) for width in (size, read))
+    _, states, d_outputs, total, error = _loop(length, forward, (s0, *records, 0 * s0, jnp.zeros((read, restarts))))
     log_mean = jnp.log(jnp.maximum(total / length, TINY))
     d_each_state = -entropy_weight * (log_mean + 1) / length  # the entropy's part
 
     def backward(steps_back: Array, carry: Carry) -> Carry:
-        d_state, d_moves, d_emits, error = carry
+        d_state, d_moves, d_emits = carry
         t = length - 1 - steps_back
-        symbol, state, target = row(x, t), row(history, t)[:, None], row(expected, t)[:, None]
-        produced = _dot(state, row(emits, symbol), 0) * row(known, t)
-        if log_loss:
-            d_produced = -share * target / (produced + LOG_LOSS_FLOOR)
-            error += -share * target * jnp.log(produced + LOG_LOSS_FLOOR)
-        else:
-            d_produced = 2 * (produced - target)
-            error += (produced - target) ** 2
-        d_moves = with_row(d_moves, row(d_moves, symbol) + state * d_state, symbol)
-        d_emits = with_row(d_emits, row(d_emits, symbol) + state * d_produced, symbol)
-        d_state = _dot(row(moves, symbol), d_state[None], 1) + _dot(row(emits, symbol), d_produced[None], 1)
-        return d_state + d_each_state, d_moves, d_emits, error
+        symbol, emit_row = row(x, t), row(emit_rows, t)
+        state, d_produced = row(states, t), row(d_outputs, t)[:, None]
+        d_moves = d_moves.at[symbol].add(state[:, None] * d_state)
+        d_emits = with_row(d_emits, row(d_emits, emit_row) + state * d_produced, emit_row)
+        d_state = _dot(row(moves, symbol), d_state[None], 1) + _dot(row(emits, emit_row), d_produced, 0)
+        return d_state + d_each_state, d_moves, d_emits
 
-    start = (d_each_state, jnp.zeros_like(moves), jnp.zeros_like(emits), jnp.zeros((outputs, restarts)))
-    _, d_moves, d_emits, error = _loop(length, backward, start)
-    d_T, d_R, d_s0 = d_moves[:inputs], d_emits[:inputs], _fold(jnp.add, d_moves[inputs], 0)
+    _, d_moves, d_emits = _loop(length, backward, (d_each_state, jnp.zeros_like(moves), jnp.zeros_like(emits)))
+    d_T, d_s0 = d_moves[:inputs], _fold(jnp.add, d_moves[inputs], 0)
+    d_R = d_emits.reshape(inputs, outputs, size, restarts).swapaxes(1, 2)
     entropy = -_dot(total / length, log_mean, 0)
-    d_logits = Logits(_through_softmax(T, d_T), _through_softmax(R, d_R), _through_softmax(s0, d_s0))
+    d_logits = _in_one_piece(partial(jax.tree.map, _through_softmax), Logits(T, R, s0), Logits(d_T, d_R, d_s0))
     return d_logits, jnp.stack([_fold(jnp.add, error, 0), entropy])

@@ -17,10 +17,11 @@ _LONGEST_MEMORY = 12  # symbols before a mistake in which its cause is looked fo
 _LARGEST_DOUBLED = 24  # states
 
 
-def merges(targets: np.ndarray, tape: Tape) -> Iterator[np.ndarray]:
+def merges(targets: np.ndarray, tape: Tape, most_clashes: float = math.inf) -> Iterator[np.ndarray]:
     """Pairs of states as one, which keeps the busier of their two transitions for each input.
 
     Only the pairs that least often emit different outputs or go to different states are offered.
+    A clash is a symbol whose output the other state of the pair would overrule.
     """
     _, counts = climb.count(targets, tape)
     emits = climb.commonest_outputs(counts).reshape(targets.shape)
@@ -29,7 +30,8 @@ def merges(targets: np.ndarray, tape: Tape) -> Iterator[np.ndarray]:
     other_output = np.minimum(answered[first], answered[second]) * (emits[first] != emits[second])
     other_target = np.minimum(traffic[first], traffic[second]) * (targets[first] != targets[second])
     upset = (other_output + 0.05 * other_target).sum(1)
-    for pair in np.argsort(upset, kind="stable")[:_MOST_MERGES]:
+    pairs = np.argsort(upset, kind="stable")[:_MOST_MERGES]
+    for pair in pairs[other_output[pairs].sum(1) <= most_clashes]:
         kept, gone = first[pair], second[pair]
         merged = targets.copy()
         merged[kept] = np.where(traffic[gone] > traffic[kept], targets[gone], targets[kept])
@@ -41,8 +43,8 @@ def splits(targets: np.ndarray, tape: Tape) -> Iterator[np.ndarray]:
     """States of their own for the last one, two or three symbols before a mistake."""
     path, mistakes = _mistakes(targets, tape)
     stride = max(math.ceil(len(mistakes) / _MOST_MISTAKES), 1)
-    lead_ups = (_lead_up(path, tape, mistake, depth) for mistake in mistakes[::stride] for depth in (1, 2, 3))
-    for cells in dict.fromkeys(tuple(cells.tolist()) for cells in lead_ups):
+    lead_ups = (_lead_up(path, tape, mistake, 3).tolist() for mistake in mistakes[::stride])
+    for cells in dict.fromkeys(tuple(cells[-depth:]) for cells in lead_ups for depth in (1, 2, 3)):
         yield _split(targets, np.array(cells))
 
 
@@ -82,9 +84,10 @@ def _mistakes(targets: np.ndarray, tape: Tape) -> tuple[np.ndarray, np.ndarray]:
 
 def _lead_up(path: np.ndarray, tape: Tape, mistake: int, depth: int) -> np.ndarray:
     """The `depth` cells before a mistake, going back no further than its trace's reset."""
-    begin = max(mistake - depth, 0)
-    resets = np.flatnonzero(tape.x[begin:mistake] == tape.inputs)
-    return path[begin + resets.max(initial=0) : mistake]
+    begin = mistake - 1
+    while begin > mistake - depth and tape.x[begin] != tape.inputs:
+        begin -= 1
+    return path[begin:mistake]
 
 
 def _with_states(targets: np.ndarray, rows: np.ndarray, entrance: int, entered: int) -> np.ndarray:

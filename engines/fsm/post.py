@@ -11,7 +11,7 @@ from engines.fsm.block import Block, Problem
 from engines.fsm.config import FsmConfig
 from engines.fsm.snapshot import DOES_NOT_FIT, Found, FsmSnapshot, RestartCounts
 from engines.fsm.soft import SoftMachine
-from engines.fsm.tape import Tape, decode, encode
+from engines.fsm.tape import Tape, decode, decode_each, encode
 from engines.fsm.traces import MEALY, Traces
 from engines.parallel import CORES, thread_map
 from engines.stream import Progress, Stopwatch, Stream
@@ -52,10 +52,8 @@ def _counted(
     tally: RestartCounts, traces: Traces, tape: Tape, block: Block, restarts: range
 ) -> tuple[RestartCounts, int]:
     """`tally` with these restarts added, and the restart with the fewest errors and then states."""
-    T, R, s0 = block.logits()
-    tables = {
-        restart: decode((T[restart], R[restart], s0[restart]), tape, len(restarts) > 1)[0] for restart in restarts
-    }
+    logits = [table[restarts.start : restarts.stop] for table in block.logits()]
+    tables = dict(zip(restarts, decode_each(logits, tape), strict=True))
     best = min(restarts, key=lambda restart: (tables[restart].errors, len(tables[restart].targets)))
     alike: dict[bytes, list[int]] = {}
     for restart, table in tables.items():

@@ -3,18 +3,26 @@
 Tables are as in `climb.py`, and `moves.py` proposes the changes.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import wraps
 from heapq import nsmallest
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
 from engines.fsm import climb, moves
 from engines.fsm.description import TRANSITION_BITS, description_length, machine_bits
 from engines.fsm.tape import Fit, Table, Tape, traversed
+from engines.memo import Memo
+
+Found = TypeVar("Found")
+Propose: TypeAlias = Callable[[np.ndarray, Tape], Iterator[np.ndarray]]
+Promise: TypeAlias = Callable[["Repair", np.ndarray], float]
 
 _EXACT_BITS = 1e5  # the price of a wrong symbol where none is allowed
 _MOST_SWEEPS = 12
+_REMEMBERED = 400  # pieces of work
 
 
 def with_reset(targets: np.ndarray) -> np.ndarray:
@@ -22,6 +30,16 @@ def with_reset(targets: np.ndarray) -> np.ndarray:
     states = np.arange(len(targets))
     filled = np.where(targets < 0, states[:, None], targets)
     return np.column_stack([filled, np.zeros_like(states)]).astype(np.int32, order="C")
+
+
+def _remembered(method: Callable[..., Found]) -> Callable[..., Found]:
+    """Most restarts come to the same few tables, so a `Repair` does each piece of work on one only once."""
+
+    @wraps(method)
+    def once(repair: "Repair", targets: np.ndarray, *details: Any) -> Found:
+        return repair.done.get((method, targets.tobytes(), details), lambda: method(repair, targets, *details))
+
+    return once
 
 
 @dataclass(frozen=True)
@@ -32,6 +50,8 @@ class Repair:
     most_states: int
     exact: bool = False
     discount: float = 0.0  # the share of the machine's bits that is not charged
+    done: Memo = field(init=False, default_factory=lambda: Memo(_REMEMBERED))
+    _prices: dict[Fit, float] = field(init=False, default_factory=dict)
 
     def fit(self, targets: np.ndarray) -> Fit:
         return climb.measure(targets, self.tape)
@@ -40,7 +60,10 @@ class Repair:
         return self.fit(targets).errors
 
     def bits(self, targets: np.ndarray) -> float:
-        return self._price(self.fit(targets))
+        fit = self.fit(targets)
+        if fit not in self._prices:
+            self._prices[fit] = self._price(fit)
+        return self._prices[fit]
 
     def _price(self, fit: Fit) -> float:
         if self.exact:
@@ -65,15 +88,23 @@ class Repair:
                 break
         return with_reset(self.table(targets).targets)
 
+    @_remembered
+    def _likeliest(self, targets: np.ndarray, propose: Propose, promise: Promise, effort: int) -> list[np.ndarray]:
+        allowed = (move for move in propose(targets, self.tape) if len(move) <= self.most_states)
+        return nsmallest(effort, allowed, key=lambda move: promise(self, move))
+
+    def _paying_merge(self, targets: np.ndarray) -> np.ndarray | None:
+        bits = self.bits(targets)
+        harmless = moves.merges(targets, self.tape, most_clashes=climb.HOPELESS)
+        return next((merged for merged in harmless if self.bits(merged) < bits), None)
+
+    @_remembered
     def _shrink(self, targets: np.ndarray) -> np.ndarray:
-        """Climb, make the merges that pay at once, and climb again."""
-        best = self.hill_climb(targets)
-        while True:
-            bits = self.bits(best)
-            merged = next((merged for merged in moves.merges(best, self.tape) if self.bits(merged) < bits), None)
-            if merged is None:
-                return self.hill_climb(best)
+        """Climb, make the merges that pay at once, and if there were any, climb again."""
+        best = climbed = self.hill_climb(targets)
+        while (merged := self._paying_merge(best)) is not None:
             best = with_reset(self.table(merged).targets)
+        return best if best is climbed else self.hill_climb(best)
 
     def improve(self, targets: np.ndarray, effort: int) -> Iterator[np.ndarray]:
         """Yields the best table so far after each piece of work. `effort` is how many moves of a kind are climbed."""
@@ -81,13 +112,12 @@ class Repair:
         while True:
             before = self.bits(best)
             for propose, promise in (
-                (moves.merges, self.bits),
-                (moves.memories, self.errors),
-                (moves.splits, self.bits),
+                (moves.merges, Repair.bits),
+                (moves.memories, Repair.errors),
+                (moves.splits, Repair.bits),
             ):
                 yield best
-                allowed = (move for move in propose(best, self.tape) if len(move) <= self.most_states)
-                for move in nsmallest(effort, allowed, key=promise):
+                for move in self._likeliest(best, propose, promise, effort):
                     climbed = self._shrink(move)
                     if self.bits(climbed) < self.bits(best):
                         best = climbed

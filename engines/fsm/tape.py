@@ -166,14 +166,26 @@ def traversed(
     return walk(targets, outputs, start, tape)
 
 
+def _likeliest(logits: Sequence[Any]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The argmax of T, R and s0: targets and outputs by state and input, and the start. Restarts may come first."""
+    T, R, s0 = logits
+    targets, outputs = (np.array(table.argmax(-1).swapaxes(-1, -2), np.int32, order="C") for table in (T, R))
+    return targets, outputs, s0.argmax(-1)
+
+
 def decode(logits: Sequence[Any], tape: Tape, often: bool = True) -> tuple[Table, np.ndarray]:
     """The argmax machine, and all soft states in order of first visit with the unvisited last."""
-    T, R, s0 = logits
-    targets, outputs = (np.array(table.argmax(-1).T, np.int32, order="C") for table in (T, R))
-    table, order = traversed(targets, outputs, int(s0.argmax()), tape, often)
-    unvisited = np.ones(len(s0), bool)
+    targets, outputs, start = _likeliest(logits)
+    table, order = traversed(targets, outputs, int(start), tape, often)
+    unvisited = np.ones(len(targets), bool)
     unvisited[order] = False
     return table, np.concatenate([order, np.flatnonzero(unvisited)])
+
+
+def decode_each(logits: Sequence[Any], tape: Tape) -> list[Table]:
+    """The argmax machine of each restart. Restarts lie along the first axis."""
+    targets, outputs, starts = _likeliest(logits)
+    return [traversed(*restart, tape, len(starts) > 1)[0] for restart in zip(targets, outputs, starts, strict=True)]
 
 
 def batches(tape: Tape, size: int, seed: int) -> list[Tape]:
