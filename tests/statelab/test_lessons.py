@@ -2,14 +2,19 @@
 
 from collections import deque
 
+import numpy as np
 import pytest
+from scipy import sparse
 
 from engines.fsm.answers import signed_lines
 from engines.fsm.compare import shortest_difference
 from engines.fsm.targets import TARGETS
 from engines.stream import last
+from engines.tables.dataset import tree_baselines
 from engines.tables.points import PointsConfig
+from engines.tsetlin.explain import explain
 from engines.tsetlin.microscope import MicroscopeConfig, moments
+from engines.tsetlin.reading import all_clauses
 from statelab.data.corpora import REVIEWS
 from statelab.data.tables import BUILT_IN_TABLES, Points
 from statelab.data.traces import POST_TASKS, TRACES, TypedExamples
@@ -72,6 +77,42 @@ def gap(now):
     return now.summary()["state_negated"] - now.summary()["state_original"]
 
 
+def explained(now, text):
+    return explain(now.voters, now.features_in([text]).toarray()[0], now.rule)
+
+
+def share_of_rules_matched(now):
+    """By the median review."""
+    rules = len(list(all_clauses(now.voters, now.rule)))
+    return np.median([explained(now, text).fired_count for text in REVIEWS.load().texts[:50]]) / rules
+
+
+def wins_by_elimination(now):
+    found = explained(now, STEPS["6-elimination-3"].settings["explain"])
+    loser = found.rival()
+    strongest = np.argsort(found.lead_over(loser))[-3:]
+    words = {now.terms[feature] for feature in found.present[strongest]}
+    only_silence = (found.silenced[loser, strongest] > 0).all() and not found.enabled.any()
+    return now.classes[loser] == "pos" and words == {"dull", "pointless", "not worth"} and only_silence
+
+
+def corners(now):
+    """The classes of the four corners, clockwise."""
+    answers = now.thresholds.answers({"x": np.array([-0.5, 0.5, 0.5, -0.5]), "y": np.array([0.5, 0.5, -0.5, -0.5])})
+    return "".join(now.classify(sparse.csr_array(answers)))
+
+
+def heaviest_rule(now, name):
+    clauses = (each for each in all_clauses(now.voters, now.rule) if now.classes[each.for_class] == name)
+    return str(max(clauses, key=lambda clause: clause.weight).rule)
+
+
+def forest_accuracy(now):
+    iris = BUILT_IN_TABLES["builtin:iris"].load()
+    forest, _ = tree_baselines(iris, now.config.thresholds, now.config.validation)
+    return forest.accuracy
+
+
 # Words of a step's notice → whether they hold at the end of its run, and of the run with the suggested change.
 WORDS = {
     "A has seen an even number of 1s, and B an odd number": lambda now: goes(now, "010110") == "ABBABB",
@@ -87,6 +128,13 @@ WORDS = {
     ),
     "Two clauses for yes take one case each": lambda now, _: for_yes(now) == [["NOT x", "y"], ["NOT y", "x"]],
     "the words sink well below their negations": lambda now, then: gap(then) > 3 * abs(gap(now)),
+    "Most reviews match few of them": lambda now: share_of_rules_matched(now) < 0.25,
+    "Orange words eliminated the other class": wins_by_elimination,
+    "Each class takes two opposite corners": lambda now: corners(now) == "baba",
+    "Setosa has the short, narrow petals": lambda now: all(
+        f"petal {measure} ≤" in heaviest_rule(now, "setosa") for measure in ("length", "width")
+    ),
+    "much as by a random forest": lambda now: abs(now.summary()["accuracy"] - forest_accuracy(now)) < 0.07,
     "Three accepting states count the 0s in a row": lambda now: (
         {now.machine.start, *goes(now, "00")} == set(now.machine.accepting) and len(now.machine.accepting) == 3
     ),

@@ -64,7 +64,7 @@ def test_each_pass_is_one_compiled_function_whatever_jax_did_before():
     jnp.ones(3).sum()
     problem = block.Problem([encode(TASKS[9].traces)], 8, FsmConfig(recipe="post"))
     calls = [line for line in problem._descend.as_text().splitlines() if " call(" in line]
-    assert ['xla_cpu_small_call="true"' in line for line in calls] == [True, True]
+    assert ['xla_cpu_small_call="true"' in line for line in calls] == [True] * 4  # softmax, forward, backward, softmax
 
 
 def test_new_strings_and_continuous_settings_do_not_recompile():
