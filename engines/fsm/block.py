@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 import jax
 import numpy as np
-from jax.experimental.compilation_cache import compilation_cache
 from jaxtyping import Float
 
-from engines import limits
+from engines import jax_cache, limits
 from engines.cache import cache_folder
 from engines.fsm.config import FsmConfig
 from engines.fsm.descent import MOST_STEPS, AdamState, Batches, Curves, Hyperparameters, descend
@@ -47,9 +46,7 @@ def _padded(tapes: Sequence[Tape], length: int, reset: int) -> Batches:
 def _keep_compilations_on_disk() -> None:
     """JAX has one such cache for the whole process, so a folder that the user has set is left alone."""
     if not jax.config.values["jax_compilation_cache_dir"]:
-        jax.config.update("jax_compilation_cache_dir", str(cache_folder("jax")))
-        jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.1)
-        compilation_cache.reset_cache()  # JAX may already have found that there was none
+        jax_cache.keep_in(cache_folder("jax"))
 
 
 class Problem:

@@ -120,3 +120,29 @@ def test_a_kernel_is_cached_until_a_file_that_it_inlines_changes_or_its_cache_is
     with disk_full_after(index.stat().st_size + 100):  # room for the new index, but not for the code that it names
         assert run() == "3 compiled"
     assert run() == "3 compiled"
+
+
+COMPILING = """
+import pathlib, sys, jax
+from engines import jax_cache
+
+jax_cache.keep_in(pathlib.Path(sys.argv[1]))
+jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
+events = []
+jax.monitoring.register_event_listener(events.append)
+print(jax.jit(lambda x: 2 * x)(21), "cached" if "/jax/compilation_cache/cache_hits" in events else "compiled")
+"""
+
+
+def test_jax_keeps_no_entry_on_a_full_disk_and_replaces_one_that_was_cut_short(tmp_path):
+    def run():
+        command = [sys.executable, "-B", "-W", "ignore", "-c", COMPILING, tmp_path]
+        return subprocess.check_output(command, text=True, cwd=ROOT).strip()
+
+    with disk_full_after(40):
+        assert run() == "42 compiled"
+    assert list(tmp_path.iterdir()) == []
+    assert run() == "42 compiled"
+    (entry,) = tmp_path.iterdir()
+    entry.write_bytes(entry.read_bytes()[:40])
+    assert [run(), run()] == ["42 compiled", "42 cached"]
