@@ -8,13 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engines.compiling import kernel
+from engines.compiling import kernel, kernel_part
 from engines.fsm.tape import Fit, Tape
 
 HOPELESS = 12  # net new errors after which a trial move is abandoned
 
-# For the parts of a kernel that allocate nothing. Numba would spend most of their time counting references.
-inner = kernel(nogil=True, _nrt=False, forceinline=True)
 _at = np.uintp  # an index without a sign, which Numba need not check for counting from the end
 
 
@@ -39,7 +37,7 @@ def count(targets: np.ndarray, tape: Tape) -> tuple[np.ndarray, np.ndarray]:
     return path, counts
 
 
-@inner
+@kernel_part
 def _uses_and_errors(counts: np.ndarray, cell: int) -> tuple[int, int]:
     known, most = 0, 0
     for output in range(counts.shape[1] - 1):
@@ -122,7 +120,7 @@ def _target_bits(targets: np.ndarray, traffic: _Traffic, cell: int) -> np.ndarra
     return -np.log2(weight)
 
 
-@inner
+@kernel_part
 def _detours(
     targets: np.ndarray, tape: Tape, traffic: _Traffic, cell: int, times: np.ndarray, cells: np.ndarray
 ) -> int:
@@ -154,7 +152,7 @@ def _detours(
     return moved
 
 
-@inner
+@kernel_part
 def _recount(tape: Tape, traffic: _Traffic, times: np.ndarray, cells: np.ndarray, sign: int) -> None:
     for index, t in enumerate(times):
         before, now, output = _at(traffic.path[_at(t)]), _at(cells[index]), tape.y[_at(t)]
@@ -164,7 +162,7 @@ def _recount(tape: Tape, traffic: _Traffic, times: np.ndarray, cells: np.ndarray
         traffic.uses[now] += sign
 
 
-@inner
+@kernel_part
 def _errors(traffic: _Traffic, cell: int) -> int:
     """A cell's errors. While its usual output has half of its uses, the others need not be looked at."""
     known = traffic.uses[cell] - traffic.counts[cell, -1]
@@ -172,7 +170,7 @@ def _errors(traffic: _Traffic, cell: int) -> int:
     return known - usual if 2 * usual >= known else _uses_and_errors(traffic.counts, cell)[1]
 
 
-@inner
+@kernel_part
 def _extra_bits(
     tape: Tape, traffic: _Traffic, times: np.ndarray, cells: np.ndarray, transition_bits: float, error_bits: float
 ) -> float:

@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engines.compiling import kernel
-from engines.fsm.climb import inner
+from engines.compiling import kernel, kernel_part
 from engines.fsm.tape import Table, Tape, traversed
 
 BUDGET = 5_000_000  # steps of one search: about a tenth of a second
@@ -29,13 +28,13 @@ class _Queues(NamedTuple):
     counters: np.ndarray  # entries in the log, and steps taken
 
 
-@inner
+@kernel_part
 def _note(queues: _Queues, entry: int) -> None:
     queues.log[queues.counters[0]] = entry
     queues.counters[0] += 1
 
 
-@inner
+@kernel_part
 def _run_on(tape: Tape, targets: np.ndarray, emits: np.ndarray, queues: _Queues, state: int, position: int) -> bool:
     """Follow one trace until it ends or has to wait. False if it contradicts an output that is already fixed."""
     while position < len(tape.x) and tape.x[position] != tape.inputs:
@@ -59,7 +58,7 @@ def _run_on(tape: Tape, targets: np.ndarray, emits: np.ndarray, queues: _Queues,
     return True
 
 
-@inner
+@kernel_part
 def _undo(queues: _Queues, emits: np.ndarray, entries: int) -> None:
     while queues.counters[0] > entries:
         queues.counters[0] -= 1
@@ -71,7 +70,7 @@ def _undo(queues: _Queues, emits: np.ndarray, entries: int) -> None:
             queues.length[cell] -= 1
 
 
-@inner
+@kernel_part
 def _longest_queue(targets: np.ndarray, queues: _Queues) -> int:
     """-1 when every trace has ended."""
     best, longest = -1, 0
