@@ -3,6 +3,7 @@
 import logging
 import time
 from functools import cache
+from typing import Any
 
 import streamlit as st
 
@@ -10,7 +11,7 @@ from engines.errors import InputError
 from statelab.paths import ASSETS
 from statelab.runs.run import UNEXPECTED
 from statelab.web.state import links, session
-from statelab.web.state.visitor import POOL
+from statelab.web.state.visitor import POOL, Visitor
 from statelab.web.ui.component import mount, say
 from statelab.web.ui.page import Page
 from statelab.web.views import guide
@@ -44,7 +45,6 @@ def show() -> None:
     name = script.url_path or "home"
     st.set_page_config(f"{session.TITLES[name]} · Statelab", layout="wide", initial_sidebar_state=310)
     st.html(_style())
-    arriving = st.session_state.get("token")
     hidden, card = st.container(key="shell"), st.container()
     with hidden:
         if not _ask_for_key():
@@ -55,8 +55,15 @@ def show() -> None:
         say(str(full), "error")
         return
     visitor.seen = time.monotonic()
-    if arriving != visitor.token:
+    # Streamlit starts a new script run at once, while the old one goes on until its next call to Streamlit.
+    with visitor.one_script:
+        _show_to(visitor, name, script, hidden, card)
+
+
+def _show_to(visitor: Visitor, name: str, script: Any, hidden: Any, card: Any) -> None:
+    if st.session_state.get("link_adopted_for") != visitor.token:  # a run may be cut short before it gets here
         links.adopt(visitor, name, st.query_params.to_dict())
+        st.session_state["link_adopted_for"] = visitor.token
     page = Page.begin(visitor, name)
     with card:
         guide.card(page)

@@ -9,13 +9,6 @@ from benchmarks import driving
 expect.set_options(timeout=60_000)
 
 
-def pytest_collection_modifyitems(items):
-    """A click can race the page's script, so a browser test gets two more tries. The summary lists each retry."""
-    for item in items:
-        if "visit" in item.fixturenames:
-            item.add_marker(pytest.mark.flaky(reruns=2))
-
-
 @pytest.fixture(scope="session")
 def browser():
     if driving.CHROMIUM is None:

@@ -7,7 +7,7 @@ from tests.browser.actions import drop, enter, press
 
 
 def test_the_learner_asks_its_way_to_an_uploaded_target(visit):
-    finish(page := visit("teacher?target=builtin:tomita-1&tests=100"))
+    page = visit("teacher?target=builtin:tomita-1&tests=100")
     drop(page, "thirds.jff", to_jflap(TARGETS["divisible-by-3"].machine).encode())
     page.wait_for_url("**thirds.jff**")
     finish(page)

@@ -29,8 +29,6 @@ http {{
 }}
 """
 
-pytestmark = pytest.mark.flaky(reruns=2)
-
 
 @pytest.fixture(scope="module")
 def shared_server(browser):

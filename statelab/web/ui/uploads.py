@@ -14,8 +14,8 @@ def receive(page: Page, key: str, label: str, many: bool = False, **details: Any
     revisions = page.visitor.shell.revisions
     dropped: Any = st.session_state.get(f"upload-{key}-{revisions[key]}")
     files = dropped if isinstance(dropped, list) else [dropped] if dropped else []
-    revisions[key] += bool(files)
-    st.file_uploader(label, accept_multiple_files=many, key=f"upload-{key}-{revisions[key]}", **details)
+    st.file_uploader(label, accept_multiple_files=many, key=f"upload-{key}-{revisions[key] + bool(files)}", **details)
+    revisions[key] += bool(files)  # only now: a script run can be cut short at any call to Streamlit
     # No public call frees an upload: Streamlit would keep every file that a visitor ever dropped until they leave.
     if context := get_script_run_ctx():
         for file in files:
