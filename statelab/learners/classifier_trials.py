@@ -36,7 +36,7 @@ def _stages(config: ClassifierConfig) -> list[ClassifierConfig]:
 def on_validation_rows(data: Dataset[Any], config: ClassifierConfig, threads: int) -> Stream[Score]:
     """The final score is that of an ordinary run with this config, which must leave nothing to the data."""
     assert data.validation
-    without_test, snapshot = replace(data, test=data.validation), None
+    scored_on_validation, snapshot = replace(data, test=data.validation, validation=None), None
     for stage in _stages(config):
-        snapshot = yield from trained(without_test, stage, snapshot, threads)
-        yield Score(float(snapshot.curve("validation_accuracy")[-1]), is_final=stage is config)
+        snapshot = yield from trained(scored_on_validation, stage, snapshot, threads)
+        yield Score(float(snapshot.curve("accuracy")[-1]), is_final=stage is config)
