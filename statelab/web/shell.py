@@ -3,7 +3,6 @@
 import logging
 import time
 from functools import cache
-from typing import Any
 
 import streamlit as st
 
@@ -11,7 +10,7 @@ from engines.errors import InputError
 from statelab.paths import ASSETS
 from statelab.runs.run import UNEXPECTED
 from statelab.web.state import links, session
-from statelab.web.state.visitor import POOL, Visitor
+from statelab.web.state.visitor import POOL
 from statelab.web.ui.component import mount, say
 from statelab.web.ui.page import Page
 from statelab.web.views import guide
@@ -55,12 +54,6 @@ def show() -> None:
         say(str(full), "error")
         return
     visitor.seen = time.monotonic()
-    # Streamlit starts a new script run at once, while the old one goes on until its next call to Streamlit.
-    with visitor.one_script:
-        _show_to(visitor, name, script, hidden, card)
-
-
-def _show_to(visitor: Visitor, name: str, script: Any, hidden: Any, card: Any) -> None:
     if st.session_state.get("link_adopted_for") != visitor.token:  # a run may be cut short before it gets here
         links.adopt(visitor, name, st.query_params.to_dict())
         st.session_state["link_adopted_for"] = visitor.token

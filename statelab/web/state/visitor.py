@@ -52,7 +52,6 @@ class Screen:
 class Visitor:
     def __init__(self) -> None:
         self.token = secrets.token_urlsafe(24)
-        self.one_script = threading.Lock()  # held by the page's script while it runs
         self.forms: dict[str, Form] = {}
         self.slots: dict[str, Slot[Any]] = {}  # the one last on show comes last
         self.changing = threading.Lock()  # the page's script and the live connection both replace runs
