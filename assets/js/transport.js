@@ -8,8 +8,6 @@ const SPEEDS = { slow: "Slow", normal: "Normal speed", fast: "Fast", full: "Full
 const FROZEN = "This is one moment of a saved run. Play and Reset need its data, which is not here.";
 
 const sameStage = (one, other) => ["run", "phase", "step"].every((field) => one[field] === other?.[field]);
-// A new script run would cut that one short, and lose the click that it is answering.
-const isScriptRunning = () => document.querySelector("[data-test-script-state=running], [data-test-script-state=rerunRequested]");
 
 export class Transport {
   constructor(root, batch) {
@@ -76,10 +74,6 @@ export class Transport {
     clearTimeout(this.timer);
     this.waitingFor = status.stage;
     const movingOn = !this.batch && status.playing && this.seen.run === status.run && this.seen.phase === "resting";
-    const catchUp = () => {
-      if (isScriptRunning()) this.timer = setTimeout(catchUp, 100);
-      else if (!(sameStage(status.stage, this.seen) || movingOn || isSliding())) this.rerun("stage", status.stage);
-    };
-    this.timer = setTimeout(catchUp, 250);
+    this.timer = setTimeout(() => !(sameStage(status.stage, this.seen) || movingOn || isSliding()) && this.rerun("stage", status.stage), 250);
   }
 }

@@ -1,6 +1,7 @@
 """A run on a page: its controls, its live panels, and keeping what it found."""
 
-from collections.abc import Callable, Hashable, Sequence
+import itertools
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial
 from typing import Any, Generic
 
@@ -29,6 +30,17 @@ RATE = 20  # frames a second at normal speed
 _PAUSED_AT = Setting(0, "The paused step", "", 0, 10**9)
 
 
+@st.fragment
+def _transport(key: str, calls: Iterator[int], **data: Any) -> None:
+    """The controls. When the run reaches a new stage, they call this fragment again, and it reruns the page.
+
+    A fragment waits its turn. A plain rerun would cut short the one that is answering a click, and lose the click.
+    """
+    if next(calls):
+        st.rerun()
+    mount("transport", key, "stage", **data)
+
+
 class Live(Generic[F]):
     """Creating one draws the controls."""
 
@@ -36,10 +48,9 @@ class Live(Generic[F]):
         self.page, self.slot = page, slot
         page.screen.slot = slot
         self._link_the_pause()
-        mount(
-            "transport",
+        _transport(
             f"{page.name}-{bool(self.run.rate)}",
-            "stage",
+            itertools.count(),
             batch=not self.run.rate,
             repeatable=bool(slot.start and slot.as_result),
             stage=stage(self.run),
