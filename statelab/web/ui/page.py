@@ -195,9 +195,11 @@ class Page:
             return value
         if spec.auto_or:
             spec, widget = spec.about(spec.low), _number_or_auto
-        form = self.form
+        form, revision = self.form, self.form.revisions[name]
 
         def changed(new: Any) -> None:
+            if form.revisions[name] != revision:  # a late word from a widget that a lesson or a link has replaced
+                return
             form.enter(name, new)
             if after:
                 after(new)
