@@ -13,6 +13,8 @@ DOCUMENTS = 3_000_000
 COLUMNS = 2000
 RUN_BYTES = int(os.environ.get("STATELAB_MEMORY_MB", "3072")) * MB
 SHARED_RUN_BYTES = int(os.environ.get("STATELAB_MEMORY_MB", "512")) * MB  # on a server that others can reach
+IS_SHARED = False  # whether this is such a server
+LIBRARY_BYTES = 520 * MB  # Python with Numba, Arrow, pandas and scikit-learn, and compiling the kernels
 TRACE_FILE_BYTES = 100 * MB
 DOT_BYTES = 5 * MB
 TRACE_LENGTH = 100_000
@@ -22,8 +24,14 @@ MACHINE_STATES = 512
 CLASSES = 1000
 
 
-def check_memory(needed: float, remedy: str) -> None:
+def charged(needed: float, common: float = 0) -> float:
+    """What counts against a run's limit: unless runs share them, also the libraries and `common`, built-in data."""
+    return needed if IS_SHARED else needed + common + LIBRARY_BYTES
+
+
+def check_memory(needed: float, remedy: str, common: float = 0) -> None:
     """Refuse a configuration whose estimated memory is over the limit; `remedy` says what to lower."""
+    needed = charged(needed, common)
     if needed > RUN_BYTES:
         raise InputError(
             f"These settings would need about {needed / MB:,.0f} MB of memory, and the limit for one run "

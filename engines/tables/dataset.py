@@ -4,13 +4,16 @@ from functools import partial
 
 import numpy as np
 
+from engines import limits
 from engines.classes import class_numbers, classes_of
 from engines.dataset import Dataset, Indices, make_dataset
 from engines.scores import Baseline
 from engines.tables.measurements import Measurements
-from engines.tables.thresholds import Thresholds
+from engines.tables.thresholds import BYTES_PER_ANSWER, Thresholds
 
 _MOST_ROWS_PER_TREE = 5000  # of the forest, so that it takes seconds on any table
+_TREES = 100
+_LARGEST_MODEL = 500 * limits.MB
 
 
 def table_dataset(table: Measurements, most_cuts: int, validation: float) -> Dataset[Measurements]:
@@ -25,8 +28,29 @@ def table_dataset(table: Measurements, most_cuts: int, validation: float) -> Dat
     return table.derived(("dataset", most_cuts, validation), build)
 
 
+def table_bytes(table: Measurements, data: Dataset[Measurements]) -> float:
+    """The most that reading a table and making its features take, since freed memory seldom goes back."""
+    rows = len(table) + len(table.test or ())
+    return rows * (400 + 100 * len(table.columns) + BYTES_PER_ANSWER * len(data.featuriser.names))
+
+
+def _tree_sizes(data: Dataset[Measurements]) -> dict[str, int]:
+    """In bytes, of the models that are worth their memory. A tree has up to two nodes a row, each with class counts."""
+    rows, node = len(data.train.labels), 64 + 8 * len(data.classes)
+    sizes = {"random forest": _TREES * 2 * min(rows, _MOST_ROWS_PER_TREE) * node, "decision tree": 2 * 2 * rows * node}
+    return {name: size for name, size in sizes.items() if size <= _LARGEST_MODEL}
+
+
+def trees_bytes(data: Dataset[Measurements]) -> int:
+    """The most that `tree_baselines` takes."""
+    return sum(_tree_sizes(data).values())
+
+
 def tree_baselines(table: Measurements, most_cuts: int, validation: float) -> tuple[Baseline, ...]:
-    """scikit-learn's random forest and decision tree, on the numbers themselves and on one-hot categories."""
+    """scikit-learn's random forest and decision tree, on the numbers themselves and on one-hot categories.
+
+    With hundreds of classes they would take gigabytes, and are left out.
+    """
     data = table_dataset(table, most_cuts, validation)
     featuriser = data.featuriser
     assert isinstance(featuriser, Thresholds)
@@ -47,12 +71,15 @@ def tree_baselines(table: Measurements, most_cuts: int, validation: float) -> tu
 
         train, test = inputs(table, data.train.places), inputs(table.test or table, data.test.places)
         models = {
-            "random forest": RandomForestClassifier(max_samples=min(len(train), _MOST_ROWS_PER_TREE), random_state=0),
+            "random forest": RandomForestClassifier(
+                _TREES, max_samples=min(len(train), _MOST_ROWS_PER_TREE), random_state=0
+            ),
             "decision tree": DecisionTreeClassifier(random_state=0),
         }
         return tuple(
             Baseline(name, float(model.fit(train, data.train.labels).score(test, data.test.labels)))
             for name, model in models.items()
+            if name in _tree_sizes(data)
         )
 
     return table.derived(("trees", validation), fit)

@@ -21,7 +21,7 @@ from engines.tables.cuts import choose_cuts
 from engines.tables.measurements import Measurements, Range, in_digits
 
 _MOST_CATEGORIES = 50  # of one column
-_BYTES_PER_ANSWER = 12  # while the matrix is built and split
+BYTES_PER_ANSWER = 12  # while the matrix is built and split
 
 
 @dataclass(frozen=True)
@@ -141,7 +141,7 @@ class Thresholds:
 
     def transform(self, examples: Measurements) -> sparse.csr_array:
         """`answers`, as the machine takes them."""
-        limits.check_memory(len(examples) * len(self.names) * _BYTES_PER_ANSWER, "the thresholds or the number of rows")
+        limits.check_memory(len(examples) * len(self.names) * BYTES_PER_ANSWER, "the thresholds or the number of rows")
         return sparse.csr_array(self.answers(examples.columns))
 
     def _by_column(self, required: np.ndarray, forbidden: np.ndarray) -> Iterator[tuple[Column, list[int], list[int]]]:

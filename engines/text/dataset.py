@@ -10,6 +10,7 @@ from engines.classes import class_numbers, classes_of
 from engines.dataset import Dataset, Indices, Rows, make_dataset
 from engines.scores import Baseline
 from engines.text.corpus import Corpus
+from engines.text.memory import token_count
 from engines.text.ngrams import FeatureChoice, NgramFeaturiser
 
 _LARGEST_REGRESSION = 3_000_000  # classes × features
@@ -58,6 +59,18 @@ def regression_baseline(corpus: Corpus, choice: FeatureChoice, validation: float
         return float(model.score(data.test.matrix.astype(np.float32), data.test.labels))
 
     return (Baseline("logistic regression", corpus.derived(("regression", choice, validation), accuracy)),)
+
+
+def regression_bytes(data: Dataset[Corpus]) -> float:
+    """The most that `regression_baseline` takes: L-BFGS's copies of the weights, and each row's scores."""
+    classes, weights = len(data.classes), len(data.classes) * len(data.featuriser.names)
+    return 0 if weights > _LARGEST_REGRESSION else 300 * weights + 24 * classes * len(data.train.labels)
+
+
+def svm_bytes(corpus: Corpus, data: Dataset[Corpus]) -> float:
+    """The most that `svm_baseline` takes: every word and pair as a string, the weights, and the test rows' scores."""
+    tokens, classes = sum(token_count(part) for part in (corpus, corpus.test) if part), len(data.classes)
+    return 250 * tokens + 16 * min(2 * tokens * classes, _LARGEST_SVM) + 16 * classes * len(data.test.labels)
 
 
 def svm_predictions(corpus: Corpus, data: Dataset[Corpus]) -> np.ndarray:

@@ -14,15 +14,14 @@ import pyarrow.compute as pc
 from jaxtyping import Bool, Float, Int, UInt64
 from scipy import sparse
 
-from engines import limits
 from engines.dataset import Indices, Labels
 from engines.errors import InputError
 from engines.text.corpus import Corpus
+from engines.text.memory import check_corpus
 from engines.text.pieces import piece_length, pieces_of
 from engines.text.tokens import Tokens, presence_matrix
 
 _MIX = np.uint64(0x9E3779B97F4A7C15)
-_BYTES_PER_TOKEN = 64
 SMALL_CORPUS = 1000
 
 
@@ -159,8 +158,8 @@ class NgramFeaturiser:
         cls, corpus: Corpus, rows: Indices, labels: Labels, choice: FeatureChoice
     ) -> tuple["NgramFeaturiser", sparse.csr_array]:
         """The features that say most about the labels of `rows`; and all documents' matrix."""
+        check_corpus(corpus)
         tokens = corpus.tokens
-        limits.check_memory(len(tokens.ids) * _BYTES_PER_TOKEN, "the number of documents")
         groups = [_best_of_length(tokens, ngrams, rows, labels, choice) for ngrams in _ngrams(tokens, choice.longest)]
         if choice.pieces:
             groups.insert(1, _best_pieces(tokens, rows, labels, choice))  # in a tie, after words and before phrases

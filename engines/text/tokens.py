@@ -49,7 +49,10 @@ def tokenise(texts: Sequence[str]) -> Tokens:
     ids_by_chunk = ids_by_distinct_chunk.take(chunks.indices)
     first_chunks = chunks_by_text.offsets.to_numpy()
     starts = ids_by_chunk.offsets.to_numpy()[first_chunks]
-    return Tokens(list(numbers), ids_by_chunk.values.to_numpy(), starts)
+    tokens = Tokens(list(numbers), ids_by_chunk.values.to_numpy(), starts)
+    del ended, chunks_by_text, chunks, first_chunks, ids_by_chunk
+    pa.default_memory_pool().release_unused()  # or Arrow keeps several times the text's size for itself
+    return tokens
 
 
 def presence_matrix(columns: np.ndarray, starts: np.ndarray, width: int) -> sparse.csr_array:

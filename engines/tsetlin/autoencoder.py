@@ -10,10 +10,12 @@ from engines import limits
 from engines.errors import InputError
 from engines.stream import Progress, Stopwatch, Stream
 from engines.text.corpus import Corpus
+from engines.text.memory import check_corpus, corpus_bytes
 from engines.text.vocabulary import WordMatrix, word_matrix
-from engines.tsetlin.bank import Scratch, make_bank, padded_states, starting_states, state_bytes, without_padding
+from engines.tsetlin.bank import Scratch, make_bank, padded_states, starting_states, without_padding
 from engines.tsetlin.config import AutoencoderConfig, EmbeddingConfig
 from engines.tsetlin.kernels import BYTES_PER_CALL, train_on_unions
+from engines.tsetlin.memory import autoencoder_bytes
 from engines.tsetlin.planes import slice_states
 from engines.tsetlin.prediction import Predictor
 from engines.tsetlin.random_numbers import draw, mask_pool
@@ -29,10 +31,14 @@ _VALIDATION_EXAMPLES = 500  # of each label
 
 def word_matrix_for(corpus: Corpus, config: EmbeddingConfig) -> WordMatrix:
     """The `word_matrix` that `config` asks for, unless a machine with so many features would not fit in memory."""
+    remedy = "the clauses or the vocabulary"
     characters = sum(map(len, corpus.texts))  # no corpus has more words than that
-    features = min(config.vocabulary, characters)
-    limits.check_memory(4 * state_bytes(config.clauses, features, config.N), "the clauses or the vocabulary")
-    return word_matrix(corpus, config.vocabulary, config.unit, config.keep_stop_words)
+    limits.check_memory(autoencoder_bytes(config, min(config.vocabulary, characters)), remedy)  # before the slow work
+    check_corpus(corpus)
+    data = word_matrix(corpus, config.vocabulary, config.unit, config.keep_stop_words)
+    own, common = corpus_bytes(corpus)
+    limits.check_memory(own + autoencoder_bytes(config, len(data.words)), remedy, common)
+    return data
 
 
 def _set_aside(units: np.ndarray, share: float, picks: int, random: np.random.Generator) -> tuple[np.ndarray, ...]:

@@ -6,7 +6,9 @@ Time is counted as work: rows × epochs × clauses × features. A core does abou
 
 import math
 
+from engines import limits
 from engines.settings import AUTO
+from engines.tsetlin.bank import state_bytes
 from engines.tsetlin.config import ClassifierConfig
 
 LARGE_CORPUS = 10_000_000  # characters; from here on, the speed of an epoch comes first
@@ -14,10 +16,18 @@ _LARGE_MATRIX = 1_000_000  # ones; about what such a corpus gives
 _TEXT_WORK = 2.2e11
 _TABLE_WORK = 1e11
 _MOST_VOTERS = 16
+_MOST_AUTOMATA_BYTES = 200 * limits.MB
 
 
 def _within(value: float, low: int, high: int) -> int:
     return min(max(round(value), low), high)
+
+
+def _affordable(clauses: int, config: ClassifierConfig, features: int, classes: int) -> int:
+    """`clauses` a class, or as many pairs as keep the automata of hundreds of classes to a small part of the limit."""
+    banks = 1 if config.coalesced else classes
+    pairs = min(_MOST_AUTOMATA_BYTES, limits.RUN_BYTES // 7) // (banks * state_bytes(2, features, config.N))
+    return 2 * _within(pairs, 1, clauses // 2)
 
 
 def epochs_for(config: ClassifierConfig, rows: int, classes: int) -> int:
@@ -57,12 +67,14 @@ def for_text(config: ClassifierConfig, is_large: bool, rows: int, classes: int, 
     """
     if is_large:
         epochs = _within(100_000 * classes / rows, 10, 40)
-        config = config.filled(clauses=100, s=1, epochs=epochs, clause_drop=0, rivals="any")
+        config = config.filled(clauses=_affordable(100, config, features, classes))
+        config = config.filled(s=1, epochs=epochs, clause_drop=0, rivals="any")
         return _with_voters(_with_margin(config, 256), rows, classes)
     clause_epochs = _TEXT_WORK / (rows * features)
     pairs_of_clauses = _within(min(2000 / classes, clause_epochs / 40) / 2, 20, 100)
     drop = 0.5 if config.values()["clauses"] == AUTO else 0  # a machine whose size was given may have none to spare
-    config = config.filled(clauses=2 * pairs_of_clauses, s=1.2, clause_drop=drop, rivals="close")
+    config = config.filled(clauses=_affordable(2 * pairs_of_clauses, config, features, classes))
+    config = config.filled(s=1.2, clause_drop=drop, rivals="close")
     config = config.filled(epochs=_within(clause_epochs / config.clauses, 10, 200))
     return _with_voters(_with_margin(config, 15 * config.clauses), rows, classes)
 
@@ -75,7 +87,7 @@ def with_thresholds(config: ClassifierConfig, columns: int) -> ClassifierConfig:
 def for_table(config: ClassifierConfig, rows: int, classes: int, features: int) -> ClassifierConfig:
     """Half of a table's features are true of a row, so its clauses can afford to remember more than text's."""
     clause_epochs = _TABLE_WORK / (rows * max(features, 512))  # fewer features take no less time
-    config = config.filled(clauses=200, s=4, clause_drop=0, rivals="any")
+    config = config.filled(clauses=_affordable(200, config, features, classes), s=4, clause_drop=0, rivals="any")
     config = config.filled(epochs=_within(clause_epochs / config.clauses, 5, 100))
     return _with_voters(_with_margin(config, config.clauses), rows, classes)
 

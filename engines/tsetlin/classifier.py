@@ -15,7 +15,7 @@ from engines.stream import Progress, Stopwatch, Stream
 from engines.tsetlin.budget import epochs_for, voting_epochs
 from engines.tsetlin.clause_banks import ClauseBanks, MachineState
 from engines.tsetlin.config import ClassifierConfig
-from engines.tsetlin.memory import automata_bytes, check_size
+from engines.tsetlin.memory import automata_bytes
 from engines.tsetlin.prediction import Predictor
 from engines.tsetlin.probabilities import Trial, fit_temperature, run_trial
 from engines.tsetlin.snapshot import CURVES, ClassifierSnapshot, curve_row
@@ -93,7 +93,7 @@ def _stops(epochs: int, rows: int, machine_bytes: int) -> Iterator[_Stop]:
 class ClassifierTraining(Generic[S]):
     """One run: `last(ClassifierTraining(data, config, ClassifierSnapshot).run())` is the trained machine.
 
-    The config must have no setting left to the data: see `budget.py`.
+    The config must have no setting left to the data: see `budget.py`. `memory.py` says whether it fits.
     Of the data it reads only the matrices, the labels and the features' names. `snapshot_type` lets a kind of
     data add what it knows, such as how to classify raw text. A snapshot's `step` counts the examples seen.
     """
@@ -121,7 +121,6 @@ class ClassifierTraining(Generic[S]):
         self._class_weights = 1 / np.bincount(data.train.labels) if config.balance else None
         self._earlier = _Voters(data, config.average - 1, threads)
         self._trial: Trial | None = None
-        check_size(config, len(data.featuriser.names), len(data.classes))
         if resume:
             self._take_over(resume)
         else:

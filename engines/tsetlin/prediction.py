@@ -71,7 +71,7 @@ class Predictor:
 
     def votes(self, matrix: sparse.csr_array, threads: int = 0) -> Int[np.ndarray, "row class"]:
         """Σ weight over the clauses that fire. Here, unlike in training, an empty clause is silent."""
-        index = self._index()
+        index = self._index(longest_row=np.diff(matrix.indptr).max(initial=0))
         votes = np.zeros((matrix.shape[0], self.class_count), np.int64)
 
         def count(begin: int) -> None:
@@ -82,17 +82,20 @@ class Predictor:
         thread_map(count, range(0, len(votes), _ROWS_PER_JOB), threads)
         return votes
 
-    def _index(self) -> _Index:
+    def _index(self, longest_row: int) -> _Index:
+        """A clause that requires more features than any row holds cannot fire, and is left out."""
         clauses, _, words = self.included.shape
         clause_words = math.ceil(clauses / WORD_BITS)
         originals = np.bitwise_count(self.included[:, ORIGINAL]).sum(axis=1, dtype=np.int64)
+        can_fire = originals <= longest_row
+        originals *= can_fire
         index = _Index(
             forbidding=np.zeros((words * WORD_BITS, clause_words), np.uint64),
             nonempty=np.zeros(clause_words, np.uint64),
             required_starts=np.append(0, originals.cumsum()),
             required=np.empty(originals.sum(), np.uint32),
         )
-        _fill_index(index, self.included)
+        _fill_index(index, self.included, can_fire)
         return index
 
 
@@ -114,9 +117,11 @@ def total_votes(
 
 
 @kernel(nogil=True, _nrt=False)
-def _fill_index(index: _Index, included: np.ndarray) -> None:
+def _fill_index(index: _Index, included: np.ndarray, can_fire: np.ndarray) -> None:
     required = 0
     for clause in range(len(included)):
+        if not can_fire[clause]:
+            continue
         clause_word, clause_bit = uint64(clause) >> uint64(6), uint64(1) << uint64(clause & 63)
         for half in range(2):
             for word in range(included.shape[2]):

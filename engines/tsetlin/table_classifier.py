@@ -7,12 +7,13 @@ import numpy as np
 
 from engines.dataset import Dataset
 from engines.stream import Progress, Stream
-from engines.tables.dataset import table_dataset, tree_baselines
+from engines.tables.dataset import table_bytes, table_dataset, tree_baselines, trees_bytes
 from engines.tables.measurements import Layout, Measurements
 from engines.tables.thresholds import Thresholds
 from engines.tsetlin import budget
 from engines.tsetlin.classifier import ClassifierTraining
 from engines.tsetlin.config import ClassifierConfig
+from engines.tsetlin.memory import check_run
 from engines.tsetlin.reading import Rule, rule_of_conditions
 from engines.tsetlin.snapshot import ClassifierSnapshot
 
@@ -63,6 +64,7 @@ def train(
     config = budget.with_thresholds(config, len(table.columns))
     data = dataset_for(table, config)
     config = budget.for_table(config, len(data.train.labels), len(data.classes), len(data.featuriser.names))
+    baseline &= check_run(config, data, table_bytes(table, data), baseline * trees_bytes(data))
     assert isinstance(data.featuriser, Thresholds)
     snapshot_type = partial(TableClassifierSnapshot, layout=table.layout, thresholds=data.featuriser)
     baselines = partial(tree_baselines, table, config.thresholds, config.validation)

@@ -12,13 +12,14 @@ from engines.dataset import Dataset
 from engines.parallel import thread_map
 from engines.stream import Progress, Stream
 from engines.text.corpus import Corpus
-from engines.text.dataset import regression_baseline, svm_baseline, text_dataset
+from engines.text.dataset import regression_baseline, regression_bytes, svm_baseline, svm_bytes, text_dataset
+from engines.text.memory import corpus_bytes
 from engines.text.ngrams import FeatureChoice, NgramFeaturiser
 from engines.tsetlin import budget
 from engines.tsetlin.classifier import ClassifierTraining
 from engines.tsetlin.clause_banks import compile_kernels
 from engines.tsetlin.config import ClassifierConfig
-from engines.tsetlin.memory import check_size
+from engines.tsetlin.memory import check_run, check_size
 from engines.tsetlin.snapshot import ClassifierSnapshot
 
 
@@ -54,7 +55,8 @@ def train(
 ) -> Stream[TextClassifierSnapshot]:
     """`last(train(corpus, ClassifierConfig())).predict(texts)` trains a classifier and uses it.
 
-    `baseline` also fits a linear model, for comparison. `only_last` is for when only the scores are wanted.
+    `baseline` also fits a linear model, for comparison, if memory allows.
+    `only_last` is for when only the scores are wanted.
     """
     characters, classes = sum(map(len, corpus.texts)), len(classes_of(corpus.balance))
     is_large = characters >= budget.LARGE_CORPUS
@@ -68,6 +70,9 @@ def train(
     config = budget.for_text(config, is_large, len(data.train.labels), classes, len(data.featuriser.names))
     # On a large corpus the SVM would take several times as long as the machine.
     linear_model = regression_baseline if is_large else svm_baseline
+    own, common = corpus_bytes(corpus)
+    linear_bytes = regression_bytes(data) if is_large else svm_bytes(corpus, data)
+    baseline &= check_run(config, data, own, baseline * linear_bytes, common)
     baselines = partial(linear_model, corpus, _feature_choice(config), config.validation)
     yield Progress("Compiling the learner")
     training = ClassifierTraining(data, config, TextClassifierSnapshot, resume, threads)

@@ -67,7 +67,7 @@ def _own_labels(upload: Upload, options: CorpusOptions) -> dict[tuple[int, str],
 class ClassifierLearner(ClassifyingLearner[Corpus, "TextClassifierSnapshot"]):
     name = "classifier"
     title = "Text classifier"
-    version = 2
+    version = 3
     help = "Train a classifier on text, or on a table of measurements."
     page = "classifier"
     example = "document"

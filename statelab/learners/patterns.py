@@ -29,6 +29,7 @@ _MOST_NAMED = 12  # columns
 class PatternsLearner(ClassifyingLearner[Measurements, "TableClassifierSnapshot"]):
     name = "patterns"
     title = "Table classifier"
+    version = 2
     help = "Train a classifier on a table of measurements."
     page = "patterns"
     example = "row"

@@ -12,7 +12,7 @@ from engines.text.vocabulary import WordMatrix
 from engines.text.word_pairs import Pair
 from engines.tsetlin.autoencoder import word_matrix_for
 from engines.tsetlin.config import VectorsConfig
-from engines.tsetlin.vectors import Vectors, embed_word, words_to_embed
+from engines.tsetlin.vectors import Vectors, check_vectors_fit, embed_word, words_to_embed
 from engines.wording import counted
 from statelab.data.spec import DataSpec
 from statelab.sweeps.backends import run_all
@@ -31,6 +31,7 @@ def embed(corpus: Corpus, config: VectorsConfig, scheduler: str | None = None) -
     yield Progress("Counting words")
     data = word_matrix_for(corpus, config)
     targets = words_to_embed(data, config)
+    check_vectors_fit(corpus, data, config, len(targets))
     matrix = np.zeros((len(targets), len(data.words)), np.float32)
     done = 0
     for item in run_all(_one, (data, config), dict(enumerate(targets)), scheduler):

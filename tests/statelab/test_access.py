@@ -36,6 +36,7 @@ ASKS = "Type the code"
 def test_the_address_decides_on_the_limit_and_the_code(monkeypatch, capsys, address, public_url, is_shared):
     access, private_limit = decide(address, public_url), limits.RUN_BYTES
     monkeypatch.setattr(limits, "RUN_BYTES", private_limit)
+    monkeypatch.setattr(limits, "IS_SHARED", False)
     monkeypatch.setattr(starting, "this_server", lambda: access)
     monkeypatch.setattr(starting.cli_util, "open_browser", lambda _: None)
     starting.begin()

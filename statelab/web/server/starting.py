@@ -64,7 +64,7 @@ def announcement(access: Access) -> str:
 def begin() -> None:
     access = this_server()
     if access.is_shared:
-        limits.RUN_BYTES = limits.SHARED_RUN_BYTES
+        limits.RUN_BYTES, limits.IS_SHARED = limits.SHARED_RUN_BYTES, True
     print(announcement(access), flush=True)
     if not st.get_option("server.headless"):
         cli_util.open_browser(links(access)[0])

@@ -1,0 +1,81 @@
+"""The Tsetlin commands' peak memory beside the estimate by which they are accepted, each in a process of its own."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.common import arguments, heading, row
+from engines.limits import MB
+
+# Runs a command, and notes its highest estimate and its peak.
+_WATCHED = """
+import atexit, json, resource, runpy, sys
+from engines import limits
+estimates, check = [0], limits.check_memory
+def noting(needed, remedy, common=0):
+    estimates.append(limits.charged(needed, common))
+    check(needed, remedy, common)
+limits.check_memory = noting
+peak = lambda: resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+atexit.register(lambda: print(json.dumps([max(estimates), peak()])))
+runpy.run_module("statelab", run_name="__main__")
+"""
+CASES = {
+    "spam": "tm train {data}/sms/spam.csv --epochs 1 --clauses 20000 --out run.statelab",
+    "spam-refused": "tm train {data}/sms/spam.csv --epochs 1 --clauses 46000",
+    "deep": "tm train {data}/sms/spam.csv --epochs 3 --clauses 3000 --N 500 --s 1 --average 3 --out run.statelab",
+    "reviews": "tm train builtin:reviews --epochs 1",
+    "imdb": "tm train {data}/imdb/train.parquet --test {data}/imdb/test.parquet --preset accurate --epochs 2",
+    "news": "tm train {data}/newsgroups/train.parquet --test {data}/newsgroups/test.parquet --preset accurate "
+    "--out run.statelab",
+    "classes": "tm train short.csv --epochs 2 --out run.statelab",
+    "classes-large": "tm train long.csv --epochs 2 --out run.statelab",
+    "table": "tm train builtin:digits --epochs 2 --clauses 20000 --out run.statelab",
+    "table-classes": "tm train table.csv --epochs 2 --out run.statelab",
+    "word": "tm embed {data}/imdb/train.parquet --word queen --vocabulary 40000 --clauses 1000 --rounds 4 "
+    "--validation 0.1 --out run.statelab",
+    "vectors": "tm vectors {data}/sms/spam.csv --vocabulary 8000 --most-frequent 2000 --rounds 5 --out vectors.txt",
+}
+
+
+def write_thousand_classes(folder: Path) -> None:
+    """Two corpora in which each class has words of its own, and a table in which each has a centre."""
+    random = np.random.default_rng(0)
+    for name, rows, length in (("short", 8000, 10), ("long", 20_000, 100)):
+        labels = np.arange(rows) % 1000
+        words = random.zipf(1.2, (rows, length)) % 50_000
+        words[:, :3] = 50_000 + 4 * labels[:, None] + random.integers(4, size=(rows, 3))
+        lines = (
+            f"{' '.join(f'word{word}' for word in own)},c{label}" for own, label in zip(words, labels, strict=True)
+        )
+        (folder / f"{name}.csv").write_text("\n".join(["text,label", *lines]))
+    labels = np.arange(8000) % 1000
+    points = random.normal(size=(1000, 50))[labels] + random.normal(0, 0.3, (8000, 50))
+    lines = (f"{','.join(f'{x:.3f}' for x in point)},c{label}" for point, label in zip(points, labels, strict=True))
+    (folder / "table.csv").write_text("\n".join([",".join([*(f"x{i}" for i in range(50)), "label"]), *lines]))
+
+
+def main() -> None:
+    parser = arguments(__doc__)
+    parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
+    given = parser.parse_args()
+    heading("Command", "Estimate", "Peak", "Outcome")
+    with tempfile.TemporaryDirectory() as folder:
+        write_thousand_classes(Path(folder))
+        environment = os.environ | {"PYTHONPATH": str(Path(__file__).parent.parent), "STATELAB_CACHE": folder}
+        for case in given.cases:
+            words = [word.format(data=given.data.resolve()) for word in CASES[case].split()]
+            command = [sys.executable, "-c", _WATCHED, *words]
+            done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+            *printed, sizes = done.stdout.splitlines()
+            outcome = done.stderr.splitlines()[-1] if done.returncode else next(iter(printed), "Done")
+            row(f"`{CASES[case]}`", *(f"{size / MB:,.0f} MB" for size in json.loads(sizes)), outcome)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,41 @@
+"""An upper bound on the memory that a corpus takes, from reading it to its features."""
+
+import sys
+from typing import NamedTuple
+
+from engines import limits
+from engines.text.corpus import Corpus
+
+_PER_DOCUMENT = 400
+_PER_CHARACTER = 4  # the file's bytes and its table, beside the text itself
+_PER_TOKEN = 64  # while its n-grams are counted
+_PER_WORD = 600  # each different one, with its pieces
+_CHARACTERS_PER_TOKEN = 5  # in the built-in corpora, at the least
+
+
+class CorpusBytes(NamedTuple):
+    """A built-in corpus is `common` to all runs of a server. Any other is a run's `own`."""
+
+    own: float
+    common: float
+
+
+def token_count(corpus: Corpus) -> int:
+    """For a built-in corpus only a bound, since its features are often cached and its tokens then never needed."""
+    return sum(map(len, corpus.texts)) // _CHARACTERS_PER_TOKEN if corpus.builtin else len(corpus.tokens.ids)
+
+
+def corpus_bytes(corpus: Corpus) -> CorpusBytes:
+    """What is freed along the way counts too, since it seldom goes back to the system."""
+    parts = [corpus, corpus.test] if corpus.test else [corpus]
+    texts = sum(sum(map(sys.getsizeof, part.texts)) + _PER_CHARACTER * sum(map(len, part.texts)) for part in parts)
+    tokens = [token_count(part) for part in parts]
+    words = 0 if corpus.builtin else sum(len(part.tokens.words) for part in parts)
+    size = texts + _PER_DOCUMENT * sum(map(len, parts)) + _PER_TOKEN * max(tokens) + 8 * sum(tokens) + _PER_WORD * words
+    return CorpusBytes(0, size) if corpus.builtin else CorpusBytes(size, 0)
+
+
+def check_corpus(corpus: Corpus) -> None:
+    """Refuse a corpus whose features could not be made within the limit."""
+    own, common = corpus_bytes(corpus)
+    limits.check_memory(own, "the number of documents", common)

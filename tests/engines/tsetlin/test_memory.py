@@ -1,0 +1,96 @@
+"""The estimates against what NumPy and Python allocate. `benchmarks/peak_memory.py` measures whole processes."""
+
+import tracemalloc
+
+import numpy as np
+import pytest
+from scipy import sparse
+
+from engines import limits
+from engines.dataset import Dataset, Rows
+from engines.errors import InputError
+from engines.stream import last
+from engines.text.ngrams import NgramFeaturiser
+from engines.tsetlin import autoencoder, budget, text_classifier
+from engines.tsetlin.classifier import ClassifierTraining
+from engines.tsetlin.config import AutoencoderConfig, ClassifierConfig
+from engines.tsetlin.memory import autoencoder_bytes, automata_bytes, machine_bytes, rows_bytes
+from engines.tsetlin.snapshot import ClassifierSnapshot
+
+
+def random_data(features, classes, rows=600):
+    def part(seed):
+        matrix = sparse.random_array((rows, features), density=20 / features, format="csr", rng=seed) > 0
+        return Rows(matrix, np.arange(rows) % classes, np.arange(rows))
+
+    names = NgramFeaturiser(tuple(map(str, range(features))))
+    return Dataset(names, tuple(map(str, range(classes))), part(0), None, part(1), has_test_set=True)
+
+
+def peak_of(work):
+    work()  # so that nothing is left to compile or import
+    tracemalloc.start()
+    try:
+        work()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+def classifier_peak(data, config):
+    return peak_of(lambda: last(ClassifierTraining(data, config, ClassifierSnapshot).run()))
+
+
+@pytest.mark.parametrize(
+    ("features", "classes", "settings"),
+    [
+        (20_000, 2, {"clauses": 130, "average": 2}),
+        (40, 3, {"clauses": 3000, "s": 4}),
+        (600, 300, {"clauses": 14, "rivals": "close", "average": 2}),
+        (3000, 20, {"clauses": 1500, "coalesced": True, "s": 2}),
+    ],
+    ids=str,
+)
+def test_a_classifier_stays_under_its_estimate(features, classes, settings):
+    data, config = random_data(features, classes), ClassifierConfig(preset="quick", epochs=2, **settings)
+    assert classifier_peak(data, config) <= machine_bytes(config, features, classes) + rows_bytes(config, data)
+
+
+def test_a_run_holds_two_sets_of_automata_even_while_it_calibrates():
+    data, config = random_data(5000, 20), ClassifierConfig(preset="quick", epochs=3, s=2)
+    assert classifier_peak(data, config) < 2.9 * automata_bytes(config, 5000, 20)
+
+
+def test_an_autoencoder_stays_under_its_estimate(corpus):
+    config = AutoencoderConfig(word="ship", clauses=3000, rounds=3, validation=0.2)
+    words = len(autoencoder.word_matrix_for(corpus, config).words)
+    assert peak_of(lambda: last(autoencoder.train(corpus, config))) <= autoencoder_bytes(config, words)
+
+
+@pytest.mark.parametrize("is_large", [False, True, None])
+def test_the_most_classes_leave_room_for_their_data(is_large):
+    """None stands for a table."""
+    auto, classes = ClassifierConfig(), limits.CLASSES
+    if is_large is None:
+        features, config = 1100, budget.for_table(auto, 20_000, classes, 1100)
+    else:
+        features = budget.with_text_features(auto, is_large, classes).features
+        config = budget.for_text(auto, is_large, 20_000, classes, features)
+    assert config.clauses >= 20
+    assert limits.LIBRARY_BYTES + machine_bytes(config, features, classes) < 2 / 3 * limits.RUN_BYTES
+
+
+def test_the_libraries_count_unless_runs_share_them(corpus, monkeypatch):
+    config = ClassifierConfig(preset="quick", epochs=1, clauses=4)
+    monkeypatch.setattr(limits, "RUN_BYTES", limits.LIBRARY_BYTES)
+    with pytest.raises(InputError, match="would need about"):
+        last(text_classifier.train(corpus, config))
+    monkeypatch.setattr(limits, "IS_SHARED", True)
+    assert last(text_classifier.train(corpus, config)).done
+
+
+def test_a_baseline_that_does_not_fit_is_left_out(corpus, monkeypatch):
+    config = ClassifierConfig(preset="quick", epochs=1, clauses=4)
+    assert last(text_classifier.train(corpus, config, baseline=True)).baselines
+    monkeypatch.setattr(text_classifier, "svm_bytes", lambda *_: limits.RUN_BYTES)
+    assert not last(text_classifier.train(corpus, config, baseline=True)).baselines
