@@ -62,7 +62,11 @@ def _word_hashes(words: Sequence[str]) -> np.ndarray:
 
 def _extend(hashes: np.ndarray, following: np.ndarray) -> np.ndarray:
     """The hashes of phrases, each made one word longer."""
-    return (hashes ^ (hashes >> np.uint64(29))) * _MIX + following
+    longer = hashes >> np.uint64(29)
+    longer ^= hashes  # in place, since there is one for each token of the corpus
+    longer *= _MIX
+    longer += following
+    return longer
 
 
 def _ngrams(tokens: Tokens, longest: int) -> Iterator[_Ngrams]:
@@ -90,12 +94,20 @@ def _chi2(matrix: sparse.csr_array, labels: Labels) -> Float[np.ndarray, " featu
     return np.bincount(observed.col, observed.data.astype(float) ** 2 / expected, features) - totals
 
 
-def _frequent_columns(tokens: Tokens, ngrams: _Ngrams, fewest: int) -> tuple[Int[np.ndarray, " token"], int]:
-    """A column for each n-gram that occurs `fewest` times, -1 for the rest; and how many columns that makes."""
-    ids = pa.array(ngrams.hashes).dictionary_encode().indices.to_numpy() if ngrams.n > 1 else tokens.ids
-    frequent = np.bincount(ids[ngrams.in_one_sentence], minlength=ids.max() + 1) >= fewest
-    column_of = np.cumsum(frequent, dtype=np.int32) - 1
-    return np.where(ngrams.in_one_sentence & frequent[ids], column_of[ids], -1), int(frequent.sum())
+def _frequent(ngrams: _Ngrams, fewest: int) -> UInt64[np.ndarray, " ngram"]:
+    """The hashes that occur `fewest` times. In sorted order, such a one is still there `fewest - 1` places on."""
+    hashes = ngrams.hashes[ngrams.in_one_sentence]
+    hashes.sort()
+    later = hashes[fewest - 1 :]
+    is_first = np.ones(len(later), bool)
+    is_first[1:] = hashes[1 : len(later)] != hashes[: len(later)][:-1]
+    return later[is_first & (later == hashes[: len(later)])]
+
+
+def _columns(ngrams: _Ngrams, known: UInt64[np.ndarray, " ngram"]) -> Int[np.ndarray, " token"]:
+    """Each n-gram's place among the `known` ones, or -1."""
+    found = pc.index_in(ngrams.hashes, pa.array(known)).fill_null(-1)
+    return np.where(ngrams.in_one_sentence, found, -1)
 
 
 def _best_columns(
@@ -136,13 +148,13 @@ def _best_pieces(tokens: Tokens, rows: Indices, labels: Labels, choice: FeatureC
 def _best_of_length(
     tokens: Tokens, ngrams: _Ngrams, rows: Indices, labels: Labels, choice: FeatureChoice
 ) -> _Candidates:
-    columns, width = _frequent_columns(tokens, ngrams, choice.fewest_documents(len(rows)))
-    starts = np.zeros(width + 1, np.int64)  # of one occurrence each; the spare last entry takes the -1s
-    starts[columns] = np.arange(len(columns))
-    starts = starts[:-1]
+    hashes = _frequent(ngrams, choice.fewest_documents(len(rows)))
+    columns = _columns(ngrams, hashes)
+    starts = np.zeros(len(hashes) + 1, np.int32)  # of one occurrence each; the spare last entry takes the -1s
+    starts[columns] = np.arange(len(columns), dtype=np.int32)
 
-    matrix = presence_matrix(columns, tokens.starts, width)
-    best, scores = _best_columns(matrix[rows], labels, ngrams.hashes[starts], choice)
+    matrix = presence_matrix(columns, tokens.starts, len(hashes))
+    best, scores = _best_columns(matrix[rows], labels, hashes, choice)
     names = [tokens.spell(slice(start, start + ngrams.n)) for start in starts[best].tolist()]
     return _Candidates(matrix[:, best], scores, names)
 
@@ -183,9 +195,7 @@ class NgramFeaturiser:
         tokens = examples.tokens
         matrix = sparse.csr_array((len(examples), len(self.names)), dtype=bool)
         for ngrams in _ngrams(tokens, lengths.max()):
-            found = pc.index_in(ngrams.hashes, pa.array(known)).fill_null(-1)
-            columns = np.where(ngrams.in_one_sentence, found, -1)
-            matrix += presence_matrix(columns, tokens.starts, len(self.names))
+            matrix += presence_matrix(_columns(ngrams, known), tokens.starts, len(self.names))
         if length := piece_length(self.names):
             pieces, by_document = _piece_matrix(tokens, length)
             found = pc.index_in(pa.array(pieces, pa.string()), pa.array(self.names)).fill_null(-1).to_numpy()

@@ -11,6 +11,8 @@ from scipy import sparse
 
 from engines.text.words import SENTENCE_END, strip_markup, words_in
 
+_TEXTS_AT_ONCE = 2000  # their chunks take little memory, and stay in the cache
+
 
 class Tokens(NamedTuple):
     """`ids` index `words`. Id 0 ends a sentence, and every document ends with one."""
@@ -29,30 +31,36 @@ class Tokens(NamedTuple):
         return " ".join(self.words[number] for number in self.ids[place].tolist())
 
 
+def _chunks_in(texts: Sequence[str]) -> tuple[pa.DictionaryArray, np.ndarray]:
+    """The texts' whitespace-separated chunks, and where each text's chunks end."""
+    ended = pa.array((strip_markup(text) + " ." for text in texts), pa.large_string())
+    chunks_by_text = pc.utf8_split_whitespace(ended)
+    return chunks_by_text.values.dictionary_encode(), chunks_by_text.offsets.to_numpy()[1:]
+
+
 def tokenise(texts: Sequence[str]) -> Tokens:
     """["Go on. Go", "On"] gives the words ["", "go", "on"], the ids [1 2 0 1 0 2 0] and the starts [0 5 7].
 
-    This equals `word_spans` on each text, but runs it only once per distinct whitespace-separated chunk.
+    This equals `word_spans` on each text, but reads each distinct whitespace-separated chunk only once.
     """
-    ended = pa.array((strip_markup(text) + " ." for text in texts), pa.large_string())
-    chunks_by_text = pc.utf8_split_whitespace(ended)
-    chunks = chunks_by_text.values.dictionary_encode()
+    firsts = range(0, max(len(texts), 1), _TEXTS_AT_ONCE)
+    batches, text_ends = zip(*(_chunks_in(texts[first : first + _TEXTS_AT_ONCE]) for first in firsts), strict=True)
+    chunks = pa.chunked_array(batches).unify_dictionaries()
 
     numbers = {SENTENCE_END: 0}
     ids, ends = array("i"), array("q", [0])
-    for chunk in chunks.dictionary.to_pylist():
+    for chunk in chunks.chunk(0).dictionary.to_pylist():
         for word in words_in(chunk):
             ids.append(numbers.setdefault(word, len(numbers)))
         ends.append(len(ids))
-
     ids_by_distinct_chunk = pa.LargeListArray.from_arrays(np.asarray(ends), np.asarray(ids, np.int32))
-    ids_by_chunk = ids_by_distinct_chunk.take(chunks.indices)
-    first_chunks = chunks_by_text.offsets.to_numpy()
-    starts = ids_by_chunk.offsets.to_numpy()[first_chunks]
-    tokens = Tokens(list(numbers), ids_by_chunk.values.to_numpy(), starts)
-    del ended, chunks_by_text, chunks, first_chunks, ids_by_chunk
-    pa.default_memory_pool().release_unused()  # or Arrow keeps several times the text's size for itself
-    return tokens
+
+    all_ids, starts = [], [np.zeros(1, np.int64)]
+    for batch, last_chunks in zip(chunks.chunks, text_ends, strict=True):
+        ids_by_chunk = ids_by_distinct_chunk.take(batch.indices)
+        all_ids.append(ids_by_chunk.values.to_numpy())
+        starts.append(starts[-1][-1] + ids_by_chunk.offsets.to_numpy()[last_chunks])
+    return Tokens(list(numbers), np.concatenate(all_ids), np.concatenate(starts))
 
 
 def presence_matrix(columns: np.ndarray, starts: np.ndarray, width: int) -> sparse.csr_array:

@@ -79,7 +79,10 @@ def words_in(text: str) -> list[str]:
     if not text.isascii():
         return [span.word for span in word_spans(text)]
     lower = text.lower()
-    return [lower] if lower.isalnum() else [word or SENTENCE_END for word, _, _ in _PIECE.findall(lower)]
+    if lower.isalnum():
+        return [lower]
+    pieces = _PIECE.findall(lower, concurrent=False)  # handing over the interpreter lock would cost more than this
+    return [word or SENTENCE_END for word, _, _ in pieces]
 
 
 def _unspaced_spans(text: str, start: int, end: int) -> Iterator[Span]:

@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -39,7 +41,8 @@ def test_words_in_any_script(text, expected):
 
 @given(st.lists(st.text("abA1_$) É.!'\n\u00a0<>/&;好き\"", max_size=25), min_size=1, max_size=4))
 def test_the_bulk_tokeniser_equals_the_plain_one(texts):
-    found = tokens.tokenise(texts)
+    with patch.object(tokens, "_TEXTS_AT_ONCE", 2):
+        found = tokens.tokenise(texts)
     for at, text in enumerate(texts):
         bulk = [found.words[word] for word in found.ids[found.starts[at] : found.starts[at + 1]]]
         assert bulk == [span.word for span in word_spans(strip_markup(text))] + [""]
