@@ -36,7 +36,7 @@ class Scratch(NamedTuple):
     fired: Bool[np.ndarray, " clause"]
     feedback: UInt[np.ndarray, " clause"]
     candidates: UInt[np.ndarray, " clause"]  # a list of clauses
-    tile: UInt[np.ndarray, " state"]  # one block
+    tile: UInt[np.ndarray, " byte"]  # one block of states
 
     @classmethod
     def for_bank(cls, bank: Bank) -> "Scratch":
@@ -48,7 +48,7 @@ class Scratch(NamedTuple):
             fired=np.zeros(clauses, bool),
             feedback=np.zeros(clauses, np.uint8),
             candidates=np.zeros(clauses, np.uint32),
-            tile=aligned_zeros((WORD_BITS * BLOCK_WORDS,), bank.states.dtype),
+            tile=aligned_zeros((WORD_BITS * BLOCK_WORDS * bank.states.itemsize,), np.dtype(np.uint8)),
         )
 
 

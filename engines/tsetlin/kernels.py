@@ -75,7 +75,7 @@ def _share_a_bit(left: np.ndarray, right: np.ndarray, begin: int, end: int) -> b
     return any_bit(common)
 
 
-@kernel_part
+@kernel(inline="always")
 def _fire(bank: Bank, active: np.ndarray, scratch: Scratch) -> None:
     """Fill in `scratch.fired`: the active clauses that include none of `scratch.false`.
 
@@ -109,7 +109,7 @@ def _over_budget(included: np.ndarray, budget: int) -> bool:
     return count > budget
 
 
-@kernel_part
+@kernel(inline="always")  # as a `kernel_part`, so long a function would take twice the time to compile
 def update_bank(
     bank: Bank,
     settings: Hyperparameters,

@@ -16,7 +16,7 @@ from numba.extending import intrinsic, models, register_model
 
 from engines.tsetlin.bank import VECTOR_BYTES
 
-HAS_MOVEMASK = platform.machine() in ("x86_64", "AMD64")  # the instruction that takes one bit from each lane
+HAS_MOVEMASK = platform.machine() in ("x86_64", "AMD64")  # its instructions go between lanes and single bits
 
 
 class Vector(types.Type):
@@ -158,23 +158,26 @@ def any_bit(typing: Any, vector: Any) -> Any:
 
 @intrinsic
 def load_bits(typing: Any, array: Any, index: Any) -> Any:
-    """The `index`-th run of as many bits as a vector of `array` has lanes, as lanes of 0 or 1."""
-    vector = Vector(array.dtype.bitwidth)
-    count, width = vector.llvm.count, vector.llvm.element.width
+    """The `index`-th 64 bits of a contiguous array, as 64 bytes of all zeros or all ones."""
+    vector = Vector(8).llvm
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        run = ir.VectorType(vector.llvm.element, count // width)
-        parts = builder.load(_pointer(context, builder, array, *arguments, run), align=1)
-        copies = _pick(builder, parts, [lane // width for lane in range(count)])  # of the part with the lane's bit
-        own_bits = builder.and_(copies, vector.llvm([1 << lane % width for lane in range(count)]))
-        return _call(builder, "umin", own_bits, vector.llvm([1] * count))
+        word = builder.load(_pointer(context, builder, array, *arguments, ir.IntType(64)), align=1)
+        if HAS_MOVEMASK:
+            flags = builder.bitcast(word, ir.VectorType(ir.IntType(1), 64))
+        else:  # each lane takes a copy of the byte that holds its bit
+            as_bytes = builder.bitcast(word, ir.VectorType(ir.IntType(8), 8))
+            copies = _pick(builder, as_bytes, [lane // 8 for lane in range(64)])
+            own_bits = builder.and_(copies, vector([1 << lane % 8 for lane in range(64)]))
+            flags = builder.icmp_unsigned("!=", own_bits, vector(None))
+        return builder.sext(flags, vector)
 
-    return vector(array, types.int64), generate
+    return Vector(8)(array, types.int64), generate
 
 
 @intrinsic
 def store_top_bits(typing: Any, array: Any, index: Any, vector: Any) -> Any:
-    """Overwrite what `load_bits(array, index)` reads with the highest bit of each lane."""
+    """Store the highest bit of each lane, as the `index`-th run of so many bits in a contiguous array."""
     count = vector.llvm.count
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -207,5 +210,15 @@ def lowest_bit(typing: Any, word: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.cttz(arguments[0], ir.IntType(1)(0))
+
+    return types.int64(types.uint64), generate
+
+
+@intrinsic
+def bit_length(typing: Any, word: Any) -> Any:
+    """As `int.bit_length`: 4 for 0b1010."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.sub(ir.IntType(64)(64), builder.ctlz(arguments[0], ir.IntType(1)(0)))
 
     return types.int64(types.uint64), generate
