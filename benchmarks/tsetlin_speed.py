@@ -99,7 +99,9 @@ def peers_job(work: str, data: Path) -> Iterator[dict[str, Any]]:
 def beside_green(given: Namespace) -> None:
     """green-tsetlin uses AVX2, and gets the better of one job and two."""
     heading("Epoch", "Statelab", "green-tsetlin")
-    processors = {"": {}} | ({", ours on AVX2 alone": AVX2_ALONE} if platform.machine() == "x86_64" else {})
+    processors: dict[str, dict[str, str]] = {"": {}}
+    if platform.machine() == "x86_64":
+        processors[", ours on AVX2 alone"] = AVX2_ALONE
     with ExitStack() as stack:
         timers = [stack.enter_context(timer(HERE, given.data, processor)) for processor in processors.values()]
         for work in (AT_ONE, AT_FIVE):

@@ -7,9 +7,11 @@ from engines import limits
 from engines.text.corpus import Corpus
 
 _PER_DOCUMENT = 400
-_PER_CHARACTER = 4  # the file's bytes and its table, beside the text itself
-_PER_TOKEN = 64  # while its n-grams are counted
-_PER_WORD = 600  # each different one, with its pieces
+_PER_CHARACTER = 2  # what reading leaves behind, beside the text itself
+_PER_TOKEN = 16  # its id, and what counting leaves behind
+_PER_WORD = 150  # each different one
+_COUNTING_PER_TOKEN = 48  # while the features are made
+_COUNTING_PER_WORD = 600  # its spellings and its pieces
 _CHARACTERS_PER_TOKEN = 5  # in the built-in corpora, at the least
 
 
@@ -25,17 +27,18 @@ def token_count(corpus: Corpus) -> int:
     return sum(map(len, corpus.texts)) // _CHARACTERS_PER_TOKEN if corpus.builtin else len(corpus.tokens.ids)
 
 
-def corpus_bytes(corpus: Corpus) -> CorpusBytes:
-    """What is freed along the way counts too, since it seldom goes back to the system."""
+def corpus_bytes(corpus: Corpus, counting: bool = False) -> CorpusBytes:
+    """Once its features are made, or while `counting` them."""
     parts = [corpus, corpus.test] if corpus.test else [corpus]
     texts = sum(sum(map(sys.getsizeof, part.texts)) + _PER_CHARACTER * sum(map(len, part.texts)) for part in parts)
     tokens = [token_count(part) for part in parts]
     words = 0 if corpus.builtin else sum(len(part.tokens.words) for part in parts)
-    size = texts + _PER_DOCUMENT * sum(map(len, parts)) + _PER_TOKEN * max(tokens) + 8 * sum(tokens) + _PER_WORD * words
+    size = texts + _PER_DOCUMENT * sum(map(len, parts)) + _PER_TOKEN * sum(tokens) + _PER_WORD * words
+    size += counting * (_COUNTING_PER_TOKEN * max(tokens) + _COUNTING_PER_WORD * words)
     return CorpusBytes(0, size) if corpus.builtin else CorpusBytes(size, 0)
 
 
 def check_corpus(corpus: Corpus) -> None:
     """Refuse a corpus whose features could not be made within the limit."""
-    own, common = corpus_bytes(corpus)
+    own, common = corpus_bytes(corpus, counting=True)
     limits.check_memory(own, "the number of documents", common)

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from jaxtyping import Int, UInt
-from numba import int64, uint64
+from numba import boolean, int64, uint64
 
 from engines.compiling import kernel, kernel_part
 from engines.tsetlin.bank import (
@@ -165,7 +165,7 @@ def _train(
 
         catch_up(inner, table, later)
         for group in range(len(table)):
-            pass_slot(outer, group, batch, load_drifts(inner.drifts[group], zero), np.bool_(False))
+            pass_slot(outer, group, batch, load_drifts(inner.drifts[group], zero), boolean(False))
         enter(outer, table, in_batch, batch + 1, next_use, zero, batch_bits)
     catch_up(outer, table, later)
 

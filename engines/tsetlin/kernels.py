@@ -2,11 +2,11 @@
 
 Sets of literals are rows of bits (`bank.py`), and so are the digits of the states (`planes.py`). Examples come as the
 two arrays of a CSR matrix: row r holds the features `features[starts[r]:starts[r + 1]]`. Indices are cast to `uint64`
-to spare Numba's test for negative ones.
+to spare Numba's test for negative ones, and constant arguments to `int64`, or it would compile a function for each.
 """
 
 import numpy as np
-from numba import uint64
+from numba import int64, uint64
 
 from engines.compiling import kernel, kernel_part
 from engines.tsetlin.bank import BLOCK_WORDS, NEGATED, ORIGINAL, VECTOR_BYTES, Bank, Scratch
@@ -97,7 +97,7 @@ def _fire(bank: Bank, active: np.ndarray, scratch: Scratch) -> None:
         begin, length, count = end, 10 * length, kept
     for at in range(count):
         clause = candidates[at]
-        lacks_one = bank.has_originals[clause] and _share_a_bit(bank.included[clause], scratch.false, np.int64(0), half)
+        lacks_one = bank.has_originals[clause] and _share_a_bit(bank.included[clause], scratch.false, int64(0), half)
         scratch.fired[clause] = not lacks_one
 
 
@@ -137,7 +137,7 @@ def update_bank(
         chosen[uint64(count)] = clause
         count += scratch.feedback[clause] != NONE
     for at in range(count):
-        clause = np.int64(chosen[at])
+        clause = int64(chosen[at])
         kind = scratch.feedback[clause]
         states, included = bank.states[clause], bank.included[clause]
         if kind == MEMORISE and budget and _over_budget(included, budget):
@@ -158,7 +158,7 @@ def update_bank(
                     moving = rising = is_false
                 store(included, block, step_automata(states, block, moving, rising, N))
         bank.events[clause, kind] += 1
-        bank.has_originals[clause] = _share_a_bit(included, usable, np.int64(0), blocks // 2)
+        bank.has_originals[clause] = _share_a_bit(included, usable, int64(0), blocks // 2)
 
 
 @kernel(nogil=True, _nrt=False)  # it allocates nothing, so it need not count references
@@ -211,4 +211,4 @@ def train_on_unions(
             _add_features(scratch.present, features, starts[row], starts[row + 1])
         for clause in range(len(active)):
             active[clause] = draw(active_key, clause) % settings.T >= abs(bank.weights[0, clause])
-        update_bank(bank, settings, pool, np.int64(0), label, active, draw(round_key, 3), scratch)
+        update_bank(bank, settings, pool, int64(0), label, active, draw(round_key, 3), scratch)

@@ -9,6 +9,7 @@ literals are included, and the highest state is the lowest with every digit flip
 from typing import Any
 
 import numpy as np
+from numba import int64
 
 from engines.compiling import kernel, kernel_part
 from engines.tsetlin.bank import BLOCK_WORDS, Bank
@@ -67,11 +68,11 @@ def slice_states(bank: Bank, chosen: np.ndarray, n: int, tile: np.ndarray, back:
                         lanes = add(lanes, lanes)  # the next digit comes to the top
                 continue
             for word in range(BLOCK_WORDS):
-                low = _bytes_of(tile, word, used, np.int64(0))
+                low = _bytes_of(tile, word, used, int64(0))
                 if vectors == 8:
                     store(states, first + word, add(shift, low))
                 else:
-                    high = _bytes_of(tile, word, used, np.int64(8))
+                    high = _bytes_of(tile, word, used, int64(8))
                     store(states, first + 2 * word, add(shift, zip_first(low, high)))
                     store(states, first + 2 * word + 1, add(shift, zip_second(low, high)))
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from jaxtyping import Bool, Int, UInt, UInt64
+from jaxtyping import Bool, Int, UInt64
 from numba import uint64
 from scipy import sparse
 
@@ -24,8 +24,10 @@ class _Index(NamedTuple):
 
     forbidding: UInt64[np.ndarray, "feature word"]  # the clauses that include its negation
     nonempty: UInt64[np.ndarray, " word"]  # those that include anything
+    # The words of originals that are not all zeros. Clause c's are entries `required_starts[c]:required_starts[c + 1]`.
     required_starts: Int[np.ndarray, " clause_and_1"]
-    required: UInt[np.ndarray, " original"]  # clause c's are `required[required_starts[c]:required_starts[c + 1]]`
+    required_words: Int[np.ndarray, " entry"]
+    required_bits: UInt64[np.ndarray, " entry"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,31 +73,29 @@ class Predictor:
 
     def votes(self, matrix: sparse.csr_array, threads: int = 0) -> Int[np.ndarray, "row class"]:
         """Σ weight over the clauses that fire. Here, unlike in training, an empty clause is silent."""
-        index = self._index(longest_row=np.diff(matrix.indptr).max(initial=0))
+        index = self._index()
         votes = np.zeros((matrix.shape[0], self.class_count), np.int64)
 
         def count(begin: int) -> None:
             starts = matrix.indptr[begin : begin + _ROWS_PER_JOB + 1]
-            scratch = np.full(len(index.forbidding), -1, np.int32), np.empty_like(index.nonempty)
+            scratch = np.zeros(self.included.shape[2], np.uint64), np.empty_like(index.nonempty)
             _add_votes(index, self.weights, self.first_class, starts, matrix.indices, votes[begin:], *scratch)
 
         thread_map(count, range(0, len(votes), _ROWS_PER_JOB), threads)
         return votes
 
-    def _index(self, longest_row: int) -> _Index:
-        """A clause that requires more features than any row holds cannot fire, and is left out."""
+    def _index(self) -> _Index:
         clauses, _, words = self.included.shape
         clause_words = math.ceil(clauses / WORD_BITS)
-        originals = np.bitwise_count(self.included[:, ORIGINAL]).sum(axis=1, dtype=np.int64)
-        can_fire = originals <= longest_row
-        originals *= can_fire
+        entries = np.count_nonzero(self.included[:, ORIGINAL], axis=1)
         index = _Index(
             forbidding=np.zeros((words * WORD_BITS, clause_words), np.uint64),
             nonempty=np.zeros(clause_words, np.uint64),
-            required_starts=np.append(0, originals.cumsum()),
-            required=np.empty(originals.sum(), np.uint32),
+            required_starts=np.append(0, entries.cumsum()),
+            required_words=np.empty(entries.sum(), np.int32),
+            required_bits=np.empty(entries.sum(), np.uint64),
         )
-        _fill_index(index, self.included, can_fire)
+        _fill_index(index, self.included)
         return index
 
 
@@ -117,24 +117,20 @@ def total_votes(
 
 
 @kernel(nogil=True, _nrt=False)
-def _fill_index(index: _Index, included: np.ndarray, can_fire: np.ndarray) -> None:
-    required = 0
+def _fill_index(index: _Index, included: np.ndarray) -> None:
+    entry = 0
     for clause in range(len(included)):
-        if not can_fire[clause]:
-            continue
         clause_word, clause_bit = uint64(clause) >> uint64(6), uint64(1) << uint64(clause & 63)
-        for half in range(2):
-            for word in range(included.shape[2]):
-                bits = included[clause, half, word]
-                while bits:
-                    feature = word * WORD_BITS + lowest_bit(bits)
-                    bits &= bits - uint64(1)  # clears that bit
-                    index.nonempty[clause_word] |= clause_bit
-                    if half == NEGATED:
-                        index.forbidding[feature, clause_word] |= clause_bit
-                    else:
-                        index.required[required] = feature
-                        required += 1
+        for word in range(included.shape[2]):
+            originals, negations = included[clause, ORIGINAL, word], included[clause, NEGATED, word]
+            if originals | negations:
+                index.nonempty[clause_word] |= clause_bit
+            if originals:
+                index.required_words[entry], index.required_bits[entry] = word, originals
+                entry += 1
+            while negations:
+                index.forbidding[word * WORD_BITS + lowest_bit(negations), clause_word] |= clause_bit
+                negations &= negations - uint64(1)  # clears that bit
 
 
 @kernel(nogil=True, _nrt=False)
@@ -145,7 +141,7 @@ def _add_votes(
     starts: np.ndarray,
     features: np.ndarray,
     votes: np.ndarray,
-    last_row_with: np.ndarray,
+    present: np.ndarray,
     candidates: np.ndarray,
 ) -> None:
     """A row's features strike out the clauses that forbid them. Of the rest, those fire that find their originals."""
@@ -154,7 +150,7 @@ def _add_votes(
             candidates[word] = index.nonempty[word]
         for at in range(starts[row], starts[row + 1]):
             feature = uint64(features[at])
-            last_row_with[feature] = row
+            present[feature >> uint64(6)] |= uint64(1) << (feature & uint64(63))
             for word in range(len(candidates)):
                 candidates[word] &= ~index.forbidding[feature, word]
         for word in range(len(candidates)):
@@ -163,8 +159,10 @@ def _add_votes(
                 clause = word * WORD_BITS + lowest_bit(bits)
                 bits &= bits - uint64(1)  # clears that bit
                 at, end = index.required_starts[clause], index.required_starts[clause + 1]
-                while at < end and last_row_with[index.required[at]] == row:
+                while at < end and not index.required_bits[at] & ~present[index.required_words[at]]:
                     at += 1
                 if at == end:
                     for output in range(weights.shape[1]):
                         votes[row, first_class[clause] + output] += weights[clause, output]
+        for at in range(starts[row], starts[row + 1]):
+            present[uint64(features[at]) >> uint64(6)] = 0

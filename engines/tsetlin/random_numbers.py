@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 import numpy as np
-from numba import uint64
+from numba import int64, uint64
 
 from engines.compiling import kernel
 from engines.tsetlin.bank import WORD_BITS, words_per_half
@@ -37,7 +37,7 @@ def clause_draws(key: int, clause: int) -> tuple[int, int, int]:
 @kernel(forceinline=True)
 def mask_place(mask_key: int, pool: np.ndarray) -> tuple[int, int]:
     """`(start, rotation)`: word i of a clause's 1/s mask is `rotate_left(pool[start + i], rotation)`."""
-    number = draw(mask_key, np.int64(0))
+    number = draw(mask_key, int64(0))
     ring_words = len(pool) // 2  # a power of two, so that & takes the remainder
     return (number >> 6) & (ring_words - 1), number & 63
 

@@ -63,7 +63,7 @@ def load(typing: Any, array: Any, index: Any) -> Any:
     vector = Vector(array.dtype.bitwidth)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_pointer(context, builder, array, *arguments, vector.llvm), align=1)
+        return builder.load(_pointer(context, builder, array, arguments[0], arguments[1], vector.llvm), align=1)
 
     return vector(array, types.int64), generate
 
@@ -73,7 +73,7 @@ def store(typing: Any, array: Any, index: Any, vector: Any) -> Any:
     """Overwrite what `load(array, index)` reads."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        builder.store(arguments[2], _pointer(context, builder, array, *arguments[:2], vector.llvm), align=1)
+        builder.store(arguments[2], _pointer(context, builder, array, arguments[0], arguments[1], vector.llvm), align=1)
 
     return types.none(array, types.int64, vector), generate
 
@@ -135,7 +135,7 @@ def prefetch(typing: Any, array: Any, index: Any) -> Any:
     """Start fetching `array[index]` into the cache. An index past the end does no harm."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        pointer = _pointer(context, builder, array, *arguments, context.get_data_type(array.dtype))
+        pointer = _pointer(context, builder, array, arguments[0], arguments[1], context.get_data_type(array.dtype))
         number = ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, number, number, number])
         to_read, to_keep, as_data = number(0), number(3), number(1)
@@ -162,7 +162,7 @@ def load_bits(typing: Any, array: Any, index: Any) -> Any:
     vector = Vector(8).llvm
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        word = builder.load(_pointer(context, builder, array, *arguments, ir.IntType(64)), align=1)
+        word = builder.load(_pointer(context, builder, array, arguments[0], arguments[1], ir.IntType(64)), align=1)
         if HAS_MOVEMASK:
             flags = builder.bitcast(word, ir.VectorType(ir.IntType(1), 64))
         else:  # each lane takes a copy of the byte that holds its bit
@@ -189,7 +189,9 @@ def store_top_bits(typing: Any, array: Any, index: Any, vector: Any) -> Any:
                 even, odd = (_pick(builder, flags, list(range(first, length, 2))) for first in (0, 1))
                 flags = builder.add(even, odd)
         run = ir.IntType(count)
-        builder.store(builder.bitcast(flags, run), _pointer(context, builder, array, *arguments[:2], run), align=1)
+        builder.store(
+            builder.bitcast(flags, run), _pointer(context, builder, array, arguments[0], arguments[1], run), align=1
+        )
 
     return types.none(array, types.int64, vector), generate
 

@@ -1,9 +1,9 @@
 """The classifier on a corpus, with words and phrases as its features."""
 
-import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 from scipy import sparse
 
@@ -65,8 +65,11 @@ def train(
     most_features = min(config.features, max(characters, 1))
     check_size(budget.for_text(config, is_large, len(corpus), classes, most_features), most_features, classes)
     yield Progress("Turning the text into features")
-    at_once = [partial(dataset_for, corpus, config), partial(compile_kernels, config.N, defers=False)]
-    data, _ = thread_map(operator.call, at_once, threads)
+    at_once: list[Callable[[], Any]] = [
+        partial(dataset_for, corpus, config),
+        partial(compile_kernels, config.N, defers=False),
+    ]
+    data, _ = thread_map(lambda work: work(), at_once, threads)
     config = budget.for_text(config, is_large, len(data.train.labels), classes, len(data.featuriser.names))
     # On a large corpus the SVM would take several times as long as the machine.
     linear_model = regression_baseline if is_large else svm_baseline

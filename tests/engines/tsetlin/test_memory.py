@@ -11,7 +11,7 @@ from engines.dataset import Dataset, Rows
 from engines.errors import InputError
 from engines.stream import last
 from engines.text.ngrams import NgramFeaturiser
-from engines.tsetlin import autoencoder, budget, text_classifier
+from engines.tsetlin import autoencoder, budget, memory, text_classifier
 from engines.tsetlin.classifier import ClassifierTraining
 from engines.tsetlin.config import AutoencoderConfig, ClassifierConfig
 from engines.tsetlin.memory import autoencoder_bytes, automata_bytes, machine_bytes, rows_bytes
@@ -53,7 +53,7 @@ def classifier_peak(data, config):
 )
 def test_a_classifier_stays_under_its_estimate(features, classes, settings):
     data, config = random_data(features, classes), ClassifierConfig(preset="quick", epochs=2, **settings)
-    assert classifier_peak(data, config) <= machine_bytes(config, features, classes) + rows_bytes(config, data)
+    assert classifier_peak(data, config) <= machine_bytes(config, features, classes) + rows_bytes(data)
 
 
 def test_a_run_holds_two_sets_of_automata_even_while_it_calibrates():
@@ -78,6 +78,13 @@ def test_the_most_classes_leave_room_for_their_data(is_large):
         config = budget.for_text(auto, is_large, 20_000, classes, features)
     assert config.clauses >= 20
     assert limits.LIBRARY_BYTES + machine_bytes(config, features, classes) < 2 / 3 * limits.RUN_BYTES
+
+
+def test_accurate_fits_twenty_classes_on_any_number_of_cores(monkeypatch):
+    """20 Newsgroups takes up to 400 MB with its matrices, and its baseline 200 MB."""
+    monkeypatch.setattr(memory, "CORES", 64)
+    machine = machine_bytes(ClassifierConfig(preset="accurate"), 30_000, 20, 200 * limits.MB)
+    assert limits.charged(machine + 400 * limits.MB) <= limits.RUN_BYTES
 
 
 def test_the_libraries_count_unless_runs_share_them(corpus, monkeypatch):
