@@ -1,6 +1,9 @@
 """How much Statelab accepts. Each limit is checked before the work it guards begins."""
 
 import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 from engines.errors import InputError
 
@@ -23,6 +26,24 @@ ALPHABET = 256
 MACHINE_STATES = 512
 CLASSES = 1000
 
+claimant: ContextVar[Callable[[float], None] | None] = ContextVar("claimant", default=None)
+
+
+@contextmanager
+def claims_go_to(listener: Callable[[float], None]) -> Iterator[None]:
+    """How a server's budget hears what the work inside is about to need. It may make the work wait, or unwind it."""
+    token = claimant.set(listener)
+    try:
+        yield
+    finally:
+        claimant.reset(token)
+
+
+def claim(needed: float) -> None:
+    """Say that the work at hand may take this many bytes at its peak. Outside a server, nobody listens."""
+    if listener := claimant.get():
+        listener(needed)
+
 
 def charged(needed: float, common: float = 0) -> float:
     """What counts against a run's limit: unless runs share them, also the libraries and `common`, built-in data."""
@@ -37,6 +58,7 @@ def check_memory(needed: float, remedy: str, common: float = 0) -> None:
             f"These settings would need about {needed / MB:,.0f} MB of memory, and the limit for one run "
             f"is {RUN_BYTES // MB:,} MB. Lower {remedy}."
         )
+    claim(needed)
 
 
 def check_reading(name: str, size: int, cells: int = 0, rows: int = 0) -> None:
@@ -48,7 +70,9 @@ def check_reading(name: str, size: int, cells: int = 0, rows: int = 0) -> None:
         raise InputError(f"{name} is over the limit of {DOCUMENTS:,} rows or documents. Use a sample of it.")
     if size > UPLOAD_BYTES:
         raise InputError(f"{name} holds more than the limit of {UPLOAD_BYTES // MB} MB of data. Use a sample of it.")
-    if 13 * size + 100 * cells + 400 * rows > RUN_BYTES:
+    needed = 13 * size + 100 * cells + 400 * rows
+    if needed > RUN_BYTES:
         raise InputError(
             f"{name} is too large for the limit of {RUN_BYTES // MB:,} MB of memory for one run. Use a sample of it."
         )
+    claim(needed)

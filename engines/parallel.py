@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -35,7 +36,7 @@ def thread_map(work: Callable[[Item], Result], items: Iterable[Item], threads: i
             results[index] = work(item)
 
     workers = min(threads or CORES, len(jobs))
-    others = [_pool.submit(drain) for _ in range(workers - 1)]
+    others = [_pool.submit(copy_context().run, drain) for _ in range(workers - 1)]
     try:
         drain()
     finally:

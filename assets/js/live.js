@@ -1,4 +1,5 @@
 // The page's one connection to its visitor's run. statelab/web/server/channel.py describes the messages.
+import { announce } from "./banner.js";
 import { discard, draw } from "./panel.js";
 
 const panels = new Map();
@@ -43,6 +44,7 @@ const painted = () => new Promise((done) => requestAnimationFrame(() => setTimeo
 function receive({ data }) {
   const message = JSON.parse(data);
   if (message.panels) return (drawing = drawing.then(() => show(message)));
+  if (message.banner) return announce(message.banner, () => (send({ dismiss: true }), dispatchEvent(new Event("lab-dismissed"))));
   status = message.status;
   markStale();
   dispatchEvent(new Event("lab-status"));

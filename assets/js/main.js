@@ -15,7 +15,9 @@ const mounts = {
     if (!root.answered) setStateValue("answer", { key: tab.key });
     root.answered = true;
   },
-  shell({ data }) {
+  shell({ data, setTriggerValue }, root) {
+    if (!root.rerun) addEventListener("lab-dismissed", () => root.isConnected && root.rerun());
+    root.rerun = () => setTriggerValue("dismissed", true);
     tab.keep(data.token, data.cookie);
     live.connect(data.token);
     showAddress(data.query);

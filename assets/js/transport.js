@@ -29,13 +29,13 @@ export class Transport {
     this.bar = element("progress", { max: 1, value: 0, ariaLabel: "Progress" });
     this.caption = element("span", { className: "lab-caption", textContent: "Starting…" });
     this.error = element("div", { className: "lab-notice lab-error", role: "alert", hidden: true });
-    this.frozen = element("div", { className: "lab-notice", role: "note", hidden: true, textContent: FROZEN });
+    this.notice = element("div", { className: "lab-notice", role: "note", hidden: true });
     this.reset = button("↺ Reset", "Reset", () => live.command("reset"));
     this.seeds = button("5 seeds", "Repeat over 5 seeds", () => live.command("seeds"));
     this.seeds.title = "Repeat the run over five seeds, and draw their band, to tell luck from effect";
     const controls = batch ? [this.bar] : [this.back, this.step, this.reset, this.seeds, this.speed, this.slider];
     if (batch) plotly(); // starts while the server prepares the first frame
-    root.append(element("div", { className: "lab-controls" }, this.toggle, ...controls, this.caption), this.error, this.frozen);
+    root.append(element("div", { className: "lab-controls" }, this.toggle, ...controls, this.caption), this.error, this.notice);
     const listener = () => (root.isConnected ? this.update() : removeEventListener("lab-status", listener));
     addEventListener("lab-status", listener);
   }
@@ -56,13 +56,14 @@ export class Transport {
     this.toggle.disabled = Boolean(status.error) || status.frozen || (this.batch && status.finished);
     this.reset.disabled = status.frozen;
     this.seeds.ariaPressed = status.repeating;
-    this.frozen.hidden = !status.frozen;
+    this.notice.hidden = !(status.frozen || status.notice);
+    setText(this.notice, status.frozen ? FROZEN : status.notice);
     this.step.disabled = status.finished;
     this.back.disabled = status.step === status.first;
     if (document.activeElement !== this.speed) this.speed.value = status.speed;
     if (!this.dragging) Object.assign(this.slider, { min: status.first, max: status.last, value: status.step });
     this.bar.value = status.fraction;
-    const resting = (status.caption || (status.playing || !this.batch ? "Starting…" : "Press Run to begin")) + (status.finished ? " · finished" : "");
+    const resting = (status.caption || (status.notice && !status.playing ? "" : status.playing || !this.batch ? "Starting…" : "Press Run to begin")) + (status.finished ? " · finished" : "");
     setText(this.caption, status.error ? "" : status.note ? `${status.note}…` : resting);
     this.error.hidden = !status.error;
     setText(this.error, status.error ?? "");

@@ -32,11 +32,15 @@ def dashboard(
         str | None,
         typer.Option(metavar="CODE", help="What a shared server asks for: random unless given; 'none' admits all."),
     ] = None,
+    server_memory: Annotated[
+        str | None,
+        typer.Option(metavar="MB", help="Memory for all visitors together: 90% of the machine's by default."),
+    ] = None,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Do not open a browser.")] = False,
 ) -> None:
     """Watch a state machine and a Tsetlin Machine learn. With no command, start the dashboard."""
     if context.invoked_subcommand is None:
-        serve(host, port, not no_browser, public_url, class_code)
+        serve(host, port, not no_browser, public_url, class_code, server_memory)
 
 
 def _application() -> typer.Typer:

@@ -68,6 +68,12 @@ class History(Generic[F]):
             self._count(frames.pop(densest), -1)
         self.frames = frames
 
+    def drop_before(self, kept: F) -> None:
+        at = self.frames.index(kept)
+        for frame in self.frames[:at]:
+            self._count(frame, -1)
+        self.frames = self.frames[at:]
+
     def at(self, step: int, offset: int = 0) -> F:
         """The last frame at or before `step`, or one `offset` frames from it, staying within those kept."""
         frames = self.frames

@@ -1,25 +1,24 @@
 """One stream under a visitor's control. Pause is "stop pulling", step is "pull once"."""
 
 import itertools
-import logging
 import math
 import threading
 import time
-from collections.abc import Callable
-from typing import Generic, TypeAlias
+from collections.abc import Hashable
+from typing import Generic
 
-from engines.errors import InputError
-from engines.stream import Progress, Report, Stream
+from engines.stream import Progress
+from statelab.runs import budget
 from statelab.runs.history import BUDGET, F, History
+from statelab.runs.source import Source, Start
 
 SPEEDS = {"slow": 0.2, "normal": 1.0, "fast": 4.0, "full": math.inf}
-UNEXPECTED = "Something went wrong on the server, and its log has the details. Press Reset, or change a setting."
 _SLICE = 0.05  # seconds of work before others get a turn
 _WAITING_AFTER = 0.7
 _LONG_FRAME = 1.0  # seconds of work on one frame, after which its progress is worth a note
+_THINNED = "The server ran short of memory, so the frames before this one are gone. Press Reset to see them again."
+_PUT_AWAY = "The server ran short of memory, and gave this run's to others. Start it again for the same result."
 _numbers = itertools.count()
-
-Start: TypeAlias = Callable[[Report], Stream[F]]
 
 
 class Run(Generic[F]):
@@ -27,12 +26,19 @@ class Run(Generic[F]):
 
     `rate` is frames a second at normal speed. Without one the run is a batch: flat out, with no rewind.
     It carries on from `first` until it is reset. With no `start`, it can only show `first`.
+    Runs with the same `key` are computed once.
     """
 
     def __init__(
-        self, start: Start[F] | None, rate: float | None, playing: bool = True, first: F | None = None
+        self,
+        start: Start[F] | None,
+        rate: float | None,
+        playing: bool = True,
+        first: F | None = None,
+        key: Hashable = None,
     ) -> None:
-        self._start, self.first, self.rate = start, first, rate
+        self._start, self.first, self.rate, self._key = start, first, rate, key
+        self._source: Source[F] | None = None
         self.speed = "normal" if rate else "full"
         self.busy = False
         self._lock = threading.RLock()
@@ -50,17 +56,42 @@ class Run(Generic[F]):
     def close(self) -> None:
         """Stop for good, and free the frames at once."""
         with self._lock:
-            self._start = self.first = None
+            self._start = self.first = self._key = None
             self._begin(playing=False)
+
+    @property
+    def has_history(self) -> bool:
+        return self.shown is not None and self.history.frames[:1] != [self.shown]
+
+    @property
+    def may_be_put_away(self) -> bool:
+        """It holds frames that it could make again, and is at rest or waiting for memory."""
+        source = self._source
+        is_moving = self.due < math.inf and not (source and budget.BUDGET.is_waiting(source.claim))
+        return self.shown not in (None, self.first) and not is_moving
+
+    def forget_history(self) -> None:
+        """Free the frames before the one on show."""
+        with self._lock:
+            if self.shown and self.has_history:
+                self.history.drop_before(self.shown)
+                self.notice = _THINNED
+
+    def put_away(self) -> None:
+        """Free every frame. Unless it was playing, it starts again only when asked."""
+        with self._lock:
+            if self.may_be_put_away:
+                self._begin(self.playing)
+                self._owed, self.notice = 0, "" if self.playing else _PUT_AWAY
 
     def _begin(self, playing: bool) -> None:
         with self._lock:
             self.number, self.history = next(_numbers), History[F](BUDGET if self.rate else 0)
             self.shown: F | None = self.first
-            self.progress: Progress | None = None
+            self.notice, self.grew = "", time.monotonic()  # what it has lost; when it last got a frame
             self.error: str | None = None
             self._frame_begun = math.inf  # when work on the next frame began
-            self._stream: Stream[F] | None = None
+            self._leave_source()
             self._exhausted = self._start is None or bool(self.first and self.first.done)
             self._owed = int(self.first is None and self.rate is not None)  # frames to show even if paused
             self._goal: float | None = None  # a step to get to as fast as can be, even if paused
@@ -79,7 +110,7 @@ class Run(Generic[F]):
 
     def play(self) -> None:
         with self._lock:
-            if self.finished and self.shown is self.first:  # a saved ending has nothing to rewind to
+            if self.finished and (self.shown is self.first or self.notice):  # there is nothing to rewind to
                 self.reset()
             elif self.finished and self.history.frames:
                 self.shown = self.history.frames[0]
@@ -142,6 +173,12 @@ class Run(Generic[F]):
         """Whether the work's progress says more than the frame on show: there is none, or the next is slow to come."""
         return self.shown is None or not self.rate or time.monotonic() - self._frame_begun > _LONG_FRAME
 
+    @property
+    def progress(self) -> Progress | None:
+        """Of the work on the frame that it is waiting for."""
+        source = self._source
+        return source.progress if source and self._frame_begun < math.inf else None
+
     def work(self) -> None:
         deadline = time.monotonic() + _SLICE
         while self.due <= time.monotonic() < deadline:
@@ -152,32 +189,38 @@ class Run(Generic[F]):
 
     def _pull(self) -> None:
         with self._lock:
-            number, start, stream, error = self.number, self._start, self._stream, None
+            if self._start is None:  # closed meanwhile
+                return
+            head = self.history.frames[-1] if self.history.frames else None
+            number, source = self.number, self._source_after(head.step if head else -math.inf)
             self._frame_begun = min(self._frame_begun, time.monotonic())
-        if start is None:  # closed meanwhile
-            return
-
-        def report(progress: Progress) -> None:
-            if number == self.number:
-                self.progress = progress
-
-        try:
-            stream = stream or start(report)
-            item = next(stream, None)
-        except InputError as problem:
-            item, error = None, str(problem)
-        except Exception:
-            logging.getLogger(__name__).exception("A run failed")
-            item, error = None, UNEXPECTED
+        had_ended, frame = source.has_ended, source.after(self, head)
+        has_worked = frame is None and source.advance()
+        frame = frame or source.after(self, head)
         with self._lock:
             if number != self.number:  # reset meanwhile
                 return
-            self.progress, self.error = item if isinstance(item, Progress) else None, error
-            self._exhausted = item is None or (not isinstance(item, Progress) and item.done)
-            self._stream = None if self._exhausted else stream
-            if item and not isinstance(item, Progress):
-                self.history.add(item)
-                self._frame_begun = math.inf
+            if frame:
+                self.history.add(frame)
+                self._exhausted, self._frame_begun, self.grew = frame.done, math.inf, time.monotonic()
+                self.notice = ""
+            elif had_ended and source.reaches(head.step if head else -math.inf):
+                self._exhausted, self.error = True, source.error
+            elif not has_worked:
+                self._due = time.monotonic() + budget.ASK_AGAIN
+
+    def _source_after(self, step: float) -> Source[F]:
+        """A run that has fallen too far behind those that share its source goes on with another."""
+        assert self._start
+        if not (self._source and self._source.reaches(step)):
+            self._leave_source()
+            self._source = Source.follow(self, step, self._start, self._key, every_frame=bool(self.rate))
+        return self._source
+
+    def _leave_source(self) -> None:
+        if self._source:
+            self._source.leave(self)
+        self._source = None
 
     def _show_next(self) -> None:
         """A frame that arrives after Pause waits in the history, so pausing takes effect at once."""

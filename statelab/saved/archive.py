@@ -47,6 +47,7 @@ def to_bytes(result: Result[Snapshot]) -> bytes:
         "fingerprint": result.fingerprint,
         "snapshot": encode(result.snapshot, "snapshot", arrays),
     }
+    limits.claim(sum(array.nbytes for array in arrays.values()))
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr(_MANIFEST, json.dumps(manifest))
@@ -80,6 +81,7 @@ def _check_size(archive: zipfile.ZipFile, name: str) -> None:
             f"{name} unpacks to {size // limits.MB:,} MB, over the limit of {most // limits.MB:,} MB "
             "for a saved run. Train with fewer clauses or features."
         )
+    limits.claim(2 * size)
 
 
 def _read(archive: zipfile.ZipFile, name: str) -> Result[Snapshot]:

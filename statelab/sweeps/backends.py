@@ -8,6 +8,7 @@ from typing import TypeVar
 from engines.errors import InputError
 from engines.parallel import CORES, thread_map
 from engines.stream import Progress, Stream
+from statelab.sweeps.lanes import Crowded, Lanes
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -40,7 +41,7 @@ def run_queue(
 def _locally(
     work: Work[Shared, Item, Outcome], data: Shared, waiting: deque[tuple[int, Item]]
 ) -> Stream[tuple[int, Outcome]]:
-    running = dict[int, tuple[int, Stream[Outcome]]]()
+    running, lanes = dict[int, tuple[int, Item, Stream[Outcome]]](), Lanes(CORES)
 
     def turn(core: int) -> list[tuple[int, Outcome]]:
         """Keep one core busy for a slice of time, taking up new items as others end."""
@@ -51,12 +52,19 @@ def _locally(
                     key, item = waiting.popleft()
                 except IndexError:
                     break
-                running[core] = key, work(data, item)
-            if not isinstance(outcome := next(running[core][1]), Progress):
+                running[core] = key, item, work(data, item)
+            try:
+                with lanes.inside(core):
+                    outcome = next(running[core][2])
+            except Crowded:
+                waiting.appendleft(running.pop(core)[:2])
+                break
+            if not isinstance(outcome, Progress):
                 finished.append((running.pop(core)[0], outcome))
+                lanes.vacate(core)
         return finished
 
     while waiting or running:
         yield Progress("Running")
-        for finished in thread_map(turn, range(CORES)):
+        for finished in thread_map(turn, lanes.open):
             yield from finished

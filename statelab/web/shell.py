@@ -2,15 +2,16 @@
 
 import logging
 import time
-from functools import cache
+from functools import cache, partial
 
 import streamlit as st
 
 from engines.errors import InputError
 from statelab.paths import ASSETS
-from statelab.runs.run import UNEXPECTED
+from statelab.runs.budget import ASK_AGAIN, BUDGET
+from statelab.runs.source import UNEXPECTED
 from statelab.web.state import links, session
-from statelab.web.state.visitor import POOL
+from statelab.web.state.visitor import POOL, Visitor
 from statelab.web.ui.component import mount, say
 from statelab.web.ui.page import Page
 from statelab.web.views import guide
@@ -35,6 +36,12 @@ def _ask_for_key() -> bool:
     return bool(answer)
 
 
+def _wait_for_memory(visitor: Visitor, note: str) -> None:
+    visitor.tell_of_wait(note)
+    time.sleep(ASK_AGAIN)
+    st.session_state.get("token")  # lets Streamlit end this script run, if the visitor has moved on
+
+
 def show() -> None:
     groups = {
         group: [st.Page(f"pages/{name}.py", title=title, default=name == "home") for name, title in pages.items()]
@@ -53,7 +60,7 @@ def show() -> None:
     except InputError as full:
         say(str(full), "error")
         return
-    visitor.seen = time.monotonic()
+    visitor.seen = visitor.touched = time.monotonic()
     if st.session_state.get("link_adopted_for") != visitor.token:  # a run may be cut short before it gets here
         links.adopt(visitor, name, st.query_params.to_dict())
         st.session_state["link_adopted_for"] = visitor.token
@@ -61,7 +68,8 @@ def show() -> None:
     with card:
         guide.card(page)
     try:
-        script.run()
+        with BUDGET.serving(partial(_wait_for_memory, visitor)):
+            script.run()
     except InputError as problem:
         page.complain(problem)
     except Exception:
@@ -71,4 +79,12 @@ def show() -> None:
     POOL.wake()
     page.form.address = query = links.query(visitor, page.linked)
     with hidden:
-        mount("shell", "shell", token=visitor.token, cookie=_HAS_VISITED, query=query, present=page.presenting)
+        mount(
+            "shell",
+            "shell",
+            "dismissed",
+            token=visitor.token,
+            cookie=_HAS_VISITED,
+            query=query,
+            present=page.presenting,
+        )

@@ -12,7 +12,8 @@ from engines.stream import Frame, Progress, last
 from statelab.learners import LEARNERS
 from statelab.runs.history import History, size_of
 from statelab.runs.pool import WORKERS, Pool
-from statelab.runs.run import UNEXPECTED, Run
+from statelab.runs.run import Run
+from statelab.runs.source import UNEXPECTED
 from statelab.web.state import visitor
 from tests.support import assert_same
 

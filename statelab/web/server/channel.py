@@ -1,8 +1,8 @@
 """The live connection: frames go to the browser and controls come back, with no rerun of the page.
 
 The browser sends {"visible": [panel ids], "inView": how many of them}, {"forget": id} for a new panel,
-{"drawn": true} after each frame, {"command": name, "value": ..., "id": n}, and {"move": a slider's `Move`}.
-The server sends {"status": ...} and {"run": n, "panels": {id: panel}}.
+{"drawn": true} after each frame, {"command": name, "value": ..., "id": n}, {"move": a slider's `Move`}
+and {"dismiss": true}. The server sends {"status": ...}, {"banner": ...} and {"run": n, "panels": {id: panel}}.
 """
 
 import asyncio
@@ -57,6 +57,7 @@ def status(slot: Slot[Any], sliders: Iterable[str]) -> dict[str, object]:
         "caption": shown.caption if shown else "",
         "note": "Waiting for a free processor" if run.waiting else note,
         "error": run.error,
+        "notice": run.notice,
         "tuned": slot.drag is not None,
         "repeating": slot.repeats is not None,
         "inUse": {name: getattr(in_use, name, None) for name in sliders},
@@ -96,20 +97,25 @@ class _Connection:
                 case {"drawn": True}:
                     self.drawn.set()
                     continue
+                case {"dismiss": True}:
+                    self.visitor.notice = ""
                 case {"move": sent} if move := Move.read(sent):
+                    self.visitor.touched = time.monotonic()
                     if not self.dragging.hear(move):
                         continue
                 case {"command": str(command), "id": int(number), **rest} if self.visitor.screen.run:
-                    self.answered = number
+                    self.answered, self.visitor.touched = number, time.monotonic()
                     _obey(self.visitor.screen, command, rest.get("value"))
             self.told.set()
             self.stirred.set()
 
     async def report(self) -> None:
         """Mostly along with a frame, which saves the browser a repaint."""
-        sent = None
+        sent, announced = None, {"wait": "", "notice": ""}
         while True:
             screen = self.visitor.screen
+            if (banner := {"wait": self.visitor.wait, "notice": self.visitor.notice}) != announced:
+                await self.socket.send_json({"banner": (announced := banner)})
             if (current := screen.slot and status(screen.slot, screen.sliders) | {"answered": self.answered}) != sent:
                 await self.socket.send_json({"status": (sent := current)})
             await _rest(self.told, 0.25)

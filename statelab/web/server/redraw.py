@@ -7,8 +7,9 @@ from typing import NamedTuple
 from engines.errors import InputError
 from engines.stream import Frame
 from statelab.figures.panel import encode, message
+from statelab.runs.budget import BUDGET
 from statelab.runs.repeats import Draw
-from statelab.runs.run import UNEXPECTED
+from statelab.runs.source import UNEXPECTED
 from statelab.web.state.visitor import Screen
 
 TURN = 0.6  # seconds between the turns of the panels that do not keep up
@@ -25,9 +26,15 @@ class Job(NamedTuple):
         return {name: _drawn(draw, self.frame) for name, draw in self.panels.items()}, time.thread_time() - started
 
 
+def _cannot_wait(_: str) -> None:
+    """All visitors share the painters."""
+    raise InputError("The server has no memory free for this figure just now. Reload the page to try again.")
+
+
 def _drawn(draw: Draw, frame: Frame) -> str:
     try:
-        return encode(draw(frame))
+        with BUDGET.serving(_cannot_wait):
+            return encode(draw(frame))
     except InputError as problem:
         return encode(message(str(problem), "error"))
     except Exception:

@@ -1,8 +1,8 @@
-"""The server's own addresses, its headers, and its housekeeping."""
+"""The server's own addresses, its headers, and what it does on starting."""
 
-import asyncio
 import gc
 import sys
+import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -12,9 +12,10 @@ from starlette.middleware import Middleware
 from starlette.routing import BaseRoute, Route, WebSocketRoute
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from statelab.web.server import channel, films, scripts, starting
+from statelab.runs import process_memory
+from statelab.web.server import channel, films, housekeeping, scripts, starting
 from statelab.web.server.gate import Gate
-from statelab.web.state import visitor
+from statelab.web.server.receiving import Receiving
 
 # Whatever ends up in a page, the browser will not fetch it from another host.
 _POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; form-action 'self'"
@@ -45,7 +46,8 @@ class _Headers:
 
 
 def middleware() -> list[Middleware]:
-    return [Middleware(Gate, starting.this_server()), Middleware(_Headers)]
+    starting.memory_budget()  # a bad one ends the command here, with a message
+    return [Middleware(Gate, starting.this_server()), Middleware(_Headers), Middleware(Receiving)]
 
 
 def keep_uploads_in_memory() -> None:
@@ -55,17 +57,12 @@ def keep_uploads_in_memory() -> None:
 
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
-    async def housekeeping() -> None:
-        while True:
-            await asyncio.sleep(5)
-            visitor.tidy_up()
-
     # Importing JAX or Numba makes objects by the 100,000, and every collection meanwhile would stall all requests.
     gc.freeze()
     gc.set_threshold(50_000)
     sys.setswitchinterval(0.001)  # a busy thread would otherwise hold up each step of each request by 5 ms
     keep_uploads_in_memory()
+    process_memory.use_one_allocator()
     starting.begin()
-    task = asyncio.create_task(housekeeping())
+    threading.Thread(target=housekeeping.keep_house, name="housekeeping", daemon=True).start()
     yield
-    task.cancel()

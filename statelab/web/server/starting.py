@@ -3,6 +3,8 @@
 import os
 import socket
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from urllib.parse import urlencode
 
@@ -12,20 +14,36 @@ from streamlit import cli_util
 
 from engines import limits
 from engines.errors import InputError
+from statelab.runs import process_memory
+from statelab.runs.sizing import SERVER_MEMORY, budget_for, keep_to
 from statelab.web.server.access import CLASS_CODE, PUBLIC_URL, Access, decide, is_loopback
 from statelab.web.server.gate import CODE_FIELD
 
 _EVERY_INTERFACE = ("0.0.0.0", "::")
 
 
+@contextmanager
+def _ending_on_bad_input() -> Iterator[None]:
+    """As a command does; Streamlit would print a traceback."""
+    try:
+        yield
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+
+
 @cache
 def this_server() -> Access:
     address = st.get_option("server.address") or _EVERY_INTERFACE[0]
-    try:
+    with _ending_on_bad_input():
         return decide(address, os.environ.get(PUBLIC_URL), os.environ.get(CLASS_CODE))
-    except InputError as error:  # as a command does; Streamlit would print a traceback
-        print(f"Error: {error}", file=sys.stderr)
-        sys.exit(2)
+
+
+@cache
+def memory_budget() -> int:
+    chosen_limit = limits.RUN_BYTES if "STATELAB_MEMORY_MB" in os.environ else 0
+    with _ending_on_bad_input():
+        return budget_for(os.environ.get(SERVER_MEMORY), process_memory.available(), chosen_limit)
 
 
 def _url_at(host: str) -> str:
@@ -65,6 +83,12 @@ def begin() -> None:
     access = this_server()
     if access.is_shared:
         limits.RUN_BYTES, limits.IS_SHARED = limits.SHARED_RUN_BYTES, True
+    keep_to(memory_budget())
     print(announcement(access), flush=True)
+    if access.is_shared:
+        print(
+            f"Memory: {memory_budget() // limits.MB:,} MB, and {limits.RUN_BYTES // limits.MB:,} MB for one run.",
+            flush=True,
+        )
     if not st.get_option("server.headless"):
         cli_util.open_browser(links(access)[0])

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NoReturn
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from statelab.web.state import visitor as visitors
 
@@ -32,6 +33,8 @@ def current() -> visitors.Visitor:
     """The session holds only the token, so that forgetting a visitor frees their memory."""
     visitor = visitors.find(st.session_state.get("token", "")) or visitors.admit()
     st.session_state["token"] = visitor.token
+    if context := get_script_run_ctx():
+        visitor.sessions.add(context.session_id)
     return visitor
 
 

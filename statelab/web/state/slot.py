@@ -26,6 +26,7 @@ class Slot(Generic[F]):
     start: Callable[[Any, Report], Stream[F]] | None = None  # the same run with any config, if sliders may steer it
     ghost: Ghost | None = None
     repeats: Run[Repeats] | None = None
+    shared_as: Hashable = None  # with a config, the key of a run that other visitors may follow
     drag: Hashable = None  # the drag of a slider that started the run
 
     @property
@@ -56,7 +57,8 @@ class Slot(Generic[F]):
         assert self.start
         if drag != self.drag:
             self.ghost = self.as_ghost()
-        old, new = self.run, Run(partial(self.start, config), self.run.rate)
+        old = self.run
+        new = Run(partial(self.start, config), old.rate, key=self.shared_as and (self.shared_as, config))
         new.catch_up_with(old)
         self.run, self.config, self.drag = new, config, drag
         self.reopened = self.repeats = None

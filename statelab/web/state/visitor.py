@@ -1,6 +1,6 @@
 """Everything that belongs to one browser tab. It outlives page switches, reloads and brief disconnects."""
 
-import gc
+import math
 import secrets
 import threading
 import time
@@ -28,6 +28,7 @@ KEPT_AFTER_LEAVING = 120.0  # seconds; as long as Streamlit keeps the session
 MOST_VISITORS = 300
 MOST_PINS = 8
 _GRACE = 3.0  # seconds that runs go on with no connection
+_WAIT_SHOWN = 1.0  # seconds after the last word of it
 _REPLACED_PER_COLLECTION = 4
 _MOST_EARLIER = 4
 _EARLIER_BYTES = 64 * limits.MB
@@ -48,6 +49,9 @@ class Screen:
     def run(self) -> Run[Any] | None:
         return self.slot.run if self.slot else None
 
+    def clear(self) -> None:
+        self.slot, self.panels, self.films, self.curves = None, {}, {}, []
+
 
 class Visitor:
     def __init__(self) -> None:
@@ -66,6 +70,10 @@ class Visitor:
         self.screen = Screen()
         self.replaced = 0  # runs dropped since the last collection
         self.served, self.sockets, self.seen = 0.0, 0, time.monotonic()
+        self.touched = self.seen  # when a widget or a control was last used
+        self.sessions: set[str] = set()  # Streamlit's, one for each load of the page
+        self.notice = ""  # of what the server had to drop, until it is dismissed
+        self._wait = "", 0.0
 
     def form(self, page: str) -> Form:
         return self.forms.setdefault(page, Form())
@@ -86,9 +94,55 @@ class Visitor:
     def delete_kept_runs(self) -> None:
         self.pins, self.earlier, self.reopened = [], [], {}
 
+    @property
+    def has_earlier_runs(self) -> bool:
+        return bool(self.earlier or self.shelved or any(slot.ghost for slot in list(self.slots.values())))
+
+    def forget_earlier_runs(self) -> None:
+        for slot in [*self.slots.values(), *self.shelved.values()]:
+            slot.ghost = None
+        self.earlier, self.shelved = [], {}
+
+    @property
+    def has_data(self) -> bool:
+        return bool(len(self.shelf) or self.pins or self.reopened)
+
+    def forget_everything(self) -> None:
+        """But the settings. Each part is emptied in place, since Streamlit's widgets may hold on to it."""
+        for run in self.runs:
+            run.close()
+        for data_set in self.shelf:
+            self.delete(data_set.key)
+        self.forget_earlier_runs()
+        self.pins.clear()
+        self.screen.clear()
+        self.slots, self.reopened = {}, {}
+        ended_sessions.update(self.sessions)
+
+    @property
+    def idle(self) -> float:
+        return time.monotonic() - self.touched
+
+    @property
+    def is_training(self) -> bool:
+        return any(run.due < math.inf for run in self.active_runs())
+
+    def tell_of_wait(self, note: str) -> None:
+        """For as long as this is repeated, the page says that a script, an upload or a download is waiting."""
+        self.touched = time.monotonic()
+        self._wait = note, self.touched + _WAIT_SHOWN
+
+    @property
+    def wait(self) -> str:
+        note, until = self._wait
+        return note if time.monotonic() < until else ""
+
+    @property
+    def runs(self) -> list[Run[Frame]]:
+        return [run for slot in list(self.slots.values()) for run in slot.runs]
+
     def active_runs(self) -> list[Run[Frame]]:
-        present = self.sockets or time.monotonic() - self.seen < _GRACE
-        return [run for slot in list(self.slots.values()) for run in slot.runs] if present else []
+        return self.runs if self.sockets or time.monotonic() - self.seen < _GRACE else []
 
     def slide(self, screen: Screen, move: Move) -> None:
         """Take a slider's value, and let the run follow it. The page's script, when it next runs, reports any fault."""
@@ -131,7 +185,14 @@ class Visitor:
 
 
 _visitors: dict[str, Visitor] = {}
-POOL = Pool(lambda: list(_visitors.values()))
+ended_sessions: set[str] = set()  # Streamlit's, whose files nobody needs any more
+
+
+def everybody() -> list[Visitor]:
+    return list(_visitors.values())
+
+
+POOL = Pool(everybody)
 
 
 def admit() -> Visitor:
@@ -146,20 +207,22 @@ def find(token: str) -> Visitor | None:
     return _visitors.get(token)
 
 
+def in_session(session: str) -> Visitor | None:
+    return next((visitor for visitor in everybody() if session in visitor.sessions), None)
+
+
 def watching() -> int:
-    return sum(
-        bool(visitor.sockets and visitor.screen.run and visitor.screen.run.playing)
-        for visitor in list(_visitors.values())
-    )
+    return sum(bool(visitor.sockets and visitor.screen.run and visitor.screen.run.playing) for visitor in everybody())
 
 
-def tidy_up() -> None:
-    """Forget the absent, and free their runs and the replaced ones, which are in cycles with their panels."""
-    now, visitors = time.monotonic(), list(_visitors.values())
+def tidy_up() -> bool:
+    """Forget the absent. Returns whether they, or replaced runs, have left enough garbage to collect."""
+    now, visitors = time.monotonic(), everybody()
     gone = [visitor for visitor in visitors if not visitor.sockets and now - visitor.seen > KEPT_AFTER_LEAVING]
     for visitor in gone:
         del _visitors[visitor.token]
-    if gone or sum(visitor.replaced for visitor in visitors) >= _REPLACED_PER_COLLECTION:
-        for visitor in visitors:
-            visitor.replaced = 0
-        threading.Thread(target=gc.collect, daemon=True).start()
+        visitor.forget_everything()
+    has_garbage = bool(gone) or sum(visitor.replaced for visitor in visitors) >= _REPLACED_PER_COLLECTION
+    for visitor in visitors if has_garbage else ():
+        visitor.replaced = 0
+    return has_garbage

@@ -7,7 +7,6 @@ from typing import Any, Generic
 
 import streamlit as st
 
-from engines.errors import InputError
 from engines.settings import Config, Setting
 from engines.stream import Report, Snapshot, Stream
 from statelab import saved
@@ -17,13 +16,16 @@ from statelab.figures.film import Still, of_run
 from statelab.figures.panel import Panel
 from statelab.learners.learner import C, D, Learner, Result, S
 from statelab.runs.history import F
-from statelab.runs.run import Run, Start
+from statelab.runs.run import Run
+from statelab.runs.source import Start
 from statelab.web.server.channel import stage
 from statelab.web.state.links import PAUSED_AT
 from statelab.web.state.slot import Slot
+from statelab.web.state.training import Training
 from statelab.web.state.visitor import Visitor
 from statelab.web.ui import comparing
 from statelab.web.ui.component import mount, say
+from statelab.web.ui.downloads import download_button
 from statelab.web.ui.page import Page
 
 RATE = 20  # frames a second at normal speed
@@ -151,8 +153,10 @@ def _take_over(visitor: Visitor, name: str, old: Slot[F], new: Slot[F]) -> None:
 def follow(
     page: Page, identity: Hashable, start: Start[F], rate: float | None = None, playing: bool = True, name: str = ""
 ) -> Live[F]:
-    """Any stream. `name` tells a page's runs apart."""
-    return Live(page, _slot(page, page.name + name, identity, lambda: Slot(identity, Run(start, rate, playing))))
+    """Any stream. `name` tells a page's runs apart. Visitors share a batch whose link holds all of it."""
+    key = (page.name, name, identity) if page.is_public and not rate else None
+    slot = _slot(page, page.name + name, identity, lambda: Slot(identity, Run(start, rate, playing, key=key)))
+    return Live(page, slot)
 
 
 def step_through(page: Page, config: C, start: Callable[[C, Report], Stream[F]], rate: float, skip: int) -> Live[F]:
@@ -192,24 +196,23 @@ def train(
     named = spec or (reopened.spec if reopened else None)
     if config is None or named is None:
         return None
-    fingerprint = reopened.fingerprint if reopened else ""
-
-    def start(config: C, report: Report, resume: S | None = None) -> Stream[S]:
-        nonlocal fingerprint
-        assert spec
-        data = spec.load(report)
-        if resume and data.fingerprint != fingerprint:
-            raise InputError("This is not the data that the saved run learned from, so it cannot continue.")
-        fingerprint = data.fingerprint
-        return learner.train_live(data, config, resume)
 
     def make() -> Slot[S]:
-        def begin(report: Report) -> Stream[S]:
-            return start(config, report, run.first)
+        is_shared = page.is_public and not reopened
+        fingerprint = reopened.fingerprint if reopened else ""
+        training = Training.public(learner, named) if is_shared else Training(learner, named, fingerprint)
+        shared_as = (training, rate) if is_shared else None
 
-        run: Run[S] = Run(begin if spec else None, rate, not reopened, reopened.snapshot if reopened else None)
-        steered = start if spec and rate else None
-        return Slot(identity, run, lambda shown: Result(learner, named, fingerprint, shown), start=steered)
+        def resume(report: Report) -> Stream[S]:
+            return training.start(config, report, run.first)
+
+        run: Run[S]
+        if reopened:
+            run = Run(resume if spec else None, rate, playing=False, first=reopened.snapshot)
+        else:
+            run = Run(partial(training.start, config), rate, key=shared_as and (shared_as, config))
+        steered = training.start if spec and rate else None
+        return Slot(identity, run, training.result, start=steered, shared_as=shared_as)
 
     identity = spec if rate else (spec, config)
     live = Live(page, _slot(page, page.name, identity, make, config, reopened))
@@ -225,9 +228,7 @@ def train(
 
 
 def download_run(result: Callable[[], Result[Snapshot]], key: str) -> None:
-    st.download_button(
-        "Save as .statelab", lambda: saved.to_bytes(result()), "run.statelab", key=key, on_click="ignore"
-    )
+    download_button("Save as .statelab", lambda: saved.to_bytes(result()), "run.statelab", key=key)
 
 
 def _keeping(page: Page, result: Callable[[], Result[Snapshot]], command: str) -> None:

@@ -98,6 +98,11 @@ class Page:
         return {name: value for name, value in self.shown.items() if name not in self._withheld}
 
     @property
+    def is_public(self) -> bool:
+        """Whether nothing on the page so far has come from an upload."""
+        return self.about == PUBLIC and not self._withheld
+
+    @property
     def is_behind(self) -> bool:
         """Whether a slider has moved since this run of the script began. Another run will then follow."""
         return self.form.moves != self._moves
@@ -123,8 +128,7 @@ class Page:
     def _sharing(self) -> None:
         shell, query = self.visitor.shell, links.query(self.visitor, self.linked)
         if query:
-            is_whole = self.about == PUBLIC and not self._withheld
-            st.caption("This link holds every setting and the seed." if is_whole else _WITHOUT_UPLOADS)
+            st.caption("This link holds every setting and the seed." if self.is_public else _WITHOUT_UPLOADS)
             st.code(f"{st.context.url}?{query}", None, wrap_lines=True, width=420)
         else:
             st.caption("The typed text is too long for a link. Save the run instead.")

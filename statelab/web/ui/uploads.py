@@ -5,7 +5,9 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from engines import limits
 from engines.files.upload import Upload
+from statelab.web.server.receiving import largest_upload
 from statelab.web.ui.page import Page
 
 
@@ -14,6 +16,7 @@ def receive(page: Page, key: str, label: str, many: bool = False, **details: Any
     revisions = page.visitor.shell.revisions
     dropped: Any = st.session_state.get(f"upload-{key}-{revisions[key]}")
     files = dropped if isinstance(dropped, list) else [dropped] if dropped else []
+    details["max_upload_size"] = largest_upload() // limits.MB
     st.file_uploader(label, accept_multiple_files=many, key=f"upload-{key}-{revisions[key] + bool(files)}", **details)
     revisions[key] += bool(files)  # only now: a script run can be cut short at any call to Streamlit
     # No public call frees an upload: Streamlit would keep every file that a visitor ever dropped until they leave.

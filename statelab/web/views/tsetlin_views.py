@@ -14,6 +14,7 @@ from statelab.figures.panel import Panel
 from statelab.learners import classifying
 from statelab.learners.tsetlin import S
 from statelab.rule_files import RULE_FORMATS, export_rules
+from statelab.web.ui.downloads import download_button
 from statelab.web.ui.live import Live
 from statelab.web.ui.page import Page
 
@@ -78,11 +79,10 @@ def rule_downloads(live: Live[classifying.S]) -> None:
 
     with st.container(horizontal=True):
         for format_ in RULE_FORMATS:
-            st.download_button(
+            download_button(
                 f"All rules ({format_.upper()})",
                 partial(content, format_),
                 f"rules.{format_}",
-                on_click="ignore",
                 disabled=live.frame is None,
                 help="Every clause of every class in full, with those of the earlier epochs that vote.",
             )
