@@ -1,47 +1,100 @@
-"""Thirty visitors train at once on one loopback server, then leave. It stops by itself within ten minutes."""
+"""A lecture hall on one shared loopback server: half follow a lesson's link, and half have settings of their own.
 
+All watch, and use a control every few seconds while they train. It stops by itself within ten minutes.
+"""
+
+import argparse
 import asyncio
 import json
+import random
 import time
-from typing import Any
+from collections import defaultdict
+from typing import NamedTuple
 
 import numpy as np
 import psutil
 
-from benchmarks import driving
 from benchmarks.common import heading, row
-from benchmarks.visitors import visiting
+from benchmarks.hall import Hall, shared_server
+from benchmarks.visitors import Visitor, visiting
 
-VISITORS = 30
-# Page → the panels in view. The first is compared with the same seed run alone.
+BUDGET_MB = 3072
+ARRIVING = 20  # seconds over which they open the link
+BETWEEN_CONTROLS = (3, 9)  # seconds
+# Page → the panels in view.
 PAGES = {
     "playground": ["timeline", "soft", "hard", "curves", "outputs"],
     "words": ["space", "context", "histogram", "depth"],
     "classifier": ["accuracy", "included", "confusion", "space", "histogram"],
 }
+TRANSPORT, SLIDER, WIDGET = "the transport", "a slider", "a widget"
+PICTURE = "a slider, until its first picture"
+ACTIONS = ("pause", "step", "play", "widget", "slide away", "slide back", "pause", "back", "widget", "play")
 
 
-async def student(url: str, number: int, waits: dict[str, list[float]] | None) -> str:
-    """Train to the end, using the controls throughout if `waits` is there to time them."""
-    page = list(PAGES)[number % len(PAGES)]
-    async with visiting(url, page, f"seed={number}") as visitor:
-        if waits is None:
-            await visitor.command("speed", "full")
-        else:
-            await visitor.look_at(PAGES[page])
-            for action in ("pause", "step", "play", "rerun", "pause", "back", "play", "rerun", "pause", "play"):
-                await asyncio.sleep(1 + number / VISITORS)
-                started = time.perf_counter()
-                await (visitor.rerun() if action == "rerun" else visitor.command(action))
-                waits["a widget" if action == "rerun" else "play, pause or step"].append(time.perf_counter() - started)
-        await visitor.until(lambda: visitor.status["finished"])
-        await visitor.look_at([])
-        await asyncio.sleep(0 if waits is None else 4)  # lets a frame in flight land
-        visitor.panels = {}
-        await visitor.look_at(PAGES[page][:1])
-        await visitor.until(lambda: visitor.panels)
-        assert not visitor.problems, visitor.problems
-        return json.dumps(visitor.panels)
+class Seat(NamedTuple):
+    page: str
+    query: str
+    slider: str
+    values: tuple[float, float]  # another one, and the link's
+    result: str  # the panel that is compared with a run alone; it shows no earlier run
+
+
+LESSON = Seat("classifier", "lesson=6-elimination&lesson_step=1", "s", (20, 50), "confusion")
+
+
+def seat(number: int) -> Seat:
+    own = [
+        Seat("playground", f"seed={number}&lazy_bias=1", "lazy_bias", (2, 1), "hard"),
+        Seat("words", f"seed={number}&s=5", "s", (2, 5), "context"),
+        Seat("classifier", f"seed={number}&s=1", "s", (2, 1), "confusion"),
+    ]
+    return own[number // 2 % len(own)] if number % 2 else LESSON
+
+
+async def use(visitor: Visitor, at: Seat, action: str, waits: dict[str, list[float]]) -> None:
+    """As in a browser, the page's script also runs when a slider is let go, and when the run comes to rest."""
+    started = time.perf_counter()
+    if action.startswith("slide"):
+        waits[SLIDER].append(await visitor.slide(at.slider, at.values[action == "slide back"]))
+        await visitor.until(lambda: visitor.drawn_run == visitor.status["run"])
+        waits[PICTURE].append(time.perf_counter() - started)
+    elif action != "widget":
+        waits[TRANSPORT].append(await visitor.command(action))
+    if action != "play":
+        started = time.perf_counter()
+        await visitor.rerun()
+        waits[WIDGET] += [time.perf_counter() - started] * (action == "widget")
+
+
+async def ending(visitor: Visitor, at: Seat, settling: float = 0) -> str:
+    await visitor.until(lambda: visitor.status["finished"])
+    await visitor.rerun()
+    await visitor.look_at([])
+    await visitor.command("pause")  # by its answer, the server has heard that nothing is in view
+    await asyncio.sleep(settling)  # lets a frame in flight land
+    visitor.panels = {}
+    await visitor.look_at([at.result])
+    await visitor.until(lambda: f"{at.page}-{at.result}" in visitor.panels)
+    assert not visitor.problems, visitor.problems
+    return json.dumps(visitor.panels[f"{at.page}-{at.result}"])
+
+
+async def student(url: str, number: int, waits: dict[str, list[float]]) -> str:
+    at, chance = seat(number), random.Random(number)
+    await asyncio.sleep(chance.uniform(0, ARRIVING))
+    async with visiting(url, at.page, at.query) as visitor:
+        await visitor.look_at(PAGES[at.page])
+        for action in ACTIONS:
+            await asyncio.sleep(chance.uniform(*BETWEEN_CONTROLS))
+            await use(visitor, at, action, waits)
+        return await ending(visitor, at, settling=4)
+
+
+async def alone(url: str, at: Seat) -> str:
+    async with visiting(url, at.page, at.query) as visitor:
+        await visitor.command("speed", "full")
+        return await ending(visitor, at)
 
 
 async def leaver(url: str, number: int) -> None:
@@ -51,38 +104,44 @@ async def leaver(url: str, number: int) -> None:
         await asyncio.sleep(5)
 
 
-async def lesson(server: driving.Server) -> None:
-    process, peak = psutil.Process(server.pid), 0
-    waits: dict[str, list[float]] = {"play, pause or step": [], "a widget": []}
-    started = time.perf_counter()
-    crowd: Any = asyncio.gather(*(student(server.url, number, waits) for number in range(VISITORS)))
-    while not crowd.done():
-        peak = max(peak, process.memory_info().rss)
-        await asyncio.sleep(0.2)
-    together, seconds = crowd.result(), time.perf_counter() - started
+async def lecture(hall: Hall, visitors: int) -> list[str]:
+    for number in (1001, 1003, 1005):  # the lecturer has shown each page, so its code is loaded
+        await alone(hall.url, seat(number))
+    waits, started = defaultdict[str, list[float]](list), time.perf_counter()
+    together = await asyncio.gather(*(student(hall.url, number, waits) for number in range(visitors)))
 
-    await asyncio.gather(*(leaver(server.url, number) for number in range(VISITORS)))
-    left = time.perf_counter()
-    while process.cpu_percent(0.5) > 5 and time.perf_counter() - left < 60:
+    heading(f"{visitors} visitors at once", "Measured")
+    row("All finished, with no error, after", f"{time.perf_counter() - started:.0f} s")
+    waits["any control"] = waits[TRANSPORT] + waits[SLIDER] + waits[WIDGET]
+    for name in ("any control", TRANSPORT, SLIDER, WIDGET, PICTURE):
+        times = np.array(waits[name])
+        figures = f"{np.mean(times <= 1):.1%}, {np.quantile(times, 0.95):.2f} s, {times.max():.2f} s"
+        row(f"Answer to {name}: within 1 s, 95th percentile, worst", figures)
+
+    await asyncio.gather(*(leaver(hall.url, number) for number in range(visitors // 3)))
+    left, process = time.perf_counter(), psutil.Process(hall.pid)
+    while process.cpu_percent(0.5) > 10 and time.perf_counter() - left < 60:
         pass
-    idle = time.perf_counter() - left
-    alone = [await student(server.url, number, None) for number in range(VISITORS)]
+    row("Idle after all leave in mid-run", f"{time.perf_counter() - left:.1f} s")
+    row("Peak memory", f"{hall.peak_mb():,} MB")
+    return together
 
-    heading(f"{VISITORS} visitors at once", "Measured")
-    row("All finished, with no error, after", f"{seconds:.0f} s")
-    row(
-        "Results equal to the same seed alone",
-        f"{sum(a == b for a, b in zip(together, alone, strict=True))} of {VISITORS}",
-    )
-    for name, times in waits.items():
-        row(f"Answer to {name}: 95th percentile, worst", f"{np.quantile(times, 0.95):.2f} s, {max(times):.2f} s")
-    row("Peak memory", f"{peak / 2**30:.1f} GB")
-    row("Idle after all leave in mid-run", f"{idle:.1f} s")
+
+async def compare(hall: Hall, together: list[str]) -> None:
+    """On a new server, where no run can follow one of the crowd's."""
+    seats = [seat(number) for number in range(len(together))]
+    results = {at: await alone(hall.url, at) for at in dict.fromkeys(seats)}
+    equal = sum(result == results[at] for at, result in zip(seats, together, strict=True))
+    row("Results equal to the same run alone", f"{equal} of {len(seats)}")
 
 
 def main() -> None:
-    with driving.server() as server:
-        asyncio.run(asyncio.wait_for(lesson(server), 600))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--visitors", type=int, default=100)
+    with shared_server(BUDGET_MB) as hall:
+        together = asyncio.run(asyncio.wait_for(lecture(hall, parser.parse_args().visitors), 400))
+    with shared_server(BUDGET_MB) as hall:
+        asyncio.run(asyncio.wait_for(compare(hall, together), 200))
 
 
 if __name__ == "__main__":

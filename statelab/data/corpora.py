@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from engines import limits
 from engines.errors import InputError
 from engines.memo import Memo
 from engines.settings import Value, setting
@@ -28,6 +29,7 @@ from statelab.data.spec import (
 
 _PREFIX = "builtin:"
 _shared = Memo(4)  # built-in corpora, for all visitors
+_LOADING_BYTES = 192 * limits.MB  # the largest of them, as its file, a table and text
 
 
 class _Entry(NamedTuple):
@@ -57,7 +59,11 @@ class BuiltInCorpus(DataSpec[Corpus]):
 
     def _read(self, report: Report) -> Loaded[Corpus]:
         report(Progress("Loading the corpus"))
-        return Loaded(_shared.get(self.name, lambda: _CATALOGUE[self.key].load(report)))
+        return Loaded(_shared.get(self.name, lambda: self._load(report)))
+
+    def _load(self, report: Report) -> Corpus:
+        limits.claim(_LOADING_BYTES)
+        return _CATALOGUE[self.key].load(report)
 
     @property
     def name(self) -> str:

@@ -42,13 +42,8 @@ class Claim:
 
 
 class Budget:
-    def __init__(
-        self,
-        limit: float = math.inf,
-        measure: Callable[[], float] = process_memory.resident,
-        clock: Callable[[], float] = time.monotonic,
-    ) -> None:
-        self.limit, self.measure, self.clock = limit, measure, clock
+    def __init__(self, limit: float = math.inf, measure: Callable[[], float] = process_memory.resident) -> None:
+        self.limit, self.measure = limit, measure
         self._lock = threading.RLock()
         self._held = math.inf  # no less than the process holds outside the granted claims; measuring takes time
         self._granted: set[Claim] = set()
@@ -58,7 +53,7 @@ class Budget:
     def take(self, claim: Claim, needed: float = 0) -> bool:
         """Begin a turn of work, or raise the claim in the middle of one. If it does not fit, it joins the queue."""
         with self._lock:
-            claim.asked = self.clock()
+            claim.asked = time.monotonic()
             self._drop_lapsed()
             if needed > claim.size:
                 self._withdraw(claim)
@@ -76,7 +71,7 @@ class Budget:
     def rest(self, claim: Claim, has_frame: bool) -> None:
         """End a turn. Until its first frame a run is still filling out, so its memory stays set aside."""
         with self._lock:
-            claim.is_working, claim.asked = False, self.clock()
+            claim.is_working, claim.asked = False, time.monotonic()
             if has_frame:
                 claim.is_settled = True
                 self._settled.add(claim)
@@ -134,7 +129,7 @@ class Budget:
             self._held += claim.size
 
     def _is_lapsed(self, claim: Claim) -> bool:
-        return not claim.is_working and self.clock() - claim.asked > LAPSE
+        return not claim.is_working and time.monotonic() - claim.asked > LAPSE
 
     def _drop_lapsed(self) -> None:
         for claim in [claim for claim in self._granted | self._waiting if self._is_lapsed(claim)]:
@@ -167,8 +162,8 @@ class Budget:
         if claim is not self.first():
             return
         if claim.first_since is None:
-            claim.first_since = self.clock()
-        elif self.clock() - claim.first_since > LONGEST_WAIT:
+            claim.first_since = time.monotonic()
+        elif time.monotonic() - claim.first_since > LONGEST_WAIT:
             self.release(claim)
             raise InputError(
                 f"This needs about {claim.size / limits.MB:,.0f} MB of memory, and the server has not had that much "

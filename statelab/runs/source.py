@@ -3,6 +3,7 @@
 import logging
 import math
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Hashable
 from typing import Any, Generic, TypeAlias
@@ -107,7 +108,7 @@ class Source(Generic[F]):
 
     def _pull(self) -> bool:
         """False if the stream asked for more memory than there is, and so has to start again."""
-        self._began = min(self._began, BUDGET.clock())
+        self._began = min(self._began, time.monotonic())
         try:
             with limits.claims_go_to(self._grow):
                 self._stream = self._stream or self._start(self._report)
@@ -160,7 +161,7 @@ class Source(Generic[F]):
 
     @property
     def has_had_its_turn(self) -> bool:
-        return BUDGET.clock() - self._began > self._turn
+        return time.monotonic() - self._began > self._turn
 
     def set_aside(self) -> None:
         """Free the stream and all that it works with, now or when its pull ends. The frames stay."""

@@ -46,7 +46,7 @@ def collect() -> None:
 def _steps(budget: Budget, idlest_first: Sequence[Visitor]) -> Iterator[Step]:
     """Once the head of the queue has waited a whole turn, being busy no longer protects anything but data."""
     first, now = budget.first(), time.monotonic()
-    waited = budget.clock() - first.first_since if first and first.first_since is not None else 0.0
+    waited = now - first.first_since if first and first.first_since is not None else 0.0
     is_overdue = waited > FIRST_TURN
 
     yield _drop_passed_frames
@@ -78,7 +78,7 @@ def _set_aside_work(budget: Budget, first: Claim | None, waited: float) -> Itera
     """That of paused runs, and of those that are stuck in the queue themselves."""
     for source in sources():
         claim = source.claim
-        is_paused = not claim.is_working and budget.clock() - claim.asked > WORK_AFTER
+        is_paused = not claim.is_working and time.monotonic() - claim.asked > WORK_AFTER
         is_stuck = budget.is_waiting(claim) and waited > WORK_AFTER
         if source.is_under_way and claim is not first and claim.size > GRAIN and (is_paused or is_stuck):
             yield source.set_aside
