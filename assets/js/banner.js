@@ -1,9 +1,9 @@
 // What the server says outside any run: that the tab is waiting for memory, or what it had to drop.
 import { button, element, setText } from "./dom.js";
 
-let banner, words, close;
+let banner, words, close, noticed = "";
 
-// Only a notice can be dismissed. A wait ends by itself.
+// Only a notice can be dismissed. A wait ends by itself. A new notice has the page drawn again, without what is gone.
 export function announce({ wait, notice }, dismiss) {
   if (!banner) {
     words = element("span");
@@ -13,4 +13,6 @@ export function announce({ wait, notice }, dismiss) {
   setText(words, wait ? `${wait}…` : notice);
   banner.hidden = !(wait || notice);
   close.hidden = Boolean(wait);
+  if (notice && notice !== noticed) dispatchEvent(new Event("lab-notice"));
+  noticed = notice;
 }

@@ -44,7 +44,7 @@ const painted = () => new Promise((done) => requestAnimationFrame(() => setTimeo
 function receive({ data }) {
   const message = JSON.parse(data);
   if (message.panels) return (drawing = drawing.then(() => show(message)));
-  if (message.banner) return announce(message.banner, () => (send({ dismiss: true }), dispatchEvent(new Event("lab-dismissed"))));
+  if (message.banner) return announce(message.banner, () => send({ dismiss: true }));
   status = message.status;
   markStale();
   dispatchEvent(new Event("lab-status"));

@@ -16,8 +16,8 @@ const mounts = {
     root.answered = true;
   },
   shell({ data, setTriggerValue }, root) {
-    if (!root.rerun) addEventListener("lab-dismissed", () => root.isConnected && root.rerun());
-    root.rerun = () => setTriggerValue("dismissed", true);
+    if (!root.rerun) addEventListener("lab-notice", () => root.isConnected && root.rerun());
+    root.rerun = () => setTriggerValue("noticed", true);
     tab.keep(data.token, data.cookie);
     live.connect(data.token);
     showAddress(data.query);

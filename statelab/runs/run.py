@@ -17,7 +17,7 @@ _SLICE = 0.05  # seconds of work before others get a turn
 _WAITING_AFTER = 0.7
 _LONG_FRAME = 1.0  # seconds of work on one frame, after which its progress is worth a note
 _THINNED = "The server ran short of memory, so the frames before this one are gone. Press Reset to see them again."
-_PUT_AWAY = "The server ran short of memory, and gave this run's to others. Start it again for the same result."
+_PUT_AWAY = "The server ran short of memory, and cleared this run. Start it again for the same result."
 _numbers = itertools.count()
 
 
@@ -114,7 +114,7 @@ class Run(Generic[F]):
                 self.reset()
             elif self.finished and self.history.frames:
                 self.shown = self.history.frames[0]
-            self.playing, self._due = not self.finished, time.monotonic()
+            self.playing, self._due, self.notice = not self.finished, time.monotonic(), ""
 
     def pause(self) -> None:
         with self._lock:

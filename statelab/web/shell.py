@@ -82,7 +82,7 @@ def show() -> None:
         mount(
             "shell",
             "shell",
-            "dismissed",
+            "noticed",
             token=visitor.token,
             cookie=_HAS_VISITED,
             query=query,

@@ -54,6 +54,6 @@ def test_work_waits_for_memory_and_an_idle_tab_is_told_what_it_lost(visit, crowd
 
     full.touch()
     expect(page.locator(".lab-banner")).to_contain_text("dropped its uploads")
-    press(page, "Dismiss")
     expect(page.get_by_text("Nothing is uploaded yet")).to_be_visible()
+    press(page, "Dismiss")
     expect(page.locator(".lab-banner")).to_be_hidden()

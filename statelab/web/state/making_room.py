@@ -85,6 +85,6 @@ def _set_aside_work(budget: Budget, first: Claim | None, waited: float) -> Itera
 
 
 def _drop_data(visitor: Visitor) -> None:
-    visitor.forget_everything()
+    visitor.forget_data()
     visitor.notice = DATA_GONE
     gc.collect()

@@ -21,7 +21,7 @@ from statelab.runs.pool import Pool
 from statelab.runs.repeats import Draw
 from statelab.runs.run import Run
 from statelab.web.state.data_sets import Shelf
-from statelab.web.state.form import Form, Move
+from statelab.web.state.form import PUBLIC, Form, Move
 from statelab.web.state.slot import Slot
 
 KEPT_AFTER_LEAVING = 120.0  # seconds; as long as Streamlit keeps the session
@@ -107,17 +107,29 @@ class Visitor:
     def has_data(self) -> bool:
         return bool(len(self.shelf) or self.pins or self.reopened)
 
-    def forget_everything(self) -> None:
-        """But the settings. Each part is emptied in place, since Streamlit's widgets may hold on to it."""
-        for run in self.runs:
-            run.close()
+    def forget_data(self) -> None:
+        """With the runs that hold it. Each part is emptied in place, since Streamlit's widgets may hold on to it."""
+        for slot in list(self.slots.values()):
+            if slot.about != PUBLIC or slot.reopened:
+                self._close(slot)
         for data_set in self.shelf:
             self.delete(data_set.key)
         self.forget_earlier_runs()
         self.pins.clear()
+        self.reopened = {}
         self.screen.clear()
-        self.slots, self.reopened = {}, {}
         ended_sessions.update(self.sessions)
+
+    def forget_everything(self) -> None:
+        self.forget_data()
+        for slot in list(self.slots.values()):
+            self._close(slot)
+
+    def _close(self, slot: Slot[Any]) -> None:
+        with self.changing:
+            self.slots = {name: other for name, other in self.slots.items() if other is not slot}
+        for run in slot.runs:
+            run.close()
 
     @property
     def idle(self) -> float:
