@@ -1,6 +1,7 @@
 """A shared server's memory: when all ask for the largest run at once, and after uploads have come and gone.
 
-Each part stops by itself within ten minutes. It reads Linux's own counts.
+`largest` takes about a minute, and `uploads` eight, most of them waiting. Each stops by itself within fifteen.
+It reads Linux's own counts.
 """
 
 import argparse
@@ -72,9 +73,8 @@ def reviews_file(number: int) -> bytes:
     corpus = REVIEWS.load()
     assert corpus.labels
     rows = [(f"{text} file{number}", label) for text, label in zip(corpus.texts, corpus.labels, strict=True)]
-    while len(content := to_csv([("text", "label"), *rows])) > UPLOAD_MB * 10**6:
-        rows = rows[200:]
-    return content
+    content = to_csv([("text", "label"), *rows])
+    return content[: content.index(b"\n", UPLOAD_MB * 10**6) + 1]
 
 
 async def uploader(url: str, content: bytes) -> None:
@@ -101,7 +101,7 @@ def main() -> None:
     parser.add_argument("part", choices=("largest", "uploads"))
     is_largest = parser.parse_args().part == "largest"
     with shared_server(BUDGET_MB if is_largest else None) as hall:
-        asyncio.run(asyncio.wait_for(largest(hall, most_clauses()) if is_largest else uploads(hall), 600))
+        asyncio.run(asyncio.wait_for(largest(hall, most_clauses()) if is_largest else uploads(hall), 900))
 
 
 if __name__ == "__main__":

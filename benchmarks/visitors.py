@@ -89,7 +89,7 @@ class Visitor:
     def _put(self, address: str, name: str, content: bytes) -> None:
         with requests.Session() as browser:
             browser.trust_env = False
-            token = browser.get(f"{self.url}/_stcore/health").cookies["_streamlit_xsrf"]
+            token = str(browser.get(f"{self.url}/_stcore/health").cookies["_streamlit_xsrf"])
             browser.put(address, files={"file": (name, content)}, headers={"X-Xsrftoken": token}).raise_for_status()
 
     async def look_at(self, panels: list[str]) -> None:

@@ -40,7 +40,7 @@ class Run(Generic[F]):
         self._start, self.first, self.rate, self._key = start, first, rate, key
         self._source: Source[F] | None = None
         self.speed = "normal" if rate else "full"
-        self.busy = False
+        self.busy = self.playing = False
         self._lock = threading.RLock()
         self._begin(playing)
 

@@ -193,7 +193,7 @@ def train(
     A reopened run is shown in place of a new one, and continues if its data is there.
     """
     reopened = _reopened(page, spec, config)
-    named = spec or (reopened.spec if reopened else None)
+    named: DataSpec[Any] | None = spec or (reopened.spec if reopened else None)
     if config is None or named is None:
         return None
 
