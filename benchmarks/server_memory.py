@@ -37,7 +37,7 @@ def is_refused(clauses: int) -> bool:
 
 def most_clauses() -> int:
     """That a shared server allows, to the nearest hundred."""
-    limits.RUN_BYTES = limits.SHARED_RUN_BYTES
+    limits.RUN_BYTES, limits.IS_SHARED = limits.SHARED_RUN_BYTES, True
     tried = range(100, 100_000, 100)
     return tried[bisect_left(tried, True, key=is_refused) - 1]
 

@@ -16,7 +16,7 @@ DOCUMENTS = 3_000_000
 COLUMNS = 2000
 RUN_BYTES = int(os.environ.get("STATELAB_MEMORY_MB", "3072")) * MB
 SHARED_RUN_BYTES = int(os.environ.get("STATELAB_MEMORY_MB", "512")) * MB  # on a server that others can reach
-IS_SHARED = False  # whether this is such a server
+IS_SHARED = False  # whether runs share the libraries and built-in data, which a server's budget then counts
 LIBRARY_BYTES = 520 * MB  # Python with Numba, Arrow, pandas and scikit-learn, and compiling the kernels
 TRACE_FILE_BYTES = 100 * MB
 DOT_BYTES = 5 * MB
@@ -52,10 +52,9 @@ def charged(needed: float, common: float = 0) -> float:
 
 def check_memory(needed: float, remedy: str, common: float = 0) -> None:
     """Refuse a configuration whose estimated memory is over the limit; `remedy` says what to lower."""
-    needed = charged(needed, common)
-    if needed > RUN_BYTES:
+    if (total := charged(needed, common)) > RUN_BYTES:
         raise InputError(
-            f"These settings would need about {needed / MB:,.0f} MB of memory, and the limit for one run "
+            f"These settings would need about {total / MB:,.0f} MB of memory, and the limit for one run "
             f"is {RUN_BYTES // MB:,} MB. Lower {remedy}."
         )
     claim(needed)

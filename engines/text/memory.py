@@ -42,3 +42,4 @@ def check_corpus(corpus: Corpus) -> None:
     """Refuse a corpus whose features could not be made within the limit."""
     own, common = corpus_bytes(corpus, counting=True)
     limits.check_memory(own, "the number of documents", common)
+    limits.claim(_PER_TOKEN * token_count(corpus))  # which a built-in corpus takes too, while its features are made

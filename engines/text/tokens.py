@@ -9,8 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
+from engines import limits
 from engines.text.words import SENTENCE_END, strip_markup, words_in
 
+_BYTES_PER_CHARACTER = 6  # at the peak
 _TEXTS_AT_ONCE = 2000  # their chunks take little memory, and stay in the cache
 
 
@@ -43,6 +45,7 @@ def tokenise(texts: Sequence[str]) -> Tokens:
 
     This equals `word_spans` on each text, but reads each distinct whitespace-separated chunk only once.
     """
+    limits.claim(_BYTES_PER_CHARACTER * sum(map(len, texts)))
     firsts = range(0, max(len(texts), 1), _TEXTS_AT_ONCE)
     batches, text_ends = zip(*(_chunks_in(texts[first : first + _TEXTS_AT_ONCE]) for first in firsts), strict=True)
     chunks = pa.chunked_array(batches).unify_dictionaries()

@@ -5,7 +5,7 @@ from engines.errors import InputError
 from statelab.runs.budget import BUDGET
 
 SERVER_MEMORY = "STATELAB_SERVER_MEMORY_MB"
-SMALLEST = 1280 * limits.MB
+SMALLEST = 1536 * limits.MB
 _SHARE = 0.9  # of the machine's or the container's memory
 _PROGRAM = 768 * limits.MB  # the libraries, with a built-in corpus
 _UNCLAIMED = 128 * limits.MB  # kept free for what states no need: pages, figures and compiling
@@ -31,4 +31,5 @@ def largest_run(budget: int) -> int:
 def keep_to(budget: int) -> None:
     """The limit for one run is lowered to suit, so that what could never fit is refused at once."""
     BUDGET.limit = budget - _UNCLAIMED
-    limits.RUN_BYTES = min(limits.RUN_BYTES, largest_run(budget))
+    if largest_run(budget) < limits.RUN_BYTES:
+        limits.RUN_BYTES, limits.IS_SHARED = largest_run(budget), True

@@ -17,8 +17,15 @@ from statelab.cli import main
 from statelab.runs.budget import BUDGET
 from statelab.web.state import making_room
 
-is_full = pathlib.Path(sys.argv.pop()).exists
-BUDGET.measure = lambda: 1e15 * is_full()
+full = pathlib.Path(sys.argv.pop())
+
+def measure():
+    if not full.exists():
+        return 0
+    full.with_name("measured").touch()
+    return 1e15
+
+BUDGET.measure = measure
 making_room.RESULTS_AFTER, making_room.DATA_AFTER = 4, 8
 main()
 """
@@ -39,6 +46,8 @@ def test_work_waits_for_memory_and_an_idle_tab_is_told_what_it_lost(visit, crowd
     expect(page.get_by_text("Nothing is uploaded yet")).to_be_visible()
     driving.settle(page)
     full.touch()
+    while not full.with_name("measured").exists():
+        page.wait_for_timeout(50)
     drop(page, "topics.csv", as_csv(corpus).encode())
     expect(page.locator(".lab-banner")).to_contain_text("Waiting for memory: next in the queue")
     full.unlink()

@@ -232,6 +232,7 @@ def test_the_items_of_a_batch_claim_together_no_more_than_one_run_may(monkeypatc
 
 def test_a_run_that_could_never_fit_is_refused_at_once(server, monkeypatch):
     monkeypatch.setattr(limits, "RUN_BYTES", limits.RUN_BYTES)
+    monkeypatch.setattr(limits, "IS_SHARED", False)
     sizing.keep_to(2048 * MB)
     run = server.visit(working=1200)
     run.work()

@@ -86,9 +86,7 @@ def begin() -> None:
     keep_to(memory_budget())
     print(announcement(access), flush=True)
     if access.is_shared:
-        print(
-            f"Memory: {memory_budget() // limits.MB:,} MB, and {limits.RUN_BYTES // limits.MB:,} MB for one run.",
-            flush=True,
-        )
+        in_all, for_one = memory_budget() // limits.MB, limits.RUN_BYTES // limits.MB
+        print(f"Memory: {in_all:,} MB in all, and {for_one:,} MB for one run.", flush=True)
     if not st.get_option("server.headless"):
         cli_util.open_browser(links(access)[0])
