@@ -51,7 +51,7 @@ def settings(before: Config, after: Config, used_before: Config, used_after: Con
     def changed(name: str) -> str:
         used = in_brief(used_before)[name], in_brief(used_after)[name]
         values = used if AUTO not in used and used[0] != used[1] else (old[name], new[name])
-        label = name if declared[name].label.endswith(f" {name}") else declared[name].label
+        label = name if len(name) == 1 else declared[name].label  # s, T and N are known by their letters
         return f"{label} " + " → ".join(shortened(str(number(value)), _LONGEST_VALUE) for value in values)
 
     more = len(names) - _MOST_NAMED
