@@ -6,7 +6,7 @@ Whatever belongs to a clause has the class `clause-N`. Pointing at something wit
 import math
 from collections.abc import Iterator
 from itertools import groupby, pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -146,7 +146,7 @@ def _points(
     rows = np.flatnonzero(~np.isnan(x + y))
     rows = rows[:: -math.ceil(len(rows) / _MOST_POINTS) or -1][::-1]  # the last are those added by hand
     drawn = answers[rows]
-    covers = {
+    covers: dict[str, Any] = {
         f".clause-{clause.number}": (
             drawn[:, clause.required].all(axis=1) & ~drawn[:, clause.forbidden].any(axis=1)
         ).tolist()
