@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
+from engines.fsm import memory
 from engines.fsm.block import Block, Problem
 from engines.fsm.conclusion import Attempt, Conclusion, conclude
 from engines.fsm.config import MOST_SOFT_STATES, FsmConfig
@@ -64,11 +65,11 @@ def _run_through(work: Iterator[np.ndarray], note: str) -> Stage[list[np.ndarray
 
 
 def descend(
-    tapes: list[Tape], states: int, starts: list[Table], config: FsmConfig, round_: int, threads: int
+    tape: Tape, tapes: list[Tape], states: int, starts: list[Table], config: FsmConfig, round_: int, threads: int
 ) -> Stage[list[Logits]]:
     """One round of restarts by gradient descent, a few of them from `starts`. Returns each one's logits."""
     yield Compiling(f"Compiling for {states} states")
-    problem = Problem(tapes, states, config)
+    problem = Problem(tape, tapes, states, config)
     yield Progress(f"Descending with {states} soft states")
     wanted = config.restarts or max(problem.per_block, _FEWEST_RESTARTS)
     first = config.first_restart + round_ * wanted
@@ -90,7 +91,7 @@ def compile_repair() -> Stage[None]:
     """Run each kernel once on a tiny tape, so that compiling them is not taken for training."""
     yield Compiling("Compiling the repair")
     tiny = Repair(encode(Traces((Trace(("0",), ("0",)),))), most_states=1)
-    tiny.hill_climb(np.zeros((1, 2), np.int32))
+    list(tiny.improve(np.zeros((1, 2), np.int32), effort=1))
     smallest_machine(tiny.tape, 1)
     yield Progress("Repairing the restarts")
 
@@ -101,6 +102,7 @@ def merge(exact: Repair, seed: int) -> Stage[list[Table]]:
     It runs until three runs agree on the smallest size, or its budget is spent.
     """
     tape, random = exact.tape.part(slice(_MERGED_SYMBOLS)), np.random.default_rng(seed)
+    memory.check(exact.tape, exact.most_states, memory.merging_bytes(tape))
     tables: list[Table] = []
     trials = 0
     for attempt in range(_MERGINGS):
@@ -134,7 +136,7 @@ def descend_and_repair(judge: Repair, merged: list[Table], config: FsmConfig, th
         shortest_before = shortest
         tapes = batches(judge.tape.earliest(longest), _BATCH, config.seed)
         starts = [table for table in merged if len(table.targets) <= min(states, config.states)]
-        descended = yield from descend(tapes, min(states, config.states), starts, config, round_, threads)
+        descended = yield from descend(judge.tape, tapes, min(states, config.states), starts, config, round_, threads)
         yield from compile_repair()
         tables = [decode(logits, quick.tape)[0] for logits in descended]
         tables += [] if round_ else merged

@@ -8,6 +8,7 @@ from jaxtyping import Float
 
 from engines import jax_cache, limits
 from engines.cache import cache_folder
+from engines.fsm import memory
 from engines.fsm.config import FsmConfig
 from engines.fsm.descent import MOST_STEPS, AdamState, Batches, Curves, Hyperparameters, descend
 from engines.fsm.loss import Logits
@@ -18,6 +19,7 @@ from engines.parallel import CORES
 _IMPOSSIBLE = -1e9  # the logit of an output that only pads the alphabet
 _HEAD_START = 6.0  # added to the logit of each choice of a machine that a restart begins from
 _WORK_PER_CALL = 3e8  # multiply-adds: about a tenth of a second
+_COPIES = 14  # of the parameters: Adam's state before and after a call, and the workings of the gradient
 _WIDE_BLOCK, _NARROW_BLOCK = 128, 8  # restarts
 _SMALL_PROBLEM = 32_000  # multiply-adds in one restart's pass, up to which a wide block stays in the cache
 # The widest vectors that the processor has, and a maximum that need not look out for NaN.
@@ -50,9 +52,9 @@ def _keep_compilations_on_disk() -> None:
 
 
 class Problem:
-    """Tapes and settings made ready for `descend`, compiled on creation."""
+    """Tapes and settings made ready for `descend`, compiled on creation. The tapes are batches of `whole`."""
 
-    def __init__(self, tapes: Sequence[Tape], states: int, config: FsmConfig) -> None:
+    def __init__(self, whole: Tape, tapes: Sequence[Tape], states: int, config: FsmConfig) -> None:
         self.config, self.states = config, states
         self.inputs, self.outputs = tapes[0].inputs, tapes[0].outputs
         inputs, outputs = _alphabet_bucket(self.inputs), _alphabet_bucket(self.outputs)
@@ -63,8 +65,8 @@ class Problem:
         per_input = states * (states + outputs)  # parameters, and so multiply-adds for one symbol
         small = (length + 16 * inputs) * per_input <= _SMALL_PROBLEM
         self.per_block = _WIDE_BLOCK if small else _NARROW_BLOCK
-        floats = self.per_block * (length * (states + outputs) + 12 * inputs * per_input)
-        limits.check_memory(4 * floats * CORES, "the number of states, or use fewer traces")
+        self.bytes = self._most_bytes(len(tapes), length)
+        memory.check(whole, config.states, self.bytes)
         work_per_step = self.per_block * per_input * (3 * longest + 40 * inputs)
         self.steps_per_call = int(np.clip(_WORK_PER_CALL // work_per_step, 1, MOST_STEPS))
 
@@ -72,6 +74,15 @@ class Problem:
         given = Hyperparameters(config.entropy_weight, config.learning_rate, config.beta1, config.beta2)
         self._arguments = jax.device_put((batches, given))
         self._descend = _compiled.get((batches.x.shape, *self._shapes, config.recipe), self._compile)
+
+    def _most_bytes(self, tapes: int, length: int) -> float:
+        """A block for each core and one more, the tapes, and what `auto` keeps of each restart."""
+        (inputs, states, _), (_, _, outputs), _ = self._shapes
+        parameters = inputs * states * (states + outputs)
+        restart = _COPIES * parameters + length * (states + outputs) + 2 * self.config.steps
+        block = self.per_block * restart + length * (outputs + 4)
+        kept = self.config.restarts * (2 * parameters + 1000) if self.config.recipe == "auto" else 0
+        return 4 * ((CORES + 1) * block + 4 * _length_bucket(tapes, 1) * length + kept)
 
     def _compile(self) -> jax.stages.Compiled:
         _keep_compilations_on_disk()

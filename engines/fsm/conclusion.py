@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engines.fsm import memory
 from engines.fsm.config import FsmConfig
 from engines.fsm.repair import Repair
 from engines.fsm.snapshot import DOES_NOT_FIT, Candidate, Found, RestartCounts
@@ -61,6 +62,9 @@ def conclude(
     """Choose a machine, and keep the best of each size for the chart."""
     by_fit = {judge.fit(attempt.targets): attempt.targets for attempt in reversed(attempts)}
     chosen, runner_up = choose(list(by_fit), judge.tape, contradictions, config.mistakes)
+    transitions = sum(fit.transitions for fit in by_fit) + len(attempts) * chosen.transitions
+    largest = max(fit.states for fit in by_fit)
+    memory.check(judge.tape, config.states, memory.machines_bytes(judge.tape, largest, transitions))
     counts = count_restarts(attempts, chosen, judge, traces)
 
     def candidate(fit: Fit) -> Candidate:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from engines.errors import InputError
+from engines.fsm import memory
 from engines.fsm.config import FsmConfig
 from engines.fsm.snapshot import Found, FsmSnapshot, RestartCounts
 from engines.fsm.soft import SoftMachine
@@ -15,6 +16,7 @@ from engines.stream import Progress, Returning, Stopwatch, Stream
 def train(traces: Traces, config: FsmConfig, resume: FsmSnapshot | None, threads: int) -> Stream[FsmSnapshot]:
     """One snapshot, at the end. Where examples contradict each other, the commonest output counts."""
     tape = encode(traces)
+    memory.check(tape, config.states, memory.merging_bytes(tape))
     work, watch = Returning(merge_states(by_majority(tape), config.states)), Stopwatch()
     with watch:
         for _ in work:
@@ -24,6 +26,8 @@ def train(traces: Traces, config: FsmConfig, resume: FsmSnapshot | None, threads
             f"State merging needs more than {config.states} states for these examples. Try the auto recipe."
         )
     table, _ = traversed(work.value.targets, work.value.outputs, 0, tape)
+    size = memory.machines_bytes(tape, len(table.targets), table.targets.size)
+    memory.check(tape, config.states, memory.merging_bytes(tape) + size)
     machine = table.machine(traces)
     yield FsmSnapshot(
         config=config,

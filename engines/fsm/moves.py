@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from engines.compiling import kernel
 from engines.fsm import climb
 from engines.fsm.tape import Tape
 
@@ -24,19 +25,35 @@ def merges(targets: np.ndarray, tape: Tape, most_clashes: float = math.inf) -> I
     A clash is a symbol whose output the other state of the pair would overrule.
     """
     _, counts = climb.count(targets, tape)
-    emits = climb.commonest_outputs(counts).reshape(targets.shape)
-    traffic, answered = counts.sum(1).reshape(targets.shape), counts[:, :-1].sum(1).reshape(targets.shape)
-    first, second = np.triu_indices(len(targets), 1)
-    other_output = np.minimum(answered[first], answered[second]) * (emits[first] != emits[second])
-    other_target = np.minimum(traffic[first], traffic[second]) * (targets[first] != targets[second])
-    upset = (other_output + 0.05 * other_target).sum(1)
-    pairs = np.argsort(upset, kind="stable")[:_MOST_MERGES]
-    for pair in pairs[other_output[pairs].sum(1) <= most_clashes]:
-        kept, gone = first[pair], second[pair]
+    traffic = counts.sum(1).reshape(targets.shape)
+    pairs, clashes, upset = _upsets(targets, counts)
+    least = np.argsort(upset, kind="stable")[:_MOST_MERGES]
+    for kept, gone in pairs[least[clashes[least] <= most_clashes]].tolist():
         merged = targets.copy()
         merged[kept] = np.where(traffic[gone] > traffic[kept], targets[gone], targets[kept])
         merged[merged == gone] = kept
         yield merged
+
+
+@kernel(nogil=True)
+def _upsets(targets: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each pair of states; its clashes; and those plus a twentieth of the symbols that it would send elsewhere."""
+    size, width = targets.shape
+    emits, traffic = climb.commonest_outputs(counts), counts.sum(1)
+    answered = traffic - counts[:, -1]
+    pairs = np.empty((size * (size - 1) // 2, 2), np.int32)
+    clashes, detours, pair = np.zeros(len(pairs)), np.zeros(len(pairs)), 0
+    for first in range(size):
+        for second in range(first + 1, size):
+            pairs[pair, 0], pairs[pair, 1] = first, second
+            for symbol in range(width):
+                one, other = first * width + symbol, second * width + symbol
+                if emits[one] != emits[other]:
+                    clashes[pair] += min(answered[one], answered[other])
+                if targets[first, symbol] != targets[second, symbol]:
+                    detours[pair] += min(traffic[one], traffic[other])
+            pair += 1
+    return pairs, clashes, clashes + 0.05 * detours
 
 
 def splits(targets: np.ndarray, tape: Tape) -> Iterator[np.ndarray]:
@@ -101,7 +118,7 @@ def _with_states(targets: np.ndarray, rows: np.ndarray, entrance: int, entered: 
 def _split(targets: np.ndarray, cells: np.ndarray) -> np.ndarray:
     """Fresh copies of the states along a run of cells, so that the run ends in a state of its own."""
     size, width = targets.shape
-    split = np.vstack([targets, targets.take(targets.take(cells), axis=0)])
+    split = np.concatenate([targets, targets.take(targets.take(cells), axis=0)])
     copies = size + np.arange(len(cells))
     sources = np.concatenate([cells[:1] // width, copies[:-1]])
     split[sources, cells % width] = copies

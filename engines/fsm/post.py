@@ -7,6 +7,7 @@ from itertools import islice
 
 import numpy as np
 
+from engines.fsm import memory
 from engines.fsm.block import Block, Problem
 from engines.fsm.config import FsmConfig
 from engines.fsm.snapshot import DOES_NOT_FIT, Found, FsmSnapshot, RestartCounts
@@ -21,7 +22,7 @@ MOST_FRAMES = 1000
 
 def train(traces: Traces, config: FsmConfig, resume: FsmSnapshot | None, threads: int) -> Stream[FsmSnapshot]:
     tape = encode(traces)
-    problem = Problem([tape], config.states, config)
+    problem = Problem(tape, [tape], config.states, config)
     if config.restarts == 1:
         yield from _one_restart(traces, tape, problem, resume)
     else:
@@ -105,6 +106,9 @@ def _many_restarts(
             with watch:
                 thread_map(Block.advance, wave, threads)
         for block in wave:
+            transitions = sum(len(found.machine.transitions) for found in tally.smallest)
+            transitions += width * min(config.states * tape.inputs, len(tape.x))
+            memory.check(tape, config.states, problem.bytes + memory.machines_bytes(tape, config.states, transitions))
             restarts = range(max(begin - block.number * width, 0), min(end - block.number * width, width))
             with watch:
                 tally, restart = _counted(tally, traces, tape, block, restarts)

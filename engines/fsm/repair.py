@@ -5,24 +5,23 @@ Tables are as in `climb.py`, and `moves.py` proposes the changes.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import wraps
 from heapq import nsmallest
-from typing import Any, TypeAlias, TypeVar
+from threading import Condition
+from typing import TypeAlias
 
 import numpy as np
+from cachetools import LRUCache, cachedmethod
 
 from engines.fsm import climb, moves
 from engines.fsm.description import TRANSITION_BITS, description_length, machine_bits
+from engines.fsm.memory import REMEMBERED_BYTES
 from engines.fsm.tape import Fit, Table, Tape, traversed
-from engines.memo import Memo
 
-Found = TypeVar("Found")
 Propose: TypeAlias = Callable[[np.ndarray, Tape], Iterator[np.ndarray]]
 Promise: TypeAlias = Callable[["Repair", np.ndarray], float]
 
 _EXACT_BITS = 1e5  # the price of a wrong symbol where none is allowed
 _MOST_SWEEPS = 12
-_REMEMBERED = 400  # pieces of work
 
 
 def with_reset(targets: np.ndarray) -> np.ndarray:
@@ -32,14 +31,17 @@ def with_reset(targets: np.ndarray) -> np.ndarray:
     return np.column_stack([filled, np.zeros_like(states)]).astype(np.int32, order="C")
 
 
-def _remembered(method: Callable[..., Found]) -> Callable[..., Found]:
-    """Most restarts come to the same few tables, so a `Repair` does each piece of work on one only once."""
+def _size(found: np.ndarray | list[np.ndarray]) -> int:
+    """In bytes, roughly, with the table that it was found from."""
+    return sum(2 * table.nbytes + 400 for table in (found if isinstance(found, list) else [found])) + 400
 
-    @wraps(method)
-    def once(repair: "Repair", targets: np.ndarray, *details: Any) -> Found:
-        return repair.done.get((method, targets.tobytes(), details), lambda: method(repair, targets, *details))
 
-    return once
+# Most restarts come to the same few tables, so a `Repair` does each piece of work on one only once.
+_remembered = cachedmethod(
+    lambda repair: repair._done,
+    key=lambda _, targets, *details: (targets.tobytes(), *details),
+    condition=lambda repair: repair._doing,
+)
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,8 @@ class Repair:
     most_states: int
     exact: bool = False
     discount: float = 0.0  # the share of the machine's bits that is not charged
-    done: Memo = field(init=False, default_factory=lambda: Memo(_REMEMBERED))
+    _done: LRUCache = field(init=False, default_factory=lambda: LRUCache(REMEMBERED_BYTES, _size))
+    _doing: Condition = field(init=False, default_factory=Condition)
     _prices: dict[Fit, float] = field(init=False, default_factory=dict)
 
     def fit(self, targets: np.ndarray) -> Fit:

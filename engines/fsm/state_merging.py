@@ -15,7 +15,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engines import limits
 from engines.compiling import kernel
 from engines.fsm.tape import Table, Tape, traversed
 
@@ -142,7 +141,6 @@ def merge_states(
     variant, and the evidence is blurred so that each call goes its own way.
     """
     size = len(tape.x)
-    limits.check_memory(16 * size * tape.inputs, "the number of examples")
     cells = _prefix_tree(tape, _in_accepted_strings(tape) if random else np.zeros(size, bool))
     tree = _Tree(cells, tape.inputs, np.empty((4 * size + 1, 3), np.int32), np.empty((size, 2), np.int32))
     reds = np.zeros(1, np.int64)

@@ -34,7 +34,7 @@ def _state_outputs(machine: Machine) -> list[str]:
 class FsmLearner(Learner[Traces, FsmConfig, FsmSnapshot]):
     name = "fsm"
     title = "State machine"
-    version = 2
+    version = 3
     command = "fsm learn"
     help = "Find a small machine that gives each input its output, or accepts the right strings."
     page = "playground"

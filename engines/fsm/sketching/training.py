@@ -81,9 +81,8 @@ def descend(start: Start, tape: Tape, config: FsmConfig) -> Generator[FsmSnapsho
     """One round of restarts from the softened drawing. Returns each one's hard machine."""
     is_plain, states = config.recipe == "post", len(start.locked)
     yield auto.Compiling(f"Compiling for {states} states")
-    problem = Problem(
-        [tape] if is_plain else batches(tape.earliest(_LONGEST_SEEN), _BATCH, config.seed), states, config
-    )
+    tapes = [tape] if is_plain else batches(tape.earliest(_LONGEST_SEEN), _BATCH, config.seed)
+    problem = Problem(tape, tapes, states, config)
     wanted, sample = config.restarts or max(problem.per_block, len(_VARIANTS)), tape.part(slice(_SAMPLE))
     decoded: list[Tables] = []
     while len(decoded) < wanted:

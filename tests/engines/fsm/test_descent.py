@@ -53,7 +53,7 @@ def test_the_written_backward_pass_equals_autodiff(log_loss):
 
 def test_adam_steps_equal_the_plain_version():
     tape = encode(TASKS[9].traces)
-    fast = block.Block(block.Problem([tape], 8, FsmConfig(recipe="post", noise=0.5)), 0)
+    fast = block.Block(block.Problem(tape, [tape], 8, FsmConfig(recipe="post", noise=0.5)), 0)
     expected = plain_fsm.train(Logits(*fast.logits()), tape.x[1:], tape.y[1:], steps=4)
     fast.advance(4)
     for mine, theirs in zip(fast.logits(), expected, strict=True):
@@ -62,7 +62,8 @@ def test_adam_steps_equal_the_plain_version():
 
 def test_each_pass_is_one_compiled_function_whatever_jax_did_before():
     jnp.ones(3).sum()
-    problem = block.Problem([encode(TASKS[9].traces)], 8, FsmConfig(recipe="post"))
+    tape = encode(TASKS[9].traces)
+    problem = block.Problem(tape, [tape], 8, FsmConfig(recipe="post"))
     calls = [line for line in problem._descend.as_text().splitlines() if " call(" in line]
     assert ['xla_cpu_small_call="true"' in line for line in calls] == [True] * 4  # softmax, forward, backward, softmax
 
