@@ -1,4 +1,7 @@
-"""The Tsetlin commands' peak memory beside the estimate by which they are accepted, each in a process of its own."""
+"""Commands' peak memory beside the estimate by which they are accepted, each in a process of its own.
+
+There are some extreme cases, and a seeded sample of settings for each learner.
+"""
 
 import json
 import os
@@ -10,6 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.common import arguments, heading, row
+from benchmarks.sampled_commands import SAMPLERS
 from engines.limits import MB
 
 # Runs a command, and notes its highest estimate and its peak.
@@ -60,21 +64,32 @@ def write_thousand_classes(folder: Path) -> None:
     (folder / "table.csv").write_text("\n".join([",".join([*(f"x{i}" for i in range(50)), "label"]), *lines]))
 
 
+def measure(case: str, data: Path, folder: Path) -> None:
+    """The first command of a kind finds the cache empty, so its peak includes compiling."""
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parent.parent), "STATELAB_CACHE": str(folder)}
+    command = [sys.executable, "-c", _WATCHED, *(word.format(data=data.resolve()) for word in case.split())]
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    estimate, peak = json.loads(done.stdout.splitlines()[-1])
+    outcome = done.stderr.splitlines()[-1] if done.returncode else "Done"
+    row(f"`{case}`", f"{estimate / MB:,.0f} MB", f"{peak / MB:,.0f} MB", f"{peak / max(estimate, 1):.2f}", outcome)
+
+
 def main() -> None:
     parser = arguments(__doc__)
-    parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
+    parser.add_argument("--cases", nargs="*", choices=CASES, default=list(CASES))
+    parser.add_argument("--learners", nargs="*", choices=SAMPLERS, default=list(SAMPLERS))
+    parser.add_argument("--samples", type=int, default=8, help="for each learner")
+    parser.add_argument("--seed", type=int, default=0)
     given = parser.parse_args()
-    heading("Command", "Estimate", "Peak", "Outcome")
-    with tempfile.TemporaryDirectory() as folder:
-        write_thousand_classes(Path(folder))
-        environment = os.environ | {"PYTHONPATH": str(Path(__file__).parent.parent), "STATELAB_CACHE": folder}
+    heading("Command", "Estimate", "Peak", "Ratio", "Outcome")
+    with tempfile.TemporaryDirectory() as name:
+        write_thousand_classes(folder := Path(name))
         for case in given.cases:
-            words = [word.format(data=given.data.resolve()) for word in CASES[case].split()]
-            command = [sys.executable, "-c", _WATCHED, *words]
-            done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
-            *printed, sizes = done.stdout.splitlines()
-            outcome = done.stderr.splitlines()[-1] if done.returncode else next(iter(printed), "Done")
-            row(f"`{CASES[case]}`", *(f"{size / MB:,.0f} MB" for size in json.loads(sizes)), outcome)
+            measure(CASES[case], given.data, folder)
+        for learner in given.learners:
+            random = np.random.default_rng(given.seed)
+            for _ in range(given.samples):
+                measure(f"{SAMPLERS[learner](random, folder)} --out {learner}.statelab", given.data, folder)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeAlias, TypeVar
 import numpy as np
 
 from engines.fsm import memory
-from engines.fsm.block import Block, Problem
+from engines.fsm.block import FEWEST_RESTARTS, Block, Problem
 from engines.fsm.conclusion import Attempt, Conclusion, conclude
 from engines.fsm.config import MOST_SOFT_STATES, FsmConfig
 from engines.fsm.loss import Logits
@@ -32,7 +32,6 @@ _ROUNDS = ((8, 32), (16, 2000), (32, 2000), (MOST_SOFT_STATES, 2000))  # soft st
 _BATCH = 500  # symbols in one gradient step
 _SAMPLE = 20_000  # symbols on which restarts are compared
 _MERGINGS, _MERGE_TRIALS, _MERGED_SYMBOLS = 40, 100_000_000, 60_000  # for state merging: runs, merges tried, data seen
-_FEWEST_RESTARTS = 16
 _FINALISTS = 4
 _WORTH_A_ROUND = 0.02  # the share of the description that a round must save for another to follow
 _HOPELESS_BITS = 250  # behind the shortest description, where work on a machine is given up
@@ -71,7 +70,7 @@ def descend(
     yield Compiling(f"Compiling for {states} states")
     problem = Problem(tape, tapes, states, config)
     yield Progress(f"Descending with {states} soft states")
-    wanted = config.restarts or max(problem.per_block, _FEWEST_RESTARTS)
+    wanted = config.restarts or max(problem.per_block, FEWEST_RESTARTS)
     first = config.first_restart + round_ * wanted
     numbers = iter(range(first, first + math.ceil(wanted / problem.per_block)))
     logits: list[Logits] = []

@@ -1,5 +1,6 @@
 """A block of restarts that descend together, and the padded shapes that keep compilations few."""
 
+import math
 from collections.abc import Sequence
 
 import jax
@@ -16,6 +17,7 @@ from engines.fsm.tape import Table, Tape
 from engines.memo import Memo
 from engines.parallel import CORES
 
+FEWEST_RESTARTS = 16  # where the recipe chooses their number
 _IMPOSSIBLE = -1e9  # the logit of an output that only pads the alphabet
 _HEAD_START = 6.0  # added to the logit of each choice of a machine that a restart begins from
 _WORK_PER_CALL = 3e8  # multiply-adds: about a tenth of a second
@@ -76,13 +78,15 @@ class Problem:
         self._descend = _compiled.get((batches.x.shape, *self._shapes, config.recipe), self._compile)
 
     def _most_bytes(self, tapes: int, length: int) -> float:
-        """A block for each core and one more, the tapes, and what `auto` keeps of each restart."""
+        """The blocks that descend at once, the tapes, and what `auto` keeps of each restart."""
         (inputs, states, _), (_, _, outputs), _ = self._shapes
-        parameters = inputs * states * (states + outputs)
-        restart = _COPIES * parameters + length * (states + outputs) + 2 * self.config.steps
+        config, parameters = self.config, inputs * states * (states + outputs)
+        restarts = config.restarts or FEWEST_RESTARTS
+        blocks = min(math.ceil((config.first_restart % self.per_block + restarts) / self.per_block), CORES)
+        restart = _COPIES * parameters + length * (states + outputs) + 4 * config.steps
         block = self.per_block * restart + length * (outputs + 4)
-        kept = self.config.restarts * (2 * parameters + 1000) if self.config.recipe == "auto" else 0
-        return 4 * ((CORES + 1) * block + 4 * _length_bucket(tapes, 1) * length + kept)
+        kept = restarts * (2 * parameters + 1000) if config.recipe == "auto" else 0
+        return 4 * (blocks * block + 4 * _length_bucket(tapes, 1) * length + kept)
 
     def _compile(self) -> jax.stages.Compiled:
         _keep_compilations_on_disk()

@@ -1,5 +1,6 @@
 import math
 from collections import Counter, defaultdict, deque
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -107,3 +108,23 @@ def test_the_worked_example_in_the_manual():
     assert [fit.states for fit in frontier(fits)] == [2, 3, 19]
     assert choose(fits, tape, 0, "unknown") == (small, None)
     assert choose(fits, tape, 0, "none") == (exact, None)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_merges_without_clashes_are_those_of_states_whose_outputs_agree(seed):
+    targets, tape = small_problem(seed)
+    emits = climb.commonest_outputs(climb.count(targets, tape)[1]).reshape(targets.shape)
+    agree = [((one == other) | (one < 0) | (other < 0)).all() for one, other in combinations(emits, 2)]
+    assert len(list(moves.merges(targets, tape))) == len(agree)
+    assert len(list(moves.merges(targets, tape, most_clashes=0))) == sum(agree)
+
+
+def test_a_table_that_comes_again_is_not_repaired_again(monkeypatch):
+    targets, tape = small_problem(0)
+    repair, sweeps, sweep = Repair(tape, most_states=50), [], climb.sweep
+    first = improved(repair, targets)
+    monkeypatch.setattr(climb, "sweep", lambda *given: sweeps.append(1) or sweep(*given))
+    repair.hill_climb(targets)
+    of_the_first_climb = len(sweeps)
+    np.testing.assert_array_equal(improved(repair, targets), first)
+    assert len(sweeps) == 2 * of_the_first_climb

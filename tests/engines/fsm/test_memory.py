@@ -1,0 +1,15 @@
+import pytest
+
+from engines import limits
+from engines.errors import InputError
+from engines.fsm.config import FsmConfig
+from engines.fsm.learn import train
+from engines.fsm.tasks import TASKS
+from engines.stream import snapshots
+
+
+@pytest.mark.parametrize("recipe", ["auto", "post", "merging"])
+def test_every_recipe_is_refused_before_its_first_snapshot(monkeypatch, recipe):
+    monkeypatch.setattr(limits, "RUN_BYTES", limits.MB)
+    with pytest.raises(InputError, match="Lower the number of states or restarts"):
+        next(snapshots(train(TASKS[9].traces, FsmConfig(recipe=recipe))))
