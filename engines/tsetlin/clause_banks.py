@@ -21,7 +21,7 @@ from engines.tsetlin.bank import (
     without_padding,
 )
 from engines.tsetlin.config import ClassifierConfig
-from engines.tsetlin.deferred import deferring_cost, train_deferring
+from engines.tsetlin.deferred import DEFERRED_BYTES_PER_CALL, deferring_cost, train_deferring
 from engines.tsetlin.kernels import BEGIN, BYTES_PER_CALL, END, LABEL, OUTPUT, PLACE, train_on_examples
 from engines.tsetlin.planes import slice_states
 from engines.tsetlin.prediction import Predictor, row_parts
@@ -170,7 +170,7 @@ class ClauseBanks:
             self.rivals = self.close_rivals(matrix, labels, epoch, threads)
         schedule, features = self.schedule(labels, epoch), matrix.indices.astype(np.int32, copy=False)
         cost, defers = self._cheapest_kernel(matrix)
-        rows_per_call = math.ceil(BYTES_PER_CALL / cost)
+        rows_per_call = math.ceil((DEFERRED_BYTES_PER_CALL if defers else BYTES_PER_CALL) / cost)
         for start in range(begin, end, rows_per_call):
             stop = min(start + rows_per_call, end)
             updates = self._updates(matrix.indptr, schedule.plan, start, stop)

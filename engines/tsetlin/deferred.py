@@ -57,6 +57,9 @@ from engines.tsetlin.waiting import (
     pass_slot,
 )
 
+# Of `deferring_cost` × updates, for a call of about 0.2 s. The other kernel's limit allows for every clause getting
+# feedback, which here costs no more; and each call turns the automata twice.
+DEFERRED_BYTES_PER_CALL = 80_000_000_000
 _UPDATES_AT_ONCE = SLOTS * SLOTS
 
 
