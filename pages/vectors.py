@@ -23,10 +23,14 @@ if source and config:
         nearest = found.neighbours(word, 1) if found else []
         other = page.pick("other", "Compared with", words, nearest[0][0] if nearest else word)
     if not found:
-        st.caption("The map and the neighbours appear once every word has its vector.")
+        st.caption("The map and the neighbours appear with the first few words.")
     else:
         page.actions.download_button(
-            "Download for gensim", lambda: "".join(found.word2vec_lines()), "vectors.txt", on_click="ignore"
+            "Download for gensim",
+            lambda: "".join(found.word2vec_lines()),
+            "vectors.txt",
+            on_click="ignore",
+            disabled=not (live.frame and live.frame.done),
         )
         left, right = st.columns([2, 1])
         with left:

@@ -22,6 +22,7 @@ export class Axis {
     const inner = ends(values.map(this.straight).filter(Number.isFinite)), outer = ends(edges);
     const [low, high] = [Math.min(inner[0], outer[0]), Math.max(inner[1], outer[1])];
     if (!(low < high)) return Number.isFinite(low) ? [low - 0.5, low + 0.5] : [0, 1];
+    if (this.spec.type === "log") return [Math.floor(low), Math.ceil(high)]; // whole powers of ten, so there are ticks
     const room = PADDING * (high - low);
     const range = [outer[0] <= inner[0] ? low : low - room, outer[1] >= inner[1] ? high : high + room];
     return this.spec.autorange === "reversed" ? range.reverse() : range;

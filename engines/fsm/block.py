@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import jax
 import numpy as np
@@ -25,7 +26,7 @@ _COPIES = 14  # of the parameters: Adam's state before and after a call, and the
 _WIDE_BLOCK, _NARROW_BLOCK = 128, 8  # restarts
 _SMALL_PROBLEM = 32_000  # multiply-adds in one restart's pass, up to which a wide block stays in the cache
 # The widest vectors that the processor has, and a maximum that need not look out for NaN.
-_COMPILER_OPTIONS = {"xla_cpu_prefer_vector_width": 512, "xla_cpu_enable_fast_min_max": True}
+_COMPILER_OPTIONS: dict[str, Any] = {"xla_cpu_prefer_vector_width": 512, "xla_cpu_enable_fast_min_max": True}
 _compiled = Memo(32)
 
 

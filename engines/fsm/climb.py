@@ -165,8 +165,8 @@ def _recount(tape: Tape, traffic: _Traffic, times: np.ndarray, cells: np.ndarray
 @kernel_part
 def _errors(traffic: _Traffic, cell: int) -> int:
     """A cell's errors. While its usual output has half of its uses, the others need not be looked at."""
-    known = traffic.uses[cell] - traffic.counts[cell, -1]
-    usual = traffic.counts[cell, _at(max(traffic.emits[cell], 0))]
+    known = traffic.uses[_at(cell)] - traffic.counts[_at(cell), -1]
+    usual = traffic.counts[_at(cell), _at(max(traffic.emits[_at(cell)], 0))]
     return known - usual if 2 * usual >= known else _uses_and_errors(traffic.counts, cell)[1]
 
 
@@ -186,7 +186,7 @@ def _extra_bits(
         _recount(tape, traffic, times, cells, sign)
         for cell in traffic.affected[:affected]:
             transitions += sign * (traffic.uses[_at(cell)] > 0)
-            errors += sign * _errors(traffic, _at(cell))
+            errors += sign * _errors(traffic, cell)
             traffic.marked[_at(cell)] = False
     return transition_bits * transitions + error_bits * errors
 

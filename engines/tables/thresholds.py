@@ -86,7 +86,9 @@ class Column:
     def conditions(self, required: list[int], forbidden: list[int]) -> Iterator[str]:
         """What a clause asks of this column, in the fewest words."""
         low, high = self.range(required, forbidden)
-        if high < math.inf:
+        if high <= low:  # the clause contradicts itself, which a range would hide
+            yield from (f"{self.name} > {in_digits(low)}", f"{self.name} ≤ {in_digits(high)}")
+        elif high < math.inf:
             yield f"{in_digits(low)} < " * (low > -math.inf) + f"{self.name} ≤ {in_digits(high)}"
         elif low > -math.inf:
             yield f"{self.name} > {in_digits(low)}"

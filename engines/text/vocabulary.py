@@ -60,7 +60,8 @@ class WordMatrix:
     def _problems_with(self, words: list[str]) -> list[str]:
         """One sentence for each reason why some of `words` cannot be learned, with the remedy that fits it."""
         unknown = [word for word in words if word not in self.index]
-        size_needed = {word: size for size, word in enumerate(self.rarer_words, start=len(self.words) + 1)}
+        rarer_words = self.rarer_words if unknown else ()
+        size_needed = {word: size for size, word in enumerate(rarer_words, start=len(self.words) + 1)}
         problems = []
         if absent := [word for word in unknown if word not in size_needed and word not in self.stop_words]:
             problems.append(

@@ -136,7 +136,12 @@ def multiples(names: Sequence[str], outcomes: Sequence[Outcome | None], columns:
         suffix = str(at + 1) if at else ""
         bottom = at >= len(names) - columns
         layout[f"xaxis{suffix}"] = axis(
-            "state" * bottom, showticklabels=bottom, nticks=3, tickangle=0, **({"matches": "x"} if at else {})
+            "state" * bottom,
+            showticklabels=bottom,
+            nticks=3,
+            tickangle=0,
+            tickfont={"size": 10},
+            **({"matches": "x"} if at else {}),
         )
         layout[f"yaxis{suffix}"] = axis(
             "share" * (at % columns == 0),
@@ -151,7 +156,7 @@ def multiples(names: Sequence[str], outcomes: Sequence[Outcome | None], columns:
         place = {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}", "showlegend": bool(found) and not shapes}
         traces += [trace | place | {"legendgroup": trace["name"]} for trace in drawn]
         shapes += [guide("x", found["N"], dash="dot", subplot=suffix)] if found else []
-    grid = {"rows": rows, "columns": columns, "pattern": "independent", "xgap": 0.08, "ygap": 0.3}
+    grid = {"rows": rows, "columns": columns, "pattern": "independent", "xgap": 0.28, "ygap": 0.3}
     return plot(
         "States in positive clauses (dotted: N)",
         traces,

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 
 Names = Mapping[str, str]
 _TIMESTEPS = 60
-_SMOOTHING = 20  # steps
+_SMOOTHING = np.hanning(42)[1:-1]  # weights of the last 40 steps; equal ones would let the cycle of batches through
 _MOST_SOFT = 32
 _MOST_TRANSITIONS = 1000
 
@@ -160,12 +160,18 @@ def _stages(snapshot: "FsmSnapshot") -> dict[str, Any]:
     return {"annotations": [caption(" · ".join(names), 0.5)], "note": note, "margin": margin}
 
 
+def _trailing_mean(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The weighted mean of each value and those just before it."""
+    if not len(values):
+        return values
+    return (np.convolve(values, weights) / np.convolve(np.ones(len(values)), weights))[: len(values)]
+
+
 def curves(snapshot: "FsmSnapshot") -> Panel:
     """Under `auto` each step sees another batch, so its curves are means over the last few steps."""
-    window = _SMOOTHING if snapshot.config.recipe == "auto" else 1
+    weights = _SMOOTHING if snapshot.config.recipe == "auto" else np.ones(1)
     steps = np.arange(len(snapshot.curves))[:: len(snapshot.curves) // 500 + 1]
-    means = [snapshot.curves[max(step + 1 - window, 0) : step + 1].mean(axis=0) for step in steps]
-    error, entropy = np.reshape(means, (-1, 2)).T
+    error, entropy = (_trailing_mean(curve, weights)[steps] for curve in snapshot.curves.T)
     return on_canvas(
         plot(
             "Loss",

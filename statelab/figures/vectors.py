@@ -6,7 +6,7 @@ from statelab.figures.palette import ACCENT, MUTED, WRONG, faded
 from statelab.figures.panel import Panel, axis, label, message, plot
 
 _NAMED = 50
-_ROOM_FOR_NAMES = (10, 20)  # across and down
+_ROOM_FOR_NAMES = (44, 22)  # letters across, on a phone, and lines down
 
 
 def word_map(vectors: Vectors, word: str) -> Panel:
@@ -15,8 +15,13 @@ def word_map(vectors: Vectors, word: str) -> Panel:
     from_corner = vectors.plane - vectors.plane.min(axis=0)
     cells = from_corner / (from_corner.max(axis=0) + 1e-9) * _ROOM_FOR_NAMES
     named: list[int] = []
+
+    def collide(one: int, other: int) -> bool:
+        across, down = abs(cells[one] - cells[other])
+        return down <= 1 and across <= (len(vectors.words[one]) + len(vectors.words[other])) / 2 + 1
+
     for at in [*map(vectors.words.index, (word, *near)), *range(len(vectors.words))]:
-        if len(named) < _NAMED and all((abs(cells[at] - cells[other]) > 1).any() for other in named):
+        if len(named) < _NAMED and not any(collide(at, other) for other in named):
             named.append(at)
     groups = (
         ("other words", faded(MUTED, 0.45), "circle", set(vectors.words) - {word, *near}),

@@ -17,6 +17,8 @@ from engines.wording import counted
 from statelab.data.spec import DataSpec
 from statelab.sweeps.backends import run_all
 
+_FIRST_SHOWN = 8  # words
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Embedded(Frame):
@@ -28,20 +30,32 @@ def _one(shared: tuple[WordMatrix, VectorsConfig], target: int) -> Stream[np.nda
 
 
 def embed(corpus: Corpus, config: VectorsConfig, scheduler: str | None = None) -> Stream[Embedded]:
+    """A frame whenever the words that are ready have doubled, and one at the end."""
     yield Progress("Counting words")
     data = word_matrix_for(corpus, config)
     targets = words_to_embed(data, config)
     check_vectors_fit(corpus, data, config, len(targets))
     matrix = np.zeros((len(targets), len(data.words)), np.float32)
-    done = 0
+    ready = np.zeros(len(targets), bool)
+
+    def frame(rows: np.ndarray | slice, caption: str) -> Embedded:
+        words = tuple(data.words[target] for target in np.array(targets)[rows])
+        vectors = Vectors(words, data.words, matrix[rows])
+        return Embedded(step=len(words), fraction=len(words) / len(targets), caption=caption, vectors=vectors)
+
+    done, shown = 0, 0
     for item in run_all(_one, (data, config), dict(enumerate(targets)), scheduler):
         if not isinstance(item, Progress):
             row, vector = item
-            matrix[row] = vector
+            matrix[row], ready[row] = vector, True
             done += 1
-        yield Progress(f"{done} of {len(targets)} words", done / len(targets))
-    vectors = Vectors(tuple(data.words[target] for target in targets), data.words, matrix)
-    yield Embedded(step=done, fraction=1, caption=f"{counted(done, 'word')} embedded", vectors=vectors)
+        note = f"{done} of {len(targets)} words"
+        if max(2 * shown, _FIRST_SHOWN) <= done < len(targets):
+            shown = done
+            yield frame(ready, note)
+        else:
+            yield Progress(note, done / len(targets))
+    yield frame(slice(None), f"{counted(done, 'word')} embedded")
 
 
 def embed_source(source: DataSpec[Corpus], config: VectorsConfig, report: Report) -> Stream[Embedded]:

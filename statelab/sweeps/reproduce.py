@@ -127,18 +127,19 @@ class Reproduction:
             columns["Published"] = [row.published for row in rows]
         if any(row.notebook_rerun is not None for row in rows):
             columns["Notebook, rerun"] = [row.notebook_rerun for row in rows]
-        columns[f"Ours, mean of {len(self.seeds)} seeds" if several else "Ours"] = [row.ours for row in rows]
+        mean = f"mean of {len(self.seeds)} seeds" if all(outcomes) else "mean so far"
+        columns[f"Ours, {mean}" if several else "Ours"] = [row.ours for row in rows]
         if several:
             columns["Lowest"] = [row.lowest for row in rows]
             columns["Highest"] = [row.highest for row in rows]
         return list(columns), [list(cells) for cells in zip(*columns.values(), strict=True)]
 
     def verdicts(self, outcomes: Sequence[Outcome | None]) -> list[Verdict]:
-        """Each claim, judged for every seed apart. There are none until every run has succeeded."""
-        if not all(outcome and not outcome.error for outcome in outcomes):
+        """Each claim, judged apart for every seed that has finished. There are none if a run has failed."""
+        if any(outcome and outcome.error for outcome in outcomes):
             return []
         answers = defaultdict(list)
-        for of_one_seed in self.by_seed(outcomes):
+        for of_one_seed in filter(all, self.by_seed(outcomes)):
             for claim in self.experiment.claims(list(filter(None, of_one_seed))):
                 answers[claim.text, claim.data].append(claim.held)
         return [Verdict(text, self._label(data), len(held), sum(held)) for (text, data), held in answers.items()]

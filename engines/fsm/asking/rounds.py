@@ -175,7 +175,8 @@ def _examine(
     if snapshot.errors:
         return [each for each in asked(list(teacher.answers), EARLIER) if each.is_surprise]
     doubt, suite = judge(snapshot, traces).question, Tests(guess, teacher.inputs, chance)
-    exchanges = [*asked([doubt.input] if doubt else [], DOUBT), *asked(suite.of_transitions(), TRANSITION)]
+    of_transitions = dict.fromkeys(suite.of_transitions())  # two transitions may call for the same test
+    exchanges = [*asked([doubt.input] if doubt else [], DOUBT), *asked(of_transitions, TRANSITION)]
     deeper, batch = islice(suite.for_hidden_states(), tests), list(exchanges)
     while batch and not has_surprise(batch):
         yield Progress(f"Testing the guess: {len(exchanges):,} right so far")

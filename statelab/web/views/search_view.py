@@ -25,7 +25,7 @@ def _pick_names(page: Page, learner: SomeLearner) -> list[str]:
         return [name for name in dict.fromkeys(text.split(",")) if name in declared]
 
     def chooser(label: str, text: str, **details: Any) -> None:
-        st.multiselect(label, declared, known(text), lambda name: declared[name].label, **details)
+        st.multiselect(label, declared, known(text), lambda name: declared[name].label, wrap=True, **details)
 
     def changed(names: list[str]) -> None:
         page.form.values["search"] = ",".join(names)

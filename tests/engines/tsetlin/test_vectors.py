@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from engines.errors import InputError
-from engines.stream import last
+from engines.stream import last, snapshots
 from engines.text.builtin import reviews
 from engines.text.corpus import Corpus
 from engines.tsetlin.config import VectorsConfig
@@ -91,3 +91,10 @@ def test_a_larger_vocabulary_is_not_advised_for_a_word_that_the_corpus_lacks():
 def test_a_corpus_too_small_for_vectors(texts, cause):
     with pytest.raises(InputError, match=cause):
         vectors_of(Corpus(texts))
+
+
+def test_the_words_that_are_ready_show_with_their_final_vectors(corpus):
+    *earlier, final = (frame.vectors for frame in snapshots(embed(corpus, VectorsConfig(most_frequent=20, rounds=20))))
+    assert [len(vectors.words) for vectors in (*earlier, final)] == [8, 16, 20]
+    for vectors in earlier:
+        np.testing.assert_array_equal(vectors.matrix, final.matrix[list(map(final.words.index, vectors.words))])
