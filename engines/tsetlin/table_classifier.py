@@ -48,6 +48,15 @@ def dataset_for(table: Measurements, config: ClassifierConfig) -> Dataset[Measur
     return table_dataset(table, config.thresholds, config.validation)
 
 
+def prepare(table: Measurements, config: ClassifierConfig) -> tuple[Dataset[Measurements], ClassifierConfig]:
+    """The rows of a run, and its config with the `auto` settings filled in. A run that would not fit is refused."""
+    config = budget.with_thresholds(config, len(table.columns))
+    data = dataset_for(table, config)
+    config = budget.for_table(config, len(data.train.labels), len(data.classes), len(data.featuriser.names))
+    check_run(config, data, table_bytes(table, data), 0)
+    return data, config
+
+
 def train(
     table: Measurements,
     config: ClassifierConfig,
@@ -61,13 +70,12 @@ def train(
     `baseline` also fits a forest and a tree, for comparison. `only_last` is for when only the scores are wanted.
     """
     yield Progress("Choosing thresholds")
-    config = budget.with_thresholds(config, len(table.columns))
-    data = dataset_for(table, config)
-    config = budget.for_table(config, len(data.train.labels), len(data.classes), len(data.featuriser.names))
+    data, config = prepare(table, config)
     baseline &= check_run(config, data, table_bytes(table, data), baseline * trees_bytes(data))
     assert isinstance(data.featuriser, Thresholds)
     snapshot_type = partial(TableClassifierSnapshot, layout=table.layout, thresholds=data.featuriser)
     baselines = partial(tree_baselines, table, config.thresholds, config.validation)
     yield Progress("Compiling the learner")
     training = ClassifierTraining(data, config, snapshot_type, resume, threads)
+    del resume  # its automata have been copied, and can be freed
     yield from training.run(baselines if baseline else None, only_last)

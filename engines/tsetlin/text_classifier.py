@@ -45,6 +45,33 @@ def dataset_for(corpus: Corpus, config: ClassifierConfig) -> Dataset[Corpus]:
     return text_dataset(corpus, _feature_choice(config), config.validation)
 
 
+def _is_large(corpus: Corpus) -> bool:
+    return sum(map(len, corpus.texts)) >= budget.LARGE_CORPUS
+
+
+def prepare(
+    corpus: Corpus,
+    config: ClassifierConfig,
+    threads: int = 0,
+    vectorise: Callable[[Corpus, ClassifierConfig], Dataset[Corpus]] = dataset_for,
+) -> tuple[Dataset[Corpus], ClassifierConfig]:
+    """The rows of a run, and its config with the `auto` settings filled in. A run that would not fit is refused."""
+    is_large, classes = _is_large(corpus), len(classes_of(corpus.balance))
+    config = budget.with_text_features(config, is_large, classes)
+    # Checked before the slow work on the text. No corpus has more n-grams than characters.
+    most_features = min(config.features, max(sum(map(len, corpus.texts)), 1))
+    check_size(budget.for_text(config, is_large, len(corpus), classes, most_features), most_features, classes)
+    at_once: list[Callable[[], Any]] = [
+        partial(vectorise, corpus, config),
+        partial(compile_kernels, config.N, defers=False),
+    ]
+    data, _ = thread_map(lambda work: work(), at_once, threads)
+    config = budget.for_text(config, is_large, len(data.train.labels), classes, len(data.featuriser.names))
+    own, common = corpus_bytes(corpus)
+    check_run(config, data, own, 0, common)
+    return data, config
+
+
 def train(
     corpus: Corpus,
     config: ClassifierConfig,
@@ -58,19 +85,9 @@ def train(
     `baseline` also fits a linear model, for comparison, if memory allows.
     `only_last` is for when only the scores are wanted.
     """
-    characters, classes = sum(map(len, corpus.texts)), len(classes_of(corpus.balance))
-    is_large = characters >= budget.LARGE_CORPUS
-    config = budget.with_text_features(config, is_large, classes)
-    # Checked before the slow work on the text. No corpus has more n-grams than characters.
-    most_features = min(config.features, max(characters, 1))
-    check_size(budget.for_text(config, is_large, len(corpus), classes, most_features), most_features, classes)
     yield Progress("Turning the text into features")
-    at_once: list[Callable[[], Any]] = [
-        partial(dataset_for, corpus, config),
-        partial(compile_kernels, config.N, defers=False),
-    ]
-    data, _ = thread_map(lambda work: work(), at_once, threads)
-    config = budget.for_text(config, is_large, len(data.train.labels), classes, len(data.featuriser.names))
+    data, config = prepare(corpus, config, threads)
+    is_large = _is_large(corpus)
     # On a large corpus the SVM would take several times as long as the machine.
     linear_model = regression_baseline if is_large else svm_baseline
     own, common = corpus_bytes(corpus)
@@ -79,4 +96,5 @@ def train(
     baselines = partial(linear_model, corpus, _feature_choice(config), config.validation)
     yield Progress("Compiling the learner")
     training = ClassifierTraining(data, config, TextClassifierSnapshot, resume, threads)
+    del resume  # its automata have been copied, and can be freed
     yield from training.run(baselines if baseline else None, only_last)

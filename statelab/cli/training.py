@@ -79,13 +79,14 @@ def command_for(learner: Learner[D, C, S]) -> Callable[..., None]:
         if earlier:
             check_same_data(earlier, loaded)
 
-        latest = first = earlier.snapshot if earlier else None
+        latest, has_moved_on = earlier.snapshot if earlier else None, False
+        del earlier  # so that its snapshot is freed when the next one comes
         try:
-            with closing(frames(lambda _: chosen.train(loaded, config, first, threads))) as snapshots:
+            with closing(frames(lambda _: chosen.train(loaded, config, latest, threads))) as snapshots:
                 for snapshot in snapshots:
-                    latest = snapshot
+                    latest, has_moved_on = snapshot, True
         except (KeyboardInterrupt, SystemExit):
-            if output and latest and latest is not first:
+            if output and latest and has_moved_on:
                 _save_interrupted(Result(chosen, spec, loaded.fingerprint, latest), output, resume)
             raise
         assert latest

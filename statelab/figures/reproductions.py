@@ -24,8 +24,8 @@ def comparison(plan: Reproduction, batch: Batch) -> Panel:
 
 def state_distributions(plan: Reproduction, batch: Batch) -> Panel:
     """Where the automata stand in each case, for the first seed."""
-    names = [f"{case.name}, seed {plan.seeds[0]}" for case in plan.experiment.cases]
-    return multiples(names, plan.by_seed(batch.outcomes)[0], len(names))
+    names = [case.name for case in plan.experiment.cases]
+    return multiples(names, plan.by_seed(batch.outcomes)[0], len(names)) | {"note": f"seed {plan.seeds[0]}"}
 
 
 def restart_shares(plan: Reproduction, batch: Batch) -> Panel:

@@ -13,7 +13,6 @@ from engines.tables.reader import TableOptions, holds_measurements
 from engines.text.corpus import Corpus
 from engines.text.reader import CorpusOptions, read_corpus
 from engines.text.words import strip_markup
-from engines.tsetlin import budget
 from engines.tsetlin.config import TABLE_SETTINGS, ClassifierConfig
 from statelab.data.corpora import LABELLED_CORPUS, LabelledCorpusFlags
 from statelab.data.files import DiskFile, Find
@@ -122,14 +121,13 @@ class ClassifierLearner(ClassifyingLearner[Corpus, "TextClassifierSnapshot"]):
 
     def _prepare(self, data: Corpus, config: ClassifierConfig) -> "tuple[Dataset[Corpus], ClassifierConfig]":
         from engines.text.dataset import with_first_features
-        from engines.tsetlin.text_classifier import dataset_for
+        from engines.tsetlin.text_classifier import dataset_for, prepare
 
-        is_large = sum(map(len, data.texts)) >= budget.LARGE_CORPUS
-        config = budget.with_text_features(config, is_large, len(data.balance))
-        ranked = _RANKED_FEATURES if config.features <= _RANKED_FEATURES else config.settings()["features"].high
-        dataset = with_first_features(dataset_for(data, config.with_settings(features=ranked)), config.features)
-        rows, features = dataset.train.matrix.shape
-        return dataset, budget.for_text(config, is_large, rows, len(dataset.classes), features)
+        def best_of_ranked(corpus: Corpus, config: ClassifierConfig) -> "Dataset[Corpus]":
+            ranked = _RANKED_FEATURES if config.features <= _RANKED_FEATURES else config.settings()["features"].high
+            return with_first_features(dataset_for(corpus, config.with_settings(features=ranked)), config.features)
+
+        return prepare(data, config, vectorise=best_of_ranked)
 
     def in_brief(self, data: Corpus, place: int) -> str:
         return " ".join(strip_markup((data.test or data).texts[place][:1000]).split())[:200]

@@ -7,7 +7,6 @@ from engines.files.upload import Upload
 from engines.stream import Stream
 from engines.tables.measurements import Measurements
 from engines.tables.reader import TableOptions, read_table_like
-from engines.tsetlin import budget
 from engines.tsetlin.config import TEXT_SETTINGS, ClassifierConfig
 from engines.wording import quoted
 from statelab.data.spec import DataSpec
@@ -59,12 +58,9 @@ class PatternsLearner(ClassifyingLearner[Measurements, "TableClassifierSnapshot"
     def _prepare(
         self, data: Measurements, config: ClassifierConfig
     ) -> "tuple[Dataset[Measurements], ClassifierConfig]":
-        from engines.tsetlin.table_classifier import dataset_for
+        from engines.tsetlin.table_classifier import prepare
 
-        config = budget.with_thresholds(config, len(data.columns))
-        dataset = dataset_for(data, config)
-        rows, features = dataset.train.matrix.shape
-        return dataset, budget.for_table(config, rows, len(dataset.classes), features)
+        return prepare(data, config)
 
     def in_brief(self, data: Measurements, place: int) -> str:
         table = data.test or data

@@ -17,7 +17,8 @@ def test_claims_fail_on_results_that_show_nothing(name):
     plan = Reproduction(experiment(name, full=True), range(2), full=True)
     flat = [FLAT] * len(plan.cells)
     assert not all(verdict.held for verdict in plan.verdicts(flat))
-    assert plan.verdicts([*flat[1:], None]) == []
+    assert {verdict.seeds for verdict in plan.verdicts([*flat[1:], None])} == {1}
+    assert plan.verdicts([None, *flat[2:], None]) == []
     assert {row.ours for row in plan.rows([None] * len(flat))} == {None}
 
 

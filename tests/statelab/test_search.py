@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 import statelab
+from engines import limits
 from engines.errors import InputError
 from engines.fsm.trace_files import parse_traces
 from engines.stream import last, snapshots
@@ -272,3 +273,9 @@ def test_every_frame_can_be_drawn_and_the_dashboards_log_heals_and_quotes_nothin
         assert "tractor" not in path.read_text()
         path.write_text("{")
     assert last(search.run(print, cached_log)).trials == frames[-1].trials
+
+
+def test_a_trial_that_would_not_fit_the_memory_fails_and_the_others_go_on(monkeypatch):
+    monkeypatch.setattr(limits, "RUN_BYTES", limits.LIBRARY_BYTES + 20 * limits.MB)
+    found = statelab.tune("builtin:iris", vary={"clauses": [20, 40_000]}, clauses=20, trials=8, epochs=1)
+    assert {trial["clauses"]: "memory" in (trial["error"] or "") for trial in found.trials} == {20: False, 40_000: True}
