@@ -219,6 +219,10 @@ def find(token: str) -> Visitor | None:
     return _visitors.get(token)
 
 
+def count() -> int:
+    return len(_visitors)
+
+
 def in_session(session: str) -> Visitor | None:
     return next((visitor for visitor in everybody() if session in visitor.sessions), None)
 

@@ -3,10 +3,17 @@
 from typing import NoReturn
 
 import streamlit as st
+from cachetools.func import ttl_cache
 
-from statelab.lessons import read_lessons
+from statelab.lessons import Lesson, read_lessons
 from statelab.web.state import session
 from statelab.web.ui.page import Page
+
+
+@ttl_cache(ttl=2)
+def _lessons() -> dict[str, Lesson]:
+    """An edit shows within seconds, and yet a class's every click does not read all the files."""
+    return read_lessons()[0]
 
 
 def open_step(name: str, number: int) -> NoReturn:
@@ -20,7 +27,7 @@ def card(page: Page) -> None:
     if "lesson" not in shell.values:
         return
     name, number = shell.values["lesson"], shell.values.get("lesson_step", "1")
-    lesson = read_lessons()[0].get(name)
+    lesson = _lessons().get(name)
     if not (lesson and number in map(str, range(1, len(lesson.steps) + 1))):
         page.form.link_problems.append(
             f"The link names step {number[:20]!r} of the lesson {name[:40]!r}, which does not exist."
