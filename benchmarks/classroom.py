@@ -97,6 +97,12 @@ async def alone(url: str, at: Seat) -> str:
         return await ending(visitor, at)
 
 
+async def introduce(url: str) -> None:
+    """The lecturer shows each page first, with other seeds, so the server has loaded its code."""
+    for at in (seat(1001), seat(1003), seat(1005), LESSON._replace(query="preset=quick&s=50&epochs=1&seed=1000")):
+        await alone(url, at)
+
+
 async def leaver(url: str, number: int) -> None:
     """Start a run that would take many minutes, and close the tab."""
     async with visiting(url, "words", f"seed={number}&rounds=10000000") as visitor:
@@ -105,8 +111,7 @@ async def leaver(url: str, number: int) -> None:
 
 
 async def lecture(hall: Hall, visitors: int) -> list[str]:
-    for number in (1001, 1003, 1005):  # the lecturer has shown each page, so its code is loaded
-        await alone(hall.url, seat(number))
+    await introduce(hall.url)
     waits, started = defaultdict[str, list[float]](list), time.perf_counter()
     together = await asyncio.gather(*(student(hall.url, number, waits) for number in range(visitors)))
 

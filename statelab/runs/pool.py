@@ -8,6 +8,7 @@ from typing import Protocol
 
 from engines.parallel import CORES
 from engines.stream import Frame
+from statelab.runs.foreground import FOREGROUND
 from statelab.runs.run import Run
 
 WORKERS = CORES + 1  # one more, so that a long read or a compilation does not hold everybody up
@@ -46,6 +47,7 @@ class Pool:
 
     def _serve(self) -> None:
         while True:
+            FOREGROUND.give_way()
             self._serve_one()
 
     def _serve_one(self) -> None:

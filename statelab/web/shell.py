@@ -9,6 +9,7 @@ import streamlit as st
 from engines.errors import InputError
 from statelab.paths import ASSETS
 from statelab.runs.budget import ASK_AGAIN, BUDGET
+from statelab.runs.foreground import FOREGROUND
 from statelab.runs.source import UNEXPECTED
 from statelab.web.state import links, session
 from statelab.web.state.visitor import POOL, Visitor
@@ -42,6 +43,7 @@ def _wait_for_memory(visitor: Visitor, note: str) -> None:
     st.session_state.get("token")  # lets Streamlit end this script run, if the visitor has moved on
 
 
+@FOREGROUND.script()
 def show() -> None:
     groups = {
         group: [st.Page(f"pages/{name}.py", title=title, default=name == "home") for name, title in pages.items()]

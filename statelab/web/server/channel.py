@@ -16,6 +16,7 @@ from typing import Any
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from engines.stream import Snapshot
+from statelab.runs.foreground import FOREGROUND
 from statelab.runs.run import F, Run
 from statelab.web.server.dragging import Dragging
 from statelab.web.server.redraw import Job, RedrawSchedule
@@ -25,7 +26,7 @@ from statelab.web.state.slot import Slot
 
 _FRAME_SECONDS, _FULL_SPEED_FRAME_SECONDS = 0.04, 0.06
 _LOOK_AGAIN, _LOOK_AGAIN_IN_A_DRAG = 0.02, 0.004  # seconds
-_A_FEW = 10  # visitors
+_LONGEST_GAP = 8.0  # seconds between a playing run's frames
 _DRAWING_SHARE = 0.25  # of one core, for all visitors together
 _painters = ThreadPoolExecutor(2, thread_name_prefix="painter")
 
@@ -140,13 +141,12 @@ class _Connection:
             if turn_is_over:
                 self.dragging.take_turn()
             if not job:
-                await _rest(
-                    self.stirred, _unhurried(_LOOK_AGAIN if self.dragging.turn_is_over else _LOOK_AGAIN_IN_A_DRAG)
-                )
+                look_again = _LOOK_AGAIN if self.dragging.turn_is_over else _LOOK_AGAIN_IN_A_DRAG
+                await _rest(self.stirred, _unhurried(look_again))
                 continue
             cost = await self.send_frame(job)
             shortest = _FULL_SPEED_FRAME_SECONDS if screen.run and screen.run.speed == "full" else _FRAME_SECONDS
-            due = started + max(shortest, min(cost * visitors.watching() / _DRAWING_SHARE, 3))
+            due = started + max(shortest, min(cost * visitors.watching() / _DRAWING_SHARE, _LONGEST_GAP))
             while (left := due - time.monotonic()) > 0 and self.visitor.screen is screen and not self.stirred.is_set():
                 await asyncio.sleep(min(left, _unhurried(_LOOK_AGAIN)))
             self.stirred.clear()
@@ -154,7 +154,7 @@ class _Connection:
 
 def _unhurried(seconds: float) -> float:
     """A crowd's connections look less often, so that together they cost what a few do."""
-    return seconds * max(1, visitors.count() / _A_FEW)
+    return seconds * FOREGROUND.crowding
 
 
 async def _rest(event: asyncio.Event, seconds: float) -> None:

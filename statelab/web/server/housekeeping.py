@@ -8,6 +8,7 @@ from streamlit import runtime
 
 from statelab.runs import process_memory
 from statelab.runs.budget import BUDGET
+from statelab.runs.foreground import FOREGROUND
 from statelab.web.state import visitor as visitors
 from statelab.web.state.making_room import collect, make_room
 
@@ -38,6 +39,7 @@ def keep_house() -> None:
     """For ever, on a thread of its own."""
     for at in count(1):
         time.sleep(_ROUND)
+        FOREGROUND.visitors = visitors.connected()
         try:
             if at % _ROUNDS_TO_TIDY == 0:
                 _tidy_up()

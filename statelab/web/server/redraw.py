@@ -8,6 +8,7 @@ from engines.errors import InputError
 from engines.stream import Frame
 from statelab.figures.panel import encode, message
 from statelab.runs.budget import BUDGET
+from statelab.runs.foreground import FOREGROUND
 from statelab.runs.repeats import Draw
 from statelab.runs.source import UNEXPECTED
 from statelab.web.state.visitor import Screen
@@ -32,6 +33,7 @@ def _cannot_wait(_: str) -> None:
 
 
 def _drawn(draw: Draw, frame: Frame) -> str:
+    FOREGROUND.give_way()
     try:
         with BUDGET.serving(_cannot_wait):
             return encode(draw(frame))

@@ -13,6 +13,7 @@ from starlette.routing import BaseRoute, Route, WebSocketRoute
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from statelab.runs import process_memory
+from statelab.runs.foreground import FOREGROUND
 from statelab.web.server import channel, films, housekeeping, scripts, starting
 from statelab.web.server.gate import Gate
 from statelab.web.server.receiving import Receiving
@@ -45,9 +46,28 @@ class _Headers:
         await self.app(scope, receive, with_headers)
 
 
+class _NotingMessages:
+    """Those of Streamlit's own connection, which carries the pages."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def noting(message: Message) -> None:
+            FOREGROUND.note_message()
+            await send(message)
+
+        await self.app(scope, receive, noting if scope.get("path", "").endswith("/_stcore/stream") else send)
+
+
 def middleware() -> list[Middleware]:
     starting.memory_budget()  # a bad one ends the command here, with a message
-    return [Middleware(Gate, starting.this_server()), Middleware(_Headers), Middleware(Receiving)]
+    return [
+        Middleware(Gate, starting.this_server()),
+        Middleware(_Headers),
+        Middleware(Receiving),
+        Middleware(_NotingMessages),
+    ]
 
 
 def keep_uploads_in_memory() -> None:

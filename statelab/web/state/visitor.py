@@ -219,8 +219,8 @@ def find(token: str) -> Visitor | None:
     return _visitors.get(token)
 
 
-def count() -> int:
-    return len(_visitors)
+def connected() -> int:
+    return sum(bool(visitor.sockets) for visitor in everybody())
 
 
 def in_session(session: str) -> Visitor | None:

@@ -1,0 +1,52 @@
+"""In a crowd, answering a click comes before training and drawing.
+
+Python's threads take turns. Beside several busy ones, the server would wait for a turn at each of the hundred or more
+messages that make up a page.
+"""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_A_FEW = 10  # visitors
+_SENDING = 0.005  # seconds after a message in which another is likely to follow
+_PATIENCE = 0.5  # seconds; after them, background work goes ahead anyway
+
+
+class Foreground:
+    def __init__(self) -> None:
+        self.visitors = 0  # who are connected
+        self._scripts: dict[object, float] = {}  # → when each began
+        self._sent = 0.0
+
+    @property
+    def crowding(self) -> float:
+        """1 for a few visitors, and beyond that in proportion to their number."""
+        return max(1, self.visitors / _A_FEW)
+
+    @contextmanager
+    def script(self) -> Iterator[None]:
+        self._scripts[this := object()] = time.monotonic()
+        try:
+            yield
+        finally:
+            del self._scripts[this]
+            self.note_message()
+
+    def note_message(self) -> None:
+        self._sent = time.monotonic()
+
+    @property
+    def _is_busy(self) -> bool:
+        """A script that takes long, such as one that reads a file, no longer counts."""
+        now = time.monotonic()
+        return now - self._sent < _SENDING or any(now - began < _PATIENCE for began in list(self._scripts.values()))
+
+    def give_way(self) -> None:
+        """Background work calls this between its pieces."""
+        deadline = time.monotonic() + _PATIENCE
+        while self.crowding > 1 and self._is_busy and time.monotonic() < deadline:
+            time.sleep(2 * _SENDING)
+
+
+FOREGROUND = Foreground()
