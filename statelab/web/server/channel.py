@@ -26,7 +26,6 @@ from statelab.web.state.slot import Slot
 
 _FRAME_SECONDS, _FULL_SPEED_FRAME_SECONDS = 0.04, 0.06
 _LOOK_AGAIN, _LOOK_AGAIN_IN_A_DRAG = 0.02, 0.004  # seconds
-_LONGEST_GAP = 8.0  # seconds between a playing run's frames
 _DRAWING_SHARE = 0.25  # of one core, for all visitors together
 _painters = ThreadPoolExecutor(2, thread_name_prefix="painter")
 
@@ -146,7 +145,8 @@ class _Connection:
                 continue
             cost = await self.send_frame(job)
             shortest = _FULL_SPEED_FRAME_SECONDS if screen.run and screen.run.speed == "full" else _FRAME_SECONDS
-            due = started + max(shortest, min(cost * visitors.watching() / _DRAWING_SHARE, _LONGEST_GAP))
+            rivals = visitors.watching() if screen.run and screen.run.playing else 1
+            due = started + max(shortest, min(cost * rivals / _DRAWING_SHARE, 3))
             while (left := due - time.monotonic()) > 0 and self.visitor.screen is screen and not self.stirred.is_set():
                 await asyncio.sleep(min(left, _unhurried(_LOOK_AGAIN)))
             self.stirred.clear()

@@ -1,6 +1,7 @@
 """Which of a browser's panels to draw next, and what it already shows."""
 
 import logging
+import math
 import time
 from typing import NamedTuple
 
@@ -55,7 +56,7 @@ class RedrawSchedule:
     """A run at rest shows one frame in every panel, and a playing one in every panel in view.
 
     At full speed only the leading one keeps up, so that drawing leaves the processor to training.
-    The panels that do not keep up take turns.
+    The panels that do not keep up take turns. In a crowd they all do, so that everybody soon sees something.
     """
 
     def __init__(self) -> None:
@@ -73,6 +74,9 @@ class RedrawSchedule:
 
     def forget(self, name: str) -> None:
         self._shown.pop(name, None)
+
+    def _last_drawn(self, name: str) -> int:
+        return self._shown[name].job if name in self._shown else -1
 
     def next_job(self, screen: Screen) -> Job | None:
         slot, shown = screen.slot, self._shown
@@ -92,10 +96,12 @@ class RedrawSchedule:
             in_view = self._visible[: self._in_view]
             leading = in_view[:1] if run.speed == "full" else in_view
             now = [name for name in stale if name in leading or (name in in_view and name not in shown)]
-            waiting = sorted(set(stale) - set(now), key=lambda name: shown[name].job if name in shown else -1)
+            waiting = sorted(set(stale) - set(now), key=self._last_drawn)
             stale = now
             if waiting and time.monotonic() - self._last_turn >= TURN:
                 stale, self._last_turn = [*now, waiting[0]], time.monotonic()
+        if (crowding := FOREGROUND.crowding) > 1:
+            stale = sorted(stale, key=self._last_drawn)[: math.ceil(len(stale) / crowding)]
         return Job(number, frame, {name: wanted[name] for name in stale}) if stale else None
 
     def record(self, job: Job, panels: dict[str, str]) -> dict[str, str]:
