@@ -35,7 +35,7 @@ _MERGINGS, _MERGE_TRIALS, _MERGED_SYMBOLS = 40, 100_000_000, 60_000  # for state
 _FINALISTS = 4
 _WORTH_A_ROUND = 0.02  # the share of the description that a round must save for another to follow
 _HOPELESS_BITS = 250  # behind the shortest description, where work on a machine is given up
-_STEPS_PER_FRAME = 10
+_STEPS_PER_FRAME = 5
 
 
 class Shown(NamedTuple):

@@ -25,6 +25,7 @@ class FsmConfig(Config):
             "beta1": 0.8,
             "beta2": 0.95,
             "noise": 0.3,
+            "steps": 200,
             "restarts": 0,
         },
     }
