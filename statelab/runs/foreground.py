@@ -4,12 +4,14 @@ Python's threads take turns. Beside several busy ones, the server would wait for
 messages that make up a page.
 """
 
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 _A_FEW = 10  # visitors
 _SENDING = 0.005  # seconds after a message in which another is likely to follow
+_STINT = 0.02  # seconds of processor time that a thread may use before it gives way again
 _PATIENCE = 0.5  # seconds; after them, background work goes ahead anyway
 
 
@@ -18,6 +20,7 @@ class Foreground:
         self.visitors = 0  # who are connected
         self._scripts: dict[object, float] = {}  # → when each began
         self._sent = 0.0
+        self._stint = threading.local()
 
     @property
     def crowding(self) -> float:
@@ -44,8 +47,10 @@ class Foreground:
 
     def give_way(self) -> None:
         """Background work calls this between its pieces."""
-        deadline = time.monotonic() + _PATIENCE
-        while self.crowding > 1 and self._is_busy and time.monotonic() < deadline:
+        if self.crowding == 1 or time.thread_time() < getattr(self._stint, "ends", 0):
+            return
+        self._stint.ends, deadline = time.thread_time() + _STINT, time.monotonic() + _PATIENCE
+        while self._is_busy and time.monotonic() < deadline:
             time.sleep(2 * _SENDING)
 
 
