@@ -25,6 +25,7 @@ from statelab.web.state.visitor import KEPT_AFTER_LEAVING
 BUDGET_MB, GREEDY, GREEDY_SECONDS = 2048, 20, 420
 FEW_ROWS = ArtificialCorpus(ArtificialConfig(pool=2000, examples=100))  # so that a large machine trains in seconds
 WAVES, UPLOADERS, UPLOAD_MB = 3, 3, 33
+ROOM_FOR_UPLOADS = 8192, 1024  # MB, in all and for one run: so much that nothing is freed for want of memory
 
 
 def is_refused(clauses: int) -> bool:
@@ -100,7 +101,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=("largest", "uploads"))
     is_largest = parser.parse_args().part == "largest"
-    with shared_server(BUDGET_MB if is_largest else None) as hall:
+    with shared_server(BUDGET_MB) if is_largest else shared_server(*ROOM_FOR_UPLOADS) as hall:
         asyncio.run(asyncio.wait_for(largest(hall, most_clauses()) if is_largest else uploads(hall), 900))
 
 
