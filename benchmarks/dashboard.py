@@ -5,6 +5,7 @@ With --release, a checkout of an earlier version is measured beside this one, an
 
 import argparse
 import asyncio
+import itertools
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -22,6 +23,7 @@ from benchmarks.visitors import visiting
 
 LARGE = "words?vocabulary=40000&clauses=32"  # 80,000 literals
 TURNS = 5
+_seeds = itertools.count()
 MAIN_PICTURE = {
     "playground": "hard",
     "words": "space",
@@ -167,8 +169,13 @@ def frames(bench: Bench) -> None:
             bench.row([f"`{link}`", speed], found, "{:.1f}")
 
 
+def unseen(link: str) -> str:
+    """With a seed of its own, since the server would not compute an earlier visitor's run again."""
+    return f"{link}&seed={next(_seeds)}"
+
+
 async def training_seconds(url: str, link: str, watched: bool) -> float:
-    page, _, query = link.partition("?")
+    page, _, query = unseen(link).partition("?")
     async with visiting(url, page, query) as visitor:
         await visitor.until(lambda: visitor.status.get("step"))
         await visitor.command("reset")
@@ -185,7 +192,7 @@ def watching_costs(bench: Bench, url: str, link: str) -> tuple[float, float, flo
     """The seconds unwatched; and the change of speed with frames sent, and with Chromium drawing them."""
     with ThreadPoolExecutor(1) as aside:  # Playwright has this thread's event loop
         base, sent = (aside.submit(asyncio.run, training_seconds(url, link, on)).result() for on in (False, True))
-    with bench.training(f"{url}/{link}") as page:
+    with bench.training(f"{url}/{unseen(link)}") as page:
         rewind(page, "full")
         drawn = page.evaluate(_PRESS_AND_WAIT, "finished") / 1000
     return base, base / sent - 1, base / drawn - 1

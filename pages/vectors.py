@@ -5,6 +5,7 @@ import streamlit as st
 from engines.tsetlin.config import VectorsConfig
 from statelab.figures import vectors
 from statelab.sweeps.embedding import embed_source
+from statelab.web.ui.downloads import download_button
 from statelab.web.ui.live import follow
 from statelab.web.ui.page import this_page
 from statelab.web.views.corpus_picker import pick_corpus
@@ -25,13 +26,14 @@ if source and config:
     if not found:
         st.caption("The map and the neighbours appear with the first few words.")
     else:
-        page.actions.download_button(
-            "Download for gensim",
-            lambda: "".join(found.word2vec_lines()),
-            "vectors.txt",
-            on_click="ignore",
-            disabled=not (live.frame and live.frame.done),
-        )
+        lines = found.word2vec_lines
+        with page.actions:
+            download_button(
+                "Download for gensim",
+                lambda: "".join(lines()),
+                "vectors.txt",
+                disabled=not (live.frame and live.frame.done),
+            )
         left, right = st.columns([2, 1])
         with left:
             live.panel("map", lambda now: vectors.word_map(now.vectors, word), 510)

@@ -124,6 +124,7 @@ class Vectors:
 
     def word2vec_lines(self) -> Iterator[str]:
         """word2vec's text format, which gensim reads: a line of the two sizes, then "cow 0.12 -0.03 ..."."""
+        limits.claim(2 * 12 * self.matrix.size)  # 12 characters a number, as lines and then joined
         yield f"{len(self.words)} {len(self.terms)}\n"
         number_formats = " %.5g" * len(self.terms)
         for word, vector in zip(self.words, self.matrix, strict=True):

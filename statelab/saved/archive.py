@@ -47,7 +47,7 @@ def to_bytes(result: Result[Snapshot]) -> bytes:
         "fingerprint": result.fingerprint,
         "snapshot": encode(result.snapshot, "snapshot", arrays),
     }
-    limits.claim(sum(array.nbytes for array in arrays.values()))
+    limits.claim(1.25 * sum(array.nbytes for array in arrays.values()))  # a buffer that grows, and may not compress
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr(_MANIFEST, json.dumps(manifest))

@@ -57,7 +57,8 @@ def _steps(budget: Budget, idlest_first: Sequence[Visitor]) -> Iterator[Step]:
     yield from _set_aside_work(budget, first, waited)
     for visitor in idlest_first:
         if is_overdue or visitor.idle > RESULTS_AFTER:
-            rested = (run for run in visitor.runs if run.may_be_put_away and now - run.grew > RESULTS_AFTER)
+            runs = [slot.run for slot in list(visitor.slots.values())]  # their repeats keep next to nothing
+            rested = (run for run in runs if run.may_be_put_away and now - run.grew > RESULTS_AFTER)
             yield from (run.put_away for run in rested)
             yield from [visitor.forget_earlier_runs] * visitor.has_earlier_runs
     if is_overdue:
