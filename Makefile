@@ -15,10 +15,12 @@ lint: .venv/.installed-dev
 	$(BIN)/mypy
 
 # docs/performance.md says what DATA must hold. ONLY picks some of the benchmarks.
-ONLY ?= tsetlin_speed default_accuracy fsm_speed scaling dashboard classroom noisy_traces own_examples acceptors asking word_vectors sinking
+WITHOUT_DATA = dashboard search classroom server_memory
+ONLY ?= tsetlin_speed default_accuracy fsm_speed scaling peak_memory noisy_traces own_examples acceptors asking word_vectors sinking $(WITHOUT_DATA)
 bench: .venv/.installed-dev .peers/.installed
 	@test -d "$(DATA)" || { echo "Give the data folder: make bench DATA=path"; exit 2; }
-	for name in $(ONLY); do $(BIN)/python -m benchmarks.$$name "$(DATA)" || exit; done
+	for name in $(filter-out $(WITHOUT_DATA),$(ONLY)); do $(BIN)/python -m benchmarks.$$name "$(DATA)" $(ARGS) || exit; done
+	for name in $(filter $(WITHOUT_DATA),$(ONLY)); do $(BIN)/python -m benchmarks.$$name $(ARGS) || exit; done
 
 pictures: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.pictures

@@ -28,9 +28,8 @@ class Hall(NamedTuple):
 
 
 @contextmanager
-def shared_server(budget_mb: int, run_mb: int = 512) -> Iterator[Hall]:
+def shared_server(budget_mb: int) -> Iterator[Hall]:
     """Having a public address makes it shared, though it listens only on loopback."""
     settings = {PUBLIC_URL: "http://localhost/", CLASS_CODE: NO_CODE, SERVER_MEMORY: str(budget_mb)}
-    settings["STATELAB_MEMORY_MB"] = str(run_mb)
     with driving.server(settings) as server:
         yield Hall(*server)

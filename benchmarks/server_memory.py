@@ -19,13 +19,15 @@ from engines.stream import snapshots
 from engines.text.artificial import ArtificialConfig
 from statelab.data.corpora import REVIEWS, ArtificialCorpus
 from statelab.learners import CLASSIFIER
+from statelab.runs.sizing import largest_run
 from statelab.storage import to_csv
 from statelab.web.state.visitor import KEPT_AFTER_LEAVING
 
+PARTS = ("largest", "uploads")
 BUDGET_MB, GREEDY, GREEDY_SECONDS = 2048, 20, 420
 FEW_ROWS = ArtificialCorpus(ArtificialConfig(pool=2000, examples=100))  # so that a large machine trains in seconds
 WAVES, UPLOADERS, UPLOAD_MB = 3, 3, 33
-ROOM_FOR_UPLOADS = 8192, 1024  # MB, in all and for one run: so much that nothing is freed for want of memory
+UPLOADS_BUDGET_MB = 8192  # so much that nothing is freed for want of memory
 
 
 def is_refused(clauses: int) -> bool:
@@ -38,7 +40,7 @@ def is_refused(clauses: int) -> bool:
 
 def most_clauses() -> int:
     """That a shared server allows, to the nearest hundred."""
-    limits.RUN_BYTES, limits.IS_SHARED = limits.SHARED_RUN_BYTES, True
+    limits.RUN_BYTES, limits.IS_SHARED = min(limits.SHARED_RUN_BYTES, largest_run(BUDGET_MB * limits.MB)), True
     tried = range(100, 100_000, 100)
     return tried[bisect_left(tried, True, key=is_refused) - 1]
 
@@ -99,10 +101,14 @@ async def uploads(hall: Hall) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=("largest", "uploads"))
-    is_largest = parser.parse_args().part == "largest"
-    with shared_server(BUDGET_MB) if is_largest else shared_server(*ROOM_FOR_UPLOADS) as hall:
-        asyncio.run(asyncio.wait_for(largest(hall, most_clauses()) if is_largest else uploads(hall), 900))
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    parts = parser.parse_args().parts
+    if "largest" in parts:
+        with shared_server(BUDGET_MB) as hall:
+            asyncio.run(asyncio.wait_for(largest(hall, most_clauses()), 900))
+    if "uploads" in parts:
+        with shared_server(UPLOADS_BUDGET_MB) as hall:
+            asyncio.run(asyncio.wait_for(uploads(hall), 900))
 
 
 if __name__ == "__main__":

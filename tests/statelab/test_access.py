@@ -48,6 +48,7 @@ def test_the_address_decides_on_the_limit_and_the_code(monkeypatch, capsys, addr
 def test_the_browser_opens_at_the_link_unless_there_is_to_be_none(monkeypatch, headless):
     opened, option = [], starting.st.get_option
     monkeypatch.setattr(limits, "RUN_BYTES", limits.RUN_BYTES)
+    monkeypatch.setattr(limits, "IS_SHARED", False)
     monkeypatch.setattr(starting, "this_server", lambda: decide("127.0.0.1", PUBLIC, CODE))
     monkeypatch.setattr(starting.st, "get_option", lambda name: headless if name == "server.headless" else option(name))
     monkeypatch.setattr(starting.cli_util, "open_browser", opened.append)

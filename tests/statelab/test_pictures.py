@@ -53,7 +53,7 @@ def test_each_label_sits_on_its_own_edge(machine):
 def test_the_loss_marks_the_stage_that_auto_is_in():
     run = snapshots(FSM.train(TASKS[0].traces, FSM.config(steps=30)))
     marked = [re.search("▸ (\\w+)", machines.curves(now)["layout"]["annotations"][0]["text"])[1] for now in run]
-    assert marked[:4] == ["descend"] * 3 + ["repair"]
+    assert marked[:7] == ["descend"] * 6 + ["repair"]
     assert marked[-1] == "choose"
 
 

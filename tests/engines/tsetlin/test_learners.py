@@ -38,10 +38,11 @@ def test_a_word_that_cannot_be_learned(word, cause):
         last(autoencoder.train(Corpus(("the cat ship", "the cat sail")), AutoencoderConfig(word=word)))
 
 
-def test_too_large_a_machine_is_refused_before_any_text_is_analysed():
+def test_too_large_a_machine_is_refused_before_any_text_is_analysed(monkeypatch):
     corpus = topical_corpus()
+    monkeypatch.setattr(text_classifier, "text_dataset", lambda *_: pytest.fail("the text was analysed"))
     with pytest.raises(InputError, match="Lower the clauses or the features"):
-        next(text_classifier.train(corpus, ClassifierConfig(clauses=100_000, features=100_000)))
+        last(text_classifier.train(corpus, ClassifierConfig(clauses=100_000, features=100_000)))
 
 
 def explained(snapshot, text, **options):
