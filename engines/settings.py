@@ -158,7 +158,7 @@ class Config:
 
     def values(self) -> dict[str, Value]:
         """Every setting's value, by name. `from_settings(config.values())` equals `config`."""
-        return dataclasses.asdict(self)
+        return {name: getattr(self, name) for name in self.settings()}
 
     def with_settings(self, **changes: Any) -> Self:
         """A copy with some settings changed. A new preset fills in whatever the old one had filled in."""

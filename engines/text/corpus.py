@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import sys
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Hashable
@@ -47,6 +48,15 @@ class Corpus:
     def derived(self, key: Hashable, build: Callable[[], Derived]) -> Derived:
         """A matrix or a score made from this corpus. The last few are kept, and are freed with the corpus."""
         return self._derived.get(key, lambda: on_disk((self.fingerprint, key), build) if self.builtin else build())
+
+    @cached_property
+    def characters(self) -> int:
+        return sum(map(len, self.texts))
+
+    @cached_property
+    def text_bytes(self) -> int:
+        """What the texts take in memory."""
+        return sum(map(sys.getsizeof, self.texts))
 
     @cached_property
     def balance(self) -> dict[str, int]:

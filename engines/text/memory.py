@@ -1,6 +1,5 @@
 """An upper bound on the memory that a corpus takes, from reading it to its features."""
 
-import sys
 from typing import NamedTuple
 
 from engines import limits
@@ -24,13 +23,13 @@ class CorpusBytes(NamedTuple):
 
 def token_count(corpus: Corpus) -> int:
     """For a built-in corpus only a bound, since its features are often cached and its tokens then never needed."""
-    return sum(map(len, corpus.texts)) // _CHARACTERS_PER_TOKEN if corpus.builtin else len(corpus.tokens.ids)
+    return corpus.characters // _CHARACTERS_PER_TOKEN if corpus.builtin else len(corpus.tokens.ids)
 
 
 def corpus_bytes(corpus: Corpus, counting: bool = False) -> CorpusBytes:
     """Once its features are made, or while `counting` them."""
     parts = [corpus, corpus.test] if corpus.test else [corpus]
-    texts = sum(sum(map(sys.getsizeof, part.texts)) + _PER_CHARACTER * sum(map(len, part.texts)) for part in parts)
+    texts = sum(part.text_bytes + _PER_CHARACTER * part.characters for part in parts)
     tokens = [token_count(part) for part in parts]
     words = 0 if corpus.builtin else sum(len(part.tokens.words) for part in parts)
     size = texts + _PER_DOCUMENT * sum(map(len, parts)) + _PER_TOKEN * sum(tokens) + _PER_WORD * words

@@ -32,7 +32,7 @@ _VALIDATION_EXAMPLES = 500  # of each label
 def word_matrix_for(corpus: Corpus, config: EmbeddingConfig) -> WordMatrix:
     """The `word_matrix` that `config` asks for, unless a machine with so many features would not fit in memory."""
     remedy = "the clauses or the vocabulary"
-    characters = sum(map(len, corpus.texts))  # no corpus has more words than that
+    characters = corpus.characters  # no corpus has more words than that
     limits.check_memory(autoencoder_bytes(config, min(config.vocabulary, characters)), remedy)  # before the slow work
     check_corpus(corpus)
     data = word_matrix(corpus, config.vocabulary, config.unit, config.keep_stop_words)

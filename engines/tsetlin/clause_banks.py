@@ -65,6 +65,7 @@ class ClauseBanks:
         self.config = config
         self.class_weights = class_weights
         self.rivals: Int[np.ndarray, " row"] | None = None  # each row's wrong class in this epoch, if by the votes
+        self._schedules: dict[int, Schedule] = {}  # only that of the epoch under way, which may come in many parts
         self.features = state.states.shape[-1]
         self.classes = banks * outputs
         usable = np.repeat([[True], [config.negations]], self.features, axis=1)
@@ -168,7 +169,9 @@ class ClauseBanks:
         """Train on positions `begin:end` of an epoch's schedule, yielding the position reached now and then."""
         if begin == 0 and self.config.rivals == "close" and self.classes > 2:
             self.rivals = self.close_rivals(matrix, labels, epoch, threads)
-        schedule, features = self.schedule(labels, epoch), matrix.indices.astype(np.int32, copy=False)
+        if begin == 0 or epoch not in self._schedules:
+            self._schedules = {epoch: self.schedule(labels, epoch)}
+        schedule, features = self._schedules[epoch], matrix.indices.astype(np.int32, copy=False)
         cost, defers = self._cheapest_kernel(matrix)
         rows_per_call = math.ceil((DEFERRED_BYTES_PER_CALL if defers else BYTES_PER_CALL) / cost)
         for start in range(begin, end, rows_per_call):

@@ -46,7 +46,7 @@ def dataset_for(corpus: Corpus, config: ClassifierConfig) -> Dataset[Corpus]:
 
 
 def _is_large(corpus: Corpus) -> bool:
-    return sum(map(len, corpus.texts)) >= budget.LARGE_CORPUS
+    return corpus.characters >= budget.LARGE_CORPUS
 
 
 def prepare(
@@ -59,7 +59,7 @@ def prepare(
     is_large, classes = _is_large(corpus), len(classes_of(corpus.balance))
     config = budget.with_text_features(config, is_large, classes)
     # Checked before the slow work on the text. No corpus has more n-grams than characters.
-    most_features = min(config.features, max(sum(map(len, corpus.texts)), 1))
+    most_features = min(config.features, max(corpus.characters, 1))
     check_size(budget.for_text(config, is_large, len(corpus), classes, most_features), most_features, classes)
     at_once: list[Callable[[], Any]] = [
         partial(vectorise, corpus, config),

@@ -24,7 +24,6 @@ class Owner(Protocol):
 class Pool:
     def __init__(self, owners: Callable[[], Iterable[Owner]]) -> None:
         self._owners, self._changed = owners, threading.Condition()
-        self._serving: set[int] = set()
         self._clock = 0.0
         self._threads = [threading.Thread(target=self._serve, name="run", daemon=True) for _ in range(WORKERS)]
 
@@ -39,8 +38,9 @@ class Pool:
         """Who goes next, or else how long to sleep."""
         now, soonest, ready = time.monotonic(), math.inf, []
         for owner in self._owners():
-            run = min(owner.active_runs(), key=lambda run: run.due, default=None)
-            if run and id(owner) not in self._serving:
+            runs = list(owner.active_runs())
+            run = min(runs, key=lambda run: run.due, default=None)
+            if run and not any(other.busy for other in runs):  # a run that was replaced holds nothing up
                 soonest = min(soonest, run.due)
                 ready += [(owner, run)] * (run.due <= now)
         return min(ready, key=lambda pair: pair[0].served) if ready else min(soonest - now, 5.0)
@@ -57,7 +57,6 @@ class Pool:
             owner, run = choice
             owner.served = max(owner.served, self._clock - _CREDIT)
             self._clock, run.busy = max(self._clock, owner.served), True
-            self._serving.add(id(owner))
         started = time.monotonic()
         try:
             run.work()
@@ -65,4 +64,3 @@ class Pool:
             with self._changed:
                 owner.served += time.monotonic() - started
                 run.busy = False
-                self._serving.discard(id(owner))

@@ -6,7 +6,7 @@ from statelab.web.state.form import Move
 from statelab.web.state.visitor import POOL, Visitor
 
 PATIENCE = 0.35  # seconds that a value gets to catch up, before the next has its turn
-_FIRST_GLANCE = 0.03  # seconds after which a drag's first value is drawn, however far it has got
+_FIRST_GLANCE = 0.005  # seconds after which a drag's first value is drawn, however far it has got
 
 
 class Dragging:

@@ -4,7 +4,9 @@ import gc
 import sys
 import threading
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
+from socket import IPPROTO_TCP, TCP_NODELAY
+from typing import Any
 
 from starlette.datastructures import MutableHeaders
 from starlette.formparsers import MultiPartParser
@@ -60,10 +62,29 @@ class _NotingMessages:
         await self.app(scope, receive, noting if scope.get("path", "").endswith("/_stcore/stream") else send)
 
 
+class _SendingAtOnce:
+    """Turns off Nagle's algorithm for WebSockets, which would hold a frame back for 40 ms after a short message.
+
+    asyncio does so itself, but not for a socket that is made as Streamlit makes its own. ASGI has no way to it,
+    so this goes through Uvicorn's connection.
+    """
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "websocket":
+            with suppress(AttributeError, OSError):  # another server, or no TCP socket
+                connection: Any = receive
+                connection.__self__.transport.get_extra_info("socket").setsockopt(IPPROTO_TCP, TCP_NODELAY, 1)
+        await self.app(scope, receive, send)
+
+
 def middleware() -> list[Middleware]:
     starting.memory_budget()  # a bad one ends the command here, with a message
     return [
         Middleware(Gate, starting.this_server()),
+        Middleware(_SendingAtOnce),
         Middleware(_Headers),
         Middleware(Receiving),
         Middleware(_NotingMessages),
