@@ -48,6 +48,10 @@ class _Headers:
         await self.app(scope, receive, with_headers)
 
 
+def _carries_pages(scope: Scope) -> bool:
+    return bool(scope.get("path", "").endswith("/_stcore/stream"))
+
+
 class _NotingMessages:
     """Those of Streamlit's own connection, which carries the pages."""
 
@@ -59,21 +63,21 @@ class _NotingMessages:
             FOREGROUND.note_message()
             await send(message)
 
-        await self.app(scope, receive, noting if scope.get("path", "").endswith("/_stcore/stream") else send)
+        await self.app(scope, receive, noting if _carries_pages(scope) else send)
 
 
 class _SendingAtOnce:
-    """Turns off Nagle's algorithm for WebSockets, which would hold a frame back for 40 ms after a short message.
+    """Turns off Nagle's algorithm for the live connection, where it holds a frame back for 40 ms after a status.
 
     asyncio does so itself, but not for a socket that is made as Streamlit makes its own. ASGI has no way to it,
-    so this goes through Uvicorn's connection.
+    so this goes through Uvicorn's connection. A page is a hundred small messages, which are better gathered.
     """
 
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "websocket":
+        if scope["type"] == "websocket" and not _carries_pages(scope):
             with suppress(AttributeError, OSError):  # another server, or no TCP socket
                 connection: Any = receive
                 connection.__self__.transport.get_extra_info("socket").setsockopt(IPPROTO_TCP, TCP_NODELAY, 1)
