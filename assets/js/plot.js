@@ -16,8 +16,9 @@ function inked(value, ink) {
 function themed(root, panel = root.panel, ink = getComputedStyle(root).color) {
   const style = getComputedStyle(root), size = parseFloat(style.fontSize) * 0.82;
   const { data, layout } = inked(panel, ink);
+  // Only root.zoom outlives a redraw. With a uirevision, Plotly would also keep the ranges that it chose itself.
   for (const [name, axis] of Object.entries(layout)) {
-    if (/^[xy]axis/.test(name)) Object.assign(axis, { gridcolor: "#8882", linecolor: "#8886" }, root.zoom[name]);
+    if (/^[xy]axis/.test(name)) Object.assign(axis, { gridcolor: "#8882", linecolor: "#8886", uirevision: "" }, root.zoom[name]);
   }
   return [data, {
     font: { color: ink, family: style.fontFamily, size },

@@ -9,6 +9,7 @@ from engines.errors import InputError
 from engines.files.cells import Cell, most
 from engines.files.labelled_lines import yes_and_no
 from engines.fsm.symbols import (
+    EMPTY_LIST,
     EMPTY_STRING,
     Cutter,
     WrittenPair,
@@ -25,11 +26,13 @@ def to_labelled_traces(pairs: Sequence[WrittenPair], symbols: str, beside: Trace
     """Each pair's output is its label. All strings are cut in one way, which `symbols` names unless it is "auto"."""
     cut = _cutter([pair.input for pair in pairs if isinstance(pair.input, str)], symbols, beside)
     kind, labels = _kind_and_labels(pairs, beside)
+    has_lists = any(isinstance(pair.input, tuple) for pair in pairs)
+    empty = (*EMPTY_STRING, EMPTY_LIST) if has_lists else EMPTY_STRING
 
     def symbols_of(string: Cell) -> Symbols:
         if isinstance(string, tuple):
             return string
-        return () if string in EMPTY_STRING else cut(string)
+        return () if string in empty else cut(string)
 
     traces = (Trace(symbols_of(pair.input), (label,)) for pair, label in zip(pairs, labels, strict=True))
     return Traces(tuple(checked(pairs, traces, kind)), tuple(pair.place for pair in pairs), kind)

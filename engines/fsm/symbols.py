@@ -11,7 +11,8 @@ from engines.fsm.traces import MEALY, Answer, Place, Symbols, Trace, check_pair
 
 Cutter = Callable[[str], Symbols]
 
-EMPTY_STRING = ("", "ε", "ϵ", "λ", '""', "[]")  # the ways to write it
+EMPTY_STRING = ("", "ε", "ϵ", "λ", '""')  # the ways to write it
+EMPTY_LIST = "[]"  # the empty string where strings are written as lists; elsewhere two brackets
 UNKNOWN = "?"  # an output in text
 
 _SAMPLE_CHARACTERS = 400_000
@@ -147,7 +148,8 @@ def parse_symbols(text: str, alphabet: Symbols) -> Symbols:
     written = as_list_if_written_so(text.strip())
     if isinstance(written, tuple):
         return written
-    if written in EMPTY_STRING and written not in alphabet:
+    is_empty = written in EMPTY_STRING or (written == EMPTY_LIST and not {"[", "]"} & set(alphabet))
+    if is_empty and written not in alphabet:
         return ()
     ways = [words(written), between_commas(written)]
     if all(len(symbol) == 1 for symbol in alphabet):

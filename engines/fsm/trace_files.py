@@ -219,6 +219,8 @@ def _joined(gap: str, symbols: Answer) -> str:
 
 def _as_list(symbols: Answer) -> str:
     """With no arrow in it, which would part a string from its label."""
+    if not symbols:
+        return ""
     return json.dumps(symbols, ensure_ascii=False).replace("->", "-\\u003e").replace("→", "\\u2192")
 
 

@@ -20,6 +20,7 @@ class Layout:
     label: str
     numbers: tuple[str, ...]
     categories: tuple[str, ...] = ()
+    gap_marks: tuple[str, ...] = ()  # what stands for a gap among categories, besides an empty cell; in lower case
 
     @property
     def features(self) -> tuple[str, ...]:

@@ -33,6 +33,9 @@ class TableOptions(FileOptions):
     label_column: str = setting("", "Label column", "Its name, or its number counting from 1.")
     missing_label: str = setting("", "Missing label", "The label that means no label.")
     skip_columns: str = setting("", "Columns to leave out", "Of a table of measurements. Commas part several.")
+    gap_marks: str = setting(
+        "NA, N/A, #N/A, NaN, null, ?", "Marks of a gap", "What stands for a gap among categories. Commas part several."
+    )
 
 
 class TableReading(NamedTuple):
@@ -128,7 +131,9 @@ def _reading(table: Table, layout: Layout, labels: list[str] | None, keep_all: b
     def values(name: str) -> np.ndarray:
         if name in layout.numbers:
             return _numbers(table, place[name], decimal_comma, report)
-        return np.array(table.texts(place[name]), object)
+        return np.array(
+            ["" if text.casefold() in layout.gap_marks else text for text in table.texts(place[name])], object
+        )
 
     columns = {name: values(name)[kept] for name in layout.features}
     kept_labels = None if labels is None else tuple(labels[row] for row in kept)
@@ -151,7 +156,8 @@ def read_table(uploads: Sequence[Upload], options: TableOptions | None = None) -
     def having(role: Role) -> tuple[str, ...]:
         return tuple(table.names[column] for column in roles if roles[column] == role)
 
-    layout = Layout(tuple(table.names), table.names[label], having(Role.NUMBER), having(Role.CATEGORY))
+    gap_marks = tuple(mark.strip().casefold() for mark in options.gap_marks.split(","))
+    layout = Layout(tuple(table.names), table.names[label], having(Role.NUMBER), having(Role.CATEGORY), gap_marks)
     if not layout.features:
         raise InputError(f"{table.file} has no column of numbers or categories beside its label. Check the file.")
     if holds_numbers(table.sample(label)) and not looks_categorical([text for text in table.sample(label) if text]):
@@ -188,5 +194,8 @@ def read_table_like(
             f"Give it the same columns; it has {table.listed()}."
         )
     label = asked or [column for column, name in enumerate(table.names) if name == layout.label]
+    roles = dict.fromkeys(layout.numbers, Role.NUMBER) | dict.fromkeys(layout.categories, Role.CATEGORY)
+    features = {column: roles[name] for column, name in enumerate(table.names) if name in roles}
+    table.describe(features | dict.fromkeys(label, Role.LABEL), report)
     labels = _labels(table, label[0], options, report) if label else None
     return _reading(table, layout, labels, keep_all, report)

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from benchmarks.driving import finish, panel, settle
 from tests.browser.actions import choose, drop, enter, navigate, open_data_page, pin, press, tab
-from tests.support import as_csv, topical_corpus
+from tests.support import as_csv, fruit_csv, topical_corpus
 
 TOPICS = as_csv(topical_corpus(60)).encode()
 HELD_BACK = as_csv(topical_corpus(12)).encode()
@@ -134,3 +134,30 @@ def test_a_misread_table_is_mended_on_the_data_page(visit):
     expect(page.locator(".lab-headline")).to_contain_text("traces with")
     give_role(page, "Session", "who")
     expect(page.locator(".lab-headline")).to_contain_text("1 trace with 1 input and 1 output")
+
+
+def test_a_table_shows_its_test_set(visit):
+    page = visit("data")
+    drop(page, "fruit.csv", fruit_csv().encode())
+    tab(page, "Test set")
+    page.get_by_role("tabpanel").locator("input[type=file]").set_input_files(
+        {"name": "held.csv", "mimeType": "text/csv", "buffer": b"fruit,skin,weight,length\nplum,purple,9,3\n"}
+    )
+    expect(panel(page, "test").locator("td")).to_have_text(["2", "plum", "purple", "9", "3"])
+
+
+def test_each_data_set_is_drawn_on_its_own_axes(visit):
+    def axes_after(name, content, summary):
+        drop(page, name, content)
+        expect(page.locator(".lab-headline")).to_contain_text(summary)
+        settle(page)
+        page.wait_for_timeout(1000)
+        script = "node => ['xaxis', 'yaxis'].map(name => node.querySelector('.lab-plot').layout[name].range)"
+        return panel(page, "figure-0").evaluate(script)
+
+    page = visit("data")
+    axes_after("few.csv", HELD_BACK, "12 documents")
+    (_, most), _ = axes_after("many.csv", as_csv(topical_corpus(900)).encode(), "900 documents")
+    assert most >= 300
+    _, (bottom, top) = axes_after("plain.txt", b"The room was very clean\nWe could not sleep at all\n", "2 documents")
+    assert bottom < top

@@ -48,8 +48,9 @@ def show_data_set(page: Page, data_set: DataSet) -> None:
         column_roles(shelf, data_set, contents.report)
         _tabs(page, data_set, contents)
     with side:
+        reading = hash((data_set.key, data_set.kind, data_set.options))  # a panel keeps its zoom while its key lasts
         for at, figure in enumerate(contents.figures):
-            show(f"data-figure-{at}", figure(), 235)
+            show(f"data-{reading}-figure-{at}", figure(), 235)
 
 
 def _read(read: Callable[[DataSet, Shelf], Contents], data_set: DataSet, shelf: Shelf) -> Contents | None:

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engines.errors import InputError
-from engines.fsm.trace_files import as_json_lines, as_text, parse_traces, read_traces
+from engines.fsm.trace_files import as_json_lines, as_text, parse_symbols, parse_traces, read_traces
 from engines.fsm.traces import ACCEPT, ACCEPTOR, MOORE, REJECT, Trace, Traces
 from tests.support import upload
 
@@ -142,3 +142,12 @@ CLASSES = st.dictionaries(STRINGS, SYMBOL, min_size=1, max_size=4)
 def test_any_labelled_strings_survive_being_written_and_read(traces):
     assert read("t.jsonl", as_json_lines(traces)) == traces
     assert parse_traces(as_text(traces)) == traces
+
+
+def test_two_brackets_are_a_string_unless_the_others_are_lists():
+    def strings(text):
+        return [trace.input for trace in parse_traces(text).pairs]
+
+    assert strings("+ []\n+ ε\n- ][") == [("[", "]"), (), ("]", "[")]
+    assert strings('+ []\n- ["log in"]') == [(), ("log in",)]
+    assert parse_symbols("[]", ("[", "]")) == ("[", "]")

@@ -6,6 +6,7 @@ import pytest
 from engines.errors import InputError
 from engines.files.kinds import Kind, looks_like
 from engines.files.numbers import to_number
+from engines.tables.measurements import Layout
 from engines.tables.reader import TableOptions, read_table, read_table_like
 from tests.support import fruit_csv, upload
 
@@ -115,3 +116,12 @@ def test_new_rows_are_matched_by_name_or_else_by_place(content):
 def test_new_rows_that_lack_a_column_are_refused():
     with pytest.raises(InputError, match="lacks the column 'weight'"):
         read_table_like(read(fruit_csv()).layout, [upload("new.csv", "length,skin\n7.5,red\n")])
+
+
+def test_na_and_a_question_mark_are_gaps_among_categories_unless_the_model_learned_them():
+    content = table_of("w,job,label", lambda n: f"{n}.5,{['clerk', 'NA', '?', 'none'][n % 4]},{'abc'[n % 3]}")
+    table = read(content)
+    assert table.columns["job"][:4].tolist() == ["clerk", "", "", "none"]
+    as_saved_without_marks = Layout(table.layout.names, "label", ("w",), ("job",))
+    again = read_table_like(as_saved_without_marks, [upload("new.csv", content)]).measurements
+    assert again.columns["job"][:4].tolist() == ["clerk", "NA", "?", "none"]
