@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from engines.errors import InputError
+from engines.libraries import library_versions
 from engines.stream import Snapshot
 from statelab import saved
 from statelab.data.spec import Data
@@ -53,3 +54,15 @@ def check_same_data(earlier: Result[Snapshot], data: Data) -> None:
         raise InputError(
             f"This is not the data that the saved run learned from. Give it {earlier.spec.label}, unchanged."
         )
+
+
+def note_on_libraries(earlier: Result[Snapshot]) -> str | None:
+    """What to say when a run is carried on under other library versions than it began with."""
+    changes = [
+        f"{library} {earlier.libraries[library]} (now {version})"
+        for library, version in library_versions().items()
+        if earlier.libraries.get(library, version) != version
+    ]
+    if earlier.snapshot.done or not changes:
+        return None
+    return f"This run began with {', '.join(changes)}, so it may not end exactly as an unbroken one would."

@@ -1,6 +1,7 @@
 """Training a learner from Python, and opening a saved run."""
 
 import os
+import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -17,7 +18,7 @@ from statelab.data.traces import TypedExamples
 from statelab.learners import AUTOENCODER, CLASSIFIER, FSM, PATTERNS
 from statelab.learners.learner import C, D, Learner, Result, S, SomeLearner
 from statelab.machines import with_start_read
-from statelab.results import check_same_data, resumed_config
+from statelab.results import check_same_data, note_on_libraries, resumed_config
 from statelab.runs.history import History
 
 Resume: TypeAlias = Run[Any] | str | os.PathLike[str] | None
@@ -53,6 +54,8 @@ def _train(
         if earlier.learner is not learner:
             raise InputError(f"The run to resume is a {earlier.learner.title.lower()}. Give a {learner.title.lower()}.")
         check_same_data(earlier, data)
+        if remark := note_on_libraries(earlier):
+            warnings.warn(remark, stacklevel=4)  # the user's line, above a call and its `with_keywords`
         config, first = resumed_config(learner, earlier, settings), earlier.snapshot
         history.add(earlier.snapshot)
     for snapshot in snapshots(learner.train(data, config, first, threads)):

@@ -15,7 +15,15 @@ from statelab import saved
 from statelab.cli.common import Json, frames, load, note, open_saved, print_json, print_table, say, with_flags
 from statelab.learners.learner import C, D, Findings, Learner, Result, S, Table
 from statelab.machines import with_start_read
-from statelab.results import check_output, check_same_data, output_for, resumed_config, suffixes, write_result
+from statelab.results import (
+    check_output,
+    check_same_data,
+    note_on_libraries,
+    output_for,
+    resumed_config,
+    suffixes,
+    write_result,
+)
 from statelab.storage import Output
 
 Threads = Annotated[
@@ -78,6 +86,8 @@ def command_for(learner: Learner[D, C, S]) -> Callable[..., None]:
             check_output(learner, loaded, output)
         if earlier:
             check_same_data(earlier, loaded)
+            if remark := note_on_libraries(earlier):
+                note(remark)
 
         latest, has_moved_on = earlier.snapshot if earlier else None, False
         del earlier  # so that its snapshot is freed when the next one comes

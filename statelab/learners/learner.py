@@ -2,11 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, NamedTuple, TypeAlias, TypeVar
 
 from engines.errors import InputError
 from engines.fsm.machine import Machine
+from engines.libraries import library_versions
 from engines.settings import Config, Value
 from engines.stream import Progress, Snapshot, Stream
 from statelab.data.files import DiskFile, Find
@@ -170,6 +171,8 @@ class Result(Generic[S_co]):
     spec: DataSpec[Data]
     fingerprint: str  # of the data
     snapshot: S_co
+    libraries: Mapping[str, str] = field(default_factory=library_versions)  # empty if a saved run does not say
+    file: str = ""  # the name of the saved run that it was read from
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "spec", self.spec.by_name())

@@ -45,6 +45,7 @@ def to_bytes(result: Result[Snapshot]) -> bytes:
         "learner": result.learner.name,
         "data": encode(result.spec, "data", arrays),
         "fingerprint": result.fingerprint,
+        "libraries": result.libraries,
         "snapshot": encode(result.snapshot, "snapshot", arrays),
     }
     limits.claim(1.25 * sum(array.nbytes for array in arrays.values()))  # a buffer that grows, and may not compress
@@ -101,7 +102,8 @@ def _read(archive: zipfile.ZipFile, name: str) -> Result[Snapshot]:
     if snapshot.step < 0 or not 0 <= snapshot.fraction <= 1:
         raise ValueError("its position is impossible")
     spec = decoder.one_of(manifest["data"], learner.data.specs)
-    return Result(learner, spec, decoder.decode(manifest["fingerprint"], str), snapshot)
+    libraries = {library: decoder.decode(version, str) for library, version in manifest.get("libraries", {}).items()}
+    return Result(learner, spec, decoder.decode(manifest["fingerprint"], str), snapshot, libraries, name)
 
 
 def load(file: BinaryIO, name: str) -> Result[Snapshot]:

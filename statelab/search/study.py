@@ -75,7 +75,7 @@ class Adviser:
         self.proposal = {name: _rounded(self._trial.params[name], allowed) for name, allowed in space.items()}
 
     def gives_up(self, checkpoint: int, accuracy: float) -> bool:
-        """Whether the trial is behind the `pace` quantile of the finished ones at this checkpoint."""
+        """Whether the trial's best score so far is below the `pace` quantile of the finished ones' scores here."""
         self._trial.report(accuracy, checkpoint)
         return self._trial.should_prune()
 

@@ -232,6 +232,17 @@ def test_ties_go_to_the_simpler_machine_and_then_to_the_earlier_trial():
     assert best_of(trials).number == 2
 
 
+def test_a_trial_is_stopped_by_its_best_score_so_far():
+    finished = [Trial(number, {"T": number}, FINISHED, (0.5, 0.7, 0.8)) for number in (1, 2, 3)]
+
+    def is_stopped(*scores):
+        adviser = Adviser({"T": Interval(1, 9)}, finished, 0, 4, 0.5)
+        return any(adviser.gives_up(checkpoint, score) for checkpoint, score in enumerate(scores))
+
+    assert is_stopped(0.6, 0.6)
+    assert not is_stopped(0.75, 0.6)
+
+
 def test_the_sampler_finds_a_peak_at_a_settings_limit_and_the_importance_follows():
     space, trials = {"s": Interval(1.0, 10.0, starts_at_limit=True), "idle": Interval(1, 100)}, []
     for number in range(1, 21):
