@@ -1,43 +1,54 @@
-"""Compiling a function with Numba, with a disk cache that never serves stale code."""
+"""Compiling a function with Numba, with a disk cache that never serves stale or damaged code."""
 
 import inspect
 import pickle
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numba
 from numba import njit
-from numba.core.caching import FunctionCache
+from numba.core import serialize
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
 
-from engines.cache import source_digest
+from engines.cache import cache_folder, read_entry, short_digest, source_digest, write_entry
+from engines.libraries import library_versions
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-class _FolderCache(FunctionCache):
-    """Numba's own cache watches only the function's file, and has no public way to name others."""
+class _CheckedCache(NullCache):
+    """One checked file for each signature of a function.
+
+    No setting makes `cache=True` do this. It runs whatever its files hold, watches only the function's own file, and
+    raises an error where no folder is writable. On Windows, its test of such a folder retries for hours.
+    """
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        self._cache_file._source_stamp = source_digest(Path(inspect.getfile(function)).parent)
+        self._function = function
+        self._source = Path(inspect.getfile(function))
+        self._source_digest = source_digest(self._source.parent)
+
+    def _entry(self, signature: Any, codegen: Any) -> tuple[Path, str]:
+        """Its path and its stamp. Only the stamp has the versions, so that new code takes the place of old."""
+        closure = serialize.dumps([cell.cell_contents for cell in self._function.__closure__ or ()])
+        processor = codegen.magic_tuple()
+        identity = repr((self._source, self._function.__qualname__, closure, signature, processor))
+        name = f"{self._source.stem}.{self._function.__name__}-{short_digest(identity)}.nbc"
+        folder = cache_folder("numba", numba.config.CACHE_DIR)  # that is NUMBA_CACHE_DIR, if the user has set it
+        return folder / name, repr((identity, self._source_digest, library_versions()))
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        try:
-            return super().load_overload(signature, context)
-        except (EOFError, pickle.UnpicklingError):  # cut short: forget it, and compile again
-            self._forget()
-            return None
+        context.refresh()  # sets up the runtime that the code calls
+        content = read_entry(*self._entry(signature, context.codegen()))
+        return CompileResult._rebuild(context, *pickle.loads(content)) if content else None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        try:
-            super().save_overload(signature, compiled)
-        except OSError:  # a full disk; the index is written first, so it may now name a file of older code
-            self._forget()
-
-    def _forget(self) -> None:
-        with suppress(OSError):
-            Path(self._cache_file._index_path).unlink()
+        if compiled.library.has_dynamic_globals:  # addresses, which hold only in this process
+            return
+        path, stamp = self._entry(signature, compiled.codegen)
+        write_entry(path, serialize.dumps(compiled._reduce()), stamp)
 
 
 def kernel(**options: Any) -> Callable[[Function], Function]:
@@ -48,7 +59,7 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
 
     def compile_on_first_call(function: Function) -> Function:
         compiled = njit(no_cfunc_wrapper=True, **options)(function)  # no C code calls it, and the wrapper takes time
-        compiled._cache = _FolderCache(function)
+        compiled._cache = _CheckedCache(function)
         return compiled
 
     return compile_on_first_call

@@ -1,6 +1,7 @@
 """Fetching a file into the cache: checked against its SHA-256, and kept whole or not at all."""
 
 import hashlib
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -23,6 +24,11 @@ class Download(NamedTuple):
     @property
     def path(self) -> Path:
         return cache_folder("downloads") / self.name
+
+    @property
+    def is_cached(self) -> bool:
+        """Whether there is a copy that this user may read. `fetch` finds out whether it is intact."""
+        return os.access(self.path, os.R_OK)
 
 
 def _chunks(download: Download, report: Report) -> Iterator[bytes]:

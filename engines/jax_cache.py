@@ -1,17 +1,16 @@
-"""JAX's cache of compiled code, made to survive a full disk.
+"""JAX's cache of compiled code, made to survive a full disk and a damaged file.
 
 JAX writes an entry in place and never replaces one, so an entry that was cut short would stay broken for ever.
 It has no public way to name another store.
 """
 
-from contextlib import suppress
 from pathlib import Path
 
 import jax
 from jax._src import compilation_cache
 from jax._src.compilation_cache_interface import CacheInterface
 
-from engines.drafts import drafting
+from engines.cache import read_entry, write_entry
 
 
 class _WholeEntries(CacheInterface):
@@ -19,14 +18,11 @@ class _WholeEntries(CacheInterface):
         self._path = folder
 
     def get(self, key: str) -> bytes | None:
-        with suppress(OSError):
-            return (self._path / f"{key}-cache").read_bytes()
-        return None
+        return read_entry(self._path / f"{key}-cache", key)
 
     def put(self, key: str, value: bytes) -> None:
         """JAX calls this only if it could not read the entry, so whatever is there is replaced."""
-        with suppress(OSError), drafting(self._path / f"{key}-cache") as file:
-            file.write(value)
+        write_entry(self._path / f"{key}-cache", value, key)
 
 
 def keep_in(folder: Path) -> None:

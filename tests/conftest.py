@@ -2,6 +2,8 @@ import json
 import os
 import sys
 import tempfile
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -10,6 +12,12 @@ from tests.support import as_csv, topical_corpus
 
 _cache = tempfile.TemporaryDirectory(prefix="statelab-tests-", ignore_cleanup_errors=True)
 os.environ["STATELAB_CACHE"] = _cache.name
+
+# Compiled kernels are kept from one run of the tests to the next, where the system allows a link.
+with suppress(OSError):
+    _kernels = Path(__file__).parent / "__pycache__" / "numba"
+    _kernels.mkdir(parents=True, exist_ok=True)
+    Path(_cache.name, "numba").symlink_to(_kernels)
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -74,4 +74,4 @@ def newsgroups(report: Report) -> Corpus:
 
 def is_downloaded(name: str) -> bool:
     """Whether "imdb" or "newsgroups" is in the cache."""
-    return all(download.path.exists() for download in DOWNLOADS[name])
+    return all(download.is_cached for download in DOWNLOADS[name])

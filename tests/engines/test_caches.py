@@ -1,5 +1,7 @@
 import gc
+import os
 import pickle
+import shutil
 import subprocess
 import sys
 import threading
@@ -70,6 +72,26 @@ def test_a_truncated_entry_on_disk_heals(tmp_path, monkeypatch):
     assert on_disk("key", lambda: "second") == on_disk("key", never) == "second"
 
 
+@pytest.mark.parametrize("place", [0, 200, 40_000])
+def test_an_entry_with_zeroed_bytes_is_made_again(tmp_path, monkeypatch, place):
+    monkeypatch.setenv("STATELAB_CACHE", str(tmp_path))
+    on_disk("key", lambda: np.ones(10_000))
+    (entry,) = tmp_path.glob("corpora/*")
+    with entry.open("r+b") as file:
+        file.seek(place)
+        file.write(bytes(4096))
+    assert on_disk("key", lambda: np.ones(10_000)).all()
+    assert on_disk("key", never).all()
+
+
+def test_one_entry_does_not_pass_for_another(tmp_path, monkeypatch):
+    monkeypatch.setenv("STATELAB_CACHE", str(tmp_path))
+    for key in "ab":
+        on_disk(key, key.upper)
+    shutil.copy(*tmp_path.glob("corpora/*"))
+    assert [on_disk(key, key.upper) for key in "ab"] == ["A", "B"]
+
+
 def test_a_full_disk_or_an_impossible_folder_costs_only_time(tmp_path, monkeypatch):
     monkeypatch.setenv("STATELAB_CACHE", str(tmp_path))
     with disk_full_after(10):
@@ -97,29 +119,63 @@ def outer():
 """
 
 
-def test_a_kernel_is_cached_until_a_file_that_it_inlines_changes_or_its_cache_is_cut_short(tmp_path):
-    def run():
-        """The kernel's value in a new process, and whether its code came from the disk."""
-        script = (
-            f"import sys; sys.path.append({str(tmp_path)!r}); from outer import outer;"
-            "print(outer(), 'cached' if outer.stats.cache_hits else 'compiled')"
-        )
-        return subprocess.check_output([sys.executable, "-B", "-c", script], text=True, cwd=ROOT).strip()
-
+@pytest.fixture
+def run_kernel(tmp_path):
+    """Gives a kernel's value in a new process, and whether its code came from the disk."""
     (tmp_path / "inner.py").write_text(INNER.format(1))
     (tmp_path / "outer.py").write_text(OUTER)
-    assert [run(), run()] == ["1 compiled", "1 cached"]
-    (tmp_path / "inner.py").write_text(INNER.format(2))
-    assert run() == "2 compiled"
-    for path in tmp_path.glob("__pycache__/outer*.nb?"):
-        path.write_bytes(path.read_bytes()[:40])
-    assert [run(), run()] == ["2 compiled", "2 cached"]
 
-    (tmp_path / "inner.py").write_text(INNER.format(3))
-    (index,) = tmp_path.glob("__pycache__/outer*.nbi")
-    with disk_full_after(index.stat().st_size + 100):  # room for the new index, but not for the code that it names
-        assert run() == "3 compiled"
-    assert run() == "3 compiled"
+    def run(first="pass", **variables):
+        script = (
+            f"import sys; sys.path.append({str(tmp_path)!r}); {first}; from outer import outer;"
+            "print(outer(), 'cached' if outer.stats.cache_hits else 'compiled')"
+        )
+        variables = os.environ | {"STATELAB_CACHE": str(tmp_path / "cache"), "NUMBA_CACHE_DIR": ""} | variables
+        return subprocess.check_output([sys.executable, "-B", "-c", script], text=True, cwd=ROOT, env=variables).strip()
+
+    return run
+
+
+def test_a_kernel_is_cached_until_a_file_that_it_inlines_changes(run_kernel, tmp_path):
+    assert [run_kernel(), run_kernel()] == ["1 compiled", "1 cached"]
+    (tmp_path / "inner.py").write_text(INNER.format(2))
+    with disk_full_after(1000):
+        assert run_kernel() == "2 compiled"
+    assert run_kernel() == "2 compiled"
+    assert len(list(tmp_path.rglob("*.nbc"))) == 1
+
+
+def test_a_damaged_kernel_is_compiled_again_even_if_its_file_still_unpickles(run_kernel, tmp_path):
+    value = 0x1122334455667788
+    (tmp_path / "inner.py").write_text(INNER.format(value))
+    run_kernel()
+    (entry,) = tmp_path.rglob("*.nbc")
+    whole = entry.read_bytes()
+    other_constant = whole.replace(value.to_bytes(8, sys.byteorder), bytes(8))
+    other_name = whole.replace(b"outer", b"OUTER")
+    for damaged in {other_constant, other_name, whole[:40]} - {whole}:  # some processors split a constant
+        entry.write_bytes(damaged)
+        assert run_kernel() == f"{value} compiled"
+    assert run_kernel() == f"{value} cached"
+
+
+def test_kernels_are_kept_in_the_cache_folder_unless_numba_is_given_its_own(run_kernel, tmp_path):
+    run_kernel()
+    run_kernel(NUMBA_CACHE_DIR=str(tmp_path / "own"))
+    assert sorted(path.relative_to(tmp_path).parts[0] for path in tmp_path.rglob("*.nbc")) == ["cache", "own"]
+
+
+def test_a_kernel_runs_with_nowhere_to_write(run_kernel, tmp_path):
+    """Not even an administrator can make a folder where a file is."""
+    (blocked := tmp_path / "__pycache__").touch()
+    home = {"HOME": str(blocked), "XDG_CACHE_HOME": str(blocked)}
+    assert run_kernel(STATELAB_CACHE="", **home) == "1 compiled"
+    assert [run_kernel(**home), run_kernel(**home)] == ["1 compiled", "1 cached"]
+
+
+def test_a_kernel_never_tries_a_folder_with_tempfile(run_kernel):
+    """On Windows that takes hours if the folder refuses."""
+    assert run_kernel("import tempfile; tempfile.TemporaryFile = None") == "1 compiled"
 
 
 COMPILING = """
@@ -134,9 +190,9 @@ print(jax.jit(lambda x: 2 * x)(21), "cached" if "/jax/compilation_cache/cache_hi
 """
 
 
-def test_jax_keeps_no_entry_on_a_full_disk_and_replaces_one_that_was_cut_short(tmp_path):
+def test_jax_keeps_no_entry_on_a_full_disk_and_replaces_a_damaged_one(tmp_path):
     def run():
-        command = [sys.executable, "-B", "-W", "ignore", "-c", COMPILING, tmp_path]
+        command = [sys.executable, "-B", "-W", "error::UserWarning", "-c", COMPILING, tmp_path]
         return subprocess.check_output(command, text=True, cwd=ROOT).strip()
 
     with disk_full_after(40):
@@ -145,4 +201,6 @@ def test_jax_keeps_no_entry_on_a_full_disk_and_replaces_one_that_was_cut_short(t
     assert run() == "42 compiled"
     (entry,) = tmp_path.iterdir()
     entry.write_bytes(entry.read_bytes()[:40])
+    assert [run(), run()] == ["42 compiled", "42 cached"]
+    entry.write_bytes(entry.read_bytes()[:100] + bytes(100) + entry.read_bytes()[200:])
     assert [run(), run()] == ["42 compiled", "42 cached"]
