@@ -24,11 +24,25 @@ def _remove_abandoned(folder: Path) -> None:
                 draft.unlink()
 
 
+def _new_draft(folder: Path) -> Path:
+    return folder / f"{_PREFIX}{os.getpid()}-{secrets.token_hex(4)}.part"
+
+
+def check_writable(folder: Path) -> None:
+    """Raises OSError unless a file can be made there.
+
+    This is not left to `tempfile`, which on Windows takes a refusal for a name in use, and tries two billion others.
+    """
+    draft = _new_draft(folder)
+    draft.open("xb").close()
+    draft.unlink()
+
+
 @contextmanager
 def drafting(path: Path) -> Iterator[BinaryIO]:
     """A file to write. It takes the place of `path` if the block ends without an error."""
     _remove_abandoned(path.parent)
-    draft = path.with_name(f"{_PREFIX}{os.getpid()}-{secrets.token_hex(4)}.part")
+    draft = _new_draft(path.parent)
     try:
         with draft.open("wb") as file:
             yield file

@@ -13,7 +13,7 @@ from engines.fsm.sketching.sketch import Sketch
 from statelab import saved
 from statelab.data.drawn import BUILT_IN, REGEX, BuiltInExamples
 from statelab.exports import MACHINE_FORMATS, check_format
-from statelab.storage import Output
+from statelab.storage import Output, format_named
 
 HELP = "A DOT, JFLAP or JSON file, a saved run, a target such as builtin:tomita-4, or regex:PATTERN."
 
@@ -51,11 +51,7 @@ def with_start_read(settings: Mapping[str, Any]) -> tuple[Mapping[str, Any], tup
 
 def format_of(path: Path) -> str:
     """A key of `MACHINE_FORMATS`, by the suffix."""
-    suffix = path.suffix.removeprefix(".").lower()
-    if suffix not in MACHINE_FORMATS:
-        known = ", ".join(f".{each}" for each in MACHINE_FORMATS)
-        raise InputError(f"Cannot tell a format from {path.name}. End the name in one of {known}.")
-    return suffix
+    return format_named(path, MACHINE_FORMATS)
 
 
 def machine_output(path: Path, kind: str, inputs: tuple[Path, ...] = ()) -> Output:

@@ -9,37 +9,35 @@ from engines.stream import Snapshot
 from statelab import saved
 from statelab.data.spec import Data
 from statelab.learners.learner import C, D, Learner, Result, S, SomeLearner
-from statelab.storage import Output
+from statelab.storage import FileKind, Output, format_named
+
+
+def _formats(learner: SomeLearner) -> dict[str, FileKind]:
+    return {**learner.exports, saved.SUFFIX.removeprefix("."): saved.SAVED_RUN}
 
 
 def suffixes(learner: SomeLearner) -> str:
-    return ", ".join([*(f".{suffix}" for suffix in learner.exports), saved.SUFFIX])
-
-
-def _suffix(path: Path) -> str:
-    return path.suffix.removeprefix(".").lower()
+    return ", ".join(f".{suffix}" for suffix in _formats(learner))
 
 
 def output_for(learner: SomeLearner, path: Path, inputs: tuple[Path, ...]) -> Output:
-    """The suffix chooses among a learner's exports and the saved run. With no exports, any name will do."""
-    if export := learner.exports.get(_suffix(path)):
-        return Output(path, export, inputs)
-    if learner.exports and path.suffix.lower() != saved.SUFFIX:
-        raise InputError(f"Cannot tell a format from {path.name}. End the name in one of {suffixes(learner)}.")
-    return Output(path, saved.SAVED_RUN, inputs)
+    """The suffix chooses among a learner's exports and the saved run. With no exports, it may be left out."""
+    formats = _formats(learner)
+    kind = formats[format_named(path, formats)] if learner.exports else saved.SAVED_RUN
+    return Output(path, kind, inputs)
 
 
 def check_output(learner: Learner[D, C, S], data: D, output: Output) -> None:
     """Refuse, before the work starts, a format that does not suit this data."""
     if output.kind != saved.SAVED_RUN:
-        learner.check_export(data, _suffix(output.path))
+        learner.check_export(data, format_named(output.path, learner.exports))
 
 
 def write_result(result: Result[Snapshot], output: Output) -> None:
     if output.kind == saved.SAVED_RUN:
         output.write(saved.to_bytes(result))
     else:
-        output.write(result.learner.export(result.snapshot, _suffix(output.path)))
+        output.write(result.learner.export(result.snapshot, format_named(output.path, result.learner.exports)))
 
 
 def resumed_config(learner: Learner[D, C, S], earlier: Result[S], settings: Mapping[str, object]) -> C:

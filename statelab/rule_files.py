@@ -5,9 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from engines import limits
-from engines.errors import InputError
 from engines.tsetlin.reading import all_clauses
-from statelab.storage import FileKind, Output, to_csv
+from statelab.storage import FileKind, Output, format_named, to_csv
 
 if TYPE_CHECKING:
     from engines.tsetlin.snapshot import ClassifierSnapshot
@@ -38,7 +37,5 @@ def export_rules(snapshot: "ClassifierSnapshot", format_: str, last_epoch: bool 
 
 def write_rules(snapshot: "ClassifierSnapshot", path: Path, inputs: tuple[Path, ...], last_epoch: bool) -> None:
     """The suffix chooses the format."""
-    format_ = path.suffix.removeprefix(".").lower()
-    if format_ not in RULE_FORMATS:
-        raise InputError(f"Cannot tell a format from {path.name}. End the name in .csv or .json.")
+    format_ = format_named(path, RULE_FORMATS)
     Output(path, RULE_FORMATS[format_], inputs).write(export_rules(snapshot, format_, last_epoch))

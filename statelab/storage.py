@@ -7,14 +7,13 @@ import os
 import re
 import shutil
 import stat
-import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from engines.drafts import drafting
+from engines.drafts import check_writable, drafting
 from engines.errors import InputError
 
 _OPENING_BYTES = 4096
@@ -26,10 +25,21 @@ class FileKind(NamedTuple):
 
     title: str  # completes "It is not ..."
     opening: bytes  # a regular expression for how such a file begins
+    suffixes: tuple[str, ...] = ()  # if any are given, a name with another suffix is refused
 
     def holds(self, path: Path) -> bool:
         with path.open("rb") as file:
             return bool(re.match(self.opening, file.read(_OPENING_BYTES), re.DOTALL))
+
+
+def format_named(path: Path, formats: Collection[str]) -> str:
+    """The suffix of a file to write, such as "csv", which must be one of `formats`."""
+    suffix = path.suffix.removeprefix(".").lower()
+    if suffix not in formats:
+        *others, final = (f".{each}" for each in formats)
+        choices = f"{', '.join(others)} or {final}" if others else final
+        raise InputError(f"Cannot write {path.name} in the format that its name asks for. End the name in {choices}.")
+    return suffix
 
 
 @contextmanager
@@ -61,9 +71,11 @@ class Output:
 
     def __post_init__(self) -> None:
         with _writing(self.path):
-            tempfile.TemporaryFile(dir=Path(os.path.realpath(self.path)).parent).close()
+            check_writable(Path(os.path.realpath(self.path)).parent)
             if reason := self._objection():
                 raise InputError(f"Cannot write {self.path}: {reason}. Choose another name.")
+        if self.kind.suffixes and self.path.suffix:
+            format_named(self.path, self.kind.suffixes)
 
     def _objection(self) -> str | None:
         try:
@@ -90,6 +102,36 @@ class Output:
         remarks = itertools.chain([remark], (f"{remark}-{number}" for number in itertools.count(2)))
         paths = (self.path.with_name(f"{stem}.{each}{suffix}") for each in remarks)
         return next(path for path in paths if not os.path.lexists(path))
+
+
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot create {path}: {error.strerror}. Choose another folder.") from error
+
+
+@contextmanager
+def reserved(folder: Path, work: str) -> Iterator[None]:
+    """Make a folder for the results of a "search" or a "sweep", and refuse a second one there until the block ends.
+
+    The system holds the lock, and drops it with the process, however that ends.
+    """
+    import filelock  # slow to load
+
+    make_folder(folder)
+    lock = filelock.FileLock(folder / f".{work}.lock")
+    with _writing(folder):
+        try:
+            lock.acquire(blocking=False)
+        except filelock.Timeout as error:
+            raise InputError(
+                f"Another {work} is running in {folder}. Wait for it to end, or choose another folder."
+            ) from error
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def to_csv(rows: Iterable[Iterable[object]]) -> bytes:

@@ -4,8 +4,11 @@ import dataclasses
 import itertools
 import os
 import random
+import subprocess
+import sys
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -125,6 +128,20 @@ def worker_of(data, seconds):
     """Work for a cluster, whose workers can import this module."""
     time.sleep(seconds)
     yield os.getpid()
+
+
+@contextmanager
+def running(*words, until):
+    """A command in a process of its own. The block begins when `until()` holds, and the process is killed after it."""
+    variables = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
+    with subprocess.Popen([sys.executable, "-m", "statelab", *map(str, words)], env=variables) as process:
+        try:
+            while not until():
+                assert process.poll() is None
+                time.sleep(0.01)
+            yield process
+        finally:
+            process.kill()
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from statelab.data.spec import silently
 from statelab.figures import searches
 from statelab.learners import learner_named
 from statelab.machines import with_start_read
-from statelab.search.log import Folder, Log
+from statelab.search.log import search_folder
 from statelab.search.plan import Effort, Search, Searched
 
 
@@ -73,10 +73,12 @@ def tune(
     if not (vary is None or isinstance(vary, Mapping)):
         vary = dict.fromkeys(vary.replace(",", " ").split() if isinstance(vary, str) else vary)
     search = Search.checked(chosen, spec, settings, vary, Effort.from_settings(given_for(Effort, keywords)))
-    folder = Folder(Path(out), spec.paths + start_files) if out else None
-    found = last(search.run(silently, folder.open_log if folder else Log, scheduler))
-    if folder:
-        folder.table.write(found.csv())
+    if out:
+        with search_folder(Path(out), spec.paths + start_files) as folder:
+            found = last(search.run(silently, folder.open_log, scheduler))
+            folder.table.write(found.csv())
+    else:
+        found = last(search.run(silently, scheduler=scheduler))
     assert found.best
     return SearchResults(
         found.settings(found.best), found.best.scores[-1], found.test_accuracy, found.importance, found

@@ -11,8 +11,7 @@ from engines.text.reader import CorpusOptions
 from statelab.cli.common import Json, Scheduler, follow, load, print_json, print_table, say, with_flags
 from statelab.data.corpora import CORPUS, LABELLED_CORPUS
 from statelab.data.spec import DataSpec
-from statelab.storage import Output
-from statelab.sweeps.cells import make_folder
+from statelab.storage import Output, make_folder, reserved
 from statelab.sweeps.grid import RESULTS
 from statelab.sweeps.reproduce import SEEDS, Reproduction
 from statelab.sweeps.reproductions import TITLES, experiment
@@ -31,13 +30,14 @@ def sweep(
     """Train a grid of settings."""
     plan = read_spec(spec)
     load(plan.spec)
-    make_folder(out / "cells")
-    results = Output(out / "results.csv", RESULTS, (spec, *plan.spec.paths))
-    batch = follow(lambda report: plan.run(report, out / "cells", scheduler))
-    errors = [outcome.error for outcome in batch.outcomes if outcome]
-    if all(errors):
-        raise InputError(f"Every run failed, so {results.path} was not written. {errors[0]}")
-    results.write(plan.csv(batch))
+    with reserved(out, "sweep"):
+        make_folder(out / "cells")
+        results = Output(out / "results.csv", RESULTS, (spec, *plan.spec.paths))
+        batch = follow(lambda report: plan.run(report, out / "cells", scheduler))
+        errors = [outcome.error for outcome in batch.outcomes if outcome]
+        if all(errors):
+            raise InputError(f"Every run failed, so {results.path} was not written. {errors[0]}")
+        results.write(plan.csv(batch))
     records, point = plan.records(batch), plan.best(batch)
     best = dict(zip(plan.names, point.values, strict=True)) if point else None
     if as_json:

@@ -23,7 +23,7 @@ app = typer.Typer()
 
 Named = Annotated[str, typer.Argument(help=HELP)]
 
-_WALKS = FileKind("a file of walks", rb'\{"input": \[["\]]')
+_WALKS = FileKind("a file of walks", rb'\{"input": \[["\]]', ("jsonl", "ndjson"))
 _OUT_HELP = "Write the machine, in the format that the suffix names."
 
 

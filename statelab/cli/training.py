@@ -64,7 +64,7 @@ def _show(findings: Findings, as_json: bool) -> None:
 
 
 def command_for(learner: Learner[D, C, S]) -> Callable[..., None]:
-    out_help = f"Write the result, as one of {suffixes(learner)}." if learner.exports else "Save the run in this file."
+    out_help = f"Write the result. The name ends in: {suffixes(learner)}."
 
     @with_flags(settings=learner.config, options=learner.flags)
     def command(

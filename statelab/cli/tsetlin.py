@@ -19,7 +19,7 @@ from statelab.storage import FileKind, Output
 app = typer.Typer()
 
 Corpora = Annotated[list[str], typer.Argument(help=CORPUS.help)]
-_VECTORS = FileKind("a file of word vectors", rb"\d+ \d+\n\S+ -?\d")
+_VECTORS = FileKind("a file of word vectors", rb"\d+ \d+\n\S+ -?\d", ("txt", "vec"))
 
 
 @app.command()
@@ -28,7 +28,7 @@ def vectors(
     settings: dict[str, Any],
     options: dict[str, Any],
     corpus: Corpora,
-    out: Annotated[Path, typer.Option(help="The file to write, in word2vec's text format.")],
+    out: Annotated[Path, typer.Option(help="The file to write, in word2vec's text format: .txt or .vec.")],
     scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:

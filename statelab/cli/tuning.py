@@ -12,7 +12,7 @@ from engines.settings import Config, setting
 from statelab.cli.common import Json, Scheduler, follow, load, print_json, print_table, say, with_flags
 from statelab.learners import LEARNERS, learner_named
 from statelab.machines import with_start_read
-from statelab.search.log import Folder
+from statelab.search.log import search_folder
 from statelab.search.plan import Effort, Search, Searched
 from statelab.search.report import findings, in_words
 from statelab.shell_words import flag
@@ -80,9 +80,9 @@ def tune_command() -> Callable[..., None]:
     ) -> None:
         """Search for the settings that do best on validation data. A setting that you give as a flag stays fixed."""
         search, inputs = _search(learner, data or (), flags, vary or (), Effort.from_settings(effort))
-        folder = Folder(out, inputs)
-        found = follow(lambda report: search.run(report, folder.open_log, scheduler))
-        folder.table.write(found.csv())
+        with search_folder(out, inputs) as folder:
+            found = follow(lambda report: search.run(report, folder.open_log, scheduler))
+            folder.table.write(found.csv())
         if as_json:
             print_json(findings(search, found))
         else:

@@ -20,7 +20,8 @@ from statelab.saved.migrations import VERSION, migrate
 from statelab.storage import FileKind
 
 SUFFIX = ".statelab"
-SAVED_RUN = FileKind("a saved run", rb"PK\x03\x04.{26}run\.json")  # a zip's first header, and that member's name
+_OPENING = rb"PK\x03\x04.{26}run\.json"  # a zip's first header, and that member's name
+SAVED_RUN = FileKind("a saved run", _OPENING, ("statelab",))
 
 _MANIFEST = "run.json"
 _MANIFEST_BYTES = 100 * limits.MB

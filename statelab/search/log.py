@@ -1,17 +1,18 @@
 """A search's trials on disk, from which it resumes. docs/formats.md describes the file."""
 
-import hashlib
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import TypeAlias
 
+from engines.cache import short_digest
 from engines.errors import InputError
 from statelab import storage
 from statelab.search.space import Range
 from statelab.search.trial import FAILED, FINISHED, STOPPED, Trial
-from statelab.sweeps.cells import cached_cells, make_folder
+from statelab.sweeps.records import cached_cells, is_intact, write_record
 
 FORMAT, VERSION = "statelab search", 1
 _LOG = storage.FileKind("the log of a search", rb'\{\s*"format": "statelab search"')
@@ -22,7 +23,7 @@ Identity: TypeAlias = Mapping[str, str]  # each thing that decides the trials â†
 
 def digest(value: object) -> str:
     """It quotes nothing, so no word of an upload reaches the disk."""
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:24]
+    return short_digest(json.dumps(value, sort_keys=True))
 
 
 class Log:
@@ -32,18 +33,26 @@ class Log:
         self._identity, self._space, self._path = identity, space, path
         self.trials: dict[int, Trial] = {}
         self.tested: dict[int, float | None] = {}
-        if path and path.exists() and path.stat().st_size:
-            try:
-                self._read(path)
-            except InputError:
-                raise
-            except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-                raise InputError(f"{path} is damaged. Delete it to start again, or choose another folder.") from error
+
+    @classmethod
+    def resumed(cls, identity: Identity, space: Mapping[str, Range], path: Path) -> "Log":
+        """With the trials that `path` holds already, if any."""
+        log = cls(identity, space, path)
+        try:
+            if path.exists() and path.stat().st_size:
+                log._read(path)
+        except InputError:
+            raise
+        except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+            raise InputError(f"{path} is damaged. Delete it to start again, or choose another folder.") from error
+        return log
 
     def _read(self, path: Path) -> None:
         content = json.loads(path.read_bytes())
         if content["version"] > VERSION:
             raise InputError(f"{path} was written by a newer Statelab. Upgrade Statelab, or choose another folder.")
+        if not is_intact(content):
+            raise ValueError("it does not match its checksum")
         if other := [part for part, own in self._identity.items() if content["identity"][part] != own]:
             raise InputError(
                 f"{path} holds a search that differs in its {other[0]}. "
@@ -72,8 +81,7 @@ class Log:
             return
         trials = [asdict(trial) for _, trial in sorted(self.trials.items()) if trial.state != FAILED]
         head = {"format": FORMAT, "version": VERSION, "identity": self._identity}
-        with storage.atomically(self._path) as file:
-            file.write(json.dumps(head | {"trials": trials, "tested": self.tested}).encode())
+        write_record(self._path, head | {"trials": trials, "tested": self.tested})
 
 
 OpenLog: TypeAlias = Callable[[Identity, Mapping[str, Range]], Log]
@@ -83,19 +91,24 @@ def cached_log(identity: Identity, space: Mapping[str, Range]) -> Log:
     """The dashboard's log of this search, begun anew if it cannot be read."""
     path = cached_cells() / f"search-{digest(identity)}.json"
     try:
-        return Log(identity, space, path)
+        return Log.resumed(identity, space, path)
     except InputError:
-        path.unlink(missing_ok=True)
         return Log(identity, space, path)
 
 
 class Folder:
-    """A folder that a user named for a search. Making one checks it, so make it before the work starts."""
+    """A folder that a user named for a search. `search_folder` makes one."""
 
     def __init__(self, path: Path, inputs: tuple[Path, ...]) -> None:
-        make_folder(path)
         self._log = storage.Output(path / "search.json", _LOG, inputs)
         self.table = storage.Output(path / "trials.csv", _TABLE, inputs)
 
     def open_log(self, identity: Identity, space: Mapping[str, Range]) -> Log:
-        return Log(identity, space, self._log.path)
+        return Log.resumed(identity, space, self._log.path)
+
+
+@contextmanager
+def search_folder(path: Path, inputs: tuple[Path, ...]) -> Iterator[Folder]:
+    """The folder, checked, and kept from other searches until the block ends."""
+    with storage.reserved(path, "search"):
+        yield Folder(path, inputs)

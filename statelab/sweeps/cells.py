@@ -1,6 +1,5 @@
 """A cell is one run, reduced to its summary. Finished cells are kept on disk, one file each."""
 
-import hashlib
 import json
 import logging
 import time
@@ -9,17 +8,16 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from engines.cache import cache_folder
+from engines.cache import short_digest
 from engines.errors import InputError
 from engines.settings import Config, Value
 from engines.stream import Frame, Progress, Stream
-from statelab import storage
 from statelab.data.spec import Data
 from statelab.learners import LEARNERS
 from statelab.sweeps.backends import run_all
+from statelab.sweeps.records import is_intact, write_record
 
 VERSION = 1
-_MOST_CACHED = 5000
 
 
 class Cell(NamedTuple):
@@ -56,28 +54,11 @@ def run_cell(data: Mapping[str, Data], cell: Cell) -> Stream[Outcome]:
         yield Outcome(error=failure(error))
 
 
-def make_folder(path: Path) -> None:
-    try:
-        path.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot create {path}: {error.strerror}. Choose another folder.") from error
-
-
-def cached_cells() -> Path:
-    """The dashboard's folder of cells and searches, less the oldest if there are too many."""
-    folder = cache_folder("cells")
-    entries = list(folder.glob("*.json"))
-    if len(entries) > _MOST_CACHED:
-        for path in sorted(entries, key=lambda path: path.stat().st_mtime)[: len(entries) - _MOST_CACHED // 2]:
-            path.unlink(missing_ok=True)
-    return folder
-
-
 def _path(folder: Path, cell: Cell, fingerprint: str) -> Path:
     """Named by everything that decides the result, so a changed spec, file or learner never meets a stale cell."""
     version = LEARNERS[cell.learner].version
     identity = json.dumps([cell.learner, version, cell.config.values(), fingerprint], sort_keys=True)
-    return folder / f"{hashlib.sha256(identity.encode()).hexdigest()[:24]}.json"
+    return folder / f"{short_digest(identity)}.json"
 
 
 def _without_text(config: Config) -> dict[str, Value]:
@@ -88,7 +69,7 @@ def _without_text(config: Config) -> dict[str, Value]:
 def _stored(path: Path) -> Outcome | None:
     try:
         content = json.loads(path.read_bytes())
-        return Outcome(**content["outcome"]) if content["version"] == VERSION else None
+        return Outcome(**content["outcome"]) if content["version"] == VERSION and is_intact(content) else None
     except (OSError, ValueError, LookupError, TypeError):
         return None
 
@@ -134,7 +115,6 @@ def run_cells(
                     "settings": _without_text(cells[index].config),
                     "outcome": asdict(outcome),
                 }
-                with storage.atomically(paths[index]) as file:
-                    file.write(json.dumps(record).encode())
+                write_record(paths[index], record)
             yield frame()
         resumed = time.monotonic()

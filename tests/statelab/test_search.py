@@ -1,11 +1,6 @@
 import json
-import os
 import shlex
-import subprocess
-import sys
-import time
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -28,8 +23,8 @@ from statelab.search.space import Interval, Options, read_range, searchable, usu
 from statelab.search.study import Adviser, importance
 from statelab.search.trial import FINISHED, STOPPED, Trial, best_of
 from statelab.sweeps import backends
-from statelab.sweeps.cells import cached_cells
-from tests.support import TOPICS, as_csv, topical_corpus
+from statelab.sweeps.records import cached_cells
+from tests.support import TOPICS, as_csv, running, topical_corpus
 
 
 @pytest.fixture(scope="module")
@@ -104,20 +99,32 @@ def test_features_are_fitted_once_on_training_rows_and_the_test_set_never_steers
 
 def test_a_killed_search_resumes_and_ends_as_an_unbroken_one_does(cli, command, tmp_path, monkeypatch):
     command += ["--epochs", "60", "--seed", "3", "--trials", "18"]
-    environment, log = (
-        os.environ | {"PYTHONPATH": str(Path(statelab.__file__).parents[1])},
-        tmp_path / "out/search.json",
-    )
-    process = subprocess.Popen([sys.executable, "-m", "statelab", *command, "--out", "out"], env=environment)
-    while not log.exists() or len(json.loads(log.read_text())["trials"]) < 5:
-        assert process.poll() is None
-        time.sleep(0.01)
-    process.kill()
-    process.wait()
+    log = tmp_path / "out/search.json"
+    with running(*command, "--out", "out", until=lambda: log.exists() and json.loads(log.read_text())["trials"][4:]):
+        pass
     resumed = cli(*command, "--out", "out")
     assert 5 <= resumed["reused"] < 18
     monkeypatch.setattr(backends, "CORES", 1)
     assert cli(*command, "--out", "fresh") == resumed | {"reused": 0}
+
+
+def test_a_second_search_in_a_folder_is_refused_until_the_first_is_killed(cli, command, tmp_path):
+    command += ["--out", "out"]
+    with running(*command, "--trials", 1000, until=(tmp_path / "out/search.json").exists):
+        assert "Another search is running in out." in cli(*command, "--trials", 1, fails=True)
+        with pytest.raises(InputError, match="Another search is running"):
+            statelab.tune("noisy.csv", preset="quick", trials=1, out="out")
+    assert len(cli(*command, "--trials", 1)["trials"]) == 1
+
+
+def test_one_process_cannot_search_twice_in_a_folder_and_an_error_frees_it(tmp_path, monkeypatch):
+    def tune(*_, **__):
+        return statelab.tune("builtin:iris", trials=1, epochs=1, out=tmp_path)
+
+    with monkeypatch.context() as patch, pytest.raises(InputError, match="Another search is running"):
+        patch.setattr(Search, "run", tune)
+        tune()
+    assert len(tune().trials) == 1
 
 
 def test_a_search_can_be_lengthened_and_a_finished_one_trains_nothing(cli, command, monkeypatch):
@@ -143,10 +150,13 @@ def test_a_folder_of_another_search_is_refused_and_left_alone(cli, command, tmp_
         (content.replace('"version": 1', '"version": 2'), "newer Statelab"),
         (content[:-20], "damaged"),
         (content.replace('"T": 256', '"T": 0'), "damaged"),
+        (content.replace('"tie_break": 0.0', '"tie_break": 0.1'), "damaged"),
         ("my notes", "overwrite"),
     ]:
         log.write_text(changed)
         assert cause in cli(*command, fails=True)
+    log.write_text(json.dumps({key: value for key, value in json.loads(content).items() if key != "checksum"}))
+    assert cli(*command)["reused"] == 1
     log.write_text(content)
     with (tmp_path / "noisy.csv").open("a") as file:
         file.write("one more cow,farm\n")
@@ -284,6 +294,12 @@ def test_every_frame_can_be_drawn_and_the_dashboards_log_heals_and_quotes_nothin
         assert "tractor" not in path.read_text()
         path.write_text("{")
     assert last(search.run(print, cached_log)).trials == frames[-1].trials
+
+
+def test_the_dashboards_search_needs_no_cache(corpus_file, monkeypatch):
+    monkeypatch.setenv("STATELAB_CACHE", str(corpus_file))
+    spec = PATTERNS.data.parse(["builtin:iris"], {})
+    assert last(Search.checked(PATTERNS, spec, {"epochs": 1}, None, Effort(trials=2)).run(print, cached_log)).done
 
 
 def test_a_trial_that_would_not_fit_the_memory_fails_and_the_others_go_on(monkeypatch):

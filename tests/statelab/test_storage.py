@@ -1,13 +1,19 @@
 """No command loses a file: not to a mistyped name, a crash, Ctrl-C or SIGTERM."""
 
+import errno
+import io
+import os
 import signal
 import stat
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+import statelab
 from engines.errors import InputError
 from engines.fsm.dot import to_dot
 from engines.stream import Progress
@@ -132,6 +138,54 @@ def test_a_bad_name_is_refused_before_training(cli, monkeypatch, name, cause):
     Path("alias").hardlink_to("topics.csv")
     monkeypatch.setattr(CLASSIFIER, "train", lambda *_: pytest.fail("training began"))
     assert cause in cli(*TRAIN.split(), "--out", name, fails=True)
+
+
+@pytest.mark.parametrize(
+    ("command", "name", "choices"),
+    [
+        (TRAIN, "fig.pdf", "in .statelab."),
+        ("tm train builtin:iris", "rules.csv", "in .statelab."),
+        ("tm embed topics.csv --word cow", "cow.png", "in .statelab."),
+        ("tm vectors topics.csv", "vectors.bin", "in .txt or .vec."),
+        ("fsm sample third.dot", "walks.csv", "in .jsonl or .ndjson."),
+        (LEARN, "machine.jpg", ".regex or .statelab."),
+        ("fsm query third.dot", "machine.statelab", ".tex or .regex."),
+    ],
+)
+def test_a_suffix_that_cannot_be_written_is_refused_before_the_work(cli, monkeypatch, command, name, choices):
+    for work in ("training.frames", "common.frames", "fsm.sample"):
+        monkeypatch.setattr(f"statelab.cli.{work}", lambda *_: pytest.fail("the work began"))
+    before = contents()
+    assert choices in cli(*command.split(), "--out", name, fails=True)
+    assert contents() == before
+
+
+def test_python_refuses_such_a_suffix_too():
+    run, before = statelab.train_classifier("builtin:iris", epochs=1), contents()
+    with pytest.raises(InputError, match=r"fig\.pdf.* in \.statelab\."):
+        run.save("fig.pdf")
+    with pytest.raises(InputError, match=r" in \.csv or \.json\."):
+        run.save_rules("fig.pdf")
+    assert contents() == before
+    run.save("MODEL.STATELAB")
+    assert statelab.load("MODEL.STATELAB").classes == run.classes
+
+
+def test_a_folder_that_refuses_as_on_windows_is_tried_once(monkeypatch):
+    """There `os.access` calls every folder writable, so `tempfile` goes on to other names."""
+    tries = []
+
+    def refuse(path, *_, **__):
+        tries.append(path)
+        raise PermissionError(errno.EACCES, "Access is denied")
+
+    windows = SimpleNamespace(**vars(os) | {"name": "nt", "open": refuse, "access": lambda *_: True})
+    with monkeypatch.context() as patch, pytest.raises(InputError, match="Access is denied"):
+        patch.setattr(tempfile, "_os", windows)
+        patch.setattr(tempfile, "TMP_MAX", 1000)
+        patch.setattr(io, "open", lambda *given, opener=None, **_: (opener or refuse)(given[0], 0))
+        storage.Output(Path("model.statelab"), saved.SAVED_RUN)
+    assert len(tries) == 1
 
 
 def test_a_machine_written_by_hand_is_not_replaced(cli):

@@ -1,17 +1,17 @@
 import json
-import subprocess
-import sys
-import time
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from engines.errors import InputError
+from engines.stream import last
 from statelab.data.traces import TypedExamples
 from statelab.learners import CLASSIFIER
 from statelab.sweeps.cells import Batch, Outcome
+from statelab.sweeps.records import cached_cells
 from statelab.sweeps.spec_file import read_spec, to_toml
+from tests.support import running
 
 SPEC = """
 learner = "classifier"
@@ -34,18 +34,43 @@ def spec(corpus_file):
 def test_a_killed_sweep_resumes_without_redoing_cells(cli, spec):
     spec.write_text(SPEC.replace("150", "400"))
     out = spec.with_name("out")
-    process = subprocess.Popen([sys.executable, "-m", "statelab", "sweep", spec, "--out", out])
-    while not list(out.glob("cells/*.json")):
-        assert process.poll() is None
-        time.sleep(0.01)
-    process.kill()
-    process.wait()
+    with running("sweep", spec, "--out", out, until=lambda: any(out.glob("cells/*.json"))):
+        pass
     kept = {path: path.stat().st_mtime_ns for path in out.glob("cells/*.json")}
     resumed = cli("sweep", spec, "--out", out, "--json")
     assert 0 < resumed["reused"] == len(kept) < 18
     assert {path: path.stat().st_mtime_ns for path in kept} == kept
     assert resumed["cells"] == cli("sweep", spec, "--out", spec.with_name("fresh"), "--json")["cells"]
     assert len((out / "results.csv").read_text().splitlines()) == 19
+
+
+def test_a_second_sweep_in_a_folder_is_refused_until_the_first_is_killed(cli, spec):
+    spec.with_name("long.toml").write_text(SPEC.replace("150", "1000").replace("seeds = 3", "seeds = 300"))
+    spec.write_text(SPEC.replace("150", "1"))
+    out = spec.with_name("out")
+    with running("sweep", spec.with_name("long.toml"), "--out", out, until=(out / "cells").exists):
+        assert "Another sweep is running in" in cli("sweep", spec, "--out", out, fails=True)
+    assert len(cli("sweep", spec, "--out", out, "--json")["cells"]) == 18
+
+
+def test_a_cell_with_a_changed_digit_is_run_again_and_one_with_no_checksum_is_reused(cli, spec):
+    spec.write_text(SPEC.replace("150", "1"))
+    first = cli("sweep", spec, "--out", spec.parent, "--json")
+    damaged, unchecked, *_ = spec.parent.glob("cells/*.json")
+    record = json.loads(damaged.read_text())
+    record["outcome"]["summary"]["validation_accuracy"] += 0.1
+    damaged.write_text(json.dumps(record))
+    record = json.loads(unchecked.read_text())
+    unchecked.write_text(json.dumps({key: record[key] for key in ("version", "settings", "outcome")}))
+    assert cli("sweep", spec, "--out", spec.parent, "--json") == first | {"reused": 17}
+
+
+def test_only_the_dashboards_sweep_goes_on_where_its_cells_cannot_be_written(spec, monkeypatch):
+    spec.write_text(SPEC.replace("150", "1"))
+    monkeypatch.setenv("STATELAB_CACHE", str(spec))
+    assert last(read_spec(spec).run(print, cached_cells())).done
+    with pytest.raises(InputError, match="Cannot write"):
+        last(read_spec(spec).run(print, spec / "named"))
 
 
 def test_a_failed_cell_gives_its_reason_and_the_rest_go_on(cli, spec):

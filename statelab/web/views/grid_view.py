@@ -8,8 +8,8 @@ from engines.settings import Setting
 from statelab.data.spec import Data, DataSpec
 from statelab.figures import batches
 from statelab.learners.learner import SomeLearner
-from statelab.sweeps.cells import cached_cells
 from statelab.sweeps.grid import Sweep
+from statelab.sweeps.records import cached_cells
 from statelab.sweeps.spec_file import to_toml
 from statelab.web.ui.live import follow
 from statelab.web.ui.opening import open_run
