@@ -2,16 +2,17 @@
 
 import re
 
+from engines import limits
 from engines.errors import InputError
 from engines.fsm.compare import step
 from engines.fsm.dot import to_dot
-from engines.fsm.exchange.jflap import SIGNATURE, to_jflap
+from engines.fsm.exchange.jflap import SIGNATURE, check_jflap, to_jflap
 from engines.fsm.exchange.machine_json import to_json_text
 from engines.fsm.exchange.tikz import to_tikz
 from engines.fsm.exchange.to_regex import to_regex
 from engines.fsm.machine import Machine
 from engines.fsm.traces import ACCEPTOR, MEALY, MOORE
-from statelab.figures.diagram import hard_diagram, render
+from statelab.figures.diagram import check_drawable, hard_diagram, render
 from statelab.storage import FileKind, to_csv
 
 # By suffix. Text files are known by Statelab's own first words, since any other may be someone's data.
@@ -33,6 +34,10 @@ FORMAT_TITLES = {suffix: suffix.upper() for suffix in MACHINE_FORMATS} | {
     "tex": "TikZ",
     "regex": "Regex",
 }
+
+_PER_TRANSITION = 1400  # bytes while it is written, in the dearest formats, JSON and JFLAP
+_PER_CHARACTER = 64  # bytes, if it is written as an entity or a TeX command, and copied a few times
+_CANVAS = 180 * limits.MB  # of the largest PNG
 
 _MEALY_PYTHON = '''"""A Mealy machine learned by Statelab."""
 
@@ -107,9 +112,26 @@ def check_format(kind: str, format_: str) -> None:
         raise InputError(f"A {kind.capitalize()} machine cannot be written as .{format_}. Choose one of {others}.")
 
 
+def check_export(machine: Machine, format_: str) -> None:
+    """Refuse an export that would fail or take too much, without making it. A regex may still prove too long."""
+    check_format(machine.kind, format_)
+    if format_ in ("svg", "png", "pdf"):
+        check_drawable(machine)
+    if format_ == "jff":
+        check_jflap(machine)
+
+
+def _export_bytes(machine: Machine, format_: str) -> int:
+    """An upper bound on the memory that writing takes. A state's name is written again for each transition."""
+    characters = sum(len(part) for edge in machine.transitions for part in edge if part)
+    canvas = _CANVAS if format_ == "png" else 0
+    return _PER_TRANSITION * len(machine.transitions) + _PER_CHARACTER * characters + canvas
+
+
 def export_machine(machine: Machine, format_: str) -> bytes:
     """The content of a file with one of the suffixes in `MACHINE_FORMATS`."""
-    check_format(machine.kind, format_)
+    check_export(machine, format_)
+    limits.check_memory(_export_bytes(machine, format_), "the number of states, or shorten their names")
     writers = {"dot": to_dot, "json": to_json_text, "py": _to_python, "jff": to_jflap, "tex": to_tikz}
     if format_ in writers:
         return writers[format_](machine).encode()

@@ -1,6 +1,6 @@
 """Comparing two machines by what they do, whatever their states are called."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from engines.fsm.machine import Machine
@@ -38,10 +38,20 @@ def in_words(symbols: Symbols) -> str:
 class _Meeting(NamedTuple):
     """Where one input takes two machines, and whether their last outputs agree."""
 
-    input: Symbols
     first: State
     second: State
     agree: bool
+    before: "_Meeting | None" = None  # where the input took them without its last `symbol`
+    symbol: str = ""
+
+    @property
+    def input(self) -> Symbols:
+        """Read from the end, since a meeting keeps only its last symbol."""
+        symbols, meeting = [], self
+        while meeting.before:
+            symbols.append(meeting.symbol)
+            meeting = meeting.before
+        return tuple(reversed(symbols))
 
 
 def _output_in(machine: Machine, state: State) -> str | None:
@@ -57,21 +67,35 @@ def step(machine: Machine, state: State, symbol: str) -> tuple[State, str | None
 
 
 def _meetings(first: Machine, second: Machine, starts: tuple[State, State]) -> Iterator[_Meeting]:
-    """Breadth first through the pairs of states that the same input reaches, so shorter inputs come first."""
+    """Breadth first through the pairs of states that the same input reaches, so shorter inputs come first.
+
+    States that have met are joined in one set, and a pair from one set is skipped (Hopcroft and Karp, 1971).
+    Whatever tells that pair apart also tells an earlier pair apart, so no shortest difference is lost.
+    Each step joins two sets, so machines of m and n states meet about m + n times, and not m × n times.
+    """
     alphabet = sorted({*first.inputs, *second.inputs})
     has_no_first_output = MEALY in (first.kind, second.kind)
     agree = has_no_first_output or _output_in(first, starts[0]) == _output_in(second, starts[1])
-    queue, seen = [_Meeting((), *starts, agree)], {starts}
+    set_of = {("first", state): {("first", state)} for state in (None, *first.states)}
+    set_of |= {("second", state): {("second", state)} for state in (None, *second.states)}
+
+    def join(one: State, other: State) -> None:
+        smaller, larger = sorted((set_of["first", one], set_of["second", other]), key=len)
+        larger |= smaller
+        set_of.update(dict.fromkeys(smaller, larger))
+
+    join(*starts)
+    queue = [_Meeting(*starts, agree)]
     yield queue[0]
     for before in queue:
         for symbol in alphabet:
             one, said = step(first, before.first, symbol)
             other, also_said = step(second, before.second, symbol)
-            is_new = (one, other) not in seen
+            is_new = set_of["first", one] is not set_of["second", other]
             if is_new or said != also_said:
-                yield (meeting := _Meeting((*before.input, symbol), one, other, said == also_said))
+                yield (meeting := _Meeting(one, other, said == also_said, before, symbol))
             if is_new:
-                seen.add((one, other))
+                join(one, other)
                 queue.append(meeting)
 
 
@@ -97,6 +121,18 @@ def separating_input(machine: Machine, one: str, other: str) -> Symbols | None:
     return next((meeting.input for meeting in _meetings(machine, machine, (one, other)) if not meeting.agree), None)
 
 
+def ways_in(machine: Machine) -> dict[str, Symbols]:
+    """A shortest input to each state that can be reached."""
+    ways: dict[str, Symbols] = {machine.start: ()}
+    queue = [machine.start]
+    for state in queue:
+        for symbol in machine.inputs:
+            if (edge := machine.table.get((state, symbol))) and edge.target not in ways:
+                ways[edge.target] = (*ways[state], symbol)
+                queue.append(edge.target)
+    return ways
+
+
 def corresponding_states(first: Machine, second: Machine) -> tuple[dict[str, int], dict[str, int]]:
     """For each machine, a number per state, which is the same for states that correspond.
 
@@ -104,19 +140,25 @@ def corresponding_states(first: Machine, second: Machine) -> tuple[dict[str, int
     one. Between equivalent machines any input will do, so several states may correspond to one. A state with no
     counterpart has no number.
     """
-    meetings = list(_meetings(first, second, (first.start, second.start)))
-    are_equivalent = all(meeting.agree for meeting in meetings)
-    outputs_are_on_edges = MEALY in (first.kind, second.kind)
+    pairs: Iterable[tuple[State, State]]
+    if shortest_difference(first, second) is None:
+        pairs = ((each.first, each.second) for each in _meetings(first, second, (first.start, second.start)))
+    else:
+        pairs = _reached_alike(first, second)
     left: dict[str, int] = {}
     right: dict[str, int] = {}
-    met_left, met_right = set[State](), set[State]()
-    for _, one, other, agree in meetings:
-        are_both_new = one not in met_left and other not in met_right
-        met_left.add(one)
-        met_right.add(other)
-        if one is None or other is None:
-            continue
-        if are_equivalent or (are_both_new and (agree or outputs_are_on_edges)):
+    for one, other in pairs:
+        if one is not None and other is not None:
             left.setdefault(one, right.get(other, first.states.index(one)))
             right.setdefault(other, left[one])
     return left, right
+
+
+def _reached_alike(first: Machine, second: Machine) -> Iterator[tuple[str, str]]:
+    """The pairs of states that have the same shortest way in, and the same output if states have one."""
+    outputs_are_on_edges = MEALY in (first.kind, second.kind)
+    reached_by = {way: state for state, way in ways_in(second).items()}
+    for one, way in ways_in(first).items():
+        other = reached_by.get(way)
+        if other is not None and (outputs_are_on_edges or _output_in(first, one) == _output_in(second, other)):
+            yield one, other

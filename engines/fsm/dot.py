@@ -2,6 +2,7 @@
 
 import re
 import threading
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -16,22 +17,28 @@ from engines.fsm.dot_labels import (
     input_and_output,
     input_label,
     inputs_in,
+    lines_in,
     listed_inputs,
-    output_in_state,
+    name_and_output,
     read_output,
     state_label,
     transitions_in,
     unescaped,
 )
 from engines.fsm.exchange.acceptors import completed
-from engines.fsm.exchange.drawing import Drawing, to_machine
+from engines.fsm.exchange.drawing import Drawing, check_states, to_machine
 from engines.fsm.machine import Machine, Transition
 from engines.fsm.symbols import UNKNOWN
 from engines.fsm.traces import ACCEPT, ACCEPTOR, KINDS, MEALY, MOORE, REJECT
 
 GRAPHVIZ = threading.Lock()  # the library keeps global state
 
+_MOST_EDGES = limits.MACHINE_STATES * (limits.ALPHABET + 1)  # one for each input, and a start arrow
+_PER_BYTE = 50  # of a file, while it is read
 _COMMENT_OR_STRING = re.compile(r'(?s)//[^\n]*|/\*.*?(?:\*/|$)|(?:=\s*)?"(?:[^"\\]|\\.)*+"')
+_HTML_START = re.compile(rf"{_COMMENT_OR_STRING.pattern}|(?P<html>=\s*<)")  # outside comments and strings
+_BRACKET = re.compile("[<>]")
+_HIDDEN_SHAPES = ("none", "point", "plaintext", "plain")
 
 
 class _Edge(NamedTuple):
@@ -63,8 +70,7 @@ def to_dot(machine: Machine) -> str:
         label = edge_label(symbol, output) if machine.kind == MEALY else input_label(symbol)
         lines.append(f'{node[source]} -> {node[target]} [label="{label}"];')
     lines += ['__start0 [label="", shape=none];', '__start0 -> s0 [label=""];']
-    if machine.kind != MEALY:
-        lines.append(f'comment="{machine.kind}";')  # an acceptor with no accepting state has no other sign
+    lines.append(f'comment="{machine.kind}";')  # an acceptor with no accepting state, for one, has no other sign
     return "\n".join(["digraph machine {", *lines, "}\n"])
 
 
@@ -72,7 +78,8 @@ def _state_attributes(machine: Machine, state: str) -> str:
     if machine.kind == MOORE:
         return f'label="{state_label(state, machine.output_of[state])}", shape=record, style=rounded'
     name = escaped(state, ">|d(?=oublecircle)")
-    return f'label="{name}"' + ", shape=doublecircle" * (state in machine.accepting)
+    shape = ", shape=doublecircle" if machine.output_of.get(state) == ACCEPT else ""
+    return f'label="{name}"{shape}'
 
 
 def machine_text(upload: Upload, encoding: str = "") -> str:
@@ -81,6 +88,7 @@ def machine_text(upload: Upload, encoding: str = "") -> str:
         raise InputError(f"{upload.name} is over the limit of {limits.DOT_BYTES // limits.MB} MB for a machine.")
     if upload.suffix not in (".dot", ".gv", ".jff", ".json") and (kind := looks_like(upload)) != Kind.MACHINE:
         raise WrongKind(upload.name, kind, Kind.MACHINE)
+    limits.claim(_PER_BYTE * len(upload.data))
     return upload.text(encoding)[0]
 
 
@@ -94,16 +102,28 @@ def read_dot(upload: Upload, encoding: str = "") -> Machine:
     graph = _parse(name, text)
     if not graph.starts or not graph.starts <= set(graph.states):
         raise InputError(f"{name} must mark exactly one start state. Add an edge such as: __start0 -> s0")
-    html = _html_labels([*graph.labels.values(), *(edge.label for edge in graph.edges)], text)
+    html = _html_labels(text)
     kind = _kind(graph, html)
     outputs: dict[str, str | None] = {}
     if kind == ACCEPTOR:
         outputs = {state: ACCEPT if state in graph.accepting else REJECT for state in graph.states}
     elif kind == MOORE:
-        outputs = {state: read_output(output_in_state(label, label in html)) for state, label in graph.labels.items()}
+        halves = {state: name_and_output(label, label in html) for state, label in graph.labels.items()}
+        outputs = {state: read_output(output) for state, (_, output) in halves.items()}
     transitions = _mealy_transitions if kind == MEALY else _plain_transitions
     edges = list(transitions(name, graph.edges, html))
-    return to_machine(name, Drawing(kind, graph.states, graph.starts, edges, outputs))
+    return to_machine(name, Drawing(kind, graph.states, graph.starts, edges, outputs, _state_names(graph, kind, html)))
+
+
+def _state_names(graph: _Graph, kind: str, html: Collection[str]) -> dict[str, str]:
+    """Each state is called what its label shows, if those all differ. Without a label, Graphviz shows the node's id."""
+
+    def shown(state: str, label: str) -> str:
+        name = name_and_output(label, label in html)[0] if kind == MOORE else " ".join(lines_in(label, label in html))
+        return unescaped(name.replace(r"\N", state)) or state
+
+    names = {state: shown(state, label) for state, label in graph.labels.items()}
+    return names if len(set(names.values())) == len(names) else {}
 
 
 def _parse(name: str, text: str) -> _Graph:
@@ -114,9 +134,12 @@ def _parse(name: str, text: str) -> _Graph:
             graph = pygraphviz.AGraph().from_string(_with_empty_node_named(text))
         except (pygraphviz.DotError, ValueError) as error:
             raise InputError(f"{name} is not valid DOT. Check that Graphviz can draw it.") from error
-        markers = {str(node) for node in graph.nodes() if _is_start_marker(graph, node)}
+        check_states(name, graph.number_of_nodes(), spare=limits.MACHINE_STATES)  # any of them may have a start arrow
+        if graph.number_of_edges() > _MOST_EDGES:
+            raise InputError(f"{name} has {graph.number_of_edges():,} edges, over the limit of {_MOST_EDGES:,}.")
+        arrows = [_Edge(str(edge[0]), str(edge[1]), edge.attr.get("label") or "") for edge in graph.edges_iter()]
+        markers = _start_markers(graph.nodes(), arrows)
         nodes = [node for node in graph.nodes() if str(node) not in markers]
-        arrows = [_Edge(str(edge[0]), str(edge[1]), edge.attr.get("label") or "") for edge in graph.edges()]
         return _Graph(
             states=[str(node) for node in nodes],
             starts={arrow.target for arrow in arrows if arrow.source in markers or arrow.target in markers},
@@ -136,20 +159,30 @@ def _is_accepting(node: Any) -> bool:
     return node.attr.get("shape") == "doublecircle" or node.attr.get("peripheries") == "2"
 
 
-def _is_start_marker(graph: Any, node: Any) -> bool:
-    if node.startswith("__start"):
-        return True
-    leaving, entering = graph.out_edges(node), graph.in_edges(node)
-    is_hidden = node.attr.get("shape") in ("none", "point", "plaintext", "plain") or node.attr.get("style") == "invis"
-    has_no_transition = not any(edge.attr.get("label") for edge in leaving)
-    return (is_hidden or has_no_transition) and not entering and len(leaving) == 1
+def _start_markers(nodes: Iterable[Any], arrows: Sequence[_Edge]) -> set[str]:
+    """The nodes that are no states: one arrow leaves and none enters, and the node is hidden or the arrow bare."""
+    entered, leaving = {arrow.target for arrow in arrows}, Counter(arrow.source for arrow in arrows)
+    with_transitions = {arrow.source for arrow in arrows if arrow.label}
+
+    def is_marker(node: Any) -> bool:
+        is_hidden = node.attr.get("shape") in _HIDDEN_SHAPES or node.attr.get("style") == "invis"
+        only_points = str(node) not in entered and leaving[str(node)] == 1
+        return node.startswith("__start") or (only_points and (is_hidden or str(node) not in with_transitions))
+
+    return {str(node) for node in nodes if is_marker(node)}
 
 
-def _html_labels(labels: Iterable[str], text: str) -> set[str]:
+def _html_labels(text: str) -> set[str]:
     """The parser drops the brackets that mark a label as HTML-like, so they are looked for in the text."""
-    first_html = re.search(r"=\s*<", text)
-    html_text = text[first_html.start() :] if first_html else ""
-    return {label for label in set(labels) if f"<{label}>" in html_text}
+    labels, position = set[str](), 0
+    while found := _HTML_START.search(text, position):
+        position, depth = found.end(), 1
+        while found["html"] and depth and (bracket := _BRACKET.search(text, position)):
+            position = bracket.end()
+            depth += 1 if bracket[0] == "<" else -1
+        if found["html"]:
+            labels.add(text[found.end() : position - 1])
+    return labels
 
 
 def _kind(graph: _Graph, html: Collection[str]) -> str:
@@ -160,7 +193,7 @@ def _kind(graph: _Graph, html: Collection[str]) -> str:
         return MEALY
     if graph.accepting:
         return ACCEPTOR
-    has_outputs = most(output_in_state(label, label in html) is not None for label in graph.labels.values())
+    has_outputs = most(name_and_output(label, label in html)[1] is not None for label in graph.labels.values())
     return MOORE if has_outputs else MEALY
 
 

@@ -9,8 +9,8 @@ from engines.fsm.symbols import UNKNOWN
 
 _READS_NOTHING = ("ε", "ϵ", "λ", "eps", "epsilon", "lambda", "&epsilon;", "&lambda;")
 _ENTITY = r"&(?:#\d+|#x[0-9a-fA-F]+|\w+);"
-# What DOT, or AALpy's line-by-line loader, would take for syntax, trim away, or turn into a number.
-_SYNTAX = rf'["\\\x00-\x1f\x7f]|(?={_ENTITY})&|^[\s{{]|\s$|_(?=_start0)|^0(?=\d+$)'
+# What DOT, or AALpy's line-by-line loader, would take for syntax or trim away.
+_SYNTAX = rf'["\\\x00-\x1f\x7f]|(?={_ENTITY})&|^[\s{{]|\s$|_(?=_start0)'
 _BRACKETS = r"\([^()]*\)|\[[^\[\]]*\]"
 _COMMA = rf"(?P<skip>{_ENTITY}|{_BRACKETS})|,"
 _SPACED_COMMA = rf"(?P<skip>{_ENTITY}|{_BRACKETS})|[,;]\s"
@@ -19,7 +19,9 @@ _SPACED_COMMA = rf"(?P<skip>{_ENTITY}|{_BRACKETS})|[,;]\s"
 def escaped(name: str, also: str = "") -> str:
     """A name with HTML entities for whatever would be syntax. `also` is a pattern for more such characters."""
     named = {'"': "&quot;", "&": "&amp;"}
-    pattern = f"{_SYNTAX}|{also}" if also else _SYNTAX
+    # AALpy calls `int` on all that `isdigit`, which makes 1 of 01 and of ١, and fails on ².
+    is_odd_number = name.isdigit() and not re.fullmatch("0|[1-9][0-9]*", name)
+    pattern = "|".join(filter(None, (_SYNTAX, also, "^." if is_odd_number else "")))
     return re.sub(pattern, lambda match: named.get(match[0], f"&#{ord(match[0])};"), name)
 
 
@@ -47,18 +49,22 @@ def read_output(written: str | None) -> str | None:
     return None if written is None or written == UNKNOWN else unescaped(written)
 
 
-def output_in_state(label: str, is_html: bool) -> str | None:
-    """What follows the name in `name|output`, `{name|output}`, `name/output` or two lines. None if nothing does."""
-    text = "|".join(_html_texts(label)) if is_html else re.sub(r"\\[nlr]|\n", "|", label).strip().strip("{}")
-    _, mark, output = text.partition("|" if "|" in text else "/")
-    return output.strip() if mark else None
+def lines_in(label: str, is_html: bool) -> list[str]:
+    """The lines of a label, or the rows of its table."""
+    return _html_texts(label) if is_html else re.split(r"\\[nlr]|\n", label)
+
+
+def name_and_output(label: str, is_html: bool) -> tuple[str, str | None]:
+    """The halves of `name|output`, `{name|output}`, `name/output` or two lines. The output is None if there is none."""
+    text = "|".join(lines_in(label, is_html)).strip().strip("{}")
+    name, mark, output = text.partition("|" if "|" in text else "/")
+    return name.strip(), output.strip() if mark else None
 
 
 def listed_inputs(label: str, is_html: bool) -> list[str]:
     """The inputs of an edge that has no output. Commas, bars or line breaks part several."""
-    lines = _html_texts(label) if is_html else re.split(r"\\[nlr]|\n", label)
     symbols = []
-    for line in filter(None, map(str.strip, lines)):
+    for line in filter(None, map(str.strip, lines_in(label, is_html))):
         parts = [part.strip() for part in _split(line, _COMMA + r"|\|")]
         symbols += [part for part in parts if part] or [line]
     return [EPSILON if symbol in _READS_NOTHING else unescaped(symbol) for symbol in symbols]
@@ -68,7 +74,7 @@ def unescaped(label: str) -> str:
     """Undo `escaped`."""
 
     def character(entity: re.Match[str]) -> str:
-        control = re.fullmatch(r"&#(\d{1,2}|127);", entity[0])  # HTML itself drops these
+        control = re.fullmatch(r"&#(\d{1,2}|127|133);", entity[0])  # HTML itself drops or replaces these
         return chr(int(control[1])) if control else html.unescape(entity[0])
 
     return re.sub(_ENTITY, character, label.strip())

@@ -6,12 +6,15 @@ How large the machines get is known only on the way, so each stage is checked be
 
 from engines import limits
 from engines.fsm.tape import Tape
+from engines.fsm.traces import Traces
 from engines.parallel import CORES
 
 REMEMBERED_BYTES = 2 * limits.MB  # of the work that one `Repair` has done
 _JAX_BYTES = 200 * limits.MB  # loading it, and compiling descent
 _PER_SYMBOL = 1500  # as read, on the tape, in the prefix tree, and as a suspect in a report
 _PER_TRANSITION = 2000  # of a machine: with names, as JSON, and in a printed table
+_PER_SUSPECT = 600  # with its share of the prefix tree
+_RIVALS_PER_CELL = 3000  # about 200 rivals, in three tables each and once more stacked
 _SAVING = 3  # a snapshot's arrays, and the buffer that they are written to, which grows
 
 
@@ -31,3 +34,9 @@ def check(tape: Tape, most_states: int, stage: float) -> None:
     counting = 3 * 4 * states * (tape.inputs + 1) * (tape.outputs + 1) + 24 * states**2
     needed = stage + _PER_SYMBOL * len(tape.x) + CORES * counting + 4 * REMEMBERED_BYTES
     limits.check_memory(needed, "the number of states or restarts, or use fewer traces", _JAX_BYTES)
+
+
+def claim_for_verdict(traces: Traces, states: int) -> None:
+    """Judging holds the traces again, each as a suspect at worst, and tables of rivals. It never refuses a run."""
+    cells = (states + 2) * (len(traces.inputs) + 1)
+    limits.claim(_PER_SUSPECT * (traces.symbols + len(traces)) + _RIVALS_PER_CELL * cells)

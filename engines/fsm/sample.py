@@ -10,6 +10,8 @@ from engines.fsm.sample_strings import labelled_strings
 from engines.fsm.traces import ACCEPT, ACCEPTOR, MEALY, REJECT, Trace, Traces
 from engines.settings import Config, seed_setting, setting
 
+_PER_TRACE, _PER_SYMBOL = 600, 64  # bytes
+
 
 @dataclass(frozen=True, kw_only=True)
 class SampleConfig(Config):
@@ -28,6 +30,7 @@ def sample(machine: Machine, config: SampleConfig) -> Traces:
             f"That is {config.traces * config.length:,} symbols, over the limit of {limits.TRACE_SYMBOLS:,}. "
             "Lower the number of examples or their length."
         )
+    limits.claim(config.traces * (_PER_TRACE + _PER_SYMBOL * config.length))
     chance, spoiler = random.Random(config.seed), random.Random(f"noise {config.seed}")
     if machine.kind == MEALY:
         clean = _walks(machine, config, chance)

@@ -4,12 +4,14 @@ import random
 from collections import deque
 from collections.abc import Iterator
 
+from engines import limits
 from engines.errors import InputError
 from engines.fsm.exchange.acceptors import completed
 from engines.fsm.machine import Machine, Transition
 from engines.fsm.traces import ACCEPTOR, REJECT, Symbols
 
 _MOST_COUNTS = 3_000_000  # about a second
+_PER_COUNT = 80  # bytes, besides its digits: there can be inputs^length strings
 _LONGEST = 1000
 _NEAR_MISS_SHARE = 0.25
 _NEAR_MISS_TRIES = 10
@@ -25,8 +27,10 @@ def labelled_strings(machine: Machine, count: int, longest: int, chance: random.
         state: output or REJECT if whole.kind == ACCEPTOR else output for state, output in whole.output_of.items()
     }
     labels = sorted({output for output in outputs.values() if output is not None})
-    if longest > _LONGEST or longest * len(whole.transitions) * len(labels) > _MOST_COUNTS:
+    counts = longest * len(labels) * len(whole.states)
+    if longest > _LONGEST or max(counts, longest * len(labels) * len(whole.transitions)) > _MOST_COUNTS:
         raise InputError(f"Strings of up to {longest:,} symbols are too long for this machine. Lower the length.")
+    limits.claim(counts * (_PER_COUNT + longest * len(whole.inputs).bit_length() / 8))
     streams = {
         label: _strings_ending_in(whole, {state for state in outputs if outputs[state] == label}, longest, chance)
         for label in labels

@@ -9,7 +9,7 @@ import numpy as np
 from jaxtyping import Int
 
 from engines.fsm.machine import Machine, Transition, state_name
-from engines.fsm.traces import MEALY, Traces
+from engines.fsm.traces import MEALY, Answer, Symbols, Traces
 
 _MOST_BATCHES = 1024
 _SHORT = 64  # symbols that Python walks in a fraction of a millisecond
@@ -100,6 +100,15 @@ class Table(NamedTuple):
         counts = tuple(int(self.counts[state, x]) for state, x in cells)
         state_outputs = tuple(written[y] for y in self.outputs[:, inputs:].ravel())
         return Machine(names, transitions, counts, traces.kind, state_outputs)
+
+    def answer(self, symbols: Symbols, traces: Traces) -> Answer:
+        """As `self.machine(traces).answer(symbols)`, but only the transitions on the way are named."""
+        on_the_way, state = np.full_like(self.targets, -1), 0
+        for x in map(traces.inputs.index, symbols):
+            on_the_way[state, x] = self.targets[state, x]
+            if (state := self.targets[state, x]) < 0:
+                break
+        return self._replace(targets=on_the_way).machine(traces).answer(symbols)
 
     def states_along(self, tape: Tape) -> Int[np.ndarray, " time"]:
         """The state in which each symbol is read. The tape must take defined transitions only."""

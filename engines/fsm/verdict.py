@@ -5,6 +5,7 @@ from itertools import islice
 from statistics import fmean
 from typing import NamedTuple
 
+from engines.fsm import memory
 from engines.fsm.compare import in_words, shortest_difference
 from engines.fsm.machine import Machine
 from engines.fsm.scoring import Mismatch, held_out_indices, mismatches, split
@@ -151,8 +152,9 @@ def judge(snapshot: FsmSnapshot, traces: Traces, target: Machine | None = None) 
 
     machine, size = snapshot.machine, len(snapshot.machine.states)
     training, held_out = split(traces, snapshot.config.validation)
-    suspects = _suspects(machine, traces, held_out_indices(traces, snapshot.config.validation))
     tape = encode(training)
+    memory.claim_for_verdict(traces, size)
+    suspects = _suspects(machine, traces, held_out_indices(traces, snapshot.config.validation))
     table = to_table(machine, training, tape)
 
     smallest, known = smallest_machine(by_majority(tape), size), list(snapshot.candidates)
@@ -195,7 +197,7 @@ def _suspects(machine: Machine, traces: Traces, held_out: frozenset[int]) -> tup
 def _question(asked: Symbols, tables: list[Table], traces: Traces) -> Question:
     """`tables` has the learned machine, and then its rivals."""
     distinct = {table.key: table for table in tables}
-    answers = dict.fromkeys(table.machine(traces).answer(asked) for table in islice(distinct.values(), _MOST_SHOWN))
+    answers = dict.fromkeys(table.answer(asked, traces) for table in islice(distinct.values(), _MOST_SHOWN))
     return Question(asked, min(len(rival.targets) for rival in tables[1:]), list(answers))
 
 

@@ -10,9 +10,10 @@ from typing import Any, TypeAlias
 import graphviz
 import plotly.graph_objects as go
 
+from engines.errors import InputError
 from engines.fsm.machine import Machine
 from statelab.exports import export_machine
-from statelab.figures import diagram
+from statelab.figures import diagram, machines
 from statelab.figures.panel import Panel, encode, label
 from statelab.machines import format_of, machine_output
 
@@ -71,7 +72,10 @@ class DrawnMachine(Machine):
         machine_output(Path(path), self.kind).write(export_machine(self, format_of(Path(path))))
 
     def _repr_svg_(self) -> str:
-        return export_machine(self, "svg").decode()
+        try:
+            return export_machine(self, "svg").decode()
+        except InputError:  # too large to draw whole, so a notebook gets what a page would show
+            return machines.hard(self)["svg"]
 
 
 def drawn(machine: Machine) -> DrawnMachine:

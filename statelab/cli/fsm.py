@@ -5,15 +5,17 @@ from typing import Annotated, Any
 
 import typer
 
-from engines.fsm.asking.rounds import QueryConfig, learn_by_asking
-from engines.fsm.asking.teacher import teacher_of
+from engines.fsm.asking.rounds import Guessed, QueryConfig, Round, learn_by_asking
+from engines.fsm.asking.teacher import Teacher, teacher_of
 from engines.fsm.compare import difference
+from engines.fsm.machine import Machine
 from engines.fsm.sample import SampleConfig, sample
 from engines.fsm.symbols import spelled
 from engines.fsm.trace_files import as_json_lines
 from engines.fsm.traces import MEALY
+from engines.stream import Report, Stream
 from engines.wording import counted
-from statelab.cli.common import Json, follow, print_json, print_table, say, with_flags
+from statelab.cli.common import Json, follow, note, print_json, print_table, say, with_flags
 from statelab.cli.training import Threads
 from statelab.exports import export_machine, transition_rows
 from statelab.machines import HELP, files_among, format_of, machine_output, open_machine
@@ -57,18 +59,47 @@ def query(
     """Learn a hidden machine by asking what it gives for chosen inputs."""
     hidden, config = open_machine(target), QueryConfig.from_settings(settings)
     output = machine_output(out, hidden.kind, files_among(target)) if out else None
-    last = follow(lambda _: learn_by_asking(teacher_of(hidden), config, threads))
+    teacher = teacher_of(hidden)
+    latest: Guessed | Round | None = None
+
+    def rounds(_: Report) -> Stream[Round]:
+        nonlocal latest
+        for item in learn_by_asking(teacher, config, threads):
+            latest = item if isinstance(item, Guessed | Round) else latest
+            yield item
+
+    try:
+        last = follow(rounds)
+    except (KeyboardInterrupt, SystemExit):
+        if latest:
+            _show_guess(latest, teacher, hidden, as_json)
+            _save_interrupted(latest, output)
+        raise
     if output:
         output.write(export_machine(last.machine, format_of(output.path)))
-    found = difference(last.machine, hidden)
+    _show_guess(last, teacher, hidden, as_json)
+
+
+def _show_guess(guess: Guessed | Round, teacher: Teacher, hidden: Machine, as_json: bool) -> None:
+    machine, found = guess.machine, difference(guess.machine, hidden)
     if as_json:
-        costs = {"questions": last.questions, "symbols": last.symbols, "rounds": last.step}
-        checks = {"passed": last.passed, "exact": found.equivalent}
-        print_json({"machine": last.machine.to_json(), "states": len(last.machine.states), **costs, **checks})
+        costs = {"questions": len(teacher.answers), "symbols": teacher.symbols, "rounds": guess.step}
+        checks = {"passed": isinstance(guess, Round) and guess.passed, "exact": found.equivalent}
+        print_json({"machine": machine.to_json(), "states": len(machine.states), **costs, **checks})
         return
-    say(last.verdict(hidden), f"\nThe machine starts in {last.machine.start}.")
-    header, *rows = transition_rows(last.machine)
+    say(guess.verdict(hidden), f"\nThe machine starts in {machine.start}.")
+    header, *rows = transition_rows(machine)
     print_table([str(name).capitalize() for name in header], rows)
+
+
+def _save_interrupted(guess: Guessed | Round, output: Output | None) -> None:
+    """It takes the name in --out if that is free, and otherwise goes beside what is there."""
+    if not output:
+        note(f"Interrupted at guess {guess.step}.")
+        return
+    path = output.beside("interrupted", output.path.suffix) if output.path.exists() else output.path
+    Output(path, output.kind).write(export_machine(guess.machine, format_of(path)))
+    note(f"Interrupted at guess {guess.step}. The guess so far is saved in {path}.")
 
 
 @app.command("diff")

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from engines.fsm.compare import Difference, step
 from engines.fsm.machine import Machine, Transition
 from engines.fsm.traces import MEALY, Symbols
-from engines.wording import counted
 from statelab.figures import diagram
 from statelab.figures.palette import state_colour
 from statelab.figures.panel import Html, Panel, notice, tag, text_panel
@@ -29,7 +28,7 @@ def at_position(machine: Machine, colours: Colours, given: Symbols, title: str) 
     state = taken[-1].target if taken else machine.start
     focus = (taken[-1].source if taken and is_defined else state) if diagram.is_busy(machine) and given else None
     lit: list[Transition | str] = [state, *taken[-1:]] if is_defined else []
-    note = counted(len(machine.states), "state") + (f"; the edges that leave {focus}" if focus else "")
+    note = diagram.size_note(machine, focus) + (f"; the edges that leave {focus}" if focus else "")
     return diagram.hard_panel(machine, title, note, focus, lit, colours)
 
 

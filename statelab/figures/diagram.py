@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import graphviz
 import numpy as np
 
+from engines.errors import InputError
 from engines.fsm.dot import GRAPHVIZ
 from engines.fsm.machine import Machine, Transition
 from engines.fsm.traces import ACCEPT, ACCEPTOR, MEALY, MOORE
@@ -20,7 +21,10 @@ from statelab.figures.panel import Panel, picture
 if TYPE_CHECKING:
     from engines.fsm.soft import SoftMachine
 
-MOST_DRAWN = 40
+_MOST_STATES, _MOST_ARROWS = 40, 400  # on the screen, where each label is placed with an eye on every other arrow
+_MOST_EXPORTED = 5000  # transitions in an exported picture
+_LONGEST_EXPORTED = 200  # characters of one name or symbol in it
+_MOST_RANKED = 2500  # states × arrows for Graphviz's `dot`, whose time grows faster than both
 _FEW_LINES, _MOST_LABEL_LINES = 4, 12
 _BUSY = 24  # transitions beyond which edges are labelled in full only around the focus
 _FONT = "Helvetica,Arial,sans-serif"
@@ -33,7 +37,7 @@ def _visible(symbol: str | None, longest: int | None = None) -> str:
     """Blanks and control characters get a sign, and so do the empty and the unknown symbol."""
     if symbol is None:
         return "?"
-    shown = shortened(symbol, longest or len(symbol)).replace(" ", "␣" if symbol.isspace() else " ")
+    shown = shortened(symbol, longest or _LONGEST_EXPORTED).replace(" ", "␣" if symbol.isspace() else " ")
     return "".join(c if c.isprintable() else "�" for c in shown) or "ε"
 
 
@@ -102,7 +106,7 @@ def _label_lines(
 
 
 def _dot_label(lines: Sequence[str]) -> str:
-    return f"<{'<br/>'.join(map(_text, lines))}>" if lines else ""
+    return f"<{'<br/>'.join(_text(line, len(line)) for line in lines)}>" if lines else ""
 
 
 def _evidence(edges: Sequence[Transition], times_taken: Mapping[Transition, int]) -> dict[str, str]:
@@ -121,6 +125,29 @@ def is_busy(machine: Machine) -> bool:
     return len(machine.transitions) > _BUSY
 
 
+def states_drawn(machine: Machine) -> int:
+    """How many states a diagram on the screen has: the first ones, for as long as the arrows among them are few."""
+    number = {state: index for index, state in enumerate(machine.states[:_MOST_STATES])}
+    ends = {(edge.source, edge.target) for edge in machine.transitions if edge.source in number}
+    later_ends = sorted(max(number[source], number[target]) for source, target in ends if target in number)
+    return later_ends[_MOST_ARROWS] if len(later_ends) > _MOST_ARROWS else len(number)
+
+
+def size_note(machine: Machine, focus: str | None) -> str:
+    """Such as "90 states, the first 40 drawn"."""
+    size, drawn = counted(len(machine.states), "state"), states_drawn(machine)
+    return size if focus or drawn == len(machine.states) else f"{size}, the first {drawn} drawn"
+
+
+def check_drawable(machine: Machine) -> None:
+    """Refuse a picture of a whole machine that nobody could read, and that Graphviz would take minutes over."""
+    if len(machine.transitions) > _MOST_EXPORTED:
+        raise InputError(
+            f"A picture can have {_MOST_EXPORTED:,} transitions, and this machine has {len(machine.transitions):,}. "
+            "Export DOT, JSON or CSV instead."
+        )
+
+
 def _fill(machine: Machine, state: str, colours: Mapping[str, int] | None) -> str:
     shade = machine.states.index(state) if colours is None else colours.get(state)
     return "#ffffff" if shade is None else state_colour(shade)
@@ -133,20 +160,21 @@ def hard_diagram(
     whole: bool = False,
     colours: Mapping[str, int] | None = None,
 ) -> str:
-    """DOT for a machine. `focus` keeps the edges that leave one state; `whole` shortens nothing, for export.
+    """DOT for a machine. `focus` keeps the edges that leave one state; `whole` leaves nothing out, for export.
 
     `colours` gives states their numbers in the palette, and leaves the others white.
     """
     number = {state: index for index, state in enumerate(machine.states)}
     groups: dict[tuple[str, str], list[Transition]] = {}
+    most = len(number) if whole else states_drawn(machine)
     for edge in machine.transitions:
-        if edge.source == focus if focus else whole or max(number[edge.source], number[edge.target]) < MOST_DRAWN:
+        if edge.source == focus if focus else max(number[edge.source], number[edge.target]) < most:
             groups.setdefault((edge.source, edge.target), []).append(edge)
     drawn = {state for pair in groups for state in pair} | {focus or machine.start}
     brief = not (focus or whole) and is_busy(machine)
     graph = _graph(rankdir="LR", nodesep="0.2", ranksep="0.3", **({"bgcolor": "white"} if whole else {}))
-    if len(drawn) > MOST_DRAWN or len(groups) > 4 * MOST_DRAWN:  # splines would take minutes
-        graph.attr(layout="neato", overlap="scale", splines="false")
+    if len(drawn) > _MOST_STATES or len(drawn) * len(groups) > _MOST_RANKED:
+        graph.attr(layout="neato", overlap="scale", splines="false", maxiter="30")
 
     def node(name: str, state: str) -> None:
         look = {"class": f"state-{number[state]}" + " lit" * (state in lit), "fontsize": "24" if brief else "14"}
@@ -183,7 +211,7 @@ def _hard_circle(machine: Machine, number: int, lit: bool, colours: Mapping[str,
 
 def _hard_picture(machine: Machine, lit: Collection[Transition | str], colours: Mapping[str, int] | None) -> str:
     """The machine on a ring. A busy one has brief labels and no loops."""
-    number = {state: index for index, state in enumerate(machine.states[:MOST_DRAWN])}
+    number = {state: index for index, state in enumerate(machine.states[: states_drawn(machine)])}
     groups: dict[tuple[int, int], list[Transition]] = {}
     for edge in machine.transitions:
         if edge.source in number and edge.target in number:
@@ -270,7 +298,6 @@ def soft_panel(
     return picture(svg, "Soft machine", "thicker is likelier") | {"dot": _soft_source(circles, arrows)}
 
 
-@lru_cache(maxsize=64)
 def render(source: str, format_: str = "svg") -> bytes:
     import pygraphviz
 
@@ -279,6 +306,11 @@ def render(source: str, format_: str = "svg") -> bytes:
         if format_ == "png":
             graph.graph_attr.update(dpi="144", size="40,40")
         return graph.draw(format=format_, prog=graph.graph_attr.get("layout") or "dot")
+
+
+@lru_cache(maxsize=64)
+def _focus_picture(source: str) -> str:
+    return render(source).decode()
 
 
 def hard_panel(
@@ -291,5 +323,5 @@ def hard_panel(
 ) -> Panel:
     """A picture that keeps its DOT, from which Python's users get a Graphviz object."""
     source = hard_diagram(machine, focus, lit, colours=colours)
-    svg = render(source).decode() if focus else _hard_picture(machine, lit, colours)
+    svg = _focus_picture(source) if focus else _hard_picture(machine, lit, colours)
     return picture(svg, title, note) | {"dot": source}

@@ -1,6 +1,6 @@
 """The frames of an animation: a figure through a run, or a machine along a tape."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -24,12 +24,12 @@ def spread(frames: Sequence[F], most: int = MOST_FRAMES) -> list[F]:
     return [frames[at] for at in np.linspace(0, len(frames) - 1, min(len(frames), most)).round().astype(int)]
 
 
-def of_run(frames: Sequence[F], draw: Callable[[F], Panel]) -> list[Still]:
-    """A moment at which the figure is only a message is left out."""
+def of_run(frames: Sequence[F], draw: Callable[[F], Panel]) -> Iterator[Still]:
+    """Each is drawn only when it is asked for. A moment at which the figure is only a message is left out."""
     stills = (Still(draw(frame), [frame.caption]) for frame in spread(frames))
-    return [still for still in stills if still.panel["kind"] != "html"]
+    return (still for still in stills if still.panel["kind"] != "html")
 
 
-def delay(stills: Sequence[Still]) -> int:
-    """For how many milliseconds each is shown."""
-    return min(_RUN_LASTS // len(stills), _SLOWEST)
+def delay(stills: int) -> int:
+    """For how many milliseconds each of so many is shown."""
+    return min(_RUN_LASTS // stills, _SLOWEST)

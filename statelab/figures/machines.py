@@ -9,7 +9,6 @@ import numpy as np
 from engines.fsm.machine import Machine, Transition, state_names, with_spare_states
 from engines.fsm.snapshot import STAGES
 from engines.fsm.traces import ACCEPT, ACCEPTOR, MEALY, Symbols, Trace
-from engines.wording import counted
 from statelab.figures import diagram
 from statelab.figures.palette import ACCENT, MUTED, SERIES, WRONG, faded, state_colour
 from statelab.figures.panel import (
@@ -60,9 +59,7 @@ def hard(
     title: str = "Hard machine",
 ) -> Panel:
     focus = focus if focus in machine.states else None
-    note = counted(len(machine.states), "state")
-    if not focus and len(machine.states) > diagram.MOST_DRAWN:
-        note += f", the first {diagram.MOST_DRAWN} drawn"
+    note = diagram.size_note(machine, focus)
     if not focus and diagram.is_busy(machine):
         note += "; point at one for its edges"
     elif machine.counts:

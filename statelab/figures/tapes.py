@@ -145,10 +145,10 @@ def _tape_lines(machine: Machine, given: Symbols, position: int) -> list[str]:
     return [f"in  {row(given)}", f"out {row(written)}"]
 
 
-def trial_film(machine: Machine, given: Symbols) -> list[Still]:
+def trial_film(machine: Machine, given: Symbols) -> Iterator[Still]:
     """From the start, and after each symbol."""
     positions = range(min(len(given) + 1, MOST_FRAMES))
-    return [Still(trial_diagram(machine, given, at), _tape_lines(machine, given, at)) for at in positions]
+    return (Still(trial_diagram(machine, given, at), _tape_lines(machine, given, at)) for at in positions)
 
 
 def held_out(machine: Machine, traces: Traces) -> Panel:

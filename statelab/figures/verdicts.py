@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from engines.fsm.compare import in_words, shortest_difference
 from engines.fsm.machine import Machine
-from engines.fsm.scoring import Mismatch
 from engines.fsm.snapshot import Candidate, FsmSnapshot
 from engines.fsm.trace_files import spelled
 from engines.fsm.traces import ACCEPT, ACCEPTOR, MEALY, REJECT, Traces
@@ -41,9 +40,9 @@ def so_far(snapshot: FsmSnapshot, has_data: bool) -> Panel:
     )
 
 
-def on_drawing(machine: Machine, traces: Traces, wrong: Sequence[Mismatch], target: Machine | None) -> Panel:
+def on_drawing(machine: Machine, traces: Traces, wrong: int, target: Machine | None) -> Panel:
     """How a machine that is being drawn does on the examples, and against the target if that is known."""
-    words = [f"{len(wrong):,} of {counted(traces.answered, unit(machine))} wrong."]
+    words = [f"{wrong:,} of {counted(traces.answered, unit(machine))} wrong."]
     difference = shortest_difference(machine, target) if target else None
     if target and difference is None:
         words.append("Exactly the target.")

@@ -9,9 +9,12 @@ from itertools import product
 
 import pytest
 from aalpy.utils import load_automaton_from_file
+from hypothesis import given
+from hypothesis import strategies as st
 
 from engines.errors import InputError
 from engines.fsm.compare import shortest_difference
+from engines.fsm.exchange.acceptors import completed
 from engines.fsm.exchange.from_regex import from_regex
 from engines.fsm.exchange.machine_files import read_machine
 from engines.fsm.machine import Machine, Transition
@@ -106,6 +109,37 @@ def test_an_export_reads_back_as_the_same_machine(machine, suffix):
     assert (again.kind, again.inputs) == (machine.kind, machine.inputs)
     assert shortest_difference(again, machine) is None
     assert suffix == "dot" or set(again.transitions) == set(machine.transitions)
+
+
+NAME = st.text("aN01²?|/{}<>=&#;\\\"' _-\n\x85é字", min_size=1, max_size=6)
+
+
+@given(st.lists(NAME, min_size=2, max_size=2, unique=True), st.sampled_from([MACHINE, MOORE, completed(ACCEPTOR)]))
+def test_state_names_survive_our_own_dot(names, machine):
+    named = machine.renamed(dict(zip(machine.states, names, strict=False)))
+    again = read_machine(upload("m.dot", export_machine(named, "dot")))
+    assert (again.states, set(again.transitions)) == (named.states, set(named.transitions))
+
+
+@pytest.mark.parametrize(("kind", "outputs"), [("mealy", ()), ("moore", ("①",)), ("acceptor", ("accept",))])
+def test_aalpy_loads_digits_that_are_no_plain_numbers(tmp_path, kind, outputs):
+    symbols = ["²", "1²", "٣", "3", "03"]
+    machine = Machine(
+        ("A",), tuple(Transition("A", x, None if outputs else x, "A") for x in symbols), (), kind, outputs
+    )
+    (path := tmp_path / "m.dot").write_bytes(export_machine(machine, "dot"))
+    loaded = load_automaton_from_file(path, kind.replace("acceptor", "dfa"))
+    assert [html.unescape(str(symbol)) for symbol in loaded.get_input_alphabet()] == symbols
+
+
+def test_jflap_gets_a_bracket_as_a_range_of_one_and_no_word_with_a_bracket():
+    machine = from_regex(r"(\[\])*")
+    exported = export_machine(machine, "jff").decode()
+    assert {read.text for read in ET.fromstring(exported).iter("read")} == {"[[-[]", "]"}
+    for text in (exported, re.sub("<!--.*-->", "", exported)):  # JFLAP drops comments when it saves
+        assert shortest_difference(read_machine(upload("m.jff", text)), machine) is None
+    with pytest.raises(InputError, match="start of a range"):
+        export_machine(Machine(("A",), (Transition("A", "ack[1]", "x", "A"),)), "jff")
 
 
 def test_json_has_a_new_version_only_for_the_new_kinds():

@@ -1,10 +1,13 @@
 import json
 import shlex
+import sys
 
 import pytest
 
 import statelab
 from engines.errors import InputError
+from engines.fsm.asking.teacher import Teacher
+from statelab.cli import main
 from statelab.data.traces import TRACES
 from statelab.saved import load_path
 
@@ -24,6 +27,28 @@ def test_query_recovers_a_file_and_writes_its_regex(cli, tmp_path):
     assert (found["states"], found["exact"], found["machine"]["accepting"]) == (3, True, ["A"])
     assert 0 < found["questions"] < found["symbols"]
     assert out.read_text() == "(10)*\n"
+
+
+@pytest.mark.parametrize("is_taken", [False, True])
+def test_an_interrupted_query_prints_and_writes_the_guess_under_test(monkeypatch, capsys, tmp_path, is_taken):
+    def interrupt(teacher, question):
+        if len(teacher.answers) > 300:
+            raise KeyboardInterrupt
+        return ask(teacher, question)
+
+    ask, out = Teacher.ask, tmp_path / "found.jff"
+    if is_taken:
+        statelab.load_machine("builtin:tomita-1").save(out)
+    monkeypatch.setattr(Teacher, "ask", interrupt)
+    monkeypatch.setattr(sys, "argv", ["statelab", "fsm", "query", "builtin:tomita-2", "--out", str(out), "--json"])
+    with pytest.raises(SystemExit, match="130"):
+        main()
+    printed, noted = capsys.readouterr()
+    written = tmp_path / "found.interrupted.jff" if is_taken else out
+    assert [json.loads(printed)[key] for key in ("states", "passed", "exact")] == [3, False, True]
+    assert f"saved in {written}" in noted
+    assert statelab.diff_machines(written, "builtin:tomita-2").equivalent
+    assert statelab.diff_machines(out, "builtin:tomita-1").equivalent == is_taken
 
 
 def test_any_function_is_a_teacher():

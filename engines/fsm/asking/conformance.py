@@ -8,7 +8,7 @@ import random
 from collections.abc import Iterator
 from itertools import combinations, count, product
 
-from engines.fsm.compare import separating_input
+from engines.fsm.compare import separating_input, ways_in
 from engines.fsm.machine import Machine
 from engines.fsm.traces import Symbols
 
@@ -55,18 +55,6 @@ class Tests:
         if len(taken) < len(path):
             return sorted({ending for endings in self._endings.values() for ending in endings})
         return self._endings[taken[-1].target if taken else self._guess.start]
-
-
-def ways_in(machine: Machine) -> dict[str, Symbols]:
-    """A shortest input to each state that can be reached."""
-    ways: dict[str, Symbols] = {machine.start: ()}
-    queue = [machine.start]
-    for state in queue:
-        for symbol in machine.inputs:
-            if (edge := machine.table.get((state, symbol))) and edge.target not in ways:
-                ways[edge.target] = (*ways[state], symbol)
-                queue.append(edge.target)
-    return ways
 
 
 def _identifying_inputs(machine: Machine, states: list[str]) -> dict[str, list[Symbols]]:

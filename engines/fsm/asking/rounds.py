@@ -7,9 +7,9 @@ from itertools import count, islice, product, starmap
 from typing import NamedTuple
 
 from engines import limits
-from engines.fsm.asking.conformance import Tests, ways_in
+from engines.fsm.asking.conformance import Tests
 from engines.fsm.asking.teacher import NO_ANSWER, Teacher
-from engines.fsm.compare import in_words, shortest_difference
+from engines.fsm.compare import in_words, shortest_difference, ways_in
 from engines.fsm.config import FsmConfig
 from engines.fsm.learn import train
 from engines.fsm.machine import Machine
@@ -96,10 +96,25 @@ class Round(Frame):
 
     def verdict(self, target: Machine) -> str:
         """`line`, and whether the guess is the target. Only an onlooker can say that: the learner never sees it."""
-        wrong_on = shortest_difference(self.machine, target)
-        if wrong_on is None:
-            return f"Exactly right. {self.line}"
-        return f"{self.line} It is wrong on {in_words(wrong_on)}." + " More tests may find that." * self.passed
+        return _beside_target(self.line, self.machine, target, " More tests may find that." if self.passed else "")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Guessed(Progress):
+    """A new guess, whose tests begin now. They can take long, so whoever stops the learner may want it."""
+
+    step: int
+    machine: Machine
+
+    def verdict(self, target: Machine) -> str:
+        """As `Round.verdict`."""
+        size = counted(len(self.machine.states), "state")
+        return _beside_target(f"Guess {self.step} has {size}, and its tests are not finished.", self.machine, target)
+
+
+def _beside_target(line: str, guess: Machine, target: Machine, hint: str = "") -> str:
+    wrong_on = shortest_difference(guess, target)
+    return f"Exactly right. {line}" if wrong_on is None else f"{line} It is wrong on {in_words(wrong_on)}.{hint}"
 
 
 def learn_by_asking(teacher: Teacher, config: QueryConfig, threads: int = 0) -> Stream[Round]:
@@ -112,6 +127,8 @@ def learn_by_asking(teacher: Teacher, config: QueryConfig, threads: int = 0) -> 
         traces = Traces(tuple(starmap(Trace, teacher.answers.items())), kind=teacher.kind)
         snapshot = yield from learn_guess(traces, config, number, threads)
         curve.append((teacher.symbols, len(snapshot.machine.states)))
+        guess = _where_defined(snapshot.machine)
+        yield Guessed(f"Testing guess {number}", step=number, machine=guess)
         exchanges = yield from _examine(snapshot, traces, teacher, config.tests_for(snapshot.machine), chance)
 
         surprises = [each for each in exchanges if each.is_surprise]
@@ -122,7 +139,7 @@ def learn_by_asking(teacher: Teacher, config: QueryConfig, threads: int = 0) -> 
             step=number,
             fraction=1.0 if is_last else number / (number + 4),
             caption=f"guess {number}",
-            machine=_where_defined(snapshot.machine),
+            machine=guess,
             exchanges=tuple((surprises + agreed)[:_MOST_SHOWN]),
             tested=len(exchanges),
             surprises=len(surprises),

@@ -14,6 +14,8 @@ from engines.fsm.traces import ACCEPT, ACCEPTOR, MEALY, MOORE, REJECT, Answer, S
 NO_ANSWER = "∅"  # to a learner, that the target is undefined somewhere is one more output
 
 _SEQUENCES = (str, list, tuple, np.ndarray)
+_PER_QUESTION, _PER_SYMBOL = 500, 250  # bytes, with what the learner keeps of each test
+_CHECK_EVERY = 1000  # questions
 
 
 class Teacher:
@@ -24,19 +26,32 @@ class Teacher:
             raise InputError(f"The target has {len(inputs):,} input symbols. It needs from 1 to {limits.ALPHABET}.")
         self.kind, self.inputs, self._target = kind, inputs, target
         self.answers: dict[Symbols, Symbols] = {}  # to the questions that reached the target
-        self._implied: dict[Symbols, Symbols] = {}  # a Mealy machine's answer holds those to its beginnings
+        # A Mealy machine's answer holds those to its beginnings. They make a tree, whose root is node 0.
+        self._tree: dict[tuple[int, str], tuple[int, str]] = {}  # (node, input) → (next node, output)
         self.symbols = 0
 
     def ask(self, question: Symbols) -> Symbols:
         """The target's answer, in the form of `Machine.answer`."""
-        if known := self.answers.get(question) or self._implied.get(question):
+        if known := self.answers.get(question) or self._implied(question):
             return known
         answer = tuple(NO_ANSWER if output is None else output for output in self._target(question))
         if self.kind == MEALY:
             self._note_beginnings(question, answer)
         self.answers[question] = answer
         self.symbols += len(question)
+        if len(self.answers) % _CHECK_EVERY == 0:
+            needed = _PER_QUESTION * len(self.answers) + _PER_SYMBOL * self.symbols
+            limits.check_memory(needed, "the number of tests or of states")
         return answer
+
+    def _implied(self, question: Symbols) -> Symbols | None:
+        node, outputs = 0, []
+        for symbol in question:
+            if (node, symbol) not in self._tree:
+                return None
+            node, output = self._tree[node, symbol]
+            outputs.append(output)
+        return tuple(outputs)
 
     def _note_beginnings(self, question: Symbols, answer: Symbols) -> None:
         if len(answer) != len(question):
@@ -44,8 +59,10 @@ class Teacher:
                 f"The target gave {len(answer)} outputs for the {len(question)} inputs {list(question)}. "
                 "It must give one for each."
             )
-        for length in range(1, len(question) + 1):
-            if self._implied.setdefault(question[:length], answer[:length]) != answer[:length]:
+        node = 0
+        for length, (symbol, output) in enumerate(zip(question, answer, strict=True), start=1):
+            node, earlier = self._tree.setdefault((node, symbol), (len(self._tree) + 1, output))
+            if earlier != output:
                 raise InputError(
                     f"The target answered {list(question[:length])} in two ways. It must start afresh for each "
                     "question, and an output may depend only on the inputs so far."

@@ -13,6 +13,7 @@ EPSILON = ""  # the symbol of a move that reads nothing
 
 _MOST_SUBSETS = 8 * limits.MACHINE_STATES  # minimising may shrink them to within the limit
 _MOST_STEPS = 3_000_000  # about a second
+_PER_TRANSITION = 500  # bytes, while minimising
 
 
 class Nondeterministic(NamedTuple):
@@ -62,6 +63,7 @@ def determinised(acceptor: Nondeterministic, alphabet: Sequence[str], name: str)
             steps += len(subset) + 20
             if len(subsets) > _MOST_SUBSETS or steps > _MOST_STEPS:
                 raise _too_large(name)
+    limits.claim(_PER_TRANSITION * len(edges))
     outputs = (REJECT if subset.isdisjoint(acceptor.accepting) else ACCEPT for subset in subsets)
     machine = minimal(Machine(tuple(names.values()), tuple(edges), kind=ACCEPTOR, state_outputs=tuple(outputs)))
     if len(machine.states) > limits.MACHINE_STATES:

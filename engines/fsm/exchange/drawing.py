@@ -18,14 +18,20 @@ class Drawing(NamedTuple):
     starts: Collection[str]
     edges: Sequence[Transition]
     outputs: Mapping[str, str | None]  # by state; empty for a Mealy machine
+    names: Mapping[str, str] = {}  # by state, where the file has other names on show than those it refers to
+
+
+def check_states(name: str, count: int, spare: int = 0) -> None:
+    """Refuse a file with too many states. `spare` allows for nodes that may prove to be none."""
+    if count > limits.MACHINE_STATES + spare:
+        raise InputError(f"{name} has {count:,} states, over the limit of {limits.MACHINE_STATES}.")
 
 
 def to_machine(name: str, drawing: Drawing) -> Machine:
     """A nondeterministic acceptor is determinised. Any other clash is refused, in a message that starts with `name`."""
-    kind, states, starts, edges, outputs = drawing
+    kind, states, starts, edges, outputs, names = drawing
     alphabet = sorted({edge.input for edge in edges} - {EPSILON})
-    if len(states) > limits.MACHINE_STATES:
-        raise InputError(f"{name} has {len(states):,} states, over the limit of {limits.MACHINE_STATES}.")
+    check_states(name, len(states))
     if len(alphabet) > limits.ALPHABET:
         raise InputError(f"{name} has {len(alphabet):,} input symbols, over the limit of {limits.ALPHABET}.")
     if not starts:
@@ -36,7 +42,8 @@ def to_machine(name: str, drawing: Drawing) -> Machine:
     if not (clash := _clash(drawing)):
         ordered = sorted(states, key=lambda state: state not in starts)
         state_outputs = () if kind == MEALY else tuple(outputs.get(state) for state in ordered)
-        return Machine(tuple(ordered), tuple(sorted(set(edges))), kind=kind, state_outputs=state_outputs)
+        machine = Machine(tuple(ordered), tuple(sorted(set(edges))), kind=kind, state_outputs=state_outputs)
+        return machine.renamed(names)
     if kind != ACCEPTOR:
         raise InputError(f"{name}: {clash}. Only an acceptor can be made deterministic, so keep one way to go.")
     moves: dict[str, dict[str, list[str]]] = {}

@@ -9,7 +9,7 @@ import string
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import partial
 from re import _parser  # type: ignore[attr-defined]
 from typing import Any
 
@@ -17,6 +17,7 @@ from engines import limits
 from engines.errors import InputError
 from engines.fsm.exchange.acceptors import EPSILON, Nondeterministic, determinised
 from engines.fsm.machine import Machine
+from engines.memo import Memo
 
 Node = tuple[Any, Any]  # of Python's parse tree: an operator, and its arguments
 
@@ -33,14 +34,18 @@ _UNSUPPORTED = {
     "AT": r"\b, or ^ or $ away from its ends",
 }
 _FIRST_STAND_IN = 0x4E00  # symbols reach automata-lib as letters from here on, none of which is its syntax
+_machines = Memo(16)
 
 
-@lru_cache(maxsize=16)
 def from_regex(pattern: str, alphabet: str = "") -> Machine:
     """The minimal complete acceptor of the strings that `pattern` matches whole.
 
     Its symbols are the characters that the pattern names, and those of `alphabet`. `.` and `[^a]` range over them.
     """
+    return _machines.get((pattern, alphabet), partial(_built, pattern, alphabet))
+
+
+def _built(pattern: str, alphabet: str) -> Machine:
     from automata.fa.nfa import NFA
 
     try:

@@ -18,12 +18,28 @@ from engines.fsm.traces import ACCEPT, ACCEPTOR, MEALY, MOORE, REJECT
 SIGNATURE = "<!--Created with Statelab. Each read is one symbol.-->"
 
 _TYPES = {ACCEPTOR: "fa", MEALY: "mealy", MOORE: "moore"}
+_BRACKET = "[[-[]"  # the range from [ to [, since a lone [ crashes JFLAP
 _GAP, _MARGIN = 160, 80  # pixels
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 
 
+def check_jflap(machine: Machine) -> None:
+    """Refuse a machine that a JFLAP file cannot hold, or that would crash JFLAP."""
+    outputs = {*machine.state_outputs, *(edge.output for edge in machine.transitions)}
+    for text in filter(None, (*machine.states, *machine.inputs, *outputs)):
+        if control := _NOT_IN_XML.search(text):
+            raise InputError(f"A symbol holds {control[0]!r}, which a JFLAP file cannot. Export DOT or JSON instead.")
+    for symbol in machine.inputs:
+        if "[" in symbol and symbol != "[":
+            raise InputError(
+                f"JFLAP would take the [ in the input {symbol[:40]!r} for the start of a range. "
+                "Export DOT or JSON instead."
+            )
+
+
 def to_jflap(machine: Machine) -> str:
     """An output that is unknown is left out."""
+    check_jflap(machine)
     structure = Element("structure")
     _add(structure, type=_TYPES[machine.kind])
     automaton = SubElement(structure, "automaton")
@@ -43,11 +59,10 @@ def to_jflap(machine: Machine) -> str:
     for source, symbol, output, target in machine.transitions:
         written = machine.output_of[target] if machine.kind == MOORE else output  # JFLAP looks for it here too
         ends = {"from": number[source], "to": number[target]}
-        _add(SubElement(automaton, "transition"), **ends, read=symbol, transout=written)
+        read = _BRACKET if symbol == "[" else symbol
+        _add(SubElement(automaton, "transition"), **ends, read=read, transout=written)
     indent(structure)
     text = tostring(structure, encoding="unicode")
-    if control := _NOT_IN_XML.search(text):
-        raise InputError(f"A symbol holds {control[0]!r}, which a JFLAP file cannot. Export DOT or JSON instead.")
     return f'<?xml version="1.0" encoding="UTF-8" standalone="no"?>{SIGNATURE}\n{text}\n'
 
 
@@ -95,7 +110,11 @@ def read_jflap(name: str, text: str) -> Machine:
         edges=edges,
         outputs={names[id_]: output_in(state) for id_, state in elements.items()},
     )
-    return to_machine(name, drawing if SIGNATURE in text else _as_people_mean_it(name, drawing))
+    if SIGNATURE not in text:
+        return to_machine(name, _as_people_mean_it(name, drawing))
+    return to_machine(
+        name, drawing._replace(edges=[e._replace(input="[") if e.input == _BRACKET else e for e in edges])
+    )
 
 
 def _parsed(name: str, text: str) -> Element:

@@ -43,6 +43,9 @@ def to_regex(acceptor: Machine) -> str:
     edges |= {(_BEFORE, machine.start): _EMPTY} | {(state, _AFTER): _EMPTY for state in machine.accepting}
 
     remaining = list(machine.states)
+    live = {source for source, target in edges if source != target}
+    # Every edge on a way to acceptance is written at least once.
+    _check_length(sum(len(regex.text) for (_, target), regex in edges.items() if target in live))
     while remaining:
         state = _least_connected(remaining, edges)
         remaining.remove(state)
@@ -70,8 +73,12 @@ def _eliminate(state: str, edges: dict[tuple[str, str], _Regex]) -> None:
             direct = edges.get((source, target))
             edges[source, target] = _either(direct, path) if direct else path
             written += len(path.text)
-            if written > _MOST_WRITTEN or len(edges[source, target].text) > _LONGEST:
-                raise InputError(f"This acceptor's regex is over {_LONGEST:,} characters long. Export another format.")
+            _check_length(len(edges[source, target].text), written)
+
+
+def _check_length(of_one: int, of_all: int = 0) -> None:
+    if of_one > _LONGEST or of_all > _MOST_WRITTEN:
+        raise InputError(f"This acceptor's regex is over {_LONGEST:,} characters long. Export another format.")
 
 
 def _one_of(symbols: Sequence[str]) -> _Regex:

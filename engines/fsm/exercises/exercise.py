@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from engines.errors import InputError
-from engines.fsm.asking.conformance import ways_in
-from engines.fsm.compare import separating_input, shortest_difference
+from engines.fsm.compare import separating_input, shortest_difference, ways_in
 from engines.fsm.machine import Machine
 from engines.fsm.sketching.sketch import Sketch, name_in, parse_sketch
 from engines.fsm.traces import ACCEPT, ACCEPTOR, MEALY, REJECT, Symbols, Trace, Traces

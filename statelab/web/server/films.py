@@ -1,9 +1,11 @@
 """Sending a panel's frames to the browser, which makes the GIF."""
 
 import json
+from collections.abc import Iterator
+from itertools import chain
 
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import PlainTextResponse, Response, StreamingResponse
 
 from engines.errors import InputError
 from statelab.figures import film
@@ -11,14 +13,25 @@ from statelab.figures.panel import encode
 from statelab.web.state import visitor as visitors
 
 
-def _stills(token: str, panel: str) -> list[film.Still]:
+def _stills(token: str, panel: str) -> Iterator[film.Still]:
+    """The first is drawn at once, so that a figure with none is refused before anything is sent."""
     visitor = visitors.find(token)
     screen = visitor.screen if visitor else visitors.Screen()
     shown = screen.run.shown if screen.run else None
-    stills = screen.films[panel](shown) if shown and panel in screen.films else []
-    if not stills:
+    stills = screen.films[panel](shown) if shown and panel in screen.films else iter(())
+    if not (first := next(stills, None)):
         raise InputError("This figure has no frames yet.")
-    return stills
+    return chain([first], stills)
+
+
+def as_json(stills: Iterator[film.Still]) -> Iterator[str]:
+    """A piece for each frame, so that the server never holds more than one."""
+    yield '{"frames":['
+    count = 0
+    for count, (panel, caption) in enumerate(stills, start=1):
+        comma = "," if count > 1 else ""
+        yield f'{comma}{{"panel":{encode(panel)},"caption":{json.dumps(caption)}}}'
+    yield f'],"delay":{film.delay(count)}}}'
 
 
 def serve(request: Request) -> Response:
@@ -27,6 +40,4 @@ def serve(request: Request) -> Response:
         stills = _stills(**request.path_params)
     except InputError as problem:
         return PlainTextResponse(str(problem), 404)
-    frames = ",".join(f'{{"panel":{encode(panel)},"caption":{json.dumps(caption)}}}' for panel, caption in stills)
-    content = f'{{"delay":{film.delay(stills)},"frames":[{frames}]}}'
-    return Response(content, media_type="application/json", headers={"Cache-Control": "no-store"})
+    return StreamingResponse(as_json(stills), media_type="application/json", headers={"Cache-Control": "no-store"})

@@ -4,7 +4,7 @@ import math
 import secrets
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -40,7 +40,7 @@ class Screen:
 
     slot: Slot[Any] | None = None
     panels: dict[str, Draw] = field(default_factory=dict)
-    films: dict[str, Callable[[Any], list[Still]]] = field(default_factory=dict)  # for GIFs, from the frame on show
+    films: dict[str, Callable[[Any], Iterator[Still]]] = field(default_factory=dict)  # GIFs, from the frame on show
     curves: list[Draw] = field(default_factory=list)  # the figures that get a band from five seeds
     page: str = ""
     sliders: dict[str, Setting] = field(default_factory=dict)

@@ -75,7 +75,7 @@ class Live(Generic[F]):
         elif run.rate and run.shown and run.shown.step and not (run.playing or run.finished or run.is_hurrying):
             page.shown[PAUSED_AT] = run.shown.step
 
-    def _film(self, draw: Callable[[F], Panel], now: F) -> list[Still]:
+    def _film(self, draw: Callable[[F], Panel], now: F) -> Iterator[Still]:
         return of_run([frame for frame in self.run.history.frames if frame.step <= now.step], draw)
 
     def latest(self) -> F:
@@ -88,7 +88,7 @@ class Live(Generic[F]):
         name: str,
         draw: Callable[[F], Panel],
         height: int | None = None,
-        film: Callable[[F], list[Still]] | None = None,
+        film: Callable[[F], Iterator[Still]] | None = None,
     ) -> Any:
         """Returns what was clicked in the panel, if that caused this rerun. Its GIF shows the run, or else `film`."""
         self.page.screen.panels[name := f"{self.page.name}-{name}"] = draw

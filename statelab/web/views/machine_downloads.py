@@ -1,13 +1,17 @@
 """A download button for each format that suits a machine."""
 
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import partial
 
 import streamlit as st
 
 from engines.errors import InputError
 from engines.fsm.machine import Machine
-from statelab.exports import FORMAT_TITLES, export_machine, formats_for
+from engines.memo import Memo
+from statelab.exports import FORMAT_TITLES, check_export, export_machine, formats_for
+from statelab.web.ui.downloads import download_button
+
+_problems = Memo(4)  # by machine
 
 
 def machine_downloads(machine: Callable[[], Machine]) -> None:
@@ -16,24 +20,19 @@ def machine_downloads(machine: Callable[[], Machine]) -> None:
     def content(suffix: str) -> bytes:
         return export_machine(machine(), suffix)
 
+    now = machine()
+    problems = _problems.get(now, lambda: {suffix: _problem(now, suffix) for suffix in formats_for(now.kind)})
     with st.container(horizontal=True):
-        for suffix in formats_for(machine().kind):
-            problem = _problem(machine(), suffix)
-            st.download_button(
-                FORMAT_TITLES[suffix],
-                partial(content, suffix),
-                f"machine.{suffix}",
-                help=problem or None,
-                on_click="ignore",
-                disabled=bool(problem),
-            )
+        for suffix, problem in problems.items():
+            name, title = f"machine.{suffix}", FORMAT_TITLES[suffix]
+            download_button(title, partial(content, suffix), name, help=problem or None, disabled=bool(problem))
 
 
-@lru_cache(maxsize=16)
 def _problem(machine: Machine, suffix: str) -> str:
-    """A download cannot show a message, so the two formats that may fail are tried first."""
+    """A download cannot show a message, so it is checked first. Only making a regex shows whether it is too long."""
     try:
-        if suffix in ("regex", "jff"):
+        check_export(machine, suffix)
+        if suffix == "regex":
             export_machine(machine, suffix)
     except InputError as problem:
         return str(problem)

@@ -83,10 +83,10 @@ def editing(page: Page, spec: DataSpec[Traces]) -> None:
     if pressed:
         page.form.set(start=sketch.text, editing=None)
         st.rerun()
-    wrong = list(mismatches(sketch.machine, traces))
+    wrong = [each.trace - 1 for each in mismatches(sketch.machine, traces)]  # an example for each wrong output
     with banner:
-        show("drawing-verdict", verdicts.on_drawing(sketch.machine, traces, wrong, spec.target))
-    panel = tapes.examples(sketch.machine, traces, [each.trace - 1 for each in wrong])
+        show("drawing-verdict", verdicts.on_drawing(sketch.machine, traces, len(wrong), spec.target))
+    panel = tapes.examples(sketch.machine, traces, wrong)
     if picked := mount("panel", "drawing-tapes", "picked", id="drawing-tapes", panel=encode(panel)):
         correct_example(page, picked)
         st.rerun()
