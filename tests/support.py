@@ -154,3 +154,10 @@ def disk_full_after(size):
         yield
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, before)
+
+
+class Deadly:
+    """Kills the worker that unpickles it, as a run that takes all its memory would."""
+
+    def __reduce__(self):
+        return os._exit, (1,)

@@ -111,6 +111,11 @@ class Reproduced:
         """Each published claim, and for how many seeds it held."""
         return self._plan.verdicts(self._batch.outcomes)
 
+    @property
+    def failures(self) -> list[str]:
+        """The runs that failed, and so count in no row and no verdict."""
+        return self._plan.failures(self._batch.outcomes)
+
     def figures(self) -> dict[str, Figure]:
         """The `distributions` of a Tsetlin learner's states, or else the `restarts` by states used."""
         if LEARNERS[self._plan.cells[0].learner].has_automata:

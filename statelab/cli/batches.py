@@ -8,7 +8,7 @@ import typer
 from engines.errors import InputError
 from engines.text.corpus import Corpus
 from engines.text.reader import CorpusOptions
-from statelab.cli.common import Json, Scheduler, follow, load, print_json, print_table, say, with_flags
+from statelab.cli.common import Json, Scheduler, follow, load, note, print_json, print_table, say, with_flags
 from statelab.data.corpora import CORPUS, LABELLED_CORPUS
 from statelab.data.spec import DataSpec
 from statelab.storage import Output, make_folder, reserved
@@ -86,9 +86,12 @@ def reproduce(
     count = chosen.seeds if seeds is None else int(SEEDS.check(seeds))
     plan = Reproduction(chosen, range(seed, seed + count), full, supplied)
     outcomes = follow(lambda report: plan.run(report, scheduler)).outcomes
-    if failed := [outcome.error for outcome in outcomes if outcome and outcome.error]:
-        raise InputError(failed[0])
-    verdicts = plan.verdicts(outcomes)
+    errors = [outcome.error for outcome in outcomes if outcome]
+    if all(errors):
+        raise InputError(errors[0])
+    verdicts, failures = plan.verdicts(outcomes), plan.failures(outcomes)
+    for failure in failures:
+        note(f"Left out {failure}")
     if as_json:
         print_json(
             {
@@ -96,6 +99,7 @@ def reproduce(
                 "rows": [row._asdict() for row in plan.rows(outcomes)],
                 "claims": [verdict._asdict() | {"held": verdict.held} for verdict in verdicts],
                 "differences": chosen.differences,
+                "failures": failures,
             }
         )
         return

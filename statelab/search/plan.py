@@ -12,7 +12,7 @@ from engines.stream import Frame, Progress, Report, Returning, Stream
 from statelab.data.spec import Data, DataSpec
 from statelab.learners.learner import SomeLearner
 from statelab.search.log import Identity, Log, OpenLog, digest
-from statelab.search.running import Job, run_trial
+from statelab.search.running import Job, failed_trial, run_trial
 from statelab.search.space import Range, read_range, searchable, usual_range
 from statelab.search.trial import Trial, best_of
 from statelab.storage import to_csv
@@ -176,7 +176,7 @@ class Search:
                 waiting.append((number, Job(self.learner.name, start, space, number, earlier, threads)))
 
         release()
-        for item in run_queue(run_trial, data, waiting, scheduler):
+        for item in run_queue(run_trial, data, waiting, scheduler, failed_trial):
             if isinstance(item, Progress):
                 yield item
             else:

@@ -2,15 +2,18 @@
 
 from collections.abc import Generator
 from dataclasses import replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from engines.settings import Config
+from engines.settings import Config, Value
 from engines.stream import Progress, Stream
 from statelab.data.spec import Data
 from statelab.learners import LEARNERS
 from statelab.search.space import Range
 from statelab.search.trial import FAILED, FINISHED, STOPPED, Trial
 from statelab.sweeps.cells import failure
+
+if TYPE_CHECKING:
+    from statelab.search.study import Adviser
 
 
 class Job(NamedTuple):
@@ -24,14 +27,24 @@ class Job(NamedTuple):
     threads: int
 
 
-def run_trial(data: Data, job: Job) -> Stream[Trial]:
-    """The first trial has the starting settings, as far as the ranges allow."""
+def _begin(job: Job) -> tuple["Adviser", dict[str, Value]]:
+    """A trial's adviser and its settings. The first has the starting ones, as far as the ranges allow."""
     from statelab.search.study import Adviser  # Optuna is slow to load
 
-    learner, start = LEARNERS[job.learner], job.start.values()
-    adviser = Adviser(job.space, job.earlier, int(start["seed"]), job.number, learner.pace)
+    start = job.start.values()
+    adviser = Adviser(job.space, job.earlier, int(start["seed"]), job.number, LEARNERS[job.learner].pace)
     proposal = start if job.number == 1 else adviser.proposal
-    settings = {name: allowed.nearest(proposal[name]) for name, allowed in job.space.items()}
+    return adviser, {name: allowed.nearest(proposal[name]) for name, allowed in job.space.items()}
+
+
+def failed_trial(job: Job, error: str) -> Trial:
+    _, settings = _begin(job)
+    return Trial(job.number, settings, FAILED, error=error)
+
+
+def run_trial(data: Data, job: Job) -> Stream[Trial]:
+    learner = LEARNERS[job.learner]
+    adviser, settings = _begin(job)
 
     def train() -> Generator[Progress, None, Trial]:
         scores: tuple[float, ...] = ()

@@ -14,19 +14,31 @@ Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 Shared = TypeVar("Shared")
 Work = Callable[[Shared, Item], Stream[Outcome]]  # (shared data, item) → a stream whose one value is the outcome
+Failed = Callable[[Item, str], Outcome]  # (item, what went wrong) → its outcome
 
 _SLICE = 0.15  # seconds between chances to pause
 
 
 def run_all(
-    work: Work[Shared, Item, Outcome], data: Shared, items: Mapping[int, Item], scheduler: str | None = None
+    work: Work[Shared, Item, Outcome],
+    data: Shared,
+    items: Mapping[int, Item],
+    scheduler: str | None = None,
+    failed: Failed[Item, Outcome] | None = None,
 ) -> Stream[tuple[int, Outcome]]:
-    """Yields (key, outcome) as items finish. Stop pulling, and the work stops."""
-    return run_queue(work, data, deque(items.items()), scheduler)
+    """Yields (key, outcome) as items finish. Stop pulling, and the work stops.
+
+    `failed` gives the outcome of an item that kills a cluster's workers. Without it, such an item ends the batch.
+    """
+    return run_queue(work, data, deque(items.items()), scheduler, failed)
 
 
 def run_queue(
-    work: Work[Shared, Item, Outcome], data: Shared, waiting: deque[tuple[int, Item]], scheduler: str | None = None
+    work: Work[Shared, Item, Outcome],
+    data: Shared,
+    waiting: deque[tuple[int, Item]],
+    scheduler: str | None = None,
+    failed: Failed[Item, Outcome] | None = None,
 ) -> Stream[tuple[int, Outcome]]:
     """`run_all` for (key, item) pairs, to which more may be appended whenever an outcome has been yielded."""
     if not (scheduler and waiting):
@@ -35,7 +47,7 @@ def run_queue(
         from statelab.sweeps.cluster import on_cluster
     except ImportError as error:
         raise InputError('--scheduler needs Dask. In a checkout, run: pip install ".[cluster]"') from error
-    return on_cluster(work, data, waiting, scheduler)
+    return on_cluster(work, data, waiting, scheduler, failed)
 
 
 def _locally(

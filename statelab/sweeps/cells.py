@@ -102,7 +102,7 @@ def run_cells(
 
     yield frame()
     resumed = time.monotonic()
-    for item in run_all(run_cell, data, missing, scheduler):
+    for item in run_all(run_cell, data, missing, scheduler, lambda _, error: Outcome(error=error)):
         busy += time.monotonic() - resumed
         if isinstance(item, Progress):
             yield Progress(frame().caption, done / len(cells))

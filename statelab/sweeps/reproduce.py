@@ -57,6 +57,10 @@ class Verdict(NamedTuple):
         return f"True for {self.seeds_held} of {self.seeds} seeds on {self.data}."
 
 
+def _all_succeeded(outcomes: Sequence[Outcome | None]) -> bool:
+    return all(outcome and not outcome.error for outcome in outcomes)
+
+
 @dataclass(frozen=True)
 class Reproduction:
     """`supplied` may replace the data sets "corpus", "imdb" and "newsgroups". Only `full` downloads anything."""
@@ -127,19 +131,26 @@ class Reproduction:
             columns["Published"] = [row.published for row in rows]
         if any(row.notebook_rerun is not None for row in rows):
             columns["Notebook, rerun"] = [row.notebook_rerun for row in rows]
-        mean = f"mean of {len(self.seeds)} seeds" if all(outcomes) else "mean so far"
+        mean = f"mean of {len(self.seeds)} seeds" if _all_succeeded(outcomes) else "mean so far"
         columns[f"Ours, {mean}" if several else "Ours"] = [row.ours for row in rows]
         if several:
             columns["Lowest"] = [row.lowest for row in rows]
             columns["Highest"] = [row.highest for row in rows]
         return list(columns), [list(cells) for cells in zip(*columns.values(), strict=True)]
 
+    def failures(self, outcomes: Sequence[Outcome | None]) -> list[str]:
+        """A line for each run that failed, with its case, its seed and the cause."""
+        return [
+            f"{case.name}, seed {seed}: {outcome.error}"
+            for seed, of_one_seed in zip(self.seeds, self.by_seed(outcomes), strict=True)
+            for case, outcome in zip(self.experiment.cases, of_one_seed, strict=True)
+            if outcome and outcome.error
+        ]
+
     def verdicts(self, outcomes: Sequence[Outcome | None]) -> list[Verdict]:
-        """Each claim, judged apart for every seed that has finished. There are none if a run has failed."""
-        if any(outcome and outcome.error for outcome in outcomes):
-            return []
+        """Each claim, judged apart for every seed whose runs have all finished, none with an error."""
         answers = defaultdict(list)
-        for of_one_seed in filter(all, self.by_seed(outcomes)):
+        for of_one_seed in filter(_all_succeeded, self.by_seed(outcomes)):
             for claim in self.experiment.claims(list(filter(None, of_one_seed))):
                 answers[claim.text, claim.data].append(claim.held)
         return [Verdict(text, self._label(data), len(held), sum(held)) for (text, data), held in answers.items()]

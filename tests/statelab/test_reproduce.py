@@ -3,7 +3,7 @@ import shlex
 import pytest
 
 from statelab.data.corpora import CORPUS, LABELLED_CORPUS
-from statelab.sweeps.cells import Outcome
+from statelab.sweeps.cells import Batch, Outcome
 from statelab.sweeps.reproduce import Reproduction
 from statelab.sweeps.reproductions import TITLES, experiment
 from tests.support import as_csv
@@ -92,3 +92,18 @@ def test_the_shown_command_repeats_the_run_on_the_same_corpus(cli, corpus, tmp_p
     *_, finished = plan.run(print)
     assert found["rows"] == [row._asdict() for row in plan.rows(finished.outcomes)]
     assert {claim["data"] for claim in found["claims"]} == {"my texts.csv"}
+
+
+def test_a_failed_run_is_named_and_costs_only_its_own_seed(cli, monkeypatch):
+    _, outcomes = figure_8([-1, -1, -2])
+    outcomes[5] = Outcome(error="Its workers died.")
+
+    def run(*_):
+        yield Batch(step=12, fraction=1, caption="", outcomes=tuple(outcomes), reused=0)
+
+    monkeypatch.setattr(Reproduction, "run", run)
+    found = cli("reproduce", "figure-8", "--seeds", 3, "--json")
+    assert found["failures"] == [f"{experiment('figure-8', False).cases[1].name}, seed 1: Its workers died."]
+    assert {claim["seeds"] for claim in found["claims"]} == {2}
+    outcomes = [outcomes[5]] * 12
+    assert "Its workers died." in cli("reproduce", "figure-8", "--seeds", 3, fails=True)
