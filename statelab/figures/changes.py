@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from engines.settings import AUTO, Config
 from engines.wording import shortened
-from statelab.figures.compare import in_brief
 from statelab.figures.panel import number
+from statelab.figures.run_names import in_brief
 from statelab.runs.history import Summary
 
 _MOST_NAMED = 2  # settings

@@ -13,7 +13,7 @@ from engines.stream import Frame, last, snapshots
 from engines.tsetlin.config import AutoencoderConfig
 from engines.tsetlin.microscope import MicroscopeConfig, moments
 from statelab.data.traces import PostTask
-from statelab.figures import compare, film, machines, microscope, ring, state_space, tapes
+from statelab.figures import compare, film, machines, microscope, ring, run_names, state_space, tapes
 from statelab.learners import AUTOENCODER, FSM
 from statelab.learners.learner import Result
 from statelab.paths import RECORDINGS, SITE
@@ -90,7 +90,7 @@ def test_runs_are_named_by_what_sets_them_apart():
         Result(FSM, PostTask(0), "", replace(now, config=now.config.with_settings(seed=seed), caption=caption))
         for seed, caption in ((1, "end"), (2, "early"), (2, "late"))
     ]
-    assert compare.names(runs) == ["Seed 1", "Seed 2, early", "Seed 2, late"]
+    assert run_names.names(runs) == ["Seed 1", "Seed 2, early", "Seed 2, late"]
     rows = re.findall("<tr><td>([^<]+)", compare.differences(runs, "abc")["html"])
     assert len(set(rows)) == len(rows) > 5
 

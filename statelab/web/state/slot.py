@@ -41,6 +41,8 @@ class Slot(Generic[F]):
 
     def result(self) -> Result[Snapshot] | None:
         shown = self.run.shown
+        if self.reopened and shown is self.reopened.snapshot:  # it knows its file, and the versions that computed it
+            return self.reopened
         return self.as_result(shown) if self.as_result and shown else None
 
     def as_ghost(self) -> Ghost | None:

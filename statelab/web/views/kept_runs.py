@@ -7,7 +7,7 @@ import streamlit as st
 
 from engines.stream import Snapshot
 from statelab import saved
-from statelab.figures import compare
+from statelab.figures import compare, run_names
 from statelab.figures.panel import tag
 from statelab.learners.learner import Result
 from statelab.web.state import session
@@ -35,6 +35,15 @@ def _current(visitor: Visitor) -> dict[str, Result[Snapshot]]:
     return {page: result for page, result in results.items() if result and result.snapshot not in kept}
 
 
+def _names(visitor: Visitor, kept: dict[str, Result[Snapshot]]) -> dict[str, str]:
+    """By title, such as "Pin 1". Twins, and runs that were given one name, have their titles added."""
+    apart = run_names.names(list(kept.values()))
+    names = [visitor.run_names.get(result) or name for result, name in zip(kept.values(), apart, strict=True)]
+    return {
+        title: f"{name} ({title})" if names.count(name) > 1 else name for title, name in zip(kept, names, strict=True)
+    }
+
+
 def kept_runs(page: Page) -> None:
     """Up to four side by side, and the upload that reopens a saved one."""
     visitor = page.visitor
@@ -48,7 +57,9 @@ def kept_runs(page: Page) -> None:
     current = _current(visitor)
     now = [(f"{session.TITLES[name]} now", result) for name, result in current.items()]
     pins = [(f"Pin {at}", result) for at, result in enumerate(visitor.pins, start=1)]
-    earlier = [(f"Earlier {at}", result) for at, result in enumerate(visitor.earlier, start=1)]
+    pinned = {result.snapshot for result in visitor.pins}
+    numbered = enumerate(visitor.earlier, start=1)
+    earlier = [(f"Earlier {at}", result) for at, result in numbered if result.snapshot not in pinned]
     kept = dict([*pins, *now[:1], *earlier, *now[1:]])
     pages = {result: name for name, result in current.items()}
     if not kept:
@@ -57,15 +68,15 @@ def kept_runs(page: Page) -> None:
             "the sidebar."
         )
     else:
-        apart = dict(zip(kept, compare.names(list(kept.values())), strict=True))
-        names = {title: visitor.run_names.get(result) or apart[title] for title, result in kept.items()}
+        listed = _names(visitor, kept)
         titles = st.multiselect(
             "Runs to compare, up to four",
             kept,
             list(kept)[: min(max(len(pins + now[:1]), 2), 4)],
-            lambda title: f"{title}: {names[title]}",
+            lambda title: f"{title}: {listed[title]}",
             max_selections=4,
         )
+        names = _names(visitor, {title: kept[title] for title in titles}) if len(titles) > 1 else listed
         for title, column in zip(titles, st.columns(max(len(titles), 2)), strict=False):
             result = kept[title]
             with column:
