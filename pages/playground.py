@@ -5,14 +5,19 @@ from statelab.learners import FSM
 from statelab.web.ui.live import train
 from statelab.web.ui.page import this_page
 from statelab.web.views import machine_editing, machine_tabs
+from statelab.web.views.about_data import keep_with_data
 from statelab.web.views.machine_settings import pick_settings
 from statelab.web.views.machine_views import figures
 from statelab.web.views.trace_picker import pick_traces
 
+ABOUT_THE_DATA = ("mistakes", "names", "focus", "example", "trial", "trial_position", "held_out")
+
 page = this_page("Gradient descent looks for a small machine that turns each input into its output.")
 with st.sidebar:
     spec = pick_traces(page)
-    if is_editing := machine_editing.is_editing(page):
+    is_editing = machine_editing.is_editing(page)
+    keep_with_data(page, ABOUT_THE_DATA if is_editing else (*ABOUT_THE_DATA, "start"))  # the editor keeps its drawing
+    if is_editing:
         machine_editing.load_start(page)
     start = machine_editing.start_machine(page)
     config = pick_settings(page, start)
@@ -23,7 +28,8 @@ if is_editing and spec:
 elif live := train(page, FSM, spec, config, measures=FIT):
     view = figures(page, live, spec, weighs_sizes=is_auto and not start)
     if spec:
-        machine_editing.edit_menu(page, spec.load(), start, view.machine(live.frame) if live.frame else None)
+        result = view.shown(live.frame).machine if live.frame else None
+        machine_editing.edit_menu(page, spec.load(), start, result, view.names)
     tables, trying, asking, merging, exporting = st.tabs(
         ["Tables", "Try the machine", "Ask the next question", "State merging", "Take it away"], key="tab"
     )

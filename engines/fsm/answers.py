@@ -1,10 +1,11 @@
 """A user's answer to a question, and its place among the typed examples."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 from engines.errors import InputError
 from engines.fsm.trace_files import parse_symbols, parse_traces, spellings
-from engines.fsm.traces import MEALY, Symbols, Trace, Traces, check_pair
+from engines.fsm.traces import MEALY, STRING_BOXES, Place, Symbols, Trace, Traces, check_pair
 
 
 def new_symbols(symbols: Symbols, alphabet: Symbols) -> str:
@@ -40,3 +41,14 @@ def signed_lines(accepted: str, rejected: str) -> str:
     """Two lists of strings, one to a line, as typed examples."""
     sides = (("+", accepted), ("-", rejected))
     return "\n".join(f"{sign} {line}" for sign, text in sides for line in text.splitlines() if line.strip())
+
+
+def in_their_boxes(traces: Traces, accepted: str, rejected: str) -> Traces:
+    """The traces that were read from `signed_lines`, each placed on its line of the list that it was typed in."""
+    places = [
+        Place(box, number)
+        for box, text in zip(STRING_BOXES, (accepted, rejected), strict=True)
+        for number, line in enumerate(text.splitlines(), start=1)
+        if line.strip()
+    ]
+    return replace(traces, places=tuple(places[(place.row or 1) - 1] for place in traces.places))

@@ -1,7 +1,7 @@
 """What the FSM learner shows at one moment."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -88,6 +88,15 @@ class FsmSnapshot(Snapshot):
         """The same moment with another machine in place of the chosen one."""
         soft = SoftMachine.from_machine(candidate.machine, self.inputs, self.outputs)
         return replace(self, machine=candidate.machine, errors=candidate.errors, soft=soft, validation_accuracy=None)
+
+    def renamed(self, names: Mapping[str, str]) -> "FsmSnapshot":
+        """With the user's names for the machine's states, wherever that machine is listed."""
+        named = self.machine.renamed(names)
+
+        def listed(candidates: tuple[Candidate, ...]) -> tuple[Candidate, ...]:
+            return tuple(each._replace(machine=named) if each.machine == self.machine else each for each in candidates)
+
+        return replace(self, machine=named, candidates=listed(self.candidates), close_call=listed(self.close_call))
 
     def check(self) -> None:
         size = len(self.soft.s0)

@@ -19,6 +19,10 @@ Answer = tuple[str | None, ...]  # None where an output is unknown
 MEALY, MOORE, ACCEPTOR = KINDS = ("mealy", "moore", "acceptor")
 ACCEPT, REJECT = "accept", "reject"
 
+# What typed examples have in place of a file's name.
+TYPED = "Examples"
+STRING_BOXES = ("Accept", "Reject")
+
 
 class Trace(NamedTuple):
     input: Symbols
@@ -33,6 +37,10 @@ class Place(NamedTuple):
     id: str | None = None  # from an id or session column
 
     def __str__(self) -> str:
+        if self.file in STRING_BOXES:
+            return f"{self.file}, line {self.row}"
+        if self.file == TYPED:
+            return f"line {self.row}"
         return f"id {self.id}" if self.id else f"row {self.row}" if self.row else ""
 
 

@@ -9,11 +9,13 @@ from engines.fsm import memory
 from engines.fsm.compare import in_words, shortest_difference
 from engines.fsm.machine import Machine
 from engines.fsm.scoring import Mismatch, held_out_indices, mismatches, split
+from engines.fsm.sketching.others import left_out, named_like
+from engines.fsm.sketching.sketch import Sketch, parse_sketch
 from engines.fsm.snapshot import Candidate, FsmSnapshot
 from engines.fsm.tape import Table, by_majority, encode, to_table, traversed
 from engines.fsm.trace_files import spelled
-from engines.fsm.traces import ACCEPTOR, MEALY, Place, Symbols, Traces
-from engines.wording import counted
+from engines.fsm.traces import ACCEPT, ACCEPTOR, MEALY, STRING_BOXES, Place, Symbols, Traces
+from engines.wording import counted, shortened
 
 SUSPECT_COLUMNS = ("Where", "Position", "Input", "Recorded", "Machine")
 _TOO_MANY = 0.2  # the share of wrong symbols past which a machine's rivals are not worth a word
@@ -33,9 +35,10 @@ class Suspect(NamedTuple):
 
     @property
     def where(self) -> str:
-        """How its user knows the trace: by id, row or number."""
+        """How its user knows the trace: by id, row, line or number."""
         name = str(self.place) or f"example {self.mismatch.trace}"
-        name = f"{self.place.file}, {name}" if self.in_several_files and self.place.file else name
+        if self.in_several_files and self.place.file and self.place.file not in STRING_BOXES:
+            name = f"{self.place.file}, {name}"
         return f"{name} (held out)" if self.held_out else name
 
     @property
@@ -68,11 +71,13 @@ class Verdict:
     wanted_ruled_out: int
     has_target: bool
     difference: Symbols | None  # a shortest input on which it differs from the target
+    only_output: str | None = None  # where all training examples have the same one
+    start: Sketch | None = None  # the drawing that the run started from
 
     @property
     def settled(self) -> bool:
         """Whether nothing is left to ask, and no machine of this size can be a rival."""
-        is_open = self.question or self.better or self.other_reading
+        is_open = self.on_one_output or self.question or self.better or self.other_reading
         return not is_open and self.ruled_out >= len(self.machine.states)
 
     @property
@@ -81,6 +86,8 @@ class Verdict:
         doubts: tuple[str, ...] = (self.on_mistakes, self.on_rivals)
         if self.training.wrong > _TOO_MANY * self.training.symbols and not self.has_target:
             doubts = ("That is too many for slips: this machine has probably not found the rule.",)
+        if self.on_one_output:
+            doubts = (self.on_one_output,)
         return " ".join(filter(None, (self.on_target, self.on_fit, self.on_size, *doubts)))
 
     @property
@@ -102,8 +109,19 @@ class Verdict:
     def on_size(self) -> str:
         size = counted(len(self.machine.states), "state")
         if self.better:
-            return f"{size}, but a machine with {describe(self.better)} exists."
+            dropped = left_out(self.start, self.better.machine) if self.start else ""
+            price = f" That one drops {dropped} of your drawing." if dropped else ""
+            return f"{size}, but a machine with {describe(self.better)} exists.{price}"
+        if self.on_one_output:
+            return f"{size}."
         return f"{size}, {'proved smallest' if self.proved_smallest else 'the smallest found'}."
+
+    @property
+    def on_one_output(self) -> str:
+        """Such examples cannot tell any two states apart, so the smallest machine for them says nothing."""
+        if self.only_output is None or (self.has_target and self.difference is None):
+            return ""
+        return one_output_warning(self.machine.kind, self.only_output)
 
     @property
     def on_mistakes(self) -> str:
@@ -121,6 +139,25 @@ class Verdict:
             return f"No other machine with up to {self.ruled_out} states fits as well."
         sizes = f"{self.ruled_out + 1} or more" if self.ruled_out else "any number of"
         return f"No other machine that fits as well was found, but one with {sizes} states is not ruled out."
+
+
+def only_output(traces: Traces) -> str | None:
+    """The output of all the examples, if they have just one."""
+    outputs = {output for pair in traces.pairs for output in pair.output} - {None}
+    return outputs.pop() if len(outputs) == 1 else None
+
+
+def one_output_warning(kind: str, output: str) -> str:
+    """Why there is nothing to learn from examples that all have this output, and what to add."""
+    if kind == ACCEPTOR and output == ACCEPT:
+        return "No training string is rejected, so accepting everything fits. Add strings to reject."
+    if kind == ACCEPTOR:
+        return "No training string is accepted, so rejecting everything fits. Add strings to accept."
+    noun = "output" if kind == MEALY else "label"
+    return (
+        f"The training examples have only one {noun}, {shortened(output, 40)!r}, so always giving it fits. "
+        f"Add examples with another {noun}."
+    )
 
 
 def unit(machine: Machine) -> str:
@@ -152,6 +189,7 @@ def judge(snapshot: FsmSnapshot, traces: Traces, target: Machine | None = None) 
 
     machine, size = snapshot.machine, len(snapshot.machine.states)
     training, held_out = split(traces, snapshot.config.validation)
+    start = parse_sketch(snapshot.config.start) if snapshot.config.start else None
     tape = encode(training)
     memory.claim_for_verdict(traces, size)
     suspects = _suspects(machine, traces, held_out_indices(traces, snapshot.config.validation))
@@ -160,7 +198,8 @@ def judge(snapshot: FsmSnapshot, traces: Traces, target: Machine | None = None) 
     smallest, known = smallest_machine(by_majority(tape), size), list(snapshot.candidates)
     if smallest.table:
         fitted, _ = traversed(smallest.table.targets, smallest.table.outputs, 0, tape)
-        known.append(Candidate(fitted.machine(training), fitted.errors))
+        found = fitted.machine(training)
+        known.append(Candidate(named_like(found, machine) if start else found, fitted.errors))
     better = [other for other in known if _beats(other, Candidate(machine, table.errors))]
 
     rivals = find_rivals(table, table.replayed(tape))
@@ -181,12 +220,14 @@ def judge(snapshot: FsmSnapshot, traces: Traces, target: Machine | None = None) 
         has_target=target is not None,
         ruled_out=rivals.ruled_out,
         wanted_ruled_out=size + EXTRA_STATES,
+        only_output=only_output(training),
+        start=start,
     )
 
 
 def _suspects(machine: Machine, traces: Traces, held_out: frozenset[int]) -> tuple[Suspect, ...]:
     """Those in the training traces first."""
-    in_several_files = len({place.file for place in traces.places} - {None}) > 1
+    in_several_files = len({place.file for place in traces.places}) > 1
     suspects = (
         Suspect(mismatch, traces.place(mismatch.trace - 1), mismatch.trace - 1 in held_out, in_several_files)
         for mismatch in mismatches(machine, traces)

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 from engines.errors import InputError
 from engines.fsm.trace_files import as_text
+from engines.fsm.verdict import one_output_warning, only_output
 from engines.stream import snapshots
 from statelab import saved
 from statelab.api.inputs import Given, learner_and_spec
@@ -80,6 +81,8 @@ def learn_machine(data: Given, *, resume: Resume = None, threads: int = 0, **set
     _, spec = learner_and_spec(FSM, data, ("input", "output"), settings)
     if isinstance(data, list | tuple | Mapping) and not spec.paths and spec.load().symbols <= _MOST_TYPED:
         spec = TypedExamples(as_text(spec.load()))
+    if (output := only_output(spec.load())) is not None:
+        warnings.warn(one_output_warning(spec.load().kind, output), stacklevel=3)  # above `with_keywords`
     return MachineRun(*_train(FSM, spec, settings, resume, threads))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from engines.fsm.compare import in_words, shortest_difference
 from engines.fsm.machine import Machine
+from engines.fsm.sketching.others import left_out
 from engines.fsm.snapshot import Candidate, FsmSnapshot
 from engines.fsm.trace_files import spelled
 from engines.fsm.traces import ACCEPT, ACCEPTOR, MEALY, REJECT, Traces
@@ -85,13 +86,16 @@ def banner(verdict: Verdict, opened: bool) -> Panel:
     """The verdict in a line, a button for each machine that it names, and the first suspects."""
     mark, level = _mark(verdict)
     offered = {len(other.machine.states) for other in (verdict.better, verdict.other_reading) if other}
-    buttons = _answer_buttons(verdict) + [_button(f"Open the {size}-state machine", size) for size in sorted(offered)]
+    buttons = [] if verdict.on_one_output else _answer_buttons(verdict)  # its line then asks no question
+    buttons += [_button(f"Open the {size}-state machine", size) for size in sorted(offered)]
     if opened:
         buttons.append(_button("Back to the learner's choice", 0))
+    dropped = left_out(verdict.start, verdict.machine) if opened and verdict.start else ""
+    line = f"{verdict.line} This machine drops {dropped} of your drawing." if dropped else verdict.line
     listed = [_suspect(suspect, verdict.machine.kind) for suspect in verdict.suspects[:_SUSPECTS_BESIDE_VERDICT]]
     more = len(verdict.suspects) - len(listed)
     suspects = tag("div", "Suspects: ", listed, f" and {more:,} more under Tables." * (more > 0))
-    return _banner(level, tag("strong", mark, " "), verdict.line, buttons, suspects if listed else None)
+    return _banner(level, tag("strong", mark, " "), line, buttons, suspects if listed else None)
 
 
 def suspects(verdict: Verdict) -> Panel:
@@ -137,6 +141,8 @@ def trade_off(candidates: Sequence[Candidate], shown: Candidate) -> Panel:
 
 def question(verdict: Verdict) -> Panel:
     asked = verdict.question
+    if asked is None and verdict.on_one_output:
+        return message(verdict.on_one_output)
     if asked is None:
         return message(
             f"Nothing is left to ask. {verdict.on_rivals} A larger machine could still fit and differ elsewhere, "

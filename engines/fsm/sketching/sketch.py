@@ -1,6 +1,7 @@
 """A drawn machine with its locks, and its spelling in a link, a command and a saved run."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -58,9 +59,22 @@ class Sketch:
 
     def redrawn_as(self, machine: Machine) -> "Sketch":
         """Another machine, in which the locked transitions that it shares with this one stay locked."""
-        shared = (cell for cell in self.locked if cell in machine.table)
-        kept = (cell for cell in shared if machine.table[cell].target == self.machine.table[cell].target)
-        return replace(self, machine=machine, locked=frozenset(kept))
+        return replace(self, machine=machine, locked=self.locked - set(self.locks_broken_by(machine)))
+
+    def locks_broken_by(self, machine: Machine) -> list[tuple[str, str]]:
+        """Those whose transition the machine lacks, or has with another target or output."""
+
+        def is_kept(cell: tuple[str, str]) -> bool:
+            drawn, found = self.machine.table[cell], machine.table.get(cell)
+            return found is not None and found.target == drawn.target and drawn.output in (found.output, None)
+
+        return sorted(cell for cell in self.locked if not is_kept(cell))
+
+    def renamed(self, names: Mapping[str, str]) -> "Sketch":
+        """As `Machine.renamed`. The locks follow their states."""
+        machine = self.machine.renamed(names)
+        new = dict(zip(self.machine.states, machine.states, strict=True))
+        return replace(self, machine=machine, locked=frozenset((new[state], symbol) for state, symbol in self.locked))
 
 
 def blank(kind: str) -> Sketch:

@@ -1,6 +1,7 @@
 """One page's settings, as one visitor left them."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -75,6 +76,22 @@ class Form:
         self._tied[name] = about, self.revisions[name]
         if about not in (PUBLIC, AWAITED):
             self.texts.setdefault(about, {})[name] = self.values.get(name)
+
+    def keep_with(self, subject: str, names: Sequence[str]) -> None:
+        """Keep some settings with the data that `subject` names, be it an upload or not, as `tie` keeps a text.
+
+        Those that a link brings belong to its data. So do those that were waiting for a file.
+        """
+        before = self.values.get("subject", subject)
+        has_arrived = before == AWAITED and subject in self.picks.values()
+        if before != subject and not has_arrived:
+            current = {name: self.values.get(name) for name in names}
+            own = {name: self.texts.get(subject, {}).get(name) for name in names}
+            if before != AWAITED:
+                self.texts.setdefault(before, {}).update(current)
+            self.set(**{name: value for name, value in own.items() if value != current[name]})
+        if self.values.get("subject") != subject:
+            self.set(subject=subject)
 
     def forget(self, key: str) -> None:
         """Drop all that is about a data set."""

@@ -28,6 +28,7 @@ class Slot(Generic[F]):
     repeats: Run[Repeats] | None = None
     shared_as: Hashable = None  # with a config, the key of a run that other visitors may follow
     drag: Hashable = None  # the drag of a slider that started the run
+    ending: F | None = None  # what the page shows in place of the last frame, such as another machine
 
     @property
     def runs(self) -> list[Run[Any]]:
@@ -41,6 +42,8 @@ class Slot(Generic[F]):
 
     def result(self) -> Result[Snapshot] | None:
         shown = self.run.shown
+        if self.ending and shown and shown.done:
+            shown = self.ending
         if self.reopened and shown is self.reopened.snapshot:  # it knows its file, and the versions that computed it
             return self.reopened
         return self.as_result(shown) if self.as_result and shown else None
@@ -63,7 +66,7 @@ class Slot(Generic[F]):
         new = Run(partial(self.start, config), old.rate, key=self.shared_as and (self.shared_as, config))
         new.catch_up_with(old)
         self.run, self.config, self.drag = new, config, drag
-        self.reopened = self.repeats = None
+        self.reopened = self.repeats = self.ending = None
         old.close()
 
     def toggle_repeats(self, curves: Collection[Draw]) -> None:

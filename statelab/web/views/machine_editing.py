@@ -1,5 +1,6 @@
 """The playground's editor: the ways into it, and the page while a machine is being drawn."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -22,6 +23,7 @@ from statelab.web.ui import uploads
 from statelab.web.ui.component import mount, say, show, small
 from statelab.web.ui.editor import Alphabet, drawing, edit
 from statelab.web.ui.page import Page
+from statelab.web.views.machine_views import as_typed
 from statelab.web.views.trace_picker import correct_example
 
 _EDITING = Setting(False, "Editing", "")
@@ -47,12 +49,14 @@ def _open(page: Page, sketch: Sketch) -> None:
     st.rerun()
 
 
-def edit_menu(page: Page, traces: Traces, start: Sketch | None, result: Machine | None) -> None:
+def edit_menu(
+    page: Page, traces: Traces, start: Sketch | None, result: Machine | None, names: Mapping[str, str]
+) -> None:
     """Opens the editor on the machine on show, on the one that the run started from, or on a blank page."""
     with page.actions, st.popover("Edit"), page.attempt():
         st.caption("Change the machine by hand, then train on from it.")
         if st.button("Edit this result") and result:
-            edited = (start or blank(traces.kind)).redrawn_as(result)
+            edited = (start or blank(traces.kind)).redrawn_as(result).renamed(names)
             _open(page, replace(edited, private=edited.private or page.about != PUBLIC))
         if start and st.button("Back to my drawing"):
             _open(page, start)
@@ -69,7 +73,7 @@ def load_start(page: Page) -> None:
 
 def editing(page: Page, spec: DataSpec[Traces]) -> None:
     """The verdict, the editor and the tapes."""
-    traces, banner = spec.load(), st.container(key="verdict")
+    traces, banner = as_typed(page, spec.load()), st.container(key="verdict")
     with page.actions:
         st.button("Discard the drawing", on_click=partial(page.form.set, start=None, editing=None))
     alphabet = Alphabet(traces.kind, traces.inputs, traces.outputs)

@@ -1,22 +1,27 @@
 """The playground's figures, and the controls for what they show."""
 
+import zlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import streamlit as st
 
+from engines.fsm.answers import in_their_boxes
 from engines.fsm.machine import Machine, parse_names
+from engines.fsm.scoring import accuracy, split
 from engines.fsm.snapshot import Candidate, FsmSnapshot
 from engines.fsm.traces import MEALY, Trace, Traces
 from engines.fsm.verdict import Verdict, judge
 from engines.limits import MACHINE_STATES
 from engines.memo import Memo
-from engines.settings import Setting
+from engines.settings import Config, Setting
 from statelab.data.spec import DataSpec
 from statelab.figures import machines, tapes, verdicts
 from statelab.figures.panel import Panel, message
+from statelab.web.state.slot import Slot
 from statelab.web.ui.live import Live
 from statelab.web.ui.page import Page
 from statelab.web.views.trace_picker import add_example, correct_example
@@ -26,7 +31,8 @@ _NAMES = Setting("", "State names", "Your own names, as in A=00, B=01.")
 _OPENED = Setting(0, "States of the machine to open", "", 0, MACHINE_STATES)
 _FEW_INPUTS = 4
 _LONG_STRING = 10
-_verdicts: WeakKeyDictionary[FsmSnapshot, Memo] = WeakKeyDictionary()
+_KEPT = 6
+_made_from: WeakKeyDictionary[FsmSnapshot, Memo] = WeakKeyDictionary()  # a last frame → verdicts and opened machines
 
 
 class Ending(NamedTuple):
@@ -37,18 +43,42 @@ class Ending(NamedTuple):
     verdict: Verdict | None  # None without the run's data
 
 
-def _ending(frame: FsmSnapshot, spec: DataSpec[Traces] | None, opened: int) -> Ending:
+def as_typed(page: Page, traces: Traces) -> Traces:
+    """Strings from the two boxes are known by their box and their line in it."""
+    if page.shown["data"] != "strings":
+        return traces
+    return in_their_boxes(traces, str(page.shown["accepted"]), str(page.shown["rejected"]))
+
+
+def _ending(frame: FsmSnapshot, traces: Traces | None, target: Machine | None, opened: int) -> Ending:
     """Judging can take a second, so the page's script does it, and not the painters that all visitors share."""
+    memo = _made_from.setdefault(frame, Memo(_KEPT))
 
     def judged(snapshot: FsmSnapshot) -> Verdict | None:
-        memo = _verdicts.setdefault(frame, Memo(4))
-        return memo.get(snapshot.machine, lambda: judge(snapshot, spec.load(), spec.target)) if spec else None
+        if traces is None:
+            return None
+        return memo.get((snapshot.machine, traces.places), lambda: judge(snapshot, traces, target))
+
+    def showing(other: Candidate) -> FsmSnapshot:
+        _, held_out = split(traces, frame.config.validation) if traces else (None, None)
+        score = accuracy(other.machine, held_out) if held_out else None
+        return replace(frame.showing(other), validation_accuracy=score)
 
     own = judged(frame)
     for other in (own.better if own else None, *frame.candidates):
-        if other and len(other.machine.states) == opened:
-            return Ending(frame, shown := frame.showing(other), judged(shown))
+        if other and len(other.machine.states) == opened and other.machine != frame.machine:
+            shown = memo.get(other, partial(showing, other))
+            return Ending(frame, shown, judged(shown))
     return Ending(frame, frame, own)
+
+
+def _keep_what_is_shown(slot: Slot[FsmSnapshot], ending: Ending, names: machines.Names) -> None:
+    """Pins, saved runs and Compare take the slot's result. It changes only with the screen, so it is pinned once."""
+    shown = ending.shown.renamed(names) if names else ending.shown
+    if shown.machine == ending.frame.machine:
+        slot.ending = None
+    elif slot.ending is None or slot.ending.machine != shown.machine:
+        slot.ending = shown
 
 
 @dataclass(frozen=True)
@@ -99,11 +129,13 @@ class View:
         return verdicts.trade_off(now.candidates, Candidate(shown.machine, shown.errors))
 
 
-def _opened(page: Page, live: Live[FsmSnapshot]) -> int:
-    """A link's or a click's choice, which lasts as long as the run."""
-    if st.session_state.get("opened_in") != live.run.number and not page.form.from_link:
-        page.form.set(open=None)
-    st.session_state["opened_in"] = live.run.number
+def _opened(page: Page, config: Config | None, traces: Traces | None) -> int:
+    """A link's or a click's choice, which lasts as long as the data and the settings do."""
+    run = zlib.crc32(ascii((config, traces and traces.fingerprint)).encode())
+    if page.form.values.get("opened_in", run) != run:
+        page.form.set(open=None, opened_in=None)
+    elif "open" in page.form.values:
+        page.form.set(opened_in=run)
     return page.value("open", _OPENED)
 
 
@@ -116,9 +148,10 @@ def _example_to_plot(traces: Traces | None) -> Setting:
 
 
 def _choose_view(page: Page, live: Live[FsmSnapshot], spec: DataSpec[Traces] | None, place: Any) -> View:
-    traces, names, opened = spec.load() if spec else None, {}, _opened(page, live)
+    traces, target = (as_typed(page, spec.load()), spec.target) if spec else (None, None)
+    names, opened = {}, _opened(page, live.slot.config, traces)
     pairs, example = traces.pairs if traces else (Trace((), ()),), _example_to_plot(traces)
-    ending = _ending(live.frame, spec, opened) if live.frame and live.frame.done else None
+    ending = _ending(live.frame, traces, target, opened) if live.frame and live.frame.done else None
     states = ("", *ending.shown.machine.states) if ending else ()
     with place:
         focus = page.pick("focus", "Focus on a state", states, format_func=lambda state: state or "All states")
@@ -126,6 +159,8 @@ def _choose_view(page: Page, live: Live[FsmSnapshot], spec: DataSpec[Traces] | N
         typed = page.field("names", _NAMES, placeholder="A=even, B=odd")
         with page.attempt():
             names = parse_names(typed)
+    if ending:
+        _keep_what_is_shown(live.slot, ending, names)
     return View(traces, pairs[min(number, len(pairs)) - 1], names, focus if states else "", ending)
 
 

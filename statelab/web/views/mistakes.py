@@ -15,10 +15,12 @@ from statelab.learners.classifying import ClassifyingLearner, S
 from statelab.learners.learner import D
 from statelab.web.ui.live import Live
 from statelab.web.ui.page import Page
+from statelab.web.views.about_data import keep_with_data
 
 TAB = "Mistakes"
 _CLASS = Setting(-1, "Class", "", -1, 100_000)  # by number, or -1 for none
 _EXAMPLE = Setting(-1, "Example", "", -1, 100_000_000)  # among the test rows
+_CHOSEN = ("true", "predicted", "example")
 
 
 def has_few_classes(live: Live[S]) -> bool:
@@ -27,6 +29,7 @@ def has_few_classes(live: Live[S]) -> bool:
 
 def confusion(page: Page, live: Live[S], height: int) -> None:
     """A click on a cell opens the tab that lists its examples."""
+    keep_with_data(page, _CHOSEN)
     clicked = live.panel("confusion", scores.confusion, height)
     if cell := re.fullmatch(r"(\d+)-(\d+)", str(clicked)):
         page.form.set(true=int(cell[1]), predicted=int(cell[2]), example=None)
@@ -34,6 +37,7 @@ def confusion(page: Page, live: Live[S], height: int) -> None:
 
 def tabs(page: Page, names: Sequence[str], show_mistakes: bool = False) -> Sequence[Any]:
     """Tabs that turn to the mistakes whenever a cell is picked above them."""
+    keep_with_data(page, _CHOSEN)
     default = TAB if show_mistakes or "true" in page.form.values else None
     return st.tabs(names, default=default, key=f"tab-{show_mistakes or page.form.revisions['true']}")
 

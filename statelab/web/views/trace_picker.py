@@ -86,7 +86,7 @@ def correct_example(page: Page, picked: list[Any]) -> None:
 
 
 def _make_own(form: Form, task: str) -> None:
-    form.set(data="typed")
+    form.set(data="typed", subject=None)  # so that what was chosen about the task stays
     form.switched_from = task
 
 
