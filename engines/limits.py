@@ -24,6 +24,7 @@ TRACE_LENGTH = 100_000
 TRACE_SYMBOLS = 1_000_000
 ALPHABET = 256
 MACHINE_STATES = 512
+TRANSITIONS = MACHINE_STATES * ALPHABET
 CLASSES = 1000
 
 claimant: ContextVar[Callable[[float], None] | None] = ContextVar("claimant", default=None)

@@ -1,13 +1,15 @@
 """The machine that a command's word names: a file, a saved run, a built-in target or a regex."""
 
+import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from engines.errors import InputError
 from engines.files.upload import Upload
-from engines.fsm.exchange.from_regex import from_regex
-from engines.fsm.exchange.machine_files import read_machine
+from engines.fsm.exchange.drawing import Note
+from engines.fsm.exchange.from_regex import from_regex, regex_notes
+from engines.fsm.exchange.machine_files import MachineReading, read_machine_file
 from engines.fsm.machine import Machine
 from engines.fsm.sketching.sketch import Sketch
 from statelab import saved
@@ -18,18 +20,29 @@ from statelab.storage import Output, format_named
 HELP = "A DOT, JFLAP or JSON file, a saved run, a target such as builtin:tomita-4, or regex:PATTERN."
 
 
-def open_machine(name: str) -> Machine:
-    """Pages never call this, so a visitor cannot name a path."""
+def open_machine(name: str, note: Note = warnings.warn) -> Machine:
+    """`note` hears what the user should know of how it was read.
+
+    Pages never call this, so a visitor cannot name a path.
+    """
+    machine, notes = _read(name)
+    for line in notes:
+        note(line)
+    return machine
+
+
+def _read(name: str) -> MachineReading:
     if name.startswith(BUILT_IN):
-        return BuiltInExamples(name.removeprefix(BUILT_IN)).target
+        return MachineReading(BuiltInExamples(name.removeprefix(BUILT_IN)).target, [])
     if name.startswith(REGEX):
-        return from_regex(name.removeprefix(REGEX))
+        pattern = name.removeprefix(REGEX)
+        return MachineReading(from_regex(pattern), regex_notes(pattern))
     path = Path(name)
     if path.suffix.lower() != saved.SUFFIX:
-        return read_machine(Upload.from_path(path))
+        return read_machine_file(Upload.from_path(path))
     result = saved.load_path(path)
     if machine := result.learner.machine(result.snapshot):
-        return machine
+        return MachineReading(machine, [])
     raise InputError(f"{path.name} holds a {result.learner.title.lower()}. Give a saved state machine.")
 
 
@@ -38,7 +51,9 @@ def files_among(*names: str) -> tuple[Path, ...]:
     return tuple(Path(name) for name in names if not name.startswith((BUILT_IN, REGEX)))
 
 
-def with_start_read(settings: Mapping[str, Any]) -> tuple[Mapping[str, Any], tuple[Path, ...]]:
+def with_start_read(
+    settings: Mapping[str, Any], note: Note = warnings.warn
+) -> tuple[Mapping[str, Any], tuple[Path, ...]]:
     """A run holds its start machine as a drawing, so a `start` that names one is read in. Returns the files too."""
     start = settings.get("start")
     if isinstance(start, Machine):
@@ -46,7 +61,7 @@ def with_start_read(settings: Mapping[str, Any]) -> tuple[Mapping[str, Any], tup
     if not start or str(start).lstrip().startswith("{"):
         return settings, ()
     files = files_among(str(start))
-    return {**settings, "start": Sketch(open_machine(str(start)), private=bool(files)).text}, files
+    return {**settings, "start": Sketch(open_machine(str(start), note), private=bool(files)).text}, files
 
 
 def format_of(path: Path) -> str:

@@ -161,3 +161,9 @@ class Deadly:
 
     def __reduce__(self):
         return os._exit, (1,)
+
+
+def jflap(*transitions, kind="fa", heading='<?xml version="1.0" encoding="UTF-8"?><!--Created with JFLAP 7.1.-->'):
+    states = '<state id="0" name="q0"><initial/></state><state id="1" name="q1"><final/></state>'
+    edges = "".join(f"<transition><from>{a}</from><to>{b}</to><read>{x}</read></transition>" for a, x, b in transitions)
+    return upload("m.jff", f"{heading}<structure><type>{kind}</type><automaton>{states}{edges}</automaton></structure>")

@@ -11,6 +11,7 @@ from engines.errors import InputError
 from engines.files.cells import most
 from engines.files.kinds import Kind, WrongKind, looks_like
 from engines.files.upload import Upload
+from engines.fsm.dot_dialects import holds_statistics, is_probabilistic
 from engines.fsm.dot_labels import (
     edge_label,
     escaped,
@@ -26,14 +27,15 @@ from engines.fsm.dot_labels import (
     unescaped,
 )
 from engines.fsm.exchange.acceptors import completed
-from engines.fsm.exchange.drawing import Drawing, check_states, to_machine
+from engines.fsm.exchange.drawing import Drawing, Note, UnknownFormat, check_states, ignore, to_machine
 from engines.fsm.machine import Machine, Transition
 from engines.fsm.symbols import UNKNOWN
 from engines.fsm.traces import ACCEPT, ACCEPTOR, KINDS, MEALY, MOORE, REJECT
 
 GRAPHVIZ = threading.Lock()  # the library keeps global state
 
-_MOST_EDGES = limits.MACHINE_STATES * (limits.ALPHABET + 1)  # one for each input, and a start arrow
+_MOST_EDGES = limits.TRANSITIONS + limits.MACHINE_STATES  # with the start arrows
+_OF_DATA = (".txt", ".csv", ".tsv", ".jsonl", ".parquet", ".xlsx", ".zip", ".statelab")
 _PER_BYTE = 50  # of a file, while it is read
 _COMMENT_OR_STRING = re.compile(r'(?s)//[^\n]*|/\*.*?(?:\*/|$)|(?:=\s*)?"(?:[^"\\]|\\.)*+"')
 _HTML_START = re.compile(rf"{_COMMENT_OR_STRING.pattern}|(?P<html>=\s*<)")  # outside comments and strings
@@ -87,23 +89,27 @@ def machine_text(upload: Upload, encoding: str = "") -> str:
     if len(upload.data) > limits.DOT_BYTES:
         raise InputError(f"{upload.name} is over the limit of {limits.DOT_BYTES // limits.MB} MB for a machine.")
     if upload.suffix not in (".dot", ".gv", ".jff", ".json") and (kind := looks_like(upload)) != Kind.MACHINE:
-        raise WrongKind(upload.name, kind, Kind.MACHINE)
+        # Any text can pass for data, so it is called that only if its name agrees.
+        raise WrongKind(upload.name, kind, Kind.MACHINE) if upload.suffix in _OF_DATA else UnknownFormat(upload.name)
     limits.claim(_PER_BYTE * len(upload.data))
     return upload.text(encoding)[0]
 
 
-def read_dot(upload: Upload, encoding: str = "") -> Machine:
-    """A machine whose start an arrow from a hidden node marks.
+def read_dot(upload: Upload, encoding: str = "", note: Note = ignore) -> Machine:
+    """A machine whose start an arrow from a hidden node marks. Without one, the first state starts.
 
     A Mealy machine's edges are labelled `input/output`. An acceptor has double circles, and a Moore machine's
     states are labelled `name|output`.
     """
     name, text = upload.name, machine_text(upload, encoding)
-    graph = _parse(name, text)
-    if not graph.starts or not graph.starts <= set(graph.states):
-        raise InputError(f"{name} must mark exactly one start state. Add an edge such as: __start0 -> s0")
-    html = _html_labels(text)
+    if not re.search(r"(?i)\b(di)?graph\b[^{]*\{", text):
+        raise UnknownFormat(name)
+    graph, html = _parse(name, text), _html_labels(text)
+    if not graph.states or not graph.starts <= set(graph.states):
+        raise InputError(f"{name} must mark exactly one start state, with an edge such as: __start0 -> s0")
     kind = _kind(graph, html)
+    if graph.comment not in KINDS:
+        _check_dialect(name, graph, kind, html)
     outputs: dict[str, str | None] = {}
     if kind == ACCEPTOR:
         outputs = {state: ACCEPT if state in graph.accepting else REJECT for state in graph.states}
@@ -112,7 +118,34 @@ def read_dot(upload: Upload, encoding: str = "") -> Machine:
         outputs = {state: read_output(output) for state, (_, output) in halves.items()}
     transitions = _mealy_transitions if kind == MEALY else _plain_transitions
     edges = list(transitions(name, graph.edges, html))
-    return to_machine(name, Drawing(kind, graph.states, graph.starts, edges, outputs, _state_names(graph, kind, html)))
+    first, names = graph.states[0], _state_names(graph, kind, html)
+    machine = to_machine(name, Drawing(kind, graph.states, graph.starts or {first}, edges, outputs, names))
+    if not graph.starts:
+        note(
+            f"No start state is marked, so it starts in {names.get(first, first)}, the first state named. "
+            f'To choose, add an edge such as: __start0 -> "{first}"'
+        )
+    return machine
+
+
+def _check_dialect(name: str, graph: _Graph, kind: str, html: Collection[str]) -> None:
+    """Refuse a drawing of probabilities or of counts, unless the file says which kind of machine it is."""
+
+    def on_one_line(label: str) -> str:
+        return " ".join(lines_in(label, label in html))
+
+    moves = [(edge.source, on_one_line(edge.label)) for edge in graph.edges]
+    stops = [(state, on_one_line(label)) for state, label in graph.labels.items()]
+    if is_probabilistic(moves) or (moves and is_probabilistic(moves + stops)):
+        could_be_read = kind != MEALY or all(_has_output(edge.label, edge.label in html) for edge in graph.edges)
+        otherwise = f' If the numbers are symbols, add comment="{kind}" before the last brace.' if could_be_read else ""
+        raise UnknownFormat(name, "probabilistic DOT, a format", f"Give a machine without probabilities.{otherwise}")
+    if kind == MOORE and most(holds_statistics(lines_in(label, label in html)) for label in graph.labels.values()):
+        raise UnknownFormat(
+            name,
+            "DOT with counts in its states, a format",
+            "Label each state name|output, or mark accepting states with shape=doublecircle.",
+        )
 
 
 def _state_names(graph: _Graph, kind: str, html: Collection[str]) -> dict[str, str]:

@@ -39,7 +39,7 @@ def sample_walks(
 ) -> None:
     """Write random walks over a Mealy machine, or labelled strings from any other."""
     output = Output(out, _WALKS, files_among(machine))
-    drawn = sample(open_machine(machine), SampleConfig.from_settings(settings))
+    drawn = sample(open_machine(machine, note), SampleConfig.from_settings(settings))
     output.write(as_json_lines(drawn).encode())
     if as_json:
         print_json({"traces": len(drawn), "symbols": drawn.symbols, "out": str(out)})
@@ -57,7 +57,7 @@ def query(
     as_json: Json = False,
 ) -> None:
     """Learn a hidden machine by asking what it gives for chosen inputs."""
-    hidden, config = open_machine(target), QueryConfig.from_settings(settings)
+    hidden, config = open_machine(target, note), QueryConfig.from_settings(settings)
     output = machine_output(out, hidden.kind, files_among(target)) if out else None
     teacher = teacher_of(hidden)
     latest: Guessed | Round | None = None
@@ -105,7 +105,7 @@ def _save_interrupted(guess: Guessed | Round, output: Output | None) -> None:
 @app.command("diff")
 def diff(first: Named, second: Named, as_json: Json = False) -> None:
     """Say whether two machines are equivalent, or give a shortest input on which they differ."""
-    found = difference(open_machine(first), open_machine(second))
+    found = difference(open_machine(first, note), open_machine(second, note))
     if as_json:
         print_json({"equivalent": found.equivalent, "input": found.input, "answers": found.answers or None})
         return
@@ -117,7 +117,7 @@ def diff(first: Named, second: Named, as_json: Json = False) -> None:
 @app.command("convert")
 def convert(machine: Named, out: Annotated[Path, typer.Option(help=_OUT_HELP)], as_json: Json = False) -> None:
     """Write a machine in another format. A nondeterministic acceptor or a regex gives the minimal acceptor."""
-    opened = open_machine(machine)
+    opened = open_machine(machine, note)
     machine_output(out, opened.kind, files_among(machine)).write(export_machine(opened, format_of(out)))
     if as_json:
         print_json({"machine": opened.to_json(), "states": len(opened.states), "out": str(out)})

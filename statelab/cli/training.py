@@ -77,7 +77,7 @@ def command_for(learner: Learner[D, C, S]) -> Callable[..., None]:
         as_json: Json = False,
     ) -> None:
         chosen, spec = learner.for_data(data or (), options)
-        given, start_files = with_start_read(settings)
+        given, start_files = with_start_read(settings, note)
         output = output_for(chosen, out, spec.paths + start_files) if out else None
         earlier = open_saved(resume, chosen) if resume else None
         config = resumed_config(chosen, earlier, given) if earlier else _fresh_config(chosen, given)

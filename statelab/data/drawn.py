@@ -4,7 +4,7 @@ from abc import abstractmethod
 from dataclasses import dataclass, field
 
 from engines.errors import InputError
-from engines.fsm.exchange.from_regex import from_regex
+from engines.fsm.exchange.from_regex import from_regex, regex_notes
 from engines.fsm.machine import Machine
 from engines.fsm.sample import SampleConfig, sample
 from engines.fsm.targets import TARGETS
@@ -96,6 +96,9 @@ class RegexExamples(_Drawn):
     @property
     def target(self) -> Machine:
         return from_regex(self.regex, self.alphabet)
+
+    def _read(self, report: Report) -> Loaded[Traces]:
+        return Loaded(super()._read(report).data, regex_notes(self.regex))
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from typing import Self, TypeAlias, TypeVar
 
 from engines.errors import InputError
 from engines.fsm.answers import new_symbols
-from engines.fsm.exchange.machine_files import read_machine
+from engines.fsm.exchange.machine_files import MachineReading, read_machine_file
 from engines.fsm.machine import Machine
 from engines.fsm.sample import SampleConfig, sample
 from engines.fsm.sketching.corrections import corrected, parse_corrections
@@ -126,15 +126,16 @@ class Walks(FilesSpec[Traces]):
             raise ValueError("walks go over one machine")
 
     def _read(self, report: Report) -> Loaded[Traces]:
-        return Loaded(sample(self._machine(), self.config))
+        machine, notes = self._machine()
+        return Loaded(sample(machine, self.config), notes)
 
-    def _machine(self) -> Machine:
-        return self._memo.get("machine", lambda: read_machine(self.files[0].read()))
+    def _machine(self) -> MachineReading:
+        return self._memo.get("machine", lambda: read_machine_file(self.files[0].read()))
 
     @property
     def target(self) -> Machine | None:
         is_only_a_name = type(self.files[0]) is File
-        return None if is_only_a_name else self._machine()
+        return None if is_only_a_name else self._machine().machine
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ from benchmarks.driving import finish, panel
 from engines.fsm.exchange.jflap import to_jflap
 from engines.fsm.targets import TARGETS
 from tests.browser.actions import drop, enter, press
+from tests.support import jflap
 
 
 def test_the_learner_asks_its_way_to_an_uploaded_target(visit):
@@ -23,3 +24,12 @@ def test_two_machines_are_played_on_the_input_that_parts_them(visit):
     expect(page.locator("td.lab-here")).to_have_text(["0", "C", "accept", "A", "accept"])
     enter(page, "Regex", "(1|01|001)*0?0?")
     expect(panel(page, "verdict")).to_contain_text("Equivalent")
+
+
+def test_notes_on_a_file_and_on_a_regex_reach_every_page_that_takes_one(visit):
+    content, note = jflap((0, "0,1", 1)).data, "mine.jff: A label with commas"
+    for path in ("teacher?tests=10", "playground?data=machine&recipe=merging", "playground?data=strings&editing=true"):
+        drop(page := visit(path), "mine.jff", content)
+        expect(page.get_by_text(note)).to_be_visible()
+    for path in ("compare?view=machines&first=regex&first_regex=a%2Bb", "playground?data=regex&regex=a%2Bb"):
+        expect(visit(path).get_by_text("Union is | here")).to_be_visible()

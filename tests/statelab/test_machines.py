@@ -10,6 +10,7 @@ from engines.fsm.asking.teacher import Teacher
 from statelab.cli import main
 from statelab.data.traces import TRACES
 from statelab.saved import load_path
+from tests.support import jflap
 
 
 def test_diff_gives_a_shortest_input_or_says_equivalent(cli, tmp_path):
@@ -49,6 +50,30 @@ def test_an_interrupted_query_prints_and_writes_the_guess_under_test(monkeypatch
     assert f"saved in {written}" in noted
     assert statelab.diff_machines(written, "builtin:tomita-2").equivalent
     assert statelab.diff_machines(out, "builtin:tomita-1").equivalent == is_taken
+
+
+@pytest.mark.parametrize(
+    ("command", "note"),
+    [
+        ("diff list.jff regex:0|1", "list.jff: A label with commas"),
+        ("sample list.jff --out s.jsonl", "list.jff: A label with commas"),
+        ("learn regex:0|1 --start list.jff --restarts 1 --steps 1", "list.jff: A label with commas"),
+        ("convert regex:(a+b)* --out m.dot", "Union is | here"),
+        ("learn --regex (a+b)* --recipe merging", "Union is | here"),
+    ],
+)
+def test_notes_on_a_machine_reach_the_commands_stderr(monkeypatch, capsys, tmp_path, command, note):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "list.jff").write_bytes(jflap((0, "0,1", 1)).data)
+    monkeypatch.setattr(sys, "argv", ["statelab", "fsm", *command.split()])
+    with pytest.raises(SystemExit, match="0"):
+        main()
+    assert note in capsys.readouterr().err
+
+
+def test_notes_on_a_machine_are_warnings_in_python():
+    with pytest.warns(UserWarning, match="Union is"):
+        statelab.load_machine("regex:a+b")
 
 
 def test_any_function_is_a_teacher():

@@ -1,6 +1,6 @@
 """What a file says of a machine, whatever its format, and the one way from there to a `Machine`."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from engines import limits
@@ -8,6 +8,20 @@ from engines.errors import InputError
 from engines.fsm.exchange.acceptors import EPSILON, Nondeterministic, determinised
 from engines.fsm.machine import Machine, Transition
 from engines.fsm.traces import ACCEPT, ACCEPTOR, MEALY
+
+Note = Callable[[str], object]  # hears of each thing in a file that was not read as its writer might expect
+
+
+def ignore(_: str) -> None:
+    """A `Note` that tells nobody."""
+
+
+class UnknownFormat(InputError):
+    """A file that may well hold a machine, but not in a way that Statelab can read."""
+
+    def __init__(self, name: str, found: str = "in a format", remedy: str = "") -> None:
+        remedy = remedy or "Give a machine as DOT, as a JFLAP file or in Statelab's JSON."
+        super().__init__(f"{name} is {found} that Statelab does not read. {remedy}")
 
 
 class Drawing(NamedTuple):

@@ -31,9 +31,12 @@ _UNSUPPORTED = {
     "GROUPREF_EXISTS": "a condition on a group",
     "ASSERT": "a look-ahead or look-behind",
     "ASSERT_NOT": "a look-ahead or look-behind",
+    "POSSESSIVE_REPEAT": "a + after a repeat, which is no union here: that is |",
     "AT": r"\b, or ^ or $ away from its ends",
 }
 _FIRST_STAND_IN = 0x4E00  # symbols reach automata-lib as letters from here on, none of which is its syntax
+_ESCAPE_OR_CLASS = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]")
+_PLUS_AS_UNION = re.compile(r"([^\W_]) *\+ *([^\W_])")
 _machines = Memo(16)
 
 
@@ -66,6 +69,14 @@ def _built(pattern: str, alphabet: str) -> Machine:
     )
     edges = (edge._replace(input=symbol) for edge in machine.transitions for symbol in groups[edge.input])
     return replace(machine, transitions=tuple(edges))
+
+
+def regex_notes(pattern: str) -> list[str]:
+    """What to tell someone who may have typed `a+b` for a union, as textbooks and JFLAP write it."""
+    found = _PLUS_AS_UNION.search(_ESCAPE_OR_CLASS.sub("\0", pattern))
+    if not found:
+        return []
+    return [f"In {found[0]}, the + means one or more. Union is | here: for either, write {found[1]}|{found[2]}."]
 
 
 def _groups(tree: Sequence[Node], symbols: Sequence[str]) -> dict[str, list[str]]:
@@ -191,7 +202,7 @@ def _part(node: Node, symbols: Sequence[str], at_start: bool, at_end: bool) -> s
             return once * fewest + (f"{once}*" if is_endless else f"{once}?" * (most - fewest))
         case "AT" if (at_start and "BEGINNING" in arguments.name) or (at_end and "END" in arguments.name):
             return ""
-    raise _unsupported(_UNSUPPORTED.get(operator.name, "a flag, an atomic group or a possessive repeat"))
+    raise _unsupported(_UNSUPPORTED.get(operator.name, "a flag or an atomic group"))
 
 
 def _allows_empty(leaf: Node) -> bool:

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from engines.errors import InputError
-from engines.fsm.exchange.from_regex import from_regex
+from engines.fsm.exchange.from_regex import from_regex, regex_notes
 from engines.fsm.exercises.exercise import LONGEST_BRIEF, LONGEST_TITLE, MOST_INPUTS, Exercise
 from engines.fsm.sketching.sketch import KIND_NAMES, LONGEST_NAME, Sketch
 from engines.fsm.symbols import parse_symbols
@@ -43,6 +43,7 @@ def _regex_box(page: Page) -> None:
             if regex.strip():
                 target = from_regex(regex)
                 page.form.set(target=Sketch(target).text, inputs=" ".join(target.inputs))
+                page.form.link_problems.extend(regex_notes(regex))
         except InputError as problem:
             page.form.link_problems.append(str(problem))
 

@@ -7,7 +7,7 @@ from functools import partial
 import streamlit as st
 
 from engines.errors import InputError
-from engines.fsm.exchange.machine_files import read_machine
+from engines.fsm.exchange.machine_files import read_machine_file
 from engines.fsm.machine import Machine
 from engines.fsm.scoring import mismatches
 from engines.fsm.sketching.sketch import Sketch, blank
@@ -68,7 +68,9 @@ def load_start(page: Page) -> None:
     """An upload box for the machine to edit."""
     for file in uploads.receive(page, "start", "Edit a machine's file", help="DOT, JFLAP or Statelab's JSON."):
         with page.attempt():
-            page.form.set(start=Sketch(read_machine(file), private=True).text)
+            machine, notes = read_machine_file(file)
+            page.form.set(start=Sketch(machine, private=True).text)
+            page.form.link_problems = notes  # which stay on show until the next edit
 
 
 def editing(page: Page, spec: DataSpec[Traces]) -> None:

@@ -5,13 +5,15 @@ from functools import partial
 from typing import NamedTuple
 
 from engines.errors import InputError
-from engines.fsm.exchange.from_regex import from_regex
+from engines.fsm.exchange.from_regex import from_regex, regex_notes
+from engines.fsm.exchange.machine_files import MachineReading
 from engines.fsm.machine import Machine
 from engines.fsm.targets import TARGETS
 from statelab.data.drawn import BUILT_IN, RegexOptions
 from statelab.web.state.data_sets import DataSet, held
 from statelab.web.state.visitor import Visitor
 from statelab.web.ui import uploads
+from statelab.web.ui.component import say
 from statelab.web.ui.page import Page
 from statelab.web.views.set_kinds.machines import MACHINE_SETS
 
@@ -22,17 +24,17 @@ class Offer(NamedTuple):
     """A machine on a list. It is read only if it is chosen."""
 
     title: str
-    read: Callable[[], Machine]
+    read: Callable[[], MachineReading]
 
 
 def _ready(title: str, machine: Machine) -> Offer:
-    return Offer(title, lambda: machine)
+    return Offer(title, lambda: MachineReading(machine, []))
 
 
 def own_machines(visitor: Visitor) -> dict[str, Offer]:
     """By their names in a link: the visitor's pinned runs, runs on show, earlier runs, and files, the newest last."""
     files = {
-        f"file:{each.name}": Offer(each.name, partial(MACHINE_SETS.machine, each))
+        f"file:{each.name}": Offer(each.name, partial(MACHINE_SETS.reading, each))
         for each in visitor.shelf
         if each.kind is MACHINE_SETS
     }
@@ -52,7 +54,7 @@ def add_machine_files(page: Page) -> list[str]:
     for file in uploads.receive(page, "machines", "Add machines", many=True, help=MACHINE_SETS.formats):
         try:
             new = DataSet(file.name, MACHINE_SETS, held([file]), MACHINE_SETS.options())
-            MACHINE_SETS.machine(new)
+            MACHINE_SETS.reading(new)
             added.append(f"file:{page.visitor.shelf.add(new).name}")
         except InputError as problem:
             page.complain(problem)
@@ -65,9 +67,16 @@ def pick_machine(page: Page, name: str, label: str, own: Mapping[str, Offer], pr
     titles = {_REGEX: "A regex"} | {key: offer.title for key, offer in offers.items()}
     chosen = page.pick(name, label, list(titles), preferred, format_func=titles.__getitem__)
     try:
-        if chosen != _REGEX:
-            return offers[chosen].read()
-        return from_regex(page.field(f"{name}_regex", RegexOptions.settings()["regex"].about("(0|1)*011")))
+        machine, notes = _typed_regex(page, f"{name}_regex") if chosen == _REGEX else offers[chosen].read()
     except InputError as problem:
         page.complain(problem)
         return None
+    for note in notes:
+        with page.notices.container():
+            say(note, "warning")
+    return machine
+
+
+def _typed_regex(page: Page, name: str) -> MachineReading:
+    pattern = page.field(name, RegexOptions.settings()["regex"].about("(0|1)*011"))
+    return MachineReading(from_regex(pattern), regex_notes(pattern))

@@ -38,7 +38,7 @@ def test_the_ways_people_write_a_machine(body, encoding):
     ("body", "cause"),
     [
         ("a -> [", "not valid DOT"),
-        ('a -> b [label="0/1"]', "exactly one start state"),
+        ("__start0 -> __start1", "exactly one start state"),
         ("__start0 -> a; a [shape=doublecircle]; a -> a", "has no label"),
         ('__start0 -> a; node [label="x|y"]; a [label="a|z"]; a -> a [label=p]; a -> b [label=p]', "to a and to b"),
         ('__start0 -> a; a -> a [label="GET /a/b/200"]', "spaces around that slash"),

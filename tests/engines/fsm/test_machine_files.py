@@ -2,19 +2,19 @@ import pytest
 
 from engines.errors import InputError
 from engines.fsm.compare import shortest_difference
-from engines.fsm.exchange.from_regex import from_regex
-from engines.fsm.exchange.machine_files import read_machine
-from tests.support import upload
+from engines.fsm.exchange.from_regex import from_regex, regex_notes
+from engines.fsm.exchange.machine_files import read_machine, read_machine_file
+from tests.support import jflap, upload
+
+UNKNOWN = "format that Statelab does not read"
 
 
 def dot(body):
     return upload("m.dot", f"digraph {{ start [shape=point]; start -> p; {body} }}")
 
 
-def jflap(*transitions, kind="fa", heading='<?xml version="1.0" encoding="UTF-8"?><!--Created with JFLAP 7.1.-->'):
-    states = '<state id="0" name="q0"><initial/></state><state id="1" name="q1"><final/></state>'
-    edges = "".join(f"<transition><from>{a}</from><to>{b}</to><read>{x}</read></transition>" for a, x, b in transitions)
-    return upload("m.jff", f"{heading}<structure><type>{kind}</type><automaton>{states}{edges}</automaton></structure>")
+def expression(text):
+    return upload("m.jff", f"<structure><type>re</type><expression>{text}</expression></structure>")
 
 
 @pytest.mark.parametrize(
@@ -24,6 +24,14 @@ def jflap(*transitions, kind="fa", heading='<?xml version="1.0" encoding="UTF-8"
         (dot('q [shape=doublecircle]; p -> p [label="0,1"]; p -> q [label=1]'), "[01]*1"),
         (dot('node [shape=doublecircle]; q; p -> q [label="ε"]; q -> p [label=a]; q -> q [label="/"]'), "[a/]*"),
         (jflap((0, "a", 0), (0, "b", 0), (0, "abb", 1)), "[ab]*abb"),
+        (jflap((0, "a", 0), (0, "bb", 1), (1, "a", 1)), "a*bba*"),
+        (jflap((0, "00", 1), (0, "01", 0)), "(01)*00"),
+        (jflap((0, "ab, ba", 1), (1, "λ", 0)), "(ab|ba)+"),
+        (jflap((0, ",", 0), (0, "a,b", 1)), ",*a,b"),
+        (jflap((0, "x ", 1)), "x "),
+        (expression("(x+y)*y"), "(x|y)*y"),
+        (expression("a**+!+b(c+λ)"), "a*|bc?"),
+        (expression("a|b.?"), r"a\|b\.\?"),
         (jflap((0, "", 1), (1, "[0-2]", 1), (0, "x,y", 0)), "[xy]*[012]*"),
     ],
 )
@@ -48,7 +56,23 @@ def test_version_1_json_opens():
     [
         (jflap((0, "a", 0), (0, "a", 1), kind="moore"), "q0 has two different edges for 'a', to q0 and to q1"),
         (jflap((0, "", 1), kind="mealy"), "reads no input"),
-        (jflap(kind="turing"), "type 'turing'"),
+        (jflap(kind="turing"), "type 'turing', a format that Statelab does not read"),
+        (jflap((0, "[a-z0-9]", 1)), "for a range"),
+        (jflap((0, "ab" * 300, 1)), "once its words are spelled out"),
+        *((expression(text), "is not complete") for text in ("", "a+", "(a", ")a(", "(*a)")),
+        (upload("m.kiss2", ".i 1\n.o 1\n.p 2\n0 up up 0\n1 up down 1\n"), UNKNOWN),
+        (upload("m.aut", 'des (0, 2, 2)\n(0, "a", 1)\n(1, "b", 0)\n'), UNKNOWN),
+        (upload("m.csv", "from,input,output,to\nA,0,1,A\nA,1,0,A\n"), UNKNOWN),
+        (upload("m.scxml", '<scxml initial="a"><state id="a"/></scxml>'), UNKNOWN),
+        (upload("m.jff", '<?xml version="1.0"?><!DOCTYPE svg><svg></svg>'), UNKNOWN),
+        (dot('p [label="p #9 fin: 1:4\\npath: 0:5"]; p -> p [label=x]'), f"counts in its states, a {UNKNOWN}"),
+        (dot('p [label="p\\n#9"]; p -> p [label=x]'), "counts in its states"),
+        (dot('p [label="p/0.2"]; p -> p [label="x/0.8"]'), "probabilistic"),
+        (dot('p [label="p\\n20%"]; p -> p [label="x\\n80%"]'), "probabilistic"),
+        (dot('p -> p [label="0.25"]; p -> q [label="0.75"]; q -> q [label="1"]'), "probabilistic"),
+        (dot('p -> p [label="a/x:0.2"]; p -> p [label="a/y:0.8"]; p -> p [label="b/x:1.0"]'), "probabilistic"),
+        (dot('p -> p [label="a / 0.6"]; p -> p [label="b / 0.4"]'), "probabilistic"),
+        (dot('p [shape=doublecircle]; p -> p [label="a (0.6)"]; p -> p [label="b (0.1)"]'), "probabilistic"),
         (jflap((0, "a", 7)), "no state has"),
         (jflap(heading='<!DOCTYPE s [<!ENTITY a "b">]>'), "declares entities"),
         (upload("m.jff", "<structure>"), "not valid XML"),
@@ -59,3 +83,48 @@ def test_version_1_json_opens():
 def test_a_file_that_is_no_machine_gets_the_cause(file, cause):
     with pytest.raises(InputError, match=cause):
         read_machine(file)
+
+
+@pytest.mark.parametrize(
+    ("file", "note"),
+    [
+        (jflap((0, "0,1", 1)), "'0,1', is read as a list of transitions. JFLAP itself reads the comma as a symbol"),
+        (jflap((0, "ε", 1)), "'ε' is read as the empty string"),
+        (jflap((0, "[", 1)), "JFLAP itself fails on it"),
+        (jflap((0, "x ", 1), (1, "x", 0)), "'x' and 'x ' look alike"),
+        (jflap((0, "coin", 1), kind="mealy"), "'coin' is read as one symbol"),
+        (expression("a|b"), "where union is +"),
+    ],
+)
+def test_a_reading_that_may_surprise_gets_a_note(file, note):
+    (noted,) = read_machine_file(file).notes
+    assert noted.startswith("m.jff: ") and note in noted
+
+
+def test_a_file_that_means_the_same_in_jflap_gets_no_note():
+    assert read_machine_file(jflap((0, "ab", 1), (1, "[0-9]", 1), (1, "", 0))).notes == []
+
+
+def test_a_moore_machines_output_is_taken_from_the_transition_as_jflap_does():
+    text = jflap((0, "a", 1), kind="moore").data.decode().replace("</read>", "</read><transout>lit</transout>")
+    assert read_machine(upload("m.jff", text)).answer("a") == ("lit",)
+
+
+def test_without_a_start_marker_the_first_state_starts_and_the_notes_advice_works():
+    body = 'digraph { "lamp off" -> lit [label="press/on"]; lit -> "lamp off" [label="press/off"]; %s }'
+    machine, (note,) = read_machine_file(upload("m.dot", body % ""))
+    assert machine.start == "lamp off"
+    assert read_machine_file(upload("m.dot", body % note.rpartition(": ")[2])) == (machine, [])
+
+
+def test_amounts_are_no_probabilities_and_the_advice_works_where_they_look_so():
+    assert read_machine(dot('p -> p [label="small/0.25"]; p -> p [label="large/0.5"]')).answer(["large"]) == ("0.5",)
+    body = 'p -> p [label="small/0.25"]; p -> p [label="large/0.75"];'
+    with pytest.raises(InputError, match='add comment="mealy"'):
+        read_machine(dot(body))
+    assert read_machine(dot(body + 'comment="mealy"')).answer(["large"]) == ("0.75",)
+
+
+def test_a_plus_between_two_letters_is_said_to_be_no_union():
+    assert regex_notes("(0 + 1)*") == ["In 0 + 1, the + means one or more. Union is | here: for either, write 0|1."]
+    assert [regex_notes(pattern) for pattern in ("a+", r"\d+x", "[a+b]", r"a\+b", "a+|b")] == [[]] * 5
