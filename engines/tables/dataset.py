@@ -1,37 +1,60 @@
 """A labelled table as a `Dataset` of thresholds, and the trees that it is compared with."""
 
-from functools import partial
-
 import numpy as np
+from scipy import sparse
 
 from engines import limits
 from engines.classes import class_numbers, classes_of
-from engines.dataset import Dataset, Indices, make_dataset
+from engines.dataset import Dataset, Indices, Labels, make_dataset
 from engines.scores import Baseline
+from engines.tables.column_features import CATEGORIES_PER_THRESHOLD
 from engines.tables.measurements import Measurements
-from engines.tables.thresholds import BYTES_PER_ANSWER, Thresholds
+from engines.tables.thresholds import Thresholds
 
 _MOST_ROWS_PER_TREE = 5000  # of the forest, so that it takes seconds on any table
 _TREES = 100
+_BYTES_PER_INPUT = 16  # as it is gathered, and in single precision
 _LARGEST_MODEL = 500 * limits.MB
 
 
-def table_dataset(table: Measurements, most_cuts: int, validation: float) -> Dataset[Measurements]:
-    """`table_dataset(table, 10, 0)` cuts each column of numbers in up to ten places. It is built once."""
+def table_dataset(
+    table: Measurements, most_cuts: int, validation: float, fitted: Thresholds | None = None
+) -> Dataset[Measurements]:
+    """`table_dataset(table, 10, 0)` cuts each column of numbers in up to ten places. It is built once.
+
+    A saved run brings the thresholds that it was `fitted` with.
+    """
+
+    def fit(examples: Measurements, rows: Indices, labels: Labels) -> tuple[Thresholds, sparse.csr_array]:
+        return (fitted, fitted.transform(examples)) if fitted else Thresholds.fit(examples, rows, labels, most_cuts)
 
     def build() -> Dataset[Measurements]:
         classes = classes_of(table.balance)
         labels = class_numbers(table.labels, classes)
         test_set = (table.test, class_numbers(table.test.labels, classes)) if table.test else None
-        return make_dataset(table, labels, classes, partial(Thresholds.fit, most_cuts=most_cuts), validation, test_set)
+        return make_dataset(table, labels, classes, fit, validation, test_set)
 
-    return table.derived(("dataset", most_cuts, validation), build)
+    return table.derived(("dataset", most_cuts, validation, fitted), build)
 
 
-def table_bytes(table: Measurements, data: Dataset[Measurements]) -> float:
-    """The most that reading a table and making its features take, since freed memory seldom goes back."""
+def table_bytes(table: Measurements) -> float:
+    """The most that reading a table takes, since freed memory seldom goes back."""
     rows = len(table) + len(table.test or ())
-    return rows * (400 + 100 * len(table.columns) + BYTES_PER_ANSWER * len(data.featuriser.names))
+    return rows * (400 + 100 * len(table.columns))
+
+
+def most_features_and_ones(table: Measurements, most_cuts: int) -> tuple[int, int]:
+    """Upper bounds on the width of a table's matrices, and on the ones in them, found without choosing a cut."""
+    features = ones_in_a_row = 0
+    for name, different in table.different_values.items():
+        if name in table.layout.numbers:
+            cuts = min(most_cuts, different - 1)
+            features += cuts + 1
+            ones_in_a_row += max(cuts, 1)
+        else:
+            features += min(CATEGORIES_PER_THRESHOLD * most_cuts, different) + 1
+            ones_in_a_row += 1
+    return features, ones_in_a_row * (len(table) + len(table.test or ()))
 
 
 def _tree_sizes(data: Dataset[Measurements]) -> dict[str, int]:
@@ -42,8 +65,11 @@ def _tree_sizes(data: Dataset[Measurements]) -> dict[str, int]:
 
 
 def trees_bytes(data: Dataset[Measurements]) -> int:
-    """The most that `tree_baselines` takes."""
-    return sum(_tree_sizes(data).values())
+    """The most that `tree_baselines` takes: the models, and their input, which has a column for each category."""
+    assert isinstance(data.featuriser, Thresholds)
+    width = sum(len(column.categories) + 1 for column in data.featuriser.columns)
+    rows = len(data.train.labels) + len(data.test.labels)
+    return sum(_tree_sizes(data).values()) + _BYTES_PER_INPUT * rows * width
 
 
 def tree_baselines(table: Measurements, most_cuts: int, validation: float) -> tuple[Baseline, ...]:

@@ -41,6 +41,11 @@ def in_digits(number: float) -> str:
     return f"{number:.15g}"
 
 
+def gaps_in(values: np.ndarray) -> np.ndarray:
+    """Which of a column's cells are gaps."""
+    return np.isnan(values) if values.dtype.kind == "f" else values == ""
+
+
 @dataclass(frozen=True, eq=False)
 class Measurements:
     """A column of numbers holds floats, with NaN for a gap. One of categories holds texts, with "" for a gap.
@@ -69,8 +74,11 @@ class Measurements:
     @property
     def is_empty(self) -> np.ndarray:
         """Which rows have nothing but gaps."""
-        gaps = [np.isnan(values) if values.dtype.kind == "f" else values == "" for values in self.columns.values()]
-        return np.all(gaps, axis=0)
+        return np.all([gaps_in(values) for values in self.columns.values()], axis=0)
+
+    def part(self, rows: slice | np.ndarray) -> "Measurements":
+        """Some of the rows, without their labels."""
+        return Measurements(self.layout, {name: values[rows] for name, values in self.columns.items()})
 
     def cells(self, row: int) -> dict[str, str]:
         """One row in words, by column."""
@@ -90,6 +98,14 @@ class Measurements:
     def balance(self) -> dict[str, int]:
         """Rows per label, by label."""
         return dict(sorted(Counter(self.labels or ()).items()))
+
+    @cached_property
+    def different_values(self) -> dict[str, int]:
+        """How many each column has. A gap counts as one."""
+        return {
+            name: len(np.unique(values) if name in self.layout.numbers else set(values))
+            for name, values in self.columns.items()
+        }
 
     @cached_property
     def fingerprint(self) -> str:

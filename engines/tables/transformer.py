@@ -1,5 +1,6 @@
 """Thresholds as a scikit-learn transformer."""
 
+import warnings
 from dataclasses import replace
 from typing import Any, Self
 
@@ -8,10 +9,33 @@ import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import _check_feature_names_in, check_is_fitted, validate_data
 
+from engines.answers import UNKNOWN, dense_pieces
+from engines.errors import InputError
 from engines.settings import AUTO
+from engines.tables.measurements import Layout, Measurements, gaps_in
 from engines.tables.thresholds import Thresholds
 from engines.tsetlin.budget import with_thresholds
 from engines.tsetlin.config import ClassifierConfig
+
+
+def _numbers(name: str, values: pd.Series) -> np.ndarray:
+    try:
+        return values.to_numpy(float, na_value=np.nan)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"The column {name!r} held numbers in fit, and now holds something else: {error}.") from error
+
+
+def _category(value: object) -> str:
+    """1 and 1.0 are one category, since pandas turns the one into the other as soon as a column has a gap."""
+    if isinstance(value, float | np.floating) and value.is_integer():
+        return str(int(value))
+    return str(value)
+
+
+def _categories(values: pd.Series) -> np.ndarray:
+    """Each value as text, with "" for a gap."""
+    codes, different = pd.factorize(values)
+    return np.array([*map(_category, different), ""], object)[codes]  # a gap has the code -1
 
 
 class ThresholdBinarizer(TransformerMixin, BaseEstimator):
@@ -38,27 +62,38 @@ class ThresholdBinarizer(TransformerMixin, BaseEstimator):
         checked = validate_data(self, X, reset=reset, **checks)
         return pd.DataFrame(checked).set_axis(_check_feature_names_in(self), axis=1)
 
-    def _columns(self, frame: pd.DataFrame) -> dict[str, np.ndarray]:
-        return {
-            name: values.to_numpy(float, na_value=np.nan)
-            if name in self.numbers_
-            else values.astype("string").fillna("").to_numpy(object)
+    def _table(self, frame: pd.DataFrame) -> Measurements:
+        columns = {
+            name: _numbers(name, values) if name in self.numbers_ else _categories(values)
             for name, values in frame.items()
         }
+        return Measurements(Layout(tuple(columns), "", tuple(self.numbers_)), columns)
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Choose the thresholds and categories, from these rows alone."""
+        """Choose the thresholds and categories, from these rows alone. Categories that get no feature are warned of."""
         frame = self._frame(X, reset=True)
         self.numbers_ = set(frame.select_dtypes(["number", "bool"]).columns)
         config = with_thresholds(ClassifierConfig.from_settings({"thresholds": self.thresholds}), frame.shape[1])
         labels = None if y is None else np.unique(np.asarray(y).ravel(), return_inverse=True)[1]
-        self.thresholds_ = Thresholds.of(self._columns(frame), labels, config.thresholds)
+        self.thresholds_ = Thresholds.of(self._table(frame).columns, labels, config.thresholds)
+        for note in self.thresholds_.notes:
+            warnings.warn(note, stacklevel=2)
         return self
 
     def transform(self, X: Any) -> np.ndarray:
-        """A matrix of 0 and 1, with a column for each of `get_feature_names_out()`."""
+        """A matrix of 0 and 1, with a column for each of `get_feature_names_out()`.
+
+        A gap in a column that had none in `fit` gives NaN, which a `TsetlinClassifier` takes for an unknown answer.
+        """
         check_is_fitted(self)
-        return self.thresholds_.answers(self._columns(self._frame(X, reset=False))).astype(np.uint8)
+        table, thresholds = self._table(self._frame(X, reset=False)), self.thresholds_
+        complete = [column for column in thresholds.columns if column.gaps_are_unknown and column.names]
+        has_unknown = any(gaps_in(table.columns[column.name]).any() for column in complete)
+        matrix = np.empty((len(table), len(thresholds.names)), np.float16 if has_unknown else np.uint8)
+        for rows in dense_pieces(matrix.shape):
+            answers = thresholds.answers_or_unknown(table.part(rows))
+            matrix[rows] = np.where(answers == UNKNOWN, np.nan, answers) if has_unknown else answers
+        return matrix
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Each feature in words, with `input_features` for the columns' names if they had none."""

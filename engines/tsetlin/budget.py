@@ -16,6 +16,7 @@ _LARGE_MATRIX = 1_000_000  # ones; about what such a corpus gives
 _TEXT_WORK = 2.2e11
 _TABLE_WORK = 1e11
 _MOST_VOTERS = 16
+_FEWEST_TEXT_FEATURES = 2000
 _MOST_AUTOMATA_BYTES = 200 * limits.MB
 
 
@@ -57,7 +58,17 @@ def with_text_features(config: ClassifierConfig, is_large: bool, classes: int) -
     """A small corpus meets few words twice, so it needs more features, and pieces of words among them."""
     if is_large:
         return config.filled(features=5000, pieces=0, selection="chi2")
-    return config.filled(features=_within(1_000_000 / classes, 2000, 10_000), pieces=4, selection="common")
+    features = _within(1_000_000 / classes, _FEWEST_TEXT_FEATURES, 10_000)
+    return config.filled(features=features, pieces=4, selection="common")
+
+
+def text_feature_choices(config: ClassifierConfig, is_large: bool, classes: int) -> list[ClassifierConfig]:
+    """`with_text_features`, and then what to fall back on where memory is short: fewer features, and no pieces."""
+    best = with_text_features(config, is_large, classes)
+    counts = (max(best.features // divisor, _FEWEST_TEXT_FEATURES) for divisor in (2, 4, 8))
+    fewer = [config.filled(features=count) for count in counts]
+    lesser = [with_text_features(each, is_large, classes) for each in (*fewer, fewer[-1].filled(pieces=0))]
+    return list(dict.fromkeys([best, *lesser]))
 
 
 def for_text(config: ClassifierConfig, is_large: bool, rows: int, classes: int, features: int) -> ClassifierConfig:
@@ -82,6 +93,12 @@ def for_text(config: ClassifierConfig, is_large: bool, rows: int, classes: int, 
 def with_thresholds(config: ClassifierConfig, columns: int) -> ClassifierConfig:
     """About a thousand thresholds in all."""
     return config.filled(thresholds=_within(1000 / columns, 3, 20))
+
+
+def threshold_choices(config: ClassifierConfig, columns: int) -> list[ClassifierConfig]:
+    """`with_thresholds`, and then what to fall back on where memory is short: one threshold fewer each time."""
+    counts = range(with_thresholds(config, columns).thresholds, 0, -1)
+    return list(dict.fromkeys(config.filled(thresholds=count) for count in counts))
 
 
 def for_table(config: ClassifierConfig, rows: int, classes: int, features: int) -> ClassifierConfig:

@@ -7,17 +7,19 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 from jaxtyping import Int
+from scipy import sparse
 
 from engines import limits
 from engines.dataset import Dataset, Rows
 from engines.scores import Baseline, confusion_matrix
 from engines.stream import Progress, Stopwatch, Stream
 from engines.tsetlin.budget import epochs_for, voting_epochs
+from engines.tsetlin.calibration_trial import Trial, run_trial
 from engines.tsetlin.clause_banks import ClauseBanks, MachineState
 from engines.tsetlin.config import ClassifierConfig
 from engines.tsetlin.memory import automata_bytes
 from engines.tsetlin.prediction import Predictor
-from engines.tsetlin.probabilities import Trial, fit_temperature, run_trial
+from engines.tsetlin.probabilities import Calibration, calibrate
 from engines.tsetlin.snapshot import CURVES, ClassifierSnapshot, curve_row
 
 S = TypeVar("S", bound=ClassifierSnapshot)
@@ -149,11 +151,17 @@ class ClassifierTraining(Generic[S]):
     def _fraction(self) -> float:
         return self._seen / (self._epochs * self._rows)
 
-    def run(self, baselines: Callable[[], tuple[Baseline, ...]] | None = None, only_last: bool = False) -> Stream[S]:
+    def run(
+        self,
+        baselines: Callable[[], tuple[Baseline, ...]] | None = None,
+        only_last: bool = False,
+        trial_matrix: sparse.csr_array | None = None,
+    ) -> Stream[S]:
         """Train to the end.
 
         `baselines` gives other models' accuracies, for comparison. `only_last` saves the cost of the other
-        snapshots, and of calibrating the probabilities.
+        snapshots, and of calibrating the probabilities. `trial_matrix` has the training rows with features that
+        were chosen for a calibration trial, if the real ones were chosen by their labels.
         """
         if not (self._resumed or only_last):
             yield self._snapshot()
@@ -169,7 +177,8 @@ class ClassifierTraining(Generic[S]):
                 self._baselines, baselines = baselines(), None
             if at == last_stretch and not (only_last or self._data.calibration):
                 matrix, labels, _ = self._data.train
-                self._trial = yield from run_trial(self._banks, matrix, labels, self._threads, self._fraction)
+                for_trial = matrix if trial_matrix is None else trial_matrix
+                self._trial = yield from run_trial(self._banks, for_trial, labels, self._threads, self._fraction)
             yield from self._train_until(stop)
             will_vote = stop.position == self._rows and stop.epoch in self._voting_epochs and not is_last
             if is_last or (stop.shown and not only_last):
@@ -178,10 +187,10 @@ class ClassifierTraining(Generic[S]):
                 predictor = self._banks.predictor()
                 self._earlier.add(predictor, self._earlier.count(predictor))
 
-    def _temperature(self, voters: Sequence[Predictor], votes: _Votes) -> float | None:
+    def _calibration(self, voters: Sequence[Predictor], votes: _Votes) -> Calibration | None:
         if rows := self._data.calibration:
-            return fit_temperature(votes.test if votes.validation is None else votes.validation, rows.labels)
-        return self._trial.temperature_of(voters, self._threads) if self._trial else None
+            return calibrate(votes.test if votes.validation is None else votes.validation, rows.labels)
+        return self._trial.calibration_of(voters, self._data.train.matrix, self._threads) if self._trial else None
 
     def _train_until(self, stop: _Stop) -> Iterator[Progress]:
         if stop.epoch == len(self._epoch_seconds):
@@ -216,6 +225,7 @@ class ClassifierTraining(Generic[S]):
             plain_accuracy=_accuracy(own_votes.test, data.test),
         )
         self._curves = np.vstack([self._curves, row])
+        calibration = self._calibration(voters, votes) if calibrated else None
         return self._snapshot_type(
             config=self._config,
             step=self._seen,
@@ -233,6 +243,7 @@ class ClassifierTraining(Generic[S]):
             epoch_seconds=tuple(self._epoch_seconds),
             majority_accuracy=data.majority_accuracy,
             baselines=self._baselines,
-            temperature=self._temperature(voters, votes) if calibrated else None,
+            temperature=calibration.temperature if calibration else None,
+            spread_power=calibration.spread_power if calibration else 0,
             rivals=self._banks.rivals if self._seen % self._rows else None,
         )

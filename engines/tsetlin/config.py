@@ -125,7 +125,13 @@ class ClassifierConfig(Config):
         advanced=True,
     )
     thresholds: int = setting(
-        10, "Thresholds", "The most places at which a column of numbers is cut.", 1, 200, advanced=True, auto_or=int
+        10,
+        "Thresholds",
+        "The most places at which a column of numbers is cut. A column may have 50 times as many categories.",
+        1,
+        200,
+        advanced=True,
+        auto_or=int,
     )
     N: int = _depth_setting(128)
     boost: bool = setting(

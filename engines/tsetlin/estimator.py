@@ -11,21 +11,29 @@ from sklearn.utils import check_random_state, compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from engines.answers import UNKNOWN, LazyAnswers, slices, sparse_answers
 from engines.errors import InputError
 from engines.settings import AUTO
 from engines.stream import Returning
 from engines.tables.transformer import ThresholdBinarizer
 from engines.tsetlin import budget
+from engines.tsetlin.auto_memory import machine_that_fits
+from engines.tsetlin.calibration_trial import run_trial
 from engines.tsetlin.clause_banks import ClauseBanks
 from engines.tsetlin.config import ClassifierConfig
 from engines.tsetlin.explain import explain
-from engines.tsetlin.memory import check_size
-from engines.tsetlin.prediction import Predictor, total_votes
-from engines.tsetlin.probabilities import probabilities, run_trial
+from engines.tsetlin.memory import DataSize, check_size
+from engines.tsetlin.prediction import Predictor, all_votes, total_votes
+from engines.tsetlin.probabilities import probabilities
 from engines.tsetlin.reading import Wording, all_clauses, rule_of_conditions, rule_of_terms
 
 _DEFAULT = ClassifierConfig()
 _SEEDS = 2**31
+
+
+def _check_binary(values: np.ndarray) -> None:
+    if ((values != 0) & (values != 1)).any():
+        raise InputError("X holds values other than 0 and 1. Binarise it, or pass a threshold: binarize=0.")
 
 
 class TsetlinClassifier(ClassifierMixin, BaseEstimator):
@@ -34,6 +42,8 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
     X may be sparse, and stays so. With `binarize=None` it must hold only 0 and 1; with a number,
     values above that number count as present. `class_weight` is "balanced" or a mapping from classes, and says how
     often each class's rows are shown. After fitting, `config_` has every setting as it was used.
+
+    In a dense X that is predicted with `binarize=None`, NaN is an unknown answer: no clause that asks about it fires.
 
     >>> make_pipeline(CountVectorizer(binary=True), TsetlinClassifier()).fit(texts, labels)
     """
@@ -84,15 +94,22 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
         tags.classifier_tags.poor_score = True  # on continuous features
         return tags
 
+    def _dense_answers(self, X: np.ndarray) -> np.ndarray:
+        if self.binarize is not None:
+            return self.binarize < X
+        is_unknown = np.isnan(X)
+        _check_binary(X[~is_unknown])
+        return np.where(is_unknown, np.int8(UNKNOWN), X == 1)
+
     def _binary(self, X: Any) -> sparse.csr_array:
-        if self.binarize is not None and not sparse.issparse(X):
-            return sparse.csr_array(self.binarize < X)
+        if not sparse.issparse(X):
+            return sparse_answers(lambda rows: self._dense_answers(X[rows]), X.shape)
         if self.binarize is not None and self.binarize < 0:
             raise InputError("A negative binarize threshold would fill a sparse matrix. Use 0 or more.")
         matrix = sparse.csr_array(X, copy=True)
         matrix.sum_duplicates()
-        if self.binarize is None and ((matrix.data != 0) & (matrix.data != 1)).any():
-            raise InputError("X holds values other than 0 and 1. Binarise it, or pass a threshold: binarize=0.")
+        if self.binarize is None:
+            _check_binary(matrix.data)
         return matrix > (self.binarize or 0)
 
     def _seed(self) -> int:
@@ -106,7 +123,12 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
             raise InputError("The labels hold only one class. Give examples of at least two.")
         settings = {name: value for name, value in self.get_params().items() if name in ClassifierConfig.settings()}
         config = ClassifierConfig.from_settings(settings | {"seed": self._seed()})
-        self.config_ = budget.for_matrix(config, matrix.shape, matrix.nnz, len(self.classes_))
+        size = DataSize(self.n_features_in_, len(self.classes_), len(y))  # X is the caller's, and is not counted
+
+        def recipe(asked: ClassifierConfig, rows: int, classes: int, features: int) -> ClassifierConfig:
+            return budget.for_matrix(asked, (rows, features), matrix.nnz, classes)
+
+        self.config_ = machine_that_fits(config, recipe, size)
         weights = None
         if self.class_weight is not None:
             weights = compute_class_weight(self.class_weight, classes=self.classes_, y=y)
@@ -116,6 +138,7 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
         self.banks_ = ClauseBanks.untrained(self.config_, self.n_features_in_, len(self.classes_), weights)
         self.predictors_: deque[Predictor] = deque(maxlen=self.config_.average)
         self.temperature_: float | None = None
+        self.spread_power_ = 0.0
         self.n_iter_ = 0
 
     def _labels(self, y: np.ndarray) -> np.ndarray:
@@ -133,9 +156,12 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
         check_classification_targets(y)
         return self._binary(X), y
 
-    def _matrix(self, X: Any) -> sparse.csr_array:
+    def _answers(self, X: Any) -> LazyAnswers:
         check_is_fitted(self)
-        return self._binary(validate_data(self, X, accept_sparse="csr", reset=False))
+        finite = "allow-nan" if self.binarize is None else True
+        X = validate_data(self, X, accept_sparse="csr", ensure_all_finite=finite, reset=False)
+        sizes = np.diff(X.indptr) if sparse.issparse(X) else np.full(len(X), self.n_features_in_)
+        return LazyAnswers(lambda rows: self._binary(X[rows]), sizes)
 
     def fit(self, X: Any, y: Any) -> Self:
         """Start afresh, train for `epochs`, and calibrate the probabilities."""
@@ -150,7 +176,8 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
         trial = Returning(run_trial(self.banks_, matrix, labels, self.threads))
         for _progress in trial:
             pass
-        self.temperature_ = trial.value.temperature_of(self.predictors_, self.threads) if trial.value else None
+        if trial.value:
+            self.temperature_, self.spread_power_ = trial.value.calibration_of(self.predictors_, matrix, self.threads)
         return self
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None) -> Self:
@@ -161,17 +188,18 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
             self._start(matrix, y, y if classes is None else classes)
         self._learn_an_epoch(matrix, self._labels(y))
         self.predictors_.append(self.banks_.predictor())
-        self.temperature_ = None
+        self.temperature_, self.spread_power_ = None, 0.0
         return self
 
     def votes(self, X: Any) -> np.ndarray:
         """For each row and class, Σ weight over the clauses that fire."""
-        matrix = self._matrix(X)
-        return total_votes(self.predictors_, matrix, self.threads)
+        answers = self._answers(X)
+        return all_votes(self.predictors_, answers, self.threads)
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """softmax(votes / temperature). Without a fitted `temperature_` the margin stands in, as a rough guide."""
-        return probabilities(self.votes(X), self.temperature_ or self.config_.T * len(self.predictors_))
+        """A softmax of the votes. Without a fitted `temperature_` the margin stands in, as a rough guide."""
+        votes = self.votes(X)
+        return probabilities(votes, self.temperature_ or self.config_.T * len(self.predictors_), self.spread_power_)
 
     def decision_function(self, X: Any) -> np.ndarray:
         """The votes; with two classes, the second's lead over the first."""
@@ -180,8 +208,10 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Any) -> np.ndarray:
         """The class with the most votes; of tied ones, the first."""
-        winners = self.votes(X).argmax(axis=1)
-        return self.classes_[winners]
+        answers = self._answers(X)
+        pieces = (answers.of(rows) for rows in answers.pieces(len(self.classes_)))
+        winners = [total_votes(self.predictors_, piece, self.threads).argmax(axis=1) for piece in pieces]
+        return self.classes_[np.concatenate(winners)]
 
     def _wording(self, feature_names: Any) -> tuple[list[str], Wording]:
         check_is_fitted(self)
@@ -210,9 +240,9 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
         A feature's number is what it added to the winner's lead over the runner-up; below 0, it spoke against.
         """
         (names, wording), classes = self._wording(feature_names), self.classes_.tolist()
-        matrix, explanations = self._matrix(X), []
-        for row in range(matrix.shape[0]):
-            found = explain(self.predictors_, matrix[[row]].toarray()[0], wording, most_clauses)
+        answers, explanations = self._answers(X), []
+        for row in slices(len(answers.sizes), 1):
+            found = explain(self.predictors_, answers.of(row).toarray()[0], wording, most_clauses)
             leads = zip(found.present, found.lead_over(found.rival()).tolist(), strict=True)
             explanations.append(
                 {

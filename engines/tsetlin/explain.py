@@ -54,10 +54,10 @@ def _shares(involved: Bool[np.ndarray, "clause present"]) -> Float[np.ndarray, "
     return involved / np.maximum(involved.sum(axis=1, keepdims=True), 1)
 
 
-def _fired_and_shares(predictor: "Predictor", is_present: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _fired_and_shares(predictor: "Predictor", answers: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Which clauses fire; each present feature's share in silencing a clause; and its share in one that fires."""
-    present = np.flatnonzero(is_present)
-    false = pack_bits(np.stack([~is_present, is_present]))
+    present = np.flatnonzero(answers == 1)
+    false = pack_bits(np.stack([answers != 1, answers != 0]))  # an unknown answer makes both literals false
     has_false = (predictor.included & false).any(axis=2)
     fired = predictor.included.any(axis=(1, 2)) & ~has_false.any(axis=1)
     silencers = predictor.includes(NEGATED, present) & ~has_false[:, [ORIGINAL]]
@@ -66,19 +66,19 @@ def _fired_and_shares(predictor: "Predictor", is_present: np.ndarray) -> tuple[n
 
 
 def explain(
-    voters: Sequence["Predictor"], is_present: Bool[np.ndarray, " feature"], wording: Wording, most_clauses: int = 30
+    voters: Sequence["Predictor"], answers: np.ndarray, wording: Wording, most_clauses: int = 30
 ) -> Explanation:
-    """The votes for one example, and where they come from.
+    """The votes for one example, given its answer to each feature, and where they come from.
 
     A clause's weight is shared equally among the features that decided it. One of weight 6 that two words
     silenced costs its class 3 votes for each; one that fires and requires two words brings 3 votes for each.
     """
-    classes, present = voters[-1].class_count, np.flatnonzero(is_present)
+    classes, present = voters[-1].class_count, np.flatnonzero(answers == 1)
     votes_for, votes_against = np.zeros((2, classes), np.int64)
     silenced, enabled = np.zeros((2, classes, len(present)))
     firing = []
     for age, predictor in enumerate(reversed(voters)):
-        fired, silencing, enabling = _fired_and_shares(predictor, is_present)
+        fired, silencing, enabling = _fired_and_shares(predictor, answers)
         for class_ in range(classes):
             weights = predictor.weights_for(class_)
             voting = np.flatnonzero(weights)

@@ -4,10 +4,10 @@ A bound adds to that of the data, and is checked before the machine is made. `be
 """
 
 import math
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 from engines import limits
-from engines.dataset import Dataset
+from engines.dataset import TEST_SHARE, Dataset
 from engines.parallel import CORES
 from engines.tsetlin.bank import VECTOR_BYTES, is_mostly_unpadded, state_bytes, state_type
 from engines.tsetlin.clause_banks import can_defer
@@ -46,22 +46,55 @@ def machine_bytes(config: ClassifierConfig, features: int, classes: int, baselin
     itemsize = state_type(config.N).itemsize
     copied_snapshot = 0 if is_mostly_unpadded(features) else clauses * 2 * features * itemsize
     predictor = automata / (8 * itemsize) + 4 * classes * config.clauses
-    voters = (config.average + math.ceil(config.average / 3)) * predictor  # with a trial's
+    voters = (config.average + 1) * predictor  # with a trial's
     at_work = 3 * predictor + max(_INDEX * predictor, _deferring_bytes(config, features, banks))
     training = 2 * automata + copied_snapshot + at_work + max(voters, predictor + baselines)
     saving = _SAVING * (automata + config.average * predictor)
     return max(training, saving) + _PER_CLAUSE * clauses + _PER_FEATURE * features
 
 
-def rows_bytes(data: Dataset[Any]) -> float:
+class DataSize(NamedTuple):
+    """What a run's memory depends on, besides its settings."""
+
+    features: int
+    classes: int
+    training_rows: int
+    held_out_rows: int = 0
+    ones: float = 0  # in all matrices
+    needs_trial: bool = False  # to calibrate the probabilities
+    source: float = 0  # the bytes of the corpus or table
+    common: float = 0  # the same, if it is built in
+
+    @classmethod
+    def of(cls, data: Dataset[Any], source: float = 0, common: float = 0) -> Self:
+        """Counted in the matrices."""
+        held_out = [rows for rows in (data.validation, data.test) if rows]
+        return cls(
+            features=len(data.featuriser.names),
+            classes=len(data.classes),
+            training_rows=len(data.train.labels),
+            held_out_rows=sum(len(rows.labels) for rows in held_out),
+            ones=sum(rows.matrix.nnz for rows in (data.train, *held_out)),
+            needs_trial=not data.calibration,
+            source=source,
+            common=common,
+        )
+
+    @classmethod
+    def expected(cls, examples: int, test_examples: int, validation: float, features: int, classes: int) -> Self:
+        """The rows as `make_dataset` will split them, with nothing in them yet."""
+        untested = examples if test_examples else examples * (1 - TEST_SHARE)
+        training = math.ceil(untested * (1 - validation))
+        needs_trial = test_examples > 0 and not validation
+        return cls(features, classes, training, examples + test_examples - training, needs_trial=needs_trial)
+
+
+def rows_bytes(size: DataSize) -> float:
     """The matrices, with a trial's copy, and the votes on them."""
-    parts = [rows for rows in (data.train, data.validation, data.test) if rows]
-    rows, classes = sum(len(part.labels) for part in parts), len(data.classes)
-    ones = sum(part.matrix.nnz for part in parts)
-    held_out = rows - len(data.train.labels)
-    trial = 0 if data.calibration else len(data.train.labels) / 4
-    votes = 8 * classes * (4 * held_out + 2 * trial) + 48 * min(rows * classes, VOTES_AT_ONCE)
-    return 20 * ones + _PER_ROW * rows + votes
+    rows = size.training_rows + size.held_out_rows
+    trial = size.training_rows / 4 if size.needs_trial else 0
+    votes = 8 * size.classes * (4 * size.held_out_rows + 2 * trial) + 48 * min(rows * size.classes, VOTES_AT_ONCE)
+    return 20 * size.ones + _PER_ROW * rows + votes
 
 
 def autoencoder_bytes(config: EmbeddingConfig, features: int) -> float:
@@ -70,18 +103,21 @@ def autoencoder_bytes(config: EmbeddingConfig, features: int) -> float:
     return (4 + (2 + _INDEX) / 8) * automata + _PER_CLAUSE * config.clauses + _PER_FEATURE * features
 
 
+def _run_bytes(config: ClassifierConfig, size: DataSize, baselines: float) -> float:
+    return size.source + rows_bytes(size) + machine_bytes(config, size.features, size.classes, baselines)
+
+
+def fits(config: ClassifierConfig, size: DataSize, baselines: float = 0) -> bool:
+    """Whether a run stays within the limit, with baselines that take so many bytes."""
+    return limits.charged(_run_bytes(config, size, baselines), size.common) <= limits.RUN_BYTES
+
+
+def check_run(config: ClassifierConfig, size: DataSize, baselines: float = 0) -> None:
+    """Refuse a run that does not fit."""
+    remedy = "the clauses, the features or the number of examples"
+    limits.check_memory(_run_bytes(config, size, baselines), remedy, size.common)
+
+
 def check_size(config: ClassifierConfig, features: int, classes: int) -> None:
     """Refuse a classifier that would pass the limit whatever its data."""
     limits.check_memory(machine_bytes(config, features, classes), "the clauses or the features")
-
-
-def check_run(config: ClassifierConfig, data: Dataset[Any], source: float, baselines: float, common: float = 0) -> bool:
-    """Refuse a run that would pass the limit, and say whether there is room for its `baselines` too.
-
-    `source` is what the corpus or table takes, or `common` if it is built in.
-    """
-    sizes, of_data = (config, len(data.featuriser.names), len(data.classes)), source + rows_bytes(data)
-    has_room = limits.charged(of_data + machine_bytes(*sizes, baselines), common) <= limits.RUN_BYTES
-    needed = of_data + machine_bytes(*sizes, has_room * baselines)
-    limits.check_memory(needed, "the clauses, the features or the number of examples", common)
-    return has_room

@@ -1,7 +1,7 @@
 """A trained machine reduced to what prediction needs: each clause's literals and weights."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,13 +10,16 @@ from jaxtyping import Bool, Int, UInt64
 from numba import uint64
 from scipy import sparse
 
+from engines.answers import UNKNOWN, LazyAnswers, slices
 from engines.compiling import kernel
 from engines.parallel import thread_map
 from engines.tsetlin.bank import NEGATED, ORIGINAL, WORD_BITS
+from engines.tsetlin.block_votes import add_votes_by_block
 from engines.tsetlin.simd import lowest_bit
 
 VOTES_AT_ONCE = 4_000_000  # rows × classes, where the rows can be taken in parts
 _ROWS_PER_JOB = 2048
+_WORDS_IN_ONE_STEP = 2  # of the index, in the time that a block takes for one literal
 
 
 class _Index(NamedTuple):
@@ -73,13 +76,28 @@ class Predictor:
 
     def votes(self, matrix: sparse.csr_array, threads: int = 0) -> Int[np.ndarray, "row class"]:
         """Σ weight over the clauses that fire. Here, unlike in training, an empty clause is silent."""
-        index = self._index()
+        return self.votes_counted(matrix, threads, by_block=self._is_quicker_by_block(matrix))
+
+    def _is_quicker_by_block(self, matrix: sparse.csr_array) -> bool:
+        """A block of rows reads every clause and its literals. A single row looks up each of its own features."""
+        clauses, _, words = self.included.shape
+        blocks = math.ceil(matrix.shape[0] / WORD_BITS)
+        per_block = self.included.size + int(self.literal_counts().sum()) + words * WORD_BITS
+        return blocks * per_block < matrix.nnz * math.ceil(clauses / WORD_BITS) / _WORDS_IN_ONE_STEP
+
+    def votes_counted(self, matrix: sparse.csr_array, threads: int, by_block: bool) -> Int[np.ndarray, "row class"]:
+        """`votes`, counted for blocks of rows or for each row by an index. The result is the same."""
+        index, words = None if by_block else self._index(), self.included.shape[2]
+        is_known = matrix.data != UNKNOWN
         votes = np.zeros((matrix.shape[0], self.class_count), np.int64)
 
         def count(begin: int) -> None:
             starts = matrix.indptr[begin : begin + _ROWS_PER_JOB + 1]
-            scratch = np.zeros(self.included.shape[2], np.uint64), np.empty_like(index.nonempty)
-            _add_votes(index, self.weights, self.first_class, starts, matrix.indices, votes[begin:], *scratch)
+            job = self.weights, self.first_class, starts, matrix.indices, is_known, votes[begin:]
+            if index is None:
+                add_votes_by_block(self.included, *job, np.empty((2, words * WORD_BITS), np.uint64))
+            else:
+                _add_votes(index, *job, np.zeros(words, np.uint64), np.empty_like(index.nonempty))
 
         thread_map(count, range(0, len(votes), _ROWS_PER_JOB), threads)
         return votes
@@ -101,18 +119,26 @@ class Predictor:
 
 def row_parts(rows: int, classes: int) -> list[slice]:
     """The rows in parts whose votes take little memory."""
-    at_once = max(VOTES_AT_ONCE // classes, 1)
-    return [slice(start, start + at_once) for start in range(0, rows, at_once)]
+    return slices(rows, VOTES_AT_ONCE // classes)
 
 
 def total_votes(
-    predictors: Iterable[Predictor], matrix: sparse.csr_array, threads: int = 0
+    predictors: Sequence[Predictor], matrix: sparse.csr_array, threads: int = 0
 ) -> Int[np.ndarray, "row class"]:
     """The sum of several epochs' votes. The predicted class is `argmax(axis=1)` of it."""
     first, *others = predictors
     votes = first.votes(matrix, threads)
     for predictor in others:
         votes += predictor.votes(matrix, threads)
+    return votes
+
+
+def all_votes(predictors: Sequence[Predictor], answers: LazyAnswers, threads: int = 0) -> Int[np.ndarray, "row class"]:
+    """`total_votes`, for any number of examples."""
+    classes = predictors[0].class_count
+    votes = np.zeros((len(answers.sizes), classes), np.int64)
+    for rows in answers.pieces(classes):
+        votes[rows] = total_votes(predictors, answers.of(rows), threads)
     return votes
 
 
@@ -140,17 +166,21 @@ def _add_votes(
     first_class: np.ndarray,
     starts: np.ndarray,
     features: np.ndarray,
+    is_known: np.ndarray,
     votes: np.ndarray,
     present: np.ndarray,
     candidates: np.ndarray,
 ) -> None:
-    """A row's features strike out the clauses that forbid them. Of the rest, those fire that find their originals."""
+    """A row's features strike out the clauses that forbid them. Of the rest, those fire that find their originals.
+
+    A feature whose answer is unknown strikes them out too, but is not there to be found.
+    """
     for row in range(len(starts) - 1):
         for word in range(len(candidates)):  # assigning a slice would take two seconds more to compile
             candidates[word] = index.nonempty[word]
         for at in range(starts[row], starts[row + 1]):
             feature = uint64(features[at])
-            present[feature >> uint64(6)] |= uint64(1) << (feature & uint64(63))
+            present[feature >> uint64(6)] |= uint64(is_known[at]) << (feature & uint64(63))
             for word in range(len(candidates)):
                 candidates[word] &= ~index.forbidding[feature, word]
         for word in range(len(candidates)):

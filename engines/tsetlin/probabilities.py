@@ -1,23 +1,28 @@
-"""From votes to probabilities: softmax(votes / temperature).
+"""From votes to probabilities: softmax(votes / (temperature × spread^power)).
 
-The temperature is one number, fitted on rows that the machine has not learned from. It changes no decision.
+A row's spread is 1 + the standard deviation of its votes. Where many clauses fire, the votes lie far apart but are
+noisier too, so a lead of so many votes means less. The temperature and the power are fitted on rows that the machine
+has not learned from. They change no decision.
 """
 
 import math
-from collections.abc import Generator, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from jaxtyping import Float, Int
-from scipy import sparse
+from jaxtyping import Float, Real
 
-from engines.dataset import TEST_SHARE, Labels, hold_out
-from engines.stream import Progress
-from engines.tsetlin.budget import epochs_for, voting_epochs
-from engines.tsetlin.clause_banks import ClauseBanks
-from engines.tsetlin.prediction import Predictor, row_parts, total_votes
+from engines.answers import dense_pieces
+from engines.dataset import Labels
 
-Votes = Int[np.ndarray, "row class"]
+Votes = Real[np.ndarray, "row class"]
+
+_POWERS = (0, 0.25, 0.5, 0.75)  # below 1, so that a larger lead is always surer
+_MOST_VOTES = 500_000  # rows × classes, that two numbers are fitted on
+
+
+class Calibration(NamedTuple):
+    temperature: float
+    spread_power: float = 0
 
 
 def _log_softmax(scores: np.ndarray) -> np.ndarray:
@@ -26,79 +31,53 @@ def _log_softmax(scores: np.ndarray) -> np.ndarray:
     return log_softmax(scores, axis=1)
 
 
-def probabilities(votes: Votes, temperature: float) -> Float[np.ndarray, "row class"]:
-    """exp(vote / temperature), scaled so that each row sums to 1."""
-    return np.exp(_log_softmax(votes / temperature))
+def _scores(votes: Votes, spread_power: float) -> Float[np.ndarray, "row class"]:
+    behind = votes - votes.max(axis=1, keepdims=True)
+    return behind / (1 + behind.std(axis=1, keepdims=True)) ** spread_power
+
+
+def probabilities(votes: Votes, temperature: float, spread_power: float = 0) -> Float[np.ndarray, "row class"]:
+    """exp(vote / (temperature × spread^power)), scaled so that each row sums to 1."""
+    chances = np.empty(votes.shape)
+    for rows in dense_pieces(votes.shape):
+        chances[rows] = np.exp(_log_softmax(_scores(votes[rows], spread_power) / temperature))
+    return chances
+
+
+def mean_lead(votes: Votes) -> float:
+    """How far the winner is ahead of the runner-up, on average; at least one vote."""
+    return max(float(np.diff(np.sort(votes, axis=1)[:, -2:]).mean()), 1)
+
+
+def _cross_entropy(scores: np.ndarray, labels: Labels) -> float:
+    """Of n rows, each label counts as (n + 1) / (n + 2) certain, so that a few right answers do not mean certainty."""
+    rows, classes = scores.shape
+    doubt = 1 / (rows + 2)
+    targets = np.full(scores.shape, doubt / (classes - 1))
+    targets[np.arange(rows), labels] = 1 - doubt
+    return -float((targets * _log_softmax(scores)).sum())
 
 
 def fit_temperature(votes: Votes, labels: Labels) -> float:
-    """The temperature under which the labels are likeliest (Guo et al., 2017).
-
-    Of n rows, each label counts as (n + 1) / (n + 2) certain, so that a few right answers do not mean certainty.
-    """
+    """The temperature under which the labels are likeliest (Guo et al., 2017)."""
     from scipy.optimize import minimize_scalar
 
-    rows, classes = votes.shape
-    doubt = 1 / (rows + 2)
+    def loss(log_temperature: float) -> float:
+        return _cross_entropy(votes / math.exp(log_temperature), labels)
 
-    def cross_entropy(part: slice, temperature: float) -> float:
-        targets = np.full(votes[part].shape, doubt / (classes - 1))
-        targets[np.arange(len(targets)), labels[part]] = 1 - doubt
-        return -float((targets * _log_softmax(votes[part] / temperature)).sum())
-
-    def total(log_temperature: float) -> float:
-        return sum(cross_entropy(part, math.exp(log_temperature)) for part in parts)
-
-    parts = row_parts(rows, classes)
-    log_scale = math.log(_mean_lead(votes[part] for part in parts))
-    return math.exp(minimize_scalar(total, bounds=(log_scale - 5, log_scale + 5), method="bounded").x)
+    log_scale = math.log(mean_lead(votes))
+    return math.exp(minimize_scalar(loss, bounds=(log_scale - 5, log_scale + 5), method="bounded").x)
 
 
-def _mean_lead(parts: Iterable[Votes]) -> float:
-    """How far the winner is ahead of the runner-up, on average; at least one vote."""
-    leads = [np.diff(np.sort(votes, axis=1)[:, -2:]) for votes in parts]
-    return max(float(np.concatenate(leads).mean()), 1)
-
-
-def _lead_on(voters: Sequence[Predictor], matrix: sparse.csr_array, threads: int) -> float:
-    parts = row_parts(matrix.shape[0], voters[0].class_count)
-    return _mean_lead(total_votes(voters, matrix[part], threads) for part in parts)
-
-
-class Trial(NamedTuple):
-    """What a trial machine has shown."""
-
-    temperature: float  # fitted on rows that it had not learned
-    learned: sparse.csr_array  # the other rows
-    lead: float  # its mean lead on those
-
-    def temperature_of(self, voters: Sequence[Predictor], threads: int = 0) -> float:
-        """The trial's temperature, scaled by the ratio of the two machines' leads on the rows that both learned."""
-        return _lead_on(voters, self.learned, threads) / self.lead * self.temperature
-
-
-def run_trial(
-    banks: ClauseBanks, matrix: sparse.csr_array, labels: Labels, threads: int = 0, fraction: float = 1
-) -> Generator[Progress, None, Trial | None]:
-    """For a machine that learns from every row: one like it learns four fifths of them, for a third of the epochs.
-
-    None if no class has a row to spare. `fraction` is how far the run is.
-    """
-    kept, held = hold_out(np.arange(len(labels)), labels, TEST_SHARE)
-    if not len(held):
-        return None
-    config, learned = banks.config, matrix[kept]
-    epochs = math.ceil(epochs_for(config, len(labels), banks.classes) / 3)
-    trial = ClauseBanks.untrained(config, banks.features, banks.classes, banks.class_weights)
-    voting = voting_epochs(config, epochs)[: math.ceil(config.average / 3)]
-    voters = []
-    for epoch in range(epochs):
-        for _position in trial.learn(learned, labels[kept], epoch, 0, len(kept), threads):
-            yield Progress("Calibrating the probabilities", fraction)
-        if epoch in voting:
-            voters.append(trial.predictor())
-    temperature = fit_temperature(total_votes(voters, matrix[held], threads), labels[held])
-    return Trial(temperature, learned, _lead_on(voters, learned, threads))
+def calibrate(votes: Votes, labels: Labels) -> Calibration:
+    """The power, with its temperature, under which the labels are likeliest. Of very many rows, a sample will do."""
+    sample = slice(None, None, math.ceil(votes.size / _MOST_VOTES))
+    losses = {}
+    for power in _POWERS:
+        scores = _scores(votes[sample], power)
+        temperature = fit_temperature(scores, labels[sample])
+        losses[Calibration(temperature, power)] = _cross_entropy(scores / temperature, labels[sample])
+    return min(losses, key=losses.__getitem__)
 
 
 def calibration_error(chances: Float[np.ndarray, "row class"], labels: Labels, bins: int = 15) -> float:

@@ -22,6 +22,7 @@ class Rule(NamedTuple):
     forbidden: list[str]
     originals: int
     negations: int
+    can_hold: bool = True  # or else it contradicts itself, and lists nothing
 
     @property
     def rest(self) -> list[str]:
@@ -46,8 +47,13 @@ def rule_of_terms(terms: Sequence[str], required: np.ndarray, forbidden: np.ndar
     return Rule(required_terms, forbidden_terms, len(required), len(forbidden))
 
 
-def rule_of_conditions(conditions: list[str], shown: int | None = None) -> Rule:
-    """Conditions such as "x ≤ 3" have their negations built in. Twice `shown` are listed, as of a rule of terms."""
+def rule_of_conditions(conditions: list[str] | None, shown: int | None = None) -> Rule:
+    """Conditions such as "x ≤ 3" have their negations built in. Twice `shown` are listed, as of a rule of terms.
+
+    None stands for conditions that contradict each other.
+    """
+    if conditions is None:
+        return Rule([], [], 0, 0, can_hold=False)
     return Rule(conditions[: shown and 2 * shown], [], len(conditions), 0)
 
 
@@ -83,6 +89,8 @@ def all_clauses(voters: Sequence["Predictor"], wording: Wording) -> Iterator[Vot
     for age, predictor in enumerate(reversed(voters)):
         for clause in np.flatnonzero(predictor.literal_counts().any(axis=1)).tolist():
             rule, place = wording(*predictor.literals(clause)), clause % predictor.clauses_per_bank
+            if not rule.can_hold:
+                continue
             for output in np.flatnonzero(predictor.weights[clause]).tolist():
                 for_class = int(predictor.first_class[clause]) + output
                 yield VotingClause(for_class, int(predictor.weights[clause, output]), age, place, rule)

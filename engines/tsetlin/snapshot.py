@@ -8,13 +8,14 @@ import numpy as np
 from jaxtyping import Float, Int, UInt
 from scipy import sparse
 
+from engines.answers import LazyAnswers
 from engines.errors import InputError
 from engines.scores import Baseline
 from engines.settings import AUTO
 from engines.stream import Snapshot, require
 from engines.tsetlin.bank import state_type, words_per_half
 from engines.tsetlin.config import MACHINE_SETTINGS, AutoencoderConfig, ClassifierConfig
-from engines.tsetlin.prediction import Predictor, total_votes
+from engines.tsetlin.prediction import Predictor, all_votes, total_votes
 from engines.tsetlin.probabilities import probabilities
 from engines.tsetlin.reading import Rule, rule_of_terms
 from engines.tsetlin.state_statistics import feature_evidence
@@ -135,19 +136,33 @@ class ClassifierSnapshot(TsetlinSnapshot):
     majority_accuracy: float
     baselines: tuple[Baseline, ...] = ()
     temperature: float | None = None  # of the probabilities; fitted when the run ends
+    spread_power: float = 0  # likewise
     rivals: np.ndarray | None = None  # each training row's wrong class, if an epoch that chose them is under way
 
     def votes(self, matrix: sparse.csr_array) -> Int[np.ndarray, "row class"]:
         """For each row of `featuriser.transform(examples)`, Σ weight over the clauses that fire."""
         return total_votes(self.voters, matrix)
 
+    def all_votes(self, answers: LazyAnswers) -> Int[np.ndarray, "row class"]:
+        """`votes`, for any number of examples."""
+        return all_votes(self.voters, answers)
+
     def classify(self, matrix: sparse.csr_array) -> list[str]:
         """The class with the most votes, for each row; of tied ones, the first."""
         return [self.classes[winner] for winner in self.votes(matrix).argmax(axis=1)]
 
+    def classify_all(self, answers: LazyAnswers) -> list[str]:
+        """`classify`, for any number of examples."""
+        return [label for rows in answers.pieces(len(self.classes)) for label in self.classify(answers.of(rows))]
+
+    @property
+    def notes(self) -> list[str]:
+        """What the features leave out of the data, for whoever reads the result."""
+        return []
+
     def probabilities(self, votes: Int[np.ndarray, "row class"]) -> Float[np.ndarray, "row class"]:
         """Each class's chance. Until a temperature is fitted the margin stands in, which is only a rough guide."""
-        return probabilities(votes, self.temperature or self.config.T * len(self.voters))
+        return probabilities(votes, self.temperature or self.config.T * len(self.voters), self.spread_power)
 
     def check(self) -> None:
         """There must be a bank per class, or one with an output per class; and predictors of that shape."""
@@ -156,6 +171,8 @@ class ClassifierSnapshot(TsetlinSnapshot):
         classes, clauses = len(self.classes), self.config.clauses
         if self.temperature is not None and not 0 < self.temperature < math.inf:
             raise ValueError("its temperature is impossible")
+        if not 0 <= self.spread_power < 1:
+            raise ValueError("its power of the spread is impossible")
         if self.rivals is not None:
             require(self.rivals, np.dtype(np.int64), len(self.rivals))
             if not np.isin(self.rivals, range(classes)).all():

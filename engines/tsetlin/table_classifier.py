@@ -5,15 +5,18 @@ from functools import partial
 
 import numpy as np
 
+from engines.answers import LazyAnswers
+from engines.classes import classes_of
 from engines.dataset import Dataset
 from engines.stream import Progress, Stream
-from engines.tables.dataset import table_bytes, table_dataset, tree_baselines, trees_bytes
+from engines.tables.dataset import most_features_and_ones, table_bytes, table_dataset, tree_baselines, trees_bytes
 from engines.tables.measurements import Layout, Measurements
 from engines.tables.thresholds import Thresholds
 from engines.tsetlin import budget
+from engines.tsetlin.auto_memory import features_that_fit, machine_that_fits
 from engines.tsetlin.classifier import ClassifierTraining
 from engines.tsetlin.config import ClassifierConfig
-from engines.tsetlin.memory import check_run
+from engines.tsetlin.memory import DataSize, check_run, fits
 from engines.tsetlin.reading import Rule, rule_of_conditions
 from engines.tsetlin.snapshot import ClassifierSnapshot
 
@@ -27,9 +30,20 @@ class TableClassifierSnapshot(ClassifierSnapshot):
         """In the table's own words, simplified."""
         return rule_of_conditions(self.thresholds.conditions(required, forbidden), shown)
 
+    @property
+    def notes(self) -> list[str]:
+        """Which columns have categories without a feature."""
+        return self.thresholds.notes
+
+    def answers_for(self, table: Measurements) -> LazyAnswers:
+        """The features of any number of rows."""
+        most_ones = sum(len(column.cuts) + 1 for column in self.thresholds.columns)
+        sizes = np.full(len(table), most_ones)
+        return LazyAnswers(lambda rows: self.thresholds.transform(table.part(rows)), sizes)
+
     def predict(self, table: Measurements) -> list[str]:
         """A class for each row."""
-        return self.classify(self.thresholds.transform(table))
+        return self.classify_all(self.answers_for(table))
 
     def check(self) -> None:
         """The thresholds must also be the features, and be of the layout's columns."""
@@ -43,24 +57,40 @@ class TableClassifierSnapshot(ClassifierSnapshot):
             raise ValueError("the thresholds do not fit the features")
 
 
-def dataset_for(table: Measurements, config: ClassifierConfig) -> Dataset[Measurements]:
-    """The matrices that a snapshot with this config was trained and tested on."""
-    return table_dataset(table, config.thresholds, config.validation)
+def dataset_for(
+    table: Measurements, config: ClassifierConfig, thresholds: Thresholds | None = None
+) -> Dataset[Measurements]:
+    """The matrices that a snapshot with this config, and these thresholds, was trained and tested on."""
+    data = table_dataset(table, config.thresholds, config.validation)
+    if thresholds in (None, data.featuriser):
+        return data
+    return table_dataset(table, config.thresholds, config.validation, thresholds)
 
 
-def prepare(table: Measurements, config: ClassifierConfig) -> tuple[Dataset[Measurements], ClassifierConfig]:
+def _expected_size(table: Measurements, config: ClassifierConfig) -> DataSize:
+    features, ones = most_features_and_ones(table, config.thresholds)
+    size = DataSize.expected(len(table), len(table.test or ()), config.validation, features, len(table.balance))
+    return size._replace(ones=ones, source=table_bytes(table))
+
+
+def prepare(
+    table: Measurements, config: ClassifierConfig, thresholds: Thresholds | None = None
+) -> tuple[Dataset[Measurements], ClassifierConfig]:
     """The rows of a run, and its config with the `auto` settings filled in. A run that would not fit is refused."""
-    config = budget.with_thresholds(config, len(table.columns))
-    data = dataset_for(table, config)
-    config = budget.for_table(config, len(data.train.labels), len(data.classes), len(data.featuriser.names))
-    check_run(config, data, table_bytes(table, data), 0)
+    classes_of(table.balance)  # refuses labels that cannot be learned, before they are counted on
+    choices = budget.threshold_choices(config, len(table.columns))
+    config = features_that_fit(choices, budget.for_table, partial(_expected_size, table))
+    data = dataset_for(table, config, thresholds)
+    size = DataSize.of(data, table_bytes(table))
+    config = machine_that_fits(config, budget.for_table, size)
+    check_run(config, size)
     return data, config
 
 
 def train(
     table: Measurements,
     config: ClassifierConfig,
-    resume: ClassifierSnapshot | None = None,
+    resume: TableClassifierSnapshot | None = None,
     threads: int = 0,
     baseline: bool = False,
     only_last: bool = False,
@@ -70,8 +100,11 @@ def train(
     `baseline` also fits a forest and a tree, for comparison. `only_last` is for when only the scores are wanted.
     """
     yield Progress("Choosing thresholds")
-    data, config = prepare(table, config)
-    baseline &= check_run(config, data, table_bytes(table, data), baseline * trees_bytes(data))
+    learned_on = resume.thresholds if resume and resume.layout == table.layout else None
+    data, config = prepare(table, config, learned_on)
+    size = DataSize.of(data, table_bytes(table))
+    baseline = baseline and fits(config, size, trees_bytes(data))
+    check_run(config, size, trees_bytes(data) if baseline else 0)
     assert isinstance(data.featuriser, Thresholds)
     snapshot_type = partial(TableClassifierSnapshot, layout=table.layout, thresholds=data.featuriser)
     baselines = partial(tree_baselines, table, config.thresholds, config.validation)

@@ -7,8 +7,10 @@ from typing import Any
 
 from scipy import sparse
 
+from engines.answers import LazyAnswers
 from engines.classes import classes_of
 from engines.dataset import Dataset
+from engines.errors import InputError
 from engines.parallel import thread_map
 from engines.stream import Progress, Stream
 from engines.text.corpus import Corpus
@@ -16,11 +18,17 @@ from engines.text.dataset import regression_baseline, regression_bytes, svm_base
 from engines.text.memory import corpus_bytes
 from engines.text.ngrams import FeatureChoice, NgramFeaturiser
 from engines.tsetlin import budget
+from engines.tsetlin.auto_memory import features_that_fit, machine_that_fits
+from engines.tsetlin.calibration_trial import trial_rows
 from engines.tsetlin.classifier import ClassifierTraining
 from engines.tsetlin.clause_banks import compile_kernels
 from engines.tsetlin.config import ClassifierConfig
-from engines.tsetlin.memory import check_run, check_size
+from engines.tsetlin.memory import DataSize, check_run, check_size, fits
 from engines.tsetlin.snapshot import ClassifierSnapshot
+
+# What finding features takes, counted in answers.
+_SIZE_OF_A_TEXT = 50
+_SIZE_OF_A_CHARACTER = 3
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -31,9 +39,14 @@ class TextClassifierSnapshot(ClassifierSnapshot):
         """Which of `terms` each text holds."""
         return NgramFeaturiser(self.terms).transform(Corpus(tuple(texts)))
 
+    def answers_for(self, texts: Sequence[str]) -> LazyAnswers:
+        """`features_in`, for any number of texts."""
+        sizes = [_SIZE_OF_A_TEXT + _SIZE_OF_A_CHARACTER * len(text) for text in texts]
+        return LazyAnswers(lambda rows: self.features_in(texts[rows]), sizes)
+
     def predict(self, texts: Sequence[str]) -> list[str]:
         """`predict(["Dull and slow."])` is, for example, ["neg"]."""
-        return self.classify(self.features_in(texts))
+        return self.classify_all(self.answers_for(texts))
 
 
 def _feature_choice(config: ClassifierConfig) -> FeatureChoice:
@@ -45,8 +58,43 @@ def dataset_for(corpus: Corpus, config: ClassifierConfig) -> Dataset[Corpus]:
     return text_dataset(corpus, _feature_choice(config), config.validation)
 
 
+def _trial_matrix(corpus: Corpus, data: Dataset[Corpus], config: ClassifierConfig) -> sparse.csr_array | None:
+    """The training documents, with features that were chosen without those on which a calibration trial is tried.
+
+    Among a few hundred documents, chi² finds many words that suit their labels by chance.
+    """
+    kept, _ = trial_rows(data.train.labels)
+    choice = _feature_choice(config)._replace(size=len(data.featuriser.names))
+
+    def build() -> sparse.csr_array:
+        return NgramFeaturiser.fit(corpus, kept, data.train.labels[kept], choice)[1]
+
+    try:
+        return corpus.derived(("trial", choice), build)
+    except InputError:  # those documents hold no words
+        return None
+
+
 def _is_large(corpus: Corpus) -> bool:
     return corpus.characters >= budget.LARGE_CORPUS
+
+
+def _size(corpus: Corpus, data: Dataset[Corpus]) -> DataSize:
+    return DataSize.of(data, *corpus_bytes(corpus))
+
+
+def _most_features(corpus: Corpus, config: ClassifierConfig) -> int:
+    """No corpus has more n-grams than characters."""
+    return min(config.features, max(corpus.characters, 1))
+
+
+def _expected_size(corpus: Corpus, config: ClassifierConfig) -> DataSize:
+    """Nearly every character starts a piece of a word, and about one in ten a word or phrase that is a feature."""
+    characters = corpus.characters + (corpus.test.characters if corpus.test else 0)
+    features, classes = _most_features(corpus, config), len(corpus.balance)
+    own, common = corpus_bytes(corpus)
+    size = DataSize.expected(len(corpus), len(corpus.test or ()), config.validation, features, classes)
+    return size._replace(ones=characters if config.pieces else characters / 10, source=own, common=common)
 
 
 def prepare(
@@ -57,18 +105,23 @@ def prepare(
 ) -> tuple[Dataset[Corpus], ClassifierConfig]:
     """The rows of a run, and its config with the `auto` settings filled in. A run that would not fit is refused."""
     is_large, classes = _is_large(corpus), len(classes_of(corpus.balance))
-    config = budget.with_text_features(config, is_large, classes)
-    # Checked before the slow work on the text. No corpus has more n-grams than characters.
-    most_features = min(config.features, max(corpus.characters, 1))
-    check_size(budget.for_text(config, is_large, len(corpus), classes, most_features), most_features, classes)
-    at_once: list[Callable[[], Any]] = [
-        partial(vectorise, corpus, config),
-        partial(compile_kernels, config.N, defers=False),
-    ]
-    data, _ = thread_map(lambda work: work(), at_once, threads)
-    config = budget.for_text(config, is_large, len(data.train.labels), classes, len(data.featuriser.names))
-    own, common = corpus_bytes(corpus)
-    check_run(config, data, own, 0, common)
+    choices = budget.text_feature_choices(config, is_large, classes)
+
+    def recipe(asked: ClassifierConfig, rows: int, classes: int, features: int) -> ClassifierConfig:
+        return budget.for_text(asked, is_large, rows, classes, features)
+
+    def with_features() -> tuple[Dataset[Corpus], ClassifierConfig]:
+        chosen = features_that_fit(choices, recipe, partial(_expected_size, corpus))
+        return vectorise(corpus, chosen), chosen
+
+    # Checked before the slow work on the text.
+    fewest = _most_features(corpus, choices[-1])
+    check_size(machine_that_fits(choices[-1], recipe, DataSize(fewest, classes, len(corpus))), fewest, classes)
+    at_once: list[Callable[[], Any]] = [with_features, partial(compile_kernels, config.N, defers=False)]
+    (data, config), _ = thread_map(lambda work: work(), at_once, threads)
+    size = _size(corpus, data)
+    config = machine_that_fits(config, recipe, size)
+    check_run(config, size)
     return data, config
 
 
@@ -90,11 +143,14 @@ def train(
     is_large = _is_large(corpus)
     # On a large corpus the SVM would take several times as long as the machine.
     linear_model = regression_baseline if is_large else svm_baseline
-    own, common = corpus_bytes(corpus)
     linear_bytes = regression_bytes(data) if is_large else svm_bytes(corpus, data)
-    baseline &= check_run(config, data, own, baseline * linear_bytes, common)
+    size = _size(corpus, data)
+    baseline = baseline and fits(config, size, linear_bytes)
     baselines = partial(linear_model, corpus, _feature_choice(config), config.validation)
+    needs_own_features = size.needs_trial and not (only_last or is_large)
+    trial_matrix = _trial_matrix(corpus, data, config) if needs_own_features else None
+    check_run(config, size, linear_bytes if baseline else 0)
     yield Progress("Compiling the learner")
     training = ClassifierTraining(data, config, TextClassifierSnapshot, resume, threads)
     del resume  # its automata have been copied, and can be freed
-    yield from training.run(baselines if baseline else None, only_last)
+    yield from training.run(baselines if baseline else None, only_last, trial_matrix)

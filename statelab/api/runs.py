@@ -4,12 +4,14 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic
 
 import numpy as np
 
 from engines.errors import InputError
+from engines.wording import quoted
 from statelab.api.drawing import DrawnMachine, Figure, as_figures, drawn
 from statelab.api.inputs import Given, upload_of
 from statelab.data.spec import Data, DataSpec
@@ -21,8 +23,7 @@ from statelab.results import output_for, write_result
 from statelab.rule_files import rule_records, write_rules
 
 if TYPE_CHECKING:
-    from scipy import sparse
-
+    from engines.answers import LazyAnswers
     from engines.fsm.snapshot import FsmSnapshot
     from engines.tsetlin.snapshot import AutoencoderSnapshot
     from engines.tsetlin.table_classifier import TableClassifierSnapshot
@@ -101,17 +102,31 @@ class MachineRun(Run["FsmSnapshot"]):
 
 
 class TsetlinRun(Run[tsetlin.S]):
-    def literal_figures(self, find: str = "", clause: int | None = None, of_class: int = 0) -> dict[str, Figure]:
+    def _class_number(self, of_class: int | str) -> int:
+        classes = getattr(self.snapshot, "classes", ())
+        if isinstance(of_class, str) and of_class in classes:
+            return classes.index(of_class)
+        if isinstance(of_class, Integral) and 0 <= of_class < max(len(classes), 1):
+            return int(of_class)
+        choices = f"Choose from: {quoted(classes)}." if classes else "This run has no classes, so leave it out."
+        raise InputError(f"There is no class {of_class!r}. {choices}")
+
+    def literal_figures(self, find: str = "", clause: int | None = None, of_class: int | str = 0) -> dict[str, Figure]:
         """A closer look at some automata: their `state_space`, their `histogram`, and the `automata` over time.
 
         `find` has the words to mark and to trace, separated by commas. `clause` picks one clause in place of the
-        mean of the positive ones, and `of_class` a classifier's class. Both count from 0.
+        mean of the positive ones; clauses count from 1, as in `rules()`. `of_class` is the name of a classifier's
+        class, or its index in `classes`.
         """
+        clauses = self.snapshot.config.clauses
+        if clause is not None and not (isinstance(clause, Integral) and 1 <= clause <= clauses):
+            raise InputError(f"There is no clause {clause!r}. Clauses count from 1 to {clauses:,}.")
+        class_number, place = self._class_number(of_class), None if clause is None else int(clause) - 1
         return as_figures(
             {
-                "state_space": state_space.state_space(self.snapshot, of_class, clause, find),
-                "histogram": state_space.histograms(self.snapshot, of_class, clause),
-                "automata": trends.automata_traces(self._history, find, of_class, clause),
+                "state_space": state_space.state_space(self.snapshot, class_number, place, find),
+                "histogram": state_space.histograms(self.snapshot, class_number, place),
+                "automata": trends.automata_traces(self._history, find, class_number, place),
             }
         )
 
@@ -120,7 +135,7 @@ class ClassifyingRun(TsetlinRun[classifying.S], ABC):
     """What `train_classifier` found, from text or from a table."""
 
     @abstractmethod
-    def _features(self, examples: Any) -> "sparse.csr_array": ...
+    def _features(self, examples: Any) -> "LazyAnswers": ...
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -128,11 +143,11 @@ class ClassifyingRun(TsetlinRun[classifying.S], ABC):
 
     def predict(self, examples: Any) -> list[str]:
         """One label for each example."""
-        return self.snapshot.classify(self._features(examples))
+        return self.snapshot.classify_all(self._features(examples))
 
     def votes(self, examples: Any) -> np.ndarray:
         """A row for each example, with a column for each of `classes`."""
-        return self.snapshot.votes(self._features(examples))
+        return self.snapshot.all_votes(self._features(examples))
 
     def predict_proba(self, examples: Any) -> np.ndarray:
         """The same as probabilities."""
@@ -152,11 +167,11 @@ class ClassifierRun(ClassifyingRun["TextClassifierSnapshot"]):
 
     snapshot: "TextClassifierSnapshot"
 
-    def _features(self, examples: Iterable[str]) -> "sparse.csr_array":
+    def _features(self, examples: Iterable[str]) -> "LazyAnswers":
         documents = list(examples)
         if isinstance(examples, str) or not all(isinstance(text, str) for text in documents):
             raise InputError('predict takes a list of texts, as in: model.predict(["A fine film."])')
-        return self.snapshot.features_in(documents) if documents else self.snapshot.features_in([""])[:0]
+        return self.snapshot.answers_for(documents)
 
 
 class TableRun(ClassifyingRun["TableClassifierSnapshot"]):
@@ -164,8 +179,8 @@ class TableRun(ClassifyingRun["TableClassifierSnapshot"]):
 
     snapshot: "TableClassifierSnapshot"
 
-    def _features(self, examples: Given) -> "sparse.csr_array":
-        return PATTERNS.read_new(self.snapshot, upload_of(examples, self.snapshot.layout.features), {}).matrix
+    def _features(self, examples: Given) -> "LazyAnswers":
+        return PATTERNS.read_new(self.snapshot, upload_of(examples, self.snapshot.layout.features), {}).answers
 
 
 class WordRun(TsetlinRun["AutoencoderSnapshot"]):

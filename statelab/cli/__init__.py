@@ -8,6 +8,7 @@ import typer
 
 from engines.errors import InputError
 from statelab.cli import batches, classifiers, corpus, fsm, tsetlin
+from statelab.cli.common import write_any_text
 from statelab.cli.dashboard import serve
 from statelab.cli.training import command_for
 from statelab.cli.tuning import tune_command
@@ -68,7 +69,7 @@ def _terminate(number: int, _: object) -> NoReturn:
 
 
 def main() -> None:
-    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    write_any_text()
     before = signal.signal(signal.SIGTERM, _terminate)
     try:
         _application()(prog_name="statelab")

@@ -1,26 +1,27 @@
 """`statelab tm predict` and `tm rules`: using a saved classifier, of text or of tables."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import numpy as np
 import typer
 
 from engines.classes import find_classes
 from engines.files.upload import Upload
-from engines.scores import confusion_matrix, macro_f1
+from engines.scores import confusion_matrix
 from engines.text.reader import CorpusOptions
 from engines.wording import counted
-from statelab.cli.common import Json, note, open_saved, print_json, printable, say, with_flags
+from statelab.cli.common import Json, counting, note, open_saved, print_json, printable, progress_bar, say, with_flags
+from statelab.cli.predictions import JsonPredictions, LinePredictions, Piece
 from statelab.data.spec import describe
 from statelab.learners import CLASSIFIER, PATTERNS
-from statelab.learners.classifying import ClassifyingLearner, score_fields
+from statelab.learners.classifying import ClassifyingLearner
 from statelab.rule_files import write_rules
 
 app = typer.Typer()
 
-Answer = TypeVar("Answer")
 Model = Annotated[Path, typer.Argument(help="A classifier saved by `tm train --out` or by the dashboard.")]
 
 
@@ -48,40 +49,19 @@ def predict(
     result = open_saved(model, CLASSIFIER, PATTERNS)
     learner, snapshot = result.learner, result.snapshot
     assert isinstance(learner, ClassifyingLearner)
-    examples = learner.read_new(snapshot, Upload.from_path(file), options)
+    with progress_bar(f"Reading {printable(file.name)}"):
+        examples = learner.read_new(snapshot, Upload.from_path(file), options)
     for line in describe(examples.notes):
         note(line)
     if snapshot.temperature is None and (details or as_json):
         note("This model's probabilities are not calibrated. Train it again, to the end, to calibrate them.")
-    classes, votes = snapshot.classes, snapshot.votes(examples.matrix)
-    chances, winners = snapshot.probabilities(votes), votes.argmax(axis=1)
-    confusion = _confusion(examples.labels, winners, classes)
-
-    def unless_empty(answers: Iterable[Answer]) -> list[Answer | None]:
-        return [None if is_empty else answer for answer, is_empty in zip(answers, examples.is_empty, strict=True)]
-
-    def by_class(values: np.ndarray) -> list[dict[str, float] | None]:
-        return unless_empty(dict(zip(classes, row, strict=True)) for row in values.tolist())
-
-    labels = unless_empty(classes[winner] for winner in winners)
-    if as_json:
-        found = {"labels": labels, "rows": list(examples.lines)}
-        score = {} if confusion is None else score_fields(classes, confusion)
-        print_json(found | {"votes": by_class(votes), "probabilities": by_class(chances)} | score)
-        return
-    columns: list[Sequence[object]] = [examples.lines, labels]
-    if details:
-        columns.append(unless_empty(f"{chance:.1%}" for chance in chances.max(axis=1)))
-        columns.append(unless_empty(_leading_votes(row, classes) for row in votes))
-    for cells in zip(*columns, strict=True):
-        print("\t".join(printable(cell or "") for cell in cells))
-    if confusion is not None:
-        right = f"{confusion.trace() / confusion.sum():.2%} of {counted(confusion.sum(), 'labelled row')}"
-        note(f"Right on {right}, with a mean F1 of {macro_f1(confusion):.2%}.")
-
-
-def _leading_votes(votes: np.ndarray, classes: Sequence[str]) -> str:
-    return ", ".join(f"{classes[at]} {votes[at]:+d}" for at in np.argsort(-votes, kind="stable")[:3])
+    classes, winners = snapshot.classes, np.zeros(len(examples.lines), int)
+    with closing(JsonPredictions(classes) if as_json else LinePredictions(classes, details)) as output:
+        for rows in counting(examples.answers.pieces(len(classes)), "Labelled", "row"):
+            votes = snapshot.votes(examples.answers.of(rows))
+            winners[rows] = votes.argmax(axis=1)
+            output.add(Piece(examples.lines[rows], examples.is_empty[rows], votes, snapshot.probabilities(votes)))
+        output.show(_confusion(examples.labels, winners, classes))
 
 
 @app.command()

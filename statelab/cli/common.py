@@ -18,6 +18,7 @@ from rich.table import Table
 from engines.errors import InputError
 from engines.settings import Config
 from engines.stream import Progress, Report, Stream, last
+from engines.wording import counted
 from statelab import saved
 from statelab.data.spec import DataSpec
 from statelab.learners.learner import D, Result, SomeLearner
@@ -60,6 +61,12 @@ def with_flags(
     return decorate
 
 
+def write_any_text() -> None:
+    """Make both outputs UTF-8. Windows gives a redirected one a code page, which lacks most letters."""
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+
+
 def note(message: str) -> None:
     print(printable(message), file=sys.stderr)
 
@@ -87,16 +94,31 @@ def print_table(header: Sequence[str], rows: Iterable[Iterable[object]]) -> None
 
 
 @contextmanager
-def _progress_bar() -> Iterator[Report]:
+def progress_bar(first_note: str = "Starting") -> Iterator[Report]:
+    """On standard error, if that is a terminal."""
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
     with Bar(*columns, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
-        task = bar.add_task("Starting", total=1)
+        task = bar.add_task(first_note, total=1)
         yield lambda progress: bar.update(task, description=printable(progress.note), completed=progress.fraction)
+
+
+def counting(pieces: Sequence[slice], done: str, noun: str) -> Iterator[slice]:
+    """The pieces, with progress on standard error: a bar on a terminal, and else a line for each tenth of long work."""
+    total, tenths_said = pieces[-1].stop if pieces else 0, 0
+    with progress_bar() as report:
+        for piece in pieces:
+            yield piece
+            progress = Progress(f"{done} {piece.stop:,} of {counted(total, noun)}", piece.stop / total)
+            report(progress)
+            tenths = 10 * piece.stop // total
+            if len(pieces) > 1 and tenths > tenths_said and not sys.stderr.isatty():
+                note(f"{progress.note}.")
+                tenths_said = tenths
 
 
 def load(spec: DataSpec[D]) -> D:
     """The data, with a note of each row that was skipped or mended."""
-    with _progress_bar() as report:
+    with progress_bar() as report:
         loaded = spec.read(report)
     for line in loaded.notes:
         note(line)
@@ -105,7 +127,7 @@ def load(spec: DataSpec[D]) -> D:
 
 def frames(start: Callable[[Report], Stream[F]]) -> Generator[F, None, None]:
     """A stream's frames, pulled under a progress bar."""
-    with _progress_bar() as report:
+    with progress_bar() as report:
         for item in start(report):
             if isinstance(item, Progress):
                 report(item)

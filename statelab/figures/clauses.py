@@ -32,7 +32,8 @@ _MOST_ROWS_TRIED = 1000
 def rule_cell(rule: Rule) -> Html:
     words = [tag("span.lab-original", term) for term in rule.required]
     words += [tag("span.lab-negated", f"NOT {term}") for term in rule.forbidden]
-    parts = [*words, *rule.rest] or ["(empty: silent in prediction)"]
+    silent = "(empty: silent in prediction)" if rule.can_hold else "(contradicts itself: never fires)"
+    parts = [*words, *rule.rest] or [silent]
     return tag("td.lab-rule", [[" AND " if at else "", part] for at, part in enumerate(parts)])
 
 

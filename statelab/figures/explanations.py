@@ -25,8 +25,8 @@ _MOST_CLASSES = 6
 _MOST_MARKED = 20_000  # characters
 
 
-def _explain(snapshot: "ClassifierSnapshot", is_present: np.ndarray) -> Explanation:
-    return explain(snapshot.voters, is_present, partial(snapshot.rule, shown=LITERALS_SHOWN))
+def _explain(snapshot: "ClassifierSnapshot", answers: np.ndarray) -> Explanation:
+    return explain(snapshot.voters, answers, partial(snapshot.rule, shown=LITERALS_SHOWN))
 
 
 def _decision(snapshot: "ClassifierSnapshot", found: Explanation, true_class: int | None) -> list[object]:
@@ -111,8 +111,7 @@ def of_text(snapshot: "TextClassifierSnapshot", text: str, true_class: int | Non
 def of_row(
     snapshot: "TableClassifierSnapshot", examples: Measurements, row: int, true_class: int | None = None
 ) -> Panel:
-    values = {name: column[row : row + 1] for name, column in examples.columns.items()}
-    found = _explain(snapshot, snapshot.thresholds.answers(values)[0])
+    found = _explain(snapshot, snapshot.thresholds.answers_or_unknown(examples.part(slice(row, row + 1)))[0])
     if pixels.can_draw(examples):
         example = pixels.picture_of_row(examples, row)
     else:

@@ -48,7 +48,8 @@ def picture_of_row(table: Measurements, row: int) -> Html:
 def _clause_picture(snapshot: "TableClassifierSnapshot", states: np.ndarray, description: str) -> Html:
     """A square where there must be some ink, and a dot where there may be only so much; stronger if stricter."""
     marks = []
-    for pixel, (low, high) in enumerate(snapshot.thresholds.ranges(*strongest_first(states, snapshot.config.N))):
+    ranges = snapshot.thresholds.ranges(*strongest_first(states, snapshot.config.N))
+    for pixel, (low, high) in enumerate(ranges or ()):
         if low > -np.inf:
             marks.append(_square(pixel, ORIGINAL, 0.3 + 0.7 * low / FULL_INK))
         if high < np.inf:

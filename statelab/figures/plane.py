@@ -116,14 +116,18 @@ def _regions(snapshot: "TableClassifierSnapshot", frame: Frame) -> Iterator[Html
 
 
 def _rectangles(snapshot: "TableClassifierSnapshot", clauses: list[Clause], frame: Frame) -> Iterator[Html]:
-    """The smallest come last, so that the pointer can reach them."""
-    ranges = {clause.number: snapshot.thresholds.ranges(clause.required, clause.forbidden) for clause in clauses}
+    """The smallest come last, so that the pointer can reach them. A clause that holds only for gaps has none."""
+    ranges = {
+        clause.number: sides
+        for clause in clauses
+        if (sides := snapshot.thresholds.ranges(clause.required, clause.forbidden))
+    }
 
     def area(clause: Clause) -> float:
         x, y = ranges[clause.number]
         return max(frame.across(x.high) - frame.across(x.low), 0) * max(frame.down(y.low) - frame.down(y.high), 0)
 
-    for clause in sorted(clauses, key=area, reverse=True):
+    for clause in sorted((clause for clause in clauses if clause.number in ranges), key=area, reverse=True):
         if area(clause) and len(clause.required) + len(clause.forbidden):
             kind = "lab-for" if clause.weight >= 0 else "lab-against"
             colour = _CLASS_COLOURS[clause.of_class]
@@ -142,10 +146,10 @@ def _points(
     snapshot: "TableClassifierSnapshot", table: Measurements, clauses: list[Clause], frame: Frame
 ) -> Iterator[Html]:
     assert table.labels
-    answers, (x, y) = snapshot.thresholds.answers(table.columns), table.columns.values()
+    x, y = table.columns.values()
     rows = np.flatnonzero(~np.isnan(x + y))
     rows = rows[:: -math.ceil(len(rows) / _MOST_POINTS) or -1][::-1]  # the last are those added by hand
-    drawn = answers[rows]
+    drawn = snapshot.thresholds.answers(table.part(rows).columns)
     covers: dict[str, Any] = {
         f".clause-{clause.number}": (
             drawn[:, clause.required].all(axis=1) & ~drawn[:, clause.forbidden].any(axis=1)

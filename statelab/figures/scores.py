@@ -56,7 +56,8 @@ def machine(snapshot: "ClassifierSnapshot") -> Panel:
         tag(
             "p.lab-small",
             f"In use: {machine_in_words(snapshot)}.".replace(" = ", "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}"),
-        )
+        ),
+        [tag("p.lab-small", note) for note in snapshot.notes],
     )
 
 

@@ -141,7 +141,7 @@ class ClassifierLearner(ClassifyingLearner[Corpus, "TextClassifierSnapshot"]):
         texts, known = reading.corpus.texts, _own_labels(upload, options)
         labels = [known.get(document, "") for document in zip(reading.lines, texts, strict=True)] if known else None
         return NewExamples(
-            snapshot.features_in(texts), reading.lines, [not text for text in texts], labels, reading.notes
+            snapshot.answers_for(texts), reading.lines, [not text for text in texts], labels, reading.notes
         )
 
 

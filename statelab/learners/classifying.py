@@ -19,8 +19,8 @@ from statelab.learners.tsetlin import LITERAL_MEASURES, TsetlinLearner, by_half,
 
 if TYPE_CHECKING:
     import numpy as np
-    from scipy import sparse
 
+    from engines.answers import LazyAnswers
     from engines.dataset import Dataset
     from engines.tsetlin.snapshot import ClassifierSnapshot
 
@@ -30,7 +30,7 @@ S = TypeVar("S", bound="ClassifierSnapshot")
 class NewExamples(NamedTuple):
     """A file to be labelled."""
 
-    matrix: "sparse.csr_array"
+    answers: "LazyAnswers"
     lines: Sequence[int]  # on which each example starts
     is_empty: Sequence[bool]
     labels: Sequence[str] | None  # the file's own, if it has any; "" for an example without
@@ -118,6 +118,7 @@ class ClassifyingLearner(TsetlinLearner[D, ClassifierConfig, S]):
             "epoch_seconds": snapshot.epoch_seconds,
             "included": included,
             "settings": settings,
+            "notes": snapshot.notes,
         }
         accuracy = f"{summary['accuracy']:.2%}"
         if (voting := len(snapshot.voters)) > 1:
@@ -127,6 +128,7 @@ class ClassifyingLearner(TsetlinLearner[D, ClassifierConfig, S]):
             "For comparison: " + ", ".join(f"{name} {value:.2%}" for name, value in baselines.items()) + ".",
             score_table(snapshot.classes, snapshot.confusion),
             f"The machine: {scores.machine_in_words(snapshot)}.",
+            *snapshot.notes,
             f"Literals per positive clause: {in_words(included)}.",
             f"{counted(len(snapshot.epoch_seconds), 'epoch')} took {snapshot.seconds:.1f} s.",
         ]

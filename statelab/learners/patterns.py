@@ -28,7 +28,7 @@ _MOST_NAMED = 12  # columns
 class PatternsLearner(ClassifyingLearner[Measurements, "TableClassifierSnapshot"]):
     name = "patterns"
     title = "Table classifier"
-    version = 2
+    version = 3
     help = "Train a classifier on a table of measurements."
     page = "patterns"
     example = "row"
@@ -53,7 +53,7 @@ class PatternsLearner(ClassifyingLearner[Measurements, "TableClassifierSnapshot"
     def dataset(self, snapshot: "TableClassifierSnapshot", data: Measurements) -> "Dataset[Measurements]":
         from engines.tsetlin.table_classifier import dataset_for
 
-        return dataset_for(data, snapshot.config)
+        return dataset_for(data, snapshot.config, snapshot.thresholds)
 
     def _prepare(
         self, data: Measurements, config: ClassifierConfig
@@ -75,9 +75,7 @@ class PatternsLearner(ClassifyingLearner[Measurements, "TableClassifierSnapshot"
 
     def read_new(self, snapshot: "TableClassifierSnapshot", upload: Upload, flags: Mapping[str, object]) -> NewExamples:
         table, lines, report = read_table_like(snapshot.layout, [upload], TableOptions.from_settings(flags), True)
-        return NewExamples(
-            snapshot.thresholds.transform(table), lines, table.is_empty.tolist(), table.labels, report.notes
-        )
+        return NewExamples(snapshot.answers_for(table), lines, table.is_empty.tolist(), table.labels, report.notes)
 
     def findings(self, snapshot: "TableClassifierSnapshot", spec: DataSpec[Measurements]) -> Findings:
         fields, text = super().findings(snapshot, spec)

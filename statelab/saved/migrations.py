@@ -51,7 +51,22 @@ def _to_version_2(manifest: Json) -> Json:
     }
 
 
-_STEPS = {2: _to_version_2}  # by the version that each leads to
+def _to_version_3(manifest: Json) -> Json:
+    """In version 2, a gap in any column of a table was compared as the median, and features' names did not say so."""
+    if manifest["learner"] != "patterns":
+        return manifest
+    snapshot = manifest["snapshot"]
+    columns, terms, first = snapshot["thresholds"]["columns"], list(snapshot["terms"]), 0
+    for column in columns:
+        for feature, cut in enumerate(column["cuts"], start=first):
+            if column["median"] > cut:
+                terms[feature] = f"({terms[feature]} OR {column['name']} is missing)"
+        first += len(column["cuts"]) + len(column["categories"]) + (1 if column["has_gaps"] else 0)
+    thresholds = {"columns": [column | {"always_answers": True} for column in columns]}
+    return manifest | {"snapshot": snapshot | {"terms": terms, "thresholds": thresholds}}
+
+
+_STEPS = {2: _to_version_2, 3: _to_version_3}  # by the version that each leads to
 VERSION = max(_STEPS)
 
 

@@ -1,18 +1,21 @@
-import re
+from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from engines.stream import last
 from engines.tables.builtin import digits, iris, noisy_xor
+from engines.tables.column_features import Column
 from engines.tables.cuts import choose_cuts, cut_between
-from engines.tables.measurements import Measurements
+from engines.tables.measurements import Layout, Measurements
 from engines.tables.pixels import PIXELS, rasterise
-from engines.tables.thresholds import Column, Thresholds
+from engines.tables.thresholds import Thresholds
 from engines.tsetlin.config import ClassifierConfig
 from engines.tsetlin.table_classifier import dataset_for, train
+from tests.written_rules import holds
 
 
 @pytest.mark.parametrize(
@@ -43,29 +46,38 @@ def test_thresholds_come_from_the_training_rows_alone():
     assert dataset_for(changed, config).featuriser == data.featuriser
 
 
-def test_a_simplified_rule_holds_exactly_where_its_clause_does():
-    thresholds = Thresholds((Column("x", (1, 2, 3, 4)), Column("skin", categories=("red", "green"), has_gaps=True)))
-    x, skin = (grid.ravel() for grid in np.meshgrid(np.arange(6.0), np.array(["red", "green", "blue", ""], object)))
-    answers, random = thresholds.answers({"x": x, "skin": skin}), np.random.default_rng(0)
-
-    def holds(condition):
-        for words, code in {
-            "≤": "<=",
-            " = ": " == ",
-            "≠": "!=",
-            "is not missing": "!= ''",
-            "is missing": "== ''",
-        }.items():
-            condition = condition.replace(words, code)
-        condition = re.sub("(red|green)", r"'\1'", condition)
-        return np.array([eval(condition, {"x": one, "skin": other}) for one, other in zip(x, skin, strict=True)])
-
+@pytest.mark.parametrize("gaps", [{}, {"has_gaps": True}, {"always_answers": True}], ids=str)
+@pytest.mark.parametrize("median", [0, 2.5, 5])
+def test_a_simplified_rule_holds_exactly_where_its_clause_does(gaps, median):
+    cuts = (0.1 + 0.2, 2, 3, 4)
+    thresholds = Thresholds((Column("x", cuts, median, **gaps), Column("skin", categories=("red", "green"), **gaps)))
+    frame = pd.DataFrame(product([*range(6), cuts[0], np.nan], ["red", "green", "blue", ""]), columns=["x", "skin"])
+    layout = Layout(("x", "skin"), "", ("x",), ("skin",))
+    answers = thresholds.answers_or_unknown(Measurements(layout, {name: frame[name].to_numpy() for name in frame}))
+    random = np.random.default_rng(0)
     for _ in range(200):
-        required, forbidden = (np.flatnonzero(half) for half in random.random((2, 7)) < 0.2)
-        fires = answers[:, required].all(axis=1) & ~answers[:, forbidden].any(axis=1)
-        in_words = [np.ones(len(x), bool), *map(holds, thresholds.conditions(required, forbidden))]
-        np.testing.assert_array_equal(np.all(in_words, axis=0), fires)
+        required, forbidden = (np.flatnonzero(half) for half in random.random((2, len(thresholds.names))) < 0.2)
+        fires = (answers[:, required] == 1).all(axis=1) & (answers[:, forbidden] == 0).all(axis=1)
+        conditions = thresholds.conditions(required, forbidden)
+        assert (conditions is None) == (not fires.any())
+        if conditions:
+            np.testing.assert_array_equal(holds(" AND ".join(conditions), frame), fires)
+    for name, of_feature in zip(thresholds.names[1:], answers.T[1:], strict=True):
+        np.testing.assert_array_equal(holds(name, frame), of_feature == 1)
+
+
+def test_a_rule_is_in_the_fewest_words():
+    thresholds = Thresholds((Column("x", (1, 2, 3, 4)), Column("skin", categories=("red", "green"), has_gaps=True)))
     assert thresholds.conditions(np.array([0, 1, 4]), np.array([2, 3, 5])) == ["2 < x ≤ 3", "skin = red"]
+
+
+def test_every_category_that_repeats_has_a_feature_and_the_others_are_named():
+    towns = np.array([f"town {number}" for number in [*range(300), *range(340)]], object)
+    thresholds = Thresholds.of({"town": towns}, None, 20)
+    assert len(thresholds.names) == 300
+    assert thresholds.notes[0].startswith("Of the 340 categories in 'town', the rarest 40 have no feature")
+    assert "the rarest 240" in Thresholds.of({"town": towns}, None, 2).notes[0]
+    assert not Thresholds.of({"town": towns[:30]}, None, 20).notes
 
 
 def test_the_classic_machine_sees_through_noisy_xor():

@@ -90,8 +90,27 @@ def test_rules_and_explanations_use_a_data_frames_own_words():
     model = make_pipeline(ThresholdBinarizer(), TsetlinClassifier(clauses=10, epochs=20)).fit(frame, labels)
     thresholds, machine = model
     assert model.predict(frame).tolist() == labels
-    assert {"size > 5", "size is missing", "skin = red"} <= set(thresholds.get_feature_names_out())
+    assert {"size > 8", "(size > 5 OR size is missing)", "size is missing", "skin = red"} <= set(
+        thresholds.get_feature_names_out()
+    )
     (why,) = machine.explain(thresholds.transform(frame[2:3]), thresholds, most_clauses=1000)
     assert why["class"] == "apple"
     assert sum(clause["weight"] for clause in why["clauses"] if clause["class"] == "apple") == why["votes"]["apple"]
     assert any("5 < size ≤ 8" in rule["rule"] for rule in machine.rules(thresholds))
+
+
+@pytest.mark.parametrize("kind", ["category", object])
+def test_a_category_is_found_once_pandas_has_made_it_a_float(kind):
+    fitted = ThresholdBinarizer().fit(pd.DataFrame({"grade": pd.Series([1, 2, 3, None], dtype=object).astype(kind)}))
+    floats = pd.DataFrame({"grade": [1, 3, None]})
+    assert fitted.get_feature_names_out().tolist() == ["grade = 1", "grade = 2", "grade = 3", "grade is missing"]
+    assert fitted.transform(floats).tolist() == [[1, 0, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]]
+    assert ThresholdBinarizer().fit(floats.astype(kind)).transform(pd.DataFrame({"grade": [3]})).tolist() == [[0, 1, 0]]
+
+
+def test_many_categories_are_learned_and_those_left_out_are_warned_of():
+    towns = np.arange(1200) % 120
+    frame = pd.DataFrame({"town": [f"t{town}" for town in towns]})
+    assert make_pipeline(ThresholdBinarizer(), TsetlinClassifier()).fit(frame, towns % 2).score(frame, towns % 2) > 0.95
+    with pytest.warns(UserWarning, match="the rarest 70 have no feature"):
+        ThresholdBinarizer(thresholds=1).fit(frame)

@@ -80,7 +80,8 @@ def test_the_classifier_kernel(settings, features):
     included = (expected[0] >= config.N).reshape(*expected[0].shape[:2], -1)
     fired = ~np.einsum("bcl,dl->dbc", included, np.hstack([~dense, dense])) & included.any(axis=-1)
     votes = np.einsum("dbc,boc->dbo", fired, expected[1]).reshape(len(dense), -1)
-    np.testing.assert_array_equal(banks.predictor().votes(sparse.csr_array(dense)), votes)
+    for by_block in (False, True):
+        np.testing.assert_array_equal(banks.predictor().votes_counted(sparse.csr_array(dense), 0, by_block), votes)
 
 
 @pytest.mark.parametrize(

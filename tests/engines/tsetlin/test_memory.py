@@ -14,7 +14,7 @@ from engines.text.ngrams import NgramFeaturiser
 from engines.tsetlin import autoencoder, budget, memory, text_classifier
 from engines.tsetlin.classifier import ClassifierTraining
 from engines.tsetlin.config import AutoencoderConfig, ClassifierConfig
-from engines.tsetlin.memory import autoencoder_bytes, automata_bytes, machine_bytes, rows_bytes
+from engines.tsetlin.memory import DataSize, autoencoder_bytes, automata_bytes, machine_bytes, rows_bytes
 from engines.tsetlin.snapshot import ClassifierSnapshot
 
 
@@ -53,7 +53,7 @@ def classifier_peak(data, config):
 )
 def test_a_classifier_stays_under_its_estimate(features, classes, settings):
     data, config = random_data(features, classes), ClassifierConfig(preset="quick", epochs=2, **settings)
-    assert classifier_peak(data, config) <= machine_bytes(config, features, classes) + rows_bytes(data)
+    assert classifier_peak(data, config) <= machine_bytes(config, features, classes) + rows_bytes(DataSize.of(data))
 
 
 def test_a_run_holds_two_sets_of_automata_even_while_it_calibrates():
