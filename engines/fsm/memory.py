@@ -14,7 +14,8 @@ _JAX_BYTES = 200 * limits.MB  # loading it, and compiling descent
 _PER_SYMBOL = 1500  # as read, on the tape, in the prefix tree, and as a suspect in a report
 _PER_TRANSITION = 2000  # of a machine: with names, as JSON, and in a printed table
 _PER_SUSPECT = 600  # with its share of the prefix tree
-_RIVALS_PER_CELL = 3000  # about 200 rivals, in three tables each and once more stacked
+_RIVALS_PER_CELL = 1000  # about 50 rivals, in three tables each and once more stacked
+_SEARCHED_RIVALS = 10 * limits.MB  # the further ones that only a small machine gets
 _SAVING = 3  # a snapshot's arrays, and the buffer that they are written to, which grows
 
 
@@ -39,4 +40,4 @@ def check(tape: Tape, most_states: int, stage: float) -> None:
 def claim_for_verdict(traces: Traces, states: int) -> None:
     """Judging holds the traces again, each as a suspect at worst, and tables of rivals. It never refuses a run."""
     cells = (states + 2) * (len(traces.inputs) + 1)
-    limits.claim(_PER_SUSPECT * (traces.symbols + len(traces)) + _RIVALS_PER_CELL * cells)
+    limits.claim(_PER_SUSPECT * (traces.symbols + len(traces)) + _RIVALS_PER_CELL * cells + _SEARCHED_RIVALS)

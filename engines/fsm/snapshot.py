@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Float
 
+from engines import limits
 from engines.fsm.config import FsmConfig
 from engines.fsm.machine import Machine
 from engines.fsm.soft import SoftMachine
@@ -16,6 +17,7 @@ from engines.stream import Snapshot, require
 
 DOES_NOT_FIT = 0
 STAGES = DESCEND, REPAIR, CHOOSE = "descend", "repair", "choose"  # of `auto`
+_PER_PROBABILITY = 4  # bytes in a soft machine
 
 
 class Found(NamedTuple):
@@ -86,6 +88,8 @@ class FsmSnapshot(Snapshot):
 
     def showing(self, candidate: Candidate) -> "FsmSnapshot":
         """The same moment with another machine in place of the chosen one."""
+        size = len(candidate.machine.states)
+        limits.claim(_PER_PROBABILITY * len(self.inputs) * size * (size + len(self.outputs)))
         soft = SoftMachine.from_machine(candidate.machine, self.inputs, self.outputs)
         return replace(self, machine=candidate.machine, errors=candidate.errors, soft=soft, validation_accuracy=None)
 
