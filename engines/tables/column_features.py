@@ -5,6 +5,7 @@ says so: `(age ≤ 35 OR age is missing)`.
 """
 
 import math
+import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,6 +19,11 @@ from engines.tables.cuts import choose_cuts
 from engines.tables.measurements import Range, gaps_in, in_digits
 
 CATEGORIES_PER_THRESHOLD = 50
+
+
+def _category_key(text: str) -> str:
+    """Red and red are one category. So are 1 and 1.0, which pandas writes once a column has a gap."""
+    return re.sub(r"^(-?\d+)\.0$", r"\1", text.casefold())
 
 
 def _exactly(cut: float) -> str:
@@ -60,7 +66,7 @@ class Column:
         spellings: dict[str, str] = {}
         rows = Counter[str]()
         for text, count in Counter(texts.tolist()).most_common():
-            rows[spellings.setdefault(text.casefold(), text)] += count
+            rows[spellings.setdefault(_category_key(text), text)] += count
         has_gaps = rows.pop("", 0) > 0
         fewest_rows = 1 if len(rows) <= CATEGORIES_PER_THRESHOLD else 2
         commonest = rows.most_common(CATEGORIES_PER_THRESHOLD * most_cuts)
@@ -91,13 +97,21 @@ class Column:
             *([f"{self.name} is missing"] if self.has_gaps else []),
         ]
 
+    def _key(self, text: str) -> str:
+        """Runs saved in format 2 tell 1 from 1.0."""
+        return text.casefold() if self.always_answers else _category_key(text)
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {self._key(category): place for place, category in enumerate(self.categories)}
+
     def answers(self, values: np.ndarray) -> Bool[np.ndarray, "row feature"]:
         """Which features each value has."""
         if values.dtype.kind == "f":
             answers = np.where(np.isnan(values), self.median, values)[:, None] > np.array(self.cuts)
         else:
-            places = {category.casefold(): place for place, category in enumerate(self.categories)}
-            found = np.array([places.get(text.casefold(), -1) for text in values], int)
+            place_of = {text: self._places.get(self._key(text), -1) for text in set(values)}
+            found = np.array([place_of[text] for text in values], int)
             answers = found[:, None] == np.arange(len(self.categories))
         return np.column_stack([answers, gaps_in(values)]) if self.has_gaps else answers
 

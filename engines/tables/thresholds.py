@@ -55,8 +55,8 @@ class Thresholds:
     def notes(self) -> list[str]:
         """What training's rows held that the features cannot tell apart."""
         return [
-            f"Of the {len(column.categories) + column.rare_categories:,} categories in {column.name!r}, "
-            f"the rarest {column.rare_categories:,} have no feature, so the rules treat them alike."
+            f"In {column.name!r}, the rules cannot name the rarest {column.rare_categories:,} "
+            f"of the {len(column.categories) + column.rare_categories:,} categories."
             for column in self.columns
             if column.rare_categories
         ]

@@ -97,7 +97,10 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
     def _dense_answers(self, X: np.ndarray) -> np.ndarray:
         if self.binarize is not None:
             return self.binarize < X
-        is_unknown = np.isnan(X)
+        is_unknown = np.isnan(X) if X.dtype.kind == "f" else np.False_
+        if not is_unknown.any():
+            _check_binary(X)
+            return X == 1
         _check_binary(X[~is_unknown])
         return np.where(is_unknown, np.int8(UNKNOWN), X == 1)
 

@@ -127,7 +127,7 @@ def test_categories_without_a_feature_are_named_by_the_command_and_the_page(cli,
     frame.to_csv(data := tmp_path / "towns.csv", index=False)
     found = cli("tm", "train", data, "--json")
     assert (found["accuracy"] > 0.95, found["notes"]) == (True, [])
-    said = "the rarest 70 have no feature"
+    said = "the rarest 70 of the 120"
     assert said in cli("tm", "train", data, "--thresholds", 1, "--epochs", 1, "--out", tmp_path / "m.statelab")
     assert said in scores.machine(statelab.load(tmp_path / "m.statelab").snapshot)["html"]
 

@@ -75,9 +75,15 @@ def test_every_category_that_repeats_has_a_feature_and_the_others_are_named():
     towns = np.array([f"town {number}" for number in [*range(300), *range(340)]], object)
     thresholds = Thresholds.of({"town": towns}, None, 20)
     assert len(thresholds.names) == 300
-    assert thresholds.notes[0].startswith("Of the 340 categories in 'town', the rarest 40 have no feature")
+    assert thresholds.notes[0].startswith("In 'town', the rules cannot name the rarest 40 of the 340")
     assert "the rarest 240" in Thresholds.of({"town": towns}, None, 2).notes[0]
     assert not Thresholds.of({"town": towns[:30]}, None, 20).notes
+
+
+def test_a_category_is_found_in_any_case_and_as_a_float():
+    thresholds = Thresholds.of({"grade": np.array(["1", "1", "2.0", "Top"], object)}, None, 20)
+    found = thresholds.answers({"grade": np.array(["1.0", "2", "TOP", "1.5"], object)})
+    np.testing.assert_array_equal(found, np.eye(4, 3))
 
 
 def test_the_classic_machine_sees_through_noisy_xor():

@@ -112,5 +112,5 @@ def test_many_categories_are_learned_and_those_left_out_are_warned_of():
     towns = np.arange(1200) % 120
     frame = pd.DataFrame({"town": [f"t{town}" for town in towns]})
     assert make_pipeline(ThresholdBinarizer(), TsetlinClassifier()).fit(frame, towns % 2).score(frame, towns % 2) > 0.95
-    with pytest.warns(UserWarning, match="the rarest 70 have no feature"):
+    with pytest.warns(UserWarning, match="the rarest 70 of the 120"):
         ThresholdBinarizer(thresholds=1).fit(frame)
