@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from engines.errors import InputError as InputError
+    from engines.files.questions import Question as Question
     from engines.tables.transformer import ThresholdBinarizer as ThresholdBinarizer
     from engines.tsetlin.estimator import TsetlinClassifier as TsetlinClassifier
     from statelab.api.batches import embed_words as embed_words
@@ -52,6 +53,7 @@ _HOMES = {
     "TsetlinClassifier": "engines.tsetlin.estimator",
     "ThresholdBinarizer": "engines.tables.transformer",
     "InputError": "engines.errors",
+    "Question": "engines.files.questions",
 }
 __all__ = list(_HOMES)
 

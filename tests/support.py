@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from engines.files.questions import Question
 from engines.files.upload import Upload
 from engines.fsm.machine import Machine, Transition
 from engines.fsm.traces import Trace, Traces
@@ -167,3 +168,10 @@ def jflap(*transitions, kind="fa", heading='<?xml version="1.0" encoding="UTF-8"
     states = '<state id="0" name="q0"><initial/></state><state id="1" name="q1"><final/></state>'
     edges = "".join(f"<transition><from>{a}</from><to>{b}</to><read>{x}</read></transition>" for a, x, b in transitions)
     return upload("m.jff", f"{heading}<structure><type>{kind}</type><automaton>{states}{edges}</automaton></structure>")
+
+
+def flags_offered(read):
+    """The answers to the question that reading raises, likeliest first."""
+    with pytest.raises(Question) as raised:
+        read()
+    return [candidate.flag for candidate in raised.value.candidates]

@@ -1,4 +1,4 @@
-"""Cells and rows, whatever the format, and what a column of cells looks like."""
+"""Single cells, whatever the format."""
 
 import ast
 import json
@@ -8,14 +8,8 @@ from typing import Any, NamedTuple
 
 Cell = str | tuple[str, ...]  # text, or a list of texts
 
-_NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 _WRITTEN_LIST = re.compile(r"""\[\s*((["']|null|None).*|\d+(\s*,\s*(\d+|null|None))+\s*)\]""")
-
-
-class Number(str):
-    """A cell that the file stored as a number, so that leading zeros may be gone."""
-
-    __slots__ = ()
+_LONGEST_CATEGORY = 50  # characters, on average
 
 
 class Null(str):
@@ -25,33 +19,37 @@ class Null(str):
 
 
 class Row(NamedTuple):
-    """A row's cells, and the line or row of the file on which it starts, from 1."""
+    """A row's values, and the line or row of the file on which it starts, from 1."""
 
     line: int
-    cells: Sequence[Cell]
+    cells: Sequence[Any]
 
 
-def to_cell(value: Any) -> Cell:
-    """A value from JSON, Parquet or Excel as a cell. A missing value is empty, and 1.0 is `1`."""
+def to_text(value: Any) -> str:
+    """A value from JSON, Parquet or Excel as text. A missing value is empty, 1.0 is `1`, and a list is JSON."""
     if isinstance(value, str):
         # JSON can spell half of a surrogate pair, which no text file can hold.
         return value if value.isascii() else value.encode(errors="replace").decode()
     if isinstance(value, list):
-        return tuple(Null() if item is None else str(to_cell(item)) for item in value)
+        items = [None if item is None else to_text(item) for item in value]
+        return json.dumps(items, ensure_ascii=False)
     if value is None or value != value:  # only NaN differs from itself
         return ""
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, float) and value.is_integer():
-        return Number(int(value))
-    if isinstance(value, int | float):
-        return Number(value)
+        return str(int(value))
     return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
 
 
 def cell_text(cell: Cell) -> str:
     """A cell as one text, without the spaces at its ends."""
     return cell.strip() if isinstance(cell, str) else " ".join(cell)
+
+
+def tidy(text: str) -> str:
+    """Any run of spaces, no-break ones included, is one space."""
+    return " ".join(text.split())
 
 
 def as_list_if_written_so(cell: Cell) -> Cell:
@@ -65,16 +63,16 @@ def as_list_if_written_so(cell: Cell) -> Cell:
     return cell
 
 
-def plain_name(cell: Cell) -> str:
+def plain_name(name: str) -> str:
     """A header without case or punctuation: `Session_ID` and `sessionId` both give `session id`."""
-    spaced = re.sub(r"[\s_-]+|(?<=[a-z]{2})(?=I[Dd]$)", " ", cell_text(cell)[:200])
-    return spaced.strip(" \"'#:*").casefold()
+    spaced = re.sub(r"[\s_-]+|(?<=[a-z]{2})(?=I[Dd]$)", " ", name.strip()[:200])
+    return spaced.strip(" \"'#:*?").casefold()
 
 
-def filled_width(cells: Sequence[Cell]) -> int:
+def filled_width(cells: Sequence[str]) -> int:
     """How many cells there are, up to the last that holds something."""
     width = len(cells)
-    while width and not cell_text(cells[width - 1]):
+    while width and not cells[width - 1].strip():
         width -= 1
     return width
 
@@ -85,22 +83,9 @@ def most(conditions: Iterable[object]) -> bool:
     return 2 * sum(held) > len(held)
 
 
-def is_number(text: str) -> bool:
-    """Whether the text is a number, with a decimal point or a decimal comma."""
-    return _NUMBER.fullmatch(text) is not None
-
-
-def looks_numeric(values: Sequence[str]) -> bool:
-    """Numbers, perhaps with gaps."""
-    return any(values) and all(is_number(value) for value in values if value)
-
-
-def looks_categorical(values: Sequence[str]) -> bool:
-    """Few, short values, which repeat."""
-    filled = [value.casefold() for value in values if value]
-    if not filled or 2 * len(filled) < len(values):
-        return False
-    distinct = set(filled)
+def looks_categorical(values: Iterable[str]) -> bool:
+    """Whether the values that are filled in are short, and repeat."""
+    filled = list(filter(None, values))
+    distinct = {value.casefold() for value in set(filled)}
     most_distinct = len(filled) * (0.75 if len(filled) < 40 else 0.5)
-    mean_length = sum(map(len, distinct)) / len(distinct)
-    return len(distinct) <= most_distinct and mean_length <= 50
+    return 0 < len(distinct) <= most_distinct and sum(map(len, distinct)) <= _LONGEST_CATEGORY * len(distinct)

@@ -2,15 +2,16 @@
 
 TEXT = (
     *("text", "texts", "review", "reviews", "review text", "review body", "sentence", "message", "document"),
-    *("content", "body", "comment", "comments", "comment text", "tweet", "sms", "description", "headline"),
-    *("abstract", "phrase", "article"),
+    *("content", "body", "comment text", "tweet", "sms", "headline", "abstract", "phrase", "article"),
 )
+REMARK = ("comment", "comments", "description")  # a corpus's text, or a note beside measurements
 TITLE = ("title", "review title", "headline", "review headline", "heading", "subject", "summary")
-LABEL = ("label", "labels")
-CLASS = ("class", "category", "sentiment", "target", "polarity", "topic", "intent", "emotion", "y")
-OF_CORPORA = frozenset(TEXT + LABEL + CLASS)
 
-OUTCOME = ("class", "target", "species", "variety", "diagnosis", "outcome", "survived", "churn")
+LABEL = ("label", "labels", "target", "y")  # hardly ever anything else
+OUTCOME = (  # often the label, and sometimes a feature
+    *("survived", "churn", "default", "outcome", "diagnosis", "species", "variety", "output", "sentiment"),
+    *("polarity", "intent", "emotion", "topic", "class", "category", "rating", "stars"),
+)
 ID = ("id", "index", "idx", "row", "row number", "rownames", "unnamed: 0", "no", "no.", "nr", "uuid", "guid")
 
 INPUT = ("input", "inputs", "in")
@@ -18,17 +19,17 @@ OUTPUT = ("output", "outputs", "out")
 EVENT = ("event", "action", "command", "request", "activity", "stimulus", "concept:name")
 RESPONSE = ("response", "reply", "reaction", "result")
 SESSION = (
-    *("session", "session id", "sessionid", "trace", "trace id", "case", "case id", "case:concept:name"),
+    *("session", "session id", "sessionid", "trace", "trace id", "case", "case id", "caseid", "case:concept:name"),
     *("run", "run id", "episode", "sequence id", "connection", "connection id", "conversation", "conversation id"),
-    *("user", "user id", "client", "client id", "id"),
 )
+ACTOR = ("user", "user id", "client", "client id", "id")  # the session, where nothing else could be
 STEP = ("step", "seq", "position", "order", "tick", "cycle")
-TIME = (
-    *("timestamp", "time stamp", "time:timestamp", "datetime", "date time", "ts", "created at"),
-    *("time", "event time", "time ms", "when", "t", "date"),
-)
-OF_TRACES = frozenset(INPUT + OUTPUT + EVENT + RESPONSE + ("session", "session id", "case id", "trace id"))
+TIME = ("timestamp", "time stamp", "ts", "time", "event time", "time ms", "when", "t")  # if they hold numbers
 
 ACCEPTED = ("accepted", "accept", "accepts", "accepting")
 STRING = ("string", "strings", "word", "words", "sequence", "sequences")
-OF_LABELLED_STRINGS = frozenset(STRING + ACCEPTED)
+
+# A row that holds these is a header. Names that are everyday words too are left out.
+FAMILIAR = frozenset(
+    TEXT + REMARK + LABEL + OUTCOME + INPUT + OUTPUT + EVENT + RESPONSE + SESSION + ACCEPTED + STRING
+) - {"y", "in", "out", "run", "default"}

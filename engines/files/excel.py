@@ -4,26 +4,24 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from engines import limits
 from engines.errors import InputError
-from engines.files.cells import Cell, Row, filled_width, to_cell
+from engines.files.cells import Row
 from engines.files.report import Report
-from engines.files.table import Grid
+from engines.files.table import Table
 from engines.files.upload import Upload, with_unix_line_ends
 
 _MERGED_RANGE = re.compile(rb"<(?:\w+:)?mergeCell\s+ref=[\"']([A-Z]+\d+:[A-Z]+\d+)")
 _FILLED_ROW = re.compile(rb"</(?:\w+:)?c>\s*(?:<[^<>]*/>\s*)*</(?:\w+:)?row>")
+_FORMULA_WITHOUT_VALUE = re.compile(rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>')
 _ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-Fa-f])_")  # as in _x000D_, a carriage return
 
 
-def read_excel(upload: Upload, sheet: str, report: Report) -> Grid:
-    """The named sheet, or else the one with the most rows. A cell that is merged downwards fills each of its rows."""
-    return Grid(upload.name, _rows(upload, sheet, report))
-
-
-def _rows(upload: Upload, sheet: str, report: Report) -> Iterator[Row]:
+def read_excel(upload: Upload, sheet: str, report: Report, most_rows: int | None) -> Table:
+    """The named sheet, or else the longest that is visible. A cell that is merged downwards fills each of its rows."""
     import openpyxl
 
     try:
@@ -32,9 +30,16 @@ def _rows(upload: Upload, sheet: str, report: Report) -> Iterator[Row]:
             limits.check_reading(upload.name, sum(part.file_size for part in package.infolist()) // 3)
             book = openpyxl.load_workbook(io.BytesIO(upload.data), read_only=True, data_only=True)
             # Only openpyxl's read-only mode reads row by row. It tells neither merges nor true heights; the XML does.
-            sources = {page.title: package.read(page._worksheet_path) for page in book.worksheets}
+            pages = [page for page in book.worksheets if page.sheet_state == "visible" or page.title == sheet]
+            sources = {page.title: package.read(page._worksheet_path) for page in pages}
         chosen = _choose_sheet(upload.name, sources, sheet, report)
-        yield from _sheet_rows(upload.name, book[chosen], _merged_downwards(sources[chosen]))
+        if formula := _FORMULA_WITHOUT_VALUE.search(sources[chosen]):
+            raise InputError(
+                f"{upload.name}: the formula in cell {formula[1].decode()} has no saved value. "
+                "Open the file in a spreadsheet program and save it again, so that its formulas are calculated."
+            )
+        rows = _sheet_rows(upload.name, book[chosen], _merged_downwards(sources[chosen]))
+        return Table.of_rows(upload.name, islice(rows, most_rows))
     except InputError:
         raise
     except Exception as error:  # openpyxl has no error type of its own for a damaged book
@@ -65,7 +70,7 @@ def _merged_downwards(source: bytes) -> dict[int, list[tuple[int, int]]]:
 
 def _sheet_rows(name: str, page: Any, merged: dict[int, list[tuple[int, int]]]) -> Iterator[Row]:
     page.reset_dimensions()  # some programs record them wrongly
-    carried: dict[int, tuple[Cell, int]] = {}  # column → a merged cell and its last row
+    carried: dict[int, tuple[Any, int]] = {}  # column → a merged cell and its last row
     size = count = last_filled = 0
     for line, values in enumerate(page.iter_rows(values_only=True), start=1):
         cells = [_cell(value) for value in values]
@@ -74,16 +79,16 @@ def _sheet_rows(name: str, page: Any, merged: dict[int, list[tuple[int, int]]]) 
         for column, (cell, _) in carried.items():
             cells += [""] * (column + 1 - len(cells))
             cells[column] = cell
-        size, count = size + sum(map(len, cells)), count + len(cells)
+        size, count = size + sum(len(cell) for cell in cells if isinstance(cell, str)), count + len(cells)
         limits.check_reading(name, size, count, line)
-        if filled_width(cells):  # empty rows at the end are only formatting
+        if any(cell not in (None, "") for cell in cells):  # empty rows at the end are only formatting
             yield from (Row(empty, ()) for empty in range(last_filled + 1, line))
             yield Row(line, cells)
             last_filled = line
 
 
-def _cell(value: Any) -> Cell:
+def _cell(value: Any) -> Any:
     if isinstance(value, str):
         unescaped = _ESCAPED_CONTROL.sub(lambda escape: chr(int(escape[1], 16)), value)
         return with_unix_line_ends(unescaped)
-    return to_cell(value)
+    return value

@@ -8,35 +8,27 @@ from typing import Any
 
 from engines import limits
 from engines.errors import InputError
-from engines.files.cells import Cell, Row, plain_name, to_cell
-from engines.files.table import Grid
+from engines.files.cells import Row, plain_name, to_text
+from engines.files.table import Table
 
 _NEXT_VALUE = re.compile(r"\S")
 
 
-def read_json(name: str, text: str, familiar: Collection[str]) -> Grid:
+def read_json(name: str, text: str, familiar: Collection[str], most_rows: int | None) -> Table:
     """One JSON value, whose records are numbered, or JSON Lines, whose records have their line numbers."""
-    values = _values(name, text)
-    first = list(islice((item for item in _values(name, text) if item[1] is not None), 2))
-    if len(first) == 1 and (records := _records_in(name, first[0][1], familiar)) is not None:
-        limits.check_reading(name, 0, rows=len(records))
-        values = enumerate(records, start=1)
-        first = [(1, record) for record in records[:1]]
-    if first and isinstance(first[0][1], list):
-        return Grid(name, _guarded(name, (Row(line, _cells(value)) for line, value in values)))
-    names: list[str] = []
-    return Grid(name, _guarded(name, _rows(values, names)), names)
-
-
-def _too_deep(name: str) -> InputError:
-    return InputError(f"{name} is nested too deeply to be a table. Give a list of flat records.")
-
-
-def _guarded(name: str, rows: Iterator[Row]) -> Iterator[Row]:
     try:
-        yield from rows
+        values = _values(name, text)
+        first = list(islice((value for _, value in _values(name, text) if value is not None), 2))
+        if len(first) == 1 and (records := _records_in(name, first[0], familiar)) is not None:
+            limits.check_reading(name, 0, rows=len(records))
+            values, first = enumerate(records, start=1), records[:1]
+        if first and isinstance(first[0], list):
+            rows = (Row(line, value if isinstance(value, list) else [value]) for line, value in values)
+            return Table.of_rows(name, islice(rows, most_rows))
+        names: list[str] = []
+        return Table.of_rows(name, islice(_rows(values, names), most_rows), names)
     except RecursionError as error:
-        raise _too_deep(name) from error
+        raise InputError(f"{name} is nested too deeply to be a table. Give a list of flat records.") from error
 
 
 def _values(name: str, text: str) -> Iterator[tuple[int, Any]]:
@@ -52,8 +44,6 @@ def _values(name: str, text: str) -> Iterator[tuple[int, Any]]:
             return
         try:
             value, position = decoder.raw_decode(text, start)
-        except RecursionError as error:
-            raise _too_deep(name) from error
         except ValueError as error:
             where, why = getattr(error, "lineno", start_line), getattr(error, "msg", "a number is too long")
             raise InputError(f"{name}, line {where}: this is not valid JSON ({why}). Fix that line.") from error
@@ -87,22 +77,19 @@ def _records_in(name: str, value: Any, familiar: Collection[str]) -> list[Any] |
     return [dict(zip(lists, cells, strict=True)) for cells in zip(*lists.values(), strict=True)]
 
 
-def _cells(value: Any) -> list[Cell]:
-    return [to_cell(item) for item in (value if isinstance(value, list) else [value])]
-
-
 def _rows(records: Iterable[tuple[int, Any]], names: list[str]) -> Iterator[Row]:
     """Each key is a column, whatever its case. New ones are added to `names` as they are met."""
     columns: dict[str, int] = {}
     for line, record in records:
-        fields = flattened(record) if isinstance(record, dict) else [("text", record)] * (record is not None)
-        cells: list[Cell] = [""] * len(names)
-        for key, value in fields:
+        if not isinstance(record, dict):
+            record = {} if record is None else {"text": record}
+        cells: list[Any] = [None] * len(names)
+        for key, value in flattened(record):
             column = columns.setdefault(key.strip().lower(), len(names))
             if column == len(names):
                 names.append(key.strip())
-                cells.append("")
-            cells[column] = to_cell(value)
+                cells.append(None)
+            cells[column] = value
         yield Row(line, cells)
 
 
@@ -120,4 +107,4 @@ def flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, A
         if isinstance(value, dict):
             yield from flattened(value, f"{prefix}{key}.")
         else:
-            yield str(to_cell(prefix + key)), value
+            yield to_text(prefix + key), value

@@ -1,4 +1,4 @@
-"""What kind of data an upload looks like, and where each kind belongs."""
+"""What kind of data a file looks like, where nobody has said; and where each kind belongs."""
 
 import re
 from collections.abc import Sequence
@@ -8,19 +8,21 @@ from itertools import islice
 from engines.errors import InputError
 from engines.files import column_names as names
 from engines.files.archive import is_saved_run, unpack
-from engines.files.cells import looks_categorical, looks_numeric, most
+from engines.files.cells import looks_categorical, most
+from engines.files.column import SAMPLE_ROWS, Column
 from engines.files.delimited import lines_of
+from engines.files.dialect import FIRST_LINES
 from engines.files.labelled_lines import abbadingo, form_of, repeat_few_symbols, signed, with_signs, yes_and_no
-from engines.files.numbers import holds_numbers
-from engines.files.opening import TABLE_SUFFIXES, has_header_line, open_delimited, open_file
+from engines.files.opening import Source
 from engines.files.options import FileOptions
-from engines.files.report import Report
-from engines.files.table import SAMPLE_ROWS, Table, to_table
+from engines.files.report import Report, Role
+from engines.files.table import Table
 from engines.files.upload import Upload
+from engines.files.values import is_number
 
 
 class Kind(StrEnum):
-    """The last is recognised only so that it is not misread as one of the others."""
+    """Each completes the sentence "The file looks like ..."."""
 
     CORPUS = "a corpus of documents"
     TRACES = "traces of inputs and outputs"
@@ -42,12 +44,13 @@ _WHERE_IT_BELONGS = {
 INPUT_PREFIX = r"(?:training )?in(?:put)?"
 OUTPUT_PREFIX = r"(?:expected )?out(?:[po]ut)?"  # the post prints "outout"
 
-_FAMILIAR = names.OF_CORPORA | names.OF_TRACES | set(names.ACCEPTED)
-_DOT = re.compile(r"(?is)(?>\s|//[^\n]*|#[^\n]*|/\*.*?\*/)*(strict\s+)?(di)?graph\b\s*(\w*|\"[^\"]*\")\s*\{")
+_DOT = re.compile(r"(?is)(?>\s|//[^\n]*|#[^\n]*|/\*.*?\*/)*(strict\s+)?(di)?graph\b\s*([^\s{]*|\"[^\"]*\")\s*\{")
 _JFLAP = re.compile(r"(?s)\s*(<[?!].*)?<structure>")
+_UNKNOWN_FORMATS = {
+    "XML": re.compile(r"(?i)\s*<(\?xml|!doctype|[\w:]+[^<>]*>\s*<[\w:!])"),
+    "KISS2": re.compile(r"(?>\s|#[^\n]*)*(\.\w+[^\n]*\s+)*\.[io]\s+\d+\s+\.[iops]\s+\d"),
+}
 _PREFIXED_PAIR = re.compile(rf"(?im)^\s*{INPUT_PREFIX}\s*:.*\n\s*{OUTPUT_PREFIX}\s*:")
-_MOST_RATINGS = 10  # different numbers; more are amounts
-_LONGEST_NAME = 30  # characters, on average
 
 
 class WrongKind(InputError):
@@ -60,87 +63,106 @@ class WrongKind(InputError):
 
 def looks_like(upload: Upload) -> Kind:
     """The kind of data in a file, or in an archive's first file. Text that is nothing else is a corpus."""
-    return preview(upload)[0]
+    return glance(upload, FileOptions(), Report())[0]
 
 
-def preview(upload: Upload, options: FileOptions | None = None) -> tuple[Kind, Report]:
-    """A file's kind, with its columns and first rows if it is a table. No roles are chosen, so none can be wrong."""
-    options, report = options or FileOptions(), Report()
+def glance(upload: Upload, options: FileOptions, report: Report) -> tuple[Kind, Table | None]:
+    """A file's kind, and its first rows if it is a table."""
     files = unpack([upload], report)
     if not files:
         raise InputError(f"{upload.name} holds no files. Check that it is the right archive.")
-    file = files[0]
-    if is_saved_run(file):
-        return Kind.SAVED_RUN, report
-    opened = open_file(file, options, _FAMILIAR, report)
-    if isinstance(opened, str):
-        kind = kind_of_text(opened)
-        if kind or not (file.suffix in TABLE_SUFFIXES or has_header_line(opened, _FAMILIAR)):
-            return kind or Kind.CORPUS, report
-        opened, _ = open_delimited(file, opened, options, _FAMILIAR)
-    table = to_table(opened, _FAMILIAR, report, options.header, most_rows=SAMPLE_ROWS)
-    table.describe({}, report)
-    return kind_of_table(table) or Kind.CORPUS, report
+    source = Source(files[0], options, report)
+    if kind := kind_of_lines(source):
+        return kind, None
+    table = source.table(most_rows=SAMPLE_ROWS)
+    return kind_of_table(table) if table else Kind.CORPUS, table
 
 
-def kind_of_text(text: str) -> Kind | None:
-    """What a text that is no table clearly is; None if nothing is clear."""
-    start = text[:20_000]
+def preview(upload: Upload, options: FileOptions | None = None) -> tuple[Kind, Report]:
+    """A file's kind, with its columns and first rows if it is a table. Each column has the role of its values."""
+    report = Report()
+    kind, table = glance(upload, options or FileOptions(), report)
+    if table:
+        table.describe({column: column.role for column in table.columns}, report, {})
+    return kind, report
+
+
+def kind_of_lines(source: Source) -> Kind | None:
+    """What a file clearly is without being cut into columns; None if nothing is clear."""
+    if is_saved_run(source.upload):
+        return Kind.SAVED_RUN
+    if source.format != "text":
+        return None
+    start = source.start
     if _DOT.match(start) or _JFLAP.match(start):
         return Kind.MACHINE
-    lines = [line.strip() for line in islice(lines_of(with_signs(text)), 200) if line.strip()]
+    for format_, pattern in _UNKNOWN_FORMATS.items():
+        if pattern.match(start):
+            raise InputError(
+                f"{source.upload.name} is {format_}, a format that Statelab does not read. "
+                "Save data as CSV or JSON, and a machine as DOT or JFLAP. "
+                "If it is a corpus of plain text, choose one document per line."
+            )
+    if source.is_named_as_table:
+        return None
+    lines = [line.strip() for line in islice(lines_of(with_signs(start)), FIRST_LINES) if line.strip()]
     if _are_labelled_lines(lines):
         return Kind.LABELLED_STRINGS
-    if has_numbers_in_columns(text) and not _are_trace_pairs(lines):
-        return Kind.MEASUREMENTS
     prefixed_lines = 2 * len(_PREFIXED_PAIR.findall("\n".join(line[:100] for line in lines)))
-    if 2 * prefixed_lines > len(lines) or _are_trace_pairs(lines):
-        return Kind.TRACES
-    return None
+    return Kind.TRACES if 2 * prefixed_lines > len(lines) or _are_trace_pairs(lines) else None
 
 
-def kind_of_table(table: Table) -> Kind | None:
-    """What a table clearly is, by its column names and a sample of its cells; None if nothing is clear."""
-    if not len(table):
-        return None
-    if {"from", "input", "to"} <= {name.lower() for name in table.names}:  # as machines are exported
+def documents_in(table: Table) -> list[Column]:
+    """The columns that could be a corpus's text: mostly filled, and of sentences or with such a name."""
+    is_among_features = sum(column.role in (Role.NUMBER, Role.CATEGORY) for column in table.columns) > 3
+    ruled_out = (Role.TIME, Role.CATEGORY) if is_among_features else (Role.TIME,)
+    words = [column for column in table.columns if column.role not in ruled_out and not column.holds_numbers]
+    return [
+        column
+        for column in words
+        if most(column.sample) and (column.plain_name in names.TEXT + names.REMARK or column.holds_sentences)
+    ]
+
+
+def features_in(table: Table) -> list[Column]:
+    """The columns of numbers and of categories, of which one may be the label."""
+    documents = documents_in(table)
+    return [
+        column for column in table.columns if column.role in (Role.NUMBER, Role.CATEGORY) and column not in documents
+    ]
+
+
+def kind_of_table(table: Table) -> Kind:
+    """By its columns' roles. With documents it is a corpus, and with two or more features it is measurements."""
+    if {"from", "input", "to"} <= {column.plain_name for column in table.columns}:  # as machines are exported
         return Kind.MACHINE
-    inputs = table.named(names.INPUT + names.EVENT)
-    outputs = table.named(names.OUTPUT + names.RESPONSE)
-    sessions = table.named(name for name in names.SESSION if name != "id")
-    texts = table.named(names.TEXT)
-    if texts and not table.named(names.INPUT):
-        is_log = sessions and outputs and looks_categorical(table.sample((inputs or texts)[0]))
-        if not is_log and table.named(names.LABEL + names.CLASS) and _are_unspaced_strings(table.sample(texts[0])):
-            return Kind.LABELLED_STRINGS
-        return Kind.TRACES if is_log else Kind.CORPUS
-    columns = [table.sample(column) for column in range(len(table.names)) if column not in table.named(["id"])]
-    if table.named(names.ACCEPTED) and not table.named(names.OUTPUT) and len(columns) == 2:
+    columns = [column for column in table.columns if column.plain_name not in names.ID and column.declared != Role.ID]
+    if len(columns) == 2 and _are_strings_with_labels(*columns):
         return Kind.LABELLED_STRINGS
-    if len(columns) == 2 and _are_strings_with_labels(columns[0][1:], columns[1][1:]):  # past any header
-        return Kind.LABELLED_STRINGS
-    if inputs and _is_prose(table.sample(inputs[0])):
+    if _is_of_traces(table):
+        return Kind.TRACES
+    if documents_in(table):
         return Kind.CORPUS
-    if inputs and (outputs or sessions):
-        return Kind.TRACES
-    are_measurements = _are_measurements(columns)
-    if any(map(_is_prose, columns)) and not are_measurements:
-        return Kind.CORPUS
-    if table.named(names.OUTPUT):
-        return Kind.TRACES
-    if len(columns) == 2 and not table.has_header and _are_trace_pairs(_interleaved(*columns)):
-        return Kind.TRACES
-    return Kind.MEASUREMENTS if are_measurements else None
+    if len(columns) == 2 and not any(column.holds_numbers for column in columns):
+        are_phrases = any(most(" " in text for text in column.filled) for column in columns)
+        return Kind.CORPUS if are_phrases or len(features_in(table)) < 2 else Kind.MEASUREMENTS
+    return Kind.MEASUREMENTS if len(features_in(table)) >= 2 else Kind.CORPUS
 
 
-def is_prose(text: str) -> bool:
-    """Whether a text's first lines are sentences."""
-    return _is_prose([line for line in islice(lines_of(text), 200) if line.strip()])
+def _is_of_traces(table: Table) -> bool:
+    """Inputs with outputs or sessions, by their names, and little else."""
+    outputs, sessions = table.named(names.OUTPUT + names.RESPONSE), table.named(names.SESSION)
+    inputs = table.named(names.INPUT + names.EVENT) or (table.named(names.TEXT) if outputs and sessions else [])
+    if not inputs or inputs[0].holds_fractions or are_prose(inputs[0].sample):
+        return False
+    is_timed = any(column.role == Role.TIME for column in table.columns)
+    others = set(features_in(table)) - {*inputs, *outputs, *sessions, *table.named(names.STEP + names.TIME)}
+    return bool(sessions and is_timed) or (bool(outputs or sessions) and len(others) < 2)
 
 
-def _is_prose(texts: Sequence[str]) -> bool:
+def are_prose(texts: Sequence[str]) -> bool:
     """Sentences draw on many words and seldom repeat one, where traces repeat a few symbols."""
-    sentences = [text[:200].split() for text in texts[:200]]
+    sentences = [text[:200].split() for text in texts[:FIRST_LINES] if text.strip()]
     vocabulary = {word for words in sentences for word in words}
     return len(vocabulary) >= 12 and most(len(set(words)) > max(2, 0.75 * len(words)) for words in sentences)
 
@@ -150,65 +172,38 @@ def _are_labelled_lines(lines: Sequence[str]) -> bool:
     found = [labelled for labelled in map(form, lines) if labelled] if form else []
     has_classes = len({label for _, label in found}) > 1
     strings = [string for string, _ in found]
-    are_signed_words = form is signed and len(found) > 2 and not any(" " in string for string in strings)
-    return form is abbadingo or (has_classes and (are_signed_words or repeat_few_symbols(strings)))
+    if form is signed and len(found) > 2 and not any(" " in string for string in strings):
+        return has_classes
+    return form is abbadingo or (has_classes and _are_strings(strings))
 
 
 def _are_trace_pairs(lines: Sequence[str]) -> bool:
-    """Pairs of equally long lines that repeat a few digits, or words of which inputs and outputs share none."""
+    """Pairs of equally long lines that are a few digits, or words of which inputs and outputs share none."""
     pairs = list(zip(lines[::2], lines[1::2], strict=False))
-    if not pairs:
+    if not pairs or any(re.search("[,;\t|]", line) for line in lines):
         return False
-    if all(re.fullmatch(r"[\d ]+", line) for line in lines):
+    if all(line.isdecimal() for line in lines):
         return all(len(given) == len(expected) for given, expected in pairs)
     words = [(given.split(), expected.split()) for given, expected in pairs]
+    if any(len(given) != len(expected) for given, expected in words):
+        return False
     inputs = {word for given, _ in words for word in given}
     outputs = {word for _, expected in words for word in expected}
-    return (
-        all(len(given) == len(expected) for given, expected in words)
-        and any(len(set(given)) < len(given) for given, _ in words)
-        and not inputs & outputs
-    )
+    is_ragged = len({len(given) for given, _ in words}) > 1
+    is_few = repeat_few_symbols(lines) and (is_ragged or len(pairs) == 1)
+    return any(len(set(given)) < len(given) for given, _ in words) and (is_few or not inputs & outputs)
 
 
-def _interleaved(first: Sequence[str], second: Sequence[str]) -> list[str]:
-    return [cell for pair in zip(first, second, strict=True) for cell in pair]
+def _are_strings(texts: Sequence[str]) -> bool:
+    """Whether texts are strings over a small alphabet. Ten digits are one too, but then they are numbers."""
+    numbers = [text for text in texts if is_number(text)]
+    return repeat_few_symbols(texts) and (2 * len(numbers) < len(texts) or len(set("".join(numbers))) <= 4)
 
 
-def _are_strings_with_labels(strings: Sequence[str], labels: Sequence[str]) -> bool:
-    """Many different strings over a small alphabet, most longer than one symbol, beside a few labels."""
-    if looks_categorical(strings) or not most(len(text) > 1 for text in strings):
-        return False
-    has_labels = len(set(labels)) > 1 and bool(yes_and_no(labels) or looks_categorical(labels))
-    is_tiny = len(set("".join(strings)) - {" "}) <= 4
-    return has_labels and (is_tiny or (repeat_few_symbols(strings) and not looks_numeric(strings)))
-
-
-def _are_unspaced_strings(texts: Sequence[str]) -> bool:
-    """As `0110` and `abba` are: to a classifier of text, each would be one word that never comes again."""
-    characters = set("".join(texts))
-    return len(characters) <= 4 and " " not in characters and repeat_few_symbols(texts) and not looks_categorical(texts)
-
-
-def has_numbers_in_columns(text: str) -> bool:
-    """Whether the first lines are three or more numbers each, equally many, parted by spaces. A header may lead."""
-    rows = [line.split() for line in islice(lines_of(text), 200) if line.strip()]
-    widths = {len(row) for row in rows}
-    is_spaced = "\t" not in text[:10_000] and len(widths) == 1 and min(widths) > 2
-    return is_spaced and len(rows) > 1 and all(looks_numeric(row) and not row[0].endswith(",") for row in rows[1:])
-
-
-def _are_measurements(columns: Sequence[Sequence[str]]) -> bool:
-    """Numbers and short categories: three columns of them, or two if one holds amounts.
-
-    Among four or more, a column of short texts is taken for names, and not for the documents of a corpus.
-    """
-    filled = [values for values in ([value for value in column if value] for column in columns) if values]
-    numbers = [values for values in filled if holds_numbers(values)]
-    words = [values for values in filled if not holds_numbers(values)]
-    texts = [values for values in words if not looks_categorical(values) or _is_prose(values)]
-    features = len(filled) - len(texts)
-    if texts:
-        are_names = all(sum(map(len, values)) <= _LONGEST_NAME * len(values) for values in texts)
-        return features >= 4 and len(numbers) >= 2 and are_names
-    return features >= 3 or (features == 2 and any(len(set(values)) > _MOST_RATINGS for values in numbers))
+def _are_strings_with_labels(strings: Column, labels: Column) -> bool:
+    """Many different strings, most longer than one symbol, beside a few labels."""
+    if labels.plain_name in names.ACCEPTED:
+        return True
+    has_labels = labels.distinct > 1 and bool(yes_and_no(labels.filled) or looks_categorical(labels.filled))
+    are_many = not looks_categorical(strings.filled) and most(len(text) > 1 for text in strings.sample)
+    return has_labels and are_many and not strings.holds_fractions and _are_strings(strings.sample)

@@ -1,12 +1,15 @@
-"""The reading options that corpora and traces share."""
+"""The reading options that every kind of data shares."""
 
 from dataclasses import dataclass
 
+from engines.errors import InputError
 from engines.files.cells import plain_name
 from engines.settings import Config, setting
 
 NO_COLUMN = "(none)"
+NO_SEPARATOR = "\x1f"  # stands in no text that people write
 QUOTES = {"double": '"', "single": "'", "none": ""}
+SEPARATOR_NAMES = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space", NO_SEPARATOR: "none"}
 
 # What a user may choose in place of detection, by Python's names.
 _ENCODINGS = (
@@ -15,16 +18,16 @@ _ENCODINGS = (
     *("gb18030", "cp932", "euc_jp", "cp949", "cp950"),
     *("latin_1", "iso8859_2", "koi8_r", "mac_roman", "cp850", "cp866"),
 )
-_SEPARATOR_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "bar": "|", "pipe": "|", "space": " "}
+_SEPARATORS = {name: mark for mark, name in SEPARATOR_NAMES.items()} | {"\\t": "\t", "pipe": "|", "auto": ""}
 
 
 @dataclass(frozen=True, kw_only=True)
 class FileOptions(Config):
-    """How a file's bytes become rows. Each default finds out from the file."""
+    """How a file's bytes become a table. Each default finds out from the file."""
 
     encoding: str = setting("auto", "Encoding", "How the file's bytes stand for text.", choices=("auto", *_ENCODINGS))
     separator: str = setting(
-        "", "Separator", "What parts a table's columns: one character, or 'tab' or 'space'. Empty finds out."
+        "", "Separator", "What parts a table's columns: one character, 'tab', 'space' or 'none'. Empty finds out."
     )
     quote: str = setting(
         "auto", "Quotes", "What surrounds a table's cells that hold a separator.", choices=("auto", *QUOTES)
@@ -32,16 +35,39 @@ class FileOptions(Config):
     header: str = setting(
         "auto", "Header row", "Whether a table's first row names its columns.", choices=("auto", "yes", "no")
     )
-    sheet: str = setting("", "Excel sheet", "Which sheet to read. Empty takes the longest.")
+    sheet: str = setting("", "Excel sheet", "Which sheet to read. Empty takes the longest that is visible.")
 
     @property
     def separator_character(self) -> str:
         """The chosen separator itself, also where it was given by name. Empty if none was chosen."""
-        return "" if self.separator == "auto" else _SEPARATOR_NAMES.get(self.separator.lower(), self.separator)
+        return _SEPARATORS.get(self.separator.lower(), self.separator)
 
     @property
     def column_names(self) -> frozenset[str]:
         """The columns that the options ask for by name. A row that holds one of them is the header."""
-        wanted = [str(value) for name, value in self.values().items() if name.endswith("_column")]
+        wanted = [str(value) for name, value in self.values().items() if name.endswith(("_column", "_columns"))]
         names = {plain_name(name) for value in wanted for name in (value, *value.split(","))}
         return frozenset(name for name in names if name and name != NO_COLUMN and not name.isdecimal())
+
+
+@dataclass(frozen=True, kw_only=True)
+class LabelOptions(FileOptions):
+    """What corpora and tables of measurements share."""
+
+    label_column: str = setting("", "Label column", "Its name, or its number counting from 1.")
+    missing_label: str = setting(
+        "", "Missing label", "The label that means no label. Empty takes -1, unless the labels are a scale around 0."
+    )
+    test_columns: str = setting(
+        "",
+        "The test file's columns",
+        "Where they have other names than in training: pairs such as 'label=gold, text=body' or 'weight=3'.",
+    )
+
+    @property
+    def renamed_for_testing(self) -> dict[str, str]:
+        """`label`, `text` or a column of the training file → the test file's column."""
+        pairs = [pair.partition("=") for pair in self.test_columns.split(",") if pair.strip()]
+        if not all(ours.strip() and theirs.strip() for ours, _, theirs in pairs):
+            raise InputError(f"The test file's columns are {self.test_columns!r}. Write pairs such as label=gold.")
+        return {ours.strip(): theirs.strip() for ours, _, theirs in pairs}

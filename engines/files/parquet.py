@@ -1,74 +1,88 @@
-"""Parquet as rows."""
+"""Parquet as a table."""
 
 import io
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from engines import limits
 from engines.errors import InputError
-from engines.files.cells import Row, to_cell
-from engines.files.table import Grid
+from engines.files.cells import to_text
+from engines.files.column import Column
+from engines.files.report import Role
+from engines.files.table import Table, check_shape
 from engines.files.upload import Upload
 
 _BATCH_ROWS = 256  # few, since a value that is stored once may be long and stand in every row
+_ODD_METADATA = (KeyError, ValueError, TypeError, AttributeError, RecursionError)
 
 
-def read_parquet(upload: Upload) -> Grid:
+def read_parquet(upload: Upload, most_rows: int | None) -> Table:
     """Nested fields become columns such as `meta.label`, and class numbers become the names in the file's metadata."""
-    names: list[str] = []
-    return Grid(upload.name, _rows(upload, names), names)
-
-
-def _rows(upload: Upload, names: list[str]) -> Iterator[Row]:
-    import pyarrow as pa
     import pyarrow.parquet as pq
 
     try:
         file = pq.ParquetFile(io.BytesIO(upload.data))
-        metadata = file.metadata
+        metadata, described = file.metadata, file.schema_arrow.metadata or {}
         stored = sum(metadata.row_group(group).total_byte_size for group in range(file.num_row_groups))
+        check_shape(upload.name, metadata.num_rows, metadata.num_columns)
         limits.check_reading(upload.name, stored, metadata.num_rows * metadata.num_columns, metadata.num_rows)
-        names += _flat(file.schema_arrow.empty_table()).column_names
-        classes = _class_names(file.schema_arrow.metadata or {})
-        size, line = 0, 0
+        parts, size = [_plain(file.schema_arrow.empty_table())], 0
         for batch in file.iter_batches(_BATCH_ROWS, use_threads=False):
-            columns = [_decoded(column) for column in _flat(pa.Table.from_batches([batch])).columns]
-            size += sum(column.nbytes for column in columns)
+            parts.append(_plain(pa.Table.from_batches([batch])))
+            size += parts[-1].nbytes
             limits.check_reading(upload.name, size)
-            values = [
-                _named(column.to_pylist(), classes.get(name)) for name, column in zip(names, columns, strict=True)
-            ]
-            for cells in zip(*values, strict=True):
-                line += 1
-                yield Row(line, [to_cell(cell) for cell in cells])
+            if most_rows and len(parts) * _BATCH_ROWS > most_rows:
+                break
+        rows = pa.concat_tables(parts)
+        classes, index = _class_names(described), _index_columns(described)
+        columns = [
+            _column(name, values.combine_chunks(), classes.get(name), name in index)
+            for name, values in zip(rows.column_names, rows.columns, strict=True)
+        ]
     except (pa.ArrowException, OSError, UnicodeError, OverflowError) as error:
         raise InputError(f"{upload.name} is a damaged Parquet file. Save it again.") from error
+    return Table(upload.name, columns, np.arange(len(rows)) + 1, has_header=True)
 
 
-def _flat(table: Any) -> Any:
-    import pyarrow as pa
+def _plain(rows: pa.Table) -> pa.Table:
+    """With no nested field, and no dictionary, which every batch would count whole as its size."""
+    while any(map(pa.types.is_struct, rows.schema.types)):
+        rows = rows.flatten()
+    columns = [each.cast(each.type.value_type) if pa.types.is_dictionary(each.type) else each for each in rows.columns]
+    return pa.table(columns, rows.column_names)
 
-    while any(map(pa.types.is_struct, table.schema.types)):
-        table = table.flatten()
-    return table
+
+def _column(name: str, values: pa.Array, classes: Sequence[str] | None, is_index: bool) -> Column:
+    is_number = (pa.types.is_integer(values.type) or pa.types.is_floating(values.type)) and not classes
+    if pa.types.is_floating(values.type):
+        values = pc.if_else(pc.is_nan(values), None, values.cast(pa.float64()))
+    if is_number or values.type in (pa.string(), pa.large_string()):
+        cells = values.cast(pa.string()).fill_null("")
+    else:
+        cells = pa.array(map(to_text, _named(values.to_pylist(), classes)), pa.string())
+    return Column(name, cells, Role.ID if is_index else None, is_number, pa.types.is_nested(values.type))
 
 
-def _decoded(column: Any) -> Any:
-    """A dictionary column as plain values. Otherwise every batch would count the whole dictionary as its size."""
-    import pyarrow as pa
-
-    return column.cast(column.type.value_type) if pa.types.is_dictionary(column.type) else column
+def _index_columns(metadata: dict[bytes, bytes]) -> list[Any]:
+    """The columns in which pandas stored a frame's index."""
+    with suppress(*_ODD_METADATA):
+        return list(json.loads(metadata[b"pandas"])["index_columns"])
+    return []
 
 
 def _class_names(metadata: dict[bytes, bytes]) -> dict[str, list[str]]:
     """Each column's class names, as Hugging Face's `datasets` records them."""
-    try:
+    with suppress(*_ODD_METADATA):
         features = json.loads(metadata[b"huggingface"])["info"]["features"]
         described = {name: feature.get("feature", feature) for name, feature in features.items() if "_type" in feature}
         return {name: list(map(str, feature["names"])) for name, feature in described.items() if "names" in feature}
-    except (KeyError, ValueError, TypeError, AttributeError, RecursionError):
-        return {}
+    return {}
 
 
 def _named(values: list[Any], classes: Sequence[str] | None) -> list[Any]:

@@ -2,17 +2,19 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
 from engines.files.cells import Row
+from engines.files.options import SEPARATOR_NAMES
+from engines.wording import counted, quoted, shortened
 
 PREVIEW_ROWS = 100
 PREVIEW_CHARACTERS = 500  # of one cell
 
-_SEPARATOR_WORDS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
+_MOST_NAMED = 12  # columns, in one line
 
 
 class Role(StrEnum):
@@ -26,8 +28,14 @@ class Role(StrEnum):
     ORDER = "order"
     NUMBER = "number"
     CATEGORY = "category"
+    TIME = "time"
     ID = "id"
     UNUSED = "unused"
+
+
+def in_words(names: Sequence[str]) -> str:
+    """Columns by name, or by their number if they are many."""
+    return quoted(shortened(name, 40) for name in names) if len(names) <= _MOST_NAMED else counted(len(names), "column")
 
 
 class Skipped(NamedTuple):
@@ -48,6 +56,8 @@ class Report:
     has_header: bool = False
     columns: tuple[str, ...] = ()  # empty unless the data is a table
     roles: tuple[Role, ...] = ()  # one for each column
+    left_out: dict[str, str] = field(default_factory=dict)  # column → why it is not used
+    learning: str = ""  # what is learned from what: "'survived' from 'sex', 'age'"
     first_rows: tuple[Row, ...] = ()
     notes: Counter[str] = field(default_factory=Counter)  # what happened → to how many rows
     _skipped_lines: dict[tuple[str, str], array] = field(default_factory=dict, repr=False)  # by file and reason
@@ -72,9 +82,26 @@ class Report:
         """How many items `skipped` gives."""
         return sum(map(len, self._skipped_lines.values()))
 
+    def having(self, *roles: Role) -> list[str]:
+        """The names of the columns that have one of these roles."""
+        return [name for name, role in zip(self.columns, self.roles, strict=True) if role in roles]
+
     def columns_used_as(self, role: Role) -> str:
-        """The names of the columns that have a role, as its option takes them."""
-        return ", ".join(name for name, used_as in zip(self.columns, self.roles, strict=True) if used_as == role)
+        """The same as an option takes them."""
+        return ", ".join(self.having(role))
+
+    @property
+    def account(self) -> str:
+        """In one line: what is learned, from what, and what was left out and why."""
+        by_reason: dict[str, list[str]] = {}
+        for name, reason in self.left_out.items():
+            by_reason.setdefault(reason, []).append(name)
+        left_out = [f"{in_words(names)} ({reason})" for reason, names in by_reason.items()]
+        skipped: Counter[tuple[str, str]] = Counter()
+        for (_, reason), lines in self._skipped_lines.items():
+            skipped["row" if lines[0] else "file", reason] += len(lines)
+        left_out += [f"{counted(count, noun)} ({reason})" for (noun, reason), count in skipped.items()]
+        return f"Learning {self.learning}." + (f" Left out: {'; '.join(left_out)}." if left_out else "")
 
     @property
     def choices(self) -> str:
@@ -82,7 +109,7 @@ class Report:
         chosen = {
             "Format": self.format,
             "Encoding": self.encoding,
-            "Separator": _SEPARATOR_WORDS.get(self.separator, self.separator),
+            "Separator": SEPARATOR_NAMES.get(self.separator, self.separator),
             "Header row": ("yes" if self.has_header else "no") if self.columns else "",
         }
         chosen |= {f"{role.capitalize()} column": self.columns_used_as(role) for role in Role if role != Role.UNUSED}

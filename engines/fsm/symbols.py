@@ -27,6 +27,20 @@ class WrittenPair(NamedTuple):
     where: str  # the place, to start a message with
 
 
+class Found(NamedTuple):
+    """What one file holds: traces with their places, or else labelled strings, which are cut once all are read."""
+
+    traces: Sequence[Trace] = ()
+    places: Sequence[Place] = ()
+    labelled: Sequence[WrittenPair] = ()
+
+
+def joined(parts: Sequence[str | None]) -> str | None:
+    """The one symbol that several columns form, such as `0+1`. It is unknown if any part is."""
+    known = [part for part in parts if part is not None]
+    return "+".join(known) if len(known) == len(parts) else None
+
+
 # Each cutter stops one symbol past the limit, so that a huge line costs little to refuse.
 def characters(text: str) -> Symbols:
     """Each character is a symbol, spaces included."""

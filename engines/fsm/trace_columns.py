@@ -3,20 +3,23 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from engines.errors import InputError
 from engines.files import column_names as names
-from engines.files.cells import looks_categorical, plain_name
+from engines.files.cells import looks_categorical
+from engines.files.column import Column
+from engines.files.label_choice import column_question
 from engines.files.labelled_lines import repeat_few_symbols, yes_and_no
 from engines.files.options import NO_COLUMN, FileOptions
-from engines.files.table import Table
+from engines.files.questions import Candidate, Question
+from engines.files.report import Role
+from engines.files.table import Table, listed
 from engines.settings import setting
 
 _PART_OF_INPUT = re.compile(r"(?:input|in)(?:[ .]\w+|\d+)")  # input_a, in1
 _PART_OF_OUTPUT = re.compile(r"(?:output|out)(?:[ .]\w+|\d+)")
 
-LABEL_NAMES = names.ACCEPTED + names.LABEL + names.CLASS
+LABEL_NAMES = (*names.ACCEPTED, *names.LABEL, "class", "category")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +31,12 @@ class TraceOptions(FileOptions):
         "One symbol per",
         "How text is cut. 'auto' takes words where each input has as many as its output.",
         choices=("auto", "character", "word"),
+    )
+    outputs: str = setting(
+        "auto",
+        "Outputs are",
+        "Whether an example has an output for each symbol, or one label. Either says that plain lines are pairs.",
+        choices=("auto", "symbols", "labels"),
     )
     input_column: str = setting(
         "", "Input column", "Its name, or its number counting from 1. Several, parted by commas, form one symbol."
@@ -43,81 +52,92 @@ class TraceOptions(FileOptions):
     )
 
 
-class TraceColumns(NamedTuple):
-    """Each is a list of column indices. Only inputs and outputs are never empty."""
+@dataclass
+class TraceColumns:
+    """Only inputs and outputs are never empty."""
 
-    input: list[int]
-    output: list[int]
-    session: list[int]  # or the id of a whole trace
-    order: list[int]
+    input: list[Column]
+    output: list[Column]
+    session: list[Column]  # or the id of a whole trace
+    order: list[Column]
+
+    def free(self, columns: Sequence[Column]) -> list[Column]:
+        """Those that have no role yet."""
+        return [column for column in columns if column not in self.input + self.output + self.session + self.order]
 
 
 def choose_columns(table: Table, options: TraceOptions) -> TraceColumns:
-    """The columns that were asked for, and otherwise those with familiar names."""
-    given = _asked(table, options.input_column)
-    expected = _asked(table, options.output_column)
-    session = _asked(table, options.session_column)
-    order = _asked(table, options.order_column)
-
-    def free(columns: Sequence[int]) -> list[int]:
-        taken = given + expected + session + order
-        return [column for column in columns if column not in taken]
-
-    everything = range(len(table.names))
-    expected = expected or free(_named_side(table, names.OUTPUT, _PART_OF_OUTPUT, names.RESPONSE))
-    given = given or free(_named_side(table, names.INPUT, _PART_OF_INPUT, names.EVENT))
-    if not expected and (expected := free(table.named(LABEL_NAMES))[:1]):
-        given = given or free(table.named(names.STRING + names.TEXT))[:1]
-    if not given and len(everything) == 2 and (given := free(table.named(["trace"]))):
-        expected = expected or free(everything)  # with no column of events, a `trace` is no session's name
-    if not options.session_column:
-        session = free(table.named(names.SESSION))[:1]
-    if not options.order_column:
-        order = free(table.named(names.STEP))[:1] or _time_columns(table, free(table.named(names.TIME)))
-
-    bookkeeping = table.named(names.SESSION + names.STEP + names.TIME + ("index",))
-    unnamed = [column for column in everything if table.has_header and table.names[column] == f"column {column + 1}"]
-    rest = [column for column in free(everything) if column not in bookkeeping + unnamed]
-    if expected and not given:
-        given = rest  # as in a,b,output
-    elif not expected and not given and len(rest) == 2:
-        given, expected = rest[:1], rest[1:]
-        if _has_labels_first(table, *rest):
-            given, expected = expected, given
-    if not expected and (session or order or given):
-        raise InputError(
-            f"{table.file} has no column of outputs, and learning needs the output or label that each input gave. "
-            f"Add a column named 'output' or 'label', or choose the output column from: {table.listed()}."
-        )
-    if not given or not expected:
-        raise InputError(
-            f"{table.file} needs one 'input' and one 'output' column, but has: {table.listed()}. "
-            "Rename them, or choose the input and output columns."
-        )
-    if set(given) & set(expected):
+    """The columns that were asked for; then times by their values, and the others by their names; or we ask."""
+    wanted = options.input_column, options.output_column, options.session_column, options.order_column
+    found = TraceColumns(*map(table.find, wanted))
+    found.output = found.output or found.free(_named_side(table, names.OUTPUT, _PART_OF_OUTPUT, names.RESPONSE))
+    found.input = found.input or found.free(_named_side(table, names.INPUT, _PART_OF_INPUT, names.EVENT))
+    if not found.output and (labels := found.free(table.named(LABEL_NAMES))):
+        found.output = labels[:1]
+        found.input = found.input or found.free(table.named(names.STRING + names.TEXT))[:1]
+    if len(table.columns) > 2 and not options.session_column:
+        found.session = found.free(table.named(names.SESSION + names.ACTOR))[:1]
+    if len(table.columns) > 2 and not options.order_column:
+        found.order = _order_columns(table, found.free(table.columns))
+    if not (found.input and found.output):
+        _choose_unnamed_sides(table, found)
+    if set(found.input) & set(found.output):
         raise InputError(f"{table.file}: one column cannot be both the input and the output. Choose another.")
-    return TraceColumns(given, expected, session, order)
+    return found
 
 
-def _has_labels_first(table: Table, first: int, second: int) -> bool:
-    """As in `yes,0110`."""
-    labels, strings = table.sample(first), table.sample(second)
-    are_strings = not looks_categorical(strings) and not yes_and_no(strings) and repeat_few_symbols(strings)
-    return are_strings and bool(yes_and_no(labels))
+def _named_side(table: Table, exact: Sequence[str], part: re.Pattern[str], other_words: Sequence[str]) -> list[Column]:
+    named = [column for column in table.columns if column.plain_name in exact]
+    parts = [column for column in table.columns if part.fullmatch(column.plain_name)]
+    others = table.named(other_words)
+    return named or parts or (others if len(others) == 1 else [])
 
 
-def _asked(table: Table, wanted: str) -> list[int]:
-    return [] if wanted in ("", NO_COLUMN) else table.find(wanted)
+def _order_columns(table: Table, free: Sequence[Column]) -> list[Column]:
+    """Steps, or else every column of times, or else numbers that are named as times."""
+    steps = [column for column in table.named(names.STEP) if column in free and column.holds_numbers]
+    times = [column for column in free if column.role == Role.TIME]
+    ticks = [column for column in free if column.holds_numbers and set(column.plain_name.split()) & set(names.TIME)]
+    return steps[:1] or times or ticks[:1] or [column for column in table.named(names.TIME) if column in free][:1]
 
 
-def _named_side(table: Table, exact: Sequence[str], part: re.Pattern[str], other_words: Sequence[str]) -> list[int]:
-    parts = [column for column, name in enumerate(table.names) if part.fullmatch(plain_name(name))]
-    return sorted(table.named(exact)) or parts or table.named(other_words)[:1]
+def _choose_unnamed_sides(table: Table, found: TraceColumns) -> None:
+    """Two columns are the input and the output. Beside an output, one column is the input, and so are several bits."""
+    bookkeeping = table.named(names.SESSION + names.ACTOR + names.STEP + names.TIME + names.ID)
+    rest = [column for column in found.free(table.columns) if column.filled and column.declared != Role.ID]
+    is_whole_trace = table.named(["trace"]) if len(table.columns) == 2 else []
+    rest = [column for column in rest if column not in bookkeeping or column in is_whole_trace]
+    if len(rest) == 2 and not found.input and not found.output:
+        first, second = rest
+        are_strings = not looks_categorical(second.filled) and repeat_few_symbols(second.sample)
+        has_labels_first = are_strings and yes_and_no(first.filled) and not yes_and_no(second.filled)
+        found.input, found.output = ([second], [first]) if has_labels_first else ([first], [second])
+    elif not rest or (len(rest) == 1 and not found.input and not found.output):
+        side = "inputs" if found.output else "outputs"
+        raise InputError(
+            f"{table.file} has no column of {side}, and learning needs each input with the output or label that it "
+            f"gave. Add a column named {side[:-1]!r}, or choose the input and output from: {listed(table.columns)}."
+        )
+    elif len(table.columns) == 2:
+        found.input, found.output = found.input or rest, found.output or rest
+    elif found.output and (len(rest) == 1 or all(set("".join(column.filled)) <= set("01 ") for column in rest)):
+        found.input = rest  # as in a,b,output
+    else:
+        side = "output" if found.input else "input"
+        few_values_first = sorted(rest, key=lambda column: column.role != Role.CATEGORY)
+        raise column_question(table, f"which column is the {side}?", f"{side}_column", few_values_first)
 
 
-def _time_columns(table: Table, candidates: Sequence[int]) -> list[int]:
-    """The most trusted one; but a `time` of day needs the `date` beside it."""
-    chosen = list(candidates[:1])
-    if chosen and chosen == table.named(["time"]) and re.match(r"\d\d?:", max(table.sample(chosen[0]))):
-        return table.named(["date"])[:1] + chosen
-    return chosen
+def check_session(table: Table, columns: TraceColumns) -> None:
+    """In a log, ask for the session unless its name leaves no doubt, or no other column could be it."""
+
+    def repeats(column: Column) -> bool:
+        return 1 < column.distinct < len(table) and column.role != Role.TIME and not column.holds_fractions
+
+    others = [column for column in columns.free(table.columns) if repeats(column)]
+    named = [column for column in columns.session if column.distinct < len(table)]
+    if others and not (named and named[0].plain_name in names.SESSION):
+        many_values_first = sorted(others, key=lambda column: -column.distinct)
+        asked = "each row is one event. Which column says what session it is part of?"
+        question = column_question(table, asked, "session_column", named + many_values_first)
+        raise Question(question.asked, [*question.candidates, Candidate("session_column", NO_COLUMN, "One session")])

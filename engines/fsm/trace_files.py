@@ -7,24 +7,26 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 
 from engines import limits
 from engines.errors import InputError
 from engines.files import column_names as names
-from engines.files.archive import is_saved_run, unpack
-from engines.files.cells import Cell, Null, Row, cell_text, looks_categorical
-from engines.files.header import MOST_TITLE_ROWS, column_of, count_familiar
-from engines.files.kinds import Kind, WrongKind, is_prose, kind_of_table, kind_of_text
-from engines.files.labelled_lines import repeat_few_symbols, symbols_in, yes_and_no
-from engines.files.opening import TABLE_SUFFIXES, has_header_line, open_delimited, open_file
+from engines.files.archive import unpack
+from engines.files.cells import Cell, Null
+from engines.files.delimited import lines_of
+from engines.files.dialect import FIRST_LINES
+from engines.files.kinds import Kind, WrongKind, are_prose, documents_in, kind_of_lines, kind_of_table
+from engines.files.labelled_lines import repeat_few_symbols, yes_and_no
+from engines.files.opening import Source
 from engines.files.report import Report
-from engines.files.table import Grid, Table, to_table
+from engines.files.table import Table
 from engines.files.upload import Upload, with_unix_line_ends
 from engines.fsm.labelled import to_labelled_traces
-from engines.fsm.symbols import UNKNOWN, WrittenPair, check_symbol_count, parse_symbols, spelled, to_traces
+from engines.fsm.symbols import UNKNOWN, Found, WrittenPair, check_symbol_count, parse_symbols, spelled, to_traces
 from engines.fsm.trace_columns import TraceOptions
-from engines.fsm.trace_lines import labelled_form, labelled_in_lines, pairs_in_lines
-from engines.fsm.trace_tables import Found, traces_in_table
+from engines.fsm.trace_lines import check_lines_are_pairs, labelled_form, labelled_in_lines, pairs_in_lines
+from engines.fsm.trace_tables import traces_in_table
 from engines.fsm.traces import ACCEPT, ACCEPTOR, MEALY, MOORE, Answer, Place, Symbols, Trace, Traces
 
 __all__ = [
@@ -114,76 +116,52 @@ def read_trace_files(uploads: Sequence[Upload], options: TraceOptions | None = N
 
 
 def _read_file(upload: Upload, options: TraceOptions, report: Report) -> Found:
-    if is_saved_run(upload):
-        raise WrongKind(upload.name, Kind.SAVED_RUN, Kind.TRACES)
     if len(upload.data) > limits.TRACE_FILE_BYTES:
         megabytes = limits.TRACE_FILE_BYTES // limits.MB
         raise InputError(f"{upload.name} is over the limit of {megabytes} MB for traces. Use fewer.")
-    familiar = names.OF_TRACES | options.column_names
-    opened = open_file(upload, options, familiar, report)
-    if isinstance(opened, Grid):
-        return _read_grid(opened, options, report)
-    if (kind := kind_of_text(opened)) not in _READABLE:
+    source = Source(upload, options, report)
+    if (kind := kind_of_lines(source)) not in _READABLE:
         raise WrongKind(upload.name, kind, Kind.TRACES)
-    is_asked_for = options.separator or options.input_column or options.output_column
-    has_header = has_header_line(opened, familiar | names.OF_CORPORA | names.OF_LABELLED_STRINGS)
-    if is_asked_for or upload.suffix in TABLE_SUFFIXES or has_header:
-        report.format = "table"
-        grid, _ = open_delimited(upload, opened, options, familiar)
-        return _read_grid(grid, options, report)
-    if form := labelled_form(opened):
-        if kind is None and is_prose(opened):
-            raise WrongKind(upload.name, Kind.CORPUS, Kind.TRACES)
-        report.format = "a labelled string per line"
-        return Found(labelled=labelled_in_lines(upload.name, opened, form, report))
-    report.format = "pairs of lines"
-    try:
-        pairs = pairs_in_lines(upload.name, opened, report)
-        return Found(to_traces(pairs, options.symbols), [pair.place for pair in pairs])
-    except InputError as error:
-        is_in_class_folder = "/" in upload.name and len(opened.strip().splitlines()) == 1
-        if kind is None and (is_prose(opened) or is_in_class_folder):
-            raise WrongKind(upload.name, Kind.CORPUS, Kind.TRACES, f"Read as traces: {error}") from error
-        raise
+    names_columns = bool(options.input_column or options.output_column)
+    if not (source.is_named_as_table or names_columns):
+        return _read_lines(source, kind, options, report)
+    table = source.table(most_rows=limits.TRACE_SYMBOLS + 100, must_be_table=True)
+    assert table is not None
+    if len(table) and not names_columns:
+        _check_kind(table)
+    return traces_in_table(table, options, report, is_json=source.format == "JSON")
 
 
-def _read_grid(grid: Grid, options: TraceOptions, report: Report) -> Found:
-    familiar = names.OF_TRACES | names.OF_CORPORA | names.OF_LABELLED_STRINGS | options.column_names
-    header = options.header
-    if header == "auto" and grid.names is None:
-        top = grid.peek()[:MOST_TITLE_ROWS]
-        # Short traces repeat as labels do, so between two columns it takes more to mark a header.
-        is_narrow = all(len(row.cells) <= 2 and not count_familiar(row, familiar) for row in top)
-        if is_narrow and not _names_labelled_strings(grid.peek()):
-            header = "no"
-    table = to_table(grid, familiar, report, header, most_rows=limits.TRACE_SYMBOLS + 1)
-    kind = None if options.input_column or options.output_column else kind_of_table(table)
-    if kind not in _READABLE and not (kind == Kind.CORPUS and _may_be_traces(table)):
+def _check_kind(table: Table) -> None:
+    """A table was brought as traces, so it is sent away only if its cells cannot be symbols."""
+    kind = kind_of_table(table)
+    has_inputs = table.named(names.INPUT + names.EVENT)
+    has_amounts = any(column.holds_fractions for column in table.columns) and not has_inputs
+    has_documents = any(not repeat_few_symbols(column.sample) for column in documents_in(table)) and not has_inputs
+    if {Kind.MACHINE: True, Kind.MEASUREMENTS: has_amounts, Kind.CORPUS: has_documents}.get(kind):
         raise WrongKind(table.file, kind, Kind.TRACES, "If it does hold traces, choose the input and output columns.")
-    return traces_in_table(table, options, report, is_json=report.format == "JSON")
 
 
-def _names_labelled_strings(rows: Sequence[Row]) -> bool:
-    """As `bits,parity` does above `0110,even`: words that are neither a string like those under it, nor a label."""
-    heads = [cell_text(cell) for cell in rows[0].cells] if len(rows) > 3 else []
-    if len(heads) != 2 or not all(head[:1].isalpha() for head in heads):
-        return False
-    if len(set(heads)) == 2 and yes_and_no(heads):
-        return True
-    columns = [column_of(rows[1:], column) for column in range(2)]
-
-    def is_new(head: str, cells: Sequence[str]) -> bool:
-        if looks_categorical(cells):
-            return head not in cells
-        return not set(symbols_in([head, *cells])) <= set(symbols_in(cells))
-
-    return all(map(is_new, heads, columns)) and not all(map(looks_categorical, columns))
-
-
-def _may_be_traces(table: Table) -> bool:
-    """Whether a table that passes for a corpus is named as traces are, or its texts are strings of a few symbols."""
-    is_named_so = bool(table.named(names.INPUT) and table.named(names.OUTPUT))
-    return is_named_so or any(repeat_few_symbols(table.sample(column)) for column in table.named(names.TEXT))
+def _read_lines(source: Source, kind: Kind | None, options: TraceOptions, report: Report) -> Found:
+    name, text = source.upload.name, source.text
+    is_in_class_folder = "/" in name and len(text.strip().splitlines()) == 1
+    is_corpus = kind is None and (are_prose(list(islice(lines_of(text), FIRST_LINES))) or is_in_class_folder)
+    if options.outputs != "symbols" and (form := labelled_form(text)):
+        if is_corpus:
+            raise WrongKind(name, Kind.CORPUS, Kind.TRACES)
+        report.format, report.learning = "a labelled string per line", "each line's label from its string"
+        return Found(labelled=labelled_in_lines(name, text, form, report))
+    report.format, report.learning = "pairs of lines", "every second line from the line above it"
+    try:
+        pairs = pairs_in_lines(name, text, report)
+        found = Found(labelled=pairs) if options.outputs == "labels" else Found(to_traces(pairs, options.symbols))
+    except InputError as error:
+        if is_corpus:
+            raise WrongKind(name, Kind.CORPUS, Kind.TRACES, f"Read as traces: {error}") from error
+        raise
+    if options.outputs == "auto":
+        check_lines_are_pairs(name, text, found.traces)
+    return found._replace(places=[pair.place for pair in pairs[: len(found.traces)]])
 
 
 def _note_lookalikes(traces: Traces, report: Report) -> None:

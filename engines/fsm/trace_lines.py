@@ -1,17 +1,19 @@
 """Traces written in lines: an input with its output under it, or a labelled string on each."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 from engines.errors import InputError
+from engines.files.cells import most
 from engines.files.delimited import lines_of
 from engines.files.kinds import INPUT_PREFIX, OUTPUT_PREFIX
 from engines.files.labelled_lines import LineForm, abbadingo, form_of, signed, with_arrow, with_label, with_signs
+from engines.files.questions import Candidate, Question
 from engines.files.report import Report
 from engines.fsm.symbols import WrittenPair, check_symbol_count, typed_cell
-from engines.fsm.traces import Place
+from engines.fsm.traces import Place, Trace
 
 _PREFIX = re.compile(rf"\s*(?:(?P<input>{INPUT_PREFIX})|(?P<output>{OUTPUT_PREFIX}))\s*:", re.IGNORECASE)
 _COMMENT = re.compile(r"# |```\w*$")
@@ -53,6 +55,24 @@ def pairs_in_lines(name: str, text: str, report: Report) -> list[WrittenPair]:
     if waiting:
         raise InputError(f"{name}, line {waiting.number}: this input has no output. Add the output on the next line.")
     return pairs
+
+
+def check_lines_are_pairs(name: str, text: str, traces: Sequence[Trace]) -> None:
+    """Lines of one length and one alphabet may be separate sequences, unless `Out:` or blank lines pair them."""
+    if len(traces) < 2 or len({len(trace.input) for trace in traces}) > 1:
+        return
+    inputs, outputs = ({symbol for trace in traces for symbol in trace[side]} for side in range(2))
+    is_marked = any(line.side for line in _filled_lines(text)) or _has_blocks_of_two(text)
+    if 2 * len(inputs & outputs) > len(inputs | outputs) and not is_marked:
+        raise Question(
+            f"{name}: is every second line the output of the line above it? If each line is a sequence of its own, "
+            "the file lacks the outputs or labels that learning needs.",
+            [Candidate("outputs", "symbols", f"The lines are {len(traces):,} pairs of an input and its output")],
+        )
+
+
+def _has_blocks_of_two(text: str) -> bool:
+    return most(block.strip().count("\n") == 1 for block in re.split(r"\n[ \t]*\n", text.strip()))
 
 
 def labelled_form(text: str) -> LineForm | None:

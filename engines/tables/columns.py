@@ -1,79 +1,84 @@
-"""Which column of a table is the label, which are features, and which only tell the rows apart."""
+"""Which column of a table is the label, which are features, and why the others are left out."""
 
-from collections import Counter
-
-import numpy as np
+from collections.abc import Mapping, Sequence
 
 from engines.errors import InputError
 from engines.files import column_names as names
-from engines.files.cells import looks_categorical, plain_name
-from engines.files.numbers import holds_numbers, is_gap, to_number
+from engines.files.column import Column
+from engines.files.label_choice import (
+    could_be_classes,
+    is_copy,
+    label_question,
+    named_as_label,
+    only_one,
+    says_yes_or_no,
+)
 from engines.files.report import Role
-from engines.files.table import Table
+from engines.files.table import Table, listed
 
-_MOST_NUMBERED_CLASSES = 30
+FEATURES = (Role.NUMBER, Role.CATEGORY)
 
-
-def _filled(table: Table, column: int) -> list[str]:
-    return [text for text in table.sample(column) if not is_gap(text)]
-
-
-def _is_named_as_id(name: str) -> bool:
-    plain = plain_name(name)
-    return plain in names.ID or plain.endswith((" id", ".id"))
-
-
-def _numbers_the_rows(table: Table, column: int) -> bool:
-    """Whole numbers, all different, which leave few out; or which stand first, and only rise or have no name."""
-    texts = table.texts(column)
-    if len(set(texts)) < len(texts) or not all(text.isdecimal() for text in texts):
-        return False
-    numbers = np.array(texts, float)
-    is_dense = np.ptp(numbers) < 1.5 * len(numbers)
-    is_unnamed = table.has_header and table.names[column] == "column 1"
-    return bool(is_dense or (column == 0 and (is_unnamed or (np.diff(numbers) > 0).all())))
+_MOST_UNASKED_NUMBERS = 10  # more whole numbers may be a count or an age
+_WHY_NOT_A_FEATURE = {
+    Role.ID: "an id: it only tells the rows apart",
+    Role.TIME: "dates or times",
+    Role.TEXT: "free text",
+    Role.UNUSED: "empty",
+}
 
 
-def _could_be_classes(table: Table, column: int) -> bool:
-    """A few values that repeat: words, or whole numbers."""
-    texts = _filled(table, column)
-    if len(set(texts)) < 2 or not looks_categorical(texts):
-        return False
-    if not holds_numbers(texts):
-        return True
-    counts = Counter(text for text in table.texts(column) if not is_gap(text))
-    all_repeat = min(counts.values()) > 1
-    return all_repeat and len(counts) <= _MOST_NUMBERED_CLASSES and all(to_number(text).is_integer() for text in counts)
+def choose_label(table: Table, free: Sequence[Column]) -> Column:
+    """The label among the `free` columns, if its name or its place leaves no doubt. Otherwise we ask."""
+    usable = [column for column in free if column.role in FEATURES]
+    candidates = [column for column in usable if could_be_classes(column)]
+    named = [column for column in named_as_label(table) if column in free]
+    if not named and not candidates:
+        raise InputError(f"{table.file}: no column looks like classes. Choose the label column from: {listed(free)}.")
+    label = _by_name(named, usable) if named else _by_place(candidates, usable)
+    if label is None:
+        raise label_question(table, list(dict.fromkeys([*named, *candidates])))
+    return label
 
 
-def choose_label(table: Table, wanted: str) -> int:
-    """The column that was asked for, or has a label's name, or stands where labels do: last, or alone among numbers."""
-    if wanted:
-        found, *more = table.find(wanted)
-        if more:
-            raise InputError(f"{table.file}: a table of measurements has one label column. Choose one of {wanted!r}.")
-        return found
-    y_is_a_label = () if table.named(["x"]) else ("y",)
-    if named := table.named((*names.LABEL, *names.OUTCOME, *y_is_a_label)):
-        return named[0]
-    columns = [column for column, name in enumerate(table.names) if not _is_named_as_id(name)]
-    candidates = [column for column in columns if _could_be_classes(table, column)]
-    in_words = [column for column in candidates if not holds_numbers(table.sample(column))]
-    if in_words == columns[:1] != []:
-        return columns[0]
-    if candidates and candidates[-1] == columns[-1]:
-        return columns[-1]
-    for only in (in_words, candidates):
-        if len(only) == 1:
-            return only[0]
-    problem = f"any of {table.listed(candidates)} could be the label" if candidates else "no column looks like classes"
-    raise InputError(f"{table.file}: {problem}. Choose the label column from: {table.listed()}.")
+def _by_name(named: Sequence[Column], usable: Sequence[Column]) -> Column | None:
+    """`label` is the label wherever it stands. A name such as `class` must also stand at one end of the table."""
+    label = only_one(named)
+    if label is None or label.plain_name in names.LABEL or not usable or usable[-1] in named:
+        return label
+    return label if usable[0] in named and not says_yes_or_no(usable[-1]) else None
 
 
-def role_of(table: Table, column: int) -> Role:
-    """What a column other than the label is good for. Text that seldom repeats, such as a name, is unused."""
-    if _is_named_as_id(table.names[column]) or (len(table.names) > 2 and _numbers_the_rows(table, column)):
-        return Role.ID
-    if holds_numbers(table.sample(column)):
-        return Role.NUMBER
-    return Role.CATEGORY if looks_categorical([text for text in table.sample(column) if text]) else Role.UNUSED
+def _by_place(candidates: Sequence[Column], usable: Sequence[Column]) -> Column | None:
+    """The last column if it has no rival, or the first if no other could be classes."""
+    first, last = usable[0], usable[-1]
+    label = last if last in candidates else first
+    if label not in candidates or (label.holds_numbers and label.distinct > _MOST_UNASKED_NUMBERS):
+        return None
+    others = [column for column in candidates if column is not label and not is_copy(column, label)]
+    if label is first:
+        rivals = others
+    elif says_yes_or_no(label):
+        rivals = [column for column in others if says_yes_or_no(column)]
+    else:
+        in_words = [column for column in others if label.holds_numbers or not column.holds_numbers]
+        rivals = [column for column in others if column.distinct == 2 or (column in in_words and column is first)]
+        rivals += in_words[1:]  # among many categories, the last is just one more
+    return None if rivals else label
+
+
+def feature_roles(
+    table: Table, label: Column, chosen: Mapping[Column, Role]
+) -> tuple[dict[Column, Role], dict[Column, str]]:
+    """The roles of the columns that are used, and the reasons why the others are not. What was `chosen` holds."""
+    roles, reasons = {}, {}
+    for column in table.columns:
+        role = Role.LABEL if column is label else chosen.get(column, column.role)
+        if column in chosen and role == Role.UNUSED:
+            reasons[column] = "as you chose"
+        elif role in _WHY_NOT_A_FEATURE:
+            reasons[column] = _WHY_NOT_A_FEATURE[role]
+        elif column is not label and column not in chosen and is_copy(column, label):
+            reasons[column] = "the label under other names"
+        else:
+            roles[column] = role
+    return roles, reasons

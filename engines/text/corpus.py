@@ -20,9 +20,9 @@ Derived = TypeVar("Derived")
 
 
 def label_key(label: str) -> str:
-    """Labels that differ only in case or spacing are the same label, and so are 1 and 1.0."""
+    """Labels that differ only in case, spacing or a closing full stop are the same label, and so are 1 and 1.0."""
     key = " ".join(unicodedata.normalize("NFKC", label).split()).casefold().replace("−", "-")
-    return re.sub(r"^(-?\d+)[.,]00?$", r"\1", key)
+    return re.sub(r"^(-?\d+)[.,]00?$", r"\1", re.sub(r"(?<=\w)\.$", "", key))
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,52 +1,62 @@
-"""The documents of one file: a table, fastText lines or plain text."""
+"""The documents of one file: a table, labelled lines or plain text."""
 
 import re
 from array import array
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from itertools import islice
+from typing import NamedTuple, Self
 
 from engines import limits
+from engines.errors import InputError
 from engines.files import column_names as names
-from engines.files.archive import is_saved_run
-from engines.files.cells import Row, plain_name
-from engines.files.delimited import NO_SEPARATOR, NoDialect, lines_of, read_delimited
-from engines.files.header import find_header
-from engines.files.kinds import Kind, WrongKind, kind_of_table, kind_of_text
-from engines.files.opening import TABLE_SUFFIXES, check_not_shredded, open_delimited, open_file
-from engines.files.options import NO_COLUMN, FileOptions
+from engines.files.cells import Row, looks_categorical, plain_name
+from engines.files.column import SAMPLE_ROWS
+from engines.files.delimited import TABLE_SUFFIXES, lines_of
+from engines.files.kinds import Kind, WrongKind, kind_of_lines, kind_of_table
+from engines.files.labelled_lines import yes_and_no
+from engines.files.opening import Source
+from engines.files.options import NO_COLUMN, LabelOptions
+from engines.files.questions import Candidate, Question
 from engines.files.report import PREVIEW_CHARACTERS, PREVIEW_ROWS, Report, Role
-from engines.files.table import Grid, Table, to_table
+from engines.files.table import Table
 from engines.files.upload import Upload
+from engines.files.values import is_number
 from engines.settings import setting
 from engines.text.columns import choose_columns
-from engines.text.labels import LabelProblem, labels_in, several_labels
-from engines.text.prose import has_columns, has_label_column, with_clauses_joined
+from engines.text.labels import labels_in, several_labels
+from engines.wording import quoted
 
 _FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)")
 _EXCEL_LINE_END = re.compile(r"_x000[Dd]_\n?")  # outlives the workbook, in files that were made from one
 _BOUNDARIES = {"paragraph": r"\n\s*\n", "sentence": r"\n\s*\n|(?<=[.!?])\s+|(?<=[。！？])"}
+_LABELLED_LINE = "labelled-line"
 
 
 @dataclass(frozen=True, kw_only=True)
-class CorpusOptions(FileOptions):
+class CorpusOptions(LabelOptions):
     """How files become documents and labels."""
 
     text_column: str = setting("", "Text column", "Its name, or its number counting from 1. Commas part several.")
     label_column: str = setting("", "Label column", f"Its name or number, several that are one-hot, or {NO_COLUMN}.")
-    missing_label: str = setting(
-        "", "Missing label", "The label that means no label. Empty takes -1, unless the labels are a scale around 0."
-    )
     document: str = setting(
         "auto",
         "One document per",
-        "How plain text is cut. 'auto' takes a line, or a whole file where files lie in class folders.",
-        choices=("auto", "line", "paragraph", "sentence", "file"),
+        "How plain text is cut. 'auto' takes a line, or a whole file where files lie in class folders. "
+        f"In a {_LABELLED_LINE}, the first word is the label.",
+        choices=("auto", "line", _LABELLED_LINE, "paragraph", "sentence", "file"),
     )
 
-    def for_use(self, labelled: bool) -> "CorpusOptions":
+    def for_use(self, labelled: bool) -> Self:
         """Where labels are not needed, none are looked for, so no row is skipped for lacking one."""
         return self if labelled or self.label_column else self.with_settings(label_column=NO_COLUMN)
+
+    def for_testing(self) -> Self:
+        """With the test file's own columns."""
+        renamed = self.renamed_for_testing
+        if unknown := renamed.keys() - {"text", "label"}:
+            raise InputError(f"A corpus has no {quoted(unknown)}. Name the test file's columns as text=… or label=….")
+        return self.with_settings(**{f"{role}_column": column for role, column in renamed.items()})
 
 
 class Documents(NamedTuple):
@@ -55,110 +65,74 @@ class Documents(NamedTuple):
     texts: list[str]
     lines: Sequence[int]
     labels: list[str] | None = None  # None where the file has none of its own
-    label_problem: str = ""
+    label_problem: InputError | None = None
 
 
 def read_documents(
     upload: Upload, options: CorpusOptions, report: Report, *, is_one_document: bool, keep_empty: bool
 ) -> Documents:
     """Read a file that is no archive. `is_one_document` is what its place among other files suggests for plain text."""
-    if is_saved_run(upload):
-        raise WrongKind(upload.name, Kind.SAVED_RUN, Kind.CORPUS)
+    source = Source(upload, options, report)
     unit = "file" if is_one_document and options.document == "auto" else options.document
-    familiar = names.OF_CORPORA | options.column_names
-    opened = open_file(upload, options, familiar, report)
-    if isinstance(opened, Grid):
-        return _from_table(to_table(opened, familiar, report, options.header, keep_empty), options, report)
-
-    if _FASTTEXT_LABEL.search(opened[:100_000].lstrip().partition("\n")[0]):
+    if unit == "auto" and not options.text_column and (kind := kind_of_lines(source)):
+        remedy = "" if kind == Kind.SAVED_RUN else "To read it as text, choose one document per line."
+        raise WrongKind(upload.name, kind, Kind.CORPUS, remedy)
+    if source.format == "text" and _FASTTEXT_LABEL.search(source.start.lstrip().partition("\n")[0]):
         report.format = "fastText"
-        return _from_fasttext(upload.name, opened)
-    if unit == "auto" and not options.text_column and (kind := kind_of_text(opened)):
-        raise WrongKind(upload.name, kind, Kind.CORPUS, "To read it as text, choose one document per line.")
-    may_be_table = unit == "auto" or upload.suffix in TABLE_SUFFIXES
-    if may_be_table and (table := _table_in(upload, opened, options, report, keep_empty)) is not None:
-        report.format = "table"
-        return _from_table(table, options, report)
-    unit = "line" if unit == "auto" else unit
-    report.format = f"plain text, a document per {unit}"
-    return _from_prose(upload.name, opened, unit, options, report)
-
-
-def _table_in(upload: Upload, text: str, options: CorpusOptions, report: Report, keep_empty: bool) -> Table | None:
-    """None for plain text. Prose in a file that is named as a table is one column, and may be quoted."""
-    familiar = names.OF_CORPORA | names.OF_TRACES | options.column_names
-    named_as_table = upload.suffix in TABLE_SUFFIXES or bool(options.text_column) or options.header == "yes"
-    try:
-        grid, dialect = open_delimited(upload, text, options, familiar)
-    except NoDialect:
-        if named_as_table or options.separator:
-            raise
-        return None
-    asks_for_columns = options.separator or options.label_column not in ("", NO_COLUMN)
-    if not dialect.quote:
-        _join_unquoted_clauses(grid, familiar)
-    if not asks_for_columns and not has_columns(grid.peek(), dialect.separator, familiar, named_as_table):
-        if not named_as_table:
-            return None
-        grid = read_delimited(upload.name, text, dialect._replace(separator=NO_SEPARATOR))
-    table = to_table(grid, familiar, report, options.header, keep_empty)
-    if not dialect.quote and options.quote == "auto" and '"' in text:
-        check_not_shredded(table)
-    return table
-
-
-def _join_unquoted_clauses(grid: Grid, familiar: Collection[str]) -> None:
-    """Without quotes, a text's own commas make rows of many widths. Joining its clauses may even them out."""
-    first = grid.peek()
-    joined = [with_clauses_joined(row, grid.separator) for row in first]
-    is_evened = len({len(row.cells) for row in joined}) == 1 < len({len(row.cells) for row in first})
-    if is_evened and find_header(first, familiar) is None and has_label_column(joined, grid.separator):
-        grid.rows = (with_clauses_joined(row, grid.separator) for row in grid.rows)
+        return _from_fasttext(upload.name, source.text)
+    may_be_table = unit == "auto" or (upload.suffix in TABLE_SUFFIXES and unit != _LABELLED_LINE)
+    table = (
+        source.table(keep_empty, must_be_table=bool(options.text_column))
+        if may_be_table or source.format != "text"
+        else None
+    )
+    if table is not None:
+        documents = _from_table(table, options, report)
+        is_bare = len(table.columns) == 1 and not table.has_header
+    else:
+        report.format = f"plain text, a document per {'line' if unit == 'auto' else unit}"
+        documents, is_bare = _from_prose(upload.name, source.text, unit, options, report), True
+    return _by_first_words(upload.name, documents, unit) if is_bare and unit in ("auto", _LABELLED_LINE) else documents
 
 
 def _from_table(table: Table, options: CorpusOptions, report: Report) -> Documents:
-    if not len(table) or not table.names:
+    if not len(table) or not table.columns:
         return Documents([], [])
-    kind = None if options.text_column else kind_of_table(table)
-    if kind not in (None, Kind.CORPUS):
+    if not options.text_column and (kind := kind_of_table(table)) != Kind.CORPUS:
         raise WrongKind(table.file, kind, Kind.CORPUS, "If it does hold documents, choose the text column.")
     text, label, problem = choose_columns(table, options.text_column, options.label_column)
-    report.note("text had spilled into further columns and was rejoined", table.rejoin_spilled(text[-1]))
-    table.describe(dict.fromkeys(text, Role.TEXT) | dict.fromkeys(label, Role.LABEL), report)
+    roles = dict.fromkeys(text, Role.TEXT) | dict.fromkeys(label, Role.LABEL)
+    table.describe(roles, report, {column: "neither text nor label" for column in table.columns if column not in roles})
 
-    texts = table.texts(text[0])
-    for column in text[1:]:
-        texts = [f"{first}\n{second}".strip() for first, second in zip(texts, table.texts(column), strict=True)]
+    texts = ["\n".join(parts).strip() for parts in zip(*(column.texts() for column in text), strict=True)]
     texts = [_EXCEL_LINE_END.sub("\n", text).strip() if "_x000" in text else text for text in texts]
     try:
-        labels = labels_in(table, label) if label else None
-    except LabelProblem as several:
-        return Documents(texts, table.lines, None, str(several))
-    if labels and table.separator:
-        _note_swallowed_rows(table.texts(text[-1]), set(labels) - {""}, table.separator, report)
-    return Documents(texts, table.lines, labels, problem)
+        return Documents(texts, table.lines.tolist(), labels_in(table, label) if label else None, problem)
+    except InputError as several:
+        return Documents(texts, table.lines.tolist(), None, several)
 
 
-def _note_swallowed_rows(texts: Sequence[str], labels: set[str], separator: str, report: Report) -> None:
-    """Two stray quotes make valid CSV of the rows between them. The sign is a text made of labelled lines."""
-
-    def is_labelled(line: str) -> bool:
-        cells = line.split(separator)
-        return len(cells) > 1 and (cells[0] in labels or cells[-1] in labels)
-
-    for lines in (text.split("\n") for text in texts if "\n" in text):
-        labelled = sum(map(is_labelled, lines))
-        if labelled >= len(lines) - 1:  # the text's own label stands outside the quotes
-            report.note("read as part of a quoted text; if its quotes are stray, choose no quotes", labelled)
+def _by_first_words(name: str, documents: Documents, unit: str) -> Documents:
+    """Lines may start with their label. A few numbers there, or yes and no, are labels; about other words we ask."""
+    starts = [text.split(maxsplit=1)[0] for text in islice(filter(None, documents.texts), SAMPLE_ROWS)]
+    kinds = sorted(set(starts))
+    if unit == "auto" and not looks_categorical(starts):
+        return documents
+    if unit == "auto" and not (len(kinds) > 1 and (all(map(is_number, kinds)) or yes_and_no(kinds))):
+        candidate = Candidate("document", _LABELLED_LINE, f"The labels are {quoted(kinds[:5])}")
+        question = Question(f"{name} has no labels, unless each line's first word is one. Is it?", [candidate])
+        return documents._replace(label_problem=question if 1 < len(kinds) <= len(starts) / 5 else None)
+    lines = [[*text.split(maxsplit=1), "", ""] for text in documents.texts]
+    return Documents([line[1] for line in lines], documents.lines, [line[0] for line in lines])
 
 
 def _from_fasttext(name: str, text: str) -> Documents:
     limits.check_reading(name, 0, rows=text.count("\n"))
-    texts, labels, problem = [], [], ""
+    texts, labels, problem = [], [], None
     for number, line in enumerate(lines_of(text), start=1):
         found = list(dict.fromkeys(_FASTTEXT_LABEL.findall(line)))
         if len(found) > 1 and not problem:
-            problem = str(several_labels(f"{name}, line {number}", found))
+            problem = several_labels(f"{name}, line {number}", found)
         texts.append(_FASTTEXT_LABEL.sub("", line).strip())
         labels.append("".join(found))
     return Documents(texts, range(1, len(texts) + 1), None if problem else labels, problem)
@@ -166,9 +140,10 @@ def _from_fasttext(name: str, text: str) -> Documents:
 
 def _from_prose(name: str, text: str, unit: str, options: CorpusOptions, report: Report) -> Documents:
     texts, lines, filled = [], array("I"), 0
+    may_have_header = unit in ("auto", "line") and options.header == "auto"
     for line, part in _parts(text, unit):
         document = part.strip()
-        if line == 1 and unit == "line" and options.header == "auto" and plain_name(document) in names.TEXT:
+        if line == 1 and may_have_header and plain_name(document) in names.TEXT + names.REMARK:
             report.skip(name, line, "a header")
             continue
         texts.append(document)
@@ -184,7 +159,7 @@ def _from_prose(name: str, text: str, unit: str, options: CorpusOptions, report:
 
 def _parts(text: str, unit: str) -> Iterator[tuple[int, str]]:
     """Each line, paragraph or sentence, or the whole text, with the line on which it starts."""
-    if unit == "line":
+    if unit not in (*_BOUNDARIES, "file"):
         yield from enumerate(lines_of(text), start=1)
         return
     start, line = 0, 1

@@ -36,6 +36,7 @@ def place_files(names: Sequence[str], from_archive: bool) -> list[Placement]:
     in_class_folders = len(_folders_at(folders, depth)) > 1
     most_class_files = len({path.parent for path in paths}) if in_class_folders else _MOST_CLASS_FILES
     one_each = len(paths) > most_class_files  # one document in each file
+    stems_differ = len({path.stem for path in paths}) > 1  # or else the endings do: `reviews.pos`, `reviews.neg`
 
     placements = []
     for path, split, folder in zip(paths, splits, folders, strict=True):
@@ -43,7 +44,7 @@ def place_files(names: Sequence[str], from_archive: bool) -> list[Placement]:
         if in_class_folders:
             label = "" if is_stray else folder[depth - 1]
         else:
-            label = path.stem if len(paths) > 1 and not one_each else ""
+            label = (path.stem if stems_differ else path.suffix[1:]) if len(paths) > 1 and not one_each else ""
         if label.lower() in _UNLABELLED or (is_split and _split_named(label)):
             label = ""
         placements.append(Placement(label, is_split and split in _TESTING, is_stray, one_each))

@@ -10,7 +10,8 @@ from engines import limits
 from engines.errors import InputError
 from engines.files.archive import unpack
 from engines.files.options import NO_COLUMN
-from engines.files.report import Report, Role
+from engines.files.questions import Question
+from engines.files.report import Report, Role, in_words
 from engines.files.upload import NotText, Upload
 from engines.text.corpus import Corpus
 from engines.text.documents import CorpusOptions, Documents, read_documents
@@ -27,7 +28,7 @@ class Reading(Report):
 
     corpus: Corpus = field(default_factory=lambda: Corpus(()))
     lines: Sequence[int] = ()  # on which each document starts in its file
-    label_problem: str = ""  # why there are no labels although there might be
+    label_problem: InputError | None = None  # why there are no labels although there might be
 
     @property
     def text_column(self) -> str:
@@ -42,10 +43,9 @@ class Reading(Report):
     def labelled(self) -> Corpus:
         """The corpus, or an error that says why it has no labels."""
         if self.corpus.labels is None:
-            raise InputError(
-                self.label_problem
-                or "The corpus has no labels. Use a table with a label column, __label__ lines, "
-                "or an archive with a folder per class. If a table was read as plain text, choose its separator."
+            raise self.label_problem or InputError(
+                "The corpus has no labels. Give a table with a label column, a file or a folder for each class, or "
+                "lines that start with their label (choose one document per labelled-line)."
             )
         return self.corpus
 
@@ -66,7 +66,11 @@ def read_corpus(uploads: Sequence[Upload], options: CorpusOptions | None = None,
     files = _read_files(uploads, options, reading, keep_all)
     classes = None
     if not keep_all and options.label_column != NO_COLUMN:
-        reading.label_problem = next(filter(None, (file.documents.label_problem for file in files)), "")
+        is_by_place = len({file.placement.label for file in files}) > 1
+        problem = next(filter(None, (file.documents.label_problem for file in files)), None)
+        reading.label_problem = (
+            None if is_by_place and not reading.columns and isinstance(problem, Question) else problem
+        )
         if not reading.label_problem:
             files = _labelled_by_place(files)
             classes = _classes(files, options, reading)
@@ -79,6 +83,9 @@ def read_corpus(uploads: Sequence[Upload], options: CorpusOptions | None = None,
     test, _ = _gather(testing, classes, reading, keep_all)
     reading.note("set apart for testing, as the archive's names say", len(test))
     reading.corpus = replace(corpus, test=test) if len(test) else corpus
+    texts = in_words(reading.having(Role.TEXT)) or "the documents"
+    labels = in_words(reading.having(Role.LABEL)) or "their labels"
+    reading.learning = f"{labels} from {texts}" if classes else f"from {texts}"
     return reading
 
 

@@ -2,13 +2,17 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+import pyarrow as pa
+
 from engines.errors import InputError
 from engines.files.archive import unpack
-from engines.files.cells import Row, cell_text, is_number
-from engines.files.opening import open_delimited, open_file
+from engines.files.cells import Row, cell_text
+from engines.files.opening import Source
 from engines.files.options import FileOptions
 from engines.files.report import Report
 from engines.files.upload import Upload
+from engines.files.values import is_number, to_numbers
 from engines.text.words import normalise
 
 Pair = tuple[str, str, float]
@@ -23,7 +27,7 @@ def read_pairs(upload: Upload) -> list[Pair]:
             if len(cells) == 1:
                 cells = cells[0].split()
             if len(cells) >= 3 and is_number(cells[2]):
-                score = float(cells[2].replace(",", ".").replace("−", "-"))
+                score = float(to_numbers(pa.array(cells[2:3]), decimal_comma="," in cells[2])[0])
                 pairs.append((normalise(cells[0]), normalise(cells[1]), score))
             elif pairs and cells and not cells[0].startswith("#"):
                 raise InputError(f"{file.name}, line {row.line}: write two words and then a score.")
@@ -33,7 +37,7 @@ def read_pairs(upload: Upload) -> list[Pair]:
 
 
 def _rows(file: Upload) -> Iterator[Row]:
-    opened = open_file(file, FileOptions(), (), Report())
-    if isinstance(opened, str):
-        opened, _ = open_delimited(file, opened, FileOptions(), ())
-    return opened.rows
+    """A header and titles are rows like any other here."""
+    table = Source(file, FileOptions(header="no"), Report()).table(must_be_table=True)
+    assert table is not None
+    return map(Row, table.lines.tolist(), table.rows(np.arange(len(table))))

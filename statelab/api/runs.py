@@ -50,7 +50,7 @@ class Run(Generic[S]):
 
     def findings(self) -> dict[str, object]:
         """What the learner's command prints with --json. It needs the data, so a loaded run of files has none."""
-        return self.result.learner.findings(self.snapshot, self._spec).fields
+        return self.result.learner.findings_with_account(self.snapshot, self._spec).fields
 
     def figures(self) -> dict[str, Figure]:
         """The dashboard's figures by name, each a Plotly figure or a Graphviz source."""
@@ -78,7 +78,9 @@ class Run(Generic[S]):
         rows = [(title, summary[name]) for name, title in learner.measures.items() if summary.get(name) is not None]
         diagrams = [Html(panel["svg"]) for panel in learner.portraits(self.snapshot) if panel["kind"] == "svg"]
         on_paper = [tag("div", svg, style="background:white; width:fit-content") for svg in diagrams]
-        return tag("div", tag("p", tag("strong", self._heading())), table(("Measure", "Value"), rows), on_paper)
+        how = self._spec.how_read()
+        heading = tag("p", tag("strong", self._heading()), f" {how.account}" if how else "")
+        return tag("div", heading, table(("Measure", "Value"), rows), on_paper)
 
     def _ipython_display_(self) -> None:
         """Plots follow the table as outputs of their own, since each kind of notebook draws those in its own way."""

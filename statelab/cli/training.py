@@ -102,6 +102,6 @@ def command_for(learner: Learner[D, C, S]) -> Callable[..., None]:
         assert latest
         if output:
             write_result(Result(chosen, spec, loaded.fingerprint, latest), output)
-        _show(chosen.findings(latest, spec), as_json)
+        _show(chosen.findings_with_account(latest, spec), as_json)
 
     return command

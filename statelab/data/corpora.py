@@ -138,9 +138,13 @@ class CorpusFiles(FilesSpec[Corpus]):
         options = self.options.for_use(self.labelled)
         return self._memo.get("reading", lambda: read_corpus([file.read() for file in self.files], options))
 
+    def for_testing(self) -> Self:
+        """The same files as a test set, which may have columns of its own."""
+        return replace(self, options=self.options.for_testing()) if self.options.test_columns else self
+
     def _read(self, report: Report) -> Loaded[Corpus]:
         reading = self.reading()
-        return Loaded(reading.labelled() if self.labelled else reading.corpus, describe(reading.notes))
+        return Loaded(reading.labelled() if self.labelled else reading.corpus, describe(reading.notes), reading)
 
     @property
     def flags(self) -> dict[str, Value]:
@@ -161,9 +165,9 @@ class WithTestSet(DataSpec[Corpus]):
     test: CorpusFiles
 
     def _read(self, report: Report) -> Loaded[Corpus]:
-        base, test = self.base.read(report), self.test.read(report)
+        base, test = self.base.read(report), self.test.for_testing().read(report)
         notes = [*base.notes, *(f"Test file, {note}" for note in test.notes)]
-        return Loaded(replace(base.data, test=test.data), notes)
+        return Loaded(replace(base.data, test=test.data), notes, base.how_read)
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -2,11 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import ClassVar, Generic, Protocol, Self, TypeVar
 
 from engines.errors import InputError
+from engines.files.report import Report as HowRead
 from engines.fsm.machine import Machine
 from engines.memo import Memo
 from engines.settings import Config, Value
@@ -40,6 +42,7 @@ def describe(notes: Mapping[str, int]) -> list[str]:
 class Loaded(Generic[D]):
     data: D
     notes: Sequence[str] = ()  # on rows that were skipped or mended
+    how_read: HowRead | None = None  # None unless it came from files
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,12 @@ class DataSpec(ABC, Generic[D]):
 
     def load(self, report: Report = silently) -> D:
         return self.read(report).data
+
+    def how_read(self) -> HowRead | None:
+        """How its files were read. None if it has none, or knows them only by name."""
+        with suppress(InputError):
+            return None if self.SLOW else self.read().how_read
+        return None
 
     @property
     @abstractmethod

@@ -113,19 +113,22 @@ class TableFiles(FilesSpec[Measurements]):
 
     def test_reading(self) -> TableReading:
         """The same for the test files."""
-        layout = self.reading().measurements.layout
-        return self._test_memo.get(
-            None, lambda: read_table_like(layout, [file.read() for file in self.test], self.options)
-        )
+        training = self.reading().measurements
+
+        def read() -> TableReading:
+            uploads = [file.read() for file in self.test]
+            return read_table_like(training.layout, uploads, self.options, classes=training.balance)
+
+        return self._test_memo.get(None, read)
 
     def _read(self, report: Report) -> Loaded[Measurements]:
         table, _, how = self.reading()
         notes = describe(how.notes)
         if self.test:
-            test, _, how = self.test_reading()
-            table = replace(table, test=test)
-            notes += [f"Test file, {note}" for note in describe(how.notes)]
-        return Loaded(table, notes)
+            test = self.test_reading()
+            table = replace(table, test=test.measurements)
+            notes += [f"Test file, {note}" for note in describe(test.report.notes)]
+        return Loaded(table, notes, how)
 
     @property
     def flags(self) -> dict[str, Value]:

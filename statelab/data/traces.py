@@ -102,7 +102,7 @@ class TraceFiles(FilesSpec[Traces]):
 
     def _read(self, report: Report) -> Loaded[Traces]:
         reading = self.reading()
-        return Loaded(reading.traces, describe(reading.notes))
+        return Loaded(reading.traces, describe(reading.notes), reading)
 
     @property
     def flags(self) -> dict[str, Value]:
@@ -173,7 +173,7 @@ class WithExamples(DataSpec[Traces]):
         if not corrections:
             return joined
         note = f"{counted(len(corrections), 'correction')} made"
-        return Loaded(corrected(joined.data, *corrections), [*joined.notes, note])
+        return Loaded(corrected(joined.data, *corrections), [*joined.notes, note], joined.how_read)
 
     @property
     def _typed(self) -> dict[str, Value]:
@@ -190,7 +190,7 @@ class WithExamples(DataSpec[Traces]):
             for side, symbols, alphabet in sides
             if (unknown := new_symbols(symbols, alphabet))
         ]
-        return Loaded(base.data + added, [*base.notes, *notes])
+        return Loaded(base.data + added, [*base.notes, *notes], base.how_read)
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -7,6 +7,7 @@ from itertools import islice
 
 import numpy as np
 
+from engines.files.questions import Candidate
 from engines.files.report import PREVIEW_ROWS, Report, Role
 from engines.fsm.machine import Machine
 from engines.fsm.traces import Answer, Traces
@@ -24,15 +25,18 @@ _SHORT_CELL = 30  # characters; longer cells share the width that is left
 _LONGEST_CELL = 500
 
 
-def digest(summary: str, report: Report, brief: bool = False) -> str:
-    """What a misreading would show in: the counts, the skipped rows and, unless `brief`, the columns used."""
-    parts = [summary]
-    if report.skipped_count:
-        parts.append(f"{report.skipped_count:,} skipped")
-    for role in () if brief else Role:
-        if role not in (Role.UNUSED, Role.ID) and (columns := report.columns_used_as(role)):
-            parts.append(f"{role} from “{shortened(columns, 30)}”")
-    return ", ".join(parts)
+def digest(summary: str, report: Report) -> str:
+    """What a misreading would show in: the counts, what is learned from what, and what was left out."""
+    return f"{summary}. {report.account}" if report.learning else f"{summary}."
+
+
+def candidates(offered: Sequence[Candidate]) -> Panel:
+    """A button for each answer to a question. It picks the answer's number, from 1."""
+    buttons = [
+        tag("button.lab-answer", tag("strong", each.title), tag("span", each.meaning), type="button", data_pick=number)
+        for number, each in enumerate(offered[:_MOST_COLUMNS], start=1)
+    ]
+    return text_panel(tag("div.lab-answers", buttons))
 
 
 def one_line(name: str, text: str) -> Html:
@@ -59,7 +63,7 @@ def _sheet(header: Sequence[object], body: Sequence[Sequence[object]], note: str
 def rows(report: Report) -> Panel:
     """The file's first rows, under each column's name and role. Of many columns, those with a role come first."""
     everything = range(len(report.columns))
-    by_use = sorted(everything, key=lambda column: report.roles[column] == Role.UNUSED)
+    by_use = sorted(everything, key=lambda at: (report.roles[at] != Role.LABEL, report.roles[at] == Role.UNUSED))
     shown = sorted(by_use[:_MOST_COLUMNS])
     styles = {column: "lab-unused" if report.roles[column] == Role.UNUSED else "" for column in shown}
     header = [

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from engines.errors import InputError
-from engines.files.kinds import Kind, WrongKind
+from engines.files.report import Report, Role
 from engines.files.upload import Upload
 from engines.stream import Stream
 from engines.tables.reader import TableOptions, holds_measurements
@@ -21,7 +21,7 @@ from statelab.data.tables import TABLE, is_built_in_table
 from statelab.figures import explanations
 from statelab.figures.panel import Panel
 from statelab.learners.classifying import ClassifyingLearner, NewExamples
-from statelab.learners.learner import SomeLearner
+from statelab.learners.learner import Findings, SomeLearner
 from statelab.learners.patterns import PATTERNS
 from statelab.learners.searching import Times
 from statelab.learners.tsetlin import TSETLIN_RANGES
@@ -37,20 +37,6 @@ _RANKED_FEATURES = 50_000
 @dataclass(frozen=True, kw_only=True)
 class TextOrTableFlags(LabelledCorpusFlags, TableOptions):
     """What `tm train` takes, before it knows which of the two it was given."""
-
-
-def _is_a_table(corpus: DataSpec[Corpus], names: Sequence[str], flags: Mapping[str, object], find: Find) -> bool:
-    """Whether files that were named as a corpus hold measurements. A real corpus is read only once."""
-    if corpus.SLOW or not all(path.exists() for path in corpus.paths):
-        return False
-    try:
-        corpus.load()
-    except WrongKind as wrong:
-        options = TableOptions.from_settings({key: flags[key] for key in flags.keys() & TableOptions.settings()})
-        if wrong.found in (Kind.MEASUREMENTS, Kind.TRACES) and holds_measurements([find(names[0]).read()], options):
-            return True
-        raise
-    return False
 
 
 def _own_labels(upload: Upload, options: CorpusOptions) -> dict[tuple[int, str], str]:
@@ -102,12 +88,16 @@ class ClassifierLearner(ClassifyingLearner[Corpus, "TextClassifierSnapshot"]):
     def for_data(
         self, names: Sequence[str], flags: Mapping[str, object], find: Find = DiskFile.at
     ) -> tuple[SomeLearner, DataSpec[Any]]:
-        """A table of measurements goes to the table classifier, as does any file given columns to leave out."""
-        if not (any(map(is_built_in_table, names)) or flags.get("skip_columns")):
-            corpus = self.data.parse(names, flags, find)
-            if not _is_a_table(corpus, names, flags, find):
-                return self, corpus
-        return PATTERNS.for_data(names, flags, find)
+        """A table of measurements goes to the table classifier."""
+        given = TextOrTableFlags.from_settings(flags)
+        is_table = any(map(is_built_in_table, names)) or given.chooses_features
+        if not is_table and not (given.text_column or given.document != "auto"):
+            corpus = self.data.parse(names, {}, find)
+            has_files = not corpus.SLOW and all(path.exists() for path in corpus.paths)
+            is_table = has_files and holds_measurements(find(names[0]).read(), given)
+        if is_table:
+            return PATTERNS.for_data(names, flags, find)
+        return self, self.data.parse(names, flags, find)
 
     def _train(self, data: Corpus, config: ClassifierConfig, **options: Any) -> "Stream[TextClassifierSnapshot]":
         from engines.tsetlin.text_classifier import train
@@ -129,6 +119,12 @@ class ClassifierLearner(ClassifyingLearner[Corpus, "TextClassifierSnapshot"]):
 
         return prepare(data, config, vectorise=best_of_ranked)
 
+    def findings(self, snapshot: "TextClassifierSnapshot", spec: DataSpec[Corpus]) -> Findings:
+        fields, text = super().findings(snapshot, spec)
+        how = spec.how_read() or Report()
+        columns = {"label_column": how.columns_used_as(Role.LABEL) or None, "feature_columns": how.having(Role.TEXT)}
+        return Findings(fields | columns, text)
+
     def in_brief(self, data: Corpus, place: int) -> str:
         return " ".join(strip_markup((data.test or data).texts[place][:1000]).split())[:200]
 
@@ -136,7 +132,7 @@ class ClassifierLearner(ClassifyingLearner[Corpus, "TextClassifierSnapshot"]):
         return explanations.of_text(snapshot, (data.test or data).texts[place], true_class)
 
     def read_new(self, snapshot: "TextClassifierSnapshot", upload: Upload, flags: Mapping[str, object]) -> NewExamples:
-        options = CorpusOptions.from_settings(flags)
+        options = CorpusOptions.from_settings(flags).for_testing()
         reading = read_corpus([upload], options.for_use(labelled=False), keep_all=True)
         texts, known = reading.corpus.texts, _own_labels(upload, options)
         labels = [known.get(document, "") for document in zip(reading.lines, texts, strict=True)] if known else None

@@ -139,6 +139,13 @@ class Learner(ABC, Generic[D, C, S]):
         rows = [(title, summary[name]) for name, title in self.measures.items()]
         return Findings({**summary, "train_seconds": snapshot.seconds}, [Table(("Measure", "Value"), rows)])
 
+    def findings_with_account(self, snapshot: S, spec: DataSpec[D]) -> Findings:
+        """For data from files, they start with what was learned, from what, and what was left out and why."""
+        fields, text = self.findings(snapshot, spec)
+        if not (how := spec.how_read()):
+            return Findings(fields, text)
+        return Findings(fields | {"account": how.account, "left_out": how.left_out}, [how.account, *text])
+
     @abstractmethod
     def figures(self, snapshot: S, data: D | None) -> dict[str, Panel]:
         """Its plots and diagrams, by name. A reopened run may have no data."""

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from engines.files.report import in_words
 from engines.files.upload import Upload
 from engines.stream import Stream
 from engines.tables.measurements import Measurements
 from engines.tables.reader import TableOptions, read_table_like
 from engines.tsetlin.config import TEXT_SETTINGS, ClassifierConfig
-from engines.wording import quoted
 from statelab.data.spec import DataSpec
 from statelab.data.tables import TABLE
 from statelab.figures import explanations, pixels, plane
@@ -21,8 +21,6 @@ from statelab.learners.tsetlin import TSETLIN_RANGES
 if TYPE_CHECKING:
     from engines.dataset import Dataset
     from engines.tsetlin.table_classifier import TableClassifierSnapshot
-
-_MOST_NAMED = 12  # columns
 
 
 class PatternsLearner(ClassifyingLearner[Measurements, "TableClassifierSnapshot"]):
@@ -74,17 +72,19 @@ class PatternsLearner(ClassifyingLearner[Measurements, "TableClassifierSnapshot"
         return explanations.of_row(snapshot, data.test or data, place, true_class)
 
     def read_new(self, snapshot: "TableClassifierSnapshot", upload: Upload, flags: Mapping[str, object]) -> NewExamples:
-        table, lines, report = read_table_like(snapshot.layout, [upload], TableOptions.from_settings(flags), True)
+        options = TableOptions.from_settings(flags)
+        table, lines, report = read_table_like(snapshot.layout, [upload], options, True, snapshot.classes)
         return NewExamples(snapshot.answers_for(table), lines, table.is_empty.tolist(), table.labels, report.notes)
 
     def findings(self, snapshot: "TableClassifierSnapshot", spec: DataSpec[Measurements]) -> Findings:
         fields, text = super().findings(snapshot, spec)
         layout = snapshot.layout
         unused = [name for name in layout.names if name != layout.label and name not in layout.features]
-        used = quoted(layout.features) if len(layout.features) <= _MOST_NAMED else f"{len(layout.features):,} columns"
-        read_as = f"Learning {layout.label!r} from {used}." + f" Left out: {quoted(unused)}." * bool(unused)
         columns = {"label": layout.label, "numbers": layout.numbers, "categories": layout.categories, "unused": unused}
-        return Findings(fields | {"rows": len(spec.load()), "columns": columns}, [read_as, *text])
+        fields |= {"rows": len(spec.load()), "columns": columns}
+        fields |= {"label_column": layout.label, "feature_columns": list(layout.features), "left_out": {}}
+        built_in = [] if spec.how_read() else [f"Learning {layout.label!r} from {in_words(layout.features)}."]
+        return Findings(fields, [*built_in, *text])
 
     def figures(self, snapshot: "TableClassifierSnapshot", data: Measurements | None) -> dict[str, Panel]:
         own = {"regions": plane.regions(snapshot, data)} if data and plane.can_draw(data) else {}

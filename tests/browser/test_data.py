@@ -1,5 +1,6 @@
 """Data sets: uploaded once, shown as they were read, kept through a reload, and seen by no other tab."""
 
+import re
 from urllib.parse import unquote_plus
 
 from playwright.sync_api import expect
@@ -25,6 +26,11 @@ def line(page):
     return page.locator(".lab-data-line")
 
 
+def answer(page, title):
+    settle(page)
+    page.locator(".lab-answer", has_text=title).click()
+
+
 def give_role(page, role, column):
     settle(page)
     page.get_by_role("combobox", name=f"{role} column").click()
@@ -41,7 +47,9 @@ def test_two_corpora_and_a_test_file_are_as_they_were_left_and_nobody_else_sees_
     )
     expect(page.get_by_text("12 documents in 3 classes.")).to_be_visible()
     drop(page, "moods.csv", MOODS)
-    expect(page.get_by_text("could be the label")).to_be_visible()
+    expect(page.get_by_text("which column is the label?")).to_be_visible()
+    answer(page, "Label column: desk")
+    expect(page.get_by_text("Learning 'desk' from 'note'.")).to_be_visible()
     give_role(page, "Label", "mood")
     expect(panel(page, "rows").locator("th")).to_have_text(["Line", "notetext", "moodlabel", "deskunused"])
     tab(page, "Skipped (1)")
@@ -51,10 +59,13 @@ def test_two_corpora_and_a_test_file_are_as_they_were_left_and_nobody_else_sees_
     expect(data_sets(page)).to_have_text(["topics.csv", "My moods"])
 
     press(page, "Train a classifier")
-    moods = "My moods: 12 documents in 2 classes, 1 skipped, text from “note”, label from “mood”"
+    moods = (
+        "My moods: 12 documents in 2 classes. Learning 'mood' from 'note'. "
+        "Left out: 'desk' (neither text nor label); 1 row (no text)."
+    )
     expect(line(page)).to_have_text(moods)
     choose(page, "Data set", "topics.csv")
-    expect(line(page)).to_contain_text("label from “label”; tested on held.csv, 12 documents")
+    expect(line(page)).to_contain_text("Learning 'label' from 'text'. Tested on held.csv, 12 documents")
     finish(page)
     choose(page, "Class", "sea")
     tab(page, "Explain a document")
@@ -66,7 +77,7 @@ def test_two_corpora_and_a_test_file_are_as_they_were_left_and_nobody_else_sees_
     assert not [text for text in ("sea", document, "label", "mood") if text in unquote_plus(link)]
 
     page.reload()
-    expect(line(page)).to_contain_text("tested on held.csv")
+    expect(line(page)).to_contain_text("Tested on held.csv")
     expect(page.get_by_label("Document", exact=True)).to_have_value(document)
     choose(page, "Data set", "My moods")
     expect(line(page)).to_have_text(moods)
@@ -126,14 +137,38 @@ def test_a_file_dropped_on_the_wrong_page_is_one_click_from_the_right_one(visit)
 def test_a_misread_table_is_mended_on_the_data_page(visit):
     page = visit("data")
     drop(page, "log.csv", b"who,n,what,got\n" + "".join(f"ann,{n},coin,beep\n" for n in range(30)).encode())
-    expect(page.get_by_role("alert")).to_be_visible()
     choose(page, "Kind of data", "Read as traces")
-    give_role(page, "Input", "what")
-    expect(page.get_by_role("alert")).to_contain_text("no column of outputs")
+    answer(page, "Input column: what")
+    expect(page.get_by_text("which column is the output?")).to_be_visible()
     give_role(page, "Output", "got")
     expect(page.locator(".lab-headline")).to_contain_text("traces with")
     give_role(page, "Session", "who")
     expect(page.locator(".lab-headline")).to_contain_text("1 trace with 1 input and 1 output")
+
+
+def test_a_table_with_two_possible_labels_is_asked_about_and_an_id_becomes_a_number(visit):
+    days = [day * 7 % 60 for day in range(60)]
+    rows = "".join(
+        f"{day},{day % 11}.5,{'yes' if day > 30 else 'no'},{['east', 'west', 'north'][day % 3]}\n" for day in days
+    )
+    page = visit("patterns?data=upload")
+    drop(page, "trips.csv", f"day,load,late,region\n{rows}".encode())
+    expect(page.locator(".lab-answer strong")).to_have_text(["Label column: late", "Label column: region"])
+    expect(panel(page, "preview").locator("th")).to_contain_text(["day", "load", "late", "region"])
+    answer(page, "late")
+    expect(line(page)).to_contain_text("Learning 'late' from 'load', 'region'. Left out: 'day' (an id")
+    finish(page)
+
+    press(page, "See how it was read")
+    expect(page.get_by_role("combobox", name="Its role")).to_be_visible()
+    choose(page, "Its role", "Number")
+    expect(panel(page, "rows").locator("th")).to_have_text(
+        ["Line", "daynumber", "loadnumber", "latelabel", "regioncategory"]
+    )
+    press(page, "Learn its rules")
+    expect(line(page)).to_have_text("trips.csv: 60 rows in 2 classes. Learning 'late' from 'day', 'load', 'region'.")
+    finish(page)
+    expect(page.get_by_text(re.compile(r"day [>≤] 3")).first).to_be_attached()
 
 
 def test_a_table_shows_its_test_set(visit):

@@ -10,6 +10,7 @@ from typing import ClassVar, TypeVar
 from engines import limits
 from engines.errors import InputError
 from engines.files.kinds import Kind
+from engines.files.questions import Question
 from engines.files.report import Report, Role
 from engines.files.upload import Upload
 from engines.memo import Memo
@@ -36,6 +37,7 @@ class Contents:
     views: Mapping[str, Callable[[], Panel]] = field(default_factory=dict)  # by title: what the rows became
     warnings: Sequence[str] = ()
     unfit_for: Sequence[str] = ()  # those of its kind's pages that could not learn from it
+    question: Question | None = None  # which only those pages need answered
 
 
 class SetKind(ABC):
@@ -50,6 +52,10 @@ class SetKind(ABC):
     options: ClassVar[type[Config]] = Config
     roles: ClassVar[Mapping[Role, str]] = {}  # → the option that names its columns
     optional_roles: ClassVar[tuple[Role, ...]] = ()  # which `NO_COLUMN` turns off
+    single_roles: ClassVar[tuple[Role, ...]] = (Role.LABEL, Role.SESSION)  # a new column replaces the old one
+    column_roles: ClassVar[
+        tuple[Role, ...]
+    ] = ()  # too many columns have these for a box each, so they are set by column
     joins_files: ClassVar[bool] = True  # or else each file is a data set
     takes_test_set: ClassVar[bool] = False
 

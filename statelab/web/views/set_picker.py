@@ -8,6 +8,7 @@ import streamlit as st
 
 from engines.errors import InputError
 from engines.files.kinds import WrongKind
+from engines.files.questions import Question
 from engines.files.upload import Upload
 from statelab.figures import data_sets as figures
 from statelab.web.state import session
@@ -17,6 +18,7 @@ from statelab.web.ui import uploads
 from statelab.web.ui.component import say
 from statelab.web.ui.page import Page
 from statelab.web.views.set_kinds import kind_for
+from statelab.web.views.set_question import ask
 from statelab.web.views.set_request import Request
 from statelab.web.views.set_sorting import as_data_sets
 
@@ -150,16 +152,22 @@ def _one_line(data_set: DataSet, shelf: Shelf, read: Read, with_test: bool) -> b
     """Returns whether the data set could be read."""
     try:
         contents = read(data_set, shelf)
+        if contents.question:
+            raise contents.question
         test = data_set.kind.test_contents(data_set, shelf) if with_test and data_set.test else None
+    except Question as question:
+        ask(shelf, data_set, question)
+        _data_page_button(data_set, "See all of it on the Data page")
+        return False
     except InputError as problem:
         say(str(problem), "error")
         _data_page_button(data_set, "Fix it on the Data page")
         return False
     parts = [figures.digest(contents.summary, contents.report)]
     if test:
-        parts.append(f"tested on {names_of(data_set.test)}, {figures.digest(test.summary, test.report, brief=True)}")
+        parts.append(f"Tested on {names_of(data_set.test)}, {test.summary}.")
     with st.container(horizontal=True, vertical_alignment="center", key="data-line"):
-        st.html(figures.one_line(data_set.name, "; ".join(parts)))
+        st.html(figures.one_line(data_set.name, " ".join(parts)))
         _data_page_button(data_set, "See how it was read", type="tertiary")
     for warning in test.warnings if test else ():
         say(warning, "warning")

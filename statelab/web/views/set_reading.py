@@ -9,7 +9,7 @@ import streamlit as st
 from engines.errors import InputError
 from engines.files.options import NO_COLUMN
 from engines.files.report import Report, Role
-from engines.files.table import Table
+from engines.files.table import find_columns
 from engines.settings import Value
 from statelab.web.state.data_sets import DataSet, SetKind, Shelf
 from statelab.web.ui.page import setting_widget
@@ -61,31 +61,58 @@ def reading_options(shelf: Shelf, data_set: DataSet) -> None:
 
 
 def column_roles(shelf: Shelf, data_set: DataSet, report: Report) -> None:
-    """For each role, the columns that have it."""
-    roles, columns, set_key = data_set.kind.roles, report.columns, data_set.key
-    if not (columns and roles):
+    """A box for each role, with the columns that have it; and one for the roles that are set column by column."""
+    kind = data_set.kind
+    boxed = [role for role in kind.roles if role not in kind.column_roles]
+    if not (report.columns and kind.roles):
         return
-
-    def changed(role: Role, key: str) -> None:
-        if current := shelf.get(set_key):
-            _set_options(shelf, set_key, **with_role(current, columns, role, st.session_state[key]))
-
-    boxes: dict[str, Role] = {}  # one for each option; where two roles share one, the role that is in use
-    for role, option in roles.items():
-        if option not in boxes or role in report.roles:
-            boxes[option] = role
-    for role, cell in zip(boxes.values(), st.columns(len(boxes)), strict=True):
-        used = [column for column, used_as in enumerate(report.roles) if used_as == role]
-        key = _key(data_set, role)
-        cell.multiselect(
-            f"{role.capitalize()} column",
-            range(len(columns)),
-            used or _asked_for(data_set, columns, role),
-            partial(_column_title, columns),
-            key=key,
-            placeholder="None",
-            on_change=partial(changed, role, key),
+    cells = st.columns(len(boxed) + (2 if kind.column_roles else 0))
+    for role, cell in zip(boxed, cells, strict=False):
+        with cell:
+            _role_box(shelf, data_set, report, role)
+    if kind.column_roles:
+        key = f"reading-{data_set.key}-column"
+        first = next((at for at, role in enumerate(report.roles) if role == Role.UNUSED), 0)
+        column = cells[-2].selectbox(
+            "Any column", range(len(report.columns)), first, report.columns.__getitem__, key=key
         )
+        with cells[-1]:
+            _use_box(shelf, data_set, report, column)
+
+
+def _give(shelf: Shelf, set_key: str, columns: Sequence[str], role: Role, chosen: Sequence[int]) -> None:
+    if data_set := shelf.get(set_key):
+        _set_options(shelf, set_key, **with_role(data_set, columns, role, chosen))
+
+
+def _role_box(shelf: Shelf, data_set: DataSet, report: Report, role: Role) -> None:
+    columns, set_key, key = report.columns, data_set.key, _key(data_set, role)
+    used = [column for column, used_as in enumerate(report.roles) if used_as == role]
+    if not report.learning:  # the files could not be read, so these are only the roles of the values
+        used = _asked_for(data_set, columns, role)
+    is_single = role in data_set.kind.single_roles
+
+    def changed() -> None:
+        chosen = st.session_state[key]
+        added = [column for column in chosen if column not in used]
+        _give(shelf, set_key, columns, role, added if is_single and added else chosen)
+
+    title = f"{role.capitalize()} column"
+    st.multiselect(
+        title, range(len(columns)), used, columns.__getitem__, key=key, placeholder="None", on_change=changed
+    )
+
+
+def _use_box(shelf: Shelf, data_set: DataSet, report: Report, column: int) -> None:
+    roles, columns, set_key = data_set.kind.column_roles, report.columns, data_set.key
+    key, now = _key(data_set, f"use-{column}"), report.roles[column]
+
+    def changed() -> None:
+        if (role := st.session_state[key]) and (current := shelf.get(set_key)):
+            _give(shelf, set_key, columns, role, sorted({*_asked_for(current, columns, role), column}))
+
+    index = roles.index(now) if now in roles else None
+    st.selectbox("Its role", roles, index, str.capitalize, key=key, placeholder=now.capitalize(), on_change=changed)
 
 
 def with_role(data_set: DataSet, columns: Sequence[str], role: Role, chosen: Sequence[int]) -> dict[str, str]:
@@ -98,11 +125,6 @@ def with_role(data_set: DataSet, columns: Sequence[str], role: Role, chosen: Seq
             changes[option] = _spelled(columns, [column for column in before if column not in chosen])
     nothing = NO_COLUMN if role in kind.optional_roles else ""
     return changes | {kind.roles[role]: _spelled(columns, chosen) or nothing}
-
-
-def _column_title(columns: Sequence[str], column: int) -> str:
-    name = columns[column]
-    return name if columns.count(name) == 1 else f"{name} ({column + 1})"
 
 
 def _spelled(columns: Sequence[str], chosen: Sequence[int]) -> str:
@@ -118,6 +140,6 @@ def _asked_for(data_set: DataSet, columns: Sequence[str], role: Role) -> list[in
     """The columns that a role's option names, even if the files cannot be read that way."""
     wanted = str(data_set.options.values()[data_set.kind.roles[role]])
     try:
-        return Table(data_set.name, list(columns), has_header=True).find(wanted) if wanted else []
+        return find_columns(columns, wanted, data_set.name)
     except InputError:
         return []

@@ -1,7 +1,6 @@
 """One data set on the Data page: what was read from it, and what was left out."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -9,8 +8,7 @@ import streamlit as st
 
 from engines.errors import InputError
 from engines.files.archive import check_together
-from engines.files.kinds import preview
-from engines.files.options import FileOptions
+from engines.files.questions import Question
 from engines.files.report import Report
 from statelab.data.spec import describe
 from statelab.figures import data_sets as figures
@@ -20,6 +18,7 @@ from statelab.web.ui import uploads
 from statelab.web.ui.component import say, show, small
 from statelab.web.ui.page import Page
 from statelab.web.views.set_picker import page_buttons
+from statelab.web.views.set_question import ask, bare_table
 from statelab.web.views.set_reading import column_roles, kind_box, reading_options
 
 _SKIPPED_PER_PAGE = 200
@@ -42,7 +41,7 @@ def show_data_set(page: Page, data_set: DataSet) -> None:
         with st.sidebar, st.expander("How it is read", expanded=contents is None):
             reading_options(shelf, data_set)
 
-    contents = contents or Contents("", _bare_table(data_set))
+    contents = contents or Contents("", bare_table(data_set))
     main, side = st.columns([5, 2]) if contents.figures else (st.container(), st.container())
     with main:
         column_roles(shelf, data_set, contents.report)
@@ -58,23 +57,22 @@ def _read(read: Callable[[DataSet, Shelf], Contents], data_set: DataSet, shelf: 
     try:
         with st.spinner("Reading the files"):
             contents = read(data_set, shelf)
+    except Question as question:
+        ask(shelf, data_set, question, with_preview=False)
+        return None
     except InputError as problem:
         say(str(problem), "error")
         return None
     st.html(figures.headline(contents.summary, contents.report))
+    if contents.question:
+        ask(shelf, data_set, contents.question, with_preview=False)
+    elif contents.report.learning:
+        small(contents.report.account)
     if notes := describe(contents.report.notes):
         small("; ".join(notes[:_MOST_NOTES]) + ".")
     for warning in contents.warnings:
         say(warning, "warning")
     return contents
-
-
-def _bare_table(data_set: DataSet) -> Report:
-    """The rows of files that could not be read, with no roles, so that the visitor can give some."""
-    with suppress(InputError):
-        if isinstance(data_set.options, FileOptions):
-            return preview(data_set.files[0].read(), data_set.options)[1]
-    return Report()
 
 
 def _name_box(shelf: Shelf, data_set: DataSet) -> None:
@@ -132,7 +130,7 @@ def _test_set(page: Page, data_set: DataSet) -> None:
                 st.rerun()
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        small(f"{names_of(data_set.test)}, read with this data set's options.")
+        small(f"{names_of(data_set.test)}, read with this data set's options. Its own columns are in the sidebar.")
         if st.button("Remove the test set"):
             shelf.update(replace(data_set, test=()))
             st.rerun()

@@ -57,3 +57,15 @@ def test_a_long_cell_is_read_without_changing_the_csv_module():
     text = "word, " * 50_000 + "end"
     assert read_corpus([upload("a.csv", table([("text", "label"), (text, "a")]))]).corpus.texts == (text,)
     assert csv.field_size_limit() == 128 * 1024
+
+
+def test_each_row_knows_its_line_as_the_csv_module_counts_them():
+    for seed in range(20):
+        chance = random.Random(seed)
+        rows = [("text", "label"), *random_rows(chance)]
+        content = "".join(table([row], lineterminator="\n") + "\n" * chance.choice([0, 0, 1, 2]) for row in rows)
+        reader, starts, last = csv.reader(content.splitlines(keepends=True)), [], 0
+        for cells in reader:
+            starts += [last + 1] if cells else []
+            last = reader.line_num
+        assert list(read_corpus([upload("a.csv", content)]).lines) == starts[1:], f"seed {seed}"

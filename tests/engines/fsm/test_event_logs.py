@@ -6,7 +6,7 @@ from engines.errors import InputError
 from engines.fsm.trace_files import TraceOptions, parse_traces, read_trace_files
 from engines.fsm.traces import Place
 from tests.file_makers import table, workbook
-from tests.support import upload
+from tests.support import flags_offered, upload
 
 CLEAN = parse_traces("coin push push\nbeep tea none\n\npush coin\nnone beep")
 # Session, day, input, output: interleaved, and out of order.
@@ -73,9 +73,34 @@ def test_symbols_that_look_alike_are_pointed_out():
         ("session,input,output\n1,a,x\n1,,y\n", "row 3 has nothing in 'input'"),
         ("session,date,input,output\n1,01/02/2026,a,x\n1,02/01/2026,b,y\n", "either the day or the month"),
         ("session,time,input,output\n1,5,a,x\n1,soon,b,y\n", "row 3: cannot tell when 'soon' was"),
-        ("guest,time,input,output\nann,1,a,x\nbob,2,a,x\nann,3,a,y\n", "Choose the session column from 'guest'"),
     ],
 )
 def test_an_unclear_log_gets_the_cause(content, cause):
     with pytest.raises(InputError, match=cause):
         read("a.csv", content)
+
+
+def test_a_column_of_times_orders_the_events_whatever_its_name():
+    reading = read("a.csv", table(log("Case ID,Finished,Activity,Result", "2026-03-{:02} 09:00")))
+    assert reading.traces == CLEAN
+    assert reading.account == "Learning 'Result' from 'Activity', in sessions by 'Case ID', in order of 'Finished'."
+
+
+def test_a_no_break_space_is_a_space():
+    assert len(read("a.csv", "case,input,output\ncase 1,a,x\ncase\xa01,a,y\n").traces) == 1
+
+
+@pytest.mark.parametrize(
+    ("content", "flags"),
+    [
+        (
+            "guest,time,input,output\nann,1,a,x\nbob,2,a,x\nann,3,a,y\n",
+            ["session-column guest", "session-column '(none)'"],
+        ),
+        ("case,event,clerk,state\n1,a,ann,x\n1,b,bob,y\n", ["output-column clerk", "output-column state"]),
+        ("case,due,done,input,output\n1,9:00,9:30,a,x\n1,9:10,9:20,b,y\n", ["order-column due", "order-column done"]),
+        ("a,b,c\n0,1,1\n1,1,0\n", ["input-column a", "input-column b", "input-column c"]),
+    ],
+)
+def test_a_role_in_doubt_is_asked_for(content, flags):
+    assert flags_offered(lambda: read("a.csv", content)) == [f"--{flag}" for flag in flags]

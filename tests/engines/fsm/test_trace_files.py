@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engines.errors import InputError
-from engines.fsm.trace_files import as_json_lines, as_text, parse_symbols, parse_traces, read_traces
+from engines.fsm.trace_files import TraceOptions, as_json_lines, as_text, parse_symbols, parse_traces, read_traces
 from engines.fsm.traces import Place, Trace, Traces
 from tests.file_makers import workbook
-from tests.support import upload
+from tests.support import flags_offered, upload
 
 CLEAN = parse_traces("00101\n01100\n011\n110")
 
@@ -68,7 +68,6 @@ def test_symbols_are_cut_so_that_the_sides_match(text, given_, expected):
         ("t.txt", "", "no examples"),
         ("t.jsonl", '{"input": "0", "output": "1"}\n{"input": 0101}', "line 2: this is not valid JSON"),
         ("t.jsonl", '{"input": "0", "output": "1"}\n{"input": "0"}', "row 2"),
-        ("t.csv", "a,b,c\n0,1,1\n", "needs one 'input' and one 'output' column"),
         ("t.xlsx", workbook(["input", "output"], [101, 110]), "loses leading zeros"),
         ("t.txt", "0" * 100_001 + "\n" + "0" * 100_001, "over the limit of 100,000"),
         ("t.txt", " ".join(f"s{n}" for n in range(300)) + "\n" + "x " * 300, "300 different input symbols"),
@@ -128,3 +127,17 @@ def test_added_examples_are_cut_like_the_known_ones(known, typed, expected):
 )
 def test_each_trace_knows_where_it_stands(name, content, places):
     assert read(name, content).places == tuple(Place(name, *place) for place in places)
+
+
+def test_lines_that_may_not_be_pairs_are_asked_about():
+    lines = ["5 3 5 8", "3 8 3 5", "8 8 3 3", "5 5 3 8"]
+    assert flags_offered(lambda: read("t.txt", "\n".join(lines))) == ["--outputs symbols"]
+    chosen, _ = read_traces([upload("t.txt", "\n".join(lines))], TraceOptions(outputs="symbols"))
+    assert chosen == read("t.txt", "{}\n{}\n\n{}\n{}\n".format(*lines))
+
+
+def test_outputs_that_may_be_rewritten_strings_are_asked_about():
+    content = "input,output\n" + "aa,a\naab,ab\nabb,ab\nbba,ba\nbaa,ba\naaa,a\nbbaa,ba\n"
+    assert flags_offered(lambda: read("t.csv", content)) == ["--outputs labels"]
+    traces, _ = read_traces([upload("t.csv", content)], TraceOptions(outputs="labels"))
+    assert (traces.kind, traces.outputs) == ("moore", ("a", "ab", "ba"))

@@ -1,14 +1,22 @@
 import math
+import tracemalloc
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 import pytest
 
 from engines.errors import InputError
 from engines.files.kinds import Kind, looks_like
-from engines.files.numbers import to_number
+from engines.files.values import to_numbers
 from engines.tables.measurements import Layout
 from engines.tables.reader import TableOptions, read_table, read_table_like
-from tests.support import fruit_csv, upload
+from tests.file_makers import written
+from tests.support import flags_offered, fruit_csv, upload
+
+
+def to_number(text, decimal_comma=False):
+    return to_numbers(pa.array([text]), decimal_comma)[0]
 
 
 def read(content, name="t.csv", **options):
@@ -39,6 +47,7 @@ def test_decimal_commas_a_gap_a_category_and_an_id():
         ("1 234,5", True, 1234.5),
         ("−3e-2", False, -0.03),
         ("12%", False, 12),
+        ("($1,200.50)", False, -1200.5),
     ],
 )
 def test_numbers_as_people_write_them(text, comma, number):
@@ -51,18 +60,19 @@ def test_what_is_no_number(text):
 
 
 TABLES = {
-    "bits": (table_of("a,b,c,out2", lambda n: f"{n % 2},{n // 2 % 2},{n // 4 % 2},{n % 3 % 2}"), "out2", "a b c"),
-    "points": (table_of("x,y,side", lambda n: f"{n % 7}.5,{n % 2},{'lr'[n % 2]}"), "side", "x y"),
-    "label first": (table_of("kind,w,legs", lambda n: f"{'ab'[n % 2]},{n}.5,{n % 3}"), "kind", "w legs"),
-    "categories": (table_of("sky,wind,play", lambda n: f"s{n % 3},w{n % 4},{'ny'[n % 2]}es"), "play", "sky wind"),
+    "bits": (table_of("a,b,c,output", lambda n: f"{n % 2},{n // 2 % 2},{n // 4 % 2},{n % 3 % 2}"), "output", "a b c"),
+    "points": (table_of("x,y,side", lambda n: f"{n % 7}.5,{n % 4},{'lr'[n % 2]}"), "side", "x y"),
+    "label first": (table_of("kind,w,h", lambda n: f"{'ab'[n % 2]},{n}.5,{n % 3}.5"), "kind", "w h"),
+    "categories": (table_of("sky,wind,go", lambda n: f"s{n % 3},w{n % 4},{['no', 'yes'][n % 2]}"), "go", "sky wind"),
+    "one number": (table_of("x,label", lambda n: f"{n * 7 % 31 / 8},{'ab'[n % 2]}"), "label", "x"),
+    "brackets": (table_of("w,profit,label", lambda n: f"{n}.5,({n}.3),{'ab'[n % 2]}"), "label", "w profit"),
     "one column": (table_of("heat;finding", lambda n: f"37,{n % 15};{'ab'[n % 2]}", 60), "finding", "heat"),
     "numbered columns": (table_of("0,1,2", lambda n: f"{n}.5,{n}.1,{n % 2}"), "2", "0 1"),
-    "counts last": (table_of("digit,ink,dots", lambda n: f"{n % 3},{n}.5,{max(n - 25, 0)}"), "digit", "ink dots"),
     "pandas index": (table_of(",w,h,target", lambda n: f"{n * 37 % 101},{n}.1,{n}.7,{n % 2}"), "target", "w h"),
     "names and ids": (
         table_of(
             "PassengerId,Survived,Name,Sex,Age,Fare,Port",
-            lambda n: f'{n},{n % 2},"Doe{n}, Mr. J{n} K{n}",{"mf"[n % 2]},{n % 9 or ""},{n}.25,{"SCQ"[n % 3]}',
+            lambda n: f'{n},{n % 2},"Doe{n}, Mr. J{n} K{n}",{"mf"[n // 2 % 2]},{n % 9 or ""},{n}.25,{"SCQ"[n % 3]}',
         ),
         "Survived",
         "Sex Age Fare Port",
@@ -94,7 +104,6 @@ def test_documents_with_numbers_beside_them_stay_a_corpus():
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (table_of("w,colour,size,h", lambda n: f"{n}.5,c{n % 2},s{n % 3},{n}.1"), "any of 'colour', 'size'"),
         (table_of("w,h,target", lambda n: f"{n}.5,{n}.1,{n}.3"), "amounts, not classes"),
         ("w,h,label\n1.5,2,a\n1,5,2,b\n2.5,3,a\n3.5,1,b\n", "row 3 has more cells"),
     ],
@@ -125,3 +134,87 @@ def test_na_and_a_question_mark_are_gaps_among_categories_unless_the_model_learn
     as_saved_without_marks = Layout(table.layout.names, "label", ("w",), ("job",))
     again = read_table_like(as_saved_without_marks, [upload("new.csv", content)]).measurements
     assert again.columns["job"][:4].tolist() == ["clerk", "NA", "?", "none"]
+
+
+def reading(content, name="t.csv", **options):
+    return read_table([upload(name, content)], TableOptions(**options))
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "candidates"),
+    [
+        ("w,colour,size,h", lambda n: f"{n}.5,c{n % 2},s{n % 3},{n}.1", "colour size"),
+        ("survived,class,w", lambda n: f"{n % 2},c{n % 3},{n}.1", "survived class"),
+        ("w,late,region", lambda n: f"{n}.1,{['no', 'yes'][n % 2]},r{n % 3}", "late region"),
+        ("kind,w,legs", lambda n: f"{'ab'[n % 2]},{n}.5,{n % 3}", "kind legs"),
+        ("area,rooms,price", lambda n: f"{n}.5,{n % 4},{n * 7919 % 1000}", "rooms"),
+    ],
+)
+def test_a_label_in_doubt_is_asked_for(header, row, candidates):
+    content = table_of(header, row)
+    assert flags_offered(lambda: read(content)) == [f"--label-column {name}" for name in candidates.split()]
+    assert all(read(content, label_column=name).layout.label == name for name in candidates.split())
+
+
+MIXED = table_of(
+    "day,seen,zip,w,passed,remark,label",
+    lambda n: (
+        f"{n * 7 % 30},2026-01-{n + 1:02},{1000 + n % 3},{n}.5,{n % 2},{'' if n % 9 else 'came late'},{'ab'[n % 2]}"
+    ),
+)
+
+
+def test_what_is_left_out_is_said_with_its_reason():
+    assert reading(MIXED).report.account == (
+        "Learning 'label' from 'zip', 'w'. Left out: 'day' (an id: it only tells the rows apart); "
+        "'seen' (dates or times); 'passed' (the label under other names); 'remark' (free text)."
+    )
+
+
+def test_every_role_can_be_chosen():
+    table = read(MIXED, number_columns="day, passed", category_columns="zip", skip_columns="w")
+    assert (table.layout.numbers, table.layout.categories) == (("day", "passed"), ("zip",))
+    assert table.cells(1) == {"day": "7", "zip": "1001", "passed": "1"}
+
+
+def test_a_stored_index_is_no_feature():
+    frame = pd.DataFrame({"w": np.arange(30) / 4, "label": ["a", "b"] * 15}, index=np.arange(30) ** 2 % 17)
+    assert reading(written(frame.to_parquet), "t.parquet").report.left_out.keys() == {"__index_level_0__"}
+
+
+def test_arff_says_which_columns_are_categories():
+    head = "% Pumps\n@RELATION pumps\n@attribute 'flow rate' real\n@attribute stage {1,2,3}\n@attribute class {a,b}\n"
+    table = read(head + table_of("@data", lambda n: f"{n or '?'},{n % 3 + 1},{'ab'[n % 2]}"), "t.arff")
+    assert (table.layout.categories, table.cells(0)) == (("stage",), {"flow rate": "missing", "stage": "1"})
+
+
+def test_numbers_aligned_with_spaces_beside_names():
+    table = read(
+        table_of("", lambda n: f"{'P' * (n % 4)}_{n}".ljust(9) + f"{n}.5  {n % 7}.1   {'ab'[n % 2]}"), "t.data"
+    )
+    assert (table.layout.features, table.balance) == (("column 2", "column 3"), {"a": 15, "b": 15})
+
+
+def test_a_test_file_may_have_its_own_names_and_spelling():
+    training = read(fruit_csv())
+    file = upload("new.csv", "long,weight,skin,gold\n7.5,150,red,Apple.\n")
+    options = TableOptions(test_columns="length=long, label=gold")
+    test, _, report = read_table_like(training.layout, [file], options, classes=training.balance)
+    assert (test.cells(0)["length"], test.labels) == ("7.5", ("apple",))
+    assert report.notes == {"label 'Apple.' read as 'apple'": 1}
+
+
+def test_a_large_table_takes_no_python_object_for_each_cell():
+    numbers = np.random.default_rng(0).random((20_000, 20)).round(6)
+    file = upload(
+        "t.csv", pd.DataFrame(numbers).add_prefix("x").assign(label=np.arange(20_000) % 2).to_csv(index=False)
+    )
+    layout = read_table([file]).measurements.layout
+    tracemalloc.start()
+    try:
+        table = read_table_like(layout, [file], keep_all=True).measurements
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert np.array_equal(table.columns["x19"], numbers[:, 19])
+    assert peak < 40 * numbers.size  # the text and the numbers take 17 bytes a cell, and a Python string 57

@@ -8,7 +8,7 @@ from engines.errors import InputError
 from engines.text.corpus import label_key
 from engines.text.reader import CorpusOptions, read_corpus
 from tests.file_makers import table, workbook, written
-from tests.support import upload
+from tests.support import flags_offered, upload
 
 TEXTS = [f"Night {at} was {word}" for at, word in enumerate(["calm", "sweet", "fine", "loud", "cold", "long"])]
 LABELS = ("good",) * 3 + ("bad",) * 3
@@ -80,7 +80,7 @@ def test_a_test_file_may_spell_a_number_another_way():
         ("a.jsonl", '{"text": "one", "labels": ["a"]}\n{"text": "two", "labels": ["a", "b"]}', "row 2"),
         ("a.csv", "text,label\none,a\ntwo,b\nthree,a|b\n", "row 4"),
         ("a.csv", "text,label\none,['a']\ntwo,\"['a', 'b']\"\n", "row 3"),
-        ("a.csv", "text,a,b\none,1,0\ntwo,0,1\nthree,1,1\nfour,1,0\n", "row 4"),
+        ("a.csv", "text,tags\none,c\ntwo,a|b\nthree,d|e\n", "row 3"),
     ],
 )
 def test_several_labels_matter_only_where_labels_are_needed(name, content, place):
@@ -88,3 +88,8 @@ def test_several_labels_matter_only_where_labels_are_needed(name, content, place
     assert reading.corpus.texts[:2] == ("one", "two")
     with pytest.raises(InputError, match=rf"{place}: a document has 2 labels \('a', 'b'\)"):
         reading.labelled()
+
+
+def test_columns_that_are_not_one_hot_are_asked_about():
+    reading = read("a.csv", "text,a,b\none,1,0\ntwo,0,1\nthree,1,1\nfour,1,0\n")
+    assert sorted(flags_offered(reading.labelled)) == ["--label-column a", "--label-column b"]

@@ -2,6 +2,7 @@ import csv
 import gzip
 import json
 
+import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -11,7 +12,7 @@ from engines import limits
 from engines.errors import InputError
 from engines.text.reader import CorpusOptions, read_corpus
 from tests.file_makers import table, tarred, workbook, written, zipped
-from tests.support import upload
+from tests.support import flags_offered, upload
 
 ROWS = [
     ("A fine film, and only £5 at the café", "pos"),
@@ -84,7 +85,8 @@ def test_other_code_pages_are_guessed_or_can_be_chosen():
     )
 
 
-@pytest.mark.parametrize(("closing", "quote"), [('six feet 2"', "none"), ("nothing", "auto")])
+@pytest.mark.parametrize("quote", ["none", "auto"])
+@pytest.mark.parametrize("closing", ['six feet 2"', "nothing"])
 @pytest.mark.parametrize("delimiter", ",\t")
 def test_a_stray_quote_swallows_no_row(delimiter, closing, quote):
     rows = [
@@ -131,12 +133,12 @@ def test_one_column_keeps_its_tabs_and_commas():
 def test_files_side_by_side_are_classes():
     reading = read_corpus([upload("pos.txt", "good\nfine"), upload("neg.txt", "bad")])
     assert reading.corpus.balance == {"neg": 1, "pos": 2}
+    assert read_corpus([upload("rt.pos", "good\nfine"), upload("rt.neg", "bad")]).corpus.labels == reading.corpus.labels
 
 
 def test_two_possible_labels_need_a_choice():
     content = table([("mood", "genre", "words"), *((label, label + "!", text) for text, label in ROWS)])
-    with pytest.raises(InputError, match="any of 'mood', 'genre' could be the label"):
-        read("a.csv", content).labelled()
+    assert flags_offered(read("a.csv", content).labelled) == ["--label-column mood", "--label-column genre"]
     assert rows_of(read("a.csv", content, label_column="Mood")) == ROWS
 
 
@@ -154,7 +156,11 @@ def test_two_possible_labels_need_a_choice():
         ("a.json", b'[{"text": ' + b"[" * 900 + b"]" * 900 + b"}]", "nested too deeply"),
         ("a.csv", b"id,label\n1,a\n2,b\n", "no column of text"),
         ("a.csv", b'text,label\n"one, two\nthree",a\n"four\nfive, six",b\n"seven', "quotes do not pair up"),
-        ("a.txt", b"label\ttext\n" + b"a\tone,two,three\nb\tfour,five,six\n" * 4, "Choose the separator"),
+        ("a.xml", b'<?xml version="1.0"?>\n<log><trace/></log>', "is XML, a format that Statelab does not read"),
+        ("a.txt", b"<reviews>\n  <review>Fine</review>\n</reviews>", "is XML, a format"),
+        ("a.txt", b"# A toggle\n.i 1\n.o 1\n.s 2\n0 off on 1\n", "is KISS2, a format"),
+        ("a.xlsx", workbook(("text", "label"), ("one", '=IF(1,"a","b")')), "formula in cell B2 has no saved value"),
+        ("a.arff", b"@relation a\n@attribute x numeric\n@data\n1,2\n", "not ARFF that Statelab can read"),
     ],
     ids=lambda value: str(value)[:12],
 )
@@ -222,13 +228,51 @@ def test_single_quotes_can_be_chosen():
 
 
 def test_apostrophes_do_not_quote():
-    rows = [("'tis good", "a"), ("fine", "a"), ("for the dogs'", "b"), ("bad", "b")]
+    rows = [("'tis good", "a"), ("fine", "a"), ("for the dogs'", "b"), ("bad", "b"), ("good", "a")]
     assert rows_of(read("a.csv", table([("text", "label"), *rows]))) == rows
 
 
-def test_rows_between_two_stray_quotes_are_pointed_out():
-    reading = read("a.csv", 'label,text\na,one\nb,"two\na,three\nb,four"\na,five\nb,six\n')
-    assert reading.notes == {"read as part of a quoted text; if its quotes are stray, choose no quotes": 2}
+def test_rows_between_two_stray_quotes_are_not_merged():
+    content = 'label,text\na,one\nb,"two\na,three\nb,four"\na,five\nb,six\n'
+    assert read("a.csv", content).corpus.texts == ("one", '"two', "three", 'four"', "five", "six")
+    assert len(read("a.csv", content, quote="double").corpus) == 4
+
+
+def test_a_backslash_escapes_only_inside_quotes():
+    content = "text,label\n" + '"He said \\"fine\\"",a\nsaved to C:\\temp\\new :\\,b\n' * 3
+    assert read("a.csv", content).corpus.texts == ('He said "fine"', "saved to C:\\temp\\new :\\") * 3
+
+
+def test_two_separators_that_both_fit_are_asked_about():
+    content = "".join(f"red,green {n};{'ab'[n % 2]}\n" for n in range(9))
+    assert flags_offered(lambda: read("a.csv", content)) == ["--separator semicolon", "--separator comma"]
+    assert read("a.csv", content, separator="semicolon").corpus.balance == {"a": 5, "b": 4}
+
+
+def test_a_hidden_sheet_is_read_only_by_name():
+    book = openpyxl.Workbook()
+    notes = book.create_sheet("notes")
+    notes.sheet_state = "hidden"
+    for row in HEADED:
+        book.active.append(row)
+    for row in [("text", "label"), *[("old", "x")] * 20]:
+        notes.append(row)
+    assert rows_of(read("a.xlsx", written(book.save))) == ROWS
+    assert len(read("a.xlsx", written(book.save), sheet="notes").corpus) == 20
+
+
+def test_a_label_before_each_line():
+    def lines(*labels):
+        return "".join(f"{labels[at % 2]} {text}\n" for at, text in enumerate(PROSE))
+
+    assert rows_of(read("a.txt", lines("1", "0"))) == list(zip(PROSE, "10" * 6, strict=True))
+    assert flags_offered(read("a.txt", lines("ham", "spam")).labelled) == ["--document labelled-line"]
+    assert read("a.txt", lines("ham", "spam"), document="labelled-line").corpus.balance == {"ham": 6, "spam": 6}
+
+
+def test_two_columns_of_sentences_are_asked_about():
+    content = table([("premise", "claim", "label"), *((text, text[:40], at % 2) for at, text in enumerate(PROSE))])
+    assert flags_offered(lambda: read("a.csv", content)) == ["--text-column premise", "--text-column claim"]
 
 
 PROSE = tuple(f"The room on floor {at} was clean, the bed was soft{', and we slept' * (at % 3)}" for at in range(12))

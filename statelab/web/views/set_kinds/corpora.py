@@ -6,6 +6,7 @@ from functools import partial
 from typing import ClassVar
 
 from engines.files.kinds import Kind
+from engines.files.questions import Question
 from engines.files.report import Role
 from engines.text.corpus import label_key
 from engines.text.reader import CorpusOptions, Reading
@@ -48,13 +49,17 @@ class CorpusSets(SetKind):
         if corpus.test and not data_set.test:
             summary += f", and {len(corpus.test):,} for testing"
         views = {"Documents": partial(figures.documents, corpus)}
+        if isinstance(reading.label_problem, Question):
+            return Contents(summary, reading, drawn, views, unfit_for=["classifier"], question=reading.label_problem)
         warnings = _label_warnings(reading) if labelled else []
         return Contents(summary, reading, drawn, views, warnings, unfit_for=["classifier"] if warnings else [])
 
     def test_contents(self, data_set: DataSet, shelf: Shelf) -> Contents:
-        contents = super().test_contents(data_set, shelf)
+        assert isinstance(data_set.options, CorpusOptions)
+        as_test = replace(data_set, options=data_set.options.for_testing())
+        contents = super().test_contents(as_test, shelf)
         training = self.spec(data_set, data_set.files, shelf, labelled=True).reading().corpus
-        test = self.spec(data_set, data_set.test, shelf, labelled=True).load()
+        test = self.spec(as_test, data_set.test, shelf, labelled=True).load()
         known = set(map(label_key, training.balance))
         unknown = [label for label in test.balance if label_key(label) not in known]
         if not unknown:
@@ -65,7 +70,7 @@ class CorpusSets(SetKind):
 
 def _label_warnings(reading: Reading) -> list[str]:
     if reading.label_problem:
-        return [reading.label_problem]
+        return [str(reading.label_problem)]
     if len(reading.corpus.balance) < 2:
         return ["A classifier needs labels of two classes or more. The word pages need none."]
     return []

@@ -22,12 +22,18 @@ def _contents(reading: TableReading) -> Contents:
 
 class TableSets(SetKind):
     title = "Table of measurements"
-    formats = "CSV, TSV, Excel, JSON or Parquet, with columns of numbers or categories and one of labels."
+    formats = "CSV, TSV, Excel, JSON, Parquet or ARFF, with columns of numbers or categories and one of labels."
     looks = (Kind.MEASUREMENTS,)
     pages: ClassVar[Mapping[str, str]] = {"patterns": "Learn its rules"}
     link_data, link_field = "upload", "table_file"
     options = TableOptions
-    roles: ClassVar[Mapping[Role, str]] = {Role.LABEL: "label_column", Role.UNUSED: "skip_columns"}
+    roles: ClassVar[Mapping[Role, str]] = {
+        Role.LABEL: "label_column",
+        Role.NUMBER: "number_columns",
+        Role.CATEGORY: "category_columns",
+        Role.UNUSED: "skip_columns",
+    }
+    column_roles = (Role.NUMBER, Role.CATEGORY, Role.UNUSED)
     takes_test_set = True
 
     def spec(self, data_set: DataSet, shelf: Shelf) -> TableFiles:

@@ -25,7 +25,6 @@ class TraceSets(SetKind):
     roles: ClassVar[Mapping[Role, str]] = {
         Role.INPUT: "input_column",
         Role.OUTPUT: "output_column",
-        Role.LABEL: "output_column",
         Role.SESSION: "session_column",
         Role.ORDER: "order_column",
     }

@@ -1,0 +1,42 @@
+"""Asking how a data set is to be read: the candidates over a preview, likeliest first, each one click away."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import streamlit as st
+
+from engines.errors import InputError
+from engines.files.kinds import preview
+from engines.files.options import FileOptions
+from engines.files.questions import Candidate, Question
+from engines.files.report import Report
+from statelab.figures import data_sets as figures
+from statelab.figures.panel import encode
+from statelab.web.state.data_sets import DataSet, Shelf
+from statelab.web.ui.component import mount, say, show
+
+_PREVIEW_ROWS = 8
+
+
+def ask(shelf: Shelf, data_set: DataSet, question: Question, with_preview: bool = True) -> None:
+    """The answer becomes one of the data set's options, and the page is drawn again with it."""
+    say(question.asked)
+    key = f"{data_set.key}-{hash((data_set.options, question.candidates))}-question"
+    picked = mount("panel", key, "picked", id=key, panel=encode(figures.candidates(question.candidates)))
+    if picked in range(1, len(question.candidates) + 1):
+        _answer(shelf, data_set, question.candidates[picked - 1])
+        st.rerun()
+    if with_preview and (report := bare_table(data_set)).columns:
+        show("data-preview", figures.rows(replace(report, first_rows=report.first_rows[:_PREVIEW_ROWS])))
+
+
+def _answer(shelf: Shelf, data_set: DataSet, candidate: Candidate) -> None:
+    shelf.update(replace(data_set, options=data_set.options.with_settings(**{candidate.option: candidate.value})))
+
+
+def bare_table(data_set: DataSet) -> Report:
+    """The rows of files that could not be read, with only the roles that their values show."""
+    with suppress(InputError):
+        if isinstance(data_set.options, FileOptions):
+            return preview(data_set.files[0].read(), data_set.options)[1]
+    return Report()
