@@ -19,7 +19,7 @@ from engines.fsm.machine import Machine, Transition
 from engines.fsm.sample import SampleConfig, sample
 from engines.fsm.scoring import split
 from engines.fsm.targets import TARGETS
-from engines.fsm.trace_files import read_traces
+from engines.fsm.trace_files import read_trace_files
 from engines.fsm.traces import ACCEPT, ACCEPTOR, REJECT, Trace, Traces
 from engines.stream import last
 
@@ -82,7 +82,7 @@ def main() -> None:
     tomita()
     heading("Problem", "Distinct strings", "Statelab", "Seconds", "EDSM", "RPNI")
     for path in sorted(data.glob("stamina/*.txt"), key=lambda path: int(path.stem)):
-        distinct = Traces(tuple(dict.fromkeys(read_traces([Upload.from_path(path)])[0].pairs)), kind=ACCEPTOR)
+        distinct = Traces(tuple(dict.fromkeys(read_trace_files([Upload.from_path(path)]).traces.pairs)), kind=ACCEPTOR)
         training, unseen = split(distinct, 0.2)
         assert unseen
         machine, seconds = ours(training)

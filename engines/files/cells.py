@@ -1,12 +1,16 @@
-"""Single cells, whatever the format."""
+"""Single cells and lines, whatever the format."""
 
 import ast
 import json
 import re
-from collections.abc import Iterable, Sequence
+import unicodedata
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 Cell = str | tuple[str, ...]  # text, or a list of texts
+
+FIRST_LINES = 200  # enough to tell a text's form
 
 _WRITTEN_LIST = re.compile(r"""\[\s*((["']|null|None).*|\d+(\s*,\s*(\d+|null|None))+\s*)\]""")
 _LONGEST_CATEGORY = 50  # characters, on average
@@ -31,8 +35,7 @@ def to_text(value: Any) -> str:
         # JSON can spell half of a surrogate pair, which no text file can hold.
         return value if value.isascii() else value.encode(errors="replace").decode()
     if isinstance(value, list):
-        items = [None if item is None else to_text(item) for item in value]
-        return json.dumps(items, ensure_ascii=False)
+        return json.dumps([None if item is None else to_text(item) for item in value], ensure_ascii=False)
     if value is None or value != value:  # only NaN differs from itself
         return ""
     if isinstance(value, bool):
@@ -48,8 +51,8 @@ def cell_text(cell: Cell) -> str:
 
 
 def tidy(text: str) -> str:
-    """Any run of spaces, no-break ones included, is one space."""
-    return " ".join(text.split())
+    """Any run of spaces, no-break ones included, is one space, and accents are joined to their letters."""
+    return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
 def as_list_if_written_so(cell: Cell) -> Cell:
@@ -69,12 +72,23 @@ def plain_name(name: str) -> str:
     return spaced.strip(" \"'#:*?").casefold()
 
 
-def filled_width(cells: Sequence[str]) -> int:
-    """How many cells there are, up to the last that holds something."""
-    width = len(cells)
-    while width and not cells[width - 1].strip():
-        width -= 1
-    return width
+def count_familiar(cells: Sequence[str], familiar: Collection[str]) -> int:
+    """How many different familiar column names a row starts with."""
+    return len({name for name in map(plain_name, cells[:50]) if name in familiar})
+
+
+def lines_of(text: str) -> Iterator[str]:
+    """The lines without their ends. The text is split a megabyte at a time, so that a reader can stop early."""
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + 2**20) + 1 or len(text)
+        yield from text[start:end].removesuffix("\n").split("\n")
+        start = end
+
+
+def first_lines(text: str) -> list[str]:
+    """The first lines that hold something, without the spaces at their ends."""
+    return list(islice((line.strip(" \xa0") for line in lines_of(text) if line.strip()), FIRST_LINES))
 
 
 def most(conditions: Iterable[object]) -> bool:

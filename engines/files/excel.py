@@ -20,7 +20,7 @@ _FORMULA_WITHOUT_VALUE = re.compile(rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f[^<]*
 _ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-Fa-f])_")  # as in _x000D_, a carriage return
 
 
-def read_excel(upload: Upload, sheet: str, report: Report, most_rows: int | None) -> Table:
+def read_excel(upload: Upload, sheet: str, report: Report, most_rows: int) -> Table:
     """The named sheet, or else the longest that is visible. A cell that is merged downwards fills each of its rows."""
     import openpyxl
 

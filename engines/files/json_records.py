@@ -14,7 +14,7 @@ from engines.files.table import Table
 _NEXT_VALUE = re.compile(r"\S")
 
 
-def read_json(name: str, text: str, familiar: Collection[str], most_rows: int | None) -> Table:
+def read_json(name: str, text: str, familiar: Collection[str], most_rows: int) -> Table:
     """One JSON value, whose records are numbered, or JSON Lines, whose records have their line numbers."""
     try:
         values = _values(name, text)

@@ -1,11 +1,11 @@
-"""Which columns could be the label, and the question to ask where several could."""
+"""Which column is the label, if its name or its place leaves no doubt. Otherwise we ask."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 
 from engines import limits
 from engines.files import column_names as names
+from engines.files.cells import tidy
 from engines.files.column import Column
 from engines.files.labelled_lines import yes_and_no
 from engines.files.questions import Candidate, Question
@@ -14,87 +14,97 @@ from engines.files.table import Table
 from engines.wording import counted, shortened
 
 _MOST_NUMBERED_CLASSES = 30
-_FEWEST_TO_COMPARE = 20  # in fewer rows, two columns may agree by chance
+_MOST_UNASKED_NUMBERS = 10  # more whole numbers may be a count or an age
 
 
 def could_be_classes(column: Column) -> bool:
     """A few values that repeat: words, or whole numbers."""
-    if column.role == Role.NUMBER:
-        most = min(_MOST_NUMBERED_CLASSES, 0.75 * len(column.cells))
-        return not column.holds_fractions and 2 <= column.distinct <= most
+    if column.role == Role.NUMBER and not column.holds_fractions:
+        return 2 <= column.distinct <= min(_MOST_NUMBERED_CLASSES, 0.75 * len(column.cells))
     return column.role == Role.CATEGORY and 2 <= column.distinct <= limits.CLASSES
-
-
-def says_yes_or_no(column: Column) -> bool:
-    """Whether its values are such as 0 and 1, or true and false."""
-    return column.distinct == 2 and bool(yes_and_no(set(column.filled) - {"?", "NA"}))
 
 
 def is_copy(column: Column, label: Column) -> bool:
     """Whether a column is the label under other names: each of its values goes with one class, and no two with one."""
-    if column.distinct != label.distinct or len(label.cells) < _FEWEST_TO_COMPARE:
-        return False
-    for rows in (slice(100), slice(None)):  # the first rows are enough to clear most columns
-        ours, theirs = _groups(column, rows), _groups(label, rows)
-        pairs = {pair for pair in set(zip(ours, theirs, strict=True)) if None not in pair}
-        if any(len(set(side)) < len(pairs) for side in zip(*pairs, strict=True)):
-            return False
-    return len(pairs) == label.distinct
+
+    def keys(of: Column, rows: slice) -> list[str]:
+        cells = of.numbers[rows].astype(str).tolist() if of.holds_numbers else of.cells[rows].to_pylist()
+        return [cell.strip().casefold() for cell in cells]
+
+    def is_one_to_one(rows: slice) -> bool:
+        pairs = set(zip(keys(column, rows), keys(label, rows), strict=True))
+        known = [pair for pair in pairs if {"", "?", "nan"}.isdisjoint(pair)]
+        return all(len(set(side)) == len(known) for side in zip(*known, strict=True))
+
+    # The first rows are enough to clear most columns.
+    return column.distinct == label.distinct and is_one_to_one(slice(50)) and is_one_to_one(slice(None))
 
 
-def _groups(column: Column, rows: slice) -> list[object]:
-    """The same for equal values, and None for a gap."""
-    if column.holds_numbers:
-        return [None if math.isnan(number) else number for number in column.numbers[rows].tolist()]
-    texts = (text.strip().casefold() for text in column.cells[rows].to_pylist())
-    return [None if text in ("", "?") else text for text in texts]
+def choose_label(table: Table, free: Sequence[Column], by_place: bool) -> Column | None:
+    """The label among the `free` columns; None if none could be. `by_place` is for tables of measurements."""
+    usable = [column for column in free if column.role in (Role.NUMBER, Role.CATEGORY)]
+    sure = set(names.LABEL) - ({"y"} if table.named(["x"]) else set())  # beside an x, a y is a coordinate
+    filled = [column for column in free if column.role != Role.UNUSED and not column.is_named_as_id]
+    surely = [column for column in filled if sure.intersection(column.plain_name.split("."))]
+    named = surely or [column for column in filled if set(names.OUTCOME).intersection(column.plain_name.split("."))]
+    if len(surely) == 1:
+        return surely[0]
+    candidates = list(dict.fromkeys([*named, *filter(could_be_classes, usable)]))
+    found = named or candidates
+    in_words = [column for column in found if not column.holds_numbers]
+    if len(in_words) == 1 and all(is_copy(column, in_words[0]) for column in found):
+        found = in_words  # a class's number and its name count as one
+    if not found or (len(found) == 1 and (surely or not (by_place and usable))):
+        return next(iter(found), None)
+    if by_place and (label := _by_place(found, bool(named), usable[0], usable[-1])):
+        return label
+    ends = usable[:1] + usable[-1:]
+    yes_or_no = list(filter(_says_yes_or_no, candidates))
+    candidates.sort(key=lambda column: _unlikeliness(column, ends, yes_or_no if len(yes_or_no) < 3 else []))
+    raise column_question(table, "which column is the label?", "label_column", candidates)
 
 
-def only_one(columns: Sequence[Column]) -> Column | None:
-    """The one column among these, if there is just one. A class's number and its name count as one: the name."""
-    if not columns or not all(is_copy(column, columns[0]) for column in columns[1:]):
-        return None
-    return min(columns, key=lambda column: column.holds_numbers)
+def _says_yes_or_no(column: Column) -> bool:
+    return column.distinct == 2 and bool(yes_and_no(set(column.filled) - {"?", "NA"}))
 
 
-def named_as_label(table: Table) -> list[Column]:
-    """The columns with the surest names that there are. Beside an `x`, a `y` is a coordinate."""
-    sure = [name for name in names.LABEL if name != "y" or not table.named(["x"])]
-    for familiar in (sure, names.OUTCOME):
-        if found := [column for column in table.named(familiar) if column.role != Role.UNUSED]:
-            return found
-    return []
+def _by_place(found: Sequence[Column], are_named: bool, first: Column, last: Column) -> Column | None:
+    """The last column if it has no rival, or the first if it is the only one found."""
+    others = [column for column in found if column is not last]
+    if last not in found:
+        label, has_rivals = first, found != [first] or (are_named and _says_yes_or_no(last))
+    elif are_named or _says_yes_or_no(last):
+        label, has_rivals = last, any(are_named or _says_yes_or_no(column) for column in others)
+    else:
+        alike = [column for column in others if last.holds_numbers or not column.holds_numbers]
+        label, has_rivals = last, len(alike) > 1 or first in alike or any(column.distinct == 2 for column in others)
+    may_be_a_count = not are_named and label.holds_numbers and label.distinct > _MOST_UNASKED_NUMBERS
+    return None if has_rivals or may_be_a_count else label
 
 
-def as_option(table: Table, column: Column) -> str:
-    """As an option takes a column: by its name, or by its number where the name is ours, or hard to type."""
-    number = table.columns.index(column) + 1
-    is_clear = column.name != f"column {number}" and column.name.isprintable() and not column.name.startswith("-")
-    return column.name if is_clear else str(number)
+def _unlikeliness(column: Column, ends: Sequence[Column], yes_or_no: Sequence[Column]) -> tuple[object, ...]:
+    """Likeliest is a label's name, then such a word in the name, two classes at one end, a rare yes-or-no, an end."""
+    familiar = names.LABEL + names.OUTCOME
+    rank = familiar.index(column.plain_name) if column.plain_name in familiar else len(familiar)
+    has_the_word = not set(familiar).isdisjoint(column.plain_name.split())
+    signs = has_the_word, column in ends and column.distinct == 2, column in yes_or_no, column in ends[1:]
+    return (
+        rank,
+        *(not sign for sign in signs),
+        column not in ends,
+        not _says_yes_or_no(column),
+        column.holds_numbers,
+        column.distinct,
+    )
 
 
-def column_question(table: Table, asked: str, option: str, columns: Sequence[Column]) -> Question:
+def column_question(table: Table, asked: str, option: str, columns: Sequence[Column], *more: Candidate) -> Question:
     """Ask for one of these columns, and show each one's commonest values."""
 
-    def values(column: Column) -> str:
-        common = [shortened(" ".join(text.split()), 24) for text, _ in Counter(column.filled).most_common(4)]
-        return f"{counted(column.distinct, 'value')}: {', '.join(common)}{', …' if column.distinct > 4 else ''}"
+    def candidate(column: Column) -> Candidate:
+        common = [shortened(tidy(text), 24) for text, _ in Counter(column.filled).most_common(4)]
+        is_typable = table.has_header and column.name.isprintable()
+        name = column.name if is_typable else str(column.place)
+        return Candidate(option, name, f"{counted(column.distinct, 'value')}, such as {', '.join(common)}")
 
-    candidates = (Candidate(option, as_option(table, column), values(column)) for column in columns)
-    return Question(f"{table.file}: {asked}", candidates)
-
-
-def label_question(table: Table, candidates: Sequence[Column]) -> Question:
-    """Likeliest first: a label's name, such a word in the name, the last or first place, two classes, words."""
-    familiar = names.LABEL + names.OUTCOME
-    ends = [column for column in table.columns if column.role in (Role.NUMBER, Role.CATEGORY)]
-
-    def unlikeliness(column: Column) -> tuple[object, ...]:
-        rank = familiar.index(column.plain_name) if column.plain_name in familiar else len(familiar)
-        has_the_word = not set(familiar).isdisjoint(column.plain_name.replace(".", " ").split())
-        is_at_an_end = column in ends[:1] + ends[-1:]
-        is_two_at_an_end = is_at_an_end and column.distinct == 2
-        likely = (has_the_word, is_two_at_an_end, says_yes_or_no(column), column in ends[-1:], is_at_an_end)
-        return rank, *(not sign for sign in likely), column.holds_numbers, column.distinct
-
-    return column_question(table, "which column is the label?", "label_column", sorted(candidates, key=unlikeliness))
+    return Question(f"{table.file}: {asked}", [*map(candidate, columns), *more])

@@ -13,6 +13,9 @@ YES_AND_NO = (
     *(("positive", "negative"), ("pos", "neg"), ("valid", "invalid"), ("pass", "fail")),
 )
 
+# Before an input or an output that has a line of its own. The post prints "outout".
+PREFIX = re.compile(r"(?i)\s*(?:(?P<input>(?:training )?in(?:put)?)|(?P<output>(?:expected )?out(?:[po]ut)?))\s*:")
+
 _SIGNED = re.compile(r"(?i)([-+−–])(?:\s+(.*)|(\w*))|(accept|reject)(?:ed)?\s*:\s*(.*)")
 _HEADING = re.compile(r"(?i)(?:(?P<yes>accept(?:ed|s)?|positives?|valid)|reject(?:ed|s)?|negatives?|invalid)\s*:?")
 _BETWEEN_WORDS = re.compile(r"[ ;|]+")
@@ -72,7 +75,9 @@ def form_of(lines: Sequence[str]) -> LineForm | None:
     """The form that most of these lines have; None if they are no labelled strings. No line may be blank."""
     if len(lines) > 2 and _ABBADINGO_COUNTS.fullmatch(lines[0]) and most(map(abbadingo, lines[1:])):
         return abbadingo
-    if most(map(signed, lines)) and not _are_pairs_of_signs(lines):
+    lengths = list(map(len, lines))
+    are_pairs_of_signs = lengths[::2] == lengths[1::2] and set("".join(lines)) <= set("+- ")  # `+ - +` above `- - +`
+    if most(map(signed, lines)) and not are_pairs_of_signs:
         return signed
     if most(map(with_arrow, lines)):
         return with_arrow
@@ -98,15 +103,10 @@ def with_signs(text: str) -> str:
 
 def repeat_few_symbols(strings: Sequence[str]) -> bool:
     """Whether texts are strings over a small alphabet, of characters or of words, and so no documents."""
-    symbols = symbols_in(strings)
-    return 0 < len(set(symbols)) <= min(12, len(symbols) / 3)
-
-
-def symbols_in(strings: Sequence[str]) -> list[str]:
-    """A rough cut of their beginnings: into words if any has several, and otherwise into characters."""
     has_words = any(_BETWEEN_WORDS.search(string) for string in strings)
     cut = (_BETWEEN_WORDS.split(string[:200]) if has_words else string[:200] for string in strings)
-    return [symbol for symbols in cut for symbol in symbols if symbol]
+    symbols = [symbol for symbols in cut for symbol in symbols if symbol]
+    return 0 < len(set(symbols)) <= min(12, len(symbols) / 3)
 
 
 def _are_strings_and_labels(found: Sequence[Labelled]) -> bool:
@@ -116,9 +116,3 @@ def _are_strings_and_labels(found: Sequence[Labelled]) -> bool:
         return False
     are_classes = looks_categorical(labels) and not looks_categorical(strings) and repeat_few_symbols(strings)
     return bool(yes_and_no(labels)) or (are_classes and most(strings))
-
-
-def _are_pairs_of_signs(lines: Sequence[str]) -> bool:
-    """As in `+ - +` above `- - +`: inputs and outputs whose symbols happen to be signs."""
-    lengths = [len(line) for line in lines]
-    return lengths[::2] == lengths[1::2] and set("".join(lines)) <= set("+- ")

@@ -9,23 +9,17 @@ from itertools import islice
 from engines import limits
 from engines.errors import InputError
 from engines.files import column_names as names
-from engines.files.cells import Row
-from engines.files.delimited import TABLE_SUFFIXES, estimate_rows, lines_of, read_delimited
-from engines.files.dialect import has_header_line
+from engines.files.cells import Row, count_familiar, first_lines, lines_of
+from engines.files.delimited import read_delimited
 from engines.files.excel import read_excel
 from engines.files.header import with_header
 from engines.files.json_records import read_json
-from engines.files.options import FileOptions
+from engines.files.options import SEPARATORS, FileOptions
 from engines.files.parquet import read_parquet
 from engines.files.report import Report, Role
 from engines.files.table import Table
 from engines.files.upload import Upload
 
-JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
-
-_JSON_START = re.compile(r'\s*(\[\s*)?\{\s*["}]')
-_ARFF_START = re.compile(r"(?i)(?>\s|%[^\n]*)*@relation\s")
-_START_BYTES = 200_000
 _CELL_MARKS = b"\n,;\t|[{"  # any of them may start a new cell
 
 
@@ -39,78 +33,61 @@ class Source:
     known_names: Collection[str] = ()  # of its columns, besides the familiar ones and those that the options give
 
     @cached_property
-    def utf8(self) -> bytes:
-        """The text, as DuckDB takes it. Its size and cells are counted first, so that too much is refused at once."""
+    def utf8(self) -> Upload:
+        """The same file in UTF-8. Its size and cells are counted first, so that too much is refused at once."""
         name, data, chosen = self.upload.name, self.upload.data, self.options.encoding
         limits.check_reading(name, len(data))
-        rows = 0 if data[:100].lstrip().startswith((b"[", b"{")) else estimate_rows(data)
-        limits.check_reading(name, len(data), sum(map(data.count, _CELL_MARKS)), rows)
+        limits.check_reading(name, len(data), sum(map(data.count, _CELL_MARKS)), self.upload.estimated_rows)
         text, encoding = self.upload.text("" if chosen == "auto" else chosen)
         if self.report.encoding in ("", "ascii"):
             self.report.encoding = encoding
         if chosen == "auto" and not encoding.startswith(("ascii", "utf")):
             lines = sum(not line.isascii() for line in lines_of(text))
             self.report.note(f"read as {encoding}; if accents or letters look wrong, choose the encoding", lines)
-        utf8 = text.encode()
-        return data if utf8 == data else utf8  # most files need no second copy
+        return self.upload if (encoded := text.encode()) == data else Upload(name, encoded)
 
-    @cached_property
+    @property
     def text(self) -> str:
-        """The whole text."""
-        return self.utf8.decode()
-
-    @cached_property
-    def start(self) -> str:
-        """Enough of the text to tell its form."""
-        return self.utf8[:_START_BYTES].decode(errors="ignore")
+        return self.utf8.data.decode()
 
     @cached_property
     def format(self) -> str:
-        """Parquet, Excel, JSON or ARFF, which are always tables; or text, which may be one."""
-        if self.upload.data.startswith(b"PAR1"):
-            return "Parquet"
-        if self.upload.data.startswith(b"PK\x03\x04"):
-            return "Excel"
+        """Parquet, Excel, JSON or ARFF; `table` for text that is named or headed as one; and otherwise `text`."""
+        if self.upload.data.startswith((b"PAR1", b"PK\x03\x04")):
+            return "Parquet" if self.upload.data.startswith(b"PAR1") else "Excel"
         if self.upload.data.startswith(b"\xd0\xcf\x11\xe0"):
             raise InputError(f"{self.upload.name} is in an old or encrypted Office format. Save it as .xlsx or CSV.")
-        if self.upload.suffix in JSON_SUFFIXES or _JSON_START.match(self.start):
+        start, suffix = self.utf8.start, self.upload.suffix
+        if suffix in (".json", ".jsonl", ".ndjson") or re.match(r'\s*(\[\s*)?\{\s*["}]', start):
             return "JSON"
-        return "ARFF" if _ARFF_START.match(self.start) else "text"
+        if re.match(r"(?i)(?>\s|%[^\n]*)*@relation\s", start):
+            return "ARFF"
+        is_stated = suffix in (".csv", ".tsv", ".tab", ".psv") or self.options.separator or self.options.header == "yes"
+        return "table" if is_stated or self.options.column_names or self.known_names or self._is_headed else "text"
 
-    @property
-    def is_named_as_table(self) -> bool:
-        """Whether its format, its name, an option or a header of familiar names says that it is one."""
-        if self.format != "text" or self.upload.suffix in TABLE_SUFFIXES or self.options.separator:
-            return True
-        return has_header_line(self.start.split("\n"), names.FAMILIAR)
+    @cached_property
+    def _is_headed(self) -> bool:
+        rows = (re.split(f"[{SEPARATORS}]", line[:2000]) for line in first_lines(self.utf8.start)[:20])
+        return any(count_familiar(row, names.FAMILIAR) >= 2 for row in rows)
 
-    def table(
-        self, keep_empty: bool = False, most_rows: int | None = None, must_be_table: bool = False
-    ) -> Table | None:
+    def table(self, keep_empty: bool = False, most_rows: int = 0) -> Table | None:
         """The rows under the header; None for plain text. Reading stops at about `most_rows`."""
-        upload, options, report = self.upload, self.options, self.report
-        familiar = {*names.FAMILIAR, *options.column_names, *self.known_names}
-        table: Table | None
-        match self.format:
-            case "Parquet":
-                table = read_parquet(upload, most_rows)
-            case "Excel":
-                table = read_excel(upload, options.sheet, report, most_rows)
-            case "JSON":
-                table = read_json(upload.name, self.text, familiar, most_rows)
-            case "ARFF":
-                table = _read_arff(upload.name, self.text, most_rows)
-            case _:
-                table = read_delimited(
-                    Upload(upload.name, self.utf8), options, familiar, report, most_rows, must_be_table
-                )
-        if table is None:
-            return None
-        report.format = "table" if self.format == "text" else self.format
-        return with_header(table, familiar, options.header, report, keep_empty)
+        upload, options, report, most_rows = self.upload, self.options, self.report, most_rows or limits.DOCUMENTS + 1
+        familiar = {name for name in (*names.FAMILIAR, *options.column_names, *self.known_names) if not name.isdigit()}
+        readers = {
+            "Parquet": lambda: read_parquet(upload, most_rows),
+            "Excel": lambda: read_excel(upload, options.sheet, report, most_rows),
+            "JSON": lambda: read_json(upload.name, self.text, familiar, most_rows),
+            "ARFF": lambda: _read_arff(upload.name, self.text, most_rows),
+            "table": lambda: read_delimited(self.utf8, options, True, self._is_headed, report, most_rows),
+            "text": lambda: read_delimited(self.utf8, options, False, False, report, most_rows),
+        }
+        table = readers[self.format]()
+        report.format = self.format.replace("text", "table")
+        return None if table is None else with_header(table, familiar, options.header, report, keep_empty)
 
 
-def _read_arff(name: str, text: str, most_rows: int | None) -> Table:
+def _read_arff(name: str, text: str, most_rows: int) -> Table:
     """Weka's format. An attribute that lists its values is a category, even if they are numbers."""
     import arff
 

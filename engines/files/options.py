@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from engines.errors import InputError
 from engines.files.cells import plain_name
 from engines.settings import Config, setting
 
 NO_COLUMN = "(none)"
 NO_SEPARATOR = "\x1f"  # stands in no text that people write
+SEPARATORS = ",;\t|"  # those that are found without being chosen
 QUOTES = {"double": '"', "single": "'", "none": ""}
 SEPARATOR_NAMES = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space", NO_SEPARATOR: "none"}
 
@@ -26,15 +26,9 @@ class FileOptions(Config):
     """How a file's bytes become a table. Each default finds out from the file."""
 
     encoding: str = setting("auto", "Encoding", "How the file's bytes stand for text.", choices=("auto", *_ENCODINGS))
-    separator: str = setting(
-        "", "Separator", "What parts a table's columns: one character, 'tab', 'space' or 'none'. Empty finds out."
-    )
-    quote: str = setting(
-        "auto", "Quotes", "What surrounds a table's cells that hold a separator.", choices=("auto", *QUOTES)
-    )
-    header: str = setting(
-        "auto", "Header row", "Whether a table's first row names its columns.", choices=("auto", "yes", "no")
-    )
+    separator: str = setting("", "Separator", "What parts the columns: a character, 'tab', 'space' or 'none'.")
+    quote: str = setting("auto", "Quotes", "What surrounds cells that hold a separator.", choices=("auto", *QUOTES))
+    header: str = setting("auto", "Header row", "Whether a row names the columns.", choices=("auto", "yes", "no"))
     sheet: str = setting("", "Excel sheet", "Which sheet to read. Empty takes the longest that is visible.")
 
     @property
@@ -47,7 +41,7 @@ class FileOptions(Config):
         """The columns that the options ask for by name. A row that holds one of them is the header."""
         wanted = [str(value) for name, value in self.values().items() if name.endswith(("_column", "_columns"))]
         names = {plain_name(name) for value in wanted for name in (value, *value.split(","))}
-        return frozenset(name for name in names if name and name != NO_COLUMN and not name.isdecimal())
+        return frozenset(name for name in names if name and name != NO_COLUMN and "=" not in name)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,19 +49,11 @@ class LabelOptions(FileOptions):
     """What corpora and tables of measurements share."""
 
     label_column: str = setting("", "Label column", "Its name, or its number counting from 1.")
-    missing_label: str = setting(
-        "", "Missing label", "The label that means no label. Empty takes -1, unless the labels are a scale around 0."
-    )
-    test_columns: str = setting(
-        "",
-        "The test file's columns",
-        "Where they have other names than in training: pairs such as 'label=gold, text=body' or 'weight=3'.",
-    )
+    missing_label: str = setting("", "Missing label", "The label that means none. Empty takes -1, except on a scale.")
+    test_columns: str = setting("", "Test columns", "The test file's own, as in 'label=gold, text=2' or 'weight=kg'.")
 
     @property
     def renamed_for_testing(self) -> dict[str, str]:
         """`label`, `text` or a column of the training file → the test file's column."""
-        pairs = [pair.partition("=") for pair in self.test_columns.split(",") if pair.strip()]
-        if not all(ours.strip() and theirs.strip() for ours, _, theirs in pairs):
-            raise InputError(f"The test file's columns are {self.test_columns!r}. Write pairs such as label=gold.")
-        return {ours.strip(): theirs.strip() for ours, _, theirs in pairs}
+        pairs = (pair.partition("=") for pair in self.test_columns.split(",") if pair.strip())
+        return {ours.strip(): theirs.strip() or ours.strip() for ours, _, theirs in pairs}

@@ -22,13 +22,13 @@ _BATCH_ROWS = 256  # few, since a value that is stored once may be long and stan
 _ODD_METADATA = (KeyError, ValueError, TypeError, AttributeError, RecursionError)
 
 
-def read_parquet(upload: Upload, most_rows: int | None) -> Table:
+def read_parquet(upload: Upload, most_rows: int) -> Table:
     """Nested fields become columns such as `meta.label`, and class numbers become the names in the file's metadata."""
     import pyarrow.parquet as pq
 
     try:
         file = pq.ParquetFile(io.BytesIO(upload.data))
-        metadata, described = file.metadata, file.schema_arrow.metadata or {}
+        metadata, (classes, index) = file.metadata, _described(file.schema_arrow.metadata or {})
         stored = sum(metadata.row_group(group).total_byte_size for group in range(file.num_row_groups))
         check_shape(upload.name, metadata.num_rows, metadata.num_columns)
         limits.check_reading(upload.name, stored, metadata.num_rows * metadata.num_columns, metadata.num_rows)
@@ -37,14 +37,11 @@ def read_parquet(upload: Upload, most_rows: int | None) -> Table:
             parts.append(_plain(pa.Table.from_batches([batch])))
             size += parts[-1].nbytes
             limits.check_reading(upload.name, size)
-            if most_rows and len(parts) * _BATCH_ROWS > most_rows:
+            if len(parts) * _BATCH_ROWS > most_rows:
                 break
         rows = pa.concat_tables(parts)
-        classes, index = _class_names(described), _index_columns(described)
-        columns = [
-            _column(name, values.combine_chunks(), classes.get(name), name in index)
-            for name, values in zip(rows.column_names, rows.columns, strict=True)
-        ]
+        named = zip(rows.column_names, rows.columns, strict=True)
+        columns = [_column(name, values.combine_chunks(), classes.get(name), name in index) for name, values in named]
     except (pa.ArrowException, OSError, UnicodeError, OverflowError) as error:
         raise InputError(f"{upload.name} is a damaged Parquet file. Save it again.") from error
     return Table(upload.name, columns, np.arange(len(rows)) + 1, has_header=True)
@@ -69,20 +66,16 @@ def _column(name: str, values: pa.Array, classes: Sequence[str] | None, is_index
     return Column(name, cells, Role.ID if is_index else None, is_number, pa.types.is_nested(values.type))
 
 
-def _index_columns(metadata: dict[bytes, bytes]) -> list[Any]:
-    """The columns in which pandas stored a frame's index."""
+def _described(metadata: dict[bytes, bytes]) -> tuple[dict[str, list[str]], list[Any]]:
+    """Each column's class names, as Hugging Face records them, and the columns in which pandas stored an index."""
+    classes, index = {}, []
     with suppress(*_ODD_METADATA):
-        return list(json.loads(metadata[b"pandas"])["index_columns"])
-    return []
-
-
-def _class_names(metadata: dict[bytes, bytes]) -> dict[str, list[str]]:
-    """Each column's class names, as Hugging Face's `datasets` records them."""
+        index = list(json.loads(metadata[b"pandas"])["index_columns"])
     with suppress(*_ODD_METADATA):
         features = json.loads(metadata[b"huggingface"])["info"]["features"]
         described = {name: feature.get("feature", feature) for name, feature in features.items() if "_type" in feature}
-        return {name: list(map(str, feature["names"])) for name, feature in described.items() if "names" in feature}
-    return {}
+        classes = {name: list(map(str, each["names"])) for name, each in described.items() if "names" in each}
+    return classes, index
 
 
 def _named(values: list[Any], classes: Sequence[str] | None) -> list[Any]:

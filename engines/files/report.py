@@ -8,13 +8,10 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from engines.files.cells import Row
-from engines.files.options import SEPARATOR_NAMES
 from engines.wording import counted, quoted, shortened
 
 PREVIEW_ROWS = 100
 PREVIEW_CHARACTERS = 500  # of one cell
-
-_MOST_NAMED = 12  # columns, in one line
 
 
 class Role(StrEnum):
@@ -33,11 +30,6 @@ class Role(StrEnum):
     UNUSED = "unused"
 
 
-def in_words(names: Sequence[str]) -> str:
-    """Columns by name, or by their number if they are many."""
-    return quoted(shortened(name, 40) for name in names) if len(names) <= _MOST_NAMED else counted(len(names), "column")
-
-
 class Skipped(NamedTuple):
     """A row that was left out. `line` is None where a whole file was."""
 
@@ -46,13 +38,18 @@ class Skipped(NamedTuple):
     reason: str
 
 
+def in_words(names: Sequence[str]) -> str:
+    """Columns by name, or by their number if they are many."""
+    return quoted(shortened(name, 40) for name in names) if len(names) <= 12 else counted(len(names), "column")
+
+
 @dataclass(kw_only=True)
 class Report:
     """Readers fill this in as they go. The columns and first rows are those of the first file that has any."""
 
     format: str = ""
     encoding: str = ""
-    separator: str = ""
+    separator: str = ""  # by its name
     has_header: bool = False
     columns: tuple[str, ...] = ()  # empty unless the data is a table
     roles: tuple[Role, ...] = ()  # one for each column
@@ -79,38 +76,26 @@ class Report:
 
     @property
     def skipped_count(self) -> int:
-        """How many items `skipped` gives."""
         return sum(map(len, self._skipped_lines.values()))
 
-    def having(self, *roles: Role) -> list[str]:
-        """The names of the columns that have one of these roles."""
-        return [name for name, role in zip(self.columns, self.roles, strict=True) if role in roles]
-
-    def columns_used_as(self, role: Role) -> str:
-        """The same as an option takes them."""
-        return ", ".join(self.having(role))
+    def having(self, role: Role) -> list[str]:
+        """The names of the columns that have a role."""
+        return [name for name, used_as in zip(self.columns, self.roles, strict=True) if used_as == role]
 
     @property
     def account(self) -> str:
         """In one line: what is learned, from what, and what was left out and why."""
-        by_reason: dict[str, list[str]] = {}
-        for name, reason in self.left_out.items():
-            by_reason.setdefault(reason, []).append(name)
-        left_out = [f"{in_words(names)} ({reason})" for reason, names in by_reason.items()]
-        skipped: Counter[tuple[str, str]] = Counter()
-        for (_, reason), lines in self._skipped_lines.items():
-            skipped["row" if lines[0] else "file", reason] += len(lines)
-        left_out += [f"{counted(count, noun)} ({reason})" for (noun, reason), count in skipped.items()]
-        return f"Learning {self.learning}." + (f" Left out: {'; '.join(left_out)}." if left_out else "")
+        parts = [
+            f"{in_words([name for name, why in self.left_out.items() if why == reason])} ({reason})"
+            for reason in dict.fromkeys(self.left_out.values())
+        ]
+        nouns = {reason: "row" if lines[0] else "file" for (_, reason), lines in self._skipped_lines.items()}
+        parts += [f"{counted(self.notes[f'skipped: {reason}'], noun)} ({reason})" for reason, noun in nouns.items()]
+        return f"Learning {self.learning}." + (f" Left out: {'; '.join(parts)}." if parts else "")
 
     @property
     def choices(self) -> str:
-        """Every choice that was made in reading, in one line."""
-        chosen = {
-            "Format": self.format,
-            "Encoding": self.encoding,
-            "Separator": SEPARATOR_NAMES.get(self.separator, self.separator),
-            "Header row": ("yes" if self.has_header else "no") if self.columns else "",
-        }
-        chosen |= {f"{role.capitalize()} column": self.columns_used_as(role) for role in Role if role != Role.UNUSED}
+        """How the bytes became rows, in one line."""
+        header = ("yes" if self.has_header else "no") if self.columns else ""
+        chosen = {"Format": self.format, "Encoding": self.encoding, "Separator": self.separator, "Header row": header}
         return " ".join(f"{name}: {value}." for name, value in chosen.items() if value)

@@ -11,13 +11,10 @@ import pyarrow as pa
 from engines import limits
 from engines.errors import InputError
 from engines.files.cells import Row, plain_name, to_text
-from engines.files.column import Column
-from engines.files.options import NO_COLUMN
+from engines.files.column import SAMPLE_ROWS, Column
+from engines.files.options import NO_COLUMN, SEPARATOR_NAMES
 from engines.files.report import PREVIEW_CHARACTERS, PREVIEW_ROWS, Report, Role
 from engines.wording import quoted
-
-_BATCH_ROWS = 2000
-_PREVIEW_CELLS = 20_000
 
 
 def check_shape(name: str, rows: int, columns: int) -> None:
@@ -29,20 +26,20 @@ def check_shape(name: str, rows: int, columns: int) -> None:
 
 def find_columns(names: Sequence[str], wanted: str, file: str) -> list[int]:
     """The columns that an option asks for, by name or by number from 1. Commas part several."""
-    if wanted in ("", NO_COLUMN):
-        return []
-    if wanted in names:
-        return [names.index(wanted)]
-    alike = [place for place, name in enumerate(names) if plain_name(name) == plain_name(wanted)]
-    if len(alike) == 1:
+    if wanted in ("", NO_COLUMN, *names):
+        return [place for place, name in enumerate(names) if name == wanted]
+    if len(alike := [place for place, name in enumerate(names) if plain_name(name) == plain_name(wanted)]) == 1:
         return alike
     if wanted.isdecimal() and 1 <= int(wanted[:9]) <= len(names):
         return [int(wanted) - 1]
     if "," in wanted:
         return [place for part in wanted.split(",") for place in find_columns(names, part.strip(), file)]
-    raise InputError(
-        f"{file} has no single column {wanted!r}. Choose from: {quoted(name[:40] for name in names[:30])}."
-    )
+    raise InputError(f"{file} has no single column {wanted!r}. Choose from: {quoted(n[:40] for n in names[:30])}.")
+
+
+def listed(columns: Iterable[Column]) -> str:
+    """Columns' names for a message."""
+    return quoted(column.name[:40] for column in islice(columns, 30))
 
 
 @dataclass
@@ -58,17 +55,14 @@ class Table:
     @classmethod
     def of_rows(cls, file: str, rows: Iterator[Row], names: Sequence[str] | None = None) -> Self:
         """From Python's values. `names` may grow while the rows are read."""
-        kept: list[Row] = []
-        width = 0
-        while batch := list(islice(rows, _BATCH_ROWS)):
+        kept, width, columns = list[Row](), 0, []
+        while batch := list(islice(rows, SAMPLE_ROWS)):
             kept += batch
             width = max(width, *(len(row.cells) for row in batch))
             check_shape(file, len(kept), width)
-        columns = []
-        for name, values in zip_longest(names or (), zip_longest(*(row.cells for row in kept)), fillvalue=()):
-            types = set(map(type, values))
-            cells = pa.array(map(to_text, values), pa.string())
-            columns.append(Column(str(name or ""), cells, None, bool(types & {int, float}), list in types))
+        for name, values in zip_longest(names or (), zip_longest(*(row.cells for row in kept)), fillvalue=""):
+            types, cells = set(map(type, values)), pa.array(map(to_text, values), pa.string())
+            columns.append(Column(name, cells, stores_numbers=bool(types & {int, float}), stores_lists=list in types))
         return cls(file, columns, np.array([row.line for row in kept], int), has_header=names is not None)
 
     def __len__(self) -> int:
@@ -76,17 +70,11 @@ class Table:
 
     @property
     def names(self) -> list[str]:
-        """The columns' names."""
         return [column.name for column in self.columns]
-
-    def take(self, rows: np.ndarray) -> Self:
-        """Only these rows."""
-        columns = [replace(column, cells=column.cells.take(rows)) for column in self.columns]
-        return replace(self, columns=columns, lines=self.lines[rows])
 
     def rows(self, rows: np.ndarray) -> list[list[str]]:
         """These rows' cells. A short row stays short."""
-        columns = [column.cells.take(rows).to_pylist() for column in self.columns]
+        columns = [column.cells.take(rows).to_pylist() for column in self.columns] if len(rows) else []
         return [[cell for cell in cells if cell is not None] for cells in zip(*columns, strict=True)]
 
     def where(self, row: int) -> str:
@@ -101,41 +89,23 @@ class Table:
         """The columns that an option asks for."""
         return [self.columns[place] for place in find_columns(self.names, wanted, self.file)]
 
-    def describe(self, roles: Mapping[Column, Role], report: Report, reasons: Mapping[Column, str]) -> None:
-        """Put the columns and the first rows in the report, unless an earlier table is there.
+    def above(self, other: Self) -> Self:
+        """This table, and then the rows of another with the same columns."""
+        if other.names != self.names:
+            raise InputError(f"{other.file} has other columns than {self.file}. Give tables with the same columns.")
+        check_shape(self.file, len(self) + len(other), len(self.columns))
+        pairs = zip(self.columns, other.columns, strict=True)
+        columns = [replace(ours, cells=pa.concat_arrays([ours.cells, theirs.cells])) for ours, theirs in pairs]
+        return replace(self, columns=columns, lines=np.concatenate([self.lines, other.lines]))
 
-        `roles` has the columns that are used, and `reasons` why the others are not.
-        """
+    def describe(self, roles: Mapping[Column, Role], report: Report, otherwise: str = "") -> None:
+        """Put the columns and first rows in the report, unless it has some. `otherwise` says why a column is unused."""
         if report.columns:
             return
         report.columns, report.has_header = tuple(self.names), self.has_header
-        report.separator = self.separator if len(self.columns) > 1 else ""
+        report.separator = SEPARATOR_NAMES.get(self.separator, self.separator) if len(self.columns) > 1 else ""
         report.roles = tuple(roles.get(column, Role.UNUSED) for column in self.columns)
-        report.left_out = {column.name: reasons[column] for column in self.columns if column in reasons}
-        height = min(PREVIEW_ROWS, _PREVIEW_CELLS // max(len(self.columns), 1))
-        first = zip(*(column.cells[:height].to_pylist() for column in self.columns), strict=True)
-        report.first_rows = tuple(
-            Row(int(line), tuple(cell.strip()[:PREVIEW_CHARACTERS] for cell in cells))
-            for line, cells in zip(self.lines, first, strict=False)
-        )
-
-
-def listed(columns: Iterable[Column]) -> str:
-    """Columns' names for a message."""
-    return quoted(column.name[:40] for column in islice(columns, 30))
-
-
-def stacked(tables: Sequence[Table]) -> Table:
-    """Tables with the same columns, one under the other."""
-    first, *others = tables
-    for other in others:
-        if other.names != first.names:
-            raise InputError(f"{other.file} has other columns than {first.file}. Give tables with the same columns.")
-    if not others:
-        return first
-    check_shape(first.file, sum(map(len, tables)), len(first.columns))
-    columns = [
-        replace(parts[0], cells=pa.concat_arrays([part.cells for part in parts]))
-        for parts in zip(*(table.columns for table in tables), strict=True)
-    ]
-    return replace(first, columns=columns, lines=np.concatenate([table.lines for table in tables]))
+        report.left_out = {column.name: otherwise for column in self.columns if column not in roles}
+        first = self.rows(np.arange(min(len(self), PREVIEW_ROWS if len(self.columns) < 200 else 10)))
+        cut_short = (tuple(cell.strip()[:PREVIEW_CHARACTERS] for cell in cells) for cells in first)
+        report.first_rows = tuple(map(Row, self.lines[:PREVIEW_ROWS].tolist(), cut_short))

@@ -52,6 +52,18 @@ class Upload:
         """The name's ending in lower case, such as `.csv`."""
         return PurePosixPath(self.name).suffix.lower()
 
+    @property
+    def start(self) -> str:
+        """Of a file in UTF-8, enough text to tell its form."""
+        return self.data[: limits.MB].decode(errors="ignore")
+
+    @property
+    def estimated_rows(self) -> int:
+        """The line ends that are outside quotes and not blank, scaled up from the start. Not known for JSON."""
+        start = b"" if self.data[:100].lstrip().startswith((b"[", b"{")) else self.data[: limits.MB]
+        rows = sum(bool(line.strip()) for line in b"q".join(start.split(b'"')[::2]).split(b"\n")[:-1])
+        return self.data.count(b"\n") * rows // max(start.count(b"\n"), 1)
+
     def text(self, encoding: str = "") -> tuple[str, str]:
         """The content with Unix line ends, and its encoding, which is detected unless it is given."""
         chosen = encoding or detect_encoding(self.data)

@@ -9,10 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 SPREADSHEET_ERRORS = ("#n/a", "#nv", "#na", "#ref!", "#value!", "#name?", "#div/0!", "#num!", "#null!")
-GAPS = (  # among numbers
-    *("", "?", "-", "--", "–", "—", ".", "na", "n/a", "n.a.", "nan", "<na>", "null", "none", "missing", "unknown"),
-    *SPREADSHEET_ERRORS,
-)
+NO_NUMBER = ("nan", "na", "n/a", "n.a.", "<na>", "null", "none", "?")
+GAPS = ("", "-", "--", "–", "—", ".", "missing", "unknown", *NO_NUMBER, *SPREADSHEET_ERRORS)  # among numbers
 
 # Python and Arrow read these patterns alike.
 _SPACES = " \xa0\u202f\u2009"
@@ -21,11 +19,8 @@ _WITH_POINT, _WITH_COMMA = (
     r"(?:[eE][-+]?[0-9]+)?$"
     for group, decimal in (",.", ".,")
 )
-_UNDRESSING = (
-    (rf"[{_SPACES}]*[$€£¥₹%][{_SPACES}]*", ""),
-    ("[−–]", "-"),
-    (r"^\((.*)\)$", r"-\1"),  # as accountants write a negative number
-)
+# A unit goes, a dash is a minus, and so are an accountant's brackets.
+_UNDRESSING = {rf"[{_SPACES}]*[$€£¥₹%][{_SPACES}]*": "", "[−–]": "-", r"^\((.*)\)$": r"-\1"}
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE_OR_CLOCK = re.compile(
@@ -36,7 +31,7 @@ _WORD_OF_A_TIME = re.compile(rf"(?i){_MONTH}|(mon|tue|wed|thu|fri|sat|sun)[a-z]*
 
 
 def _bare(text: str) -> str:
-    for pattern, replacement in _UNDRESSING:
+    for pattern, replacement in _UNDRESSING.items():
         text = re.sub(pattern, replacement, text)
     return text
 
@@ -64,12 +59,6 @@ def uses_decimal_comma(texts: Iterable[str], separator: str) -> bool:
     return separator == ";" and any("," in text for text in with_comma)
 
 
-def without_gaps(texts: pa.Array) -> pa.Array:
-    """The texts without the spaces at their ends, and null where they say that there is no number."""
-    trimmed = pc.utf8_trim_whitespace(texts)
-    return pc.if_else(pc.is_in(pc.ascii_lower(trimmed), pa.array(GAPS)), None, trimmed)
-
-
 def to_numbers(texts: pa.Array, decimal_comma: bool = False) -> np.ndarray:
     """`1,234.5`, `1.234,5 €`, `12%` and `(1.3)` as numbers, and anything else as NaN.
 
@@ -81,8 +70,8 @@ def to_numbers(texts: pa.Array, decimal_comma: bool = False) -> np.ndarray:
         if not pc.any(pc.match_substring(texts, ".")).as_py():
             return _finite(pc.replace_substring(texts, ",", "."))
     encoded = pc.dictionary_encode(texts)
-    bare = encoded.dictionary
-    for pattern, replacement in _UNDRESSING:
+    bare = pc.utf8_trim_whitespace(encoded.dictionary)
+    for pattern, replacement in _UNDRESSING.items():
         bare = pc.replace_substring_regex(bare, pattern, replacement)
     has_point, has_comma = (pc.match_substring_regex(bare, pattern) for pattern in (_WITH_POINT, _WITH_COMMA))
     by_comma = has_comma if decimal_comma else pc.and_not(has_comma, has_point)

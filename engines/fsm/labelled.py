@@ -4,9 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
-from engines import limits
 from engines.errors import InputError
-from engines.files.cells import Cell, most
+from engines.files.cells import most
 from engines.files.labelled_lines import yes_and_no
 from engines.fsm.symbols import (
     EMPTY_LIST,
@@ -16,10 +15,10 @@ from engines.fsm.symbols import (
     between_commas,
     characters,
     checked,
-    until_full,
+    telling_sample,
     words,
 )
-from engines.fsm.traces import ACCEPT, ACCEPTOR, MOORE, REJECT, Symbols, Trace, Traces
+from engines.fsm.traces import ACCEPT, ACCEPTOR, MOORE, REJECT, Trace, Traces
 
 
 def to_labelled_traces(pairs: Sequence[WrittenPair], symbols: str, beside: Traces | None = None) -> Traces:
@@ -28,13 +27,8 @@ def to_labelled_traces(pairs: Sequence[WrittenPair], symbols: str, beside: Trace
     kind, labels = _kind_and_labels(pairs, beside)
     has_lists = any(isinstance(pair.input, tuple) for pair in pairs)
     empty = (*EMPTY_STRING, EMPTY_LIST) if has_lists else EMPTY_STRING
-
-    def symbols_of(string: Cell) -> Symbols:
-        if isinstance(string, tuple):
-            return string
-        return () if string in empty else cut(string)
-
-    traces = (Trace(symbols_of(pair.input), (label,)) for pair, label in zip(pairs, labels, strict=True))
+    strings = (text if isinstance(text, tuple) else () if text in empty else cut(text) for text, *_ in pairs)
+    traces = (Trace(string, (label,)) for string, label in zip(strings, labels, strict=True))
     return Traces(tuple(checked(pairs, traces, kind)), tuple(pair.place for pair in pairs), kind)
 
 
@@ -51,17 +45,9 @@ def _kind_and_labels(pairs: Sequence[WrittenPair], beside: Traces | None) -> tup
     return ACCEPTOR, [ACCEPT if label.casefold() in (ACCEPT, verdicts[0]) else REJECT for label in labels]
 
 
-def _without_spaces(text: str) -> Symbols:
-    return characters("".join(text.split()))
-
-
-def _between(mark: str, text: str) -> Symbols:
-    return tuple(word.strip() for word in text.split(mark, limits.TRACE_LENGTH))
-
-
 def _parts_words(mark: str, strings: Sequence[str]) -> bool:
     """As in `open;read;read`, where a few words come again and again."""
-    parts = [part for string in strings for part in _between(mark, string)]
+    parts = [part for string in strings for part in between_commas(string, mark)]
     return all(parts) and most(len(part) > 1 for part in set(parts)) and 2 * len(set(parts)) <= len(parts)
 
 
@@ -72,13 +58,12 @@ def _cutter(strings: Sequence[str], symbols: str, beside: Traces | None) -> Cutt
     known = beside.inputs if beside else ()
     if " " in known or "," in known:
         return characters
-    telling_first = sorted(strings, key=lambda string: not any(mark in string for mark in " ,;|\t"))
-    sample = [string for string, _ in until_full([(string, "") for string in telling_first if string])]
+    sample = telling_sample(list(filter(None, strings)))
     if any("," in string for string in sample) and _parts_symbols(between_commas, sample):
         return between_commas
     for mark in ";|":
         if any(mark in string for string in sample) and _parts_words(mark, sample):
-            return partial(_between, mark)
+            return partial(between_commas, mark=mark)
     if any(len(symbol) > 1 for symbol in known):
         return words
     spaced = {word for string in sample if len(words(string)) > 1 for word in words(string)}
@@ -87,7 +72,7 @@ def _cutter(strings: Sequence[str], symbols: str, beside: Traces | None) -> Cutt
     letters = spaced | set(known)
     unspaced = {word for string in sample for word in words(string) if len(word) > 1 and word not in EMPTY_STRING}
     if all(len(word) == 1 for word in spaced) and all(set(word) <= letters for word in unspaced):
-        return _without_spaces  # as in `0 1 1` beside `01`, where the spaces are only for the eye
+        return lambda text: characters("".join(text.split()))  # in `0 1 1` beside `01`, the spaces are for the eye
     return words if _parts_symbols(words, sample) else characters
 
 

@@ -1,13 +1,15 @@
 """Cutting text into symbols: characters, words, or items between commas."""
 
 import unicodedata
+from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from itertools import accumulate
+from typing import Any, NamedTuple
 
 from engines import limits
 from engines.errors import InputError
 from engines.files.cells import Cell, Null, as_list_if_written_so
-from engines.fsm.traces import MEALY, Answer, Place, Symbols, Trace, check_pair
+from engines.fsm.traces import MEALY, Place, Symbols, Trace, check_pair
 
 Cutter = Callable[[str], Symbols]
 
@@ -27,18 +29,9 @@ class WrittenPair(NamedTuple):
     where: str  # the place, to start a message with
 
 
-class Found(NamedTuple):
-    """What one file holds: traces with their places, or else labelled strings, which are cut once all are read."""
-
-    traces: Sequence[Trace] = ()
-    places: Sequence[Place] = ()
-    labelled: Sequence[WrittenPair] = ()
-
-
-def joined(parts: Sequence[str | None]) -> str | None:
+def joined(parts: Sequence[str]) -> str:
     """The one symbol that several columns form, such as `0+1`. It is unknown if any part is."""
-    known = [part for part in parts if part is not None]
-    return "+".join(known) if len(known) == len(parts) else None
+    return Null() if Null in map(type, parts) else "+".join(parts)
 
 
 # Each cutter stops one symbol past the limit, so that a huge line costs little to refuse.
@@ -52,9 +45,9 @@ def words(text: str) -> Symbols:
     return tuple(text.split(maxsplit=limits.TRACE_LENGTH))
 
 
-def between_commas(text: str) -> Symbols:
-    """Commas part the symbols."""
-    return tuple(word.strip() for word in text.split(",", limits.TRACE_LENGTH))
+def between_commas(text: str, mark: str = ",") -> Symbols:
+    """Commas, or another mark, part the symbols."""
+    return tuple(word.strip() for word in text.split(mark, limits.TRACE_LENGTH))
 
 
 def typed_cell(cell: Cell) -> Cell:
@@ -81,15 +74,11 @@ def to_traces(pairs: Sequence[WrittenPair], symbols: str) -> list[Trace]:
     """
     traces = checked(pairs, cut_all(pairs, symbols))
     is_a_symbol = any(UNKNOWN in trace.input for trace in traces)
+    marks = (None if is_a_symbol or isinstance(pair.output, tuple) else UNKNOWN for pair in pairs)
     return [
-        Trace(given, with_unknowns(expected, None if is_a_symbol or isinstance(pair.output, tuple) else UNKNOWN))
-        for pair, (given, expected) in zip(pairs, traces, strict=True)
+        Trace(given, tuple(None if isinstance(output, Null) or output == mark else output for output in expected))
+        for mark, (given, expected) in zip(marks, traces, strict=True)
     ]
-
-
-def with_unknowns(outputs: Answer, mark: str | None = UNKNOWN) -> Answer:
-    """None in place of each null, and of `mark`."""
-    return tuple(None if isinstance(output, Null) or output == mark else output for output in outputs)
 
 
 def checked(pairs: Sequence[WrittenPair], cut: Iterable[Trace], kind: str = MEALY) -> list[Trace]:
@@ -117,11 +106,9 @@ def _choose_cutters(pairs: Sequence[WrittenPair], symbols: str) -> tuple[Cutter,
     """For inputs and for outputs: the first way under which most inputs are as long as their outputs."""
     if symbols != "auto":
         return (words, words) if symbols == "word" else (characters, characters)
-    texts = [
-        (pair.input, pair.output) for pair in pairs if isinstance(pair.input, str) and isinstance(pair.output, str)
-    ]
-    texts.sort(key=lambda pair: not any(mark in pair[0] or mark in pair[1] for mark in " ,\t"))  # telling ones first
-    sample = list(until_full(texts))
+    sample = telling_sample(
+        [pair[:2] for pair in pairs if isinstance(pair.input, str) and isinstance(pair.output, str)]
+    )
     cells = [cell for pair in sample for cell in pair]
 
     ways: list[tuple[Cutter, Cutter]] = []
@@ -134,21 +121,13 @@ def _choose_cutters(pairs: Sequence[WrittenPair], symbols: str) -> tuple[Cutter,
     if has_words:
         ways += [(words, characters), (characters, words)]
 
-    def matches(way: tuple[Cutter, Cutter]) -> int:
-        cut_input, cut_output = way
-        return sum(len(cut_input(given)) == len(cut_output(expected)) for given, expected in sample)
-
-    return max(ways, key=matches)
+    return max(ways, key=lambda way: sum(len(way[0](given)) == len(way[1](expected)) for given, expected in sample))
 
 
-def until_full(texts: Sequence[tuple[str, str]]) -> Iterator[tuple[str, str]]:
-    """The first pairs: enough to tell how all are cut."""
-    size = 0
-    for given, expected in texts:
-        yield given, expected
-        size += len(given)
-        if size > _SAMPLE_CHARACTERS:
-            return
+def telling_sample(texts: Sequence[Any]) -> list[Any]:
+    """Enough strings, or pairs of them, to tell how all are cut. Those that hold a separator come first."""
+    ordered = sorted(texts, key=lambda text: not any(mark in "".join(text) for mark in " ,;|\t"))
+    return ordered[: bisect(list(accumulate(len("".join(text)) for text in ordered)), _SAMPLE_CHARACTERS) + 1]
 
 
 def _is_prose_mapped_by_letter(texts: Sequence[tuple[str, str]]) -> bool:

@@ -11,7 +11,6 @@ from engines.files.column import Column
 from engines.files.label_choice import column_question
 from engines.files.labelled_lines import repeat_few_symbols, yes_and_no
 from engines.files.options import NO_COLUMN, FileOptions
-from engines.files.questions import Candidate, Question
 from engines.files.report import Role
 from engines.files.table import Table, listed
 from engines.settings import setting
@@ -26,30 +25,14 @@ LABEL_NAMES = (*names.ACCEPTED, *names.LABEL, "class", "category")
 class TraceOptions(FileOptions):
     """How files become traces."""
 
-    symbols: str = setting(
-        "auto",
-        "One symbol per",
-        "How text is cut. 'auto' takes words where each input has as many as its output.",
-        choices=("auto", "character", "word"),
-    )
+    symbols: str = setting("auto", "One symbol per", "How text is cut.", choices=("auto", "character", "word"))
     outputs: str = setting(
-        "auto",
-        "Outputs are",
-        "Whether an example has an output for each symbol, or one label. Either says that plain lines are pairs.",
-        choices=("auto", "symbols", "labels"),
+        "auto", "Outputs are", "One for each input symbol, or one label each.", choices=("auto", "symbols", "labels")
     )
-    input_column: str = setting(
-        "", "Input column", "Its name, or its number counting from 1. Several, parted by commas, form one symbol."
-    )
+    input_column: str = setting("", "Input column", "Its name or number. Several, parted by commas, form one symbol.")
     output_column: str = setting("", "Output column", "Its name or number. Several form one symbol.")
-    session_column: str = setting(
-        "",
-        "Session column",
-        f"Where each row is one event: the column that says which trace it is part of, or {NO_COLUMN} for one trace.",
-    )
-    order_column: str = setting(
-        "", "Order column", f"The time or step that orders a session's events, or {NO_COLUMN} for the file's order."
-    )
+    session_column: str = setting("", "Session column", f"In a log of events, which trace each is in; or {NO_COLUMN}.")
+    order_column: str = setting("", "Order column", f"The time or step of each event; {NO_COLUMN} keeps their order.")
 
 
 @dataclass
@@ -87,10 +70,9 @@ def choose_columns(table: Table, options: TraceOptions) -> TraceColumns:
 
 
 def _named_side(table: Table, exact: Sequence[str], part: re.Pattern[str], other_words: Sequence[str]) -> list[Column]:
-    named = [column for column in table.columns if column.plain_name in exact]
     parts = [column for column in table.columns if part.fullmatch(column.plain_name)]
     others = table.named(other_words)
-    return named or parts or (others if len(others) == 1 else [])
+    return table.named(exact) or parts or (others if len(others) == 1 else [])
 
 
 def _order_columns(table: Table, free: Sequence[Column]) -> list[Column]:
@@ -126,18 +108,3 @@ def _choose_unnamed_sides(table: Table, found: TraceColumns) -> None:
         side = "output" if found.input else "input"
         few_values_first = sorted(rest, key=lambda column: column.role != Role.CATEGORY)
         raise column_question(table, f"which column is the {side}?", f"{side}_column", few_values_first)
-
-
-def check_session(table: Table, columns: TraceColumns) -> None:
-    """In a log, ask for the session unless its name leaves no doubt, or no other column could be it."""
-
-    def repeats(column: Column) -> bool:
-        return 1 < column.distinct < len(table) and column.role != Role.TIME and not column.holds_fractions
-
-    others = [column for column in columns.free(table.columns) if repeats(column)]
-    named = [column for column in columns.session if column.distinct < len(table)]
-    if others and not (named and named[0].plain_name in names.SESSION):
-        many_values_first = sorted(others, key=lambda column: -column.distinct)
-        asked = "each row is one event. Which column says what session it is part of?"
-        question = column_question(table, asked, "session_column", named + many_values_first)
-        raise Question(question.asked, [*question.candidates, Candidate("session_column", NO_COLUMN, "One session")])

@@ -2,46 +2,28 @@
 
 import json
 import unicodedata
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
 
 from engines import limits
 from engines.errors import InputError
 from engines.files import column_names as names
 from engines.files.archive import unpack
-from engines.files.cells import Cell, Null
-from engines.files.delimited import lines_of
-from engines.files.dialect import FIRST_LINES
+from engines.files.cells import Cell, Null, first_lines
 from engines.files.kinds import Kind, WrongKind, are_prose, documents_in, kind_of_lines, kind_of_table
 from engines.files.labelled_lines import repeat_few_symbols, yes_and_no
 from engines.files.opening import Source
 from engines.files.report import Report
-from engines.files.table import Table
 from engines.files.upload import Upload, with_unix_line_ends
 from engines.fsm.labelled import to_labelled_traces
-from engines.fsm.symbols import UNKNOWN, Found, WrittenPair, check_symbol_count, parse_symbols, spelled, to_traces
+from engines.fsm.symbols import UNKNOWN, WrittenPair, check_symbol_count, parse_symbols, to_traces
 from engines.fsm.trace_columns import TraceOptions
 from engines.fsm.trace_lines import check_lines_are_pairs, labelled_form, labelled_in_lines, pairs_in_lines
-from engines.fsm.trace_tables import traces_in_table
-from engines.fsm.traces import ACCEPT, ACCEPTOR, MEALY, MOORE, Answer, Place, Symbols, Trace, Traces
+from engines.fsm.trace_tables import pairs_in_table
+from engines.fsm.traces import ACCEPT, ACCEPTOR, MEALY, MOORE, Answer, Symbols, Trace, Traces
 
-__all__ = [
-    "TraceOptions",
-    "TraceReading",
-    "as_json_lines",
-    "as_text",
-    "parse_symbols",
-    "parse_traces",
-    "read_trace_files",
-    "read_traces",
-    "spelled",
-]
-
-_READABLE = (None, Kind.TRACES, Kind.LABELLED_STRINGS)
 _TYPED_CHARACTERS = 4 * limits.TRACE_LENGTH
 
 
@@ -83,85 +65,68 @@ def _in_alphabets(pair: WrittenPair, known: Traces) -> WrittenPair:
     return pair._replace(input=given, output=expected)
 
 
-def read_traces(uploads: Sequence[Upload], options: TraceOptions | None = None) -> tuple[Traces, Counter[str]]:
-    """The traces of one or more files, and notes on their rows. `read_trace_files` tells more."""
-    reading = read_trace_files(uploads, options)
-    return reading.traces, reading.notes
-
-
 def read_trace_files(uploads: Sequence[Upload], options: TraceOptions | None = None) -> TraceReading:
     """Read one or more files as one set of traces: pairs of lines, labelled strings, tables, or event logs."""
     options, report = options or TraceOptions(), Report()
-    pairs: list[Trace] = []
-    places: list[Place] = []
-    labelled: list[WrittenPair] = []
-    total = 0
+    pairs, cut, total = list[WrittenPair](), list[Trace](), 0
     for upload in unpack(uploads, report):
-        found = _read_file(upload, options, report)
-        total += sum(len(trace.input) for trace in found.traces) + len(found.labelled)
+        written, found = _read_file(Source(upload, options, report), options)
+        pairs += written
+        cut += found  # labelled strings are cut once all are read
+        total += sum(len(trace.input) for trace in found) or len(written)
         check_symbol_count(upload.name, total)
-        pairs += found.traces
-        places += found.places
-        labelled += found.labelled
-    if pairs and labelled:
-        raise InputError(
-            f"{labelled[0].place.file} holds labelled strings, but {places[0].file} has an output for each symbol. "
-            "Give files of one kind."
-        )
-    if not pairs and not labelled:
+        if 0 < len(cut) < len(pairs):
+            raise InputError(f"{upload.name}: labelled strings cannot join traces of symbols. Give files of one kind.")
+    if not pairs:
         raise InputError(f"{uploads[0].name} holds no examples. Check that it is the right file.")
-    traces = to_labelled_traces(labelled, options.symbols) if labelled else Traces(tuple(pairs), tuple(places))
+    places = tuple(pair.place for pair in pairs)
+    traces = Traces(tuple(cut), places) if cut else to_labelled_traces(pairs, options.symbols)
     _note_lookalikes(traces, report)
     return TraceReading(traces, **vars(report))
 
 
-def _read_file(upload: Upload, options: TraceOptions, report: Report) -> Found:
-    if len(upload.data) > limits.TRACE_FILE_BYTES:
-        megabytes = limits.TRACE_FILE_BYTES // limits.MB
-        raise InputError(f"{upload.name} is over the limit of {megabytes} MB for traces. Use fewer.")
-    source = Source(upload, options, report)
-    if (kind := kind_of_lines(source)) not in _READABLE:
-        raise WrongKind(upload.name, kind, Kind.TRACES)
-    names_columns = bool(options.input_column or options.output_column)
-    if not (source.is_named_as_table or names_columns):
-        return _read_lines(source, kind, options, report)
-    table = source.table(most_rows=limits.TRACE_SYMBOLS + 100, must_be_table=True)
-    assert table is not None
-    if len(table) and not names_columns:
-        _check_kind(table)
-    return traces_in_table(table, options, report, is_json=source.format == "JSON")
+def _read_file(source: Source, options: TraceOptions) -> tuple[list[WrittenPair], list[Trace]]:
+    """The file's examples as they are written and, unless they are labelled strings, as traces."""
+    name, report = source.upload.name, source.report
+    if len(source.upload.data) > limits.TRACE_FILE_BYTES:
+        raise InputError(f"{name} is over the limit of {limits.TRACE_FILE_BYTES >> 20} MB for traces. Use fewer.")
+    if (kind := kind_of_lines(source)) in (Kind.MACHINE, Kind.SAVED_RUN):
+        raise WrongKind(name, kind, Kind.TRACES)
+    if source.format == "text":
+        return _read_lines(name, source.text, kind, options, report)
+    if not (table := source.table(most_rows=limits.TRACE_SYMBOLS + 100)):
+        return [], []
+    # It was brought as traces, so it is sent away only if its cells cannot be symbols.
+    has_amounts = any(column.holds_fractions for column in table.columns)
+    has_documents = any(not repeat_few_symbols(column.sample) for column in documents_in(table))
+    is_unfit = (has_amounts or has_documents) and not table.named(names.INPUT + names.EVENT)
+    kind = Kind.TRACES if options.input_column or options.output_column else kind_of_table(table)
+    if kind == Kind.MACHINE or (is_unfit and kind in (Kind.CORPUS, Kind.MEASUREMENTS)):
+        raise WrongKind(name, kind, Kind.TRACES, "If it does hold traces, choose the input and output columns.")
+    symbols = "character" if source.format == "JSON" and options.symbols == "auto" else options.symbols
+    pairs, are_labels = pairs_in_table(table, options, symbols, report)
+    return pairs, [] if are_labels else to_traces(pairs, symbols)
 
 
-def _check_kind(table: Table) -> None:
-    """A table was brought as traces, so it is sent away only if its cells cannot be symbols."""
-    kind = kind_of_table(table)
-    has_inputs = table.named(names.INPUT + names.EVENT)
-    has_amounts = any(column.holds_fractions for column in table.columns) and not has_inputs
-    has_documents = any(not repeat_few_symbols(column.sample) for column in documents_in(table)) and not has_inputs
-    if {Kind.MACHINE: True, Kind.MEASUREMENTS: has_amounts, Kind.CORPUS: has_documents}.get(kind):
-        raise WrongKind(table.file, kind, Kind.TRACES, "If it does hold traces, choose the input and output columns.")
-
-
-def _read_lines(source: Source, kind: Kind | None, options: TraceOptions, report: Report) -> Found:
-    name, text = source.upload.name, source.text
-    is_in_class_folder = "/" in name and len(text.strip().splitlines()) == 1
-    is_corpus = kind is None and (are_prose(list(islice(lines_of(text), FIRST_LINES))) or is_in_class_folder)
-    if options.outputs != "symbols" and (form := labelled_form(text)):
-        if is_corpus:
-            raise WrongKind(name, Kind.CORPUS, Kind.TRACES)
+def _read_lines(
+    name: str, text: str, kind: Kind | None, options: TraceOptions, report: Report
+) -> tuple[list[WrittenPair], list[Trace]]:
+    is_in_class_folder = "/" in name and len(first_lines(text)) == 1
+    is_corpus = kind is None and (are_prose(first_lines(text)) or is_in_class_folder)
+    if options.outputs != "symbols" and not is_corpus and (form := labelled_form(text)):
         report.format, report.learning = "a labelled string per line", "each line's label from its string"
-        return Found(labelled=labelled_in_lines(name, text, form, report))
+        return labelled_in_lines(name, text, form, report), []
     report.format, report.learning = "pairs of lines", "every second line from the line above it"
     try:
         pairs = pairs_in_lines(name, text, report)
-        found = Found(labelled=pairs) if options.outputs == "labels" else Found(to_traces(pairs, options.symbols))
+        traces = [] if options.outputs == "labels" else to_traces(pairs, options.symbols)
     except InputError as error:
         if is_corpus:
             raise WrongKind(name, Kind.CORPUS, Kind.TRACES, f"Read as traces: {error}") from error
         raise
     if options.outputs == "auto":
-        check_lines_are_pairs(name, text, found.traces)
-    return found._replace(places=[pair.place for pair in pairs[: len(found.traces)]])
+        check_lines_are_pairs(name, text, traces)
+    return pairs, traces
 
 
 def _note_lookalikes(traces: Traces, report: Report) -> None:

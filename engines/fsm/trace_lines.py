@@ -2,20 +2,26 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice, pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from engines.errors import InputError
-from engines.files.cells import most
-from engines.files.delimited import lines_of
-from engines.files.kinds import INPUT_PREFIX, OUTPUT_PREFIX
-from engines.files.labelled_lines import LineForm, abbadingo, form_of, signed, with_arrow, with_label, with_signs
+from engines.files.cells import first_lines, lines_of, most
+from engines.files.labelled_lines import (
+    PREFIX,
+    LineForm,
+    abbadingo,
+    form_of,
+    signed,
+    with_arrow,
+    with_label,
+    with_signs,
+)
 from engines.files.questions import Candidate, Question
 from engines.files.report import Report
 from engines.fsm.symbols import WrittenPair, check_symbol_count, typed_cell
 from engines.fsm.traces import Place, Trace
 
-_PREFIX = re.compile(rf"\s*(?:(?P<input>{INPUT_PREFIX})|(?P<output>{OUTPUT_PREFIX}))\s*:", re.IGNORECASE)
 _COMMENT = re.compile(r"# |```\w*$")
 _HOW_TO_WRITE: dict[LineForm, str] = {
     signed: "Start it with + if the string is accepted, or - if it is rejected, and then a space.",
@@ -41,9 +47,7 @@ def pairs_in_lines(name: str, text: str, report: Report) -> list[WrittenPair]:
         if not waiting and not line.side and (_COMMENT.match(line.content) or following.side == "input"):
             report.skip(name, line.number, "a title or comment")
         elif line.side not in (None, due):
-            raise InputError(
-                f"{name}, line {line.number}: an {due} should come here. Put each output right under its input."
-            )
+            raise InputError(f"{name}, line {line.number}: an {due} should come here. Put each output under its input.")
         elif waiting:
             given, expected = typed_cell(waiting.content), typed_cell(line.content)
             where = f"{name}, lines {waiting.number} and {line.number}"
@@ -59,11 +63,10 @@ def pairs_in_lines(name: str, text: str, report: Report) -> list[WrittenPair]:
 
 def check_lines_are_pairs(name: str, text: str, traces: Sequence[Trace]) -> None:
     """Lines of one length and one alphabet may be separate sequences, unless `Out:` or blank lines pair them."""
-    if len(traces) < 2 or len({len(trace.input) for trace in traces}) > 1:
-        return
     inputs, outputs = ({symbol for trace in traces for symbol in trace[side]} for side in range(2))
-    is_marked = any(line.side for line in _filled_lines(text)) or _has_blocks_of_two(text)
-    if 2 * len(inputs & outputs) > len(inputs | outputs) and not is_marked:
+    are_alike = len({len(trace.input) for trace in traces}) == 1 and 2 * len(inputs & outputs) > len(inputs | outputs)
+    is_in_twos = most(block.strip().count("\n") == 1 for block in re.split(r"\n[ \t]*\n", text.strip()))
+    if len(traces) > 1 and are_alike and not is_in_twos and not any(map(PREFIX.match, lines_of(text))):
         raise Question(
             f"{name}: is every second line the output of the line above it? If each line is a sequence of its own, "
             "the file lacks the outputs or labels that learning needs.",
@@ -71,14 +74,9 @@ def check_lines_are_pairs(name: str, text: str, traces: Sequence[Trace]) -> None
         )
 
 
-def _has_blocks_of_two(text: str) -> bool:
-    return most(block.strip().count("\n") == 1 for block in re.split(r"\n[ \t]*\n", text.strip()))
-
-
 def labelled_form(text: str) -> LineForm | None:
     """How a text labels its strings; None if it holds pairs of lines, or anything else."""
-    lines = (line.strip() for line in lines_of(with_signs(text)))
-    return form_of(list(islice((line for line in lines if line and not _COMMENT.match(line)), 200)))
+    return form_of([line.strip() for line in first_lines(with_signs(text)) if not _COMMENT.match(line)])
 
 
 def labelled_in_lines(name: str, text: str, form: LineForm, report: Report) -> list[WrittenPair]:
@@ -105,7 +103,7 @@ def labelled_in_lines(name: str, text: str, form: LineForm, report: Report) -> l
 
 def _filled_lines(text: str) -> Iterator[_Line]:
     for number, line in enumerate(lines_of(text), start=1):
-        if prefix := _PREFIX.match(line):
+        if prefix := PREFIX.match(line):
             yield _Line(number, prefix.lastgroup, line[prefix.end() :].strip())
         elif line.strip():
             yield _Line(number, None, line.strip())

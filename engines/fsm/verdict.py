@@ -12,8 +12,8 @@ from engines.fsm.scoring import Mismatch, held_out_indices, mismatches, split
 from engines.fsm.sketching.others import left_out, named_like
 from engines.fsm.sketching.sketch import Sketch, parse_sketch
 from engines.fsm.snapshot import Candidate, FsmSnapshot
+from engines.fsm.symbols import spelled
 from engines.fsm.tape import Table, by_majority, encode, to_table, traversed
-from engines.fsm.trace_files import spelled
 from engines.fsm.traces import ACCEPT, ACCEPTOR, MEALY, STRING_BOXES, Place, Symbols, Traces
 from engines.wording import counted, shortened
 

@@ -4,33 +4,30 @@ import re
 from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
-from typing import NamedTuple, Self
+from typing import Self
 
 from engines import limits
 from engines.errors import InputError
 from engines.files import column_names as names
-from engines.files.cells import Row, looks_categorical, plain_name
+from engines.files.cells import Row, lines_of, looks_categorical, plain_name
 from engines.files.column import SAMPLE_ROWS
-from engines.files.delimited import TABLE_SUFFIXES, lines_of
 from engines.files.kinds import Kind, WrongKind, kind_of_lines, kind_of_table
 from engines.files.labelled_lines import yes_and_no
 from engines.files.opening import Source
 from engines.files.options import NO_COLUMN, LabelOptions
 from engines.files.questions import Candidate, Question
 from engines.files.report import PREVIEW_CHARACTERS, PREVIEW_ROWS, Report, Role
-from engines.files.table import Table
+from engines.files.table import Table, listed
 from engines.files.upload import Upload
 from engines.files.values import is_number
 from engines.settings import setting
-from engines.text.columns import choose_columns
+from engines.text.columns import label_columns, text_columns
 from engines.text.labels import labels_in, several_labels
 from engines.wording import quoted
 
 _FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)")
 _EXCEL_LINE_END = re.compile(r"_x000[Dd]_\n?")  # outlives the workbook, in files that were made from one
-_BOUNDARIES = {"paragraph": r"\n\s*\n", "sentence": r"\n\s*\n|(?<=[.!?])\s+|(?<=[。！？])"}
-_LABELLED_LINE = "labelled-line"
+_BOUNDARIES = {"paragraph": r"\n\s*\n", "sentence": r"\n\s*\n|(?<=[.!?])\s+|(?<=[。！？])", "file": r"(?!)"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,9 +39,8 @@ class CorpusOptions(LabelOptions):
     document: str = setting(
         "auto",
         "One document per",
-        "How plain text is cut. 'auto' takes a line, or a whole file where files lie in class folders. "
-        f"In a {_LABELLED_LINE}, the first word is the label.",
-        choices=("auto", "line", _LABELLED_LINE, "paragraph", "sentence", "file"),
+        "How plain text is cut. 'auto' takes a line, or a file in class folders. A labelled-line starts with a label.",
+        choices=("auto", "line", "labelled-line", *_BOUNDARIES),
     )
 
     def for_use(self, labelled: bool) -> Self:
@@ -53,119 +49,98 @@ class CorpusOptions(LabelOptions):
 
     def for_testing(self) -> Self:
         """With the test file's own columns."""
-        renamed = self.renamed_for_testing
-        if unknown := renamed.keys() - {"text", "label"}:
-            raise InputError(f"A corpus has no {quoted(unknown)}. Name the test file's columns as text=… or label=….")
-        return self.with_settings(**{f"{role}_column": column for role, column in renamed.items()})
+        return self.with_settings(**{f"{role}_column": name for role, name in self.renamed_for_testing.items()})
 
 
-class Documents(NamedTuple):
+@dataclass
+class Documents:
     """Texts, of which some may be empty, with the line on which each starts."""
 
+    file: str
     texts: list[str]
     lines: Sequence[int]
     labels: list[str] | None = None  # None where the file has none of its own
-    label_problem: InputError | None = None
+    label_problem: InputError | None = None  # it matters only to those who need labels
 
 
-def read_documents(
-    upload: Upload, options: CorpusOptions, report: Report, *, is_one_document: bool, keep_empty: bool
-) -> Documents:
-    """Read a file that is no archive. `is_one_document` is what its place among other files suggests for plain text."""
+def read_documents(upload: Upload, options: CorpusOptions, report: Report, unit: str, keep_empty: bool) -> Documents:
+    """Read a file that is no archive. `unit` is what one document is in plain text, or "auto"."""
     source = Source(upload, options, report)
-    unit = "file" if is_one_document and options.document == "auto" else options.document
-    if unit == "auto" and not options.text_column and (kind := kind_of_lines(source)):
-        remedy = "" if kind == Kind.SAVED_RUN else "To read it as text, choose one document per line."
-        raise WrongKind(upload.name, kind, Kind.CORPUS, remedy)
-    if source.format == "text" and _FASTTEXT_LABEL.search(source.start.lstrip().partition("\n")[0]):
+    if (unit == "auto" or source.format != "text") and (kind := kind_of_lines(source)):
+        raise WrongKind(upload.name, kind, Kind.CORPUS, "To read it as text, choose one document per line.")
+    is_text = source.format in ("text", "table")
+    if is_text and _FASTTEXT_LABEL.search(source.utf8.start.lstrip().partition("\n")[0]):
         report.format = "fastText"
         return _from_fasttext(upload.name, source.text)
-    may_be_table = unit == "auto" or (upload.suffix in TABLE_SUFFIXES and unit != _LABELLED_LINE)
-    table = (
-        source.table(keep_empty, must_be_table=bool(options.text_column))
-        if may_be_table or source.format != "text"
-        else None
-    )
-    if table is not None:
-        documents = _from_table(table, options, report)
-        is_bare = len(table.columns) == 1 and not table.has_header
-    else:
-        report.format = f"plain text, a document per {'line' if unit == 'auto' else unit}"
-        documents, is_bare = _from_prose(upload.name, source.text, unit, options, report), True
-    return _by_first_words(upload.name, documents, unit) if is_bare and unit in ("auto", _LABELLED_LINE) else documents
+    is_plain = unit == "labelled-line" if source.format == "table" else is_text and unit != "auto"
+    if is_plain or (table := source.table(keep_empty)) is None:
+        report.format = f"plain text, a document per {unit.replace('auto', 'line')}"
+        return _with_first_words(_from_prose(upload.name, source.text, unit, options, report), unit)
+    documents = _from_table(table, options, report) if table else Documents(upload.name, [], [])
+    return documents if table.has_header or len(table.columns) > 1 else _with_first_words(documents, unit)
 
 
 def _from_table(table: Table, options: CorpusOptions, report: Report) -> Documents:
-    if not len(table) or not table.columns:
-        return Documents([], [])
     if not options.text_column and (kind := kind_of_table(table)) != Kind.CORPUS:
         raise WrongKind(table.file, kind, Kind.CORPUS, "If it does hold documents, choose the text column.")
-    text, label, problem = choose_columns(table, options.text_column, options.label_column)
-    roles = dict.fromkeys(text, Role.TEXT) | dict.fromkeys(label, Role.LABEL)
-    table.describe(roles, report, {column: "neither text nor label" for column in table.columns if column not in roles})
-
-    texts = ["\n".join(parts).strip() for parts in zip(*(column.texts() for column in text), strict=True)]
-    texts = [_EXCEL_LINE_END.sub("\n", text).strip() if "_x000" in text else text for text in texts]
+    label = table.find(options.label_column)
+    text = table.find(options.text_column) or text_columns(table, label)
+    if set(text) & set(label):
+        raise InputError(f"{table.file}: {listed(label)} cannot be both the text and the label. Choose another.")
+    texts = ("\n".join(parts) for parts in zip(*(column.texts() for column in text), strict=True))
+    found = Documents(table.file, [_EXCEL_LINE_END.sub("\n", text).strip() for text in texts], table.lines.tolist())
     try:
-        return Documents(texts, table.lines.tolist(), labels_in(table, label) if label else None, problem)
-    except InputError as several:
-        return Documents(texts, table.lines.tolist(), None, several)
+        label = label if options.label_column else label_columns(table, text)
+        found.labels = labels_in(table, label) if label else None
+    except InputError as problem:
+        found.label_problem = problem
+    table.describe(dict.fromkeys(text, Role.TEXT) | dict.fromkeys(label, Role.LABEL), report, "neither text nor label")
+    return found
 
 
-def _by_first_words(name: str, documents: Documents, unit: str) -> Documents:
+def _with_first_words(found: Documents, unit: str) -> Documents:
     """Lines may start with their label. A few numbers there, or yes and no, are labels; about other words we ask."""
-    starts = [text.split(maxsplit=1)[0] for text in islice(filter(None, documents.texts), SAMPLE_ROWS)]
-    kinds = sorted(set(starts))
-    if unit == "auto" and not looks_categorical(starts):
-        return documents
-    if unit == "auto" and not (len(kinds) > 1 and (all(map(is_number, kinds)) or yes_and_no(kinds))):
-        candidate = Candidate("document", _LABELLED_LINE, f"The labels are {quoted(kinds[:5])}")
-        question = Question(f"{name} has no labels, unless each line's first word is one. Is it?", [candidate])
-        return documents._replace(label_problem=question if 1 < len(kinds) <= len(starts) / 5 else None)
-    lines = [[*text.split(maxsplit=1), "", ""] for text in documents.texts]
-    return Documents([line[1] for line in lines], documents.lines, [line[0] for line in lines])
+    starts = [text.split(maxsplit=1)[0] for text in found.texts[:: len(found.texts) // SAMPLE_ROWS + 1] if text]
+    words = sorted(set(starts)) if unit == "auto" and len(set(starts)) > 1 and looks_categorical(starts) else []
+    if unit == "labelled-line" or (words and (all(map(is_number, words)) or yes_and_no(words))):
+        lines = [[*text.split(maxsplit=1), "", ""] for text in found.texts]
+        found.labels, found.texts = [line[0] for line in lines], [line[1] for line in lines]
+    elif 0 < len(words) <= len(starts) / 5:
+        answer = Candidate("document", "labelled-line", f"Yes: the labels are such as {quoted(words[:5])}")
+        found.label_problem = Question(f"{found.file} needs labels. Is each line's first word its label?", [answer])
+    return found
 
 
 def _from_fasttext(name: str, text: str) -> Documents:
     limits.check_reading(name, 0, rows=text.count("\n"))
-    texts, labels, problem = [], [], None
-    for number, line in enumerate(lines_of(text), start=1):
-        found = list(dict.fromkeys(_FASTTEXT_LABEL.findall(line)))
-        if len(found) > 1 and not problem:
-            problem = several_labels(f"{name}, line {number}", found)
-        texts.append(_FASTTEXT_LABEL.sub("", line).strip())
-        labels.append("".join(found))
-    return Documents(texts, range(1, len(texts) + 1), None if problem else labels, problem)
+    labels = [list(dict.fromkeys(_FASTTEXT_LABEL.findall(line))) for line in lines_of(text)]
+    texts = [_FASTTEXT_LABEL.sub("", line).strip() for line in lines_of(text)]
+    several = (several_labels(f"{name}, line {at}", each) for at, each in enumerate(labels, start=1) if len(each) > 1)
+    return Documents(name, texts, range(1, len(texts) + 1), list(map("".join, labels)), next(several, None))
 
 
 def _from_prose(name: str, text: str, unit: str, options: CorpusOptions, report: Report) -> Documents:
-    texts, lines, filled = [], array("I"), 0
-    may_have_header = unit in ("auto", "line") and options.header == "auto"
-    for line, part in _parts(text, unit):
-        document = part.strip()
-        if line == 1 and may_have_header and plain_name(document) in names.TEXT + names.REMARK:
+    texts, lines = [], array("I")
+    for line, part in _parts(text, _BOUNDARIES[unit]) if unit in _BOUNDARIES else enumerate(lines_of(text), start=1):
+        if line == 1 and unit not in _BOUNDARIES and options.header == "auto" and plain_name(part) in names.TEXT:
             report.skip(name, line, "a header")
             continue
-        texts.append(document)
+        texts.append(part.strip())
         lines.append(line)
-        filled += bool(document)
-        if filled > limits.DOCUMENTS:
-            limits.check_reading(name, 0, rows=filled)
+        if len(texts) > 2 * limits.DOCUMENTS:  # a blank line may follow each
+            limits.check_reading(name, 0, rows=len(texts))
     if not report.columns:
         first = zip(lines, texts[: PREVIEW_ROWS - len(report.first_rows)], strict=False)
         report.first_rows += tuple(Row(line, (text[:PREVIEW_CHARACTERS],)) for line, text in first)
-    return Documents(texts, lines)
+    return Documents(name, texts, lines)
 
 
-def _parts(text: str, unit: str) -> Iterator[tuple[int, str]]:
-    """Each line, paragraph or sentence, or the whole text, with the line on which it starts."""
-    if unit not in (*_BOUNDARIES, "file"):
-        yield from enumerate(lines_of(text), start=1)
-        return
+def _parts(text: str, boundary: str) -> Iterator[tuple[int, str]]:
+    """The text between boundaries, with the line on which each part starts."""
     start, line = 0, 1
-    for boundary in re.finditer(_BOUNDARIES[unit], text) if unit in _BOUNDARIES else ():
-        yield line, text[start : boundary.start()]
-        line += text.count("\n", start, boundary.end())
-        start = boundary.end()
-    if start < len(text) or unit == "file":
+    for found in re.finditer(boundary, text):
+        yield line, text[start : found.start()]
+        line += text.count("\n", start, found.end())
+        start = found.end()
+    if start < len(text) or not start:
         yield line, text[start:]

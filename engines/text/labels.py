@@ -5,38 +5,30 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 from engines.errors import InputError
-from engines.files.cells import Cell, as_list_if_written_so
+from engines.files.cells import Cell, as_list_if_written_so, most
 from engines.files.column import Column
 from engines.files.report import Report
 from engines.files.table import Table
-from engines.files.values import SPREADSHEET_ERRORS
+from engines.files.values import NO_NUMBER, SPREADSHEET_ERRORS
 from engines.text.corpus import label_key
+from engines.wording import quoted
 
-_SET = {"1", "true", "yes", "x"}
-_UNSET = {"0", "false", "no", ""}
+_SET = re.compile(r"(?i)1([.,]0+)?|true|yes|x")
+_UNSET = re.compile(rf"(?i)0([.,]0+)?|false|no||{'|'.join(map(re.escape, NO_NUMBER + SPREADSHEET_ERRORS))}")
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d*)?")
-_MISSING_NUMBERS = {"nan", "na", "n/a", "<na>", "null", "none", "?"}
-_ONE_LABEL_EACH = "A classifier learns one label for each document"
 
 
-def _flag(text: str) -> str:
-    return re.sub(r"^([01])[.,]0+$", r"\1", text.lower())
-
-
-def is_flag(text: str) -> bool:
-    """Whether a cell could be one of a one-hot column."""
-    return _flag(text) in _SET | _UNSET | set(SPREADSHEET_ERRORS) | _MISSING_NUMBERS
-
-
-def is_set(text: str) -> bool:
-    """Whether a one-hot cell says yes."""
-    return _flag(text) in _SET
-
-
-def several_labels(where: str, labels: Sequence[str], remedy: str = "keep one") -> InputError:
+def several_labels(where: str, labels: Sequence[str]) -> InputError:
     """The error for a document with more than one label."""
-    shown = ", ".join(repr(label[:40]) for label in labels[:5])
-    return InputError(f"{where}: a document has {len(labels)} labels ({shown}). {_ONE_LABEL_EACH}: {remedy}.")
+    found = f"a document has {len(labels)} labels ({quoted(label[:40] for label in labels[:5])})"
+    return InputError(f"{where}: {found}. A classifier learns one label for each document: keep one.")
+
+
+def one_hot_columns(columns: Sequence[Column]) -> list[Column]:
+    """Those that say yes or no, if no row has two yeses and most have one."""
+    flags = [each for each in columns if most(_SET.fullmatch(text) or _UNSET.fullmatch(text) for text in each.filled)]
+    counts = [len(list(filter(_SET.fullmatch, row))) for row in zip(*(each.sample for each in flags), strict=True)]
+    return flags if len(flags) > 1 and max(counts) == 1 and most(counts) else []
 
 
 def labels_in(table: Table, columns: Sequence[Column]) -> list[str]:
@@ -52,8 +44,7 @@ def labels_in(table: Table, columns: Sequence[Column]) -> list[str]:
             labels = _joined_labels(labels[0], parts)
         if len(labels) > 1:
             raise several_labels(table.where(cells.index(cell)), labels)
-    chosen = {cell: "".join(labels) for cell, labels in parsed.items()}
-    return [chosen[cell] for cell in cells]
+    return ["".join(parsed[cell]) for cell in cells]
 
 
 def _listed_labels(cell: Cell) -> Sequence[str]:
@@ -75,36 +66,22 @@ def _joined_labels(label: str, labels_with: Counter[str]) -> Sequence[str]:
 
 
 def _one_hot_labels(table: Table, columns: Sequence[Column]) -> list[str]:
-    classes = _without_shared_prefix([column.name for column in columns])
-    labels = []
+    """The columns `label_good` and `label_bad` give the classes `good` and `bad`."""
+    prefixes = [columns[0].name[: mark.end()] for mark in re.finditer(r"[._:=]", columns[0].name)]
+    shared = max((start for start in prefixes if all(each.name.startswith(start) for each in columns)), default="")
+    classes, labels = [column.name.removeprefix(shared) or column.name for column in columns], []
     for row, flags in enumerate(zip(*(column.texts() for column in columns), strict=True)):
-        if odd := [flag for flag in flags if not is_flag(flag)]:
-            raise InputError(
-                f"{table.where(row)}: {odd[0][:40]!r} stands in a one-hot column. "
-                "Write 0 or 1, or choose the label column."
-            )
-        found = [name for name, flag in zip(classes, flags, strict=True) if is_set(flag)]
+        if odd := [flag for flag in flags if not (_SET.fullmatch(flag) or _UNSET.fullmatch(flag))]:
+            raise InputError(f"{table.where(row)}: {odd[0][:40]!r} stands in a one-hot column. Write 0 or 1.")
+        found = [name for name, flag in zip(classes, flags, strict=True) if _SET.fullmatch(flag)]
         if len(found) > 1:
-            raise several_labels(table.where(row), found, "keep one, or choose one column as the label column")
+            raise several_labels(table.where(row), found)
         labels.append("".join(found))
     return labels
 
 
-def _without_shared_prefix(names: Sequence[str]) -> list[str]:
-    """`label_good` and `label_bad` give `good` and `bad`."""
-    ends = [mark.end() for mark in re.finditer(r"[._:=]", names[0])]
-    shared = max((end for end in ends if all(name.startswith(names[0][:end]) for name in names)), default=0)
-    return [name[shared:] or name for name in names]
-
-
-def class_names(
-    counts: Counter[str], missing_label: str, report: Report, known: Collection[str] = ()
-) -> dict[str, str]:
-    """Each spelling of a label → its class, or → "" if it stands for no label.
-
-    Spellings that differ only in case, spacing or a full stop take a `known` class's, or else the commonest.
-    Beside `1`, `0.0` becomes `0`.
-    """
+def class_names(counts: Counter[str], missing_label: str, report: Report, known: Collection = ()) -> dict[str, str]:
+    """Each spelling of a label → a `known` class, or else its commonest spelling; or → "" if it stands for none."""
     missing = _missing_labels(counts, missing_label)
     labels = [label for label in counts if label not in missing]
     labels.sort(key=lambda label: (-counts[label], label != label.lower(), label))
@@ -127,20 +104,11 @@ def _missing_labels(labels: Collection[str], missing_label: str) -> set[str]:
     """Spreadsheet errors, and the mark that was asked for. Otherwise NaN among numbers, and −1 off a scale."""
     marks = {"", *SPREADSHEET_ERRORS}
     keys = {label_key(label) for label in labels} - marks
-    if missing_label:
-        marks.add(label_key(missing_label))
-    else:
-        numbers = keys - _MISSING_NUMBERS
-        if len(numbers) > 1 and all(map(_NUMBER.fullmatch, numbers)):
-            marks |= _MISSING_NUMBERS
-        if not _is_signed_scale(keys - marks):
-            marks.add("-1")
+    numbers = keys.difference(NO_NUMBER)
+    if not missing_label and len(numbers) > 1 and all(map(_NUMBER.fullmatch, numbers)):
+        marks.update(NO_NUMBER)
+    # −1 is a class where it mirrors 1, as in −1, 0, 1, or where other labels are negative too.
+    others = keys - marks - {"-1"}
+    is_scale = others and (others <= {"0", "1", "+1"} or any(re.fullmatch(r"-\d+", key) for key in others))
+    marks.add(label_key(missing_label) if missing_label or is_scale else "-1")
     return {label for label in labels if label_key(label) in marks}
-
-
-def _is_signed_scale(keys: set[str]) -> bool:
-    """−1 is a class where it mirrors 1, as in −1, 0, 1, or where other labels are negative too."""
-    others = keys - {"-1"}
-    return bool(others) and (
-        others <= {"0", "1", "+1"} or any(key[0] == "-" and _NUMBER.fullmatch(key) for key in others)
-    )

@@ -38,6 +38,6 @@ def read_pairs(upload: Upload) -> list[Pair]:
 
 def _rows(file: Upload) -> Iterator[Row]:
     """A header and titles are rows like any other here."""
-    table = Source(file, FileOptions(header="no"), Report()).table(must_be_table=True)
+    table = Source(file, FileOptions(header="no"), Report(), known_names=["score"]).table()
     assert table is not None
     return map(Row, table.lines.tolist(), table.rows(np.arange(len(table))))

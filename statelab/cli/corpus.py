@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from engines.files.report import Role
 from engines.files.upload import Upload
 from engines.text.reader import CorpusOptions, read_corpus
 from engines.wording import counted
@@ -40,11 +41,13 @@ def inspect(
                 "columns": dict(zip(reading.columns, reading.roles, strict=True)),
                 "skipped": [row._asdict() for row in islice(reading.skipped(), _MOST_LISTED)],
             }
-            | {name: getattr(reading, name) or None for name in ("format", "encoding", "text_column", "label_column")}
+            | {name: getattr(reading, name) or None for name in ("format", "encoding")}
+            | {f"{role}_column": ", ".join(reading.having(role)) or None for role in (Role.TEXT, Role.LABEL)}
         )
         return
     say(
         f"{counted(len(corpus), 'document')}. {reading.choices}",
+        reading.account,
         "Labels: " + (", ".join(f"{label} ({count:,})" for label, count in corpus.balance.items()) or "none"),
         *describe(reading.notes),
         *(f"  {file}{f', line {line}' if line else ''}: {why}" for file, line, why in islice(reading.skipped(), 10)),

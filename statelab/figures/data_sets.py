@@ -32,8 +32,12 @@ def digest(summary: str, report: Report) -> str:
 
 def candidates(offered: Sequence[Candidate]) -> Panel:
     """A button for each answer to a question. It picks the answer's number, from 1."""
+
+    def title(candidate: Candidate) -> str:
+        return f"{candidate.option.replace('_', ' ').capitalize()}: {candidate.value}"
+
     buttons = [
-        tag("button.lab-answer", tag("strong", each.title), tag("span", each.meaning), type="button", data_pick=number)
+        tag("button.lab-answer", tag("strong", title(each)), tag("span", each.meaning), type="button", data_pick=number)
         for number, each in enumerate(offered[:_MOST_COLUMNS], start=1)
     ]
     return text_panel(tag("div.lab-answers", buttons))

@@ -9,7 +9,7 @@ from engines.fsm.machine import Machine
 from engines.fsm.scoring import held_out_indices
 from engines.fsm.sketching.corrections import Correction
 from engines.fsm.snapshot import FsmSnapshot
-from engines.fsm.trace_files import spelled
+from engines.fsm.symbols import spelled
 from engines.fsm.traces import ACCEPT, ACCEPTOR, MEALY, REJECT, Symbols, Trace, Traces
 from engines.fsm.verdict import Verdict
 from engines.wording import counted

@@ -7,7 +7,7 @@ from engines.fsm.compare import in_words, shortest_difference
 from engines.fsm.machine import Machine
 from engines.fsm.sketching.others import left_out
 from engines.fsm.snapshot import Candidate, FsmSnapshot
-from engines.fsm.trace_files import spelled
+from engines.fsm.symbols import spelled
 from engines.fsm.traces import ACCEPT, ACCEPTOR, MEALY, REJECT, Traces
 from engines.fsm.verdict import SUSPECT_COLUMNS, Suspect, Verdict, unit, wording
 from engines.wording import counted, shortened

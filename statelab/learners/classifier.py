@@ -122,7 +122,7 @@ class ClassifierLearner(ClassifyingLearner[Corpus, "TextClassifierSnapshot"]):
     def findings(self, snapshot: "TextClassifierSnapshot", spec: DataSpec[Corpus]) -> Findings:
         fields, text = super().findings(snapshot, spec)
         how = spec.how_read() or Report()
-        columns = {"label_column": how.columns_used_as(Role.LABEL) or None, "feature_columns": how.having(Role.TEXT)}
+        columns = {"label_column": ", ".join(how.having(Role.LABEL)) or None, "feature_columns": how.having(Role.TEXT)}
         return Findings(fields | columns, text)
 
     def in_brief(self, data: Corpus, place: int) -> str:

@@ -142,3 +142,25 @@ def test_twenty_classes_keep_their_labels_and_can_be_rewound():
     assert size_of(snapshot) > BUDGET / 2
     assert len(history.frames) == FEWEST_FRAMES
     assert scores.confusion(snapshot)["layout"]["yaxis"]["ticktext"] == sorted(set(labels))
+
+
+def test_a_label_in_doubt_is_asked_for_and_the_result_says_what_was_read(cli):
+    frame = pd.DataFrame(
+        {"id": range(30), "survived": [0, 1] * 15, "class": list("abc") * 10, "age": np.arange(30) / 4}
+    )
+    with pytest.raises(statelab.Question, match="--label-column survived") as asked:
+        statelab.train_classifier(frame)
+    option, value, _ = asked.value.candidates[0]
+    assert statelab.train_classifier(frame, epochs=1, **{option: value}).findings()["label_column"] == "survived"
+
+    frame.to_csv("ship.csv", index=False)
+    trained = cli("tm", "train", "ship.csv", *asked.value.candidates[1].flag.split(), "--epochs", "1", "--json")
+    assert (trained["label_column"], trained["feature_columns"]) == ("class", ["survived", "age"])
+    assert trained["left_out"] == {"id": "an id: it only tells the rows apart"}
+
+
+def test_a_corpus_is_tested_on_a_file_with_its_own_columns(cli):
+    Path("a.csv").write_text("text,label\n" + "good fun,pos\nbad mess,neg\n" * 5)
+    Path("b.csv").write_text("gold,source,words\npos,web,good fun\nneg,web,bad mess\n")
+    said = cli("tm", "train", "a.csv", "--test", "b.csv", "--test-columns", "text=words, label=gold")
+    assert said.startswith("Learning 'label' from 'text'.\nAccuracy on 2 held-out documents: 100.00%")

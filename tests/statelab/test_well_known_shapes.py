@@ -117,7 +117,7 @@ def test_a_table_or_corpus(name, saved):
         flags = {"label_column": label[:-1]}
         assert label[:-1] in [candidate.value for candidate in asked.value.candidates[:2]]
     loaded = read(CLASSIFIER, content, **flags)
-    assert loaded.how_read.columns_used_as("label") == label.removesuffix("?")
+    assert loaded.how_read.having("label") == [label.removesuffix("?")]
     assert list(loaded.how_read.left_out) == left_out.split()
     assert loaded.data.fingerprint == read(CLASSIFIER, table(rows_of(shape)), **flags).data.fingerprint
     assert len(loaded.data) == ROWS

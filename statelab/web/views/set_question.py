@@ -6,7 +6,7 @@ from dataclasses import replace
 import streamlit as st
 
 from engines.errors import InputError
-from engines.files.kinds import preview
+from engines.files.kinds import glance
 from engines.files.options import FileOptions
 from engines.files.questions import Candidate, Question
 from engines.files.report import Report
@@ -36,7 +36,10 @@ def _answer(shelf: Shelf, data_set: DataSet, candidate: Candidate) -> None:
 
 def bare_table(data_set: DataSet) -> Report:
     """The rows of files that could not be read, with only the roles that their values show."""
+    report = Report()
     with suppress(InputError):
-        if isinstance(data_set.options, FileOptions):
-            return preview(data_set.files[0].read(), data_set.options)[1]
-    return Report()
+        if isinstance(data_set.options, FileOptions) and (
+            table := glance(data_set.files[0].read(), data_set.options)[1]
+        ):
+            table.describe({column: column.role for column in table.columns}, report)
+    return report

@@ -5,7 +5,8 @@ from contextlib import suppress
 
 from engines.errors import InputError
 from engines.files.archive import check_together
-from engines.files.kinds import preview
+from engines.files.kinds import glance
+from engines.files.options import FileOptions
 from engines.files.upload import Upload
 from engines.text.layout import is_named_for_testing
 from statelab.web.state.data_sets import DataSet, SetKind, held, names_of
@@ -39,6 +40,6 @@ def sort_files(uploads: Sequence[Upload]) -> list[DataSet]:
 def _shape(upload: Upload) -> tuple[SetKind, tuple[str, ...]]:
     """A file that no kind takes is kept as the first, where its problem is shown and can be mended."""
     with suppress(InputError):
-        look, report = preview(upload)
-        return kind_for(look) or SET_KINDS[0], tuple(sorted(report.columns))
+        look, table = glance(upload, FileOptions())
+        return kind_for(look) or SET_KINDS[0], tuple(sorted(table.names if table else ()))
     return SET_KINDS[0], (upload.name,)

@@ -1,9 +1,10 @@
 import pytest
 
 from engines.errors import InputError
-from engines.files.kinds import Kind, looks_like, preview
+from engines.files.kinds import Kind, glance, looks_like
+from engines.files.options import FileOptions
 from engines.fsm.dot import read_dot
-from engines.fsm.trace_files import read_traces
+from engines.fsm.trace_files import read_trace_files
 from engines.text.reader import CorpusOptions, read_corpus
 from tests.file_makers import zipped
 from tests.support import upload
@@ -28,7 +29,7 @@ FILES = [
 ]
 READERS = {
     Kind.CORPUS: lambda file: read_corpus([file]),
-    Kind.TRACES: lambda file: read_traces([file]),
+    Kind.TRACES: lambda file: read_trace_files([file]),
     Kind.MACHINE: read_dot,
 }
 
@@ -52,7 +53,7 @@ def test_an_option_overrules_the_look():
 
 
 def test_a_table_can_be_shown_before_its_roles_are_known():
-    _, report = preview(upload("a.csv", "who,what,got\n" + "ann,coin,beep\nbob,push,tea\n" * 200))
-    assert report.columns == ("who", "what", "got")
-    assert report.first_rows[0] == (2, ("ann", "coin", "beep"))
-    assert len(report.first_rows) == 100
+    _, table = glance(upload("a.csv", "who,what,got\n" + "ann,coin,beep\nbob,push,tea\n" * 200), FileOptions())
+    assert [(column.name, column.role) for column in table.columns] == [
+        (name, "category") for name in ("who", "what", "got")
+    ]

@@ -8,7 +8,7 @@ import pytest
 
 from engines import limits
 from engines.errors import InputError
-from engines.fsm.trace_files import read_traces
+from engines.fsm.trace_files import read_trace_files
 from engines.text.reader import read_corpus
 from tests.file_makers import written
 from tests.support import upload
@@ -61,4 +61,4 @@ def test_a_parquet_dictionary_counts_once_for_each_row_that_uses_it(monkeypatch)
 def test_traces_stop_at_the_limit_before_a_later_fault(monkeypatch):
     monkeypatch.setattr(limits, "TRACE_SYMBOLS", 10)
     with pytest.raises(InputError, match="over the limit of 10 symbols"):
-        read_traces([upload("a.txt", "0\n1\n" * 20 + "Out: 1")])
+        read_trace_files([upload("a.txt", "0\n1\n" * 20 + "Out: 1")])

@@ -83,7 +83,7 @@ def test_an_unclear_log_gets_the_cause(content, cause):
 def test_a_column_of_times_orders_the_events_whatever_its_name():
     reading = read("a.csv", table(log("Case ID,Finished,Activity,Result", "2026-03-{:02} 09:00")))
     assert reading.traces == CLEAN
-    assert reading.account == "Learning 'Result' from 'Activity', in sessions by 'Case ID', in order of 'Finished'."
+    assert reading.account.endswith("'Activity', an event per row, in sessions by 'Case ID', in order of 'Finished'.")
 
 
 def test_a_no_break_space_is_a_space():
@@ -99,6 +99,7 @@ def test_a_no_break_space_is_a_space():
         ),
         ("case,event,clerk,state\n1,a,ann,x\n1,b,bob,y\n", ["output-column clerk", "output-column state"]),
         ("case,due,done,input,output\n1,9:00,9:30,a,x\n1,9:10,9:20,b,y\n", ["order-column due", "order-column done"]),
+        ("case,ms,input,output\n1,9,a,x\n1,4,b,y\n", ["order-column ms", "order-column '(none)'"]),
         ("a,b,c\n0,1,1\n1,1,0\n", ["input-column a", "input-column b", "input-column c"]),
     ],
 )

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engines.errors import InputError
-from engines.fsm.trace_files import as_json_lines, as_text, parse_symbols, parse_traces, read_traces
+from engines.fsm.trace_files import as_json_lines, as_text, parse_symbols, parse_traces, read_trace_files
 from engines.fsm.traces import ACCEPT, ACCEPTOR, MOORE, REJECT, Trace, Traces
 from tests.support import upload
 
@@ -13,7 +13,7 @@ EVEN = {"": True, "0": True, "1": False, "01": False, "011": True, "0010": False
 
 
 def read(name, content):
-    return read_traces([upload(name, content)])[0]
+    return read_trace_files([upload(name, content)]).traces
 
 
 def rows(form, yes, no):

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engines.errors import InputError
-from engines.fsm.trace_files import TraceOptions, as_json_lines, as_text, parse_symbols, parse_traces, read_traces
+from engines.fsm.trace_files import TraceOptions, as_json_lines, as_text, parse_symbols, parse_traces, read_trace_files
 from engines.fsm.traces import Place, Trace, Traces
 from tests.file_makers import workbook
 from tests.support import flags_offered, upload
@@ -14,7 +14,7 @@ CLEAN = parse_traces("00101\n01100\n011\n110")
 
 
 def read(name, content, encoding="utf-8"):
-    return read_traces([upload(name, content, encoding)])[0]
+    return read_trace_files([upload(name, content, encoding)]).traces
 
 
 @pytest.mark.parametrize(
@@ -132,12 +132,12 @@ def test_each_trace_knows_where_it_stands(name, content, places):
 def test_lines_that_may_not_be_pairs_are_asked_about():
     lines = ["5 3 5 8", "3 8 3 5", "8 8 3 3", "5 5 3 8"]
     assert flags_offered(lambda: read("t.txt", "\n".join(lines))) == ["--outputs symbols"]
-    chosen, _ = read_traces([upload("t.txt", "\n".join(lines))], TraceOptions(outputs="symbols"))
+    chosen = read_trace_files([upload("t.txt", "\n".join(lines))], TraceOptions(outputs="symbols")).traces
     assert chosen == read("t.txt", "{}\n{}\n\n{}\n{}\n".format(*lines))
 
 
 def test_outputs_that_may_be_rewritten_strings_are_asked_about():
     content = "input,output\n" + "aa,a\naab,ab\nabb,ab\nbba,ba\nbaa,ba\naaa,a\nbbaa,ba\n"
     assert flags_offered(lambda: read("t.csv", content)) == ["--outputs labels"]
-    traces, _ = read_traces([upload("t.csv", content)], TraceOptions(outputs="labels"))
+    traces = read_trace_files([upload("t.csv", content)], TraceOptions(outputs="labels")).traces
     assert (traces.kind, traces.outputs) == ("moore", ("a", "ab", "ba"))

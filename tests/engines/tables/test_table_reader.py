@@ -65,6 +65,7 @@ TABLES = {
     "label first": (table_of("kind,w,h", lambda n: f"{'ab'[n % 2]},{n}.5,{n % 3}.5"), "kind", "w h"),
     "categories": (table_of("sky,wind,go", lambda n: f"s{n % 3},w{n % 4},{['no', 'yes'][n % 2]}"), "go", "sky wind"),
     "one number": (table_of("x,label", lambda n: f"{n * 7 % 31 / 8},{'ab'[n % 2]}"), "label", "x"),
+    "a number that counts": (table_of("age,label", lambda n: f"{n + 20},{'ab'[n > 9]}"), "label", "age"),
     "brackets": (table_of("w,profit,label", lambda n: f"{n}.5,({n}.3),{'ab'[n % 2]}"), "label", "w profit"),
     "one column": (table_of("heat;finding", lambda n: f"37,{n % 15};{'ab'[n % 2]}", 60), "finding", "heat"),
     "numbered columns": (table_of("0,1,2", lambda n: f"{n}.5,{n}.1,{n % 2}"), "2", "0 1"),
@@ -218,3 +219,11 @@ def test_a_large_table_takes_no_python_object_for_each_cell():
         tracemalloc.stop()
     assert np.array_equal(table.columns["x19"], numbers[:, 19])
     assert peak < 40 * numbers.size  # the text and the numbers take 17 bytes a cell, and a Python string 57
+
+
+@pytest.mark.parametrize(
+    "row", [lambda n: f"A1{n % 3} {n}.5 B{n % 4} {n % 2}", lambda n: f"{n}.1\t{n}.5\t{chr(9) * (n % 5 == 3)}7\t{n % 2}"]
+)
+def test_codes_between_spaces_and_numbers_between_uneven_tabs(row):
+    table = read(table_of("", row), "t.data", label_column="4")
+    assert (len(table.columns), table.balance) == (3, {"0": 15, "1": 15})
