@@ -1,18 +1,42 @@
-// What the server says outside any run: that the tab is waiting for memory, or what it had to drop.
+// What is said outside any run: that the connection is lost, that the tab is waiting for memory, or what it has lost.
 import { button, element, setText } from "./dom.js";
 
-let banner, words, close, noticed = "";
+let said = { wait: "", notice: "" }, connection = "", dismiss, sendCode;
 
-// Only a notice can be dismissed. A wait ends by itself. A new notice has the page drawn again, without what is gone.
-export function announce({ wait, notice }, dismiss) {
-  if (!banner) {
-    words = element("span");
-    close = button("OK", "Dismiss", dismiss);
-    banner = document.body.appendChild(element("div", { className: "lab-banner", role: "status" }, words, close));
-  }
-  setText(words, wait ? `${wait}…` : notice);
-  banner.hidden = !(wait || notice);
-  close.hidden = Boolean(wait);
-  if (notice && notice !== noticed) dispatchEvent(new Event("lab-notice"));
-  noticed = notice;
+const words = element("span");
+const close = button("OK", "Dismiss", () => dismiss());
+const code = element("input", { ariaLabel: "Class code", autocomplete: "off", required: true, size: 14 });
+const form = element("form", {}, code, element("button", { textContent: "Enter" }));
+const banner = element("div", { className: "lab-banner", role: "status", hidden: true }, words, close, form);
+banner.dataset.reactAriaTopLayer = true; // Streamlit's dialogs then leave it usable
+document.body.append(banner);
+
+code.oninput = () => code.setCustomValidity("");
+form.onsubmit = async (event) => {
+  event.preventDefault();
+  if (await sendCode(code.value)) return form.reset();
+  code.setCustomValidity("That is not this class's code.");
+  code.reportValidity();
+};
+
+// Only a notice can be dismissed. The others end by themselves.
+function show() {
+  const passing = connection || (said.wait && `${said.wait}…`);
+  setText(words, passing || said.notice);
+  banner.hidden = !(passing || said.notice);
+  close.hidden = Boolean(passing);
+  form.hidden = !sendCode;
+}
+
+// The server's words. A new notice has the page drawn again, without what is gone.
+export function announce(saidNow, dismissNow) {
+  if (saidNow.notice && saidNow.notice !== said.notice) dispatchEvent(new Event("lab-notice"));
+  [said, dismiss] = [saidNow, dismissNow];
+  show();
+}
+
+// With `sendCodeNow`, it asks for the class code.
+export function announceConnection(connectionNow, sendCodeNow) {
+  [connection, sendCode] = [connectionNow, sendCodeNow];
+  show();
 }

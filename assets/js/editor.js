@@ -15,6 +15,8 @@ const HINTS = {
 // By editor. They outlast the editor itself, so that undo still works after a run.
 const histories = new Map();
 
+const spelled = (sketch) => JSON.stringify(toContent(sketch));
+
 export class Editor {
   constructor(root) {
     this.root = root;
@@ -39,6 +41,7 @@ export class Editor {
   page({ data, setTriggerValue }) {
     this.tell = setTriggerValue;
     const { sketch, ...setup } = data;
+    this.echo = sketch;
     if (JSON.stringify(setup) === this.setup) return;
     this.setup = JSON.stringify(setup);
     const { id, revision, action, alphabet, colours, hasLocks, mostStates } = data;
@@ -47,7 +50,7 @@ export class Editor {
 
     if (!histories.has(id)) histories.set(id, { past: [], future: [] });
     const history = (this.history = histories.get(id));
-    const given = fromContent(sketch), spelled = (each) => JSON.stringify(toContent(each));
+    const given = fromContent(sketch);
     if (!history.now) history.now = given;
     else if (history.revision !== revision && spelled(history.now) !== spelled(given)) this.remember(given);
     history.revision = revision;
@@ -75,7 +78,11 @@ export class Editor {
   }
 
   send(pressed = false) {
-    this.tell("edited", { text: JSON.stringify(toContent(this.sketch)), pressed });
+    this.tell("edited", { text: spelled(this.sketch), pressed });
+  }
+
+  resend() {
+    if (spelled(this.sketch) !== spelled(fromContent(this.echo))) this.send();
   }
 
   shortcut(event) {

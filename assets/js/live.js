@@ -1,9 +1,13 @@
 // The page's one connection to its visitor's run. statelab/web/server/channel.py describes the messages.
 import { announce } from "./banner.js";
+import { hearOfLive } from "./connection.js";
 import { discard, draw } from "./panel.js";
 
+const RETRY = 1000, LONGEST_SILENCE = 15_000; // milliseconds
+const UNKNOWN_TAB = 4404;
+
 const panels = new Map();
-let socket, token, surveyed = "", commands = 0, drawing = Promise.resolve();
+let socket, token, reopening, surveyed = "", commands = 0, drawing = Promise.resolve();
 export let status = null;
 
 function send(message) {
@@ -42,6 +46,8 @@ function markStale() {
 const painted = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
 
 function receive({ data }) {
+  hearOfLive(true);
+  openIn(LONGEST_SILENCE);
   const message = JSON.parse(data);
   if (message.panels) return (drawing = drawing.then(() => show(message)));
   if (message.banner) return announce(message.banner, () => send({ dismiss: true }));
@@ -63,17 +69,28 @@ async function show({ run, panels: drawn }) {
   send({ drawn: true });
 }
 
+// Any end of the socket leads here again: a close, a refusal, or a silence longer than the server ever keeps.
+function open() {
+  if (socket) Object.assign(socket, { onmessage: null, onclose: null }).close();
+  socket = new WebSocket(new URL(`../live/${token}`, import.meta.url).href.replace(/^http/, "ws"));
+  socket.onopen = () => { surveyed = ""; survey(); };
+  socket.onmessage = receive;
+  socket.onclose = ({ code }) => {
+    hearOfLive(false, code === UNKNOWN_TAB);
+    openIn(RETRY);
+  };
+  openIn(LONGEST_SILENCE);
+}
+
+function openIn(delay) {
+  clearTimeout(reopening);
+  reopening = setTimeout(() => (hearOfLive(false), open()), delay);
+}
+
 export function connect(newToken) {
-  if (newToken === token) return;
+  if (newToken === token && socket.readyState <= WebSocket.OPEN) return;
   token = newToken;
-  socket?.close();
-  (function open() {
-    if (token !== newToken) return;
-    socket = new WebSocket(new URL(`../live/${token}`, import.meta.url).href.replace(/^http/, "ws"));
-    socket.onopen = () => { surveyed = ""; survey(); };
-    socket.onmessage = receive;
-    socket.onclose = () => setTimeout(open, 1000);
-  })();
+  open();
 }
 
 // A panel's frames so far, each with a caption.

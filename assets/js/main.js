@@ -1,5 +1,6 @@
 // Entry point for every Statelab component. Streamlit calls `mount` again whenever a component's data changes.
 import { showAddress } from "./address.js";
+import { Clicks } from "./clicks.js";
 import { Pad } from "./pad.js";
 import { Editor } from "./editor.js";
 import { draw } from "./panel.js";
@@ -7,21 +8,30 @@ import "./pointing.js";
 import { Replay } from "./replay.js";
 import { Slider } from "./slider.js";
 import { Transport } from "./transport.js";
+import * as connection from "./connection.js";
+import * as copy from "./copy.js";
 import * as live from "./live.js";
 import * as tab from "./tab.js";
 
 const mounts = {
-  tab({ setStateValue }, root) {
-    if (!root.answered) setStateValue("answer", { key: tab.key });
+  tab({ data, setStateValue }, root) {
+    connection.speakThrough((answer) => setStateValue("answer", answer));
+    if (data.asks && !root.answered) connection.answer();
     root.answered = true;
+  },
+  "hand-back"() {
+    copy.handBack(tab.key);
   },
   shell({ data, setTriggerValue }, root) {
     if (!root.rerun) addEventListener("lab-notice", () => root.isConnected && root.rerun());
     root.rerun = () => setTriggerValue("noticed", true);
-    tab.keep(data.token, data.cookie);
+    tab.keep(data.token, data.has, data.cookie);
+    copy.keep(data.token, data.copy);
     live.connect(data.token);
     showAddress(data.query);
     document.documentElement.classList.toggle("lab-present", data.present);
+    connection.hearOfPage(data.returns);
+    if (!import.meta.url.endsWith(data.script)) location.reload(); // the server was upgraded, and has the tab's work again
   },
   replay({ data }, root) {
     root.replay ??= new Replay(root, JSON.parse(data.recording), data.height);
@@ -46,11 +56,17 @@ const mounts = {
     root.style.height = data.height ? `${data.height}px` : "";
     root.dataset.panel = data.id;
     root.onpick = (value) => setTriggerValue("picked", value);
+    if (data.clicksHeard !== undefined) (root.clicks ??= new Clicks()).page(data.clicksHeard, root.onpick);
     root.film = data.film && (() => live.film(data.id));
     if (data.panel) draw(root, JSON.parse(data.panel));
     else live.watch(data.id, root);
   },
 };
+
+// What was drawn, slid or clicked while the connection was down.
+addEventListener("lab-back", () => {
+  for (const { editor, slider, pad, clicks } of document.querySelectorAll(".lab")) (editor ?? slider ?? pad ?? clicks)?.resend();
+});
 
 export function mount(component) {
   const { parentElement, data } = component;

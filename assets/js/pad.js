@@ -22,6 +22,10 @@ export class Pad {
     root.append(element("p", { className: "lab-title", textContent: "Draw a digit" }), this.canvas, clear);
   }
 
+  resend() {
+    if (this.strokes.length) this.ondrawn({ strokes: this.strokes });
+  }
+
   extend({ offsetX, offsetY }) {
     const scale = SIDE / this.canvas.clientWidth;
     this.strokes.at(-1).push([Math.round(offsetX * scale), Math.round(offsetY * scale)]);

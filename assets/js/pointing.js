@@ -23,7 +23,7 @@ function pickPlace({ target, button, clientX, clientY }) {
   const [left, right, bottom, top, side] = svg.dataset.plane.split(" ").map(Number);
   const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(svg.getScreenCTM().inverse());
   if (Math.min(x, y) < 0 || Math.max(x, y) > side) return;
-  svg.closest(".lab-panel").onpick([left + ((right - left) * x) / side, top - ((top - bottom) * y) / side]);
+  svg.closest(".lab-panel").clicks?.add([left + ((right - left) * x) / side, top - ((top - bottom) * y) / side]);
 }
 
 document.addEventListener("pointerover", lightClause);

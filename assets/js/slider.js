@@ -77,6 +77,10 @@ export class Slider {
     this.endDragIn(AFTER_RELEASE);
   }
 
+  resend() {
+    if (this.data.moves < this.moves) this.rerun("released", this.last);
+  }
+
   endDragIn(delay) {
     clearTimeout(this.ending);
     this.ending = setTimeout(() => dragged.delete(this) && this.rerun("released", this.last), delay);

@@ -4,7 +4,7 @@ const NAME = "statelab-key";
 
 function take() {
   try {
-    const stored = sessionStorage.getItem(NAME);
+    const stored = JSON.parse(sessionStorage.getItem(NAME));
     sessionStorage.removeItem(NAME);
     return stored;
   } catch {
@@ -12,19 +12,26 @@ function take() {
   }
 }
 
-export let key = take() ?? "";
+// `has` counts what the server keeps, and names none of it.
+export let { key, has } = take() ?? { key: "", has: "" };
 
 // The cookie holds no secret. It tells the server that this browser's tabs are worth asking for a key.
-export function keep(newKey, cookie) {
-  key = newKey;
+export function keep(newKey, nowHas, cookie) {
+  [key, has] = [newKey, nowHas];
   document.cookie = `${cookie}=1; path=/; SameSite=Lax`;
 }
 
-addEventListener("pagehide", () => {
+function leave() {
   try {
-    sessionStorage.setItem(NAME, key);
+    sessionStorage.setItem(NAME, JSON.stringify({ key, has }));
   } catch {
     // as above
   }
-});
+}
+
+addEventListener("pagehide", leave);
 addEventListener("pageshow", ({ persisted }) => persisted && take());
+
+// A browser that is short of memory freezes a tab, and may then discard its page without another word.
+document.addEventListener("freeze", leave);
+document.addEventListener("resume", take);

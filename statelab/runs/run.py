@@ -132,7 +132,7 @@ class Run(Generic[F]):
             if self.history.frames and self.history.frames[-1].step >= step:
                 self.seek(step)
             else:
-                self.playing, self._due, self._goal = False, time.monotonic(), step
+                self.playing, self._due, self._goal, self._owed = False, time.monotonic(), step, 0
 
     def catch_up_with(self, other: "Run[F]") -> None:
         """Hurry to where another run is or is hurrying to, be it a step or the end, and then do as it does."""

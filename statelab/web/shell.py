@@ -1,46 +1,27 @@
 """What surrounds every page: navigation, the link in the address bar, lessons, and the last line of defence."""
 
 import logging
-import time
 from functools import cache, partial
 
 import streamlit as st
 
 from engines.errors import InputError
 from statelab.paths import ASSETS
-from statelab.runs.budget import ASK_AGAIN, BUDGET
+from statelab.runs.budget import BUDGET
 from statelab.runs.foreground import FOREGROUND
 from statelab.runs.source import UNEXPECTED
-from statelab.web.state import links, session
-from statelab.web.state.visitor import POOL, Visitor
+from statelab.web.state import links, session, tab_copy
+from statelab.web.state.visitor import POOL
+from statelab.web.ui import arriving
 from statelab.web.ui.component import mount, say
 from statelab.web.ui.page import Page
 from statelab.web.views import guide
-
-_HAS_VISITED = "statelab-visited"  # a cookie that holds nothing else
+from statelab.web.views.set_kinds import SET_KINDS
 
 
 @cache
 def _style() -> str:
     return f"<style>{(ASSETS / 'style.css').read_text(encoding='utf-8')}</style>"
-
-
-def _ask_for_key() -> bool:
-    """Find out whose tab this is, after a reload. False until the tab has answered.
-
-    Asking takes a round trip, which a browser that has never been here is spared.
-    """
-    if "token" in st.session_state or _HAS_VISITED not in st.context.cookies:
-        return True
-    if answer := mount("tab", "tab", "answer"):
-        st.session_state["token"] = str(answer["key"])
-    return bool(answer)
-
-
-def _wait_for_memory(visitor: Visitor, note: str) -> None:
-    visitor.tell_of_wait(note)
-    time.sleep(ASK_AGAIN)
-    st.session_state.get("token")  # lets Streamlit end this script run, if the visitor has moved on
 
 
 @FOREGROUND.script()
@@ -55,22 +36,23 @@ def show() -> None:
     st.html(_style())
     hidden, card = st.container(key="shell"), st.container()
     with hidden:
-        if not _ask_for_key():
-            return
+        answer = arriving.ask_the_tab()
+    if answer is None:
+        return
     try:
-        visitor = session.current()
+        with hidden:
+            visitor = arriving.meet(answer, SET_KINDS)
     except InputError as full:
         say(str(full), "error")
         return
-    visitor.seen = visitor.touched = time.monotonic()
-    if st.session_state.get("link_adopted_for") != visitor.token:  # a run may be cut short before it gets here
+    if not session.has_a_page():  # a run may be cut short before it gets here
         links.adopt(visitor, name, st.query_params.to_dict())
-        st.session_state["link_adopted_for"] = visitor.token
-    page = Page.begin(visitor, name)
+        session.note_a_page()
+    page = Page.begin(visitor, name, is_back=session.is_back())
     with card:
         guide.card(page)
     try:
-        with BUDGET.serving(partial(_wait_for_memory, visitor)):
+        with BUDGET.serving(partial(arriving.wait, visitor)):
             script.run()
     except InputError as problem:
         page.complain(problem)
@@ -78,6 +60,7 @@ def show() -> None:
         logging.getLogger(__name__).exception("A page failed")
         page.complain(InputError(UNEXPECTED))
     page.finish()
+    session.note_a_whole_page()
     POOL.wake()
     page.form.address = query = links.query(visitor, page.linked)
     with hidden:
@@ -86,7 +69,10 @@ def show() -> None:
             "shell",
             "noticed",
             token=visitor.token,
-            cookie=_HAS_VISITED,
+            cookie=arriving.HAS_VISITED,
             query=query,
             present=page.presenting,
+            returns=answer.returns,
+            copy={"index": tab_copy.index(visitor), "parts": list(tab_copy.parts(visitor))},
+            has=tab_copy.in_numbers(visitor),
         )

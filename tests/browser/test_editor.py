@@ -9,6 +9,7 @@ def test_a_wrong_machine_is_drawn_and_trained_on_around_a_lock(visit):
     press(page, "Edit")
     press(page, "Draw a new machine")
     press(page, "Add a state")
+    expect(page.get_by_text("This link holds")).to_be_hidden()  # Share now stands where Edit was open
     for old, new in (("A", "even"), ("B", "<odd>")):
         state(page, old).click()
         page.keyboard.type(f"{new}\n")

@@ -1,3 +1,5 @@
+from urllib.parse import parse_qs, urlsplit
+
 from playwright.sync_api import expect
 
 from benchmarks.driving import panel
@@ -9,8 +11,10 @@ def test_an_exercise_is_made_then_failed_and_passed_in_another_browser(visit):
     expect(panel(lecturer, "verdict")).to_contain_text("accepts nothing yet")
     enter(lecturer, "Title", "Last <b>bit</b>")
     enter(lecturer, "Draw the target from a regex", "(0|1)*1")
-    expect(lecturer.get_by_text("hides the target from a glance only")).to_be_visible()
-    link = lecturer.locator("code", has_text="?code=").inner_text()
+    expect(lecturer.get_by_text("hides the target from a glance only").first).to_be_visible()
+    press(lecturer, "Share")
+    link = lecturer.get_by_role("dialog").locator("code").inner_text()
+    assert list(parse_qs(urlsplit(link).query)) == ["code"]
 
     page = visit(link)
     expect(page.get_by_role("combobox", name="Exercise")).to_have_value("Last <b>bit</b>")

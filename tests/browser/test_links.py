@@ -1,13 +1,14 @@
-"""Links as the first release wrote them, and runs that it saved, still open the same run."""
+"""Links open the run and the moment that they name, also those that the first release wrote, and its saved runs."""
 
+import re
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.driving import finish
+from benchmarks.driving import finish, settle
 from engines.fsm.dot import to_dot
-from tests.browser.actions import drop, press
+from tests.browser.actions import TRANSPORT, drop, press, step_of
 from tests.support import as_csv, drop_every, topical_corpus
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
@@ -73,3 +74,23 @@ def test_a_version_1_run_reopens_and_asks_for_its_file(visit):
     expect(page.get_by_text("This run needs the file third.dot")).to_be_visible()
     drop(page, "third.dot", FILES["third.dot"].encode())
     expect_command(page, f"{WALKS} && statelab fsm learn walks.jsonl {POST}")
+
+
+def expect_the_link_to_open_at(step, visit, page):
+    expect(page.locator(TRANSPORT)).to_have_attribute("data-step", str(step))
+    page.wait_for_url(re.compile(f"paused_at={step}(&|$)"))
+    opened = visit(page.url)
+    settle(opened)
+    expect(opened.locator(TRANSPORT)).not_to_have_attribute("data-state", "playing")
+    expect(opened.locator(TRANSPORT)).to_have_attribute("data-step", str(step))
+
+
+def test_a_link_copied_at_the_first_step_opens_there(visit):
+    finish(page := visit("playground?steps=20"))
+    press(page, "Reset")
+    expect_the_link_to_open_at(0, visit, page)
+
+
+def test_a_link_copied_at_the_microscopes_last_moment_opens_there(visit):
+    finish(page := visit("microscope?examples=3"))
+    expect_the_link_to_open_at(step_of(page), visit, page)

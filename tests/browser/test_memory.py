@@ -62,7 +62,7 @@ def test_work_waits_for_memory_and_an_idle_tab_is_told_what_it_lost(visit, crowd
     driving.finish(page)
 
     full.touch()
-    expect(page.locator(".lab-banner")).to_contain_text("dropped its uploads")
+    expect(page.locator(".lab-banner")).to_contain_text("dropped: topics.csv.")
     expect(page.get_by_text("Nothing is uploaded yet")).to_be_visible()
     press(page, "Dismiss")
     expect(page.locator(".lab-banner")).to_be_hidden()

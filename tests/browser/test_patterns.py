@@ -1,8 +1,9 @@
 import re
+from urllib.parse import parse_qs, urlsplit
 
 from playwright.sync_api import expect
 
-from benchmarks.driving import finish, panel
+from benchmarks.driving import finish, panel, settle
 from tests.browser.actions import drop, enter, place_in_plot, plotted, press, rerunning, tab
 from tests.support import fruit_csv
 
@@ -84,3 +85,15 @@ def test_an_uploaded_table_finds_its_page_and_reads_in_its_own_words(visit):
     finish(page)
     expect(panel(page, "verdict")).to_contain_text("100.0% right on 12 unseen examples. For comparison: random forest")
     expect(panel(page, "leading")).to_contain_text(re.compile(r"plum.*(length|weight) ≤ \d"))
+
+
+def test_quick_clicks_all_add_their_points(visit):
+    finish(page := visit("patterns?points=40"))
+    square = panel(page, "plane").locator("svg > rect").bounding_box()
+    for at, pause in enumerate([250] * 8 + [20] * 8):
+        page.mouse.click(square["x"] + (at + 2) / 20 * square["width"], square["y"] + square["height"] / 2)
+        page.wait_for_timeout(pause)
+    expect(page.locator(".lab-point")).to_have_count(56)
+    settle(page)
+    added = parse_qs(urlsplit(page.url).query)["added"][0].split()
+    assert [round(float(point.split(":")[0]), 1) for point in added] == [(at - 8) / 10 for at in range(16)]

@@ -120,7 +120,12 @@ def test_answers_settle_task_9_and_survive_a_look_at_other_examples(visit):
         expect(box).to_have_value(mine)
     rerunning(page, lambda: choose(page, "Examples", "Task 3: Latch on the first 1"))
     enter(page, "Input and output lines", "01\n10")
-    rerunning(page, lambda: press(page, "Swap with my earlier examples"))
+    rerunning(page, lambda: choose(page, "Examples", "Task 3: Latch on the first 1"))
+    enter(page, "Input and output lines", "11\n00")
+    page.goto(page.url.partition("?")[0] + "?data=typed")
+    press(page, "My earlier examples")
+    expect(page.get_by_role("dialog").locator("code")).to_have_text(["11\n00", "01\n10", mine])
+    rerunning(page, page.get_by_role("button", name="Bring these back").last.click)
     expect(box).to_have_value(mine)
 
 

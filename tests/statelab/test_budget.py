@@ -173,7 +173,8 @@ def test_history_goes_first_then_results_and_data_last(server):
     assert (press(950), owner.notice) == ((0, 1), "")
     assert "Start it again" in idle.notice
     assert idle.due == math.inf
-    assert (press(1100), owner.notice) == ((0, 0), making_room.DATA_GONE)
+    assert press(1100) == (0, 0)
+    assert owner.notice.endswith("dropped: mine.")
 
 
 def test_the_data_of_a_busy_visitor_stays_and_the_waiting_run_is_refused_in_the_end(server):

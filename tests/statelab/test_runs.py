@@ -117,7 +117,17 @@ def test_endless_jobs_do_not_starve_a_small_one():
     assert run.finished
 
 
-def test_an_absent_visitors_runs_stop_and_are_later_forgotten():
+def test_a_private_server_forgets_by_number_and_never_by_the_clock(monkeypatch):
+    monkeypatch.setattr(visitor, "_visitors", {})
+    guests = [visitor.admit() for _ in range(visitor.MOST_ABSENT + 1)]
+    for days, guest in enumerate(guests, start=1):
+        guest.seen -= days * 24 * 3600
+    visitor.tidy_up()
+    assert visitor.everybody() == guests[:-1]
+
+
+def test_on_a_shared_server_an_absent_visitors_runs_stop_and_are_later_forgotten(monkeypatch):
+    monkeypatch.setattr("engines.limits.IS_SHARED", True)
     guest = visitor.admit()
     guest.slots["page"] = visitor.Slot(None, Run(lambda _: frames(3), rate=1))
     guest.seen -= 10

@@ -3,6 +3,7 @@
 The browser sends {"visible": [panel ids], "inView": how many of them}, {"forget": id} for a new panel,
 {"drawn": true} after each frame, {"command": name, "value": ..., "id": n}, {"move": a slider's `Move`}
 and {"dismiss": true}. The server sends {"status": ...}, {"banner": ...} and {"run": n, "panels": {id: panel}}.
+It repeats the banner every few seconds, so that the browser can tell a quiet connection from a dead one.
 """
 
 import asyncio
@@ -27,6 +28,8 @@ from statelab.web.state.slot import Slot
 _FRAME_SECONDS, _FULL_SPEED_FRAME_SECONDS = 0.04, 0.06
 _LOOK_AGAIN, _LOOK_AGAIN_IN_A_DRAG = 0.02, 0.004  # seconds
 _DRAWING_SHARE = 0.25  # of one core, for all visitors together
+_HEARTBEAT = 5.0  # seconds
+_UNKNOWN_TAB = 4404  # the code with which it closes on a tab that it has forgotten
 _painters = ThreadPoolExecutor(2, thread_name_prefix="painter")
 
 
@@ -112,11 +115,14 @@ class _Connection:
 
     async def report(self) -> None:
         """Mostly along with a frame, which saves the browser a repaint."""
-        sent, announced = None, {"wait": "", "notice": ""}
+        sent: object = None
+        announced, heartbeat = None, 0.0
         while True:
             screen = self.visitor.screen
-            if (banner := {"wait": self.visitor.wait, "notice": self.visitor.notice}) != announced:
-                await self.socket.send_json({"banner": (announced := banner)})
+            banner = {"wait": self.visitor.wait, "notice": self.visitor.notice}
+            if banner != announced or time.monotonic() > heartbeat:
+                announced, heartbeat = banner, time.monotonic() + _HEARTBEAT
+                await self.socket.send_json({"banner": banner})
             if (current := screen.slot and status(screen.slot, screen.sliders) | {"answered": self.answered}) != sent:
                 await self.socket.send_json({"status": (sent := current)})
             await _rest(self.told, 0.25)
@@ -167,10 +173,10 @@ async def _rest(event: asyncio.Event, seconds: float) -> None:
 async def connect(socket: WebSocket) -> None:
     """The token in the path is the only key to a visitor's runs."""
     visitor = visitors.find(socket.path_params["token"])
-    if visitor is None:
-        await socket.close()
-        return
     await socket.accept()
+    if visitor is None:
+        await socket.close(_UNKNOWN_TAB)
+        return
     connection = _Connection(socket, visitor)
     tasks = [asyncio.create_task(part()) for part in (connection.listen, connection.report, connection.show)]
     visitor.sockets += 1

@@ -1,4 +1,4 @@
-"""An upload claims its memory before its first byte is read."""
+"""Whatever is uploaded claims its memory before its first byte is read."""
 
 import asyncio
 
@@ -11,7 +11,7 @@ from engines.errors import InputError
 from statelab.runs.budget import ASK_AGAIN, BUDGET, Claim
 from statelab.web.state import visitor as visitors
 
-_PATH = "/_stcore/upload_file/"  # then the session and the file
+_PATH = "/_stcore/upload_file/"  # of Streamlit's uploads; then the session and the file
 _COPIES = 2  # the one that arrives, and the one that Streamlit keeps
 _STALL = 60.0  # seconds of silence after which an upload is given up, and its claim with it
 
@@ -25,7 +25,7 @@ class Receiving:
         self.app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope.get("method") != "PUT" or _PATH not in scope["path"]:
+        if scope.get("method") != "PUT":
             await self.app(scope, receive, send)
             return
 

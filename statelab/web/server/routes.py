@@ -16,7 +16,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from statelab.runs import process_memory
 from statelab.runs.foreground import FOREGROUND
-from statelab.web.server import channel, films, housekeeping, scripts, starting
+from statelab.web.server import channel, copies, films, housekeeping, scripts, starting
 from statelab.web.server.gate import Gate
 from statelab.web.server.receiving import Receiving
 
@@ -28,6 +28,8 @@ def routes() -> list[BaseRoute]:
     return [
         WebSocketRoute(scripts.base() + "/live/{token}", channel.connect),
         Route(scripts.base() + "/film/{token}/{panel}", films.serve),
+        Route(scripts.base() + copies.PATH + "{token}/{part}", copies.send),
+        Route(scripts.base() + copies.PATH + "{token}/{part}", copies.take, methods=["PUT"]),
         Route(scripts.base() + "/{version}/{name}", scripts.serve),
     ]
 

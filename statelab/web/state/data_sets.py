@@ -126,13 +126,13 @@ class Shelf:
 
     def add(self, data_set: DataSet) -> DataSet:
         """Keep it as a new data set."""
-        if len(self) >= MOST_DATA_SETS:
-            raise InputError(f"This tab already keeps {MOST_DATA_SETS} data sets. Delete one on the Data page.")
         return self.update(replace(data_set, key=secrets.token_hex(8), fingerprints=set()))
 
     def update(self, data_set: DataSet) -> DataSet:
         """Keep it in place of the one with its key, under a name that no other has."""
         others = [other for other in self if other.key != data_set.key]
+        if len(others) >= MOST_DATA_SETS:
+            raise InputError(f"This tab already keeps {MOST_DATA_SETS} data sets. Delete one on the Data page.")
         if data_set.size + sum(other.size for other in others) > room():
             raise InputError(
                 f"There is no room for {data_set.name}: a tab keeps up to {room() // limits.MB} MB of files. "

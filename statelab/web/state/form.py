@@ -37,16 +37,17 @@ class Form:
 
     values: dict[str, Any] = field(default_factory=dict)
     revisions: Counter[str] = field(default_factory=Counter)  # a widget takes a new value with a new key
-    moves: Counter[str] = field(default_factory=Counter)  # the number of each slider's latest
+    moves: Counter[str] = field(default_factory=Counter)  # the number of each slider's latest, and each picture's click
     link_problems: list[str] = field(default_factory=list)
     unchecked: set[str] = field(default_factory=set)
     from_link: bool = False  # and untouched since
     address: str | None = None  # the query that the page last put in the address bar
-    drafts: dict[str, str] = field(default_factory=dict)  # what was typed for each kind of data; never replaced
+    drafts: dict[str, str] = field(default_factory=dict)  # what was typed for each kind of data
+    earlier_drafts: dict[str, list[str]] = field(default_factory=dict)  # those that were pushed out, the latest first
     switched_from: str = ""  # the kind of data that the visitor has just left
     picks: dict[str, str] = field(default_factory=dict)  # picker → the key of its data set
     texts: dict[str, dict[str, Any]] = field(default_factory=dict)  # data set's key → what was typed about it
-    _tied: dict[str, tuple[str, int]] = field(default_factory=dict)  # name → what it is about, and its revision then
+    tied: dict[str, tuple[str, int]] = field(default_factory=dict)  # name → what it is about, and its revision then
 
     def set(self, **values: Any) -> None:
         """None returns a setting to its default."""
@@ -67,13 +68,13 @@ class Form:
         A word of one corpus is put away when another is picked, and comes back with its own.
         So it cannot linger under data whose links would carry it.
         """
-        before, revision = self._tied.get(name, (about, 0))
+        before, revision = self.tied.get(name, (about, 0))
         was_just_set = revision != self.revisions[name]
         has_arrived = before == AWAITED and about != PUBLIC
         stays = name in self.values and (was_just_set or has_arrived)
         if before != about and not stays:
             self.set(**{name: self.texts.get(about, {}).get(name)})
-        self._tied[name] = about, self.revisions[name]
+        self.tied[name] = about, self.revisions[name]
         if about not in (PUBLIC, AWAITED):
             self.texts.setdefault(about, {})[name] = self.values.get(name)
 
@@ -95,11 +96,25 @@ class Form:
 
     def forget(self, key: str) -> None:
         """Drop all that is about a data set."""
-        self.set(**{name: None for name, (about, _) in self._tied.items() if about == key})
+        self.set(**{name: None for name, (about, _) in self.tied.items() if about == key})
         self.texts.pop(key, None)
         self.picks = {picker: picked for picker, picked in self.picks.items() if picked != key}
+
+    def show_draft(self, name: str, text: str | None) -> list[str]:
+        """A box now holds `text`, or its default. Returns all that tasks, links and lessons have pushed out of it."""
+        known = [self.drafts.pop(name, ""), *self.earlier_drafts.get(name, ())]
+        if text is not None:
+            self.drafts[name] = text
+        self.earlier_drafts[name] = [draft for draft in dict.fromkeys(known) if draft.strip() and draft != text]
+        return self.earlier_drafts[name]
+
+    @property
+    def has_typed(self) -> bool:
+        return any(self.drafts.values()) or any(self.earlier_drafts.values())
 
     def forget_typed(self) -> None:
         if self.values.get("data", "typed") in self.drafts:
             self.set(data=None, examples=None)
+        self.set(**dict.fromkeys(self.drafts.keys() & self.values.keys()))
         self.drafts.clear()
+        self.earlier_drafts.clear()

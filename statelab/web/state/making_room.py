@@ -9,7 +9,8 @@ from engines import memo
 from statelab.runs import process_memory
 from statelab.runs.budget import GRAIN, Budget, Claim
 from statelab.runs.source import FIRST_TURN, sources
-from statelab.web.state.visitor import Visitor
+from statelab.web.state import tab_copy
+from statelab.web.state.visitor import Visitor, forget
 
 # Seconds for which each must have been left alone.
 HISTORY_AFTER = 3.0
@@ -17,11 +18,6 @@ WORK_AFTER = 10.0
 RESULTS_AFTER = 30.0
 CACHES_AFTER = 60.0
 DATA_AFTER = 300.0
-
-DATA_GONE = (
-    "The server ran short of memory while this tab was idle, and dropped its uploads and its pinned and reopened runs. "
-    "Add the files again to go on."
-)
 
 Step = Callable[[], None]
 
@@ -50,6 +46,7 @@ def _steps(budget: Budget, idlest_first: Sequence[Visitor]) -> Iterator[Step]:
     is_overdue = waited > FIRST_TURN
 
     yield _drop_passed_frames
+    yield from (partial(_forget, visitor) for visitor in idlest_first if visitor.is_absent)
     for visitor in idlest_first:
         if is_overdue or visitor.idle > HISTORY_AFTER:
             yield from (run.forget_history for run in visitor.runs if run.has_history)
@@ -85,7 +82,13 @@ def _set_aside_work(budget: Budget, first: Claim | None, waited: float) -> Itera
             yield source.set_aside
 
 
+def _forget(visitor: Visitor) -> None:
+    forget(visitor)
+    gc.collect()
+
+
 def _drop_data(visitor: Visitor) -> None:
+    gone = [*(data_set.name for data_set in visitor.shelf), *tab_copy.kept_runs_in_numbers(visitor)]
     visitor.forget_data()
-    visitor.notice = DATA_GONE
+    visitor.notice = f"The server ran short of memory while this tab was idle, and dropped: {', '.join(gone)}."
     gc.collect()

@@ -29,9 +29,35 @@ PAGES = {
 TITLES = {name: title for group in PAGES.values() for name, title in group.items()}
 
 
+def begin(token: str, is_back: bool) -> None:
+    """Start a session for the tab with that key. One that `is_back` has its page open, and follows no link."""
+    st.session_state.update(token=token, is_back=is_back)
+    if is_back:
+        note_a_page()
+
+
+def note_a_page() -> None:
+    st.session_state["page_shown_to"] = st.session_state["token"]
+
+
+def has_a_page() -> bool:
+    """Whether the tab's address is Statelab's own writing by now, and no longer a link to follow."""
+    return st.session_state.get("page_shown_to") == st.session_state.get("token", "")
+
+
+def is_back() -> bool:
+    """Whether the tab has widgets from an earlier session, of whose changes this one has heard nothing."""
+    return st.session_state.get("is_back", False)
+
+
+def note_a_whole_page() -> None:
+    st.session_state["is_back"] = False
+
+
 def current() -> visitors.Visitor:
     """The session holds only the token, so that forgetting a visitor frees their memory."""
-    visitor = visitors.find(st.session_state.get("token", "")) or visitors.admit()
+    token = st.session_state.get("token", "")
+    visitor = visitors.find(token) or (visitors.admit_again(token) if has_a_page() else visitors.admit())
     st.session_state["token"] = visitor.token
     if context := get_script_run_ctx():
         visitor.sessions.add(context.session_id)

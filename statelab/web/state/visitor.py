@@ -1,6 +1,7 @@
-"""Everything that belongs to one browser tab. It outlives page switches, reloads and brief disconnects."""
+"""Everything that belongs to one browser tab. It outlives page switches, reloads and disconnects."""
 
 import math
+import re
 import secrets
 import threading
 import time
@@ -24,7 +25,8 @@ from statelab.web.state.data_sets import Shelf
 from statelab.web.state.form import PUBLIC, Form, Move
 from statelab.web.state.slot import Slot
 
-KEPT_AFTER_LEAVING = 120.0  # seconds; as long as Streamlit keeps the session
+KEPT_AFTER_LEAVING = 120.0  # seconds after which a tab with no connection is absent
+MOST_ABSENT = 10  # that a private server keeps; a shared one keeps none
 MOST_VISITORS = 300
 MOST_PINS = 8
 _GRACE = 3.0  # seconds that runs go on with no connection
@@ -32,6 +34,7 @@ _WAIT_SHOWN = 1.0  # seconds after the last word of it
 _REPLACED_PER_COLLECTION = 4
 _MOST_EARLIER = 4
 _EARLIER_BYTES = 64 * limits.MB
+_TOKEN = re.compile(r"[A-Za-z0-9_-]{32}")
 
 
 @dataclass
@@ -73,6 +76,8 @@ class Visitor:
         self.touched = self.seen  # when a widget or a control was last used
         self.sessions: set[str] = set()  # Streamlit's, one for each load of the page
         self.notice = ""  # of what the server had to drop, until it is dismissed
+        self.part_names: WeakKeyDictionary[object, str] = WeakKeyDictionary()  # in the tab's copy: see `tab_copy`
+        self.handed_back: dict[str, bytes] | None = None  # the parts of that copy, while the tab is returning it
         self._wait = "", 0.0
 
     def form(self, page: str) -> Form:
@@ -86,6 +91,10 @@ class Visitor:
         self.slots = {name: slot for name, slot in self.slots.items() if slot.about != key}
         self.shelved = {name: slot for name, slot in self.shelved.items() if slot.about != key}
         self.replaced += _REPLACED_PER_COLLECTION
+
+    @property
+    def has_typed(self) -> bool:
+        return any(form.has_typed for form in self.forms.values())
 
     def delete_typed(self) -> None:
         for form in self.forms.values():
@@ -134,6 +143,11 @@ class Visitor:
     @property
     def idle(self) -> float:
         return time.monotonic() - self.touched
+
+    @property
+    def is_absent(self) -> bool:
+        """Its tab is closed, or will bring its own copy when it returns."""
+        return not self.sockets and time.monotonic() - self.seen > KEPT_AFTER_LEAVING
 
     @property
     def is_training(self) -> bool:
@@ -208,11 +222,26 @@ POOL = Pool(everybody)
 
 
 def admit() -> Visitor:
+    return _admitted(Visitor())
+
+
+def admit_again(token: str) -> Visitor:
+    """An open tab that the server has forgotten. It keeps its key, and is to hand back its copy of its work."""
+    visitor = Visitor()
+    if _TOKEN.fullmatch(token):
+        visitor.token, visitor.handed_back = token, {}
+    return _admitted(visitor)
+
+
+def _admitted(visitor: Visitor) -> Visitor:
     if len(_visitors) >= MOST_VISITORS:
         raise InputError(f"This server already has {MOST_VISITORS} visitors. Try again in a few minutes.")
-    visitor = Visitor()
-    _visitors[visitor.token] = visitor
-    return visitor
+    return _visitors.setdefault(visitor.token, visitor)
+
+
+def forget(visitor: Visitor) -> None:
+    _visitors.pop(visitor.token, None)
+    visitor.forget_everything()
 
 
 def find(token: str) -> Visitor | None:
@@ -233,11 +262,11 @@ def watching() -> int:
 
 def tidy_up() -> bool:
     """Forget the absent. Returns whether they, or replaced runs, have left enough garbage to collect."""
-    now, visitors = time.monotonic(), everybody()
-    gone = [visitor for visitor in visitors if not visitor.sockets and now - visitor.seen > KEPT_AFTER_LEAVING]
+    visitors = everybody()
+    last_seen_first = sorted((each for each in visitors if each.is_absent), key=lambda each: -each.seen)
+    gone = last_seen_first if limits.IS_SHARED else last_seen_first[MOST_ABSENT:]
     for visitor in gone:
-        del _visitors[visitor.token]
-        visitor.forget_everything()
+        forget(visitor)
     has_garbage = bool(gone) or sum(visitor.replaced for visitor in visitors) >= _REPLACED_PER_COLLECTION
     for visitor in visitors if has_garbage else ():
         visitor.replaced = 0

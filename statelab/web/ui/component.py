@@ -10,9 +10,11 @@ from statelab.figures.panel import Panel, encode, notice, tag
 from statelab.paths import RECORDINGS
 from statelab.web.server import scripts
 
+# A page keeps its first scripts, which hold the tab's copy, even if the server comes back with newer ones.
 _LOADER = """
 export default function (component) {
-  import(new URL(component.data.script, document.baseURI)).then((main) => main.mount(component));
+  window.statelab ??= import(new URL(component.data.script, document.baseURI));
+  window.statelab.then((main) => main.mount(component));
 }
 """
 

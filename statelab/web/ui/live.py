@@ -28,6 +28,8 @@ from statelab.web.ui.component import mount, say
 from statelab.web.ui.downloads import download_button
 from statelab.web.ui.page import Page
 
+Place = Sequence[float]  # x and y
+
 RATE = 20  # frames a second at normal speed
 _PAUSED_AT = Setting(0, "The paused step", "", 0, 10**9)
 
@@ -46,8 +48,9 @@ def _transport(key: str, calls: Iterator[int], **data: Any) -> None:
 class Live(Generic[F]):
     """Creating one draws the controls."""
 
-    def __init__(self, page: Page, slot: Slot[F]) -> None:
+    def __init__(self, page: Page, slot: Slot[F], waits: bool = False) -> None:
         self.page, self.slot = page, slot
+        self._waits = waits  # for Play, when its page is opened
         page.screen.slot = slot
         self._link_the_pause()
         _transport(
@@ -65,14 +68,20 @@ class Live(Generic[F]):
         return self.slot.run
 
     def _link_the_pause(self) -> None:
-        """Go once to the step that a link names. From then on, the link names the step at which the run rests."""
+        """Go once to the step that a link names. From then on, the link names the step at which the run rests.
+
+        It need not name the end of a run that plays by itself.
+        """
         page, run = self.page, self.run
         if PAUSED_AT in page.form.values:
             step = page.value(PAUSED_AT, _PAUSED_AT)
             page.form.set(**{PAUSED_AT: None})
             if run.rate:
                 run.pause_at(step)
-        elif run.rate and run.shown and run.shown.step and not (run.playing or run.finished or run.is_hurrying):
+                page.shown[PAUSED_AT] = step
+            return
+        is_paused = not (run.playing or run.is_hurrying)
+        if run.rate and run.shown and is_paused and (self._waits or not run.finished):
             page.shown[PAUSED_AT] = run.shown.step
 
     def _film(self, draw: Callable[[F], Panel], now: F) -> Iterator[Still]:
@@ -89,6 +98,7 @@ class Live(Generic[F]):
         draw: Callable[[F], Panel],
         height: int | None = None,
         film: Callable[[F], Iterator[Still]] | None = None,
+        **data: Any,
     ) -> Any:
         """Returns what was clicked in the panel, if that caused this rerun. Its GIF shows the run, or else `film`."""
         self.page.screen.panels[name := f"{self.page.name}-{name}"] = draw
@@ -100,7 +110,20 @@ class Live(Generic[F]):
             id=name,
             film=bool(film or self.run.rate),
             height=height and round(height * (1.2 if self.page.presenting else 1)),
+            **data,
         )
+
+    def clickable(self, name: str, draw: Callable[[F], Panel], height: int, hear: Callable[[Place], None]) -> None:
+        """A picture of a plane. However fast it is clicked, `hear` gets each place once, before the page is drawn."""
+        form, state = self.page.form, f"panel-{self.page.name}-{name}"
+
+        def clicked() -> None:
+            for click in st.session_state.get(state, {}).get("picked") or ():
+                if click["number"] > form.moves[name]:
+                    form.moves[name] = click["number"]
+                    hear(click["place"])
+
+        self.panel(name, draw, height, on_event=clicked, clicksHeard=form.moves[name])
 
     def ghosted(self, name: str, draw: Callable[[F], Panel], height: int) -> None:
         """A plot with the previous run behind it."""
@@ -167,7 +190,7 @@ def step_through(page: Page, config: C, start: Callable[[C, Report], Stream[F]],
         run.step(skip)
         return Slot(None, run, start=start)
 
-    return Live(page, _slot(page, page.name, None, make, config))
+    return Live(page, _slot(page, page.name, None, make, config), waits=True)
 
 
 def _reopened(page: Page, spec: DataSpec[D] | None, config: C | None) -> Result[Any] | None:
@@ -222,7 +245,7 @@ def train(
     if result := live.slot.result():
         if data_set := page.visitor.shelf.get(page.about):
             data_set.fingerprints.add(result.fingerprint)
-        with page.actions, st.popover("Keep"):
+        with page.actions, st.popover("Keep", key="keep"):
             _keeping(page, lambda: live.slot.result() or result, result.command)
     return live
 

@@ -2,6 +2,7 @@
 
 import math
 import threading
+import zlib
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import groupby
@@ -72,8 +73,9 @@ def setting_widget(spec: Setting, value: Any, widget: Callable[..., Any] | None 
 
 
 class Page:
-    def __init__(self, visitor: Visitor, name: str) -> None:
+    def __init__(self, visitor: Visitor, name: str, is_back: bool = False) -> None:
         self.visitor, self.name, self.form = visitor, name, visitor.form(name)
+        self._is_back = is_back  # see `session.is_back`
         self.shown: dict[str, Value] = {}  # the settings on the page
         self.about = PUBLIC  # or an upload, once a picker says so
         self.harmless: set[str] = set()  # text settings that cannot quote the data, such as a list of numbers
@@ -84,12 +86,13 @@ class Page:
         self.notices: Any = st
         self.subtitle: Any = st
         self.actions: Any = None
+        self.share: Callable[[], None] = self._share_the_settings  # draws what the Share button opens
         self.presenting = visitor.shell.values.get("present") in ("1", "true")
         self.hidden = set(visitor.shell.values.get("hide", "").split(",")) if self.presenting else set()
 
     @classmethod
-    def begin(cls, visitor: Visitor, name: str) -> "Page":
-        _running.page = cls(visitor, name)
+    def begin(cls, visitor: Visitor, name: str, is_back: bool) -> "Page":
+        _running.page = cls(visitor, name, is_back)
         return _running.page
 
     @property
@@ -120,12 +123,12 @@ class Page:
             for problem in form.link_problems[:10]:
                 say(problem, "warning")
         if self.actions and self.shown:
-            with self.actions, st.popover("Share"):
-                self._sharing()
+            with self.actions, st.popover("Share", key="share"):
+                self.share()
         self.visitor.screen = self.screen
         del _running.page
 
-    def _sharing(self) -> None:
+    def _share_the_settings(self) -> None:
         shell, query = self.visitor.shell, links.query(self.visitor, self.linked)
         if query:
             st.caption("This link holds every setting and the seed." if self.is_public else _WITHOUT_UPLOADS)
@@ -190,7 +193,7 @@ class Page:
         """A setting's widget and value. `after` hears of a change before the page is drawn again."""
         value = self.value(name, spec)
         # A widget keeps its own value for as long as its key lasts, so a new default needs a new key too.
-        key = f"{self.name}-{name}-{self.form.revisions[name]}-{hash(str(spec.default))}"
+        key = f"{self.name}-{name}-{self.form.revisions[name]}-{zlib.crc32(ascii(spec.default).encode())}"
         self.labels[name] = spec.label
         if name in self.hidden:
             return value
@@ -209,6 +212,9 @@ class Page:
                 after(new)
 
         setting_widget(spec, value, widget, **details | _watched(key, changed))
+        if self._is_back and st.session_state[key] not in (value, None):  # it changed while the tab was cut off
+            changed(st.session_state[key])
+            st.rerun()
         return value
 
     def choice(

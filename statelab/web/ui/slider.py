@@ -11,7 +11,7 @@ from statelab.web.ui.component import mount
 def slider(visitor: Visitor, screen: Screen, name: str, spec: Setting, value: Value, moves: int) -> None:
     """Its moves come over the live connection. The last of a drag also comes here, and so runs the page's script."""
     screen.sliders[name] = spec
-    key = f"{screen.page}-{name}-{hash(visitor.token)}"  # a new visitor counts its moves anew
+    key = f"{screen.page}-{name}"
 
     def released() -> None:
         if move := Move.read(st.session_state.get(f"slider-{key}", {}).get("released")):

@@ -1,5 +1,8 @@
 """A lecturer's side of an exercise: draw the target, choose the examples, and take the link."""
 
+from functools import partial
+from typing import Any
+
 import streamlit as st
 
 from engines.errors import InputError
@@ -64,8 +67,14 @@ def _pick_alphabet(page: Page) -> Alphabet:
     return Alphabet(kind, inputs, (ACCEPT, REJECT))
 
 
+def _link_for_the_class(exercise: Exercise, **details: Any) -> None:
+    st.code(f"{st.context.url}?code={exercise.code}", None, **details)
+    st.caption(_WARNING)
+
+
 def make(page: Page) -> None:
     """The words in the sidebar; the target's editor and the link on the page."""
+    page.share = partial(st.caption, "The link for your class appears here once the exercise is ready.")
     with st.sidebar:
         title = page.field("title", _TITLE, max_chars=LONGEST_TITLE)
         brief = page.field("brief", _BRIEF, st.text_area, max_chars=LONGEST_BRIEF, height="content")
@@ -89,6 +98,6 @@ def make(page: Page) -> None:
         show(
             "making-verdict", marked("✓", f"Ready: {size}. Share the link below. This page's address shows the target.")
         )
-    st.code(f"{st.context.url}?code={exercise.code}", None)
-    st.caption(_WARNING)
+    page.share = partial(_link_for_the_class, exercise, width=420)
+    _link_for_the_class(exercise)
     show("making-examples", figures.examples(exercise))

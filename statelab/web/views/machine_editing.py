@@ -53,7 +53,7 @@ def edit_menu(
     page: Page, traces: Traces, start: Sketch | None, result: Machine | None, names: Mapping[str, str]
 ) -> None:
     """Opens the editor on the machine on show, on the one that the run started from, or on a blank page."""
-    with page.actions, st.popover("Edit"), page.attempt():
+    with page.actions, st.popover("Edit", key="edit"), page.attempt():
         st.caption("Change the machine by hand, then train on from it.")
         if st.button("Edit this result") and result:
             edited = (start or blank(traces.kind)).redrawn_as(result).renamed(names)

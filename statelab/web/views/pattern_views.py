@@ -11,14 +11,15 @@ from engines.errors import InputError
 from engines.settings import Setting, Value
 from engines.tables.measurements import Measurements
 from engines.tables.pixels import FULL_INK, PIXELS, rasterise
-from engines.tables.points import CLASSES
+from engines.tables.points import CLASSES, PointsConfig
 from statelab.data.spec import DataSpec
 from statelab.data.tables import DIGITS, NOISY_XOR, Points
 from statelab.figures import clauses, explanations, pixels, plane, scores
 from statelab.figures.panel import Panel, message
 from statelab.learners import PATTERNS
+from statelab.web.state.form import Form
 from statelab.web.ui.component import mount
-from statelab.web.ui.live import Live
+from statelab.web.ui.live import Live, Place
 from statelab.web.ui.page import Page
 
 if TYPE_CHECKING:
@@ -59,23 +60,26 @@ def _leading_rules(spec: DataSpec[Measurements] | None, now: "TableClassifierSna
 
 def _plane(page: Page, live: TableLive, spec: DataSpec[Measurements]) -> None:
     left, right = st.columns(2)
-    frame = plane.UNIT_SQUARE if isinstance(spec, Points) else None
-    with left:
-        clicked = live.panel("plane", partial(plane.regions, table=spec.load(), frame=frame), _HEIGHT)
-    with right:
-        if not isinstance(spec, Points):
+    if not isinstance(spec, Points):
+        with left:
+            live.panel("plane", partial(plane.regions, table=spec.load(), frame=None), _HEIGHT)
+        with right:
             live.panel("clauses", plane.clause_list)
-            return
-        signs = {name: f"{sign} {name}" for name, sign in zip(CLASSES, plane.SIGNS, strict=False)}
+        return
+    signs = {name: f"{sign} {name}" for name, sign in zip(CLASSES, plane.SIGNS, strict=False)}
+    with right:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown("A click adds a point of class", width="content")
-            label = page.choice(
-                "adding", "Class to add", signs, widget=st.radio, horizontal=True, label_visibility="collapsed"
-            )
+            page.choice("adding", "Class to add", signs, widget=st.radio, horizontal=True, label_visibility="collapsed")
         live.panel("clauses", plane.clause_list)
-    if clicked:
-        page.form.set(added=spec.config.with_point(clicked[0], clicked[1], label).added)
-        st.rerun()
+    with left:
+        regions = partial(plane.regions, table=spec.load(), frame=plane.UNIT_SQUARE)
+        live.clickable("plane", regions, _HEIGHT, partial(_add_point, page.form))
+
+
+def _add_point(form: Form, place: Place) -> None:
+    so_far = PointsConfig(added=form.values.get("added", ""))
+    form.set(added=so_far.with_point(place[0], place[1], form.values.get("adding", CLASSES[0])).added)
 
 
 def _ink(drawn: str) -> np.ndarray:

@@ -54,11 +54,11 @@ def also_kept(page: Page) -> None:
     visitor = page.visitor
     used = sum(data_set.size for data_set in visitor.shelf)
     st.caption(f"{_size(used)} of {_size(room())} in use. Only this tab sees its data, and a reload keeps it.")
-    if any(form.drafts for form in visitor.forms.values()):
-        with st.popover("Delete typed examples"):
+    if visitor.has_typed:
+        with st.popover("Delete typed examples", key="deleting-typed"):
             st.button("Delete them from every page", on_click=visitor.delete_typed)
     if runs := len(visitor.pins) + len(visitor.earlier):
-        with st.popover(f"Delete {counted(runs, 'kept run')}"):
+        with st.popover(f"Delete {counted(runs, 'kept run')}", key="deleting-runs"):
             st.button("Delete pinned and earlier runs", on_click=visitor.delete_kept_runs)
 
 

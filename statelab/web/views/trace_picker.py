@@ -56,17 +56,15 @@ _FILES = ("upload", "machine")  # the form keeps what is typed about these with 
 
 
 def add_example(page: Page, spec: DataSpec[Traces], pair: Trace) -> None:
-    """Add a pair to the typed examples. A task then becomes the visitor's own."""
+    """Add a pair to the typed examples."""
     kind, known = str(page.shown["data"]), spec.load()
     if kind == "strings":
         name = "accepted" if pair.output == (ACCEPT,) else "rejected"
         signed = with_answer(_signed(page), pair, known.kind, None).splitlines()[-1]
-        page.form.set(**{name: f"{str(page.shown[name]).rstrip()}\n{signed[2:]}".lstrip()})
+        _amend(page, name, f"{str(page.shown[name]).rstrip()}\n{signed[2:]}".lstrip())
         return
     beside = None if isinstance(spec, TypedExamples | PostTask) else known
-    page.form.set(examples=with_answer(str(page.shown["examples"]), pair, known.kind, beside))
-    if kind in POST_TASKS:
-        _make_own(page.form, kind)
+    _amend(page, "examples", with_answer(str(page.shown["examples"]), pair, known.kind, beside))
 
 
 def correct_example(page: Page, picked: list[Any]) -> None:
@@ -78,11 +76,9 @@ def correct_example(page: Page, picked: list[Any]) -> None:
     if kind == "strings":
         lines = with_correction(_signed(page), correction).splitlines()
         for name, sign in zip(_STRING_BOXES, "+-", strict=True):
-            page.form.set(**{name: "\n".join(line[2:] for line in lines if line.startswith(sign))})
+            _amend(page, name, "\n".join(line[2:] for line in lines if line.startswith(sign)))
         return
-    page.form.set(examples=with_correction(str(page.shown["examples"]), correction))
-    if kind in POST_TASKS:
-        _make_own(page.form, kind)
+    _amend(page, "examples", with_correction(str(page.shown["examples"]), correction))
 
 
 def _make_own(form: Form, task: str) -> None:
@@ -90,18 +86,26 @@ def _make_own(form: Form, task: str) -> None:
     form.switched_from = task
 
 
+def _amend(page: Page, name: str, text: str) -> None:
+    """Change a box as the visitor's own typing would, which pushes nothing out. A task then becomes their own."""
+    kind = str(page.shown["data"])
+    page.form.set(**{name: text})
+    if kind in POST_TASKS:
+        _make_own(page.form, kind)
+    elif kind not in _FILES:
+        page.form.drafts[name if name in _STRING_BOXES else kind] = text
+
+
 def _kept_box(page: Page, name: str, box: Setting, draft: str, **details: Any) -> str:
     """A box whose text is kept as `draft`. What a task, a link or a lesson pushes out of it can be brought back."""
-    drafts = page.form.drafts
-    text = page.field(name, box, st.text_area, lambda typed: drafts.update({draft: typed}), **details)
-    if name not in page.form.values:
-        return text
-    replaced, drafts[draft] = drafts.get(draft, ""), text
-    if replaced.strip() not in text:
-        drafts[f"earlier {draft}"] = replaced
-    if earlier := drafts.get(f"earlier {draft}"):
-        swap = partial(page.form.set, **{name: earlier})
-        st.button("Swap with my earlier examples", f"swap-{name}", type="tertiary", on_click=swap)
+    form = page.form
+    text = page.field(name, box, st.text_area, lambda typed: form.drafts.update({draft: typed}), **details)
+    earlier = form.show_draft(draft, text if name in form.values else None)
+    if earlier and name not in page.hidden:
+        with st.popover("My earlier examples", type="tertiary", key=f"earlier-{name}-{form.revisions[name]}"):
+            for at, lines in enumerate(earlier):
+                st.code(lines, None, height=120 if lines.count("\n") > 4 else "content", width=320)
+                st.button("Bring these back", f"back-{name}-{at}", on_click=partial(form.set, **{name: lines}))
     return text
 
 
