@@ -6,7 +6,8 @@ import { discard, draw } from "./panel.js";
 const RETRY = 1000, LONGEST_SILENCE = 15_000; // milliseconds
 const UNKNOWN_TAB = 4404;
 
-const panels = new Map();
+// A panel that moves on the page stands in both places for a moment, so they are not kept by their ids.
+const panels = new Set();
 let socket, token, reopening, surveyed = "", commands = 0, drawing = Promise.resolve();
 export let status = null;
 
@@ -25,11 +26,11 @@ export function move(move) {
 // Panels in a closed tab are not drawn. The server is told which others are in view, and which of those leads:
 // the one pointed at, or else the first figure that shows whole.
 function survey() {
-  for (const [id, root] of panels) if (!root.isConnected) panels.delete(id), discard(root);
-  const open = [...panels].filter(([, root]) => root.offsetParent !== null).map(([id, root]) => {
+  for (const root of panels) if (!root.isConnected) panels.delete(root), discard(root);
+  const open = [...panels].filter((root) => root.offsetParent !== null).map((root) => {
     const { top, bottom, left } = root.getBoundingClientRect();
     const whole = Boolean(root.style.height) && top >= 0 && bottom <= innerHeight;
-    return { id, top, left, rank: bottom < 0 || top > innerHeight ? 0 : 1 + whole + 2 * root.matches(":hover") };
+    return { id: root.dataset.panel, top, left, rank: bottom < 0 || top > innerHeight ? 0 : 1 + whole + 2 * root.matches(":hover") };
   }).sort((a, b) => b.rank - a.rank || a.top - b.top || a.left - b.left);
   const view = { visible: open.map(({ id }) => id), inView: open.filter(({ rank }) => rank).length };
   if (JSON.stringify(view) !== surveyed) send(view);
@@ -37,7 +38,7 @@ function survey() {
 }
 
 function markStale() {
-  for (const root of panels.values()) {
+  for (const root of panels) {
     root.classList.toggle("lab-stale", root.run !== status?.run);
     root.classList.toggle("lab-tuned", Boolean(status?.tuned));
   }
@@ -57,9 +58,9 @@ function receive({ data }) {
 }
 
 async function show({ run, panels: drawn }) {
-  for (const [id, panel] of Object.entries(drawn)) {
-    const root = panels.get(id);
-    if (!root) continue;
+  for (const root of [...panels]) {
+    const panel = drawn[root.dataset.panel];
+    if (!panel) continue;
     if (root.run !== run && !status?.tuned) root.zoom = {};
     root.run = run;
     await draw(root, panel).catch(reportError);
@@ -101,8 +102,8 @@ export async function film(id) {
 }
 
 export function watch(id, root) {
-  if (panels.get(id) === root) return;
-  panels.set(id, root);
+  if (panels.has(root)) return;
+  panels.add(root);
   send({ forget: id });
   requestAnimationFrame(survey);
 }

@@ -86,7 +86,7 @@ class Page:
         self.notices: Any = st
         self.subtitle: Any = st
         self.actions: Any = None
-        self.share: Callable[[], None] = self._share_the_settings  # draws what the Share button opens
+        self.share: Callable[[], object] = self._share_the_settings  # draws what the Share button opens
         self.presenting = visitor.shell.values.get("present") in ("1", "true")
         self.hidden = set(visitor.shell.values.get("hide", "").split(",")) if self.presenting else set()
 
