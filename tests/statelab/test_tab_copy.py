@@ -43,7 +43,8 @@ def owner(result):
     form.show_draft("typed", "0\n1")
     form.show_draft("typed", "1\n0")
     visitor.shell.set(present="1")
-    visitor.pins, visitor.reopened = [result], {"playground": replace(result)}
+    visitor.pins, visitor.reopened = [result], {"playground": replace(result, file="run.statelab")}
+    visitor.retire(result)
     visitor.run_names[result] = "Mine"
     return visitor
 
@@ -70,6 +71,7 @@ def test_all_comes_back_and_no_part_needs_fetching_again(owner):
     assert again.shelf.last_used_first()[0].fingerprints == {"learned"}
     assert_same(again.pins[0].snapshot, owner.pins[0].snapshot)
     assert_same(again.reopened["playground"].snapshot, owner.pins[0].snapshot)
+    assert (again.pins[0].file, again.reopened["playground"].file) == ("", "run.statelab")
     assert again.run_names[again.pins[0]] == "Mine"
     assert tab_copy.parts(again).keys() == tab_copy.parts(owner).keys()
 

@@ -51,6 +51,7 @@ class _DataSet:
 class _Run:
     part: str
     typed_name: str
+    file: str  # that it was reopened from, if any
 
 
 @dataclass
@@ -91,8 +92,9 @@ def index(visitor: Visitor) -> str:
         return _DataSet(data_set.key, data_set.name, kind, options, files, test, data_set.fingerprints)
 
     def run_entry(result: Result[Snapshot]) -> _Run:
-        return _Run(_name(visitor, result), visitor.run_names.get(result, ""))
+        return _Run(_name(visitor, result), visitor.run_names.get(result, ""), result.file)
 
+    kept = {result.snapshot for result in (*visitor.pins, *visitor.reopened.values())}
     whole = _Index(
         version=1,
         forms=visitor.forms,
@@ -102,7 +104,7 @@ def index(visitor: Visitor) -> str:
         pins=[run_entry(result) for result in visitor.pins],
         reopened={page: run_entry(result) for page, result in visitor.reopened.items()},
         downloads=visitor.downloads,
-        earlier_results=len(visitor.earlier),
+        earlier_results=len({result.snapshot for result in visitor.earlier} - kept),
     )
     return json.dumps(whole, default=lambda value: sorted(value) if isinstance(value, set) else vars(value))
 
@@ -186,7 +188,7 @@ class _Restoring:
     def runs(self, entries: Mapping[str, _Run], title: str = "") -> dict[str, Result[Snapshot]]:
         results = {}
         for key, entry in entries.items():
-            with self.or_lost(entry.typed_name or title or key):
-                results[key] = result = saved.load(io.BytesIO(self._handed[entry.part]), key)
+            with self.or_lost(entry.typed_name or entry.file or title or key):
+                results[key] = result = saved.load(io.BytesIO(self._handed[entry.part]), entry.file)
                 self._visitor.part_names[result], self._visitor.run_names[result] = entry.part, entry.typed_name
         return results

@@ -13,8 +13,8 @@ from statelab.web.server import scripts
 # A page keeps its first scripts, which hold the tab's copy, even if the server comes back with newer ones.
 _LOADER = """
 export default function (component) {
-  window.statelab ??= import(new URL(component.data.script, document.baseURI));
-  window.statelab.then((main) => main.mount(component));
+  window.statelabScripts ??= import(new URL(component.data.script, document.baseURI));
+  window.statelabScripts.then((main) => main.mount(component));
 }
 """
 
