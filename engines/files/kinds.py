@@ -97,7 +97,8 @@ def documents_in(table: Table) -> list[Column]:
     def could_be(column: Column) -> bool:
         unspaced = r"[\u2e80-\uffef]"  # in such scripts, each character counts as a word
         are_sentences = most(len(re.findall(rf"{unspaced}|\S+", text[:200])) >= 5 for text in column.filled[:200])
-        return most(column.sample) and (are_sentences or column.plain_name in names.TEXT + names.REMARK)
+        is_named_so = column.plain_name in names.TEXT + names.REMARK
+        return most(column.sample) and (is_named_so or (are_sentences and column.plain_name != "name"))
 
     is_among_features = sum(column.role in (Role.NUMBER, Role.CATEGORY) for column in table.columns) > 3
     ruled_out = (Role.TIME, Role.CATEGORY) if is_among_features else (Role.TIME,)

@@ -50,13 +50,14 @@ def choose_label(table: Table, free: Sequence[Column], by_place: bool) -> Column
     if len(surely) == 1:
         return surely[0]
     candidates = list(dict.fromkeys([*named, *filter(could_be_classes, usable)]))
-    found = named or candidates
+    are_named = any(column.plain_name not in names.SCORE for column in named)
+    found = named if are_named else candidates
     in_words = [column for column in found if not column.holds_numbers]
     if len(in_words) == 1 and all(is_copy(column, in_words[0]) for column in found):
         found = in_words  # a class's number and its name count as one
     if not found or (len(found) == 1 and (surely or not (by_place and usable))):
         return next(iter(found), None)
-    if by_place and (label := _by_place(found, bool(named), usable[0], usable[-1])):
+    if by_place and (label := _by_place(found, are_named, usable[0], usable[-1])):
         return label
     ends = usable[:1] + usable[-1:]
     yes_or_no = list(filter(_says_yes_or_no, candidates))
@@ -77,9 +78,19 @@ def _by_place(found: Sequence[Column], are_named: bool, first: Column, last: Col
         label, has_rivals = last, any(are_named or _says_yes_or_no(column) for column in others)
     else:
         alike = [column for column in others if last.holds_numbers or not column.holds_numbers]
-        label, has_rivals = last, len(alike) > 1 or first in alike or any(column.distinct == 2 for column in others)
+        is_a_feature = len(alike) == 1 and alike[0] is not first and _tells_much(alike[0], last)
+        label, has_rivals = last, bool(alike and not is_a_feature) or any(column.distinct == 2 for column in others)
     may_be_a_count = not are_named and label.holds_numbers and label.distinct > _MOST_UNASKED_NUMBERS
     return None if has_rivals or may_be_a_count else label
+
+
+def _tells_much(column: Column, label: Column) -> bool:
+    """Whether knowing a column saves a third of the mistakes of always giving the commonest label."""
+    most_often: dict[str, int] = {}
+    for (value, _), rows in Counter(zip(column.sample, label.sample, strict=True)).most_common():
+        most_often.setdefault(value, rows)
+    mistakes = len(label.sample) - max(Counter(label.sample).values())
+    return len(label.sample) - sum(most_often.values()) <= 2 / 3 * mistakes
 
 
 def _unlikeliness(column: Column, ends: Sequence[Column], yes_or_no: Sequence[Column]) -> tuple[object, ...]:

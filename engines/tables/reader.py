@@ -62,7 +62,8 @@ def holds_measurements(upload: Upload, options: TableOptions) -> bool:
     if not table or kind == Kind.MEASUREMENTS:
         return kind == Kind.MEASUREMENTS
     documents, features = documents_in(table), features_in(table)
-    if kind == Kind.CORPUS and documents and len(features) > 2 and not table.named(TEXT):
+    is_named_as_text = any(column.plain_name in TEXT for column in documents)
+    if kind == Kind.CORPUS and documents and len(features) > 2 and not is_named_as_text:
         others = Candidate("skip_columns", documents[0].name, "Learn from the numbers and categories")
         raise column_question(table, "learn from the text, or from the rest?", "text_column", documents, others)
     return bool(options.label_column) and kind != Kind.CORPUS and len(features) > 1
@@ -84,12 +85,13 @@ def read_table(uploads: Sequence[Upload], options: TableOptions | None = None) -
         chosen = dict.fromkeys(alone, Role.NUMBER) | chosen
     chosen[label] = Role.LABEL
     reasons = {column: "as you chose" for column in skipped if column is not label}
-    for column in (column for column in table.columns if column not in chosen and column not in reasons):
+    roles = {column: chosen.get(column, column.role) for column in table.columns if column not in reasons}
+    for column in roles.keys() - chosen.keys():
         if column.role in _WHY_NOT_A_FEATURE:
             reasons[column] = _WHY_NOT_A_FEATURE[column.role]
         elif len(table) >= _FEWEST_TO_COMPARE and is_copy(column, label):
-            reasons[column] = "the label under other names"
-    table.describe({each: chosen.get(each, each.role) for each in table.columns if each not in reasons}, report)
+            roles[column], reasons[column] = Role.UNUSED, "the label under other names"
+    table.describe(roles, report)
     numbers, categories = tuple(report.having(Role.NUMBER)), tuple(report.having(Role.CATEGORY))
     gap_marks = tuple(mark.strip().casefold() for mark in options.gap_marks.split(","))
     layout = Layout(tuple(table.names), label.name, numbers, categories, gap_marks)

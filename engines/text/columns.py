@@ -21,6 +21,7 @@ def text_columns(table: Table, label: Sequence[Column]) -> list[Column]:
     if documents and not table.has_header:
         return documents
     named = [column for familiar in (names.TEXT, names.REMARK) for column in words if column.plain_name in familiar]
+    named = [column for column in named if column in documents or not documents]
     unlabelled = [column for column in words if column.plain_name not in names.LABEL + names.OUTCOME]
     found = named[:1] or [column for column in words if column in documents and column not in titles] or unlabelled[:1]
     if len(found) > 1:

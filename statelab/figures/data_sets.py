@@ -69,7 +69,7 @@ def rows(report: Report) -> Panel:
     everything = range(len(report.columns))
     by_use = sorted(everything, key=lambda at: (report.roles[at] != Role.LABEL, report.roles[at] == Role.UNUSED))
     shown = sorted(by_use[:_MOST_COLUMNS])
-    styles = {column: "lab-unused" if report.roles[column] == Role.UNUSED else "" for column in shown}
+    styles = {column: "lab-unused" if report.columns[column] in report.left_out else "" for column in shown}
     header = [
         [shortened(report.columns[column], 40), tag(f"span.lab-role.{styles[column]}", report.roles[column])]
         for column in shown

@@ -70,7 +70,8 @@ def registered(monkeypatch, tmp_path):
 
 
 def test_it_has_a_command(cli):
-    assert cli("count", "lines.txt", "--documents", 2, "--json") == {"words": 3, "train_seconds": 0}
+    read = {"account": "Learning from the documents.", "left_out": {}}
+    assert cli("count", "lines.txt", "--documents", 2, "--json") == {"words": 3, "train_seconds": 0, **read}
     assert cli("count", "lines.txt").split()[-3:] == ["Different", "words", "5"]
     assert "How many to read." in cli("count", "--help")
 

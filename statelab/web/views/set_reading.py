@@ -72,7 +72,7 @@ def column_roles(shelf: Shelf, data_set: DataSet, report: Report) -> None:
             _role_box(shelf, data_set, report, role)
     if kind.column_roles:
         key = f"reading-{data_set.key}-column"
-        first = next((at for at, role in enumerate(report.roles) if role == Role.UNUSED), 0)
+        first = next((at for at, name in enumerate(report.columns) if name in report.left_out), 0)
         column = cells[-2].selectbox(
             "Any column", range(len(report.columns)), first, report.columns.__getitem__, key=key
         )
