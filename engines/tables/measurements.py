@@ -20,7 +20,8 @@ class Layout:
     label: str
     numbers: tuple[str, ...]
     categories: tuple[str, ...] = ()
-    gap_marks: tuple[str, ...] = ()  # what stands for a gap among categories, besides an empty cell; in lower case
+    # What stands for a gap among categories, in lower case. It is how cells are read, and changes no column's role.
+    gap_marks: tuple[str, ...] = field(default=(), compare=False)
 
     @property
     def features(self) -> tuple[str, ...]:

@@ -133,6 +133,7 @@ def test_na_and_a_question_mark_are_gaps_among_categories_unless_the_model_learn
     table = read(content)
     assert table.columns["job"][:4].tolist() == ["clerk", "", "", "none"]
     as_saved_without_marks = Layout(table.layout.names, "label", ("w",), ("job",))
+    assert as_saved_without_marks == table.layout  # so that the run can be resumed
     again = read_table_like(as_saved_without_marks, [upload("new.csv", content)]).measurements
     assert again.columns["job"][:4].tolist() == ["clerk", "NA", "?", "none"]
 
