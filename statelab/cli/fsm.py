@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
+from engines.errors import InputError
 from engines.fsm.asking.rounds import Guessed, QueryConfig, Round, learn_by_asking
 from engines.fsm.asking.teacher import Teacher, teacher_of
 from engines.fsm.compare import difference
@@ -76,8 +77,18 @@ def query(
             _save_interrupted(latest, output)
         raise
     if output:
-        output.write(export_machine(last.machine, format_of(output.path)))
+        _write_or_keep(last.machine, output)
     _show_guess(last, teacher, hidden, as_json)
+
+
+def _write_or_keep(machine: Machine, output: Output) -> None:
+    """If the format proves unable to hold the machine, it is saved as JSON, which holds any."""
+    try:
+        output.write(export_machine(machine, format_of(output.path)))
+    except InputError as problem:
+        path = output.beside("unexported", ".json")
+        machine_output(path, machine.kind).write(export_machine(machine, "json"))
+        raise InputError(f"{problem} The machine is saved in {path}, which statelab fsm convert reads.") from problem
 
 
 def _show_guess(guess: Guessed | Round, teacher: Teacher, hidden: Machine, as_json: bool) -> None:
@@ -98,7 +109,7 @@ def _save_interrupted(guess: Guessed | Round, output: Output | None) -> None:
         note(f"Interrupted at guess {guess.step}.")
         return
     path = output.beside("interrupted", output.path.suffix) if output.path.exists() else output.path
-    Output(path, output.kind).write(export_machine(guess.machine, format_of(path)))
+    _write_or_keep(guess.machine, Output(path, output.kind))
     note(f"Interrupted at guess {guess.step}. The guess so far is saved in {path}.")
 
 

@@ -52,6 +52,21 @@ def _save_interrupted(result: Result[Snapshot], output: Output, resumed: Path | 
     )
 
 
+def _write_or_keep(result: Result[Snapshot], output: Output) -> None:
+    """Some exports can be refused only once they are tried, as a regex that is too long is. The run is then saved."""
+    try:
+        write_result(result, output)
+    except InputError as problem:
+        if output.kind == saved.SAVED_RUN:
+            raise
+        path = output.beside("unexported", saved.SUFFIX)
+        Output(path, saved.SAVED_RUN).write(saved.to_bytes(result))
+        raise InputError(
+            f"{problem} The run is saved in {path}. "
+            f"To write it without training again, change --out and add: --resume {shlex.quote(str(path))}"
+        ) from problem
+
+
 def _show(findings: Findings, as_json: bool) -> None:
     if as_json:
         print_json(findings.fields)
@@ -101,7 +116,7 @@ def command_for(learner: Learner[D, C, S]) -> Callable[..., None]:
             raise
         assert latest
         if output:
-            write_result(Result(chosen, spec, loaded.fingerprint, latest), output)
+            _write_or_keep(Result(chosen, spec, loaded.fingerprint, latest), output)
         _show(chosen.findings_with_account(latest, spec), as_json)
 
     return command

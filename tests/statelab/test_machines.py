@@ -30,6 +30,22 @@ def test_query_recovers_a_file_and_writes_its_regex(cli, tmp_path):
     assert out.read_text() == "(10)*\n"
 
 
+def test_a_run_whose_export_is_refused_is_saved_and_can_be_written_otherwise(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("engines.fsm.exchange.to_regex._LONGEST", 2)
+    learn, kept = ("fsm", "learn", "builtin:tomita-2", "--recipe", "merging"), tmp_path / "m.unexported.statelab"
+    assert f"--resume {kept}" in cli(*learn, "--out", tmp_path / "m.regex", fails=True)
+    assert list(tmp_path.glob("m.*")) == [kept]
+    cli(*learn, "--out", tmp_path / "m.dot", "--resume", kept)
+    assert statelab.diff_machines(tmp_path / "m.dot", "builtin:tomita-2").equivalent
+
+
+def test_a_guess_whose_export_is_refused_is_saved(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("engines.fsm.exchange.to_regex._LONGEST", 2)
+    refusal = cli("fsm", "query", "builtin:tomita-2", "--tests", 100, "--out", tmp_path / "m.regex", fails=True)
+    assert f"saved in {(kept := tmp_path / 'm.unexported.json')}" in refusal
+    assert statelab.diff_machines(kept, "builtin:tomita-2").equivalent
+
+
 @pytest.mark.parametrize("is_taken", [False, True])
 def test_an_interrupted_query_prints_and_writes_the_guess_under_test(monkeypatch, capsys, tmp_path, is_taken):
     def interrupt(teacher, question):
