@@ -29,6 +29,7 @@ from engines.fsm.dot_labels import (
 from engines.fsm.exchange.acceptors import completed
 from engines.fsm.exchange.drawing import Drawing, Note, UnknownFormat, check_states, ignore, to_machine
 from engines.fsm.machine import Machine, Transition
+from engines.fsm.sketching.sketch import LONGEST_NAME
 from engines.fsm.symbols import UNKNOWN
 from engines.fsm.traces import ACCEPT, ACCEPTOR, KINDS, MEALY, MOORE, REJECT
 
@@ -149,14 +150,18 @@ def _check_dialect(name: str, graph: _Graph, kind: str, html: Collection[str]) -
 
 
 def _state_names(graph: _Graph, kind: str, html: Collection[str]) -> dict[str, str]:
-    """Each state is called what its label shows, if those all differ. Without a label, Graphviz shows the node's id."""
+    """Each state is called what its label shows, if those all differ and are short enough to be names.
+
+    Without a label, Graphviz shows the node's id.
+    """
 
     def shown(state: str, label: str) -> str:
         name = name_and_output(label, label in html)[0] if kind == MOORE else " ".join(lines_in(label, label in html))
         return unescaped(name.replace(r"\N", state)) or state
 
     names = {state: shown(state, label) for state, label in graph.labels.items()}
-    return names if len(set(names.values())) == len(names) else {}
+    all_differ = len(set(names.values())) == len(names)
+    return names if all_differ and all(len(name) <= LONGEST_NAME for name in names.values()) else {}
 
 
 def _parse(name: str, text: str) -> _Graph:

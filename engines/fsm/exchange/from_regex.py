@@ -36,7 +36,7 @@ _UNSUPPORTED = {
 }
 _FIRST_STAND_IN = 0x4E00  # symbols reach automata-lib as letters from here on, none of which is its syntax
 _ESCAPE_OR_CLASS = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]")
-_PLUS_AS_UNION = re.compile(r"([^\W_]) *\+ *([^\W_])")
+_PLUS_AS_UNION = re.compile(r"([^\W_]+) *\+ *([^\W_]+)")
 _machines = Memo(16)
 
 

@@ -11,7 +11,7 @@ from engines.errors import InputError
 from engines.fsm.exchange.acceptors import EPSILON
 from engines.fsm.exchange.drawing import Drawing, Note
 from engines.fsm.machine import Transition
-from engines.fsm.traces import ACCEPTOR
+from engines.fsm.traces import ACCEPTOR, REJECT
 from engines.wording import first_few, shortened
 
 BRACKET = "[[-[]"  # the range from [ to [, since a lone [ crashes JFLAP
@@ -48,7 +48,9 @@ def as_in_jflap(name: str, drawing: Drawing, note: Note) -> Drawing:
     if drawing.kind != ACCEPTOR:
         return drawing._replace(edges=edges)
     steps = [step for edge in edges for step in _letter_by_letter(edge)]
-    return drawing._replace(states=list(dict.fromkeys([*drawing.states, *(s.target for s in steps)])), edges=steps)
+    states = list(dict.fromkeys([*drawing.states, *(step.target for step in steps)]))
+    outputs = {state: drawing.outputs.get(state, REJECT) for state in states}  # half of a word is not accepted
+    return drawing._replace(states=states, edges=steps, outputs=outputs)
 
 
 def _strings(name: str, label: str, kind: str) -> list[str]:

@@ -4,6 +4,7 @@ from engines.errors import InputError
 from engines.fsm.compare import shortest_difference
 from engines.fsm.exchange.from_regex import from_regex, regex_notes
 from engines.fsm.exchange.machine_files import read_machine, read_machine_file
+from engines.fsm.sketching.sketch import Sketch, parse_sketch
 from tests.support import jflap, upload
 
 UNKNOWN = "format that Statelab does not read"
@@ -127,4 +128,15 @@ def test_amounts_are_no_probabilities_and_the_advice_works_where_they_look_so():
 
 def test_a_plus_between_two_letters_is_said_to_be_no_union():
     assert regex_notes("(0 + 1)*") == ["In 0 + 1, the + means one or more. Union is | here: for either, write 0|1."]
+    assert regex_notes("(ab+ba)*")[0].endswith("write ab|ba.")
     assert [regex_notes(pattern) for pattern in ("a+", r"\d+x", "[a+b]", r"a\+b", "a+|b")] == [[]] * 5
+
+
+def test_the_states_inside_a_word_reject():
+    machine = read_machine(jflap((0, "abc", 1)))
+    assert machine.output_of == {"q0": "reject", "q1": "accept", "q0 after a": "reject", "q0 after ab": "reject"}
+
+
+def test_a_machine_whose_labels_describe_its_states_at_length_can_be_edited():
+    machine = read_machine(dot(f'p [label="{"Waits for a coin. " * 20}"]; p -> p [label="coin/ticket"]'))
+    assert parse_sketch(Sketch(machine).text).machine.states == ("p",)
