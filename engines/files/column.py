@@ -106,9 +106,11 @@ class Column:
         return Role.TEXT if are_phrases and not self.is_named_as_id else Role.ID
 
     def _counts_the_rows(self) -> bool:
-        """Whole numbers, all different, in ten rows or more: they leave few out, or stand first and rise."""
+        """Whole numbers, all different, in ten rows or more: they stand first and rise, or chance would repeat one.
+
+        Of n draws from r numbers, none repeats with the chance (1 − 1/r)(1 − 2/r) ⋯ (1 − (n − 1)/r).
+        """
         if len(self.cells) < 10 or self.holds_fractions or self.distinct < len(self.cells):
             return False
-        return bool(
-            np.ptp(self.numbers) < 1.5 * len(self.cells) or (self.place == 1 and (np.diff(self.numbers) > 0).all())
-        )
+        chance_of_no_repeat = np.prod(1 - np.arange(len(self.cells)) / (np.ptp(self.numbers) + 1))
+        return bool(chance_of_no_repeat < 0.001 or (self.place == 1 and (np.diff(self.numbers) > 0).all()))

@@ -8,10 +8,10 @@ REMARK = ("comment", "comments", "description")  # a corpus's text, or a note be
 TITLE = ("title", "review title", "headline", "review headline", "heading", "subject", "summary")
 
 LABEL = ("label", "labels", "target", "y")  # hardly ever anything else
-SCORE = ("rating", "stars")  # a rival to the names below, but never the label by its name alone
+RIVAL = ("category", "rating", "stars")  # as often a feature, so never the label by its name alone
 OUTCOME = (  # often the label, and sometimes a feature
     *("survived", "churn", "default", "outcome", "diagnosis", "species", "variety", "output", "sentiment"),
-    *("polarity", "intent", "emotion", "topic", "class", "category", *SCORE),
+    *("polarity", "intent", "emotion", "topic", "class", *RIVAL),
 )
 ID = ("id", "index", "idx", "row", "row number", "rownames", "unnamed: 0", "no", "no.", "nr", "uuid", "guid")
 

@@ -80,7 +80,7 @@ def kind_of_lines(source: Source) -> Kind | None:
     if unknown := _UNKNOWN_FORMAT.match(start):
         raise InputError(
             f"{source.upload.name} is {unknown.lastgroup}, a format that Statelab does not read. Save data as CSV or "
-            "JSON, and a machine as DOT or JFLAP. If it is plain text, choose one document per line."
+            "JSON, and a machine as DOT or JFLAP. To read it as a corpus, choose one document per line."
         )
     lines = first_lines(with_signs(start)) if source.format == "text" else []
     if form := form_of(lines):

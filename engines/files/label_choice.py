@@ -50,7 +50,7 @@ def choose_label(table: Table, free: Sequence[Column], by_place: bool) -> Column
     if len(surely) == 1:
         return surely[0]
     candidates = list(dict.fromkeys([*named, *filter(could_be_classes, usable)]))
-    are_named = any(column.plain_name not in names.SCORE for column in named)
+    are_named = any(column.plain_name not in names.RIVAL for column in named)
     found = named if are_named else candidates
     in_words = [column for column in found if not column.holds_numbers]
     if len(in_words) == 1 and all(is_copy(column, in_words[0]) for column in found):

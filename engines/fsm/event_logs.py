@@ -56,7 +56,8 @@ def _sessions(table: Table, columns: TraceColumns, is_chosen: bool) -> list[Rows
     if not is_chosen:
         columns.session = [column for column in columns.session if len(set(column.texts())) < len(table)]
         free = [each for each in columns.free(table.columns) if each.role != Role.TIME and not each.holds_fractions]
-        others = sorted((each for each in free if 1 < each.distinct < len(table)), key=lambda each: -each.distinct)
+        others = [each for each in free if 1 < each.distinct < len(table)]
+        others.sort(key=lambda each: -min(each.distinct, len(table) / each.distinct))  # many sessions, and long ones
         if others and not any(column.plain_name in names.SESSION for column in columns.session):
             asked = "each row is one event. Which column says what session it is part of?"
             none = Candidate("session_column", NO_COLUMN, "It is all one session")
@@ -117,6 +118,7 @@ def _as_times(stamps: Sequence[str]) -> list[np.ndarray]:
 
     day = "2000-01-01 " if _CLOCK.match(stamps[0]) else ""
     stamps = [day + re.sub(r"(?<=:\d\d),(?=\d)", ".", stamp) for stamp in stamps]  # a decimal comma in the seconds
+    stamps = [re.sub(r"(?<=/\d{4}):", " ", stamp) for stamp in stamps]  # a web server's colon before the hour
 
     def ranks(format_: str | None, day_first: bool = False) -> np.ndarray:
         times = pd.to_datetime(stamps, format=format_ or "mixed", dayfirst=day_first, utc=True, errors="coerce")

@@ -106,5 +106,5 @@ def _choose_unnamed_sides(table: Table, found: TraceColumns) -> None:
         found.input = rest  # as in a,b,output
     else:
         side = "output" if found.input else "input"
-        few_values_first = sorted(rest, key=lambda column: column.role != Role.CATEGORY)
+        few_values_first = sorted(rest, key=lambda column: (column.distinct < 2, column.distinct))
         raise column_question(table, f"which column is the {side}?", f"{side}_column", few_values_first)

@@ -15,6 +15,7 @@ ROWS = 120
 WORDS = ["the", "a", "we", "it", "was", "not", "very", "room", "food", "bag", "flight", "late", "lost", "kind", "slow"]
 KINDS = {
     "row": lambda row, chance: row + 1,
+    "drawn": lambda row, chance: row * 151 % 401,  # a sample of numbered rows
     "real": lambda row, chance: round(chance.uniform(1, 90), 2),
     "whole": lambda row, chance: chance.randint(18, 900),
     "bit": lambda row, chance: chance.randint(0, 1),
@@ -60,6 +61,8 @@ SHAPES = {
     "churn": ("customerID:code gender:F|M Partner:Yes|No charges:real Churn:Yes|No", "Churn", "customerID"),
     "airline": ("Gender:F|M Class:Eco|Business delay:whole satisfaction:neutral|satisfied", "satisfaction?", ""),
     "rain": ("Date:time Place:a|b|c Temp:real RainToday:Yes|No RainTomorrow:Yes|No", "RainTomorrow?", "Date"),
+    "returns": ("price:real returned:kept|back weight:real category:toys|books|food", "returned?", ""),
+    "specimens": ("width:real specimen:drawn depth:real label:a|b", "label", "specimen"),
     "sms": ("v1:ham|spam v2:text", "v1", ""),
     "tweets": (
         "tweet_id:code airline_sentiment:negative|neutral|positive airline:A|B|C text:text created:time",

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from engines.errors import InputError
+from engines.files.questions import Question
 from engines.fsm.trace_files import TraceOptions, parse_traces, read_trace_files
 from engines.fsm.traces import Place
 from tests.file_makers import table, workbook
@@ -28,7 +29,11 @@ def log(header, stamp="{}"):
 
 
 @pytest.mark.parametrize(
-    "stamp", ["{}", "{},5", "2026-03-{:02}T09:00:00Z", "{}.03.2026 9:00", "3/{}/2026", "{} Mar 2026", "{}:30:00"]
+    "stamp",
+    [
+        *("{}", "{},5", "2026-03-{:02}T09:00:00Z", "{}.03.2026 9:00", "3/{}/2026", "{} Mar 2026", "{}:30:00"),
+        "{:02}/Mar/2026:09:00:00 +0000",
+    ],
 )
 def test_sessions_are_gathered_and_put_in_order(stamp):
     reading = read("a.csv", table(log("session,time,input,output", stamp)))
@@ -86,6 +91,16 @@ def test_a_column_of_times_orders_the_events_whatever_its_name():
     assert reading.account.endswith("'Activity', an event per row, in sessions by 'Case ID', in order of 'Finished'.")
 
 
+def test_the_likeliest_answers_read_a_log_whose_names_say_nothing():
+    rows = [(f"host{row % 10}", "ab"[row % 3 % 2], "xyz"[row % 3], row * 7 % 50) for row in range(60)]
+    content, answers = table([("who", "sent", "got", "ms"), *rows]), {"order_column": "(none)"}
+    for _ in range(3):
+        with pytest.raises(Question) as asked:
+            read("a.csv", content, **answers)
+        answers.update([asked.value.candidates[0][:2]])
+    assert list(answers.values())[1:] == ["sent", "got", "who"]
+
+
 def test_a_no_break_space_is_a_space():
     assert len(read("a.csv", "case,input,output\ncase 1,a,x\ncase\xa01,a,y\n").traces) == 1
 
@@ -100,7 +115,7 @@ def test_a_no_break_space_is_a_space():
         ("case,event,clerk,state\n1,a,ann,x\n1,b,bob,y\n", ["output-column clerk", "output-column state"]),
         ("case,due,done,input,output\n1,9:00,9:30,a,x\n1,9:10,9:20,b,y\n", ["order-column due", "order-column done"]),
         ("case,ms,input,output\n1,9,a,x\n1,4,b,y\n", ["order-column ms", "order-column '(none)'"]),
-        ("a,b,c\n0,1,1\n1,1,0\n", ["input-column a", "input-column b", "input-column c"]),
+        ("a,b,c\n0,0,1\n1,1,0\n", ["input-column a", "input-column b", "input-column c"]),
     ],
 )
 def test_a_role_in_doubt_is_asked_for(content, flags):
