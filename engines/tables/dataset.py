@@ -11,6 +11,8 @@ from engines.tables.column_features import CATEGORIES_PER_THRESHOLD
 from engines.tables.measurements import Measurements
 from engines.tables.thresholds import Thresholds
 
+_BYTES_PER_ROW = 200  # its label and its line
+_BYTES_PER_CELL = 40  # its value, its text in the file, and what reading leaves behind
 _MOST_ROWS_PER_TREE = 5000  # of the forest, so that it takes seconds on any table
 _TREES = 100
 _BYTES_PER_INPUT = 16  # as it is gathered, and in single precision
@@ -38,9 +40,9 @@ def table_dataset(
 
 
 def table_bytes(table: Measurements) -> float:
-    """The most that reading a table takes, since freed memory seldom goes back."""
+    """What a table holds once it is read. The reader checks its own peak, which is over before a run begins."""
     rows = len(table) + len(table.test or ())
-    return rows * (400 + 100 * len(table.columns))
+    return rows * (_BYTES_PER_ROW + _BYTES_PER_CELL * len(table.columns))
 
 
 def most_features_and_ones(table: Measurements, most_cuts: int) -> tuple[int, int]:
