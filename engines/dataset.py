@@ -108,4 +108,6 @@ def make_dataset(
     else:
         test = rows(testing)
     validation = None if validating is None else rows(validating)
-    return Dataset(featuriser, classes, rows(training), validation, test, bool(test_set))
+    learned = matrix[training].astype(bool, copy=False)  # only other rows can have unknown answers
+    train = Rows(learned, labels[training], training)
+    return Dataset(featuriser, classes, train, validation, test, bool(test_set))

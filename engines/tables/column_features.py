@@ -45,17 +45,17 @@ class Column:
     median: float = 0
     categories: tuple[str, ...] = ()
     has_gaps: bool = False
-    always_answers: bool = False  # for a gap too, even if training had none; so in runs saved in format 2
+    always_answers: bool = False  # as in runs saved in format 2, where no gap is unknown
     rare_categories: int = 0  # how many of training's have no feature
 
     @classmethod
     def of_numbers(cls, name: str, numbers: np.ndarray, labels: Labels | None, most_cuts: int) -> Self:
-        """Fitted on training rows."""
-        known = ~np.isnan(numbers)
-        if not known.any():
+        """Fitted on training rows. An infinite number lies beyond every cut, and has no say in them."""
+        finite = np.isfinite(numbers)
+        if not finite.any():
             return cls(name)
-        cuts = choose_cuts(numbers[known], None if labels is None else labels[known], most_cuts)
-        return cls(name, cuts, float(np.median(numbers[known])), has_gaps=not known.all())
+        cuts = choose_cuts(numbers[finite], None if labels is None else labels[finite], most_cuts)
+        return cls(name, cuts, float(np.median(numbers[finite])), has_gaps=bool(gaps_in(numbers).any()))
 
     @classmethod
     def of_categories(cls, name: str, texts: np.ndarray, most_cuts: int) -> Self:

@@ -70,13 +70,18 @@ class Thresholds:
         """Which features each row has."""
         return np.hstack([column.answers(columns[column.name]) for column in self.columns])
 
+    def unknown(self, examples: Measurements) -> Bool[np.ndarray, "row feature"] | None:
+        """Which answers are about a gap in a column that had none in training. None if there are no such answers."""
+        gaps = [gaps_in(examples.columns[column.name]) & column.gaps_are_unknown for column in self.columns]
+        if not np.any(gaps):
+            return None
+        return np.repeat(np.column_stack(gaps), [len(column.names) for column in self.columns], axis=1)
+
     def answers_or_unknown(self, examples: Measurements) -> Int8[np.ndarray, "row feature"]:
-        """`answers` as 1 and 0, with UNKNOWN for a gap in a column that had none in training."""
-        answers, first = self.answers(examples.columns).view(np.int8), 0
-        for column in self.columns:
-            if column.gaps_are_unknown:
-                answers[gaps_in(examples.columns[column.name]), first : first + len(column.names)] = UNKNOWN
-            first += len(column.names)
+        """`answers` as 1 and 0, with UNKNOWN for those that are `unknown`."""
+        answers = self.answers(examples.columns).view(np.int8)
+        if (is_unknown := self.unknown(examples)) is not None:
+            answers[is_unknown] = UNKNOWN
         return answers
 
     def transform(self, examples: Measurements) -> sparse.csr_array:
@@ -108,12 +113,12 @@ class Thresholds:
     def conditions(self, required: np.ndarray, forbidden: np.ndarray) -> list[str] | None:
         """The same clause in the table's own words: ["2.5 < petal length ≤ 4.8", "skin = red"].
 
-        None if the clause contradicts itself.
+        None if the clause contradicts itself. Lists of excluded categories come last, where they hide nothing else.
         """
-        conditions = []
+        by_column = []
         for column, wanted, unwanted in self._by_column(required, forbidden):
             of_column = column.conditions(wanted, unwanted)
             if of_column is None:
                 return None
-            conditions += of_column
-        return conditions
+            by_column.append(of_column)
+        return [condition for of_column in sorted(by_column, key=len) for condition in of_column]

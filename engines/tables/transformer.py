@@ -9,10 +9,10 @@ import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import _check_feature_names_in, check_is_fitted, validate_data
 
-from engines.answers import UNKNOWN, dense_pieces
+from engines.answers import dense_pieces
 from engines.errors import InputError
 from engines.settings import AUTO
-from engines.tables.measurements import Layout, Measurements, gaps_in
+from engines.tables.measurements import Layout, Measurements
 from engines.tables.thresholds import Thresholds
 from engines.tsetlin.budget import with_thresholds
 from engines.tsetlin.config import ClassifierConfig
@@ -83,17 +83,17 @@ class ThresholdBinarizer(TransformerMixin, BaseEstimator):
     def transform(self, X: Any) -> np.ndarray:
         """A matrix of 0 and 1, with a column for each of `get_feature_names_out()`.
 
-        A gap in a column that had none in `fit` gives NaN, which a `TsetlinClassifier` takes for an unknown answer.
+        If a column that had no gaps in `fit` has some now, the matrix is a masked array. A `TsetlinClassifier` takes
+        the masked answers for unknown. Other estimators see what lies under the mask: the answers of the column's
+        median, or of no category. A data frame, from `set_output`, has NaN in place of the mask.
         """
         check_is_fitted(self)
         table, thresholds = self._table(self._frame(X, reset=False)), self.thresholds_
-        complete = [column for column in thresholds.columns if column.gaps_are_unknown and column.names]
-        has_unknown = any(gaps_in(table.columns[column.name]).any() for column in complete)
-        matrix = np.empty((len(table), len(thresholds.names)), np.float16 if has_unknown else np.uint8)
+        matrix = np.empty((len(table), len(thresholds.names)), np.uint8)
         for rows in dense_pieces(matrix.shape):
-            answers = thresholds.answers_or_unknown(table.part(rows))
-            matrix[rows] = np.where(answers == UNKNOWN, np.nan, answers) if has_unknown else answers
-        return matrix
+            matrix[rows] = thresholds.answers(table.part(rows).columns)
+        is_unknown = thresholds.unknown(table)
+        return matrix if is_unknown is None else np.ma.masked_array(matrix, is_unknown)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Each feature in words, with `input_features` for the columns' names if they had none."""

@@ -43,7 +43,8 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
     values above that number count as present. `class_weight` is "balanced" or a mapping from classes, and says how
     often each class's rows are shown. After fitting, `config_` has every setting as it was used.
 
-    In a dense X that is predicted with `binarize=None`, NaN is an unknown answer: no clause that asks about it fires.
+    In a dense X that is predicted, a masked entry is an unknown answer: no clause that asks about it fires.
+    With `binarize=None`, so is NaN.
 
     >>> make_pipeline(CountVectorizer(binary=True), TsetlinClassifier()).fit(texts, labels)
     """
@@ -95,14 +96,14 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
     def _dense_answers(self, X: np.ndarray) -> np.ndarray:
-        if self.binarize is not None:
-            return self.binarize < X
-        is_unknown = np.isnan(X) if X.dtype.kind == "f" else np.False_
-        if not is_unknown.any():
-            _check_binary(X)
-            return X == 1
-        _check_binary(X[~is_unknown])
-        return np.where(is_unknown, np.int8(UNKNOWN), X == 1)
+        if X.dtype.kind == "f":
+            X = np.ma.masked_invalid(X)
+        values = np.ma.filled(X, 0)
+        if self.binarize is None:
+            _check_binary(values)
+        answers = (values > (self.binarize or 0)).view(np.int8)
+        answers[np.ma.getmaskarray(X)] = UNKNOWN
+        return answers
 
     def _binary(self, X: Any) -> sparse.csr_array:
         if not sparse.issparse(X):
@@ -162,7 +163,8 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
     def _answers(self, X: Any) -> LazyAnswers:
         check_is_fitted(self)
         finite = "allow-nan" if self.binarize is None else True
-        X = validate_data(self, X, accept_sparse="csr", ensure_all_finite=finite, reset=False)
+        checked = validate_data(self, X, accept_sparse="csr", ensure_all_finite=finite, reset=False)
+        X = np.ma.masked_array(checked, X.mask) if np.ma.isMaskedArray(X) else checked  # checking drops a mask
         sizes = np.diff(X.indptr) if sparse.issparse(X) else np.full(len(X), self.n_features_in_)
         return LazyAnswers(lambda rows: self._binary(X[rows]), sizes)
 

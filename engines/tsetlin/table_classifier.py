@@ -73,13 +73,18 @@ def _expected_size(table: Measurements, config: ClassifierConfig) -> DataSize:
     return size._replace(ones=ones, source=table_bytes(table))
 
 
+def choose_thresholds(table: Measurements, config: ClassifierConfig) -> ClassifierConfig:
+    """If their number was left to `auto`, as many as it likes and as fit in memory."""
+    choices = budget.threshold_choices(config, len(table.columns))
+    return features_that_fit(choices, budget.for_table, partial(_expected_size, table))
+
+
 def prepare(
     table: Measurements, config: ClassifierConfig, thresholds: Thresholds | None = None
 ) -> tuple[Dataset[Measurements], ClassifierConfig]:
     """The rows of a run, and its config with the `auto` settings filled in. A run that would not fit is refused."""
     classes_of(table.balance)  # refuses labels that cannot be learned, before they are counted on
-    choices = budget.threshold_choices(config, len(table.columns))
-    config = features_that_fit(choices, budget.for_table, partial(_expected_size, table))
+    config = choose_thresholds(table, config)
     data = dataset_for(table, config, thresholds)
     size = DataSize.of(data, table_bytes(table))
     config = machine_that_fits(config, budget.for_table, size)
@@ -100,13 +105,15 @@ def train(
     `baseline` also fits a forest and a tree, for comparison. `only_last` is for when only the scores are wanted.
     """
     yield Progress("Choosing thresholds")
-    learned_on = resume.thresholds if resume and resume.layout == table.layout else None
+    layout, learned_on = table.layout, None
+    if resume and (resume.layout.numbers, resume.layout.categories) == (layout.numbers, layout.categories):
+        layout, learned_on = resume.layout, resume.thresholds
     data, config = prepare(table, config, learned_on)
     size = DataSize.of(data, table_bytes(table))
     baseline = baseline and fits(config, size, trees_bytes(data))
     check_run(config, size, trees_bytes(data) if baseline else 0)
     assert isinstance(data.featuriser, Thresholds)
-    snapshot_type = partial(TableClassifierSnapshot, layout=table.layout, thresholds=data.featuriser)
+    snapshot_type = partial(TableClassifierSnapshot, layout=layout, thresholds=data.featuriser)
     baselines = partial(tree_baselines, table, config.thresholds, config.validation)
     yield Progress("Compiling the learner")
     training = ClassifierTraining(data, config, snapshot_type, resume, threads)

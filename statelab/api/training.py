@@ -46,14 +46,17 @@ def _train(
     learner: Learner[D, C, S], spec: DataSpec[D], keywords: Mapping[str, object], resume: Resume, threads: int
 ) -> tuple[Result[S], DataSpec[D], list[S]]:
     """What a `Run` is made from."""
-    data, history = spec.load(), History[S]()
+    history = History[S]()
     settings, _ = with_start_read(given_for(learner.config, keywords))
     if resume is None:
+        data = spec.load()
         config, first = learner.config.from_settings(settings), None
     else:
         earlier = (resume if isinstance(resume, Run) else load(resume)).result
         if earlier.learner is not learner:
             raise InputError(f"The run to resume is a {earlier.learner.title.lower()}. Give a {learner.title.lower()}.")
+        spec = learner.spec_to_resume(spec, earlier.spec)
+        data = spec.load()
         check_same_data(earlier, data)
         if remark := note_on_libraries(earlier):
             warnings.warn(remark, stacklevel=4)  # the user's line, above a call and its `with_keywords`

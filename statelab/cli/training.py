@@ -96,6 +96,8 @@ def command_for(learner: Learner[D, C, S]) -> Callable[..., None]:
         output = output_for(chosen, out, spec.paths + start_files) if out else None
         earlier = open_saved(resume, chosen) if resume else None
         config = resumed_config(chosen, earlier, given) if earlier else _fresh_config(chosen, given)
+        if earlier:
+            spec = chosen.spec_to_resume(spec, earlier.spec)
         loaded = load(spec)
         if output:
             check_output(learner, loaded, output)

@@ -88,6 +88,10 @@ class Learner(ABC, Generic[D, C, S]):
         """The spec that a command's words name, and who learns from it: this learner, unless it hands some data on."""
         return self, self.data.parse(names, flags, find)
 
+    def spec_to_resume(self, spec: DataSpec[D], saved: DataSpec[Any]) -> DataSpec[D]:
+        """The data that was given, read so as to carry on a run that was `saved` with the other spec."""
+        return spec
+
     def defaults_for(self, spec: DataSpec[D]) -> dict[str, Value]:
         """Settings whose own defaults may not suit this data, with values that do."""
         return {}

@@ -1,6 +1,7 @@
 """The Tsetlin Machine that sorts the rows of a table, points or small pictures into classes."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from engines.files.report import in_words
@@ -10,7 +11,7 @@ from engines.tables.measurements import Measurements
 from engines.tables.reader import TableOptions, read_table_like
 from engines.tsetlin.config import TEXT_SETTINGS, ClassifierConfig
 from statelab.data.spec import DataSpec
-from statelab.data.tables import TABLE
+from statelab.data.tables import TABLE, TableFiles
 from statelab.figures import explanations, pixels, plane
 from statelab.figures.panel import Panel
 from statelab.learners.classifying import ClassifyingLearner, NewExamples
@@ -42,6 +43,12 @@ class PatternsLearner(ClassifyingLearner[Measurements, "TableClassifierSnapshot"
         from engines.tsetlin.table_classifier import TableClassifierSnapshot
 
         return TableClassifierSnapshot
+
+    def spec_to_resume(self, spec: DataSpec[Measurements], saved: DataSpec[Any]) -> DataSpec[Measurements]:
+        """A run keeps the marks of a gap that it began with."""
+        if isinstance(spec, TableFiles) and isinstance(saved, TableFiles):
+            return replace(spec, options=spec.options.with_settings(gap_marks=saved.options.gap_marks))
+        return spec
 
     def _train(self, data: Measurements, config: ClassifierConfig, **options: Any) -> "Stream[TableClassifierSnapshot]":
         from engines.tsetlin.table_classifier import train

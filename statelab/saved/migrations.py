@@ -52,7 +52,10 @@ def _to_version_2(manifest: Json) -> Json:
 
 
 def _to_version_3(manifest: Json) -> Json:
-    """In version 2, a gap in any column of a table was compared as the median, and features' names did not say so."""
+    """In version 2, a gap in any column of a table was compared as the median, and features' names did not say so.
+
+    Marks such as NA and ? were categories like any other.
+    """
     if manifest["learner"] != "patterns":
         return manifest
     snapshot = manifest["snapshot"]
@@ -63,7 +66,10 @@ def _to_version_3(manifest: Json) -> Json:
                 terms[feature] = f"({terms[feature]} OR {column['name']} is missing)"
         first += len(column["cuts"]) + len(column["categories"]) + (1 if column["has_gaps"] else 0)
     thresholds = {"columns": [column | {"always_answers": True} for column in columns]}
-    return manifest | {"snapshot": snapshot | {"terms": terms, "thresholds": thresholds}}
+    data = manifest["data"]
+    if snapshot["layout"]["categories"]:
+        data = data | {"options": data["options"] | {"gap_marks": ""}}
+    return manifest | {"data": data, "snapshot": snapshot | {"terms": terms, "thresholds": thresholds}}
 
 
 _STEPS = {2: _to_version_2, 3: _to_version_3}  # by the version that each leads to

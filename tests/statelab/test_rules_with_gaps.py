@@ -10,10 +10,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.compose import make_column_transformer
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 import statelab
 from engines.stream import last
+from engines.tables.dataset import table_dataset
 from engines.tables.measurements import Layout, Measurements
 from engines.tsetlin.bank import ORIGINAL
 from statelab.figures import clauses, explanations, plane, scores
@@ -81,6 +85,29 @@ def test_the_estimators_rules_as_written_give_its_votes(gaps_in, output):
         assert list(why["votes"].values()) == votes[row].tolist()
 
 
+def test_a_first_gap_after_fitting_reaches_other_estimators_as_the_median():
+    train, new = loans(0, ()), loans(1, ("age",)).drop(columns="label")
+    X, y = train.drop(columns="label"), train["label"]
+    filled = new.fillna({"age": X["age"].median()})
+    beside_text = make_column_transformer(
+        (statelab.ThresholdBinarizer(), ["age", "income"]), (CountVectorizer(), "plan"), sparse_threshold=1
+    )
+    for model in (
+        make_pipeline(statelab.ThresholdBinarizer(), LogisticRegression()).fit(X, y),
+        make_pipeline(beside_text, statelab.TsetlinClassifier(epochs=2)).fit(X, y),
+    ):
+        np.testing.assert_array_equal(model.predict_proba(new), model.predict_proba(filled))
+
+
+@pytest.mark.parametrize("binarize", [None, 0])
+def test_a_later_batch_with_a_first_gap_is_learned_and_then_predicted_by_the_rules(binarize):
+    first, later = loans(0, ()), loans(1)
+    thresholds = statelab.ThresholdBinarizer().fit(first.drop(columns="label"))
+    matrix = thresholds.transform(later.drop(columns="label"))
+    machine = statelab.TsetlinClassifier(clauses=16, binarize=binarize).partial_fit(matrix, later["label"])
+    np.testing.assert_array_equal(machine.votes(matrix), votes_by(machine.rules(thresholds), machine.classes_, later))
+
+
 def test_a_run_in_format_2_votes_as_it_did_and_its_rules_are_true():
     model = statelab.load(RELEASED)
     rows = [(None, 90, "basic"), (None, 25, "plus"), (22, None, "basic"), (60, None, ""), (None, None, "pro")]
@@ -95,8 +122,20 @@ def test_a_saved_run_is_shown_and_resumed_with_its_own_thresholds():
     assert resumed.thresholds == snapshot.thresholds
 
 
-def test_the_pages_rules_find_what_they_say_and_explain_only_with_rules_that_hold():
+@pytest.mark.filterwarnings("ignore:.*a gap in 'age'")
+def test_a_run_in_format_2_resumes_from_its_file_where_a_question_mark_was_a_category(cli, tmp_path):
+    unfinished, data = RELEASED.with_name("v2-unfinished.statelab"), RELEASED.with_name("v2-unfinished.csv")
+    cli("tm", "train", data, "--resume", unfinished, "--out", tmp_path / "m.statelab")
+    rows = [(None, 90, "?"), (30, None, "basic"), (60, 70, "")]
+    for model in (statelab.load(tmp_path / "m.statelab"), statelab.train_classifier(data, resume=unfinished)):
+        assert model.votes(rows).tolist() == [[-14, -1], [-21, -1], [-38, 20]]
+
+
+@pytest.mark.parametrize("gap_in_held_out_row", [False, True])
+def test_the_pages_rules_find_what_they_say_and_explain_only_with_rules_that_hold(gap_in_held_out_row):
     frame, new = loans(0, ("age",)), loans(1)
+    if gap_in_held_out_row:
+        frame.loc[table_dataset(as_table(frame), 20, 0).test.places[0], "income"] = None
     table = as_table(frame)
     snapshot = last(PATTERNS.train_cell(table, PATTERNS.config(clauses=20, epochs=10)))
     train = PATTERNS.dataset(snapshot, table).train

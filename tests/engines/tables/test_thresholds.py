@@ -71,6 +71,16 @@ def test_a_rule_is_in_the_fewest_words():
     assert thresholds.conditions(np.array([0, 1, 4]), np.array([2, 3, 5])) == ["2 < x ≤ 3", "skin = red"]
 
 
+def test_infinite_numbers_lie_beyond_every_cut():
+    columns = {"ratio": np.array([-np.inf, 1, 3, np.inf])}
+    assert Thresholds.of(columns, None, 20).answers(columns).tolist() == [[False], [False], [True], [True]]
+
+
+def test_excluded_categories_come_last_in_a_rule():
+    thresholds = Thresholds((Column("shop", categories=("a", "b", "c")), Column("x", (1,))))
+    assert thresholds.conditions(np.array([3]), np.array([0, 1])) == ["x > 1", "shop ≠ a", "shop ≠ b"]
+
+
 def test_every_category_that_repeats_has_a_feature_and_the_others_are_named():
     towns = np.array([f"town {number}" for number in [*range(300), *range(340)]], object)
     thresholds = Thresholds.of({"town": towns}, None, 20)

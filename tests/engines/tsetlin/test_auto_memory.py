@@ -30,12 +30,18 @@ def numbers(rows, columns, classes=2):
 
 def test_a_long_table_gets_the_thresholds_that_fit(leave_room):
     table = numbers(4000, 50)
-    leave_room(50)
+    leave_room(40)
     snapshot = last(table_classifier.train(table, ClassifierConfig(epochs=2), only_last=True))
     assert 3 < snapshot.config.thresholds < 20
     assert snapshot.summary()["accuracy"] > 0.95
     with pytest.raises(InputError, match="would need about"):
         table_classifier.prepare(table, ClassifierConfig(thresholds=20))
+
+
+def test_a_shared_server_has_room_for_several_thresholds_on_five_million_cells(monkeypatch):
+    monkeypatch.setattr(limits, "IS_SHARED", True)
+    monkeypatch.setattr(limits, "RUN_BYTES", 768 * limits.MB)
+    assert table_classifier.choose_thresholds(numbers(100_000, 50), ClassifierConfig()).thresholds >= 5
 
 
 def test_many_classes_get_the_clauses_that_fit(leave_room):
