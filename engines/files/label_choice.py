@@ -57,12 +57,16 @@ def choose_label(table: Table, free: Sequence[Column], by_place: bool) -> Column
         found = in_words  # a class's number and its name count as one
     if not found or (len(found) == 1 and (surely or not (by_place and usable))):
         return next(iter(found), None)
-    if by_place and (label := _by_place(found, are_named, usable[0], usable[-1])):
+    label = _by_place(found, are_named, usable[0], usable[-1]) if by_place else None
+    if label and (are_named or not _may_be_a_count(label, table.has_header and label is not usable[-1])):
         return label
     ends = usable[:1] + usable[-1:]
     yes_or_no = list(filter(_says_yes_or_no, candidates))
     candidates.sort(key=lambda column: _unlikeliness(column, ends, yes_or_no if len(yes_or_no) < 3 else []))
-    raise column_question(table, "which column is the label?", "label_column", candidates)
+    asked = "which column is the label?"
+    if by_place and usable[-1] not in candidates and usable[-1].holds_numbers:
+        asked += f" It must hold classes, not amounts as {usable[-1].name!r} does."
+    raise column_question(table, asked, "label_column", candidates)
 
 
 def _says_yes_or_no(column: Column) -> bool:
@@ -80,8 +84,12 @@ def _by_place(found: Sequence[Column], are_named: bool, first: Column, last: Col
         alike = [column for column in others if last.holds_numbers or not column.holds_numbers]
         is_a_feature = len(alike) == 1 and alike[0] is not first and _tells_much(alike[0], last)
         label, has_rivals = last, bool(alike and not is_a_feature) or any(column.distinct == 2 for column in others)
-    may_be_a_count = not are_named and label.holds_numbers and label.distinct > _MOST_UNASKED_NUMBERS
-    return None if has_rivals or may_be_a_count else label
+    return None if has_rivals else label
+
+
+def _may_be_a_count(column: Column, stands_first: bool) -> bool:
+    """As an age is, or the `bedrooms` at the start of a table of prices."""
+    return column.holds_numbers and column.distinct > (2 if stands_first else _MOST_UNASKED_NUMBERS)
 
 
 def _tells_much(column: Column, label: Column) -> bool:

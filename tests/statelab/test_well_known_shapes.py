@@ -63,6 +63,7 @@ SHAPES = {
     "rain": ("Date:time Place:a|b|c Temp:real RainToday:Yes|No RainTomorrow:Yes|No", "RainTomorrow?", "Date"),
     "returns": ("price:real returned:kept|back weight:real category:toys|books|food", "returned?", ""),
     "specimens": ("width:real specimen:drawn depth:real label:a|b", "label", "specimen"),
+    "houses": ("bedrooms:few area:real price:real", "bedrooms?", ""),
     "sms": ("v1:ham|spam v2:text", "v1", ""),
     "tweets": (
         "tweet_id:code airline_sentiment:negative|neutral|positive airline:A|B|C text:text created:time",
