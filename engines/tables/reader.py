@@ -93,7 +93,7 @@ def read_table(uploads: Sequence[Upload], options: TableOptions | None = None) -
             roles[column], reasons[column] = Role.UNUSED, "the label under other names"
     table.describe(roles, report)
     numbers, categories = tuple(report.having(Role.NUMBER)), tuple(report.having(Role.CATEGORY))
-    gap_marks = tuple(mark.strip().casefold() for mark in options.gap_marks.split(","))
+    gap_marks = tuple(mark.strip().casefold() for mark in options.gap_marks.split(",") if mark.strip())
     layout = Layout(tuple(table.names), label.name, numbers, categories, gap_marks)
     report.left_out = {column.name: reasons[column] for column in table.columns if column in reasons}
     report.learning = f"{label.name!r} from {in_words(layout.features) or 'nothing'}"

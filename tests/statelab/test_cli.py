@@ -152,7 +152,7 @@ def test_a_run_resumes_only_on_its_own_data(cli, tmp_path):
         ("fsm learn task:10", "task:0 to task:9"),
         ("tm train builtin:poems", "builtin:reviews"),
         ("fsm learn task:0 --states 0", "States is '0'"),
-        ("fsm learn task:0 --out m.xyz", "End the name in one of"),
+        ("fsm learn task:0 --out m.xyz", "End the name in .svg"),
         ("fsm learn task:0 topics.csv", "cannot be combined"),
         ("tm train topics.csv builtin:reviews", "cannot be combined"),
         ("tm embed topics.csv", "--word"),
