@@ -53,7 +53,10 @@ class Log:
             raise InputError(f"{path} was written by a newer Statelab. Upgrade Statelab, or choose another folder.")
         if not is_intact(content):
             raise ValueError("it does not match its checksum")
-        if other := [part for part, own in self._identity.items() if content["identity"][part] != own]:
+        other = [part for part, own in self._identity.items() if content["identity"][part] != own]
+        if other[:1] == ["version of the learner"]:
+            raise InputError(f"{path} holds a search by another version of the learner. Choose another folder.")
+        if other:
             raise InputError(
                 f"{path} holds a search that differs in its {other[0]}. "
                 "Repeat that search's command to resume it, or choose another folder."
