@@ -1,0 +1,126 @@
+"""What users stored opens whole. The fixtures were written by commit c06fedc, and are never written again.
+
+`v2-answers.json` has what that commit answered about each. The runs learned from the made-up files in `data/`.
+"""
+
+import json
+import re
+import shlex
+import shutil
+
+import numpy as np
+import pytest
+
+import statelab
+from tests.stored import FIXTURES, learned, machine_answers, run_answers
+
+ANSWERS = json.loads((FIXTURES / "v2-answers.json").read_text(encoding="utf-8"))
+MACHINES = {"mealy": "v1-mealy", "acceptor": "v2-acceptor", "moore": "v2-moore"}
+CONTRADICTION = "leaves > 4 AND leaves ≤ 4"  # a recorded rule that cannot vote
+
+
+@pytest.fixture(autouse=True)
+def beside_the_data(tmp_path, monkeypatch):
+    shutil.copytree(FIXTURES / "data", tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+
+
+def words_of(command):
+    return shlex.split(command)[1:]
+
+
+def assert_alike(found, expected):
+    """All that is expected is found, apart from timings and the rounding of fractions."""
+    if isinstance(expected, dict):
+        for key in expected:
+            if "seconds" not in key:
+                assert_alike(found[key], expected[key])
+    elif isinstance(expected, list):
+        for pair in zip(found, expected, strict=True):
+            assert_alike(*pair)
+    elif isinstance(expected, float):
+        np.testing.assert_allclose(found, expected, rtol=1e-6)
+    else:
+        assert found == expected
+
+
+def with_plain_rules(answers):
+    """Only the rules that can vote, with `(height > 5 OR height is missing)` as `height > 5`, as it was recorded."""
+    rules = [rule for rule in answers.get("rules", []) if not rule.endswith(CONTRADICTION)]
+    return answers | {"rules": [re.sub(r"\(([^()]*) OR \w+ is missing\)", r"\1", rule) for rule in rules]}
+
+
+def assert_answers(run, expected):
+    """The command may have its flags in another order, and more of them where a default has changed."""
+    found = run_answers(run)
+    assert set(found["command"].split(" --")) >= set(expected["command"].split(" --"))
+    assert set(found["figures"]) >= set(expected["figures"])
+    assert_alike(found["summary"], expected["summary"])
+    assert_alike(with_plain_rules(found["learned"]), with_plain_rules(expected["learned"]))
+
+
+@pytest.mark.parametrize("name", ANSWERS["runs"])
+def test_a_saved_run_answers_as_it_did_and_still_does_when_saved_again(name):
+    run = statelab.load(FIXTURES / f"v2-{name}.statelab")
+    assert_answers(run, ANSWERS["runs"][name])
+    run.save("again.statelab")
+    assert_answers(statelab.load("again.statelab"), ANSWERS["runs"][name])
+
+
+@pytest.mark.parametrize("name", ANSWERS["resumed"])
+def test_an_unfinished_run_resumes_on_its_files_and_ends_as_it_did(cli, name):
+    path = FIXTURES / f"v2-{name}.statelab"
+    assert not statelab.load(path).snapshot.done
+    cli(*words_of(ANSWERS["runs"][name]["command"]), "--resume", path, "--out", "finished.statelab")
+    finished = statelab.load("finished.statelab")
+    assert finished.snapshot.done
+    found, expected = learned(finished), dict(ANSWERS["resumed"][name])
+    expected.pop("probabilities", None)  # they are fitted when a run ends, by the code that ends it
+    assert_alike(with_plain_rules(found), with_plain_rules(expected))
+
+
+@pytest.mark.filterwarnings("ignore:.*JFLAP reads it letter by letter")
+@pytest.mark.parametrize("suffix", ["json", "dot", "jff"])
+@pytest.mark.parametrize("kind", MACHINES)
+def test_an_exported_machine_opens_as_the_machine_that_was_learned(kind, suffix):
+    machine = statelab.load_machine(FIXTURES / f"{MACHINES[kind]}.{suffix}")
+    assert machine_answers(machine) == ANSWERS["runs"][kind]["learned"]
+
+
+@pytest.mark.parametrize("kind", MACHINES)
+def test_a_saved_machine_gives_the_json_that_it_gave(cli, tmp_path, kind):
+    cli("fsm", "convert", FIXTURES / f"v2-{kind}.statelab", "--out", "machine.json")
+    stored = FIXTURES / f"{MACHINES[kind]}.json"
+    assert json.loads((tmp_path / "machine.json").read_bytes()) == json.loads(stored.read_bytes())
+
+
+def test_a_sweep_spec_gives_the_results_that_it_gave(cli):
+    shutil.copy(FIXTURES / "v1-sweep-notes.toml", "sweep.toml")
+    assert_alike(cli("sweep", "sweep.toml", "--out", "results", "--json"), ANSWERS["sweep"])
+
+
+def test_a_sweep_reuses_its_cells(cli):
+    shutil.copy(FIXTURES / "v1-sweep-notes.toml", "sweep.toml")
+    shutil.copytree(FIXTURES / "v1-sweep-cells", "results/cells")
+    assert_alike(cli("sweep", "sweep.toml", "--out", "results", "--json"), ANSWERS["sweep"] | {"reused": 4})
+
+
+def carry_on(cli, folder, name, **expected):
+    """Ask for five trials in a folder whose log has three."""
+    folder.mkdir()
+    shutil.copy(FIXTURES / f"v1-search-{name}.json", folder / "search.json")
+    return cli(*words_of(ANSWERS["searches"][name]["command"]), "--trials", 5, "--out", folder, "--json", **expected)
+
+
+@pytest.mark.parametrize("name", ["fsm", "auto", "classifier", "autoencoder"])
+def test_a_search_carries_on(cli, tmp_path, name):
+    found = carry_on(cli, tmp_path / "search", name)
+    assert found["reused"] == 3
+    assert_alike(found["trials"], ANSWERS["searches"][name]["trials"])
+
+
+def test_a_search_by_another_version_of_its_learner_is_refused_and_kept(cli, tmp_path):
+    message = carry_on(cli, tmp_path / "search", "table", fails=True)
+    assert "another version of the learner" in message
+    assert "Choose another folder" in message
+    assert (tmp_path / "search/search.json").read_bytes() == (FIXTURES / "v1-search-table.json").read_bytes()
