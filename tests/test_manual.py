@@ -1,0 +1,267 @@
+"""Every example of the manual is run as it stands, page by page and in order, in an empty folder.
+
+A new example needs nothing here, unless it reads a file (`FILES`), has a placeholder (`FILLED_IN`), cannot be run in
+a test (`NOT_RUN`), or comes with a result (`RESULTS`). Each of those tables names an example by its first line.
+"""
+
+import ast
+import shlex
+import socket
+from pathlib import Path
+
+import pytest
+import typer
+
+from engines.stream import last
+from statelab.cli import _application
+from statelab.learners import LEARNERS
+from statelab.lessons import read_lessons
+from tests.manual import PAGES, Example, examples_in, examples_on, table_on
+from tests.support import as_csv, topical_corpus
+
+COUNTER = """digraph {
+    __start0 -> A
+    A -> A [label="0/0"]; B -> B [label="0/0"]; C -> C [label="0/0"]
+    A -> B [label="1/1"]; B -> C [label="1/1"]; C -> A [label="1/0"]
+}"""
+TOPICS = as_csv(topical_corpus())
+
+# Page → the files that its reader is assumed to have.
+FILES = {
+    "editing": {"counter.dot": COUNTER},
+    "formats": {"topics.csv": TOPICS},
+    "machines": {"counter.dot": COUNTER},
+    "performance": {"topics.csv": TOPICS, "pairs.csv": "ship,sail,9\ncow,barn,8\nship,cow,2\ntram,hay,1\n"},
+    "dashboard": {"sweep.toml": 'learner = "fsm"\ndata = "task:0"\n[vary]\nlazy_bias = [1, 2]\n'},
+}
+
+# A command with placeholders, or named in passing → one that can be typed.
+FILLED_IN = {
+    "statelab corpus inspect FILE": "statelab corpus inspect topics.csv",
+    "statelab fsm convert MACHINE --out FILE": "statelab fsm convert counter.dot --out counter.jff",
+    "statelab tm similarity": "statelab tm similarity topics.csv pairs.csv",
+    "statelab sweep": "statelab sweep sweep.toml --out results",
+    "statelab reproduce NAME --full": "statelab reproduce table-1 --full",
+    "statelab [--port N] [--no-browser]": "statelab --port 8600 --no-browser",
+}
+
+# Example → why it is not run. A `statelab` command among these must still parse.
+NOT_RUN = {
+    "make run     # sets everything up, then opens the dashboard": "It installs packages and starts a server.",
+    "make test    # the same, for the tests": "It runs these tests.",
+    "make bench DATA=path                    # everything: about two hours": "It takes hours, on real data.",
+    "make bench DATA=path ONLY=tsetlin_speed # one of the benchmarks named below": "It needs real data.",
+    'make bench DATA=path ONLY=fsm_speed ARGS="--release folder"': "It needs a second copy of Statelab.",
+    "statelab [--port N] [--no-browser]": "It starts a server.",
+    "statelab --host 0.0.0.0 --no-browser": "It starts a server that others can reach.",
+    "statelab --no-browser --public-url https://lab.example.edu/statelab/": "It starts a server.",
+    "statelab reproduce NAME --full": "It downloads data, and takes hours.",
+    "statelab reproduce table-1 --full --seeds 1 --imdb DATA/imdb --newsgroups DATA/newsgroups": "It needs real data.",
+    "statelab tm train DATA/imdb/train.parquet --test DATA/imdb/test.parquet --preset accurate": "It needs real data.",
+    "docker build -t statelab .": "It needs Docker, and downloads.",
+    "docker run -p 8501:8501 -e STATELAB_PUBLIC_URL=http://localhost:8501/ statelab": "It needs Docker.",
+    "client_max_body_size 200m;          # uploads": "It needs nginx; tests/browser/test_serving.py runs it.",
+    "http://localhost:8501/playground?data=task:8&present=1&hide=lazy_bias,seed": "It needs a server and a browser.",
+    "data spec  →  load  →  data  →  learner.train(config)  →  snapshots  →  figures, summary, exports": "A diagram.",
+}
+
+
+def has(*parts):
+    return lambda text: all(part in text for part in parts)
+
+
+def names(*expected):
+    return lambda figures: set(figures) == set(expected)
+
+
+# Example → a check of its value, or of what it prints.
+RESULTS = {
+    "statelab fsm learn task:9 --recipe post --restarts 1000": has("0 of 17 training symbols wrong. 4 states"),
+    "statelab fsm learn task:1 --out counter.dot": has("0 of 16 training symbols wrong. 3 states"),
+    "statelab fsm learn walks.jsonl --out machine.py": has("of 4,500 training symbols wrong. 3 states", "Suspects"),
+    "statelab tm predict reviews.statelab new.txt": lambda text: text == "1\tneg\n",
+    "statelab tm vectors builtin:reviews --most-frequent 50 --out vectors.txt": has("Wrote 50 vectors"),
+    "statelab tm train builtin:iris --out iris.statelab": has("30 held-out rows", "random forest", "decision tree"),
+    "statelab tm train builtin:noisy-xor --preset classic": has("10 unweighted clauses a class, T = 15, s = 3.9"),
+    'run.machine.answer("1111")': lambda answer: answer == ("0", "1", "0", "1"),
+    "run.figures()": names("machine", "soft_machine", "timeline", "loss", "restarts", "trade_off"),
+    'statelab.load("second-one.statelab").machine': lambda machine: machine.answer("1111") == ("0", "1", "0", "1"),
+    'model.predict(["Dull, slow and far too long."])': lambda labels: labels == ["neg"],
+    'statelab.embed_word("builtin:reviews", "horror").figures()': names(
+        "context", "state_space", "histogram", "depth", "included", "feedback"
+    ),
+    'print(snapshot.machine.answer(tuple("1111")))': has("('1', '0', '1', '0')"),
+    'print(machine.rules(thresholds)[0]["rule"])': has("(cm)"),
+    "statelab fsm learn task:1 --start counter.dot": has("0 of 16 training symbols wrong. 3 states"),
+    "statelab fsm learn builtin:tomita-4 --label-noise 0.05": has("Exactly the target", "of 400", "4 states"),
+    "statelab fsm learn --regex '(a|b)*abb' --count 200 --length 10": has("Exactly the target", "0 of 200"),
+    "statelab fsm query 'regex:(0|1)*011' --out found.jff": has("Exactly right", "4 states"),
+    "run.machine, run.passed, run.questions, run.symbols": lambda found: len(found[0].states) == 3 and found[1],
+    "statelab fsm diff builtin:tomita-4 'regex:(1|01|001)*'": has("They first differ on 0:"),
+    "found.figures()": names("history", "importance", "by_setting"),
+    "statelab sweep sweep.toml --out results": lambda _: (
+        Path("results/results.csv").exists() and len(list(Path("results/cells").iterdir())) == 2 * 2 * 2
+    ),
+    'title = "Counting"': lambda lesson: lesson.title == "Counting" and holds(lesson.steps[0]),
+}
+
+
+def holds(step):
+    """Whether a lesson's step on the playground ends as it expects, before and after the change that it suggests."""
+    learner, settings = LEARNERS["fsm"], dict(step.settings)
+    data = learner.data.parse([settings.pop("data")], {}).load()
+    for changes, expected in [({}, step.expect), (step.tried["settings"], step.tried["expect"])]:
+        config = learner.config.from_settings({"recipe": "post", "restarts": 1} | settings | changes)
+        summary = last(learner.train(data, config)).summary()
+        if not all(lowest <= summary[measure] <= highest for measure, (lowest, highest) in expected.items()):
+            return False
+    return True
+
+
+def words_of(example):
+    return shlex.split(FILLED_IN.get(example.name, example.text), comments=True)
+
+
+class Reader:
+    """Follows one page in the current folder."""
+
+    def __init__(self, cli, capsys):
+        self._cli, self._capsys, self._variables = cli, capsys, {}
+
+    def follow(self, example):
+        match example.language:
+            case "sh":
+                return self._type(words_of(example))
+            case "python":
+                return self._execute(example.text)
+            case "toml" if "[[step]]" in example.text:
+                return self._add_lesson(example.text)
+            case "toml":
+                return Path("sweep.toml").write_text(example.text, encoding="utf-8")
+        pytest.fail("This kind of example cannot be run. Teach `Reader` how, or give a reason in NOT_RUN.")
+
+    def _type(self, words):
+        match words:
+            case ["statelab", *arguments]:
+                printed = self._cli(*arguments)
+                if "--out" in arguments:
+                    assert Path(arguments[arguments.index("--out") + 1]).exists()
+                return printed
+            case ["echo", line, ">", name]:
+                return Path(name).write_text(f"{line}\n", encoding="utf-8")
+        pytest.fail("This command cannot be run. Teach `Reader` how, or give a reason in NOT_RUN.")
+
+    def _execute(self, statement):
+        is_expression = isinstance(ast.parse(statement).body[0], ast.Expr)
+        value = eval(compile(statement, "<manual>", "eval" if is_expression else "exec"), self._variables)
+        return self._capsys.readouterr().out or value
+
+    def _add_lesson(self, text):
+        Path("lessons").mkdir(exist_ok=True)
+        Path("lessons/new.toml").write_text(text, encoding="utf-8")
+        lessons, problems = read_lessons(Path("lessons"))
+        assert problems == []
+        return lessons["new"]
+
+
+@pytest.fixture
+def reader(cli, capsys, tmp_path, monkeypatch):
+    def refuse(*_, **__):
+        pytest.fail("This example uses the network. Give a reason in NOT_RUN.")
+
+    for owner, name in [(socket, "getaddrinfo"), (socket.socket, "bind"), (socket.socket, "connect")]:
+        monkeypatch.setattr(owner, name, refuse)
+    monkeypatch.chdir(tmp_path)
+    return Reader(cli, capsys)
+
+
+def write(files):
+    for name, content in files.items():
+        Path(name).write_text(content, encoding="utf-8")
+
+
+def to_run(page):
+    return [example for example in examples_on(page) if example.name not in NOT_RUN]
+
+
+EXAMPLES = {example.name: example for page in PAGES for example in examples_on(page)}
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if to_run(page)])
+def test_a_page_can_be_followed(reader, page):
+    write(FILES.get(page, {}))
+    for example in to_run(page):
+        try:
+            result = reader.follow(example)
+            if example.name in RESULTS:
+                assert RESULTS[example.name](result), result
+        except BaseException as error:
+            error.add_note(f"In {PAGES[page].name}: {example.name}")
+            raise
+
+
+@pytest.mark.parametrize("name", [name for name in NOT_RUN if name.startswith("statelab ")])
+def test_a_command_that_is_not_run_parses(name):
+    command, words = typer.main.get_command(_application()), words_of(EXAMPLES[name])[1:]
+    while hasattr(command, "commands") and words and not words[0].startswith("-"):
+        command = command.commands[words.pop(0)]
+    assert command.make_context(name, words).args == []
+
+
+def test_the_tables_here_name_only_examples_that_the_manual_has():
+    assert (FILLED_IN.keys() | NOT_RUN.keys() | RESULTS.keys()) - EXAMPLES.keys() == set()
+    assert NOT_RUN.keys() & RESULTS.keys() == set()
+
+
+# The table of commands in docs/usage.md: each row's command → one that can be typed after those above it.
+ROWS = {
+    "fsm learn TRACES": "fsm learn task:1 --out counter.json",
+    "fsm sample MACHINE --out FILE": "fsm sample counter.json --out walks.jsonl",
+    "fsm query TARGET": "fsm query builtin:tomita-1",
+    "fsm diff A B": "fsm diff builtin:tomita-1 builtin:tomita-2",
+    "fsm convert MACHINE --out FILE": "fsm convert counter.json --out counter.dot",
+    "corpus inspect FILE": "corpus inspect topics.csv",
+    "tm train TRAIN [--test FILE]": "tm train plants.csv --test plants.csv --epochs 2 --out model.statelab",
+    "tm predict MODEL FILE": "tm predict model.statelab plants.csv",
+    "tm rules MODEL --out FILE [--last-epoch]": "tm rules model.statelab --out rules.json --last-epoch",
+    "tm embed CORPUS --word W": "tm embed topics.csv --word ship",
+    "tm vectors CORPUS --out FILE": "tm vectors topics.csv --most-frequent 5 --out vectors.txt",
+    "tm similarity CORPUS PAIRS": "tm similarity topics.csv pairs.csv",
+    "tune DATA --learner NAME --trials N --out DIR": "tune topics.csv --learner classifier --trials 2 --out search",
+    "sweep SPEC.toml --out DIR": "sweep sweep.toml --out results",
+    "reproduce NAME [--full] [--seeds N]": "reproduce tasks --seeds 1",
+}
+
+
+def keys_in(answer):
+    """Also those of the objects within it."""
+    if not isinstance(answer, dict):
+        return set()
+    return set(answer).union(*map(keys_in, answer.values()))
+
+
+def test_each_command_prints_the_json_keys_that_the_manual_lists(reader):
+    plants = "height,label\n" + "".join(f"{row % 7 + 1}.5,moss\n{row % 9 + 20}.5,fern\n" for row in range(20))
+    write(FILES["performance"] | FILES["dashboard"] | {"plants.csv": plants})
+    missing = {}
+    for (command,), keys in table_on("usage", "| Command | Main JSON keys |"):
+        if command not in NOT_RUN:
+            answer = reader.follow(Example("sh", f"statelab {ROWS[command]} --json"))
+            missing[command] = set(keys) - keys_in(answer) - {"null", ".csv", ".json"}
+    assert missing == {command: set() for command in ROWS}
+
+
+def test_examples_are_found_in_lists_and_sentences_and_across_lines():
+    page = "Type `statelab a`.\n\n1. Then:\n   ```sh\n   statelab b \\\n   --c\n   ```\n```python\nx = (\n1)\nx\n```"
+    assert examples_in(page) == [
+        ("sh", "statelab a"),
+        ("sh", "statelab b --c"),
+        ("python", "x = (\n1)"),
+        ("python", "x"),
+    ]
+
+
+@pytest.mark.parametrize("block", ["```bash\nstatelab fsm learn task:0\n```", "```sh\npip install .\n```"])
+def test_an_example_that_cannot_be_run_fails(reader, block):
+    with pytest.raises(pytest.fail.Exception, match="give a reason in NOT_RUN"):
+        reader.follow(*examples_in(block))
