@@ -4,9 +4,9 @@
 """
 
 import json
-import re
 import shlex
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -112,7 +112,7 @@ def carry_on(cli, folder, name, **expected):
     return cli(*words_of(ANSWERS["searches"][name]["command"]), "--trials", 5, "--out", folder, "--json", **expected)
 
 
-@pytest.mark.parametrize("name", ["fsm", "auto", "classifier", "autoencoder"])
+@pytest.mark.parametrize("name", ["fsm", "auto", "classifier", "autoencoder", "table"])
 def test_a_search_carries_on(cli, tmp_path, name):
     found = carry_on(cli, tmp_path / "search", name)
     assert found["reused"] == 3
@@ -120,6 +120,8 @@ def test_a_search_carries_on(cli, tmp_path, name):
 
 
 def test_a_search_by_another_version_of_its_learner_is_refused_and_kept(cli, tmp_path):
+    plants = Path("plants.csv")
+    plants.write_text(plants.read_text().replace(";66,8;", ";;"))  # gaps are compared differently since
     message = carry_on(cli, tmp_path / "search", "table", fails=True)
     assert "another version of the learner" in message
     assert "Choose another folder" in message

@@ -55,7 +55,8 @@ def choose_label(table: Table, free: Sequence[Column], by_place: bool) -> Column
     in_words = [column for column in found if not column.holds_numbers]
     if len(in_words) == 1 and all(is_copy(column, in_words[0]) for column in found):
         found = in_words  # a class's number and its name count as one
-    if not found or (len(found) == 1 and (surely or not (by_place and usable))):
+    has_no_rival = are_named and len(candidates) == 1
+    if not found or (len(found) == 1 and (surely or has_no_rival or not (by_place and usable))):
         return next(iter(found), None)
     label = _by_place(found, are_named, usable[0], usable[-1]) if by_place else None
     if label and (are_named or not _may_be_a_count(label, table.has_header and label is not usable[-1])):

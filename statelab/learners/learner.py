@@ -88,6 +88,10 @@ class Learner(ABC, Generic[D, C, S]):
         """The spec that a command's words name, and who learns from it: this learner, unless it hands some data on."""
         return self, self.data.parse(names, flags, find)
 
+    def version_on(self, data: D) -> int:
+        """The last version that changed the results on this data. A stored search of it carries on until then."""
+        return self.version
+
     def spec_to_resume(self, spec: DataSpec[D], saved: DataSpec[Any]) -> DataSpec[D]:
         """The data that was given, read so as to carry on a run that was `saved` with the other spec."""
         return spec

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from engines.files.report import in_words
 from engines.files.upload import Upload
 from engines.stream import Stream
-from engines.tables.measurements import Measurements
+from engines.tables.measurements import Measurements, gaps_in
 from engines.tables.reader import TableOptions, read_table_like
 from engines.tsetlin.config import TEXT_SETTINGS, ClassifierConfig
 from statelab.data.spec import DataSpec
@@ -43,6 +43,12 @@ class PatternsLearner(ClassifyingLearner[Measurements, "TableClassifierSnapshot"
         from engines.tsetlin.table_classifier import TableClassifierSnapshot
 
         return TableClassifierSnapshot
+
+    def version_on(self, data: Measurements) -> int:
+        """Version 3 changed only how gaps are compared, and learns the categories past the 50th."""
+        has_gaps = any(gaps_in(values).any() for values in data.columns.values())
+        has_many_categories = any(len(set(data.columns[name])) > 50 for name in data.layout.categories)
+        return self.version if has_gaps or has_many_categories else 2
 
     def spec_to_resume(self, spec: DataSpec[Measurements], saved: DataSpec[Any]) -> DataSpec[Measurements]:
         """A run keeps the marks of a gap that it began with."""

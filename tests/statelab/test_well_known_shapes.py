@@ -64,6 +64,7 @@ SHAPES = {
     "returns": ("price:real returned:kept|back weight:real category:toys|books|food", "returned?", ""),
     "specimens": ("width:real specimen:drawn depth:real label:a|b", "label", "specimen"),
     "houses": ("bedrooms:few area:real price:real", "bedrooms?", ""),
+    "fish": ("weight:real species:bream|pike length:real", "species", ""),
     "sms": ("v1:ham|spam v2:text", "v1", ""),
     "tweets": (
         "tweet_id:code airline_sentiment:negative|neutral|positive airline:A|B|C text:text created:time",
