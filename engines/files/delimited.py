@@ -113,6 +113,8 @@ def _in_duckdb(file: Upload) -> Iterator[tuple[Any, str]]:
 
 def _sniff(file: Upload, separator: str | None, quote: str | None) -> Dialect:
     """The dialect of a whole file. A mark that is given is taken as it is."""
+    if b'"' not in file.data and b"'" not in file.data:
+        quote = ""  # trying each way of quoting would take four times as long
     given = {key: mark for key, mark in (("delim", separator), ("quote", quote)) if mark is not None}
     query = f"""SELECT Delimiter, Quote, Escape, len(Columns) FROM sniff_csv(?, null_padding=true, all_varchar=true,
         sample_size=-1, comment='', header=false {"".join(f", {key}=?" for key in given)})"""

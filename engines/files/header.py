@@ -30,7 +30,7 @@ def with_header(table: Table, familiar: Collection[str], header: str, report: Re
     skipped, place = {"empty row": is_empty}, np.arange(len(table))
     if not table.has_header and (at := _find_header(rows, table.lines[first], familiar, header)) is not None:
         names, rows, top = [cell.strip() for cell in rows[at]], rows[at + 1 :], first[at]
-        is_repeated = _rows_like(len(table), table.columns, names) & (place > top)
+        is_repeated = _rows_like(len(table), table.columns, names, start=top + 1)
         skipped = {"title above the header": (place < top) & ~is_empty, **skipped, "repeated header": is_repeated}
     is_kept = (place > top) & (keep_empty | ~np.any(list(skipped.values()), axis=0))
     for reason, is_so in skipped.items():
@@ -50,9 +50,9 @@ def with_header(table: Table, familiar: Collection[str], header: str, report: Re
     return Table(table.file, list(columns.values()), table.lines[is_kept], bool(names), table.separator)
 
 
-def _rows_like(height: int, columns: Sequence[Column], cells: Sequence[str]) -> np.ndarray:
-    """Which rows start with these cells, whatever their case. Only the rows that may still do so are looked at."""
-    rows = np.arange(height)
+def _rows_like(height: int, columns: Sequence[Column], cells: Sequence[str], start: int = 0) -> np.ndarray:
+    """Which rows from `start` on hold these cells, whatever their case. Only those that still may are looked at."""
+    rows = np.arange(start, height)
     for column, cell in zip(columns, cells, strict=False):
         if len(rows):
             texts = pc.utf8_trim_whitespace(column.cells.take(rows).fill_null(""))

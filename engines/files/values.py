@@ -28,10 +28,11 @@ _DATE_OR_CLOCK = re.compile(
     rf"|\d\d?[-. /]*{_MONTH}[-., /]*\d{{2,4}}|{_MONTH}\.? \d\d?,? \d{{4}})(?!\d)"
 )
 _WORD_OF_A_TIME = re.compile(rf"(?i){_MONTH}|(mon|tue|wed|thu|fri|sat|sun)[a-z]*|[tz]|[ap]m|utc|[a-z]{{2,3}}t")
+_IS_DRESSED = re.compile("|".join(_UNDRESSING))
 
 
 def _bare(text: str) -> str:
-    for pattern, replacement in _UNDRESSING.items():
+    for pattern, replacement in _UNDRESSING.items() if _IS_DRESSED.search(text) else ():
         text = re.sub(pattern, replacement, text)
     return text
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 from playwright.sync_api import expect
-from websockets.exceptions import InvalidStatus
+from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
 from benchmarks.driving import finish, panel
@@ -81,8 +81,9 @@ def test_a_link_cannot_ask_for_more_memory_than_the_limit(visit):
 
 
 def test_the_live_connection_needs_a_visitors_token(server):
-    with pytest.raises(InvalidStatus):
-        connect(server.url.replace("http", "ws") + "/lab/live/guess", proxy=None)
+    address = server.url.replace("http", "ws") + "/lab/live/guess"
+    with connect(address, proxy=None) as socket, pytest.raises(ConnectionClosed, match="4404"):
+        socket.recv()
 
 
 def test_a_brief_disconnect_loses_nothing(visit):
