@@ -5,6 +5,7 @@
 
 import json
 import shlex
+import re
 import shutil
 from pathlib import Path
 
