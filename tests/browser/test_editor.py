@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from benchmarks.driving import finish, panel
+from benchmarks.driving import finish, panel, settle
 from tests.browser.actions import drop, edge, press, serious_faults, state
 
 
@@ -9,7 +9,6 @@ def test_a_wrong_machine_is_drawn_and_trained_on_around_a_lock(visit):
     press(page, "Edit")
     press(page, "Draw a new machine")
     press(page, "Add a state")
-    expect(page.get_by_text("This link holds")).to_be_hidden()  # Share now stands where Edit was open
     for old, new in (("A", "even"), ("B", "<odd>")):
         state(page, old).click()
         page.keyboard.type(f"{new}\n")
@@ -49,3 +48,12 @@ def test_keys_edit_and_undo_tapes_correct_and_a_file_stays_out_of_the_link(visit
     state(page, "secret").dblclick()
     expect(panel(page, "verdict")).to_contain_text("✓ 0 of 2 strings wrong. Not drawn yet: 1 transition.")
     assert "secret" not in page.url
+
+
+def test_nothing_covers_the_editor_when_it_opens(visit):
+    finish(page := visit("playground?steps=20"))
+    press(page, "Edit")
+    press(page, "Edit this result")
+    expect(state(page, "A")).to_be_attached()
+    settle(page)
+    expect(page.get_by_role("dialog")).to_have_count(0)  # Share now stands where Edit was open
