@@ -10,17 +10,17 @@ from typing import Any
 
 from aalpy.learning_algs import run_EDSM, run_RPNI
 
-from benchmarks.common import arguments, heading, row
+from benchmarks.support.common import arguments, heading, row
 from engines.files.upload import Upload
-from engines.fsm.compare import shortest_difference
+from engines.fsm.analysis.scoring import split
 from engines.fsm.config import FsmConfig
+from engines.fsm.examples.sample import SampleConfig, sample
+from engines.fsm.examples.targets import TARGETS
 from engines.fsm.learn import train
-from engines.fsm.machine import Machine, Transition
-from engines.fsm.sample import SampleConfig, sample
-from engines.fsm.scoring import split
-from engines.fsm.targets import TARGETS
+from engines.fsm.model.compare import shortest_difference
+from engines.fsm.model.machine import Machine, Transition
+from engines.fsm.model.traces import ACCEPT, ACCEPTOR, REJECT, Trace, Traces
 from engines.fsm.trace_files import read_trace_files
-from engines.fsm.traces import ACCEPT, ACCEPTOR, REJECT, Trace, Traces
 from engines.stream import last
 
 PEER_SECONDS = 600  # of processor time

@@ -10,12 +10,12 @@ from aalpy import bisimilar, load_automaton_from_file, run_KV, run_Lstar
 from aalpy.oracles import RandomWpMethodEqOracle
 from aalpy.SULs import AutomatonSUL
 
-from benchmarks.common import arguments, heading, row
+from benchmarks.support.common import arguments, heading, row
 from engines.files.upload import Upload
 from engines.fsm.asking.rounds import QueryConfig, learn_by_asking
 from engines.fsm.asking.teacher import teacher_of
-from engines.fsm.compare import difference
-from engines.fsm.dot import read_dot, to_dot
+from engines.fsm.formats.dot import read_dot, to_dot
+from engines.fsm.model.compare import difference
 from engines.stream import last
 
 

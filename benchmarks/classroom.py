@@ -14,9 +14,9 @@ from typing import NamedTuple
 import numpy as np
 import psutil
 
-from benchmarks.common import heading, row
-from benchmarks.hall import Hall, shared_server
-from benchmarks.visitors import Visitor, visiting
+from benchmarks.support.common import heading, row
+from benchmarks.support.hall import Hall, shared_server
+from benchmarks.support.visitors import Visitor, visiting
 
 BUDGET_MB = 3072
 ARRIVING = 20  # seconds over which they open the link

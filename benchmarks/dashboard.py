@@ -15,11 +15,11 @@ from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
 
-from benchmarks import driving
 from benchmarks.classroom import PAGES
-from benchmarks.common import heading, row
-from benchmarks.driving import along, slider
-from benchmarks.visitors import visiting
+from benchmarks.support import driving
+from benchmarks.support.common import heading, row
+from benchmarks.support.driving import along, slider
+from benchmarks.support.visitors import visiting
 
 LARGE = "words?vocabulary=40000&clauses=32"  # 80,000 literals
 TURNS = 5

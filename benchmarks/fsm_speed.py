@@ -15,13 +15,13 @@ from statistics import median
 import jax
 import numpy as np
 
-from benchmarks import plain_fsm
-from benchmarks.common import arguments, heading, row
+from benchmarks.support import plain_fsm
+from benchmarks.support.common import arguments, heading, row
 from engines.fsm.config import FsmConfig
+from engines.fsm.discrete.tape import decode, encode
+from engines.fsm.examples.tasks import TASKS
+from engines.fsm.gradient.loss import Logits
 from engines.fsm.learn import train
-from engines.fsm.loss import Logits
-from engines.fsm.tape import decode, encode
-from engines.fsm.tasks import TASKS
 from engines.stream import last
 
 RESTARTS, REPEATS = 1000, 5
@@ -53,7 +53,7 @@ def timed(work: Callable[[], int]) -> tuple[float, int]:
 
 
 def timed_in(checkout: Path, work: str) -> dict[str, float]:
-    command = [sys.executable, str(Path(__file__).with_name("fsm_timing.py")), work]
+    command = [sys.executable, str(Path(__file__).parent / "support" / "fsm_timing.py"), work]
     return json.loads(subprocess.check_output(command, env=os.environ | {"PYTHONPATH": str(checkout)}))
 
 

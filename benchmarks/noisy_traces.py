@@ -7,15 +7,15 @@ from typing import Any
 
 from aalpy.learning_algs import run_EDSM, run_RPNI
 
-from benchmarks.common import arguments, heading, row
+from benchmarks.support.common import arguments, heading, row
 from engines.files.upload import Upload
+from engines.fsm.analysis.scoring import mismatches
 from engines.fsm.config import FsmConfig
-from engines.fsm.dot import read_dot
+from engines.fsm.examples.sample import SampleConfig, sample
+from engines.fsm.formats.dot import read_dot
 from engines.fsm.learn import train
-from engines.fsm.machine import Machine, Transition
-from engines.fsm.sample import SampleConfig, sample
-from engines.fsm.scoring import mismatches
-from engines.fsm.traces import Traces
+from engines.fsm.model.machine import Machine, Transition
+from engines.fsm.model.traces import Traces
 from engines.stream import last
 
 

@@ -4,18 +4,18 @@ import random
 from collections.abc import Callable
 from itertools import product
 
-from benchmarks.common import arguments, heading, row
+from benchmarks.support.common import arguments, heading, row
 from engines.files.upload import Upload
-from engines.fsm.compare import shortest_difference
+from engines.fsm.analysis.verdict import judge
 from engines.fsm.config import FsmConfig
-from engines.fsm.dot import read_dot
+from engines.fsm.examples.sample import SampleConfig, sample
+from engines.fsm.examples.tasks import TASKS
+from engines.fsm.formats.dot import read_dot
 from engines.fsm.learn import train
-from engines.fsm.machine import Machine, Transition
-from engines.fsm.sample import SampleConfig, sample
+from engines.fsm.model.compare import shortest_difference
+from engines.fsm.model.machine import Machine, Transition
+from engines.fsm.model.traces import Trace, Traces
 from engines.fsm.snapshot import FsmSnapshot
-from engines.fsm.tasks import TASKS
-from engines.fsm.traces import Trace, Traces
-from engines.fsm.verdict import judge
 from engines.stream import last
 
 FILES = 30

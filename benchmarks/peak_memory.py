@@ -12,8 +12,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.common import arguments, heading, row
-from benchmarks.sampled_commands import SAMPLERS
+from benchmarks.support.common import arguments, heading, row
+from benchmarks.support.sampled_commands import SAMPLERS
 from engines.limits import MB
 
 # Runs a command, and notes its highest estimate and its peak.

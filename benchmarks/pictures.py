@@ -6,14 +6,15 @@ from collections.abc import Callable, Sequence
 
 from PIL import Image
 
-from benchmarks import driving
-from benchmarks.driving import finish
+from benchmarks.support import driving
+from benchmarks.support.driving import finish
 from engines.stream import snapshots
 from statelab.data.corpora import REVIEWS
 from statelab.data.traces import PostTask
-from statelab.figures import clauses, machines
 from statelab.figures.film import F, spread
+from statelab.figures.fsm import machines
 from statelab.figures.panel import Panel, encode
+from statelab.figures.tsetlin import clauses
 from statelab.learners import AUTOENCODER, FSM
 from statelab.paths import RECORDINGS, SITE
 

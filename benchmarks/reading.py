@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from benchmarks.common import heading, row
+from benchmarks.support.common import heading, row
 from engines.files.upload import Upload
 from engines.tables.reader import read_table
 

@@ -12,20 +12,21 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from benchmarks.common import arguments, heading, row, split_in
+from benchmarks.support.common import arguments, heading, row, split_in
 from engines import limits
 from engines.files.upload import Upload
 from engines.fsm import learn
 from engines.fsm.config import FsmConfig
-from engines.fsm.dot import read_dot
-from engines.fsm.sample import SampleConfig, sample
+from engines.fsm.examples.sample import SampleConfig, sample
+from engines.fsm.formats.dot import read_dot
 from engines.stream import last
 from engines.text.corpus import Corpus
-from engines.tsetlin import autoencoder, text_classifier
+from engines.tsetlin.classifier import text_classifier
 from engines.tsetlin.config import AutoencoderConfig, ClassifierConfig
+from engines.tsetlin.embedding import autoencoder
 from statelab.data.corpora import REVIEWS
+from statelab.experiments.grid import Sweep
 from statelab.learners import CLASSIFIER
-from statelab.sweeps.grid import Sweep
 
 Job = Callable[[], Any]
 MEMORY_CAP = 2048 * limits.MB

@@ -10,18 +10,18 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from benchmarks.common import heading, row
 from benchmarks.scaling import GRID
+from benchmarks.support.common import heading, row
 from engines.stream import last
 from engines.text import builtin
 from engines.text.corpus import Corpus
 from statelab.data.corpora import BuiltInCorpus
 from statelab.data.spec import Loaded, silently
-from statelab.figures.batches import point_name
+from statelab.experiments.grid import Sweep
+from statelab.experiments.search.plan import Effort, Search
+from statelab.experiments.search.report import settings_in_words
+from statelab.figures.experiments.batches import point_name
 from statelab.learners import CLASSIFIER
-from statelab.search.plan import Effort, Search
-from statelab.search.report import settings_in_words
-from statelab.sweeps.grid import Sweep
 
 
 class UncachedReviews(BuiltInCorpus):

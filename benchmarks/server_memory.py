@@ -10,9 +10,9 @@ import time
 from bisect import bisect_left
 from urllib.parse import urlencode
 
-from benchmarks.common import heading, row
-from benchmarks.hall import Hall, shared_server
-from benchmarks.visitors import visiting
+from benchmarks.support.common import heading, row
+from benchmarks.support.hall import Hall, shared_server
+from benchmarks.support.visitors import visiting
 from engines import limits
 from engines.errors import InputError
 from engines.stream import snapshots

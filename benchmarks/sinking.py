@@ -6,10 +6,10 @@ drifts by c - (a + b)/s and its negation by a - b/s. Negations should lie deeper
 
 import numpy as np
 
-from benchmarks.common import arguments, heading, row, split_in
+from benchmarks.support.common import arguments, heading, row, split_in
 from engines.stream import last
-from engines.tsetlin import autoencoder
 from engines.tsetlin.config import AutoencoderConfig
+from engines.tsetlin.embedding import autoencoder
 
 SEEDS = 10
 

@@ -18,10 +18,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from benchmarks.common import arguments, ask_peer, heading, row, split_in
+from benchmarks.support.common import arguments, ask_peer, heading, row, split_in
 from engines.stream import last
-from engines.tsetlin import autoencoder, text_classifier
+from engines.tsetlin.classifier import text_classifier
 from engines.tsetlin.config import AutoencoderConfig, ClassifierConfig
+from engines.tsetlin.embedding import autoencoder
 
 EPOCHS = 3
 HERE = Path(__file__).parent.parent
@@ -46,7 +47,7 @@ def settings_for(work: str, seed: int) -> dict[str, Any]:
 @contextmanager
 def timer(checkout: Path, data: Path, processor: dict[str, str] | None = None) -> Iterator[Timer]:
     """A process that runs a checkout's code. It stays, so that several can take turns."""
-    command = [sys.executable, str(Path(__file__).with_name("epoch_times.py"))]
+    command = [sys.executable, str(HERE / "benchmarks" / "support" / "epoch_times.py")]
     environment = os.environ | {"PYTHONPATH": str(checkout.resolve())} | (processor or {})
     with subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as child:
 

@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 from scipy.stats import spearmanr
 
-from benchmarks.common import arguments, ask_peer, heading, row, split_in
+from benchmarks.support.common import arguments, ask_peer, heading, row, split_in
 from engines.files.upload import Upload
 from engines.stream import last
 from engines.text.corpus import Corpus
-from engines.text.word_pairs import read_pairs
+from engines.text.reading.word_pairs import read_pairs
 from engines.tsetlin.config import VectorsConfig
-from statelab.sweeps.embedding import covered, embed
+from statelab.experiments.embedding import covered, embed
 
 SETS = ("wordsim353", "mturk287")
 

@@ -2,13 +2,14 @@ from functools import partial
 
 import streamlit as st
 
-from statelab.figures import changes, clauses, scores, trends
+from statelab.figures.experiments import changes
+from statelab.figures.tsetlin import clauses, scores, trends
 from statelab.learners import CLASSIFIER
 from statelab.web.ui.live import train
 from statelab.web.ui.page import this_page
-from statelab.web.views import mistakes
-from statelab.web.views.corpus_picker import pick_corpus
-from statelab.web.views.tsetlin_views import (
+from statelab.web.views.data.corpus_picker import pick_corpus
+from statelab.web.views.tsetlin import mistakes
+from statelab.web.views.tsetlin.tsetlin_views import (
     choose_view,
     explainer,
     literal_states,

@@ -1,8 +1,8 @@
 import streamlit as st
 
 from statelab.web.ui.page import this_page
-from statelab.web.views.set_list import add_files, also_kept, choose_data_set
-from statelab.web.views.set_views import show_data_set
+from statelab.web.views.data.set_list import add_files, also_kept, choose_data_set
+from statelab.web.views.data.set_views import show_data_set
 
 page = this_page("Upload once, see how it was read, and use it on any page that fits.")
 with st.sidebar:

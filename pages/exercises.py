@@ -1,8 +1,8 @@
 import streamlit as st
 
 from statelab.web.ui.page import this_page
-from statelab.web.views.exercise_making import make
-from statelab.web.views.exercise_solving import pick_exercise, solve
+from statelab.web.views.fsm.exercise_making import make
+from statelab.web.views.fsm.exercise_solving import pick_exercise, solve
 
 page = this_page("Find a hidden machine from a few examples and your own questions, or set one for others.")
 with st.sidebar:

@@ -3,16 +3,16 @@ from functools import partial
 import streamlit as st
 
 from engines.fsm.config import FsmConfig
-from statelab.figures import machines
-from statelab.figures.reproductions import comparison, restart_shares
+from statelab.experiments import reproductions
+from statelab.experiments.reproduce import Reproduction
+from statelab.figures.experiments.reproductions import comparison, restart_shares
+from statelab.figures.fsm import machines
 from statelab.learners import FSM
-from statelab.sweeps import reproductions
-from statelab.sweeps.reproduce import Reproduction
 from statelab.web.ui.live import follow, train
 from statelab.web.ui.opening import open_run
 from statelab.web.ui.page import this_page
-from statelab.web.views.gallery import gallery
-from statelab.web.views.trace_picker import pick_traces
+from statelab.web.views.data.trace_picker import pick_traces
+from statelab.web.views.fsm.gallery import gallery
 
 RESTARTS = FsmConfig.settings()["restarts"].about(1000, low=2)
 

@@ -1,6 +1,6 @@
 import streamlit as st
 
-from statelab.lessons import read_lessons
+from statelab.teaching.lessons import read_lessons
 from statelab.web.ui.component import say
 from statelab.web.ui.page import this_page
 from statelab.web.views import guide

@@ -3,7 +3,7 @@ from functools import partial
 import streamlit as st
 
 from engines.tsetlin.microscope import WORLDS, MicroscopeConfig, moments
-from statelab.figures import microscope
+from statelab.figures.tsetlin import microscope
 from statelab.web.ui.component import grid
 from statelab.web.ui.live import step_through
 from statelab.web.ui.page import this_page

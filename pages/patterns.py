@@ -3,14 +3,15 @@ from functools import partial
 import streamlit as st
 
 from statelab.data.tables import DIGITS
-from statelab.figures import changes, pixels, scores, trends
+from statelab.figures.experiments import changes
+from statelab.figures.tsetlin import pixels, scores, trends
 from statelab.learners import PATTERNS
 from statelab.web.ui.live import train
 from statelab.web.ui.page import this_page
-from statelab.web.views import mistakes
-from statelab.web.views.pattern_views import main_picture, starting_settings
-from statelab.web.views.table_picker import pick_table
-from statelab.web.views.tsetlin_views import choose_view, literal_states, rule_browser, rule_downloads
+from statelab.web.views.data.table_picker import pick_table
+from statelab.web.views.tsetlin import mistakes
+from statelab.web.views.tsetlin.pattern_views import main_picture, starting_settings
+from statelab.web.views.tsetlin.tsetlin_views import choose_view, literal_states, rule_browser, rule_downloads
 
 page = this_page("Rules that can be seen: rectangles among points, pixels in digits, ranges in a table.")
 with st.sidebar:

@@ -1,14 +1,14 @@
 import streamlit as st
 
-from statelab.figures.changes import FIT
+from statelab.figures.experiments.changes import FIT
 from statelab.learners import FSM
 from statelab.web.ui.live import train
 from statelab.web.ui.page import this_page
-from statelab.web.views import machine_editing, machine_tabs
-from statelab.web.views.about_data import keep_with_data
-from statelab.web.views.machine_settings import pick_settings
-from statelab.web.views.machine_views import figures
-from statelab.web.views.trace_picker import pick_traces
+from statelab.web.views.data.about_data import keep_with_data
+from statelab.web.views.data.trace_picker import pick_traces
+from statelab.web.views.fsm import machine_editing, machine_tabs
+from statelab.web.views.fsm.machine_settings import pick_settings
+from statelab.web.views.fsm.machine_views import figures
 
 ABOUT_THE_DATA = ("mistakes", "names", "focus", "example", "trial", "trial_position", "held_out")
 

@@ -4,12 +4,12 @@ import streamlit as st
 
 from engines.fsm.config import FsmConfig
 from statelab.data.corpora import IMDB, NEWSGROUPS
-from statelab.figures.reproductions import comparison, state_distributions
-from statelab.sweeps.reproduce import SEEDS, Reproduction
-from statelab.sweeps.reproductions import TITLES, experiment
+from statelab.experiments.reproduce import SEEDS, Reproduction
+from statelab.experiments.reproductions import TITLES, experiment
+from statelab.figures.experiments.reproductions import comparison, state_distributions
 from statelab.web.ui.live import follow
 from statelab.web.ui.page import this_page
-from statelab.web.views.corpus_picker import may_download, pick_corpus
+from statelab.web.views.data.corpus_picker import may_download, pick_corpus
 
 SIZES = {"quick": "Quick: seconds", "full": "Full: up to a quarter of an hour a seed"}
 

@@ -2,9 +2,9 @@ import streamlit as st
 
 from statelab.learners import LEARNERS
 from statelab.web.ui.page import this_page
-from statelab.web.views.data_picker import PICKERS
-from statelab.web.views.grid_view import show_grid
-from statelab.web.views.search_view import show_search
+from statelab.web.views.data.data_picker import PICKERS
+from statelab.web.views.experiments.grid_view import show_grid
+from statelab.web.views.experiments.search_view import show_search
 
 METHODS = {"grid": "Grid", "search": "Search"}
 

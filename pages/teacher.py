@@ -4,12 +4,12 @@ import streamlit as st
 
 from engines.fsm.asking.rounds import QueryConfig, learn_by_asking
 from engines.fsm.asking.teacher import teacher_of
-from statelab.figures import asking, machines
+from statelab.figures.fsm import asking, machines
 from statelab.web.ui.component import show
 from statelab.web.ui.live import follow
 from statelab.web.ui.page import this_page
-from statelab.web.views.machine_downloads import machine_downloads
-from statelab.web.views.machine_picker import add_machine_files, own_machines, pick_machine
+from statelab.web.views.data.machine_picker import add_machine_files, own_machines, pick_machine
+from statelab.web.views.fsm.machine_downloads import machine_downloads
 
 page = this_page("The learner cannot see the target. It asks, guesses, and tests each guess until one holds.")
 with st.sidebar:

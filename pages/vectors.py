@@ -3,12 +3,12 @@ from functools import partial
 import streamlit as st
 
 from engines.tsetlin.config import VectorsConfig
-from statelab.figures import vectors
-from statelab.sweeps.embedding import embed_source
+from statelab.experiments.embedding import embed_source
+from statelab.figures.tsetlin import vectors
 from statelab.web.ui.downloads import download_button
 from statelab.web.ui.live import follow
 from statelab.web.ui.page import this_page
-from statelab.web.views.corpus_picker import pick_corpus
+from statelab.web.views.data.corpus_picker import pick_corpus
 
 page = this_page("One autoencoder per word; the depth of its automata is the word's vector.")
 with st.sidebar:

@@ -1,12 +1,13 @@
 import streamlit as st
 
 from engines.tsetlin.config import AutoencoderConfig
-from statelab.figures import changes, clauses, trends
+from statelab.figures.experiments import changes
+from statelab.figures.tsetlin import clauses, trends
 from statelab.learners import AUTOENCODER
 from statelab.web.ui.live import train
 from statelab.web.ui.page import this_page
-from statelab.web.views.corpus_picker import opening_word, pick_corpus
-from statelab.web.views.tsetlin_views import choose_view, rule_browser, sinking
+from statelab.web.views.data.corpus_picker import opening_word, pick_corpus
+from statelab.web.views.tsetlin.tsetlin_views import choose_view, rule_browser, sinking
 
 page = this_page("A Tsetlin autoencoder learns to tell sentences that hold one word from those that do not.")
 with st.sidebar:

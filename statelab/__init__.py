@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from engines.errors import InputError as InputError
     from engines.files.questions import Question as Question
     from engines.tables.transformer import ThresholdBinarizer as ThresholdBinarizer
-    from engines.tsetlin.estimator import TsetlinClassifier as TsetlinClassifier
+    from engines.tsetlin.classifier.estimator import TsetlinClassifier as TsetlinClassifier
     from statelab.api.batches import embed_words as embed_words
     from statelab.api.batches import reproduce as reproduce
     from statelab.api.batches import sweep as sweep
@@ -50,7 +50,7 @@ _HOMES = {
     "ClassifierRun": "statelab.api.runs",
     "TableRun": "statelab.api.runs",
     "WordRun": "statelab.api.runs",
-    "TsetlinClassifier": "engines.tsetlin.estimator",
+    "TsetlinClassifier": "engines.tsetlin.classifier.estimator",
     "ThresholdBinarizer": "engines.tables.transformer",
     "InputError": "engines.errors",
     "Question": "engines.files.questions",

@@ -4,15 +4,15 @@ import re
 
 from engines import limits
 from engines.errors import InputError
-from engines.fsm.compare import step
-from engines.fsm.dot import to_dot
-from engines.fsm.exchange.jflap import SIGNATURE, check_jflap, to_jflap
-from engines.fsm.exchange.machine_json import to_json_text
-from engines.fsm.exchange.tikz import to_tikz
-from engines.fsm.exchange.to_regex import to_regex
-from engines.fsm.machine import Machine
-from engines.fsm.traces import ACCEPTOR, MEALY, MOORE
-from statelab.figures.diagram import check_drawable, hard_diagram, render
+from engines.fsm.formats.dot import to_dot
+from engines.fsm.formats.jflap import SIGNATURE, check_jflap, to_jflap
+from engines.fsm.formats.machine_json import to_json_text
+from engines.fsm.formats.tikz import to_tikz
+from engines.fsm.formats.to_regex import to_regex
+from engines.fsm.model.compare import step
+from engines.fsm.model.machine import Machine
+from engines.fsm.model.traces import ACCEPTOR, MEALY, MOORE
+from statelab.figures.fsm.diagram import check_drawable, hard_diagram, render
 from statelab.storage import FileKind, to_csv
 
 # By suffix. Text files are known by Statelab's own first words, since any other may be someone's data.

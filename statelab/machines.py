@@ -7,11 +7,11 @@ from typing import Any
 
 from engines.errors import InputError
 from engines.files.upload import Upload
-from engines.fsm.exchange.drawing import Note
-from engines.fsm.exchange.from_regex import from_regex, regex_notes
-from engines.fsm.exchange.machine_files import MachineReading, read_machine_file
-from engines.fsm.machine import Machine
-from engines.fsm.sketching.sketch import Sketch
+from engines.fsm.formats.drawing import Note
+from engines.fsm.formats.from_regex import from_regex, regex_notes
+from engines.fsm.formats.machine_files import MachineReading, read_machine_file
+from engines.fsm.model.machine import Machine
+from engines.fsm.model.sketch import Sketch
 from statelab import saved
 from statelab.data.drawn import BUILT_IN, REGEX, BuiltInExamples
 from statelab.exports import MACHINE_FORMATS, check_format

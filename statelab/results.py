@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from engines.errors import InputError
-from engines.libraries import library_versions
+from engines.runtime.libraries import library_versions
 from engines.stream import Snapshot
 from statelab import saved
 from statelab.data.spec import Data

@@ -13,8 +13,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from engines.drafts import check_writable, drafting
 from engines.errors import InputError
+from engines.runtime.drafts import check_writable, drafting
 
 _OPENING_BYTES = 4096
 _LONGEST_STEM = 50  # characters, of up to four bytes each: with its additions, a name stays under 255 bytes

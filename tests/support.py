@@ -15,8 +15,8 @@ import pytest
 
 from engines.files.questions import Question
 from engines.files.upload import Upload
-from engines.fsm.machine import Machine, Transition
-from engines.fsm.traces import Trace, Traces
+from engines.fsm.model.machine import Machine, Transition
+from engines.fsm.model.traces import Trace, Traces
 from engines.text.corpus import Corpus
 
 TOPICS = {

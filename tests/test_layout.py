@@ -36,7 +36,7 @@ def within(module, package):
         ("engines", {"streamlit", "plotly", "statelab", "pages"}),
         ("statelab", {"pages", "benchmarks"}),
         ("statelab.data", {"streamlit", "statelab.learners", "statelab.figures", "statelab.web"}),
-        ("statelab.learners", {"streamlit", "statelab.sweeps", "statelab.cli", "statelab.web"}),
+        ("statelab.learners", {"streamlit", "statelab.experiments", "statelab.cli", "statelab.web"}),
         ("statelab.figures", {"streamlit", "statelab.web"}),
         ("statelab.web.state", {"statelab.web.server", "statelab.web.ui", "statelab.web.views"}),
         ("statelab.web.server", {"statelab.web.ui", "statelab.web.views"}),
@@ -62,14 +62,13 @@ def test_importing_the_dashboard_leaves_the_collector_and_the_threads_alone():
 
 
 def test_optuna_loads_only_for_a_search():
-    script = "import sys, app, statelab.cli, statelab.web.views.search_view; print('optuna' in sys.modules)"
+    script = "import sys, app, statelab.cli, statelab.web.views.experiments.search_view; print('optuna' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True, cwd=ROOT).split() == ["False"]
 
 
 def test_a_training_page_can_be_drawn_before_an_engine_has_loaded():
-    views = "statelab.web.views.machine_views, statelab.web.views.machine_tabs, statelab.web.views.tsetlin_views"
-    script = (
-        f"import sys, {views}, statelab.web.views.pattern_views, statelab.web.views.data_picker; print(*sys.modules)"
-    )
+    views = "fsm.machine_views fsm.machine_tabs tsetlin.tsetlin_views tsetlin.pattern_views data.data_picker"
+    modules = ", ".join(f"statelab.web.views.{view}" for view in views.split())
+    script = f"import sys, {modules}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"jax", "numba", "scipy", "sklearn", "pandas"} & set(loaded)

@@ -15,7 +15,7 @@ import typer
 from engines.stream import last
 from statelab.cli import _application
 from statelab.learners import LEARNERS
-from statelab.lessons import read_lessons
+from statelab.teaching.lessons import read_lessons
 from tests.manual import PAGES, Example, examples_in, examples_on, table_on
 from tests.support import as_csv, topical_corpus
 
@@ -60,7 +60,7 @@ NOT_RUN = {
     "statelab tm train DATA/imdb/train.parquet --test DATA/imdb/test.parquet --preset accurate": "It needs real data.",
     "docker build -t statelab .": "It needs Docker, and downloads.",
     "docker run -p 8501:8501 -e STATELAB_PUBLIC_URL=http://localhost:8501/ statelab": "It needs Docker.",
-    "client_max_body_size 200m;          # uploads": "It needs nginx; tests/browser/test_serving.py runs it.",
+    "client_max_body_size 200m;          # uploads": "It needs nginx; tests/browser/server/test_serving.py runs it.",
     "http://localhost:8501/playground?data=task:8&present=1&hide=lazy_bias,seed": "It needs a server and a browser.",
     "data spec  →  load  →  data  →  learner.train(config)  →  snapshots  →  figures, summary, exports": "A diagram.",
 }

@@ -1,6 +1,6 @@
 // A drawn machine, and the edits that can be made to it. Each edit returns a new sketch, so undo is a list of them.
 // A state is { name, output, place }, and the first is the start. An edge is { from, input, output, to, locked },
-// whose ends are states' numbers. engines/fsm/sketching/sketch.py has the form that the server keeps.
+// whose ends are states' numbers. engines/fsm/model/sketch.py has the form that the server keeps.
 
 export function fromContent({ kind, states, outputs = [], edges = [], locked = [], private: isPrivate = false }) {
   const isLocked = (source, input) => locked.some(([state, symbol]) => state === source && symbol === input);

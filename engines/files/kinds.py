@@ -6,10 +6,18 @@ from enum import StrEnum
 
 from engines.errors import InputError
 from engines.files import column_names as names
-from engines.files.archive import is_saved_run, unpack
 from engines.files.cells import FIRST_LINES, first_lines, looks_categorical, most
 from engines.files.column import SAMPLE_ROWS, Column
-from engines.files.labelled_lines import PREFIX, abbadingo, form_of, repeat_few_symbols, signed, with_signs, yes_and_no
+from engines.files.formats.archive import is_saved_run, unpack
+from engines.files.formats.labelled_lines import (
+    PREFIX,
+    abbadingo,
+    form_of,
+    repeat_few_symbols,
+    signed,
+    with_signs,
+    yes_and_no,
+)
 from engines.files.opening import Source
 from engines.files.options import FileOptions
 from engines.files.report import Report, Role

@@ -7,7 +7,7 @@ from engines import limits
 from engines.files import column_names as names
 from engines.files.cells import tidy
 from engines.files.column import Column
-from engines.files.labelled_lines import yes_and_no
+from engines.files.formats.labelled_lines import yes_and_no
 from engines.files.questions import Candidate, Question
 from engines.files.report import Role
 from engines.files.table import Table

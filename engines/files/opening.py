@@ -10,12 +10,12 @@ from engines import limits
 from engines.errors import InputError
 from engines.files import column_names as names
 from engines.files.cells import Row, count_familiar, first_lines, lines_of
-from engines.files.delimited import read_delimited
-from engines.files.excel import read_excel
+from engines.files.formats.delimited import read_delimited
+from engines.files.formats.excel import read_excel
+from engines.files.formats.json_records import read_json
+from engines.files.formats.parquet import read_parquet
 from engines.files.header import with_header
-from engines.files.json_records import read_json
 from engines.files.options import SEPARATORS, FileOptions
-from engines.files.parquet import read_parquet
 from engines.files.report import Report, Role
 from engines.files.table import Table
 from engines.files.upload import Upload

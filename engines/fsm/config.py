@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from engines import limits
 from engines.errors import InputError
-from engines.fsm.sketching.sketch import parse_sketch
+from engines.fsm.model.sketch import parse_sketch
 from engines.settings import Config, Value, logarithmic, seed_setting, setting
 
 MOST_SOFT_STATES = 64

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from importlib import import_module
 
+from engines.fsm.analysis.scoring import accuracy, split
 from engines.fsm.config import FsmConfig
-from engines.fsm.scoring import accuracy, split
+from engines.fsm.model.traces import Traces
 from engines.fsm.snapshot import FsmSnapshot
-from engines.fsm.traces import Traces
 from engines.stream import Progress, Stream
 
 
@@ -18,8 +18,8 @@ def train(
         return
     training, held_out = split(traces, config.validation)
     yield Progress("Compiling the learner")
-    module = "sketching.training" if config.start else config.recipe
-    recipe = import_module(f"engines.fsm.{module}")  # JAX is slow to load: only now, with a status showing
+    module = "from_sketch" if config.start else {"post": "plain_descent"}.get(config.recipe, config.recipe)
+    recipe = import_module(f"engines.fsm.recipes.{module}")  # JAX is slow to load: only now, with a status showing
     for item in recipe.train(training, config, resume, threads):
         if held_out and isinstance(item, FsmSnapshot):
             item = replace(item, validation_accuracy=accuracy(item.machine, held_out))

@@ -5,9 +5,9 @@ How large the machines get is known only on the way, so each stage is checked be
 """
 
 from engines import limits
-from engines.fsm.tape import Tape
-from engines.fsm.traces import Traces
-from engines.parallel import CORES
+from engines.fsm.discrete.tape import Tape
+from engines.fsm.model.traces import Traces
+from engines.runtime.parallel import CORES
 
 REMEMBERED_BYTES = 2 * limits.MB  # of the work that one `Repair` has done
 _JAX_BYTES = 200 * limits.MB  # loading it, and compiling descent

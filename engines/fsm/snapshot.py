@@ -10,9 +10,9 @@ from jaxtyping import Float
 
 from engines import limits
 from engines.fsm.config import FsmConfig
-from engines.fsm.machine import Machine
-from engines.fsm.soft import SoftMachine
-from engines.fsm.traces import KINDS, MEALY
+from engines.fsm.model.machine import Machine
+from engines.fsm.model.soft import SoftMachine
+from engines.fsm.model.traces import KINDS, MEALY
 from engines.stream import Snapshot, require
 
 DOES_NOT_FIT = 0

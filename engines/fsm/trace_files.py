@@ -10,19 +10,19 @@ from functools import partial
 from engines import limits
 from engines.errors import InputError
 from engines.files import column_names as names
-from engines.files.archive import unpack
 from engines.files.cells import Cell, Null, first_lines
+from engines.files.formats.archive import unpack
+from engines.files.formats.labelled_lines import repeat_few_symbols, yes_and_no
 from engines.files.kinds import Kind, WrongKind, are_prose, documents_in, kind_of_lines, kind_of_table
-from engines.files.labelled_lines import repeat_few_symbols, yes_and_no
 from engines.files.opening import Source
 from engines.files.report import Report
 from engines.files.upload import Upload, with_unix_line_ends
-from engines.fsm.labelled import to_labelled_traces
-from engines.fsm.symbols import UNKNOWN, WrittenPair, check_symbol_count, parse_symbols, to_traces
-from engines.fsm.trace_columns import TraceOptions
-from engines.fsm.trace_lines import check_lines_are_pairs, labelled_form, labelled_in_lines, pairs_in_lines
-from engines.fsm.trace_tables import pairs_in_table
-from engines.fsm.traces import ACCEPT, ACCEPTOR, MEALY, MOORE, Answer, Symbols, Trace, Traces
+from engines.fsm.model.symbols import UNKNOWN, WrittenPair, check_symbol_count, parse_symbols, to_traces
+from engines.fsm.model.traces import ACCEPT, ACCEPTOR, MEALY, MOORE, Answer, Symbols, Trace, Traces
+from engines.fsm.reading.labelled import to_labelled_traces
+from engines.fsm.reading.trace_columns import TraceOptions
+from engines.fsm.reading.trace_lines import check_lines_are_pairs, labelled_form, labelled_in_lines, pairs_in_lines
+from engines.fsm.reading.trace_tables import pairs_in_table
 
 _TYPED_CHARACTERS = 4 * limits.TRACE_LENGTH
 

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from engines.memo import Built, Memo
+from engines.runtime.memo import Built, Memo
 
 
 @dataclass(frozen=True)

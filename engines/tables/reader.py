@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from engines.errors import InputError
-from engines.files.archive import unpack
 from engines.files.cells import looks_categorical, plain_name, tidy
 from engines.files.column import Column
 from engines.files.column_names import TEXT
+from engines.files.formats.archive import unpack
 from engines.files.kinds import Kind, WrongKind, documents_in, features_in, glance, kind_of_lines, kind_of_table
 from engines.files.label_choice import choose_label, column_question, is_copy
 from engines.files.opening import Source
@@ -23,7 +23,7 @@ from engines.files.table import Table, listed
 from engines.files.upload import Upload
 from engines.settings import setting
 from engines.tables.measurements import Layout, Measurements
-from engines.text.labels import class_names, labels_in
+from engines.text.reading.labels import class_names, labels_in
 
 _FEWEST_TO_COMPARE = 20  # in fewer rows, a column may agree with the label by chance
 _WHY_NOT_A_FEATURE = {

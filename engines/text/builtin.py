@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from engines.downloads import Download, fetch
+from engines.runtime.downloads import Download, fetch
 from engines.stream import Report
 from engines.text.corpus import Corpus
 

@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
-from engines.cache import on_disk
-from engines.memo import Memo
+from engines.runtime.cache import on_disk
+from engines.runtime.memo import Memo
 
 if TYPE_CHECKING:
     from engines.text.tokens import Tokens

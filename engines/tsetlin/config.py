@@ -47,7 +47,7 @@ TABLE_SETTINGS = ("thresholds",)
 
 @dataclass(frozen=True, kw_only=True)
 class ClassifierConfig(Config):
-    """Each setting's own default is its value in the `quick` preset. `budget.py` fills in those of `auto`."""
+    """Each setting's own default is its value in the `quick` preset. `auto_settings.py` fills in those of `auto`."""
 
     PRESET = "preset"
     PRESETS: ClassVar[Mapping[str, Mapping[str, Value]]] = {

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple, Self
 
 from engines import limits
 from engines.dataset import TEST_SHARE, Dataset
-from engines.parallel import CORES
-from engines.tsetlin.bank import VECTOR_BYTES, is_mostly_unpadded, state_bytes, state_type
-from engines.tsetlin.clause_banks import can_defer
+from engines.runtime.parallel import CORES
+from engines.tsetlin.classifier.clause_banks import can_defer
 from engines.tsetlin.config import ClassifierConfig, EmbeddingConfig
-from engines.tsetlin.prediction import VOTES_AT_ONCE
+from engines.tsetlin.kernels.bank import VECTOR_BYTES, is_mostly_unpadded, state_bytes, state_type
+from engines.tsetlin.kernels.prediction import VOTES_AT_ONCE
 
 _PER_CLAUSE = 400  # its counts of feedback, in every snapshot, and the workings of the curves
 _PER_FEATURE = 400  # its name, also as saved, its random bits, and its places in lists

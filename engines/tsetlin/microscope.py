@@ -11,9 +11,9 @@ import numpy as np
 from engines.errors import InputError
 from engines.settings import Config, seed_setting, setting
 from engines.stream import Frame
-from engines.tsetlin.bank import starting_weights, words_per_half
 from engines.tsetlin.config import margin_setting, specificity_setting, weighted_setting
-from engines.tsetlin.random_numbers import draw, kernel_draws, mask_pool
+from engines.tsetlin.kernels.bank import starting_weights, words_per_half
+from engines.tsetlin.kernels.random_numbers import draw, kernel_draws, mask_pool
 from engines.tsetlin.rules import Draws, Hyperparameters, Update, update
 
 PHASES = ("input", "fire", "vote", "feedback", "move")

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from jaxtyping import UInt
 
-from engines.tsetlin.bank import NEGATED, ORIGINAL
+from engines.tsetlin.kernels.bank import NEGATED, ORIGINAL
 from engines.wording import counted
 
 if TYPE_CHECKING:
-    from engines.tsetlin.prediction import Predictor
+    from engines.tsetlin.kernels.prediction import Predictor
 
 LITERALS_SHOWN = 5
 

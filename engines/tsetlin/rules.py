@@ -1,6 +1,6 @@
 """The Tsetlin Machine's learning rules, written to be read. docs/algorithms.md works through an example.
 
-The microscope runs this code. `kernels.py` is the fast path, tested to equal it state for state.
+The microscope runs this code. `updates.py` is the fast path, tested to equal it state for state.
 A clause has one automaton per literal: m features, then their m negations. An automaton is a
 number from 0 to 2N-1. It starts at N-1, and its literal is part of the clause at N or above.
 """

@@ -13,10 +13,10 @@ from engines.errors import InputError
 from engines.scores import Baseline
 from engines.settings import AUTO
 from engines.stream import Snapshot, require
-from engines.tsetlin.bank import state_type, words_per_half
+from engines.tsetlin.classifier.probabilities import probabilities
 from engines.tsetlin.config import MACHINE_SETTINGS, AutoencoderConfig, ClassifierConfig
-from engines.tsetlin.prediction import Predictor, all_votes, total_votes
-from engines.tsetlin.probabilities import probabilities
+from engines.tsetlin.kernels.bank import state_type, words_per_half
+from engines.tsetlin.kernels.prediction import Predictor, all_votes, total_votes
 from engines.tsetlin.reading import Rule, rule_of_terms
 from engines.tsetlin.state_statistics import feature_evidence
 

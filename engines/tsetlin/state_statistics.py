@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 from jaxtyping import Bool, Float, Int, UInt
 
-from engines.tsetlin.bank import NEGATED, ORIGINAL
+from engines.tsetlin.kernels.bank import NEGATED, ORIGINAL
 
 _MOST_BINS = 48
 

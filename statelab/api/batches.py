@@ -7,20 +7,21 @@ from pathlib import Path
 from engines.errors import InputError
 from engines.stream import last
 from engines.tsetlin.config import VectorsConfig
-from engines.tsetlin.vectors import Vectors
+from engines.tsetlin.embedding.vectors import Vectors
 from statelab.api.drawing import Figure, as_figures
 from statelab.api.inputs import Given, learner_and_spec
 from statelab.api.keywords import given_for, with_keywords
 from statelab.data.corpora import CORPUS
 from statelab.data.spec import silently
-from statelab.figures import batches, reproductions, vectors
+from statelab.experiments.batch.cells import Batch
+from statelab.experiments.embedding import embed
+from statelab.experiments.grid import Sweep
+from statelab.experiments.reproduce import SEEDS, Reproduction, Row, Verdict
+from statelab.experiments.reproductions import experiment
+from statelab.experiments.spec_file import read_spec
+from statelab.figures.experiments import batches, reproductions
+from statelab.figures.tsetlin import vectors
 from statelab.learners import AUTOENCODER, LEARNERS
-from statelab.sweeps.cells import Batch
-from statelab.sweeps.embedding import embed
-from statelab.sweeps.grid import Sweep
-from statelab.sweeps.reproduce import SEEDS, Reproduction, Row, Verdict
-from statelab.sweeps.reproductions import experiment
-from statelab.sweeps.spec_file import read_spec
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,9 @@ import graphviz
 import plotly.graph_objects as go
 
 from engines.errors import InputError
-from engines.fsm.machine import Machine
+from engines.fsm.model.machine import Machine
 from statelab.exports import export_machine
-from statelab.figures import diagram, machines
+from statelab.figures.fsm import diagram, machines
 from statelab.figures.panel import Panel, encode, label
 from statelab.machines import format_of, machine_output
 

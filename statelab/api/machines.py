@@ -8,8 +8,8 @@ from typing import TypeAlias
 from engines.errors import InputError
 from engines.fsm.asking.rounds import QueryConfig, Round, learn_by_asking
 from engines.fsm.asking.teacher import Teacher, teacher_calling, teacher_of
-from engines.fsm.compare import Difference, difference
-from engines.fsm.machine import Machine
+from engines.fsm.model.compare import Difference, difference
+from engines.fsm.model.machine import Machine
 from engines.stream import snapshots
 from statelab.api.drawing import DrawnMachine, drawn
 from statelab.api.keywords import given_for, with_keywords

@@ -15,8 +15,8 @@ from engines.wording import quoted
 from statelab.api.drawing import DrawnMachine, Figure, as_figures, drawn
 from statelab.api.inputs import Given, upload_of
 from statelab.data.spec import Data, DataSpec
-from statelab.figures import state_space, trends
 from statelab.figures.panel import Html, table, tag
+from statelab.figures.tsetlin import state_space, trends
 from statelab.learners import PATTERNS, classifying, tsetlin
 from statelab.learners.learner import Result, S
 from statelab.results import output_for, write_result
@@ -25,9 +25,9 @@ from statelab.rule_files import rule_records, write_rules
 if TYPE_CHECKING:
     from engines.answers import LazyAnswers
     from engines.fsm.snapshot import FsmSnapshot
+    from engines.tsetlin.classifier.table_classifier import TableClassifierSnapshot
+    from engines.tsetlin.classifier.text_classifier import TextClassifierSnapshot
     from engines.tsetlin.snapshot import AutoencoderSnapshot
-    from engines.tsetlin.table_classifier import TableClassifierSnapshot
-    from engines.tsetlin.text_classifier import TextClassifierSnapshot
 
 
 class Run(Generic[S]):

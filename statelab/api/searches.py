@@ -12,11 +12,11 @@ from statelab.api.drawing import Figure, as_figures
 from statelab.api.inputs import Given, learner_and_spec
 from statelab.api.keywords import given_for
 from statelab.data.spec import silently
-from statelab.figures import searches
+from statelab.experiments.search.log import search_folder
+from statelab.experiments.search.plan import Effort, Search, Searched
+from statelab.figures.experiments import searches
 from statelab.learners import learner_named
 from statelab.machines import with_start_read
-from statelab.search.log import search_folder
-from statelab.search.plan import Effort, Search, Searched
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from engines.errors import InputError
+from engines.fsm.analysis.verdict import one_output_warning, only_output
 from engines.fsm.trace_files import as_text
-from engines.fsm.verdict import one_output_warning, only_output
 from engines.stream import snapshots
 from statelab import saved
 from statelab.api.inputs import Given, learner_and_spec

@@ -7,15 +7,15 @@ import typer
 
 from engines.errors import InputError
 from engines.text.corpus import Corpus
-from engines.text.reader import CorpusOptions
+from engines.text.reading.reader import CorpusOptions
 from statelab.cli.common import Json, Scheduler, follow, load, note, print_json, print_table, say, with_flags
 from statelab.data.corpora import CORPUS, LABELLED_CORPUS
 from statelab.data.spec import DataSpec
+from statelab.experiments.grid import RESULTS
+from statelab.experiments.reproduce import SEEDS, Reproduction
+from statelab.experiments.reproductions import TITLES, experiment
+from statelab.experiments.spec_file import read_spec
 from statelab.storage import Output, make_folder, reserved
-from statelab.sweeps.grid import RESULTS
-from statelab.sweeps.reproduce import SEEDS, Reproduction
-from statelab.sweeps.reproductions import TITLES, experiment
-from statelab.sweeps.spec_file import read_spec
 
 app = typer.Typer()
 

@@ -11,7 +11,7 @@ import typer
 from engines.classes import find_classes
 from engines.files.upload import Upload
 from engines.scores import confusion_matrix
-from engines.text.reader import CorpusOptions
+from engines.text.reading.reader import CorpusOptions
 from engines.wording import counted
 from statelab.cli.common import Json, counting, note, open_saved, print_json, printable, progress_bar, say, with_flags
 from statelab.cli.predictions import JsonPredictions, LinePredictions, Piece

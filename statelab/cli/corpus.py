@@ -8,7 +8,7 @@ import typer
 
 from engines.files.report import Role
 from engines.files.upload import Upload
-from engines.text.reader import CorpusOptions, read_corpus
+from engines.text.reading.reader import CorpusOptions, read_corpus
 from engines.wording import counted
 from statelab.cli.common import Json, note, print_json, say, with_flags
 from statelab.data.spec import describe

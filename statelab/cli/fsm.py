@@ -8,12 +8,12 @@ import typer
 from engines.errors import InputError
 from engines.fsm.asking.rounds import Guessed, QueryConfig, Round, learn_by_asking
 from engines.fsm.asking.teacher import Teacher, teacher_of
-from engines.fsm.compare import difference
-from engines.fsm.machine import Machine
-from engines.fsm.sample import SampleConfig, sample
-from engines.fsm.symbols import spelled
+from engines.fsm.examples.sample import SampleConfig, sample
+from engines.fsm.model.compare import difference
+from engines.fsm.model.machine import Machine
+from engines.fsm.model.symbols import spelled
+from engines.fsm.model.traces import MEALY
 from engines.fsm.trace_files import as_json_lines
-from engines.fsm.traces import MEALY
 from engines.stream import Report, Stream
 from engines.wording import counted
 from statelab.cli.common import Json, follow, note, print_json, print_table, say, with_flags

@@ -8,8 +8,8 @@ import typer
 
 from engines.errors import InputError
 from engines.files.upload import Upload
-from engines.text.reader import CorpusOptions
-from engines.text.word_pairs import read_pairs
+from engines.text.reading.reader import CorpusOptions
+from engines.text.reading.word_pairs import read_pairs
 from engines.tsetlin.config import VectorsConfig
 from statelab.cli import common
 from statelab.cli.common import Json, Scheduler, print_json, say, with_flags
@@ -33,7 +33,7 @@ def vectors(
     as_json: Json = False,
 ) -> None:
     """Write dense vectors for many words."""
-    from statelab.sweeps import embedding
+    from statelab.experiments import embedding
 
     spec = CORPUS.parse(corpus, options)
     output = Output(out, _VECTORS, spec.paths)
@@ -57,7 +57,7 @@ def similarity(
     as_json: Json = False,
 ) -> None:
     """Compare the vectors' cosines with people's similarity scores."""
-    from statelab.sweeps import embedding
+    from statelab.experiments import embedding
 
     config, scored = VectorsConfig.from_settings(settings), read_pairs(Upload.from_path(pairs))
     data = common.load(CORPUS.parse(corpus, options))

@@ -10,11 +10,11 @@ import typer
 from engines.errors import InputError
 from engines.settings import Config, setting
 from statelab.cli.common import Json, Scheduler, follow, load, print_json, print_table, say, with_flags
+from statelab.experiments.search.log import search_folder
+from statelab.experiments.search.plan import Effort, Search, Searched
+from statelab.experiments.search.report import findings, in_words
 from statelab.learners import LEARNERS, learner_named
 from statelab.machines import with_start_read
-from statelab.search.log import search_folder
-from statelab.search.plan import Effort, Search, Searched
-from statelab.search.report import findings, in_words
 from statelab.shell_words import flag
 
 _VARY = "A setting to search, with a range if you like: s, s=1:10 or s=1,3,10. Repeat it for each. [default: the usual]"

@@ -7,13 +7,13 @@ from typing import NamedTuple, Self
 
 from engines import limits
 from engines.errors import InputError
-from engines.memo import Memo
+from engines.runtime.memo import Memo
 from engines.settings import Value, setting
 from engines.stream import Progress, Report
 from engines.text import builtin
 from engines.text.artificial import ArtificialConfig, artificial
 from engines.text.corpus import Corpus
-from engines.text.reader import CorpusOptions, Reading, read_corpus
+from engines.text.reading.reader import CorpusOptions, Reading, read_corpus
 from engines.wording import first_few
 from statelab.data.files import DiskFile, Find
 from statelab.data.spec import (

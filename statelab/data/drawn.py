@@ -4,11 +4,11 @@ from abc import abstractmethod
 from dataclasses import dataclass, field
 
 from engines.errors import InputError
-from engines.fsm.exchange.from_regex import from_regex, regex_notes
-from engines.fsm.machine import Machine
-from engines.fsm.sample import SampleConfig, sample
-from engines.fsm.targets import TARGETS
-from engines.fsm.traces import Traces
+from engines.fsm.examples.sample import SampleConfig, sample
+from engines.fsm.examples.targets import TARGETS
+from engines.fsm.formats.from_regex import from_regex, regex_notes
+from engines.fsm.model.machine import Machine
+from engines.fsm.model.traces import Traces
 from engines.settings import Config, Value, setting
 from engines.stream import Report
 from engines.wording import shortened

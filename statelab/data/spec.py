@@ -9,8 +9,8 @@ from typing import ClassVar, Generic, Protocol, Self, TypeVar
 
 from engines.errors import InputError
 from engines.files.report import Report as HowRead
-from engines.fsm.machine import Machine
-from engines.memo import Memo
+from engines.fsm.model.machine import Machine
+from engines.runtime.memo import Memo
 from engines.settings import Config, Value
 from engines.stream import Progress, Report
 from engines.wording import counted, first_few

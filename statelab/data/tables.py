@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from engines.errors import InputError
-from engines.memo import Memo
+from engines.runtime.memo import Memo
 from engines.settings import Value, setting
 from engines.stream import Report
 from engines.tables import builtin

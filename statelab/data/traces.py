@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Self, TypeAlias, TypeVar
 
 from engines.errors import InputError
-from engines.fsm.answers import new_symbols
-from engines.fsm.exchange.machine_files import MachineReading, read_machine_file
-from engines.fsm.machine import Machine
-from engines.fsm.sample import SampleConfig, sample
-from engines.fsm.sketching.corrections import corrected, parse_corrections
-from engines.fsm.tasks import TASKS, Task
+from engines.fsm.examples.answers import new_symbols
+from engines.fsm.examples.corrections import corrected, parse_corrections
+from engines.fsm.examples.sample import SampleConfig, sample
+from engines.fsm.examples.tasks import TASKS, Task
+from engines.fsm.formats.machine_files import MachineReading, read_machine_file
+from engines.fsm.model.machine import Machine
+from engines.fsm.model.traces import Traces
 from engines.fsm.trace_files import TraceOptions, TraceReading, as_text, parse_traces, read_trace_files
-from engines.fsm.traces import Traces
 from engines.settings import Config, Value, setting
 from engines.stream import Report
 from engines.wording import counted, first_few

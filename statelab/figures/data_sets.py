@@ -9,8 +9,8 @@ import numpy as np
 
 from engines.files.questions import Candidate
 from engines.files.report import PREVIEW_ROWS, Report, Role
-from engines.fsm.machine import Machine
-from engines.fsm.traces import Answer, Traces
+from engines.fsm.model.machine import Machine
+from engines.fsm.model.traces import Answer, Traces
 from engines.text.corpus import Corpus
 from engines.wording import counted, shortened
 from statelab.figures.palette import ACCENT, ORIGINAL

@@ -9,8 +9,8 @@ from engines.text.corpus import Corpus
 from engines.tsetlin.config import AutoencoderConfig
 from statelab.data.corpora import CORPUS
 from statelab.data.spec import DataSpec
-from statelab.figures import clauses, state_space
 from statelab.figures.panel import Panel
+from statelab.figures.tsetlin import clauses, state_space
 from statelab.learners.learner import Findings
 from statelab.learners.searching import Times
 from statelab.learners.tsetlin import LITERAL_MEASURES, TSETLIN_RANGES, TsetlinLearner, by_half, in_words
@@ -59,7 +59,7 @@ class AutoencoderLearner(TsetlinLearner[Corpus, AutoencoderConfig, "AutoencoderS
     def train(
         self, data: Corpus, config: AutoencoderConfig, resume: "AutoencoderSnapshot | None" = None, threads: int = 0
     ) -> "Stream[AutoencoderSnapshot]":
-        from engines.tsetlin.autoencoder import train
+        from engines.tsetlin.embedding.autoencoder import train
 
         return train(data, config, resume, threads)
 

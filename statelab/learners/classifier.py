@@ -11,15 +11,15 @@ from engines.files.upload import Upload
 from engines.stream import Stream
 from engines.tables.reader import TableOptions, holds_measurements
 from engines.text.corpus import Corpus
-from engines.text.reader import CorpusOptions, read_corpus
+from engines.text.reading.reader import CorpusOptions, read_corpus
 from engines.text.words import strip_markup
 from engines.tsetlin.config import TABLE_SETTINGS, ClassifierConfig
 from statelab.data.corpora import LABELLED_CORPUS, LabelledCorpusFlags
 from statelab.data.files import DiskFile, Find
 from statelab.data.spec import DataSpec
 from statelab.data.tables import TABLE, is_built_in_table
-from statelab.figures import explanations
 from statelab.figures.panel import Panel
+from statelab.figures.tsetlin import explanations
 from statelab.learners.classifying import ClassifyingLearner, NewExamples
 from statelab.learners.learner import Findings, SomeLearner
 from statelab.learners.patterns import PATTERNS
@@ -28,7 +28,7 @@ from statelab.learners.tsetlin import TSETLIN_RANGES
 
 if TYPE_CHECKING:
     from engines.dataset import Dataset
-    from engines.tsetlin.text_classifier import TextClassifierSnapshot
+    from engines.tsetlin.classifier.text_classifier import TextClassifierSnapshot
 
 # A search ranks this many features once, or all of them if it needs more, and each trial takes the first few.
 _RANKED_FEATURES = 50_000
@@ -73,7 +73,7 @@ class ClassifierLearner(ClassifyingLearner[Corpus, "TextClassifierSnapshot"]):
 
     @property
     def snapshot_type(self) -> "type[TextClassifierSnapshot]":
-        from engines.tsetlin.text_classifier import TextClassifierSnapshot
+        from engines.tsetlin.classifier.text_classifier import TextClassifierSnapshot
 
         return TextClassifierSnapshot
 
@@ -100,18 +100,18 @@ class ClassifierLearner(ClassifyingLearner[Corpus, "TextClassifierSnapshot"]):
         return self, self.data.parse(names, flags, find)
 
     def _train(self, data: Corpus, config: ClassifierConfig, **options: Any) -> "Stream[TextClassifierSnapshot]":
-        from engines.tsetlin.text_classifier import train
+        from engines.tsetlin.classifier.text_classifier import train
 
         return train(data, config, **options)
 
     def dataset(self, snapshot: "TextClassifierSnapshot", data: Corpus) -> "Dataset[Corpus]":
-        from engines.tsetlin.text_classifier import dataset_for
+        from engines.tsetlin.classifier.text_classifier import dataset_for
 
         return dataset_for(data, snapshot.config)
 
     def _prepare(self, data: Corpus, config: ClassifierConfig) -> "tuple[Dataset[Corpus], ClassifierConfig]":
         from engines.text.dataset import with_first_features
-        from engines.tsetlin.text_classifier import dataset_for, prepare
+        from engines.tsetlin.classifier.text_classifier import dataset_for, prepare
 
         def best_of_ranked(corpus: Corpus, config: ClassifierConfig) -> "Dataset[Corpus]":
             ranked = _RANKED_FEATURES if config.features <= _RANKED_FEATURES else config.settings()["features"].high

@@ -6,8 +6,8 @@ from typing import Any
 
 from engines.dataset import Dataset
 from engines.stream import Progress, Stream
-from engines.tsetlin.budget import voting_epochs
-from engines.tsetlin.classifier import ClassifierTraining
+from engines.tsetlin.classifier.auto_settings import voting_epochs
+from engines.tsetlin.classifier.training import ClassifierTraining
 from engines.tsetlin.config import ClassifierConfig
 from engines.tsetlin.snapshot import ClassifierSnapshot
 from statelab.learners.searching import CHECKPOINTS, Score

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from engines.files.upload import Upload
 from engines.scores import class_scores, macro_f1
 from engines.stream import Progress, Stream
-from engines.tsetlin.budget import epochs_for
+from engines.tsetlin.classifier.auto_settings import epochs_for
 from engines.tsetlin.config import ClassifierConfig
 from engines.wording import counted
 from statelab.data.spec import DataSpec
-from statelab.figures import scores, state_space
 from statelab.figures.panel import Panel
+from statelab.figures.tsetlin import scores, state_space
 from statelab.learners.learner import D, Findings, Table
 from statelab.learners.searching import Score
 from statelab.learners.tsetlin import LITERAL_MEASURES, TsetlinLearner, by_half, in_words

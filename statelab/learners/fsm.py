@@ -1,16 +1,16 @@
 """The learner of state machines."""
 
+from engines.fsm.analysis.verdict import SUSPECT_COLUMNS, judge, unit
 from engines.fsm.config import FsmConfig
-from engines.fsm.machine import Machine
+from engines.fsm.model.machine import Machine
+from engines.fsm.model.symbols import spelled
+from engines.fsm.model.traces import ACCEPTOR, Trace, Traces
 from engines.fsm.snapshot import Candidate, FsmSnapshot
-from engines.fsm.symbols import spelled
-from engines.fsm.traces import ACCEPTOR, Trace, Traces
-from engines.fsm.verdict import SUSPECT_COLUMNS, judge, unit
 from engines.stream import Stream
 from statelab.data.spec import DataSpec
 from statelab.data.traces import TRACES
 from statelab.exports import MACHINE_FORMATS, check_format, export_machine
-from statelab.figures import machines, verdicts
+from statelab.figures.fsm import machines, verdicts
 from statelab.figures.panel import Panel
 from statelab.learners.learner import VALIDATION_SHARE, Findings, Learner, Table
 from statelab.learners.searching import Score

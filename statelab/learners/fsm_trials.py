@@ -4,11 +4,11 @@ import itertools
 import statistics
 
 from engines.errors import InputError
+from engines.fsm.analysis.scoring import mismatches
 from engines.fsm.config import FsmConfig
 from engines.fsm.learn import train
-from engines.fsm.scoring import mismatches
+from engines.fsm.model.traces import Trace, Traces
 from engines.fsm.snapshot import REPAIR, FsmSnapshot
-from engines.fsm.traces import Trace, Traces
 from engines.stream import Progress, Stream
 from statelab.learners.searching import Score
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, NamedTuple, TypeAlias, TypeVar
 
 from engines.errors import InputError
-from engines.fsm.machine import Machine
-from engines.libraries import library_versions
+from engines.fsm.model.machine import Machine
+from engines.runtime.libraries import library_versions
 from engines.settings import Config, Value
 from engines.stream import Progress, Snapshot, Stream
 from statelab.data.files import DiskFile, Find

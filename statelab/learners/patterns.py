@@ -12,8 +12,8 @@ from engines.tables.reader import TableOptions, read_table_like
 from engines.tsetlin.config import TEXT_SETTINGS, ClassifierConfig
 from statelab.data.spec import DataSpec
 from statelab.data.tables import TABLE, TableFiles
-from statelab.figures import explanations, pixels, plane
 from statelab.figures.panel import Panel
+from statelab.figures.tsetlin import explanations, pixels, plane
 from statelab.learners.classifying import ClassifyingLearner, NewExamples
 from statelab.learners.learner import Findings
 from statelab.learners.searching import Times
@@ -21,7 +21,7 @@ from statelab.learners.tsetlin import TSETLIN_RANGES
 
 if TYPE_CHECKING:
     from engines.dataset import Dataset
-    from engines.tsetlin.table_classifier import TableClassifierSnapshot
+    from engines.tsetlin.classifier.table_classifier import TableClassifierSnapshot
 
 
 class PatternsLearner(ClassifyingLearner[Measurements, "TableClassifierSnapshot"]):
@@ -40,7 +40,7 @@ class PatternsLearner(ClassifyingLearner[Measurements, "TableClassifierSnapshot"
 
     @property
     def snapshot_type(self) -> "type[TableClassifierSnapshot]":
-        from engines.tsetlin.table_classifier import TableClassifierSnapshot
+        from engines.tsetlin.classifier.table_classifier import TableClassifierSnapshot
 
         return TableClassifierSnapshot
 
@@ -57,19 +57,19 @@ class PatternsLearner(ClassifyingLearner[Measurements, "TableClassifierSnapshot"
         return spec
 
     def _train(self, data: Measurements, config: ClassifierConfig, **options: Any) -> "Stream[TableClassifierSnapshot]":
-        from engines.tsetlin.table_classifier import train
+        from engines.tsetlin.classifier.table_classifier import train
 
         return train(data, config, **options)
 
     def dataset(self, snapshot: "TableClassifierSnapshot", data: Measurements) -> "Dataset[Measurements]":
-        from engines.tsetlin.table_classifier import dataset_for
+        from engines.tsetlin.classifier.table_classifier import dataset_for
 
         return dataset_for(data, snapshot.config, snapshot.thresholds)
 
     def _prepare(
         self, data: Measurements, config: ClassifierConfig
     ) -> "tuple[Dataset[Measurements], ClassifierConfig]":
-        from engines.tsetlin.table_classifier import prepare
+        from engines.tsetlin.classifier.table_classifier import prepare
 
         return prepare(data, config)
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, TypeVar
 
 from engines.tsetlin.state_statistics import binned_states
-from statelab.figures import state_space, trends
 from statelab.figures.panel import Panel
+from statelab.figures.tsetlin import state_space, trends
 from statelab.learners.learner import C, D, Learner
 from statelab.learners.searching import Times
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from engines.settings import Config
 from engines.stream import Snapshot
+from statelab.experiments.repeats import Repeats
 from statelab.runs.history import Score
-from statelab.runs.repeats import Repeats
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterable
 from typing import Protocol
 
-from engines.parallel import CORES
+from engines.runtime.parallel import CORES
 from engines.stream import Frame
 from statelab.runs.foreground import FOREGROUND
 from statelab.runs.run import Run

@@ -16,7 +16,7 @@ from statelab.web.ui import arriving
 from statelab.web.ui.component import mount, say
 from statelab.web.ui.page import Page
 from statelab.web.views import guide
-from statelab.web.views.set_kinds import SET_KINDS
+from statelab.web.views.data.set_kinds import SET_KINDS
 
 
 @cache

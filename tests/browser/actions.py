@@ -5,7 +5,7 @@ from urllib.parse import quote_plus
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from benchmarks.driving import panel, settle
+from benchmarks.support.driving import panel, settle
 
 TRANSPORT = ".lab-transport"
 

@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks import driving
+from benchmarks.support import driving
 
 expect.set_options(timeout=60_000)
 

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from benchmarks.driving import finish
+from benchmarks.support.driving import finish
 from tests.browser.actions import drop, enter, navigate, pin
 
 

@@ -5,7 +5,7 @@ from urllib.parse import unquote_plus
 
 from playwright.sync_api import expect
 
-from benchmarks.driving import finish, panel, settle
+from benchmarks.support.driving import finish, panel, settle
 from tests.browser.actions import choose, drop, enter, navigate, open_data_page, pin, press, tab
 from tests.support import as_csv, fruit_csv, topical_corpus
 

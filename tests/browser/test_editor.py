@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from benchmarks.driving import finish, panel, settle
+from benchmarks.support.driving import finish, panel, settle
 from tests.browser.actions import drop, edge, press, serious_faults, state
 
 

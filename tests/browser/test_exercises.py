@@ -2,7 +2,7 @@ from urllib.parse import parse_qs, urlsplit
 
 from playwright.sync_api import expect
 
-from benchmarks.driving import panel
+from benchmarks.support.driving import panel
 from tests.browser.actions import edge, enter, press, serious_faults, state
 
 

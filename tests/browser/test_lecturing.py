@@ -6,7 +6,7 @@ import pytest
 from PIL import Image, ImageChops, ImageSequence
 from playwright.sync_api import expect
 
-from benchmarks.driving import finish, panel, wait_until
+from benchmarks.support.driving import finish, panel, wait_until
 from tests.browser.actions import TRANSPORT, drop, navigate, pin, press, serious_faults, tab
 from tests.support import as_csv
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.driving import finish, settle
-from engines.fsm.dot import to_dot
+from benchmarks.support.driving import finish, settle
+from engines.fsm.formats.dot import to_dot
 from tests.browser.actions import TRANSPORT, drop, press, step_of
 from tests.support import as_csv, drop_every, topical_corpus
 

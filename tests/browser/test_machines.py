@@ -1,8 +1,8 @@
 from playwright.sync_api import expect
 
-from benchmarks.driving import finish, panel
-from engines.fsm.exchange.jflap import to_jflap
-from engines.fsm.targets import TARGETS
+from benchmarks.support.driving import finish, panel
+from engines.fsm.examples.targets import TARGETS
+from engines.fsm.formats.jflap import to_jflap
 from tests.browser.actions import drop, enter, press
 from tests.support import jflap
 

@@ -5,8 +5,8 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 from playwright.sync_api import expect
 
 import statelab
-from benchmarks.driving import finish, panel
-from engines.fsm.sample import SampleConfig, sample
+from benchmarks.support.driving import finish, panel
+from engines.fsm.examples.sample import SampleConfig, sample
 from engines.fsm.trace_files import as_text
 from tests.browser.actions import choose, enter, navigate, pin, place_in_plot, plotted, press, rerunning, tab
 from tests.support import login, with_mistakes

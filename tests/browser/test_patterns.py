@@ -3,7 +3,7 @@ from urllib.parse import parse_qs, urlsplit
 
 from playwright.sync_api import expect
 
-from benchmarks.driving import finish, panel, settle
+from benchmarks.support.driving import finish, panel, settle
 from tests.browser.actions import drop, enter, place_in_plot, plotted, press, rerunning, tab
 from tests.support import fruit_csv
 

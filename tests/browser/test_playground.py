@@ -6,11 +6,11 @@ from urllib.parse import urlencode
 
 from playwright.sync_api import expect
 
-from benchmarks.driving import finish, panel, wait_until
-from engines.fsm.dot import to_dot
-from engines.fsm.sample import SampleConfig, sample
-from engines.fsm.scoring import mismatches, split
-from engines.fsm.tasks import TASKS
+from benchmarks.support.driving import finish, panel, wait_until
+from engines.fsm.analysis.scoring import mismatches, split
+from engines.fsm.examples.sample import SampleConfig, sample
+from engines.fsm.examples.tasks import TASKS
+from engines.fsm.formats.dot import to_dot
 from engines.fsm.trace_files import as_text
 from tests.browser.actions import (
     TRANSPORT,

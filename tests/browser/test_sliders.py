@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from benchmarks.driving import along, finish, panel, settle, slider, wait_until
+from benchmarks.support.driving import along, finish, panel, settle, slider, wait_until
 from engines.stream import last
 from statelab.data.corpora import REVIEWS
 from statelab.learners import AUTOENCODER

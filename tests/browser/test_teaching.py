@@ -1,9 +1,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks import driving
-from benchmarks.driving import finish, panel
-from statelab.lessons import read_lessons
+from benchmarks.support import driving
+from benchmarks.support.driving import finish, panel
+from statelab.teaching.lessons import read_lessons
 from statelab.web.state.session import TITLES
 from tests.browser.actions import choose, enter, press
 

@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from benchmarks.driving import finish, panel, wait_until
+from benchmarks.support.driving import finish, panel, wait_until
 from tests.browser.actions import TRANSPORT, choose, drop, enter_privately, navigate, plotted, press, rerunning, tab
 from tests.support import as_csv
 

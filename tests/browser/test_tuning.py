@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from benchmarks.driving import finish, panel
+from benchmarks.support.driving import finish, panel
 from tests.browser.actions import TRANSPORT, drop, enter, navigate, pin, press
 from tests.support import as_csv
 

@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from engines.cache import on_disk
-from engines.memo import Memo
+from engines.runtime.cache import on_disk
+from engines.runtime.memo import Memo
 from tests.support import disk_full_after
 
 ROOT = Path(__file__).parents[2]
@@ -103,14 +103,14 @@ def test_a_full_disk_or_an_impossible_folder_costs_only_time(tmp_path, monkeypat
 
 
 INNER = """
-from engines.compiling import kernel
+from engines.runtime.compiling import kernel
 
 @kernel(inline="always")
 def inner():
     return {}
 """
 OUTER = """
-from engines.compiling import kernel
+from engines.runtime.compiling import kernel
 from inner import inner
 
 @kernel()
@@ -180,7 +180,7 @@ def test_a_kernel_never_tries_a_folder_with_tempfile(run_kernel):
 
 COMPILING = """
 import pathlib, sys, jax
-from engines import jax_cache
+from engines.runtime import jax_cache
 
 jax_cache.keep_in(pathlib.Path(sys.argv[1]))
 jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)

@@ -2,7 +2,7 @@ import pytest
 
 from engines.errors import InputError
 from engines.fsm.config import FsmConfig
-from engines.parallel import thread_map
+from engines.runtime.parallel import thread_map
 from engines.tsetlin.config import ClassifierConfig
 
 

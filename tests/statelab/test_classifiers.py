@@ -15,7 +15,7 @@ from engines.stream import last, snapshots
 from engines.tables.measurements import Measurements
 from engines.text.corpus import Corpus
 from statelab.data.tables import Points
-from statelab.figures import clauses, explanations, plane, scores
+from statelab.figures.tsetlin import clauses, explanations, plane, scores
 from statelab.learners import CLASSIFIER, PATTERNS
 from statelab.runs.history import BUDGET, FEWEST_FRAMES, History, size_of
 from tests.support import assert_same, fruit_csv

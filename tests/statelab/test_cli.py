@@ -6,8 +6,8 @@ import pytest
 from scipy.stats import spearmanr
 
 from engines.files.upload import Upload
-from engines.fsm.dot import read_dot, to_dot
-from engines.fsm.tasks import TASKS
+from engines.fsm.examples.tasks import TASKS
+from engines.fsm.formats.dot import read_dot, to_dot
 from statelab.saved import load_path
 from tests.support import TOPICS, assert_same, drop_every, equivalent
 

@@ -13,12 +13,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engines.errors import InputError
-from engines.fsm.compare import shortest_difference
-from engines.fsm.exchange.acceptors import completed
-from engines.fsm.exchange.from_regex import from_regex
-from engines.fsm.exchange.machine_files import read_machine
-from engines.fsm.machine import Machine, Transition
-from engines.fsm.targets import TARGETS
+from engines.fsm.examples.targets import TARGETS
+from engines.fsm.formats.from_regex import from_regex
+from engines.fsm.formats.machine_files import read_machine
+from engines.fsm.model.acceptors import completed
+from engines.fsm.model.compare import shortest_difference
+from engines.fsm.model.machine import Machine, Transition
 from statelab.exports import MACHINE_FORMATS, export_machine
 from tests.support import random_machine, strings_up_to, upload
 

@@ -10,18 +10,19 @@ import pytest
 import statelab
 from engines import limits
 from engines.errors import InputError
-from engines.fsm import compare
+from engines.fsm.analysis.verdict import judge
 from engines.fsm.asking.teacher import teacher_of
 from engines.fsm.config import FsmConfig
-from engines.fsm.dot import read_dot, to_dot
-from engines.fsm.exchange.from_regex import from_regex
+from engines.fsm.examples.sample import SampleConfig, sample
+from engines.fsm.formats.dot import read_dot, to_dot
+from engines.fsm.formats.from_regex import from_regex
 from engines.fsm.learn import train
-from engines.fsm.machine import Machine, Transition
-from engines.fsm.sample import SampleConfig, sample
-from engines.fsm.verdict import judge
+from engines.fsm.model import compare
+from engines.fsm.model.machine import Machine, Transition
 from engines.stream import Frame, last
 from statelab.exports import export_machine
-from statelab.figures import film, machines
+from statelab.figures import film
+from statelab.figures.fsm import machines
 from statelab.web.server.films import as_json
 from tests.support import drop_every, machine_of, random_machine, upload
 

@@ -31,7 +31,7 @@ def test_query_recovers_a_file_and_writes_its_regex(cli, tmp_path):
 
 
 def test_a_run_whose_export_is_refused_is_saved_and_can_be_written_otherwise(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr("engines.fsm.exchange.to_regex._LONGEST", 2)
+    monkeypatch.setattr("engines.fsm.formats.to_regex._LONGEST", 2)
     learn, kept = ("fsm", "learn", "builtin:tomita-2", "--recipe", "merging"), tmp_path / "m.unexported.statelab"
     assert f"--resume {kept}" in cli(*learn, "--out", tmp_path / "m.regex", fails=True)
     assert list(tmp_path.glob("m.*")) == [kept]
@@ -40,7 +40,7 @@ def test_a_run_whose_export_is_refused_is_saved_and_can_be_written_otherwise(cli
 
 
 def test_a_guess_whose_export_is_refused_is_saved(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr("engines.fsm.exchange.to_regex._LONGEST", 2)
+    monkeypatch.setattr("engines.fsm.formats.to_regex._LONGEST", 2)
     refusal = cli("fsm", "query", "builtin:tomita-2", "--tests", 100, "--out", tmp_path / "m.regex", fails=True)
     assert f"saved in {(kept := tmp_path / 'm.unexported.json')}" in refusal
     assert statelab.diff_machines(kept, "builtin:tomita-2").equivalent

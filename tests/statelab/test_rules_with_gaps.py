@@ -19,8 +19,8 @@ import statelab
 from engines.stream import last
 from engines.tables.dataset import table_dataset
 from engines.tables.measurements import Layout, Measurements
-from engines.tsetlin.bank import ORIGINAL
-from statelab.figures import clauses, explanations, plane, scores
+from engines.tsetlin.kernels.bank import ORIGINAL
+from statelab.figures.tsetlin import clauses, explanations, plane, scores
 from statelab.learners import PATTERNS
 from tests.written_rules import holds, votes_by
 

@@ -8,13 +8,13 @@ import pytest
 
 from engines import limits
 from engines.errors import InputError
-from engines.fsm.sample import SampleConfig
-from engines.fsm.tasks import TASKS
+from engines.fsm.examples.sample import SampleConfig
+from engines.fsm.examples.tasks import TASKS
 from engines.fsm.trace_files import TraceOptions
 from engines.stream import last, snapshots
 from engines.tables.builtin import iris
 from engines.text.artificial import ArtificialConfig
-from engines.text.reader import CorpusOptions
+from engines.text.reading.reader import CorpusOptions
 from statelab import saved
 from statelab.data.corpora import REVIEWS, ArtificialCorpus, CorpusFiles, WithTestSet
 from statelab.data.files import File

@@ -15,7 +15,7 @@ import pytest
 
 import statelab
 from engines.errors import InputError
-from engines.fsm.dot import to_dot
+from engines.fsm.formats.dot import to_dot
 from engines.stream import Progress
 from statelab import saved, storage
 from statelab.learners import CLASSIFIER, FSM

@@ -7,15 +7,15 @@ from itertools import count, islice, product, starmap
 from typing import NamedTuple
 
 from engines import limits
+from engines.fsm.analysis.verdict import judge
 from engines.fsm.asking.conformance import Tests
 from engines.fsm.asking.teacher import NO_ANSWER, Teacher
-from engines.fsm.compare import in_words, shortest_difference, ways_in
 from engines.fsm.config import FsmConfig
 from engines.fsm.learn import train
-from engines.fsm.machine import Machine
+from engines.fsm.model.compare import in_words, shortest_difference, ways_in
+from engines.fsm.model.machine import Machine
+from engines.fsm.model.traces import MEALY, Answer, Symbols, Trace, Traces
 from engines.fsm.snapshot import FsmSnapshot
-from engines.fsm.traces import MEALY, Answer, Symbols, Trace, Traces
-from engines.fsm.verdict import judge
 from engines.settings import Config, seed_setting, setting
 from engines.stream import Frame, Progress, Stream
 from engines.wording import counted

@@ -8,8 +8,8 @@ import numpy as np
 
 from engines import limits
 from engines.errors import InputError
-from engines.fsm.machine import Machine
-from engines.fsm.traces import ACCEPT, ACCEPTOR, MEALY, MOORE, REJECT, Answer, Symbols
+from engines.fsm.model.machine import Machine
+from engines.fsm.model.traces import ACCEPT, ACCEPTOR, MEALY, MOORE, REJECT, Answer, Symbols
 
 NO_ANSWER = "∅"  # to a learner, that the target is undefined somewhere is one more output
 

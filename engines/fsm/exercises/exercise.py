@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from engines.errors import InputError
-from engines.fsm.compare import separating_input, shortest_difference, ways_in
-from engines.fsm.machine import Machine
-from engines.fsm.sketching.sketch import Sketch, name_in, parse_sketch
-from engines.fsm.traces import ACCEPT, ACCEPTOR, MEALY, REJECT, Symbols, Trace, Traces
+from engines.fsm.model.compare import separating_input, shortest_difference, ways_in
+from engines.fsm.model.machine import Machine
+from engines.fsm.model.sketch import Sketch, name_in, parse_sketch
+from engines.fsm.model.traces import ACCEPT, ACCEPTOR, MEALY, REJECT, Symbols, Trace, Traces
 from engines.wording import quoted
 
 MOST_STATES, MOST_INPUTS, MOST_EXAMPLES = 16, 12, 20

@@ -4,8 +4,8 @@ import json
 
 from engines.errors import InputError
 from engines.fsm.exercises.exercise import Exercise
-from engines.fsm.sketching.sketch import name_in
-from engines.fsm.traces import MEALY, Symbols
+from engines.fsm.model.sketch import name_in
+from engines.fsm.model.traces import MEALY, Symbols
 
 MOST_QUESTIONS = 100
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from engines.errors import InputError
 from engines.stream import Frame
+from statelab.experiments.repeats import Draw
 from statelab.figures.panel import encode, message
 from statelab.runs.budget import BUDGET
 from statelab.runs.foreground import FOREGROUND
-from statelab.runs.repeats import Draw
 from statelab.runs.source import UNEXPECTED
 from statelab.web.state.visitor import Screen
 

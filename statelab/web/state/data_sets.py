@@ -13,7 +13,7 @@ from engines.files.kinds import Kind
 from engines.files.questions import Question
 from engines.files.report import Report, Role
 from engines.files.upload import Upload
-from engines.memo import Memo
+from engines.runtime.memo import Memo
 from engines.settings import Config
 from engines.wording import first_few, shortened
 from statelab.data.files import MemoryFile
@@ -41,7 +41,7 @@ class Contents:
 
 
 class SetKind(ABC):
-    """A kind of data set. `statelab/web/views/set_kinds` lists them."""
+    """A kind of data set. `statelab/web/views/data/set_kinds` lists them."""
 
     title: ClassVar[str]
     formats: ClassVar[str]  # help for its upload

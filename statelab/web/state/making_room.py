@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from engines import memo
+from engines.runtime import memo
 from statelab.runs import process_memory
 from statelab.runs.budget import GRAIN, Budget, Claim
 from statelab.runs.source import FIRST_TURN, sources

@@ -7,10 +7,10 @@ from typing import Any, Generic
 
 from engines.settings import Config
 from engines.stream import Report, Snapshot, Stream
+from statelab.experiments.repeats import Draw, Repeats, repeat
 from statelab.learners.learner import Result
 from statelab.runs.ghost import Ghost
 from statelab.runs.history import F
-from statelab.runs.repeats import Draw, Repeats, repeat
 from statelab.runs.run import Run
 from statelab.web.state.form import PUBLIC
 

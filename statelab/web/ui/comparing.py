@@ -5,13 +5,13 @@ from functools import lru_cache
 from typing import Any
 
 from engines.stream import Snapshot
-from statelab.figures import changes
-from statelab.figures.changes import Measure
-from statelab.figures.overlays import with_band, with_ghost
+from statelab.experiments.repeats import SEEDS, Draw, Repeats
+from statelab.figures.experiments import changes
+from statelab.figures.experiments.changes import Measure
+from statelab.figures.experiments.overlays import with_band, with_ghost
 from statelab.figures.palette import MUTED
 from statelab.figures.panel import Panel, tag, text_panel
 from statelab.runs.history import Summary
-from statelab.runs.repeats import SEEDS, Draw, Repeats
 from statelab.web.state.slot import Slot
 
 

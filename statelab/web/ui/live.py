@@ -11,7 +11,7 @@ from engines.settings import Config, Setting
 from engines.stream import Report, Snapshot, Stream
 from statelab import saved
 from statelab.data.spec import DataSpec
-from statelab.figures.changes import Measure
+from statelab.figures.experiments.changes import Measure
 from statelab.figures.film import Still, of_run
 from statelab.figures.panel import Panel
 from statelab.learners.learner import C, D, Learner, Result, S

@@ -5,7 +5,7 @@ from typing import NoReturn
 import streamlit as st
 from cachetools.func import ttl_cache
 
-from statelab.lessons import Lesson, read_lessons
+from statelab.teaching.lessons import Lesson, read_lessons
 from statelab.web.state import session
 from statelab.web.ui.page import Page
 

@@ -3,9 +3,9 @@ import pytest
 from engines.errors import InputError
 from engines.files.kinds import Kind, glance, looks_like
 from engines.files.options import FileOptions
-from engines.fsm.dot import read_dot
+from engines.fsm.formats.dot import read_dot
 from engines.fsm.trace_files import read_trace_files
-from engines.text.reader import CorpusOptions, read_corpus
+from engines.text.reading.reader import CorpusOptions, read_corpus
 from tests.file_makers import zipped
 from tests.support import upload
 

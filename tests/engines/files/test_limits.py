@@ -9,7 +9,7 @@ import pytest
 from engines import limits
 from engines.errors import InputError
 from engines.fsm.trace_files import read_trace_files
-from engines.text.reader import read_corpus
+from engines.text.reading.reader import read_corpus
 from tests.file_makers import written
 from tests.support import upload
 

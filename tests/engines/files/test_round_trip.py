@@ -10,7 +10,7 @@ import pyarrow.csv
 import pyarrow.parquet
 import pytest
 
-from engines.text.reader import read_corpus
+from engines.text.reading.reader import read_corpus
 from tests.file_makers import table, workbook, written
 from tests.support import upload
 

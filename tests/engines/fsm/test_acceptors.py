@@ -4,18 +4,18 @@ import random
 import pytest
 
 from engines.errors import InputError
-from engines.fsm.compare import shortest_difference
+from engines.fsm.analysis.scoring import mismatches
+from engines.fsm.analysis.verdict import judge
 from engines.fsm.config import FsmConfig
+from engines.fsm.discrete.search import smallest_machine
+from engines.fsm.discrete.state_merging import merge_states
+from engines.fsm.discrete.tape import encode
+from engines.fsm.examples.sample import SampleConfig, sample
+from engines.fsm.examples.targets import TARGETS
 from engines.fsm.learn import train
-from engines.fsm.sample import SampleConfig, sample
-from engines.fsm.scoring import mismatches
-from engines.fsm.search import smallest_machine
-from engines.fsm.state_merging import merge_states
-from engines.fsm.tape import encode
-from engines.fsm.targets import TARGETS
+from engines.fsm.model.compare import shortest_difference
+from engines.fsm.model.traces import ACCEPT, ACCEPTOR, MOORE, REJECT, Trace, Traces
 from engines.fsm.trace_files import parse_traces
-from engines.fsm.traces import ACCEPT, ACCEPTOR, MOORE, REJECT, Trace, Traces
-from engines.fsm.verdict import judge
 from engines.stream import Returning, last
 from tests.support import drop_every, equivalent
 

@@ -6,8 +6,8 @@ import pytest
 from engines.errors import InputError
 from engines.fsm.asking.rounds import QueryConfig, learn_by_asking
 from engines.fsm.asking.teacher import teacher_calling, teacher_of
-from engines.fsm.compare import shortest_difference
-from engines.fsm.exchange.from_regex import from_regex
+from engines.fsm.formats.from_regex import from_regex
+from engines.fsm.model.compare import shortest_difference
 from engines.stream import last
 from tests.support import drop_every, machine_of
 

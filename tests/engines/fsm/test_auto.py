@@ -3,15 +3,15 @@ import random
 
 import pytest
 
+from engines.fsm.analysis.scoring import accuracy, mismatches
 from engines.fsm.config import FsmConfig
+from engines.fsm.discrete.search import smallest_machine
+from engines.fsm.discrete.tape import encode
+from engines.fsm.examples.sample import SampleConfig, sample
+from engines.fsm.examples.tasks import TASKS
 from engines.fsm.learn import train
-from engines.fsm.sample import SampleConfig, sample
-from engines.fsm.scoring import accuracy, mismatches
-from engines.fsm.search import smallest_machine
-from engines.fsm.tape import encode
-from engines.fsm.tasks import TASKS
+from engines.fsm.model.traces import Trace, Traces
 from engines.fsm.trace_files import parse_traces
-from engines.fsm.traces import Trace, Traces
 from engines.stream import last
 from tests.support import drop_every, equivalent, login, machine_of, random_machine, with_mistakes
 

@@ -3,16 +3,16 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
-from benchmarks import plain_fsm
-from engines.fsm import block
+from benchmarks.support import plain_fsm
 from engines.fsm.config import FsmConfig
-from engines.fsm.gradient import gradient
+from engines.fsm.discrete.tape import decode, encode
+from engines.fsm.examples.sample import SampleConfig, sample
+from engines.fsm.examples.tasks import TASKS
+from engines.fsm.gradient import block
+from engines.fsm.gradient.fast_gradient import gradient
+from engines.fsm.gradient.loss import Logits, loss
 from engines.fsm.learn import train
-from engines.fsm.loss import Logits, loss
-from engines.fsm.sample import SampleConfig, sample
-from engines.fsm.soft import SoftMachine
-from engines.fsm.tape import decode, encode
-from engines.fsm.tasks import TASKS
+from engines.fsm.model.soft import SoftMachine
 from engines.fsm.trace_files import parse_traces
 from engines.stream import last, snapshots
 from tests.support import random_machine

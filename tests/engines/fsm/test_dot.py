@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engines.errors import InputError
-from engines.fsm.dot import read_dot, to_dot
-from engines.fsm.machine import Machine, Transition
+from engines.fsm.formats.dot import read_dot, to_dot
+from engines.fsm.model.machine import Machine, Transition
 from tests.support import equivalent, upload
 
 EXPECTED = Machine(

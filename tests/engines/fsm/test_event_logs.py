@@ -4,8 +4,8 @@ import pytest
 
 from engines.errors import InputError
 from engines.files.questions import Question
+from engines.fsm.model.traces import Place
 from engines.fsm.trace_files import TraceOptions, parse_traces, read_trace_files
-from engines.fsm.traces import Place
 from tests.file_makers import table, workbook
 from tests.support import flags_offered, upload
 

@@ -1,10 +1,10 @@
 import pytest
 
 from engines.errors import InputError
-from engines.fsm.compare import shortest_difference
-from engines.fsm.exchange.from_regex import from_regex, regex_notes
-from engines.fsm.exchange.machine_files import read_machine, read_machine_file
-from engines.fsm.sketching.sketch import Sketch, parse_sketch
+from engines.fsm.formats.from_regex import from_regex, regex_notes
+from engines.fsm.formats.machine_files import read_machine, read_machine_file
+from engines.fsm.model.compare import shortest_difference
+from engines.fsm.model.sketch import Sketch, parse_sketch
 from tests.support import jflap, upload
 
 UNKNOWN = "format that Statelab does not read"

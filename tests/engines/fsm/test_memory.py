@@ -3,8 +3,8 @@ import pytest
 from engines import limits
 from engines.errors import InputError
 from engines.fsm.config import FsmConfig
+from engines.fsm.examples.tasks import TASKS
 from engines.fsm.learn import train
-from engines.fsm.tasks import TASKS
 from engines.stream import snapshots
 
 

@@ -5,13 +5,13 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from engines.fsm import climb, moves
-from engines.fsm.description import description_length, machine_bits, mistake_bits
-from engines.fsm.repair import Repair, with_reset
-from engines.fsm.sample import SampleConfig, sample
-from engines.fsm.tape import Fit, by_majority, encode, to_table
+from engines.fsm.discrete import climb, moves
+from engines.fsm.discrete.description_length import description_length, machine_bits, mistake_bits
+from engines.fsm.discrete.repair import Repair, with_reset
+from engines.fsm.discrete.tape import Fit, by_majority, encode, to_table
+from engines.fsm.discrete.trade_off import choose, frontier
+from engines.fsm.examples.sample import SampleConfig, sample
 from engines.fsm.trace_files import parse_traces
-from engines.fsm.trade_off import choose, frontier
 from tests.support import drop_every, equivalent, login, random_machine, with_mistakes
 
 

@@ -4,18 +4,18 @@ from dataclasses import replace
 import pytest
 
 from engines.errors import InputError
-from engines.fsm.compare import shortest_difference
+from engines.fsm.analysis.verdict import judge
 from engines.fsm.config import FsmConfig
+from engines.fsm.examples.corrections import Correction, with_correction
+from engines.fsm.examples.sample import SampleConfig, sample
+from engines.fsm.examples.targets import TARGETS
+from engines.fsm.examples.tasks import TASKS
 from engines.fsm.learn import train
-from engines.fsm.machine import Machine, Transition
-from engines.fsm.sample import SampleConfig, sample
-from engines.fsm.sketching.corrections import Correction, with_correction
-from engines.fsm.sketching.sketch import Sketch, blank, parse_sketch
-from engines.fsm.targets import TARGETS
-from engines.fsm.tasks import TASKS
+from engines.fsm.model.compare import shortest_difference
+from engines.fsm.model.machine import Machine, Transition
+from engines.fsm.model.sketch import Sketch, blank, parse_sketch
+from engines.fsm.model.traces import MEALY, MOORE
 from engines.fsm.trace_files import parse_traces
-from engines.fsm.traces import MEALY, MOORE
-from engines.fsm.verdict import judge
 from engines.stream import last, snapshots
 
 EVERY_SECOND = TASKS[0].traces

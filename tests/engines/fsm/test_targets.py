@@ -7,13 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engines.errors import InputError
-from engines.fsm.compare import corresponding_states, shortest_difference
-from engines.fsm.exchange.acceptors import minimal
-from engines.fsm.exchange.from_regex import from_regex
-from engines.fsm.machine import Machine, Transition
-from engines.fsm.sample import SampleConfig, sample
-from engines.fsm.targets import TARGETS
-from engines.fsm.traces import ACCEPT, ACCEPTOR, REJECT
+from engines.fsm.examples.sample import SampleConfig, sample
+from engines.fsm.examples.targets import TARGETS
+from engines.fsm.formats.from_regex import from_regex
+from engines.fsm.model.acceptors import minimal
+from engines.fsm.model.compare import corresponding_states, shortest_difference
+from engines.fsm.model.machine import Machine, Transition
+from engines.fsm.model.traces import ACCEPT, ACCEPTOR, REJECT
 from tests.support import drop_every, random_machine, strings_up_to
 
 RULES = {

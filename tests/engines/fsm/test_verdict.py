@@ -3,21 +3,21 @@ import itertools
 import pytest
 
 from engines.errors import InputError
-from engines.fsm.answers import parse_answer, with_answer
-from engines.fsm.compare import shortest_difference
+from engines.fsm.analysis.question import LONGEST, best_question
+from engines.fsm.analysis.rivals import find_rivals
+from engines.fsm.analysis.scoring import mismatches
+from engines.fsm.analysis.verdict import judge
 from engines.fsm.config import FsmConfig
+from engines.fsm.discrete.search import fitting_machine
+from engines.fsm.discrete.tape import encode, to_table
+from engines.fsm.examples.answers import parse_answer, with_answer
+from engines.fsm.examples.sample import SampleConfig, sample
+from engines.fsm.examples.tasks import TASKS
 from engines.fsm.learn import train
-from engines.fsm.machine import parse_names
-from engines.fsm.question import LONGEST, best_question
-from engines.fsm.rivals import find_rivals
-from engines.fsm.sample import SampleConfig, sample
-from engines.fsm.scoring import mismatches
-from engines.fsm.search import fitting_machine
-from engines.fsm.tape import encode, to_table
-from engines.fsm.tasks import TASKS
+from engines.fsm.model.compare import shortest_difference
+from engines.fsm.model.machine import parse_names
+from engines.fsm.model.traces import MEALY, Trace, Traces
 from engines.fsm.trace_files import parse_traces
-from engines.fsm.traces import MEALY, Trace, Traces
-from engines.fsm.verdict import judge
 from engines.stream import last
 from tests.support import drop_every, equivalent, login, machine_of, random_machine, with_mistakes
 
@@ -92,7 +92,7 @@ def test_every_rival_fits_and_differs_and_the_question_shows_it(states, walks):
 
 
 def test_what_the_search_could_not_finish_is_said(monkeypatch):
-    monkeypatch.setattr("engines.fsm.rivals.BUDGET", 20_000)
+    monkeypatch.setattr("engines.fsm.analysis.rivals.BUDGET", 20_000)
     verdict = verdict_on(sample(drop_every(3), SampleConfig(traces=100, length=20)))
     assert verdict.question is None
     assert verdict.ruled_out < len(verdict.machine.states) + 2

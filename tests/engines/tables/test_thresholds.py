@@ -13,8 +13,8 @@ from engines.tables.cuts import choose_cuts, cut_between
 from engines.tables.measurements import Layout, Measurements
 from engines.tables.pixels import PIXELS, rasterise
 from engines.tables.thresholds import Thresholds
+from engines.tsetlin.classifier.table_classifier import dataset_for, train
 from engines.tsetlin.config import ClassifierConfig
-from engines.tsetlin.table_classifier import dataset_for, train
 from tests.written_rules import holds
 
 

@@ -9,9 +9,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pandas as pd
 import pytest
 
-from benchmarks.driving import free_port
-from engines import downloads
+from benchmarks.support.driving import free_port
 from engines.errors import InputError
+from engines.runtime import downloads
 from engines.text import builtin
 from tests.support import disk_full_after
 

@@ -15,7 +15,7 @@ from engines.text.dataset import text_dataset
 from engines.text.ngrams import FeatureChoice, NgramFeaturiser
 from engines.text.vocabulary import word_matrix
 from engines.text.words import strip_markup, word_spans
-from engines.tsetlin import text_classifier
+from engines.tsetlin.classifier import text_classifier
 from engines.tsetlin.config import ClassifierConfig
 from tests.support import topical_corpus
 

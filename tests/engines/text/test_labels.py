@@ -6,7 +6,7 @@ import pytest
 
 from engines.errors import InputError
 from engines.text.corpus import label_key
-from engines.text.reader import CorpusOptions, read_corpus
+from engines.text.reading.reader import CorpusOptions, read_corpus
 from tests.file_makers import table, workbook, written
 from tests.support import flags_offered, upload
 

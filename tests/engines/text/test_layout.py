@@ -1,6 +1,6 @@
 import pytest
 
-from engines.text.reader import CorpusOptions, read_corpus
+from engines.text.reading.reader import CorpusOptions, read_corpus
 from tests.file_makers import zipped
 from tests.support import upload
 

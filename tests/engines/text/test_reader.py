@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from engines import limits
 from engines.errors import InputError
-from engines.text.reader import CorpusOptions, read_corpus
+from engines.text.reading.reader import CorpusOptions, read_corpus
 from tests.file_makers import table, tarred, workbook, written, zipped
 from tests.support import flags_offered, upload
 

@@ -8,9 +8,9 @@ from engines.errors import InputError
 from engines.stream import last
 from engines.tables.measurements import Measurements
 from engines.text.corpus import Corpus
-from engines.tsetlin import table_classifier, text_classifier
+from engines.tsetlin.classifier import table_classifier, text_classifier
+from engines.tsetlin.classifier.estimator import TsetlinClassifier
 from engines.tsetlin.config import ClassifierConfig
-from engines.tsetlin.estimator import TsetlinClassifier
 
 
 @pytest.fixture(params=["private", "shared"])

@@ -10,16 +10,16 @@ from engines.text.corpus import Corpus
 from engines.text.ngrams import FeatureChoice, NgramFeaturiser
 from engines.text.pieces import piece_length, pieces_of
 from engines.text.words import word_spans
-from engines.tsetlin import budget, text_classifier
-from engines.tsetlin.clause_banks import ClauseBanks
+from engines.tsetlin.classifier import auto_settings, text_classifier
+from engines.tsetlin.classifier.clause_banks import ClauseBanks
+from engines.tsetlin.classifier.probabilities import calibration_error, fit_temperature, probabilities
 from engines.tsetlin.config import ClassifierConfig
-from engines.tsetlin.probabilities import calibration_error, fit_temperature, probabilities
 from tests.support import topical_corpus
 
 
 def suited(is_large, rows, classes, **settings):
-    config = budget.with_text_features(ClassifierConfig(**settings), is_large, classes)
-    return budget.for_text(config, is_large, rows, classes, config.features)
+    config = auto_settings.with_text_features(ClassifierConfig(**settings), is_large, classes)
+    return auto_settings.for_text(config, is_large, rows, classes, config.features)
 
 
 def test_a_large_corpus_trains_the_quick_machine():
@@ -30,7 +30,7 @@ def test_a_large_corpus_trains_the_quick_machine():
 def test_what_is_given_stays_and_the_rest_follows_it():
     config = suited(False, 1000, 20, clauses=10, s=1, clause_drop=0, epochs=8)
     assert (config.clauses, config.s, config.clause_drop, config.T, config.average) == (10, 1, 0, 150, 4)
-    assert list(budget.voting_epochs(config.with_settings(spacing=3), 8)) == [7, 4, 1]
+    assert list(auto_settings.voting_epochs(config.with_settings(spacing=3), 8)) == [7, 4, 1]
 
 
 @pytest.mark.parametrize("length", [1, 2, 3, 4, 5])

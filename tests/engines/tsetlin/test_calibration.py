@@ -7,10 +7,10 @@ from sklearn.pipeline import make_pipeline
 
 from engines.stream import last
 from engines.text.corpus import Corpus
-from engines.tsetlin import text_classifier
+from engines.tsetlin.classifier import text_classifier
+from engines.tsetlin.classifier.estimator import TsetlinClassifier
+from engines.tsetlin.classifier.probabilities import calibrate, probabilities
 from engines.tsetlin.config import ClassifierConfig
-from engines.tsetlin.estimator import TsetlinClassifier
-from engines.tsetlin.probabilities import calibrate, probabilities
 
 CLASSES = 25
 SMALL = {"clauses": 20, "clause_drop": 0.5, "epochs": 60, "average": 6}

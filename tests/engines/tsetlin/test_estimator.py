@@ -11,8 +11,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from engines.errors import InputError
 from engines.tables.transformer import ThresholdBinarizer
-from engines.tsetlin.estimator import TsetlinClassifier
-from engines.tsetlin.probabilities import calibration_error
+from engines.tsetlin.classifier.estimator import TsetlinClassifier
+from engines.tsetlin.classifier.probabilities import calibration_error
 from tests.support import topical_corpus
 
 

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from engines.dataset import make_dataset
 from engines.stream import last
-from engines.tsetlin.classifier import ClassifierTraining
+from engines.tsetlin.classifier.training import ClassifierTraining
 from engines.tsetlin.config import ClassifierConfig
 from engines.tsetlin.reading import Rule, strongest_first
 from engines.tsetlin.snapshot import ClassifierSnapshot

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from engines.tsetlin.autoencoder import Autoencoder, word_matrix_for
-from engines.tsetlin.bank import pack_bits, words_per_half
-from engines.tsetlin.clause_banks import ClauseBanks, MachineState
+from engines.tsetlin.classifier.clause_banks import ClauseBanks, MachineState
 from engines.tsetlin.config import AutoencoderConfig, ClassifierConfig
-from engines.tsetlin.random_numbers import DRAW_RANGE, clause_draws, draw, kernel_draws, mask_pool
+from engines.tsetlin.embedding.autoencoder import Autoencoder, word_matrix_for
+from engines.tsetlin.kernels.bank import pack_bits, words_per_half
+from engines.tsetlin.kernels.random_numbers import DRAW_RANGE, clause_draws, draw, kernel_draws, mask_pool
 from engines.tsetlin.rules import Draws, Hyperparameters, update
 
 

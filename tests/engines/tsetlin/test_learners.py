@@ -6,14 +6,15 @@ from engines.stream import last
 from engines.text.artificial import ArtificialConfig, artificial
 from engines.text.corpus import Corpus
 from engines.text.highlights import highlights
-from engines.tsetlin import autoencoder, text_classifier
-from engines.tsetlin.bank import Scratch, make_bank, padded_states, words_per_half
+from engines.tsetlin.classifier import text_classifier
+from engines.tsetlin.classifier.explain import explain, planted_found
 from engines.tsetlin.config import AutoencoderConfig, ClassifierConfig
-from engines.tsetlin.explain import explain, planted_found
-from engines.tsetlin.kernels import train_on_examples
+from engines.tsetlin.embedding import autoencoder
+from engines.tsetlin.kernels.bank import Scratch, make_bank, padded_states, words_per_half
+from engines.tsetlin.kernels.planes import slice_states
+from engines.tsetlin.kernels.random_numbers import mask_pool
+from engines.tsetlin.kernels.updates import train_on_examples
 from engines.tsetlin.microscope import MicroscopeConfig, examples, moments
-from engines.tsetlin.planes import slice_states
-from engines.tsetlin.random_numbers import mask_pool
 from engines.tsetlin.reading import rule_of_terms, strongest_first
 from engines.tsetlin.rules import Hyperparameters
 from tests.support import TOPICS, topical_corpus

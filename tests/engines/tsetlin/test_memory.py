@@ -11,9 +11,11 @@ from engines.dataset import Dataset, Rows
 from engines.errors import InputError
 from engines.stream import last
 from engines.text.ngrams import NgramFeaturiser
-from engines.tsetlin import autoencoder, budget, memory, text_classifier
-from engines.tsetlin.classifier import ClassifierTraining
+from engines.tsetlin import memory
+from engines.tsetlin.classifier import auto_settings, text_classifier
+from engines.tsetlin.classifier.training import ClassifierTraining
 from engines.tsetlin.config import AutoencoderConfig, ClassifierConfig
+from engines.tsetlin.embedding import autoencoder
 from engines.tsetlin.memory import DataSize, autoencoder_bytes, automata_bytes, machine_bytes, rows_bytes
 from engines.tsetlin.snapshot import ClassifierSnapshot
 
@@ -72,10 +74,10 @@ def test_the_most_classes_leave_room_for_their_data(is_large):
     """None stands for a table."""
     auto, classes = ClassifierConfig(), limits.CLASSES
     if is_large is None:
-        features, config = 1100, budget.for_table(auto, 20_000, classes, 1100)
+        features, config = 1100, auto_settings.for_table(auto, 20_000, classes, 1100)
     else:
-        features = budget.with_text_features(auto, is_large, classes).features
-        config = budget.for_text(auto, is_large, 20_000, classes, features)
+        features = auto_settings.with_text_features(auto, is_large, classes).features
+        config = auto_settings.for_text(auto, is_large, 20_000, classes, features)
     assert config.clauses >= 20
     assert limits.LIBRARY_BYTES + machine_bytes(config, features, classes) < 2 / 3 * limits.RUN_BYTES
 

@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 from numba import njit
 
-from engines.tsetlin import clause_banks, deferred, simd
-from engines.tsetlin.bank import Scratch, make_bank, pack_bits, padded_states
+from engines.tsetlin.classifier import clause_banks
 from engines.tsetlin.config import ClassifierConfig
-from engines.tsetlin.planes import slice_states, step_automata
-from engines.tsetlin.simd import load, store, store_top_bits
-from engines.tsetlin.waiting import load_drifts, move
+from engines.tsetlin.kernels import simd
+from engines.tsetlin.kernels.bank import Scratch, make_bank, pack_bits, padded_states
+from engines.tsetlin.kernels.planes import slice_states, step_automata
+from engines.tsetlin.kernels.simd import load, store, store_top_bits
+from engines.tsetlin.kernels.waiting_features import load_drifts, move
 from tests.engines.tsetlin.other_processors import LINKER, QEMU, assembly, under_qemu
 from tests.engines.tsetlin.test_kernels import fast_epochs, problem
 

@@ -6,8 +6,8 @@ from engines.stream import last, snapshots
 from engines.text.builtin import reviews
 from engines.text.corpus import Corpus
 from engines.tsetlin.config import VectorsConfig
-from engines.tsetlin.vectors import remove_drift
-from statelab.sweeps.embedding import embed
+from engines.tsetlin.embedding.vectors import remove_drift
+from statelab.experiments.embedding import embed
 from tests.support import TOPICS
 
 

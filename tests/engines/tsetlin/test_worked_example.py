@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from engines.tsetlin.bank import starting_states, starting_weights
+from engines.tsetlin.kernels.bank import starting_states, starting_weights
 from engines.tsetlin.rules import Draws, Hyperparameters, update
 
 N, T = 4, 2

@@ -1,0 +1,1 @@
+"""What can be said of a learned machine: its score, its rivals, and what to ask next. Start with `verdict.py`."""

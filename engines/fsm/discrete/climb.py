@@ -1,0 +1,224 @@
+"""Hill climbing on a transition table. Each transition emits whatever it most often should.
+
+A table here is `targets[state, input]` with one more column for the reset, which holds the start
+state in every row. A cell is one (state, input) pair, numbered as in the flattened table.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engines.fsm.discrete.tape import Fit, Tape
+from engines.runtime.compiling import kernel, kernel_part
+
+HOPELESS = 12  # net new errors after which a trial move is abandoned
+
+_at = np.uintp  # an index without a sign, which Numba need not check for counting from the end
+
+
+@kernel(nogil=True)
+def count(targets: np.ndarray, tape: Tape) -> tuple[np.ndarray, np.ndarray]:
+    """The cell that each symbol goes through, and how often each cell should emit each output.
+
+    A last column counts the times that a cell is taken with its output unknown.
+    """
+    flat, width = targets.reshape(-1), targets.shape[1]
+    path = np.empty(len(tape.x), np.int32)
+    counts = np.zeros((len(flat), tape.outputs + 1), np.int32)
+    t = 0
+    while t < len(path):  # each trace starts afresh, so the processor can work on the next before one has ended
+        path[t], state = tape.inputs, flat[tape.inputs]
+        t += 1
+        while t < len(path) and tape.x[_at(t)] != tape.inputs:
+            cell = _at(state * width + tape.x[_at(t)])
+            path[_at(t)], state = cell, flat[cell]
+            counts[cell, tape.y[_at(t)]] += 1
+            t += 1
+    return path, counts
+
+
+@kernel_part
+def _uses_and_errors(counts: np.ndarray, cell: int) -> tuple[int, int]:
+    known, most = 0, 0
+    for output in range(counts.shape[1] - 1):
+        known += counts[cell, output]
+        most = max(most, counts[cell, output])
+    return known + counts[cell, -1], known - most
+
+
+@kernel(nogil=True)
+def commonest_outputs(counts: np.ndarray) -> np.ndarray:
+    """What each cell emits; -1 if none of its outputs is known."""
+    emits = np.full(len(counts), -1, np.int32)
+    for cell in range(len(counts)):
+        most = 0
+        for output in range(counts.shape[1] - 1):
+            if counts[cell, output] > most:
+                emits[cell], most = output, counts[cell, output]
+    return emits
+
+
+@kernel(nogil=True)
+def measure(targets: np.ndarray, tape: Tape) -> Fit:
+    """How much of the table the tape uses, and how many of its symbols come out wrong."""
+    _, counts = count(targets, tape)
+    flat, width = targets.reshape(-1), targets.shape[1]
+    visited, labelled = np.zeros(len(targets), np.bool_), np.zeros((width, tape.outputs), np.bool_)
+    visited[targets[0, -1]] = True
+    emits, transitions, errors = commonest_outputs(counts), 0, 0
+    for cell in range(len(flat)):
+        uses, wrong = _uses_and_errors(counts, cell)
+        visited[flat[cell]] |= uses > 0 and cell % width != tape.end
+        labelled[cell % width, emits[cell]] |= emits[cell] >= 0
+        transitions += uses > 0
+        errors += wrong
+    ignored_repeats = 0
+    for output in range(tape.outputs):
+        times = counts[:, output].sum()
+        if 2 * times > errors and not labelled[:, output].any():
+            ignored_repeats = min(times - 1, 2)
+    return Fit(visited.sum(), transitions, labelled.sum(), errors, ignored_repeats)
+
+
+class _Traffic(NamedTuple):
+    """How the tape runs through a table."""
+
+    path: np.ndarray  # the cell at each time
+    counts: np.ndarray  # by cell and output
+    uses: np.ndarray  # by cell
+    emits: np.ndarray  # each cell's commonest output, or -1
+    first_use: np.ndarray  # the first time that each cell is taken, or -1
+    next_use: np.ndarray  # for each time, the next at which the same cell is taken, or -1
+    affected: np.ndarray  # room for the cells that a trial changes
+    marked: np.ndarray  # which are among those
+
+
+@kernel(nogil=True)
+def _traffic(targets: np.ndarray, tape: Tape) -> _Traffic:
+    path, counts = count(targets, tape)
+    emits = commonest_outputs(counts)
+    first_use, next_use = np.full(len(counts), -1, np.int32), np.empty(len(path), np.int32)
+    for t in range(len(path) - 1, -1, -1):
+        next_use[_at(t)] = first_use[_at(path[_at(t)])]
+        first_use[_at(path[_at(t)])] = t
+    affected, marked = np.empty(len(emits) + 1, np.int32), np.zeros(len(emits), np.bool_)
+    return _Traffic(path, counts, counts.sum(1), emits, first_use, next_use, affected, marked)
+
+
+@kernel(nogil=True)
+def _target_bits(targets: np.ndarray, traffic: _Traffic, cell: int) -> np.ndarray:
+    """Bits for each possible target: few where other states send the same input and output."""
+    width = targets.shape[1]
+    source, symbol = divmod(cell, width)
+    weight = np.full(len(targets), 0.2)
+    for other in range(len(targets)):
+        sibling, target = other * width + symbol, targets[other, symbol]
+        if other != source and traffic.first_use[sibling] >= 0:
+            likeness = 1.0 if traffic.emits[sibling] == traffic.emits[cell] else 0.2
+            weight[target] += likeness
+            weight[source] += likeness * (target == other)
+    return -np.log2(weight)
+
+
+@kernel_part
+def _detours(
+    targets: np.ndarray, tape: Tape, traffic: _Traffic, cell: int, times: np.ndarray, cells: np.ndarray
+) -> int:
+    """Note in `times` and `cells` the symbols that take another cell now that `cell` has a new target.
+
+    Only those from each use of the cell until the old path is met again need replaying.
+    Returns how many there are, or -1 if the change is hopeless.
+    """
+    flat, width = targets.reshape(-1), targets.shape[1]
+    path, emits = traffic.path, traffic.emits
+    moved, new_errors, t = 0, 0, 0
+    use = traffic.first_use[cell]
+    while use >= 0:
+        if use >= t:
+            t, state = use + 1, flat[cell]
+            while t < len(path):
+                symbol, output, before = tape.x[_at(t)], tape.y[_at(t)], path[_at(t)]
+                taken = state * width + symbol
+                if (symbol == tape.inputs) | (taken == before):
+                    break
+                wrong_now = (emits[_at(taken)] >= 0) & (emits[_at(taken)] != output)
+                new_errors += (output >= 0) * (wrong_now - (emits[_at(before)] != output))
+                if new_errors >= HOPELESS:
+                    return -1
+                times[_at(moved)], cells[_at(moved)] = t, taken
+                moved += 1
+                t, state = t + 1, flat[_at(taken)]
+        use = traffic.next_use[_at(use)]
+    return moved
+
+
+@kernel_part
+def _recount(tape: Tape, traffic: _Traffic, times: np.ndarray, cells: np.ndarray, sign: int) -> None:
+    for index, t in enumerate(times):
+        before, now, output = _at(traffic.path[_at(t)]), _at(cells[index]), tape.y[_at(t)]
+        traffic.counts[before, output] -= sign
+        traffic.counts[now, output] += sign
+        traffic.uses[before] -= sign
+        traffic.uses[now] += sign
+
+
+@kernel_part
+def _errors(traffic: _Traffic, cell: int) -> int:
+    """A cell's errors. While its usual output has half of its uses, the others need not be looked at."""
+    known = traffic.uses[_at(cell)] - traffic.counts[_at(cell), -1]
+    usual = traffic.counts[_at(cell), _at(max(traffic.emits[_at(cell)], 0))]
+    return known - usual if 2 * usual >= known else _uses_and_errors(traffic.counts, cell)[1]
+
+
+@kernel_part
+def _extra_bits(
+    tape: Tape, traffic: _Traffic, times: np.ndarray, cells: np.ndarray, transition_bits: float, error_bits: float
+) -> float:
+    """How much longer the description gets if the symbols at `times` go through `cells`."""
+    affected = 0
+    for index, t in enumerate(times):
+        for cell in (traffic.path[_at(t)], cells[index]):
+            traffic.affected[_at(affected)] = cell
+            affected += not traffic.marked[_at(cell)]
+            traffic.marked[_at(cell)] = True
+    transitions, errors = 0, 0
+    for sign in (1, -1):  # after the move, then back as it was
+        _recount(tape, traffic, times, cells, sign)
+        for cell in traffic.affected[:affected]:
+            transitions += sign * (traffic.uses[_at(cell)] > 0)
+            errors += sign * _errors(traffic, cell)
+            traffic.marked[_at(cell)] = False
+    return transition_bits * transitions + error_bits * errors
+
+
+@kernel(nogil=True)
+def sweep(
+    targets: np.ndarray, tape: Tape, transition_bits: float, error_bits: float, prefer_common_targets: bool
+) -> int:
+    """Give each traversed transition in turn the target that saves most bits. Returns how many changed.
+
+    `prefer_common_targets` settles the transitions that the data leaves open.
+    """
+    flat, traffic = targets.reshape(-1), _traffic(targets, tape)
+    times, cells = np.empty(len(tape.x), np.int32), np.empty(len(tape.x), np.int32)
+    changed, target_bits = 0, np.zeros(len(targets))
+    for cell in range(len(flat)):
+        symbol = cell % targets.shape[1]
+        if traffic.first_use[cell] < 0 or symbol in (tape.inputs, tape.end):
+            continue
+        current, best, best_change = flat[cell], flat[cell], -1e-6
+        if prefer_common_targets:
+            target_bits = _target_bits(targets, traffic, cell)
+        for candidate in range(len(targets)):
+            flat[cell] = candidate
+            moved = -1 if candidate == current else _detours(targets, tape, traffic, cell, times, cells)
+            if moved >= 0:
+                change = _extra_bits(tape, traffic, times[:moved], cells[:moved], transition_bits, error_bits)
+                change += target_bits[candidate] - target_bits[current]
+                if change < best_change:
+                    best, best_change = candidate, change
+        flat[cell] = best
+        if best != current:
+            changed += 1
+            traffic = _traffic(targets, tape)
+    return changed

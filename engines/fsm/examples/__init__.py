@@ -1,0 +1,1 @@
+"""Examples to learn from: built-in tasks and targets, samples, and people's corrections. Start with `sample.py`."""

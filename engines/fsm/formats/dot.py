@@ -1,0 +1,269 @@
+"""Machines of all three kinds to and from DOT, in the form that AALpy and the automata wikis use."""
+
+import re
+import threading
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from engines import limits
+from engines.errors import InputError
+from engines.files.cells import most
+from engines.files.kinds import Kind, WrongKind, looks_like
+from engines.files.upload import Upload
+from engines.fsm.formats.dot_dialects import holds_statistics, is_probabilistic
+from engines.fsm.formats.dot_labels import (
+    edge_label,
+    escaped,
+    input_and_output,
+    input_label,
+    inputs_in,
+    lines_in,
+    listed_inputs,
+    name_and_output,
+    read_output,
+    state_label,
+    transitions_in,
+    unescaped,
+)
+from engines.fsm.formats.drawing import Drawing, Note, UnknownFormat, check_states, ignore, to_machine
+from engines.fsm.model.acceptors import completed
+from engines.fsm.model.machine import Machine, Transition
+from engines.fsm.model.sketch import LONGEST_NAME
+from engines.fsm.model.symbols import UNKNOWN
+from engines.fsm.model.traces import ACCEPT, ACCEPTOR, KINDS, MEALY, MOORE, REJECT
+
+GRAPHVIZ = threading.Lock()  # the library keeps global state
+
+_MOST_EDGES = limits.TRANSITIONS + limits.MACHINE_STATES  # with the start arrows
+_OF_DATA = (".txt", ".csv", ".tsv", ".jsonl", ".parquet", ".xlsx", ".zip", ".statelab")
+_PER_BYTE = 50  # of a file, while it is read
+_COMMENT_OR_STRING = re.compile(r'(?s)//[^\n]*|/\*.*?(?:\*/|$)|(?:=\s*)?"(?:[^"\\]|\\.)*+"')
+_HTML_START = re.compile(rf"{_COMMENT_OR_STRING.pattern}|(?P<html>=\s*<)")  # outside comments and strings
+_BRACKET = re.compile("[<>]")
+_HIDDEN_SHAPES = ("none", "point", "plaintext", "plain")
+
+
+class _Edge(NamedTuple):
+    source: str
+    target: str
+    label: str
+
+
+class _Graph(NamedTuple):
+    """What Graphviz found in a file. The arrows that mark the start are not among the edges."""
+
+    states: list[str]
+    starts: set[str]
+    edges: list[_Edge]
+    accepting: set[str]
+    labels: dict[str, str]  # of the states
+    comment: str
+
+
+def to_dot(machine: Machine) -> str:
+    """DOT that Graphviz draws, and that AALpy and `read_dot` load.
+
+    AALpy fails on an undefined transition, so an acceptor that has any gets a dead state.
+    """
+    machine = completed(machine) if machine.kind == ACCEPTOR else machine
+    node = {state: f"s{index}" for index, state in enumerate(machine.states)}
+    lines = [f"{node[state]} [{_state_attributes(machine, state)}];" for state in machine.states]
+    for source, symbol, output, target in machine.transitions:
+        label = edge_label(symbol, output) if machine.kind == MEALY else input_label(symbol)
+        lines.append(f'{node[source]} -> {node[target]} [label="{label}"];')
+    lines += ['__start0 [label="", shape=none];', '__start0 -> s0 [label=""];']
+    lines.append(f'comment="{machine.kind}";')  # an acceptor with no accepting state, for one, has no other sign
+    return "\n".join(["digraph machine {", *lines, "}\n"])
+
+
+def _state_attributes(machine: Machine, state: str) -> str:
+    if machine.kind == MOORE:
+        return f'label="{state_label(state, machine.output_of[state])}", shape=record, style=rounded'
+    name = escaped(state, ">|d(?=oublecircle)")
+    shape = ", shape=doublecircle" if machine.output_of.get(state) == ACCEPT else ""
+    return f'label="{name}"{shape}'
+
+
+def machine_text(upload: Upload, encoding: str = "") -> str:
+    """The text of a file that should hold a machine. One that is too large, or of another kind, is refused."""
+    if len(upload.data) > limits.DOT_BYTES:
+        raise InputError(f"{upload.name} is over the limit of {limits.DOT_BYTES // limits.MB} MB for a machine.")
+    if upload.suffix not in (".dot", ".gv", ".jff", ".json") and (kind := looks_like(upload)) != Kind.MACHINE:
+        # Any text can pass for data, so it is called that only if its name agrees.
+        raise WrongKind(upload.name, kind, Kind.MACHINE) if upload.suffix in _OF_DATA else UnknownFormat(upload.name)
+    limits.claim(_PER_BYTE * len(upload.data))
+    return upload.text(encoding)[0]
+
+
+def read_dot(upload: Upload, encoding: str = "", note: Note = ignore) -> Machine:
+    """A machine whose start an arrow from a hidden node marks. Without one, the first state starts.
+
+    A Mealy machine's edges are labelled `input/output`. An acceptor has double circles, and a Moore machine's
+    states are labelled `name|output`.
+    """
+    name, text = upload.name, machine_text(upload, encoding)
+    if not re.search(r"(?i)\b(di)?graph\b[^{]*\{", text):
+        raise UnknownFormat(name)
+    graph, html = _parse(name, text), _html_labels(text)
+    if not graph.states or not graph.starts <= set(graph.states):
+        raise InputError(f"{name} must mark exactly one start state, with an edge such as: __start0 -> s0")
+    kind = _kind(graph, html)
+    if graph.comment not in KINDS:
+        _check_dialect(name, graph, kind, html)
+    outputs: dict[str, str | None] = {}
+    if kind == ACCEPTOR:
+        outputs = {state: ACCEPT if state in graph.accepting else REJECT for state in graph.states}
+    elif kind == MOORE:
+        halves = {state: name_and_output(label, label in html) for state, label in graph.labels.items()}
+        outputs = {state: read_output(output) for state, (_, output) in halves.items()}
+    transitions = _mealy_transitions if kind == MEALY else _plain_transitions
+    edges = list(transitions(name, graph.edges, html))
+    first, names = graph.states[0], _state_names(graph, kind, html)
+    machine = to_machine(name, Drawing(kind, graph.states, graph.starts or {first}, edges, outputs, names))
+    if not graph.starts:
+        note(
+            f"No start state is marked, so it starts in {names.get(first, first)}, the first state named. "
+            f'To choose, add an edge such as: __start0 -> "{first}"'
+        )
+    return machine
+
+
+def _check_dialect(name: str, graph: _Graph, kind: str, html: Collection[str]) -> None:
+    """Refuse a drawing of probabilities or of counts, unless the file says which kind of machine it is."""
+
+    def on_one_line(label: str) -> str:
+        return " ".join(lines_in(label, label in html))
+
+    moves = [(edge.source, on_one_line(edge.label)) for edge in graph.edges]
+    stops = [(state, on_one_line(label)) for state, label in graph.labels.items()]
+    if is_probabilistic(moves) or (moves and is_probabilistic(moves + stops)):
+        could_be_read = kind != MEALY or all(_has_output(edge.label, edge.label in html) for edge in graph.edges)
+        otherwise = f' If the numbers are symbols, add comment="{kind}" before the last brace.' if could_be_read else ""
+        raise UnknownFormat(name, "probabilistic DOT, a format", f"Give a machine without probabilities.{otherwise}")
+    if kind == MOORE and most(holds_statistics(lines_in(label, label in html)) for label in graph.labels.values()):
+        raise UnknownFormat(
+            name,
+            "DOT with counts in its states, a format",
+            "Label each state name|output, or mark accepting states with shape=doublecircle.",
+        )
+
+
+def _state_names(graph: _Graph, kind: str, html: Collection[str]) -> dict[str, str]:
+    """Each state is called what its label shows, if those all differ and are short enough to be names.
+
+    Without a label, Graphviz shows the node's id.
+    """
+
+    def shown(state: str, label: str) -> str:
+        name = name_and_output(label, label in html)[0] if kind == MOORE else " ".join(lines_in(label, label in html))
+        return unescaped(name.replace(r"\N", state)) or state
+
+    names = {state: shown(state, label) for state, label in graph.labels.items()}
+    all_differ = len(set(names.values())) == len(names)
+    return names if all_differ and all(len(name) <= LONGEST_NAME for name in names.values()) else {}
+
+
+def _parse(name: str, text: str) -> _Graph:
+    import pygraphviz
+
+    with GRAPHVIZ:
+        try:
+            graph = pygraphviz.AGraph().from_string(_with_empty_node_named(text))
+        except (pygraphviz.DotError, ValueError) as error:
+            raise InputError(f"{name} is not valid DOT. Check that Graphviz can draw it.") from error
+        check_states(name, graph.number_of_nodes(), spare=limits.MACHINE_STATES)  # any of them may have a start arrow
+        if graph.number_of_edges() > _MOST_EDGES:
+            raise InputError(f"{name} has {graph.number_of_edges():,} edges, over the limit of {_MOST_EDGES:,}.")
+        arrows = [_Edge(str(edge[0]), str(edge[1]), edge.attr.get("label") or "") for edge in graph.edges_iter()]
+        markers = _start_markers(graph.nodes(), arrows)
+        nodes = [node for node in graph.nodes() if str(node) not in markers]
+        return _Graph(
+            states=[str(node) for node in nodes],
+            starts={arrow.target for arrow in arrows if arrow.source in markers or arrow.target in markers},
+            edges=[arrow for arrow in arrows if arrow.source not in markers],
+            accepting={str(node) for node in nodes if _is_accepting(node)},
+            labels={str(node): node.attr.get("label") or "" for node in nodes},
+            comment=graph.graph_attr.get("comment") or "",
+        )
+
+
+def _with_empty_node_named(text: str) -> str:
+    """The node "" is a common start marker, but pygraphviz cannot take it."""
+    return _COMMENT_OR_STRING.sub(lambda match: "__start" if match[0] == '""' else match[0], text)
+
+
+def _is_accepting(node: Any) -> bool:
+    return node.attr.get("shape") == "doublecircle" or node.attr.get("peripheries") == "2"
+
+
+def _start_markers(nodes: Iterable[Any], arrows: Sequence[_Edge]) -> set[str]:
+    """The nodes that are no states: one arrow leaves and none enters, and the node is hidden or the arrow bare."""
+    entered, leaving = {arrow.target for arrow in arrows}, Counter(arrow.source for arrow in arrows)
+    with_transitions = {arrow.source for arrow in arrows if arrow.label}
+
+    def is_marker(node: Any) -> bool:
+        is_hidden = node.attr.get("shape") in _HIDDEN_SHAPES or node.attr.get("style") == "invis"
+        only_points = str(node) not in entered and leaving[str(node)] == 1
+        return node.startswith("__start") or (only_points and (is_hidden or str(node) not in with_transitions))
+
+    return {str(node) for node in nodes if is_marker(node)}
+
+
+def _html_labels(text: str) -> set[str]:
+    """The parser drops the brackets that mark a label as HTML-like, so they are looked for in the text."""
+    labels, position = set[str](), 0
+    while found := _HTML_START.search(text, position):
+        position, depth = found.end(), 1
+        while found["html"] and depth and (bracket := _BRACKET.search(text, position)):
+            position = bracket.end()
+            depth += 1 if bracket[0] == "<" else -1
+        if found["html"]:
+            labels.add(text[found.end() : position - 1])
+    return labels
+
+
+def _kind(graph: _Graph, html: Collection[str]) -> str:
+    """Outputs on most edges make a Mealy machine, however its states are drawn."""
+    if graph.comment in KINDS:
+        return graph.comment
+    if most(_has_output(edge.label, edge.label in html) for edge in graph.edges):
+        return MEALY
+    if graph.accepting:
+        return ACCEPTOR
+    has_outputs = most(name_and_output(label, label in html)[1] is not None for label in graph.labels.values())
+    return MOORE if has_outputs else MEALY
+
+
+def _has_output(label: str, is_html: bool) -> bool:
+    return any("/" in part for part in transitions_in(label, is_html))
+
+
+def _plain_transitions(name: str, edges: Sequence[_Edge], html: Collection[str]) -> Iterator[Transition]:
+    for edge in edges:
+        if not (symbols := listed_inputs(edge.label, edge.label in html)):
+            raise InputError(
+                f"{name}: the edge {edge.source} -> {edge.target} has no label. Give its input, or ε for none."
+            )
+        yield from (Transition(edge.source, symbol, None, edge.target) for symbol in symbols)
+
+
+def _mealy_transitions(name: str, edges: Sequence[_Edge], html: Collection[str]) -> Iterator[Transition]:
+    written = [(edge, part) for edge in edges for part in transitions_in(edge.label, edge.label in html) or [""]]
+    all_are_spaced = all(" / " in part for _, part in written)
+
+    halves = []
+    for edge, part in written:
+        found = input_and_output(part, all_are_spaced)
+        if found is None:
+            raise InputError(
+                f"{name}: the edge {edge.source} -> {edge.target} is labelled {edge.label!r}. "
+                "Label it input/output, with spaces around that slash if there are others. "
+                "Or mark accepting states with shape=doublecircle, or label every state name|output."
+            )
+        halves.append((edge, *found))
+    known = {given for _, given, _ in halves}
+    for edge, given, expected in halves:
+        for symbol in inputs_in(given, known):
+            output = unescaped(expected) if UNKNOWN in known else read_output(expected)
+            yield Transition(edge.source, unescaped(symbol), output, edge.target)

@@ -1,0 +1,84 @@
+"""What a file says of a machine, whatever its format, and the one way from there to a `Machine`."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import NamedTuple
+
+from engines import limits
+from engines.errors import InputError
+from engines.fsm.model.acceptors import EPSILON, Nondeterministic, determinised
+from engines.fsm.model.machine import Machine, Transition
+from engines.fsm.model.traces import ACCEPT, ACCEPTOR, MEALY
+
+Note = Callable[[str], object]  # hears of each thing in a file that was not read as its writer might expect
+
+
+def ignore(_: str) -> None:
+    """A `Note` that tells nobody."""
+
+
+class UnknownFormat(InputError):
+    """A file that may well hold a machine, but not in a way that Statelab can read."""
+
+    def __init__(self, name: str, found: str = "in a format", remedy: str = "") -> None:
+        remedy = remedy or "Give a machine as DOT, as a JFLAP file or in Statelab's JSON."
+        super().__init__(f"{name} is {found} that Statelab does not read. {remedy}")
+
+
+class Drawing(NamedTuple):
+    """States and edges as they were drawn, which need not be deterministic."""
+
+    kind: str
+    states: Sequence[str]
+    starts: Collection[str]
+    edges: Sequence[Transition]
+    outputs: Mapping[str, str | None]  # by state; empty for a Mealy machine
+    names: Mapping[str, str] = {}  # by state, where the file has other names on show than those it refers to
+
+
+def check_states(name: str, count: int, spare: int = 0) -> None:
+    """Refuse a file with too many states. `spare` allows for nodes that may prove to be none."""
+    if count > limits.MACHINE_STATES + spare:
+        raise InputError(f"{name} has {count:,} states, over the limit of {limits.MACHINE_STATES}.")
+
+
+def to_machine(name: str, drawing: Drawing) -> Machine:
+    """A nondeterministic acceptor is determinised. Any other clash is refused, in a message that starts with `name`."""
+    kind, states, starts, edges, outputs, names = drawing
+    alphabet = sorted({edge.input for edge in edges} - {EPSILON})
+    check_states(name, len(states))
+    if len(alphabet) > limits.ALPHABET:
+        raise InputError(f"{name} has {len(alphabet):,} input symbols, over the limit of {limits.ALPHABET}.")
+    if not starts:
+        raise InputError(f"{name} has no start state. Mark one.")
+    if unknown := {*starts, *(state for edge in edges for state in (edge.source, edge.target))} - set(states):
+        raise InputError(f"{name} uses the state {min(unknown)!r}, which it does not list. Add it.")
+
+    if not (clash := _clash(drawing)):
+        ordered = sorted(states, key=lambda state: state not in starts)
+        state_outputs = () if kind == MEALY else tuple(outputs.get(state) for state in ordered)
+        machine = Machine(tuple(ordered), tuple(sorted(set(edges))), kind=kind, state_outputs=state_outputs)
+        return machine.renamed(names)
+    if kind != ACCEPTOR:
+        raise InputError(f"{name}: {clash}. Only an acceptor can be made deterministic, so keep one way to go.")
+    moves: dict[str, dict[str, list[str]]] = {}
+    for edge in edges:
+        moves.setdefault(edge.source, {}).setdefault(edge.input, []).append(edge.target)
+    accepting = {state for state in states if outputs.get(state) == ACCEPT}
+    return determinised(Nondeterministic(starts, moves, accepting), alphabet, name)
+
+
+def _clash(drawing: Drawing) -> str:
+    """The first place where the machine has a choice, in words. Empty if it is deterministic."""
+    if len(drawing.starts) > 1:
+        return f"it starts in both {' and '.join(sorted(drawing.starts)[:2])}"
+    table: dict[tuple[str, str], Transition] = {}
+    for edge in drawing.edges:
+        if edge.input == EPSILON:
+            return f"the edge {edge.source} -> {edge.target} reads no input"
+        if (first := table.setdefault((edge.source, edge.input), edge)) != edge:
+            return f"state {edge.source} has two different edges for {edge.input!r}, {_way(first)} and {_way(edge)}"
+    return ""
+
+
+def _way(edge: Transition) -> str:
+    return f"to {edge.target}" + (f" with {edge.output!r}" if edge.output is not None else "")

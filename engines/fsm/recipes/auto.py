@@ -1,0 +1,282 @@
+"""The `auto` recipe, in stages: descend and repair, polish, try other sizes, choose.
+
+Each stage is a generator. It yields whatever is worth showing on the way, and returns its result.
+"""
+
+import math
+from collections.abc import Generator, Iterator
+from contextlib import nullcontext
+from dataclasses import replace
+from itertools import islice, takewhile
+from typing import NamedTuple, TypeAlias, TypeVar
+
+import numpy as np
+
+from engines.fsm import memory
+from engines.fsm.config import MOST_SOFT_STATES, FsmConfig
+from engines.fsm.discrete.repair import Repair, with_reset
+from engines.fsm.discrete.search import smallest_machine
+from engines.fsm.discrete.state_merging import merge_states
+from engines.fsm.discrete.tape import Table, Tape, batches, by_majority, decode, encode
+from engines.fsm.gradient.block import FEWEST_RESTARTS, Block, Problem
+from engines.fsm.gradient.loss import Logits
+from engines.fsm.model.traces import Trace, Traces
+from engines.fsm.recipes.conclusion import Attempt, Conclusion, conclude
+from engines.fsm.recipes.plain_descent import restart_snapshot
+from engines.fsm.snapshot import CHOOSE, DESCEND, REPAIR, Candidate, FsmSnapshot
+from engines.runtime.parallel import CORES, thread_map
+from engines.stream import Progress, Returning, Stopwatch, Stream
+
+# These decide how hard the recipe looks. What it believes is decided in description_length.py and trade_off.py.
+_ROUNDS = ((8, 32), (16, 2000), (32, 2000), (MOST_SOFT_STATES, 2000))  # soft states; symbols seen of each trace
+_BATCH = 500  # symbols in one gradient step
+_SAMPLE = 20_000  # symbols on which restarts are compared
+_MERGINGS, _MERGE_TRIALS, _MERGED_SYMBOLS = 40, 100_000_000, 60_000  # for state merging: runs, merges tried, data seen
+_FINALISTS = 4
+_WORTH_A_ROUND = 0.02  # the share of the description that a round must save for another to follow
+_HOPELESS_BITS = 250  # behind the shortest description, where work on a machine is given up
+_STEPS_PER_FRAME = 5
+
+
+class Shown(NamedTuple):
+    """A block's first restart in mid-descent, or a repaired machine."""
+
+    subject: Block | Table
+    caption: str
+
+
+class Compiling(Progress):
+    """The work that follows is not counted as training."""
+
+
+Result = TypeVar("Result")
+Stage: TypeAlias = Generator[Shown | Progress, None, Result]
+
+
+def _run_through(work: Iterator[np.ndarray], note: str) -> Stage[list[np.ndarray]]:
+    """The different tables that `work` passes through."""
+    tables: list[np.ndarray] = []
+    for table in work:
+        if not tables or table is not tables[-1]:
+            tables.append(table)
+        yield Progress(note)
+    return tables
+
+
+def descend(
+    tape: Tape, tapes: list[Tape], states: int, starts: list[Table], config: FsmConfig, round_: int, threads: int
+) -> Stage[list[Logits]]:
+    """One round of restarts by gradient descent, a few of them from `starts`. Returns each one's logits."""
+    yield Compiling(f"Compiling for {states} states")
+    problem = Problem(tape, tapes, states, config)
+    yield Progress(f"Descending with {states} soft states")
+    wanted = config.restarts or max(problem.per_block, FEWEST_RESTARTS)
+    first = config.first_restart + round_ * wanted
+    numbers = iter(range(first, first + math.ceil(wanted / problem.per_block)))
+    logits: list[Logits] = []
+    while wave := [Block(problem, number) for number in islice(numbers, threads or CORES)]:
+        for restart, table in enumerate(starts if wave[0].number == first else (), start=1):
+            wave[0].start_from(restart, table)
+        while not wave[0].done:
+            thread_map(lambda block: block.advance(_STEPS_PER_FRAME), wave, threads)
+            note = f"{states} soft states, step {wave[0].step} of {config.steps}"
+            yield Shown(wave[0], note) if wave[0].number == first else Progress(note)
+        for block in wave:
+            logits += map(Logits._make, zip(*block.logits(), strict=True))
+    return logits[:wanted]
+
+
+def compile_repair() -> Stage[None]:
+    """Run each kernel once on a tiny tape, so that compiling them is not taken for training."""
+    yield Compiling("Compiling the repair")
+    tiny = Repair(encode(Traces((Trace(("0",), ("0",)),))), most_states=1)
+    list(tiny.improve(np.zeros((1, 2), np.int32), effort=1))
+    smallest_machine(tiny.tape, 1)
+    yield Progress("Repairing the restarts")
+
+
+def merge(exact: Repair, seed: int) -> Stage[list[Table]]:
+    """A few machines by state merging, smallest first. It needs no gradient, which fades along a labelled string.
+
+    It runs until three runs agree on the smallest size, or its budget is spent.
+    """
+    tape, random = exact.tape.part(slice(_MERGED_SYMBOLS)), np.random.default_rng(seed)
+    memory.check(exact.tape, exact.most_states, memory.merging_bytes(tape))
+    tables: list[Table] = []
+    trials = 0
+    for attempt in range(_MERGINGS):
+        work = Returning(merge_states(tape, exact.most_states, random if attempt else None))
+        for tried in work:
+            trials += tried
+            yield Progress(f"Merging states, run {attempt + 1}")
+        tables = sorted(filter(None, [*tables, work.value]), key=lambda table: len(table.targets))
+        agreed = len(tables) >= 3 and len(tables[0].targets) == len(tables[2].targets)
+        if agreed or trials > _MERGE_TRIALS:
+            break
+    return tables[:_FINALISTS]
+
+
+def repair(table: Table, judge: Repair, shortest: float) -> Stage[np.ndarray]:
+    """Repair one restart, unless hill climbing leaves it hopelessly behind the `shortest` description so far."""
+    climbed = judge.hill_climb(with_reset(table.targets))
+    yield Progress("Repairing the restarts")
+    if judge.bits(climbed) > shortest + _HOPELESS_BITS:
+        return climbed
+    return (yield from _run_through(judge.improve(climbed, effort=2), "Repairing the restarts"))[-1]
+
+
+def descend_and_repair(judge: Repair, merged: list[Table], config: FsmConfig, threads: int) -> Stage[list[Attempt]]:
+    """Rounds of restarts with ever more soft states, until more stop paying. Returns every restart, repaired."""
+    quick = replace(judge, tape=judge.tape.part(slice(_SAMPLE)))
+    restarts: list[np.ndarray] = []
+    repaired: dict[bytes, np.ndarray] = {}  # many restarts decode to the same machine
+    shortest = math.inf
+    for round_, (states, longest) in enumerate(_ROUNDS):
+        shortest_before = shortest
+        tapes = batches(judge.tape.earliest(longest), _BATCH, config.seed)
+        starts = [table for table in merged if len(table.targets) <= min(states, config.states)]
+        descended = yield from descend(judge.tape, tapes, min(states, config.states), starts, config, round_, threads)
+        yield from compile_repair()
+        tables = [decode(logits, quick.tape)[0] for logits in descended]
+        tables += [] if round_ else merged
+        for table in sorted(tables, key=lambda table: quick.bits(with_reset(table.targets))):
+            if table.key not in repaired:
+                repaired[table.key] = yield from repair(table, quick, shortest)
+                shortest = min(shortest, quick.bits(repaired[table.key]))
+        restarts += [repaired[table.key] for table in tables]
+        best = min(repaired.values(), key=quick.bits)
+        yield Shown(judge.table(best), f"best of {len(restarts)} restarts, repaired")
+        fits_with_room = not judge.errors(best) and 2 * len(best) <= states
+        stalled = shortest_before - shortest < _WORTH_A_ROUND * shortest and len(best) <= states
+        if fits_with_room or stalled or states >= config.states:
+            break
+    return [Attempt(targets, restart) for restart, targets in enumerate(restarts)]
+
+
+def polish(restarts: list[Attempt], judge: Repair, threads: int) -> Stage[list[Attempt]]:
+    """Repair the best few restarts harder, on all the data. Returns them, best first.
+
+    If the very best has errors, it also gets a spell with states at half price: some pay only together.
+    """
+
+    def bits(attempt: Attempt) -> float:
+        return judge.bits(attempt.targets)
+
+    def improved(attempts: list[Attempt], repair: Repair) -> Stage[list[Attempt]]:
+        works = [repair.improve(attempt.targets, effort=12) for attempt in attempts]
+        while any(pieces := thread_map(lambda work: list(islice(work, 1)), works, threads)):
+            attempts = [
+                attempt._replace(targets=piece[0]) if piece else attempt
+                for attempt, piece in zip(attempts, pieces, strict=True)
+            ]
+            yield Progress("Polishing the best machines")
+        return sorted(attempts, key=bits)
+
+    leader, *others = yield from improved(sorted(restarts, key=bits)[:_FINALISTS], judge)
+    if judge.errors(leader.targets):
+        grown = yield from improved([leader], replace(judge, discount=0.5))
+        leader = min(leader, *(yield from improved(grown, judge)), key=bits)
+    return [leader, *others]
+
+
+def try_more_states(finalists: list[Attempt], judge: Repair, exact: Repair, insist: bool) -> Stage[list[Attempt]]:
+    """Add states until every symbol fits or, unless told to `insist`, until that has become hopeless."""
+    limit = math.inf if insist else judge.bits(finalists[0].targets) + _HOPELESS_BITS
+    attempts = []
+    for targets, restart in (finalist for finalist in finalists if exact.errors(finalist.targets)):
+        work = takewhile(lambda table: judge.bits(table) <= limit, exact.improve(targets, effort=6))
+        tables = yield from _run_through(work, "Fitting every symbol")
+        attempts += [Attempt(table, restart) for table in tables]
+        if not tables or exact.errors(tables[-1]):
+            break
+    return attempts
+
+
+def try_fewer_states(leader: Attempt, judge: Repair) -> Stage[list[Attempt]]:
+    tables = yield from _run_through(judge.ever_smaller(leader.targets, effort=1), "Trying smaller machines")
+    return [Attempt(table, leader.restart) for table in tables]
+
+
+def search(attempts: list[Attempt], exact: Repair, restart: int) -> list[Attempt]:
+    """Descent can miss a machine that exhaustive search finds at once, such as a counter on one long trace.
+
+    A find takes the place of `restart`.
+    """
+    sizes = [len(attempt.targets) for attempt in attempts if not exact.errors(attempt.targets)]
+    found = smallest_machine(exact.tape, min(sizes, default=exact.most_states + 1) - 1).table
+    return [Attempt(with_reset(found.targets), restart)] if found else []
+
+
+def stages(traces: Traces, judge: Repair, config: FsmConfig, threads: int) -> Stage[Conclusion]:
+    """The whole recipe."""
+    exact = Repair(by_majority(judge.tape), config.states, exact=True)
+    no_mistakes = config.mistakes == "none"
+    merged = (yield from merge(exact, config.seed)) if traces.answered < traces.symbols else []
+    restarts = yield from descend_and_repair(judge, merged, config, threads)
+    finalists = yield from polish(restarts, judge, threads)
+    attempts = finalists + restarts
+    attempts += yield from try_more_states(finalists, judge, exact, insist=no_mistakes)
+    worst = max(restarts, key=lambda attempt: judge.bits(attempt.targets))
+    attempts += search(attempts, exact, worst.restart)
+    leader = min(attempts, key=lambda attempt: judge.bits(attempt.targets))
+    attempts += yield from try_fewer_states(leader, judge)
+    contradictions = np.count_nonzero(exact.tape.y != judge.tape.y)
+    return conclude(attempts, judge, int(contradictions), traces, config)
+
+
+def timed(work: Iterator[Result], watch: Stopwatch) -> Iterator[Result]:
+    """The same items, with the watch running while they are made, unless that is `Compiling`."""
+    item = None
+    while True:
+        with nullcontext() if isinstance(item, Compiling) else watch:
+            item = next(work, None)
+        if item is None:
+            return
+        yield item
+
+
+def _snapshots(traces: Traces, config: FsmConfig, threads: int) -> Stream[FsmSnapshot]:
+    """Runs the stages, times them, and turns what they show into numbered snapshots."""
+    tape, watch = encode(traces), Stopwatch()
+    sample = tape.part(slice(_SAMPLE))
+    work = Returning(stages(traces, Repair(tape, config.states), config, threads))
+    frames, fraction = 0, 0.0
+    passed: tuple[str, ...] = ()
+    for item in timed(iter(work), watch):
+        if isinstance(item, Progress):
+            yield Progress(item.note, fraction)
+            continue
+        if isinstance(item.subject, Block):
+            now = restart_snapshot(traces, sample, item.subject, 0)
+        else:
+            now = now.showing(Candidate(item.subject.machine(traces), item.subject.errors))
+        frames += 1
+        stage = DESCEND if isinstance(item.subject, Block) else REPAIR
+        passed += () if passed[-1:] == (stage,) else (stage,)
+        fraction += (1 - fraction) * 0.5 * _STEPS_PER_FRAME / max(config.steps, _STEPS_PER_FRAME)  # never 1
+        yield replace(now, step=frames, fraction=fraction, caption=item.caption, seconds=watch.seconds, stages=passed)
+    yield replace(
+        now.showing(work.value.chosen),
+        step=frames + 1,
+        fraction=1.0,
+        caption=f"best of {work.value.counts.runs} restarts",
+        seconds=watch.seconds,
+        tally=work.value.counts,
+        candidates=work.value.candidates,
+        close_call=work.value.close_call,
+        stages=(*passed, CHOOSE),
+    )
+
+
+def train(traces: Traces, config: FsmConfig, resume: FsmSnapshot | None, threads: int) -> Stream[FsmSnapshot]:
+    """The recipe's snapshots, from the beginning or from after `resume`."""
+    return replayed(_snapshots(traces, config, threads), resume)
+
+
+def replayed(run: Stream[FsmSnapshot], resume: FsmSnapshot | None) -> Stream[FsmSnapshot]:
+    """To resume, the run is replayed unseen up to the saved snapshot."""
+    for item in run:
+        if resume and isinstance(item, FsmSnapshot) and item.step <= resume.step and not item.done:
+            yield Progress("Catching up with the saved run", item.fraction)
+        else:
+            yield item

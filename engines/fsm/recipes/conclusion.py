@@ -1,0 +1,78 @@
+"""The last stage of the `auto` recipe: from all the machines that were tried to the one that is shown."""
+
+import math
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from engines.fsm import memory
+from engines.fsm.config import FsmConfig
+from engines.fsm.discrete.repair import Repair
+from engines.fsm.discrete.tape import Fit
+from engines.fsm.discrete.trade_off import choose, frontier
+from engines.fsm.model.traces import Traces
+from engines.fsm.snapshot import DOES_NOT_FIT, Candidate, Found, RestartCounts
+
+_MOST_CANDIDATES = 32
+
+
+class Attempt(NamedTuple):
+    """A table as in `climb.py`, and the restart that it comes from."""
+
+    targets: np.ndarray
+    restart: int
+
+
+class Conclusion(NamedTuple):
+    chosen: Candidate
+    counts: RestartCounts
+    candidates: tuple[Candidate, ...]
+    close_call: tuple[Candidate, ...]
+
+
+def settle(targets: np.ndarray, exact: Repair) -> np.ndarray:
+    """Send the transitions that the data leaves open where other states send theirs, if that costs nothing."""
+    settled = exact.hill_climb(targets, prefer_common_targets=True)
+    before, after = exact.fit(targets), exact.fit(settled)
+    costs_nothing = (after.states, after.errors) == (before.states, before.errors)
+    return settled if costs_nothing else targets
+
+
+def count_restarts(attempts: list[Attempt], chosen: Fit, judge: Repair, traces: Traces) -> RestartCounts:
+    """Each restart counts with its smallest machine that gets no more wrong than the chosen one."""
+    sizes = dict.fromkeys(sorted({attempt.restart for attempt in attempts}), DOES_NOT_FIT)
+    winners: dict[int, np.ndarray] = {}  # by restart, its table of the chosen size
+    for targets, restart in sorted(attempts, key=lambda attempt: judge.bits(attempt.targets), reverse=True):
+        fit = judge.fit(targets)
+        if fit.errors <= chosen.errors and fit.states <= (sizes[restart] or fit.states):
+            sizes[restart] = fit.states
+            if fit.states == chosen.states:
+                winners[restart] = targets
+    exact = replace(judge, exact=True)
+    distinct = {targets.tobytes(): targets for targets in winners.values()}  # many restarts end alike
+    machines = {key: judge.table(settle(targets, exact)).machine(traces) for key, targets in distinct.items()}
+    found = [Found(machines[winners[restart].tobytes()], 1, restart) for restart in sorted(winners)]
+    return RestartCounts().adding(list(sizes.values()), found)
+
+
+def conclude(
+    attempts: list[Attempt], judge: Repair, contradictions: int, traces: Traces, config: FsmConfig
+) -> Conclusion:
+    """Choose a machine, and keep the best of each size for the chart."""
+    by_fit = {judge.fit(attempt.targets): attempt.targets for attempt in reversed(attempts)}
+    chosen, runner_up = choose(list(by_fit), judge.tape, contradictions, config.mistakes)
+    transitions = sum(fit.transitions for fit in by_fit) + len(attempts) * chosen.transitions
+    largest = max(fit.states for fit in by_fit)
+    memory.check(judge.tape, config.states, memory.machines_bytes(judge.tape, largest, transitions))
+    counts = count_restarts(attempts, chosen, judge, traces)
+
+    def candidate(fit: Fit) -> Candidate:
+        machine = counts.smallest[0].machine if fit == chosen else judge.table(by_fit[fit]).machine(traces)
+        return Candidate(machine, fit.errors)
+
+    best_of_each_size = frontier(by_fit)
+    stride = math.ceil(len(best_of_each_size) / _MOST_CANDIDATES)
+    kept = {*best_of_each_size[::stride], best_of_each_size[-1], chosen, runner_up or chosen}
+    close_call = (candidate(chosen), candidate(runner_up)) if runner_up else ()
+    return Conclusion(candidate(chosen), counts, tuple(map(candidate, sorted(kept))), close_call)

@@ -1,1 +1,0 @@
-"""Machines that people draw, and training on from them."""

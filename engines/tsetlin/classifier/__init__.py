@@ -1,0 +1,1 @@
+"""The classifier, for text, tables and scikit-learn. Start with `training.py`."""

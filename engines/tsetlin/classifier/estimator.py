@@ -1,0 +1,260 @@
+"""The classifier as a scikit-learn estimator."""
+
+from collections import deque
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import check_random_state, compute_class_weight
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from engines.answers import UNKNOWN, LazyAnswers, slices, sparse_answers
+from engines.errors import InputError
+from engines.settings import AUTO
+from engines.stream import Returning
+from engines.tables.transformer import ThresholdBinarizer
+from engines.tsetlin.classifier import auto_settings
+from engines.tsetlin.classifier.auto_memory import machine_that_fits
+from engines.tsetlin.classifier.calibration_trial import run_trial
+from engines.tsetlin.classifier.clause_banks import ClauseBanks
+from engines.tsetlin.classifier.explain import explain
+from engines.tsetlin.classifier.probabilities import probabilities
+from engines.tsetlin.config import ClassifierConfig
+from engines.tsetlin.kernels.prediction import Predictor, all_votes, total_votes
+from engines.tsetlin.memory import DataSize, check_size
+from engines.tsetlin.reading import Wording, all_clauses, rule_of_conditions, rule_of_terms
+
+_DEFAULT = ClassifierConfig()
+_SEEDS = 2**31
+
+
+def _check_binary(values: np.ndarray) -> None:
+    if ((values != 0) & (values != 1)).any():
+        raise InputError("X holds values other than 0 and 1. Binarise it, or pass a threshold: binarize=0.")
+
+
+class TsetlinClassifier(ClassifierMixin, BaseEstimator):
+    """A Tsetlin Machine. The parameters are those of `ClassifierConfig`; "auto" ones suit themselves to X.
+
+    X may be sparse, and stays so. With `binarize=None` it must hold only 0 and 1; with a number,
+    values above that number count as present. `class_weight` is "balanced" or a mapping from classes, and says how
+    often each class's rows are shown. After fitting, `config_` has every setting as it was used.
+
+    In a dense X that is predicted, a masked entry is an unknown answer: no clause that asks about it fires.
+    With `binarize=None`, so is NaN.
+
+    >>> make_pipeline(CountVectorizer(binary=True), TsetlinClassifier()).fit(texts, labels)
+    """
+
+    def __init__(
+        self,
+        clauses: int | str = AUTO,
+        T: int | str = AUTO,
+        s: float | str = AUTO,
+        epochs: int | str = AUTO,
+        N: int = _DEFAULT.N,
+        boost: bool = _DEFAULT.boost,
+        negations: bool = _DEFAULT.negations,
+        coalesced: bool = _DEFAULT.coalesced,
+        clause_drop: float | str = AUTO,
+        literal_budget: int = _DEFAULT.literal_budget,
+        average: int | str = AUTO,
+        random_state: int | np.random.RandomState | None = _DEFAULT.seed,
+        binarize: float | None = None,
+        threads: int = 0,
+        weighted: bool = _DEFAULT.weighted,
+        rivals: str = AUTO,
+        spacing: int | str = AUTO,
+        class_weight: str | dict[Any, float] | None = None,
+    ) -> None:
+        self.clauses = clauses
+        self.T = T
+        self.s = s
+        self.epochs = epochs
+        self.N = N
+        self.boost = boost
+        self.negations = negations
+        self.coalesced = coalesced
+        self.clause_drop = clause_drop
+        self.literal_budget = literal_budget
+        self.average = average
+        self.random_state = random_state
+        self.binarize = binarize
+        self.threads = threads
+        self.weighted = weighted
+        self.rivals = rivals
+        self.spacing = spacing
+        self.class_weight = class_weight
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.classifier_tags.poor_score = True  # on continuous features
+        return tags
+
+    def _dense_answers(self, X: np.ndarray) -> np.ndarray:
+        if X.dtype.kind == "f":
+            X = np.ma.masked_invalid(X)
+        values = np.ma.filled(X, 0)
+        if self.binarize is None:
+            _check_binary(values)
+        answers = (values > (self.binarize or 0)).view(np.int8)
+        answers[np.ma.getmaskarray(X)] = UNKNOWN
+        return answers
+
+    def _binary(self, X: Any) -> sparse.csr_array:
+        if not sparse.issparse(X):
+            return sparse_answers(lambda rows: self._dense_answers(X[rows]), X.shape)
+        if self.binarize is not None and self.binarize < 0:
+            raise InputError("A negative binarize threshold would fill a sparse matrix. Use 0 or more.")
+        matrix = sparse.csr_array(X, copy=True)
+        matrix.sum_duplicates()
+        if self.binarize is None:
+            _check_binary(matrix.data)
+        return matrix > (self.binarize or 0)
+
+    def _seed(self) -> int:
+        if isinstance(self.random_state, int | np.integer):
+            return int(self.random_state) % _SEEDS
+        return int(check_random_state(self.random_state).randint(_SEEDS, dtype=np.int64))
+
+    def _start(self, matrix: sparse.csr_array, y: np.ndarray, classes: Any) -> None:
+        self.classes_ = np.unique(classes)
+        if len(self.classes_) < 2:
+            raise InputError("The labels hold only one class. Give examples of at least two.")
+        settings = {name: value for name, value in self.get_params().items() if name in ClassifierConfig.settings()}
+        config = ClassifierConfig.from_settings(settings | {"seed": self._seed()})
+        size = DataSize(self.n_features_in_, len(self.classes_), len(y))  # X is the caller's, and is not counted
+
+        def recipe(asked: ClassifierConfig, rows: int, classes: int, features: int) -> ClassifierConfig:
+            return auto_settings.for_matrix(asked, (rows, features), matrix.nnz, classes)
+
+        self.config_ = machine_that_fits(config, recipe, size)
+        weights = None
+        if self.class_weight is not None:
+            weights = compute_class_weight(self.class_weight, classes=self.classes_, y=y)
+            if weights.min() < 0 or not weights.any():
+                raise InputError("class_weight must hold no negative number, and one above 0.")
+        check_size(self.config_, self.n_features_in_, len(self.classes_))
+        self.banks_ = ClauseBanks.untrained(self.config_, self.n_features_in_, len(self.classes_), weights)
+        self.predictors_: deque[Predictor] = deque(maxlen=self.config_.average)
+        self.temperature_: float | None = None
+        self.spread_power_ = 0.0
+        self.n_iter_ = 0
+
+    def _labels(self, y: np.ndarray) -> np.ndarray:
+        if len(unknown := np.setdiff1d(y, self.classes_)):
+            raise InputError(f"The label {unknown[0]!r} is new. Pass every class to the first partial_fit.")
+        return np.searchsorted(self.classes_, y)
+
+    def _learn_an_epoch(self, matrix: sparse.csr_array, labels: np.ndarray) -> None:
+        for _position in self.banks_.learn(matrix, labels, self.n_iter_, 0, len(labels), self.threads):
+            pass  # nobody is watching
+        self.n_iter_ += 1
+
+    def _validated(self, X: Any, y: Any, reset: bool) -> tuple[sparse.csr_array, np.ndarray]:
+        X, y = validate_data(self, X, y, accept_sparse="csr", reset=reset)
+        check_classification_targets(y)
+        return self._binary(X), y
+
+    def _answers(self, X: Any) -> LazyAnswers:
+        check_is_fitted(self)
+        finite = "allow-nan" if self.binarize is None else True
+        checked = validate_data(self, X, accept_sparse="csr", ensure_all_finite=finite, reset=False)
+        X = np.ma.masked_array(checked, X.mask) if np.ma.isMaskedArray(X) else checked  # checking drops a mask
+        sizes = np.diff(X.indptr) if sparse.issparse(X) else np.full(len(X), self.n_features_in_)
+        return LazyAnswers(lambda rows: self._binary(X[rows]), sizes)
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Start afresh, train for `epochs`, and calibrate the probabilities."""
+        matrix, y = self._validated(X, y, reset=True)
+        self._start(matrix, y, y)
+        labels = self._labels(y)
+        epochs = auto_settings.epochs_for(self.config_, len(y), len(self.classes_))
+        for epoch in range(epochs):
+            self._learn_an_epoch(matrix, labels)
+            if epoch in auto_settings.voting_epochs(self.config_, epochs):
+                self.predictors_.append(self.banks_.predictor())
+        trial = Returning(run_trial(self.banks_, matrix, labels, self.threads))
+        for _progress in trial:
+            pass
+        if trial.value:
+            self.temperature_, self.spread_power_ = trial.value.calibration_of(self.predictors_, matrix, self.threads)
+        return self
+
+    def partial_fit(self, X: Any, y: Any, classes: Any = None) -> Self:
+        """One more epoch, on these rows, with no calibration. The first call needs `classes` unless `y` has all."""
+        first = not hasattr(self, "banks_")
+        matrix, y = self._validated(X, y, reset=first)
+        if first:
+            self._start(matrix, y, y if classes is None else classes)
+        self._learn_an_epoch(matrix, self._labels(y))
+        self.predictors_.append(self.banks_.predictor())
+        self.temperature_, self.spread_power_ = None, 0.0
+        return self
+
+    def votes(self, X: Any) -> np.ndarray:
+        """For each row and class, Σ weight over the clauses that fire."""
+        answers = self._answers(X)
+        return all_votes(self.predictors_, answers, self.threads)
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """A softmax of the votes. Without a fitted `temperature_` the margin stands in, as a rough guide."""
+        votes = self.votes(X)
+        return probabilities(votes, self.temperature_ or self.config_.T * len(self.predictors_), self.spread_power_)
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """The votes; with two classes, the second's lead over the first."""
+        votes = self.votes(X).astype(float)
+        return votes[:, 1] - votes[:, 0] if votes.shape[1] == 2 else votes
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The class with the most votes; of tied ones, the first."""
+        answers = self._answers(X)
+        pieces = (answers.of(rows) for rows in answers.pieces(len(self.classes_)))
+        winners = [total_votes(self.predictors_, piece, self.threads).argmax(axis=1) for piece in pieces]
+        return self.classes_[np.concatenate(winners)]
+
+    def _wording(self, feature_names: Any) -> tuple[list[str], Wording]:
+        check_is_fitted(self)
+        if isinstance(feature_names, ThresholdBinarizer):
+            thresholds = feature_names.thresholds_
+            return list(thresholds.names), lambda *halves: rule_of_conditions(thresholds.conditions(*halves))
+        if feature_names is None:
+            feature_names = getattr(self, "feature_names_in_", [f"x{at}" for at in range(self.n_features_in_)])
+        names = list(map(str, feature_names))
+        if len(names) != self.n_features_in_:
+            raise InputError(f"There are {len(names)} feature names for {self.n_features_in_} features. Give one each.")
+        return names, partial(rule_of_terms, names)
+
+    def rules(self, feature_names: Any = None) -> list[dict[str, Any]]:
+        """Every clause that can vote, as {"class", "clause", "machine", "weight", "rule", "required", "forbidden"}.
+
+        `feature_names` has a name for each column of X, or is the `ThresholdBinarizer` that made them, which gives
+        simplified rules. Without it, the names are a data frame's, or else x0, x1, ….
+        """
+        _, wording = self._wording(feature_names)
+        return [clause.record(self.classes_.tolist()) for clause in all_clauses(self.predictors_, wording)]
+
+    def explain(self, X: Any, feature_names: Any = None, most_clauses: int = 30) -> list[dict[str, Any]]:
+        """For each row: its "class", each class's "votes", the heaviest "clauses" that fired, and its "features".
+
+        A feature's number is what it added to the winner's lead over the runner-up; below 0, it spoke against.
+        """
+        (names, wording), classes = self._wording(feature_names), self.classes_.tolist()
+        answers, explanations = self._answers(X), []
+        for row in slices(len(answers.sizes), 1):
+            found = explain(self.predictors_, answers.of(row).toarray()[0], wording, most_clauses)
+            leads = zip(found.present, found.lead_over(found.rival()).tolist(), strict=True)
+            explanations.append(
+                {
+                    "class": classes[found.ranking[0]],
+                    "votes": dict(zip(classes, found.votes.tolist(), strict=True)),
+                    "clauses": [clause.record(classes) for clause in found.fired],
+                    "features": {names[feature]: lead for feature, lead in leads if lead},
+                }
+            )
+        return explanations

@@ -1,0 +1,156 @@
+"""The classifier on a corpus, with words and phrases as its features."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from scipy import sparse
+
+from engines.answers import LazyAnswers
+from engines.classes import classes_of
+from engines.dataset import Dataset
+from engines.errors import InputError
+from engines.runtime.parallel import thread_map
+from engines.stream import Progress, Stream
+from engines.text.corpus import Corpus
+from engines.text.dataset import regression_baseline, regression_bytes, svm_baseline, svm_bytes, text_dataset
+from engines.text.memory import corpus_bytes
+from engines.text.ngrams import FeatureChoice, NgramFeaturiser
+from engines.tsetlin.classifier import auto_settings
+from engines.tsetlin.classifier.auto_memory import features_that_fit, machine_that_fits
+from engines.tsetlin.classifier.calibration_trial import trial_rows
+from engines.tsetlin.classifier.clause_banks import compile_kernels
+from engines.tsetlin.classifier.training import ClassifierTraining
+from engines.tsetlin.config import ClassifierConfig
+from engines.tsetlin.memory import DataSize, check_run, check_size, fits
+from engines.tsetlin.snapshot import ClassifierSnapshot
+
+# What finding features takes, counted in answers.
+_SIZE_OF_A_TEXT = 50
+_SIZE_OF_A_CHARACTER = 3
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TextClassifierSnapshot(ClassifierSnapshot):
+    """N-grams are all in their names, so this needs nothing stored besides `terms` to read new text."""
+
+    def features_in(self, texts: Sequence[str]) -> sparse.csr_array:
+        """Which of `terms` each text holds."""
+        return NgramFeaturiser(self.terms).transform(Corpus(tuple(texts)))
+
+    def answers_for(self, texts: Sequence[str]) -> LazyAnswers:
+        """`features_in`, for any number of texts."""
+        sizes = [_SIZE_OF_A_TEXT + _SIZE_OF_A_CHARACTER * len(text) for text in texts]
+        return LazyAnswers(lambda rows: self.features_in(texts[rows]), sizes)
+
+    def predict(self, texts: Sequence[str]) -> list[str]:
+        """`predict(["Dull and slow."])` is, for example, ["neg"]."""
+        return self.classify_all(self.answers_for(texts))
+
+
+def _feature_choice(config: ClassifierConfig) -> FeatureChoice:
+    return FeatureChoice(config.ngrams, config.features, config.pieces, config.selection == "common")
+
+
+def dataset_for(corpus: Corpus, config: ClassifierConfig) -> Dataset[Corpus]:
+    """The matrices that a snapshot with this config was trained and tested on."""
+    return text_dataset(corpus, _feature_choice(config), config.validation)
+
+
+def _trial_matrix(corpus: Corpus, data: Dataset[Corpus], config: ClassifierConfig) -> sparse.csr_array | None:
+    """The training documents, with features that were chosen without those on which a calibration trial is tried.
+
+    Among a few hundred documents, chi² finds many words that suit their labels by chance.
+    """
+    kept, _ = trial_rows(data.train.labels)
+    choice = _feature_choice(config)._replace(size=len(data.featuriser.names))
+
+    def build() -> sparse.csr_array:
+        return NgramFeaturiser.fit(corpus, kept, data.train.labels[kept], choice)[1]
+
+    try:
+        return corpus.derived(("trial", choice), build)
+    except InputError:  # those documents hold no words
+        return None
+
+
+def _is_large(corpus: Corpus) -> bool:
+    return corpus.characters >= auto_settings.LARGE_CORPUS
+
+
+def _size(corpus: Corpus, data: Dataset[Corpus]) -> DataSize:
+    return DataSize.of(data, *corpus_bytes(corpus))
+
+
+def _most_features(corpus: Corpus, config: ClassifierConfig) -> int:
+    """No corpus has more n-grams than characters."""
+    return min(config.features, max(corpus.characters, 1))
+
+
+def _expected_size(corpus: Corpus, config: ClassifierConfig) -> DataSize:
+    """Nearly every character starts a piece of a word, and about one in ten a word or phrase that is a feature."""
+    characters = corpus.characters + (corpus.test.characters if corpus.test else 0)
+    features, classes = _most_features(corpus, config), len(corpus.balance)
+    own, common = corpus_bytes(corpus)
+    size = DataSize.expected(len(corpus), len(corpus.test or ()), config.validation, features, classes)
+    return size._replace(ones=characters if config.pieces else characters / 10, source=own, common=common)
+
+
+def prepare(
+    corpus: Corpus,
+    config: ClassifierConfig,
+    threads: int = 0,
+    vectorise: Callable[[Corpus, ClassifierConfig], Dataset[Corpus]] = dataset_for,
+) -> tuple[Dataset[Corpus], ClassifierConfig]:
+    """The rows of a run, and its config with the `auto` settings filled in. A run that would not fit is refused."""
+    is_large, classes = _is_large(corpus), len(classes_of(corpus.balance))
+    choices = auto_settings.text_feature_choices(config, is_large, classes)
+
+    def recipe(asked: ClassifierConfig, rows: int, classes: int, features: int) -> ClassifierConfig:
+        return auto_settings.for_text(asked, is_large, rows, classes, features)
+
+    def with_features() -> tuple[Dataset[Corpus], ClassifierConfig]:
+        chosen = features_that_fit(choices, recipe, partial(_expected_size, corpus))
+        return vectorise(corpus, chosen), chosen
+
+    # Checked before the slow work on the text.
+    fewest = _most_features(corpus, choices[-1])
+    check_size(machine_that_fits(choices[-1], recipe, DataSize(fewest, classes, len(corpus))), fewest, classes)
+    at_once: list[Callable[[], Any]] = [with_features, partial(compile_kernels, config.N, defers=False)]
+    (data, config), _ = thread_map(lambda work: work(), at_once, threads)
+    size = _size(corpus, data)
+    config = machine_that_fits(config, recipe, size)
+    check_run(config, size)
+    return data, config
+
+
+def train(
+    corpus: Corpus,
+    config: ClassifierConfig,
+    resume: ClassifierSnapshot | None = None,
+    threads: int = 0,
+    baseline: bool = False,
+    only_last: bool = False,
+) -> Stream[TextClassifierSnapshot]:
+    """`last(train(corpus, ClassifierConfig())).predict(texts)` trains a classifier and uses it.
+
+    `baseline` also fits a linear model, for comparison, if memory allows.
+    `only_last` is for when only the scores are wanted.
+    """
+    yield Progress("Turning the text into features")
+    data, config = prepare(corpus, config, threads)
+    is_large = _is_large(corpus)
+    # On a large corpus the SVM would take several times as long as the machine.
+    linear_model = regression_baseline if is_large else svm_baseline
+    linear_bytes = regression_bytes(data) if is_large else svm_bytes(corpus, data)
+    size = _size(corpus, data)
+    baseline = baseline and fits(config, size, linear_bytes)
+    baselines = partial(linear_model, corpus, _feature_choice(config), config.validation)
+    needs_own_features = size.needs_trial and not (only_last or is_large)
+    trial_matrix = _trial_matrix(corpus, data, config) if needs_own_features else None
+    check_run(config, size, linear_bytes if baseline else 0)
+    yield Progress("Compiling the learner")
+    training = ClassifierTraining(data, config, TextClassifierSnapshot, resume, threads)
+    del resume  # its automata have been copied, and can be freed
+    yield from training.run(baselines if baseline else None, only_last, trial_matrix)

@@ -1,0 +1,1 @@
+"""Words as clauses and as vectors. Start with `autoencoder.py`."""

@@ -1,0 +1,191 @@
+"""A search: which settings, in which ranges, for how many trials; and what it finds."""
+
+from collections import deque
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from engines.errors import InputError
+from engines.settings import Config, Value, setting
+from engines.stream import Frame, Progress, Report, Returning, Stream
+from statelab.data.spec import Data, DataSpec
+from statelab.experiments.batch.backends import run_queue
+from statelab.experiments.search.log import Identity, Log, OpenLog, digest
+from statelab.experiments.search.running import Job, failed_trial, run_trial
+from statelab.experiments.search.space import Range, read_range, searchable, usual_range
+from statelab.experiments.search.trial import Trial, best_of
+from statelab.learners.learner import SomeLearner
+from statelab.storage import to_csv
+
+
+@dataclass(frozen=True, kw_only=True)
+class Effort(Config):
+    trials: int = setting(40, "Trials", "How many combinations of settings to try.", 1, 1000)
+    parallel: int = setting(
+        4,
+        "Trials at once",
+        "How many trials may run side by side. Raise it for many cores or a cluster; it changes what is tried.",
+        1,
+        1000,
+    )
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Searched(Frame):
+    """A moment of a search."""
+
+    start: Config  # the first trial's settings, with none left to the data
+    space: Mapping[str, Range]
+    planned: int
+    trials: tuple[Trial, ...]  # those that have ended, by number
+    reused: int  # trials that an earlier run had finished
+    test_accuracy: float | None = None  # of the best trial, at the end, if there is a test set
+
+    @property
+    def best(self) -> Trial | None:
+        return best_of(self.trials)
+
+    @cached_property
+    def importance(self) -> dict[str, float]:
+        from statelab.experiments.search.study import importance  # Optuna is slow to load
+
+        return importance(self.space, self.trials)
+
+    def config(self, trial: Trial) -> Config:
+        return self.start.with_settings(**trial.settings)
+
+    def settings(self, trial: Trial) -> dict[str, Value]:
+        """Those that were searched, and the others that it takes to repeat the trial."""
+        return trial.settings | self.config(trial).changed()
+
+    def records(self) -> list[dict[str, Any]]:
+        return [
+            {"trial": trial.number, **trial.settings}
+            | {"validation_accuracy": trial.accuracy, "state": trial.state, "error": trial.error}
+            for trial in self.trials
+        ]
+
+    def csv(self) -> bytes:
+        records = self.records()
+        return to_csv([*records[:1], *(record.values() for record in records)])
+
+
+@dataclass(frozen=True)
+class Search:
+    learner: SomeLearner
+    spec: DataSpec[Data]
+    config: Config
+    ranges: tuple[tuple[str, Range | None], ...]  # None stands for the usual range, which may depend on the data
+    effort: Effort
+
+    @classmethod
+    def checked(
+        cls,
+        learner: SomeLearner,
+        spec: DataSpec[Data],
+        settings: Mapping[str, Any],
+        vary: Mapping[str, object] | None,
+        effort: Effort,
+    ) -> "Search":
+        """`vary` gives each setting to search a range, or None. By default: the usual ones that `settings` lacks."""
+        if "validation_accuracy" not in learner.measures:
+            raise InputError(f"A {learner.title.lower()} has no validation score to search by. Sweep it instead.")
+        declared = searchable(learner)
+        if vary is None:
+            vary = {name: None for name in learner.searched if name not in settings}
+        if not vary:
+            raise InputError(f"No setting is left to search. Name some of: {', '.join(declared)}.")
+        for name in vary.keys() - declared.keys():
+            raise InputError(f"{str(name)[:60]!r} cannot be searched. Choose from: {', '.join(declared)}.")
+        ranges = tuple(
+            (name, None if vary[name] in (None, "") else read_range(declared[name], vary[name]))
+            for name in declared
+            if name in vary
+        )
+        defaults = learner.defaults_for(spec) | {"validation": learner.validation_share(spec)}
+        config = learner.config.from_settings({**defaults, **settings})
+        return cls(learner, spec, config, ranges, effort)
+
+    def run(self, report: Report, open_log: OpenLog = Log, scheduler: str | None = None) -> Stream[Searched]:
+        """A frame now, one after each trial that the log lacks, and a last one with the test score."""
+        data, total = self.spec.load(report), self.effort.trials
+        yield Progress("Preparing the data")
+        start = self.learner.search_start(data, self.config)
+        space = {name: given or usual_range(self.learner, name, start) for name, given in self.ranges}
+        log = open_log(self._identity(data, start, space), space)
+
+        def ended() -> tuple[Trial, ...]:
+            return tuple(trial for number, trial in sorted(log.trials.items()) if number <= total)
+
+        def frame(is_last: bool = False, test_accuracy: float | None = None) -> Searched:
+            trials = ended()
+            return Searched(
+                step=len(trials) + is_last,
+                fraction=(len(trials) + is_last) / (total + 1),
+                caption=f"{len(trials)} of {total} trials",
+                start=start,
+                space=space,
+                planned=total,
+                trials=trials,
+                reused=reused,
+                test_accuracy=test_accuracy,
+            )
+
+        reused = len(ended())
+        yield (now := frame())
+        for item in self._trials(data, start, space, log, scheduler):
+            yield Progress(now.caption, now.fraction) if isinstance(item, Progress) else (now := frame())
+        if (best := now.best) is None:
+            raise InputError(f"Every trial failed. {now.trials[0].error}")
+        if best.number not in log.tested:
+            testing = Returning(self.learner.test(data, now.config(best)))
+            for _ in testing:
+                yield Progress("Scoring the best trial on the test set", now.fraction)
+            log.add_test(best.number, testing.value)
+        yield frame(is_last=True, test_accuracy=log.tested[best.number])
+
+    def _identity(self, data: Data, start: Config, space: Mapping[str, Range]) -> Identity:
+        """The number of trials is no part of it, so a search can be lengthened."""
+        return {
+            "learner": digest(self.learner.name),
+            "version of the learner": digest(self.learner.version_on(data)),
+            "data": digest(data.fingerprint),
+            "settings or seed": digest(start.values()),
+            "ranges": digest({name: str(allowed) for name, allowed in space.items()}),
+            "number of trials at once": digest(self.effort.parallel),
+        }
+
+    def _trials(
+        self, data: Data, start: Config, space: dict[str, Range], log: Log, scheduler: str | None
+    ) -> Stream[Trial]:
+        """Trial n learns from trials 1 to n − parallel, waits for them, and ignores any later one that has ended.
+
+        So the result is the same whichever trial ends first, on any number of cores or workers.
+        """
+        unstarted = deque(number for number in range(1, self.effort.trials + 1) if number not in log.trials)
+        waiting = deque[tuple[int, Job]]()
+        threads = 1 if scheduler else 0  # here, a trial may use the cores that others leave idle
+
+        def release() -> None:
+            while unstarted:
+                needed = range(1, unstarted[0] - self.effort.parallel + 1)
+                if any(number not in log.trials for number in needed):
+                    return
+                number, earlier = unstarted.popleft(), tuple(log.trials[number] for number in needed)
+                waiting.append((number, Job(self.learner.name, start, space, number, earlier, threads)))
+
+        release()
+        for item in run_queue(run_trial, data, waiting, scheduler, failed_trial):
+            if isinstance(item, Progress):
+                yield item
+            else:
+                log.add(item[1])
+                release()
+                yield item[1]
+
+    def command(self, found: Searched) -> str:
+        """The learner's own command, with the best trial's settings."""
+        assert found.best
+        required = {name: getattr(found.start, name) for name in self.learner.required}
+        return self.spec.command(self.learner.command, required | found.config(found.best).changed())

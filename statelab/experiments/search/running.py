@@ -1,0 +1,66 @@
+"""Running one trial, on any core or worker."""
+
+from collections.abc import Generator
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
+
+from engines.settings import Config, Value
+from engines.stream import Progress, Stream
+from statelab.data.spec import Data
+from statelab.experiments.batch.cells import failure
+from statelab.experiments.search.space import Range
+from statelab.experiments.search.trial import FAILED, FINISHED, STOPPED, Trial
+from statelab.learners import LEARNERS
+
+if TYPE_CHECKING:
+    from statelab.experiments.search.study import Adviser
+
+
+class Job(NamedTuple):
+    """With the data, this fixes a trial's result."""
+
+    learner: str
+    start: Config
+    space: dict[str, Range]
+    number: int
+    earlier: tuple[Trial, ...]  # those that it may learn from
+    threads: int
+
+
+def _begin(job: Job) -> tuple["Adviser", dict[str, Value]]:
+    """A trial's adviser and its settings. The first has the starting ones, as far as the ranges allow."""
+    from statelab.experiments.search.study import Adviser  # Optuna is slow to load
+
+    start = job.start.values()
+    adviser = Adviser(job.space, job.earlier, int(start["seed"]), job.number, LEARNERS[job.learner].pace)
+    proposal = start if job.number == 1 else adviser.proposal
+    return adviser, {name: allowed.nearest(proposal[name]) for name, allowed in job.space.items()}
+
+
+def failed_trial(job: Job, error: str) -> Trial:
+    _, settings = _begin(job)
+    return Trial(job.number, settings, FAILED, error=error)
+
+
+def run_trial(data: Data, job: Job) -> Stream[Trial]:
+    learner = LEARNERS[job.learner]
+    adviser, settings = _begin(job)
+
+    def train() -> Generator[Progress, None, Trial]:
+        scores: tuple[float, ...] = ()
+        for item in learner.trial(data, job.start.with_settings(**settings), job.threads):
+            yield Progress("Training")
+            if isinstance(item, Progress):
+                continue
+            scores += (item.accuracy,)
+            if item.is_final or adviser.gives_up(len(scores) - 1, item.accuracy):
+                break
+        assert not isinstance(item, Progress), "a learner's trial ends with a score"
+        return Trial(job.number, settings, FINISHED if item.is_final else STOPPED, scores, item.tie_break)
+
+    twin = next((trial for trial in job.earlier if trial.settings == settings), None)
+    try:
+        trial = replace(twin, number=job.number) if twin else (yield from train())
+    except Exception as error:
+        trial = Trial(job.number, settings, FAILED, error=failure(error))
+    yield trial

@@ -1,0 +1,89 @@
+"""One line on what a change of settings did, and on whether luck could have done it."""
+
+import math
+import statistics
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from engines.settings import AUTO, Config
+from engines.wording import shortened
+from statelab.figures.experiments.run_names import in_brief
+from statelab.figures.panel import number
+from statelab.runs.history import Summary
+
+_MOST_NAMED = 2  # settings
+_LONGEST_VALUE = 20
+_STUDENT_T = {4: 2.776, 8: 2.306}  # two-sided, at 5%, by degrees of freedom: five seeds against one, and against five
+
+
+class Measure(NamedTuple):
+    key: str  # in a snapshot's summary
+    words: str
+    is_share: bool = False
+    decimals: int = 1
+
+    def value(self, value: float) -> str:
+        return f"{value:.{self.decimals}%}" if self.is_share else f"{value:,.{self.decimals}f}"
+
+    def change(self, difference: float) -> str:
+        rounded = round(difference * (100 if self.is_share else 1), self.decimals)
+        signed = f"{rounded:+,.{self.decimals}f}".replace("-", "−") + " points" * self.is_share
+        return f"{self.words} {signed if rounded else 'unchanged'}"
+
+
+ACCURACY = (Measure("accuracy", "accuracy", is_share=True),)
+_HELD_OUT = Measure("validation_accuracy", "validation accuracy", is_share=True)
+DEPTHS = (_HELD_OUT, Measure("state_original", "originals' state"), Measure("state_negated", "negations' state"))
+FIT = (Measure("states", "states", decimals=0), Measure("errors", "mistakes", decimals=0), _HELD_OUT)
+
+
+def _measured(summaries: Sequence[Summary], measure: Measure) -> list[float]:
+    return [value for summary in summaries if (value := summary.get(measure.key)) is not None]
+
+
+def settings(before: Config, after: Config, used_before: Config, used_after: Config) -> str:
+    """Such as "s 1 → 5". A setting that was left to the data is given as it was used; a new preset stands for all."""
+    declared, old, new = after.settings(), in_brief(before), in_brief(after)
+    names = [name for name in declared if old[name] != new[name]]
+    if after.PRESET in names:
+        names = [after.PRESET]
+
+    def changed(name: str) -> str:
+        used = in_brief(used_before)[name], in_brief(used_after)[name]
+        values = used if AUTO not in used and used[0] != used[1] else (old[name], new[name])
+        label = name if len(name) == 1 else declared[name].label  # s, T and N are known by their letters
+        return f"{label} " + " → ".join(shortened(str(number(value)), _LONGEST_VALUE) for value in values)
+
+    more = len(names) - _MOST_NAMED
+    return ", ".join(map(changed, names[:_MOST_NAMED])) + f" and {more} more" * (more > 0) or "The same settings"
+
+
+def effect(before: Summary, after: Summary, measures: Sequence[Measure]) -> str:
+    """Such as "accuracy −4.6 points"."""
+    pairs = ((measure, _measured([before, after], measure)) for measure in measures)
+    return ", ".join(measure.change(pair[1] - pair[0]) for measure, pair in pairs if len(pair) == 2)
+
+
+def spread(seeds: Sequence[Summary], measures: Sequence[Measure]) -> str:
+    """Such as "accuracy 85.1% to 86.0%"."""
+    found = ((measure, _measured(seeds, measure)) for measure in measures)
+    return ", ".join(
+        f"{measure.words} " + " to ".join(dict.fromkeys(map(measure.value, (min(values), max(values)))))
+        for measure, values in found
+        if values
+    )
+
+
+def _differ(one: Sequence[float], other: Sequence[float]) -> bool:
+    """Student's t-test: |mean − mean′| > t · s · √(1/n + 1/n′), where s² is the variance pooled over both."""
+    freedom = len(one) + len(other) - 2
+    if not (one and other and freedom in _STUDENT_T):
+        return False
+    variance = sum(len(values) * statistics.pvariance(values) for values in (one, other)) / freedom
+    error = math.sqrt(variance * (1 / len(one) + 1 / len(other)))
+    return abs(statistics.mean(one) - statistics.mean(other)) > _STUDENT_T[freedom] * error
+
+
+def is_more_than_luck(before: Sequence[Summary], after: Sequence[Summary], measures: Sequence[Measure]) -> bool:
+    """Whether two settings' endings differ in some measure. Each has one ending or five."""
+    return any(_differ(_measured(before, measure), _measured(after, measure)) for measure in measures)

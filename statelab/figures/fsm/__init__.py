@@ -1,0 +1,1 @@
+"""Figures of state machines: diagrams, tapes, probabilities and verdicts. Start with `machines.py`."""

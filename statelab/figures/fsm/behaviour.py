@@ -1,0 +1,66 @@
+"""Two machines side by side: whether they differ, and one input played on both."""
+
+from collections.abc import Mapping, Sequence
+
+from engines.fsm.model.compare import Difference, step
+from engines.fsm.model.machine import Machine, Transition
+from engines.fsm.model.traces import MEALY, Symbols
+from statelab.figures.fsm import diagram
+from statelab.figures.palette import state_colour
+from statelab.figures.panel import Html, Panel, notice, tag, text_panel
+
+Colours = Mapping[str, int]
+
+LONGEST_PLAYED = 200
+
+
+def verdict(found: Difference) -> Panel:
+    """Equivalent, or where they first differ."""
+    return text_panel(
+        notice(("✓ " if found.equivalent else "") + found.line, "info" if found.equivalent else "warning")
+    )
+
+
+def at_position(machine: Machine, colours: Colours, given: Symbols, title: str) -> Panel:
+    """The diagram, with the state and the edge that `given` ends in lit."""
+    taken = machine.walk(given)
+    is_defined = len(taken) == len(given)
+    state = taken[-1].target if taken else machine.start
+    focus = (taken[-1].source if taken and is_defined else state) if diagram.is_busy(machine) and given else None
+    lit: list[Transition | str] = [state, *taken[-1:]] if is_defined else []
+    note = diagram.size_note(machine, focus) + (f"; the edges that leave {focus}" if focus else "")
+    return diagram.hard_panel(machine, title, note, focus, lit, colours)
+
+
+def _played(machine: Machine, given: Symbols) -> list[tuple[str | None, str | None]]:
+    """The state and the output at the start, and after each symbol."""
+    first_output = "" if machine.kind == MEALY else machine.answer(())[0]
+    played: list[tuple[str | None, str | None]] = [(machine.start, first_output)]
+    for symbol in given:
+        played.append(step(machine, played[-1][0], symbol))
+    return played
+
+
+def tapes(machines: Sequence[Machine], colours: Sequence[Colours], given: Symbols, position: int) -> Panel:
+    """One column for the start and one for each symbol. Outputs that differ are marked."""
+    played = [_played(machine, given) for machine in machines]
+    differs = [one[1] != other[1] and "" not in (one[1], other[1]) for one, other in zip(*played, strict=True)]
+
+    def row(name: str, cells: Sequence[object], marked: Sequence[bool] = ()) -> Html:
+        classes = [".lab-differs" * (at < len(marked) and marked[at]) for at in range(len(cells))]
+        return tag(
+            "tr",
+            tag("th", name, scope="row"),
+            [tag(f"td{classes[at]}" + ".lab-here" * (at == position), cell) for at, cell in enumerate(cells)],
+        )
+
+    def chip(state: str | None, own: Colours) -> Html | str:
+        if state is None:
+            return "∅"
+        return tag("span.lab-state", state, style=f"background:{state_colour(own[state]) if state in own else 'white'}")
+
+    rows = [row("input", ["start", *given])]
+    for name, moments, own in zip(("first", "second"), played, colours, strict=True):
+        rows.append(row(f"{name} is in", [chip(state, own) for state, _ in moments]))
+        rows.append(row(f"{name} gives", ["∅" if output is None else output for _, output in moments], differs))
+    return text_panel(tag("div.lab-scroll", tag("table.lab-tape", rows), tabindex=0))

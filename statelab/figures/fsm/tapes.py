@@ -1,0 +1,165 @@
+"""What a hard machine answers: tapes, and pass or fail."""
+
+import json
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import islice, pairwise
+
+from engines.fsm.analysis.scoring import held_out_indices
+from engines.fsm.analysis.verdict import Verdict
+from engines.fsm.examples.corrections import Correction
+from engines.fsm.model.compare import in_words
+from engines.fsm.model.machine import Machine
+from engines.fsm.model.symbols import spelled
+from engines.fsm.model.traces import ACCEPT, ACCEPTOR, MEALY, REJECT, Symbols, Trace, Traces
+from engines.fsm.snapshot import FsmSnapshot
+from engines.wording import counted
+from statelab.figures.film import MOST_FRAMES, Still
+from statelab.figures.fsm import diagram
+from statelab.figures.fsm.machines import hard
+from statelab.figures.panel import (
+    Html,
+    Panel,
+    notice,
+    table,
+    tag,
+    text_panel,
+)
+
+_MOST_ROWS = 200
+_MOST_TAPES = 6
+_TAPE_LETTERS = 64  # that fit across a GIF
+
+
+def _row(name: str, cells: Iterable[Html]) -> Html:
+    return tag("tr", tag("th", name, scope="row"), list(islice(cells, _MOST_ROWS)))
+
+
+def _tape(*rows: Html) -> Html:
+    return tag("div.lab-scroll", tag("table.lab-tape", rows), tabindex=0)
+
+
+def _cells(symbols: Sequence[str | None], at: int | None = None) -> Iterator[Html]:
+    return (tag("td" + ".lab-here" * (t == at), spelled([symbol])) for t, symbol in enumerate(symbols))
+
+
+def _output_cell(symbol: str | None, correction: Correction | None, is_wrong: bool = False) -> Html:
+    """A click sends the page the correction, if there is one."""
+    content = spelled([symbol])
+    if correction:
+        words = f"Example {correction.example + 1}, output {correction.position + 1}: change to {correction.output}"
+        content = tag("button.lab-correct", content, title=words, aria_label=words, data_pick=json.dumps(correction))
+    return tag("td" + ".lab-wrong" * is_wrong, content)
+
+
+def examples(
+    machine: Machine,
+    traces: Traces,
+    first: Iterable[int] = (),
+    held_out: Collection[int] = (),
+) -> Panel:
+    """Expected against produced for a few examples, those numbered in `first` before the others.
+
+    A click on an expected output changes it to the next in the alphabet, and one on a wrong output takes it as right.
+    """
+    shown = list(dict.fromkeys([*first, *range(min(len(traces), _MOST_TAPES))]))[:_MOST_TAPES]
+    following: dict[str | None, str] = dict(pairwise((*traces.outputs, traces.outputs[0])))
+
+    def correction(index: int, position: int, output: str | None) -> Correction | None:
+        return Correction(index, position, output) if output is not None else None
+
+    def expected_cells(index: int) -> Iterator[Html]:
+        for t, symbol in enumerate(traces.pairs[index].output):
+            yield _output_cell(symbol, correction(index, t, following.get(symbol, traces.outputs[0])))
+
+    def produced_cells(index: int) -> Iterator[Html]:
+        given, expected = traces.pairs[index]
+        for t, symbol in enumerate(machine.answer(given[:_MOST_ROWS] if traces.kind == MEALY else given)):
+            is_wrong = expected[t] not in (symbol, None)
+            yield _output_cell(symbol, correction(index, t, symbol if is_wrong else None), is_wrong)
+
+    def name(index: int) -> str:
+        return (str(traces.place(index)) or f"example {index + 1}") + " (held out)" * (index in held_out)
+
+    def tape(index: int) -> list[Html]:
+        heading = tag("p.lab-small", name(index)) if len(traces) > 1 else Html()
+        given = _row("input", _cells(traces.pairs[index].input))
+        return [heading, _tape(given, _row("expected", expected_cells(index)), _row("produced", produced_cells(index)))]
+
+    def labelled_row(index: int) -> list[object]:
+        return [spelled(traces.pairs[index].input[:_MOST_ROWS]) or "ε", *expected_cells(index), *produced_cells(index)]
+
+    more = len(traces) - len(shown)
+    return text_panel(
+        map(tape, shown) if traces.kind == MEALY else table(("String", "Label", "Machine"), map(labelled_row, shown)),
+        tag("p", f"and {counted(more, 'more example')}") if more else None,
+    )
+
+
+def outputs(snapshot: FsmSnapshot, traces: Traces, verdict: Verdict | None) -> Panel:
+    """A run's `examples`: once there is a verdict, those with suspects first."""
+    suspected = [suspect.mismatch.trace - 1 for suspect in verdict.suspects] if verdict else []
+    held_out = held_out_indices(traces, snapshot.config.validation)
+    return examples(snapshot.machine, traces, suspected, held_out)
+
+
+def trial(machine: Machine, given: Symbols, position: int) -> Panel:
+    """The tape after `position` symbols."""
+    taken = machine.walk(given[:position])
+    state = taken[-1].target if taken else machine.start
+    if len(taken) < position:
+        result = "the string is rejected" if machine.kind == ACCEPTOR else "there is no answer from here on"
+        words = notice(f"Undefined: no example took {given[len(taken)]!r} in state {state}, so {result}.", "warning")
+    elif machine.kind != MEALY:
+        (output,) = machine.answer(given[:position])
+        result = {ACCEPT: "is accepted", REJECT: "is rejected"}.get(output or "", f"gives {spelled([output])}")
+        words = tag("p", f"In state {state}: {in_words(given[:position])} {result}.")
+    elif taken:
+        source, symbol, output, _ = taken[-1]
+        words = tag("p", f"State {source} read {symbol!r}, wrote {spelled([output])!r} and went to {state}.")
+    else:
+        words = tag("p", f"At the start, in state {state}.")
+    after_each = [machine.answer(given[: t + 1])[-1] for t in range(position)]
+    produced = _cells([*after_each, *[""] * (len(given) - position)], position - 1)
+    return text_panel(_tape(_row("input", _cells(given, position - 1)), _row("produced", produced)), words)
+
+
+def trial_diagram(machine: Machine, given: Symbols, position: int) -> Panel:
+    taken = machine.walk(given[:position])
+    state = taken[-1].target if taken else machine.start
+    moved = taken[-1:] if len(taken) == position else []
+    focus = (moved[0].source if moved else state) if diagram.is_busy(machine) else None
+    return hard(machine, focus, [state, *moved], "Current state and edge")
+
+
+def _tape_lines(machine: Machine, given: Symbols, position: int) -> list[str]:
+    """The tape as text, with the symbol just read in brackets. A long one moves along."""
+    written = [spelled(machine.answer(given[: t + 1])[-1:]) for t in range(position)]
+    width = max(map(len, (*given, *written)), default=1)
+    cells = max(_TAPE_LETTERS // (width + 2), 1)
+    first = max(position - cells, 0)
+
+    def row(symbols: Sequence[str]) -> str:
+        shown = list(enumerate(symbols, start=1))[first : first + cells]
+        return "".join(f"[{symbol:{width}}]" if t == position else f" {symbol:{width}} " for t, symbol in shown)
+
+    return [f"in  {row(given)}", f"out {row(written)}"]
+
+
+def trial_film(machine: Machine, given: Symbols) -> Iterator[Still]:
+    """From the start, and after each symbol."""
+    positions = range(min(len(given) + 1, MOST_FRAMES))
+    return (Still(trial_diagram(machine, given, at), _tape_lines(machine, given, at)) for at in positions)
+
+
+def held_out(machine: Machine, traces: Traces) -> Panel:
+    def row(trace: Trace, answer: Sequence[str | None]) -> list[object]:
+        passes = all(expected in (produced, None) for expected, produced in zip(trace.output, answer, strict=True))
+        verdict = "✓ pass" if passes else "✗ fail: undefined" if None in answer else "✗ fail"
+        return [spelled(trace.input) or "ε", spelled(trace.output), spelled(answer), verdict]
+
+    rows = [row(trace, machine.answer(trace.input)) for trace in traces.pairs]
+    passed = sum(cells[-1] == "✓ pass" for cells in rows)
+    return text_panel(
+        tag("p.lab-title", f"{passed} of {len(rows)} pass"),
+        table(("Input", "Expected", "Produced", "Result"), rows[:_MOST_ROWS]),
+    )

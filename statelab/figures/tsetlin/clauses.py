@@ -1,0 +1,108 @@
+"""Clauses as rules."""
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from engines.tsetlin.classifier.explain import planted_found
+from engines.tsetlin.reading import LITERALS_SHOWN, Rule, strongest_first
+from statelab.figures.palette import ORIGINAL
+from statelab.figures.panel import (
+    Html,
+    Panel,
+    axis,
+    message,
+    on_canvas,
+    plot,
+    table,
+    tag,
+    text_panel,
+)
+
+if TYPE_CHECKING:
+    from engines.dataset import Rows
+    from engines.tsetlin.snapshot import AutoencoderSnapshot, ClassifierSnapshot, TsetlinSnapshot
+
+_RULES_IN_BRIEF = 6
+_MOST_CLASSES = 30
+_MOST_ROWS_TRIED = 1000
+
+
+def rule_cell(rule: Rule) -> Html:
+    words = [tag("span.lab-original", term) for term in rule.required]
+    words += [tag("span.lab-negated", f"NOT {term}") for term in rule.forbidden]
+    silent = "(empty: silent in prediction)" if rule.can_hold else "(contradicts itself: never fires)"
+    parts = [*words, *rule.rest] or [silent]
+    return tag("td.lab-rule", [[" AND " if at else "", part] for at, part in enumerate(parts)])
+
+
+def _read(snapshot: "TsetlinSnapshot", states: np.ndarray) -> Html:
+    return rule_cell(snapshot.rule(*strongest_first(states, snapshot.config.N), LITERALS_SHOWN))
+
+
+def rules(snapshot: "TsetlinSnapshot", of_class: int, shown: slice) -> Panel:
+    """The clauses, heaviest first."""
+    states, weights = snapshot.states_and_weights(of_class)
+    order = np.argsort(-np.abs(weights), kind="stable")[shown]
+    rows = ((at + 1, f"{weights[at]:+d}", _read(snapshot, states[at])) for at in order)
+    return text_panel(table(("Clause", "Weight", "Rule"), rows))
+
+
+def _cover(holds: np.ndarray, is_own: np.ndarray, lengths: np.ndarray, most: int) -> list[int]:
+    """Rules in turn, each holding for the most own rows that are still uncovered, less the rows of other classes.
+
+    `holds` has a column for each rule. One that adds nothing on balance is left out. Of equals, the shortest wins.
+    """
+    chosen: list[int] = []
+    uncovered, wrong = is_own, holds[~is_own].sum(axis=0)
+    while len(chosen) < most:
+        new = holds[uncovered].sum(axis=0)
+        best_first = [at for at in np.lexsort((lengths, wrong - new)).tolist() if new[at] > wrong[at]]
+        if not best_first:
+            break
+        chosen.append(best_first[0])
+        uncovered = uncovered & ~holds[:, best_first[0]]
+    return chosen
+
+
+def leading_rules(snapshot: "ClassifierSnapshot", train: "Rows") -> Panel:
+    """Each class's most telling rules, with the share of its training rows that each finds, and how often rightly."""
+    every = math.ceil(len(train.labels) / _MOST_ROWS_TRIED)
+    present, labels = train.matrix[::every].toarray(), train.labels[::every]
+    false = np.hstack([~present, present]).astype(np.float32)
+    each = max(_RULES_IN_BRIEF // len(snapshot.classes), 1)
+    rows: list[tuple[object, ...]] = []
+    for of_class, name in enumerate(snapshot.classes[:_MOST_CLASSES]):
+        states, weights = snapshot.states_and_weights(of_class)
+        included = (states >= snapshot.config.N).reshape(len(states), -1)
+        clauses = np.flatnonzero((weights > 0) & included.any(axis=1))
+        holds = false @ included[clauses].T == 0
+        is_own = labels == of_class
+        for at in _cover(holds, is_own, lengths=included[clauses].sum(axis=1), most=each):
+            right = holds[is_own, at].sum()
+            finds, is_right = right / is_own.sum(), right / holds[:, at].sum()
+            rows.append((name, _read(snapshot, states[clauses[at]]), f"{finds:.0%}", f"{is_right:.0%}"))
+    heading = tag("p", tag("span.lab-title", "The most telling rules"), tag("span.lab-small", " on the training rows"))
+    return text_panel(heading, table(("For", "Rule", "Finds", "Right"), rows))
+
+
+def word_bars(title: str, words: list[tuple[str, float]], measure: str) -> Panel:
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "x": [strength for _, strength in words],
+        "y": list(range(len(words))),
+        "marker": {"color": ORIGINAL},
+        "hoverinfo": "x",
+    }
+    return plot(title, [bars], axis(measure), axis("", [word for word, _ in words], range=[len(words) - 0.4, -0.6]))
+
+
+def context(snapshot: "AutoencoderSnapshot") -> Panel:
+    return on_canvas(word_bars("Strongest context words", snapshot.context(13), "evidence, in states"))
+
+
+def planted(snapshot: "ClassifierSnapshot", per_class: int) -> Panel:
+    found, total = planted_found(snapshot, per_class), per_class * len(snapshot.classes)
+    return message(f"The clauses have found {found} of the {total} planted features.")

@@ -1,0 +1,84 @@
+"""Small pictures, and clauses as the pixels that they want on and off."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from engines.tables.measurements import Measurements
+from engines.tables.pixels import FULL_INK, PIXELS, SIDE
+from engines.tsetlin.reading import strongest_first
+from statelab.figures.palette import MUTED, NEGATED, ORIGINAL
+from statelab.figures.panel import Html, Panel, tag, text_panel
+
+if TYPE_CHECKING:
+    from engines.tsetlin.classifier.table_classifier import TableClassifierSnapshot
+
+_CLAUSES_EACH = 5  # of a class
+
+
+def can_draw(table: Measurements) -> bool:
+    return table.layout.features == PIXELS
+
+
+def _framed(marks: Iterable[Html], description: str) -> Html:
+    frame = tag("rect", width=SIDE, height=SIDE, fill="none", stroke=MUTED, stroke_width=0.1)
+    return tag("svg.lab-pixels", marks, frame, viewBox=f"0 0 {SIDE} {SIDE}", role="img", aria_label=description)
+
+
+def _square(pixel: int, colour: str, opacity: float) -> Html:
+    row, column = divmod(pixel, SIDE)
+    return tag("rect", x=column, y=row, width=1, height=1, fill=colour, opacity=f"{opacity:.2f}")
+
+
+def _dot(pixel: int, colour: str, opacity: float) -> Html:
+    row, column = divmod(pixel, SIDE)
+    return tag("circle", cx=column + 0.5, cy=row + 0.5, r=0.38, fill=colour, opacity=f"{opacity:.2f}")
+
+
+def picture_of(ink: np.ndarray) -> Html:
+    squares = [_square(pixel, "currentColor", ink[pixel] / FULL_INK) for pixel in np.flatnonzero(ink).tolist()]
+    return _framed(squares, "The picture, in 8 × 8 pixels")
+
+
+def picture_of_row(table: Measurements, row: int) -> Html:
+    return picture_of(np.nan_to_num([values[row] for values in table.columns.values()]))
+
+
+def _clause_picture(snapshot: "TableClassifierSnapshot", states: np.ndarray, description: str) -> Html:
+    """A square where there must be some ink, and a dot where there may be only so much; stronger if stricter."""
+    marks = []
+    ranges = snapshot.thresholds.ranges(*strongest_first(states, snapshot.config.N))
+    for pixel, (low, high) in enumerate(ranges or ()):
+        if low > -np.inf:
+            marks.append(_square(pixel, ORIGINAL, 0.3 + 0.7 * low / FULL_INK))
+        if high < np.inf:
+            marks.append(_dot(pixel, NEGATED, 1 - 0.7 * high / FULL_INK))
+    return _framed(marks, description)
+
+
+def _figure(snapshot: "TableClassifierSnapshot", of_class: int, clause: int) -> Html:
+    states, weights = snapshot.states_and_weights(of_class)
+    name = f"Clause {clause + 1} of {snapshot.classes[of_class]}, weight {weights[clause]:+d}"
+    picture = _clause_picture(snapshot, states[clause], name)
+    return tag("figure", picture, tag("figcaption", f"{weights[clause]:+d}"), title=name)
+
+
+def _key() -> Html:
+    on, off = tag("span", "■", style=f"color:{ORIGINAL}"), tag("span", "●", style=f"color:{NEGATED}")
+    return tag("span.lab-small", " ", on, " must be inked, ", off, " must be blank; the number is the weight")
+
+
+def heaviest_clauses(snapshot: "TableClassifierSnapshot") -> Panel:
+    """A column for each class, with its heaviest clauses."""
+    columns = []
+    for of_class, name in enumerate(snapshot.classes):
+        heaviest = np.argsort(-snapshot.states_and_weights(of_class)[1], kind="stable")[:_CLAUSES_EACH]
+        columns.append(tag("div", tag("strong", name), [_figure(snapshot, of_class, clause) for clause in heaviest]))
+    return text_panel(tag("p", tag("span.lab-title", "Heaviest clauses"), _key()), tag("div.lab-gallery", columns))
+
+
+def clauses_of(snapshot: "TableClassifierSnapshot", of_class: int, shown: slice) -> Panel:
+    """One class's clauses, for it and against it, heaviest first."""
+    order = np.argsort(-np.abs(snapshot.states_and_weights(of_class)[1]), kind="stable")[shown]
+    return text_panel(tag("p", _key()), tag("div.lab-album", [_figure(snapshot, of_class, clause) for clause in order]))

@@ -1,0 +1,249 @@
+"""A table of two numbers as points in a plane, where each clause is a rectangle.
+
+Whatever belongs to a clause has the class `clause-N`. Pointing at something with `data-clause="N"` lights them all.
+"""
+
+import math
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from engines.tables.measurements import Measurements, Range, in_digits
+from engines.tsetlin.reading import strongest_first
+from statelab.figures.palette import ACCENT, HALVES, MUTED, SERIES, faded
+from statelab.figures.panel import Html, Panel, picture, tag, text_panel
+from statelab.figures.tsetlin.clauses import rule_cell
+
+if TYPE_CHECKING:
+    from engines.tsetlin.classifier.table_classifier import TableClassifierSnapshot
+
+_SIZE = 400  # of the picture, in its own units
+_MOST_CLAUSES = 60
+_MOST_POINTS = 1000
+_CLASS_COLOURS = (SERIES[0], SERIES[1], SERIES[2], SERIES[3], "#56b4e9", MUTED)
+SIGNS = "●■▲◆▼✚"
+_MARKERS = (
+    "m-3.5 0a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0-7 0",
+    "m-3-3h6v6h-6z",
+    "m0-4l4 7h-8z",
+    "m0-4.5l4 4.5l-4 4.5l-4-4.5z",
+    "m0 4l4-7h-8z",
+    "m-1.5-4h3v2.5h2.5v3h-2.5v2.5h-3v-2.5h-2.5v-3h2.5z",
+)
+
+
+def can_draw(table: Measurements) -> bool:
+    return len(table.layout.numbers) == len(table.columns) == 2 and len(table.balance) <= len(_MARKERS)
+
+
+class Frame(NamedTuple):
+    """The part of the plane that is in view."""
+
+    x: Range
+    y: Range
+
+    @classmethod
+    def around(cls, table: Measurements) -> "Frame":
+        def padded(values: np.ndarray) -> Range:
+            known = values[~np.isnan(values)]
+            low, high = (float(known.min()), float(known.max())) if len(known) else (0, 0)
+            margin = 0.06 * (high - low) or 1
+            return Range(low - margin, high + margin)
+
+        return cls(*map(padded, table.columns.values()))
+
+    def across(self, x: float) -> float:
+        return round(_SIZE * min(max((x - self.x.low) / (self.x.high - self.x.low), 0), 1), 1)
+
+    def down(self, y: float) -> float:
+        return round(_SIZE * min(max((self.y.high - y) / (self.y.high - self.y.low), 0), 1), 1)
+
+    def outline(self, x: Range, y: Range) -> str:
+        """A rectangle as an SVG path."""
+        return (
+            f"M{self.across(x.low)} {self.down(y.low)}H{self.across(x.high)}V{self.down(y.high)}H{self.across(x.low)}z"
+        )
+
+
+UNIT_SQUARE = Frame(Range(-1, 1), Range(-1, 1))
+
+
+class Clause(NamedTuple):
+    number: int  # among all classes' clauses
+    of_class: int
+    weight: int
+    states: np.ndarray
+    required: np.ndarray
+    forbidden: np.ndarray
+
+
+def _clauses(snapshot: "TableClassifierSnapshot") -> list[Clause]:
+    """The heaviest, in their own order, so that a list of them holds still while they learn."""
+    banks = [snapshot.states_and_weights(of_class) for of_class in range(len(snapshot.classes))]
+    weights = np.concatenate([weights for _, weights in banks])
+    found = []
+    for number in np.sort(np.argsort(-np.abs(weights), kind="stable")[:_MOST_CLAUSES]).tolist():
+        of_class, clause = divmod(number, snapshot.config.clauses)
+        states = banks[of_class][0][clause]
+        found.append(
+            Clause(number, of_class, int(weights[number]), states, *strongest_first(states, snapshot.config.N))
+        )
+    return found
+
+
+def winners_by_cell(snapshot: "TableClassifierSnapshot") -> np.ndarray:
+    """The thresholds cut the plane into cells, and all points of a cell get one class: this, or -1 in a tie."""
+    x, y = (np.array([*column.cuts, np.inf]) for column in snapshot.thresholds.columns)
+    corners = np.stack(np.meshgrid(x, y, indexing="ij"), axis=-1).reshape(-1, 2)
+    votes = snapshot.votes(snapshot.thresholds.transform(Measurements.of_numbers(snapshot.layout.features, corners)))
+    is_tie = (votes == votes.max(axis=1, keepdims=True)).sum(axis=1) > 1
+    return np.where(is_tie, -1, votes.argmax(axis=1)).reshape(len(x), len(y))
+
+
+def _regions(snapshot: "TableClassifierSnapshot", frame: Frame) -> Iterator[Html]:
+    xs, ys = (list(pairwise([-np.inf, *column.cuts, np.inf])) for column in snapshot.thresholds.columns)
+    outlines: dict[int, str] = {}
+    for x, winners in zip(xs, winners_by_cell(snapshot).tolist(), strict=True):
+        for winner, run in groupby(range(len(ys)), winners.__getitem__):
+            cells = list(run)
+            y = Range(ys[cells[0]][0], ys[cells[-1]][1])
+            outlines[winner] = outlines.get(winner, "") + frame.outline(Range(*x), y)
+    for winner in sorted(outlines.keys() - {-1}):
+        fill = faded(_CLASS_COLOURS[winner], 0.2)
+        yield tag("path.lab-region", d=outlines[winner], fill=fill, shape_rendering="crispEdges")
+
+
+def _rectangles(snapshot: "TableClassifierSnapshot", clauses: list[Clause], frame: Frame) -> Iterator[Html]:
+    """The smallest come last, so that the pointer can reach them. A clause that holds only for gaps has none."""
+    ranges = {
+        clause.number: sides
+        for clause in clauses
+        if (sides := snapshot.thresholds.ranges(clause.required, clause.forbidden))
+    }
+
+    def area(clause: Clause) -> float:
+        x, y = ranges[clause.number]
+        return max(frame.across(x.high) - frame.across(x.low), 0) * max(frame.down(y.low) - frame.down(y.high), 0)
+
+    for clause in sorted((clause for clause in clauses if clause.number in ranges), key=area, reverse=True):
+        if area(clause) and len(clause.required) + len(clause.forbidden):
+            kind = "lab-for" if clause.weight >= 0 else "lab-against"
+            colour = _CLASS_COLOURS[clause.of_class]
+            yield tag(
+                f"path.lab-rectangle.{kind}.clause-{clause.number}",
+                d=frame.outline(*ranges[clause.number]),
+                stroke=colour,
+                fill=colour,
+                fill_opacity=0,
+                stroke_opacity=0.8 * (clause.weight >= 0),
+                data_clause=clause.number,
+            )
+
+
+def _points(
+    snapshot: "TableClassifierSnapshot", table: Measurements, clauses: list[Clause], frame: Frame
+) -> Iterator[Html]:
+    assert table.labels
+    x, y = table.columns.values()
+    rows = np.flatnonzero(~np.isnan(x + y))
+    rows = rows[:: -math.ceil(len(rows) / _MOST_POINTS) or -1][::-1]  # the last are those added by hand
+    drawn = snapshot.thresholds.answers(table.part(rows).columns)
+    covers: dict[str, Any] = {
+        f".clause-{clause.number}": (
+            drawn[:, clause.required].all(axis=1) & ~drawn[:, clause.forbidden].any(axis=1)
+        ).tolist()
+        for clause in clauses
+        if len(clause.required) + len(clause.forbidden)
+    }
+    for at, row in enumerate(rows.tolist()):
+        of_class = snapshot.classes.index(table.labels[row])
+        covering = "".join(name for name, covered in covers.items() if covered[at])
+        path = f"M{frame.across(x.item(row))} {frame.down(y.item(row))}{_MARKERS[of_class]}"
+        yield tag(f"path.lab-point{covering}", d=path, fill=_CLASS_COLOURS[of_class])
+
+
+def _axes(table: Measurements, frame: Frame) -> list[Html]:
+    def words(text: str, x: float, y: float, anchor: str, **more: object) -> Html:
+        return tag("text", text, x=x, y=y, text_anchor=anchor, fill="currentColor", font_size=12, **more)
+
+    def along(name: str, shown: Range, y: float, shift: float, **turn: object) -> list[Html]:
+        low, high = (in_digits(float(f"{end:.3g}")) for end in shown)
+        places = ((low, 0, "start"), (name[:40], _SIZE / 2, "middle"), (high, _SIZE, "end"))
+        return [words(text, x + shift, y, anchor, **turn) for text, x, anchor in places]
+
+    x_name, y_name = table.columns
+    border = tag("rect", width=_SIZE, height=_SIZE, fill="none", stroke=MUTED)
+    return [
+        border,
+        *along(x_name, frame.x, _SIZE + 14, 0),
+        *along(y_name, frame.y, -5, -_SIZE, transform="rotate(-90)"),
+    ]
+
+
+def regions(snapshot: "TableClassifierSnapshot", table: Measurements, frame: Frame | None = None) -> Panel:
+    """Each class's region, its clauses' rectangles and the points. Given a `frame`, a click picks a place in it."""
+    view, clauses = frame or Frame.around(table), _clauses(snapshot)
+    pickable = {"data_plane": " ".join(map(str, (*view.x, *view.y, _SIZE)))} if frame else {}
+    svg = tag(
+        "svg.lab-plane",
+        _regions(snapshot, view),
+        _rectangles(snapshot, clauses, view),
+        _points(snapshot, table, clauses, view),
+        _axes(table, view),
+        xmlns="http://www.w3.org/2000/svg",
+        viewBox=f"-18 -2 {_SIZE + 20} {_SIZE + 20}",
+        **pickable,
+    )
+    key = "  ".join(f"{sign} {name}" for sign, name in zip(SIGNS, snapshot.classes, strict=False))
+    return picture(svg, "Regions and rectangles", key + " · click to add a point" * bool(frame))
+
+
+def _automata(snapshot: "TableClassifierSnapshot", clause: Clause) -> Html:
+    """A mark at each automaton's state: for each column, its "above" literals and then its "at most" ones.
+
+    A bar starts at the edge of inclusion. Its length grows as the fourth root, so that one step past it shows.
+    """
+    n, width, height = snapshot.config.N, 100, 56
+    parts = [tag("rect", width=4 * width, height=height / 2, fill=faded(ACCENT, 0.15))]
+    first = 0
+    above_the_edge = (clause.states + 0.5 - n) / n
+    reaches = np.rint(height / 2 * (1 - np.sign(above_the_edge) * np.abs(above_the_edge) ** 0.25)).astype(int)
+    for at, column in enumerate(snapshot.thresholds.columns):
+        for half, sign in enumerate(">≤"):
+            left, ends = (2 * at + half) * width, reaches[half, first : first + len(column.cuts)].tolist()
+            step = (width - 10) / max(len(ends), 1)
+            marks = "".join(
+                f"M{int(left + 5 + step * (place + 0.5))} {height // 2}V{end}" for place, end in enumerate(ends)
+            )
+            name = f"{column.name[:11]} {sign} …"
+            parts += [
+                tag("path", d=marks, stroke=HALVES[half][1], stroke_width=f"{0.6 * step:.1f}"),
+                tag("text", name, x=left + width / 2, y=height + 13, text_anchor="middle", fill="currentColor"),
+            ]
+        first += len(column.names)
+    svg = tag("svg", parts, viewBox=f"0 0 {4 * width} {height + 18}", font_size=12)
+    return tag(f"div.lab-automata.clause-{clause.number}", svg)
+
+
+def _rule_row(snapshot: "TableClassifierSnapshot", clause: Clause) -> Html:
+    sign = tag("span", SIGNS[clause.of_class], style=f"color:{_CLASS_COLOURS[clause.of_class]}")
+    side = tag("td", sign, f" {'for' if clause.weight >= 0 else 'against'} {snapshot.classes[clause.of_class]}")
+    rule = snapshot.rule(clause.required, clause.forbidden)
+    cells = [side, tag("td", f"{clause.weight:+d}"), rule_cell(rule)]
+    return tag(f"tr.clause-{clause.number}", cells, data_clause=clause.number, tabindex=0)
+
+
+def clause_list(snapshot: "TableClassifierSnapshot") -> Panel:
+    """The clauses of `regions` in words, over the automata of the one that is pointed at."""
+    clauses, total = _clauses(snapshot), len(snapshot.classes) * snapshot.config.clauses
+    heading = "Clauses" if len(clauses) == total else f"The {len(clauses)} heaviest of {total:,} clauses"
+    rows = [_rule_row(snapshot, clause) for clause in sorted(clauses, key=lambda clause: clause.weight < 0)]
+    hint = tag("p.lab-small", "Point at a clause or a rectangle to light it, the points it covers, and its automata.")
+    return text_panel(
+        tag("p.lab-title", heading),
+        tag("div.lab-scroll.lab-clauses", tag("table", tag("tbody", rows))),
+        tag("div.lab-inspector", hint, [_automata(snapshot, clause) for clause in clauses]),
+        tag("p.lab-small", "Each bar is the automaton of one threshold. In the shaded band, it is part of the clause."),
+    )

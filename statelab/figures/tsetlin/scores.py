@@ -1,0 +1,146 @@
+"""How well a classifier does, and where it goes wrong."""
+
+import json
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from engines.scores import class_scores, macro_f1
+from engines.wording import counted
+from statelab.figures.palette import ACCENT, MUTED, SERIES, faded
+from statelab.figures.panel import Html, Panel, axis, label, line, on_canvas, plot, table, tag, text_panel
+from statelab.figures.tsetlin.trends import time_axis
+
+if TYPE_CHECKING:
+    from engines.dataset import Rows
+    from engines.tsetlin.snapshot import ClassifierSnapshot
+
+FEW_CLASSES = 6  # whose confusion fits a small panel
+_MOST_CLASSES = 40
+_MOST_LISTED = 200
+_LONGEST_LABEL = 48
+
+
+def accuracy_curves(snapshot: "ClassifierSnapshot") -> Panel:
+    x = snapshot.curve("position")
+    lines = [line("test", x, snapshot.curve("accuracy"), ACCENT)]
+    if len(snapshot.voters) > 1:
+        lines.append(
+            line(
+                "one epoch alone", x, snapshot.curve("plain_accuracy"), faded(ACCENT, 0.5), "longdash", meta="reference"
+            )
+        )
+    if snapshot.config.validation:
+        lines.append(line("validation", x, snapshot.curve("validation_accuracy"), SERIES[1], "dashdot"))
+    epochs = time_axis(snapshot)
+    ends = epochs["range"]
+    for (name, accuracy), colour, dash in zip(snapshot.baselines, SERIES[2:], ("dash", "longdashdot"), strict=False):
+        lines.append(line(name, ends, [accuracy] * 2, colour, dash, meta="reference"))
+    lines.append(line("majority", ends, [snapshot.majority_accuracy] * 2, MUTED, "dot", meta="reference"))
+    title = f"Accuracy {snapshot.curve('accuracy')[-1]:.1%}"
+    note = ", ".join(f"{name} {accuracy:.1%}" for name, accuracy in snapshot.baselines)
+    return on_canvas(plot(title, lines, epochs, axis("accuracy", tickformat=".0%"), note))
+
+
+def machine_in_words(snapshot: "ClassifierSnapshot") -> str:
+    """The main settings as they were used, whoever chose them."""
+    config = snapshot.config
+    clauses = f"{config.clauses:,} {'weighted' if config.weighted else 'unweighted'} clauses"
+    features = counted(len(snapshot.terms), "feature")
+    return f"{clauses} {'in all' if config.coalesced else 'a class'}, T = {config.T:,}, s = {config.s:g}, {features}"
+
+
+def machine(snapshot: "ClassifierSnapshot") -> Panel:
+    return text_panel(
+        tag(
+            "p.lab-small",
+            f"In use: {machine_in_words(snapshot)}.".replace(" = ", "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}"),
+        ),
+        [tag("p.lab-small", note) for note in snapshot.notes],
+    )
+
+
+def verdict(snapshot: "ClassifierSnapshot") -> Panel:
+    """The accuracy beside its baselines, in a line."""
+    others = [*snapshot.baselines, ("always the commonest class", snapshot.majority_accuracy)]
+    return text_panel(
+        tag(
+            "p.lab-score",
+            tag("strong", f"{snapshot.curve('accuracy')[-1]:.1%} right"),
+            f" on {counted(snapshot.confusion.sum(), 'unseen example')}. For comparison: ",
+            ", ".join(f"{name} {accuracy:.1%}" for name, accuracy in others) + ".",
+        )
+    )
+
+
+def confusion(snapshot: "ClassifierSnapshot") -> Panel:
+    """Clicking a cell picks "true-predicted", in class numbers. Of very many classes, the most mistaken are shown."""
+    counts = snapshot.confusion
+    mistakes = counts.sum(axis=0) + counts.sum(axis=1) - 2 * counts.diagonal()
+    kept = np.sort(np.argsort(-mistakes, kind="stable")[:_MOST_CLASSES])
+    names, shown = [snapshot.classes[at] for at in kept], counts[np.ix_(kept, kept)]
+    is_few = len(names) <= FEW_CLASSES
+    cells = {
+        "type": "heatmap",
+        "z": shown,
+        "text": [[f"{label(true)} taken for {label(guess)}" for guess in names] for true in names],
+        "customdata": [[f"{true}-{guess}" for guess in kept] for true in kept],
+        "meta": "pick",
+        "texttemplate": "%{z}" if len(names) <= 12 else "",
+        "textfont": {"color": "INK"},
+        "zmin": 0,
+        "colorscale": [[0, faded(ACCENT, 0.03)], [0.1, faded(ACCENT, 0.25)], [1, faded(ACCENT, 0.8)]],
+        "showscale": False,
+        "hovertemplate": "%{text}: %{z}<extra></extra>",
+    }
+    whole = [label(name if len(name) <= _LONGEST_LABEL else name[: _LONGEST_LABEL - 1] + "…") for name in names]
+    ticks = {"showgrid": False, "tickfont": {"size": 12 if len(names) <= 12 else 10}}
+    ticks |= {} if is_few else {"ticktext": whole}
+    title = "Confusion" + f" of the {len(kept)} most mistaken classes" * (len(kept) < len(snapshot.classes))
+    x, y = axis("predicted", names, **ticks), axis("true", names, autorange="reversed", **ticks)
+    return on_canvas(plot(title, [cells], x, y, "click a cell"))
+
+
+def confusion_height(classes: int) -> int:
+    """Room for a row of each class, and for their names along the foot."""
+    return 170 + 16 * min(classes, _MOST_CLASSES)
+
+
+def per_class(snapshot: "ClassifierSnapshot") -> Panel:
+    rows = [
+        (name, *(f"{share:.0%}" for share in score[:3]), f"{score.examples:,}")
+        for name, score in zip(snapshot.classes, class_scores(snapshot.confusion), strict=True)
+    ]
+    return text_panel(
+        tag("p.lab-title", f"By class: mean F1 {macro_f1(snapshot.confusion):.1%}"),
+        table(("Class", "Precision", "Recall", "F1", "Examples"), rows),
+        tag("p.lab-small", "Precision: how often this answer is right. Recall: how much of this class is found."),
+    )
+
+
+def _choice(text: str, value: object) -> Html:
+    return tag("button.lab-choice", text, type="button", data_pick=json.dumps(str(value)))
+
+
+def worst_cell(snapshot: "ClassifierSnapshot") -> tuple[int, int]:
+    """The commonest mistake, as (true, predicted); with none, the first class's right answers."""
+    mistakes = snapshot.confusion - np.diag(snapshot.confusion.diagonal())
+    return divmod(int(mistakes.argmax()), len(mistakes))
+
+
+def examples_in_cell(
+    snapshot: "ClassifierSnapshot", test: "Rows", in_brief: Callable[[int], str], cell: tuple[int, int] | None
+) -> Panel:
+    """The test examples in a cell of the confusion matrix, the surest first. Clicking one picks its test row."""
+    true, guess = cell or worst_cell(snapshot)
+    of_class = np.flatnonzero(test.labels == true)
+    votes = snapshot.votes(test.matrix[of_class])
+    sureness = votes[:, guess] - np.delete(votes, guess, axis=1).max(axis=1)
+    rows = [of_class[at] for at in np.argsort(-sureness, kind="stable") if votes[at].argmax() == guess]
+    outcome = "rightly classed" if true == guess else f"taken for {snapshot.classes[guess]}"
+    heading = f"{snapshot.classes[true]}, {outcome}: {len(rows):,}" + f" (the first {_MOST_LISTED})" * (
+        len(rows) > _MOST_LISTED
+    )
+    choices = [_choice(in_brief(int(test.places[row])) or "(empty)", row) for row in rows[:_MOST_LISTED]]
+    return text_panel(tag("p.lab-title", heading), tag("div.lab-scroll.lab-choices", choices))

@@ -1,0 +1,1 @@
+"""The lessons and exercises that ship with Statelab. Start with `lessons.py`."""

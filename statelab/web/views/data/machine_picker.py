@@ -1,0 +1,82 @@
+"""Choosing a machine: one that a run found, an uploaded file, a built-in target or a regex."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import NamedTuple
+
+from engines.errors import InputError
+from engines.fsm.examples.targets import TARGETS
+from engines.fsm.formats.from_regex import from_regex, regex_notes
+from engines.fsm.formats.machine_files import MachineReading
+from engines.fsm.model.machine import Machine
+from statelab.data.drawn import BUILT_IN, RegexOptions
+from statelab.web.state.data_sets import DataSet, held
+from statelab.web.state.visitor import Visitor
+from statelab.web.ui import uploads
+from statelab.web.ui.component import say
+from statelab.web.ui.page import Page
+from statelab.web.views.data.set_kinds.machines import MACHINE_SETS
+
+_REGEX = "regex"
+
+
+class Offer(NamedTuple):
+    """A machine on a list. It is read only if it is chosen."""
+
+    title: str
+    read: Callable[[], MachineReading]
+
+
+def _ready(title: str, machine: Machine) -> Offer:
+    return Offer(title, lambda: MachineReading(machine, []))
+
+
+def own_machines(visitor: Visitor) -> dict[str, Offer]:
+    """By their names in a link: the visitor's pinned runs, runs on show, earlier runs, and files, the newest last."""
+    files = {
+        f"file:{each.name}": Offer(each.name, partial(MACHINE_SETS.reading, each))
+        for each in visitor.shelf
+        if each.kind is MACHINE_SETS
+    }
+    results = {f"Pin {at}": result for at, result in enumerate(visitor.pins, start=1)}
+    results |= {f"{name.capitalize()} now": now for name, slot in visitor.slots.items() if (now := slot.result())}
+    results |= {f"Earlier {at}": result for at, result in enumerate(visitor.earlier, start=1)}
+    offers = {}
+    for title, result in results.items():
+        if machine := result.learner.machine(result.snapshot):
+            offers[title] = _ready(f"{title}: {visitor.run_names.get(result) or result.spec.label}", machine)
+    return offers | files
+
+
+def add_machine_files(page: Page) -> list[str]:
+    """An upload box. Returns the link names of the machines that were dropped on it just now."""
+    added = []
+    for file in uploads.receive(page, "machines", "Add machines", many=True, help=MACHINE_SETS.formats):
+        try:
+            new = DataSet(file.name, MACHINE_SETS, held([file]), MACHINE_SETS.options())
+            MACHINE_SETS.reading(new)
+            added.append(f"file:{page.visitor.shelf.add(new).name}")
+        except InputError as problem:
+            page.complain(problem)
+    return added
+
+
+def pick_machine(page: Page, name: str, label: str, own: Mapping[str, Offer], preferred: str) -> Machine | None:
+    """The machine that the field `name` names; None, with the reason on the page, if it cannot be made."""
+    offers = {**own, **{BUILT_IN + key: _ready(*target) for key, target in TARGETS.items()}}
+    titles = {_REGEX: "A regex"} | {key: offer.title for key, offer in offers.items()}
+    chosen = page.pick(name, label, list(titles), preferred, format_func=titles.__getitem__)
+    try:
+        machine, notes = _typed_regex(page, f"{name}_regex") if chosen == _REGEX else offers[chosen].read()
+    except InputError as problem:
+        page.complain(problem)
+        return None
+    for note in notes:
+        with page.notices.container():
+            say(note, "warning")
+    return machine
+
+
+def _typed_regex(page: Page, name: str) -> MachineReading:
+    pattern = page.field(name, RegexOptions.settings()["regex"].about("(0|1)*011"))
+    return MachineReading(from_regex(pattern), regex_notes(pattern))

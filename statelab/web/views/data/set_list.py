@@ -1,0 +1,66 @@
+"""The Data page's sidebar: adding data sets, choosing one, and the other things that a tab keeps."""
+
+import math
+
+import streamlit as st
+
+from engines import limits
+from engines.errors import InputError
+from engines.wording import counted
+from statelab.figures.panel import encode, tag, text_panel
+from statelab.web.state.data_sets import DataSet, room
+from statelab.web.ui import uploads
+from statelab.web.ui.component import mount
+from statelab.web.ui.page import Page
+from statelab.web.views.data.set_kinds import SET_KINDS
+from statelab.web.views.data.set_sorting import sort_files
+
+
+def add_files(page: Page) -> None:
+    formats = "\n\n".join(f"**{kind.title}:** {kind.formats}" for kind in SET_KINDS)
+    dropped = uploads.receive(page, "data", "Add files", many=True, help=formats)
+    try:
+        for data_set in sort_files(dropped):
+            page.visitor.shelf.add(data_set)
+    except InputError as problem:
+        page.complain(problem)
+
+
+def choose_data_set(page: Page) -> DataSet | None:
+    """The last used, until another is clicked."""
+    shelf = page.visitor.shelf
+    if not len(shelf):
+        return None
+    chosen = shelf.last_used_first()[0]
+    entries = [
+        tag(
+            "button.lab-set",
+            tag("strong", data_set.name),
+            tag("span", data_set.kind.title, " with a test set" * bool(data_set.test), ", ", _size(data_set.size)),
+            type="button",
+            data_pick=f'"{data_set.key}"',
+            aria_pressed=str(data_set is chosen).lower(),
+        )
+        for data_set in shelf
+    ]
+    clicked = mount("panel", "data-sets", "picked", id="data-sets", panel=encode(text_panel(entries)))
+    if clicked and shelf.get(clicked):
+        shelf.use(clicked)
+        st.rerun()
+    return chosen
+
+
+def also_kept(page: Page) -> None:
+    visitor = page.visitor
+    used = sum(data_set.size for data_set in visitor.shelf)
+    st.caption(f"{_size(used)} of {_size(room())} in use. Only this tab sees its data, and a reload keeps it.")
+    if visitor.has_typed:
+        with st.popover("Delete typed examples", key="deleting-typed"):
+            st.button("Delete them from every page", on_click=visitor.delete_typed)
+    if runs := len(visitor.pins) + len(visitor.earlier):
+        with st.popover(f"Delete {counted(runs, 'kept run')}", key="deleting-runs"):
+            st.button("Delete pinned and earlier runs", on_click=visitor.delete_kept_runs)
+
+
+def _size(size: int) -> str:
+    return f"{size / limits.MB:,.0f} MB" if size >= 10 * limits.MB else f"{math.ceil(size / 1024):,} KB"

@@ -1,0 +1,207 @@
+"""Choosing traces: typed examples, a task, an upload, or examples drawn from a machine."""
+
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from engines.errors import InputError
+from engines.fsm.examples.answers import signed_lines, with_answer
+from engines.fsm.examples.corrections import Correction, with_correction
+from engines.fsm.examples.sample import SampleConfig
+from engines.fsm.examples.targets import TARGETS
+from engines.fsm.model.traces import ACCEPT, MEALY, Trace, Traces
+from engines.settings import Setting
+from engines.wording import counted
+from statelab.data.drawn import BUILT_IN, BuiltInExamples, ExamplesConfig, RegexExamples, RegexOptions
+from statelab.data.spec import DataSpec
+from statelab.data.traces import (
+    POST_TASKS,
+    WALK_PREFIX,
+    Base,
+    PostTask,
+    TraceFiles,
+    TraceFlags,
+    TypedExamples,
+    Walks,
+    with_examples,
+)
+from statelab.web.state.form import Form
+from statelab.web.ui.component import small
+from statelab.web.ui.page import Page
+from statelab.web.views.data.set_kinds.machines import MACHINE_SETS
+from statelab.web.views.data.set_kinds.traces import TRACE_SETS
+from statelab.web.views.data.set_picker import pick_data_set
+
+_KINDS = {
+    "typed": "My own examples",
+    "strings": "My own strings, accepted or not",
+    "upload": "Upload or pick traces",
+    "machine": "Sample a machine's file",
+    "regex": "Strings from a regex",
+    **{name: f"Task {spec.number}: {spec.task.title}" for name, spec in POST_TASKS.items()},
+    **{BUILT_IN + key: target.title for key, target in TARGETS.items()},
+}
+_HELP = (
+    "An input on one line, its output on the next. Each character is a symbol; spaces separate longer symbols, and ? "
+    "is an unknown output. Or a labelled string on each line: + 01, - 10, or 01 -> odd."
+)
+_STRINGS_HELP = "One string to a line. Type ε for the empty string."
+_STRING_BOXES = {
+    "accepted": Setting("ε\n0\n11\n101\n0110", "Accept", _STRINGS_HELP),
+    "rejected": Setting("1\n10\n01\n111\n0100", "Reject", _STRINGS_HELP),
+}
+_REGEX = "(0|1)*01"
+_FILES = ("upload", "machine")  # the form keeps what is typed about these with their data sets
+
+
+def add_example(page: Page, spec: DataSpec[Traces], pair: Trace) -> None:
+    """Add a pair to the typed examples."""
+    kind, known = str(page.shown["data"]), spec.load()
+    if kind == "strings":
+        name = "accepted" if pair.output == (ACCEPT,) else "rejected"
+        signed = with_answer(_signed(page), pair, known.kind, None).splitlines()[-1]
+        _amend(page, name, f"{str(page.shown[name]).rstrip()}\n{signed[2:]}".lstrip())
+        return
+    beside = None if isinstance(spec, TypedExamples | PostTask) else known
+    _amend(page, "examples", with_answer(str(page.shown["examples"]), pair, known.kind, beside))
+
+
+def correct_example(page: Page, picked: list[Any]) -> None:
+    """Write the correction that a tape sent into the typed examples, or beside other data."""
+    kind, correction = str(page.shown["data"]), Correction(*picked)
+    if "corrections" in page.shown:
+        page.form.set(corrections=f"{page.shown['corrections']}\n{correction.line}".lstrip())
+        return
+    if kind == "strings":
+        lines = with_correction(_signed(page), correction).splitlines()
+        for name, sign in zip(_STRING_BOXES, "+-", strict=True):
+            _amend(page, name, "\n".join(line[2:] for line in lines if line.startswith(sign)))
+        return
+    _amend(page, "examples", with_correction(str(page.shown["examples"]), correction))
+
+
+def _make_own(form: Form, task: str) -> None:
+    form.set(data="typed", subject=None)  # so that what was chosen about the task stays
+    form.switched_from = task
+
+
+def _amend(page: Page, name: str, text: str) -> None:
+    """Change a box as the visitor's own typing would, which pushes nothing out. A task then becomes their own."""
+    kind = str(page.shown["data"])
+    page.form.set(**{name: text})
+    if kind in POST_TASKS:
+        _make_own(page.form, kind)
+    elif kind not in _FILES:
+        page.form.drafts[name if name in _STRING_BOXES else kind] = text
+
+
+def _kept_box(page: Page, name: str, box: Setting, draft: str, **details: Any) -> str:
+    """A box whose text is kept as `draft`. What a task, a link or a lesson pushes out of it can be brought back."""
+    form = page.form
+    text = page.field(name, box, st.text_area, lambda typed: form.drafts.update({draft: typed}), **details)
+    earlier = form.show_draft(draft, text if name in form.values else None)
+    if earlier and name not in page.hidden:
+        with st.popover("My earlier examples", type="tertiary", key=f"earlier-{name}-{form.revisions[name]}"):
+            for at, lines in enumerate(earlier):
+                st.code(lines, None, height=120 if lines.count("\n") > 4 else "content", width=320)
+                st.button("Bring these back", f"back-{name}-{at}", on_click=partial(form.set, **{name: lines}))
+    return text
+
+
+def pick_traces(page: Page, default: str = "task:0") -> DataSpec[Traces] | None:
+    """The spec that the page's fields name: the way back from a spec's `link`."""
+    form = page.form
+    before = form.values.get("data", "typed" if "examples" in form.values else default)
+
+    def chosen(kind: str) -> None:
+        start = POST_TASKS[before].task.text if kind == "typed" and before in POST_TASKS else None
+        form.set(examples=form.drafts.get(kind, start), **{name: form.drafts.get(name) for name in _STRING_BOXES})
+        form.drafts[f"corrections {before}"] = form.values.get("corrections", "") if before not in _FILES else ""
+        form.set(corrections=form.drafts.get(f"corrections {kind}") or None)
+        form.switched_from = before
+
+    kind = page.choice("data", "Examples", _KINDS, before if before in _KINDS else default, after=chosen)
+    try:
+        spec = _PICKERS.get(kind.partition(":")[0], _typed)(page, kind)
+        if spec is None:
+            return None
+        loaded = spec.read()
+    except InputError as problem:
+        page.complain(problem)
+        return None
+    traces = loaded.data
+    for line in loaded.notes:
+        small(line)
+    size = counted(traces.symbols, "symbol") if traces.kind == MEALY else counted(len(traces), "string")
+    small(f"{size}; {_alphabet(traces.inputs, 'inputs')}; {_alphabet(traces.outputs, 'outputs')}")
+    return spec
+
+
+def _alphabet(symbols: tuple[str, ...], side: str) -> str:
+    listed = " ".join(map(repr, symbols))
+    return f"{side} {listed or 'none'}" if len(listed) <= 24 else f"{len(symbols)} {side}, such as {symbols[0][:16]!r}"
+
+
+def _typed(page: Page, kind: str) -> DataSpec[Traces]:
+    chosen = POST_TASKS.get(kind)
+    box = Setting((chosen or PostTask(0)).task.text, "Input and output lines", _HELP)
+    if chosen:
+        text = page.field("examples", box, st.text_area, lambda _: _make_own(page.form, kind), height="content")
+    else:
+        text = _kept_box(page, "examples", box, kind, height="content")
+    return chosen if chosen and text == chosen.task.text else TypedExamples(text)
+
+
+def _signed(page: Page) -> str:
+    return signed_lines(*(str(page.shown[name]) for name in _STRING_BOXES))
+
+
+def _strings(page: Page, kind: str) -> DataSpec[Traces]:
+    for column, (name, box) in zip(st.columns(2, gap="xsmall"), _STRING_BOXES.items(), strict=True):
+        with column:
+            _kept_box(page, name, box, name, height="content")
+    if not _signed(page):
+        raise InputError("Both boxes are empty. Type some strings to accept and some to reject, one to a line.")
+    return TypedExamples(_signed(page))
+
+
+def _corrections(page: Page) -> str:
+    """Its box appears once a tape has been clicked."""
+    box = TraceFlags.settings()["corrections"]
+    return page.field("corrections", box, st.text_area, height="content") if page.value("corrections", box) else ""
+
+
+def _drawn(page: Page, kind: str) -> DataSpec[Traces] | None:
+    """Examples from a built-in target or a regex."""
+    regex = page.config(RegexOptions, {"regex": _REGEX}) if kind == "regex" else None
+    drawing = page.config(ExamplesConfig, widgets={"label_noise": st.slider})
+    with st.expander("More examples", expanded=bool(page.form.values.get("examples"))):
+        more = _kept_box(page, "examples", Setting("", "Input and output lines", _HELP), kind, height="content")
+    if not drawing:
+        return None
+    base: Base = (
+        RegexExamples(regex.regex, regex.alphabet, config=drawing)
+        if regex
+        else BuiltInExamples(kind.removeprefix(BUILT_IN), config=drawing)
+    )
+    return with_examples(page.visitor.shelf.remembered(base), more, _corrections(page))
+
+
+def _from_file(page: Page, kind: str) -> DataSpec[Traces] | None:
+    shelf = page.visitor.shelf
+    base: TraceFiles | Walks | None
+    if kind == "upload":
+        data_set = pick_data_set(page, TRACE_SETS)
+        base = TRACE_SETS.spec(data_set, shelf) if data_set else None
+    else:
+        data_set = pick_data_set(page, MACHINE_SETS)
+        walks = page.config(SampleConfig, prefix=WALK_PREFIX, widgets={"noise": st.slider})
+        base = shelf.remembered(Walks(data_set.files, walks)) if data_set and walks else None
+    box = Setting("", "Input and output lines", _HELP)  # the form keeps its text with the data set
+    with st.expander("More examples", expanded=bool(page.value("examples", box))):
+        more = page.field("examples", box, st.text_area, height="content")
+    return with_examples(base, more, _corrections(page)) if base else None
+
+
+_PICKERS = {"strings": _strings, "upload": _from_file, "machine": _from_file, "regex": _drawn, "builtin": _drawn}

@@ -1,0 +1,103 @@
+"""A lecturer's side of an exercise: draw the target, choose the examples, and take the link."""
+
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from engines.errors import InputError
+from engines.fsm.exercises.exercise import LONGEST_BRIEF, LONGEST_TITLE, MOST_INPUTS, Exercise
+from engines.fsm.formats.from_regex import from_regex, regex_notes
+from engines.fsm.model.sketch import KIND_NAMES, LONGEST_NAME, Sketch
+from engines.fsm.model.symbols import parse_symbols
+from engines.fsm.model.traces import ACCEPT, ACCEPTOR, MEALY, MOORE, REJECT, Symbols
+from engines.settings import Setting
+from engines.wording import counted
+from statelab.figures.fsm import exercises as figures
+from statelab.figures.fsm.verdicts import marked
+from statelab.web.state import links
+from statelab.web.ui.component import show
+from statelab.web.ui.editor import Alphabet, drawing, edit
+from statelab.web.ui.page import Page
+
+_KINDS = {ACCEPTOR: "Accepts or rejects", MEALY: "An output per symbol (Mealy)", MOORE: "An output per state (Moore)"}
+_TITLE = Setting("My exercise", "Title", "")
+_BRIEF = Setting("", "The task, in words", "Say the rule, give a hint, or leave it to the student to find.")
+_INPUTS = Setting("0 1", "Inputs", "Separated by spaces.")
+_OUTPUTS = Setting("0 1", "Outputs", "Separated by spaces.")
+_SHOWN = Setting("0\n1\n0110", "Example inputs", "One to a line. The student is given the target's answers to these.")
+_REGEX = Setting("", "Draw the target from a regex", "Such as (0|1)*01. Undo brings your drawing back.")
+_WARNING = (
+    "The link holds the whole exercise, so nothing is kept on the server. It hides the target from a glance only: "
+    "a student who tries can decode it. Use it for practice, not for marks."
+)
+
+
+def _symbols(page: Page, name: str, setting: Setting) -> Symbols:
+    symbols = tuple(dict.fromkeys(page.field(name, setting).replace(",", " ").split()))
+    if not 0 < len(symbols) <= MOST_INPUTS or max(map(len, symbols)) > LONGEST_NAME:
+        raise InputError(f"{setting.label}: give from 1 to {MOST_INPUTS} short symbols, separated by spaces.")
+    return symbols
+
+
+def _regex_box(page: Page) -> None:
+    def draw(regex: str) -> None:
+        try:
+            if regex.strip():
+                target = from_regex(regex)
+                page.form.set(target=Sketch(target).text, inputs=" ".join(target.inputs))
+                page.form.link_problems.extend(regex_notes(regex))
+        except InputError as problem:
+            page.form.link_problems.append(str(problem))
+
+    page.field("regex", _REGEX, after=draw)
+
+
+def _pick_alphabet(page: Page) -> Alphabet:
+    """A new kind of target begins on a blank page, which undo takes back."""
+    drawn = drawing(page, "target")
+    kind = page.choice("kind", "Target", _KINDS, after=lambda _: page.form.set(target=None))
+    if drawn and drawn.machine.kind != kind:
+        page.form.set(kind=drawn.machine.kind)
+        st.rerun()
+    inputs = _symbols(page, "inputs", _INPUTS)
+    if kind != ACCEPTOR:
+        return Alphabet(kind, inputs, _symbols(page, "outputs", _OUTPUTS))
+    _regex_box(page)
+    return Alphabet(kind, inputs, (ACCEPT, REJECT))
+
+
+def _link_for_the_class(exercise: Exercise, **details: Any) -> None:
+    st.code(f"{st.context.url}?code={exercise.code}", None, **details)
+    st.caption(_WARNING)
+
+
+def make(page: Page) -> None:
+    """The words in the sidebar; the target's editor and the link on the page."""
+    page.share = partial(st.caption, "The link for your class appears here once the exercise is ready.")
+    with st.sidebar:
+        title = page.field("title", _TITLE, max_chars=LONGEST_TITLE)
+        brief = page.field("brief", _BRIEF, st.text_area, max_chars=LONGEST_BRIEF, height="content")
+        shown = page.field("shown", _SHOWN, st.text_area, height="content")
+        alphabet = _pick_alphabet(page)
+    banner = st.container(key="verdict")
+    target = edit(page, "target", alphabet)[0].machine
+    if target.kind != alphabet.kind:
+        st.rerun()
+    try:
+        examples = tuple(parse_symbols(line, alphabet.inputs) for line in shown.splitlines() if line.strip())
+        exercise = Exercise(title, brief, target, alphabet.inputs, examples)
+        if len(exercise.code) > links.LONGEST // 2:
+            raise InputError("The exercise is too long for a link. Shorten its names or its examples.")
+    except InputError as problem:
+        with banner:
+            show("making-verdict", marked("?", str(problem)))
+        return
+    with banner:
+        size = f"{KIND_NAMES[target.kind]} that needs {counted(exercise.fewest_states, 'state')}"
+        show(
+            "making-verdict", marked("✓", f"Ready: {size}. Share the link below. This page's address shows the target.")
+        )
+    page.share = partial(_link_for_the_class, exercise, width=420)
+    _link_for_the_class(exercise)
+    show("making-examples", figures.examples(exercise))

@@ -1,0 +1,30 @@
+"""The distinct smallest machines that many restarts found."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import streamlit as st
+
+from engines.wording import counted
+from statelab.figures.fsm import machines
+from statelab.web.ui.component import grid, show
+from statelab.web.ui.page import Page
+
+if TYPE_CHECKING:
+    from engines.fsm.snapshot import Found
+
+_PER_PAGE, _PER_ROW = 12, 2
+
+
+def gallery(page: Page, found: Sequence["Found"]) -> int | None:
+    """Returns the restart that the visitor asked to open, if any."""
+    if found:
+        st.header(counted(len(found), "distinct smallest machine"), anchor=False)
+        st.caption("States are named in order of first visit, and only the edges that the examples take are drawn.")
+    shown = found[page.pager("gallery_page", len(found), _PER_PAGE)]
+    for at, (item, cell) in enumerate(zip(shown, grid(len(shown), _PER_ROW), strict=True)):
+        with cell:
+            show(f"gallery-{at}", machines.hard(item.machine, title=f"Found {counted(item.runs, 'time')}"), 235)
+            if st.button("Open in the playground", key=f"open-{at}"):
+                return item.restart
+    return None

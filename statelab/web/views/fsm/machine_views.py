@@ -1,0 +1,207 @@
+"""The playground's figures, and the controls for what they show."""
+
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+import streamlit as st
+
+from engines.fsm.analysis.scoring import accuracy, split
+from engines.fsm.analysis.verdict import Verdict, judge
+from engines.fsm.examples.answers import in_their_boxes
+from engines.fsm.model.machine import Machine, parse_names
+from engines.fsm.model.traces import MEALY, Trace, Traces
+from engines.fsm.snapshot import Candidate, FsmSnapshot
+from engines.limits import MACHINE_STATES
+from engines.runtime.memo import Memo
+from engines.settings import Config, Setting
+from statelab.data.spec import DataSpec
+from statelab.figures.fsm import machines, tapes, verdicts
+from statelab.figures.panel import Panel, message
+from statelab.web.state.slot import Slot
+from statelab.web.ui.live import Live
+from statelab.web.ui.page import Page
+from statelab.web.views.data.trace_picker import add_example, correct_example
+
+_EXAMPLE = Setting(1, "Example to plot", "", 1, 1_000_000)
+_NAMES = Setting("", "State names", "Your own names, as in A=00, B=01.")
+_OPENED = Setting(0, "States of the machine to open", "", 0, MACHINE_STATES)
+_FEW_INPUTS = 4
+_LONG_STRING = 10
+_KEPT = 6
+_made_from: WeakKeyDictionary[FsmSnapshot, Memo] = WeakKeyDictionary()  # a last frame → verdicts and opened machines
+
+
+class Ending(NamedTuple):
+    """A run's last frame; the same with the machine that the visitor opened; and the verdict on that."""
+
+    frame: FsmSnapshot
+    shown: FsmSnapshot
+    verdict: Verdict | None  # None without the run's data
+
+
+def as_typed(page: Page, traces: Traces) -> Traces:
+    """Strings from the two boxes are known by their box and their line in it."""
+    if page.shown["data"] != "strings":
+        return traces
+    return in_their_boxes(traces, str(page.shown["accepted"]), str(page.shown["rejected"]))
+
+
+def _ending(frame: FsmSnapshot, traces: Traces | None, target: Machine | None, opened: int) -> Ending:
+    """Judging can take a second, so the page's script does it, and not the painters that all visitors share."""
+    memo = _made_from.setdefault(frame, Memo(_KEPT))
+
+    def judged(snapshot: FsmSnapshot) -> Verdict | None:
+        if traces is None:
+            return None
+        return memo.get((snapshot.machine, traces.places), lambda: judge(snapshot, traces, target))
+
+    def showing(other: Candidate) -> FsmSnapshot:
+        _, held_out = split(traces, frame.config.validation) if traces else (None, None)
+        score = accuracy(other.machine, held_out) if held_out else None
+        return replace(frame.showing(other), validation_accuracy=score)
+
+    own = judged(frame)
+    for other in (own.better if own else None, *frame.candidates):
+        if other and len(other.machine.states) == opened and other.machine != frame.machine:
+            shown = memo.get(other, partial(showing, other))
+            return Ending(frame, shown, judged(shown))
+    return Ending(frame, frame, own)
+
+
+def _keep_what_is_shown(slot: Slot[FsmSnapshot], ending: Ending, names: machines.Names) -> None:
+    """Pins, saved runs and Compare take the slot's result. It changes only with the screen, so it is pinned once."""
+    shown = ending.shown.renamed(names) if names else ending.shown
+    if shown.machine == ending.frame.machine:
+        slot.ending = None
+    elif slot.ending is None or slot.ending.machine != shown.machine:
+        slot.ending = shown
+
+
+@dataclass(frozen=True)
+class View:
+    """What the visitor looks at. Each method takes the run's frame."""
+
+    traces: Traces | None
+    trace: Trace
+    names: machines.Names
+    focus: str
+    ending: Ending | None
+
+    def shown(self, now: FsmSnapshot) -> FsmSnapshot:
+        return self.ending.shown if self.ending and now is self.ending.frame else now
+
+    def verdict(self, now: FsmSnapshot) -> Verdict | None:
+        return self.ending.verdict if self.ending and now is self.ending.frame else None
+
+    def machine(self, now: FsmSnapshot) -> Machine:
+        return self.shown(now).machine.renamed(self.names)
+
+    def once_judged(self, draw: Callable[[Verdict], Panel], before: Panel) -> Callable[[FsmSnapshot], Panel]:
+        return lambda now: draw(verdict) if (verdict := self.verdict(now)) else before
+
+    def banner(self, now: FsmSnapshot) -> Panel:
+        if verdict := self.verdict(now):
+            return verdicts.banner(verdict, opened=verdict.machine != now.machine)
+        return verdicts.so_far(self.shown(now), has_data=self.traces is not None)
+
+    def soft(self, now: FsmSnapshot) -> Panel:
+        return machines.soft(self.shown(now), self.trace, self.names)
+
+    def hard(self, now: FsmSnapshot) -> Panel:
+        plain, named = self.shown(now).machine, self.machine(now)
+        return machines.hard(named, dict(zip(plain.states, named.states, strict=True)).get(self.focus))
+
+    def timeline(self, now: FsmSnapshot) -> Panel:
+        return machines.timeline(self.shown(now), self.trace, self.names)
+
+    def outputs(self, now: FsmSnapshot) -> Panel:
+        assert self.traces
+        return tapes.outputs(self.shown(now), self.traces, self.verdict(now))
+
+    def trade_off(self, now: FsmSnapshot) -> Panel:
+        if not now.candidates:
+            return message("When the run ends, states are set against wrong symbols here.")
+        shown = self.shown(now)
+        return verdicts.trade_off(now.candidates, Candidate(shown.machine, shown.errors))
+
+
+def _opened(page: Page, config: Config | None, traces: Traces | None) -> int:
+    """A link's or a click's choice, which lasts as long as the data and the settings do."""
+    run = zlib.crc32(ascii((config, traces and traces.fingerprint)).encode())
+    if page.form.values.get("opened_in", run) != run:
+        page.form.set(open=None, opened_in=None)
+    elif "open" in page.form.values:
+        page.form.set(opened_in=run)
+    return page.value("open", _OPENED)
+
+
+def _example_to_plot(traces: Traces | None) -> Setting:
+    """It opens at the first example, or at a long one among labelled strings, whose first is often empty."""
+    if traces is None or traces.kind == MEALY:
+        return _EXAMPLE
+    lengths = [min(len(pair.input), _LONG_STRING) for pair in traces.pairs]
+    return _EXAMPLE.about(lengths.index(max(lengths)) + 1)
+
+
+def _choose_view(page: Page, live: Live[FsmSnapshot], spec: DataSpec[Traces] | None, place: Any) -> View:
+    traces, target = (as_typed(page, spec.load()), spec.target) if spec else (None, None)
+    names, opened = {}, _opened(page, live.slot.config, traces)
+    pairs, example = traces.pairs if traces else (Trace((), ()),), _example_to_plot(traces)
+    ending = _ending(live.frame, traces, target, opened) if live.frame and live.frame.done else None
+    states = ("", *ending.shown.machine.states) if ending else ()
+    with place:
+        focus = page.pick("focus", "Focus on a state", states, format_func=lambda state: state or "All states")
+        number = page.field("example", example) if len(pairs) > 1 else page.value("example", example)
+        typed = page.field("names", _NAMES, placeholder="A=even, B=odd")
+        with page.attempt():
+            names = parse_names(typed)
+    if ending:
+        _keep_what_is_shown(live.slot, ending, names)
+    return View(traces, pairs[min(number, len(pairs)) - 1], names, focus if states else "", ending)
+
+
+def figures(page: Page, live: Live[FsmSnapshot], spec: DataSpec[Traces] | None, weighs_sizes: bool) -> View:
+    """Many inputs make a large hard diagram, which then has a row to itself and its controls just below."""
+    banner, traces = st.container(key="verdict"), spec.load() if spec else None
+    if wide := traces is not None and len(traces.inputs) > _FEW_INPUTS:
+        hard, (controls, lower), (soft, timeline) = st.container(), st.columns([2, 7]), st.columns([2, 3])
+    else:
+        (soft, hard), (timeline, lower) = st.columns(2), st.columns([1, 1] if weighs_sizes else [3, 2])
+        controls = page.viewing()
+    view = _choose_view(page, live, spec, controls)
+    with banner:
+        picked = live.panel("verdict", view.banner)
+    with soft:
+        live.panel("soft", view.soft, 460 if wide else 235)
+    with hard:
+        live.panel("hard", view.hard, 340 if wide else 235)
+    with timeline:
+        live.panel("timeline", view.timeline, 460 if wide else 270)
+    with lower:
+        curves, *beside = st.columns(1 + weighs_sizes)
+        with curves:
+            live.curves("curves", machines.curves, 160)
+        for column in beside:
+            with column:
+                point = live.panel("trade-off", view.trade_off, 160)
+                picked = picked if point is None else point
+        if traces and (correction := live.panel("outputs", view.outputs, 104)):
+            correct_example(page, correction)
+            st.rerun()
+    act_on(page, spec, view, picked)
+    return view
+
+
+def act_on(page: Page, spec: DataSpec[Traces] | None, view: View, picked: object) -> None:
+    """A click in a panel either opens the machine of that size, or answers the question with that label."""
+    question = view.ending.verdict.question if view.ending and view.ending.verdict else None
+    if isinstance(picked, int):
+        page.form.set(open=picked)
+        st.rerun()
+    if isinstance(picked, str) and spec and question:
+        add_example(page, spec, Trace(question.input, (picked,)))
+        st.rerun()

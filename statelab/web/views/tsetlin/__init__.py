@@ -1,0 +1,1 @@
+"""Pieces of the pages about Tsetlin Machines. Start with `tsetlin_views.py`."""

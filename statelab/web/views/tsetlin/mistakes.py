@@ -1,0 +1,76 @@
+"""Where a classifier goes wrong: from a cell of the confusion matrix to its examples, and on to their explanations."""
+
+import re
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from engines.settings import Setting
+from statelab.data.spec import DataSpec
+from statelab.figures.panel import Panel, message
+from statelab.figures.tsetlin import scores
+from statelab.learners.classifying import ClassifyingLearner, S
+from statelab.learners.learner import D
+from statelab.web.ui.live import Live
+from statelab.web.ui.page import Page
+from statelab.web.views.data.about_data import keep_with_data
+
+TAB = "Mistakes"
+_CLASS = Setting(-1, "Class", "", -1, 100_000)  # by number, or -1 for none
+_EXAMPLE = Setting(-1, "Example", "", -1, 100_000_000)  # among the test rows
+_CHOSEN = ("true", "predicted", "example")
+
+
+def has_few_classes(live: Live[S]) -> bool:
+    return live.frame is None or len(live.frame.classes) <= scores.FEW_CLASSES
+
+
+def confusion(page: Page, live: Live[S], height: int) -> None:
+    """A click on a cell opens the tab that lists its examples."""
+    keep_with_data(page, _CHOSEN)
+    clicked = live.panel("confusion", scores.confusion, height)
+    if cell := re.fullmatch(r"(\d+)-(\d+)", str(clicked)):
+        page.form.set(true=int(cell[1]), predicted=int(cell[2]), example=None)
+
+
+def tabs(page: Page, names: Sequence[str], show_mistakes: bool = False) -> Sequence[Any]:
+    """Tabs that turn to the mistakes whenever a cell is picked above them."""
+    keep_with_data(page, _CHOSEN)
+    default = TAB if show_mistakes or "true" in page.form.values else None
+    return st.tabs(names, default=default, key=f"tab-{show_mistakes or page.form.revisions['true']}")
+
+
+def show(
+    page: Page, live: Live[S], learner: ClassifyingLearner[D, S], spec: DataSpec[D] | None, with_confusion: bool
+) -> None:
+    """The tab's content. `with_confusion` is for a page that has no room for the matrix elsewhere."""
+    left, right = st.columns([1, 1] if with_confusion else [2, 3])
+    with left:
+        if with_confusion:
+            confusion(page, live, scores.confusion_height(len(live.frame.classes) if live.frame else 2))
+    true, predicted = page.value("true", _CLASS), page.value("predicted", _CLASS)
+
+    def examples(now: S) -> Panel:
+        if spec is None:
+            return message("To see the examples, give this run its data again.")
+        is_picked = min(true, predicted) >= 0 and max(true, predicted) < len(now.classes)
+        test, in_brief = learner.dataset(now, spec.load()).test, partial(learner.in_brief, spec.load())
+        return scores.examples_in_cell(now, test, in_brief, (true, predicted) if is_picked else None)
+
+    with right if with_confusion else left:
+        if str(clicked := live.panel("examples", examples)).isdecimal():
+            page.form.set(example=int(clicked))
+        if not with_confusion:
+            live.panel("classes", scores.per_class)
+    example = page.value("example", _EXAMPLE)
+
+    def explanation(now: S) -> Panel:
+        test = learner.dataset(now, spec.load()).test if spec else None
+        if not (spec and test and 0 <= example < len(test.labels)):
+            return message("Click a cell of the confusion matrix to list its examples, and an example to see why.")
+        return learner.explanation(now, spec.load(), int(test.places[example]), int(test.labels[example]))
+
+    with right:
+        live.panel("example", explanation)
