@@ -35,7 +35,7 @@ class Featuriser(Protocol[Examples]):
 FitFeaturiser: TypeAlias = Callable[[Examples, Indices, Labels], tuple[Featuriser[Examples], sparse.csr_array]]
 
 
-class Rows(NamedTuple):
+class LabelledRows(NamedTuple):
     matrix: sparse.csr_array
     labels: Labels
     places: Indices  # among the examples, or in their test set
@@ -47,9 +47,9 @@ class Dataset(Generic[Examples]):
 
     featuriser: Featuriser[Examples]
     classes: tuple[str, ...]
-    train: Rows
-    validation: Rows | None
-    test: Rows
+    train: LabelledRows
+    validation: LabelledRows | None
+    test: LabelledRows
     has_test_set: bool  # if not, the test rows were held out of the examples
 
     @property
@@ -59,7 +59,7 @@ class Dataset(Generic[Examples]):
         return float(np.mean(self.test.labels == commonest))
 
     @property
-    def calibration(self) -> Rows | None:
+    def calibration(self) -> LabelledRows | None:
         """Rows that are not learned from and that may settle the probabilities. A test set only ever scores."""
         return self.validation or (None if self.has_test_set else self.test)
 
@@ -99,15 +99,15 @@ def make_dataset(
             raise InputError("There are too few examples to hold any out for validation. Set its share to 0.")
     featuriser, matrix = fit(examples, training, labels[training])
 
-    def rows(which: Indices) -> Rows:
-        return Rows(matrix[which], labels[which], which)
+    def rows(which: Indices) -> LabelledRows:
+        return LabelledRows(matrix[which], labels[which], which)
 
     if test_set:
         test_examples, test_labels = test_set
-        test = Rows(featuriser.transform(test_examples), test_labels, np.arange(len(test_labels)))
+        test = LabelledRows(featuriser.transform(test_examples), test_labels, np.arange(len(test_labels)))
     else:
         test = rows(testing)
     validation = None if validating is None else rows(validating)
     learned = matrix[training].astype(bool, copy=False)  # only other rows can have unknown answers
-    train = Rows(learned, labels[training], training)
+    train = LabelledRows(learned, labels[training], training)
     return Dataset(featuriser, classes, train, validation, test, bool(test_set))

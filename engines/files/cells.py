@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
-Cell = str | tuple[str, ...]  # text, or a list of texts
+CellValue = str | tuple[str, ...]  # text, or a list of texts
 
 FIRST_LINES = 200  # enough to tell a text's form
 
@@ -45,7 +45,7 @@ def to_text(value: Any) -> str:
     return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
 
 
-def cell_text(cell: Cell) -> str:
+def cell_text(cell: CellValue) -> str:
     """A cell as one text, without the spaces at its ends."""
     return cell.strip() if isinstance(cell, str) else " ".join(cell)
 
@@ -55,7 +55,7 @@ def tidy(text: str) -> str:
     return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
-def as_list_if_written_so(cell: Cell) -> Cell:
+def as_list_if_written_so(cell: CellValue) -> CellValue:
     """A list written out in text, as JSON or Python prints it, becomes a list. Other cells stay as they are."""
     if isinstance(cell, str) and _WRITTEN_LIST.fullmatch(cell):
         for parse in (json.loads, ast.literal_eval):

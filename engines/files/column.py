@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engines.files import column_names as names
-from engines.files.cells import Cell, as_list_if_written_so, looks_categorical, most, plain_name, tidy
+from engines.files.cells import CellValue, as_list_if_written_so, looks_categorical, most, plain_name, tidy
 from engines.files.report import Role
 from engines.files.values import GAPS, is_number, is_time, to_numbers
 
@@ -41,7 +41,7 @@ class Column:
     def is_named_as_id(self) -> bool:
         return self.plain_name in names.ID or self.plain_name.endswith((" id", ".id"))
 
-    def values(self, rows: np.ndarray | None = None) -> list[Cell]:
+    def values(self, rows: np.ndarray | None = None) -> list[CellValue]:
         """The cells of these rows, or of all, exactly as the file has them."""
         cells = (self.cells if rows is None else self.cells.take(rows)).to_pylist()
         return [() if cell == "[]" else as_list_if_written_so(cell) for cell in cells] if self.stores_lists else cells

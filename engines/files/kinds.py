@@ -18,7 +18,7 @@ from engines.files.formats.labelled_lines import (
     with_signs,
     yes_and_no,
 )
-from engines.files.opening import Source
+from engines.files.opening import OpenedFile
 from engines.files.options import FileOptions
 from engines.files.report import Report, Role
 from engines.files.table import Table
@@ -71,14 +71,14 @@ def glance(upload: Upload, options: FileOptions) -> tuple[Kind, Table | None]:
         raise InputError(f"{upload.name} holds no files. Check that it is the right archive.")
     if len({file.name.rpartition("/")[0] for file in files}) > 1 and files[0].suffix != ".csv":
         return Kind.CORPUS, None  # a folder for each class
-    source = Source(files[0], options, Report())
+    source = OpenedFile(files[0], options, Report())
     if kind := kind_of_lines(source):
         return kind, None
     table = source.table(most_rows=SAMPLE_ROWS)
     return kind_of_table(table) if table else Kind.CORPUS, table
 
 
-def kind_of_lines(source: Source) -> Kind | None:
+def kind_of_lines(source: OpenedFile) -> Kind | None:
     """What a file clearly is without being cut into columns; None if nothing is clear."""
     if is_saved_run(source.upload):
         return Kind.SAVED_RUN

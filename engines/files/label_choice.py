@@ -8,7 +8,7 @@ from engines.files import column_names as names
 from engines.files.cells import tidy
 from engines.files.column import Column
 from engines.files.formats.labelled_lines import yes_and_no
-from engines.files.questions import Candidate, Question
+from engines.files.questions import PossibleAnswer, Question
 from engines.files.report import Role
 from engines.files.table import Table
 from engines.wording import counted, shortened
@@ -118,13 +118,15 @@ def _unlikeliness(column: Column, ends: Sequence[Column], yes_or_no: Sequence[Co
     )
 
 
-def column_question(table: Table, asked: str, option: str, columns: Sequence[Column], *more: Candidate) -> Question:
+def column_question(
+    table: Table, asked: str, option: str, columns: Sequence[Column], *more: PossibleAnswer
+) -> Question:
     """Ask for one of these columns, and show each one's commonest values."""
 
-    def candidate(column: Column) -> Candidate:
+    def candidate(column: Column) -> PossibleAnswer:
         common = [shortened(tidy(text), 24) for text, _ in Counter(column.filled).most_common(4)]
         is_typable = table.has_header and column.name.isprintable()
         name = column.name if is_typable else str(column.place)
-        return Candidate(option, name, f"{counted(column.distinct, 'value')}, such as {', '.join(common)}")
+        return PossibleAnswer(option, name, f"{counted(column.distinct, 'value')}, such as {', '.join(common)}")
 
     return Question(f"{table.file}: {asked}", [*map(candidate, columns), *more])

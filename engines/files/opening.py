@@ -24,7 +24,7 @@ _CELL_MARKS = b"\n,;\t|[{"  # any of them may start a new cell
 
 
 @dataclass
-class Source:
+class OpenedFile:
     """A file that is no archive, on its way to being read. How it was read goes in the report."""
 
     upload: Upload

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from engines.errors import InputError
 
 
-class Candidate(NamedTuple):
+class PossibleAnswer(NamedTuple):
     """One answer to a question: the reading option that gives it, and what it would mean."""
 
     option: str  # "label_column"
@@ -22,7 +22,7 @@ class Candidate(NamedTuple):
 class Question(InputError):
     """The data can be read in several ways. Read it again with the `option` and `value` of one of `candidates`."""
 
-    def __init__(self, asked: str, candidates: Iterable[Candidate]) -> None:
+    def __init__(self, asked: str, candidates: Iterable[PossibleAnswer]) -> None:
         self.asked, self.candidates = asked, tuple(candidates)  # likeliest first
         super().__init__(self.asked, self.candidates)
 

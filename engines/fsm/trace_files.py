@@ -10,11 +10,11 @@ from functools import partial
 from engines import limits
 from engines.errors import InputError
 from engines.files import column_names as names
-from engines.files.cells import Cell, Null, first_lines
+from engines.files.cells import CellValue, Null, first_lines
 from engines.files.formats.archive import unpack
 from engines.files.formats.labelled_lines import repeat_few_symbols, yes_and_no
 from engines.files.kinds import Kind, WrongKind, are_prose, documents_in, kind_of_lines, kind_of_table
-from engines.files.opening import Source
+from engines.files.opening import OpenedFile
 from engines.files.report import Report
 from engines.files.upload import Upload, with_unix_line_ends
 from engines.fsm.model.symbols import UNKNOWN, WrittenPair, check_symbol_count, parse_symbols, to_traces
@@ -56,7 +56,7 @@ def parse_traces(text: str, name: str = "Examples", beside: Traces | None = None
 
 
 def _in_alphabets(pair: WrittenPair, known: Traces) -> WrittenPair:
-    def cut(cell: Cell, alphabet: Symbols) -> Symbols:
+    def cut(cell: CellValue, alphabet: Symbols) -> Symbols:
         return parse_symbols(cell, alphabet) if isinstance(cell, str) else cell
 
     given, expected = cut(pair.input, known.inputs), cut(pair.output, (*known.outputs, UNKNOWN))
@@ -70,7 +70,7 @@ def read_trace_files(uploads: Sequence[Upload], options: TraceOptions | None = N
     options, report = options or TraceOptions(), Report()
     pairs, cut, total = list[WrittenPair](), list[Trace](), 0
     for upload in unpack(uploads, report):
-        written, found = _read_file(Source(upload, options, report), options)
+        written, found = _read_file(OpenedFile(upload, options, report), options)
         pairs += written
         cut += found  # labelled strings are cut once all are read
         total += sum(len(trace.input) for trace in found) or len(written)
@@ -85,7 +85,7 @@ def read_trace_files(uploads: Sequence[Upload], options: TraceOptions | None = N
     return TraceReading(traces, **vars(report))
 
 
-def _read_file(source: Source, options: TraceOptions) -> tuple[list[WrittenPair], list[Trace]]:
+def _read_file(source: OpenedFile, options: TraceOptions) -> tuple[list[WrittenPair], list[Trace]]:
     """The file's examples as they are written and, unless they are labelled strings, as traces."""
     name, report = source.upload.name, source.report
     if len(source.upload.data) > limits.TRACE_FILE_BYTES:

@@ -33,7 +33,7 @@ def _exactly(cut: float) -> str:
 
 
 @dataclass(frozen=True)
-class Column:
+class ColumnFeatures:
     """One column's features, in this order: one per cut, one per category, and one for gaps if training had any.
 
     A gap goes to the median's side of each cut, and is in no category. But if training had none, the machine has

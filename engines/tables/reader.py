@@ -15,9 +15,9 @@ from engines.files.column_names import TEXT
 from engines.files.formats.archive import unpack
 from engines.files.kinds import Kind, WrongKind, documents_in, features_in, glance, kind_of_lines, kind_of_table
 from engines.files.label_choice import choose_label, column_question, is_copy
-from engines.files.opening import Source
+from engines.files.opening import OpenedFile
 from engines.files.options import LabelOptions
-from engines.files.questions import Candidate
+from engines.files.questions import PossibleAnswer
 from engines.files.report import Report, Role, in_words
 from engines.files.table import Table, listed
 from engines.files.upload import Upload
@@ -64,7 +64,7 @@ def holds_measurements(upload: Upload, options: TableOptions) -> bool:
     documents, features = documents_in(table), features_in(table)
     is_named_as_text = any(column.plain_name in TEXT for column in documents)
     if kind == Kind.CORPUS and documents and len(features) > 2 and not is_named_as_text:
-        others = Candidate("skip_columns", documents[0].name, "Learn from the numbers and categories")
+        others = PossibleAnswer("skip_columns", documents[0].name, "Learn from the numbers and categories")
         raise column_question(table, "learn from the text, or from the rest?", "text_column", documents, others)
     return bool(options.label_column) and kind != Kind.CORPUS and len(features) > 1
 
@@ -130,7 +130,7 @@ def _open(
     """The files as one table, given any `names` that its columns are known to have."""
 
     def open_one(upload: Upload) -> Table:
-        source = Source(upload, options, report, set(map(plain_name, names)))
+        source = OpenedFile(upload, options, report, set(map(plain_name, names)))
         if (kind := kind_of_lines(source)) or (table := source.table(keep_all)) is None:
             raise WrongKind(upload.name, kind or Kind.CORPUS, Kind.MEASUREMENTS, "If it is one, choose the separator.")
         return table

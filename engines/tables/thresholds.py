@@ -16,7 +16,7 @@ from scipy import sparse
 from engines.answers import UNKNOWN, sparse_answers
 from engines.dataset import Indices, Labels
 from engines.errors import InputError
-from engines.tables.column_features import Column
+from engines.tables.column_features import ColumnFeatures
 from engines.tables.measurements import Measurements, Range, gaps_in
 
 
@@ -24,16 +24,16 @@ from engines.tables.measurements import Measurements, Range, gaps_in
 class Thresholds:
     """With a column x cut at 1 and 2, the value 1.5 becomes [1 0]."""
 
-    columns: tuple[Column, ...]
+    columns: tuple[ColumnFeatures, ...]
 
     @classmethod
     def of(cls, columns: Mapping[str, np.ndarray], labels: Labels | None, most_cuts: int) -> Self:
         """Fitted on all of these rows."""
         return cls(
             tuple(
-                Column.of_numbers(name, values, labels, most_cuts)
+                ColumnFeatures.of_numbers(name, values, labels, most_cuts)
                 if values.dtype.kind == "f"
-                else Column.of_categories(name, values, most_cuts)
+                else ColumnFeatures.of_categories(name, values, most_cuts)
                 for name, values in columns.items()
             )
         )
@@ -89,7 +89,9 @@ class Thresholds:
         shape = len(examples), len(self.names)
         return sparse_answers(lambda rows: self.answers_or_unknown(examples.part(rows)), shape)
 
-    def _by_column(self, required: np.ndarray, forbidden: np.ndarray) -> Iterator[tuple[Column, list[int], list[int]]]:
+    def _by_column(
+        self, required: np.ndarray, forbidden: np.ndarray
+    ) -> Iterator[tuple[ColumnFeatures, list[int], list[int]]]:
         """The columns that a clause speaks of, each with the places of its required and its forbidden features."""
         places = defaultdict[int, tuple[list[int], list[int]]](lambda: ([], []))
         for half, features in enumerate((required, forbidden)):

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from engines.classes import class_numbers, classes_of
-from engines.dataset import Dataset, Indices, Rows, make_dataset
+from engines.dataset import Dataset, Indices, LabelledRows, make_dataset
 from engines.scores import Baseline
 from engines.text.corpus import Corpus
 from engines.text.memory import token_count
@@ -33,7 +33,7 @@ def text_dataset(corpus: Corpus, choice: FeatureChoice, validation: float) -> Da
 def with_first_features(data: Dataset[Corpus], count: int) -> Dataset[Corpus]:
     """Features are in order of merit, so this equals the dataset that asked for only `count` of them."""
 
-    def narrowed(rows: Rows) -> Rows:
+    def narrowed(rows: LabelledRows) -> LabelledRows:
         return rows._replace(matrix=rows.matrix[:, :count])
 
     return replace(

@@ -16,7 +16,7 @@ from statelab.data.spec import silently
 from statelab.experiments.batch.cells import Batch
 from statelab.experiments.embedding import embed
 from statelab.experiments.grid import Sweep
-from statelab.experiments.reproduce import SEEDS, Reproduction, Row, Verdict
+from statelab.experiments.reproduce import SEEDS, ClaimVerdict, ComparedMeasure, Reproduction
 from statelab.experiments.reproductions import experiment
 from statelab.experiments.spec_file import read_spec
 from statelab.figures.experiments import batches, reproductions
@@ -103,12 +103,12 @@ class Reproduced:
     _batch: Batch = field(repr=False)
 
     @property
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[ComparedMeasure]:
         """Each published figure beside ours, ready for `pandas.DataFrame`."""
         return self._plan.rows(self._batch.outcomes)
 
     @property
-    def verdicts(self) -> list[Verdict]:
+    def verdicts(self) -> list[ClaimVerdict]:
         """Each published claim, and for how many seeds it held."""
         return self._plan.verdicts(self._batch.outcomes)
 

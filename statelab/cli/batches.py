@@ -8,7 +8,7 @@ import typer
 from engines.errors import InputError
 from engines.text.corpus import Corpus
 from engines.text.reading.reader import CorpusOptions
-from statelab.cli.common import Json, Scheduler, follow, load, note, print_json, print_table, say, with_flags
+from statelab.cli.common import JsonFlag, Scheduler, follow, load, note, print_json, print_table, say, with_flags
 from statelab.data.corpora import CORPUS, LABELLED_CORPUS
 from statelab.data.spec import DataSpec
 from statelab.experiments.grid import RESULTS
@@ -25,7 +25,7 @@ def sweep(
     spec: Annotated[Path, typer.Argument(help="A TOML spec, as the Sweeps page exports it.")],
     out: Annotated[Path, typer.Option(help="The folder for the results. Run again to resume.")],
     scheduler: Scheduler = None,
-    as_json: Json = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Train a grid of settings."""
     plan = read_spec(spec)
@@ -73,7 +73,7 @@ def reproduce(
     seed: Annotated[int, typer.Option(help="The first seed.")] = 0,
     seeds: Annotated[int | None, typer.Option(help=f"{SEEDS.help} [default 10 for the figures, else 3]")] = None,
     scheduler: Scheduler = None,
-    as_json: Json = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Rerun a published experiment, and show its figures beside ours."""
     chosen = experiment(name, full)

@@ -13,7 +13,17 @@ from engines.files.upload import Upload
 from engines.scores import confusion_matrix
 from engines.text.reading.reader import CorpusOptions
 from engines.wording import counted
-from statelab.cli.common import Json, counting, note, open_saved, print_json, printable, progress_bar, say, with_flags
+from statelab.cli.common import (
+    JsonFlag,
+    counting,
+    note,
+    open_saved,
+    print_json,
+    printable,
+    progress_bar,
+    say,
+    with_flags,
+)
 from statelab.cli.predictions import JsonPredictions, LinePredictions, Piece
 from statelab.data.spec import describe
 from statelab.learners import CLASSIFIER, PATTERNS
@@ -43,7 +53,7 @@ def predict(
     details: Annotated[
         bool, typer.Option("--details", help="Add the label's probability, and the leading votes.")
     ] = False,
-    as_json: Json = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Label each row of a file, beside its number. An empty row gets no label."""
     result = open_saved(model, CLASSIFIER, PATTERNS)
@@ -69,7 +79,7 @@ def rules(
     model: Model,
     out: Annotated[Path, typer.Option(help="The file to write: .csv or .json.")],
     last_epoch: Annotated[bool, typer.Option("--last-epoch", help="Leave out the earlier epochs that vote.")] = False,
-    as_json: Json = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Write every clause of a classifier, in full."""
     write_rules(open_saved(model, CLASSIFIER, PATTERNS).snapshot, out, (model,), last_epoch)

@@ -25,7 +25,7 @@ from statelab.learners.learner import D, Result, SomeLearner
 from statelab.runs.history import F
 from statelab.shell_words import flag, setting_help
 
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Scheduler = Annotated[str | None, typer.Option(help="Run on the Dask cluster at this address.")]
 
 

@@ -10,7 +10,7 @@ from engines.files.report import Role
 from engines.files.upload import Upload
 from engines.text.reading.reader import CorpusOptions, read_corpus
 from engines.wording import counted
-from statelab.cli.common import Json, note, print_json, say, with_flags
+from statelab.cli.common import JsonFlag, note, print_json, say, with_flags
 from statelab.data.spec import describe
 
 app = typer.Typer()
@@ -23,7 +23,7 @@ _MOST_LISTED = 1000  # skipped rows
 def inspect(
     options: dict[str, Any],
     files: Annotated[list[Path], typer.Argument(help="One or more files, read as one corpus.")],
-    as_json: Json = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Show how a corpus is read: its documents, labels, encoding and columns."""
     reading = read_corpus([Upload.from_path(file) for file in files], CorpusOptions.from_settings(options))

@@ -16,7 +16,7 @@ from engines.fsm.model.traces import MEALY
 from engines.fsm.trace_files import as_json_lines
 from engines.stream import Report, Stream
 from engines.wording import counted
-from statelab.cli.common import Json, follow, note, print_json, print_table, say, with_flags
+from statelab.cli.common import JsonFlag, follow, note, print_json, print_table, say, with_flags
 from statelab.cli.training import Threads
 from statelab.exports import export_machine, transition_rows
 from statelab.machines import HELP, files_among, format_of, machine_output, open_machine
@@ -24,7 +24,7 @@ from statelab.storage import FileKind, Output
 
 app = typer.Typer()
 
-Named = Annotated[str, typer.Argument(help=HELP)]
+MachineName = Annotated[str, typer.Argument(help=HELP)]
 
 _WALKS = FileKind("a file of walks", rb'\{"input": \[["\]]', ("jsonl", "ndjson"))
 _OUT_HELP = "Write the machine, in the format that the suffix names."
@@ -34,9 +34,9 @@ _OUT_HELP = "Write the machine, in the format that the suffix names."
 @with_flags(settings=SampleConfig)
 def sample_walks(
     settings: dict[str, Any],
-    machine: Named,
+    machine: MachineName,
     out: Annotated[Path, typer.Option(help="The JSON Lines file to write.")],
-    as_json: Json = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Write random walks over a Mealy machine, or labelled strings from any other."""
     output = Output(out, _WALKS, files_among(machine))
@@ -52,10 +52,10 @@ def sample_walks(
 @with_flags(settings=QueryConfig)
 def query(
     settings: dict[str, Any],
-    target: Named,
+    target: MachineName,
     out: Annotated[Path | None, typer.Option(help=_OUT_HELP)] = None,
     threads: Threads = 0,
-    as_json: Json = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Learn a hidden machine by asking what it gives for chosen inputs."""
     hidden, config = open_machine(target, note), QueryConfig.from_settings(settings)
@@ -114,7 +114,7 @@ def _save_interrupted(guess: Guessed | Round, output: Output | None) -> None:
 
 
 @app.command("diff")
-def diff(first: Named, second: Named, as_json: Json = False) -> None:
+def diff(first: MachineName, second: MachineName, as_json: JsonFlag = False) -> None:
     """Say whether two machines are equivalent, or give a shortest input on which they differ."""
     found = difference(open_machine(first, note), open_machine(second, note))
     if as_json:
@@ -126,7 +126,9 @@ def diff(first: Named, second: Named, as_json: Json = False) -> None:
 
 
 @app.command("convert")
-def convert(machine: Named, out: Annotated[Path, typer.Option(help=_OUT_HELP)], as_json: Json = False) -> None:
+def convert(
+    machine: MachineName, out: Annotated[Path, typer.Option(help=_OUT_HELP)], as_json: JsonFlag = False
+) -> None:
     """Write a machine in another format. A nondeterministic acceptor or a regex gives the minimal acceptor."""
     opened = open_machine(machine, note)
     machine_output(out, opened.kind, files_among(machine)).write(export_machine(opened, format_of(out)))

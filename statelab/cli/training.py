@@ -12,8 +12,8 @@ from engines.errors import InputError
 from engines.settings import Value
 from engines.stream import Snapshot
 from statelab import saved
-from statelab.cli.common import Json, frames, load, note, open_saved, print_json, print_table, say, with_flags
-from statelab.learners.learner import C, D, Findings, Learner, Result, S, Table
+from statelab.cli.common import JsonFlag, frames, load, note, open_saved, print_json, print_table, say, with_flags
+from statelab.learners.learner import C, D, Findings, Learner, PrintedTable, Result, S
 from statelab.machines import with_start_read
 from statelab.results import (
     check_output,
@@ -72,7 +72,7 @@ def _show(findings: Findings, as_json: bool) -> None:
         print_json(findings.fields)
         return
     for part in findings.text:
-        if isinstance(part, Table):
+        if isinstance(part, PrintedTable):
             print_table(*part)
         else:
             say(part)
@@ -89,7 +89,7 @@ def command_for(learner: Learner[D, C, S]) -> Callable[..., None]:
         out: Annotated[Path | None, typer.Option(help=out_help)] = None,
         resume: Resume = None,
         threads: Threads = 0,
-        as_json: Json = False,
+        as_json: JsonFlag = False,
     ) -> None:
         chosen, spec = learner.for_data(data or (), options)
         given, start_files = with_start_read(settings, note)

@@ -12,7 +12,7 @@ from engines.text.reading.reader import CorpusOptions
 from engines.text.reading.word_pairs import read_pairs
 from engines.tsetlin.config import VectorsConfig
 from statelab.cli import common
-from statelab.cli.common import Json, Scheduler, print_json, say, with_flags
+from statelab.cli.common import JsonFlag, Scheduler, print_json, say, with_flags
 from statelab.data.corpora import CORPUS
 from statelab.storage import FileKind, Output
 
@@ -30,7 +30,7 @@ def vectors(
     corpus: Corpora,
     out: Annotated[Path, typer.Option(help="The file to write, in word2vec's text format: .txt or .vec.")],
     scheduler: Scheduler = None,
-    as_json: Json = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Write dense vectors for many words."""
     from statelab.experiments import embedding
@@ -54,7 +54,7 @@ def similarity(
     corpus: Corpora,
     pairs: Annotated[Path, typer.Argument(help="Rows of two words and a score.")],
     scheduler: Scheduler = None,
-    as_json: Json = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Compare the vectors' cosines with people's similarity scores."""
     from statelab.experiments import embedding

@@ -9,7 +9,7 @@ import typer
 
 from engines.errors import InputError
 from engines.settings import Config, setting
-from statelab.cli.common import Json, Scheduler, follow, load, print_json, print_table, say, with_flags
+from statelab.cli.common import JsonFlag, Scheduler, follow, load, print_json, print_table, say, with_flags
 from statelab.experiments.search.log import search_folder
 from statelab.experiments.search.plan import Effort, Search, Searched
 from statelab.experiments.search.report import findings, in_words
@@ -76,7 +76,7 @@ def tune_command() -> Callable[..., None]:
         data: Annotated[list[str] | None, typer.Argument(help="As for the learner's own command.")] = None,
         vary: Annotated[list[str] | None, typer.Option(help=_VARY)] = None,
         scheduler: Scheduler = None,
-        as_json: Json = False,
+        as_json: JsonFlag = False,
     ) -> None:
         """Search for the settings that do best on validation data. A setting that you give as a flag stays fixed."""
         search, inputs = _search(learner, data or (), flags, vary or (), Effort.from_settings(effort))

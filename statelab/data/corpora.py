@@ -32,16 +32,16 @@ _shared = Memo(4)  # built-in corpora, for all visitors
 _LOADING_BYTES = 192 * limits.MB  # the largest of them, as its file, a table and text
 
 
-class _Entry(NamedTuple):
+class _ListedCorpus(NamedTuple):
     title: str
     load: Callable[[Report], Corpus]
     is_download: bool
 
 
 _CATALOGUE = {
-    "reviews": _Entry("Movie reviews", lambda _: builtin.reviews(), is_download=False),
-    "imdb": _Entry("IMDb", lambda report: builtin.imdb(report), is_download=True),
-    "newsgroups": _Entry("20 Newsgroups", lambda report: builtin.newsgroups(report), is_download=True),
+    "reviews": _ListedCorpus("Movie reviews", lambda _: builtin.reviews(), is_download=False),
+    "imdb": _ListedCorpus("IMDb", lambda report: builtin.imdb(report), is_download=True),
+    "newsgroups": _ListedCorpus("20 Newsgroups", lambda report: builtin.newsgroups(report), is_download=True),
 }
 
 

@@ -21,7 +21,7 @@ from statelab.shell_words import shell_command
 SEEDS = Setting(3, "Seeds", "How many seeds to try, counting up from the first. A claim must hold for all.", 1, 100)
 
 
-class Row(NamedTuple):
+class ComparedMeasure(NamedTuple):
     """One measure of one case. `ours` is the mean over the seeds, between `lowest` and `highest`."""
 
     data: str
@@ -34,7 +34,7 @@ class Row(NamedTuple):
     highest: float | None
 
 
-class Verdict(NamedTuple):
+class ClaimVerdict(NamedTuple):
     claim: str
     data: str  # what was really trained on
     seeds: int
@@ -107,7 +107,7 @@ class Reproduction:
         cases = len(self.experiment.cases)
         return [outcomes[begin : begin + cases] for begin in range(0, len(outcomes), cases)]
 
-    def rows(self, outcomes: Sequence[Outcome | None]) -> list[Row]:
+    def rows(self, outcomes: Sequence[Outcome | None]) -> list[ComparedMeasure]:
         """The figures so far, over the seeds that have finished."""
         rows = []
         for case, *over_seeds in zip(self.experiment.cases, *self.by_seed(outcomes), strict=True):
@@ -116,7 +116,7 @@ class Reproduction:
                 values = [value for value in map(measure.read, finished) if value is not None]
                 ours = [round(figure(values), 2) if values else None for figure in (statistics.fmean, min, max)]
                 label = self._label(case.cell.data)
-                rows.append(Row(label, case.name, measure.name, measure.published, measure.rerun, *ours))
+                rows.append(ComparedMeasure(label, case.name, measure.name, measure.published, measure.rerun, *ours))
         return rows
 
     def table(self, outcomes: Sequence[Outcome | None]) -> tuple[list[str], list[list[object]]]:
@@ -147,13 +147,13 @@ class Reproduction:
             if outcome and outcome.error
         ]
 
-    def verdicts(self, outcomes: Sequence[Outcome | None]) -> list[Verdict]:
+    def verdicts(self, outcomes: Sequence[Outcome | None]) -> list[ClaimVerdict]:
         """Each claim, judged apart for every seed whose runs have all finished, none with an error."""
         answers = defaultdict(list)
         for of_one_seed in filter(_all_succeeded, self.by_seed(outcomes)):
             for claim in self.experiment.claims(list(filter(None, of_one_seed))):
                 answers[claim.text, claim.data].append(claim.held)
-        return [Verdict(text, self._label(data), len(held), sum(held)) for (text, data), held in answers.items()]
+        return [ClaimVerdict(text, self._label(data), len(held), sum(held)) for (text, data), held in answers.items()]
 
     @property
     def command(self) -> str:

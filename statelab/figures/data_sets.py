@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from engines.files.questions import Candidate
+from engines.files.questions import PossibleAnswer
 from engines.files.report import PREVIEW_ROWS, Report, Role
 from engines.fsm.model.machine import Machine
 from engines.fsm.model.traces import Answer, Traces
@@ -30,10 +30,10 @@ def digest(summary: str, report: Report) -> str:
     return f"{summary}. {report.account}" if report.learning else f"{summary}."
 
 
-def candidates(offered: Sequence[Candidate]) -> Panel:
+def candidates(offered: Sequence[PossibleAnswer]) -> Panel:
     """A button for each answer to a question. It picks the answer's number, from 1."""
 
-    def title(candidate: Candidate) -> str:
+    def title(candidate: PossibleAnswer) -> str:
         return f"{candidate.option.replace('_', ' ').capitalize()}: {candidate.value}"
 
     buttons = [

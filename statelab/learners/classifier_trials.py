@@ -10,7 +10,7 @@ from engines.tsetlin.classifier.auto_settings import voting_epochs
 from engines.tsetlin.classifier.training import ClassifierTraining
 from engines.tsetlin.config import ClassifierConfig
 from engines.tsetlin.snapshot import ClassifierSnapshot
-from statelab.learners.searching import CHECKPOINTS, Score
+from statelab.learners.searching import CHECKPOINTS, TrialScore
 
 
 def trained(
@@ -33,10 +33,10 @@ def _stages(config: ClassifierConfig) -> list[ClassifierConfig]:
     return [*(config.with_settings(epochs=end, average=1) for end in early), config]
 
 
-def on_validation_rows(data: Dataset[Any], config: ClassifierConfig, threads: int) -> Stream[Score]:
+def on_validation_rows(data: Dataset[Any], config: ClassifierConfig, threads: int) -> Stream[TrialScore]:
     """The final score is that of an ordinary run with this config, which must leave nothing to the data."""
     assert data.validation
     scored_on_validation, snapshot = replace(data, test=data.validation, validation=None), None
     for stage in _stages(config):
         snapshot = yield from trained(scored_on_validation, stage, snapshot, threads)
-        yield Score(float(snapshot.curve("accuracy")[-1]), is_final=stage is config)
+        yield TrialScore(float(snapshot.curve("accuracy")[-1]), is_final=stage is config)

@@ -13,8 +13,8 @@ from engines.wording import counted
 from statelab.data.spec import DataSpec
 from statelab.figures.panel import Panel
 from statelab.figures.tsetlin import scores, state_space
-from statelab.learners.learner import D, Findings, Table
-from statelab.learners.searching import Score
+from statelab.learners.learner import D, Findings, PrintedTable
+from statelab.learners.searching import TrialScore
 from statelab.learners.tsetlin import LITERAL_MEASURES, TsetlinLearner, by_half, in_words
 
 if TYPE_CHECKING:
@@ -37,12 +37,12 @@ class NewExamples(NamedTuple):
     notes: Mapping[str, int]
 
 
-def score_table(classes: Sequence[str], confusion: "np.ndarray") -> Table:
+def score_table(classes: Sequence[str], confusion: "np.ndarray") -> PrintedTable:
     rows = [
         (name, *(f"{share:.1%}" for share in score[:3]), score.examples)
         for name, score in zip(classes, class_scores(confusion), strict=True)
     ]
-    return Table(("Class", "Precision", "Recall", "F1", "Examples"), rows)
+    return PrintedTable(("Class", "Precision", "Recall", "F1", "Examples"), rows)
 
 
 def score_fields(classes: Sequence[str], confusion: "np.ndarray") -> dict[str, object]:
@@ -95,7 +95,7 @@ class ClassifyingLearner(TsetlinLearner[D, ClassifierConfig, S]):
     def search_start(self, data: D, config: ClassifierConfig) -> ClassifierConfig:
         return self._for_trial(data, super().search_start(data, config))[1]
 
-    def trial(self, data: D, config: ClassifierConfig, threads: int) -> Stream[Score]:
+    def trial(self, data: D, config: ClassifierConfig, threads: int) -> Stream[TrialScore]:
         from statelab.learners.classifier_trials import on_validation_rows
 
         return on_validation_rows(*self._for_trial(data, config), threads)
@@ -123,7 +123,7 @@ class ClassifyingLearner(TsetlinLearner[D, ClassifierConfig, S]):
         accuracy = f"{summary['accuracy']:.2%}"
         if (voting := len(snapshot.voters)) > 1:
             accuracy += f" with the votes of {voting} epochs added; the last alone has {summary['plain_accuracy']:.2%}"
-        text: list[str | Table] = [
+        text: list[str | PrintedTable] = [
             f"Accuracy on {counted(snapshot.confusion.sum(), f'held-out {self.example}')}: {accuracy}.",
             "For comparison: " + ", ".join(f"{name} {value:.2%}" for name, value in baselines.items()) + ".",
             score_table(snapshot.classes, snapshot.confusion),

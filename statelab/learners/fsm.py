@@ -12,8 +12,8 @@ from statelab.data.traces import TRACES
 from statelab.exports import MACHINE_FORMATS, check_format, export_machine
 from statelab.figures.fsm import machines, verdicts
 from statelab.figures.panel import Panel
-from statelab.learners.learner import VALIDATION_SHARE, Findings, Learner, Table
-from statelab.learners.searching import Score
+from statelab.learners.learner import VALIDATION_SHARE, Findings, Learner, PrintedTable
+from statelab.learners.searching import TrialScore
 
 _FEWEST_TO_SPLIT = 5  # traces
 _SHOWN_AMONG = 50  # examples, of which the figures show the longest
@@ -84,7 +84,7 @@ class FsmLearner(Learner[Traces, FsmConfig, FsmSnapshot]):
         """A validation share of 0 will do, since a trial then cross-validates."""
         return config
 
-    def trial(self, data: Traces, config: FsmConfig, threads: int) -> Stream[Score]:
+    def trial(self, data: Traces, config: FsmConfig, threads: int) -> Stream[TrialScore]:
         from statelab.learners.fsm_trials import cross_validated, on_held_out_traces
 
         return (on_held_out_traces if config.validation else cross_validated)(data, config, threads)
@@ -116,18 +116,20 @@ class FsmLearner(Learner[Traces, FsmConfig, FsmSnapshot]):
             "train_seconds": snapshot.seconds,
         }
         records = machine.records()
-        text: list[str | Table] = [verdict.line]
+        text: list[str | PrintedTable] = [verdict.line]
         if verdict.better and snapshot.config.recipe == "post":
             text.append("--recipe auto finds the smallest.")
         if verdict.other_reading:
             text.append(f"--mistakes {'some' if verdict.other_reading.errors > snapshot.errors else 'none'} picks it.")
         if listed := verdict.suspects[:_MOST_SUSPECTS_LISTED]:
             cut = f" (the first {len(listed)}; --json lists all)" * (len(listed) < len(verdict.suspects))
-            text += [f"\nSuspects{cut}:", Table(SUSPECT_COLUMNS, [suspect.row for suspect in listed])]
+            text += [f"\nSuspects{cut}:", PrintedTable(SUSPECT_COLUMNS, [suspect.row for suspect in listed])]
         text += [
             f"\nThe machine starts in {machine.start}.",
             *_state_outputs(machine),
-            Table([key.capitalize() for key in next(iter(records), ())], [record.values() for record in records]),
+            PrintedTable(
+                [key.capitalize() for key in next(iter(records), ())], [record.values() for record in records]
+            ),
             "\nRestarts by states used: " + ", ".join(f"{size}: {runs}" for size, runs in histogram.items()),
         ]
         if sizes := [f"{len(each.machine.states)}: {each.errors:,}" for each in snapshot.candidates]:

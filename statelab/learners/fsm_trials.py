@@ -10,7 +10,7 @@ from engines.fsm.learn import train
 from engines.fsm.model.traces import Trace, Traces
 from engines.fsm.snapshot import REPAIR, FsmSnapshot
 from engines.stream import Progress, Stream
-from statelab.learners.searching import Score
+from statelab.learners.searching import TrialScore
 
 _FOLDS = 5
 
@@ -20,12 +20,12 @@ def simplicity(snapshot: FsmSnapshot) -> float:
     return 1 / (len(snapshot.machine.states) + 1 - (snapshot.summary()["smallest_share"] or 0))
 
 
-def on_held_out_traces(traces: Traces, config: FsmConfig, threads: int) -> Stream[Score]:
+def on_held_out_traces(traces: Traces, config: FsmConfig, threads: int) -> Stream[TrialScore]:
     """A checkpoint is a moment when restarts have ended. A machine in mid-descent says little about the result."""
     for item in train(traces, config, threads=threads):
         if isinstance(item, FsmSnapshot) and (item.done or item.tally.runs or item.stages[-1:] == (REPAIR,)):
             assert item.validation_accuracy is not None
-            yield Score(item.validation_accuracy, item.done, simplicity(item))
+            yield TrialScore(item.validation_accuracy, item.done, simplicity(item))
         else:
             yield Progress("Training")
 
@@ -48,7 +48,7 @@ def fold(traces: Traces, number: int, folds: int) -> tuple[Traces, Traces]:
     return answered(shown), answered(hidden)
 
 
-def cross_validated(traces: Traces, config: FsmConfig, threads: int) -> Stream[Score]:
+def cross_validated(traces: Traces, config: FsmConfig, threads: int) -> Stream[TrialScore]:
     """For examples too few to spare one: each output is predicted once, by a machine that was not shown it.
 
     There is no checkpoint, since a fold or two are too few outputs to stop a trial on.
@@ -64,4 +64,4 @@ def cross_validated(traces: Traces, config: FsmConfig, threads: int) -> Stream[S
                 snapshot = item
         right += hidden.answered - len(list(mismatches(snapshot.machine, hidden)))
         simplicities.append(simplicity(snapshot))
-    yield Score(right / traces.answered, True, statistics.fmean(simplicities))
+    yield TrialScore(right / traces.answered, True, statistics.fmean(simplicities))

@@ -13,7 +13,7 @@ from engines.stream import Progress, Snapshot, Stream
 from statelab.data.files import DiskFile, Find
 from statelab.data.spec import Data, DataKind, DataSpec
 from statelab.figures.panel import Panel
-from statelab.learners.searching import CHECKPOINTS, Score, Times
+from statelab.learners.searching import CHECKPOINTS, Times, TrialScore
 from statelab.storage import FileKind
 
 D = TypeVar("D", bound=Data)
@@ -24,7 +24,7 @@ S_co = TypeVar("S_co", bound=Snapshot, covariant=True)
 VALIDATION_SHARE = 0.2
 
 
-class Table(NamedTuple):
+class PrintedTable(NamedTuple):
     header: Sequence[str]
     rows: Iterable[Iterable[object]]
 
@@ -33,7 +33,7 @@ class Findings(NamedTuple):
     """What a run found, twice over."""
 
     fields: dict[str, object]  # for programs: the command's JSON
-    text: Sequence[str | Table]  # for people
+    text: Sequence[str | PrintedTable]  # for people
 
 
 class Learner(ABC, Generic[D, C, S]):
@@ -122,7 +122,7 @@ class Learner(ABC, Generic[D, C, S]):
             raise InputError("A search chooses on validation data. Set the validation share above 0.")
         return config
 
-    def trial(self, data: D, config: C, threads: int) -> Stream[Score]:
+    def trial(self, data: D, config: C, threads: int) -> Stream[TrialScore]:
         """The same run for a search: its validation accuracy at each checkpoint, and at the end."""
         ahead = [*CHECKPOINTS, 1]
         for item in self.train(data, config, threads=threads):
@@ -130,7 +130,7 @@ class Learner(ABC, Generic[D, C, S]):
                 yield Progress("Training")
             else:
                 ahead = [share for share in ahead if share > item.fraction]
-                yield Score(item.summary()["validation_accuracy"] or 0.0, item.done)
+                yield TrialScore(item.summary()["validation_accuracy"] or 0.0, item.done)
 
     def test(self, data: D, config: C) -> Generator[Progress, None, float | None]:
         """Returns a trial's accuracy on the test set, or None if this kind of data has none."""
@@ -145,7 +145,7 @@ class Learner(ABC, Generic[D, C, S]):
         """What its command prints."""
         summary = snapshot.summary()
         rows = [(title, summary[name]) for name, title in self.measures.items()]
-        return Findings({**summary, "train_seconds": snapshot.seconds}, [Table(("Measure", "Value"), rows)])
+        return Findings({**summary, "train_seconds": snapshot.seconds}, [PrintedTable(("Measure", "Value"), rows)])
 
     def findings_with_account(self, snapshot: S, spec: DataSpec[D]) -> Findings:
         """For data from files, they start with what was learned, from what, and what was left out and why."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 CHECKPOINTS = (0.1, 0.3)  # the shares of its training after which a poor trial may be stopped
 
 
-class Score(NamedTuple):
+class TrialScore(NamedTuple):
     """How a trial stands on its held-out data, at a checkpoint or at its end."""
 
     accuracy: float

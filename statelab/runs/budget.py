@@ -32,7 +32,7 @@ class NoRoom(BaseException):
 
 
 @dataclass(eq=False)
-class Claim:
+class MemoryClaim:
     size: float = GRAIN  # the most that the work has said it needs
     ticket: int = field(default_factory=_tickets.__next__)  # the lowest goes first
     is_working: bool = False
@@ -46,11 +46,11 @@ class Budget:
         self.limit, self.measure = limit, measure
         self._lock = threading.RLock()
         self._held = math.inf  # no less than the process holds outside the granted claims; measuring takes time
-        self._granted: set[Claim] = set()
-        self._waiting: set[Claim] = set()
-        self._settled = WeakSet[Claim]()
+        self._granted: set[MemoryClaim] = set()
+        self._waiting: set[MemoryClaim] = set()
+        self._settled = WeakSet[MemoryClaim]()
 
-    def take(self, claim: Claim, needed: float = 0) -> bool:
+    def take(self, claim: MemoryClaim, needed: float = 0) -> bool:
         """Begin a turn of work, or raise the claim in the middle of one. If it does not fit, it joins the queue."""
         with self._lock:
             claim.asked = time.monotonic()
@@ -68,7 +68,7 @@ class Budget:
                 self._queue(claim)
             return claim.is_working
 
-    def rest(self, claim: Claim, has_frame: bool) -> None:
+    def rest(self, claim: MemoryClaim, has_frame: bool) -> None:
         """End a turn. Until its first frame a run is still filling out, so its memory stays set aside."""
         with self._lock:
             claim.is_working, claim.asked = False, time.monotonic()
@@ -78,7 +78,7 @@ class Budget:
             if claim.is_settled:
                 self._withdraw(claim)
 
-    def release(self, claim: Claim) -> None:
+    def release(self, claim: MemoryClaim) -> None:
         """The work has ended. It may start again, and then keeps its size and its ticket."""
         with self._lock:
             self._withdraw(claim)
@@ -87,16 +87,16 @@ class Budget:
             claim.is_working = claim.is_settled = False
             claim.first_since = None
 
-    def first(self) -> Claim | None:
+    def first(self) -> MemoryClaim | None:
         """The head of the queue."""
         with self._lock:
             self._drop_lapsed()
             return min(self._waiting, key=lambda claim: claim.ticket, default=None)
 
-    def is_waiting(self, claim: Claim) -> bool:
+    def is_waiting(self, claim: MemoryClaim) -> bool:
         return claim in self._waiting
 
-    def note(self, claim: Claim) -> str:
+    def note(self, claim: MemoryClaim) -> str:
         """What to tell the visitor whose work waits."""
         with self._lock:
             ahead = sum(other.ticket < claim.ticket for other in self._waiting)
@@ -111,7 +111,7 @@ class Budget:
     @contextmanager
     def serving(self, wait: Callable[[str], None]) -> Iterator[None]:
         """For work in one go. While a claim made inside does not fit, `wait` is called with the note on it."""
-        claim = Claim()
+        claim = MemoryClaim()
 
         def grow(needed: float) -> None:
             while not self.take(claim, needed):
@@ -123,12 +123,12 @@ class Budget:
         finally:
             self.release(claim)
 
-    def _withdraw(self, claim: Claim) -> None:
+    def _withdraw(self, claim: MemoryClaim) -> None:
         if claim in self._granted:
             self._granted.remove(claim)
             self._held += claim.size
 
-    def _is_lapsed(self, claim: Claim) -> bool:
+    def _is_lapsed(self, claim: MemoryClaim) -> bool:
         return not claim.is_working and time.monotonic() - claim.asked > LAPSE
 
     def _drop_lapsed(self) -> None:
@@ -137,15 +137,15 @@ class Budget:
             self._waiting.discard(claim)
             claim.first_since = None
 
-    def _spare_for(self, claim: Claim) -> float:
+    def _spare_for(self, claim: MemoryClaim) -> float:
         """New work must leave room for a turn of any run that is under way, or all might fill out and none go on."""
         under_way = () if claim.is_settled else self._settled
         return max((other.size for other in under_way if not self._is_lapsed(other)), default=0)
 
-    def _lacking(self, claim: Claim | None) -> float:
+    def _lacking(self, claim: MemoryClaim | None) -> float:
         return self._held + (claim.size + self._spare_for(claim) if claim else 0) - self.limit
 
-    def _fits(self, claim: Claim) -> bool:
+    def _fits(self, claim: MemoryClaim) -> bool:
         """Beside the head of the queue, unless that has to wait anyway and this is under way or much smaller."""
         wanted = claim.size + max(sum(other.size for other in self._granted), self._spare_for(claim))
         if (first := self.first()) and first.ticket < claim.ticket:
@@ -153,11 +153,11 @@ class Budget:
             wanted += 0 if may_overtake and self._lacking(first) > 0 else first.size
         return self._held + wanted <= self.limit
 
-    def _fits_when_measured(self, claim: Claim) -> bool:
+    def _fits_when_measured(self, claim: MemoryClaim) -> bool:
         self._held = self.measure()
         return self._fits(claim)
 
-    def _queue(self, claim: Claim) -> None:
+    def _queue(self, claim: MemoryClaim) -> None:
         self._waiting.add(claim)
         if claim is not self.first():
             return

@@ -20,7 +20,7 @@ def size_of(frame: Frame) -> int:
     return _OVERHEAD + sum(array.nbytes for array in arrays(frame))
 
 
-class Score(NamedTuple):
+class StepSummary(NamedTuple):
     """The little that is kept of every snapshot, so that another run can be compared with it at any step."""
 
     summary: Summary
@@ -28,7 +28,7 @@ class Score(NamedTuple):
     is_final: bool
 
     @classmethod
-    def of(cls, snapshot: Snapshot) -> "Score":
+    def of(cls, snapshot: Snapshot) -> "StepSummary":
         return cls(snapshot.summary(), snapshot.caption, snapshot.done)
 
 
@@ -37,7 +37,7 @@ class History(Generic[F]):
 
     def __init__(self, budget: int = BUDGET, fewest: int = FEWEST_FRAMES) -> None:
         self.frames: list[F] = []
-        self.scores: dict[int, Score] = {}  # by step; never thinned
+        self.scores: dict[int, StepSummary] = {}  # by step; never thinned
         self._budget, self._fewest = budget, fewest if budget else 1
         self._bytes = 0
         self._holders: Counter[int] = Counter()  # of each array, by its id
@@ -59,7 +59,7 @@ class History(Generic[F]):
 
     def add(self, frame: F) -> None:
         if isinstance(frame, Snapshot):
-            self.scores[frame.step] = Score.of(frame)
+            self.scores[frame.step] = StepSummary.of(frame)
         frames = [*self.frames, frame]  # readers on other threads keep the list they have
         self._count(frame, +1)
         while self._is_too_full(len(frames)):

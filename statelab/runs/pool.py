@@ -9,7 +9,7 @@ from typing import Protocol
 from engines.runtime.parallel import CORES
 from engines.stream import Frame
 from statelab.runs.foreground import FOREGROUND
-from statelab.runs.run import Run
+from statelab.runs.run import LiveRun
 
 WORKERS = CORES + 1  # one more, so that a long read or a compilation does not hold everybody up
 _CREDIT = 0.5  # seconds by which an idle visitor may fall behind the busy ones
@@ -18,7 +18,7 @@ _CREDIT = 0.5  # seconds by which an idle visitor may fall behind the busy ones
 class Owner(Protocol):
     served: float
 
-    def active_runs(self) -> Iterable[Run[Frame]]: ...
+    def active_runs(self) -> Iterable[LiveRun[Frame]]: ...
 
 
 class Pool:
@@ -34,7 +34,7 @@ class Pool:
                 self._threads.pop().start()
             self._changed.notify_all()
 
-    def _choose(self) -> tuple[Owner, Run[Frame]] | float:
+    def _choose(self) -> tuple[Owner, LiveRun[Frame]] | float:
         """Who goes next, or else how long to sleep."""
         now, soonest, ready = time.monotonic(), math.inf, []
         for owner in self._owners():

@@ -21,7 +21,7 @@ _PUT_AWAY = "The server ran short of memory, and cleared this run. Start it agai
 _numbers = itertools.count()
 
 
-class Run(Generic[F]):
+class LiveRun(Generic[F]):
     """Controls only record wishes and return at once; a pool's worker calls `work` to meet them.
 
     `rate` is frames a second at normal speed. Without one the run is a batch: flat out, with no rewind.
@@ -134,7 +134,7 @@ class Run(Generic[F]):
             else:
                 self.playing, self._due, self._goal, self._owed = False, time.monotonic(), step, 0
 
-    def catch_up_with(self, other: "Run[F]") -> None:
+    def catch_up_with(self, other: "LiveRun[F]") -> None:
         """Hurry to where another run is or is hurrying to, be it a step or the end, and then do as it does."""
         with self._lock, other._lock:
             reached = math.inf if other.finished else other.shown.step if other.shown else 0

@@ -13,7 +13,7 @@ from engines import limits
 from engines.errors import InputError
 from engines.stream import Progress, Report, Stream
 from statelab.runs import history
-from statelab.runs.budget import BUDGET, Claim, NoRoom
+from statelab.runs.budget import BUDGET, MemoryClaim, NoRoom
 from statelab.runs.history import F, size_of
 
 UNEXPECTED = "Something went wrong on the server, and its log has the details. Press Reset, or change a setting."
@@ -35,7 +35,7 @@ class Source(Generic[F]):
 
     def __init__(self, start: Start[F], key: Hashable, every_frame: bool) -> None:
         self._start, self._key, self._every_frame = start, key, every_frame
-        self.claim = Claim()
+        self.claim = MemoryClaim()
         self.progress: Progress | None = None
         self.error: str | None = None
         self.has_ended = False
@@ -175,7 +175,7 @@ class Source(Generic[F]):
         """Go to the back of the queue. The next turn is twice as long, so that even a long run ends."""
         with _lock:
             self.set_aside()
-            self.claim.ticket, self._turn = Claim().ticket, 2 * self._turn
+            self.claim.ticket, self._turn = MemoryClaim().ticket, 2 * self._turn
 
 
 def sources() -> list[Source[Any]]:

@@ -15,7 +15,7 @@ from engines.errors import InputError
 from engines.files.cells import FIRST_LINES, first_lines, looks_categorical, most
 from engines.files.column import Column
 from engines.files.options import NO_SEPARATOR, QUOTES, SEPARATOR_NAMES, SEPARATORS, FileOptions
-from engines.files.questions import Candidate, Question
+from engines.files.questions import PossibleAnswer, Question
 from engines.files.report import Report
 from engines.files.table import Table, check_shape
 from engines.files.upload import Upload
@@ -142,7 +142,9 @@ def _fitting_separator(file: Upload, dialect: Dialect, has_header: bool) -> str:
     if len(plausible) > 1:
         plausible.sort(key=lambda mark: (-fits[mark], mark == ","))  # commas also stand in sentences and in numbers
         cuts = {SEPARATOR_NAMES[mark]: str(lines[-1][:80].split(mark)) for mark in plausible}
-        raise Question(f"{file.name}: what parts its columns?", (Candidate("separator", *cut) for cut in cuts.items()))
+        raise Question(
+            f"{file.name}: what parts its columns?", (PossibleAnswer("separator", *cut) for cut in cuts.items())
+        )
     return plausible[0] if plausible else sniffed if has_header else NO_SEPARATOR
 
 

@@ -5,7 +5,7 @@ from collections import deque
 import numpy as np
 from jaxtyping import Float, Int
 
-from engines.fsm.discrete.tape import Table, Tape
+from engines.fsm.discrete.tape import Tape, TransitionTable
 
 LONGEST = 16  # symbols, unless the machines differ on nothing so short
 _BEAM = 256  # inputs that are compared at each length
@@ -13,7 +13,9 @@ _BITS_PER_CHARACTER = 0.02  # what a longer question must gain to be worth typin
 _OPEN, _UNKNOWN = -1, -2  # the output of an undefined transition, in a rival and in the learned machine
 
 
-def best_question(table: Table, rivals: list[Table], tape: Tape, characters: float) -> tuple[int, ...]:
+def best_question(
+    table: TransitionTable, rivals: list[TransitionTable], tape: Tape, characters: float
+) -> tuple[int, ...]:
     """Beam search for the input on which the answers have the highest entropy, less a small price for its length.
 
     `characters` is how many an output symbol has.
@@ -45,7 +47,7 @@ def entropy(answers: Int[np.ndarray, "question machine"]) -> Float[np.ndarray, "
     return np.array([-(share * np.log2(share)).sum() for share in shares])
 
 
-def _shortest_open_question(one: Table, other: Table, tape: Tape) -> tuple[int, ...]:
+def _shortest_open_question(one: TransitionTable, other: TransitionTable, tape: Tape) -> tuple[int, ...]:
     """A shortest input that a machine and its rival answer differently, or that either cannot answer."""
     paths: dict[tuple[int, int], tuple[int, ...]] = {(0, 0): ()}
     queue = deque(paths)
@@ -63,7 +65,7 @@ def _shortest_open_question(one: Table, other: Table, tape: Tape) -> tuple[int, 
                 queue.append(following)
 
 
-def _stacked(table: Table, rivals: list[Table], tape: Tape) -> tuple[np.ndarray, np.ndarray]:
+def _stacked(table: TransitionTable, rivals: list[TransitionTable], tape: Tape) -> tuple[np.ndarray, np.ndarray]:
     """Targets and outputs by machine, state and input, the learned machine first.
 
     An undefined transition gets a random target, so that a question goes on until it shows where that leads.

@@ -6,21 +6,21 @@ from typing import NamedTuple
 import numpy as np
 
 from engines.fsm.discrete.search import BUDGET, MOST_SEARCHED_STATES, fitting_machine
-from engines.fsm.discrete.tape import Table, Tape, traversed
+from engines.fsm.discrete.tape import Tape, TransitionTable, traversed
 
 EXTRA_STATES = 2  # how much larger than the learned machine a rival may be
 _SAMPLES = 48  # of each size
 
 
 class Rivals(NamedTuple):
-    tables: list[Table]  # a random sample, in which a machine may come several times
+    tables: list[TransitionTable]  # a random sample, in which a machine may come several times
     ruled_out: int  # there is no rival with this many states or fewer
 
 
-def find_rivals(table: Table, tape: Tape) -> Rivals:
+def find_rivals(table: TransitionTable, tape: Tape) -> Rivals:
     """Search each size from the machine's own. `tape` holds the machine's own outputs."""
     random, size = np.random.default_rng(0), len(table.targets)
-    found: list[Table] = []
+    found: list[TransitionTable] = []
     ruled_out = 0
     for states in range(size, min(size + EXTRA_STATES, MOST_SEARCHED_STATES) + 1):
         budget, wanted = BUDGET, len(found) + _SAMPLES
@@ -36,7 +36,7 @@ def find_rivals(table: Table, tape: Tape) -> Rivals:
     return Rivals(found + [_leaving_open(table, tape, *path) for path in paths], ruled_out)
 
 
-def untried_paths(table: Table, tape: Tape, random: np.random.Generator) -> list[list[int]]:
+def untried_paths(table: TransitionTable, tape: Tape, random: np.random.Generator) -> list[list[int]]:
     """Some of the shortest (state, input, input, ...) that no example takes, of up to `EXTRA_STATES` + 1 inputs.
 
     Each gives a rival without any search, however large the machine.
@@ -57,7 +57,7 @@ def untried_paths(table: Table, tape: Tape, random: np.random.Generator) -> list
     return []
 
 
-def _leaving_open(table: Table, tape: Tape, state: int, *symbols: int) -> Table:
+def _leaving_open(table: TransitionTable, tape: Tape, state: int, *symbols: int) -> TransitionTable:
     """The same machine, with copies of the states along a path. No example takes the last step, so it is open."""
     targets, outputs = table.targets.copy(), table.outputs.copy()
     original = state

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from engines.fsm import memory
 from engines.fsm.analysis.others import left_out, named_like
 from engines.fsm.analysis.scoring import Mismatch, held_out_indices, mismatches, split
-from engines.fsm.discrete.tape import Table, by_majority, encode, to_table, traversed
+from engines.fsm.discrete.tape import TransitionTable, by_majority, encode, to_table, traversed
 from engines.fsm.model.compare import in_words, shortest_difference
 from engines.fsm.model.machine import Machine
 from engines.fsm.model.sketch import Sketch, parse_sketch
@@ -22,7 +22,7 @@ _TOO_MANY = 0.2  # the share of wrong symbols past which a machine's rivals are 
 _MOST_SHOWN = 24  # machines whose answers to the question are kept
 
 
-class Score(NamedTuple):
+class SymbolScore(NamedTuple):
     wrong: int
     symbols: int
 
@@ -51,7 +51,7 @@ class Suspect(NamedTuple):
         return {**self.mismatch._asdict(), **self.place._asdict(), "held_out": self.held_out}
 
 
-class Question(NamedTuple):
+class NextQuestion(NamedTuple):
     input: Symbols
     rival_states: int  # of the smallest machine known to fit as well
     answers: list[tuple[str | None, ...]]  # this machine's, then the rivals' different ones; None is undefined
@@ -60,13 +60,13 @@ class Question(NamedTuple):
 @dataclass(frozen=True)
 class Verdict:
     machine: Machine
-    training: Score
-    held_out: Score | None
+    training: SymbolScore
+    held_out: SymbolScore | None
     suspects: tuple[Suspect, ...]
     proved_smallest: bool
     better: Candidate | None  # no larger and no more often wrong, and better in one of the two
     other_reading: Candidate | None  # where the data cannot tell whether it holds mistakes
-    question: Question | None
+    question: NextQuestion | None
     ruled_out: int  # no machine with this many states or fewer fits as well and differs
     wanted_ruled_out: int
     has_target: bool
@@ -165,7 +165,7 @@ def unit(machine: Machine) -> str:
     return "symbol" if machine.kind == MEALY else "string"
 
 
-def wording(question: Question, machine: Machine) -> tuple[str, str, str]:
+def wording(question: NextQuestion, machine: Machine) -> tuple[str, str, str]:
     """The words before the input, the input, and the words after."""
     before, after = ("is ", " accepted?") if machine.kind == ACCEPTOR else ("what should ", " give?")
     return before, in_words(question.input), after
@@ -209,8 +209,8 @@ def judge(snapshot: FsmSnapshot, traces: Traces, target: Machine | None = None) 
         question = _question(tuple(training.inputs[symbol] for symbol in asked), [table, *rivals.tables], training)
     return Verdict(
         machine=machine,
-        training=Score(table.errors, training.answered),
-        held_out=Score(len(suspects) - table.errors, held_out.answered) if held_out else None,
+        training=SymbolScore(table.errors, training.answered),
+        held_out=SymbolScore(len(suspects) - table.errors, held_out.answered) if held_out else None,
         suspects=suspects,
         proved_smallest=not table.errors and smallest.at_least == size,
         better=min(better, key=lambda other: (other.errors, len(other.machine.states)), default=None),
@@ -235,11 +235,11 @@ def _suspects(machine: Machine, traces: Traces, held_out: frozenset[int]) -> tup
     return tuple(sorted(suspects, key=lambda suspect: suspect.held_out))
 
 
-def _question(asked: Symbols, tables: list[Table], traces: Traces) -> Question:
+def _question(asked: Symbols, tables: list[TransitionTable], traces: Traces) -> NextQuestion:
     """`tables` has the learned machine, and then its rivals."""
     distinct = {table.key: table for table in tables}
     answers = dict.fromkeys(table.answer(asked, traces) for table in islice(distinct.values(), _MOST_SHOWN))
-    return Question(asked, min(len(rival.targets) for rival in tables[1:]), list(answers))
+    return NextQuestion(asked, min(len(rival.targets) for rival in tables[1:]), list(answers))
 
 
 def _beats(one: Candidate, other: Candidate) -> bool:

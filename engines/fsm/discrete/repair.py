@@ -14,7 +14,7 @@ from cachetools import LRUCache, cachedmethod
 
 from engines.fsm.discrete import climb, moves
 from engines.fsm.discrete.description_length import TRANSITION_BITS, description_length, machine_bits
-from engines.fsm.discrete.tape import Fit, Table, Tape, traversed
+from engines.fsm.discrete.tape import Fit, Tape, TransitionTable, traversed
 from engines.fsm.memory import REMEMBERED_BYTES
 
 Propose: TypeAlias = Callable[[np.ndarray, Tape], Iterator[np.ndarray]]
@@ -25,7 +25,7 @@ _MOST_SWEEPS = 12
 
 
 def with_reset(targets: np.ndarray) -> np.ndarray:
-    """A `Table`'s targets as a table to repair. Undefined transitions stay where they are."""
+    """A `TransitionTable`'s targets as a table to repair. Undefined transitions stay where they are."""
     states = np.arange(len(targets))
     filled = np.where(targets < 0, states[:, None], targets)
     return np.column_stack([filled, np.zeros_like(states)]).astype(np.int32, order="C")
@@ -73,7 +73,7 @@ class Repair:
             return machine_bits(fit, self.tape) + _EXACT_BITS * fit.errors
         return description_length(fit, self.tape) - self.discount * machine_bits(fit, self.tape)
 
-    def table(self, targets: np.ndarray) -> Table:
+    def table(self, targets: np.ndarray) -> TransitionTable:
         """What the tape traverses, with each transition's commonest output."""
         _, counts = climb.count(targets, self.tape)
         emits = climb.commonest_outputs(counts).reshape(targets.shape)

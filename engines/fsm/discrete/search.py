@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engines.fsm.discrete.tape import Table, Tape, traversed
+from engines.fsm.discrete.tape import Tape, TransitionTable, traversed
 from engines.runtime.compiling import kernel, kernel_part
 
 BUDGET = 5_000_000  # steps of one search: about a tenth of a second
@@ -154,8 +154,8 @@ def _search(
     return targets[:0], emits[:0], queues.counters[1]
 
 
-class Searched(NamedTuple):
-    table: Table | None
+class SearchOutcome(NamedTuple):
+    table: TransitionTable | None
     steps: int
     ruled_out: bool  # the search came to its end, and there is no such machine
 
@@ -163,10 +163,10 @@ class Searched(NamedTuple):
 def fitting_machine(
     tape: Tape,
     most_states: int,
-    unlike: Table | None = None,
+    unlike: TransitionTable | None = None,
     random: np.random.Generator | None = None,
     budget: int = BUDGET,
-) -> Searched:
+) -> SearchOutcome:
     """A machine that gets every symbol right and, on some other input, may answer `unlike` the given one.
 
     With `random`, targets are tried in a random order, so that repeated calls find different machines.
@@ -177,13 +177,13 @@ def fitting_machine(
     avoid_targets, avoid_emits = (unlike.targets, unlike.outputs) if unlike else (_NOTHING, _NOTHING)
     targets, emits, steps = _search(tape, order, avoid_targets, avoid_emits, budget)
     if not len(targets):
-        return Searched(None, steps, ruled_out=steps < budget)
+        return SearchOutcome(None, steps, ruled_out=steps < budget)
     table, _ = traversed(targets.reshape(most_states, -1), emits.reshape(most_states, -1), 0, tape)
-    return Searched(table, steps, ruled_out=False)
+    return SearchOutcome(table, steps, ruled_out=False)
 
 
 class Smallest(NamedTuple):
-    table: Table | None  # of `at_least` states, if the search got that far
+    table: TransitionTable | None  # of `at_least` states, if the search got that far
     at_least: int  # no machine with fewer states fits
 
 

@@ -24,7 +24,7 @@ class Tables(NamedTuple):
     outputs: Int[np.ndarray, "state input"]
 
 
-class Named(NamedTuple):
+class NamedMachine(NamedTuple):
     """A machine under the sketch's names."""
 
     machine: Machine
@@ -92,7 +92,7 @@ class Start:
         T[:, :, self.size + spare_states :] -= _CERTAIN
         s0[0] += _CERTAIN
 
-    def named(self, tables: Tables, tape: Tape) -> Named:
+    def named(self, tables: Tables, tape: Tape) -> NamedMachine:
         """What the tape takes of `tables`. Where no example goes, the drawing stays as it was."""
         table, visited = traversed(tables.targets, tables.outputs, 0, tape)
         targets, outputs = self.drawn.targets.copy(), self.drawn.outputs.copy()
@@ -118,7 +118,7 @@ class Start:
             self.traces.kind,
             tuple(written[y] for y in outputs[kept, len(inputs) :].ravel()),
         )
-        return Named(machine, table.errors, kept + [state for state in range(len(targets)) if state not in kept])
+        return NamedMachine(machine, table.errors, kept + [state for state in range(len(targets)) if state not in kept])
 
     def _reachable(self, targets: np.ndarray) -> list[int]:
         """From the start, or from a state with a locked transition."""

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engines.fsm.discrete.tape import Table, Tape, traversed
+from engines.fsm.discrete.tape import Tape, TransitionTable, traversed
 from engines.runtime.compiling import kernel
 
 _BLUES = 128  # the busiest ones, which are all that is tried at a time
@@ -134,7 +134,7 @@ def _evidence(tree: _Tree, entrances: np.ndarray, reds: np.ndarray, keep: bool) 
 
 def merge_states(
     tape: Tape, most_states: int, random: np.random.Generator | None = None
-) -> Generator[int, None, Table | None]:
+) -> Generator[int, None, TransitionTable | None]:
     """Yields how many merges each step tried. Returns the machine, or None if it needs more than `most_states`.
 
     The tape must not contradict itself. Without `random` this is the classic method. With it, it is our

@@ -75,7 +75,7 @@ class Fit(NamedTuple):
     ignored_repeats: int = 0  # up to 2, of an output that it never gives and that makes most of its errors
 
 
-class Table(NamedTuple):
+class TransitionTable(NamedTuple):
     """A discrete machine as numbers. State 0 starts, and -1 marks an undefined target or an unknown output."""
 
     targets: Int[np.ndarray, "state input"]
@@ -121,7 +121,7 @@ class Table(NamedTuple):
         return tape._replace(y=np.where(tape.y < 0, tape.y, with_reset[self.states_along(tape), tape.x]))
 
 
-def to_table(machine: Machine, traces: Traces, tape: Tape) -> Table:
+def to_table(machine: Machine, traces: Traces, tape: Tape) -> TransitionTable:
     """A machine that was learned from `traces`, as numbers again."""
     number = {state: index for index, state in enumerate(machine.states)}
     targets, outputs = np.full((2, len(number), tape.inputs), -1, np.int32)
@@ -134,7 +134,7 @@ def to_table(machine: Machine, traces: Traces, tape: Tape) -> Table:
     return traversed(targets, outputs, 0, tape)[0]
 
 
-def _walk(targets: np.ndarray, outputs: np.ndarray, start: int, tape: Tape) -> tuple[Table, np.ndarray]:
+def _walk(targets: np.ndarray, outputs: np.ndarray, start: int, tape: Tape) -> tuple[TransitionTable, np.ndarray]:
     new_name, old_name = np.full(len(targets), -1, np.int32), np.zeros(len(targets), np.int32)
     kept_targets, kept_outputs = np.full(targets.shape, -1, np.int32), np.full(targets.shape, -1, np.int32)
     counts = np.zeros(targets.shape, np.int32)
@@ -154,7 +154,7 @@ def _walk(targets: np.ndarray, outputs: np.ndarray, start: int, tape: Tape) -> t
             kept_outputs[new_name[state], symbol] = outputs[state, symbol]
             errors += 1 if outputs[state, symbol] != tape.y[t] else 0
         state = target
-    return Table(kept_targets[:used], kept_outputs[:used], counts[:used], errors), old_name[:used]
+    return TransitionTable(kept_targets[:used], kept_outputs[:used], counts[:used], errors), old_name[:used]
 
 
 @cache
@@ -166,7 +166,7 @@ def _compiled_walk() -> Callable[..., Any]:
 
 def traversed(
     targets: np.ndarray, outputs: np.ndarray, start: int, tape: Tape, often: bool = True
-) -> tuple[Table, np.ndarray]:
+) -> tuple[TransitionTable, np.ndarray]:
     """What the tape traverses, renamed by first visit; and the old names.
 
     Unless it is asked `often`, a short tape is not worth the half second that Numba takes to load.
@@ -182,7 +182,7 @@ def _likeliest(logits: Sequence[Any]) -> tuple[np.ndarray, np.ndarray, np.ndarra
     return targets, outputs, s0.argmax(-1)
 
 
-def decode(logits: Sequence[Any], tape: Tape, often: bool = True) -> tuple[Table, np.ndarray]:
+def decode(logits: Sequence[Any], tape: Tape, often: bool = True) -> tuple[TransitionTable, np.ndarray]:
     """The argmax machine, and all soft states in order of first visit with the unvisited last."""
     targets, outputs, start = _likeliest(logits)
     table, order = traversed(targets, outputs, int(start), tape, often)
@@ -191,7 +191,7 @@ def decode(logits: Sequence[Any], tape: Tape, often: bool = True) -> tuple[Table
     return table, np.concatenate([order, np.flatnonzero(unvisited)])
 
 
-def decode_each(logits: Sequence[Any], tape: Tape) -> list[Table]:
+def decode_each(logits: Sequence[Any], tape: Tape) -> list[TransitionTable]:
     """The argmax machine of each restart. Restarts lie along the first axis."""
     targets, outputs, starts = _likeliest(logits)
     return [traversed(*restart, tape, len(starts) > 1)[0] for restart in zip(targets, outputs, starts, strict=True)]

@@ -11,8 +11,8 @@ from jaxtyping import Float
 from engines import limits
 from engines.fsm import memory
 from engines.fsm.config import FsmConfig
-from engines.fsm.discrete.tape import Table, Tape
-from engines.fsm.gradient.descent import MOST_STEPS, AdamState, Batches, Curves, Hyperparameters, descend
+from engines.fsm.discrete.tape import Tape, TransitionTable
+from engines.fsm.gradient.descent import MOST_STEPS, AdamState, Batches, Curves, DescentSettings, descend
 from engines.fsm.gradient.loss import Logits
 from engines.runtime import jax_cache
 from engines.runtime.cache import cache_folder
@@ -75,7 +75,7 @@ class Problem:
         self.steps_per_call = int(np.clip(_WORK_PER_CALL // work_per_step, 1, MOST_STEPS))
 
         batches = _padded(tapes, length, reset=inputs)
-        given = Hyperparameters(config.entropy_weight, config.learning_rate, config.beta1, config.beta2)
+        given = DescentSettings(config.entropy_weight, config.learning_rate, config.beta1, config.beta2)
         self._arguments = jax.device_put((batches, given))
         self._descend = _compiled.get((batches.x.shape, *self._shapes, config.recipe), self._compile)
 
@@ -145,7 +145,7 @@ class Block:
         """Before the first step: one restart's T, R and s0, to be changed in place."""
         return [np.asarray(logits)[..., restart] for logits in self._state.logits]
 
-    def start_from(self, restart: int, table: Table) -> None:
+    def start_from(self, restart: int, table: TransitionTable) -> None:
         """Before the first step: give one restart a discrete machine, softened so that descent can change it."""
         T, R, s0 = self.starting_logits(restart)
         for logits, choices in ((T, table.targets), (R, table.outputs)):

@@ -24,7 +24,7 @@ class Batches(NamedTuple):
     used: Int[Array, ""]
 
 
-class Hyperparameters(NamedTuple):
+class DescentSettings(NamedTuple):
     """Run-time values, so that changing one compiles nothing."""
 
     entropy_weight: float
@@ -44,7 +44,7 @@ Curves = Float[Array, "step 2 restart"]  # the error and the entropy before each
 
 @partial(jax.jit, static_argnames="log_loss")
 def descend(
-    state: AdamState, done: int, steps: int, batches: Batches, given: Hyperparameters, log_loss: bool
+    state: AdamState, done: int, steps: int, batches: Batches, given: DescentSettings, log_loss: bool
 ) -> tuple[AdamState, Curves]:
     """Take `steps` Adam steps after `done`."""
     adam = optax.scale_by_adam(given.beta1, given.beta2)

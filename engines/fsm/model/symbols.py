@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from engines import limits
 from engines.errors import InputError
-from engines.files.cells import Cell, Null, as_list_if_written_so
+from engines.files.cells import CellValue, Null, as_list_if_written_so
 from engines.fsm.model.traces import MEALY, Place, Symbols, Trace, check_pair
 
 Cutter = Callable[[str], Symbols]
@@ -23,8 +23,8 @@ _SAMPLE_CHARACTERS = 400_000
 class WrittenPair(NamedTuple):
     """An input and its output as a file holds them: each is text that is still to be cut, or a list of symbols."""
 
-    input: Cell
-    output: Cell
+    input: CellValue
+    output: CellValue
     place: Place
     where: str  # the place, to start a message with
 
@@ -50,7 +50,7 @@ def between_commas(text: str, mark: str = ",") -> Symbols:
     return tuple(word.strip() for word in text.split(mark, limits.TRACE_LENGTH))
 
 
-def typed_cell(cell: Cell) -> Cell:
+def typed_cell(cell: CellValue) -> CellValue:
     """What a person means by typed text: no spaces at its ends, accents joined to their letters, `["a"]` a list."""
     if not isinstance(cell, str):
         return cell

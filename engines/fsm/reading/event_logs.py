@@ -12,14 +12,14 @@ from engines.files.cells import Null, cell_text, tidy
 from engines.files.column import Column
 from engines.files.label_choice import column_question
 from engines.files.options import NO_COLUMN
-from engines.files.questions import Candidate
+from engines.files.questions import PossibleAnswer
 from engines.files.report import Role
 from engines.files.table import Table, listed
 from engines.fsm.model.symbols import UNKNOWN, WrittenPair, joined, typed_cell
 from engines.fsm.model.traces import Place
 from engines.fsm.reading.trace_columns import TraceColumns, TraceOptions
 
-Rows = list[int]
+RowNumbers = list[int]
 
 _CLOCK = re.compile(r"\d\d?:\d")
 _REMEDY = f"Write numbers, or times like 2026-01-31 09:30:00, or choose {NO_COLUMN} as the order column."
@@ -51,7 +51,7 @@ def sessions_in(table: Table, columns: TraceColumns, options: TraceOptions) -> l
     return pairs
 
 
-def _sessions(table: Table, columns: TraceColumns, is_chosen: bool) -> list[Rows]:
+def _sessions(table: Table, columns: TraceColumns, is_chosen: bool) -> list[RowNumbers]:
     """The rows of each session. We ask for its column unless its name leaves no doubt, or no other could be it."""
     if not is_chosen:
         columns.session = [column for column in columns.session if len(set(column.texts())) < len(table)]
@@ -60,18 +60,18 @@ def _sessions(table: Table, columns: TraceColumns, is_chosen: bool) -> list[Rows
         others.sort(key=lambda each: -min(each.distinct, len(table) / each.distinct))  # many sessions, and long ones
         if others and not any(column.plain_name in names.SESSION for column in columns.session):
             asked = "each row is one event. Which column says what session it is part of?"
-            none = Candidate("session_column", NO_COLUMN, "It is all one session")
+            none = PossibleAnswer("session_column", NO_COLUMN, "It is all one session")
             raise column_question(table, asked, "session_column", columns.session + others, none)
     keys: Sequence[object] = event_symbols(columns.session) or [""] * len(table)
     if not (is_chosen or columns.session) and columns.order and columns.order[0].plain_name in names.STEP:
         keys = np.cumsum(columns.order[0].numbers == columns.order[0].numbers[0]).tolist()  # the steps start again
-    grouped: dict[object, Rows] = {}
+    grouped: dict[object, RowNumbers] = {}
     for row, key in enumerate(keys):
         grouped.setdefault(key, []).append(row)
     return list(grouped.values())
 
 
-def _check_order_of_file(sessions: list[Rows], table: Table, unused: Sequence[Column]) -> None:
+def _check_order_of_file(sessions: list[RowNumbers], table: Table, unused: Sequence[Column]) -> None:
     """Numbers that never repeat within a session may be steps or times. If they give another order, we ask."""
 
     def could_reorder(numbers: np.ndarray) -> bool:
@@ -79,11 +79,11 @@ def _check_order_of_file(sessions: list[Rows], table: Table, unused: Sequence[Co
         return could_order and any((np.diff(numbers[rows]) < 0).any() for rows in sessions)
 
     if found := [column for column in unused if column.holds_numbers and could_reorder(column.numbers)]:
-        none = Candidate("order_column", NO_COLUMN, "The file has them in order")
+        none = PossibleAnswer("order_column", NO_COLUMN, "The file has them in order")
         raise column_question(table, "which column puts the events in order?", "order_column", found, none)
 
 
-def _in_order(sessions: list[Rows], table: Table, columns: Sequence[Column]) -> list[Rows]:
+def _in_order(sessions: list[RowNumbers], table: Table, columns: Sequence[Column]) -> list[RowNumbers]:
     """A date and a time of day form one time. Other columns of times must agree on the order, or we ask."""
     clocks = [column for column in columns if _CLOCK.match(column.sample[0])]
     dates = [column for column in columns if column.role == Role.TIME and ":" not in column.sample[0]]
@@ -94,7 +94,7 @@ def _in_order(sessions: list[Rows], table: Table, columns: Sequence[Column]) -> 
     return orders[0]
 
 
-def _ordered_by(sessions: list[Rows], table: Table, columns: Sequence[Column]) -> list[Rows]:
+def _ordered_by(sessions: list[RowNumbers], table: Table, columns: Sequence[Column]) -> list[RowNumbers]:
     """Ties keep the file's order. A date such as 01/02/2026 is read both ways, and is refused if that matters."""
     stamps = [tidy(" ".join(parts)) for parts in zip(*(column.texts() for column in columns), strict=True)]
     if all(stamp.isdecimal() and len(stamp) < 30 for stamp in stamps):

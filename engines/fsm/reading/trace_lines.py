@@ -17,7 +17,7 @@ from engines.files.formats.labelled_lines import (
     with_label,
     with_signs,
 )
-from engines.files.questions import Candidate, Question
+from engines.files.questions import PossibleAnswer, Question
 from engines.files.report import Report
 from engines.fsm.model.symbols import WrittenPair, check_symbol_count, typed_cell
 from engines.fsm.model.traces import Place, Trace
@@ -70,7 +70,7 @@ def check_lines_are_pairs(name: str, text: str, traces: Sequence[Trace]) -> None
         raise Question(
             f"{name}: is every second line the output of the line above it? If each line is a sequence of its own, "
             "the file lacks the outputs or labels that learning needs.",
-            [Candidate("outputs", "symbols", f"The lines are {len(traces):,} pairs of an input and its output")],
+            [PossibleAnswer("outputs", "symbols", f"The lines are {len(traces):,} pairs of an input and its output")],
         )
 
 

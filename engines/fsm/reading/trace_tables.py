@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from engines.errors import InputError
-from engines.files.cells import Cell, Null, looks_categorical
+from engines.files.cells import CellValue, Null, looks_categorical
 from engines.files.column import SAMPLE_ROWS, Column
 from engines.files.formats.labelled_lines import yes_and_no
-from engines.files.questions import Candidate, Question
+from engines.files.questions import PossibleAnswer, Question
 from engines.files.report import Report, Role
 from engines.files.table import Table, listed
 from engines.fsm.model.symbols import UNKNOWN, WrittenPair, check_symbol_count, cut_all, joined, to_traces, typed_cell
@@ -109,7 +109,7 @@ def _are_labels(columns: TraceColumns, pairs: Sequence[WrittenPair], cut: Sequen
     raise Question(
         f"{pairs[misfits[0]].where}: the input has {len(given)} symbols but the output has {len(expected)}, and the "
         "lengths differ in other rows too. Give one output symbol for each input symbol. Or is each output a label?",
-        [Candidate("outputs", "labels", f"Yes: each whole output is one of {len(labels):,} classes")],
+        [PossibleAnswer("outputs", "labels", f"Yes: each whole output is one of {len(labels):,} classes")],
     )
 
 
@@ -118,7 +118,7 @@ def _of_several_columns(
 ) -> list[WrittenPair]:
     """Several columns on one side are each cut, and then joined symbol by symbol."""
 
-    def side(sides: Sequence[tuple[Column, Column]], which: int) -> list[Cell]:
+    def side(sides: Sequence[tuple[Column, Column]], which: int) -> list[CellValue]:
         cut = ([trace[which] for trace in to_traces(_pairs(table, *two, []), symbols)] for two in sides)
         steps = (zip(*row, strict=True) for row in zip(*cut, strict=True))
         return [tuple(joined([Null() if part is None else part for part in step]) for step in row) for row in steps]

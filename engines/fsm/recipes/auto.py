@@ -17,7 +17,7 @@ from engines.fsm.config import MOST_SOFT_STATES, FsmConfig
 from engines.fsm.discrete.repair import Repair, with_reset
 from engines.fsm.discrete.search import smallest_machine
 from engines.fsm.discrete.state_merging import merge_states
-from engines.fsm.discrete.tape import Table, Tape, batches, by_majority, decode, encode
+from engines.fsm.discrete.tape import Tape, TransitionTable, batches, by_majority, decode, encode
 from engines.fsm.gradient.block import FEWEST_RESTARTS, Block, Problem
 from engines.fsm.gradient.loss import Logits
 from engines.fsm.model.traces import Trace, Traces
@@ -41,7 +41,7 @@ _STEPS_PER_FRAME = 5
 class Shown(NamedTuple):
     """A block's first restart in mid-descent, or a repaired machine."""
 
-    subject: Block | Table
+    subject: Block | TransitionTable
     caption: str
 
 
@@ -64,7 +64,13 @@ def _run_through(work: Iterator[np.ndarray], note: str) -> Stage[list[np.ndarray
 
 
 def descend(
-    tape: Tape, tapes: list[Tape], states: int, starts: list[Table], config: FsmConfig, round_: int, threads: int
+    tape: Tape,
+    tapes: list[Tape],
+    states: int,
+    starts: list[TransitionTable],
+    config: FsmConfig,
+    round_: int,
+    threads: int,
 ) -> Stage[list[Logits]]:
     """One round of restarts by gradient descent, a few of them from `starts`. Returns each one's logits."""
     yield Compiling(f"Compiling for {states} states")
@@ -95,14 +101,14 @@ def compile_repair() -> Stage[None]:
     yield Progress("Repairing the restarts")
 
 
-def merge(exact: Repair, seed: int) -> Stage[list[Table]]:
+def merge(exact: Repair, seed: int) -> Stage[list[TransitionTable]]:
     """A few machines by state merging, smallest first. It needs no gradient, which fades along a labelled string.
 
     It runs until three runs agree on the smallest size, or its budget is spent.
     """
     tape, random = exact.tape.part(slice(_MERGED_SYMBOLS)), np.random.default_rng(seed)
     memory.check(exact.tape, exact.most_states, memory.merging_bytes(tape))
-    tables: list[Table] = []
+    tables: list[TransitionTable] = []
     trials = 0
     for attempt in range(_MERGINGS):
         work = Returning(merge_states(tape, exact.most_states, random if attempt else None))
@@ -116,7 +122,7 @@ def merge(exact: Repair, seed: int) -> Stage[list[Table]]:
     return tables[:_FINALISTS]
 
 
-def repair(table: Table, judge: Repair, shortest: float) -> Stage[np.ndarray]:
+def repair(table: TransitionTable, judge: Repair, shortest: float) -> Stage[np.ndarray]:
     """Repair one restart, unless hill climbing leaves it hopelessly behind the `shortest` description so far."""
     climbed = judge.hill_climb(with_reset(table.targets))
     yield Progress("Repairing the restarts")
@@ -125,7 +131,9 @@ def repair(table: Table, judge: Repair, shortest: float) -> Stage[np.ndarray]:
     return (yield from _run_through(judge.improve(climbed, effort=2), "Repairing the restarts"))[-1]
 
 
-def descend_and_repair(judge: Repair, merged: list[Table], config: FsmConfig, threads: int) -> Stage[list[Attempt]]:
+def descend_and_repair(
+    judge: Repair, merged: list[TransitionTable], config: FsmConfig, threads: int
+) -> Stage[list[Attempt]]:
     """Rounds of restarts with ever more soft states, until more stop paying. Returns every restart, repaired."""
     quick = replace(judge, tape=judge.tape.part(slice(_SAMPLE)))
     restarts: list[np.ndarray] = []

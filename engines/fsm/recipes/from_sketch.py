@@ -16,7 +16,7 @@ from engines.errors import InputError
 from engines.fsm.config import MOST_SOFT_STATES, FsmConfig
 from engines.fsm.discrete.mending import Mender
 from engines.fsm.discrete.repair import with_reset
-from engines.fsm.discrete.start import Named, Start, Tables, check_suits
+from engines.fsm.discrete.start import NamedMachine, Start, Tables, check_suits
 from engines.fsm.discrete.tape import Tape, batches, encode
 from engines.fsm.gradient.block import Block, Problem
 from engines.fsm.model.sketch import Sketch, parse_sketch
@@ -35,10 +35,10 @@ _FINALISTS = 6
 _STEPS_PER_FRAME = 10
 
 
-class Outcome(NamedTuple):
+class RestartOutcome(NamedTuple):
     """What one restart came to."""
 
-    named: Named
+    named: NamedMachine
     bits: float
     added_states: int
 
@@ -111,24 +111,24 @@ def repair(restarts: list[Tables], mender: Mender) -> Generator[Progress, None, 
     return repaired + ranked[_FINALISTS:]
 
 
-def outcome(tables: Tables, mender: Mender) -> Outcome:
+def outcome(tables: Tables, mender: Mender) -> RestartOutcome:
     """A restart's machine, named and priced on all the data."""
     named = mender.start.named(tables, mender.tape)
     added = set(named.machine.states) - set(mender.start.sketch.machine.states)
-    return Outcome(named, mender.bits(tables), len(added))
+    return RestartOutcome(named, mender.bits(tables), len(added))
 
 
-def best_first(outcomes: list[Outcome]) -> list[Outcome]:
+def best_first(outcomes: list[RestartOutcome]) -> list[RestartOutcome]:
     """The shortest description says how many symbols are wrong. Then the fewest added states win."""
     allowed = min(outcomes, key=lambda each: each.bits).named.errors
     return sorted(outcomes, key=lambda each: (each.named.errors > allowed, each.added_states, each.bits))
 
 
-def stages(traces: Traces, config: FsmConfig) -> Generator[FsmSnapshot | Progress, None, list[Outcome]]:
+def stages(traces: Traces, config: FsmConfig) -> Generator[FsmSnapshot | Progress, None, list[RestartOutcome]]:
     """Rounds with ever more soft states, until the best machine fits or stops getting better. Best first."""
     sketch, tape = parse_sketch(config.start), encode(traces)
     check_suits(sketch, traces)
-    outcomes: list[Outcome] = []
+    outcomes: list[RestartOutcome] = []
     for states in _sizes(sketch, config):
         start = Start.of(sketch, traces, tape, states)
         mender = Mender(start, tape, config.mistakes if config.recipe == "auto" else "none")
@@ -142,7 +142,7 @@ def stages(traces: Traces, config: FsmConfig) -> Generator[FsmSnapshot | Progres
     return outcomes
 
 
-def count_restarts(outcomes: list[Outcome]) -> RestartCounts:
+def count_restarts(outcomes: list[RestartOutcome]) -> RestartCounts:
     """A restart fits if it gets no more wrong than the first, which is the chosen one."""
     chosen, *_ = results = [each.named for each in outcomes]
     sizes = [len(each.machine.states) if each.errors <= chosen.errors else DOES_NOT_FIT for each in results]

@@ -13,9 +13,9 @@ from engines.files.cells import Row, lines_of, looks_categorical, plain_name
 from engines.files.column import SAMPLE_ROWS
 from engines.files.formats.labelled_lines import yes_and_no
 from engines.files.kinds import Kind, WrongKind, kind_of_lines, kind_of_table
-from engines.files.opening import Source
+from engines.files.opening import OpenedFile
 from engines.files.options import NO_COLUMN, LabelOptions
-from engines.files.questions import Candidate, Question
+from engines.files.questions import PossibleAnswer, Question
 from engines.files.report import PREVIEW_CHARACTERS, PREVIEW_ROWS, Report, Role
 from engines.files.table import Table, listed
 from engines.files.upload import Upload
@@ -65,7 +65,7 @@ class Documents:
 
 def read_documents(upload: Upload, options: CorpusOptions, report: Report, unit: str, keep_empty: bool) -> Documents:
     """Read a file that is no archive. `unit` is what one document is in plain text, or "auto"."""
-    source = Source(upload, options, report)
+    source = OpenedFile(upload, options, report)
     if (unit == "auto" or source.format != "text") and (kind := kind_of_lines(source)):
         raise WrongKind(upload.name, kind, Kind.CORPUS, "To read it as text, choose one document per line.")
     is_text = source.format in ("text", "table")
@@ -106,7 +106,7 @@ def _with_first_words(found: Documents, unit: str) -> Documents:
         lines = [[*text.split(maxsplit=1), "", ""] for text in found.texts]
         found.labels, found.texts = [line[0] for line in lines], [line[1] for line in lines]
     elif 0 < len(words) <= len(starts) / 5:
-        answer = Candidate("document", "labelled-line", f"Yes: the labels are such as {quoted(words[:5])}")
+        answer = PossibleAnswer("document", "labelled-line", f"Yes: the labels are such as {quoted(words[:5])}")
         found.label_problem = Question(f"{found.file} needs labels. Is each line's first word its label?", [answer])
     return found
 

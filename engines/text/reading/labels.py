@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 from engines.errors import InputError
-from engines.files.cells import Cell, as_list_if_written_so, most
+from engines.files.cells import CellValue, as_list_if_written_so, most
 from engines.files.column import Column
 from engines.files.report import Report
 from engines.files.table import Table
@@ -47,7 +47,7 @@ def labels_in(table: Table, columns: Sequence[Column]) -> list[str]:
     return ["".join(parsed[cell]) for cell in cells]
 
 
-def _listed_labels(cell: Cell) -> Sequence[str]:
+def _listed_labels(cell: CellValue) -> Sequence[str]:
     if isinstance(cell, str):
         cell = () if cell.strip() == "[]" else as_list_if_written_so(cell.strip())
     return [label.strip() for label in ([cell] if isinstance(cell, str) else cell)]

@@ -8,7 +8,7 @@ import pyarrow as pa
 from engines.errors import InputError
 from engines.files.cells import Row, cell_text
 from engines.files.formats.archive import unpack
-from engines.files.opening import Source
+from engines.files.opening import OpenedFile
 from engines.files.options import FileOptions
 from engines.files.report import Report
 from engines.files.upload import Upload
@@ -38,6 +38,6 @@ def read_pairs(upload: Upload) -> list[Pair]:
 
 def _rows(file: Upload) -> Iterator[Row]:
     """A header and titles are rows like any other here."""
-    table = Source(file, FileOptions(header="no"), Report(), known_names=["score"]).table()
+    table = OpenedFile(file, FileOptions(header="no"), Report(), known_names=["score"]).table()
     assert table is not None
     return map(Row, table.lines.tolist(), table.rows(np.arange(len(table))))

@@ -23,7 +23,7 @@ _EXAMPLES_PER_CLASS = 10_000
 _MOST_COMPARED = 1000  # rows
 
 
-class Trial(NamedTuple):
+class CalibrationTrial(NamedTuple):
     """What a trial machine has shown."""
 
     votes: Votes  # on rows that it had not learned
@@ -60,7 +60,7 @@ def _without_unseen(tried: sparse.csr_array, learned: sparse.csr_array) -> spars
 
 def run_trial(
     banks: ClauseBanks, matrix: sparse.csr_array, labels: Labels, threads: int = 0, fraction: float = 1
-) -> Generator[Progress, None, Trial | None]:
+) -> Generator[Progress, None, CalibrationTrial | None]:
     """Train a machine like `banks` on the `trial_rows` of the training matrix.
 
     None if no class has a row to spare. `fraction` is how far the run is.
@@ -81,4 +81,4 @@ def run_trial(
             yield Progress("Calibrating the probabilities", fraction)
         if epoch in voting:
             votes += trial.predictor().votes(voted_on, threads)
-    return Trial(votes[: len(held)], labels[held], compared, mean_lead(votes[len(held) :]))
+    return CalibrationTrial(votes[: len(held)], labels[held], compared, mean_lead(votes[len(held) :]))

@@ -10,11 +10,11 @@ from jaxtyping import Int
 from scipy import sparse
 
 from engines import limits
-from engines.dataset import Dataset, Rows
+from engines.dataset import Dataset, LabelledRows
 from engines.scores import Baseline, confusion_matrix
 from engines.stream import Progress, Stopwatch, Stream
 from engines.tsetlin.classifier.auto_settings import epochs_for, voting_epochs
-from engines.tsetlin.classifier.calibration_trial import Trial, run_trial
+from engines.tsetlin.classifier.calibration_trial import CalibrationTrial, run_trial
 from engines.tsetlin.classifier.clause_banks import ClauseBanks, MachineState
 from engines.tsetlin.classifier.probabilities import Calibration, calibrate
 from engines.tsetlin.config import ClassifierConfig
@@ -66,7 +66,7 @@ class _Voters:
             self._total = self.plus(self.count(self.predictors.popleft()), times=-1)
 
 
-def _accuracy(votes: np.ndarray | None, rows: Rows | None) -> float:
+def _accuracy(votes: np.ndarray | None, rows: LabelledRows | None) -> float:
     return float(np.mean(votes.argmax(axis=1) == rows.labels)) if rows and votes is not None else math.nan
 
 
@@ -122,7 +122,7 @@ class ClassifierTraining(Generic[S]):
         self._baselines: tuple[Baseline, ...] = ()
         self._class_weights = 1 / np.bincount(data.train.labels) if config.balance else None
         self._earlier = _Voters(data, config.average - 1, threads)
-        self._trial: Trial | None = None
+        self._trial: CalibrationTrial | None = None
         if resume:
             self._take_over(resume)
         else:

@@ -22,7 +22,7 @@ _ROWS_PER_JOB = 2048
 _WORDS_IN_ONE_STEP = 2  # of the index, in the time that a block takes for one literal
 
 
-class _Index(NamedTuple):
+class _ClauseIndex(NamedTuple):
     """The clauses, arranged for looking up a row's features. Sets of clauses are rows of bits."""
 
     forbidding: UInt64[np.ndarray, "feature word"]  # the clauses that include its negation
@@ -102,11 +102,11 @@ class Predictor:
         thread_map(count, range(0, len(votes), _ROWS_PER_JOB), threads)
         return votes
 
-    def _index(self) -> _Index:
+    def _index(self) -> _ClauseIndex:
         clauses, _, words = self.included.shape
         clause_words = math.ceil(clauses / WORD_BITS)
         entries = np.count_nonzero(self.included[:, ORIGINAL], axis=1)
-        index = _Index(
+        index = _ClauseIndex(
             forbidding=np.zeros((words * WORD_BITS, clause_words), np.uint64),
             nonempty=np.zeros(clause_words, np.uint64),
             required_starts=np.append(0, entries.cumsum()),
@@ -143,7 +143,7 @@ def all_votes(predictors: Sequence[Predictor], answers: LazyAnswers, threads: in
 
 
 @kernel(nogil=True, _nrt=False)
-def _fill_index(index: _Index, included: np.ndarray) -> None:
+def _fill_index(index: _ClauseIndex, included: np.ndarray) -> None:
     entry = 0
     for clause in range(len(included)):
         clause_word, clause_bit = uint64(clause) >> uint64(6), uint64(1) << uint64(clause & 63)
@@ -161,7 +161,7 @@ def _fill_index(index: _Index, included: np.ndarray) -> None:
 
 @kernel(nogil=True, _nrt=False)
 def _add_votes(
-    index: _Index,
+    index: _ClauseIndex,
     weights: np.ndarray,
     first_class: np.ndarray,
     starts: np.ndarray,

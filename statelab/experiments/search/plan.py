@@ -12,7 +12,7 @@ from engines.stream import Frame, Progress, Report, Returning, Stream
 from statelab.data.spec import Data, DataSpec
 from statelab.experiments.batch.backends import run_queue
 from statelab.experiments.search.log import Identity, Log, OpenLog, digest
-from statelab.experiments.search.running import Job, failed_trial, run_trial
+from statelab.experiments.search.running import TrialJob, failed_trial, run_trial
 from statelab.experiments.search.space import Range, read_range, searchable, usual_range
 from statelab.experiments.search.trial import Trial, best_of
 from statelab.learners.learner import SomeLearner
@@ -164,7 +164,7 @@ class Search:
         So the result is the same whichever trial ends first, on any number of cores or workers.
         """
         unstarted = deque(number for number in range(1, self.effort.trials + 1) if number not in log.trials)
-        waiting = deque[tuple[int, Job]]()
+        waiting = deque[tuple[int, TrialJob]]()
         threads = 1 if scheduler else 0  # here, a trial may use the cores that others leave idle
 
         def release() -> None:
@@ -173,7 +173,7 @@ class Search:
                 if any(number not in log.trials for number in needed):
                     return
                 number, earlier = unstarted.popleft(), tuple(log.trials[number] for number in needed)
-                waiting.append((number, Job(self.learner.name, start, space, number, earlier, threads)))
+                waiting.append((number, TrialJob(self.learner.name, start, space, number, earlier, threads)))
 
         release()
         for item in run_queue(run_trial, data, waiting, scheduler, failed_trial):

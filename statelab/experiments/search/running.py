@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from statelab.experiments.search.study import Adviser
 
 
-class Job(NamedTuple):
+class TrialJob(NamedTuple):
     """With the data, this fixes a trial's result."""
 
     learner: str
@@ -27,7 +27,7 @@ class Job(NamedTuple):
     threads: int
 
 
-def _begin(job: Job) -> tuple["Adviser", dict[str, Value]]:
+def _begin(job: TrialJob) -> tuple["Adviser", dict[str, Value]]:
     """A trial's adviser and its settings. The first has the starting ones, as far as the ranges allow."""
     from statelab.experiments.search.study import Adviser  # Optuna is slow to load
 
@@ -37,12 +37,12 @@ def _begin(job: Job) -> tuple["Adviser", dict[str, Value]]:
     return adviser, {name: allowed.nearest(proposal[name]) for name, allowed in job.space.items()}
 
 
-def failed_trial(job: Job, error: str) -> Trial:
+def failed_trial(job: TrialJob, error: str) -> Trial:
     _, settings = _begin(job)
     return Trial(job.number, settings, FAILED, error=error)
 
 
-def run_trial(data: Data, job: Job) -> Stream[Trial]:
+def run_trial(data: Data, job: TrialJob) -> Stream[Trial]:
     learner = LEARNERS[job.learner]
     adviser, settings = _begin(job)
 

@@ -16,7 +16,7 @@ _LONGEST_VALUE = 20
 _STUDENT_T = {4: 2.776, 8: 2.306}  # two-sided, at 5%, by degrees of freedom: five seeds against one, and against five
 
 
-class Measure(NamedTuple):
+class WordedMeasure(NamedTuple):
     key: str  # in a snapshot's summary
     words: str
     is_share: bool = False
@@ -31,13 +31,17 @@ class Measure(NamedTuple):
         return f"{self.words} {signed if rounded else 'unchanged'}"
 
 
-ACCURACY = (Measure("accuracy", "accuracy", is_share=True),)
-_HELD_OUT = Measure("validation_accuracy", "validation accuracy", is_share=True)
-DEPTHS = (_HELD_OUT, Measure("state_original", "originals' state"), Measure("state_negated", "negations' state"))
-FIT = (Measure("states", "states", decimals=0), Measure("errors", "mistakes", decimals=0), _HELD_OUT)
+ACCURACY = (WordedMeasure("accuracy", "accuracy", is_share=True),)
+_HELD_OUT = WordedMeasure("validation_accuracy", "validation accuracy", is_share=True)
+DEPTHS = (
+    _HELD_OUT,
+    WordedMeasure("state_original", "originals' state"),
+    WordedMeasure("state_negated", "negations' state"),
+)
+FIT = (WordedMeasure("states", "states", decimals=0), WordedMeasure("errors", "mistakes", decimals=0), _HELD_OUT)
 
 
-def _measured(summaries: Sequence[Summary], measure: Measure) -> list[float]:
+def _measured(summaries: Sequence[Summary], measure: WordedMeasure) -> list[float]:
     return [value for summary in summaries if (value := summary.get(measure.key)) is not None]
 
 
@@ -58,13 +62,13 @@ def settings(before: Config, after: Config, used_before: Config, used_after: Con
     return ", ".join(map(changed, names[:_MOST_NAMED])) + f" and {more} more" * (more > 0) or "The same settings"
 
 
-def effect(before: Summary, after: Summary, measures: Sequence[Measure]) -> str:
+def effect(before: Summary, after: Summary, measures: Sequence[WordedMeasure]) -> str:
     """Such as "accuracy −4.6 points"."""
     pairs = ((measure, _measured([before, after], measure)) for measure in measures)
     return ", ".join(measure.change(pair[1] - pair[0]) for measure, pair in pairs if len(pair) == 2)
 
 
-def spread(seeds: Sequence[Summary], measures: Sequence[Measure]) -> str:
+def spread(seeds: Sequence[Summary], measures: Sequence[WordedMeasure]) -> str:
     """Such as "accuracy 85.1% to 86.0%"."""
     found = ((measure, _measured(seeds, measure)) for measure in measures)
     return ", ".join(
@@ -84,6 +88,6 @@ def _differ(one: Sequence[float], other: Sequence[float]) -> bool:
     return abs(statistics.mean(one) - statistics.mean(other)) > _STUDENT_T[freedom] * error
 
 
-def is_more_than_luck(before: Sequence[Summary], after: Sequence[Summary], measures: Sequence[Measure]) -> bool:
+def is_more_than_luck(before: Sequence[Summary], after: Sequence[Summary], measures: Sequence[WordedMeasure]) -> bool:
     """Whether two settings' endings differ in some measure. Each has one ending or five."""
     return any(_differ(_measured(before, measure), _measured(after, measure)) for measure in measures)

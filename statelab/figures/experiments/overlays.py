@@ -11,14 +11,14 @@ import numpy as np
 from statelab.figures.palette import MUTED, faded
 from statelab.figures.panel import Panel
 
-Trace = dict[str, Any]
+PlotTrace = dict[str, Any]
 
 _GHOST = faded(MUTED, 0.75)
 _GHOST_SHADES = [[0, faded(MUTED, 0.6)], [0.5, faded(MUTED, 0)], [1, faded(MUTED, 0.6)]]  # for a scale around 0
 _SILENT = {"hoverinfo": "skip", "showlegend": False}
 
 
-def _greyed(trace: Trace) -> Trace:
+def _greyed(trace: PlotTrace) -> PlotTrace:
     kept = {key: value for key, value in trace.items() if key not in ("text", "hovertemplate", "fill", "fillcolor")}
     ghost = kept | _SILENT | {"meta": "ghost"}
     if trace["type"] == "heatmap":
@@ -51,7 +51,7 @@ def with_ghost(panel: Panel, before: Panel) -> Panel:
     return panel | {"data": [*ghosts, *panel["data"]], "layout": panel["layout"] | axes}
 
 
-def _band(curves: Sequence[Trace], colour: str) -> Trace:
+def _band(curves: Sequence[PlotTrace], colour: str) -> PlotTrace:
     """From the lowest of the curves to the highest, wherever the first has a point."""
     x = np.asarray(curves[0]["x"], float)
     heights = np.array([np.interp(x, curve["x"], curve["y"]) for curve in curves])
@@ -72,7 +72,7 @@ def _band(curves: Sequence[Trace], colour: str) -> Trace:
 
 def with_band(panel: Panel, repeats: Sequence[Panel], colour: str | None = None) -> Panel:
     """Behind each curve, the range that it takes in the same figure of other seeds: in its colour, or in `colour`."""
-    by_name: dict[str, list[Trace]] = {}
+    by_name: dict[str, list[PlotTrace]] = {}
     for trace in (trace for repeat in repeats for trace in repeat["data"]):
         if len(trace["x"]) and trace.get("meta") != "reference":
             by_name.setdefault(trace["name"], []).append(trace)

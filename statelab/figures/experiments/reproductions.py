@@ -1,13 +1,13 @@
 """Published figures beside ours."""
 
 from statelab.experiments.batch.cells import Batch
-from statelab.experiments.reproduce import Reproduction, Verdict
+from statelab.experiments.reproduce import ClaimVerdict, Reproduction
 from statelab.figures.experiments.batches import multiples
 from statelab.figures.palette import MUTED, state_colour
 from statelab.figures.panel import Html, Panel, axis, notice, plot, table, tag, text_panel
 
 
-def _verdict(verdict: Verdict) -> Html:
+def _verdict(verdict: ClaimVerdict) -> Html:
     mark = "✓" if verdict.held else "≈" if verdict.seeds_held else "✗"
     return tag("li", tag("strong", f"{mark} {verdict.finding}. "), f"{verdict.claim} {verdict.evidence}")
 

@@ -21,7 +21,7 @@ from statelab.figures.panel import (
 )
 
 if TYPE_CHECKING:
-    from engines.dataset import Rows
+    from engines.dataset import LabelledRows
     from engines.tsetlin.snapshot import AutoencoderSnapshot, ClassifierSnapshot, TsetlinSnapshot
 
 _RULES_IN_BRIEF = 6
@@ -66,7 +66,7 @@ def _cover(holds: np.ndarray, is_own: np.ndarray, lengths: np.ndarray, most: int
     return chosen
 
 
-def leading_rules(snapshot: "ClassifierSnapshot", train: "Rows") -> Panel:
+def leading_rules(snapshot: "ClassifierSnapshot", train: "LabelledRows") -> Panel:
     """Each class's most telling rules, with the share of its training rows that each finds, and how often rightly."""
     every = math.ceil(len(train.labels) / _MOST_ROWS_TRIED)
     present, labels = train.matrix[::every].toarray(), train.labels[::every]

@@ -38,14 +38,14 @@ def can_draw(table: Measurements) -> bool:
     return len(table.layout.numbers) == len(table.columns) == 2 and len(table.balance) <= len(_MARKERS)
 
 
-class Frame(NamedTuple):
+class Viewport(NamedTuple):
     """The part of the plane that is in view."""
 
     x: Range
     y: Range
 
     @classmethod
-    def around(cls, table: Measurements) -> "Frame":
+    def around(cls, table: Measurements) -> "Viewport":
         def padded(values: np.ndarray) -> Range:
             known = values[~np.isnan(values)]
             low, high = (float(known.min()), float(known.max())) if len(known) else (0, 0)
@@ -67,7 +67,7 @@ class Frame(NamedTuple):
         )
 
 
-UNIT_SQUARE = Frame(Range(-1, 1), Range(-1, 1))
+UNIT_SQUARE = Viewport(Range(-1, 1), Range(-1, 1))
 
 
 class Clause(NamedTuple):
@@ -102,7 +102,7 @@ def winners_by_cell(snapshot: "TableClassifierSnapshot") -> np.ndarray:
     return np.where(is_tie, -1, votes.argmax(axis=1)).reshape(len(x), len(y))
 
 
-def _regions(snapshot: "TableClassifierSnapshot", frame: Frame) -> Iterator[Html]:
+def _regions(snapshot: "TableClassifierSnapshot", frame: Viewport) -> Iterator[Html]:
     xs, ys = (list(pairwise([-np.inf, *column.cuts, np.inf])) for column in snapshot.thresholds.columns)
     outlines: dict[int, str] = {}
     for x, winners in zip(xs, winners_by_cell(snapshot).tolist(), strict=True):
@@ -115,7 +115,7 @@ def _regions(snapshot: "TableClassifierSnapshot", frame: Frame) -> Iterator[Html
         yield tag("path.lab-region", d=outlines[winner], fill=fill, shape_rendering="crispEdges")
 
 
-def _rectangles(snapshot: "TableClassifierSnapshot", clauses: list[Clause], frame: Frame) -> Iterator[Html]:
+def _rectangles(snapshot: "TableClassifierSnapshot", clauses: list[Clause], frame: Viewport) -> Iterator[Html]:
     """The smallest come last, so that the pointer can reach them. A clause that holds only for gaps has none."""
     ranges = {
         clause.number: sides
@@ -143,7 +143,7 @@ def _rectangles(snapshot: "TableClassifierSnapshot", clauses: list[Clause], fram
 
 
 def _points(
-    snapshot: "TableClassifierSnapshot", table: Measurements, clauses: list[Clause], frame: Frame
+    snapshot: "TableClassifierSnapshot", table: Measurements, clauses: list[Clause], frame: Viewport
 ) -> Iterator[Html]:
     assert table.labels
     x, y = table.columns.values()
@@ -164,7 +164,7 @@ def _points(
         yield tag(f"path.lab-point{covering}", d=path, fill=_CLASS_COLOURS[of_class])
 
 
-def _axes(table: Measurements, frame: Frame) -> list[Html]:
+def _axes(table: Measurements, frame: Viewport) -> list[Html]:
     def words(text: str, x: float, y: float, anchor: str, **more: object) -> Html:
         return tag("text", text, x=x, y=y, text_anchor=anchor, fill="currentColor", font_size=12, **more)
 
@@ -182,9 +182,9 @@ def _axes(table: Measurements, frame: Frame) -> list[Html]:
     ]
 
 
-def regions(snapshot: "TableClassifierSnapshot", table: Measurements, frame: Frame | None = None) -> Panel:
+def regions(snapshot: "TableClassifierSnapshot", table: Measurements, frame: Viewport | None = None) -> Panel:
     """Each class's region, its clauses' rectangles and the points. Given a `frame`, a click picks a place in it."""
-    view, clauses = frame or Frame.around(table), _clauses(snapshot)
+    view, clauses = frame or Viewport.around(table), _clauses(snapshot)
     pickable = {"data_plane": " ".join(map(str, (*view.x, *view.y, _SIZE)))} if frame else {}
     svg = tag(
         "svg.lab-plane",

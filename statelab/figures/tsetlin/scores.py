@@ -13,7 +13,7 @@ from statelab.figures.panel import Html, Panel, axis, label, line, on_canvas, pl
 from statelab.figures.tsetlin.trends import time_axis
 
 if TYPE_CHECKING:
-    from engines.dataset import Rows
+    from engines.dataset import LabelledRows
     from engines.tsetlin.snapshot import ClassifierSnapshot
 
 FEW_CLASSES = 6  # whose confusion fits a small panel
@@ -130,7 +130,7 @@ def worst_cell(snapshot: "ClassifierSnapshot") -> tuple[int, int]:
 
 
 def examples_in_cell(
-    snapshot: "ClassifierSnapshot", test: "Rows", in_brief: Callable[[int], str], cell: tuple[int, int] | None
+    snapshot: "ClassifierSnapshot", test: "LabelledRows", in_brief: Callable[[int], str], cell: tuple[int, int] | None
 ) -> Panel:
     """The test examples in a cell of the confusion matrix, the surest first. Clicking one picks its test row."""
     true, guess = cell or worst_cell(snapshot)

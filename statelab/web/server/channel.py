@@ -18,9 +18,9 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from engines.stream import Snapshot
 from statelab.runs.foreground import FOREGROUND
-from statelab.runs.run import F, Run
+from statelab.runs.run import F, LiveRun
 from statelab.web.server.dragging import Dragging
-from statelab.web.server.redraw import Job, RedrawSchedule
+from statelab.web.server.redraw import RedrawJob, RedrawSchedule
 from statelab.web.state import visitor as visitors
 from statelab.web.state.form import Move
 from statelab.web.state.slot import Slot
@@ -33,7 +33,7 @@ _UNKNOWN_TAB = 4404  # the code with which it closes on a tab that it has forgot
 _painters = ThreadPoolExecutor(2, thread_name_prefix="painter")
 
 
-def stage(run: Run[F]) -> dict[str, object]:
+def stage(run: LiveRun[F]) -> dict[str, object]:
     """Changes when the page's own widgets may need to: at the first frame, and wherever the run comes to rest."""
     if run.shown is None:
         return {"run": run.number, "phase": "starting", "step": None}
@@ -127,7 +127,7 @@ class _Connection:
                 await self.socket.send_json({"status": (sent := current)})
             await _rest(self.told, 0.25)
 
-    async def send_frame(self, job: Job) -> float:
+    async def send_frame(self, job: RedrawJob) -> float:
         """Returns the processor time that drawing took, once the browser has shown the frame."""
         panels, cost = await asyncio.get_running_loop().run_in_executor(_painters, job.draw)
         if changed := self.schedule.record(job, panels):

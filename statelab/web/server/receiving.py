@@ -8,7 +8,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from engines import limits
 from engines.errors import InputError
-from statelab.runs.budget import ASK_AGAIN, BUDGET, Claim
+from statelab.runs.budget import ASK_AGAIN, BUDGET, MemoryClaim
 from statelab.web.state import visitor as visitors
 
 _PATH = "/_stcore/upload_file/"  # of Streamlit's uploads; then the session and the file
@@ -35,7 +35,7 @@ class Receiving:
             except TimeoutError:
                 return {"type": "http.disconnect"}
 
-        claim = Claim()
+        claim = MemoryClaim()
         try:
             await _wait_for_room(claim, scope)
         except InputError as problem:
@@ -46,7 +46,7 @@ class Receiving:
             BUDGET.release(claim)
 
 
-async def _wait_for_room(claim: Claim, scope: Scope) -> None:
+async def _wait_for_room(claim: MemoryClaim, scope: Scope) -> None:
     length = Headers(scope=scope).get("content-length", "")
     size = int(length) if length.isdecimal() else limits.UPLOAD_BYTES
     if length.isdecimal() and size > largest_upload() + limits.MB:  # the form around the file is far smaller

@@ -17,7 +17,7 @@ from statelab.web.state.visitor import Screen
 TURN = 0.6  # seconds between the turns of the panels that do not keep up
 
 
-class Job(NamedTuple):
+class RedrawJob(NamedTuple):
     run: int
     frame: Frame
     panels: dict[str, Draw]
@@ -78,7 +78,7 @@ class RedrawSchedule:
     def _last_drawn(self, name: str) -> int:
         return self._shown[name].job if name in self._shown else -1
 
-    def next_job(self, screen: Screen) -> Job | None:
+    def next_job(self, screen: Screen) -> RedrawJob | None:
         slot, shown = screen.slot, self._shown
         if slot is None:
             return None
@@ -102,9 +102,9 @@ class RedrawSchedule:
                 stale, self._last_turn = [*now, waiting[0]], time.monotonic()
         if (crowding := FOREGROUND.crowding) > 1:
             stale = sorted(stale, key=self._last_drawn)[: math.ceil(len(stale) / crowding)]
-        return Job(number, frame, {name: wanted[name] for name in stale}) if stale else None
+        return RedrawJob(number, frame, {name: wanted[name] for name in stale}) if stale else None
 
-    def record(self, job: Job, panels: dict[str, str]) -> dict[str, str]:
+    def record(self, job: RedrawJob, panels: dict[str, str]) -> dict[str, str]:
         """Note what was drawn, and return the panels that differ from what the browser shows."""
         changed = {
             name: text for name, text in panels.items() if name not in self._shown or self._shown[name].text != text

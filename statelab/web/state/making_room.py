@@ -7,7 +7,7 @@ from functools import partial
 
 from engines.runtime import memo
 from statelab.runs import process_memory
-from statelab.runs.budget import GRAIN, Budget, Claim
+from statelab.runs.budget import GRAIN, Budget, MemoryClaim
 from statelab.runs.source import FIRST_TURN, sources
 from statelab.web.state import tab_copy
 from statelab.web.state.visitor import Visitor, forget
@@ -19,7 +19,7 @@ RESULTS_AFTER = 30.0
 CACHES_AFTER = 60.0
 DATA_AFTER = 300.0
 
-Step = Callable[[], None]
+WayToFreeMemory = Callable[[], None]
 
 
 def make_room(budget: Budget, visitors: Sequence[Visitor]) -> None:
@@ -39,7 +39,7 @@ def collect() -> None:
     process_memory.hand_back()
 
 
-def _steps(budget: Budget, idlest_first: Sequence[Visitor]) -> Iterator[Step]:
+def _steps(budget: Budget, idlest_first: Sequence[Visitor]) -> Iterator[WayToFreeMemory]:
     """Once the head of the queue has waited a whole turn, being busy no longer protects anything but data."""
     first, now = budget.first(), time.monotonic()
     waited = now - first.first_since if first and first.first_since is not None else 0.0
@@ -72,7 +72,7 @@ def _drop_passed_frames() -> None:
         source.drop_passed_frames()
 
 
-def _set_aside_work(budget: Budget, first: Claim | None, waited: float) -> Iterator[Step]:
+def _set_aside_work(budget: Budget, first: MemoryClaim | None, waited: float) -> Iterator[WayToFreeMemory]:
     """That of paused runs, and of those that are stuck in the queue themselves."""
     for source in sources():
         claim = source.claim

@@ -11,27 +11,27 @@ from statelab.experiments.repeats import Draw, Repeats, repeat
 from statelab.learners.learner import Result
 from statelab.runs.ghost import Ghost
 from statelab.runs.history import F
-from statelab.runs.run import Run
+from statelab.runs.run import LiveRun
 from statelab.web.state.form import PUBLIC
 
 
 @dataclass(eq=False)
 class Slot(Generic[F]):
     identity: Hashable  # all that defines the run, besides `config` and `reopened`
-    run: Run[F]
+    run: LiveRun[F]
     as_result: Callable[[F], Result[Snapshot]] | None = None
     about: str = PUBLIC
     config: Config | None = None
     reopened: Result[Snapshot] | None = None
     start: Callable[[Any, Report], Stream[F]] | None = None  # the same run with any config, if sliders may steer it
     ghost: Ghost | None = None
-    repeats: Run[Repeats] | None = None
+    repeats: LiveRun[Repeats] | None = None
     shared_as: Hashable = None  # with a config, the key of a run that other visitors may follow
     drag: Hashable = None  # the drag of a slider that started the run
     ending: F | None = None  # what the page shows in place of the last frame, such as another machine
 
     @property
-    def runs(self) -> list[Run[Any]]:
+    def runs(self) -> list[LiveRun[Any]]:
         return [run for run in (self.run, self.repeats) if run]
 
     @property
@@ -63,7 +63,7 @@ class Slot(Generic[F]):
         if drag != self.drag:
             self.ghost = self.as_ghost()
         old = self.run
-        new = Run(partial(self.start, config), old.rate, key=self.shared_as and (self.shared_as, config))
+        new = LiveRun(partial(self.start, config), old.rate, key=self.shared_as and (self.shared_as, config))
         new.catch_up_with(old)
         self.run, self.config, self.drag = new, config, drag
         self.reopened = self.repeats = self.ending = None
@@ -72,6 +72,6 @@ class Slot(Generic[F]):
     def toggle_repeats(self, curves: Collection[Draw]) -> None:
         """Repeat the run over five seeds, keeping those `curves` of each; or drop the repeats."""
         if self.start and self.config and not self.repeats:
-            self.repeats = Run(partial(repeat, self.start, self.config, tuple(curves)), rate=None)
+            self.repeats = LiveRun(partial(repeat, self.start, self.config, tuple(curves)), rate=None)
         else:
             self.repeats = None

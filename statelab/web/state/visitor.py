@@ -20,7 +20,7 @@ from statelab.figures.film import Still
 from statelab.learners.learner import Result
 from statelab.runs.history import size_of
 from statelab.runs.pool import Pool
-from statelab.runs.run import Run
+from statelab.runs.run import LiveRun
 from statelab.web.state.data_sets import Shelf
 from statelab.web.state.form import PUBLIC, Form, Move
 from statelab.web.state.slot import Slot
@@ -49,7 +49,7 @@ class Screen:
     sliders: dict[str, Setting] = field(default_factory=dict)
 
     @property
-    def run(self) -> Run[Any] | None:
+    def run(self) -> LiveRun[Any] | None:
         return self.slot.run if self.slot else None
 
     def clear(self) -> None:
@@ -164,10 +164,10 @@ class Visitor:
         return note if time.monotonic() < until else ""
 
     @property
-    def runs(self) -> list[Run[Frame]]:
+    def runs(self) -> list[LiveRun[Frame]]:
         return [run for slot in list(self.slots.values()) for run in slot.runs]
 
-    def active_runs(self) -> list[Run[Frame]]:
+    def active_runs(self) -> list[LiveRun[Frame]]:
         return self.runs if self.sockets or time.monotonic() - self.seen < _GRACE else []
 
     def slide(self, screen: Screen, move: Move) -> None:

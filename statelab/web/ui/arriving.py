@@ -22,7 +22,7 @@ HAS_VISITED = "statelab-visited"  # a cookie that holds nothing else
 _KNOCK_AGAIN = 3.0  # seconds after which a returning tab asks a full server again
 
 
-class Answer(NamedTuple):
+class TabReport(NamedTuple):
     """What a tab says about itself."""
 
     key: str = ""
@@ -30,21 +30,21 @@ class Answer(NamedTuple):
     had: str = ""  # before the page was loaded again; see `tab_copy.in_numbers`
 
 
-def ask_the_tab() -> Answer | None:
+def ask_the_tab() -> TabReport | None:
     """None until it has answered. That takes a round trip, which a browser that has never been here is spared."""
     is_new = "token" not in st.session_state
     must_ask = is_new and HAS_VISITED in st.context.cookies
     match mount("tab", "tab", "answer", asks=must_ask):
         case {"key": str(key), "returns": int(returns), "had": str(had)}:
-            answer = Answer(key, returns, had)
+            answer = TabReport(key, returns, had)
         case _:
-            return None if must_ask else Answer()
+            return None if must_ask else TabReport()
     if is_new:
         session.begin(answer.key, is_back=answer.returns > 0)
     return answer
 
 
-def meet(answer: Answer, kinds: Sequence[SetKind]) -> visitors.Visitor:
+def meet(answer: TabReport, kinds: Sequence[SetKind]) -> visitors.Visitor:
     """The tab's visitor, with all of their work. A full server refuses a new tab, and has a returning one wait."""
     asked_for = st.session_state.get("token")
     try:

@@ -7,7 +7,7 @@ from typing import Any
 from engines.stream import Snapshot
 from statelab.experiments.repeats import SEEDS, Draw, Repeats
 from statelab.figures.experiments import changes
-from statelab.figures.experiments.changes import Measure
+from statelab.figures.experiments.changes import WordedMeasure
 from statelab.figures.experiments.overlays import with_band, with_ghost
 from statelab.figures.palette import MUTED
 from statelab.figures.panel import Panel, tag, text_panel
@@ -38,7 +38,7 @@ def overlaid(slot: Slot[Any], draw: Draw) -> Draw:
     return draw_all
 
 
-def _on_the_change(slot: Slot[Any], now: Snapshot, measures: Sequence[Measure]) -> str:
+def _on_the_change(slot: Slot[Any], now: Snapshot, measures: Sequence[WordedMeasure]) -> str:
     if not ((ghost := slot.ghost) and slot.config):
         return ""
     changed = changes.settings(ghost.config, slot.config, ghost.snapshot.config, now.config)
@@ -49,7 +49,7 @@ def _on_the_change(slot: Slot[Any], now: Snapshot, measures: Sequence[Measure]) 
     return f"{changed}: {changes.effect(before.summary, after.summary, measures)}{when}."
 
 
-def _on_luck(slot: Slot[Any], now: Snapshot, measures: Sequence[Measure]) -> str:
+def _on_luck(slot: Slot[Any], now: Snapshot, measures: Sequence[WordedMeasure]) -> str:
     ghost, repeats, repeated = slot.ghost, slot.repeats, slot.repeated
     if repeats and not (repeated and repeated.done):
         return repeats.error or f"Training seed {len(_summaries(repeated)) + 1} of {SEEDS}…"
@@ -65,7 +65,7 @@ def _on_luck(slot: Slot[Any], now: Snapshot, measures: Sequence[Measure]) -> str
     return f"{words} {'The effect is more than' if is_real else 'Any effect is within'} luck."
 
 
-def change_line(slot: Slot[Any], measures: Sequence[Measure], now: Snapshot) -> Panel:
+def change_line(slot: Slot[Any], measures: Sequence[WordedMeasure], now: Snapshot) -> Panel:
     """Such as "s 1 → 5: accuracy −4.6 points. Five seeds: accuracy 81.0% to 81.9%. The effect is more than luck"."""
     change, luck = _on_the_change(slot, now, measures), _on_luck(slot, now, measures)
     key = tag("span.lab-before", "before") if change else None

@@ -11,12 +11,12 @@ from engines.settings import Config, Setting
 from engines.stream import Report, Snapshot, Stream
 from statelab import saved
 from statelab.data.spec import DataSpec
-from statelab.figures.experiments.changes import Measure
+from statelab.figures.experiments.changes import WordedMeasure
 from statelab.figures.film import Still, of_run
 from statelab.figures.panel import Panel
 from statelab.learners.learner import C, D, Learner, Result, S
 from statelab.runs.history import F
-from statelab.runs.run import Run
+from statelab.runs.run import LiveRun
 from statelab.runs.source import Start
 from statelab.web.server.channel import stage
 from statelab.web.state.links import PAUSED_AT
@@ -28,7 +28,7 @@ from statelab.web.ui.component import mount, say
 from statelab.web.ui.downloads import download_button
 from statelab.web.ui.page import Page
 
-Place = Sequence[float]  # x and y
+ClickedPoint = Sequence[float]  # x and y
 
 RATE = 20  # frames a second at normal speed
 _PAUSED_AT = Setting(0, "The paused step", "", 0, 10**9)
@@ -63,7 +63,7 @@ class Live(Generic[F]):
         self.frame = self.run.shown  # as this script run saw it; panels follow the run itself
 
     @property
-    def run(self) -> Run[F]:
+    def run(self) -> LiveRun[F]:
         """A slider replaces it with no run of the script."""
         return self.slot.run
 
@@ -113,7 +113,9 @@ class Live(Generic[F]):
             **data,
         )
 
-    def clickable(self, name: str, draw: Callable[[F], Panel], height: int, hear: Callable[[Place], None]) -> None:
+    def clickable(
+        self, name: str, draw: Callable[[F], Panel], height: int, hear: Callable[[ClickedPoint], None]
+    ) -> None:
         """A picture of a plane. However fast it is clicked, `hear` gets each place once, before the page is drawn."""
         form, state = self.page.form, f"panel-{self.page.name}-{name}"
 
@@ -178,7 +180,7 @@ def follow(
 ) -> Live[F]:
     """Any stream. `name` tells a page's runs apart. Visitors share a batch whose link holds all of it."""
     key = (page.name, name, identity) if page.is_public and not rate else None
-    slot = _slot(page, page.name + name, identity, lambda: Slot(identity, Run(start, rate, playing, key=key)))
+    slot = _slot(page, page.name + name, identity, lambda: Slot(identity, LiveRun(start, rate, playing, key=key)))
     return Live(page, slot)
 
 
@@ -186,7 +188,7 @@ def step_through(page: Page, config: C, start: Callable[[C, Report], Stream[F]],
     """A stream that depends on a config alone, and follows its sliders. A new run waits, `skip` frames in."""
 
     def make() -> Slot[F]:
-        run = Run(partial(start, config), rate, playing=False)
+        run = LiveRun(partial(start, config), rate, playing=False)
         run.step(skip)
         return Slot(None, run, start=start)
 
@@ -209,7 +211,7 @@ def train(
     spec: DataSpec[D] | None,
     config: C | None,
     rate: float | None = RATE,
-    measures: Sequence[Measure] = (),
+    measures: Sequence[WordedMeasure] = (),
 ) -> Live[S] | None:
     """Train live, or with no `rate` as a batch. The `measures` say what a change of settings did.
 
@@ -229,11 +231,11 @@ def train(
         def resume(report: Report) -> Stream[S]:
             return training.start(config, report, run.first)
 
-        run: Run[S]
+        run: LiveRun[S]
         if reopened:
-            run = Run(resume if spec else None, rate, playing=False, first=reopened.snapshot)
+            run = LiveRun(resume if spec else None, rate, playing=False, first=reopened.snapshot)
         else:
-            run = Run(partial(training.start, config), rate, key=shared_as and (shared_as, config))
+            run = LiveRun(partial(training.start, config), rate, key=shared_as and (shared_as, config))
         steered = training.start if spec and rate else None
         return Slot(identity, run, training.result, start=steered, shared_as=shared_as)
 

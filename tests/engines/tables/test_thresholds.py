@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from engines.stream import last
 from engines.tables.builtin import digits, iris, noisy_xor
-from engines.tables.column_features import Column
+from engines.tables.column_features import ColumnFeatures
 from engines.tables.cuts import choose_cuts, cut_between
 from engines.tables.measurements import Layout, Measurements
 from engines.tables.pixels import PIXELS, rasterise
@@ -50,7 +50,9 @@ def test_thresholds_come_from_the_training_rows_alone():
 @pytest.mark.parametrize("median", [0, 2.5, 5])
 def test_a_simplified_rule_holds_exactly_where_its_clause_does(gaps, median):
     cuts = (0.1 + 0.2, 2, 3, 4)
-    thresholds = Thresholds((Column("x", cuts, median, **gaps), Column("skin", categories=("red", "green"), **gaps)))
+    thresholds = Thresholds(
+        (ColumnFeatures("x", cuts, median, **gaps), ColumnFeatures("skin", categories=("red", "green"), **gaps))
+    )
     frame = pd.DataFrame(product([*range(6), cuts[0], np.nan], ["red", "green", "blue", ""]), columns=["x", "skin"])
     layout = Layout(("x", "skin"), "", ("x",), ("skin",))
     answers = thresholds.answers_or_unknown(Measurements(layout, {name: frame[name].to_numpy() for name in frame}))
@@ -67,7 +69,9 @@ def test_a_simplified_rule_holds_exactly_where_its_clause_does(gaps, median):
 
 
 def test_a_rule_is_in_the_fewest_words():
-    thresholds = Thresholds((Column("x", (1, 2, 3, 4)), Column("skin", categories=("red", "green"), has_gaps=True)))
+    thresholds = Thresholds(
+        (ColumnFeatures("x", (1, 2, 3, 4)), ColumnFeatures("skin", categories=("red", "green"), has_gaps=True))
+    )
     assert thresholds.conditions(np.array([0, 1, 4]), np.array([2, 3, 5])) == ["2 < x ≤ 3", "skin = red"]
 
 
@@ -77,7 +81,7 @@ def test_infinite_numbers_lie_beyond_every_cut():
 
 
 def test_excluded_categories_come_last_in_a_rule():
-    thresholds = Thresholds((Column("shop", categories=("a", "b", "c")), Column("x", (1,))))
+    thresholds = Thresholds((ColumnFeatures("shop", categories=("a", "b", "c")), ColumnFeatures("x", (1,))))
     assert thresholds.conditions(np.array([3]), np.array([0, 1])) == ["x > 1", "shop ≠ a", "shop ≠ b"]
 
 

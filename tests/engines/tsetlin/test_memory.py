@@ -7,7 +7,7 @@ import pytest
 from scipy import sparse
 
 from engines import limits
-from engines.dataset import Dataset, Rows
+from engines.dataset import Dataset, LabelledRows
 from engines.errors import InputError
 from engines.stream import last
 from engines.text.ngrams import NgramFeaturiser
@@ -23,7 +23,7 @@ from engines.tsetlin.snapshot import ClassifierSnapshot
 def random_data(features, classes, rows=600):
     def part(seed):
         matrix = sparse.random_array((rows, features), density=20 / features, format="csr", rng=seed) > 0
-        return Rows(matrix, np.arange(rows) % classes, np.arange(rows))
+        return LabelledRows(matrix, np.arange(rows) % classes, np.arange(rows))
 
     names = NgramFeaturiser(tuple(map(str, range(features))))
     return Dataset(names, tuple(map(str, range(classes))), part(0), None, part(1), has_test_set=True)

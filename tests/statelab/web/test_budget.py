@@ -17,8 +17,8 @@ from engines.runtime.parallel import thread_map
 from engines.stream import Frame, Progress
 from statelab.experiments.batch import backends
 from statelab.runs import process_memory, sizing
-from statelab.runs.budget import BUDGET, LAPSE, LONGEST_WAIT, Budget, Claim
-from statelab.runs.run import Run
+from statelab.runs.budget import BUDGET, LAPSE, LONGEST_WAIT, Budget, MemoryClaim
+from statelab.runs.run import LiveRun
 from statelab.web.state import making_room
 from statelab.web.state.data_sets import DataSet, held
 from statelab.web.state.slot import Slot
@@ -62,7 +62,7 @@ class Server:
             yield Heavy(step=step, fraction=step / steps, caption="", block=self.allocate(frame))
 
     def visit(self, working=0, frame=0, steps=3, start=None):
-        visitor, run = Visitor(), Run(start or (lambda _: self.train(working, frame, steps)), rate=1e6)
+        visitor, run = Visitor(), LiveRun(start or (lambda _: self.train(working, frame, steps)), rate=1e6)
         visitor.slots["page"], visitor.sockets = Slot(None, run), 1
         self.visitors.append(visitor)
         return run
@@ -189,7 +189,7 @@ def test_the_data_of_a_busy_visitor_stays_and_the_waiting_run_is_refused_in_the_
 
 
 def test_work_that_has_stopped_asking_leaves_the_queue_and_frees_its_claim(server):
-    first, second, third = Claim(), Claim(), Claim()
+    first, second, third = MemoryClaim(), MemoryClaim(), MemoryClaim()
     assert BUDGET.take(first, 600 * MB)
     BUDGET.rest(first, has_frame=False)
     assert not BUDGET.take(second, 600 * MB)
@@ -210,7 +210,7 @@ def test_work_in_one_go_waits_for_its_claim_also_from_other_threads(server):
         listeners = thread_map(lambda _: (both.wait(), limits.claimant.get())[1], range(2), threads=2)
     assert notes == ["Waiting for memory: next in the queue"]
     assert all(listeners)
-    assert BUDGET.take(Claim(), LIMIT - 8 * MB)
+    assert BUDGET.take(MemoryClaim(), LIMIT - 8 * MB)
 
 
 @pytest.mark.parametrize(("share", "at_once"), [(0.2, 4), (0.4, 2), (0.9, 1)])

@@ -16,7 +16,7 @@ from engines.settings import Setting
 from engines.text.reading.reader import CorpusOptions
 from statelab.figures import data_sets as figures
 from statelab.figures.panel import encode
-from statelab.runs.run import Run
+from statelab.runs.run import LiveRun
 from statelab.web.server.routes import keep_uploads_in_memory
 from statelab.web.state import links
 from statelab.web.state.data_sets import MOST_DATA_SETS, Shelf, names_of
@@ -96,7 +96,7 @@ def test_deleting_frees_the_file_and_what_was_read_from_it():
     visitor = Visitor()
     kept = visitor.shelf.add(corpus())
     spec = CORPUS_SETS.spec(kept, kept.files, visitor.shelf, labelled=True)
-    visitor.slots["classifier"] = Slot(spec, Run(None, 1), about=kept.key)
+    visitor.slots["classifier"] = Slot(spec, LiveRun(None, 1), about=kept.key)
     held = [weakref.ref(kept.files[0].upload), weakref.ref(spec.load())]
     visitor.delete(kept.key)
     del kept, spec

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from engines.stream import Frame
-from statelab.runs.run import Run
+from statelab.runs.run import LiveRun
 from statelab.web.server import redraw
 from statelab.web.server.redraw import RedrawSchedule
 from statelab.web.state.slot import Slot
@@ -22,7 +22,7 @@ def watching(monkeypatch):
     clock = SimpleNamespace(now=0, monotonic=lambda: clock.now, thread_time=lambda: 0)
     monkeypatch.setattr(redraw, "time", clock)
     monkeypatch.setattr(redraw, "TURN", 4)
-    run, schedule, shown, steps = Run(lambda _: iter(()), rate=5), RedrawSchedule(), {}, count()
+    run, schedule, shown, steps = LiveRun(lambda _: iter(()), rate=5), RedrawSchedule(), {}, count()
     screen = Screen(Slot(None, run), {name: lambda frame: {"step": frame.step} for name in [*PANELS, "closed tab"]})
     schedule.look_at(PANELS, in_view=2)
 

@@ -12,7 +12,7 @@ from engines.stream import Frame, Progress, last
 from statelab.learners import LEARNERS
 from statelab.runs.history import History, size_of
 from statelab.runs.pool import WORKERS, Pool
-from statelab.runs.run import Run
+from statelab.runs.run import LiveRun
 from statelab.runs.source import UNEXPECTED
 from statelab.web.state import visitor
 from tests.support import assert_same
@@ -34,7 +34,7 @@ def frames(count):
 def test_a_run_that_is_paused_stepped_rewound_and_resumed_equals_an_uninterrupted_one(corpus, name, settings):
     learner, data = LEARNERS[name], TASKS[0].traces if name == "fsm" else corpus
     config = learner.config.from_settings(settings)
-    run = Run(lambda _: learner.train(data, config), rate=50)
+    run = LiveRun(lambda _: learner.train(data, config), rate=50)
     while not (run.shown and run.shown.step):
         run.work()
     run.pause()
@@ -58,13 +58,13 @@ def test_a_frame_that_arrives_after_pause_is_not_shown():
                 run.pause()
             yield frame
 
-    run = Run(stream, rate=1000)
+    run = LiveRun(stream, rate=1000)
     settle(run)
     assert (run.shown.step, run.history.frames[-1].step) == (1, 2)
 
 
 def test_reset_returns_to_the_first_frame_paused():
-    settle(run := Run(lambda _: frames(5), rate=1000))
+    settle(run := LiveRun(lambda _: frames(5), rate=1000))
     run.reset()
     settle(run)
     assert (run.shown.step, run.playing, len(run.history.frames)) == (0, False, 1)
@@ -75,7 +75,7 @@ def test_errors_become_messages(error, shown):
     def start(_):
         raise error
 
-    settle(run := Run(start, rate=1))
+    settle(run := LiveRun(start, rate=1))
     assert (run.error, run.playing) == (shown, False)
 
 
@@ -107,8 +107,8 @@ def test_endless_jobs_do_not_starve_a_small_one():
     def owner(*runs):
         return SimpleNamespace(served=0.0, active_runs=lambda: runs)
 
-    run = Run(small, rate=None)
-    owners = [*(owner(Run(endless, None), Run(endless, None)) for _ in range(2 * WORKERS)), owner(run)]
+    run = LiveRun(small, rate=None)
+    owners = [*(owner(LiveRun(endless, None), LiveRun(endless, None)) for _ in range(2 * WORKERS)), owner(run)]
     Pool(lambda: owners).wake()
     deadline = time.monotonic() + 60
     while not run.finished and time.monotonic() < deadline:
@@ -129,7 +129,7 @@ def test_a_private_server_forgets_by_number_and_never_by_the_clock(monkeypatch):
 def test_on_a_shared_server_an_absent_visitors_runs_stop_and_are_later_forgotten(monkeypatch):
     monkeypatch.setattr("engines.limits.IS_SHARED", True)
     guest = visitor.admit()
-    guest.slots["page"] = visitor.Slot(None, Run(lambda _: frames(3), rate=1))
+    guest.slots["page"] = visitor.Slot(None, LiveRun(lambda _: frames(3), rate=1))
     guest.seen -= 10
     visitor.tidy_up()
     assert visitor.find(guest.token) is guest
@@ -140,7 +140,7 @@ def test_on_a_shared_server_an_absent_visitors_runs_stop_and_are_later_forgotten
 
 
 def test_a_run_goes_to_a_step_and_waits_there():
-    run = Run(lambda _: (frame for frame in frames(100) if frame.step % 10 == 0), rate=1)
+    run = LiveRun(lambda _: (frame for frame in frames(100) if frame.step % 10 == 0), rate=1)
     for step in (40, 20, 70):
         run.pause_at(step)
         settle(run)
@@ -149,7 +149,7 @@ def test_a_run_goes_to_a_step_and_waits_there():
 
 def test_a_reopened_ending_plays_from_the_start_if_it_has_its_data():
     *_, ending = frames(5)
-    run, frozen = (Run(start, rate=1000, playing=False, first=ending) for start in (lambda _: frames(5), None))
+    run, frozen = (LiveRun(start, rate=1000, playing=False, first=ending) for start in (lambda _: frames(5), None))
     for each in (run, frozen):
         each.play()
         settle(each)

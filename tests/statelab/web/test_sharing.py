@@ -13,7 +13,7 @@ from engines.stream import Frame, Progress, last
 from statelab.data.corpora import ArtificialCorpus, CorpusFiles
 from statelab.learners import AUTOENCODER
 from statelab.runs import source
-from statelab.runs.run import Run
+from statelab.runs.run import LiveRun
 from statelab.web.state.data_sets import held
 from statelab.web.state.visitor import Visitor
 from statelab.web.ui import live
@@ -41,7 +41,7 @@ class Lesson:
             yield Heavy(step=step, fraction=step / STEPS, caption="", load=np.zeros(10_000, np.uint8))
 
     def open(self, rate=1e6, playing=False):
-        return Run(self.start, rate, playing, key=self)
+        return LiveRun(self.start, rate, playing, key=self)
 
 
 def settle(*runs):
@@ -100,7 +100,7 @@ def test_a_batch_is_joined_where_it_stands():
 
 def test_runs_without_a_key_share_nothing():
     lesson = Lesson()
-    settle(Run(lesson.start, 1e6), Run(lesson.start, 1e6))
+    settle(LiveRun(lesson.start, 1e6), LiveRun(lesson.start, 1e6))
     assert lesson.computed == 2 * (STEPS + 1)
 
 
@@ -113,7 +113,7 @@ def test_a_failure_is_not_handed_to_a_later_visitor(rate):
             raise error
         yield Frame(step=0, fraction=1, caption="")
 
-    settle(first := Run(start, rate, key=start), second := Run(start, rate, key=start))
+    settle(first := LiveRun(start, rate, key=start), second := LiveRun(start, rate, key=start))
     assert (first.error, second.error, second.finished) == ("The download failed.", None, True)
 
 
@@ -122,7 +122,7 @@ def test_a_follower_does_not_hold_a_worker_while_another_computes():
         second.work()  # as another worker would, in the middle of this pull
         yield Frame(step=0, fraction=1, caption="")
 
-    first, second = Run(start, 1e6, key=start), Run(start, 1e6, key=start)
+    first, second = LiveRun(start, 1e6, key=start), LiveRun(start, 1e6, key=start)
     settle(first, second)
     assert first.shown is second.shown
 

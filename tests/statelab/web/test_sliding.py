@@ -12,7 +12,7 @@ from statelab.figures.experiments import changes
 from statelab.figures.tsetlin import state_space, trends
 from statelab.learners import AUTOENCODER
 from statelab.learners.learner import Result
-from statelab.runs.run import Run
+from statelab.runs.run import LiveRun
 from statelab.web.server import dragging
 from statelab.web.state.form import Move
 from statelab.web.state.slot import Slot
@@ -32,7 +32,7 @@ def visitor(corpus):
     def start(config, _):
         return AUTOENCODER.train(corpus, config)
 
-    run, guest = Run(lambda report: start(CONFIG, report), rate=1e6), Visitor()
+    run, guest = LiveRun(lambda report: start(CONFIG, report), rate=1e6), Visitor()
     slot = Slot(None, run, lambda shown: Result(AUTOENCODER, REVIEWS, "", shown), config=CONFIG, start=start)
     guest.slots["words"] = slot
     guest.screen = Screen(slot, page="words", sliders={name: CONFIG.settings()[name] for name in ("s", "rounds")})

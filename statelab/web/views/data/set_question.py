@@ -8,7 +8,7 @@ import streamlit as st
 from engines.errors import InputError
 from engines.files.kinds import glance
 from engines.files.options import FileOptions
-from engines.files.questions import Candidate, Question
+from engines.files.questions import PossibleAnswer, Question
 from engines.files.report import Report
 from statelab.figures import data_sets as figures
 from statelab.figures.panel import encode
@@ -30,7 +30,7 @@ def ask(shelf: Shelf, data_set: DataSet, question: Question, with_preview: bool 
         show("data-preview", figures.rows(replace(report, first_rows=report.first_rows[:_PREVIEW_ROWS])))
 
 
-def _answer(shelf: Shelf, data_set: DataSet, candidate: Candidate) -> None:
+def _answer(shelf: Shelf, data_set: DataSet, candidate: PossibleAnswer) -> None:
     shelf.update(replace(data_set, options=data_set.options.with_settings(**{candidate.option: candidate.value})))
 
 

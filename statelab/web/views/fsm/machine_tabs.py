@@ -23,14 +23,14 @@ from statelab.web.ui.live import Live
 from statelab.web.ui.page import Page
 from statelab.web.views.data.trace_picker import add_example
 from statelab.web.views.fsm.machine_downloads import machine_downloads
-from statelab.web.views.fsm.machine_views import View, act_on
+from statelab.web.views.fsm.machine_views import MachineView, act_on
 
 _LONGEST_TRIAL = 200
 _MERGING = Setting(False, "Run state merging on the same examples when training ends", "")
 _merged: WeakKeyDictionary[FsmSnapshot, Memo] = WeakKeyDictionary()
 
 
-def tables(live: Live[FsmSnapshot], view: View) -> None:
+def tables(live: Live[FsmSnapshot], view: MachineView) -> None:
     live.panel("suspects", view.once_judged(verdicts.suspects, text_panel()))
     left, right = st.columns([2, 3])
     with left:
@@ -39,7 +39,7 @@ def tables(live: Live[FsmSnapshot], view: View) -> None:
         live.panel("tensors", lambda now: machines.tensors(view.shown(now), view.names))
 
 
-def try_it(page: Page, live: Live[FsmSnapshot], view: View) -> None:
+def try_it(page: Page, live: Live[FsmSnapshot], view: MachineView) -> None:
     left, right = st.columns(2)
     with left:
         spec = Setting("", "New input", f"Up to {_LONGEST_TRIAL} symbols for the hard machine to read.")
@@ -81,7 +81,7 @@ def try_it(page: Page, live: Live[FsmSnapshot], view: View) -> None:
         )
 
 
-def ask(page: Page, live: Live[FsmSnapshot], view: View, spec: DataSpec[Traces]) -> None:
+def ask(page: Page, live: Live[FsmSnapshot], view: MachineView, spec: DataSpec[Traces]) -> None:
     traces = spec.load()
     left, right = st.columns(2)
     with left:
@@ -102,7 +102,7 @@ def ask(page: Page, live: Live[FsmSnapshot], view: View, spec: DataSpec[Traces])
             st.rerun()
 
 
-def state_merging(page: Page, view: View, spec: DataSpec[Traces]) -> None:
+def state_merging(page: Page, view: MachineView, spec: DataSpec[Traces]) -> None:
     st.caption(
         "The classic method merges the states of a tree of all examples for as long as none contradicts. It believes "
         "every example, so a few mistakes blow it up."
@@ -118,7 +118,7 @@ def state_merging(page: Page, view: View, spec: DataSpec[Traces]) -> None:
                 show(f"contender-{snapshot is merged}", verdicts.contender(title, snapshot, spec.target), 340)
 
 
-def export(live: Live[FsmSnapshot], view: View) -> None:
+def export(live: Live[FsmSnapshot], view: MachineView) -> None:
     st.caption("The hard machine as it stands. AALpy loads the DOT file; the Python file needs no library.")
     if live.frame:
         machine_downloads(lambda: view.machine(live.latest()))

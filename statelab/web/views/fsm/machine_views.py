@@ -82,7 +82,7 @@ def _keep_what_is_shown(slot: Slot[FsmSnapshot], ending: Ending, names: machines
 
 
 @dataclass(frozen=True)
-class View:
+class MachineView:
     """What the visitor looks at. Each method takes the run's frame."""
 
     traces: Traces | None
@@ -147,7 +147,7 @@ def _example_to_plot(traces: Traces | None) -> Setting:
     return _EXAMPLE.about(lengths.index(max(lengths)) + 1)
 
 
-def _choose_view(page: Page, live: Live[FsmSnapshot], spec: DataSpec[Traces] | None, place: Any) -> View:
+def _choose_view(page: Page, live: Live[FsmSnapshot], spec: DataSpec[Traces] | None, place: Any) -> MachineView:
     traces, target = (as_typed(page, spec.load()), spec.target) if spec else (None, None)
     names, opened = {}, _opened(page, live.slot.config, traces)
     pairs, example = traces.pairs if traces else (Trace((), ()),), _example_to_plot(traces)
@@ -161,10 +161,10 @@ def _choose_view(page: Page, live: Live[FsmSnapshot], spec: DataSpec[Traces] | N
             names = parse_names(typed)
     if ending:
         _keep_what_is_shown(live.slot, ending, names)
-    return View(traces, pairs[min(number, len(pairs)) - 1], names, focus if states else "", ending)
+    return MachineView(traces, pairs[min(number, len(pairs)) - 1], names, focus if states else "", ending)
 
 
-def figures(page: Page, live: Live[FsmSnapshot], spec: DataSpec[Traces] | None, weighs_sizes: bool) -> View:
+def figures(page: Page, live: Live[FsmSnapshot], spec: DataSpec[Traces] | None, weighs_sizes: bool) -> MachineView:
     """Many inputs make a large hard diagram, which then has a row to itself and its controls just below."""
     banner, traces = st.container(key="verdict"), spec.load() if spec else None
     if wide := traces is not None and len(traces.inputs) > _FEW_INPUTS:
@@ -196,7 +196,7 @@ def figures(page: Page, live: Live[FsmSnapshot], spec: DataSpec[Traces] | None, 
     return view
 
 
-def act_on(page: Page, spec: DataSpec[Traces] | None, view: View, picked: object) -> None:
+def act_on(page: Page, spec: DataSpec[Traces] | None, view: MachineView, picked: object) -> None:
     """A click in a panel either opens the machine of that size, or answers the question with that label."""
     question = view.ending.verdict.question if view.ending and view.ending.verdict else None
     if isinstance(picked, int):

@@ -19,7 +19,7 @@ from statelab.figures.tsetlin import clauses, explanations, pixels, plane, score
 from statelab.learners import PATTERNS
 from statelab.web.state.form import Form
 from statelab.web.ui.component import mount
-from statelab.web.ui.live import Live, Place
+from statelab.web.ui.live import ClickedPoint, Live
 from statelab.web.ui.page import Page
 
 if TYPE_CHECKING:
@@ -77,7 +77,7 @@ def _plane(page: Page, live: TableLive, spec: DataSpec[Measurements]) -> None:
         live.clickable("plane", regions, _HEIGHT, partial(_add_point, page.form))
 
 
-def _add_point(form: Form, place: Place) -> None:
+def _add_point(form: Form, place: ClickedPoint) -> None:
     so_far = PointsConfig(added=form.values.get("added", ""))
     form.set(added=so_far.with_point(place[0], place[1], form.values.get("adding", CLASSES[0])).added)
 

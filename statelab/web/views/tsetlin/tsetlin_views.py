@@ -33,7 +33,7 @@ _DOCUMENT = Setting(
 )
 
 
-class View(NamedTuple):
+class AutomataView(NamedTuple):
     """Which automata the panels show."""
 
     of_class: int
@@ -50,15 +50,15 @@ class View(NamedTuple):
         return state_space.histograms(now, self.of_class, self.clause_in(now))
 
 
-def choose_view(page: Page, classes: tuple[str, ...] | None = None, can_find: bool = True) -> View:
+def choose_view(page: Page, classes: tuple[str, ...] | None = None, can_find: bool = True) -> AutomataView:
     with page.viewing():
         name = "" if classes is None else page.pick("of_class", "Class", classes)
         number = page.field("clause", _CLAUSE)
         search = page.field("find", _FIND) if can_find else ""
-    return View(classes.index(name) if classes else 0, number - 1 if number else None, search)
+    return AutomataView(classes.index(name) if classes else 0, number - 1 if number else None, search)
 
 
-def literal_states(live: Live[S], view: View) -> None:
+def literal_states(live: Live[S], view: AutomataView) -> None:
     left, right = st.columns([2, 1])
     with left:
         live.ghosted("space", view.space, 265)
@@ -66,7 +66,7 @@ def literal_states(live: Live[S], view: View) -> None:
         live.ghosted("histogram", view.histograms, 265)
 
 
-def rule_browser(page: Page, live: Live[S], view: View) -> slice:
+def rule_browser(page: Page, live: Live[S], view: AutomataView) -> slice:
     """Returns which clauses are on show."""
     shown = page.pager("rule_page", live.frame.config.clauses if live.frame else 0, _RULES_PER_PAGE)
     live.panel("rules", partial(clauses.rules, of_class=view.of_class, shown=shown))
@@ -96,7 +96,7 @@ def explainer(page: Page, live: Live["TextClassifierSnapshot"], spec: DataSpec[C
     live.panel("explanation", partial(explanations.of_text, text=text))
 
 
-def sinking(live: Live[S], view: View) -> None:
+def sinking(live: Live[S], view: AutomataView) -> None:
     def traced(now: S) -> Panel:
         earlier = [frame for frame in live.run.history.frames if frame.step < now.step]
         return trends.automata_traces([*earlier, now], view.search, view.of_class, view.clause_in(now))
