@@ -19,7 +19,7 @@ from engines.stream import snapshots
 from engines.text.artificial import ArtificialConfig
 from statelab.data.corpora import REVIEWS, ArtificialCorpus
 from statelab.learners import CLASSIFIER
-from statelab.runs.sizing import largest_run
+from statelab.runs.sizing import keep_to
 from statelab.storage import to_csv
 from statelab.web.state.visitor import KEPT_AFTER_LEAVING
 
@@ -40,7 +40,7 @@ def is_refused(clauses: int) -> bool:
 
 def most_clauses() -> int:
     """That a shared server allows, to the nearest hundred."""
-    limits.RUN_BYTES, limits.IS_SHARED = min(limits.SHARED_RUN_BYTES, largest_run(BUDGET_MB * limits.MB)), True
+    keep_to(BUDGET_MB * limits.MB, limits.SHARED)
     tried = range(100, 100_000, 100)
     return tried[bisect_left(tried, True, key=is_refused) - 1]
 

@@ -1,9 +1,13 @@
-"""How much Statelab accepts. Each limit is checked before the work it guards begins."""
+"""How much Statelab accepts. Each limit is checked before the work it guards begins.
+
+Most limits are constants. Those of a run depend on the server, and are one `RunLimits` value: see `put_in_force`.
+"""
 
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
 
 from engines.errors import InputError
 
@@ -14,9 +18,6 @@ UNPACKED_BYTES = 400 * MB
 ARCHIVE_FILES = 200_000
 DOCUMENTS = 3_000_000
 COLUMNS = 2000
-RUN_BYTES = int(os.environ.get("STATELAB_MEMORY_MB", "3072")) * MB
-SHARED_RUN_BYTES = int(os.environ.get("STATELAB_MEMORY_MB", "768")) * MB  # on a server that others can reach
-IS_SHARED = False  # whether runs share the libraries and built-in data, which a server's budget then counts
 LIBRARY_BYTES = 520 * MB  # Python with Numba, Arrow, pandas and scikit-learn, and compiling the kernels
 TRACE_FILE_BYTES = 100 * MB
 DOT_BYTES = 5 * MB
@@ -26,6 +27,28 @@ ALPHABET = 256
 MACHINE_STATES = 512
 TRANSITIONS = MACHINE_STATES * ALPHABET
 CLASSES = 1000
+
+
+@dataclass(frozen=True)
+class RunLimits:
+    run_bytes: int
+    is_shared: bool = False  # whether runs share the libraries and built-in data, which a server's budget then counts
+
+
+PRIVATE = RunLimits(int(os.environ.get("STATELAB_MEMORY_MB", "3072")) * MB)
+SHARED = RunLimits(int(os.environ.get("STATELAB_MEMORY_MB", "768")) * MB, True)  # on a server that others can reach
+_in_force = PRIVATE
+
+
+def in_force() -> RunLimits:
+    return _in_force
+
+
+def put_in_force(chosen: RunLimits) -> None:
+    """For every thread of this process. A server calls this once, as it starts; any other process keeps `PRIVATE`."""
+    global _in_force
+    _in_force = chosen
+
 
 claimant: ContextVar[Callable[[float], None] | None] = ContextVar("claimant", default=None)
 
@@ -48,15 +71,15 @@ def claim(needed: float) -> None:
 
 def charged(needed: float, common: float = 0) -> float:
     """What counts against a run's limit: unless runs share them, also the libraries and `common`, built-in data."""
-    return needed if IS_SHARED else needed + common + LIBRARY_BYTES
+    return needed if _in_force.is_shared else needed + common + LIBRARY_BYTES
 
 
 def check_memory(needed: float, remedy: str, common: float = 0) -> None:
     """Refuse a configuration whose estimated memory is over the limit; `remedy` says what to lower."""
-    if (total := charged(needed, common)) > RUN_BYTES:
+    if (total := charged(needed, common)) > _in_force.run_bytes:
         raise InputError(
             f"These settings would need about {total / MB:,.0f} MB of memory, and the limit for one run "
-            f"is {RUN_BYTES // MB:,} MB. Lower {remedy}."
+            f"is {_in_force.run_bytes // MB:,} MB. Lower {remedy}."
         )
     claim(needed)
 
@@ -71,8 +94,9 @@ def check_reading(name: str, size: int, cells: int = 0, rows: int = 0) -> None:
     if size > UPLOAD_BYTES:
         raise InputError(f"{name} holds more than the limit of {UPLOAD_BYTES // MB} MB of data. Use a sample of it.")
     needed = 13 * size + 100 * cells + 400 * rows
-    if needed > RUN_BYTES:
+    if needed > _in_force.run_bytes:
         raise InputError(
-            f"{name} is too large for the limit of {RUN_BYTES // MB:,} MB of memory for one run. Use a sample of it."
+            f"{name} is too large for the limit of {_in_force.run_bytes // MB:,} MB of memory for one run. "
+            "Use a sample of it."
         )
     claim(needed)

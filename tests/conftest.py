@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from engines import limits
 from tests.support import as_csv, topical_corpus
 
 _cache = tempfile.TemporaryDirectory(prefix="statelab-tests-", ignore_cleanup_errors=True)
@@ -21,6 +22,14 @@ with suppress(OSError):
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def limit_runs():
+    """`limit_runs(run_bytes, is_shared=False)` puts those limits in force until the test ends."""
+    before = limits.in_force()
+    yield lambda *values, **named: limits.put_in_force(limits.RunLimits(*values, **named))
+    limits.put_in_force(before)
 
 
 @pytest.fixture(scope="session")

@@ -109,7 +109,7 @@ def _run_bytes(config: ClassifierConfig, size: DataSize, baselines: float) -> fl
 
 def fits(config: ClassifierConfig, size: DataSize, baselines: float = 0) -> bool:
     """Whether a run stays within the limit, with baselines that take so many bytes."""
-    return limits.charged(_run_bytes(config, size, baselines), size.common) <= limits.RUN_BYTES
+    return limits.charged(_run_bytes(config, size, baselines), size.common) <= limits.in_force().run_bytes
 
 
 def check_run(config: ClassifierConfig, size: DataSize, baselines: float = 0) -> None:

@@ -54,7 +54,7 @@ class History(Generic[F]):
                 del self._holders[id(array)]
 
     def _is_too_full(self, frames: int) -> bool:
-        allowed = self._budget if frames > self._fewest else max(self._budget, limits.RUN_BYTES // 4)
+        allowed = self._budget if frames > self._fewest else max(self._budget, limits.in_force().run_bytes // 4)
         return frames > 1 and self._bytes > allowed
 
     def add(self, frame: F) -> None:

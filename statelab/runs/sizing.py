@@ -28,8 +28,8 @@ def largest_run(budget: int) -> int:
     return (budget - _PROGRAM - _UNCLAIMED) // 2
 
 
-def keep_to(budget: int) -> None:
-    """The limit for one run is lowered to suit, so that what could never fit is refused at once."""
+def keep_to(budget: int, wanted: limits.RunLimits) -> None:
+    """Put both in force. The limit for one run is lowered to suit, so that what could never fit is refused at once."""
     BUDGET.limit = budget - _UNCLAIMED
-    if largest_run(budget) < limits.RUN_BYTES:
-        limits.RUN_BYTES, limits.IS_SHARED = largest_run(budget), True
+    lowered = limits.RunLimits(largest_run(budget), is_shared=True)
+    limits.put_in_force(lowered if lowered.run_bytes < wanted.run_bytes else wanted)

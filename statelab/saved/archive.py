@@ -77,7 +77,7 @@ def _decoder(archive: zipfile.ZipFile) -> Decoder:
 
 
 def _check_size(archive: zipfile.ZipFile, name: str) -> None:
-    size, most = sum(entry.file_size for entry in archive.infolist()), limits.RUN_BYTES // 2
+    size, most = sum(entry.file_size for entry in archive.infolist()), limits.in_force().run_bytes // 2
     if size > most or archive.getinfo(_MANIFEST).file_size > _MANIFEST_BYTES:
         raise InputError(
             f"{name} unpacks to {size // limits.MB:,} MB, over the limit of {most // limits.MB:,} MB "

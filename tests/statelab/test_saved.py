@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from engines import limits
 from engines.errors import InputError
 from engines.fsm.examples.sample import SampleConfig
 from engines.fsm.examples.tasks import TASKS
@@ -180,7 +179,7 @@ def test_a_bad_file_is_refused(content, cause):
         saved.load(io.BytesIO(content()), "run")
 
 
-def test_an_oversized_file_is_refused(monkeypatch):
-    monkeypatch.setattr(limits, "RUN_BYTES", 1000)
+def test_an_oversized_file_is_refused(limit_runs):
+    limit_runs(1000)
     with pytest.raises(InputError, match="over the limit"):
         opened("classifier")

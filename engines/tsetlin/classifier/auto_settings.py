@@ -27,7 +27,7 @@ def _within(value: float, low: int, high: int) -> int:
 def _affordable(clauses: int, config: ClassifierConfig, features: int, classes: int) -> int:
     """`clauses` a class, or as many pairs as keep the automata of hundreds of classes to a small part of the limit."""
     banks = 1 if config.coalesced else classes
-    pairs = min(_MOST_AUTOMATA_BYTES, limits.RUN_BYTES // 7) // (banks * state_bytes(2, features, config.N))
+    pairs = min(_MOST_AUTOMATA_BYTES, limits.in_force().run_bytes // 7) // (banks * state_bytes(2, features, config.N))
     return 2 * _within(pairs, 1, clauses // 2)
 
 

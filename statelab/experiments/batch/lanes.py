@@ -27,7 +27,7 @@ class Lanes:
         def claim(needed: float) -> None:
             with self._lock:
                 own, others = max(self._needs.pop(lane, 0), needed), sum(self._needs.values())
-                if others and own + others > limits.RUN_BYTES:
+                if others and own + others > limits.in_force().run_bytes:
                     self.open = [other for other in self.open if other != lane]
                     raise Crowded
                 self._needs[lane] = own

@@ -41,7 +41,8 @@ async def take(request: Request) -> Response:
         return Response(status_code=411)
     name = request.path_params["part"]
     others = [len(content) for other, content in handed.items() if other != name]
-    if name != tab_copy.INDEX and (sum(others) + int(length) > limits.RUN_BYTES or len(others) >= _MOST_PARTS):
+    is_full = sum(others) + int(length) > limits.in_force().run_bytes or len(others) >= _MOST_PARTS
+    if name != tab_copy.INDEX and is_full:
         return Response(status_code=413)
     try:
         handed[name] = await request.body()

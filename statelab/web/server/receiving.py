@@ -17,7 +17,7 @@ _STALL = 60.0  # seconds of silence after which an upload is given up, and its c
 
 
 def largest_upload() -> int:
-    return min(limits.UPLOAD_BYTES, limits.RUN_BYTES // _COPIES)
+    return min(limits.UPLOAD_BYTES, limits.in_force().run_bytes // _COPIES)
 
 
 class Receiving:

@@ -41,7 +41,7 @@ def this_server() -> Access:
 
 @cache
 def memory_budget() -> int:
-    chosen_limit = limits.RUN_BYTES if "STATELAB_MEMORY_MB" in os.environ else 0
+    chosen_limit = limits.PRIVATE.run_bytes if "STATELAB_MEMORY_MB" in os.environ else 0
     with _ending_on_bad_input():
         return budget_for(os.environ.get(SERVER_MEMORY), process_memory.available(), chosen_limit)
 
@@ -81,12 +81,10 @@ def announcement(access: Access) -> str:
 
 def begin() -> None:
     access = this_server()
-    if access.is_shared:
-        limits.RUN_BYTES, limits.IS_SHARED = limits.SHARED_RUN_BYTES, True
-    keep_to(memory_budget())
+    keep_to(memory_budget(), limits.SHARED if access.is_shared else limits.PRIVATE)
     print(announcement(access), flush=True)
     if access.is_shared:
-        in_all, for_one = memory_budget() // limits.MB, limits.RUN_BYTES // limits.MB
+        in_all, for_one = memory_budget() // limits.MB, limits.in_force().run_bytes // limits.MB
         print(f"Memory: {in_all:,} MB in all, and {for_one:,} MB for one run.", flush=True)
     if not st.get_option("server.headless"):
         cli_util.open_browser(links(access)[0])

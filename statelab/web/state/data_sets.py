@@ -98,7 +98,7 @@ class DataSet:
 
 def room() -> int:
     """The bytes of files that one visitor may keep."""
-    return limits.RUN_BYTES // 4
+    return limits.in_force().run_bytes // 4
 
 
 class Shelf:

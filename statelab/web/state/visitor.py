@@ -204,7 +204,7 @@ class Visitor:
             return
         if (
             len(self.pins) >= MOST_PINS
-            or sum(size_of(pin.snapshot) for pin in (*self.pins, result)) > limits.RUN_BYTES // 2
+            or sum(size_of(pin.snapshot) for pin in (*self.pins, result)) > limits.in_force().run_bytes // 2
         ):
             raise InputError("There is no room for another pinned run. Remove one on the Compare page.")
         self.pins.append(result)
@@ -264,7 +264,7 @@ def tidy_up() -> bool:
     """Forget the absent. Returns whether they, or replaced runs, have left enough garbage to collect."""
     visitors = everybody()
     last_seen_first = sorted((each for each in visitors if each.is_absent), key=lambda each: -each.seen)
-    gone = last_seen_first if limits.IS_SHARED else last_seen_first[MOST_ABSENT:]
+    gone = last_seen_first if limits.in_force().is_shared else last_seen_first[MOST_ABSENT:]
     for visitor in gone:
         forget(visitor)
     has_garbage = bool(gone) or sum(visitor.replaced for visitor in visitors) >= _REPLACED_PER_COLLECTION

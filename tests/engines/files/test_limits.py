@@ -18,8 +18,8 @@ from tests.support import upload
     ("name", "piece"),
     [("a.json.gz", b"{},"), ("a.jsonl.gz", b"{}\n"), ("a.txt.gz", b"some words\n"), ("a.csv.gz", b'"a, b",c\n')],
 )
-def test_many_small_rows_are_refused_without_being_built(monkeypatch, name, piece):
-    monkeypatch.setattr(limits, "RUN_BYTES", 100 * limits.MB)
+def test_many_small_rows_are_refused_without_being_built(name, piece, limit_runs):
+    limit_runs(100 * limits.MB)
     size = 4 * limits.MB
     file = upload(name, gzip.compress(piece * (size // len(piece))))
     tracemalloc.start()
@@ -49,8 +49,8 @@ def test_documents_are_counted_in_every_format(monkeypatch, name, content):
         read_corpus([upload(name, content)])
 
 
-def test_a_parquet_dictionary_counts_once_for_each_row_that_uses_it(monkeypatch):
-    monkeypatch.setattr(limits, "RUN_BYTES", 20 * limits.MB)
+def test_a_parquet_dictionary_counts_once_for_each_row_that_uses_it(limit_runs):
+    limit_runs(20 * limits.MB)
     texts = pd.Categorical([f"text number {at} " * 5 for at in range(5000)])
     assert len(read_corpus([upload("a.parquet", written(pd.DataFrame({"text": texts}).to_parquet))]).corpus) == 5000
     repeated = pd.Categorical(["long " * 200] * 5000)

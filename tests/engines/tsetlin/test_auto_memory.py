@@ -14,11 +14,10 @@ from engines.tsetlin.config import ClassifierConfig
 
 
 @pytest.fixture(params=["private", "shared"])
-def leave_room(request, monkeypatch):
+def leave_room(request, limit_runs):
     def leave(megabytes):
         is_shared = request.param == "shared"
-        monkeypatch.setattr(limits, "IS_SHARED", is_shared)
-        monkeypatch.setattr(limits, "RUN_BYTES", megabytes * limits.MB + (0 if is_shared else limits.LIBRARY_BYTES))
+        limit_runs(megabytes * limits.MB + (0 if is_shared else limits.LIBRARY_BYTES), is_shared)
 
     return leave
 
@@ -38,9 +37,8 @@ def test_a_long_table_gets_the_thresholds_that_fit(leave_room):
         table_classifier.prepare(table, ClassifierConfig(thresholds=20))
 
 
-def test_a_shared_server_has_room_for_several_thresholds_on_five_million_cells(monkeypatch):
-    monkeypatch.setattr(limits, "IS_SHARED", True)
-    monkeypatch.setattr(limits, "RUN_BYTES", 768 * limits.MB)
+def test_a_shared_server_has_room_for_several_thresholds_on_five_million_cells(limit_runs):
+    limit_runs(768 * limits.MB, is_shared=True)
     assert table_classifier.choose_thresholds(numbers(100_000, 50), ClassifierConfig()).thresholds >= 5
 
 

@@ -79,27 +79,27 @@ def test_the_most_classes_leave_room_for_their_data(is_large):
         features = auto_settings.with_text_features(auto, is_large, classes).features
         config = auto_settings.for_text(auto, is_large, 20_000, classes, features)
     assert config.clauses >= 20
-    assert limits.LIBRARY_BYTES + machine_bytes(config, features, classes) < 2 / 3 * limits.RUN_BYTES
+    assert limits.LIBRARY_BYTES + machine_bytes(config, features, classes) < 2 / 3 * limits.in_force().run_bytes
 
 
 def test_accurate_fits_twenty_classes_on_any_number_of_cores(monkeypatch):
     """20 Newsgroups takes up to 400 MB with its matrices, and its baseline 200 MB."""
     monkeypatch.setattr(memory, "CORES", 64)
     machine = machine_bytes(ClassifierConfig(preset="accurate"), 30_000, 20, 200 * limits.MB)
-    assert limits.charged(machine + 400 * limits.MB) <= limits.RUN_BYTES
+    assert limits.charged(machine + 400 * limits.MB) <= limits.in_force().run_bytes
 
 
-def test_the_libraries_count_unless_runs_share_them(corpus, monkeypatch):
+def test_the_libraries_count_unless_runs_share_them(corpus, limit_runs):
     config = ClassifierConfig(preset="quick", epochs=1, clauses=4)
-    monkeypatch.setattr(limits, "RUN_BYTES", limits.LIBRARY_BYTES)
+    limit_runs(limits.LIBRARY_BYTES)
     with pytest.raises(InputError, match="would need about"):
         last(text_classifier.train(corpus, config))
-    monkeypatch.setattr(limits, "IS_SHARED", True)
+    limit_runs(limits.LIBRARY_BYTES, is_shared=True)
     assert last(text_classifier.train(corpus, config)).done
 
 
 def test_a_baseline_that_does_not_fit_is_left_out(corpus, monkeypatch):
     config = ClassifierConfig(preset="quick", epochs=1, clauses=4)
     assert last(text_classifier.train(corpus, config, baseline=True)).baselines
-    monkeypatch.setattr(text_classifier, "svm_bytes", lambda *_: limits.RUN_BYTES)
+    monkeypatch.setattr(text_classifier, "svm_bytes", lambda *_: limits.in_force().run_bytes)
     assert not last(text_classifier.train(corpus, config, baseline=True)).baselines

@@ -302,7 +302,7 @@ def test_the_dashboards_search_needs_no_cache(corpus_file, monkeypatch):
     assert last(Search.checked(PATTERNS, spec, {"epochs": 1}, None, Effort(trials=2)).run(print, cached_log)).done
 
 
-def test_a_trial_that_would_not_fit_the_memory_fails_and_the_others_go_on(monkeypatch):
-    monkeypatch.setattr(limits, "RUN_BYTES", limits.LIBRARY_BYTES + 20 * limits.MB)
+def test_a_trial_that_would_not_fit_the_memory_fails_and_the_others_go_on(limit_runs):
+    limit_runs(limits.LIBRARY_BYTES + 20 * limits.MB)
     found = statelab.tune("builtin:iris", vary={"clauses": [20, 40_000]}, clauses=20, trials=8, epochs=1)
     assert {trial["clauses"]: "memory" in (trial["error"] or "") for trial in found.trials} == {20: False, 40_000: True}

@@ -34,22 +34,20 @@ ASKS = "Type the code"
         ("127.0.0.1", PUBLIC, True),
     ],
 )
+@pytest.mark.usefixtures("limit_runs")
 def test_the_address_decides_on_the_limit_and_the_code(monkeypatch, capsys, address, public_url, is_shared):
-    access, private_limit = decide(address, public_url), limits.RUN_BYTES
-    monkeypatch.setattr(limits, "RUN_BYTES", private_limit)
-    monkeypatch.setattr(limits, "IS_SHARED", False)
+    access = decide(address, public_url)
     monkeypatch.setattr(starting, "this_server", lambda: access)
     monkeypatch.setattr(starting.cli_util, "open_browser", lambda _: None)
     starting.begin()
-    assert (limits.RUN_BYTES, bool(access.code)) == (limits.SHARED_RUN_BYTES if is_shared else private_limit, is_shared)
+    assert (limits.in_force(), bool(access.code)) == (limits.SHARED if is_shared else limits.PRIVATE, is_shared)
     assert (f"/?class_code={access.code}\n" in capsys.readouterr().out) == is_shared
 
 
 @pytest.mark.parametrize("headless", [False, True])
+@pytest.mark.usefixtures("limit_runs")
 def test_the_browser_opens_at_the_link_unless_there_is_to_be_none(monkeypatch, headless):
     opened, option = [], starting.st.get_option
-    monkeypatch.setattr(limits, "RUN_BYTES", limits.RUN_BYTES)
-    monkeypatch.setattr(limits, "IS_SHARED", False)
     monkeypatch.setattr(starting, "this_server", lambda: decide("127.0.0.1", PUBLIC, CODE))
     monkeypatch.setattr(starting.st, "get_option", lambda name: headless if name == "server.headless" else option(name))
     monkeypatch.setattr(starting.cli_util, "open_browser", opened.append)

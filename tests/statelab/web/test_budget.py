@@ -3,6 +3,7 @@
 import math
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from weakref import WeakSet
 
@@ -221,7 +222,7 @@ def test_the_items_of_a_batch_claim_together_no_more_than_one_run_may(monkeypatc
     monkeypatch.setattr(time, "monotonic", lambda: next(ticks) / 10)
 
     def work(_, item):
-        limits.claim(share * limits.RUN_BYTES)
+        limits.claim(share * limits.in_force().run_bytes)
         yield from [Progress("Working")] * 5
         yield item
 
@@ -229,13 +230,18 @@ def test_the_items_of_a_batch_claim_together_no_more_than_one_run_may(monkeypatc
     with limits.claims_go_to(claims.append):
         found = [each for each in backends.run_all(work, None, dict(enumerate("abcdefgh"))) if isinstance(each, tuple)]
     assert sorted(found) == list(enumerate("abcdefgh"))
-    assert max(claims) == pytest.approx(at_once * share * limits.RUN_BYTES)
+    assert max(claims) == pytest.approx(at_once * share * limits.in_force().run_bytes)
 
 
-def test_a_run_that_could_never_fit_is_refused_at_once(server, monkeypatch):
-    monkeypatch.setattr(limits, "RUN_BYTES", limits.RUN_BYTES)
-    monkeypatch.setattr(limits, "IS_SHARED", False)
-    sizing.keep_to(2048 * MB)
+def test_the_limits_in_force_reach_every_thread(limit_runs):
+    limit_runs(5 * MB, is_shared=True)
+    with ThreadPoolExecutor(1) as pool:
+        assert pool.submit(limits.in_force).result() == limits.RunLimits(5 * MB, is_shared=True)
+
+
+@pytest.mark.usefixtures("limit_runs")
+def test_a_run_that_could_never_fit_is_refused_at_once(server):
+    sizing.keep_to(2048 * MB, limits.PRIVATE)
     run = server.visit(working=1200)
     run.work()
     assert "Lower the size" in run.error

@@ -78,13 +78,13 @@ def test_each_kind_of_file_is_recognised_and_can_be_drawn(name, content, summary
     assert all(encode(draw()) for draw in (*contents.figures, *contents.views.values()))
 
 
-def test_a_shelf_is_bounded_and_deleting_makes_room(monkeypatch):
+def test_a_shelf_is_bounded_and_deleting_makes_room(limit_runs):
     shelf = Shelf()
     kept = [shelf.add(corpus()) for _ in range(MOST_DATA_SETS)]
     assert [each.name for each in kept[:3]] == ["a.csv", "a.csv (2)", "a.csv (3)"]
     with pytest.raises(InputError, match="Delete one"):
         shelf.add(corpus())
-    monkeypatch.setattr(limits, "RUN_BYTES", 4 * MOST_DATA_SETS * len(REVIEWS))
+    limit_runs(4 * MOST_DATA_SETS * len(REVIEWS))
     with_test = replace(kept[0], test=kept[1].files)
     with pytest.raises(InputError, match=r"no room for a\.csv"):
         shelf.update(with_test)

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from engines import limits
 from engines.errors import InputError
 from engines.fsm.examples.tasks import TASKS
 from engines.stream import Frame, Progress, last
@@ -126,8 +127,8 @@ def test_a_private_server_forgets_by_number_and_never_by_the_clock(monkeypatch):
     assert visitor.everybody() == guests[:-1]
 
 
-def test_on_a_shared_server_an_absent_visitors_runs_stop_and_are_later_forgotten(monkeypatch):
-    monkeypatch.setattr("engines.limits.IS_SHARED", True)
+def test_on_a_shared_server_an_absent_visitors_runs_stop_and_are_later_forgotten(limit_runs):
+    limit_runs(limits.PRIVATE.run_bytes, is_shared=True)
     guest = visitor.admit()
     guest.slots["page"] = visitor.Slot(None, LiveRun(lambda _: frames(3), rate=1))
     guest.seen -= 10

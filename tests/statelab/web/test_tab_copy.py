@@ -6,7 +6,6 @@ from dataclasses import replace
 import pytest
 from starlette.requests import Request
 
-from engines import limits
 from engines.stream import last
 from statelab.data.traces import PostTask
 from statelab.learners import FSM
@@ -94,9 +93,9 @@ def test_an_index_that_cannot_be_read_starts_the_tab_afresh(owner, change):
     assert (again.forms, len(again.shelf)) == ({}, 0)
 
 
-def test_a_part_goes_only_to_its_own_tab_and_comes_only_when_asked_for(owner, monkeypatch):
+def test_a_part_goes_only_to_its_own_tab_and_comes_only_when_asked_for(owner, monkeypatch, limit_runs):
     monkeypatch.setattr(visitors, "_visitors", {owner.token: owner})
-    monkeypatch.setattr(limits, "RUN_BYTES", 10)
+    limit_runs(10)
     stranger, returning = visitors.admit(), visitors.admit_again("k" * 32)
     part = next(iter(tab_copy.parts(owner)))
 
