@@ -18,8 +18,9 @@ from engines.fsm.examples.sample import SampleConfig, sample
 from engines.fsm.examples.targets import TARGETS
 from engines.fsm.learn import train
 from engines.fsm.model.compare import shortest_difference
+from engines.fsm.model.kinds import ACCEPT, ACCEPTOR, REJECT
 from engines.fsm.model.machine import Machine, Transition
-from engines.fsm.model.traces import ACCEPT, ACCEPTOR, REJECT, Trace, Traces
+from engines.fsm.model.traces import Trace, Traces
 from engines.fsm.trace_files import read_trace_files
 from engines.stream import last
 

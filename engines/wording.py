@@ -37,3 +37,8 @@ def with_near_matches(unknown: Sequence[str], known: Sequence[str]) -> str:
 def shortened(text: str, longest: int) -> str:
     """`shortened("automaton", 5)` is "auto…"."""
     return text if len(text) <= longest else text[: longest - 1] + "…"
+
+
+def sentence_start(words: str) -> str:
+    """With a capital first letter. Unlike `str.capitalize`, it leaves the other letters as they are."""
+    return words[:1].upper() + words[1:]

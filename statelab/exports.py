@@ -9,9 +9,9 @@ from engines.fsm.formats.jflap import SIGNATURE, check_jflap, to_jflap
 from engines.fsm.formats.machine_json import to_json_text
 from engines.fsm.formats.tikz import to_tikz
 from engines.fsm.formats.to_regex import to_regex
-from engines.fsm.model.compare import step
+from engines.fsm.model.kinds import MachineKind
 from engines.fsm.model.machine import Machine
-from engines.fsm.model.traces import ACCEPTOR, MEALY, MOORE
+from engines.wording import sentence_start
 from statelab.figures.fsm.diagram import check_drawable, hard_diagram, render
 from statelab.storage import FileKind, to_csv
 
@@ -39,77 +39,18 @@ _PER_TRANSITION = 1400  # bytes while it is written, in the dearest formats, JSO
 _PER_CHARACTER = 64  # bytes, if it is written as an entity or a TeX command, and copied a few times
 _CANVAS = 180 * limits.MB  # of the largest PNG
 
-_MEALY_PYTHON = '''"""A Mealy machine learned by Statelab."""
 
-START = {start!r}
-
-# (state, input): (output, next state)
-TRANSITIONS = {{
-{rows}}}
-
-
-def run(inputs):
-    """Return one output per input. Raise ValueError where the machine is undefined."""
-    state, outputs = START, []
-    for symbol in inputs:
-        if (state, symbol) not in TRANSITIONS:
-            raise ValueError(f"undefined transition: state {{state!r}}, input {{symbol!r}}")
-        output, state = TRANSITIONS[state, symbol]
-        outputs.append(output)
-    return outputs
-'''
-
-
-_MOORE_PYTHON = '''"""A Moore machine learned by Statelab."""
-
-START = {start!r}
-OUTPUTS = {outputs!r}
-
-# (state, input): next state
-TRANSITIONS = {{
-{rows}}}
-
-
-def run(inputs):
-    """Return the last state's output, or None if unknown. Raise ValueError where the machine is undefined."""
-    state = START
-    for symbol in inputs:
-        if (state, symbol) not in TRANSITIONS:
-            raise ValueError(f"undefined transition: state {{state!r}}, input {{symbol!r}}")
-        state = TRANSITIONS[state, symbol]
-    return OUTPUTS[state]
-'''
-
-_ACCEPTOR_PYTHON = '''"""An acceptor learned by Statelab."""
-
-START = {start!r}
-ACCEPTING = {accepting!r}
-
-# (state, input): next state
-TRANSITIONS = {{
-{rows}}}
-
-
-def accepts(inputs):
-    """Return whether the string is accepted. One that meets an undefined transition is not."""
-    state = START
-    for symbol in inputs:
-        state = TRANSITIONS.get((state, symbol))
-    return state in ACCEPTING
-'''
-_PYTHON = {MEALY: _MEALY_PYTHON, MOORE: _MOORE_PYTHON, ACCEPTOR: _ACCEPTOR_PYTHON}
-
-
-def formats_for(kind: str) -> list[str]:
+def formats_for(kind: MachineKind) -> list[str]:
     """The suffixes that suit a kind of machine."""
-    return [suffix for suffix in MACHINE_FORMATS if suffix != "regex" or kind == ACCEPTOR]
+    suits = {"regex": kind.accepts, "jff": kind.jflap_type}
+    return [suffix for suffix in MACHINE_FORMATS if suits.get(suffix, True)]
 
 
-def check_format(kind: str, format_: str) -> None:
+def check_format(kind: MachineKind, format_: str) -> None:
     """Refuse a format that cannot hold this kind of machine."""
     if format_ not in formats_for(kind):
         others = ", ".join(f".{suffix}" for suffix in formats_for(kind))
-        raise InputError(f"A {kind.capitalize()} machine cannot be written as .{format_}. Choose one of {others}.")
+        raise InputError(f"{sentence_start(kind.called)} cannot be written as .{format_}. Choose one of {others}.")
 
 
 def check_export(machine: Machine, format_: str) -> None:
@@ -143,11 +84,17 @@ def export_machine(machine: Machine, format_: str) -> bytes:
 
 
 def _to_python(machine: Machine) -> str:
-    rows = "".join(
-        f"    {edge[:2]!r}: {edge[2:] if machine.kind == MEALY else edge.target!r},\n" for edge in machine.transitions
-    )
-    template = _PYTHON[machine.kind]
-    return template.format(start=machine.start, outputs=machine.output_of, accepting=machine.accepting, rows=rows)
+    """A script that needs no library: the machine's tables, and its kind's function."""
+    kind = machine.kind
+    lines = [f'"""{sentence_start(kind.called)} learned by Statelab."""', "", f"START = {machine.start!r}"]
+    if kind.outputs_on_states:
+        lines.append(f"ACCEPTING = {machine.accepting!r}" if kind.accepts else f"OUTPUTS = {machine.output_of!r}")
+    entry = "next state" if kind.outputs_on_states else "(output, next state)"
+    lines += ["", f"# (state, input): {entry}", "TRANSITIONS = {"]
+    lines += [
+        f"    {edge[:2]!r}: {edge.target if kind.outputs_on_states else edge[2:]!r}," for edge in machine.transitions
+    ]
+    return "\n".join([*lines, "}", "", "", kind.in_python])
 
 
 def transition_rows(machine: Machine) -> list[list[object]]:
@@ -155,11 +102,10 @@ def transition_rows(machine: Machine) -> list[list[object]]:
 
     Where states have the outputs, a row's is that of the state it leads to, and the first row is the start.
     """
-    rows: list[list[object]] = [["from", "input", "output", "to", *["count"] * bool(machine.counts)]]
-    if machine.kind != MEALY:
-        rows.append(["", "", machine.answer(())[0], machine.start, *[""] * bool(machine.counts)])
+    rows: list[list[object]] = [["from", "input", "output", "to", "count"]]
+    if machine.kind.outputs_on_states:
+        rows.append(["", "", machine.output_in(machine.start), machine.start, ""])
     for edge in machine.transitions:
-        _, output = step(machine, edge.source, edge.input)
-        count = [machine.times_taken[edge]] if machine.counts else []
-        rows.append([edge.source, edge.input, output, edge.target, *count])
-    return rows
+        _, output = machine.step(edge.source, edge.input)
+        rows.append([edge.source, edge.input, output, edge.target, machine.times_taken.get(edge)])
+    return rows if machine.counts else [row[:-1] for row in rows]

@@ -10,6 +10,7 @@ from engines.files.upload import Upload
 from engines.fsm.formats.drawing import Note
 from engines.fsm.formats.from_regex import from_regex, regex_notes
 from engines.fsm.formats.machine_files import MachineReading, read_machine_file
+from engines.fsm.model.kinds import MachineKind
 from engines.fsm.model.machine import Machine
 from engines.fsm.model.sketch import Sketch
 from statelab import saved
@@ -69,7 +70,7 @@ def format_of(path: Path) -> str:
     return format_named(path, MACHINE_FORMATS)
 
 
-def machine_output(path: Path, kind: str, inputs: tuple[Path, ...] = ()) -> Output:
+def machine_output(path: Path, kind: MachineKind, inputs: tuple[Path, ...] = ()) -> Output:
     """A checked place for a machine of this kind."""
     check_format(kind, format_of(path))
     return Output(path, MACHINE_FORMATS[format_of(path)], inputs)

@@ -12,7 +12,6 @@ from engines import limits
 from engines.fsm.config import FsmConfig
 from engines.fsm.model.machine import Machine
 from engines.fsm.model.soft import SoftMachine
-from engines.fsm.model.traces import KINDS, MEALY
 from engines.stream import Snapshot, require
 
 DOES_NOT_FIT = 0
@@ -117,8 +116,7 @@ class FsmSnapshot(Snapshot):
             )
             if not (states and known and len(machine.counts) in (0, len(machine.transitions))):
                 raise ValueError("a transition names an unknown state or symbol, or lacks its count")
-            if machine.kind not in KINDS or len(machine.state_outputs) != (machine.kind != MEALY) * len(states):
-                raise ValueError("a machine's outputs do not suit its kind")
+            machine.check_outputs()
 
     def summary(self) -> dict[str, float | None]:
         fitting = [runs for size, runs in self.tally.histogram if size != DOES_NOT_FIT]

@@ -2,7 +2,7 @@
 
 import json
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -17,8 +17,9 @@ from engines.files.kinds import Kind, WrongKind, are_prose, documents_in, kind_o
 from engines.files.opening import OpenedFile
 from engines.files.report import Report
 from engines.files.upload import Upload, with_unix_line_ends
+from engines.fsm.model.kinds import Answer, Symbols
 from engines.fsm.model.symbols import UNKNOWN, WrittenPair, check_symbol_count, parse_symbols, to_traces
-from engines.fsm.model.traces import ACCEPT, ACCEPTOR, MEALY, MOORE, Answer, Symbols, Trace, Traces
+from engines.fsm.model.traces import Trace, Traces
 from engines.fsm.reading.labelled import to_labelled_traces
 from engines.fsm.reading.trace_columns import TraceOptions
 from engines.fsm.reading.trace_lines import check_lines_are_pairs, labelled_form, labelled_in_lines, pairs_in_lines
@@ -46,8 +47,8 @@ def parse_traces(text: str, name: str = "Examples", beside: Traces | None = None
     text = with_unix_line_ends(text)
     if form := labelled_form(text):
         return to_labelled_traces(labelled_in_lines(name, text, form, Report()), "auto", beside)
-    if beside and beside.kind != MEALY:
-        example = "+ or -, a space and a string" if beside.kind == ACCEPTOR else "a string, -> and its label"
+    if beside and beside.kind.outputs_on_states:
+        example = beside.kind.how_to_type
         raise InputError(f"{name}: the other examples are labelled strings. On each line, type {example}.")
     pairs = pairs_in_lines(name, text, Report())
     if beside:
@@ -152,8 +153,8 @@ def as_text(traces: Traces) -> str:
 
 def spellings(traces: Traces) -> Iterator[str]:
     """The ways to type the traces, plainest first. The last is always exact."""
-    for write in (partial(_joined, ""), partial(_joined, " "), _as_list):
-        yield _written(traces, write)
+    for spell in (partial(_joined, ""), partial(_joined, " "), _as_list):
+        yield "\n".join(traces.kind.typed(*pair, spell) for pair in traces.pairs).removesuffix("\n")
 
 
 def _joined(gap: str, symbols: Answer) -> str:
@@ -167,20 +168,12 @@ def _as_list(symbols: Answer) -> str:
     return json.dumps(symbols, ensure_ascii=False).replace("->", "-\\u003e").replace("→", "\\u2192")
 
 
-def _written(traces: Traces, write: Callable[[Answer], str]) -> str:
-    if traces.kind == MEALY:
-        return "\n\n".join(f"{write(given)}\n{write(expected)}" for given, expected in traces.pairs)
-    if traces.kind == MOORE:
-        return "\n".join(f"{write(given) or 'ε'} -> {write(label)}" for given, label in traces.pairs)
-    return "\n".join(f"{'+' if label == (ACCEPT,) else '-'} {write(given) or 'ε'}" for given, label in traces.pairs)
-
-
 def as_json_lines(traces: Traces) -> str:
     """One `{"input": [...], "output": [...]}` on each line, with `"label"` for the output of a labelled string."""
-    needs_lists = traces.kind == MOORE and not all(map(_is_plain_class, traces.outputs))
+    needs_lists = not traces.kind.accepts and not all(map(_is_plain_class, traces.outputs))
 
     def record(trace: Trace) -> dict[str, object]:
-        if traces.kind == MEALY:
+        if not traces.kind.outputs_on_states:
             return trace._asdict()
         return {"input": trace.input, "label": trace.output if needs_lists else trace.output[0]}
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from engines.errors import InputError
-from engines.fsm.analysis.verdict import one_output_warning, only_output
+from engines.fsm.analysis.verdict import only_output
 from engines.fsm.trace_files import as_text
 from engines.stream import snapshots
 from statelab import saved
@@ -85,7 +85,7 @@ def learn_machine(data: Given, *, resume: Resume = None, threads: int = 0, **set
     if isinstance(data, list | tuple | Mapping) and not spec.paths and spec.load().symbols <= _MOST_TYPED:
         spec = TypedExamples(as_text(spec.load()))
     if (output := only_output(spec.load())) is not None:
-        warnings.warn(one_output_warning(spec.load().kind, output), stacklevel=3)  # above `with_keywords`
+        warnings.warn(spec.load().kind.one_output_warning(output), stacklevel=3)  # above `with_keywords`
     return MachineRun(*_train(FSM, spec, settings, resume, threads))
 
 

@@ -9,10 +9,10 @@ from engines.errors import InputError
 from engines.fsm.asking.rounds import Guessed, QueryConfig, Round, learn_by_asking
 from engines.fsm.asking.teacher import Teacher, teacher_of
 from engines.fsm.examples.sample import SampleConfig, sample
+from engines.fsm.model import codec
 from engines.fsm.model.compare import difference
 from engines.fsm.model.machine import Machine
 from engines.fsm.model.symbols import spelled
-from engines.fsm.model.traces import MEALY
 from engines.fsm.trace_files import as_json_lines
 from engines.stream import Report, Stream
 from engines.wording import counted
@@ -45,7 +45,7 @@ def sample_walks(
     if as_json:
         print_json({"traces": len(drawn), "symbols": drawn.symbols, "out": str(out)})
     else:
-        say(f"Wrote {counted(len(drawn), 'walk' if drawn.kind == MEALY else 'labelled string')} to {out}.")
+        say(f"Wrote {counted(len(drawn), 'labelled string' if drawn.kind.outputs_on_states else 'walk')} to {out}.")
 
 
 @app.command("query")
@@ -96,7 +96,7 @@ def _show_guess(guess: Guessed | Round, teacher: Teacher, hidden: Machine, as_js
     if as_json:
         costs = {"questions": len(teacher.answers), "symbols": teacher.symbols, "rounds": guess.step}
         checks = {"passed": isinstance(guess, Round) and guess.passed, "exact": found.equivalent}
-        print_json({"machine": machine.to_json(), "states": len(machine.states), **costs, **checks})
+        print_json({"machine": codec.encode(machine), "states": len(machine.states), **costs, **checks})
         return
     say(guess.verdict(hidden), f"\nThe machine starts in {machine.start}.")
     header, *rows = transition_rows(machine)
@@ -133,6 +133,6 @@ def convert(
     opened = open_machine(machine, note)
     machine_output(out, opened.kind, files_among(machine)).write(export_machine(opened, format_of(out)))
     if as_json:
-        print_json({"machine": opened.to_json(), "states": len(opened.states), "out": str(out)})
+        print_json({"machine": codec.encode(opened), "states": len(opened.states), "out": str(out)})
     else:
         say(f"Wrote {counted(len(opened.states), 'state')} to {out}.")

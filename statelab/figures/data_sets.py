@@ -9,8 +9,10 @@ import numpy as np
 
 from engines.files.questions import PossibleAnswer
 from engines.files.report import PREVIEW_ROWS, Report, Role
+from engines.fsm.model import codec
+from engines.fsm.model.kinds import Answer
 from engines.fsm.model.machine import Machine
-from engines.fsm.model.traces import Answer, Traces
+from engines.fsm.model.traces import Traces
 from engines.text.corpus import Corpus
 from engines.wording import counted, shortened
 from statelab.figures.palette import ACCENT, ORIGINAL
@@ -110,7 +112,7 @@ def traces(found: Traces) -> Panel:
 
 
 def transitions(machine: Machine) -> Panel:
-    records = machine.records()
+    records = codec.records(machine)
     body = [[_cell(value) for value in record.values()] for record in records[:_MOST_TRANSITIONS]]
     note = f"The first {len(body):,}." * (len(body) < len(records))
     return _sheet([name.capitalize() for record in records[:1] for name in record], body, note)

@@ -1,10 +1,11 @@
 """The learner of state machines."""
 
-from engines.fsm.analysis.verdict import SUSPECT_COLUMNS, judge, unit
+from engines.fsm.analysis.verdict import SUSPECT_COLUMNS, judge
 from engines.fsm.config import FsmConfig
+from engines.fsm.model import codec
 from engines.fsm.model.machine import Machine
 from engines.fsm.model.symbols import spelled
-from engines.fsm.model.traces import ACCEPTOR, Trace, Traces
+from engines.fsm.model.traces import Trace, Traces
 from engines.fsm.snapshot import Candidate, FsmSnapshot
 from engines.stream import Stream
 from statelab.data.spec import DataSpec
@@ -22,11 +23,11 @@ _MOST_SUSPECTS_LISTED = 20
 
 def _as_json(candidate: Candidate) -> dict[str, object]:
     machine = candidate.machine
-    return {"machine": machine.to_json(), "states": len(machine.states), "errors": candidate.errors}
+    return {"machine": codec.encode(machine), "states": len(machine.states), "errors": candidate.errors}
 
 
 def _state_outputs(machine: Machine) -> list[str]:
-    if machine.kind == ACCEPTOR:
+    if machine.kind.accepts:
         return [f"It accepts in: {', '.join(machine.accepting) or 'no state'}."]
     return [f"In {state} it gives {spelled([output])}." for state, output in machine.output_of.items()]
 
@@ -96,12 +97,12 @@ class FsmLearner(Learner[Traces, FsmConfig, FsmSnapshot]):
         machine, histogram = snapshot.machine, snapshot.tally.named_histogram()
         verdict = judge(snapshot, spec.load(), spec.target)
         fields: dict[str, object] = {
-            "machine": machine.to_json(),
+            "machine": codec.encode(machine),
             "states": len(machine.states),
             "errors": snapshot.errors,
             "histogram": histogram,
             "machines": [
-                {"machine": found.machine.to_json(), "count": found.runs} for found in snapshot.tally.smallest
+                {"machine": codec.encode(found.machine), "count": found.runs} for found in snapshot.tally.smallest
             ],
             "question": verdict.question and verdict.question.input,
             "verdict": verdict.line,
@@ -115,7 +116,7 @@ class FsmLearner(Learner[Traces, FsmConfig, FsmSnapshot]):
             "validation_accuracy": snapshot.validation_accuracy,
             "train_seconds": snapshot.seconds,
         }
-        records = machine.records()
+        records = codec.records(machine)
         text: list[str | PrintedTable] = [verdict.line]
         if verdict.better and snapshot.config.recipe == "post":
             text.append("--recipe auto finds the smallest.")
@@ -133,7 +134,7 @@ class FsmLearner(Learner[Traces, FsmConfig, FsmSnapshot]):
             "\nRestarts by states used: " + ", ".join(f"{size}: {runs}" for size, runs in histogram.items()),
         ]
         if sizes := [f"{len(each.machine.states)}: {each.errors:,}" for each in snapshot.candidates]:
-            text.append(f"Wrong {unit(machine)}s by states: " + ", ".join(sizes))
+            text.append(f"Wrong {machine.kind.unit}s by states: " + ", ".join(sizes))
         return Findings(fields, text)
 
     def figures(self, snapshot: FsmSnapshot, data: Traces | None) -> dict[str, Panel]:

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from engines.fsm.model.kinds import KINDS, MachineKind
 from engines.settings import Config
 from statelab.data.spec import DataSpec
 
@@ -48,6 +49,8 @@ class Decoder:
             if type(value) is kind or (kind is float and type(value) is int):
                 return value
             raise TypeError(f"{str(value)[:40]!r} is not of type {kind.__name__}")
+        if kind is MachineKind:
+            return KINDS[value]
         if issubclass(kind, Config):
             return kind.from_settings(value)
         if issubclass(kind, DataSpec):

@@ -16,6 +16,7 @@ from engines.errors import InputError
 from engines.fsm.examples.targets import TARGETS
 from engines.fsm.formats.from_regex import from_regex
 from engines.fsm.formats.machine_files import read_machine
+from engines.fsm.model import codec, kinds
 from engines.fsm.model.acceptors import completed
 from engines.fsm.model.compare import shortest_difference
 from engines.fsm.model.machine import Machine, Transition
@@ -33,8 +34,8 @@ MACHINE = Machine(
     ),
 )
 EDGES = tuple(edge._replace(output=None) for edge in MACHINE.transitions)
-ACCEPTOR = Machine(MACHINE.states, EDGES[:-2], kind="acceptor", state_outputs=("reject", "accept"))
-MOORE = Machine(MACHINE.states, EDGES, kind="moore", state_outputs=("a|b -> {c}", "?"))
+ACCEPTOR = Machine(MACHINE.states, EDGES[:-2], kind=kinds.ACCEPTOR, state_outputs=("reject", "accept"))
+MOORE = Machine(MACHINE.states, EDGES, kind=kinds.MOORE, state_outputs=("a|b -> {c}", "?"))
 WORD = INPUTS * 2 + INPUTS[1:] * 2
 
 
@@ -71,7 +72,7 @@ def test_an_export_is_known_as_its_own_kind_and_as_no_other(tmp_path, suffix):
 
 
 def test_json_and_pictures():
-    assert json.loads(export_machine(MACHINE, "json"))["transitions"] == MACHINE.to_json()["transitions"]
+    assert json.loads(export_machine(MACHINE, "json"))["transitions"] == codec.encode(MACHINE)["transitions"]
     assert export_machine(MACHINE, "png").startswith(b"\x89PNG")
     assert export_machine(MACHINE, "pdf").startswith(b"%PDF")
     drawn = "".join(ET.fromstring(export_machine(MACHINE, "svg")).itertext()).replace("\xa0", " ")
@@ -100,8 +101,10 @@ def test_labelled_strings_get_the_same_answers_from_aalpy_and_from_the_python(tm
         ACCEPTOR,
         MOORE,
         Machine(("A",), (Transition("A", "?", None, "A"), Transition("A", "x", "?", "A"))),
-        Machine(("A",), tuple(Transition("A", x, None, "A") for x in ("ε", "0", "00", "0,0")), (), "moore", (None,)),
-        Machine(("A",), (Transition("A", "x", None, "A"),), (), "acceptor", ("reject",)),
+        Machine(
+            ("A",), tuple(Transition("A", x, None, "A") for x in ("ε", "0", "00", "0,0")), (), kinds.MOORE, (None,)
+        ),
+        Machine(("A",), (Transition("A", "x", None, "A"),), (), kinds.ACCEPTOR, ("reject",)),
     ],
 )
 def test_an_export_reads_back_as_the_same_machine(machine, suffix):
@@ -121,7 +124,7 @@ def test_state_names_survive_our_own_dot(names, machine):
     assert (again.states, set(again.transitions)) == (named.states, set(named.transitions))
 
 
-@pytest.mark.parametrize(("kind", "outputs"), [("mealy", ()), ("moore", ("①",)), ("acceptor", ("accept",))])
+@pytest.mark.parametrize(("kind", "outputs"), [(kinds.MEALY, ()), (kinds.MOORE, ("①",)), (kinds.ACCEPTOR, ("accept",))])
 def test_aalpy_loads_digits_that_are_no_plain_numbers(tmp_path, kind, outputs):
     symbols = ["²", "1²", "٣", "3", "03"]
     machine = Machine(
@@ -168,7 +171,9 @@ def test_a_regex_is_refused_for_other_kinds_and_when_it_explodes():
         export_machine(MOORE, "regex")
     large = random_machine(200, 3, 2, seed=0)
     with pytest.raises(InputError, match="over 100,000 characters"):
-        export_machine(Machine(large.states, large.transitions, (), "acceptor", ("accept", "reject") * 100), "regex")
+        export_machine(
+            Machine(large.states, large.transitions, (), kinds.ACCEPTOR, ("accept", "reject") * 100), "regex"
+        )
 
 
 def test_no_symbol_becomes_a_command_in_tikz():

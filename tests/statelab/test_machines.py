@@ -7,6 +7,7 @@ import pytest
 import statelab
 from engines.errors import InputError
 from engines.fsm.asking.teacher import Teacher
+from engines.fsm.model import codec
 from statelab.cli import main
 from statelab.data.traces import TRACES
 from statelab.saved import load_path
@@ -124,7 +125,7 @@ def test_a_start_machine_is_read_from_a_file_and_kept_in_the_run_and_its_command
     )
     found = cli("fsm", "learn", "task:0", "--start", start, "--out", out := tmp_path / "run.statelab", "--json")
     assert (found["errors"], {row["from"] for row in found["machine"]["transitions"]}) == (0, {"even", "odd"})
-    assert statelab.learn_machine("task:0", start=start).machine.to_json() == found["machine"]
+    assert codec.encode(statelab.learn_machine("task:0", start=start).machine) == found["machine"]
     start.unlink()
     assert cli(*shlex.split(load_path(out).command)[1:], "--json")["machine"] == found["machine"]
 

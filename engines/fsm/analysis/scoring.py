@@ -8,7 +8,7 @@ import numpy as np
 from engines.errors import InputError
 from engines.fsm.model.machine import Machine
 from engines.fsm.model.symbols import spelled
-from engines.fsm.model.traces import MEALY, Traces
+from engines.fsm.model.traces import Traces
 
 
 class Mismatch(NamedTuple):
@@ -29,7 +29,8 @@ def mismatches(machine: Machine, traces: Traces) -> Iterator[Mismatch]:
     for number, (given, expected) in enumerate(traces.pairs, start=1):
         for index, (recorded, produced) in enumerate(zip(expected, machine.answer(given), strict=True)):
             if recorded is not None and recorded != produced:
-                position, read = (index + 1, given[index]) if traces.kind == MEALY else (len(given), spelled(given))
+                is_label = traces.kind.outputs_on_states
+                position, read = (len(given), spelled(given)) if is_label else (index + 1, given[index])
                 yield Mismatch(number, position, read, recorded, produced)
 
 

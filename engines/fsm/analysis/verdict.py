@@ -10,12 +10,13 @@ from engines.fsm.analysis.others import left_out, named_like
 from engines.fsm.analysis.scoring import Mismatch, held_out_indices, mismatches, split
 from engines.fsm.discrete.tape import TransitionTable, by_majority, encode, to_table, traversed
 from engines.fsm.model.compare import in_words, shortest_difference
+from engines.fsm.model.kinds import Symbols
 from engines.fsm.model.machine import Machine
 from engines.fsm.model.sketch import Sketch, parse_sketch
 from engines.fsm.model.symbols import spelled
-from engines.fsm.model.traces import ACCEPT, ACCEPTOR, MEALY, STRING_BOXES, Place, Symbols, Traces
+from engines.fsm.model.traces import STRING_BOXES, Place, Traces
 from engines.fsm.snapshot import Candidate, FsmSnapshot
-from engines.wording import counted, shortened
+from engines.wording import counted
 
 SUSPECT_COLUMNS = ("Where", "Position", "Input", "Recorded", "Machine")
 _TOO_MANY = 0.2  # the share of wrong symbols past which a machine's rivals are not worth a word
@@ -99,7 +100,7 @@ class Verdict:
     @property
     def on_fit(self) -> str:
         wrong, symbols = self.training
-        text = f"{wrong:,} of {counted(symbols, f'training {unit(self.machine)}')} wrong."
+        text = f"{wrong:,} of {counted(symbols, f'training {self.machine.kind.unit}')} wrong."
         if self.held_out:
             wrong, symbols = self.held_out
             text += f" Held out: {wrong:,} of {symbols:,} wrong ({1 - wrong / symbols:.1%} right)."
@@ -121,7 +122,7 @@ class Verdict:
         """Such examples cannot tell any two states apart, so the smallest machine for them says nothing."""
         if self.only_output is None or (self.has_target and self.difference is None):
             return ""
-        return one_output_warning(self.machine.kind, self.only_output)
+        return self.machine.kind.one_output_warning(self.only_output)
 
     @property
     def on_mistakes(self) -> str:
@@ -134,7 +135,8 @@ class Verdict:
         if self.question:
             larger = self.question.rival_states > len(self.machine.states)
             others = "Larger machines fit" if larger else "Other machines this small fit"
-            return f"{others} as well: {''.join(wording(self.question, self.machine))}"
+            before, after = self.machine.kind.question
+            return f"{others} as well: {before}{in_words(self.question.input)}{after}"
         if self.ruled_out == self.wanted_ruled_out:
             return f"No other machine with up to {self.ruled_out} states fits as well."
         sizes = f"{self.ruled_out + 1} or more" if self.ruled_out else "any number of"
@@ -147,32 +149,8 @@ def only_output(traces: Traces) -> str | None:
     return outputs.pop() if len(outputs) == 1 else None
 
 
-def one_output_warning(kind: str, output: str) -> str:
-    """Why there is nothing to learn from examples that all have this output, and what to add."""
-    if kind == ACCEPTOR and output == ACCEPT:
-        return "No training string is rejected, so accepting everything fits. Add strings to reject."
-    if kind == ACCEPTOR:
-        return "No training string is accepted, so rejecting everything fits. Add strings to accept."
-    noun = "output" if kind == MEALY else "label"
-    return (
-        f"The training examples have only one {noun}, {shortened(output, 40)!r}, so always giving it fits. "
-        f"Add examples with another {noun}."
-    )
-
-
-def unit(machine: Machine) -> str:
-    """What it gets right or wrong."""
-    return "symbol" if machine.kind == MEALY else "string"
-
-
-def wording(question: NextQuestion, machine: Machine) -> tuple[str, str, str]:
-    """The words before the input, the input, and the words after."""
-    before, after = ("is ", " accepted?") if machine.kind == ACCEPTOR else ("what should ", " give?")
-    return before, in_words(question.input), after
-
-
 def describe(candidate: Candidate) -> str:
-    noun = f"wrong {unit(candidate.machine)}"
+    noun = f"wrong {candidate.machine.kind.unit}"
     wrong = counted(candidate.errors, noun) if candidate.errors else f"no {noun}"
     return f"{counted(len(candidate.machine.states), 'state')} and {wrong}"
 

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from itertools import combinations, count, product
 
 from engines.fsm.model.compare import separating_input, ways_in
+from engines.fsm.model.kinds import Symbols
 from engines.fsm.model.machine import Machine
-from engines.fsm.model.traces import Symbols
 
 _RANDOM_SHARE = 0.25
 _MOST_SHUFFLED = 50_000  # paths of one length; more are drawn at random

@@ -13,8 +13,9 @@ from engines.fsm.asking.teacher import NO_ANSWER, Teacher
 from engines.fsm.config import FsmConfig
 from engines.fsm.learn import train
 from engines.fsm.model.compare import in_words, shortest_difference, ways_in
+from engines.fsm.model.kinds import Answer, Symbols
 from engines.fsm.model.machine import Machine
-from engines.fsm.model.traces import MEALY, Answer, Symbols, Trace, Traces
+from engines.fsm.model.traces import Trace, Traces
 from engines.fsm.snapshot import FsmSnapshot
 from engines.settings import Config, seed_setting, setting
 from engines.stream import Frame, Progress, Stream
@@ -154,7 +155,7 @@ def learn_by_asking(teacher: Teacher, config: QueryConfig, threads: int = 0) -> 
 def _first_questions(teacher: Teacher) -> list[Symbols]:
     """Each symbol alone, and the empty string where that has an answer."""
     singles: list[Symbols] = list(product(teacher.inputs))
-    return singles if teacher.kind == MEALY else [(), *singles]
+    return [(), *singles] if teacher.kind.outputs_on_states else singles
 
 
 def learn_guess(
@@ -183,7 +184,7 @@ def _examine(
 
     def asked(questions: Iterable[Symbols], reason: str) -> Iterator[Exchange]:
         for question in questions:
-            if question or teacher.kind != MEALY:
+            if question or teacher.kind.outputs_on_states:
                 yield Exchange(question, reason, guess.answer(question), teacher.ask(question))
 
     def has_surprise(exchanges: Iterable[Exchange]) -> bool:
@@ -204,7 +205,7 @@ def _examine(
 
 def _where_defined(guess: Machine) -> Machine:
     """Without what stands for the target's undefined transitions, and without counts, which say little here."""
-    if guess.kind == MEALY:
+    if not guess.kind.outputs_on_states:
         silent = {edge.source for edge in guess.transitions} - {
             edge.source for edge in guess.transitions if edge.output != NO_ANSWER
         }

@@ -8,8 +8,8 @@ import numpy as np
 
 from engines import limits
 from engines.errors import InputError
+from engines.fsm.model.kinds import ACCEPT, ACCEPTOR, MEALY, MOORE, REJECT, Answer, MachineKind, Symbols
 from engines.fsm.model.machine import Machine
-from engines.fsm.model.traces import ACCEPT, ACCEPTOR, MEALY, MOORE, REJECT, Answer, Symbols
 
 NO_ANSWER = "∅"  # to a learner, that the target is undefined somewhere is one more output
 
@@ -21,7 +21,7 @@ _CHECK_EVERY = 1000  # questions
 class Teacher:
     """Says what the target gives for an input. It counts what it is asked, and is never asked the same thing twice."""
 
-    def __init__(self, kind: str, inputs: Symbols, target: Callable[[Symbols], Answer]) -> None:
+    def __init__(self, kind: MachineKind, inputs: Symbols, target: Callable[[Symbols], Answer]) -> None:
         if not 0 < len(inputs) <= limits.ALPHABET:
             raise InputError(f"The target has {len(inputs):,} input symbols. It needs from 1 to {limits.ALPHABET}.")
         self.kind, self.inputs, self._target = kind, inputs, target
@@ -35,7 +35,7 @@ class Teacher:
         if known := self.answers.get(question) or self._implied(question):
             return known
         answer = tuple(NO_ANSWER if output is None else output for output in self._target(question))
-        if self.kind == MEALY:
+        if not self.kind.outputs_on_states:
             self._note_beginnings(question, answer)
         self.answers[question] = answer
         self.symbols += len(question)
@@ -89,9 +89,9 @@ def teacher_calling(function: Callable[..., object], inputs: str | Sequence[str]
 
     def target(question: Symbols) -> Answer:
         result = call(question)
-        if kind == ACCEPTOR:
+        if kind.accepts:
             return (ACCEPT if result else REJECT,)
-        outputs = result if kind == MEALY and isinstance(result, _SEQUENCES) else [result]
+        outputs = result if not kind.outputs_on_states and isinstance(result, _SEQUENCES) else [result]
         return tuple(None if output is None else str(output) for output in outputs)
 
     probes = [alphabet[:1] * length for length in (1, 2, 3) if alphabet]
@@ -102,7 +102,7 @@ def teacher_calling(function: Callable[..., object], inputs: str | Sequence[str]
     return teacher
 
 
-def _kind_of(results: Sequence[object]) -> str:
+def _kind_of(results: Sequence[object]) -> MachineKind:
     """From the results for inputs of one, two and three symbols."""
     if all(result is None or isinstance(result, bool | np.bool_ | re.Match) for result in results):
         return ACCEPTOR

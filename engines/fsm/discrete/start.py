@@ -9,7 +9,7 @@ from jaxtyping import Bool, Int
 from engines.errors import InputError
 from engines.fsm.discrete.tape import Tape, traversed
 from engines.fsm.model.machine import Machine, Transition, with_spare_states
-from engines.fsm.model.sketch import KIND_NAMES, Sketch
+from engines.fsm.model.sketch import Sketch
 from engines.fsm.model.traces import Traces
 from engines.wording import quoted
 
@@ -36,9 +36,7 @@ def check_suits(sketch: Sketch, traces: Traces) -> None:
     """Refuse a sketch that these examples cannot train."""
     machine = sketch.machine
     if machine.kind != traces.kind:
-        raise InputError(
-            f"The start machine is {KIND_NAMES[machine.kind]}, but the examples are for {KIND_NAMES[traces.kind]}."
-        )
+        raise InputError(f"The start machine is {machine.kind.called}, but the examples are for {traces.kind.called}.")
     if machine.inputs and not set(machine.inputs) & set(traces.inputs):
         raise InputError(f"The start machine reads {quoted(machine.inputs[:5])}, which no example has.")
     for edge in (machine.table[cell] for cell in sorted(sketch.locked)):

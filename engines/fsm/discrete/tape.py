@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from jaxtyping import Int
 
+from engines.fsm.model.kinds import Answer, Symbols
 from engines.fsm.model.machine import Machine, Transition, state_name
-from engines.fsm.model.traces import MEALY, Answer, Symbols, Traces
+from engines.fsm.model.traces import Traces
 
 _MOST_BATCHES = 1024
 _SHORT = 64  # symbols that Python walks in a fraction of a millisecond
@@ -54,7 +55,7 @@ def encode(traces: Traces) -> Tape:
     """Each symbol becomes its place in the sorted alphabet: 01 → 10 gives x = [2, 0, 1] and y = [-1, 1, 0]."""
     inputs = {symbol: number for number, symbol in enumerate(traces.inputs)}
     outputs = {None: -1} | {symbol: number for number, symbol in enumerate(traces.outputs)}
-    ending = [] if traces.kind == MEALY else [len(inputs)]
+    ending = [len(inputs)] if traces.kind.outputs_on_states else []
     reset = len(inputs) + len(ending)
     x: list[int] = []
     y: list[int] = []

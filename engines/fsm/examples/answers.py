@@ -4,7 +4,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from engines.errors import InputError
-from engines.fsm.model.traces import MEALY, STRING_BOXES, Place, Symbols, Trace, Traces, check_pair
+from engines.fsm.model.kinds import MachineKind, Symbols
+from engines.fsm.model.traces import STRING_BOXES, Place, Trace, Traces, check_pair
 from engines.fsm.trace_files import parse_symbols, parse_traces, spellings
 
 
@@ -15,7 +16,8 @@ def new_symbols(symbols: Symbols, alphabet: Symbols) -> str:
 
 def parse_answer(asked: Symbols, typed: str, known: Traces, allow_new: bool) -> Trace:
     """An output that no example has is more often a slip, such as O for 0, so it needs `allow_new`."""
-    answer = parse_symbols(typed, known.outputs) if known.kind == MEALY else tuple(filter(None, [typed.strip()]))
+    label = tuple(filter(None, [typed.strip()]))
+    answer = label if known.kind.outputs_on_states else parse_symbols(typed, known.outputs)
     check_pair(asked, answer, "Your answer", known.kind)
     if (unknown := new_symbols(answer, known.outputs)) and not allow_new:
         raise InputError(
@@ -25,10 +27,10 @@ def parse_answer(asked: Symbols, typed: str, known: Traces, allow_new: bool) -> 
     return Trace(asked, answer)
 
 
-def with_answer(text: str, pair: Trace, kind: str, beside: Traces | None) -> str:
+def with_answer(text: str, pair: Trace, kind: MachineKind, beside: Traces | None) -> str:
     """The typed examples as they are, and then the pair, in the plainest spelling that changes nobody's meaning."""
     wanted = (*(parse_traces(text, beside=beside).pairs if text.strip() else ()), pair)
-    gap = "\n\n" if kind == MEALY else "\n"
+    gap = "\n" if kind.outputs_on_states else "\n\n"
     for spelling in spellings(Traces((pair,), kind=kind)):
         longer = f"{text.rstrip()}{gap}{spelling}".lstrip("\n")
         with suppress(InputError):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from engines.errors import InputError
 from engines.files.upload import with_unix_line_ends
-from engines.fsm.model.traces import MEALY, Traces
+from engines.fsm.model.traces import Traces
 from engines.fsm.trace_files import as_text, parse_traces, spellings
 
 
@@ -48,7 +48,7 @@ def with_correction(text: str, correction: Correction) -> str:
     """The typed examples with that example's lines rewritten. All are, only if it cannot be spelled among them."""
     wanted, lines = corrected(parse_traces(text), correction), with_unix_line_ends(text).split("\n")
     first = last = (wanted.place(correction.example).row or 1) - 1
-    if wanted.kind == MEALY:
+    if not wanted.kind.outputs_on_states:  # the output has a line of its own
         last = next(number for number in range(first + 1, len(lines)) if lines[number].strip())
     for spelling in spellings(Traces((wanted.pairs[correction.example],), kind=wanted.kind)):
         rewritten = "\n".join([*lines[:first], spelling, *lines[last + 1 :]])

@@ -7,7 +7,7 @@ from engines import limits
 from engines.errors import InputError
 from engines.fsm.examples.sample_strings import labelled_strings
 from engines.fsm.model.machine import Machine, Transition
-from engines.fsm.model.traces import ACCEPT, ACCEPTOR, MEALY, REJECT, Trace, Traces
+from engines.fsm.model.traces import Trace, Traces
 from engines.settings import Config, seed_setting, setting
 
 _PER_TRACE, _PER_SYMBOL = 600, 64  # bytes
@@ -32,18 +32,16 @@ def sample(machine: Machine, config: SampleConfig) -> Traces:
         )
     limits.claim(config.traces * (_PER_TRACE + _PER_SYMBOL * config.length))
     chance, spoiler = random.Random(config.seed), random.Random(f"noise {config.seed}")
-    if machine.kind == MEALY:
-        clean = _walks(machine, config, chance)
-    else:
+    if machine.kind.outputs_on_states:
         labels = labelled_strings(machine, config.traces, config.length, chance)
         clean = [Trace(string, (label,)) for string, label in labels.items()]
-    said = (*machine.state_outputs, *(edge.output for edge in machine.transitions))
-    outputs = [ACCEPT, REJECT] if machine.kind == ACCEPTOR else sorted({each for each in said if each is not None})
+    else:
+        clean = _walks(machine, config, chance)
 
     def recorded(output: str | None) -> str | None:
-        if spoiler.random() >= config.noise or len(outputs) == 1 or output is None:
+        if spoiler.random() >= config.noise or len(machine.outputs) == 1 or output is None:
             return output
-        return spoiler.choice([other for other in outputs if other != output])
+        return spoiler.choice([other for other in machine.outputs if other != output])
 
     return Traces(tuple(Trace(given, tuple(map(recorded, expected))) for given, expected in clean), kind=machine.kind)
 

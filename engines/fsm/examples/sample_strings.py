@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from engines import limits
 from engines.errors import InputError
 from engines.fsm.model.acceptors import completed
+from engines.fsm.model.kinds import Symbols
 from engines.fsm.model.machine import Machine, Transition
-from engines.fsm.model.traces import ACCEPTOR, REJECT, Symbols
 
 _MOST_COUNTS = 3_000_000  # about a second
 _PER_COUNT = 80  # bytes, besides its digits: there can be inputs^length strings
@@ -22,10 +22,8 @@ def labelled_strings(machine: Machine, count: int, longest: int, chance: random.
 
     Random strings seldom come close to a sparse language, so some are one edit away from a string with another label.
     """
-    whole = completed(machine) if machine.kind == ACCEPTOR else machine
-    outputs = {
-        state: output or REJECT if whole.kind == ACCEPTOR else output for state, output in whole.output_of.items()
-    }
+    whole = completed(machine) if machine.kind.accepts else machine
+    outputs = {state: whole.output_in(state) for state in whole.states}
     labels = sorted({output for output in outputs.values() if output is not None})
     counts = longest * len(labels) * len(whole.states)
     if longest > _LONGEST or max(counts, longest * len(labels) * len(whole.transitions)) > _MOST_COUNTS:

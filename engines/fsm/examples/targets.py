@@ -3,8 +3,8 @@
 from itertools import product
 from typing import NamedTuple
 
+from engines.fsm.model.kinds import ACCEPT, ACCEPTOR, REJECT
 from engines.fsm.model.machine import Machine, Transition, state_name
-from engines.fsm.model.traces import ACCEPT, ACCEPTOR, REJECT
 
 
 class Target(NamedTuple):

@@ -9,9 +9,10 @@ from typing import Any
 
 from engines.errors import InputError
 from engines.fsm.model.compare import separating_input, shortest_difference, ways_in
+from engines.fsm.model.kinds import Symbols
 from engines.fsm.model.machine import Machine
 from engines.fsm.model.sketch import Sketch, name_in, parse_sketch
-from engines.fsm.model.traces import ACCEPT, ACCEPTOR, MEALY, REJECT, Symbols, Trace, Traces
+from engines.fsm.model.traces import Trace, Traces
 from engines.wording import quoted
 
 MOST_STATES, MOST_INPUTS, MOST_EXAMPLES = 16, 12, 20
@@ -49,16 +50,8 @@ class Exercise:
             raise InputError(f"The target does not read {quoted(unknown[:3])}. Its inputs are {quoted(self.inputs)}.")
         if len(question) > LONGEST_QUESTION:
             raise InputError(f"An input can have up to {LONGEST_QUESTION} symbols.")
-        if not question and self.target.kind == MEALY:
+        if not question and not self.target.kind.outputs_on_states:
             raise InputError("Give at least one input symbol.")
-
-    @property
-    def outputs(self) -> Symbols:
-        """Those that the target gives."""
-        if self.target.kind == ACCEPTOR:
-            return ACCEPT, REJECT
-        given = (*self.target.state_outputs, *(edge.output for edge in self.target.transitions))
-        return tuple(sorted({output for output in given if output is not None}))
 
     def answered(self, questions: Iterable[Symbols]) -> Traces:
         """The examples and these further inputs, each with the target's answer."""
@@ -76,8 +69,8 @@ class Exercise:
         for state in ways_in(target):
             if all(separating_input(target, state, other) is not None for other in distinct):
                 distinct.append(state)
-        dead = target.kind == ACCEPTOR and any(_is_dead(target, state) for state in distinct)
-        return max(len(distinct) - dead, 1)
+        has_dead_state = target.kind.accepts and any(_is_dead(target, state) for state in distinct)
+        return max(len(distinct) - 1, 1) if has_dead_state else len(distinct)
 
     @property
     def code(self) -> str:
@@ -96,16 +89,16 @@ def _check_answers_everything(target: Machine, inputs: Symbols) -> None:
     """An acceptor always does, since a missing transition rejects."""
     if unknown := sorted(set(target.inputs) - set(inputs)):
         raise InputError(f"The target reads {quoted(unknown[:3])}, which is not among the inputs.")
-    if target.kind == ACCEPTOR:
+    if target.kind.accepts:
         if _is_dead(target, target.start):
             raise InputError("The target accepts nothing yet. Draw a way to a state that accepts.")
         return
     for state in ways_in(target):
-        if target.kind != MEALY and target.output_of[state] is None:
+        if target.kind.outputs_on_states and target.output_of[state] is None:
             raise InputError(f"The target's state {state} has no output yet.")
         for symbol in inputs:
             edge = target.table.get((state, symbol))
-            if edge is None or (target.kind == MEALY and edge.output is None):
+            if edge is None or (not target.kind.outputs_on_states and edge.output is None):
                 raise InputError(f"The target is not finished: say what state {state} does on {symbol!r}.")
 
 

@@ -4,8 +4,8 @@ import json
 
 from engines.errors import InputError
 from engines.fsm.exercises.exercise import Exercise
+from engines.fsm.model.kinds import Symbols
 from engines.fsm.model.sketch import name_in
-from engines.fsm.model.traces import MEALY, Symbols
 
 MOST_QUESTIONS = 100
 
@@ -28,7 +28,7 @@ def parse_questions(text: str, exercise: Exercise) -> tuple[Symbols, ...]:
     """Any text at all may be given: it comes from links."""
     try:
         asked = tuple(tuple(map(name_in, question)) for question in json.loads(text or "[]"))
-        is_empty = exercise.target.kind == MEALY and not all(asked)
+        is_empty = not exercise.target.kind.outputs_on_states and not all(asked)
         if is_empty or len(asked) > MOST_QUESTIONS or not set().union(*asked) <= set(exercise.inputs):
             raise ValueError("not this exercise's questions")
     except (ValueError, TypeError, RecursionError) as error:

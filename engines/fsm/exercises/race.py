@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from engines.fsm.asking.rounds import QueryConfig, learn_guess
 from engines.fsm.exercises.exercise import Exercise
 from engines.fsm.exercises.questions import MOST_QUESTIONS
+from engines.fsm.model.kinds import Symbols
 from engines.fsm.model.machine import Machine
-from engines.fsm.model.traces import Symbols
 from engines.stream import Frame, Stream
 
 

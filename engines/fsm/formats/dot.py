@@ -1,4 +1,4 @@
-"""Machines of all three kinds to and from DOT, in the form that AALpy and the automata wikis use."""
+"""Machines of any kind to and from DOT, in the form that AALpy and the automata wikis use."""
 
 import re
 import threading
@@ -28,10 +28,10 @@ from engines.fsm.formats.dot_labels import (
 )
 from engines.fsm.formats.drawing import Drawing, Note, UnknownFormat, check_states, ignore, to_machine
 from engines.fsm.model.acceptors import completed
+from engines.fsm.model.kinds import ACCEPT, ACCEPTOR, KINDS, MEALY, MOORE, REJECT, MachineKind
 from engines.fsm.model.machine import Machine, Transition
 from engines.fsm.model.sketch import LONGEST_NAME
 from engines.fsm.model.symbols import UNKNOWN
-from engines.fsm.model.traces import ACCEPT, ACCEPTOR, KINDS, MEALY, MOORE, REJECT
 
 GRAPHVIZ = threading.Lock()  # the library keeps global state
 
@@ -66,19 +66,24 @@ def to_dot(machine: Machine) -> str:
 
     AALpy fails on an undefined transition, so an acceptor that has any gets a dead state.
     """
-    machine = completed(machine) if machine.kind == ACCEPTOR else machine
+    machine = completed(machine) if machine.kind.accepts else machine
     node = {state: f"s{index}" for index, state in enumerate(machine.states)}
     lines = [f"{node[state]} [{_state_attributes(machine, state)}];" for state in machine.states]
     for source, symbol, output, target in machine.transitions:
-        label = edge_label(symbol, output) if machine.kind == MEALY else input_label(symbol)
+        label = input_label(symbol) if machine.kind.outputs_on_states else edge_label(symbol, output)
         lines.append(f'{node[source]} -> {node[target]} [label="{label}"];')
     lines += ['__start0 [label="", shape=none];', '__start0 -> s0 [label=""];']
     lines.append(f'comment="{machine.kind}";')  # an acceptor with no accepting state, for one, has no other sign
     return "\n".join(["digraph machine {", *lines, "}\n"])
 
 
+def _is_written_in_states(kind: MachineKind) -> bool:
+    """Whether a state is labelled `name|output`. An acceptor's has a double circle instead."""
+    return kind.outputs_on_states and not kind.accepts
+
+
 def _state_attributes(machine: Machine, state: str) -> str:
-    if machine.kind == MOORE:
+    if _is_written_in_states(machine.kind):
         return f'label="{state_label(state, machine.output_of[state])}", shape=record, style=rounded'
     name = escaped(state, ">|d(?=oublecircle)")
     shape = ", shape=doublecircle" if machine.output_of.get(state) == ACCEPT else ""
@@ -112,12 +117,12 @@ def read_dot(upload: Upload, encoding: str = "", note: Note = ignore) -> Machine
     if graph.comment not in KINDS:
         _check_dialect(name, graph, kind, html)
     outputs: dict[str, str | None] = {}
-    if kind == ACCEPTOR:
+    if kind.accepts:
         outputs = {state: ACCEPT if state in graph.accepting else REJECT for state in graph.states}
-    elif kind == MOORE:
+    elif kind.outputs_on_states:
         halves = {state: name_and_output(label, label in html) for state, label in graph.labels.items()}
         outputs = {state: read_output(output) for state, (_, output) in halves.items()}
-    transitions = _mealy_transitions if kind == MEALY else _plain_transitions
+    transitions = _plain_transitions if kind.outputs_on_states else _mealy_transitions
     edges = list(transitions(name, graph.edges, html))
     first, names = graph.states[0], _state_names(graph, kind, html)
     machine = to_machine(name, Drawing(kind, graph.states, graph.starts or {first}, edges, outputs, names))
@@ -129,7 +134,7 @@ def read_dot(upload: Upload, encoding: str = "", note: Note = ignore) -> Machine
     return machine
 
 
-def _check_dialect(name: str, graph: _Graph, kind: str, html: Collection[str]) -> None:
+def _check_dialect(name: str, graph: _Graph, kind: MachineKind, html: Collection[str]) -> None:
     """Refuse a drawing of probabilities or of counts, unless the file says which kind of machine it is."""
 
     def on_one_line(label: str) -> str:
@@ -138,10 +143,11 @@ def _check_dialect(name: str, graph: _Graph, kind: str, html: Collection[str]) -
     moves = [(edge.source, on_one_line(edge.label)) for edge in graph.edges]
     stops = [(state, on_one_line(label)) for state, label in graph.labels.items()]
     if is_probabilistic(moves) or (moves and is_probabilistic(moves + stops)):
-        could_be_read = kind != MEALY or all(_has_output(edge.label, edge.label in html) for edge in graph.edges)
+        could_be_read = kind.outputs_on_states or all(_has_output(label, label in html) for *_, label in graph.edges)
         otherwise = f' If the numbers are symbols, add comment="{kind}" before the last brace.' if could_be_read else ""
         raise UnknownFormat(name, "probabilistic DOT, a format", f"Give a machine without probabilities.{otherwise}")
-    if kind == MOORE and most(holds_statistics(lines_in(label, label in html)) for label in graph.labels.values()):
+    has_counts = most(holds_statistics(lines_in(label, label in html)) for label in graph.labels.values())
+    if has_counts and _is_written_in_states(kind):
         raise UnknownFormat(
             name,
             "DOT with counts in its states, a format",
@@ -149,14 +155,16 @@ def _check_dialect(name: str, graph: _Graph, kind: str, html: Collection[str]) -
         )
 
 
-def _state_names(graph: _Graph, kind: str, html: Collection[str]) -> dict[str, str]:
+def _state_names(graph: _Graph, kind: MachineKind, html: Collection[str]) -> dict[str, str]:
     """Each state is called what its label shows, if those all differ and are short enough to be names.
 
     Without a label, Graphviz shows the node's id.
     """
 
     def shown(state: str, label: str) -> str:
-        name = name_and_output(label, label in html)[0] if kind == MOORE else " ".join(lines_in(label, label in html))
+        name = " ".join(lines_in(label, label in html))
+        if _is_written_in_states(kind):
+            name, _ = name_and_output(label, label in html)
         return unescaped(name.replace(r"\N", state)) or state
 
     names = {state: shown(state, label) for state, label in graph.labels.items()}
@@ -223,10 +231,10 @@ def _html_labels(text: str) -> set[str]:
     return labels
 
 
-def _kind(graph: _Graph, html: Collection[str]) -> str:
+def _kind(graph: _Graph, html: Collection[str]) -> MachineKind:
     """Outputs on most edges make a Mealy machine, however its states are drawn."""
     if graph.comment in KINDS:
-        return graph.comment
+        return KINDS[graph.comment]
     if most(_has_output(edge.label, edge.label in html) for edge in graph.edges):
         return MEALY
     if graph.accepting:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from engines import limits
 from engines.errors import InputError
 from engines.fsm.model.acceptors import EPSILON, Nondeterministic, determinised
+from engines.fsm.model.kinds import ACCEPT, MachineKind
 from engines.fsm.model.machine import Machine, Transition
-from engines.fsm.model.traces import ACCEPT, ACCEPTOR, MEALY
 
 Note = Callable[[str], object]  # hears of each thing in a file that was not read as its writer might expect
 
@@ -27,11 +27,11 @@ class UnknownFormat(InputError):
 class Drawing(NamedTuple):
     """States and edges as they were drawn, which need not be deterministic."""
 
-    kind: str
+    kind: MachineKind
     states: Sequence[str]
     starts: Collection[str]
     edges: Sequence[Transition]
-    outputs: Mapping[str, str | None]  # by state; empty for a Mealy machine
+    outputs: Mapping[str, str | None]  # by state; empty if the edges have the outputs
     names: Mapping[str, str] = {}  # by state, where the file has other names on show than those it refers to
 
 
@@ -55,10 +55,10 @@ def to_machine(name: str, drawing: Drawing) -> Machine:
 
     if not (clash := _clash(drawing)):
         ordered = sorted(states, key=lambda state: state not in starts)
-        state_outputs = () if kind == MEALY else tuple(outputs.get(state) for state in ordered)
+        state_outputs = tuple(map(outputs.get, ordered)) if kind.outputs_on_states else ()
         machine = Machine(tuple(ordered), tuple(sorted(set(edges))), kind=kind, state_outputs=state_outputs)
         return machine.renamed(names)
-    if kind != ACCEPTOR:
+    if not kind.accepts:
         raise InputError(f"{name}: {clash}. Only an acceptor can be made deterministic, so keep one way to go.")
     moves: dict[str, dict[str, list[str]]] = {}
     for edge in edges:

@@ -1,4 +1,4 @@
-"""Machines of all three kinds to and from JFLAP's `.jff` files."""
+"""Machines to and from JFLAP's `.jff` files."""
 
 import re
 from xml.etree.ElementTree import Element, ParseError, SubElement, indent, tostring
@@ -12,20 +12,18 @@ from engines.fsm.formats.jflap_labels import BRACKET, as_exported, as_in_jflap
 from engines.fsm.formats.jflap_regex import from_jflap_regex
 from engines.fsm.formats.ring import on_a_ring
 from engines.fsm.model.acceptors import EPSILON
+from engines.fsm.model.kinds import ACCEPT, KINDS, REJECT
 from engines.fsm.model.machine import Machine, Transition
-from engines.fsm.model.traces import ACCEPT, ACCEPTOR, MEALY, MOORE, REJECT
 
 SIGNATURE = "<!--Created with Statelab. Each read is one symbol.-->"
 
-_TYPES = {ACCEPTOR: "fa", MEALY: "mealy", MOORE: "moore"}
 _GAP, _MARGIN = 160, 80  # pixels
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 
 
 def check_jflap(machine: Machine) -> None:
     """Refuse a machine that a JFLAP file cannot hold, or that would crash JFLAP."""
-    outputs = {*machine.state_outputs, *(edge.output for edge in machine.transitions)}
-    for text in filter(None, (*machine.states, *machine.inputs, *outputs)):
+    for text in (*machine.states, *machine.inputs, *machine.outputs):
         if control := _NOT_IN_XML.search(text):
             raise InputError(f"A symbol holds {control[0]!r}, which a JFLAP file cannot. Export DOT or JSON instead.")
     for symbol in machine.inputs:
@@ -40,7 +38,7 @@ def to_jflap(machine: Machine) -> str:
     """An output that is unknown is left out."""
     check_jflap(machine)
     structure = Element("structure")
-    _add(structure, type=_TYPES[machine.kind])
+    _add(structure, type=machine.kind.jflap_type)
     automaton = SubElement(structure, "automaton")
     number = {state: str(index) for index, state in enumerate(machine.states)}
     spots = on_a_ring(machine, _GAP)
@@ -52,14 +50,14 @@ def to_jflap(machine: Machine) -> str:
             x=f"{spot.x - left + _MARGIN:.1f}",
             y=f"{top - spot.y + _MARGIN:.1f}",
             initial="" if state == machine.start else None,
-            final="" if machine.kind == ACCEPTOR and output == ACCEPT else None,
-            output=output if machine.kind == MOORE else None,
+            final="" if machine.kind.accepts and output == ACCEPT else None,
+            output=None if machine.kind.accepts else output,
         )
     for source, symbol, output, target in machine.transitions:
-        written = machine.output_of[target] if machine.kind == MOORE else output  # JFLAP looks for it here too
+        written = machine.output_of.get(target, output)  # JFLAP looks for a state's output here too
         ends = {"from": number[source], "to": number[target]}
         read = BRACKET if symbol == "[" else symbol
-        _add(SubElement(automaton, "transition"), **ends, read=read, transout=written)
+        _add(SubElement(automaton, "transition"), **ends, read=read, transout=None if machine.kind.accepts else written)
     indent(structure)
     text = tostring(structure, encoding="unicode")
     return f'<?xml version="1.0" encoding="UTF-8" standalone="no"?>{SIGNATURE}\n{text}\n'
@@ -77,7 +75,7 @@ def read_jflap(name: str, text: str, note: Note = ignore) -> Machine:
     written_type = (structure.findtext("type") or "").strip()
     if written_type == "re":
         return from_jflap_regex(name, structure.findtext("expression") or "", note)
-    kind = next((kind for kind, word in _TYPES.items() if word == written_type), None)
+    kind = next((kind for kind in KINDS.values() if written_type and kind.jflap_type == written_type), None)
     if kind is None:
         found = f"a JFLAP file of type {written_type[:20]!r}, a format"
         raise UnknownFormat(name, found, "Give a finite automaton, a Mealy or Moore machine, or a regular expression.")
@@ -94,19 +92,19 @@ def read_jflap(name: str, text: str, note: Note = ignore) -> Machine:
 
     def output_in(state: Element) -> str | None:
         verdict = REJECT if state.find("final") is None else ACCEPT
-        return verdict if kind == ACCEPTOR else state.findtext("output")
+        return verdict if kind.accepts else state.findtext("output")
 
     edges = [
         Transition(
             end(each, "from"),
             each.findtext("read") or EPSILON,
-            each.findtext("transout") if kind == MEALY else None,
+            None if kind.outputs_on_states else each.findtext("transout"),
             end(each, "to"),
         )
         for each in structure.iter("transition")
     ]
     outputs = {names[id_]: output_in(state) for id_, state in elements.items()}
-    for each in structure.iter("transition") if kind == MOORE else ():
+    for each in structure.iter("transition") if kind.outputs_on_states and not kind.accepts else ():
         if output := each.findtext("transout"):  # JFLAP takes a state's output from the transitions that enter it
             outputs[end(each, "to")] = output
     drawing = Drawing(

@@ -10,8 +10,8 @@ from engines import limits
 from engines.errors import InputError
 from engines.fsm.formats.drawing import Drawing, Note
 from engines.fsm.model.acceptors import EPSILON
+from engines.fsm.model.kinds import REJECT, MachineKind
 from engines.fsm.model.machine import Transition
-from engines.fsm.model.traces import ACCEPTOR, REJECT
 from engines.wording import first_few, shortened
 
 BRACKET = "[[-[]"  # the range from [ to [, since a lone [ crashes JFLAP
@@ -45,7 +45,7 @@ def as_in_jflap(name: str, drawing: Drawing, note: Note) -> Drawing:
         )
     _note_oddities(written, drawing.kind, note)
     edges = [edge._replace(input=string) for edge in drawing.edges for string in sorted(strings[edge.input])]
-    if drawing.kind != ACCEPTOR:
+    if not drawing.kind.accepts:
         return drawing._replace(edges=edges)
     steps = [step for edge in edges for step in _letter_by_letter(edge)]
     states = list(dict.fromkeys([*drawing.states, *(step.target for step in steps)]))
@@ -53,13 +53,13 @@ def as_in_jflap(name: str, drawing: Drawing, note: Note) -> Drawing:
     return drawing._replace(states=states, edges=steps, outputs=outputs)
 
 
-def _strings(name: str, label: str, kind: str) -> list[str]:
+def _strings(name: str, label: str, kind: MachineKind) -> list[str]:
     """What a label that is no list can read."""
     if span := _RANGE.fullmatch(label):
         first, last = map(ord, span.groups())
         if 0 <= last - first < limits.ALPHABET:
             return list(map(chr, range(first, last + 1)))
-    if kind == ACCEPTOR and "[" in label and label != "[":
+    if kind.accepts and "[" in label and label != "[":
         raise InputError(
             f"{name}: JFLAP takes the label {_quoted([label])} for a range. Write a range alone and from low to high, "
             f"as in [0-9], with up to {limits.ALPHABET} symbols."
@@ -72,11 +72,11 @@ def _check_size(name: str, drawing: Drawing, strings: dict[str, set[str]]) -> No
     if sum(len(strings[edge.input]) for edge in drawing.edges) > limits.TRANSITIONS:
         raise InputError(f"{name} is over the limit of {limits.TRANSITIONS:,} transitions, once its ranges are listed.")
     words = {(edge.source, string) for edge in drawing.edges for string in strings[edge.input] if len(string) > 1}
-    if drawing.kind == ACCEPTOR and sum(len(word) - 1 for _, word in words) > limits.MACHINE_STATES:
+    if drawing.kind.accepts and sum(len(word) - 1 for _, word in words) > limits.MACHINE_STATES:
         raise InputError(f"{name} is over the limit of {limits.MACHINE_STATES} states, once its words are spelled out.")
 
 
-def _note_oddities(labels: Collection[str], kind: str, note: Note) -> None:
+def _note_oddities(labels: Collection[str], kind: MachineKind, note: Note) -> None:
     if marks := _quoted([label for label in labels if label in _EMPTY]):
         note(f"The label {marks} is read as the empty string. JFLAP itself wants an empty label for that.")
     if "[" in labels:
@@ -85,7 +85,7 @@ def _note_oddities(labels: Collection[str], kind: str, note: Note) -> None:
         both = f"{_quoted([padded[0].strip()])} and {_quoted(padded[:1])}"
         note(f"{both} look alike, but differ: as in JFLAP, a space in a label has to be read too.")
     words = [label for label in labels if len(label) > 1 and not _RANGE.fullmatch(label)]
-    if words and kind != ACCEPTOR:
+    if words and not kind.accepts:
         note(f"A label such as {_quoted(words)} is read as one symbol. JFLAP itself reads it letter by letter.")
 
 

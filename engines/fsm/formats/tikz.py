@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Sequence
 
 from engines.fsm.formats.ring import Spot, on_a_ring
+from engines.fsm.model.kinds import ACCEPT, MEALY, MOORE
 from engines.fsm.model.machine import Machine, Transition
-from engines.fsm.model.traces import ACCEPT, MEALY, MOORE
 
 _DOCUMENT = r"""% Drawn by Statelab. For another document, copy the picture and the library line.
 \documentclass[tikz, border=4pt]{standalone}

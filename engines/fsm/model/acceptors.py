@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from engines import limits
 from engines.errors import InputError
+from engines.fsm.model.kinds import ACCEPT, ACCEPTOR, REJECT
 from engines.fsm.model.machine import Machine, Transition, state_name
-from engines.fsm.model.traces import ACCEPT, ACCEPTOR, REJECT
 
 EPSILON = ""  # the symbol of a move that reads nothing
 

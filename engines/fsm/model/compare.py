@@ -3,11 +3,9 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from engines.fsm.model.machine import Machine
+from engines.fsm.model.kinds import Answer, Symbols
+from engines.fsm.model.machine import Machine, State
 from engines.fsm.model.symbols import spelled
-from engines.fsm.model.traces import ACCEPTOR, MEALY, REJECT, Answer, Symbols
-
-State = str | None  # None once a machine has met an undefined transition
 
 
 class Difference(NamedTuple):
@@ -54,16 +52,10 @@ class _Meeting(NamedTuple):
         return tuple(reversed(symbols))
 
 
-def _output_in(machine: Machine, state: State) -> str | None:
-    output = None if state is None else machine.output_of.get(state)
-    return output or REJECT if machine.kind == ACCEPTOR else output
-
-
-def step(machine: Machine, state: State, symbol: str) -> tuple[State, str | None]:
-    """The next state, and the output on getting there: a Mealy machine's transition's, or else that state's."""
-    edge = None if state is None else machine.table.get((state, symbol))
-    target = edge.target if edge else None
-    return target, edge.output if edge and machine.kind == MEALY else _output_in(machine, target)
+def _may_match(first: Machine, one: State, second: Machine, other: State) -> bool:
+    """Whether two states have the same output, as far as states have one."""
+    both_have_one = first.kind.outputs_on_states and second.kind.outputs_on_states
+    return not both_have_one or first.output_in(one) == second.output_in(other)
 
 
 def _meetings(first: Machine, second: Machine, starts: tuple[State, State]) -> Iterator[_Meeting]:
@@ -74,8 +66,6 @@ def _meetings(first: Machine, second: Machine, starts: tuple[State, State]) -> I
     Each step joins two sets, so machines of m and n states meet about m + n times, and not m × n times.
     """
     alphabet = sorted({*first.inputs, *second.inputs})
-    has_no_first_output = MEALY in (first.kind, second.kind)
-    agree = has_no_first_output or _output_in(first, starts[0]) == _output_in(second, starts[1])
     set_of = {("first", state): {("first", state)} for state in (None, *first.states)}
     set_of |= {("second", state): {("second", state)} for state in (None, *second.states)}
 
@@ -85,12 +75,12 @@ def _meetings(first: Machine, second: Machine, starts: tuple[State, State]) -> I
         set_of.update(dict.fromkeys(smaller, larger))
 
     join(*starts)
-    queue = [_Meeting(*starts, agree)]
+    queue = [_Meeting(*starts, _may_match(first, starts[0], second, starts[1]))]
     yield queue[0]
     for before in queue:
         for symbol in alphabet:
-            one, said = step(first, before.first, symbol)
-            other, also_said = step(second, before.second, symbol)
+            one, said = first.step(before.first, symbol)
+            other, also_said = second.step(before.second, symbol)
             is_new = set_of["first", one] is not set_of["second", other]
             if is_new or said != also_said:
                 yield (meeting := _Meeting(one, other, said == also_said, before, symbol))
@@ -156,9 +146,8 @@ def corresponding_states(first: Machine, second: Machine) -> tuple[dict[str, int
 
 def _reached_alike(first: Machine, second: Machine) -> Iterator[tuple[str, str]]:
     """The pairs of states that have the same shortest way in, and the same output if states have one."""
-    outputs_are_on_edges = MEALY in (first.kind, second.kind)
     reached_by = {way: state for state, way in ways_in(second).items()}
     for one, way in ways_in(first).items():
         other = reached_by.get(way)
-        if other is not None and (outputs_are_on_edges or _output_in(first, one) == _output_in(second, other)):
+        if other is not None and _may_match(first, one, second, other):
             yield one, other

@@ -1,14 +1,16 @@
-"""A discrete machine of any of the three kinds, which may leave transitions undefined."""
+"""A discrete machine of any kind, which may leave transitions undefined."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count, islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from engines.errors import InputError
-from engines.fsm.model.traces import ACCEPT, ACCEPTOR, MEALY, MOORE, REJECT, Answer
+from engines.fsm.model.kinds import ACCEPT, MEALY, Answer, MachineKind, Symbols
+
+State = str | None  # None once a machine has met an undefined transition
 
 
 class Transition(NamedTuple):
@@ -54,12 +56,12 @@ class Machine:
     states: tuple[str, ...]
     transitions: tuple[Transition, ...]
     counts: tuple[int, ...] = field(default=(), compare=False)
-    kind: str = MEALY
-    state_outputs: Answer = ()  # of a Moore machine or an acceptor, one per state; None where no example ends
+    kind: MachineKind = MEALY
+    state_outputs: Answer = ()  # one per state, if states have outputs; None where no example ends
 
     @cached_property
     def output_of(self) -> dict[str, str | None]:
-        """By state. Empty for a Mealy machine."""
+        """By state. Empty if the transitions have the outputs."""
         return dict(zip(self.states, self.state_outputs, strict=False))
 
     @property
@@ -83,6 +85,16 @@ class Machine:
     def inputs(self) -> tuple[str, ...]:
         return tuple(sorted({edge.input for edge in self.transitions}))
 
+    @cached_property
+    def outputs(self) -> Symbols:
+        return self.kind.alphabet((*self.state_outputs, *(edge.output for edge in self.transitions)))
+
+    def check_outputs(self) -> None:
+        """Raise ValueError unless there are states, with the outputs that the kind calls for."""
+        wanted = len(self.states) if self.kind.outputs_on_states else 0
+        if not self.states or len(self.state_outputs) != wanted or set(self.state_outputs) - {*self.outputs, None}:
+            raise ValueError("a machine's outputs do not suit its kind")
+
     def walk(self, symbols: Iterable[str]) -> list[Transition]:
         """The transitions taken, ending early at the first undefined one."""
         state, taken = self.start, []
@@ -95,16 +107,22 @@ class Machine:
         return taken
 
     def answer(self, symbols: Sequence[str]) -> Answer:
-        """A Mealy machine gives one output per input, and the other kinds only the last state's.
-
-        From the first undefined transition on the output is None, or for an acceptor `REJECT`.
-        """
+        """As its kind answers: with an output for each symbol, or with that of the last state."""
         taken = self.walk(symbols)
-        if self.kind == MEALY:
-            return (*(edge.output for edge in taken), *[None] * (len(symbols) - len(taken)))
-        last_state = taken[-1].target if taken else self.start
-        output = self.output_of[last_state] if len(taken) == len(symbols) else None
-        return (output or REJECT,) if self.kind == ACCEPTOR else (output,)
+        state = taken[-1].target if taken else self.start
+        last = self.output_of.get(state) if len(taken) == len(symbols) else None
+        return self.kind.answer(symbols, [edge.output for edge in taken], last)
+
+    def output_in(self, state: State) -> str | None:
+        """The answer to the empty input from this state, if states have the outputs."""
+        return self.kind.answer((), (), None if state is None else self.output_of[state])[0]
+
+    def step(self, state: State, symbol: str) -> tuple[State, str | None]:
+        """The next state, and the output on getting there."""
+        edge = None if state is None else self.table.get((state, symbol))
+        if edge is None:
+            return None, self.kind.answer((symbol,), (), None)[-1]
+        return edge.target, self.kind.answer((symbol,), (edge.output,), self.output_of.get(edge.target))[-1]
 
     def accepts(self, symbols: Sequence[str]) -> bool:
         return self.answer(symbols) == (ACCEPT,)
@@ -114,21 +132,3 @@ class Machine:
         new = dict(zip(self.states, state_names(self.states, names), strict=True))
         edges = (edge._replace(source=new[edge.source], target=new[edge.target]) for edge in self.transitions)
         return Machine(tuple(new.values()), tuple(edges), self.counts, self.kind, self.state_outputs)
-
-    def records(self) -> list[dict[str, Any]]:
-        """The transitions: `from`, `input`, a Mealy machine's `output`, `to` and, where it is known, `count`."""
-        return [
-            {"from": edge.source, "input": edge.input}
-            | ({"output": edge.output} if self.kind == MEALY else {})
-            | {"to": edge.target}
-            | ({"count": self.times_taken[edge]} if self.counts else {})
-            for edge in self.transitions
-        ]
-
-    def to_json(self) -> dict[str, Any]:
-        of_states: dict[str, dict[str, Any]] = {
-            MEALY: {},
-            MOORE: {"kind": MOORE, "outputs": self.output_of},
-            ACCEPTOR: {"kind": ACCEPTOR, "accepting": list(self.accepting)},
-        }
-        return {**of_states[self.kind], "start": self.start, "transitions": self.records()}

@@ -7,13 +7,13 @@ from typing import Any
 
 from engines import limits
 from engines.errors import InputError
-from engines.fsm.model.machine import Machine, Transition
-from engines.fsm.model.traces import ACCEPT, ACCEPTOR, KINDS, MEALY, MOORE, REJECT
+from engines.fsm.model import codec
+from engines.fsm.model.kinds import MachineKind
+from engines.fsm.model.machine import Machine
 
 MOST_STATES = 64
 LONGEST_NAME = 200
 _LONGEST_TEXT = 500_000
-KIND_NAMES = {MEALY: "a Mealy machine", MOORE: "a Moore machine", ACCEPTOR: "an acceptor"}
 
 
 @dataclass(frozen=True)
@@ -42,14 +42,7 @@ class Sketch:
 
     def content(self) -> dict[str, Any]:
         """As JSON, without the parts that are empty."""
-        parts = {
-            "kind": self.machine.kind,
-            "states": self.machine.states,
-            "outputs": self.machine.state_outputs,
-            "edges": [list(edge) for edge in self.machine.transitions],
-            "locked": sorted(self.locked),
-            "private": self.private,
-        }
+        parts = codec.encode_briefly(self.machine) | {"locked": sorted(self.locked), "private": self.private}
         return {name: part for name, part in parts.items() if part}
 
     @property
@@ -77,10 +70,9 @@ class Sketch:
         return replace(self, machine=machine, locked=frozenset((new[state], symbol) for state, symbol in self.locked))
 
 
-def blank(kind: str) -> Sketch:
-    """One state, and no transitions."""
-    outputs = {MEALY: (), MOORE: (None,), ACCEPTOR: (REJECT,)}
-    return Sketch(Machine(("A",), (), kind=kind, state_outputs=outputs[kind]))
+def blank(kind: MachineKind) -> Sketch:
+    """One state, and no transitions. If states have outputs, it has the one that stands for none."""
+    return Sketch(Machine(("A",), (), kind=kind, state_outputs=kind.answer((), (), None)))
 
 
 def parse_sketch(text: str) -> Sketch:
@@ -90,8 +82,10 @@ def parse_sketch(text: str) -> Sketch:
     try:
         content = json.loads(text)
         locked = frozenset((name_in(state), name_in(symbol)) for state, symbol in content.get("locked", ()))
-        machine = _machine(content)
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        machine = codec.decode(content)
+        if max(map(len, (*machine.states, *machine.inputs, *machine.outputs))) > LONGEST_NAME:
+            raise ValueError("a name is too long")
+    except codec.UNREADABLE as error:
         raise InputError("The drawing cannot be read. It may have been cut short when it was copied.") from error
     return Sketch(machine, locked, bool(content.get("private")))
 
@@ -101,21 +95,3 @@ def name_in(value: object, longest: int = LONGEST_NAME) -> str:
     if not isinstance(value, str) or len(value) > longest:
         raise ValueError("not a name")
     return value.encode().decode()
-
-
-def _output(value: object) -> str | None:
-    return None if value is None else name_in(value)
-
-
-def _machine(content: dict[str, Any]) -> Machine:
-    kind, states = content["kind"], tuple(map(name_in, content["states"]))
-    outputs = tuple(map(_output, content.get("outputs", ())))
-    if kind not in KINDS or not states or len(outputs) != (0 if kind == MEALY else len(states)):
-        raise ValueError("the states do not suit the kind")
-    if kind == ACCEPTOR and not set(outputs) <= {ACCEPT, REJECT, None}:
-        raise ValueError("an acceptor only accepts and rejects")
-    edges = tuple(
-        Transition(name_in(source), name_in(symbol), _output(output) if kind == MEALY else None, name_in(target))
-        for source, symbol, output, target in content.get("edges", ())
-    )
-    return Machine(states, edges, kind=kind, state_outputs=outputs)

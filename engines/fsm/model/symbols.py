@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from engines import limits
 from engines.errors import InputError
 from engines.files.cells import CellValue, Null, as_list_if_written_so
-from engines.fsm.model.traces import MEALY, Place, Symbols, Trace, check_pair
+from engines.fsm.model.kinds import MEALY, MachineKind, Symbols
+from engines.fsm.model.traces import Place, Trace, check_pair
 
 Cutter = Callable[[str], Symbols]
 
@@ -81,7 +82,7 @@ def to_traces(pairs: Sequence[WrittenPair], symbols: str) -> list[Trace]:
     ]
 
 
-def checked(pairs: Sequence[WrittenPair], cut: Iterable[Trace], kind: str = MEALY) -> list[Trace]:
+def checked(pairs: Sequence[WrittenPair], cut: Iterable[Trace], kind: MachineKind = MEALY) -> list[Trace]:
     """The traces that were cut from these pairs. The first that is too long, or does not suit `kind`, is refused."""
     traces, total = [], 0
     for pair, trace in zip(pairs, cut, strict=True):
@@ -155,3 +156,8 @@ def spelled(symbols: Sequence[str | None]) -> str:
     shown = ["∅" if symbol is None else symbol for symbol in symbols]
     gap = "" if all(len(symbol) == 1 for symbol in shown) else " "
     return gap.join(shown)
+
+
+def spelled_input(symbols: Sequence[str | None]) -> str:
+    """The same, with ε for the empty string."""
+    return spelled(symbols) or "ε"

@@ -1,8 +1,4 @@
-"""Training data: inputs, each with the answer that the machine should give.
-
-A Mealy machine answers with one output per input symbol. A Moore machine answers with one output, that of the
-state in which the input ends. An acceptor is a Moore machine whose outputs are `ACCEPT` and `REJECT`.
-"""
+"""Training data: inputs, each with the answer that a machine of their kind should give."""
 
 import hashlib
 import json
@@ -12,12 +8,7 @@ from typing import NamedTuple
 
 from engines import limits
 from engines.errors import InputError
-
-Symbols = tuple[str, ...]
-Answer = tuple[str | None, ...]  # None where an output is unknown
-
-MEALY, MOORE, ACCEPTOR = KINDS = ("mealy", "moore", "acceptor")
-ACCEPT, REJECT = "accept", "reject"
+from engines.fsm.model.kinds import MEALY, Answer, MachineKind, Symbols
 
 # What typed examples have in place of a file's name.
 TYPED = "Examples"
@@ -50,7 +41,7 @@ class Traces:
 
     pairs: tuple[Trace, ...]
     places: tuple[Place, ...] = field(default=(), compare=False)
-    kind: str = MEALY  # of the machine that answers like this
+    kind: MachineKind = MEALY  # of the machine that answers like this
 
     def __post_init__(self) -> None:
         if not self.pairs:
@@ -98,9 +89,7 @@ class Traces:
 
     @cached_property
     def outputs(self) -> Symbols:
-        if self.kind == ACCEPTOR:
-            return ACCEPT, REJECT
-        return tuple(sorted({symbol for trace in self.pairs for symbol in trace.output if symbol is not None}))
+        return self.kind.alphabet(symbol for trace in self.pairs for symbol in trace.output)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -109,17 +98,9 @@ class Traces:
         return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
 
 
-def check_pair(given: Symbols, expected: Answer, place: str, kind: str = MEALY) -> None:
+def check_pair(given: Symbols, expected: Answer, place: str, kind: MachineKind = MEALY) -> None:
     """Refuse a pair that no machine of that kind can produce; `place` says where it was found."""
-    if kind != MEALY and (len(expected) != 1 or (kind == ACCEPTOR and expected[0] not in (ACCEPT, REJECT))):
-        raise InputError(f"{place} needs exactly one label.")
-    if kind == MEALY and len(given) != len(expected):
-        raise InputError(
-            f"{place}: the input has {len(given)} symbols but the output has {len(expected)}. "
-            "Give exactly one output symbol for each input symbol."
-        )
-    if kind == MEALY and not given:
-        raise InputError(f"{place} is empty. Give at least one input symbol and its output.")
+    kind.check_example(given, expected, place)
     if len(given) > limits.TRACE_LENGTH:
         raise InputError(
             f"{place} has {len(given):,} symbols, over the limit of {limits.TRACE_LENGTH:,} for one trace. Shorten it."

@@ -7,6 +7,7 @@ from functools import partial
 from engines.errors import InputError
 from engines.files.cells import most
 from engines.files.formats.labelled_lines import yes_and_no
+from engines.fsm.model.kinds import ACCEPT, ACCEPTOR, MOORE, REJECT, MachineKind
 from engines.fsm.model.symbols import (
     EMPTY_LIST,
     EMPTY_STRING,
@@ -18,7 +19,7 @@ from engines.fsm.model.symbols import (
     telling_sample,
     words,
 )
-from engines.fsm.model.traces import ACCEPT, ACCEPTOR, MOORE, REJECT, Trace, Traces
+from engines.fsm.model.traces import Trace, Traces
 
 
 def to_labelled_traces(pairs: Sequence[WrittenPair], symbols: str, beside: Traces | None = None) -> Traces:
@@ -32,7 +33,7 @@ def to_labelled_traces(pairs: Sequence[WrittenPair], symbols: str, beside: Trace
     return Traces(tuple(checked(pairs, traces, kind)), tuple(pair.place for pair in pairs), kind)
 
 
-def _kind_and_labels(pairs: Sequence[WrittenPair], beside: Traces | None) -> tuple[str, list[str]]:
+def _kind_and_labels(pairs: Sequence[WrittenPair], beside: Traces | None) -> tuple[MachineKind, list[str]]:
     """Labels such as yes and no are an acceptor's. One that is written as a list, `["no"]`, is taken exactly."""
     for pair in pairs:
         if isinstance(pair.output, tuple) and len(pair.output) != 1:
@@ -40,7 +41,9 @@ def _kind_and_labels(pairs: Sequence[WrittenPair], beside: Traces | None) -> tup
     labels = [str(pair.output if isinstance(pair.output, str) else pair.output[0]) for pair in pairs]
     verdicts = yes_and_no(set(labels) - {ACCEPT, REJECT})
     is_exact = any(isinstance(pair.output, tuple) for pair in pairs)
-    if not verdicts or is_exact or (beside and beside.kind == MOORE):
+    if beside and beside.kind.outputs_on_states and not beside.kind.accepts:
+        return beside.kind, labels
+    if not verdicts or is_exact:
         return MOORE, labels
     return ACCEPTOR, [ACCEPT if label.casefold() in (ACCEPT, verdicts[0]) else REJECT for label in labels]
 

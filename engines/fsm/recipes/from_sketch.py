@@ -21,7 +21,7 @@ from engines.fsm.discrete.tape import Tape, batches, encode
 from engines.fsm.gradient.block import Block, Problem
 from engines.fsm.model.sketch import Sketch, parse_sketch
 from engines.fsm.model.soft import SoftMachine
-from engines.fsm.model.traces import MEALY, Traces
+from engines.fsm.model.traces import Traces
 from engines.fsm.recipes import auto
 from engines.fsm.recipes.plain_descent import MOST_FRAMES
 from engines.fsm.snapshot import DOES_NOT_FIT, Candidate, Found, FsmSnapshot, RestartCounts
@@ -70,7 +70,7 @@ def _snapshot(start: Start, tape: Tape, block: Block) -> FsmSnapshot:
         seconds=0.0,
         inputs=traces.inputs,
         outputs=traces.outputs,
-        soft=soft if traces.kind == MEALY else soft.with_outputs_in_states(),
+        soft=soft.with_outputs_in_states() if traces.kind.outputs_on_states else soft,
         machine=named.machine,
         errors=named.errors,
         curves=block.curves[: block.step, :, 0].copy(),

@@ -12,7 +12,7 @@ from engines.fsm.config import FsmConfig
 from engines.fsm.discrete.tape import Tape, decode, decode_each, encode
 from engines.fsm.gradient.block import Block, Problem
 from engines.fsm.model.soft import SoftMachine
-from engines.fsm.model.traces import MEALY, Traces
+from engines.fsm.model.traces import Traces
 from engines.fsm.snapshot import DOES_NOT_FIT, Found, FsmSnapshot, RestartCounts
 from engines.runtime.parallel import CORES, thread_map
 from engines.stream import Progress, Stopwatch, Stream
@@ -42,7 +42,7 @@ def restart_snapshot(traces: Traces, tape: Tape, block: Block, restart: int) -> 
         seconds=0.0,
         inputs=traces.inputs,
         outputs=traces.outputs,
-        soft=soft if traces.kind == MEALY else soft.with_outputs_in_states(),
+        soft=soft.with_outputs_in_states() if traces.kind.outputs_on_states else soft,
         machine=table.machine(traces),
         errors=table.errors,
         curves=block.curves[: block.step, :, restart].copy(),

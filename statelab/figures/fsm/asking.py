@@ -5,7 +5,7 @@ import math
 from engines.fsm.asking.rounds import Exchange, Round
 from engines.fsm.model.compare import difference
 from engines.fsm.model.machine import Machine
-from engines.fsm.model.symbols import spelled
+from engines.fsm.model.symbols import spelled_input
 from engines.wording import counted, shortened
 from statelab.figures.fsm import machines
 from statelab.figures.palette import ACCENT
@@ -32,7 +32,7 @@ def questions(now: Round) -> Panel:
 
     def row(each: Exchange) -> list[object]:
         asked, guessed, answered = (
-            shortened(spelled(symbols) or "ε", _LONGEST_CELL) for symbols in (each.input, each.guessed, each.answered)
+            shortened(spelled_input(symbols), _LONGEST_CELL) for symbols in (each.input, each.guessed, each.answered)
         )
         return [asked, answered, tag("td.lab-wrong", guessed) if each.is_surprise else "✓", each.reason]
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from engines.fsm.model.compare import Difference, step
+from engines.fsm.model.compare import Difference
+from engines.fsm.model.kinds import Symbols
 from engines.fsm.model.machine import Machine, Transition
-from engines.fsm.model.traces import MEALY, Symbols
 from statelab.figures.fsm import diagram
 from statelab.figures.palette import state_colour
 from statelab.figures.panel import Html, Panel, notice, tag, text_panel
@@ -34,10 +34,10 @@ def at_position(machine: Machine, colours: Colours, given: Symbols, title: str) 
 
 def _played(machine: Machine, given: Symbols) -> list[tuple[str | None, str | None]]:
     """The state and the output at the start, and after each symbol."""
-    first_output = "" if machine.kind == MEALY else machine.answer(())[0]
+    first_output = machine.output_in(machine.start) if machine.kind.outputs_on_states else ""
     played: list[tuple[str | None, str | None]] = [(machine.start, first_output)]
     for symbol in given:
-        played.append(step(machine, played[-1][0], symbol))
+        played.append(machine.step(played[-1][0], symbol))
     return played
 
 

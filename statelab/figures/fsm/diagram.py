@@ -11,8 +11,8 @@ import numpy as np
 
 from engines.errors import InputError
 from engines.fsm.formats.dot import GRAPHVIZ
+from engines.fsm.model.kinds import ACCEPT, ACCEPTOR, MEALY, MOORE
 from engines.fsm.model.machine import Machine, Transition
-from engines.fsm.model.traces import ACCEPT, ACCEPTOR, MEALY, MOORE
 from engines.wording import counted, shortened
 from statelab.figures.fsm import ring
 from statelab.figures.palette import WRONG, state_colour

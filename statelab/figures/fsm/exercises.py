@@ -4,9 +4,10 @@ from engines.fsm.analysis.scoring import mismatches
 from engines.fsm.exercises.exercise import Exercise
 from engines.fsm.exercises.race import Guess
 from engines.fsm.model.compare import in_words
+from engines.fsm.model.kinds import ACCEPT, Symbols
 from engines.fsm.model.machine import Machine
-from engines.fsm.model.symbols import spelled
-from engines.fsm.model.traces import ACCEPT, ACCEPTOR, Symbols, Traces
+from engines.fsm.model.symbols import spelled, spelled_input
+from engines.fsm.model.traces import Traces
 from engines.wording import counted
 from statelab.figures.fsm.verdicts import marked
 from statelab.figures.panel import Html, Panel, table, tag, text_panel
@@ -21,9 +22,10 @@ def unchecked(machine: Machine, known: Traces) -> Panel:
 
 def _does(machine: Machine, given: Symbols) -> str:
     answer = machine.answer(given)
-    if machine.kind == ACCEPTOR:
+    if machine.kind.accepts:
         return "accepts it" if answer == (ACCEPT,) else "rejects it"
-    return f"gives {spelled(answer)}" + " (∅: not drawn yet)" * (None in answer)
+    note = " (∅: not drawn yet)" if None in answer else ""
+    return f"gives {spelled(answer)}{note}"
 
 
 def checked(exercise: Exercise, machine: Machine, questions: int) -> Panel:
@@ -45,7 +47,7 @@ def answers(machine: Machine, known: Traces, given_first: int) -> Panel:
         produced = machine.answer(given)
         source = "example" if number < given_first else f"question {number - given_first + 1}"
         yours = tag("td", "✓") if produced == expected else tag("td.lab-wrong", spelled(produced))
-        return [spelled(given) or "ε", spelled(expected), yours, source]
+        return [spelled_input(given), spelled(expected), yours, source]
 
     order = [*reversed(range(given_first, len(known))), *range(given_first)]
     return text_panel(table(("Input", "Target", "Your machine", "From"), map(row, order)))
@@ -53,7 +55,7 @@ def answers(machine: Machine, known: Traces, given_first: int) -> Panel:
 
 def examples(exercise: Exercise) -> Panel:
     """What a student begins with."""
-    rows = ((spelled(given) or "ε", spelled(answer)) for given, answer in exercise.answered(()).pairs)
+    rows = ((spelled_input(given), spelled(answer)) for given, answer in exercise.answered(()).pairs)
     return text_panel(table(("The student is given", "and its answer"), rows))
 
 

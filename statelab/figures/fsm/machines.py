@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from engines.fsm.model.kinds import ACCEPT, Symbols
 from engines.fsm.model.machine import Machine, Transition, state_names, with_spare_states
-from engines.fsm.model.traces import ACCEPT, ACCEPTOR, MEALY, Symbols, Trace
+from engines.fsm.model.traces import Trace
 from engines.fsm.snapshot import STAGES
 from statelab.figures.fsm import diagram
 from statelab.figures.palette import ACCENT, MUTED, SERIES, WRONG, faded, state_colour
@@ -78,7 +79,7 @@ def soft(snapshot: "FsmSnapshot", trace: Trace, names: Names) -> Panel:
         snapshot.inputs,
         snapshot.outputs,
         visits,
-        acceptance=F[:, snapshot.outputs.index(ACCEPT)] if F is not None and kind == ACCEPTOR else None,
+        acceptance=F[:, snapshot.outputs.index(ACCEPT)] if F is not None and kind.accepts else None,
         state_outputs=[snapshot.outputs[row.argmax()] if row.any() else None for row in F] if F is not None else None,
     )
 
@@ -87,10 +88,10 @@ def timeline(snapshot: "FsmSnapshot", trace: Trace, names: Names) -> Panel:
     """Input, state and output probabilities at each timestep, as circles of that area."""
     states, outputs = _run(snapshot, trace.input)
     steps, named = len(states) - 1, _state_names(snapshot, names)
-    is_mealy = snapshot.machine.kind == MEALY
+    has_label = snapshot.machine.kind.outputs_on_states
     given = trace.input[:steps]
     # A label belongs to the state after the last symbol.
-    expected = trace.output[:steps] if is_mealy else ((None,) * len(trace.input) + trace.output)[: steps + 1]
+    expected = ((None,) * len(trace.input) + trace.output)[: steps + 1] if has_label else trace.output[:steps]
     inputs = sorted(set(given))
     in_use = np.arange(len(named)) if len(named) <= 10 else np.sort(np.argsort(-states.max(axis=0))[:10])
     matters = (outputs > 0.3).any(axis=0) | np.isin(snapshot.outputs, [*filter(None, expected), ACCEPT])
@@ -142,7 +143,7 @@ def timeline(snapshot: "FsmSnapshot", trace: Trace, names: Names) -> Panel:
             ),
             shapes=[guide("y", y - 0.5) for y in (len(inputs), len(inputs) + len(in_use))],
             showlegend=False,
-            note="rings: expected" if is_mealy else "out: if the string ended here; ring: its label",
+            note="out: if the string ended here; ring: its label" if has_label else "rings: expected",
         )
     )
 

@@ -8,9 +8,10 @@ from engines.fsm.analysis.scoring import held_out_indices
 from engines.fsm.analysis.verdict import Verdict
 from engines.fsm.examples.corrections import Correction
 from engines.fsm.model.compare import in_words
+from engines.fsm.model.kinds import Symbols
 from engines.fsm.model.machine import Machine
-from engines.fsm.model.symbols import spelled
-from engines.fsm.model.traces import ACCEPT, ACCEPTOR, MEALY, REJECT, Symbols, Trace, Traces
+from engines.fsm.model.symbols import spelled, spelled_input
+from engines.fsm.model.traces import Trace, Traces
 from engines.fsm.snapshot import FsmSnapshot
 from engines.wording import counted
 from statelab.figures.film import MOST_FRAMES, Still
@@ -62,6 +63,7 @@ def examples(
     A click on an expected output changes it to the next in the alphabet, and one on a wrong output takes it as right.
     """
     shown = list(dict.fromkeys([*first, *range(min(len(traces), _MOST_TAPES))]))[:_MOST_TAPES]
+    has_labels = traces.kind.outputs_on_states
     following: dict[str | None, str] = dict(pairwise((*traces.outputs, traces.outputs[0])))
 
     def correction(index: int, position: int, output: str | None) -> Correction | None:
@@ -73,7 +75,7 @@ def examples(
 
     def produced_cells(index: int) -> Iterator[Html]:
         given, expected = traces.pairs[index]
-        for t, symbol in enumerate(machine.answer(given[:_MOST_ROWS] if traces.kind == MEALY else given)):
+        for t, symbol in enumerate(machine.answer(given if has_labels else given[:_MOST_ROWS])):
             is_wrong = expected[t] not in (symbol, None)
             yield _output_cell(symbol, correction(index, t, symbol if is_wrong else None), is_wrong)
 
@@ -86,11 +88,11 @@ def examples(
         return [heading, _tape(given, _row("expected", expected_cells(index)), _row("produced", produced_cells(index)))]
 
     def labelled_row(index: int) -> list[object]:
-        return [spelled(traces.pairs[index].input[:_MOST_ROWS]) or "ε", *expected_cells(index), *produced_cells(index)]
+        return [spelled_input(traces.pairs[index].input[:_MOST_ROWS]), *expected_cells(index), *produced_cells(index)]
 
     more = len(traces) - len(shown)
     return text_panel(
-        map(tape, shown) if traces.kind == MEALY else table(("String", "Label", "Machine"), map(labelled_row, shown)),
+        table(("String", "Label", "Machine"), map(labelled_row, shown)) if has_labels else map(tape, shown),
         tag("p", f"and {counted(more, 'more example')}") if more else None,
     )
 
@@ -107,12 +109,11 @@ def trial(machine: Machine, given: Symbols, position: int) -> Panel:
     taken = machine.walk(given[:position])
     state = taken[-1].target if taken else machine.start
     if len(taken) < position:
-        result = "the string is rejected" if machine.kind == ACCEPTOR else "there is no answer from here on"
+        result = "the string is rejected" if machine.kind.accepts else "there is no answer from here on"
         words = notice(f"Undefined: no example took {given[len(taken)]!r} in state {state}, so {result}.", "warning")
-    elif machine.kind != MEALY:
-        (output,) = machine.answer(given[:position])
-        result = {ACCEPT: "is accepted", REJECT: "is rejected"}.get(output or "", f"gives {spelled([output])}")
-        words = tag("p", f"In state {state}: {in_words(given[:position])} {result}.")
+    elif machine.kind.outputs_on_states:
+        result = machine.kind.does(in_words(given[:position]), spelled([machine.output_in(state)]))
+        words = tag("p", f"In state {state}: {result}.")
     elif taken:
         source, symbol, output, _ = taken[-1]
         words = tag("p", f"State {source} read {symbol!r}, wrote {spelled([output])!r} and went to {state}.")
@@ -155,7 +156,7 @@ def held_out(machine: Machine, traces: Traces) -> Panel:
     def row(trace: Trace, answer: Sequence[str | None]) -> list[object]:
         passes = all(expected in (produced, None) for expected, produced in zip(trace.output, answer, strict=True))
         verdict = "✓ pass" if passes else "✗ fail: undefined" if None in answer else "✗ fail"
-        return [spelled(trace.input) or "ε", spelled(trace.output), spelled(answer), verdict]
+        return [spelled_input(trace.input), spelled(trace.output), spelled(answer), verdict]
 
     rows = [row(trace, machine.answer(trace.input)) for trace in traces.pairs]
     passed = sum(cells[-1] == "✓ pass" for cells in rows)

@@ -4,11 +4,12 @@ import json
 from collections.abc import Sequence
 
 from engines.fsm.analysis.others import left_out
-from engines.fsm.analysis.verdict import SUSPECT_COLUMNS, Suspect, Verdict, unit, wording
+from engines.fsm.analysis.verdict import SUSPECT_COLUMNS, Suspect, Verdict
 from engines.fsm.model.compare import in_words, shortest_difference
+from engines.fsm.model.kinds import ACCEPT, REJECT, MachineKind
 from engines.fsm.model.machine import Machine
 from engines.fsm.model.symbols import spelled
-from engines.fsm.model.traces import ACCEPT, ACCEPTOR, MEALY, REJECT, Traces
+from engines.fsm.model.traces import Traces
 from engines.fsm.snapshot import Candidate, FsmSnapshot
 from engines.wording import counted, shortened
 from statelab.figures.fsm.machines import hard
@@ -32,7 +33,7 @@ def marked(mark: str, words: str) -> Panel:
 
 def so_far(snapshot: FsmSnapshot, has_data: bool) -> Panel:
     """What can be said without a verdict."""
-    wrong = counted(snapshot.errors, f"training {unit(snapshot.machine)}")
+    wrong = counted(snapshot.errors, f"training {snapshot.machine.kind.unit}")
     size = f"{counted(len(snapshot.machine.states), 'state')}, {wrong} wrong."
     if not snapshot.done:
         return _banner("info", f"Learning: {size}")
@@ -43,7 +44,7 @@ def so_far(snapshot: FsmSnapshot, has_data: bool) -> Panel:
 
 def on_drawing(machine: Machine, traces: Traces, wrong: int, target: Machine | None) -> Panel:
     """How a machine that is being drawn does on the examples, and against the target if that is known."""
-    words = [f"{wrong:,} of {counted(traces.answered, unit(machine))} wrong."]
+    words = [f"{wrong:,} of {counted(traces.answered, machine.kind.unit)} wrong."]
     difference = shortest_difference(machine, target) if target else None
     if target and difference is None:
         words.append("Exactly the target.")
@@ -57,10 +58,10 @@ def on_drawing(machine: Machine, traces: Traces, wrong: int, target: Machine | N
     return marked("✓" if is_right else "✗", " ".join(words))
 
 
-def _suspect(suspect: Suspect, kind: str) -> Html:
+def _suspect(suspect: Suspect, kind: MachineKind) -> Html:
     _, position, read, recorded, produced = suspect.mismatch
     symbols = [repr(shortened(symbol, _LONGEST_SYMBOL)) if symbol else "undefined" for symbol in (recorded, produced)]
-    what = f"symbol {position}" if kind == MEALY else shortened(read, 2 * _LONGEST_SYMBOL) or "ε"
+    what = shortened(read or "ε", 2 * _LONGEST_SYMBOL) if kind.outputs_on_states else f"symbol {position}"
     return tag("span.lab-suspect", f"{suspect.where}, {what}: {', not '.join(symbols)}")
 
 
@@ -70,7 +71,7 @@ def _button(text: str, pick: int | str) -> Html:
 
 
 def _answer_buttons(verdict: Verdict) -> list[Html]:
-    asks_yes_or_no = verdict.question and verdict.machine.kind == ACCEPTOR
+    asks_yes_or_no = verdict.question and verdict.machine.kind.accepts
     return [_button("Accepted", ACCEPT), _button("Rejected", REJECT)] if asks_yes_or_no else []
 
 
@@ -152,7 +153,8 @@ def question(verdict: Verdict) -> Panel:
         ("A rival" if index else "This machine", tag("code", spelled(answer)))
         for index, answer in enumerate(asked.answers[:_MOST_ANSWERS])
     ]
-    before, shown, after = wording(asked, verdict.machine)
+    before, after = verdict.machine.kind.question
+    shown = in_words(asked.input)
     return text_panel(
         tag("p.lab-title", before.capitalize(), tag("code.lab-question", shown), after, " ", _answer_buttons(verdict)),
         tag("p", f"Another machine, with {counted(asked.rival_states, 'state')}, fits the examples as well."),

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from engines.errors import InputError
+from engines.fsm.model.kinds import MachineKind, Symbols
 from engines.fsm.model.sketch import MOST_STATES, Sketch, blank, parse_sketch
-from engines.fsm.model.traces import Symbols
 from engines.settings import Setting
 from statelab.figures.palette import state_colour
 from statelab.web.ui.component import mount
@@ -16,7 +16,7 @@ _DRAWING = Setting("", "Drawing", "")
 class Alphabet(NamedTuple):
     """What a machine may be drawn with."""
 
-    kind: str
+    kind: MachineKind
     inputs: Symbols
     outputs: Symbols
 

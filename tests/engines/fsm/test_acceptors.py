@@ -14,7 +14,8 @@ from engines.fsm.examples.sample import SampleConfig, sample
 from engines.fsm.examples.targets import TARGETS
 from engines.fsm.learn import train
 from engines.fsm.model.compare import shortest_difference
-from engines.fsm.model.traces import ACCEPT, ACCEPTOR, MOORE, REJECT, Trace, Traces
+from engines.fsm.model.kinds import ACCEPT, ACCEPTOR, MOORE, REJECT
+from engines.fsm.model.traces import Trace, Traces
 from engines.fsm.trace_files import parse_traces
 from engines.stream import Returning, last
 from tests.support import drop_every, equivalent

@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engines.errors import InputError
-from engines.fsm.model.traces import ACCEPT, ACCEPTOR, MOORE, REJECT, Trace, Traces
+from engines.fsm.model.kinds import ACCEPT, ACCEPTOR, MOORE, REJECT
+from engines.fsm.model.traces import Trace, Traces
 from engines.fsm.trace_files import as_json_lines, as_text, parse_symbols, parse_traces, read_trace_files
 from tests.support import upload
 

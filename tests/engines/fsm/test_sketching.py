@@ -12,9 +12,9 @@ from engines.fsm.examples.targets import TARGETS
 from engines.fsm.examples.tasks import TASKS
 from engines.fsm.learn import train
 from engines.fsm.model.compare import shortest_difference
+from engines.fsm.model.kinds import MEALY, MOORE
 from engines.fsm.model.machine import Machine, Transition
 from engines.fsm.model.sketch import Sketch, blank, parse_sketch
-from engines.fsm.model.traces import MEALY, MOORE
 from engines.fsm.trace_files import parse_traces
 from engines.stream import last, snapshots
 

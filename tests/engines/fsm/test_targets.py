@@ -12,8 +12,8 @@ from engines.fsm.examples.targets import TARGETS
 from engines.fsm.formats.from_regex import from_regex
 from engines.fsm.model.acceptors import minimal
 from engines.fsm.model.compare import corresponding_states, shortest_difference
+from engines.fsm.model.kinds import ACCEPT, ACCEPTOR, REJECT
 from engines.fsm.model.machine import Machine, Transition
-from engines.fsm.model.traces import ACCEPT, ACCEPTOR, REJECT
 from tests.support import drop_every, random_machine, strings_up_to
 
 RULES = {

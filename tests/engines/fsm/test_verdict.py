@@ -15,8 +15,9 @@ from engines.fsm.examples.sample import SampleConfig, sample
 from engines.fsm.examples.tasks import TASKS
 from engines.fsm.learn import train
 from engines.fsm.model.compare import shortest_difference
+from engines.fsm.model.kinds import MEALY
 from engines.fsm.model.machine import parse_names
-from engines.fsm.model.traces import MEALY, Trace, Traces
+from engines.fsm.model.traces import Trace, Traces
 from engines.fsm.trace_files import parse_traces
 from engines.stream import last
 from tests.support import drop_every, equivalent, login, machine_of, random_machine, with_mistakes

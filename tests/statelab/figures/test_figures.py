@@ -6,6 +6,7 @@ import pytest
 
 from engines.errors import InputError
 from engines.fsm.examples.sample import SampleConfig, sample
+from engines.fsm.model.kinds import ACCEPTOR, MOORE
 from engines.fsm.model.machine import Machine, Transition
 from engines.fsm.model.traces import Trace, Traces
 from engines.stream import last, snapshots
@@ -128,10 +129,10 @@ def test_find_reports_every_unknown_word_at_once(corpus):
 
 def test_acceptors_and_moore_machines_are_drawn_as_textbooks_do():
     edges = (Transition("A", "x", None, "B"), Transition("B", "y", None, "A"))
-    acceptor = diagram.hard_diagram(Machine(("A", "B"), edges, kind="acceptor", state_outputs=("reject", "accept")))
+    acceptor = diagram.hard_diagram(Machine(("A", "B"), edges, kind=ACCEPTOR, state_outputs=("reject", "accept")))
     assert [line.split()[0] for line in acceptor.splitlines() if "doublecircle" in line] == ["1"]
     assert "label=<x>" in acceptor
-    moore = Machine(("A", "B"), edges, kind="moore", state_outputs=("<lit>", None))
+    moore = Machine(("A", "B"), edges, kind=MOORE, state_outputs=("<lit>", None))
     picture = diagram.render(diagram.hard_diagram(moore, colours={"B": 0})).decode()
     assert re.findall(r">([^<]+)</text>", picture) == ["A", "&lt;lit&gt;", "B", "?", "x", "y"]
     assert re.findall(r'<ellipse fill="(#\w+)"', picture)[:2] == ["#ffffff", "#77aadd"]

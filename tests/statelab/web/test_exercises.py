@@ -9,6 +9,7 @@ from engines.fsm.exercises.exercise import Exercise, from_code
 from engines.fsm.exercises.questions import parse_questions, spell_questions, with_question
 from engines.fsm.exercises.race import race
 from engines.fsm.formats.from_regex import from_regex
+from engines.fsm.model.kinds import ACCEPTOR
 from engines.fsm.model.sketch import blank
 from engines.stream import snapshots
 from statelab.figures.fsm import exercises as figures
@@ -31,7 +32,7 @@ def test_an_acceptor_needs_no_dead_state_and_no_twins():
 
 
 def test_a_check_gives_a_shortest_counterexample_even_if_it_is_empty():
-    told = figures.checked(PARITY, blank("acceptor").machine, 0)["html"]
+    told = figures.checked(PARITY, blank(ACCEPTOR).machine, 0)["html"]
     assert "the empty string: the target accepts it, and your machine rejects it" in told
     assert "Passed, with 2 states and 3 questions. No machine has" in figures.checked(PARITY, PARITY.target, 3)["html"]
 
@@ -65,7 +66,7 @@ def test_a_damaged_or_swollen_link_is_refused(code):
         ({"inputs": ("0", "1", "2")}, "what state low does on '2'"),
         ({"examples": ()}, "example inputs"),
         ({"examples": (("x",),)}, "does not read 'x'"),
-        ({"target": blank("acceptor").machine}, "accepts nothing"),
+        ({"target": blank(ACCEPTOR).machine}, "accepts nothing"),
     ],
 )
 def test_an_unfinished_exercise_says_what_it_lacks(change, words):

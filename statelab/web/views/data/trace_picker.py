@@ -10,7 +10,8 @@ from engines.fsm.examples.answers import signed_lines, with_answer
 from engines.fsm.examples.corrections import Correction, with_correction
 from engines.fsm.examples.sample import SampleConfig
 from engines.fsm.examples.targets import TARGETS
-from engines.fsm.model.traces import ACCEPT, MEALY, Trace, Traces
+from engines.fsm.model.kinds import ACCEPT
+from engines.fsm.model.traces import Trace, Traces
 from engines.settings import Setting
 from engines.wording import counted
 from statelab.data.drawn import BUILT_IN, BuiltInExamples, ExamplesConfig, RegexExamples, RegexOptions
@@ -133,7 +134,7 @@ def pick_traces(page: Page, default: str = "task:0") -> DataSpec[Traces] | None:
     traces = loaded.data
     for line in loaded.notes:
         small(line)
-    size = counted(traces.symbols, "symbol") if traces.kind == MEALY else counted(len(traces), "string")
+    size = counted(len(traces) if traces.kind.outputs_on_states else traces.symbols, traces.kind.unit)
     small(f"{size}; {_alphabet(traces.inputs, 'inputs')}; {_alphabet(traces.outputs, 'outputs')}")
     return spec
 

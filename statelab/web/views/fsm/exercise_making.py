@@ -8,9 +8,9 @@ import streamlit as st
 from engines.errors import InputError
 from engines.fsm.exercises.exercise import LONGEST_BRIEF, LONGEST_TITLE, MOST_INPUTS, Exercise
 from engines.fsm.formats.from_regex import from_regex, regex_notes
-from engines.fsm.model.sketch import KIND_NAMES, LONGEST_NAME, Sketch
+from engines.fsm.model.kinds import ACCEPT, KINDS, REJECT, Symbols
+from engines.fsm.model.sketch import LONGEST_NAME, Sketch
 from engines.fsm.model.symbols import parse_symbols
-from engines.fsm.model.traces import ACCEPT, ACCEPTOR, MEALY, MOORE, REJECT, Symbols
 from engines.settings import Setting
 from engines.wording import counted
 from statelab.figures.fsm import exercises as figures
@@ -20,7 +20,6 @@ from statelab.web.ui.component import show
 from statelab.web.ui.editor import Alphabet, drawing, edit
 from statelab.web.ui.page import Page
 
-_KINDS = {ACCEPTOR: "Accepts or rejects", MEALY: "An output per symbol (Mealy)", MOORE: "An output per state (Moore)"}
 _TITLE = Setting("My exercise", "Title", "")
 _BRIEF = Setting("", "The task, in words", "Say the rule, give a hint, or leave it to the student to find.")
 _INPUTS = Setting("0 1", "Inputs", "Separated by spaces.")
@@ -56,12 +55,13 @@ def _regex_box(page: Page) -> None:
 def _pick_alphabet(page: Page) -> Alphabet:
     """A new kind of target begins on a blank page, which undo takes back."""
     drawn = drawing(page, "target")
-    kind = page.choice("kind", "Target", _KINDS, after=lambda _: page.form.set(target=None))
+    menu = {name: kind.in_menu for name, kind in KINDS.items()}
+    kind = KINDS[page.choice("kind", "Target", menu, after=lambda _: page.form.set(target=None))]
     if drawn and drawn.machine.kind != kind:
-        page.form.set(kind=drawn.machine.kind)
+        page.form.set(kind=drawn.machine.kind.name)
         st.rerun()
     inputs = _symbols(page, "inputs", _INPUTS)
-    if kind != ACCEPTOR:
+    if not kind.accepts:
         return Alphabet(kind, inputs, _symbols(page, "outputs", _OUTPUTS))
     _regex_box(page)
     return Alphabet(kind, inputs, (ACCEPT, REJECT))
@@ -94,7 +94,7 @@ def make(page: Page) -> None:
             show("making-verdict", marked("?", str(problem)))
         return
     with banner:
-        size = f"{KIND_NAMES[target.kind]} that needs {counted(exercise.fewest_states, 'state')}"
+        size = f"{target.kind.called} that needs {counted(exercise.fewest_states, 'state')}"
         show(
             "making-verdict", marked("✓", f"Ready: {size}. Share the link below. This page's address shows the target.")
         )

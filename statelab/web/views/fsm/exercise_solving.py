@@ -9,10 +9,9 @@ from engines.errors import InputError
 from engines.fsm.exercises.exercise import Exercise, from_code
 from engines.fsm.exercises.questions import parse_questions, spell_questions, with_question
 from engines.fsm.exercises.race import race
+from engines.fsm.model.kinds import Symbols
 from engines.fsm.model.machine import Machine
-from engines.fsm.model.sketch import KIND_NAMES
 from engines.fsm.model.symbols import parse_symbols, spelled
-from engines.fsm.model.traces import Symbols
 from engines.settings import Setting
 from statelab.figures.fsm import exercises as figures
 from statelab.figures.panel import tag
@@ -84,7 +83,7 @@ def solve(page: Page, exercise: Exercise) -> None:
     """The rules in the sidebar; the task, the verdict, the editor, the known answers and the race on the page."""
     kind = exercise.target.kind
     with st.sidebar:
-        small(f"Draw {KIND_NAMES[kind]}. Its inputs: {', '.join(exercise.inputs)}.")
+        small(f"Draw {kind.called}. Its inputs: {', '.join(exercise.inputs)}.")
         small("Each new input that you ask about is a question, and so is each new counterexample.")
         st.button("Start again", type="tertiary", on_click=partial(page.form.set, **dict.fromkeys(_WORK)))
     if (earlier := drawing(page, "drawing")) and earlier.machine.kind != kind:
@@ -92,7 +91,7 @@ def solve(page: Page, exercise: Exercise) -> None:
         page.form.set(drawing=None)
 
     st.html(tag("p.lab-task", exercise.brief or "Find the hidden machine."))
-    banner, alphabet = st.container(key="verdict"), Alphabet(kind, exercise.inputs, exercise.outputs)
+    banner, alphabet = st.container(key="verdict"), Alphabet(kind, exercise.inputs, exercise.target.outputs)
     sketch, pressed = edit(page, "drawing", alphabet, "Check my machine", subject=str(page.shown["exercise"]))
     answers, asking, racing = st.columns([4, 3, 4])
     with asking:

@@ -8,7 +8,7 @@ import streamlit as st
 from engines.errors import InputError
 from engines.fsm.config import FsmConfig
 from engines.fsm.examples.answers import parse_answer
-from engines.fsm.model.traces import ACCEPTOR, Traces
+from engines.fsm.model.traces import Traces
 from engines.fsm.snapshot import FsmSnapshot
 from engines.fsm.trace_files import parse_symbols, parse_traces
 from engines.runtime.memo import Memo
@@ -87,7 +87,7 @@ def ask(page: Page, live: Live[FsmSnapshot], view: MachineView, spec: DataSpec[T
     with left:
         waiting = message("The question comes when training ends.")
         act_on(page, spec, view, live.panel("question", view.once_judged(verdicts.question, waiting)))
-    if traces.kind == ACCEPTOR:  # the question has its own two buttons
+    if traces.kind.accepts:  # the question has its own two buttons
         return
     with right, st.form("answer", clear_on_submit=False, border=False):
         typed = st.text_input("The right output", key=f"answer-{traces.fingerprint}")

@@ -13,7 +13,7 @@ from engines.fsm.analysis.scoring import accuracy, split
 from engines.fsm.analysis.verdict import Verdict, judge
 from engines.fsm.examples.answers import in_their_boxes
 from engines.fsm.model.machine import Machine, parse_names
-from engines.fsm.model.traces import MEALY, Trace, Traces
+from engines.fsm.model.traces import Trace, Traces
 from engines.fsm.snapshot import Candidate, FsmSnapshot
 from engines.limits import MACHINE_STATES
 from engines.runtime.memo import Memo
@@ -141,7 +141,7 @@ def _opened(page: Page, config: Config | None, traces: Traces | None) -> int:
 
 def _example_to_plot(traces: Traces | None) -> Setting:
     """It opens at the first example, or at a long one among labelled strings, whose first is often empty."""
-    if traces is None or traces.kind == MEALY:
+    if traces is None or not traces.kind.outputs_on_states:
         return _EXAMPLE
     lengths = [min(len(pair.input), _LONG_STRING) for pair in traces.pairs]
     return _EXAMPLE.about(lengths.index(max(lengths)) + 1)

@@ -5,9 +5,9 @@ from functools import partial
 import streamlit as st
 
 from engines.fsm.model.compare import corresponding_states, difference
+from engines.fsm.model.kinds import Symbols
 from engines.fsm.model.machine import Machine
 from engines.fsm.model.symbols import parse_symbols, spelled
-from engines.fsm.model.traces import Symbols
 from engines.settings import Setting
 from statelab.figures.fsm import behaviour
 from statelab.web.ui.component import show

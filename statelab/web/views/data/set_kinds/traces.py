@@ -6,7 +6,6 @@ from typing import ClassVar
 
 from engines.files.kinds import Kind
 from engines.files.report import Role
-from engines.fsm.model.traces import MEALY
 from engines.fsm.trace_files import TraceOptions
 from engines.wording import counted
 from statelab.data.traces import TraceFiles
@@ -37,7 +36,7 @@ class TraceSets(SetKind):
     def contents(self, data_set: DataSet, shelf: Shelf) -> Contents:
         reading = self.spec(data_set, shelf).reading()
         traces = reading.traces
-        noun, answer = ("trace", "output") if traces.kind == MEALY else ("string", "label")
+        noun, answer = traces.kind.example_noun, traces.kind.output_noun
         summary = (
             f"{counted(len(traces), noun)} with {counted(len(traces.inputs), 'input')} "
             f"and {counted(len(traces.outputs), answer)}"
