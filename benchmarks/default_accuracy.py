@@ -14,6 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
+from benchmarks.support.calibration import calibration_error
 from benchmarks.support.common import arguments, heading, row, split_in
 from engines.stream import last
 from engines.tables import builtin as tables
@@ -22,7 +23,6 @@ from engines.text.builtin import reviews
 from engines.text.corpus import Corpus
 from engines.tsetlin.classifier import table_classifier, text_classifier
 from engines.tsetlin.classifier.estimator import TsetlinClassifier
-from engines.tsetlin.classifier.probabilities import calibration_error
 from engines.tsetlin.config import ClassifierConfig
 from statelab.data.corpora import LABELLED_CORPUS
 

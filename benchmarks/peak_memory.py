@@ -20,11 +20,11 @@ from engines.limits import MB
 _WATCHED = """
 import atexit, json, resource, runpy, sys
 from engines import limits
-estimates, check = [0], limits.check_memory
-def noting(needed, remedy, common=0):
-    estimates.append(limits.charged(needed, common))
-    check(needed, remedy, common)
-limits.check_memory = noting
+estimates, require = [0], limits.require
+def noting(estimate):
+    estimates.append(estimate.charged)
+    require(estimate)
+limits.require = noting
 peak = lambda: resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 atexit.register(lambda: print(json.dumps([max(estimates), peak()])))
 runpy.run_module("statelab", run_name="__main__")

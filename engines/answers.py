@@ -41,7 +41,10 @@ def _sparse(answers: np.ndarray) -> sparse.csr_array:
 
 
 def sparse_answers(answers_of: Callable[[slice], np.ndarray], shape: tuple[int, int]) -> sparse.csr_array:
-    """The matrix of all rows, given the dense answers of any few. It is of booleans, unless an answer is unknown."""
+    """The matrix of all rows, given the dense answers of any few. It is of booleans, unless an answer is unknown.
+
+    Its size shows only as it is made, so it is guarded piece by piece, like a file that is being read.
+    """
     pieces, entries = [sparse.csr_array((0, shape[1]), dtype=bool)], 0
     for piece in dense_pieces(shape):
         answers = answers_of(piece)

@@ -11,9 +11,13 @@ import numpy as np
 from jaxtyping import Int
 from scipy import sparse
 
+from engines.classes import class_numbers, classes_of
 from engines.errors import InputError
+from engines.tables.measurements import Measurements
+from engines.text.corpus import Corpus
 
 Examples = TypeVar("Examples", contravariant=True)  # many of them: a corpus, a table, an array of points
+Labelled = TypeVar("Labelled", Corpus, Measurements)
 Indices: TypeAlias = Int[np.ndarray, " row"]
 Labels: TypeAlias = Int[np.ndarray, " row"]  # indices into the class names
 
@@ -111,3 +115,10 @@ def make_dataset(
     learned = matrix[training].astype(bool, copy=False)  # only other rows can have unknown answers
     train = LabelledRows(learned, labels[training], training)
     return Dataset(featuriser, classes, train, validation, test, bool(test_set))
+
+
+def labelled_dataset(examples: Labelled, fit: FitFeaturiser[Labelled], validation_share: float) -> Dataset[Labelled]:
+    """`make_dataset` for a corpus or a table, which carries its labels and its test set."""
+    classes = classes_of(examples.balance)
+    test_set = (examples.test, class_numbers(examples.test.labels, classes)) if examples.test else None
+    return make_dataset(examples, class_numbers(examples.labels, classes), classes, fit, validation_share, test_set)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from engines.errors import InputError
 
@@ -69,25 +70,43 @@ def claim(needed: float) -> None:
         listener(needed)
 
 
-def charged(needed: float, common: float = 0) -> float:
-    """What counts against a run's limit: unless runs share them, also the libraries and `common`, built-in data."""
-    return needed if _in_force.is_shared else needed + common + LIBRARY_BYTES
+class Estimate(NamedTuple):
+    """An upper bound on the memory that some work takes at its peak."""
+
+    needed: float
+    remedy: str  # what to lower if that is too much
+    common: float = 0  # the bytes of built-in data
+
+    @property
+    def charged(self) -> float:
+        """What counts against a run's limit: unless runs share them, also the libraries and the built-in data."""
+        return self.needed if _in_force.is_shared else self.needed + self.common + LIBRARY_BYTES
+
+    @property
+    def fits(self) -> bool:
+        return self.charged <= _in_force.run_bytes
+
+
+def require(estimate: Estimate) -> None:
+    """Before a stage of work begins: refuse it if it does not fit, and otherwise claim its memory."""
+    if not estimate.fits:
+        raise InputError(
+            f"These settings would need about {estimate.charged / MB:,.0f} MB of memory, and the limit for one run "
+            f"is {_in_force.run_bytes // MB:,} MB. Lower {estimate.remedy}."
+        )
+    claim(estimate.needed)
 
 
 def check_memory(needed: float, remedy: str, common: float = 0) -> None:
-    """Refuse a configuration whose estimated memory is over the limit; `remedy` says what to lower."""
-    if (total := charged(needed, common)) > _in_force.run_bytes:
-        raise InputError(
-            f"These settings would need about {total / MB:,.0f} MB of memory, and the limit for one run "
-            f"is {_in_force.run_bytes // MB:,} MB. Lower {remedy}."
-        )
-    claim(needed)
+    """`require`, for work whose estimate is a single expression."""
+    require(Estimate(needed, remedy, common))
 
 
 def check_reading(name: str, size: int, cells: int = 0, rows: int = 0) -> None:
     """Refuse data of `size` bytes, in so many cells and rows, if one run could not hold it.
 
     At the peak of training on a corpus, a byte of text takes about 13 bytes, a cell 100 more, and a row 400.
+    A cell of CSV or Parquet takes under half of that, but one of JSON may be a Python object, and takes it all.
     """
     if rows > DOCUMENTS:
         raise InputError(f"{name} is over the limit of {DOCUMENTS:,} rows or documents. Use a sample of it.")

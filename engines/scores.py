@@ -1,5 +1,6 @@
 """How well a classifier does on each class, and what to compare it with."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,13 @@ class Baseline(NamedTuple):
 
     name: str
     accuracy: float
+
+
+class Comparison(NamedTuple):
+    """Baselines that are yet to be fitted."""
+
+    fit: Callable[[], tuple[Baseline, ...]]
+    peak_bytes: float
 
 
 class ClassScore(NamedTuple):

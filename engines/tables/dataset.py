@@ -4,9 +4,8 @@ import numpy as np
 from scipy import sparse
 
 from engines import limits
-from engines.classes import class_numbers, classes_of
-from engines.dataset import Dataset, Indices, Labels, make_dataset
-from engines.scores import Baseline
+from engines.dataset import Dataset, Indices, Labels, labelled_dataset
+from engines.scores import Baseline, Comparison
 from engines.tables.column_features import CATEGORIES_PER_THRESHOLD
 from engines.tables.measurements import Measurements
 from engines.tables.thresholds import Thresholds
@@ -30,13 +29,8 @@ def table_dataset(
     def fit(examples: Measurements, rows: Indices, labels: Labels) -> tuple[Thresholds, sparse.csr_array]:
         return (fitted, fitted.transform(examples)) if fitted else Thresholds.fit(examples, rows, labels, most_cuts)
 
-    def build() -> Dataset[Measurements]:
-        classes = classes_of(table.balance)
-        labels = class_numbers(table.labels, classes)
-        test_set = (table.test, class_numbers(table.test.labels, classes)) if table.test else None
-        return make_dataset(table, labels, classes, fit, validation, test_set)
-
-    return table.derived(("dataset", most_cuts, validation, fitted), build)
+    key = ("dataset", most_cuts, validation, fitted)
+    return table.derived(key, lambda: labelled_dataset(table, fit, validation))
 
 
 def table_bytes(table: Measurements) -> float:
@@ -59,29 +53,19 @@ def most_features_and_ones(table: Measurements, most_cuts: int) -> tuple[int, in
     return features, ones_in_a_row * (len(table) + len(table.test or ()))
 
 
-def _tree_sizes(data: Dataset[Measurements]) -> dict[str, int]:
-    """In bytes, of the models that are worth their memory. A tree has up to two nodes a row, each with class counts."""
-    rows, node = len(data.train.labels), 64 + 8 * len(data.classes)
-    sizes = {"random forest": _TREES * 2 * min(rows, _MOST_ROWS_PER_TREE) * node, "decision tree": 2 * 2 * rows * node}
-    return {name: size for name, size in sizes.items() if size <= _LARGEST_MODEL}
-
-
-def trees_bytes(data: Dataset[Measurements]) -> int:
-    """The most that `tree_baselines` takes: the models, and their input, which has a column for each category."""
-    assert isinstance(data.featuriser, Thresholds)
-    width = sum(len(column.categories) + 1 for column in data.featuriser.columns)
-    rows = len(data.train.labels) + len(data.test.labels)
-    return sum(_tree_sizes(data).values()) + _BYTES_PER_INPUT * rows * width
-
-
-def tree_baselines(table: Measurements, most_cuts: int, validation: float) -> tuple[Baseline, ...]:
+def tree_baselines(table: Measurements, data: Dataset[Measurements], validation: float) -> Comparison:
     """scikit-learn's random forest and decision tree, on the numbers themselves and on one-hot categories.
 
-    With hundreds of classes they would take gigabytes, and are left out.
+    A tree has up to two nodes a row, each with class counts. With hundreds of classes they would take gigabytes,
+    and are left out.
     """
-    data = table_dataset(table, most_cuts, validation)
     featuriser = data.featuriser
     assert isinstance(featuriser, Thresholds)
+    rows, node = len(data.train.labels), 64 + 8 * len(data.classes)
+    sizes = {"random forest": _TREES * 2 * min(rows, _MOST_ROWS_PER_TREE) * node, "decision tree": 2 * 2 * rows * node}
+    affordable = {name: size for name, size in sizes.items() if size <= _LARGEST_MODEL}
+    width = sum(len(column.categories) + 1 for column in featuriser.columns)
+    input_bytes = _BYTES_PER_INPUT * (rows + len(data.test.labels)) * width
 
     def inputs(source: Measurements, rows: Indices) -> np.ndarray:
         largest = np.finfo(np.float32).max  # trees work in single precision
@@ -99,15 +83,13 @@ def tree_baselines(table: Measurements, most_cuts: int, validation: float) -> tu
 
         train, test = inputs(table, data.train.places), inputs(table.test or table, data.test.places)
         models = {
-            "random forest": RandomForestClassifier(
-                _TREES, max_samples=min(len(train), _MOST_ROWS_PER_TREE), random_state=0
-            ),
+            "random forest": RandomForestClassifier(_TREES, max_samples=min(rows, _MOST_ROWS_PER_TREE), random_state=0),
             "decision tree": DecisionTreeClassifier(random_state=0),
         }
         return tuple(
             Baseline(name, float(model.fit(train, data.train.labels).score(test, data.test.labels)))
             for name, model in models.items()
-            if name in _tree_sizes(data)
+            if name in affordable
         )
 
-    return table.derived(("trees", validation), fit)
+    return Comparison(lambda: table.derived(("trees", validation), fit), sum(affordable.values()) + input_bytes)

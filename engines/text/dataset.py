@@ -6,11 +6,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from engines.classes import class_numbers, classes_of
-from engines.dataset import Dataset, Indices, LabelledRows, make_dataset
-from engines.scores import Baseline
+from engines.dataset import Dataset, Indices, LabelledRows, labelled_dataset
+from engines.scores import Baseline, Comparison
 from engines.text.corpus import Corpus
-from engines.text.memory import token_count
+from engines.text.memory import check_corpus, token_count
 from engines.text.ngrams import FeatureChoice, NgramFeaturiser
 
 _LARGEST_REGRESSION = 3_000_000  # classes × features
@@ -21,11 +20,8 @@ def text_dataset(corpus: Corpus, choice: FeatureChoice, validation: float) -> Da
     """`text_dataset(corpus, FeatureChoice(2, 5000), 0)` has the 5,000 best words and pairs. It is built once."""
 
     def build() -> Dataset[Corpus]:
-        classes = classes_of(corpus.balance)
-        labels = class_numbers(corpus.labels, classes)
-        test_set = (corpus.test, class_numbers(corpus.test.labels, classes)) if corpus.test else None
-        fit = partial(NgramFeaturiser.fit, choice=choice)
-        return make_dataset(corpus, labels, classes, fit, validation, test_set)
+        check_corpus(corpus)
+        return labelled_dataset(corpus, partial(NgramFeaturiser.fit, choice=choice), validation)
 
     return corpus.derived(("dataset", choice, validation), build)
 
@@ -45,11 +41,15 @@ def with_first_features(data: Dataset[Corpus], count: int) -> Dataset[Corpus]:
     )
 
 
-def regression_baseline(corpus: Corpus, choice: FeatureChoice, validation: float) -> tuple[Baseline, ...]:
-    """Logistic regression (C = 0.1) on the machine's own features; nothing where that would not fit in memory."""
+def regression_baseline(corpus: Corpus, choice: FeatureChoice, validation: float) -> Comparison | None:
+    """Logistic regression (C = 0.1) on the machine's own features; nothing where it would have too many weights.
+
+    Its memory goes to L-BFGS's copies of the weights, and to each row's scores.
+    """
     data = text_dataset(corpus, choice, validation)
-    if len(data.classes) * len(data.featuriser.names) > _LARGEST_REGRESSION:
-        return ()
+    classes, weights = len(data.classes), len(data.classes) * len(data.featuriser.names)
+    if weights > _LARGEST_REGRESSION:
+        return None
 
     def accuracy() -> float:
         from sklearn.linear_model import LogisticRegression
@@ -58,19 +58,10 @@ def regression_baseline(corpus: Corpus, choice: FeatureChoice, validation: float
         model.fit(data.train.matrix.astype(np.float32), data.train.labels)
         return float(model.score(data.test.matrix.astype(np.float32), data.test.labels))
 
-    return (Baseline("logistic regression", corpus.derived(("regression", choice, validation), accuracy)),)
-
-
-def regression_bytes(data: Dataset[Corpus]) -> float:
-    """The most that `regression_baseline` takes: L-BFGS's copies of the weights, and each row's scores."""
-    classes, weights = len(data.classes), len(data.classes) * len(data.featuriser.names)
-    return 0 if weights > _LARGEST_REGRESSION else 300 * weights + 24 * classes * len(data.train.labels)
-
-
-def svm_bytes(corpus: Corpus, data: Dataset[Corpus]) -> float:
-    """The most that `svm_baseline` takes: every word and pair as a string, the weights, and the test rows' scores."""
-    tokens, classes = sum(token_count(part) for part in (corpus, corpus.test) if part), len(data.classes)
-    return 250 * tokens + 16 * min(2 * tokens * classes, _LARGEST_SVM) + 16 * classes * len(data.test.labels)
+    return Comparison(
+        fit=lambda: (Baseline("logistic regression", corpus.derived(("regression", choice, validation), accuracy)),),
+        peak_bytes=300 * weights + 24 * classes * len(data.train.labels),
+    )
 
 
 def svm_predictions(corpus: Corpus, data: Dataset[Corpus]) -> np.ndarray:
@@ -92,11 +83,18 @@ def svm_predictions(corpus: Corpus, data: Dataset[Corpus]) -> np.ndarray:
     return model.predict(documents(corpus.test or corpus, data.test.places))
 
 
-def svm_baseline(corpus: Corpus, choice: FeatureChoice, validation: float) -> tuple[Baseline, ...]:
-    """The accuracy of `svm_predictions`, found once per corpus."""
+def svm_baseline(corpus: Corpus, choice: FeatureChoice, validation: float) -> Comparison:
+    """The accuracy of `svm_predictions`, found once per corpus.
+
+    Its memory goes to every word and pair as a string, to the weights, and to the test rows' scores.
+    """
     data = text_dataset(corpus, choice, validation)
+    tokens, classes = sum(token_count(part) for part in (corpus, corpus.test) if part), len(data.classes)
 
     def accuracy() -> float:
         return float(np.mean(svm_predictions(corpus, data) == data.test.labels))
 
-    return (Baseline("TF-IDF linear SVM", corpus.derived(("svm", validation), accuracy)),)
+    return Comparison(
+        fit=lambda: (Baseline("TF-IDF linear SVM", corpus.derived(("svm", validation), accuracy)),),
+        peak_bytes=250 * tokens + 16 * min(2 * tokens * classes, _LARGEST_SVM) + 16 * classes * len(data.test.labels),
+    )

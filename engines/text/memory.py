@@ -33,7 +33,8 @@ def corpus_bytes(corpus: Corpus, counting: bool = False) -> CorpusBytes:
     tokens = [token_count(part) for part in parts]
     words = 0 if corpus.builtin else sum(len(part.tokens.words) for part in parts)
     size = texts + _PER_DOCUMENT * sum(map(len, parts)) + _PER_TOKEN * sum(tokens) + _PER_WORD * words
-    size += counting * (_COUNTING_PER_TOKEN * max(tokens) + _COUNTING_PER_WORD * words)
+    if counting:
+        size += _COUNTING_PER_TOKEN * max(tokens) + _COUNTING_PER_WORD * words
     return CorpusBytes(0, size) if corpus.builtin else CorpusBytes(size, 0)
 
 

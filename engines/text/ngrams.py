@@ -17,7 +17,6 @@ from scipy import sparse
 from engines.dataset import Indices, Labels
 from engines.errors import InputError
 from engines.text.corpus import Corpus
-from engines.text.memory import check_corpus
 from engines.text.pieces import piece_length, pieces_of
 from engines.text.tokens import Tokens, presence_matrix
 
@@ -170,7 +169,6 @@ class NgramFeaturiser:
         cls, corpus: Corpus, rows: Indices, labels: Labels, choice: FeatureChoice
     ) -> tuple["NgramFeaturiser", sparse.csr_array]:
         """The features that say most about the labels of `rows`; and all documents' matrix."""
-        check_corpus(corpus)
         tokens = corpus.tokens
         groups = [_best_of_length(tokens, ngrams, rows, labels, choice) for ngrams in _ngrams(tokens, choice.longest)]
         if choice.pieces:

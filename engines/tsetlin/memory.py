@@ -1,14 +1,18 @@
 """Upper bounds on the memory that the machines take, from the first example to the saved run.
 
-A bound adds to that of the data, and is checked before the machine is made. `benchmarks/peak_memory.py` measures both.
+Nothing here refuses a run: `limits.require` does, between stages. `benchmarks/peak_memory.py` measures the bounds.
 """
 
 import math
 from typing import Any, NamedTuple, Self
 
-from engines import limits
 from engines.dataset import TEST_SHARE, Dataset
+from engines.limits import Estimate
 from engines.runtime.parallel import CORES
+from engines.tables.measurements import Measurements
+from engines.text.corpus import Corpus
+from engines.text.memory import corpus_bytes
+from engines.text.vocabulary import WordMatrix
 from engines.tsetlin.classifier.clause_banks import can_defer
 from engines.tsetlin.config import ClassifierConfig, EmbeddingConfig
 from engines.tsetlin.kernels.bank import VECTOR_BYTES, is_mostly_unpadded, state_bytes, state_type
@@ -19,6 +23,8 @@ _PER_FEATURE = 400  # its name, also as saved, its random bits, and its places i
 _PER_ROW = 250  # an epoch's schedule
 _INDEX = 1.4  # what counting votes takes, for each byte of a predictor
 _SAVING = 2.2  # a snapshot and its file, which may not compress and is written to a buffer that grows
+_PER_COMPONENT = 40  # of a word's vector, as a number and as text in the making
+_PER_UNIT = 20  # in the lists of sentences or documents with and without the target word
 
 
 def automata_bytes(config: ClassifierConfig, features: int, classes: int) -> int:
@@ -81,12 +87,13 @@ class DataSize(NamedTuple):
         )
 
     @classmethod
-    def expected(cls, examples: int, test_examples: int, validation: float, features: int, classes: int) -> Self:
-        """The rows as `make_dataset` will split them, with nothing in them yet."""
-        untested = examples if test_examples else examples * (1 - TEST_SHARE)
+    def expected(cls, examples: Corpus | Measurements, validation: float, features: int, ones: float) -> Self:
+        """The rows as `make_dataset` will split them."""
+        rows, test_rows = len(examples), len(examples.test or ())
+        untested = rows if test_rows else rows * (1 - TEST_SHARE)
         training = math.ceil(untested * (1 - validation))
-        needs_trial = test_examples > 0 and not validation
-        return cls(features, classes, training, examples + test_examples - training, needs_trial=needs_trial)
+        needs_trial = test_rows > 0 and not validation
+        return cls(features, len(examples.balance), training, rows + test_rows - training, ones, needs_trial)
 
 
 def rows_bytes(size: DataSize) -> float:
@@ -97,27 +104,28 @@ def rows_bytes(size: DataSize) -> float:
     return 20 * size.ones + _PER_ROW * rows + votes
 
 
-def autoencoder_bytes(config: EmbeddingConfig, features: int) -> float:
-    """The working automata, two snapshots and a padded copy; their bits; and counting votes with those."""
-    automata = state_bytes(config.clauses, features, config.N)
-    return (4 + (2 + _INDEX) / 8) * automata + _PER_CLAUSE * config.clauses + _PER_FEATURE * features
+def estimate_run(config: ClassifierConfig, size: DataSize, baselines: float = 0) -> Estimate:
+    """A classifier with its data, and with baselines that take so many bytes."""
+    needed = size.source + rows_bytes(size) + machine_bytes(config, size.features, size.classes, baselines)
+    return Estimate(needed, "the clauses, the features or the number of examples", size.common)
 
 
-def _run_bytes(config: ClassifierConfig, size: DataSize, baselines: float) -> float:
-    return size.source + rows_bytes(size) + machine_bytes(config, size.features, size.classes, baselines)
+def estimate_machine(config: ClassifierConfig, size: DataSize) -> Estimate:
+    """A classifier alone, whatever its rows."""
+    return Estimate(machine_bytes(config, size.features, size.classes), "the clauses or the features")
 
 
-def fits(config: ClassifierConfig, size: DataSize, baselines: float = 0) -> bool:
-    """Whether a run stays within the limit, with baselines that take so many bytes."""
-    return limits.charged(_run_bytes(config, size, baselines), size.common) <= limits.in_force().run_bytes
+def estimate_autoencoder(config: EmbeddingConfig, words: int, source: float = 0, common: float = 0) -> Estimate:
+    """The working automata, two snapshots and a padded copy; their bits; counting votes with those; and the corpus."""
+    automata = state_bytes(config.clauses, words, config.N)
+    machine = (4 + (2 + _INDEX) / 8) * automata + _PER_CLAUSE * config.clauses + _PER_FEATURE * words
+    return Estimate(source + machine, "the clauses or the vocabulary", common)
 
 
-def check_run(config: ClassifierConfig, size: DataSize, baselines: float = 0) -> None:
-    """Refuse a run that does not fit."""
-    remedy = "the clauses, the features or the number of examples"
-    limits.check_memory(_run_bytes(config, size, baselines), remedy, size.common)
-
-
-def check_size(config: ClassifierConfig, features: int, classes: int) -> None:
-    """Refuse a classifier that would pass the limit whatever its data."""
-    limits.check_memory(machine_bytes(config, features, classes), "the clauses or the features")
+def estimate_vectors(corpus: Corpus, data: WordMatrix, config: EmbeddingConfig, count: int) -> Estimate:
+    """`count` vectors, their file, and an autoencoder on each core."""
+    source, common = corpus_bytes(corpus)
+    units, words = data.matrix.shape
+    learners = min(CORES, count) * (estimate_autoencoder(config, words).needed + _PER_UNIT * units)
+    needed = source + learners + _PER_COMPONENT * count * words
+    return Estimate(needed, "the number of words, the clauses or the vocabulary", common)

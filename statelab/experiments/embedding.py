@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engines import limits
 from engines.errors import InputError
 from engines.stream import Frame, Progress, Report, Stream
 from engines.text.corpus import Corpus
@@ -12,7 +13,8 @@ from engines.text.reading.word_pairs import Pair
 from engines.text.vocabulary import WordMatrix
 from engines.tsetlin.config import VectorsConfig
 from engines.tsetlin.embedding.autoencoder import word_matrix_for
-from engines.tsetlin.embedding.vectors import Vectors, check_vectors_fit, embed_word, words_to_embed
+from engines.tsetlin.embedding.vectors import Vectors, embed_word, words_to_embed
+from engines.tsetlin.memory import estimate_vectors
 from engines.wording import counted
 from statelab.data.spec import DataSpec
 from statelab.experiments.batch.backends import run_all
@@ -34,7 +36,7 @@ def embed(corpus: Corpus, config: VectorsConfig, scheduler: str | None = None) -
     yield Progress("Counting words")
     data = word_matrix_for(corpus, config)
     targets = words_to_embed(data, config)
-    check_vectors_fit(corpus, data, config, len(targets))
+    limits.require(estimate_vectors(corpus, data, config, len(targets)))
     matrix = np.zeros((len(targets), len(data.words)), np.float32)
     ready = np.zeros(len(targets), bool)
 

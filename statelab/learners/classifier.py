@@ -28,6 +28,7 @@ from statelab.learners.tsetlin import TSETLIN_RANGES
 
 if TYPE_CHECKING:
     from engines.dataset import Dataset
+    from engines.tsetlin.classifier.auto_memory import RunPlan
     from engines.tsetlin.classifier.text_classifier import TextClassifierSnapshot
 
 # A search ranks this many features once, or all of them if it needs more, and each trial takes the first few.
@@ -109,7 +110,7 @@ class ClassifierLearner(ClassifyingLearner[Corpus, "TextClassifierSnapshot"]):
 
         return dataset_for(data, snapshot.config)
 
-    def _prepare(self, data: Corpus, config: ClassifierConfig) -> "tuple[Dataset[Corpus], ClassifierConfig]":
+    def _prepare(self, data: Corpus, config: ClassifierConfig) -> "RunPlan":
         from engines.text.dataset import with_first_features
         from engines.tsetlin.classifier.text_classifier import dataset_for, prepare
 

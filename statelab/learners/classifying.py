@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
     from engines.answers import LazyAnswers
     from engines.dataset import Dataset
+    from engines.tsetlin.classifier.auto_memory import RunPlan
     from engines.tsetlin.snapshot import ClassifierSnapshot
 
 S = TypeVar("S", bound="ClassifierSnapshot")
@@ -67,7 +68,7 @@ class ClassifyingLearner(TsetlinLearner[D, ClassifierConfig, S]):
         """The rows that the snapshot was trained and scored on."""
 
     @abstractmethod
-    def _prepare(self, data: D, config: ClassifierConfig) -> "tuple[Dataset[Any], ClassifierConfig]":
+    def _prepare(self, data: D, config: ClassifierConfig) -> "RunPlan":
         """The rows that a run would use, and its config with the `auto` settings filled in."""
 
     @abstractmethod
@@ -89,7 +90,7 @@ class ClassifyingLearner(TsetlinLearner[D, ClassifierConfig, S]):
         return self._train(data, config, threads=1, only_last=True)
 
     def _for_trial(self, data: D, config: ClassifierConfig) -> "tuple[Dataset[Any], ClassifierConfig]":
-        dataset, config = self._prepare(data, config)
+        dataset, config, _ = self._prepare(data, config)
         return dataset, config.with_settings(epochs=epochs_for(config, len(dataset.train.labels), len(dataset.classes)))
 
     def search_start(self, data: D, config: ClassifierConfig) -> ClassifierConfig:

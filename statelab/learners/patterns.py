@@ -21,6 +21,7 @@ from statelab.learners.tsetlin import TSETLIN_RANGES
 
 if TYPE_CHECKING:
     from engines.dataset import Dataset
+    from engines.tsetlin.classifier.auto_memory import RunPlan
     from engines.tsetlin.classifier.table_classifier import TableClassifierSnapshot
 
 
@@ -66,9 +67,7 @@ class PatternsLearner(ClassifyingLearner[Measurements, "TableClassifierSnapshot"
 
         return dataset_for(data, snapshot.config, snapshot.thresholds)
 
-    def _prepare(
-        self, data: Measurements, config: ClassifierConfig
-    ) -> "tuple[Dataset[Measurements], ClassifierConfig]":
+    def _prepare(self, data: Measurements, config: ClassifierConfig) -> "RunPlan":
         from engines.tsetlin.classifier.table_classifier import prepare
 
         return prepare(data, config)

@@ -42,7 +42,8 @@ class Pool:
             run = min(runs, key=lambda run: run.due, default=None)
             if run and not any(other.busy for other in runs):  # a run that was replaced holds nothing up
                 soonest = min(soonest, run.due)
-                ready += [(owner, run)] * (run.due <= now)
+                if run.due <= now:
+                    ready.append((owner, run))
         return min(ready, key=lambda pair: pair[0].served) if ready else min(soonest - now, 5.0)
 
     def _serve(self) -> None:

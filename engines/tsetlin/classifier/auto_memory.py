@@ -5,31 +5,42 @@ The machine then takes the room that they really leave.
 """
 
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
+from engines import limits
+from engines.dataset import Dataset
+from engines.scores import Comparison
+from engines.tsetlin.classifier.auto_settings import Problem
 from engines.tsetlin.config import ClassifierConfig
-from engines.tsetlin.memory import DataSize, fits
+from engines.tsetlin.memory import DataSize, automata_bytes, estimate_run
 
-# Fills in the machine's settings, given the numbers of training rows, classes and features. See `auto_settings.py`.
-Recipe: TypeAlias = Callable[[ClassifierConfig, int, int, int], ClassifierConfig]
+Recipe: TypeAlias = Callable[[ClassifierConfig, Problem], ClassifierConfig]  # fills in the machine's settings
 
+_MOST_AUTOMATA_BYTES = 200 * limits.MB
 _DIVISORS = (2, 4, 8, 16, 32, 64, 128)
 _DIVISOR_BEFORE_FEWER_FEATURES = 4
 
 
+def _problem(asked: ClassifierConfig, size: DataSize) -> Problem:
+    """Its clauses keep the automata of hundreds of classes to a small part of the limit."""
+    room = min(_MOST_AUTOMATA_BYTES, limits.in_force().run_bytes // 7)
+    pairs = room // automata_bytes(asked.with_settings(clauses=2), size.features, size.classes)
+    return Problem(size.training_rows, size.classes, size.features, most_clauses=2 * max(pairs, 1))
+
+
 def _smaller(asked: ClassifierConfig, recipe: Recipe, size: DataSize, divisor: int) -> ClassifierConfig:
     """The recipe's machine, with its clauses and its voting epochs divided by so much."""
-    counts = size.training_rows, size.classes, size.features
-    full = recipe(asked, *counts)
+    problem = _problem(asked, size)
+    full = recipe(asked, problem)
     pairs, voters = max(full.clauses // (2 * divisor), 1), max(full.average // divisor, 1)
-    return recipe(asked.filled(clauses=2 * pairs, average=voters, clause_drop=full.clause_drop), *counts)
+    return recipe(asked.filled(clauses=2 * pairs, average=voters, clause_drop=full.clause_drop), problem)
 
 
 def machine_that_fits(asked: ClassifierConfig, recipe: Recipe, size: DataSize) -> ClassifierConfig:
-    """The recipe's machine, halved until it fits. If none does, the smallest, which `memory.check_run` refuses."""
-    config = recipe(asked, size.training_rows, size.classes, size.features)
+    """The recipe's machine, halved until it fits. If none does, the smallest."""
+    config = recipe(asked, _problem(asked, size))
     for divisor in _DIVISORS:
-        if fits(config, size):
+        if estimate_run(config, size).fits:
             break
         config = _smaller(asked, recipe, size, divisor)
     return config
@@ -41,6 +52,23 @@ def features_that_fit(
     """The first of the choices whose data leaves room for a quarter of the recipe's machine; or else the last."""
     for choice in choices[:-1]:
         size = expected(choice)
-        if fits(_smaller(choice, recipe, size, _DIVISOR_BEFORE_FEWER_FEATURES), size):
+        if estimate_run(_smaller(choice, recipe, size, _DIVISOR_BEFORE_FEWER_FEATURES), size).fits:
             return choice
     return choices[-1]
+
+
+class RunPlan(NamedTuple):
+    data: Dataset[Any]
+    config: ClassifierConfig  # with the `auto` settings filled in
+    baselines: Comparison | None
+
+
+def plan_run(
+    data: Dataset[Any], size: DataSize, asked: ClassifierConfig, recipe: Recipe, baselines: Comparison | None
+) -> RunPlan:
+    """The machine that fits, with the baselines if they fit beside it. A run that would not fit is refused."""
+    config = machine_that_fits(asked, recipe, size)
+    if baselines and not estimate_run(config, size, baselines.peak_bytes).fits:
+        baselines = None
+    limits.require(estimate_run(config, size, baselines.peak_bytes if baselines else 0))
+    return RunPlan(data, config, baselines)

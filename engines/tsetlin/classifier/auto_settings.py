@@ -5,11 +5,10 @@ Time is counted as work: rows × epochs × clauses × features. A core does abou
 """
 
 import math
+from typing import NamedTuple
 
-from engines import limits
 from engines.settings import AUTO
 from engines.tsetlin.config import ClassifierConfig
-from engines.tsetlin.kernels.bank import state_bytes
 
 LARGE_CORPUS = 10_000_000  # characters; from here on, the speed of an epoch comes first
 _LARGE_MATRIX = 1_000_000  # ones; about what such a corpus gives
@@ -17,18 +16,19 @@ _TEXT_WORK = 2.2e11
 _TABLE_WORK = 1e11
 _MOST_VOTERS = 16
 _FEWEST_TEXT_FEATURES = 2000
-_MOST_AUTOMATA_BYTES = 200 * limits.MB
+
+
+class Problem(NamedTuple):
+    """What a machine is chosen for."""
+
+    rows: int  # of training
+    classes: int
+    features: int
+    most_clauses: int  # that a class can afford; see `auto_memory.py`
 
 
 def _within(value: float, low: int, high: int) -> int:
     return min(max(round(value), low), high)
-
-
-def _affordable(clauses: int, config: ClassifierConfig, features: int, classes: int) -> int:
-    """`clauses` a class, or as many pairs as keep the automata of hundreds of classes to a small part of the limit."""
-    banks = 1 if config.coalesced else classes
-    pairs = min(_MOST_AUTOMATA_BYTES, limits.in_force().run_bytes // 7) // (banks * state_bytes(2, features, config.N))
-    return 2 * _within(pairs, 1, clauses // 2)
 
 
 def epochs_for(config: ClassifierConfig, rows: int, classes: int) -> int:
@@ -71,21 +71,20 @@ def text_feature_choices(config: ClassifierConfig, is_large: bool, classes: int)
     return list(dict.fromkeys([best, *lesser]))
 
 
-def for_text(config: ClassifierConfig, is_large: bool, rows: int, classes: int, features: int) -> ClassifierConfig:
+def for_text(config: ClassifierConfig, problem: Problem, is_large: bool) -> ClassifierConfig:
     """A large corpus gets the paper's small machine. Any other gets the same work, whatever its size.
 
     That work goes to clauses, up to 200 a class and 2,000 in all, as long as 40 epochs remain affordable.
     """
+    rows, classes, features, most_clauses = problem
     if is_large:
         epochs = _within(100_000 * classes / rows, 10, 40)
-        config = config.filled(clauses=_affordable(100, config, features, classes))
-        config = config.filled(s=1, epochs=epochs, clause_drop=0, rivals="any")
+        config = config.filled(clauses=min(100, most_clauses), s=1, epochs=epochs, clause_drop=0, rivals="any")
         return _with_voters(_with_margin(config, 256), rows, classes)
     clause_epochs = _TEXT_WORK / (rows * features)
     pairs_of_clauses = _within(min(2000 / classes, clause_epochs / 40) / 2, 20, 100)
     drop = 0.5 if config.values()["clauses"] == AUTO else 0  # a machine whose size was given may have none to spare
-    config = config.filled(clauses=_affordable(2 * pairs_of_clauses, config, features, classes))
-    config = config.filled(s=1.2, clause_drop=drop, rivals="close")
+    config = config.filled(clauses=min(2 * pairs_of_clauses, most_clauses), s=1.2, clause_drop=drop, rivals="close")
     config = config.filled(epochs=_within(clause_epochs / config.clauses, 10, 200))
     return _with_voters(_with_margin(config, 15 * config.clauses), rows, classes)
 
@@ -101,17 +100,17 @@ def threshold_choices(config: ClassifierConfig, columns: int) -> list[Classifier
     return list(dict.fromkeys(config.filled(thresholds=count) for count in counts))
 
 
-def for_table(config: ClassifierConfig, rows: int, classes: int, features: int) -> ClassifierConfig:
+def for_table(config: ClassifierConfig, problem: Problem) -> ClassifierConfig:
     """Half of a table's features are true of a row, so its clauses can afford to remember more than text's."""
+    rows, classes, features, most_clauses = problem
     clause_epochs = _TABLE_WORK / (rows * max(features, 512))  # fewer features take no less time
-    config = config.filled(clauses=_affordable(200, config, features, classes), s=4, clause_drop=0, rivals="any")
+    config = config.filled(clauses=min(200, most_clauses), s=4, clause_drop=0, rivals="any")
     config = config.filled(epochs=_within(clause_epochs / config.clauses, 5, 100))
     return _with_voters(_with_margin(config, config.clauses), rows, classes)
 
 
-def for_matrix(config: ClassifierConfig, shape: tuple[int, int], ones: int, classes: int) -> ClassifierConfig:
+def for_matrix(config: ClassifierConfig, problem: Problem, ones: int) -> ClassifierConfig:
     """For features of unknown origin. A matrix with under a tenth of ones is taken for text."""
-    rows, features = shape
-    if ones < rows * features / 10:
-        return for_text(config, ones >= _LARGE_MATRIX, rows, classes, features)
-    return for_table(config, rows, classes, features)
+    if ones < problem.rows * problem.features / 10:
+        return for_text(config, problem, is_large=ones >= _LARGE_MATRIX)
+    return for_table(config, problem)

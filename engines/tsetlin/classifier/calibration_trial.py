@@ -76,9 +76,9 @@ def run_trial(
     share_of_run = epochs / epochs_for(config, len(labels), banks.classes)
     voting = voting_epochs(config, epochs)[: math.ceil(config.average * share_of_run)]
     trial = ClauseBanks.untrained(config, matrix.shape[1], banks.classes, banks.class_weights)
-    for epoch in range(epochs):
-        for _position in trial.learn(learned, labels[kept], epoch, 0, len(kept), threads):
+    for item in trial.learn_epochs(learned, labels[kept], range(epochs), voting, threads):
+        if isinstance(item, Predictor):
+            votes += item.votes(voted_on, threads)
+        else:
             yield Progress("Calibrating the probabilities", fraction)
-        if epoch in voting:
-            votes += trial.predictor().votes(voted_on, threads)
     return CalibrationTrial(votes[: len(held)], labels[held], compared, mean_lead(votes[len(held) :]))

@@ -10,6 +10,7 @@ from jaxtyping import Bool, Int, UInt
 from scipy import sparse
 
 from engines.runtime.parallel import thread_map
+from engines.stream import Progress, Stream
 from engines.tsetlin.config import ClassifierConfig
 from engines.tsetlin.kernels.bank import (
     Scratch,
@@ -180,6 +181,16 @@ class ClauseBanks:
             self._take_back_states()
             thread_map(partial(self._train_bank, features, schedule, updates, defers), range(len(self.banks)), threads)
             yield stop
+
+    def learn_epochs(
+        self, matrix: sparse.csr_array, labels: np.ndarray, epochs: range, voting: range, threads: int = 0
+    ) -> Stream[Predictor]:
+        """Train whole epochs, and yield the machine as it stands after each `voting` one."""
+        for epoch in epochs:
+            for _position in self.learn(matrix, labels, epoch, 0, len(labels), threads):
+                yield Progress(f"Epoch {epoch + 1}")
+            if epoch in voting:
+                yield self.predictor()
 
     def _take_back_states(self) -> None:
         """Go on with a copy of the automata, if they were lent."""

@@ -1,6 +1,7 @@
 """The classifier as a scikit-learn estimator."""
 
 from collections import deque
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, Self
 
@@ -11,10 +12,11 @@ from sklearn.utils import check_random_state, compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from engines import limits
 from engines.answers import UNKNOWN, LazyAnswers, slices, sparse_answers
 from engines.errors import InputError
 from engines.settings import AUTO
-from engines.stream import Returning
+from engines.stream import Returning, snapshots
 from engines.tables.transformer import ThresholdBinarizer
 from engines.tsetlin.classifier import auto_settings
 from engines.tsetlin.classifier.auto_memory import machine_that_fits
@@ -24,7 +26,7 @@ from engines.tsetlin.classifier.explain import explain
 from engines.tsetlin.classifier.probabilities import probabilities
 from engines.tsetlin.config import ClassifierConfig
 from engines.tsetlin.kernels.prediction import Predictor, all_votes, total_votes
-from engines.tsetlin.memory import DataSize, check_size
+from engines.tsetlin.memory import DataSize, estimate_machine
 from engines.tsetlin.reading import Wording, all_clauses, rule_of_conditions, rule_of_terms
 
 _DEFAULT = ClassifierConfig()
@@ -36,6 +38,7 @@ def _check_binary(values: np.ndarray) -> None:
         raise InputError("X holds values other than 0 and 1. Binarise it, or pass a threshold: binarize=0.")
 
 
+@dataclass(eq=False, repr=False)  # so that `__init__` only stores its parameters, as scikit-learn asks
 class TsetlinClassifier(ClassifierMixin, BaseEstimator):
     """A Tsetlin Machine. The parameters are those of `ClassifierConfig`; "auto" ones suit themselves to X.
 
@@ -49,45 +52,24 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
     >>> make_pipeline(CountVectorizer(binary=True), TsetlinClassifier()).fit(texts, labels)
     """
 
-    def __init__(
-        self,
-        clauses: int | str = AUTO,
-        T: int | str = AUTO,
-        s: float | str = AUTO,
-        epochs: int | str = AUTO,
-        N: int = _DEFAULT.N,
-        boost: bool = _DEFAULT.boost,
-        negations: bool = _DEFAULT.negations,
-        coalesced: bool = _DEFAULT.coalesced,
-        clause_drop: float | str = AUTO,
-        literal_budget: int = _DEFAULT.literal_budget,
-        average: int | str = AUTO,
-        random_state: int | np.random.RandomState | None = _DEFAULT.seed,
-        binarize: float | None = None,
-        threads: int = 0,
-        weighted: bool = _DEFAULT.weighted,
-        rivals: str = AUTO,
-        spacing: int | str = AUTO,
-        class_weight: str | dict[Any, float] | None = None,
-    ) -> None:
-        self.clauses = clauses
-        self.T = T
-        self.s = s
-        self.epochs = epochs
-        self.N = N
-        self.boost = boost
-        self.negations = negations
-        self.coalesced = coalesced
-        self.clause_drop = clause_drop
-        self.literal_budget = literal_budget
-        self.average = average
-        self.random_state = random_state
-        self.binarize = binarize
-        self.threads = threads
-        self.weighted = weighted
-        self.rivals = rivals
-        self.spacing = spacing
-        self.class_weight = class_weight
+    clauses: int | str = AUTO
+    T: int | str = AUTO
+    s: float | str = AUTO
+    epochs: int | str = AUTO
+    N: int = _DEFAULT.N
+    boost: bool = _DEFAULT.boost
+    negations: bool = _DEFAULT.negations
+    coalesced: bool = _DEFAULT.coalesced
+    clause_drop: float | str = AUTO
+    literal_budget: int = _DEFAULT.literal_budget
+    average: int | str = AUTO
+    random_state: int | np.random.RandomState | None = _DEFAULT.seed
+    binarize: float | None = None
+    threads: int = 0
+    weighted: bool = _DEFAULT.weighted
+    rivals: str = AUTO
+    spacing: int | str = AUTO
+    class_weight: str | dict[Any, float] | None = None
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -128,21 +110,15 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
         settings = {name: value for name, value in self.get_params().items() if name in ClassifierConfig.settings()}
         config = ClassifierConfig.from_settings(settings | {"seed": self._seed()})
         size = DataSize(self.n_features_in_, len(self.classes_), len(y))  # X is the caller's, and is not counted
-
-        def recipe(asked: ClassifierConfig, rows: int, classes: int, features: int) -> ClassifierConfig:
-            return auto_settings.for_matrix(asked, (rows, features), matrix.nnz, classes)
-
-        self.config_ = machine_that_fits(config, recipe, size)
+        self.config_ = machine_that_fits(config, partial(auto_settings.for_matrix, ones=matrix.nnz), size)
         weights = None
         if self.class_weight is not None:
             weights = compute_class_weight(self.class_weight, classes=self.classes_, y=y)
             if weights.min() < 0 or not weights.any():
                 raise InputError("class_weight must hold no negative number, and one above 0.")
-        check_size(self.config_, self.n_features_in_, len(self.classes_))
+        limits.require(estimate_machine(self.config_, size))
         self.banks_ = ClauseBanks.untrained(self.config_, self.n_features_in_, len(self.classes_), weights)
         self.predictors_: deque[Predictor] = deque(maxlen=self.config_.average)
-        self.temperature_: float | None = None
-        self.spread_power_ = 0.0
         self.n_iter_ = 0
 
     def _labels(self, y: np.ndarray) -> np.ndarray:
@@ -150,10 +126,11 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
             raise InputError(f"The label {unknown[0]!r} is new. Pass every class to the first partial_fit.")
         return np.searchsorted(self.classes_, y)
 
-    def _learn_an_epoch(self, matrix: sparse.csr_array, labels: np.ndarray) -> None:
-        for _position in self.banks_.learn(matrix, labels, self.n_iter_, 0, len(labels), self.threads):
-            pass  # nobody is watching
-        self.n_iter_ += 1
+    def _learn(self, matrix: sparse.csr_array, labels: np.ndarray, epochs: range, voting: range) -> None:
+        self.predictors_.extend(snapshots(self.banks_.learn_epochs(matrix, labels, epochs, voting, self.threads)))
+        self.n_iter_ += len(epochs)
+        self.temperature_: float | None = None
+        self.spread_power_ = 0.0
 
     def _validated(self, X: Any, y: Any, reset: bool) -> tuple[sparse.csr_array, np.ndarray]:
         X, y = validate_data(self, X, y, accept_sparse="csr", reset=reset)
@@ -174,10 +151,7 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
         self._start(matrix, y, y)
         labels = self._labels(y)
         epochs = auto_settings.epochs_for(self.config_, len(y), len(self.classes_))
-        for epoch in range(epochs):
-            self._learn_an_epoch(matrix, labels)
-            if epoch in auto_settings.voting_epochs(self.config_, epochs):
-                self.predictors_.append(self.banks_.predictor())
+        self._learn(matrix, labels, range(epochs), auto_settings.voting_epochs(self.config_, epochs))
         trial = Returning(run_trial(self.banks_, matrix, labels, self.threads))
         for _progress in trial:
             pass
@@ -191,9 +165,8 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
         matrix, y = self._validated(X, y, reset=first)
         if first:
             self._start(matrix, y, y if classes is None else classes)
-        self._learn_an_epoch(matrix, self._labels(y))
-        self.predictors_.append(self.banks_.predictor())
-        self.temperature_, self.spread_power_ = None, 0.0
+        next_epoch = range(self.n_iter_, self.n_iter_ + 1)
+        self._learn(matrix, self._labels(y), next_epoch, voting=next_epoch)
         return self
 
     def votes(self, X: Any) -> np.ndarray:

@@ -9,14 +9,14 @@ from engines.answers import LazyAnswers
 from engines.classes import classes_of
 from engines.dataset import Dataset
 from engines.stream import Progress, Stream
-from engines.tables.dataset import most_features_and_ones, table_bytes, table_dataset, tree_baselines, trees_bytes
+from engines.tables.dataset import most_features_and_ones, table_bytes, table_dataset, tree_baselines
 from engines.tables.measurements import Layout, Measurements
 from engines.tables.thresholds import Thresholds
 from engines.tsetlin.classifier import auto_settings
-from engines.tsetlin.classifier.auto_memory import features_that_fit, machine_that_fits
+from engines.tsetlin.classifier.auto_memory import RunPlan, features_that_fit, plan_run
 from engines.tsetlin.classifier.training import ClassifierTraining
 from engines.tsetlin.config import ClassifierConfig
-from engines.tsetlin.memory import DataSize, check_run, fits
+from engines.tsetlin.memory import DataSize
 from engines.tsetlin.reading import Rule, rule_of_conditions
 from engines.tsetlin.snapshot import ClassifierSnapshot
 
@@ -69,8 +69,7 @@ def dataset_for(
 
 def _expected_size(table: Measurements, config: ClassifierConfig) -> DataSize:
     features, ones = most_features_and_ones(table, config.thresholds)
-    size = DataSize.expected(len(table), len(table.test or ()), config.validation, features, len(table.balance))
-    return size._replace(ones=ones, source=table_bytes(table))
+    return DataSize.expected(table, config.validation, features, ones)._replace(source=table_bytes(table))
 
 
 def choose_thresholds(table: Measurements, config: ClassifierConfig) -> ClassifierConfig:
@@ -80,16 +79,14 @@ def choose_thresholds(table: Measurements, config: ClassifierConfig) -> Classifi
 
 
 def prepare(
-    table: Measurements, config: ClassifierConfig, thresholds: Thresholds | None = None
-) -> tuple[Dataset[Measurements], ClassifierConfig]:
-    """The rows of a run, and its config with the `auto` settings filled in. A run that would not fit is refused."""
+    table: Measurements, config: ClassifierConfig, baseline: bool = False, thresholds: Thresholds | None = None
+) -> RunPlan:
+    """Choose the thresholds and apply them, and then choose the machine."""
     classes_of(table.balance)  # refuses labels that cannot be learned, before they are counted on
     config = choose_thresholds(table, config)
     data = dataset_for(table, config, thresholds)
-    size = DataSize.of(data, table_bytes(table))
-    config = machine_that_fits(config, auto_settings.for_table, size)
-    check_run(config, size)
-    return data, config
+    baselines = tree_baselines(table, data, config.validation) if baseline else None
+    return plan_run(data, DataSize.of(data, table_bytes(table)), config, auto_settings.for_table, baselines)
 
 
 def train(
@@ -108,14 +105,10 @@ def train(
     layout, learned_on = table.layout, None
     if resume and (resume.layout.numbers, resume.layout.categories) == (layout.numbers, layout.categories):
         layout, learned_on = resume.layout, resume.thresholds
-    data, config = prepare(table, config, learned_on)
-    size = DataSize.of(data, table_bytes(table))
-    baseline = baseline and fits(config, size, trees_bytes(data))
-    check_run(config, size, trees_bytes(data) if baseline else 0)
+    data, config, baselines = prepare(table, config, baseline, learned_on)
     assert isinstance(data.featuriser, Thresholds)
     snapshot_type = partial(TableClassifierSnapshot, layout=layout, thresholds=data.featuriser)
-    baselines = partial(tree_baselines, table, config.thresholds, config.validation)
     yield Progress("Compiling the learner")
     training = ClassifierTraining(data, config, snapshot_type, resume, threads)
     del resume  # its automata have been copied, and can be freed
-    yield from training.run(baselines if baseline else None, only_last)
+    yield from training.run(baselines, only_last)

@@ -7,6 +7,7 @@ from typing import Any
 
 from scipy import sparse
 
+from engines import limits
 from engines.answers import LazyAnswers
 from engines.classes import classes_of
 from engines.dataset import Dataset
@@ -14,16 +15,16 @@ from engines.errors import InputError
 from engines.runtime.parallel import thread_map
 from engines.stream import Progress, Stream
 from engines.text.corpus import Corpus
-from engines.text.dataset import regression_baseline, regression_bytes, svm_baseline, svm_bytes, text_dataset
+from engines.text.dataset import regression_baseline, svm_baseline, text_dataset
 from engines.text.memory import corpus_bytes
 from engines.text.ngrams import FeatureChoice, NgramFeaturiser
 from engines.tsetlin.classifier import auto_settings
-from engines.tsetlin.classifier.auto_memory import features_that_fit, machine_that_fits
+from engines.tsetlin.classifier.auto_memory import RunPlan, features_that_fit, machine_that_fits, plan_run
 from engines.tsetlin.classifier.calibration_trial import trial_rows
 from engines.tsetlin.classifier.clause_banks import compile_kernels
 from engines.tsetlin.classifier.training import ClassifierTraining
 from engines.tsetlin.config import ClassifierConfig
-from engines.tsetlin.memory import DataSize, check_run, check_size, fits
+from engines.tsetlin.memory import DataSize, estimate_machine
 from engines.tsetlin.snapshot import ClassifierSnapshot
 
 # What finding features takes, counted in answers.
@@ -79,10 +80,6 @@ def _is_large(corpus: Corpus) -> bool:
     return corpus.characters >= auto_settings.LARGE_CORPUS
 
 
-def _size(corpus: Corpus, data: Dataset[Corpus]) -> DataSize:
-    return DataSize.of(data, *corpus_bytes(corpus))
-
-
 def _most_features(corpus: Corpus, config: ClassifierConfig) -> int:
     """No corpus has more n-grams than characters."""
     return min(config.features, max(corpus.characters, 1))
@@ -91,38 +88,36 @@ def _most_features(corpus: Corpus, config: ClassifierConfig) -> int:
 def _expected_size(corpus: Corpus, config: ClassifierConfig) -> DataSize:
     """Nearly every character starts a piece of a word, and about one in ten a word or phrase that is a feature."""
     characters = corpus.characters + (corpus.test.characters if corpus.test else 0)
-    features, classes = _most_features(corpus, config), len(corpus.balance)
+    ones = characters if config.pieces else characters / 10
     own, common = corpus_bytes(corpus)
-    size = DataSize.expected(len(corpus), len(corpus.test or ()), config.validation, features, classes)
-    return size._replace(ones=characters if config.pieces else characters / 10, source=own, common=common)
+    size = DataSize.expected(corpus, config.validation, _most_features(corpus, config), ones)
+    return size._replace(source=own, common=common)
 
 
 def prepare(
     corpus: Corpus,
     config: ClassifierConfig,
     threads: int = 0,
+    baseline: bool = False,
     vectorise: Callable[[Corpus, ClassifierConfig], Dataset[Corpus]] = dataset_for,
-) -> tuple[Dataset[Corpus], ClassifierConfig]:
-    """The rows of a run, and its config with the `auto` settings filled in. A run that would not fit is refused."""
+) -> RunPlan:
+    """Choose the features and make them, and then choose the machine."""
     is_large, classes = _is_large(corpus), len(classes_of(corpus.balance))
     choices = auto_settings.text_feature_choices(config, is_large, classes)
-
-    def recipe(asked: ClassifierConfig, rows: int, classes: int, features: int) -> ClassifierConfig:
-        return auto_settings.for_text(asked, is_large, rows, classes, features)
+    recipe = partial(auto_settings.for_text, is_large=is_large)
+    smallest = DataSize(_most_features(corpus, choices[-1]), classes, len(corpus))
+    limits.require(estimate_machine(machine_that_fits(choices[-1], recipe, smallest), smallest))  # before the slow work
 
     def with_features() -> tuple[Dataset[Corpus], ClassifierConfig]:
         chosen = features_that_fit(choices, recipe, partial(_expected_size, corpus))
         return vectorise(corpus, chosen), chosen
 
-    # Checked before the slow work on the text.
-    fewest = _most_features(corpus, choices[-1])
-    check_size(machine_that_fits(choices[-1], recipe, DataSize(fewest, classes, len(corpus))), fewest, classes)
     at_once: list[Callable[[], Any]] = [with_features, partial(compile_kernels, config.N, defers=False)]
     (data, config), _ = thread_map(lambda work: work(), at_once, threads)
-    size = _size(corpus, data)
-    config = machine_that_fits(config, recipe, size)
-    check_run(config, size)
-    return data, config
+    # On a large corpus the SVM would take several times as long as the machine.
+    linear_model = regression_baseline if is_large else svm_baseline
+    baselines = linear_model(corpus, _feature_choice(config), config.validation) if baseline else None
+    return plan_run(data, DataSize.of(data, *corpus_bytes(corpus)), config, recipe, baselines)
 
 
 def train(
@@ -139,18 +134,10 @@ def train(
     `only_last` is for when only the scores are wanted.
     """
     yield Progress("Turning the text into features")
-    data, config = prepare(corpus, config, threads)
-    is_large = _is_large(corpus)
-    # On a large corpus the SVM would take several times as long as the machine.
-    linear_model = regression_baseline if is_large else svm_baseline
-    linear_bytes = regression_bytes(data) if is_large else svm_bytes(corpus, data)
-    size = _size(corpus, data)
-    baseline = baseline and fits(config, size, linear_bytes)
-    baselines = partial(linear_model, corpus, _feature_choice(config), config.validation)
-    needs_own_features = size.needs_trial and not (only_last or is_large)
+    data, config, baselines = prepare(corpus, config, threads, baseline)
+    needs_own_features = not (data.calibration or only_last or _is_large(corpus))
     trial_matrix = _trial_matrix(corpus, data, config) if needs_own_features else None
-    check_run(config, size, linear_bytes if baseline else 0)
     yield Progress("Compiling the learner")
     training = ClassifierTraining(data, config, TextClassifierSnapshot, resume, threads)
     del resume  # its automata have been copied, and can be freed
-    yield from training.run(baselines if baseline else None, only_last, trial_matrix)
+    yield from training.run(baselines, only_last, trial_matrix)

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from engines import limits
 from engines.dataset import Dataset, LabelledRows
-from engines.scores import Baseline, confusion_matrix
+from engines.scores import Baseline, Comparison, confusion_matrix
 from engines.stream import Progress, Stopwatch, Stream
 from engines.tsetlin.classifier.auto_settings import epochs_for, voting_epochs
 from engines.tsetlin.classifier.calibration_trial import CalibrationTrial, run_trial
@@ -152,10 +152,7 @@ class ClassifierTraining(Generic[S]):
         return self._seen / (self._epochs * self._rows)
 
     def run(
-        self,
-        baselines: Callable[[], tuple[Baseline, ...]] | None = None,
-        only_last: bool = False,
-        trial_matrix: sparse.csr_array | None = None,
+        self, baselines: Comparison | None = None, only_last: bool = False, trial_matrix: sparse.csr_array | None = None
     ) -> Stream[S]:
         """Train to the end.
 
@@ -174,7 +171,7 @@ class ClassifierTraining(Generic[S]):
             is_last = at == len(stops) - 1
             if baselines and (at > 0 or is_last):  # not before, so that training is on show without waiting for them
                 yield Progress("Fitting the baselines", self._fraction)
-                self._baselines, baselines = baselines(), None
+                self._baselines, baselines = baselines.fit(), None
             if at == last_stretch and not (only_last or self._data.calibration):
                 matrix, labels, _ = self._data.train
                 for_trial = matrix if trial_matrix is None else trial_matrix

@@ -18,7 +18,7 @@ from engines.tsetlin.kernels.planes import slice_states
 from engines.tsetlin.kernels.prediction import Predictor
 from engines.tsetlin.kernels.random_numbers import draw, mask_pool
 from engines.tsetlin.kernels.updates import BYTES_PER_CALL, train_on_unions
-from engines.tsetlin.memory import autoencoder_bytes
+from engines.tsetlin.memory import estimate_autoencoder
 from engines.tsetlin.rules import Hyperparameters
 from engines.tsetlin.snapshot import CURVES, AutoencoderSnapshot, curve_row
 
@@ -31,13 +31,11 @@ _VALIDATION_EXAMPLES = 500  # of each label
 
 def word_matrix_for(corpus: Corpus, config: EmbeddingConfig) -> WordMatrix:
     """The `word_matrix` that `config` asks for, unless a machine with so many features would not fit in memory."""
-    remedy = "the clauses or the vocabulary"
-    characters = corpus.characters  # no corpus has more words than that
-    limits.check_memory(autoencoder_bytes(config, min(config.vocabulary, characters)), remedy)  # before the slow work
+    most_words = min(config.vocabulary, corpus.characters)
+    limits.require(estimate_autoencoder(config, most_words))  # before the slow work
     check_corpus(corpus)
     data = word_matrix(corpus, config.vocabulary, config.unit, config.keep_stop_words)
-    own, common = corpus_bytes(corpus)
-    limits.check_memory(own + autoencoder_bytes(config, len(data.words)), remedy, common)
+    limits.require(estimate_autoencoder(config, len(data.words), *corpus_bytes(corpus)))
     return data
 
 

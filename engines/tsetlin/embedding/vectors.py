@@ -9,19 +9,13 @@ from jaxtyping import Float
 
 from engines import limits
 from engines.errors import InputError
-from engines.runtime.parallel import CORES
 from engines.stream import Progress, Stream
-from engines.text.corpus import Corpus
-from engines.text.memory import corpus_bytes
 from engines.text.vocabulary import WordMatrix
 from engines.tsetlin.config import EmbeddingConfig, VectorsConfig
 from engines.tsetlin.embedding.autoencoder import Autoencoder
-from engines.tsetlin.memory import autoencoder_bytes
 from engines.tsetlin.state_statistics import state_difference
 
 _DRIFT_TERMS = 3  # a + b·p + c·p²
-_BYTES_PER_COMPONENT = 40  # as a number, and as text in the making
-_BYTES_PER_UNIT = 20  # in the lists of units with and without the target
 
 
 def embed_word(data: WordMatrix, target: int, config: EmbeddingConfig) -> Stream[Float[np.ndarray, " feature"]]:
@@ -72,14 +66,6 @@ def words_to_embed(data: WordMatrix, config: VectorsConfig) -> list[int]:
     if not targets:
         raise InputError(f"Every {data.unit} holds the same words, so none can be learned. Use a larger corpus.")
     return targets
-
-
-def check_vectors_fit(corpus: Corpus, data: WordMatrix, config: VectorsConfig, count: int) -> None:
-    """Refuse `count` vectors if they, their file and an autoencoder on each core would pass the memory limit."""
-    own, common = corpus_bytes(corpus)
-    learners = min(CORES, count) * (autoencoder_bytes(config, len(data.words)) + _BYTES_PER_UNIT * data.matrix.shape[0])
-    vectors = _BYTES_PER_COMPONENT * count * len(data.words)
-    limits.check_memory(own + learners + vectors, "the number of words, the clauses or the vocabulary", common)
 
 
 @dataclass(frozen=True, eq=False)

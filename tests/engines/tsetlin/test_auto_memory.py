@@ -44,7 +44,7 @@ def test_a_shared_server_has_room_for_several_thresholds_on_five_million_cells(l
 
 def test_many_classes_get_the_clauses_that_fit(leave_room):
     leave_room(30)
-    _, config = table_classifier.prepare(numbers(1000, 5, classes=100), ClassifierConfig())
+    config = table_classifier.prepare(numbers(1000, 5, classes=100), ClassifierConfig()).config
     assert config.T == config.clauses < 200
 
 
@@ -52,16 +52,16 @@ def test_a_corpus_gets_the_features_and_the_machine_that_fit(leave_room):
     words = np.random.default_rng(0).integers(10_000, 16_000, (600, 30))
     corpus = Corpus(tuple(" ".join(f"w{word}" for word in row) for row in words), tuple(map(str, range(30))) * 20)
     leave_room(16)
-    _, config = text_classifier.prepare(corpus, ClassifierConfig())
+    config = text_classifier.prepare(corpus, ClassifierConfig()).config
     assert 15 * config.clauses == config.T
     leave_room(50)
-    _, config = text_classifier.prepare(corpus, ClassifierConfig(clauses=60))
+    config = text_classifier.prepare(corpus, ClassifierConfig(clauses=60)).config
     assert config.features < 10_000
 
 
 def test_what_was_given_stays_and_the_rest_makes_room(leave_room):
     leave_room(28)
-    _, config = table_classifier.prepare(numbers(200, 5), ClassifierConfig(clauses=3000, thresholds=20))
+    config = table_classifier.prepare(numbers(200, 5), ClassifierConfig(clauses=3000, thresholds=20)).config
     assert (config.clauses, config.thresholds) == (3000, 20)
     assert config.average < 16
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import precision_recall_fscore_support
 
+from benchmarks.support.calibration import calibration_error
 from engines.scores import class_scores, confusion_matrix
 from engines.stream import last
 from engines.text.corpus import Corpus
@@ -12,14 +13,14 @@ from engines.text.pieces import piece_length, pieces_of
 from engines.text.words import word_spans
 from engines.tsetlin.classifier import auto_settings, text_classifier
 from engines.tsetlin.classifier.clause_banks import ClauseBanks
-from engines.tsetlin.classifier.probabilities import calibration_error, fit_temperature, probabilities
+from engines.tsetlin.classifier.probabilities import fit_temperature, probabilities
 from engines.tsetlin.config import ClassifierConfig
 from tests.support import topical_corpus
 
 
 def suited(is_large, rows, classes, **settings):
     config = auto_settings.with_text_features(ClassifierConfig(**settings), is_large, classes)
-    return auto_settings.for_text(config, is_large, rows, classes, config.features)
+    return auto_settings.for_text(config, auto_settings.Problem(rows, classes, config.features, 200), is_large)
 
 
 def test_a_large_corpus_trains_the_quick_machine():

@@ -9,10 +9,10 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from benchmarks.support.calibration import calibration_error
 from engines.errors import InputError
 from engines.tables.transformer import ThresholdBinarizer
 from engines.tsetlin.classifier.estimator import TsetlinClassifier
-from engines.tsetlin.classifier.probabilities import calibration_error
 from tests.support import topical_corpus
 
 

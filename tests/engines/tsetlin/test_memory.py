@@ -1,6 +1,7 @@
 """The estimates against what NumPy and Python allocate. `benchmarks/peak_memory.py` measures whole processes."""
 
 import tracemalloc
+from functools import partial
 
 import numpy as np
 import pytest
@@ -9,14 +10,17 @@ from scipy import sparse
 from engines import limits
 from engines.dataset import Dataset, LabelledRows
 from engines.errors import InputError
+from engines.scores import Comparison
 from engines.stream import last
+from engines.tables.measurements import Measurements
 from engines.text.ngrams import NgramFeaturiser
 from engines.tsetlin import memory
-from engines.tsetlin.classifier import auto_settings, text_classifier
+from engines.tsetlin.classifier import auto_settings, table_classifier, text_classifier
+from engines.tsetlin.classifier.auto_memory import machine_that_fits
 from engines.tsetlin.classifier.training import ClassifierTraining
 from engines.tsetlin.config import AutoencoderConfig, ClassifierConfig
 from engines.tsetlin.embedding import autoencoder
-from engines.tsetlin.memory import DataSize, autoencoder_bytes, automata_bytes, machine_bytes, rows_bytes
+from engines.tsetlin.memory import DataSize, automata_bytes, estimate_autoencoder, machine_bytes, rows_bytes
 from engines.tsetlin.snapshot import ClassifierSnapshot
 
 
@@ -66,7 +70,7 @@ def test_a_run_holds_two_sets_of_automata_even_while_it_calibrates():
 def test_an_autoencoder_stays_under_its_estimate(corpus):
     config = AutoencoderConfig(word="ship", clauses=3000, rounds=3, validation=0.2)
     words = len(autoencoder.word_matrix_for(corpus, config).words)
-    assert peak_of(lambda: last(autoencoder.train(corpus, config))) <= autoencoder_bytes(config, words)
+    assert peak_of(lambda: last(autoencoder.train(corpus, config))) <= estimate_autoencoder(config, words).needed
 
 
 @pytest.mark.parametrize("is_large", [False, True, None])
@@ -74,10 +78,11 @@ def test_the_most_classes_leave_room_for_their_data(is_large):
     """None stands for a table."""
     auto, classes = ClassifierConfig(), limits.CLASSES
     if is_large is None:
-        features, config = 1100, auto_settings.for_table(auto, 20_000, classes, 1100)
+        features, recipe = 1100, auto_settings.for_table
     else:
         features = auto_settings.with_text_features(auto, is_large, classes).features
-        config = auto_settings.for_text(auto, is_large, 20_000, classes, features)
+        recipe = partial(auto_settings.for_text, is_large=is_large)
+    config = machine_that_fits(auto, recipe, DataSize(features, classes, 20_000))
     assert config.clauses >= 20
     assert limits.LIBRARY_BYTES + machine_bytes(config, features, classes) < 2 / 3 * limits.in_force().run_bytes
 
@@ -86,7 +91,7 @@ def test_accurate_fits_twenty_classes_on_any_number_of_cores(monkeypatch):
     """20 Newsgroups takes up to 400 MB with its matrices, and its baseline 200 MB."""
     monkeypatch.setattr(memory, "CORES", 64)
     machine = machine_bytes(ClassifierConfig(preset="accurate"), 30_000, 20, 200 * limits.MB)
-    assert limits.charged(machine + 400 * limits.MB) <= limits.in_force().run_bytes
+    assert limits.Estimate(machine + 400 * limits.MB, "the clauses").fits
 
 
 def test_the_libraries_count_unless_runs_share_them(corpus, limit_runs):
@@ -98,8 +103,21 @@ def test_the_libraries_count_unless_runs_share_them(corpus, limit_runs):
     assert last(text_classifier.train(corpus, config)).done
 
 
+def test_a_run_is_checked_once_after_its_features_are_made(monkeypatch):
+    estimates = []
+    table = Measurements.of_numbers(["x"], np.arange(40)[:, None], np.arange(40) // 20)
+    config = ClassifierConfig(epochs=1)
+    table_classifier.prepare(table, config)  # the features are kept
+    monkeypatch.setattr(limits, "require", estimates.append)
+    for baseline in (False, True):
+        last(table_classifier.train(table, config, baseline=baseline))
+    alone, with_baselines = estimates
+    assert alone.needed < with_baselines.needed
+
+
 def test_a_baseline_that_does_not_fit_is_left_out(corpus, monkeypatch):
     config = ClassifierConfig(preset="quick", epochs=1, clauses=4)
     assert last(text_classifier.train(corpus, config, baseline=True)).baselines
-    monkeypatch.setattr(text_classifier, "svm_bytes", lambda *_: limits.in_force().run_bytes)
+    too_large = Comparison(pytest.fail, peak_bytes=limits.in_force().run_bytes)
+    monkeypatch.setattr(text_classifier, "svm_baseline", lambda *_: too_large)
     assert not last(text_classifier.train(corpus, config, baseline=True)).baselines

@@ -10,7 +10,7 @@ from engines.fsm.examples.answers import signed_lines
 from engines.fsm.examples.targets import TARGETS
 from engines.fsm.model.compare import shortest_difference
 from engines.stream import last
-from engines.tables.dataset import tree_baselines
+from engines.tables.dataset import table_dataset, tree_baselines
 from engines.tables.points import PointsConfig
 from engines.tsetlin.classifier.explain import explain
 from engines.tsetlin.microscope import MicroscopeConfig, moments
@@ -109,7 +109,7 @@ def heaviest_rule(now, name):
 
 def forest_accuracy(now):
     iris = BUILT_IN_TABLES["builtin:iris"].load()
-    forest, _ = tree_baselines(iris, now.config.thresholds, now.config.validation)
+    forest, _ = tree_baselines(iris, table_dataset(iris, now.config.thresholds, 0), 0).fit()
     return forest.accuracy
 
 
