@@ -7,7 +7,7 @@ from statelab.figures.tsetlin import clauses, scores, trends
 from statelab.learners import CLASSIFIER
 from statelab.web.ui.live import train
 from statelab.web.ui.page import this_page
-from statelab.web.views.data.corpus_picker import pick_corpus
+from statelab.web.views.data.data_picker import pick_data
 from statelab.web.views.tsetlin import mistakes
 from statelab.web.views.tsetlin.tsetlin_views import (
     choose_view,
@@ -20,7 +20,7 @@ from statelab.web.views.tsetlin.tsetlin_views import (
 
 page = this_page("Clauses vote for each class, mostly by ruling the others out.")
 with st.sidebar:
-    spec = pick_corpus(page, labelled=True)
+    spec = pick_data(page, CLASSIFIER.data)
     config = page.config(CLASSIFIER.config, skip=CLASSIFIER.unused_settings)
 
 if live := train(page, CLASSIFIER, spec, config, measures=changes.ACCURACY):

@@ -8,14 +8,14 @@ from statelab.figures.tsetlin import pixels, scores, trends
 from statelab.learners import PATTERNS
 from statelab.web.ui.live import train
 from statelab.web.ui.page import this_page
-from statelab.web.views.data.table_picker import pick_table
+from statelab.web.views.data.data_picker import pick_data
 from statelab.web.views.tsetlin import mistakes
 from statelab.web.views.tsetlin.pattern_views import main_picture, starting_settings
 from statelab.web.views.tsetlin.tsetlin_views import choose_view, literal_states, rule_browser, rule_downloads
 
 page = this_page("Rules that can be seen: rectangles among points, pixels in digits, ranges in a table.")
 with st.sidebar:
-    spec = pick_table(page)
+    spec = pick_data(page, PATTERNS.data)
     config = page.config(PATTERNS.config, starting_settings(spec), skip=PATTERNS.unused_settings)
 
 if live := train(page, PATTERNS, spec, config, measures=changes.ACCURACY):

@@ -3,13 +3,13 @@ from functools import partial
 import streamlit as st
 
 from engines.fsm.config import FsmConfig
-from statelab.data.corpora import IMDB, NEWSGROUPS
+from statelab.data.corpora import CORPUS, IMDB, NEWSGROUPS
 from statelab.experiments.reproduce import SEEDS, Reproduction
 from statelab.experiments.reproductions import TITLES, experiment
 from statelab.figures.experiments.reproductions import comparison, state_distributions
 from statelab.web.ui.live import follow
 from statelab.web.ui.page import this_page
-from statelab.web.views.data.corpus_picker import may_download, pick_corpus
+from statelab.web.views.data.data_picker import may_download, pick_data
 
 SIZES = {"quick": "Quick: seconds", "full": "Full: up to a quarter of an hour a seed"}
 
@@ -20,7 +20,7 @@ with st.sidebar:
     chosen = experiment(name, full)
     first_seed = page.field("seed", FsmConfig.settings()["seed"])
     seeds = range(first_seed, first_seed + page.field("seeds", SEEDS.about(chosen.seeds)))
-    corpus = pick_corpus(page, labelled=False) if "corpus" in chosen.data else None
+    corpus = pick_data(page, CORPUS) if "corpus" in chosen.data else None
 
 downloads = [source for source in (IMDB, NEWSGROUPS) if full and source.key in chosen.data]
 if (corpus or "corpus" not in chosen.data) and may_download(page, *downloads):

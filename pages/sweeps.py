@@ -2,7 +2,7 @@ import streamlit as st
 
 from statelab.learners import LEARNERS
 from statelab.web.ui.page import this_page
-from statelab.web.views.data.data_picker import PICKERS
+from statelab.web.views.data.data_picker import pick_data
 from statelab.web.views.experiments.grid_view import show_grid
 from statelab.web.views.experiments.search_view import show_search
 
@@ -19,10 +19,10 @@ with st.sidebar:
         widget=st.radio,
         horizontal=True,
     )
-    titles = {name: each.title for name, each in LEARNERS.items() if each.data in PICKERS}
+    titles = {name: each.title for name, each in LEARNERS.items()}
     name = page.choice(
         "learner", "Learner", titles, after=lambda name: page.form.replace({"method": method, "learner": name})
     )
-    spec = PICKERS[LEARNERS[name].data](page)
+    spec = pick_data(page, LEARNERS[name].data)
 
 (show_search if method == "search" else show_grid)(page, LEARNERS[name], spec, starts_at_once)

@@ -3,16 +3,17 @@ from functools import partial
 import streamlit as st
 
 from engines.tsetlin.config import VectorsConfig
+from statelab.data.corpora import CORPUS
 from statelab.experiments.embedding import embed_source
 from statelab.figures.tsetlin import vectors
 from statelab.web.ui.downloads import download_button
 from statelab.web.ui.live import follow
 from statelab.web.ui.page import this_page
-from statelab.web.views.data.corpus_picker import pick_corpus
+from statelab.web.views.data.data_picker import pick_data
 
 page = this_page("One autoencoder per word; the depth of its automata is the word's vector.")
 with st.sidebar:
-    source = pick_corpus(page, labelled=False)
+    source = pick_data(page, CORPUS)
     config = page.config(VectorsConfig)
 
 if source and config:

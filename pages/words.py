@@ -4,15 +4,17 @@ from engines.tsetlin.config import AutoencoderConfig
 from statelab.figures.experiments import changes
 from statelab.figures.tsetlin import clauses, trends
 from statelab.learners import AUTOENCODER
+from statelab.web.state.form import PUBLIC
 from statelab.web.ui.live import train
 from statelab.web.ui.page import this_page
-from statelab.web.views.data.corpus_picker import opening_word, pick_corpus
+from statelab.web.views.data.data_picker import pick_data
 from statelab.web.views.tsetlin.tsetlin_views import choose_view, rule_browser, sinking
 
 page = this_page("A Tsetlin autoencoder learns to tell sentences that hold one word from those that do not.")
 with st.sidebar:
-    spec = pick_corpus(page, labelled=False)
-    config = page.config(AutoencoderConfig, opening_word(page, spec))
+    spec = pick_data(page, AUTOENCODER.data)
+    is_upload = page.about != PUBLIC
+    config = page.config(AutoencoderConfig, AUTOENCODER.defaults_for(spec) if spec and is_upload else {})
 
 if config and (live := train(page, AUTOENCODER, spec, config, measures=changes.DEPTHS)):
     view = choose_view(page)

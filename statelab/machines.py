@@ -14,7 +14,8 @@ from engines.fsm.model.kinds import MachineKind
 from engines.fsm.model.machine import Machine
 from engines.fsm.model.sketch import Sketch
 from statelab import saved
-from statelab.data.drawn import BUILT_IN, REGEX, BuiltInExamples
+from statelab.data.drawn import REGEX, BuiltInExamples
+from statelab.data.spec import BUILT_IN
 from statelab.exports import MACHINE_FORMATS, check_format
 from statelab.storage import Output, format_named
 

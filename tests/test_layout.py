@@ -35,9 +35,11 @@ def within(module, package):
     [
         ("engines", {"streamlit", "plotly", "statelab", "pages"}),
         ("statelab", {"pages", "benchmarks"}),
-        ("statelab.data", {"streamlit", "statelab.learners", "statelab.figures", "statelab.web"}),
+        ("statelab.data", {"streamlit", "statelab.learners", "statelab.figures.experiments", "statelab.web"}),
         ("statelab.learners", {"streamlit", "statelab.experiments", "statelab.cli", "statelab.web"}),
         ("statelab.figures", {"streamlit", "statelab.web"}),
+        ("statelab.figures.data_sets", {"statelab.data"}),
+        ("statelab.figures.fsm", {"statelab.data"}),
         ("statelab.web.state", {"statelab.web.server", "statelab.web.ui", "statelab.web.views"}),
         ("statelab.web.server", {"statelab.web.ui", "statelab.web.views"}),
         ("statelab.web.ui", {"statelab.web.views"}),
@@ -67,7 +69,8 @@ def test_optuna_loads_only_for_a_search():
 
 
 def test_a_training_page_can_be_drawn_before_an_engine_has_loaded():
-    views = "fsm.machine_views fsm.machine_tabs tsetlin.tsetlin_views tsetlin.pattern_views data.data_picker"
+    views = "fsm.machine_views fsm.machine_tabs tsetlin.tsetlin_views tsetlin.pattern_views"
+    views += " data.data_picker data.table_picker data.trace_picker"
     modules = ", ".join(f"statelab.web.views.{view}" for view in views.split())
     script = f"import sys, {modules}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()

@@ -68,7 +68,7 @@ def tune(
     known = Effort.settings() | named.config.settings() | named.flags.settings()
     for name in keywords.keys() - known.keys():
         raise InputError(f"There is no setting {name!r}. Choose from: {', '.join(known)}.")
-    chosen, spec = learner_and_spec(named, data, named.item, keywords, test)
+    chosen, spec = learner_and_spec(named, data, named.data.item, keywords, test)
     settings, start_files = with_start_read(given_for(chosen.config, keywords))
     if not (vary is None or isinstance(vary, Mapping)):
         vary = dict.fromkeys(vary.replace(",", " ").split() if isinstance(vary, str) else vary)

@@ -55,7 +55,7 @@ def _train(
         earlier = (resume if isinstance(resume, Run) else load(resume)).result
         if earlier.learner is not learner:
             raise InputError(f"The run to resume is a {earlier.learner.title.lower()}. Give a {learner.title.lower()}.")
-        spec = learner.spec_to_resume(spec, earlier.spec)
+        spec = spec.as_read_by(earlier.spec)
         data = spec.load()
         check_same_data(earlier, data)
         if remark := note_on_libraries(earlier):

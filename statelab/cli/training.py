@@ -97,7 +97,7 @@ def command_for(learner: Learner[D, C, S]) -> Callable[..., None]:
         earlier = open_saved(resume, chosen) if resume else None
         config = resumed_config(chosen, earlier, given) if earlier else _fresh_config(chosen, given)
         if earlier:
-            spec = chosen.spec_to_resume(spec, earlier.spec)
+            spec = spec.as_read_by(earlier.spec)
         loaded = load(spec)
         if output:
             check_output(learner, loaded, output)

@@ -1,1 +1,5 @@
-"""Typed names for data, and loading them. `spec.py` says what such a name can do."""
+"""Naming data, loading it, and keeping uploads as data sets.
+
+Start with `spec.py`, a name for some data, and `kind.py`, all that Statelab knows about a kind of data. Each kind is
+one module, of which `tables.py` is a typical one, and `registry.py` lists them.
+"""

@@ -1,33 +1,30 @@
-"""The ways to name a corpus: a built-in set, the artificial one, or files; any of them with a test file."""
+"""Corpora, and the ways to name one: a built-in set, the artificial one, or files; any of them with a test file."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple, Self
 
 from engines import limits
 from engines.errors import InputError
+from engines.files.kinds import Kind
+from engines.files.questions import Question
+from engines.files.report import Role
 from engines.runtime.memo import Memo
 from engines.settings import Value, setting
 from engines.stream import Progress, Report
 from engines.text import builtin
 from engines.text.artificial import ArtificialConfig, artificial
-from engines.text.corpus import Corpus
+from engines.text.corpus import Corpus, label_key
 from engines.text.reading.reader import CorpusOptions, Reading, read_corpus
-from engines.wording import first_few
-from statelab.data.files import DiskFile, Find
-from statelab.data.spec import (
-    DataKind,
-    DataSpec,
-    FilesSpec,
-    Loaded,
-    built_in_name,
-    describe,
-    name_with_settings,
-    settings_in_name,
-)
+from engines.wording import counted, quoted
+from statelab.data.files import File
+from statelab.data.kind import Contents, DataKind
+from statelab.data.spec import BUILT_IN, DataSpec, FilesSpec, Generated, Loaded, describe
+from statelab.figures import data_sets as figures
 
-_PREFIX = "builtin:"
+_MOST_NAMED = 5  # classes in a warning
 _shared = Memo(4)  # built-in corpora, for all visitors
 _LOADING_BYTES = 192 * limits.MB  # the largest of them, as its file, a table and text
 
@@ -54,7 +51,7 @@ class BuiltInCorpus(DataSpec[Corpus]):
 
     def __post_init__(self) -> None:
         if self.key not in _CATALOGUE:
-            choices = ", ".join(_PREFIX + key for key in (*_CATALOGUE, "artificial"))
+            choices = ", ".join(BUILT_IN + key for key in (*_CATALOGUE, "artificial"))
             raise InputError(f"There is no corpus {self.name!r}. Choose from: {choices}.")
 
     def _read(self, report: Report) -> Loaded[Corpus]:
@@ -67,7 +64,7 @@ class BuiltInCorpus(DataSpec[Corpus]):
 
     @property
     def name(self) -> str:
-        return _PREFIX + self.key
+        return BUILT_IN + self.key
 
     @property
     def title(self) -> str:
@@ -82,10 +79,6 @@ class BuiltInCorpus(DataSpec[Corpus]):
         return (self.name,)
 
     @property
-    def link(self) -> dict[str, Value]:
-        return {"data": self.name}
-
-    @property
     def label(self) -> str:
         return f"{self.title} ({'download' if _CATALOGUE[self.key].is_download else 'built in'})"
 
@@ -94,30 +87,16 @@ REVIEWS, IMDB, NEWSGROUPS = map(BuiltInCorpus, ("reviews", "imdb", "newsgroups")
 
 
 @dataclass(frozen=True)
-class ArtificialCorpus(DataSpec[Corpus]):
-    """Named with its settings, as in `builtin:artificial:noise=0.2,planted=5`."""
-
+class ArtificialCorpus(Generated[Corpus]):
     TAG = "artificial"
     SLOW = True
-    NAME = _PREFIX + "artificial"
+    NAME = BUILT_IN + "artificial"
 
     config: ArtificialConfig = field(default_factory=ArtificialConfig)
-
-    @classmethod
-    def named(cls, name: str) -> Self:
-        return cls(ArtificialConfig.from_settings(settings_in_name(name, cls.NAME)))
 
     def _read(self, report: Report) -> Loaded[Corpus]:
         report(Progress("Loading the corpus"))
         return Loaded(_shared.get(self.config, lambda: artificial(self.config)))
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return (name_with_settings(self.NAME, self.config),)
-
-    @property
-    def link(self) -> dict[str, Value]:
-        return {"data": self.NAME, **self.config.changed()}
 
     @property
     def label(self) -> str:
@@ -129,6 +108,7 @@ class CorpusFiles(FilesSpec[Corpus]):
     """`labelled` says whether the documents need labels, which decides whether rows without one are skipped."""
 
     TAG = "corpus files"
+    LINK_FIELD = "corpus_file"
 
     options: CorpusOptions = field(default_factory=CorpusOptions)
     labelled: bool = True
@@ -138,21 +118,13 @@ class CorpusFiles(FilesSpec[Corpus]):
         options = self.options.for_use(self.labelled)
         return self._memo.get("reading", lambda: read_corpus([file.read() for file in self.files], options))
 
-    def for_testing(self) -> Self:
-        """The same files as a test set, which may have columns of its own."""
-        return replace(self, options=self.options.for_testing()) if self.options.test_columns else self
-
     def _read(self, report: Report) -> Loaded[Corpus]:
         reading = self.reading()
         return Loaded(reading.labelled() if self.labelled else reading.corpus, describe(reading.notes), reading)
 
     @property
-    def flags(self) -> dict[str, Value]:
-        return self.options.changed()
-
-    @property
     def link(self) -> dict[str, Value]:
-        return {"data": "upload", "corpus_file": first_few(self.names), "test_file": "", **self.flags}
+        return super().link | {"test_file": ""}
 
 
 @dataclass(frozen=True)
@@ -164,8 +136,12 @@ class WithTestSet(DataSpec[Corpus]):
     base: BuiltInCorpus | ArtificialCorpus | CorpusFiles
     test: CorpusFiles
 
+    def for_testing(self) -> CorpusFiles:
+        """The test files, with any columns of their own."""
+        return self._memo.get("test", lambda: replace(self.test, options=self.test.options.for_testing()))
+
     def _read(self, report: Report) -> Loaded[Corpus]:
-        base, test = self.base.read(report), self.test.for_testing().read(report)
+        base, test = self.base.read(report), self.for_testing().read(report)
         notes = [*base.notes, *(f"Test file, {note}" for note in test.notes)]
         return Loaded(replace(base.data, test=test.data), notes, base.how_read)
 
@@ -199,31 +175,83 @@ class LabelledCorpusFlags(CorpusOptions):
 
 
 class CorpusKind(DataKind[Corpus]):
+    """Documents with labels."""
+
+    title, noun = "Corpus", Kind.CORPUS
     help = "Corpus files, or builtin:reviews, builtin:imdb, builtin:newsgroups or builtin:artificial."
-    specs = (BuiltInCorpus, ArtificialCorpus, CorpusFiles, WithTestSet)
+    formats = (
+        "Text, CSV, TSV, Excel, JSON, JSON Lines, Parquet or fastText; gzip; a zip or tar with a folder per class."
+    )
+    specs = (CorpusFiles, BuiltInCorpus, ArtificialCorpus, WithTestSet)
+    options = CorpusOptions
+    flags: type[CorpusOptions] = LabelledCorpusFlags
+    example = ", or a built-in corpus such as builtin:reviews"
+    labelled = True
 
-    def __init__(self, labelled: bool) -> None:
-        self.labelled = labelled
-        self.flags = LabelledCorpusFlags if labelled else CorpusOptions
+    built_in = {spec.names[0]: spec for spec in (REVIEWS, IMDB, NEWSGROUPS, ArtificialCorpus())}
+    label, upload_label = "Corpus", "Upload or pick a corpus"
+    pages = {"classifier": "Train a classifier", "vectors": "Map its words"}
 
-    def parse(self, names: Sequence[str], flags: Mapping[str, object], find: Find = DiskFile.at) -> DataSpec[Corpus]:
-        given = self.flags.from_settings(flags).values()
-        test = str(given.pop("test", ""))
-        options = CorpusOptions.from_settings(given)
+    looks = (Kind.CORPUS,)
+    roles = {Role.TEXT: "text_column", Role.LABEL: "label_column"}
+    optional_roles = (Role.LABEL,)
+    takes_test_set = True
 
-        def files(*paths: str) -> CorpusFiles:
-            return CorpusFiles(tuple(map(find, paths)), options, self.labelled)
+    def of_files(self, files: tuple[File, ...], options: CorpusOptions, test: tuple[File, ...]) -> DataSpec[Corpus]:
+        base = CorpusFiles(files, options, self.labelled)
+        return WithTestSet(base, CorpusFiles(test, options)) if test and self.labelled else base
 
-        if not names:
-            raise InputError("No data is named. Give a file, or a built-in corpus such as builtin:reviews.")
-        name = built_in_name(names, _PREFIX)
-        base = _built_in(name) if name else files(*names)
-        return WithTestSet(base, files(test)) if test else base
+    def _named(self, name: str, options: CorpusOptions, test: tuple[File, ...]) -> DataSpec[Corpus]:
+        key = name.removeprefix(BUILT_IN)
+        base = ArtificialCorpus().as_named(name) if key.partition(":")[0] == "artificial" else BuiltInCorpus(key)
+        return WithTestSet(base, CorpusFiles(test, options)) if test else base
+
+    def contents(self, spec: CorpusFiles | WithTestSet) -> Contents:
+        files = spec.base if isinstance(spec, WithTestSet) else spec
+        assert isinstance(files, CorpusFiles)
+        reading = files.reading()
+        corpus = reading.corpus
+        summary = counted(len(corpus), "document")
+        drawn = [partial(figures.lengths, corpus.texts, "characters", "documents")]
+        if corpus.labels:
+            summary += f" {figures.in_classes(corpus.balance)}"
+            drawn.insert(0, partial(figures.balance, "Classes", corpus.balance, "documents"))
+        if corpus.test and files is spec:
+            summary += f", and {len(corpus.test):,} for testing"
+        views = {"Documents": partial(figures.documents, corpus)}
+        if isinstance(reading.label_problem, Question):
+            return Contents(summary, reading, drawn, views, unfit_for=["classifier"], question=reading.label_problem)
+        warnings = _label_warnings(reading) if self.labelled else []
+        return Contents(summary, reading, drawn, views, warnings, unfit_for=["classifier"] if warnings else [])
+
+    def test_contents(self, spec: WithTestSet) -> Contents:
+        assert isinstance(spec.base, CorpusFiles)
+        contents = self.contents(spec.for_testing())
+        known = set(map(label_key, spec.base.reading().corpus.balance))
+        unknown = [label for label in spec.for_testing().load().balance if label_key(label) not in known]
+        warning = f"The test set has classes that the training set lacks: {quoted(unknown[:_MOST_NAMED])}."
+        return replace(contents, warnings=[warning] if unknown else [])
 
 
-def _built_in(name: str) -> BuiltInCorpus | ArtificialCorpus:
-    key = name.removeprefix(_PREFIX)
-    return ArtificialCorpus.named(name) if key.partition(":")[0] == "artificial" else BuiltInCorpus(key)
+def _label_warnings(reading: Reading) -> list[str]:
+    if reading.label_problem:
+        return [str(reading.label_problem)]
+    if len(reading.corpus.balance) < 2:
+        return ["A classifier needs labels of two classes or more. The word pages need none."]
+    return []
 
 
-CORPUS, LABELLED_CORPUS = CorpusKind(labelled=False), CorpusKind(labelled=True)
+class UnlabelledCorpusKind(CorpusKind):
+    """The same files and data sets, for learners that need no labels."""
+
+    flags = CorpusOptions
+    item = ("text",)
+    labelled = takes_test_set = False
+    built_in = {spec.name: spec for spec in (REVIEWS, IMDB, NEWSGROUPS)}
+
+    @property
+    def kept_as(self) -> CorpusKind:
+        return LABELLED_CORPUS
+
+
+LABELLED_CORPUS, CORPUS = CorpusKind(), UnlabelledCorpusKind()

@@ -1,7 +1,8 @@
 """Examples that are drawn from a machine which needs no file: a built-in target, or a regex."""
 
 from abc import abstractmethod
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 from engines.errors import InputError
 from engines.fsm.examples.sample import SampleConfig, sample
@@ -12,9 +13,9 @@ from engines.fsm.model.traces import Traces
 from engines.settings import Config, Value, setting
 from engines.stream import Report
 from engines.wording import shortened
-from statelab.data.spec import DataSpec, Loaded
+from statelab.data.spec import BUILT_IN, DataSpec, Link, Loaded, config_in
 
-BUILT_IN, REGEX = "builtin:", "regex:"
+REGEX = "regex:"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,12 +65,8 @@ class BuiltInExamples(_Drawn):
         return TARGETS[self.key].machine
 
     @property
-    def name(self) -> str:
-        return BUILT_IN + self.key
-
-    @property
     def names(self) -> tuple[str, ...]:
-        return (self.name,)
+        return (BUILT_IN + self.key,)
 
     @property
     def flags(self) -> dict[str, Value]:
@@ -77,7 +74,10 @@ class BuiltInExamples(_Drawn):
 
     @property
     def link(self) -> dict[str, Value]:
-        return {"data": self.name, **self.config.values()}
+        return super().link | self.config.values()
+
+    def as_in(self, link: Link) -> Self:
+        return replace(self, config=config_in(link, ExamplesConfig))
 
     @property
     def label(self) -> str:
@@ -111,6 +111,10 @@ class RegexExamples(_Drawn):
     @property
     def link(self) -> dict[str, Value]:
         return {"data": "regex", **self.flags, **self.config.values()}
+
+    def as_in(self, link: Link) -> Self:
+        given = config_in(link, RegexOptions)
+        return replace(self, regex=given.regex, alphabet=given.alphabet, config=config_in(link, ExamplesConfig))
 
     @property
     def label(self) -> str:

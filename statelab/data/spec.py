@@ -1,11 +1,11 @@
-"""What every data spec can do, and what every kind of data can."""
+"""A data spec: a value that names data, for commands, sweep specs, links and saved runs."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import ClassVar, Generic, Protocol, Self, TypeVar
+from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
 
 from engines.errors import InputError
 from engines.files.report import Report as HowRead
@@ -14,7 +14,7 @@ from engines.runtime.memo import Memo
 from engines.settings import Config, Value
 from engines.stream import Progress, Report
 from engines.wording import counted, first_few
-from statelab.data.files import DiskFile, File, Find
+from statelab.data.files import File
 from statelab.shell_words import shell_command
 
 
@@ -26,7 +26,21 @@ class Data(Protocol):
         """Identifies the content, whatever file it came from."""
 
 
+C = TypeVar("C", bound=Config)
 D = TypeVar("D", bound=Data, covariant=True)
+
+Link = Mapping[str, Value]  # the fields in a page's address
+BUILT_IN = "builtin:"
+
+
+def config_in(link: Link, config: type[C], prefix: str = "") -> C:
+    """The settings among the fields that belong to this config."""
+    return config.from_settings({name: link[prefix + name] for name in config.settings() if prefix + name in link})
+
+
+def names_of(files: Sequence[File]) -> str:
+    """As a link names them."""
+    return first_few(file.name for file in files)
 
 
 def silently(_: Progress) -> None:
@@ -56,7 +70,7 @@ class DataSpec(ABC, Generic[D]):
     TAG: ClassVar[str]
     SLOW: ClassVar[bool] = False  # a page leaves the loading to its run, which shows progress
 
-    _memo: Memo = field(default_factory=lambda: Memo(2), init=False, compare=False, repr=False)
+    _memo: Memo = field(default_factory=lambda: Memo(3), init=False, compare=False, repr=False)
 
     @abstractmethod
     def _read(self, report: Report) -> Loaded[D]: ...
@@ -95,9 +109,13 @@ class DataSpec(ABC, Generic[D]):
         return f"{self.preparation} && {line}" if self.preparation else line
 
     @property
-    @abstractmethod
     def link(self) -> dict[str, Value]:
         """The fields of a page's link. A file's name in one is only ever compared with an upload's."""
+        return {"data": self.names[0]}
+
+    def as_in(self, link: Link) -> Self:
+        """The way back from `link`: the same data, with the settings that the link gives it."""
+        return self
 
     @property
     def label(self) -> str:
@@ -114,6 +132,10 @@ class DataSpec(ABC, Generic[D]):
         """The machine that the data was drawn from, where that is known."""
         return None
 
+    def as_read_by(self, earlier: "DataSpec[Any]") -> Self:
+        """The same data, read so as to carry on a run that was saved with the `earlier` spec."""
+        return self
+
     def by_name(self) -> Self:
         """The same spec holding no file and no data: small enough to keep, and fit to be saved."""
         return replace(self)
@@ -121,13 +143,26 @@ class DataSpec(ABC, Generic[D]):
 
 @dataclass(frozen=True)
 class FilesSpec(DataSpec[D]):
-    """Data that is read from files."""
+    """Data that is read from files. A subclass with reading options makes `options` its next field."""
+
+    LINK_DATA: ClassVar[str] = "upload"
+    LINK_FIELD: ClassVar[str]  # where a link names the files
 
     files: tuple[File, ...]
+    options = Config()
 
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(file.name for file in self.files)
+
+    @property
+    def flags(self) -> dict[str, Value]:
+        return self.options.changed()
+
+    @property
+    def link(self) -> dict[str, Value]:
+        """`request.py` reads it."""
+        return {"data": self.LINK_DATA, self.LINK_FIELD: names_of(self.files), **self.options.changed()}
 
     @property
     def paths(self) -> tuple[Path, ...]:
@@ -137,33 +172,28 @@ class FilesSpec(DataSpec[D]):
         return replace(self, files=tuple(File(file.name) for file in self.files))
 
 
-class DataKind(ABC, Generic[D]):
-    """What a learner learns from: the specs that can name it, and the way back from a command's words to one."""
+@dataclass(frozen=True)
+class Generated(DataSpec[D]):
+    """Data that is made from settings, and named with them, as in `builtin:artificial:noise=0.2,planted=5`."""
 
-    help: str  # for a command's arguments
-    flags: type[Config]
-    specs: Sequence[type[DataSpec[D]]]
+    NAME: ClassVar[str]
 
-    @abstractmethod
-    def parse(self, names: Sequence[str], flags: Mapping[str, object], find: Find = DiskFile.at) -> DataSpec[D]:
-        """The spec with these `names` and `flags`. No file is opened yet."""
+    config: Config
 
+    @property
+    def names(self) -> tuple[str, ...]:
+        settings = ",".join(f"{key}={value}" for key, value in self.config.changed().items())
+        return (f"{self.NAME}:{settings}" if settings else self.NAME,)
 
-def built_in_name(names: Sequence[str], prefix: str) -> str | None:
-    """The name that starts with `prefix`, if one does. It has to stand alone."""
-    found = next((name for name in names if name.startswith(prefix)), None)
-    if found and len(names) > 1:
-        raise InputError(f"{found} cannot be combined with other data. Name it alone, or name only files.")
-    return found
+    def as_named(self, name: str) -> Self:
+        """The way back from `names`."""
+        entries = filter(None, name.removeprefix(self.NAME).removeprefix(":").split(","))
+        settings = {key: value for key, _, value in (entry.partition("=") for entry in entries)}
+        return replace(self, config=self.config.from_settings(settings))
 
+    @property
+    def link(self) -> dict[str, Value]:
+        return {"data": self.NAME, **self.config.changed()}
 
-def name_with_settings(name: str, config: Config) -> str:
-    """A generated set's name, such as `builtin:artificial:noise=0.2,planted=5`."""
-    settings = ",".join(f"{key}={value}" for key, value in config.changed().items())
-    return f"{name}:{settings}" if settings else name
-
-
-def settings_in_name(written: str, name: str) -> dict[str, str]:
-    """The way back from `name_with_settings`."""
-    entries = filter(None, written.removeprefix(name).removeprefix(":").split(","))
-    return {key: value for key, _, value in (entry.partition("=") for entry in entries)}
+    def as_in(self, link: Link) -> Self:
+        return replace(self, config=config_in(link, type(self.config)))

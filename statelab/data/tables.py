@@ -1,11 +1,13 @@
-"""The ways to name a table of measurements: a built-in one, points in a plane, or files."""
+"""Tables of measurements, and the ways to name one: a built-in one, points in a plane, or files."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from engines.errors import InputError
+from engines.files.kinds import Kind
+from engines.files.report import Role
 from engines.runtime.memo import Memo
 from engines.settings import Value, setting
 from engines.stream import Report
@@ -13,20 +15,12 @@ from engines.tables import builtin
 from engines.tables.measurements import Measurements
 from engines.tables.points import PointsConfig, points
 from engines.tables.reader import TableOptions, TableReading, read_table, read_table_like
-from engines.wording import first_few
-from statelab.data.files import DiskFile, File, Find
-from statelab.data.spec import (
-    DataKind,
-    DataSpec,
-    FilesSpec,
-    Loaded,
-    built_in_name,
-    describe,
-    name_with_settings,
-    settings_in_name,
-)
+from engines.wording import counted
+from statelab.data.files import File
+from statelab.data.kind import Contents, DataKind
+from statelab.data.spec import BUILT_IN, DataSpec, FilesSpec, Generated, Loaded, describe, names_of
+from statelab.figures import data_sets as figures
 
-_PREFIX = "builtin:"
 _shared = Memo(5)  # built-in tables, for all visitors
 
 
@@ -47,8 +41,8 @@ class BuiltInTable(DataSpec[Measurements]):
 
     def __post_init__(self) -> None:
         if self.key not in _CATALOGUE:
-            choices = ", ".join([*(_PREFIX + key for key in _CATALOGUE), Points.NAME])
-            raise InputError(f"There is no table {_PREFIX + self.key!r}. Choose from: {choices}.")
+            choices = ", ".join([*(BUILT_IN + key for key in _CATALOGUE), Points.NAME])
+            raise InputError(f"There is no table {BUILT_IN + self.key!r}. Choose from: {choices}.")
 
     def _read(self, report: Report) -> Loaded[Measurements]:
         _, load = _CATALOGUE[self.key]
@@ -56,11 +50,7 @@ class BuiltInTable(DataSpec[Measurements]):
 
     @property
     def names(self) -> tuple[str, ...]:
-        return (_PREFIX + self.key,)
-
-    @property
-    def link(self) -> dict[str, Value]:
-        return {"data": self.names[0]}
+        return (BUILT_IN + self.key,)
 
     @property
     def label(self) -> str:
@@ -68,29 +58,19 @@ class BuiltInTable(DataSpec[Measurements]):
         return title
 
 
-BUILT_IN_TABLES = {_PREFIX + key: BuiltInTable(key) for key in _CATALOGUE}
+BUILT_IN_TABLES = {BUILT_IN + key: BuiltInTable(key) for key in _CATALOGUE}
 DIGITS, NOISY_XOR = BuiltInTable("digits"), BuiltInTable("noisy-xor")
 
 
 @dataclass(frozen=True)
-class Points(DataSpec[Measurements]):
-    """Named with its settings, as in `builtin:points:shape=spiral,noise=0.1`."""
-
+class Points(Generated[Measurements]):
     TAG = "points"
-    NAME = _PREFIX + "points"
+    NAME = BUILT_IN + "points"
 
     config: PointsConfig = field(default_factory=PointsConfig)
 
     def _read(self, report: Report) -> Loaded[Measurements]:
         return Loaded(points(self.config))
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return (name_with_settings(self.NAME, self.config),)
-
-    @property
-    def link(self) -> dict[str, Value]:
-        return {"data": self.NAME, **self.config.changed()}
 
     @property
     def label(self) -> str:
@@ -102,10 +82,10 @@ class TableFiles(FilesSpec[Measurements]):
     """The `test` files are read by the training table's layout."""
 
     TAG = "table files"
+    LINK_FIELD = "table_file"
 
     options: TableOptions = field(default_factory=TableOptions)
     test: tuple[File, ...] = ()
-    _test_memo: Memo = field(default_factory=lambda: Memo(1), init=False, compare=False, repr=False)
 
     def reading(self) -> TableReading:
         """How the training files were understood."""
@@ -119,7 +99,7 @@ class TableFiles(FilesSpec[Measurements]):
             uploads = [file.read() for file in self.test]
             return read_table_like(training.layout, uploads, self.options, classes=training.balance)
 
-        return self._test_memo.get(None, read)
+        return self._memo.get("test", read)
 
     def _read(self, report: Report) -> Loaded[Measurements]:
         table, _, how = self.reading()
@@ -132,16 +112,21 @@ class TableFiles(FilesSpec[Measurements]):
 
     @property
     def flags(self) -> dict[str, Value]:
-        return self.options.changed() | ({"test": self.test[0].name} if self.test else {})
+        return super().flags | ({"test": self.test[0].name} if self.test else {})
 
     @property
     def link(self) -> dict[str, Value]:
-        files = {"table_file": first_few(self.names), "test_file": first_few(file.name for file in self.test)}
-        return {"data": "upload", **files, **self.options.changed()}
+        return super().link | {"test_file": names_of(self.test)}
 
     @property
     def paths(self) -> tuple[Path, ...]:
         return super().paths + tuple(path for file in self.test for path in file.paths)
+
+    def as_read_by(self, earlier: DataSpec[Any]) -> Self:
+        """A run keeps the marks of a gap that it began with."""
+        if not isinstance(earlier, TableFiles):
+            return self
+        return replace(self, options=self.options.with_settings(gap_marks=earlier.options.gap_marks))
 
     def by_name(self) -> Self:
         return replace(super().by_name(), test=tuple(File(file.name) for file in self.test))
@@ -156,26 +141,48 @@ def is_built_in_table(name: str) -> bool:
     return name in BUILT_IN_TABLES or f"{name}:".startswith(f"{Points.NAME}:")
 
 
-class TableKind(DataKind[Measurements]):
-    help = f"Tables of measurements, or {', '.join(BUILT_IN_TABLES)} or {Points.NAME}."
-    flags = TableFlags
-    specs = (BuiltInTable, Points, TableFiles)
+def _contents(reading: TableReading) -> Contents:
+    table = reading.measurements
+    summary = f"{counted(len(table), 'row')} {figures.in_classes(table.balance)}"
+    return Contents(summary, reading.report, [partial(figures.balance, "Classes", table.balance, "rows")])
 
-    def parse(
-        self, names: Sequence[str], flags: Mapping[str, object], find: Find = DiskFile.at
-    ) -> DataSpec[Measurements]:
-        given = self.flags.from_settings(flags).values()
-        test = str(given.pop("test"))
-        if not names:
-            raise InputError("No data is named. Give a file, or a built-in table such as builtin:iris.")
-        name = built_in_name(names, _PREFIX)
-        if not name:
-            return TableFiles(tuple(map(find, names)), TableOptions.from_settings(given), (find(test),) if test else ())
+
+class TableKind(DataKind[Measurements]):
+    title, noun = "Table of measurements", Kind.MEASUREMENTS
+    help = f"Tables of measurements, or {', '.join(BUILT_IN_TABLES)} or {Points.NAME}."
+    formats = "CSV, TSV, Excel, JSON, Parquet or ARFF, with columns of numbers or categories and one of labels."
+    specs = (TableFiles, BuiltInTable, Points)
+    options, flags = TableOptions, TableFlags
+    example = ", or a built-in table such as builtin:iris"
+
+    built_in = {Points.NAME: Points(), **BUILT_IN_TABLES}
+    upload_label = "Upload or pick a table"
+    picker = "statelab.web.views.data.table_picker:pick_table"
+    pages = {"patterns": "Learn its rules"}
+
+    looks = (Kind.MEASUREMENTS,)
+    roles = {
+        Role.LABEL: "label_column",
+        Role.NUMBER: "number_columns",
+        Role.CATEGORY: "category_columns",
+        Role.UNUSED: "skip_columns",
+    }
+    column_roles = (Role.NUMBER, Role.CATEGORY, Role.UNUSED)
+    takes_test_set = True
+
+    def of_files(self, files: tuple[File, ...], options: TableOptions, test: tuple[File, ...]) -> TableFiles:
+        return TableFiles(files, options, test)
+
+    def _named(self, name: str, options: TableOptions, test: tuple[File, ...]) -> DataSpec[Measurements]:
         if test:
             raise InputError(f"{name} is scored on its own test rows. Leave the test file out.")
-        if name.startswith(Points.NAME):
-            return Points(PointsConfig.from_settings(settings_in_name(name, Points.NAME)))
-        return BuiltInTable(name.removeprefix(_PREFIX))
+        return Points().as_named(name) if name.startswith(Points.NAME) else BuiltInTable(name.removeprefix(BUILT_IN))
+
+    def contents(self, spec: TableFiles) -> Contents:
+        return _contents(spec.reading())
+
+    def test_contents(self, spec: TableFiles) -> Contents:
+        return _contents(spec.test_reading())
 
 
 TABLE = TableKind()

@@ -1,30 +1,32 @@
-"""The ways to name traces: typed examples, a task of the post, files, or examples drawn from a machine."""
+"""Traces, and the ways to name them: typed examples, a task of the post, files, or a machine to draw from."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
-from typing import Self, TypeAlias, TypeVar
+from typing import Self, TypeAlias
 
 from engines.errors import InputError
-from engines.fsm.examples.answers import new_symbols
+from engines.files.kinds import Kind
+from engines.files.report import Role
+from engines.fsm.examples.answers import new_symbols, signed_lines
 from engines.fsm.examples.corrections import corrected, parse_corrections
-from engines.fsm.examples.sample import SampleConfig, sample
+from engines.fsm.examples.targets import TARGETS
 from engines.fsm.examples.tasks import TASKS, Task
-from engines.fsm.formats.machine_files import MachineReading, read_machine_file
 from engines.fsm.model.machine import Machine
 from engines.fsm.model.traces import Traces
 from engines.fsm.trace_files import TraceOptions, TraceReading, as_text, parse_traces, read_trace_files
-from engines.settings import Config, Value, setting
+from engines.settings import Value, setting
 from engines.stream import Report
-from engines.wording import counted, first_few
-from statelab.data.drawn import BUILT_IN, REGEX, BuiltInExamples, ExamplesConfig, RegexExamples, RegexOptions
-from statelab.data.files import DiskFile, File, Find
-from statelab.data.spec import DataKind, DataSpec, FilesSpec, Loaded, built_in_name, describe
-from statelab.shell_words import flag, shell_command
-
-C = TypeVar("C", bound=Config)
-
-WALK_PREFIX = "walk_"  # in a link, where the learner has a seed and a noise of its own
+from engines.wording import counted
+from statelab.data.drawn import REGEX, BuiltInExamples, ExamplesConfig, RegexExamples, RegexOptions
+from statelab.data.files import DiskFile, Find
+from statelab.data.kind import Contents, DataKind, built_in_name
+from statelab.data.machines import Walks
+from statelab.data.spec import BUILT_IN, DataSpec, FilesSpec, Link, Loaded, config_in, describe
+from statelab.figures import data_sets as figures
+from statelab.figures.panel import Panel
+from statelab.shell_words import flag
 
 
 @dataclass(frozen=True)
@@ -71,28 +73,21 @@ class PostTask(DataSpec[Traces]):
         return Loaded(self.task.traces)
 
     @property
-    def name(self) -> str:
-        return f"task:{self.number}"
-
-    @property
     def names(self) -> tuple[str, ...]:
-        return (self.name,)
-
-    @property
-    def link(self) -> dict[str, Value]:
-        return {"data": self.name}
+        return (f"task:{self.number}",)
 
     @property
     def label(self) -> str:
         return f"task {self.number}"
 
 
-POST_TASKS = {spec.name: spec for spec in map(PostTask, range(len(TASKS)))}
+POST_TASKS = {spec.names[0]: spec for spec in map(PostTask, range(len(TASKS)))}
 
 
 @dataclass(frozen=True)
 class TraceFiles(FilesSpec[Traces]):
     TAG = "trace files"
+    LINK_FIELD = "traces_file"
 
     options: TraceOptions = field(default_factory=TraceOptions)
 
@@ -103,56 +98,6 @@ class TraceFiles(FilesSpec[Traces]):
     def _read(self, report: Report) -> Loaded[Traces]:
         reading = self.reading()
         return Loaded(reading.traces, describe(reading.notes), reading)
-
-    @property
-    def flags(self) -> dict[str, Value]:
-        return self.options.changed()
-
-    @property
-    def link(self) -> dict[str, Value]:
-        return {"data": "upload", "traces_file": first_few(self.names), **self.flags}
-
-
-@dataclass(frozen=True)
-class Walks(FilesSpec[Traces]):
-    """Random walks, or labelled strings, from the machine in one file."""
-
-    TAG = "walks"
-
-    config: SampleConfig
-
-    def __post_init__(self) -> None:
-        if len(self.files) != 1:
-            raise ValueError("walks go over one machine")
-
-    def _read(self, report: Report) -> Loaded[Traces]:
-        machine, notes = self._machine()
-        return Loaded(sample(machine, self.config), notes)
-
-    def _machine(self) -> MachineReading:
-        return self._memo.get("machine", lambda: read_machine_file(self.files[0].read()))
-
-    @property
-    def target(self) -> Machine | None:
-        is_only_a_name = type(self.files[0]) is File
-        return None if is_only_a_name else self._machine().machine
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return ("walks.jsonl",)
-
-    @property
-    def preparation(self) -> str:
-        return shell_command("fsm sample", [self.files[0].name], self.config.values() | {"out": self.names[0]})
-
-    @property
-    def link(self) -> dict[str, Value]:
-        walks = {WALK_PREFIX + name: value for name, value in self.config.values().items()}
-        return {"data": "machine", "machine_file": self.files[0].name, **walks}
-
-    @property
-    def label(self) -> str:
-        return f"walks over {self.files[0].name}"
 
 
 Base: TypeAlias = PostTask | TraceFiles | Walks | BuiltInExamples | RegexExamples
@@ -241,18 +186,39 @@ class TraceFlags(ExamplesConfig, RegexOptions, TraceOptions):
     )
 
 
-def _part(kind: type[C], flags: TraceFlags) -> C:
-    return kind.from_settings({name: getattr(flags, name) for name in kind.settings()})
-
-
 class TraceKind(DataKind[Traces]):
+    title, noun = "Traces", Kind.TRACES
     help = "Files of traces or labelled strings, task:0 to task:9, or a target such as builtin:tomita-4."
-    flags = TraceFlags
-    specs = (TypedExamples, PostTask, TraceFiles, Walks, BuiltInExamples, RegexExamples, WithExamples)
+    formats = "JSON Lines, a table with input and output columns, an event log, pairs of lines, or labelled strings."
+    specs = (TraceFiles, TypedExamples, PostTask, Walks, BuiltInExamples, RegexExamples, WithExamples)
+    options, flags = TraceOptions, TraceFlags
+    item = ("input", "output")
+
+    built_in = {BUILT_IN + key: BuiltInExamples(key) for key in TARGETS} | {"regex": RegexExamples("")}
+    choices = {
+        "typed": "My own examples",
+        "strings": "My own strings, accepted or not",
+        "upload": "Upload or pick traces",
+        "machine": "Sample a machine's file",
+        "regex": "Strings from a regex",
+        **{name: f"Task {spec.number}: {spec.task.title}" for name, spec in POST_TASKS.items()},
+        **{BUILT_IN + key: target.title for key, target in TARGETS.items()},
+    }
+    picker = "statelab.web.views.data.trace_picker:pick_traces"
+    pages = {"playground": "Learn a machine"}
+
+    looks = (Kind.TRACES, Kind.LABELLED_STRINGS)
+    roles = {
+        Role.INPUT: "input_column",
+        Role.OUTPUT: "output_column",
+        Role.SESSION: "session_column",
+        Role.ORDER: "order_column",
+    }
+    optional_roles = (Role.SESSION, Role.ORDER)
 
     def parse(self, names: Sequence[str], flags: Mapping[str, object], find: Find = DiskFile.at) -> DataSpec[Traces]:
         given = TraceFlags.from_settings(flags)
-        drawing, reading = _part(ExamplesConfig, given), _part(TraceOptions, given)
+        drawing, reading = config_in(given.values(), ExamplesConfig), config_in(given.values(), TraceOptions)
         typed = given.examples, given.corrections
         if given.regex and names:
             raise InputError("A regex cannot be combined with other data. Give one or the other.")
@@ -262,10 +228,8 @@ class TraceKind(DataKind[Traces]):
             return self.parse((), {**flags, "regex": named.removeprefix(REGEX)})
         if target := built_in_name(names, BUILT_IN):
             return with_examples(BuiltInExamples(target.removeprefix(BUILT_IN), config=drawing), *typed)
-        if unused := [*drawing.changed(), *["alphabet"] * bool(given.alphabet)]:
-            raise InputError(
-                f"{flag(unused[0])} is for examples drawn from a regex or a built-in target. Leave it out."
-            )
+        for unused in drawing.changed() | RegexOptions(alphabet=given.alphabet).changed():
+            raise InputError(f"{flag(unused)} is for examples drawn from a regex or a built-in target. Leave it out.")
         if not names and not given.examples:
             raise InputError("No data is named. Give a file, a task such as task:0, --regex or --examples.")
         if not names and given.corrections:
@@ -277,6 +241,32 @@ class TraceKind(DataKind[Traces]):
                 raise InputError(f"There is no {task}. Choose from task:0 to task:{len(TASKS) - 1}.")
             return with_examples(POST_TASKS[task], *typed)
         return with_examples(TraceFiles(tuple(map(find, names)), reading), *typed)
+
+    def from_link(self, link: Link, uploaded: DataSpec[Traces] | None = None) -> DataSpec[Traces]:
+        name, examples, corrections = (str(link.get(key, "")) for key in ("data", "examples", "corrections"))
+        if name == "strings":
+            return TypedExamples(signed_lines(str(link["accepted"]), str(link["rejected"])))
+        if (task := POST_TASKS.get(name)) and link.get("examples") in (None, task.task.text):
+            return task
+        if task or name == "typed":
+            return TypedExamples(examples)
+        base = super().from_link(link, uploaded)
+        assert isinstance(base, Base)
+        return with_examples(base, examples, corrections)
+
+    def contents(self, spec: TraceFiles) -> Contents:
+        reading = spec.reading()
+        traces = reading.traces
+        noun, answer = traces.kind.example_noun, traces.kind.output_noun
+        summary = (
+            f"{counted(len(traces), noun)} with {counted(len(traces.inputs), 'input')} "
+            f"and {counted(len(traces.outputs), answer)}"
+        )
+        drawn: list[Callable[[], Panel]] = [
+            partial(figures.outputs, traces, f"{answer.capitalize()}s"),
+            lambda: figures.lengths([trace.input for trace in traces.pairs], "symbols", f"{noun}s"),
+        ]
+        return Contents(summary, reading, drawn, {f"{noun.capitalize()}s": partial(figures.traces, traces)})
 
 
 TRACES = TraceKind()

@@ -32,6 +32,10 @@ def digest(summary: str, report: Report) -> str:
     return f"{summary}. {report.account}" if report.learning else f"{summary}."
 
 
+def in_classes(balance: Sized) -> str:
+    return f"in {len(balance):,} {'class' if len(balance) == 1 else 'classes'}"
+
+
 def candidates(offered: Sequence[PossibleAnswer]) -> Panel:
     """A button for each answer to a question. It picks the answer's number, from 1."""
 

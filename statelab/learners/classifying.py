@@ -56,7 +56,6 @@ class ClassifyingLearner(TsetlinLearner[D, ClassifierConfig, S]):
     command = "tm train"
     config = ClassifierConfig
     measures = {"validation_accuracy": "Validation accuracy", "accuracy": "Test accuracy", **LITERAL_MEASURES}
-    item = ("text", "label")
     example: str  # what one is called
 
     @abstractmethod

@@ -42,7 +42,6 @@ class FsmLearner(Learner[Traces, FsmConfig, FsmSnapshot]):
 
     config = FsmConfig
     data = TRACES
-    item = ("input", "output")
     measures = {
         "smallest_share": "Share of restarts at the fewest states",
         "error_share": "Share of restarts that do not fit",

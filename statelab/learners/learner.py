@@ -11,7 +11,8 @@ from engines.runtime.libraries import library_versions
 from engines.settings import Config, Value
 from engines.stream import Progress, Snapshot, Stream
 from statelab.data.files import DiskFile, Find
-from statelab.data.spec import Data, DataKind, DataSpec
+from statelab.data.kind import DataKind
+from statelab.data.spec import Data, DataSpec
 from statelab.figures.panel import Panel
 from statelab.learners.searching import CHECKPOINTS, Times, TrialScore
 from statelab.storage import FileKind
@@ -52,7 +53,6 @@ class Learner(ABC, Generic[D, C, S]):
 
     config: type[C]
     data: DataKind[D]
-    item: ClassVar[tuple[str, ...]] = ("text",)  # the parts of one example, where Python gives the data itself
     required: ClassVar[Mapping[str, str]] = {}  # settings that a command must give → what to say when it does not
     unused_settings: ClassVar[Sequence[str]] = ()  # those of its config that are for another learner's data
     measures: ClassVar[Mapping[str, str]]  # the entries of a snapshot's summary that are worth showing → their titles
@@ -91,10 +91,6 @@ class Learner(ABC, Generic[D, C, S]):
     def version_on(self, data: D) -> int:
         """The last version that changed the results on this data. A stored search of it carries on until then."""
         return self.version
-
-    def spec_to_resume(self, spec: DataSpec[D], saved: DataSpec[Any]) -> DataSpec[D]:
-        """The data that was given, read so as to carry on a run that was `saved` with the other spec."""
-        return spec
 
     def defaults_for(self, spec: DataSpec[D]) -> dict[str, Value]:
         """Settings whose own defaults may not suit this data, with values that do."""

@@ -1,7 +1,6 @@
 """The Tsetlin Machine that sorts the rows of a table, points or small pictures into classes."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from engines.files.report import in_words
@@ -11,7 +10,7 @@ from engines.tables.measurements import Measurements, gaps_in
 from engines.tables.reader import TableOptions, read_table_like
 from engines.tsetlin.config import TEXT_SETTINGS, ClassifierConfig
 from statelab.data.spec import DataSpec
-from statelab.data.tables import TABLE, TableFiles
+from statelab.data.tables import TABLE
 from statelab.figures.panel import Panel
 from statelab.figures.tsetlin import explanations, pixels, plane
 from statelab.learners.classifying import ClassifyingLearner, NewExamples
@@ -50,12 +49,6 @@ class PatternsLearner(ClassifyingLearner[Measurements, "TableClassifierSnapshot"
         has_gaps = any(gaps_in(values).any() for values in data.columns.values())
         has_many_categories = any(len(set(data.columns[name])) > 50 for name in data.layout.categories)
         return self.version if has_gaps or has_many_categories else 2
-
-    def spec_to_resume(self, spec: DataSpec[Measurements], saved: DataSpec[Any]) -> DataSpec[Measurements]:
-        """A run keeps the marks of a gap that it began with."""
-        if isinstance(spec, TableFiles) and isinstance(saved, TableFiles):
-            return replace(spec, options=spec.options.with_settings(gap_marks=saved.options.gap_marks))
-        return spec
 
     def _train(self, data: Measurements, config: ClassifierConfig, **options: Any) -> "Stream[TableClassifierSnapshot]":
         from engines.tsetlin.classifier.table_classifier import train

@@ -16,7 +16,6 @@ from statelab.web.ui import arriving
 from statelab.web.ui.component import mount, say
 from statelab.web.ui.page import Page
 from statelab.web.views import guide
-from statelab.web.views.data.set_kinds import SET_KINDS
 
 
 @cache
@@ -41,7 +40,7 @@ def show() -> None:
         return
     try:
         with hidden:
-            visitor = arriving.meet(answer, SET_KINDS)
+            visitor = arriving.meet(answer)
     except InputError as full:
         say(str(full), "error")
         return

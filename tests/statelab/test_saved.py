@@ -17,8 +17,9 @@ from engines.text.reading.reader import CorpusOptions
 from statelab import saved
 from statelab.data.corpora import REVIEWS, ArtificialCorpus, CorpusFiles, WithTestSet
 from statelab.data.files import File
+from statelab.data.machines import Walks
 from statelab.data.tables import BuiltInTable
-from statelab.data.traces import PostTask, TraceFiles, TypedExamples, Walks, WithExamples
+from statelab.data.traces import PostTask, TraceFiles, TypedExamples, WithExamples
 from statelab.learners import LEARNERS
 from statelab.learners.learner import Result
 from statelab.saved.migrations import VERSION, migrate

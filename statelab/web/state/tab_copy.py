@@ -7,7 +7,7 @@ Runs that are under way are left out, since their settings make them again. `ass
 import io
 import json
 import secrets
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Literal
@@ -19,8 +19,9 @@ from engines.settings import Value
 from engines.stream import Snapshot
 from engines.wording import counted
 from statelab import saved
+from statelab.data.registry import KINDS
+from statelab.data.sets import DataSet, Shelf, held
 from statelab.learners.learner import Result
-from statelab.web.state.data_sets import DataSet, SetKind, Shelf, held
 from statelab.web.state.form import Form
 from statelab.web.state.links import PAUSED_AT
 from statelab.web.state.visitor import Visitor
@@ -88,7 +89,7 @@ def index(visitor: Visitor) -> str:
             [_File(file.name, _name(visitor, file.upload)) for file in group]
             for group in (data_set.files, data_set.test)
         )
-        kind, options = data_set.kind.link_field, data_set.options.values()
+        kind, options = data_set.kind.files_spec.LINK_FIELD, data_set.options.values()
         return _DataSet(data_set.key, data_set.name, kind, options, files, test, data_set.fingerprints)
 
     def run_entry(result: Result[Snapshot]) -> _Run:
@@ -121,7 +122,7 @@ def in_numbers(visitor: Visitor) -> str:
     return ", ".join([*data_sets, *kept_runs_in_numbers(visitor), *typed])
 
 
-def restore(visitor: Visitor, handed: Mapping[str, bytes], kinds: Sequence[SetKind]) -> None:
+def restore(visitor: Visitor, handed: Mapping[str, bytes]) -> None:
     """Give a new visitor all that their tab has handed back. The visitor's notice names what is missing.
 
     Nothing in it is trusted: settings are checked as a link's are, and runs as a saved file is.
@@ -134,7 +135,7 @@ def restore(visitor: Visitor, handed: Mapping[str, bytes], kinds: Sequence[SetKi
         visitor.notice = "The server could not read this tab's copy of its work, so the tab has started afresh."
         return
     restoring = _Restoring(visitor, handed)
-    shelf = restoring.shelf(whole, {kind.link_field: kind for kind in kinds})
+    shelf = restoring.shelf(whole)
     pins = restoring.runs({f"pin {at}": entry for at, entry in enumerate(whole.pins, start=1)})
     reopened = restoring.runs(whole.reopened, "the reopened run")
 
@@ -165,8 +166,8 @@ class _Restoring:
         except (KeyError, InputError):
             self.lost.append(title)
 
-    def shelf(self, whole: _Index, kinds: Mapping[str, SetKind]) -> Shelf:
-        shelf = Shelf()
+    def shelf(self, whole: _Index) -> Shelf:
+        shelf, kinds = Shelf(), {kind.files_spec.LINK_FIELD: kind for kind in KINDS}
         for entry in whole.data_sets:
             with self.or_lost(f"the data set {entry.name}"):
                 kind = kinds[entry.kind]

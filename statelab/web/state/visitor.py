@@ -15,13 +15,13 @@ from engines import limits
 from engines.errors import InputError
 from engines.settings import Config, Setting
 from engines.stream import Frame, Snapshot
+from statelab.data.sets import Shelf
 from statelab.experiments.repeats import Draw
 from statelab.figures.film import Still
 from statelab.learners.learner import Result
 from statelab.runs.history import size_of
 from statelab.runs.pool import Pool
 from statelab.runs.run import LiveRun
-from statelab.web.state.data_sets import Shelf
 from statelab.web.state.form import PUBLIC, Form, Move
 from statelab.web.state.slot import Slot
 

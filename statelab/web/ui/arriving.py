@@ -5,7 +5,6 @@ Streamlit starts a new session when a page is loaded, and also when an open page
 """
 
 import time
-from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -15,7 +14,6 @@ from engines.errors import InputError
 from statelab.runs.budget import ASK_AGAIN, BUDGET
 from statelab.web.state import session, tab_copy
 from statelab.web.state import visitor as visitors
-from statelab.web.state.data_sets import SetKind
 from statelab.web.ui.component import mount
 
 HAS_VISITED = "statelab-visited"  # a cookie that holds nothing else
@@ -44,7 +42,7 @@ def ask_the_tab() -> TabReport | None:
     return answer
 
 
-def meet(answer: TabReport, kinds: Sequence[SetKind]) -> visitors.Visitor:
+def meet(answer: TabReport) -> visitors.Visitor:
     """The tab's visitor, with all of their work. A full server refuses a new tab, and has a returning one wait."""
     asked_for = st.session_state.get("token")
     try:
@@ -64,7 +62,7 @@ def meet(answer: TabReport, kinds: Sequence[SetKind]) -> visitors.Visitor:
         while tab_copy.INDEX not in handed:
             wait(visitor, "")
         with BUDGET.serving(partial(wait, visitor)):
-            tab_copy.restore(visitor, handed, kinds)
+            tab_copy.restore(visitor, handed)
         visitor.handed_back = None
     visitor.seen = visitor.touched = time.monotonic()
     return visitor

@@ -16,15 +16,15 @@ from engines.limits import MB
 from engines.runtime import memo
 from engines.runtime.parallel import thread_map
 from engines.stream import Frame, Progress
+from statelab.data.corpora import LABELLED_CORPUS
+from statelab.data.sets import DataSet, held
 from statelab.experiments.batch import backends
 from statelab.runs import process_memory, sizing
 from statelab.runs.budget import BUDGET, LAPSE, LONGEST_WAIT, Budget, MemoryClaim
 from statelab.runs.run import LiveRun
 from statelab.web.state import making_room
-from statelab.web.state.data_sets import DataSet, held
 from statelab.web.state.slot import Slot
 from statelab.web.state.visitor import Visitor
-from statelab.web.views.data.set_kinds.corpora import CORPUS_SETS
 
 LIMIT = 1000 * MB
 
@@ -160,7 +160,7 @@ def test_a_run_whose_need_grows_waits_and_skips_no_frame(server):
 def test_history_goes_first_then_results_and_data_last(server):
     idle = server.visit(frame=100)
     owner = server.visitors[0]
-    owner.shelf.add(DataSet("mine", CORPUS_SETS, held([Upload("a.txt", b"a")]), CORPUS_SETS.options()))
+    owner.shelf.add(DataSet("mine", LABELLED_CORPUS, held([Upload("a.txt", b"a")]), LABELLED_CORPUS.options()))
     server.until(lambda: idle.finished)
     server.now += making_room.DATA_AFTER
 
@@ -182,7 +182,7 @@ def test_history_goes_first_then_results_and_data_last(server):
 def test_the_data_of_a_busy_visitor_stays_and_the_waiting_run_is_refused_in_the_end(server):
     _full, run = server.allocate(900), server.visit(working=200)
     shelf = server.visitors[0].shelf
-    shelf.add(DataSet("mine", CORPUS_SETS, held([Upload("a.txt", b"a")]), CORPUS_SETS.options()))
+    shelf.add(DataSet("mine", LABELLED_CORPUS, held([Upload("a.txt", b"a")]), LABELLED_CORPUS.options()))
     server.until(lambda: run.error)
     assert server.now > LONGEST_WAIT
     assert "Choose smaller settings" in run.error

@@ -14,19 +14,20 @@ from engines.errors import InputError
 from engines.files.report import Role
 from engines.settings import Setting
 from engines.text.reading.reader import CorpusOptions
+from statelab.data.corpora import LABELLED_CORPUS
+from statelab.data.registry import sort_files
+from statelab.data.request import Request
+from statelab.data.sets import MOST_DATA_SETS, Shelf
+from statelab.data.spec import names_of
 from statelab.figures import data_sets as figures
 from statelab.figures.panel import encode
 from statelab.runs.run import LiveRun
 from statelab.web.server.routes import keep_uploads_in_memory
 from statelab.web.state import links
-from statelab.web.state.data_sets import MOST_DATA_SETS, Shelf, names_of
 from statelab.web.state.form import AWAITED, PUBLIC
 from statelab.web.state.visitor import Slot, Visitor
 from statelab.web.ui.page import Page
-from statelab.web.views.data.set_kinds.corpora import CORPUS_SETS
 from statelab.web.views.data.set_reading import with_role
-from statelab.web.views.data.set_request import Request
-from statelab.web.views.data.set_sorting import sort_files
 from tests.support import upload
 
 REVIEWS = "text,label\ngood,a\nbad,b\n"
@@ -73,7 +74,7 @@ def test_files_dropped_together_are_sorted_by_kind_and_columns():
 )
 def test_each_kind_of_file_is_recognised_and_can_be_drawn(name, content, summary):
     (data_set,) = sort_files([upload(name, content)])
-    contents = data_set.kind.contents(data_set, Shelf())
+    contents = data_set.kind.contents(Shelf().spec(data_set))
     assert contents.summary == summary
     assert all(encode(draw()) for draw in (*contents.figures, *contents.views.values()))
 
@@ -95,7 +96,7 @@ def test_a_shelf_is_bounded_and_deleting_makes_room(limit_runs):
 def test_deleting_frees_the_file_and_what_was_read_from_it():
     visitor = Visitor()
     kept = visitor.shelf.add(corpus())
-    spec = CORPUS_SETS.spec(kept, kept.files, visitor.shelf, labelled=True)
+    spec = visitor.shelf.spec(kept)
     visitor.slots["classifier"] = Slot(spec, LiveRun(None, 1), about=kept.key)
     held = [weakref.ref(kept.files[0].upload), weakref.ref(spec.load())]
     visitor.delete(kept.key)
@@ -168,9 +169,17 @@ def test_a_column_has_one_role_and_is_named_so_that_it_is_found_again():
 
 def test_a_test_set_with_other_classes_is_pointed_out():
     data_set = replace(corpus(), test=corpus("b.csv", "text,label\ngood,A\nodd,c\n").files)
-    assert CORPUS_SETS.test_contents(data_set, Shelf()).warnings == [
+    assert LABELLED_CORPUS.test_contents(Shelf().spec(data_set)).warnings == [
         "The test set has classes that the training set lacks: 'c'."
     ]
+
+
+def test_adding_a_test_set_does_not_read_the_corpus_again():
+    shelf, data_set = Shelf(), corpus()
+    reading = shelf.spec(data_set).reading()
+    with_test = replace(data_set, test=corpus("b.csv").files)
+    assert shelf.spec(with_test).base.reading() is reading
+    assert shelf.spec(with_test).load() is shelf.spec(with_test).load()
 
 
 def test_lengths_count_every_item_however_long():
@@ -180,7 +189,7 @@ def test_lengths_count_every_item_however_long():
 
 
 def test_cells_and_column_names_stay_text():
-    report = CORPUS_SETS.contents(corpus(content='text,<i>\n"<b>""x",a\nbad,b\n'), Shelf()).report
+    report = LABELLED_CORPUS.contents(Shelf().spec(corpus(content='text,<i>\n"<b>""x",a\nbad,b\n'))).report
     html = figures.rows(report)["html"]
     assert "&lt;b&gt;" in html
     assert "&lt;i&gt;" in html

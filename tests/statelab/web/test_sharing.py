@@ -11,10 +11,10 @@ from engines.errors import InputError
 from engines.files.upload import Upload
 from engines.stream import Frame, Progress, last
 from statelab.data.corpora import ArtificialCorpus, CorpusFiles
+from statelab.data.sets import held
 from statelab.learners import AUTOENCODER
 from statelab.runs import source
 from statelab.runs.run import LiveRun
-from statelab.web.state.data_sets import held
 from statelab.web.state.visitor import Visitor
 from statelab.web.ui import live
 from statelab.web.ui.page import Page
@@ -142,8 +142,8 @@ def open_page(monkeypatch):
 
 def test_pages_with_one_link_share_a_run_until_a_slider_moves(open_page):
     name, config = "builtin:artificial:examples=50", AUTOENCODER.config(word="a_1", rounds=50)
-    mine, yours = (open_page(ArtificialCorpus.named(name), config) for _ in range(2))
-    data, ending = ArtificialCorpus.named(name).load(), mine.run.shown
+    mine, yours = (open_page(ArtificialCorpus().as_named(name), config) for _ in range(2))
+    data, ending = ArtificialCorpus().as_named(name).load(), mine.run.shown
     assert yours.run.shown is ending
     assert yours.result().fingerprint == data.fingerprint
     mine.tune(config.with_settings(s=2), drag=1)

@@ -7,16 +7,16 @@ import pytest
 from starlette.requests import Request
 
 from engines.stream import last
+from statelab.data.corpora import LABELLED_CORPUS
+from statelab.data.sets import DataSet, held
 from statelab.data.traces import PostTask
 from statelab.learners import FSM
 from statelab.learners.learner import Result
 from statelab.web.server import copies
 from statelab.web.state import tab_copy
 from statelab.web.state import visitor as visitors
-from statelab.web.state.data_sets import DataSet, held
 from statelab.web.state.form import Form
 from statelab.web.state.visitor import Visitor
-from statelab.web.views.data.set_kinds import CORPUS_SETS, SET_KINDS
 from tests.support import assert_same, upload
 
 
@@ -32,7 +32,7 @@ def owner(result):
     visitor = Visitor()
     for name in ("a.csv", "b.csv"):
         files = held([upload(name, f"text,label\n{name},x\n")])
-        visitor.shelf.add(DataSet(name, CORPUS_SETS, files, CORPUS_SETS.options(separator=","), test=files))
+        visitor.shelf.add(DataSet(name, LABELLED_CORPUS, files, LABELLED_CORPUS.options(separator=","), test=files))
     first, _ = visitor.shelf
     visitor.shelf.use(first.key)
     first.fingerprints.add("learned")
@@ -54,7 +54,7 @@ def copy_of(visitor):
 
 
 def restored(handed):
-    tab_copy.restore(visitor := Visitor(), handed, SET_KINDS)
+    tab_copy.restore(visitor := Visitor(), handed)
     return visitor
 
 

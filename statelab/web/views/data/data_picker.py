@@ -1,20 +1,44 @@
-"""The picker for each kind of data, for a page that serves any learner."""
+"""Choosing data of any kind. The widgets fill `page.shown`, which the kind then reads as it would any link."""
 
-from collections.abc import Callable
-from functools import partial
+from pkgutil import resolve_name
 
-from statelab.data.corpora import CORPUS, LABELLED_CORPUS
-from statelab.data.spec import Data, DataKind, DataSpec
-from statelab.data.tables import TABLE
-from statelab.data.traces import TRACES
+import streamlit as st
+
+from statelab.data.corpora import BuiltInCorpus
+from statelab.data.kind import DataKind
+from statelab.data.spec import D, DataSpec, Generated
+from statelab.web.ui.component import say
 from statelab.web.ui.page import Page
-from statelab.web.views.data.corpus_picker import pick_corpus
-from statelab.web.views.data.table_picker import pick_table
-from statelab.web.views.data.trace_picker import pick_traces
+from statelab.web.views.data.set_picker import pick_data_set
 
-PICKERS: dict[DataKind[Data], Callable[[Page], DataSpec[Data] | None]] = {
-    TRACES: pick_traces,
-    CORPUS: partial(pick_corpus, labelled=False),
-    LABELLED_CORPUS: partial(pick_corpus, labelled=True),
-    TABLE: pick_table,
-}
+
+def pick_data(page: Page, kind: DataKind[D]) -> DataSpec[D] | None:
+    """The spec that the page's fields name; else None, and the page says why."""
+    if kind.picker:
+        return resolve_name(kind.picker)(page)
+    return pick_details(page, kind, page.choice("data", kind.label, kind.choices))
+
+
+def pick_details(page: Page, kind: DataKind[D], chosen: str) -> DataSpec[D] | None:
+    """What follows one of a kind's `choices`: an upload, some settings, a download, or nothing."""
+    offered = kind.built_in.get(chosen)
+    if offered is None:
+        return pick_data_set(page, kind)
+    if isinstance(offered, Generated) and not page.config(type(offered.config)):
+        return None
+    if isinstance(offered, BuiltInCorpus) and not may_download(page, offered):
+        return None
+    return kind.from_link(page.shown)
+
+
+def may_download(page: Page, *specs: BuiltInCorpus) -> bool:
+    """Nothing is fetched because a link said so: the visitor has to ask."""
+    missing = [spec for spec in specs if spec.needs_download and spec.name not in page.visitor.downloads]
+    titles = " and ".join(spec.title for spec in missing)
+    if missing:
+        with page.notices.container():
+            say(f"This needs {titles}. A download is made once, then checked and kept.")
+            if st.button(f"Download {titles}", type="primary"):
+                page.visitor.downloads.update(spec.name for spec in missing)
+                st.rerun()
+    return not missing

@@ -9,13 +9,14 @@ from engines.fsm.examples.targets import TARGETS
 from engines.fsm.formats.from_regex import from_regex, regex_notes
 from engines.fsm.formats.machine_files import MachineReading
 from engines.fsm.model.machine import Machine
-from statelab.data.drawn import BUILT_IN, RegexOptions
-from statelab.web.state.data_sets import DataSet, held
+from statelab.data.drawn import RegexOptions
+from statelab.data.machines import MACHINE, machine_in
+from statelab.data.sets import DataSet, held
+from statelab.data.spec import BUILT_IN
 from statelab.web.state.visitor import Visitor
 from statelab.web.ui import uploads
 from statelab.web.ui.component import say
 from statelab.web.ui.page import Page
-from statelab.web.views.data.set_kinds.machines import MACHINE_SETS
 
 _REGEX = "regex"
 
@@ -34,9 +35,9 @@ def _ready(title: str, machine: Machine) -> Offer:
 def own_machines(visitor: Visitor) -> dict[str, Offer]:
     """By their names in a link: the visitor's pinned runs, runs on show, earlier runs, and files, the newest last."""
     files = {
-        f"file:{each.name}": Offer(each.name, partial(MACHINE_SETS.reading, each))
+        f"file:{each.name}": Offer(each.name, partial(machine_in, each.files[0]))
         for each in visitor.shelf
-        if each.kind is MACHINE_SETS
+        if each.kind is MACHINE
     }
     results = {f"Pin {at}": result for at, result in enumerate(visitor.pins, start=1)}
     results |= {f"{name.capitalize()} now": now for name, slot in visitor.slots.items() if (now := slot.result())}
@@ -51,10 +52,10 @@ def own_machines(visitor: Visitor) -> dict[str, Offer]:
 def add_machine_files(page: Page) -> list[str]:
     """An upload box. Returns the link names of the machines that were dropped on it just now."""
     added = []
-    for file in uploads.receive(page, "machines", "Add machines", many=True, help=MACHINE_SETS.formats):
+    for file in uploads.receive(page, "machines", "Add machines", many=True, help=MACHINE.formats):
         try:
-            new = DataSet(file.name, MACHINE_SETS, held([file]), MACHINE_SETS.options())
-            MACHINE_SETS.reading(new)
+            new = DataSet(file.name, MACHINE, held([file]), MACHINE.options())
+            machine_in(new.files[0])
             added.append(f"file:{page.visitor.shelf.add(new).name}")
         except InputError as problem:
             page.complain(problem)

@@ -7,17 +7,16 @@ import streamlit as st
 from engines import limits
 from engines.errors import InputError
 from engines.wording import counted
+from statelab.data.registry import KINDS, sort_files
+from statelab.data.sets import DataSet, room
 from statelab.figures.panel import encode, tag, text_panel
-from statelab.web.state.data_sets import DataSet, room
 from statelab.web.ui import uploads
 from statelab.web.ui.component import mount
 from statelab.web.ui.page import Page
-from statelab.web.views.data.set_kinds import SET_KINDS
-from statelab.web.views.data.set_sorting import sort_files
 
 
 def add_files(page: Page) -> None:
-    formats = "\n\n".join(f"**{kind.title}:** {kind.formats}" for kind in SET_KINDS)
+    formats = "\n\n".join(f"**{kind.title}:** {kind.formats}" for kind in KINDS)
     dropped = uploads.receive(page, "data", "Add files", many=True, help=formats)
     try:
         for data_set in sort_files(dropped):
@@ -36,7 +35,7 @@ def choose_data_set(page: Page) -> DataSet | None:
         tag(
             "button.lab-set",
             tag("strong", data_set.name),
-            tag("span", data_set.kind.title, " with a test set" * bool(data_set.test), ", ", _size(data_set.size)),
+            tag("span", _described(data_set)),
             type="button",
             data_pick=f'"{data_set.key}"',
             aria_pressed=str(data_set is chosen).lower(),
@@ -60,6 +59,11 @@ def also_kept(page: Page) -> None:
     if runs := len(visitor.pins) + len(visitor.earlier):
         with st.popover(f"Delete {counted(runs, 'kept run')}", key="deleting-runs"):
             st.button("Delete pinned and earlier runs", on_click=visitor.delete_kept_runs)
+
+
+def _described(data_set: DataSet) -> str:
+    test = " with a test set" if data_set.test else ""
+    return f"{data_set.kind.title}{test}, {_size(data_set.size)}"
 
 
 def _size(size: int) -> str:

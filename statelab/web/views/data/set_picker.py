@@ -1,8 +1,8 @@
 """Picking one of the visitor's data sets on a training page, or dropping a new one there."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Literal, NoReturn
+from typing import Any, Literal, NoReturn
 
 import streamlit as st
 
@@ -10,91 +10,110 @@ from engines.errors import InputError
 from engines.files.kinds import WrongKind
 from engines.files.questions import Question
 from engines.files.upload import Upload
+from statelab.data.kind import DataKind
+from statelab.data.registry import as_data_sets, kind_for
+from statelab.data.request import TEST_FIELD, Request
+from statelab.data.sets import DataSet, Shelf, held
+from statelab.data.spec import D, DataSpec, names_of
 from statelab.figures import data_sets as figures
 from statelab.web.state import session
-from statelab.web.state.data_sets import Contents, DataSet, SetKind, Shelf, held, names_of
-from statelab.web.state.form import AWAITED
+from statelab.web.state.form import AWAITED, Form
 from statelab.web.ui import uploads
 from statelab.web.ui.component import say
 from statelab.web.ui.page import Page
-from statelab.web.views.data.set_kinds import kind_for
 from statelab.web.views.data.set_question import ask
-from statelab.web.views.data.set_request import Request
-from statelab.web.views.data.set_sorting import as_data_sets
-
-Read = Callable[[DataSet, Shelf], Contents]
 
 
-def pick_data_set(page: Page, kind: SetKind, with_test: bool = False, read: Read | None = None) -> DataSet | None:
-    """A data set that can be read; else None, and the page says why. Its one line goes above the results.
+def pick_data_set(page: Page, kind: DataKind[D]) -> DataSpec[D] | None:
+    """The spec of a data set that can be read; else None, and the page says why. Its one line goes above the results.
 
     Call it before the page's other settings: from here on, their text stays out of the link.
-    `read` is for a page that reads the files in its own way.
     """
-    form, shelf, read = page.form, page.visitor.shelf, read or kind.contents
-    chooser = st.container()
-    dropped = uploads.receive(page, kind.link_field, "Add files", many=True, help=kind.formats)
+    shelf, chooser = page.visitor.shelf, st.container()
+    dropped = uploads.receive(page, kind.files_spec.LINK_FIELD, "Add files", many=True, help=kind.formats)
     try:
         if dropped:
-            _take(page, Request.in_form(form, kind, with_test), dropped, read)
+            _take(page, kind, dropped)
     except InputError as problem:
         page.complain(problem)
 
-    request = Request.in_form(form, kind, with_test)
+    request = _request(page.form, kind)
     picked = _picked(page, request)
-    fits = picked is not None and picked.kind is kind
+    fitting = picked if picked and picked.kind is request.kind else None
     with chooser:
-        _chooser(page, request, picked if fits else None)
-    page.about = picked.key if picked and fits else AWAITED
-    page.shown |= (Request.of(picked, with_test) if picked and fits else request).link
+        _chooser(page, request, fitting)
+    page.about = fitting.key if fitting else AWAITED
+    page.shown |= (Request.of(fitting, kind.takes_test_set) if fitting else request).link
     with page.notices.container():
-        if picked is None:
-            _ask_for_files(request, shelf)
-        elif not fits:
+        if fitting:
+            return _one_line(page, fitting, kind)
+        if picked:
             _point_elsewhere(picked, kind)
-        elif _one_line(picked, shelf, read, with_test):
-            return picked
+        else:
+            _ask_for_files(request, shelf)
     return None
 
 
 def open_in(page_name: str, data_set: DataSet) -> NoReturn:
     """Go to a training page with this data set. The page keeps its settings only if it already shows that set."""
-    form, kind = session.current().form(page_name), data_set.kind
-    is_there = form.picks.get(kind.link_field) == data_set.key and form.values.get("data") == kind.link_data
-    form.picks[kind.link_field] = data_set.key
-    Request.in_form(form, kind, with_test=False).withdraw(form)
-    session.go(page_name, None if is_there else {"data": kind.link_data})
+    form, spec = session.current().form(page_name), data_set.kind.files_spec
+    is_there = form.picks.get(spec.LINK_FIELD) == data_set.key and form.values.get("data") == spec.LINK_DATA
+    form.picks[spec.LINK_FIELD] = data_set.key
+    _withdraw(form, _request(form, data_set.kind))
+    session.go(page_name, None if is_there else {"data": spec.LINK_DATA})
 
 
-def _take(page: Page, request: Request, dropped: Sequence[Upload], read: Read) -> None:
+def _request(form: Form, kind: DataKind[Any]) -> Request:
+    """What a link or a reopened run has left in the form. No widget shows these fields, so they are checked here."""
+    for name, setting in kind.options.settings().items():
+        try:
+            setting.check(form.values.get(name, setting.default))
+        except InputError as problem:
+            form.link_problems.append(f"The link was not followed in full. {problem}")
+            form.set(**{name: None})
+    form.unchecked -= {kind.files_spec.LINK_FIELD, TEST_FIELD, *kind.options.settings()}
+    return Request.in_link(form.values, kind, is_whole=not form.from_link)
+
+
+def _withdraw(form: Form, request: Request) -> None:
+    """So that its options reach no later file."""
+    fields = (request.kind.files_spec.LINK_FIELD, TEST_FIELD, *request.options)
+    form.set(**{name: None for name in fields if name in form.values})
+
+
+def _take(page: Page, kind: DataKind[Any], dropped: Sequence[Upload]) -> None:
     """Keep dropped files. Those that were asked for get the options that were asked for."""
-    shelf, kind = page.visitor.shelf, request.kind
+    shelf, request = page.visitor.shelf, _request(page.form, kind)
     if request.test and (lacking := request.with_its_files(shelf)) and names_of(held(dropped)) == request.test:
         keep = shelf.add if lacking[0].test else shelf.update
         keep(replace(lacking[0], test=held(dropped)))
         return
-    for new in as_data_sets(dropped, kind):
+    for new in as_data_sets(dropped, request.kind):
         was_asked_for = request.files in ("", names_of(new.files))
         kept = shelf.add(replace(new, options=kind.options.from_settings(request.options)) if was_asked_for else new)
         with page.notices.container(), st.spinner("Reading the files"):
-            shelf.update(_as_its_own_kind(kept, shelf, read))
+            kept = _as_its_own_kind(kept, shelf, kind)
         if request.files != names_of(new.files) or not request.test:
             _choose(page, request, kept.key)
 
 
-def _as_its_own_kind(data_set: DataSet, shelf: Shelf, read: Read) -> DataSet:
+def _as_its_own_kind(data_set: DataSet, shelf: Shelf, kind: DataKind[Any]) -> DataSet:
+    """Files that prove to be of another kind are kept as if they had been dropped for that one."""
     try:
-        read(data_set, shelf)
+        kind.contents(shelf.spec(data_set, kind))
     except WrongKind as wrong:
-        return data_set.read_as(kind_for(wrong.found) or data_set.kind)
+        dropped = [file.upload for file in data_set.files + data_set.test]
+        shelf.remove(data_set.key)
+        for new in as_data_sets(dropped, kind_for(dropped[0], wrong.found) or data_set.kind):
+            data_set = shelf.add(new)
     except InputError:
         return data_set  # its line on the page will say what is wrong
     return data_set
 
 
 def _choose(page: Page, request: Request, key: str) -> None:
-    request.withdraw(page.form)
-    page.form.picks[request.kind.link_field] = key
+    _withdraw(page.form, request)
+    page.form.picks[request.kind.files_spec.LINK_FIELD] = key
     page.visitor.shelf.use(key)
 
 
@@ -106,7 +125,7 @@ def _picked(page: Page, request: Request) -> DataSet | None:
         found = request.answer(shelf, reopened.fingerprint if reopened else "")
     else:
         fitting = (data_set for data_set in shelf.last_used_first() if data_set.kind is kind)
-        found = shelf.get(page.form.picks.get(kind.link_field, "")) or next(fitting, None)
+        found = shelf.get(page.form.picks.get(kind.files_spec.LINK_FIELD, "")) or next(fitting, None)
     if found:
         _choose(page, request, found.key)
     return found
@@ -134,8 +153,8 @@ def _ask_for_files(request: Request, shelf: Shelf) -> None:
         say(f"This run needs the file {missing}. Upload it in the sidebar.", "warning")
 
 
-def _point_elsewhere(data_set: DataSet, wanted: SetKind) -> None:
-    say(f"{data_set.name} looks like {data_set.kind.looks[0]}, not {wanted.looks[0]}. It is kept with your data.")
+def _point_elsewhere(data_set: DataSet, wanted: DataKind[Any]) -> None:
+    say(f"{data_set.name} looks like {data_set.kind.noun}, not {wanted.noun}. It is kept with your data.")
     with st.container(horizontal=True):
         page_buttons(data_set)
         _data_page_button(data_set, "See how it was read")
@@ -148,21 +167,23 @@ def page_buttons(data_set: DataSet, unfit_for: Sequence[str] = ()) -> None:
             open_in(name, data_set)
 
 
-def _one_line(data_set: DataSet, shelf: Shelf, read: Read, with_test: bool) -> bool:
-    """Returns whether the data set could be read."""
+def _one_line(page: Page, data_set: DataSet, kind: DataKind[D]) -> DataSpec[D] | None:
+    """Returns the data set's spec, if it could be read."""
+    shelf = page.visitor.shelf
+    spec = shelf.spec(data_set, kind)
     try:
-        contents = read(data_set, shelf)
+        contents = kind.contents(spec)
         if contents.question:
             raise contents.question
-        test = data_set.kind.test_contents(data_set, shelf) if with_test and data_set.test else None
+        test = kind.test_contents(spec) if kind.takes_test_set and data_set.test else None
     except Question as question:
         ask(shelf, data_set, question)
         _data_page_button(data_set, "See all of it on the Data page")
-        return False
+        return None
     except InputError as problem:
         say(str(problem), "error")
         _data_page_button(data_set, "Fix it on the Data page")
-        return False
+        return None
     parts = [figures.digest(contents.summary, contents.report)]
     if test:
         parts.append(f"Tested on {names_of(data_set.test)}, {test.summary}.")
@@ -171,7 +192,13 @@ def _one_line(data_set: DataSet, shelf: Shelf, read: Read, with_test: bool) -> b
         _data_page_button(data_set, "See how it was read", type="tertiary")
     for warning in test.warnings if test else ():
         say(warning, "warning")
-    return True
+    if contents.unfit_for:  # it can be shown, but perhaps not learned from
+        try:
+            spec.read()
+        except InputError as problem:
+            page.complain(problem)
+            return None
+    return spec
 
 
 def _data_page_button(data_set: DataSet, words: str, type: Literal["secondary", "tertiary"] = "secondary") -> None:

@@ -10,9 +10,9 @@ from engines.files.kinds import glance
 from engines.files.options import FileOptions
 from engines.files.questions import PossibleAnswer, Question
 from engines.files.report import Report
+from statelab.data.sets import DataSet, Shelf
 from statelab.figures import data_sets as figures
 from statelab.figures.panel import encode
-from statelab.web.state.data_sets import DataSet, Shelf
 from statelab.web.ui.component import mount, say, show
 
 _PREVIEW_ROWS = 8

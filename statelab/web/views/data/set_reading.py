@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -11,9 +12,12 @@ from engines.files.options import NO_COLUMN
 from engines.files.report import Report, Role
 from engines.files.table import find_columns
 from engines.settings import Value
-from statelab.web.state.data_sets import DataSet, SetKind, Shelf
+from statelab.data.kind import DataKind
+from statelab.data.registry import KINDS
+from statelab.data.sets import DataSet, Shelf
 from statelab.web.ui.page import setting_widget
-from statelab.web.views.data.set_kinds import SET_KINDS
+
+_SINGLE_ROLES = (Role.LABEL, Role.SESSION)  # a new column replaces the old one
 
 
 def _key(data_set: DataSet, name: str) -> str:
@@ -26,15 +30,13 @@ def _set_options(shelf: Shelf, key: str, **changes: Value) -> None:
         shelf.update(replace(data_set, options=data_set.options.with_settings(**changes)))
 
 
-def _read_as(shelf: Shelf, key: str, kind: SetKind) -> None:
+def _read_as(shelf: Shelf, key: str, kind: DataKind[Any]) -> None:
     if data_set := shelf.get(key):
         shelf.update(data_set.read_as(kind))
 
 
 def kind_box(shelf: Shelf, data_set: DataSet) -> None:
-    kinds = {
-        f"Read as {kind.title.lower()}": kind for kind in SET_KINDS if kind.joins_files or len(data_set.files) == 1
-    }
+    kinds = {f"Read as {kind.title.lower()}": kind for kind in KINDS if kind.joins_files or len(data_set.files) == 1}
     set_key, key = data_set.key, _key(data_set, "kind")
 
     def changed() -> None:
@@ -90,7 +92,7 @@ def _role_box(shelf: Shelf, data_set: DataSet, report: Report, role: Role) -> No
     used = [column for column, used_as in enumerate(report.roles) if used_as == role]
     if not report.learning:  # the files could not be read, so these are only the roles of the values
         used = _asked_for(data_set, columns, role)
-    is_single = role in data_set.kind.single_roles
+    is_single = role in _SINGLE_ROLES
 
     def changed() -> None:
         chosen = st.session_state[key]

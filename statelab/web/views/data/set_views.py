@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -10,10 +11,11 @@ from engines.errors import InputError
 from engines.files.formats.archive import check_together
 from engines.files.questions import Question
 from engines.files.report import Report
-from statelab.data.spec import describe
+from statelab.data.kind import Contents
+from statelab.data.sets import DataSet, Shelf, held
+from statelab.data.spec import DataSpec, describe, names_of
 from statelab.figures import data_sets as figures
 from statelab.figures.panel import Panel
-from statelab.web.state.data_sets import Contents, DataSet, Shelf, held, names_of
 from statelab.web.ui import uploads
 from statelab.web.ui.component import say, show, small
 from statelab.web.ui.page import Page
@@ -52,11 +54,11 @@ def show_data_set(page: Page, data_set: DataSet) -> None:
             show(f"data-{reading}-figure-{at}", figure(), 235)
 
 
-def _read(read: Callable[[DataSet, Shelf], Contents], data_set: DataSet, shelf: Shelf) -> Contents | None:
+def _read(read: Callable[[DataSpec[Any]], Contents], data_set: DataSet, shelf: Shelf) -> Contents | None:
     """Says what was read, or why nothing was."""
     try:
         with st.spinner("Reading the files"):
-            contents = read(data_set, shelf)
+            contents = read(shelf.spec(data_set))
     except Question as question:
         ask(shelf, data_set, question, with_preview=False)
         return None

@@ -9,44 +9,24 @@ from engines.errors import InputError
 from engines.fsm.examples.answers import signed_lines, with_answer
 from engines.fsm.examples.corrections import Correction, with_correction
 from engines.fsm.examples.sample import SampleConfig
-from engines.fsm.examples.targets import TARGETS
 from engines.fsm.model.kinds import ACCEPT
 from engines.fsm.model.traces import Trace, Traces
 from engines.settings import Setting
 from engines.wording import counted
-from statelab.data.drawn import BUILT_IN, BuiltInExamples, ExamplesConfig, RegexExamples, RegexOptions
+from statelab.data.drawn import ExamplesConfig, RegexOptions
+from statelab.data.machines import MACHINE, WALK_PREFIX
 from statelab.data.spec import DataSpec
-from statelab.data.traces import (
-    POST_TASKS,
-    WALK_PREFIX,
-    Base,
-    PostTask,
-    TraceFiles,
-    TraceFlags,
-    TypedExamples,
-    Walks,
-    with_examples,
-)
+from statelab.data.traces import POST_TASKS, TRACES, PostTask, TraceFlags, TypedExamples
 from statelab.web.state.form import Form
 from statelab.web.ui.component import small
 from statelab.web.ui.page import Page
-from statelab.web.views.data.set_kinds.machines import MACHINE_SETS
-from statelab.web.views.data.set_kinds.traces import TRACE_SETS
 from statelab.web.views.data.set_picker import pick_data_set
 
-_KINDS = {
-    "typed": "My own examples",
-    "strings": "My own strings, accepted or not",
-    "upload": "Upload or pick traces",
-    "machine": "Sample a machine's file",
-    "regex": "Strings from a regex",
-    **{name: f"Task {spec.number}: {spec.task.title}" for name, spec in POST_TASKS.items()},
-    **{BUILT_IN + key: target.title for key, target in TARGETS.items()},
-}
 _HELP = (
     "An input on one line, its output on the next. Each character is a symbol; spaces separate longer symbols, and ? "
     "is an unknown output. Or a labelled string on each line: + 01, - 10, or 01 -> odd."
 )
+_MORE = Setting("", "Input and output lines", _HELP)
 _STRINGS_HELP = "One string to a line. Type ε for the empty string."
 _STRING_BOXES = {
     "accepted": Setting("ε\n0\n11\n101\n0110", "Accept", _STRINGS_HELP),
@@ -111,7 +91,6 @@ def _kept_box(page: Page, name: str, box: Setting, draft: str, **details: Any) -
 
 
 def pick_traces(page: Page, default: str = "task:0") -> DataSpec[Traces] | None:
-    """The spec that the page's fields name: the way back from a spec's `link`."""
     form = page.form
     before = form.values.get("data", "typed" if "examples" in form.values else default)
 
@@ -122,9 +101,11 @@ def pick_traces(page: Page, default: str = "task:0") -> DataSpec[Traces] | None:
         form.set(corrections=form.drafts.get(f"corrections {kind}") or None)
         form.switched_from = before
 
-    kind = page.choice("data", "Examples", _KINDS, before if before in _KINDS else default, after=chosen)
+    kind = page.choice(
+        "data", "Examples", TRACES.choices, before if before in TRACES.choices else default, after=chosen
+    )
     try:
-        spec = _PICKERS.get(kind.partition(":")[0], _typed)(page, kind)
+        spec = _WIDGETS.get(kind.partition(":")[0], _typed)(page, kind)
         if spec is None:
             return None
         loaded = spec.read()
@@ -146,12 +127,12 @@ def _alphabet(symbols: tuple[str, ...], side: str) -> str:
 
 def _typed(page: Page, kind: str) -> DataSpec[Traces]:
     chosen = POST_TASKS.get(kind)
-    box = Setting((chosen or PostTask(0)).task.text, "Input and output lines", _HELP)
+    box = _MORE.about((chosen or PostTask(0)).task.text)
     if chosen:
-        text = page.field("examples", box, st.text_area, lambda _: _make_own(page.form, kind), height="content")
+        page.field("examples", box, st.text_area, lambda _: _make_own(page.form, kind), height="content")
     else:
-        text = _kept_box(page, "examples", box, kind, height="content")
-    return chosen if chosen and text == chosen.task.text else TypedExamples(text)
+        _kept_box(page, "examples", box, kind, height="content")
+    return TRACES.from_link(page.shown)
 
 
 def _signed(page: Page) -> str:
@@ -164,45 +145,34 @@ def _strings(page: Page, kind: str) -> DataSpec[Traces]:
             _kept_box(page, name, box, name, height="content")
     if not _signed(page):
         raise InputError("Both boxes are empty. Type some strings to accept and some to reject, one to a line.")
-    return TypedExamples(_signed(page))
+    return TRACES.from_link(page.shown)
 
 
-def _corrections(page: Page) -> str:
-    """Its box appears once a tape has been clicked."""
+def _with_corrections(page: Page, uploaded: DataSpec[Traces] | None = None) -> DataSpec[Traces]:
+    """Their box appears once a tape has been clicked."""
     box = TraceFlags.settings()["corrections"]
-    return page.field("corrections", box, st.text_area, height="content") if page.value("corrections", box) else ""
+    if page.value("corrections", box):
+        page.field("corrections", box, st.text_area, height="content")
+    return page.visitor.shelf.remembered(TRACES.from_link(page.shown, uploaded))
 
 
 def _drawn(page: Page, kind: str) -> DataSpec[Traces] | None:
     """Examples from a built-in target or a regex."""
-    regex = page.config(RegexOptions, {"regex": _REGEX}) if kind == "regex" else None
+    if kind == "regex":
+        page.config(RegexOptions, {"regex": _REGEX})
     drawing = page.config(ExamplesConfig, widgets={"label_noise": st.slider})
     with st.expander("More examples", expanded=bool(page.form.values.get("examples"))):
-        more = _kept_box(page, "examples", Setting("", "Input and output lines", _HELP), kind, height="content")
-    if not drawing:
-        return None
-    base: Base = (
-        RegexExamples(regex.regex, regex.alphabet, config=drawing)
-        if regex
-        else BuiltInExamples(kind.removeprefix(BUILT_IN), config=drawing)
-    )
-    return with_examples(page.visitor.shelf.remembered(base), more, _corrections(page))
+        _kept_box(page, "examples", _MORE, kind, height="content")
+    return _with_corrections(page) if drawing else None
 
 
 def _from_file(page: Page, kind: str) -> DataSpec[Traces] | None:
-    shelf = page.visitor.shelf
-    base: TraceFiles | Walks | None
-    if kind == "upload":
-        data_set = pick_data_set(page, TRACE_SETS)
-        base = TRACE_SETS.spec(data_set, shelf) if data_set else None
-    else:
-        data_set = pick_data_set(page, MACHINE_SETS)
-        walks = page.config(SampleConfig, prefix=WALK_PREFIX, widgets={"noise": st.slider})
-        base = shelf.remembered(Walks(data_set.files, walks)) if data_set and walks else None
-    box = Setting("", "Input and output lines", _HELP)  # the form keeps its text with the data set
-    with st.expander("More examples", expanded=bool(page.value("examples", box))):
-        more = page.field("examples", box, st.text_area, height="content")
-    return with_examples(base, more, _corrections(page)) if base else None
+    uploaded = pick_data_set(page, TRACES if kind == "upload" else MACHINE)
+    if kind == "machine" and not page.config(SampleConfig, prefix=WALK_PREFIX, widgets={"noise": st.slider}):
+        uploaded = None
+    with st.expander("More examples", expanded=bool(page.value("examples", _MORE))):
+        page.field("examples", _MORE, st.text_area, height="content")  # the form keeps its text with the data set
+    return _with_corrections(page, uploaded) if uploaded else None
 
 
-_PICKERS = {"strings": _strings, "upload": _from_file, "machine": _from_file, "regex": _drawn, "builtin": _drawn}
+_WIDGETS = {"strings": _strings, "upload": _from_file, "machine": _from_file, "regex": _drawn, "builtin": _drawn}

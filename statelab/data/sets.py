@@ -1,24 +1,20 @@
 """A visitor's data sets: named files with their own reading options, held in memory."""
 
 import secrets
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import ClassVar, TypeVar
+from typing import Any, TypeVar
 
 from engines import limits
 from engines.errors import InputError
-from engines.files.kinds import Kind
-from engines.files.questions import Question
-from engines.files.report import Report, Role
 from engines.files.upload import Upload
 from engines.runtime.memo import Memo
 from engines.settings import Config
-from engines.wording import first_few, shortened
+from engines.wording import shortened
 from statelab.data.files import MemoryFile
-from statelab.data.spec import Data, DataSpec
-from statelab.figures.panel import Panel
+from statelab.data.kind import DataKind
+from statelab.data.spec import D, Data, DataSpec, names_of
 
 Spec = TypeVar("Spec", bound=DataSpec[Data])
 
@@ -27,60 +23,14 @@ LONGEST_NAME = 80
 _MOST_READ = 6  # specs whose data is kept ready; others are read again from their bytes
 
 
-@dataclass(frozen=True)
-class Contents:
-    """What was read, for people. Figures are drawn only when shown, so a training page does not pay for them."""
-
-    summary: str  # "300 documents in 3 classes"
-    report: Report = field(default_factory=Report)
-    figures: Sequence[Callable[[], Panel]] = ()  # small ones, beside the table
-    views: Mapping[str, Callable[[], Panel]] = field(default_factory=dict)  # by title: what the rows became
-    warnings: Sequence[str] = ()
-    unfit_for: Sequence[str] = ()  # those of its kind's pages that could not learn from it
-    question: Question | None = None  # which only those pages need answered
-
-
-class SetKind(ABC):
-    """A kind of data set. `statelab/web/views/data/set_kinds` lists them."""
-
-    title: ClassVar[str]
-    formats: ClassVar[str]  # help for its upload
-    looks: ClassVar[tuple[Kind, ...]]  # the files that it takes when nobody says what they are
-    pages: ClassVar[Mapping[str, str]]  # page → the words on the button that opens a set there
-    link_data: ClassVar[str]  # `data` in those pages' links
-    link_field: ClassVar[str]  # where their links name the files
-    options: ClassVar[type[Config]] = Config
-    roles: ClassVar[Mapping[Role, str]] = {}  # → the option that names its columns
-    optional_roles: ClassVar[tuple[Role, ...]] = ()  # which `NO_COLUMN` turns off
-    single_roles: ClassVar[tuple[Role, ...]] = (Role.LABEL, Role.SESSION)  # a new column replaces the old one
-    column_roles: ClassVar[
-        tuple[Role, ...]
-    ] = ()  # too many columns have these for a box each, so they are set by column
-    joins_files: ClassVar[bool] = True  # or else each file is a data set
-    takes_test_set: ClassVar[bool] = False
-
-    @abstractmethod
-    def contents(self, data_set: "DataSet", shelf: "Shelf") -> Contents:
-        """Read a data set, or raise `InputError`. Pass specs through `shelf.remembered`, to read them only once."""
-
-    def test_contents(self, data_set: "DataSet", shelf: "Shelf") -> Contents:
-        """The same for its test set."""
-        return self.contents(replace(data_set, files=data_set.test, test=()), shelf)
-
-
 def held(uploads: Sequence[Upload]) -> tuple[MemoryFile, ...]:
     return tuple(map(MemoryFile.holding, uploads))
-
-
-def names_of(files: Sequence[MemoryFile]) -> str:
-    """As a link names them."""
-    return first_few(file.name for file in files)
 
 
 @dataclass(frozen=True)
 class DataSet:
     name: str
-    kind: SetKind
+    kind: DataKind[Any]
     files: tuple[MemoryFile, ...]
     options: Config
     test: tuple[MemoryFile, ...] = ()
@@ -91,7 +41,7 @@ class DataSet:
     def size(self) -> int:
         return sum(len(file.upload.data) for file in self.files + self.test)
 
-    def read_as(self, kind: SetKind) -> "DataSet":
+    def read_as(self, kind: DataKind[Any]) -> "DataSet":
         """The same files as another kind, with that kind's default options."""
         return replace(self, kind=kind, options=kind.options())
 
@@ -154,9 +104,18 @@ class Shelf:
         self._used = [other for other in self._used if other != key]
         self._forget_readings()
 
+    def spec(self, data_set: DataSet, kind: DataKind[D] | None = None) -> DataSpec[D]:
+        """Its files as its own kind reads them, or as another does that shares that kind's data sets."""
+        return self.remembered((kind or data_set.kind).of_files(data_set.files, data_set.options, data_set.test))
+
     def remembered(self, spec: Spec) -> Spec:
-        """The equal spec from an earlier run of a page's script, if there is one, since it has read its files."""
-        return self._specs.get(spec, lambda: spec)
+        """The equal spec from an earlier run of a page's script, if there is one, since it has read its files.
+
+        A spec that is made of others gets those remembered too, so a new test set does not read the corpus again.
+        """
+        inner = {name: value for name, value in vars(spec).items() if isinstance(value, DataSpec)}
+        parts: dict[str, Any] = {name: self.remembered(part) for name, part in inner.items()}
+        return self._specs.get(spec, lambda: replace(spec, **parts))
 
     def _forget_readings(self) -> None:
         self._specs = Memo(_MOST_READ)

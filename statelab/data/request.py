@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from engines.errors import InputError
 from engines.settings import Config, Value
-from statelab.web.state.data_sets import DataSet, SetKind, Shelf, names_of
-from statelab.web.state.form import Form
+from statelab.data.kind import DataKind
+from statelab.data.sets import DataSet, Shelf
+from statelab.data.spec import Link, names_of
 
 TEST_FIELD = "test_file"
 
@@ -15,44 +15,31 @@ TEST_FIELD = "test_file"
 class Request:
     """Names here are only ever compared with those of the visitor's own files."""
 
-    kind: SetKind
+    kind: DataKind[Any]
     files: str
     test: str | None  # None on a page that uses no test set
     options: dict[str, Any]
     is_whole: bool = True  # a link is not: it leaves out the options that name columns
 
     @classmethod
-    def in_form(cls, form: Form, kind: SetKind, with_test: bool) -> Self:
-        options = {}
-        for name, setting in kind.options.settings().items():
-            try:
-                options[name] = setting.check(form.values[name])
-            except KeyError:
-                continue
-            except InputError as problem:
-                form.link_problems.append(f"The link was not followed in full. {problem}")
-                form.set(**{name: None})
-        form.unchecked -= {kind.link_field, TEST_FIELD, *kind.options.settings()}
-        test = str(form.values.get(TEST_FIELD, "")) if with_test else None
-        return cls(kind, str(form.values.get(kind.link_field, "")), test, options, not form.from_link)
-
-    @classmethod
     def of(cls, data_set: DataSet, with_test: bool) -> Self:
         test = names_of(data_set.test) if with_test else None
         return cls(data_set.kind, names_of(data_set.files), test, data_set.options.changed())
-
-    def withdraw(self, form: Form) -> None:
-        """So that its options reach no later file."""
-        fields = (self.kind.link_field, TEST_FIELD, *self.options)
-        form.set(**{name: None for name in fields if name in form.values})
 
     @property
     def link(self) -> dict[str, Value]:
         """The files' names, and only the options that are chosen from a fixed list."""
         declared = self.kind.options.settings()
-        named = {self.kind.link_field: self.files, TEST_FIELD: self.test}
+        named = {self.kind.files_spec.LINK_FIELD: self.files, TEST_FIELD: self.test}
         chosen = {name: value for name, value in self.options.items() if not declared[name].is_free_text}
         return {name: value for name, value in named.items() if value} | chosen
+
+    @classmethod
+    def in_link(cls, link: Link, kind: DataKind[Any], is_whole: bool = True) -> Self:
+        """The way back from `link`, and from the link of a spec that reads files."""
+        options = {name: setting.check(link[name]) for name, setting in kind.options.settings().items() if name in link}
+        test = str(link.get(TEST_FIELD, "")) if kind.takes_test_set else None
+        return cls(kind.kept_as, str(link.get(kind.files_spec.LINK_FIELD, "")), test, options, is_whole)
 
     def with_its_files(self, shelf: Shelf, fingerprint: str = "") -> list[DataSet]:
         """Best first: one that a run with this fingerprint learned from, and then the last used."""
