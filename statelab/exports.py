@@ -1,18 +1,20 @@
 """A machine in the formats that people take away."""
 
 import re
+from dataclasses import replace
 
 from engines import limits
 from engines.errors import InputError
 from engines.fsm.formats.dot import to_dot
 from engines.fsm.formats.jflap import SIGNATURE, check_jflap, to_jflap
 from engines.fsm.formats.machine_json import to_json_text
-from engines.fsm.formats.tikz import to_tikz
 from engines.fsm.formats.to_regex import to_regex
 from engines.fsm.model.kinds import MachineKind
 from engines.fsm.model.machine import Machine
 from engines.wording import sentence_start
-from statelab.figures.fsm.diagram import check_drawable, hard_diagram, render
+from statelab.figures.fsm.diagrams.dot import render, to_graphviz
+from statelab.figures.fsm.diagrams.of_machines import check_drawable, whole
+from statelab.figures.fsm.diagrams.tikz import to_tikz
 from statelab.storage import FileKind, to_csv
 
 # By suffix. Text files are known by Statelab's own first words, since any other may be someone's data.
@@ -73,14 +75,16 @@ def export_machine(machine: Machine, format_: str) -> bytes:
     """The content of a file with one of the suffixes in `MACHINE_FORMATS`."""
     check_export(machine, format_)
     limits.check_memory(_export_bytes(machine, format_), "the number of states, or shorten their names")
-    writers = {"dot": to_dot, "json": to_json_text, "py": _to_python, "jff": to_jflap, "tex": to_tikz}
+    writers = {"dot": to_dot, "json": to_json_text, "py": _to_python, "jff": to_jflap}
     if format_ in writers:
         return writers[format_](machine).encode()
+    if format_ == "tex":
+        return to_tikz(whole(replace(machine, counts=()))).encode()
     if format_ == "regex":
         return f"{to_regex(machine)}\n".encode()
     if format_ == "csv":
         return to_csv(transition_rows(machine))
-    return render(hard_diagram(machine, whole=True), format_)
+    return render(to_graphviz(whole(machine), background="white"), format_)
 
 
 def _to_python(machine: Machine) -> str:

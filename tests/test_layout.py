@@ -1,7 +1,9 @@
 import ast
 import graphlib
+import re
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -75,3 +77,21 @@ def test_a_training_page_can_be_drawn_before_an_engine_has_loaded():
     script = f"import sys, {modules}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"jax", "numba", "scipy", "sklearn", "pandas"} & set(loaded)
+
+
+def test_only_the_stored_formats_ask_which_kind_a_machine_is():
+    """Their first versions knew only Mealy machines, and name no kind. All other code asks the kind itself."""
+    asks = re.compile(r"[!=]= (MEALY|MOORE|ACCEPTOR|\"(mealy|moore|acceptor)\")")
+    asking = {module for module, path in MODULES.items() if asks.search(path.read_text(encoding="utf-8"))}
+    assert asking == {"engines.fsm.model.codec", "engines.fsm.model.traces", "engines.fsm.formats.machine_json"}
+
+
+def test_no_folder_holds_more_than_fifteen_modules():
+    folders = Counter(path.parent for path in MODULES.values() if path.name != "__init__.py")
+    assert [folder for folder, modules in folders.items() if modules > 15] == []
+
+
+def test_each_class_has_a_name_of_its_own():
+    trees = (ast.parse(path.read_text(encoding="utf-8")) for path in MODULES.values())
+    names = Counter(node.name for tree in trees for node in tree.body if isinstance(node, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1] == []

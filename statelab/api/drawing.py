@@ -13,18 +13,19 @@ import plotly.graph_objects as go
 from engines.errors import InputError
 from engines.fsm.model.machine import Machine
 from statelab.exports import export_machine
-from statelab.figures.fsm import diagram, machines
+from statelab.figures.fsm import machines
+from statelab.figures.fsm.diagrams.dot import render
 from statelab.figures.panel import Panel, encode, label
 from statelab.machines import format_of, machine_output
 
 _INK = "#2a3f5f"  # the lettering of Plotly's light themes, where a page would use its own
 
 
-class Diagram(graphviz.Source):
+class DrawnSource(graphviz.Source):
     """A Graphviz source that a notebook draws even where Graphviz is not installed."""
 
     def _repr_mimebundle_(self, *_: object, **__: object) -> dict[str, str]:
-        return {"image/svg+xml": diagram.render(self.source).decode()}
+        return {"image/svg+xml": render(self.source).decode()}
 
 
 Figure: TypeAlias = go.Figure | graphviz.Source
@@ -46,7 +47,7 @@ def as_figures(panels: Mapping[str, Panel]) -> dict[str, Figure]:
     figures: dict[str, Figure] = {}
     for name, panel in panels.items():
         if "dot" in panel:
-            figures[name] = Diagram(panel["dot"])
+            figures[name] = DrawnSource(panel["dot"])
         elif panel["kind"] == "plot":
             figures[name] = _plotly(panel)
     return figures

@@ -68,6 +68,11 @@ def message(text: str, level: str = "info") -> Panel:
     return text_panel(notice(text, level))
 
 
+def marked_if(condition: bool, name: str, css_class: str) -> str:
+    """A name for `tag`, with one more class if the condition holds."""
+    return f"{name}.{css_class}" if condition else name
+
+
 def picture(svg: str, title: str, note: str = "") -> Panel:
     return {"kind": "svg", "svg": svg[svg.index("<svg") :], "title": title, "note": note}
 

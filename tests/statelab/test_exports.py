@@ -179,5 +179,5 @@ def test_a_regex_is_refused_for_other_kinds_and_when_it_explodes():
 def test_no_symbol_becomes_a_command_in_tikz():
     machine = Machine(("%",), (Transition("%", r"\input{x}", "$é字", "%"),))
     picture = export_machine(machine, "tex").decode()
-    assert r"{\symbol{92}input\symbol{123}x\symbol{125}/\symbol{36}é(U+5B57)}" in picture
+    assert r"{\symbol{92}input\symbol{123}x\symbol{125}~/~\symbol{36}é(U+5B57)}" in picture
     assert r"{\symbol{37}};" in picture

@@ -41,9 +41,9 @@ def to_jflap(machine: Machine) -> str:
     _add(structure, type=machine.kind.jflap_type)
     automaton = SubElement(structure, "automaton")
     number = {state: str(index) for index, state in enumerate(machine.states)}
-    spots = on_a_ring(machine, _GAP)
-    left, top = min(spot.x for spot in spots.values()), max(spot.y for spot in spots.values())
-    for state, spot in spots.items():
+    spots = on_a_ring(len(machine.states), _GAP)
+    left, top = min(spot.x for spot in spots), max(spot.y for spot in spots)
+    for state, spot in zip(machine.states, spots, strict=True):
         output = machine.output_of.get(state)
         _add(
             SubElement(automaton, "state", id=number[state], name=state),

@@ -19,7 +19,8 @@ def banner(now: Round, target: Machine) -> Panel:
     if not now.done:
         return text_panel(notice(now.line))
     is_exact = difference(now.machine, target).equivalent
-    return text_panel(notice("✓ " * is_exact + now.verdict(target), "info" if is_exact else "warning"))
+    words = now.verdict(target)
+    return text_panel(notice(f"✓ {words}") if is_exact else notice(words, "warning"))
 
 
 def guess(now: Round) -> Panel:

@@ -1,15 +1,15 @@
 """Two machines side by side: whether they differ, and one input played on both."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from engines.fsm.model.compare import Difference
 from engines.fsm.model.kinds import Symbols
 from engines.fsm.model.machine import Machine, Transition
-from statelab.figures.fsm import diagram
+from statelab.figures.fsm.diagrams import of_machines
+from statelab.figures.fsm.diagrams.of_machines import Colours
+from statelab.figures.fsm.machines import hard
 from statelab.figures.palette import state_colour
-from statelab.figures.panel import Html, Panel, notice, tag, text_panel
-
-Colours = Mapping[str, int]
+from statelab.figures.panel import Html, Panel, marked_if, notice, tag, text_panel
 
 LONGEST_PLAYED = 200
 
@@ -26,10 +26,10 @@ def at_position(machine: Machine, colours: Colours, given: Symbols, title: str) 
     taken = machine.walk(given)
     is_defined = len(taken) == len(given)
     state = taken[-1].target if taken else machine.start
-    focus = (taken[-1].source if taken and is_defined else state) if diagram.is_busy(machine) and given else None
+    focus = (taken[-1].source if taken and is_defined else state) if of_machines.is_busy(machine) and given else None
     lit: list[Transition | str] = [state, *taken[-1:]] if is_defined else []
-    note = diagram.size_note(machine, focus) + (f"; the edges that leave {focus}" if focus else "")
-    return diagram.hard_panel(machine, title, note, focus, lit, colours)
+    note = of_machines.size_note(machine, focus) + (f"; the edges that leave {focus}" if focus else "")
+    return hard(machine, focus, lit, title, colours) | {"note": note}
 
 
 def _played(machine: Machine, given: Symbols) -> list[tuple[str | None, str | None]]:
@@ -46,13 +46,12 @@ def tapes(machines: Sequence[Machine], colours: Sequence[Colours], given: Symbol
     played = [_played(machine, given) for machine in machines]
     differs = [one[1] != other[1] and "" not in (one[1], other[1]) for one, other in zip(*played, strict=True)]
 
-    def row(name: str, cells: Sequence[object], marked: Sequence[bool] = ()) -> Html:
-        classes = [".lab-differs" * (at < len(marked) and marked[at]) for at in range(len(cells))]
-        return tag(
-            "tr",
-            tag("th", name, scope="row"),
-            [tag(f"td{classes[at]}" + ".lab-here" * (at == position), cell) for at, cell in enumerate(cells)],
-        )
+    def row(name: str, cells: Sequence[object], are_outputs: bool = False) -> Html:
+        def cell(at: int) -> Html:
+            element = marked_if(are_outputs and differs[at], "td", "lab-differs")
+            return tag(marked_if(at == position, element, "lab-here"), cells[at])
+
+        return tag("tr", tag("th", name, scope="row"), map(cell, range(len(cells))))
 
     def chip(state: str | None, own: Colours) -> Html | str:
         if state is None:
@@ -62,5 +61,7 @@ def tapes(machines: Sequence[Machine], colours: Sequence[Colours], given: Symbol
     rows = [row("input", ["start", *given])]
     for name, moments, own in zip(("first", "second"), played, colours, strict=True):
         rows.append(row(f"{name} is in", [chip(state, own) for state, _ in moments]))
-        rows.append(row(f"{name} gives", ["∅" if output is None else output for _, output in moments], differs))
+        rows.append(
+            row(f"{name} gives", ["∅" if output is None else output for _, output in moments], are_outputs=True)
+        )
     return text_panel(tag("div.lab-scroll", tag("table.lab-tape", rows), tabindex=0))

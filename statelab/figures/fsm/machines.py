@@ -1,16 +1,20 @@
 """The FSM learner's insides: diagrams, probabilities, curves and tensors."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from itertools import islice, zip_longest
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from engines.fsm.model.kinds import ACCEPT, Symbols
-from engines.fsm.model.machine import Machine, Transition, state_names, with_spare_states
+from engines.fsm.model.machine import Machine, state_names, with_spare_states
 from engines.fsm.model.traces import Trace
-from engines.fsm.snapshot import STAGES
-from statelab.figures.fsm import diagram
+from engines.fsm.snapshot import STAGES, FsmSnapshot
+from statelab.figures.fsm.diagrams import of_machines
+from statelab.figures.fsm.diagrams.diagram import Diagram
+from statelab.figures.fsm.diagrams.dot import laid_out, to_graphviz
+from statelab.figures.fsm.diagrams.of_machines import Colours, Lit
+from statelab.figures.fsm.diagrams.svg import to_svg
 from statelab.figures.palette import ACCENT, MUTED, SERIES, WRONG, faded, state_colour
 from statelab.figures.panel import (
     Html,
@@ -22,14 +26,12 @@ from statelab.figures.panel import (
     line,
     message,
     on_canvas,
+    picture,
     plot,
     table,
     tag,
     text_panel,
 )
-
-if TYPE_CHECKING:
-    from engines.fsm.snapshot import FsmSnapshot
 
 Names = Mapping[str, str]
 _TIMESTEPS = 60
@@ -38,7 +40,7 @@ _MOST_SOFT = 32
 _MOST_TRANSITIONS = 1000
 
 
-def _state_names(snapshot: "FsmSnapshot", names: Names) -> list[str]:
+def _state_names(snapshot: FsmSnapshot, names: Names) -> list[str]:
     return state_names(with_spare_states(snapshot.machine.states, len(snapshot.soft.s0)), names)
 
 
@@ -46,45 +48,46 @@ def _chip(state: int, name: str) -> Html:
     return tag(f"span.lab-state.state-{state}", name, style=f"background:{state_colour(state)}", data_state=state)
 
 
-def _run(snapshot: "FsmSnapshot", given: Symbols) -> tuple[np.ndarray, np.ndarray]:
+def _run(snapshot: FsmSnapshot, given: Symbols) -> tuple[np.ndarray, np.ndarray]:
     """Up to the first symbol that the machine was not trained on."""
     known = [snapshot.inputs.index(symbol) if symbol in snapshot.inputs else -1 for symbol in given[:_TIMESTEPS]]
     states, outputs = snapshot.soft.run(np.array(known[: [*known, -1].index(-1)], int))
     return states, outputs.reshape(-1, len(snapshot.outputs))
 
 
+def _diagram_panel(diagram: Diagram, title: str, note: str) -> Panel:
+    """A picture that keeps its DOT, from which Python's users get a Graphviz object."""
+    source = to_graphviz(diagram)
+    return picture(laid_out(source) if diagram.focused else to_svg(diagram), title, note) | {"dot": source}
+
+
 def hard(
     machine: Machine,
     focus: str | None = None,
-    lit: Sequence[Transition | str] = (),
+    lit: Lit = (),
     title: str = "Hard machine",
+    colours: Colours | None = None,
 ) -> Panel:
+    """`focus` keeps only the edges that leave that state."""
     focus = focus if focus in machine.states else None
-    note = diagram.size_note(machine, focus)
-    if not focus and diagram.is_busy(machine):
+    note = of_machines.size_note(machine, focus)
+    if not focus and of_machines.is_busy(machine):
         note += "; point at one for its edges"
     elif machine.counts:
         note += "; ×n is times taken, dashed is once"
-    return diagram.hard_panel(machine, title, note, focus, lit)
+    diagram = of_machines.around(machine, focus, lit, colours) if focus else of_machines.overview(machine, lit, colours)
+    return _diagram_panel(diagram, title, note)
 
 
-def soft(snapshot: "FsmSnapshot", trace: Trace, names: Names) -> Panel:
+def soft(snapshot: FsmSnapshot, trace: Trace, names: Names) -> Panel:
     if len(snapshot.soft.s0) > _MOST_SOFT:
         return message(f"The soft diagram is drawn for up to {_MOST_SOFT} states.")
     visits = _run(snapshot, trace.input)[0].mean(axis=0)
-    F, kind = snapshot.soft.F, snapshot.machine.kind
-    return diagram.soft_panel(
-        snapshot.soft,
-        _state_names(snapshot, names),
-        snapshot.inputs,
-        snapshot.outputs,
-        visits,
-        acceptance=F[:, snapshot.outputs.index(ACCEPT)] if F is not None and kind.accepts else None,
-        state_outputs=[snapshot.outputs[row.argmax()] if row.any() else None for row in F] if F is not None else None,
-    )
+    diagram = of_machines.soft(snapshot, _state_names(snapshot, names), visits)
+    return _diagram_panel(diagram, "Soft machine", "thicker is likelier")
 
 
-def timeline(snapshot: "FsmSnapshot", trace: Trace, names: Names) -> Panel:
+def timeline(snapshot: FsmSnapshot, trace: Trace, names: Names) -> Panel:
     """Input, state and output probabilities at each timestep, as circles of that area."""
     states, outputs = _run(snapshot, trace.input)
     steps, named = len(states) - 1, _state_names(snapshot, names)
@@ -148,7 +151,7 @@ def timeline(snapshot: "FsmSnapshot", trace: Trace, names: Names) -> Panel:
     )
 
 
-def _stages(snapshot: "FsmSnapshot") -> dict[str, Any]:
+def _stages(snapshot: FsmSnapshot) -> dict[str, Any]:
     """Above the plot, `auto`'s stages with the present one marked. Each round of descent has a curve of its own."""
     if not snapshot.stages:
         return {}
@@ -165,7 +168,7 @@ def _trailing_mean(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return (np.convolve(values, weights) / np.convolve(np.ones(len(values)), weights))[: len(values)]
 
 
-def curves(snapshot: "FsmSnapshot") -> Panel:
+def curves(snapshot: FsmSnapshot) -> Panel:
     """Under `auto` each step sees another batch, so its curves are means over the last few steps."""
     weights = _SMOOTHING if snapshot.config.recipe == "auto" else np.ones(1)
     steps = np.arange(len(snapshot.curves))[:: len(snapshot.curves) // 500 + 1]
@@ -202,12 +205,12 @@ def transitions(machine: Machine) -> Panel:
         for source, symbol, output, target in machine.transitions[:_MOST_TRANSITIONS]
     ]
     counted_rows = ((*row, count) for row, count in zip_longest(rows, machine.counts[: len(rows)]))
-    cut = f" (the first {len(rows):,}; the CSV export has all)" * (len(rows) < len(machine.transitions))
+    cut = f" (the first {len(rows):,}; the CSV export has all)" if len(rows) < len(machine.transitions) else ""
     header = ("From", "Input", "Output", "To", "Times taken")
     return text_panel(tag("p", "The hard machine's transitions" + cut), table(header, counted_rows))
 
 
-def tensors(snapshot: "FsmSnapshot", names: Names) -> Panel:
+def tensors(snapshot: FsmSnapshot, names: Names) -> Panel:
     named, (T, R, s0) = _state_names(snapshot, names), (snapshot.soft.T, snapshot.soft.R, snapshot.soft.s0)
 
     F = snapshot.soft.F

@@ -15,16 +15,9 @@ from engines.fsm.model.traces import Trace, Traces
 from engines.fsm.snapshot import FsmSnapshot
 from engines.wording import counted
 from statelab.figures.film import MOST_FRAMES, Still
-from statelab.figures.fsm import diagram
+from statelab.figures.fsm.diagrams.of_machines import is_busy
 from statelab.figures.fsm.machines import hard
-from statelab.figures.panel import (
-    Html,
-    Panel,
-    notice,
-    table,
-    tag,
-    text_panel,
-)
+from statelab.figures.panel import Html, Panel, marked_if, notice, table, tag, text_panel
 
 _MOST_ROWS = 200
 _MOST_TAPES = 6
@@ -40,7 +33,7 @@ def _tape(*rows: Html) -> Html:
 
 
 def _cells(symbols: Sequence[str | None], at: int | None = None) -> Iterator[Html]:
-    return (tag("td" + ".lab-here" * (t == at), spelled([symbol])) for t, symbol in enumerate(symbols))
+    return (tag(marked_if(t == at, "td", "lab-here"), spelled([symbol])) for t, symbol in enumerate(symbols))
 
 
 def _output_cell(symbol: str | None, correction: Correction | None, is_wrong: bool = False) -> Html:
@@ -49,7 +42,7 @@ def _output_cell(symbol: str | None, correction: Correction | None, is_wrong: bo
     if correction:
         words = f"Example {correction.example + 1}, output {correction.position + 1}: change to {correction.output}"
         content = tag("button.lab-correct", content, title=words, aria_label=words, data_pick=json.dumps(correction))
-    return tag("td" + ".lab-wrong" * is_wrong, content)
+    return tag(marked_if(is_wrong, "td", "lab-wrong"), content)
 
 
 def examples(
@@ -80,7 +73,8 @@ def examples(
             yield _output_cell(symbol, correction(index, t, symbol if is_wrong else None), is_wrong)
 
     def name(index: int) -> str:
-        return (str(traces.place(index)) or f"example {index + 1}") + " (held out)" * (index in held_out)
+        known_as = str(traces.place(index)) or f"example {index + 1}"
+        return f"{known_as} (held out)" if index in held_out else known_as
 
     def tape(index: int) -> list[Html]:
         heading = tag("p.lab-small", name(index)) if len(traces) > 1 else Html()
@@ -128,7 +122,7 @@ def trial_diagram(machine: Machine, given: Symbols, position: int) -> Panel:
     taken = machine.walk(given[:position])
     state = taken[-1].target if taken else machine.start
     moved = taken[-1:] if len(taken) == position else []
-    focus = (moved[0].source if moved else state) if diagram.is_busy(machine) else None
+    focus = (moved[0].source if moved else state) if is_busy(machine) else None
     return hard(machine, focus, [state, *moved], "Current state and edge")
 
 

@@ -95,7 +95,7 @@ def banner(verdict: Verdict, opened: bool) -> Panel:
     line = f"{verdict.line} This machine drops {dropped} of your drawing." if dropped else verdict.line
     listed = [_suspect(suspect, verdict.machine.kind) for suspect in verdict.suspects[:_SUSPECTS_BESIDE_VERDICT]]
     more = len(verdict.suspects) - len(listed)
-    suspects = tag("div", "Suspects: ", listed, f" and {more:,} more under Tables." * (more > 0))
+    suspects = tag("div", "Suspects: ", listed, f" and {more:,} more under Tables." if more else None)
     return _banner(level, tag("strong", mark, " "), line, buttons, suspects if listed else None)
 
 

@@ -5,6 +5,7 @@ from engines.fsm.formats.from_regex import from_regex, regex_notes
 from engines.fsm.formats.machine_files import read_machine, read_machine_file
 from engines.fsm.model.compare import shortest_difference
 from engines.fsm.model.sketch import Sketch, parse_sketch
+from tests.stored import FIXTURES
 from tests.support import jflap, upload
 
 UNKNOWN = "format that Statelab does not read"
@@ -140,3 +141,11 @@ def test_the_states_inside_a_word_reject():
 def test_a_machine_whose_labels_describe_its_states_at_length_can_be_edited():
     machine = read_machine(dot(f'p [label="{"Waits for a coin. " * 20}"]; p -> p [label="coin/ticket"]'))
     assert parse_sketch(Sketch(machine).text).machine.states == ("p",)
+
+
+@pytest.mark.parametrize("name", ["v1-mealy", "v2-moore", "v2-acceptor"])
+def test_a_files_json_and_a_links_json_can_stand_for_each_other(name):
+    in_a_file = (FIXTURES / f"{name}.json").read_text()
+    machine = read_machine(upload("m.json", in_a_file))
+    assert parse_sketch(in_a_file).machine == machine
+    assert read_machine(upload("m.json", Sketch(machine).text)) == machine

@@ -1,13 +1,10 @@
 import json
-import re
 
 import plotly.graph_objects as go
 import pytest
 
 from engines.errors import InputError
 from engines.fsm.examples.sample import SampleConfig, sample
-from engines.fsm.model.kinds import ACCEPTOR, MOORE
-from engines.fsm.model.machine import Machine, Transition
 from engines.fsm.model.traces import Trace, Traces
 from engines.stream import last, snapshots
 from engines.text.corpus import Corpus
@@ -18,7 +15,7 @@ from statelab.data.files import File
 from statelab.experiments.embedding import embed
 from statelab.experiments.grid import Sweep
 from statelab.figures.experiments import batches, compare
-from statelab.figures.fsm import diagram, machines, tapes
+from statelab.figures.fsm import machines, tapes
 from statelab.figures.panel import encode
 from statelab.figures.tsetlin import clauses, explanations, microscope, scores, state_space, trends, vectors
 from statelab.learners import LEARNERS
@@ -125,14 +122,3 @@ def test_find_reports_every_unknown_word_at_once(corpus):
     snapshot = last(LEARNERS["autoencoder"].train(corpus, AutoencoderConfig(word="cow", rounds=1)))
     with pytest.raises(InputError, match=r"'shop' \(near: ship, sheep\), 'zebra'\. Try"):
         state_space.find_terms(snapshot, "shop, hay, zebra")
-
-
-def test_acceptors_and_moore_machines_are_drawn_as_textbooks_do():
-    edges = (Transition("A", "x", None, "B"), Transition("B", "y", None, "A"))
-    acceptor = diagram.hard_diagram(Machine(("A", "B"), edges, kind=ACCEPTOR, state_outputs=("reject", "accept")))
-    assert [line.split()[0] for line in acceptor.splitlines() if "doublecircle" in line] == ["1"]
-    assert "label=<x>" in acceptor
-    moore = Machine(("A", "B"), edges, kind=MOORE, state_outputs=("<lit>", None))
-    picture = diagram.render(diagram.hard_diagram(moore, colours={"B": 0})).decode()
-    assert re.findall(r">([^<]+)</text>", picture) == ["A", "&lt;lit&gt;", "B", "?", "x", "y"]
-    assert re.findall(r'<ellipse fill="(#\w+)"', picture)[:2] == ["#ffffff", "#77aadd"]

@@ -15,7 +15,8 @@ from engines.tsetlin.microscope import MicroscopeConfig, moments
 from statelab.data.traces import PostTask
 from statelab.figures import film
 from statelab.figures.experiments import compare, run_names
-from statelab.figures.fsm import machines, ring, tapes
+from statelab.figures.fsm import machines, tapes
+from statelab.figures.fsm.diagrams import diagram
 from statelab.figures.tsetlin import microscope, state_space
 from statelab.learners import AUTOENCODER, FSM
 from statelab.learners.learner import Result
@@ -38,7 +39,7 @@ def test_states_stay_put_while_edges_change():
 def test_eighteen_states_fit_their_panel_at_nearly_full_size():
     svg = machines.hard(random_machine(18, 9, 5, 0))["svg"]
     *_, width, height = map(float, re.search(r'viewBox="([^"]+)"', svg)[1].split())
-    assert max(width / ring.WIDE[0], height / ring.WIDE[1]) < 1.15
+    assert max(width / diagram.WIDE[0], height / diagram.WIDE[1]) < 1.15
 
 
 @pytest.mark.parametrize("machine", [login(), drop_every(4), random_machine(8, 2, 2, 0)])

@@ -1,4 +1,4 @@
-"""Circles on a ring and arrows between them, as SVG.
+"""A diagram as SVG, with its circles on a ring.
 
 A circle's place depends only on how many there are, so it stays put while the arrows change.
 A label sits on its own arrow, where it covers the least.
@@ -11,10 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from statelab.figures.fsm.diagrams.diagram import Arrow, Circle, Diagram
 from statelab.figures.palette import MUTED, WRONG
-from statelab.figures.panel import Html, tag
+from statelab.figures.panel import Html, marked_if, tag
 
-USUAL, WIDE, TALL = (500, 220), (1000, 310), (480, 480)  # the panels that a drawing is made for, in pixels
+FONT = "Helvetica,Arial,sans-serif"
+_INK = 0.8  # the opacity of the darkest arrow that is not lit
 _GROWTH = (1, 1.2, 1.45, 1.8, 2.3, 3)  # rings to try, until no label covers another
 _LETTER, _LINE = 6.3, 14  # of a label, in pixels
 _LOOP = 24
@@ -22,32 +24,6 @@ _BOWS = np.array([1, 0.4, 1.8, -0.6, -1.6, 2.8, -2.8])  # how far to its left an
 _ALONG = np.linspace(0, 1, 33)  # the points of a curve that are looked at
 _SPOTS = np.array([16, 14, 18, 12, 20, 10, 22, 8, 24, 6, 26])  # those that may take its label, the best first
 _PAPER = "var(--st-background-color, white)"
-
-
-class Circle(NamedTuple):
-    number: int
-    lines: tuple[str, ...]
-    colour: str
-    double: bool = False
-    outline: float = 1
-    faint: bool = False
-    lit: bool = False
-    is_start: bool = False
-
-    @property
-    def radius(self) -> float:
-        return max(11 + 5 * len(self.lines), 5 + 3.9 * max(map(len, self.lines))) + 3 * self.double
-
-
-class Arrow(NamedTuple):
-    source: int
-    target: int
-    lines: tuple[str, ...]
-    width: float = 1
-    opacity: float = 0.8
-    dashed: bool = False
-    lit: bool = False
-    hint: str = ""
 
 
 class Label(NamedTuple):
@@ -67,6 +43,11 @@ def places(count: int, width: float, height: float) -> np.ndarray:
     ellipse = (width / 2 - 85) * np.cos(angles) + 1j * (height / 2 - 48) * np.sin(angles)
     walked = np.cumsum(np.abs(np.diff(ellipse, prepend=ellipse[0])))
     return ellipse[np.searchsorted(walked, np.arange(count) * walked[-1] / count)]
+
+
+def _radius(circle: Circle) -> float:
+    inner = max(11 + 5 * len(circle.lines), 5 + 3.9 * max(map(len, circle.lines)))
+    return inner + 3 if circle.double else inner
 
 
 def _unit(direction: complex) -> complex:
@@ -97,7 +78,7 @@ def _middle(start: complex, end: complex, obstacles: np.ndarray, room: float, re
 def _curves(circles: Sequence[Circle], arrows: Sequence[Arrow], centres: np.ndarray) -> np.ndarray:
     """The four control points of each arrow."""
     index = {circle.number: at for at, circle in enumerate(circles)}
-    radii = [circle.radius for circle in circles]
+    radii = [_radius(circle) for circle in circles]
     middles: dict[tuple[int, int], complex] = {}
 
     def curve(source: int, target: int) -> list[complex]:
@@ -123,7 +104,7 @@ def labels(
     """By the arrow's index. Short arrows have the least choice, so they choose first."""
     t = _ALONG
     points = curves @ np.array([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3])
-    taken, halves = list(centres), [circle.radius * (0.9 + 0.9j) for circle in circles]
+    taken, halves = list(centres), [_radius(circle) * (0.9 + 0.9j) for circle in circles]
     placed = {}
     for at in np.argsort(np.abs(curves[:, 3] - curves[:, 0])).tolist():
         if not (lines := arrows[at].lines):
@@ -158,11 +139,11 @@ def _moved(place: complex) -> str:
 
 
 def _circle(circle: Circle, place: complex) -> Html:
-    radius = round(circle.radius)
+    radius = round(_radius(circle))
     pen = {"stroke": WRONG if circle.lit else "currentColor", "stroke_width": 4 if circle.lit else circle.outline}
     entry = f"M{-radius - 22} 0h14v-4l7 4l-7 4v-4"
     return tag(
-        f"g.node.state-{circle.number}" + ".lit" * circle.lit,
+        marked_if(circle.lit, f"g.node.state-{circle.number}", "lit"),
         tag("path", d=entry, stroke="currentColor", fill="currentColor") if circle.is_start else None,
         tag("ellipse", rx=radius, ry=radius, fill=circle.colour, **pen),
         tag("ellipse", rx=radius - 4, ry=radius - 4, fill="none", stroke="black") if circle.double else None,
@@ -179,7 +160,7 @@ def _arrow(arrow: Arrow, curve: np.ndarray) -> Html:
     tip, back = curve[3], _unit(curve[2] - curve[3]) * (7 + width)
     name = f"edge-{arrow.source}-{arrow.target}"
     return tag(
-        f"g.edge.{name}" + ".lit" * arrow.lit,
+        marked_if(arrow.lit, f"g.edge.{name}", "lit"),
         tag("title", arrow.hint) if arrow.hint else None,
         tag(
             "path",
@@ -197,7 +178,7 @@ def _arrow(arrow: Arrow, curve: np.ndarray) -> Html:
             style=_moved(tip),
             data_glide=f"head-{name}",
         ),
-        opacity=1 if arrow.lit else f"{arrow.opacity:.2f}",
+        opacity=1 if arrow.lit else f"{min(arrow.opacity, _INK):.2f}",
         data_from=arrow.source,
     )
 
@@ -218,18 +199,13 @@ def _label(arrow: Arrow, label: Label, colour: str, hidden: bool) -> Html:
 
 
 @lru_cache(maxsize=64)
-def draw(
-    circles: tuple[Circle, ...],
-    arrows: tuple[Arrow, ...],
-    panel: tuple[int, int] = USUAL,
-    crowded: bool = False,
-    steady: bool = False,
-) -> str:
-    """The ring grows until all labels fit. A `steady` one hides those that do not.
+def to_svg(diagram: Diagram) -> str:
+    """The ring grows until all labels fit. In a steady diagram it does not, and those that do not fit are hidden.
 
-    A `crowded` one also hides those that another arrow crosses, which could mislead.
+    A crowded one also hides those that another arrow crosses, which could mislead.
     """
-    needed = sum(2 * circle.radius + 22 for circle in circles) / (1.35 * sum(panel))
+    circles, arrows, panel, crowded, steady, _ = diagram
+    needed = sum(2 * _radius(circle) + 22 for circle in circles) / (1.35 * sum(panel))
     for growth in _GROWTH:
         width, height = (side * growth * max(needed, 1) for side in panel)
         centres = places(len(circles), width, height)
@@ -238,7 +214,7 @@ def draw(
         if steady or crowded or not any(label.covers for label in placed.values()):
             break
     boxes = [(label.centre, label.half + 1 + 1j) for label in placed.values()]
-    boxes += [(centre, circle.radius * (1 + 1j) + 24 + 24j) for centre, circle in zip(centres, circles, strict=True)]
+    boxes += [(centre, _radius(circle) * (1 + 1j) + 24 + 24j) for centre, circle in zip(centres, circles, strict=True)]
     x = math.ceil(max(width / 2, *(abs(centre.real) + half.real for centre, half in boxes)))
     y = math.ceil(max(height / 2, *(abs(centre.imag) + half.imag for centre, half in boxes)))
 
@@ -253,6 +229,6 @@ def draw(
         [_label(arrows[at], label, colours[arrows[at].source], is_hidden(label)) for at, label in placed.items()],
         xmlns="http://www.w3.org/2000/svg",
         viewBox=f"{-x} {-y} {2 * x} {2 * y}",
-        font_family="Helvetica,Arial,sans-serif",
+        font_family=FONT,
         text_anchor="middle",
     )

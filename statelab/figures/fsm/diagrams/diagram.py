@@ -1,0 +1,38 @@
+"""What a state diagram shows. It knows nothing of machines, nor of the format that it will be written in."""
+
+from typing import NamedTuple
+
+USUAL, WIDE, TALL = (500, 220), (1000, 310), (480, 480)  # the panels that a diagram is made for, in pixels
+
+
+class Circle(NamedTuple):
+    number: int
+    lines: tuple[str, ...]
+    colour: str
+    double: bool = False
+    outline: float = 1
+    faint: bool = False
+    lit: bool = False
+    is_start: bool = False
+
+
+class Arrow(NamedTuple):
+    """`source` and `target` are circles' numbers."""
+
+    source: int
+    target: int
+    lines: tuple[str, ...]
+    width: float = 1
+    opacity: float = 1
+    dashed: bool = False
+    lit: bool = False
+    hint: str = ""
+
+
+class Diagram(NamedTuple):
+    circles: tuple[Circle, ...]
+    arrows: tuple[Arrow, ...]
+    panel: tuple[int, int] = USUAL
+    crowded: bool = False  # it has too many arrows for all their labels to be read
+    steady: bool = False  # it is one of many frames, in which the circles must not move
+    focused: bool = False  # all its arrows leave one circle

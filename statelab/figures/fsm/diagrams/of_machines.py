@@ -1,0 +1,220 @@
+"""The diagram of a hard machine or of a soft one: which states and edges it shows, and their labels."""
+
+import math
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from engines.errors import InputError
+from engines.fsm.model.kinds import ACCEPT, MachineKind
+from engines.fsm.model.machine import Machine, Transition
+from engines.fsm.snapshot import FsmSnapshot
+from engines.wording import counted, shortened
+from statelab.figures.fsm.diagrams.diagram import TALL, USUAL, WIDE, Arrow, Circle, Diagram
+from statelab.figures.palette import state_colour
+
+Lit = Collection[Transition | str]  # edges and states
+Colours = Mapping[str, int]  # states' numbers in the palette; a state that has none is white
+
+_MOST_STATES, _MOST_ARROWS = 40, 400  # on the screen, where each label is placed with an eye on every other arrow
+_MOST_EXPORTED = 5000  # transitions in an exported picture
+_FEW_LINES = 4
+_BUSY = 24  # transitions beyond which edges are labelled in full only around the focus
+_SOFT_EDGES = 40
+_FEW_INPUTS, _FEW_STATES = 4, 4
+
+
+class _Room(NamedTuple):
+    """The most characters of a state's name, of its output and of a symbol on an edge; the most lines of a label."""
+
+    name: int
+    output: int
+    symbol: int
+    lines: int | None = 12
+
+
+_ON_A_RING, _IN_FOCUS, _IN_SOFT = _Room(16, 12, 24), _Room(200, 12, 44), _Room(16, 8, 10)
+_EXPORTED = _Room(200, 200, 200, lines=None)
+
+
+def _visible(symbol: str | None, longest: int) -> str:
+    """Blanks and control characters get a sign, and so do the empty and the unknown symbol."""
+    if symbol is None:
+        return "?"
+    shown = shortened(symbol, longest).replace(" ", "␣" if symbol.isspace() else " ")
+    return "".join(c if c.isprintable() else "�" for c in shown) or "ε"
+
+
+def _times(edges: Sequence[Transition], times_taken: Mapping[Transition, int]) -> str:
+    counts = [f"×{times_taken[edge]:,}" for edge in edges if edge in times_taken]
+    return f" {', '.join(counts)}" if counts else ""
+
+
+def _label_lines(
+    edges: Sequence[Transition], kind: MachineKind, room: _Room, times_taken: Mapping[Transition, int]
+) -> tuple[str, ...]:
+    """Parallel edges as one label, with their counts. If they are many, inputs that share an output share a line."""
+    by_output: dict[str | None, list[Transition]] = {}
+    for edge in edges:
+        by_output.setdefault(edge.output, []).append(edge)
+    lines = []
+    for output, alike in by_output.items():
+        has_words = max(len(edge.input) for edge in alike) > 3
+        per_line = 1 if times_taken and len(edges) <= _FEW_LINES else 3 if has_words else 6
+        for at in range(0, len(alike), per_line):
+            part = alike[at : at + per_line]
+            inputs = ", ".join(_visible(edge.input, room.symbol) for edge in part)
+            lines.append(kind.edge_label(inputs, _visible(output, room.symbol)) + _times(part, times_taken))
+    shown = lines[: room.lines]
+    hidden = len(lines) - len(shown)
+    return tuple(lines) if hidden < 2 else (*shown, f"and {hidden} more")
+
+
+def _brief_label(edges: Sequence[Transition], room: _Room) -> tuple[str, ...]:
+    return (f"{len(edges)} inputs" if len(edges) > 1 else _visible(edges[0].input, room.symbol),)
+
+
+def _state_lines(kind: MachineKind, name: str, output: str | None, room: _Room) -> tuple[str, ...]:
+    label = kind.state_label(_visible(name, room.name), output)
+    return (label.name,) if label.output is None else (label.name, _visible(label.output, room.output))
+
+
+def is_busy(machine: Machine) -> bool:
+    return len(machine.transitions) > _BUSY
+
+
+def states_drawn(machine: Machine) -> int:
+    """How many states a diagram on the screen has: the first ones, for as long as the arrows among them are few."""
+    number = {state: index for index, state in enumerate(machine.states[:_MOST_STATES])}
+    ends = {(edge.source, edge.target) for edge in machine.transitions if edge.source in number}
+    later_ends = sorted(max(number[source], number[target]) for source, target in ends if target in number)
+    return later_ends[_MOST_ARROWS] if len(later_ends) > _MOST_ARROWS else len(number)
+
+
+def size_note(machine: Machine, focus: str | None) -> str:
+    """Such as "90 states, the first 40 drawn"."""
+    size, drawn = counted(len(machine.states), "state"), states_drawn(machine)
+    return size if focus or drawn == len(machine.states) else f"{size}, the first {drawn} drawn"
+
+
+def check_drawable(machine: Machine) -> None:
+    """Refuse a picture of a whole machine that nobody could read, and that Graphviz would take minutes over."""
+    if len(machine.transitions) > _MOST_EXPORTED:
+        raise InputError(
+            f"A picture can have {_MOST_EXPORTED:,} transitions, and this machine has {len(machine.transitions):,}. "
+            "Export DOT, JSON or CSV instead."
+        )
+
+
+def _circle(machine: Machine, number: int, room: _Room, lit: Lit = (), colours: Colours | None = None) -> Circle:
+    state = machine.states[number]
+    output = machine.output_of.get(state)
+    shade = number if colours is None else colours.get(state)
+    return Circle(
+        number,
+        _state_lines(machine.kind, state, output, room),
+        "#ffffff" if shade is None else state_colour(shade),
+        double=machine.kind.state_label(state, output).is_double,
+        lit=state in lit,
+        is_start=number == 0,
+    )
+
+
+def _parallel_edges(machine: Machine) -> dict[tuple[int, int], list[Transition]]:
+    """By the numbers of the two states that they join."""
+    number = {state: index for index, state in enumerate(machine.states)}
+    parallel: dict[tuple[int, int], list[Transition]] = {}
+    for edge in machine.transitions:
+        parallel.setdefault((number[edge.source], number[edge.target]), []).append(edge)
+    return parallel
+
+
+def _arrow(machine: Machine, ends: tuple[int, int], edges: Sequence[Transition], room: _Room, lit: Lit = ()) -> Arrow:
+    """It is thicker the more often the examples take it, and dashed if none of its transitions comes twice."""
+    lines = _label_lines(edges, machine.kind, room, machine.times_taken)
+    arrow = Arrow(*ends, lines, lit=any(edge in lit for edge in edges))
+    if not machine.counts:
+        return arrow
+    counts = [machine.times_taken[edge] for edge in edges]
+    width = min(0.7 + 0.6 * math.log10(sum(counts) or 1), 3)
+    return arrow._replace(width=round(width, 1), dashed=max(counts) <= 1, hint=f"taken {counted(sum(counts), 'time')}")
+
+
+def whole(machine: Machine) -> Diagram:
+    """For export, with nothing left out."""
+    circles = tuple(_circle(machine, number, _EXPORTED) for number in range(len(machine.states)))
+    arrows = tuple(_arrow(machine, ends, edges, _EXPORTED) for ends, edges in _parallel_edges(machine).items())
+    return Diagram(circles, arrows)
+
+
+def around(machine: Machine, focus: str, lit: Lit, colours: Colours | None) -> Diagram:
+    """The edges that leave one state."""
+    source = machine.states.index(focus)
+    leaving = {ends: edges for ends, edges in _parallel_edges(machine).items() if ends[0] == source}
+    arrows = tuple(_arrow(machine, ends, edges, _IN_FOCUS, lit) for ends, edges in leaving.items())
+    numbers = sorted({source, *(arrow.target for arrow in arrows)})
+    circles = (_circle(machine, number, _IN_FOCUS, lit, colours)._replace(is_start=False) for number in numbers)
+    return Diagram(tuple(circles), arrows, focused=True)
+
+
+def overview(machine: Machine, lit: Lit, colours: Colours | None) -> Diagram:
+    """For the screen. A busy machine's labels have no counts, and with many inputs they are brief and loops go."""
+    size, busy, arrows = states_drawn(machine), is_busy(machine), []
+    brief = busy and len(machine.inputs) > 2
+    for ends, edges in _parallel_edges(machine).items():
+        if max(ends) >= size:
+            continue
+        arrow = _arrow(machine, ends, edges, _ON_A_RING, lit)
+        if brief:
+            arrow = arrow._replace(lines=_brief_label(edges, _ON_A_RING), opacity=0.45)
+        elif busy:
+            arrow = arrow._replace(lines=_label_lines(edges, machine.kind, _ON_A_RING, {}))
+        if not brief or arrow.source != arrow.target or arrow.lit:
+            arrows.append(arrow)
+    circles = tuple(_circle(machine, number, _ON_A_RING, lit, colours) for number in range(size))
+    is_wide = len(machine.inputs) > _FEW_INPUTS and size > _FEW_STATES
+    return Diagram(circles, tuple(arrows), WIDE if is_wide else USUAL, crowded=busy)
+
+
+def _soft_arrows(snapshot: FsmSnapshot, presence: np.ndarray) -> tuple[Arrow, ...]:
+    T, R, inputs = snapshot.soft.T, snapshot.soft.R, snapshot.inputs
+    likelihood = T.max(axis=0)
+    strength, arrows = likelihood * presence[:, None], []
+    for flat in sorted((-strength).argsort(axis=None)[:_SOFT_EDGES].tolist()):
+        source, target = divmod(flat, len(presence))
+        if strength[source, target] < 0.03:
+            continue
+        likely = [x for x in range(len(inputs)) if T[x, source, target] > 0.5 and presence[source] > 0.3]
+        edges = [Transition("", inputs[x], snapshot.outputs[R[x, source].argmax()], "") for x in likely]
+        lines = _label_lines(edges, snapshot.machine.kind, _IN_SOFT, {})
+        if edges and len(inputs) > _FEW_INPUTS:
+            lines = _brief_label(edges, _IN_SOFT)
+        chance, opacity = float(likelihood[source, target]), 0.1 + 0.55 * float(strength[source, target])
+        arrows.append(Arrow(source, target, lines, 0.3 + 3.5 * chance, opacity, hint=f"probability {chance:.2f}"))
+    return tuple(arrows)
+
+
+def soft(snapshot: FsmSnapshot, names: Sequence[str], visits: np.ndarray) -> Diagram:
+    """An edge is as thick as it is likely, and fades with the state it leaves. `visits` is each state's share of time.
+
+    A state shows its likeliest output, if it has one. An acceptor's shows its chance of accepting.
+    """
+    kind, F = snapshot.machine.kind, snapshot.soft.F
+    size, presence = len(names), (visits / max(visits.max(), 1e-9)) ** 0.5
+
+    def circle(state: int) -> Circle:
+        output = snapshot.outputs[F[state].argmax()] if F is not None and F[state].any() else None
+        lines, accepts = _state_lines(kind, names[state], output, _IN_SOFT), False
+        if F is not None and kind.accepts:
+            chance = float(F[state, snapshot.outputs.index(ACCEPT)])
+            lines, accepts = (_visible(names[state], _IN_SOFT.name), f"{chance:.0%}"), chance > 0.5
+        colour = state_colour(state) + f"{int(70 + 185 * presence[state]):02x}"
+        outline = round(0.3 + 3 * float(snapshot.soft.s0[state]), 1)
+        return Circle(state, lines, colour, accepts, outline, faint=bool(presence[state] < 0.6))
+
+    # The states in use come first, so neighbours in number are put far apart, with room for their edges.
+    hop = next(hop for hop in range(max(size // 2, 1), 0, -1) if math.gcd(hop, size) == 1)
+    circles = tuple(map(circle, sorted(range(size), key=lambda state: state * hop % size)))
+    has_many = len(snapshot.inputs) > _FEW_INPUTS
+    return Diagram(circles, _soft_arrows(snapshot, presence), TALL if has_many else USUAL, has_many, steady=True)
