@@ -1,17 +1,17 @@
 // Entry point for every Statelab component. Streamlit calls `mount` again whenever a component's data changes.
-import { showAddress } from "./address.js";
-import { Clicks } from "./clicks.js";
-import { Pad } from "./pad.js";
-import { Editor } from "./editor.js";
-import { draw } from "./panel.js";
-import "./pointing.js";
-import { Replay } from "./replay.js";
-import { Slider } from "./slider.js";
-import { Transport } from "./transport.js";
-import * as connection from "./connection.js";
-import * as copy from "./copy.js";
-import * as live from "./live.js";
-import * as tab from "./tab.js";
+import { showAddress } from "./session/address.js";
+import { Clicks } from "./panels/clicks.js";
+import { Pad } from "./controls/pad.js";
+import { Editor } from "./editor/editor.js";
+import { draw } from "./panels/panel.js";
+import "./panels/pointing.js";
+import { Replay } from "./panels/replay.js";
+import { Slider } from "./controls/slider.js";
+import { Transport } from "./controls/transport.js";
+import * as connection from "./session/connection.js";
+import * as copy from "./session/copy.js";
+import * as live from "./session/live.js";
+import * as tab from "./session/tab.js";
 
 const mounts = {
   tab({ data, setStateValue }, root) {

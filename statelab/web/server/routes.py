@@ -30,7 +30,7 @@ def routes() -> list[BaseRoute]:
         Route(scripts.base() + "/film/{token}/{panel}", films.serve),
         Route(scripts.base() + copies.PATH + "{token}/{part}", copies.send),
         Route(scripts.base() + copies.PATH + "{token}/{part}", copies.take, methods=["PUT"]),
-        Route(scripts.base() + "/{version}/{name}", scripts.serve),
+        Route(scripts.base() + "/{version}/{name:path}", scripts.serve),
     ]
 
 

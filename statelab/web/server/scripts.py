@@ -13,8 +13,9 @@ from statelab.web.server import plotly_bundle, starting
 
 @cache
 def _contents() -> dict[str, bytes]:
-    own = {path.name: path.read_bytes() for path in sorted((ASSETS / "js").glob("*.js"))}
-    return own | {"plotly.js": plotly_bundle.script()}
+    folder = ASSETS / "js"
+    own = {path.relative_to(folder).as_posix(): path.read_bytes() for path in sorted(folder.rglob("*.js"))}
+    return own | {"vendor/plotly.js": plotly_bundle.script()}
 
 
 @cache

@@ -1,7 +1,7 @@
 """Finding out whose tab this is, and getting its work back if the server no longer has it.
 
 Streamlit starts a new session when a page is loaded, and also when an open page returns from a long cut or a restart.
-`assets/js/connection.js` tells which, with the tab's key.
+`assets/js/session/connection.js` tells which, with the tab's key.
 """
 
 import time

@@ -1,4 +1,4 @@
-"""The machine editor on a page. Its drawing is one of the page's settings, and `assets/js/editor.js` draws it."""
+"""The machine editor on a page. Its drawing is one of the page's settings, and `assets/js/editor/` draws it."""
 
 from typing import NamedTuple
 

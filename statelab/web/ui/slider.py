@@ -1,4 +1,4 @@
-"""A number as a slider with a box to type in. `assets/js/slider.js` draws it."""
+"""A number as a slider with a box to type in. `assets/js/controls/slider.js` draws it."""
 
 import streamlit as st
 

@@ -1,7 +1,7 @@
 // The page's one connection to its visitor's run. statelab/web/server/channel.py describes the messages.
 import { announce } from "./banner.js";
 import { hearOfLive } from "./connection.js";
-import { discard, draw } from "./panel.js";
+import { discard, draw } from "../panels/panel.js";
 
 const RETRY = 1000, LONGEST_SILENCE = 15_000; // milliseconds
 const UNKNOWN_TAB = 4404;
@@ -73,7 +73,7 @@ async function show({ run, panels: drawn }) {
 // Any end of the socket leads here again: a close, a refusal, or a silence longer than the server ever keeps.
 function open() {
   if (socket) Object.assign(socket, { onmessage: null, onclose: null }).close();
-  socket = new WebSocket(new URL(`../live/${token}`, import.meta.url).href.replace(/^http/, "ws"));
+  socket = new WebSocket(new URL(`../../live/${token}`, import.meta.url).href.replace(/^http/, "ws"));
   socket.onopen = () => { surveyed = ""; survey(); };
   socket.onmessage = receive;
   socket.onclose = ({ code }) => {
@@ -96,7 +96,7 @@ export function connect(newToken) {
 
 // A panel's frames so far, each with a caption.
 export async function film(id) {
-  const response = await fetch(new URL(`../film/${token}/${encodeURIComponent(id)}`, import.meta.url));
+  const response = await fetch(new URL(`../../film/${token}/${encodeURIComponent(id)}`, import.meta.url));
   if (!response.ok) throw new Error(await response.text());
   return response.json();
 }

@@ -4,7 +4,7 @@ import { drawLegend } from "./legend.js";
 
 const CONFIG = { displayModeBar: false, doubleClick: "autosize", showTips: false };
 
-export const plotly = () => import("./plotly.js").then(() => window.Plotly);
+export const plotly = () => import("../vendor/plotly.js").then(() => window.Plotly);
 
 // A copy for Plotly to keep, with the page's text colour wherever the figure asks for INK.
 function inked(value, ink) {

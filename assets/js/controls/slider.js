@@ -1,7 +1,7 @@
 // A setting's slider, and its box to type in. Each move goes over the live connection, so that the run follows it.
 // When the drag ends, the page's script hears of the last move, and brings the link and the command up to date.
-import { button, element } from "./dom.js";
-import * as live from "./live.js";
+import { button, element } from "../dom.js";
+import * as live from "../session/live.js";
 import { dragged } from "./sliding.js";
 
 const AUTO = "auto";

@@ -1,5 +1,5 @@
 // The selected state as ordinary controls, so that every edit can be made by keyboard.
-import { button, element } from "./dom.js";
+import { button, element } from "../dom.js";
 import { changeEdge, changeState, connect, edgeAt, removeEdge, startIn } from "./sketch.js";
 
 // `focus` names a control, so that it can have the focus again after the form is redrawn.

@@ -1,5 +1,5 @@
 // Pointing and clicking inside panels. The listeners are the document's, since every frame replaces a panel's content.
-import { element } from "./dom.js";
+import { element } from "../dom.js";
 
 const [sheet, stateSheet] = [0, 1].map(() => document.head.appendChild(element("style")));
 

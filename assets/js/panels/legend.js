@@ -1,6 +1,6 @@
 // The key to a figure's lines. Plotly's own is measured anew on every frame, which is a quarter of a redraw.
-import { element, plain } from "./dom.js";
-import { DASHES } from "./marks.js";
+import { element, plain } from "../dom.js";
+import { DASHES } from "../chart/marks.js";
 
 function entry({ name, line }) {
   const item = element("span");

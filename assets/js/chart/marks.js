@@ -1,5 +1,5 @@
 // Plotly's traces and shapes on a canvas. Each kind of trace says how far it reaches, draws itself, and finds a point.
-import { plain } from "./dom.js";
+import { plain } from "../dom.js";
 
 export const DASHES = { solid: [], dash: [6, 4], dot: [2, 3], dashdot: [7, 3, 2, 3], longdash: [11, 4], longdashdot: [11, 3, 2, 3] };
 const REACH = 20; // pixels within which the pointer finds a point

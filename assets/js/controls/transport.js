@@ -1,7 +1,7 @@
 // Play, pause, step, reset, speed and the rewind slider. A batch has only run and cancel.
-import { button, element, setText } from "./dom.js";
-import * as live from "./live.js";
-import { plotly } from "./plot.js";
+import { button, element, setText } from "../dom.js";
+import * as live from "../session/live.js";
+import { plotly } from "../panels/plot.js";
 import { isSliding } from "./sliding.js";
 
 const SPEEDS = { slow: "Slow", normal: "Normal speed", fast: "Fast", full: "Full speed" };

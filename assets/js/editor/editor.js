@@ -1,8 +1,8 @@
 // The machine editor: a toolbar, a diagram and a form around one sketch. Each edit is drawn at once, and then sent.
-import { button, element } from "./dom.js";
-import { drawSketch, fit, shape } from "./sketch-diagram.js";
-import { drawForm } from "./sketch-form.js";
-import { listen } from "./sketch-gestures.js";
+import { button, element } from "../dom.js";
+import { drawSketch, fit, shape } from "./diagram.js";
+import { drawForm } from "./form.js";
+import { listen } from "./gestures.js";
 import { addState, changeState, fromContent, removeState, toContent } from "./sketch.js";
 
 const HINT = "Drag a label onto a state. Click a state to rename it.";

@@ -1,5 +1,5 @@
 // A canvas plot's axes: their ranges, ticks and lettering, from an axis of a Plotly layout.
-import { plain } from "./dom.js";
+import { plain } from "../dom.js";
 
 const GRID = "#8882", EDGE = "#8886";
 const PADDING = 0.06; // of a range that is taken from the data

@@ -1,6 +1,6 @@
 // Pointing at a canvas plot names a point, a click picks it, a drag zooms, and a double click fits the plot again.
-import { element, plain } from "./dom.js";
-import { lightStates } from "./pointing.js";
+import { element, plain } from "../dom.js";
+import { lightStates } from "../panels/pointing.js";
 
 const LEAST_DRAG = 8; // pixels
 const NUMBER = new Intl.NumberFormat("en", { maximumSignificantDigits: 6 });

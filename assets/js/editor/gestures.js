@@ -1,5 +1,5 @@
 // What the pointer and the keys do on the editor's diagram.
-import { RADIUS, drawSketch, places, shape } from "./sketch-diagram.js";
+import { RADIUS, drawSketch, places, shape } from "./diagram.js";
 import { changeEdge, changeState, connect, edgeAt, nextOutput } from "./sketch.js";
 
 const SLIP = 5; // how far a click may move before it is a drag

@@ -1,5 +1,5 @@
 // A square to draw on. Each time the pen is lifted, `ondrawn` gets all strokes so far, as lists of [x, y].
-import { button, element } from "./dom.js";
+import { button, element } from "../dom.js";
 
 const SIDE = 170, PEN = 16;
 

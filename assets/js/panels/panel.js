@@ -1,6 +1,6 @@
 // Drawing a panel: a Plotly figure, a plot on a canvas, an SVG picture, or HTML that the server has escaped.
-import { Chart } from "./chart.js";
-import { button, element, saveAs, setText } from "./dom.js";
+import { Chart } from "../chart/chart.js";
+import { button, element, saveAs, setText } from "../dom.js";
 import { gifButton } from "./film.js";
 import { drawPlot, plotImage, purgePlot } from "./plot.js";
 import { drawPicture, pictureImage, zoomPicture } from "./picture.js";

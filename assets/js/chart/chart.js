@@ -1,10 +1,10 @@
 // A plot that is painted on a canvas, from the same description that Plotly would draw. It takes a tenth of the time.
 import { Axis, drawAxes } from "./axes.js";
-import { watchPointer } from "./chart-pointer.js";
-import { element, plain } from "./dom.js";
-import { drawLegend } from "./legend.js";
+import { watchPointer } from "./pointer.js";
+import { element, plain } from "../dom.js";
+import { drawLegend } from "../panels/legend.js";
 import { MARKS, drawShape } from "./marks.js";
-import { isSliding } from "./sliding.js";
+import { isSliding } from "../controls/sliding.js";
 
 const yName = (trace) => (trace.yaxis === "y2" ? "yaxis2" : "yaxis");
 

@@ -1,5 +1,5 @@
 // Saving a figure's frames as a GIF that loops. It is black on white, whatever the page's theme.
-import { button, element, saveAs } from "./dom.js";
+import { button, element, saveAs } from "../dom.js";
 import { pictureImage } from "./picture.js";
 import { plotStill } from "./plot.js";
 
@@ -29,7 +29,7 @@ function paint(pen, title, figure, lines) {
 }
 
 async function record(root, report) {
-  const [{ frames, delay }, { GIFEncoder, quantize, applyPalette }] = await Promise.all([root.film(), import("./gifenc.js")]);
+  const [{ frames, delay }, { GIFEncoder, quantize, applyPalette }] = await Promise.all([root.film(), import("../vendor/gifenc.js")]);
   const shape = root.panel.kind === "plot" ? PLOT : root.body.getBoundingClientRect();
   const figureHeight = Math.round((WIDTH * shape.height) / shape.width);
   const height = figureHeight + LINE * (frames[0].caption.length + 1) + 2 * MARGIN;

@@ -1,5 +1,5 @@
 // What is said outside any run: that the connection is lost, that the tab is waiting for memory, or what it has lost.
-import { button, element, setText } from "./dom.js";
+import { button, element, setText } from "../dom.js";
 
 let said = { wait: "", notice: "" }, connection = "", dismiss, sendCode;
 

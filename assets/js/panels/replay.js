@@ -1,5 +1,5 @@
 // Playing recorded panels in a loop, with no help from the server.
-import { button, element } from "./dom.js";
+import { button, element } from "../dom.js";
 import { draw } from "./panel.js";
 import { STILL } from "./picture.js";
 

@@ -6,7 +6,7 @@ const NOT_AWAITED = 404, TOO_LARGE = 413;
 const parts = new Map();
 let index = null, wanted = [], isFetching = false, handingBack = Promise.resolve();
 
-const address = (token, part) => new URL(`../copy/${token}/${part}`, import.meta.url);
+const address = (token, part) => new URL(`../../copy/${token}/${part}`, import.meta.url);
 
 export const isHeld = () => index !== null;
 
