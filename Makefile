@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: run test lint bench pictures
+.PHONY: run test lint lint-scripts format-scripts bench pictures
 
 run: .venv/.installed
 	$(BIN)/statelab $(ARGS)
@@ -9,10 +9,16 @@ run: .venv/.installed
 test: .venv/.installed-dev
 	$(BIN)/pytest $(ARGS)
 
-lint: .venv/.installed-dev
+lint: .venv/.installed-dev lint-scripts
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+lint-scripts: node_modules/.installed
+	npm run --silent lint
+
+format-scripts: node_modules/.installed
+	npm run --silent format
 
 # docs/performance.md says what DATA must hold. ONLY picks some of the benchmarks.
 WITHOUT_DATA = reading dashboard search classroom server_memory
@@ -32,6 +38,10 @@ pictures: .venv/.installed-dev
 
 .venv/.installed-dev: .venv/.installed
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	touch $@
+
+node_modules/.installed: package.json package-lock.json
+	npm ci --silent
 	touch $@
 
 .peers/.installed: benchmarks/requirements-peers.txt

@@ -1,8 +1,17 @@
 // Plotly's traces and shapes on a canvas. Each kind of trace says how far it reaches, draws itself, and finds a point.
 import { plain } from "../dom.js";
+import { straightLine } from "./axes.js";
 
-export const DASHES = { solid: [], dash: [6, 4], dot: [2, 3], dashdot: [7, 3, 2, 3], longdash: [11, 4], longdashdot: [11, 3, 2, 3] };
+export const DASHES = {
+  solid: [],
+  dash: [6, 4],
+  dot: [2, 3],
+  dashdot: [7, 3, 2, 3],
+  longdash: [11, 4],
+  longdashdot: [11, 3, 2, 3],
+};
 const REACH = 20; // pixels within which the pointer finds a point
+const DIAMOND = { across: [0, 1, 0, -1, 0], down: [-1, 0, 1, 0, -1] };
 const BAR = 0.8; // of its row
 
 const each = (value, at) => (Array.isArray(value) ? value[at] : value);
@@ -16,17 +25,20 @@ function stroke(pen, { color, dash = "solid", width = 2 }, view) {
 }
 
 function marker(pen, { color, size = 6, symbol = "circle", line }, at, [x, y], view) {
-  const radius = each(size, at) / 2, corner = 1.3 * radius;
+  const radius = each(size, at) / 2;
+  const corner = 1.3 * radius;
   pen.beginPath();
   if (symbol.startsWith("circle")) pen.arc(x, y, radius, 0, 2 * Math.PI);
-  else for (const [across, down] of [[0, -1], [1, 0], [0, 1], [-1, 0], [0, -1]]) pen.lineTo(x + across * corner, y + down * corner);
+  else
+    for (const [at, across] of DIAMOND.across.entries()) pen.lineTo(x + across * corner, y + DIAMOND.down[at] * corner);
   if (symbol.endsWith("open")) return stroke(pen, { color: each(color, at), width: line?.width ?? 1 }, view);
   pen.fillStyle = inked(each(color, at), view);
   pen.fill();
 }
 
 // Each point's pixels, or null where there is a gap.
-const places = (trace, { x, y }) => trace.y.map((value, at) => (value === null ? null : [x.pixel(trace.x[at]), y.pixel(value)]));
+const places = (trace, { x, y }) =>
+  trace.y.map((value, at) => (value === null ? null : [x.pixel(trace.x[at]), y.pixel(value)]));
 
 const scatter = {
   reach: (trace) => [{ values: trace.x }, { values: known(trace.y), edges: trace.fill === "tozeroy" ? [0] : [] }],
@@ -34,7 +46,10 @@ const scatter = {
   draw(pen, trace, view) {
     const points = places(trace, view);
     pen.beginPath();
-    points.forEach((point, at) => point && (points[at - 1] ? pen.lineTo(...point) : pen.moveTo(...point)));
+    for (const [at, point] of points.entries()) {
+      if (point && points[at - 1]) pen.lineTo(...point);
+      else if (point) pen.moveTo(...point);
+    }
     pen.fillStyle = trace.fillcolor;
     if (trace.fill) pen.fill(); // a filled outline ends where it began, or on zero at both ends
     if (trace.mode.includes("lines")) stroke(pen, trace.line, view);
@@ -49,10 +64,12 @@ const scatter = {
   },
 
   find(trace, view, [across, down]) {
-    const distances = places(trace, view).map((point) => (point ? Math.hypot(point[0] - across, point[1] - down) : Infinity));
+    const away = (point) => (point ? Math.hypot(point[0] - across, point[1] - down) : Infinity);
+    const distances = places(trace, view).map(away);
     const at = distances.reduce((best, distance, other) => (distance < distances[best] ? other : best), 0);
     if (!(distances[at] < REACH)) return null;
-    return { distance: distances[at], x: trace.x[at], y: trace.y[at], text: trace.text?.[at], customdata: trace.customdata?.[at] };
+    const [x, y, text, customdata] = [trace.x, trace.y, trace.text, trace.customdata].map((list) => list?.[at]);
+    return { distance: distances[at], x, y, text, customdata };
   },
 };
 
@@ -62,10 +79,10 @@ const bar = {
 
   draw(pen, trace, { x, y }) {
     pen.fillStyle = trace.marker.color;
-    trace.y.forEach((row, at) => {
+    for (const [at, row] of trace.y.entries()) {
       const top = y.pixel(row - BAR / 2);
       pen.fillRect(x.pixel(0), top, x.pixel(trace.x[at]) - x.pixel(0), y.pixel(row + BAR / 2) - top);
-    });
+    }
   },
 
   find(trace, { y }, [, down]) {
@@ -100,10 +117,13 @@ const heatmap = {
 
   // A pixel for each cell, stretched.
   draw(pen, trace, { x, y, ink }) {
-    const { x0, dx, y0, dy, columns, rows } = grid(trace), cells = trace.z.flat(), colours = palette(trace.colorscale);
+    const { x0, dx, y0, dy, columns, rows } = grid(trace);
+    const cells = trace.z.flat();
+    const colours = palette(trace.colorscale);
     const { zmin, zmax = Math.max(...cells, zmin + 1) } = trace;
-    const image = new ImageData(columns, rows), pixels = new Uint32Array(image.data.buffer);
-    cells.forEach((z, at) => z !== null && (pixels[at] = colours[Math.round((255 * (z - zmin)) / (zmax - zmin))]));
+    const image = new ImageData(columns, rows);
+    const pixels = new Uint32Array(image.data.buffer);
+    pixels.set(cells.map((z) => (z === null ? 0 : colours[Math.round((255 * (z - zmin)) / (zmax - zmin))])));
     Object.assign(scratch.canvas, { width: columns, height: rows });
     scratch.putImageData(image, 0, 0);
     const [left, top] = [x.pixel(x0 - dx / 2), y.pixel(y0 - dy / 2)];
@@ -114,14 +134,17 @@ const heatmap = {
     pen.restore();
     if (!trace.texttemplate) return;
     Object.assign(pen, { textAlign: "center", fillStyle: ink });
-    cells.forEach((z, at) => pen.fillText(z, x.pixel(x0 + (at % columns) * dx), y.pixel(y0 + Math.floor(at / columns) * dy)));
+    for (const [at, z] of cells.entries()) {
+      pen.fillText(z, x.pixel(x0 + (at % columns) * dx), y.pixel(y0 + Math.floor(at / columns) * dy));
+    }
   },
 
   find(trace, { x, y }, [across, down]) {
     const { x0, dx, y0, dy } = grid(trace);
     const [column, row] = [Math.round((x.reading(across) - x0) / dx), Math.round((y.reading(down) - y0) / dy)];
     const [z, text, customdata] = [trace.z, trace.text, trace.customdata].map((table) => table?.[row]?.[column]);
-    return typeof z === "number" ? { distance: REACH / 3, x: x0 + column * dx, y: y0 + row * dy, z, text, customdata } : null;
+    if (typeof z !== "number") return null;
+    return { distance: REACH / 3, x: x0 + column * dx, y: y0 + row * dy, z, text, customdata };
   },
 };
 
@@ -129,12 +152,12 @@ export const MARKS = { scatter, bar, heatmap };
 
 // A guide line or a band. A "domain" counts in shares of the frame.
 export function drawShape(pen, shape, view) {
-  const end = (name) => (shape[`${name[0]}ref`].endsWith("domain") ? view[name[0]].at(shape[name]) : view[name[0]].pixel(shape[name]));
-  const [x0, y0, x1, y1] = ["x0", "y0", "x1", "y1"].map(end).map((pixel) => Math.floor(pixel) + 0.5);
+  const pixel = (axis, value) =>
+    shape[`${axis}ref`].endsWith("domain") ? view[axis].at(value) : view[axis].pixel(value);
+  const ends = [pixel("x", shape.x0), pixel("y", shape.y0), pixel("x", shape.x1), pixel("y", shape.y1)];
+  const [x0, y0, x1, y1] = ends.map((end) => Math.floor(end) + 0.5);
   pen.fillStyle = shape.fillcolor;
   if (shape.type === "rect") return pen.fillRect(x0, y0, x1 - x0, y1 - y0);
-  pen.beginPath();
-  pen.moveTo(x0, y0);
-  pen.lineTo(x1, y1);
+  straightLine(pen, x0, y0, x1, y1);
   stroke(pen, shape.line, view);
 }

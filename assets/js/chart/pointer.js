@@ -9,17 +9,22 @@ const NUMBER = new Intl.NumberFormat("en", { maximumSignificantDigits: 6 });
 function words(point) {
   const { hovertemplate, hoverinfo, name } = point.trace;
   const template = hovertemplate ?? (hoverinfo ? `%{${hoverinfo}}` : `${name}: %{y} at %{x}`);
-  return template.replace(/%\{(\w+)(?::\.(\d)f)?\}/g, (_, field, decimals) => {
+  const filled = template.replace(/%\{(\w+)(?::\.(\d)f)?\}/g, (_, field, decimals) => {
     const value = point[field];
     return typeof value !== "number" ? value : decimals ? value.toFixed(decimals) : NUMBER.format(value);
-  }).split("<br>").map(plain).join("\n");
+  });
+  return plain(filled.replaceAll("<br>", "\n"));
 }
 
+// Returns a function that names the point anew, for when the plot has changed under the pointer.
+/** @param {import("./chart.js").Chart} chart */
 export function watchPointer(chart) {
   const { root, canvas } = chart;
-  const tip = element("div", { className: "lab-tip", hidden: true }), box = element("div", { className: "lab-box", hidden: true });
+  const tip = element("div", { className: "lab-tip", hidden: true });
+  const box = element("div", { className: "lab-box", hidden: true });
   root.body.append(tip, box);
-  let here = null, pressed = null;
+  let here = null;
+  let pressed = null;
 
   const pointAt = ([x, y]) => {
     const { left, right, top, bottom } = chart.frame;
@@ -34,28 +39,30 @@ export function watchPointer(chart) {
     if (!found) return;
     tip.textContent = words(found);
     const within = (at, size, room) => Math.max(at + 12 + size > room ? at - 12 - size : at + 12, 0);
-    tip.style.translate = `${within(here[0], tip.offsetWidth, chart.size.width)}px ${within(here[1], tip.offsetHeight, chart.size.height)}px`;
+    const left = within(here[0], tip.offsetWidth, chart.size.width);
+    tip.style.translate = `${left}px ${within(here[1], tip.offsetHeight, chart.size.height)}px`;
   }
 
   // For x and y, the pixels between which the drag runs; a drag along one axis leaves the other alone.
-  const dragged = () => [0, 1].map((at) => Math.abs(here[at] - pressed[at]) > LEAST_DRAG && [here[at], pressed[at]].sort((a, b) => a - b));
+  const span = (from, to) => (Math.abs(to - from) > LEAST_DRAG ? [Math.min(from, to), Math.max(from, to)] : null);
+  const dragged = () => ({ x: span(pressed[0], here[0]), y: span(pressed[1], here[1]) });
 
   function outline() {
-    const [x, y] = dragged(), { left, right, top, bottom } = chart.frame;
+    const { x, y } = dragged();
+    const { left, right, top, bottom } = chart.frame;
     const [[x0, x1], [y0, y1]] = [x || [left, right], y || [top, bottom]];
     box.hidden = !(x || y);
     box.style.cssText = `left: ${x0}px; top: ${y0}px; width: ${x1 - x0}px; height: ${y1 - y0}px`;
   }
 
-  function zoom([x, y]) {
+  function zoom({ x, y }) {
     for (const [name, axis] of Object.entries(chart.axes)) {
-      const ends = name === "xaxis" ? x : y && y.toReversed();
+      const ends = name === "xaxis" ? x : y?.toReversed();
       if (ends) root.zoom[name] = { range: ends.map((end) => axis.reading(end)), autorange: false };
     }
     chart.draw();
   }
 
-  chart.ondrawn = () => here && point();
   canvas.onpointerdown = (event) => {
     if (event.button || !chart.frame) return;
     pressed = here = [event.offsetX, event.offsetY];
@@ -68,11 +75,12 @@ export function watchPointer(chart) {
   };
   canvas.onpointerup = () => {
     if (!pressed) return;
-    const spans = dragged(), found = pointAt(pressed);
+    const spans = dragged();
+    const found = pointAt(pressed);
     pressed = null;
     box.hidden = true;
-    if (spans.some(Boolean)) zoom(spans);
-    else if (found?.trace.meta === "pick") root.onpick(found.customdata);
+    if (spans.x || spans.y) zoom(spans);
+    else if (found?.trace.meta === "pick") root.pick(found.customdata);
     point();
   };
   canvas.onpointerleave = canvas.onpointercancel = ({ type, pointerType }) => {
@@ -81,8 +89,6 @@ export function watchPointer(chart) {
     box.hidden = true;
     point();
   };
-  canvas.ondblclick = () => {
-    root.zoom = {};
-    chart.draw();
-  };
+  canvas.ondblclick = () => root.fit();
+  return () => here && point();
 }

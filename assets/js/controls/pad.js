@@ -1,29 +1,37 @@
-// A square to draw on. Each time the pen is lifted, `ondrawn` gets all strokes so far, as lists of [x, y].
-import { button, element } from "../dom.js";
+// A square to draw on. Each time the pen is lifted, the page's script gets all strokes so far, as lists of [x, y].
+import { Component } from "../component.js";
+import { button, element, theme } from "../dom.js";
 
-const SIDE = 170, PEN = 16;
+const SIDE = 170;
+const PEN = 16;
 
-export class Pad {
-  constructor(root) {
-    this.strokes = [];
-    this.canvas = element("canvas", { width: SIDE, height: SIDE, role: "img", ariaLabel: "Drawing pad" });
+export class Pad extends Component {
+  strokes = [];
+  canvas = element("canvas", { width: SIDE, height: SIDE, role: "img", ariaLabel: "Drawing pad" });
+
+  constructor() {
+    super();
     this.canvas.onpointerdown = (event) => {
       this.canvas.setPointerCapture(event.pointerId);
       this.strokes.push([]);
       this.extend(event);
     };
     this.canvas.onpointermove = (event) => this.canvas.hasPointerCapture(event.pointerId) && this.extend(event);
-    this.canvas.onlostpointercapture = () => this.ondrawn({ strokes: this.strokes });
+    this.canvas.onlostpointercapture = () => this.send();
     const clear = button("Clear", "Clear the drawing", () => {
       this.strokes = [];
       this.paint();
-      this.ondrawn({ strokes: [] });
+      this.send();
     });
-    root.append(element("p", { className: "lab-title", textContent: "Draw a digit" }), this.canvas, clear);
+    this.append(element("p", { className: "lab-title", textContent: "Draw a digit" }), this.canvas, clear);
+  }
+
+  send() {
+    this.tell("drawn", { strokes: this.strokes });
   }
 
   resend() {
-    if (this.strokes.length) this.ondrawn({ strokes: this.strokes });
+    if (this.strokes.length) this.send();
   }
 
   extend({ offsetX, offsetY }) {
@@ -35,11 +43,11 @@ export class Pad {
   paint() {
     const pen = this.canvas.getContext("2d");
     pen.clearRect(0, 0, SIDE, SIDE);
-    Object.assign(pen, { lineWidth: PEN, lineCap: "round", lineJoin: "round", strokeStyle: getComputedStyle(this.canvas).color });
+    Object.assign(pen, { lineWidth: PEN, lineCap: "round", lineJoin: "round", strokeStyle: theme(this).ink });
     for (const stroke of this.strokes) {
       pen.beginPath();
-      pen.moveTo(...stroke[0]);
-      for (const point of stroke) pen.lineTo(...point);
+      pen.moveTo(stroke[0][0], stroke[0][1]);
+      for (const [x, y] of stroke) pen.lineTo(x, y);
       pen.stroke();
     }
   }

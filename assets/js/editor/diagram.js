@@ -1,15 +1,17 @@
-// The picture of a sketch. Whatever can be dragged has a `grip`: { state }, or { from, inputs } for edges.
+// The picture of a sketch. Whatever can be dragged is in `grips`, with { state }, or { from, inputs } for edges.
+import { shape } from "../dom.js";
 import { edgeAt } from "./sketch.js";
 
 export const RADIUS = 26;
-const WIDTH = 640, HEIGHT = 330;
+const WIDTH = 640;
+const HEIGHT = 330;
 const LINE = 22; // the height of a label
 const BUSY = 24; // edges beyond which only the selected state's are labelled
 
-export function shape(name, attributes = {}, ...children) {
-  const node = document.createElementNS("http://www.w3.org/2000/svg", name);
-  for (const [key, value] of Object.entries(attributes)) node.setAttribute(key, value);
-  node.append(...children);
+export const grips = new WeakMap();
+
+function gripped(node, grip) {
+  grips.set(node, grip);
   return node;
 }
 
@@ -38,7 +40,8 @@ function bow(from, to) {
   const middle = { x: (from.x + to.x) / 2, y: (from.y + to.y) / 2 };
   const toTheLeft = { x: middle.x + to.y - from.y, y: middle.y - to.x + from.x };
   const bend = towards(middle, toTheLeft, 52);
-  const tail = towards(from, bend, RADIUS), head = towards(to, bend, RADIUS + 2);
+  const tail = towards(from, bend, RADIUS);
+  const head = towards(to, bend, RADIUS + 2);
   return {
     path: `M${tail.x},${tail.y} Q${bend.x},${bend.y} ${head.x},${head.y}`,
     label: towards(middle, bend, 30),
@@ -47,7 +50,9 @@ function bow(from, to) {
 }
 
 function loop({ x, y }) {
-  const side = outward({ y }), near = y + side * (RADIUS - 2), far = y + side * (RADIUS + 42);
+  const side = outward({ y });
+  const near = y + side * (RADIUS - 2);
+  const far = y + side * (RADIUS + 42);
   return {
     path: `M${x - 12},${near} C${x - 38},${far} ${x + 38},${far} ${x + 13},${near + side}`,
     label: { x, y: y + side * (RADIUS + 38) },
@@ -63,21 +68,22 @@ function label(text, { x, y }, grip, kind) {
   const node = shape("g", { class: `lab-label ${kind}`, "data-from": grip.from, "data-input": grip.inputs[0] }, box);
   node.append(shape("text", { x, y }, text));
   if (kind === "lab-locked") node.append(padlock(x + width / 2 + 2, y));
-  return Object.assign(node, { grip });
+  return gripped(node, grip);
 }
 
 function padlock(x, y) {
   return shape("path", { class: "lab-padlock", d: `M${x},${y - 1} h10 v7 h-10 z m2,0 v-3 a3,3 0 0 1 6,0 v3` });
 }
 
+export const pointed = (d, kind = "") => shape("path", { d, class: kind, "marker-end": "url(#lab-arrowhead)" });
+
 // All the edges from one state to another, as one arrow and its labels.
 function arrow(edges, at, isLabelled, sketch) {
   const { from, to } = edges[0];
   const { path, label: first, step } = from === to ? loop(at[from]) : bow(at[from], at[to]);
-  const line = shape("g", { class: isLabelled ? "lab-arrow" : "lab-arrow lab-faint" },
-    shape("path", { d: path, class: "lab-reach" }),
-    shape("path", { d: path, "marker-end": "url(#lab-arrowhead)" }));
-  line.grip = { from, inputs: edges.map(({ input }) => input), isLine: true };
+  const line = shape("g", { class: isLabelled ? "lab-arrow" : "lab-arrow lab-faint" });
+  line.append(shape("path", { d: path, class: "lab-reach" }), pointed(path));
+  grips.set(line, { from, inputs: edges.map(({ input }) => input), isLine: true });
   const labels = edges.map(({ input, output, locked }, row) => {
     const written = sketch.kind === "mealy" ? `/${shortened(output ?? "?", 12)}` : "";
     const place = { x: first.x, y: first.y + row * step };
@@ -90,7 +96,8 @@ function arrow(edges, at, isLabelled, sketch) {
 function looseEnds(sketch, from, place, inputs) {
   const missing = inputs.filter((input) => !edgeAt(sketch, from, input));
   const texts = missing.map((input) => `${shortened(input, 12)} →`);
-  const width = Math.max(...texts.map(labelWidth)) + 4, perRow = Math.min(missing.length, 3);
+  const width = Math.max(...texts.map(labelWidth)) + 4;
+  const perRow = Math.min(missing.length, 3);
   return missing.map((input, number) => {
     const x = place.x + ((number % perRow) - (perRow - 1) / 2) * width;
     const y = place.y - outward(place) * (RADIUS + 16 + Math.floor(number / perRow) * LINE);
@@ -98,7 +105,7 @@ function looseEnds(sketch, from, place, inputs) {
   });
 }
 
-function circle({ name, output }, number, { x, y }, { sketch, selected, colours }) {
+function circle({ name, output }, number, { x, y }, { sketch, selected, data: { colours } }) {
   const node = shape("g", {
     class: "lab-node",
     tabindex: 0,
@@ -106,26 +113,31 @@ function circle({ name, output }, number, { x, y }, { sketch, selected, colours 
     "aria-label": `State ${name}`,
     "aria-pressed": number === selected,
     "data-focus": `state-${number}`,
-  }, shape("circle", { cx: x, cy: y, r: RADIUS, fill: colours[number % colours.length] }));
-  if (sketch.kind === "acceptor" && output === "accept") node.append(shape("circle", { cx: x, cy: y, r: RADIUS - 4, fill: "none", class: "lab-accepting" }));
+  });
+  const ring = (r, look) => shape("circle", { cx: x, cy: y, r, ...look });
+  node.append(ring(RADIUS, { fill: colours[number % colours.length] }));
+  if (sketch.kind === "acceptor" && output === "accept")
+    node.append(ring(RADIUS - 4, { fill: "none", class: "lab-accepting" }));
   const lines = sketch.kind === "moore" ? [name, output ?? "?"] : [name];
   for (const [row, text] of lines.entries()) {
     const size = text.length > 7 ? 10 : text.length > 5 ? 13 : 15;
-    node.append(shape("text", { x, y: y + 16 * row - 8 * (lines.length - 1), "font-size": size }, shortened(text, 9)));
+    const down = 16 * row - 8 * (lines.length - 1);
+    node.append(shape("text", { x, y: y + down, "font-size": size }, shortened(text, 9)));
   }
-  return Object.assign(node, { grip: { state: number } });
+  return gripped(node, { state: number });
 }
 
 export function drawSketch(svg, view) {
-  const { sketch, selected, inputs } = view, at = places(sketch);
+  const { sketch, selected, inputs } = view;
+  const at = places(sketch);
   const isBusy = sketch.states.length * inputs.length > BUSY;
   const isShownInFull = (state) => !isBusy || state === selected;
   const parallel = Map.groupBy(sketch.edges, ({ from, to }) => `${from} ${to}`);
   const arrows = [...parallel.values()].map((edges) => arrow(edges, at, isShownInFull(edges[0].from), sketch));
-  const head = { id: "lab-arrowhead", viewBox: "0 0 10 10", refX: 9, refY: 5, markerWidth: 7, markerHeight: 7, orient: "auto" };
+  const head = { viewBox: "0 0 10 10", refX: 9, refY: 5, markerWidth: 7, markerHeight: 7, orient: "auto" };
   svg.replaceChildren(
-    shape("marker", head, shape("path", { d: "M0,0 L10,5 L0,10 z", fill: "currentColor" })),
-    shape("path", { class: "lab-entry", d: `M${at[0].x - RADIUS - 30},${at[0].y} h28`, "marker-end": "url(#lab-arrowhead)" }),
+    shape("marker", { id: "lab-arrowhead", ...head }, shape("path", { d: "M0,0 L10,5 L0,10 z", fill: "currentColor" })),
+    pointed(`M${at[0].x - RADIUS - 30},${at[0].y} h28`, "lab-entry"),
     ...arrows.map(({ line }) => line),
     ...sketch.states.map((state, number) => circle(state, number, at[number], view)),
     ...arrows.flatMap(({ labels }) => labels),
@@ -135,8 +147,11 @@ export function drawSketch(svg, view) {
 
 // Shows all that is drawn, and never enlarges a small machine much.
 export function fit(svg) {
-  const { x, y, width, height } = svg.getBBox(), margin = 8;
-  const left = Math.min(x - margin, -WIDTH / 2), right = Math.max(x + width + margin, WIDTH / 2);
-  const top = Math.min(y - margin, -HEIGHT / 2), bottom = Math.max(y + height + margin, HEIGHT / 2);
+  const { x, y, width, height } = svg.getBBox();
+  const margin = 8;
+  const left = Math.min(x - margin, -WIDTH / 2);
+  const right = Math.max(x + width + margin, WIDTH / 2);
+  const top = Math.min(y - margin, -HEIGHT / 2);
+  const bottom = Math.max(y + height + margin, HEIGHT / 2);
   svg.setAttribute("viewBox", `${left} ${top} ${right - left} ${bottom - top}`);
 }

@@ -1,6 +1,7 @@
 // The machine editor: a toolbar, a diagram and a form around one sketch. Each edit is drawn at once, and then sent.
-import { button, element } from "../dom.js";
-import { drawSketch, fit, shape } from "./diagram.js";
+import { Component } from "../component.js";
+import { button, controls, element, labelled, shape } from "../dom.js";
+import { drawSketch, fit } from "./diagram.js";
 import { drawForm } from "./form.js";
 import { listen } from "./gestures.js";
 import { addState, changeState, fromContent, removeState, toContent } from "./sketch.js";
@@ -17,39 +18,36 @@ const histories = new Map();
 
 const spelled = (sketch) => JSON.stringify(toContent(sketch));
 
-export class Editor {
-  constructor(root) {
-    this.root = root;
-    this.go = button("", "", () => this.send(true));
-    this.go.className = "lab-primary";
-    this.adder = button("+ State", "Add a state", () => this.addState());
-    this.undoer = button("↶ Undo", "Undo", () => this.travel(this.history.past, this.history.future));
-    this.redoer = button("↷ Redo", "Redo", () => this.travel(this.history.future, this.history.past));
-    const clear = button("Blank page", "Blank page", () => this.edit(this.blank, 0));
-    this.hint = element("span", { className: "lab-hint", role: "status" });
-    this.svg = shape("svg", { role: "group", "aria-label": "Your machine" });
-    this.form = element("div", { className: "lab-form", role: "group", ariaLabel: "The selected state" });
-    root.append(
-      element("div", { className: "lab-controls" }, this.go, this.adder, this.undoer, this.redoer, clear, this.hint),
-      element("div", { className: "lab-desk" }, this.svg, this.form),
-    );
+export class Editor extends Component {
+  go = button("", "", () => this.send(true), { className: "lab-primary" });
+  adder = button("+ State", "Add a state", () => this.addState());
+  undoer = button("↶ Undo", "Undo", () => this.travel(this.history.past, this.history.future));
+  redoer = button("↷ Redo", "Redo", () => this.travel(this.history.future, this.history.past));
+  hint = element("span", { className: "lab-hint", role: "status" });
+  svg = shape("svg", { role: "group", "aria-label": "Your machine" });
+  form = element("div", { className: "lab-form", role: "group", ariaLabel: "The selected state" });
+
+  constructor() {
+    super();
+    const clear = button("Blank page", "Blank page", () => this.edit(fromContent(this.data.blank), 0));
+    const desk = element("div", { className: "lab-desk" }, this.svg, this.form);
+    this.append(controls(this.go, this.adder, this.undoer, this.redoer, clear, this.hint), desk);
     listen(this.svg, this);
-    root.onkeydown = (event) => this.shortcut(event);
+    this.onkeydown = (event) => this.shortcut(event);
   }
 
   // The page's sketch is taken only with a new `revision`. Otherwise it is an echo, and may be behind the edits.
-  page({ data, setTriggerValue }) {
-    this.tell = setTriggerValue;
-    const { sketch, ...setup } = data;
-    this.echo = sketch;
+  hearPage() {
+    const { sketch, ...setup } = this.data;
     if (JSON.stringify(setup) === this.setup) return;
     this.setup = JSON.stringify(setup);
-    const { id, revision, action, alphabet, colours, hasLocks, mostStates } = data;
-    Object.assign(this, { alphabet, colours, hasLocks, mostStates, blank: fromContent(data.blank), selected: 0 });
-    Object.assign(this.go, { textContent: action, ariaLabel: action, title: action, hidden: !action });
+    const { id, revision, action } = setup;
+    this.selected = 0;
+    Object.assign(this.go, labelled(action), { hidden: !action });
 
     if (!histories.has(id)) histories.set(id, { past: [], future: [] });
-    const history = (this.history = histories.get(id));
+    const history = histories.get(id);
+    this.history = history;
     const given = fromContent(sketch);
     if (!history.now) history.now = given;
     else if (history.revision !== revision && spelled(history.now) !== spelled(given)) this.remember(given);
@@ -82,7 +80,7 @@ export class Editor {
   }
 
   resend() {
-    if (spelled(this.sketch) !== spelled(fromContent(this.echo))) this.send();
+    if (spelled(this.sketch) !== spelled(fromContent(this.data.sketch))) this.send();
   }
 
   shortcut(event) {
@@ -113,24 +111,26 @@ export class Editor {
   }
 
   select(state, focus) {
-    const focused = this.root.contains(document.activeElement) ? document.activeElement : null;
+    /** @type {any} */
+    const focused = this.contains(document.activeElement) ? document.activeElement : null;
     if (focused?.type === "text") focused.blur(); // a half-typed name counts
     this.selected = state;
     this.draw();
-    const wanted = focus ?? focused?.dataset.focus;
-    const control = [...this.root.querySelectorAll("[data-focus]")].find(({ dataset }) => dataset.focus === wanted);
+    /** @type {HTMLInputElement} */
+    const control = this.querySelector(`[data-focus="${CSS.escape(focus ?? focused?.dataset.focus ?? "")}"]`);
     control?.focus({ preventScroll: true });
     if (focus === "name") control.select();
   }
 
   drawDiagram() {
-    const sketch = (this.sketch = this.history.now);
+    this.sketch = this.history.now;
+    const { sketch } = this;
     const written = [...sketch.edges, ...sketch.states].map(({ output }) => output).filter((output) => output !== null);
-    this.inputs = [...new Set([...this.alphabet.inputs, ...sketch.edges.map(({ input }) => input)])];
-    this.outputs = [...new Set([...this.alphabet.outputs, ...written])];
+    this.inputs = [...new Set([...this.data.alphabet.inputs, ...sketch.edges.map(({ input }) => input)])];
+    this.outputs = [...new Set([...this.data.alphabet.outputs, ...written])];
     this.firstOutput = this.outputs[0] ?? null;
     this.hint.textContent = HINTS[sketch.kind];
-    this.adder.disabled = sketch.states.length >= this.mostStates;
+    this.adder.disabled = sketch.states.length >= this.data.mostStates;
     this.undoer.disabled = !this.history.past.length;
     this.redoer.disabled = !this.history.future.length;
     drawSketch(this.svg, this);

@@ -1,5 +1,5 @@
 // The selected state as ordinary controls, so that every edit can be made by keyboard.
-import { button, element } from "../dom.js";
+import { button, controls, element } from "../dom.js";
 import { changeEdge, changeState, connect, edgeAt, removeEdge, startIn } from "./sketch.js";
 
 // `focus` names a control, so that it can have the focus again after the form is redrawn.
@@ -10,14 +10,15 @@ function named(focus, control) {
 
 // `options` are [value, text] pairs.
 function menu(focus, ariaLabel, options, chosen, choose) {
-  const select = element("select", { ariaLabel }, ...options.map(([, textContent]) => element("option", { textContent })));
-  select.selectedIndex = options.findIndex(([value]) => value === chosen);
+  const select = element("select", { ariaLabel }, ...options.map(([, text]) => new Option(text)));
+  select.selectedIndex = options.findIndex(([value]) => value === (chosen ?? null));
   select.onchange = () => choose(options[select.selectedIndex][0]);
   return named(focus, select);
 }
 
 function checkbox(focus, ariaLabel, checked, choose) {
-  return named(focus, element("input", { type: "checkbox", ariaLabel, checked, onchange: ({ target }) => choose(target.checked) }));
+  const box = element("input", { type: "checkbox", ariaLabel, checked, onchange: () => choose(box.checked) });
+  return named(focus, box);
 }
 
 const outputOptions = ({ outputs }) => [[null, "?"], ...outputs.map((output) => [output, output])];
@@ -33,21 +34,32 @@ function nameBox(editor) {
 }
 
 function stateOutput(editor) {
-  const { kind, states } = editor.sketch, { output } = states[editor.selected];
+  const { kind, states } = editor.sketch;
+  const { output } = states[editor.selected];
   const give = (chosen) => editor.edit(changeState(editor.sketch, editor.selected, { output: chosen }));
   if (kind === "mealy") return "";
-  if (kind === "moore") return element("label", {}, "Output ", menu("output", "Output", outputOptions(editor), output, give));
-  return element("label", {}, checkbox("output", "Accepts", output === "accept", (yes) => give(yes ? "accept" : "reject")), " Accepts");
+  if (kind === "moore")
+    return element("label", {}, "Output ", menu("output", "Output", outputOptions(editor), output, give));
+  return element(
+    "label",
+    {},
+    checkbox("output", "Accepts", output === "accept", (yes) => give(yes ? "accept" : "reject")),
+    " Accepts",
+  );
 }
 
 function transitionRow(editor, input) {
-  const from = editor.selected, edge = edgeAt(editor.sketch, from, input);
-  const change = (changes) => editor.edit(changeEdge(editor.sketch, from, input, changes));
-  const send = (to) => editor.edit(to === null ? removeEdge(editor.sketch, from, input) : connect(editor.sketch, from, input, to, editor.firstOutput));
+  const from = editor.selected;
+  const edge = edgeAt(editor.sketch, from, input);
+  const change = (part) => (value) => editor.edit(changeEdge(editor.sketch, from, input, { [part]: value }));
+  const send = (to) => {
+    if (to === null) editor.edit(removeEdge(editor.sketch, from, input));
+    else editor.edit(connect(editor.sketch, from, input, to, editor.firstOutput));
+  };
   const targets = editor.sketch.states.map(({ name }, number) => [number, number === from ? "itself" : name]);
-  const target = menu(`to-${input}`, `On ${input}, go to`, [[null, "–"], ...targets], edge?.to ?? null, send);
-  const output = menu(`write-${input}`, `On ${input}, write`, outputOptions(editor), edge?.output ?? null, (chosen) => change({ output: chosen }));
-  const lock = checkbox(`lock-${input}`, `Lock ${input}`, Boolean(edge?.locked), (locked) => change({ locked }));
+  const target = menu(`to-${input}`, `On ${input}, go to`, [[null, "–"], ...targets], edge?.to, send);
+  const output = menu(`write-${input}`, `On ${input}, write`, outputOptions(editor), edge?.output, change("output"));
+  const lock = checkbox(`lock-${input}`, `Lock ${input}`, Boolean(edge?.locked), change("locked"));
   output.disabled = lock.disabled = !edge;
   return { "Go to": target, Write: output, Lock: lock };
 }
@@ -55,23 +67,25 @@ function transitionRow(editor, input) {
 function transitionTable(editor) {
   const columns = ["Go to"];
   if (editor.sketch.kind === "mealy") columns.push("Write");
-  if (editor.hasLocks) columns.push("Lock");
+  if (editor.data.hasLocks) columns.push("Lock");
   const heading = element("tr", {}, ...["On", ...columns].map((title) => element("th", { scope: "col" }, title)));
   const rows = editor.inputs.map((input) => {
-    const controls = transitionRow(editor, input);
-    return element("tr", {}, element("th", { scope: "row" }, input), ...columns.map((title) => element("td", {}, controls[title])));
+    const row = transitionRow(editor, input);
+    const cells = columns.map((title) => element("td", {}, row[title]));
+    return element("tr", {}, element("th", { scope: "row" }, input), ...cells);
   });
   return element("table", {}, element("thead", {}, heading), element("tbody", {}, ...rows));
 }
 
 export function drawForm(form, editor) {
-  const start = button("Start here", "Start here", () => editor.edit(startIn(editor.sketch, editor.selected), 0, "name"));
+  const makeStart = () => editor.edit(startIn(editor.sketch, editor.selected), 0, "name");
+  const start = button("Start here", "Start here", makeStart);
   const remove = button("Remove state", "Remove state", () => editor.removeState(editor.selected));
   start.disabled = editor.selected === 0;
   remove.disabled = editor.sketch.states.length === 1;
   form.replaceChildren(
-    element("div", { className: "lab-controls" }, nameBox(editor), stateOutput(editor)),
+    controls(nameBox(editor), stateOutput(editor)),
     transitionTable(editor),
-    element("div", { className: "lab-controls" }, start, remove),
+    controls(start, remove),
   );
 }

@@ -8,9 +8,13 @@ export function fromContent({ kind, states, outputs = [], edges = [], locked = [
     kind,
     isPrivate,
     states: states.map((name, number) => ({ name, output: outputs[number] ?? null })),
-    edges: edges.map(([source, input, output, target]) => (
-      { from: states.indexOf(source), input, output, to: states.indexOf(target), locked: isLocked(source, input) }
-    )),
+    edges: edges.map(([source, input, output, target]) => ({
+      from: states.indexOf(source),
+      input,
+      output,
+      to: states.indexOf(target),
+      locked: isLocked(source, input),
+    })),
   };
 }
 
@@ -53,7 +57,11 @@ export function changeState(sketch, number, changes) {
 
 // Keeps the states with these numbers, in this order, and the edges among them.
 function keepStates(sketch, numbers) {
-  const renumbered = sketch.edges.map((edge) => ({ ...edge, from: numbers.indexOf(edge.from), to: numbers.indexOf(edge.to) }));
+  const renumbered = sketch.edges.map((edge) => ({
+    ...edge,
+    from: numbers.indexOf(edge.from),
+    to: numbers.indexOf(edge.to),
+  }));
   return {
     ...sketch,
     states: numbers.map((number) => sketch.states[number]),

@@ -11,6 +11,7 @@ export class Clicks {
   }
 
   add(place) {
+    if (!this.tell) return; // the page does not take clicks on this panel
     this.unheard.push({ number: ++this.count, place });
     this.resend();
   }

@@ -1,14 +1,17 @@
 // Saving a figure's frames as a GIF that loops. It is black on white, whatever the page's theme.
-import { button, element, saveAs } from "../dom.js";
+import { button, element, saveAs, setText } from "../dom.js";
+import * as live from "../session/live.js";
 import { pictureImage } from "./picture.js";
 import { plotStill } from "./plot.js";
 
-const WIDTH = 900, MARGIN = 12, LINE = 26; // pixels
+const WIDTH = 900; // pixels
+const MARGIN = 12;
+const LINE = 26;
 const PLOT = { width: 600, height: 300 }; // smaller than the GIF, so that its lettering comes out large
 const LAST_FRAME = 2000; // milliseconds
 
 async function image(root, panel) {
-  const src = panel.kind === "plot" ? await plotStill(root, panel, PLOT) : pictureImage({ panel });
+  const src = panel.kind === "plot" ? await plotStill(root, panel, PLOT) : pictureImage(panel);
   const loaded = element("img", { src });
   await loaded.decode();
   return loaded;
@@ -16,20 +19,23 @@ async function image(root, panel) {
 
 // The title, the figure as large as fits, and the caption under it.
 function paint(pen, title, figure, lines) {
-  const { width, height } = pen.canvas, room = height - LINE * (lines.length + 1) - 2 * MARGIN;
+  const { width, height } = pen.canvas;
+  const room = height - LINE * (lines.length + 1) - 2 * MARGIN;
   const scale = Math.min(width / figure.width, room / figure.height);
   const [across, down] = [figure.width * scale, figure.height * scale];
+  const write = (text, top) => pen.fillText(text, MARGIN, top, width - 2 * MARGIN);
   pen.fillStyle = "white";
   pen.fillRect(0, 0, width, height);
   pen.drawImage(figure, (width - across) / 2, MARGIN + LINE + (room - down) / 2, across, down);
   Object.assign(pen, { fillStyle: "black", textBaseline: "top", font: "bold 20px sans-serif" });
-  pen.fillText(title, MARGIN, MARGIN, width - 2 * MARGIN);
+  write(title, MARGIN);
   pen.font = "20px monospace";
-  lines.forEach((line, at) => pen.fillText(line, MARGIN, MARGIN + room + LINE * (at + 1), width - 2 * MARGIN));
+  for (const [at, line] of lines.entries()) write(line, MARGIN + room + LINE * (at + 1));
 }
 
 async function record(root, report) {
-  const [{ frames, delay }, { GIFEncoder, quantize, applyPalette }] = await Promise.all([root.film(), import("../vendor/gifenc.js")]);
+  const { frames, delay } = await live.film(root.data.id);
+  const { GIFEncoder, quantize, applyPalette } = await import("../vendor/gifenc.js");
   const shape = root.panel.kind === "plot" ? PLOT : root.body.getBoundingClientRect();
   const figureHeight = Math.round((WIDTH * shape.height) / shape.width);
   const height = figureHeight + LINE * (frames[0].caption.length + 1) + 2 * MARGIN;
@@ -38,8 +44,10 @@ async function record(root, report) {
   for (const [at, { panel, caption }] of frames.entries()) {
     report(at / frames.length);
     paint(pen, panel.title, await image(root, panel), caption);
-    const pixels = pen.getImageData(0, 0, WIDTH, height).data, palette = quantize(pixels, 256);
-    gif.writeFrame(applyPalette(pixels, palette), WIDTH, height, { palette, delay: at === frames.length - 1 ? LAST_FRAME : delay });
+    const pixels = pen.getImageData(0, 0, WIDTH, height).data;
+    const palette = quantize(pixels, 256);
+    const shownFor = at === frames.length - 1 ? LAST_FRAME : delay;
+    gif.writeFrame(applyPalette(pixels, palette), WIDTH, height, { palette, delay: shownFor });
   }
   gif.finish();
   return new Blob([gif.bytes()], { type: "image/gif" });
@@ -49,7 +57,8 @@ export function gifButton(root) {
   const control = button("GIF", "Save the frames so far as a GIF", async () => {
     control.disabled = true;
     try {
-      const address = URL.createObjectURL(await record(root, (share) => (control.textContent = `${Math.round(100 * share)}%`)));
+      const gif = await record(root, (share) => setText(control, `${Math.round(100 * share)}%`));
+      const address = URL.createObjectURL(gif);
       saveAs(root.panel.title, "gif", address);
       setTimeout(() => URL.revokeObjectURL(address), 60_000);
     } catch (problem) {

@@ -1,77 +1,87 @@
-// Drawing a panel: a Plotly figure, a plot on a canvas, an SVG picture, or HTML that the server has escaped.
+// A panel: a Plotly figure, a plot on a canvas, an SVG picture, or HTML that the server has escaped.
 import { Chart } from "../chart/chart.js";
+import { Component, mounted } from "../component.js";
 import { button, element, saveAs, setText } from "../dom.js";
+import * as live from "../session/live.js";
+import { Clicks } from "./clicks.js";
 import { gifButton } from "./film.js";
-import { drawPlot, plotImage, purgePlot } from "./plot.js";
-import { drawPicture, pictureImage, zoomPicture } from "./picture.js";
+import { Markup } from "./markup.js";
+import { Picture } from "./picture.js";
+import { Plot } from "./plot.js";
+import "./pointing.js";
 
-function frame(root, kind) {
-  discard(root);
-  root.body = element("div", { className: `lab-body lab-${kind}` });
-  root.heading = element("span", { className: "lab-title" });
-  root.note = element("span", { className: "lab-note" });
-  root.legend = element("div", { className: "lab-legend" });
-  root.kind = kind;
-  if (kind === "html") {
-    if (root.style.height) root.body.tabIndex = 0; // it may scroll
-    noteScrolling(root.body);
-    root.body.onclick = ({ target }) => {
-      const picked = target.closest("[data-pick]")?.dataset.pick;
-      if (picked !== undefined) root.onpick(JSON.parse(picked));
-    };
-    return root.replaceChildren(root.body);
+// Each is made with the panel's element, fills its `body`, and has `draw`. A figure also has `image`.
+const VIEWS = { chart: Chart, plot: Plot, svg: Picture, html: Markup };
+
+export class PanelElement extends Component {
+  /** @type {any} What is shown, as statelab/figures/panel.py describes it. */
+  panel = null;
+  /** @type {any} One of VIEWS. */
+  view = null;
+  /** @type {any} What the visitor has zoomed to, in the view's own terms. It outlives a frame. */
+  zoom = {};
+  run = 0; // the number of the run that is shown
+  clicks = new Clicks();
+  heading = element("span", { className: "lab-title" });
+  note = element("span", { className: "lab-note" });
+
+  hearPage() {
+    const { id, height, clicksHeard, panel } = this.data;
+    this.style.height = height ? `${height}px` : "";
+    this.dataset.panel = id;
+    if (clicksHeard !== undefined) this.clicks.page(clicksHeard, (clicks) => this.pick(clicks));
+    if (panel) this.draw(JSON.parse(panel));
+    else live.watch(this);
   }
-  const save = async () => saveAs(root.panel.title, "svg", await (kind === "svg" ? pictureImage : plotImage)(root));
-  const tools = kind === "svg"
-    ? [button("+", "Zoom in", () => zoomPicture(root, 1.4)), button("−", "Zoom out", () => zoomPicture(root, 1 / 1.4))]
-    : [];
-  if (kind === "svg") tools.push(button("□", "Full screen", () => (document.fullscreenElement ? document.exitFullscreen() : root.requestFullscreen())));
-  if (root.film) tools.push(gifButton(root));
-  tools.push(button("⤢", "Fit", () => { root.zoom = {}; draw(root, root.panel); }), button("↓", "Download this figure", save));
-  const head = element("div", { className: "lab-head" }, root.heading, root.note, element("span", { className: "lab-tools" }, ...tools));
-  root.replaceChildren(head, root.legend, root.body);
-  if (kind === "chart") root.chart = new Chart(root);
-}
 
-export async function draw(root, panel) {
-  const kind = panel.canvas ? "chart" : panel.kind;
-  if (root.kind !== kind) frame(root, kind);
-  root.panel = panel;
-  root.zoom ??= {};
-  setText(root.heading, panel.title ?? "");
-  setText(root.note, panel.note ?? "");
-  if (kind === "chart") root.chart.draw();
-  else if (kind === "plot") await drawPlot(root);
-  else if (kind === "svg") drawPicture(root);
-  else drawHtml(root.body, panel.html);
-  root.dataset.frames = Number(root.dataset.frames ?? 0) + 1;
-}
+  pick(value) {
+    this.tell("picked", value);
+  }
 
-// Scrolled parts stay scrolled. Their places are noted as they move, since asking for them would force a layout.
-const scrollers = (body) => [...body.querySelectorAll(".lab-scroll")];
+  resend() {
+    this.clicks.resend();
+  }
 
-function noteScrolling(body) {
-  body.places = new Map();
-  body.addEventListener("scroll", ({ target }) => {
-    body.places.set(scrollers(body).indexOf(target), { scrollLeft: target.scrollLeft, scrollTop: target.scrollTop });
-  }, { capture: true });
-}
+  // The frame around a view of another kind.
+  reframe(kind) {
+    this.view?.discard?.();
+    this.body = element("div", { className: `lab-body lab-${kind}` });
+    this.view = new VIEWS[kind](this);
+    if (kind === "html") return this.replaceChildren(this.body);
+    const tools = element("span", { className: "lab-tools" }, ...(this.view.tools ?? []));
+    if (this.data?.film) tools.append(gifButton(this));
+    const save = async () => saveAs(this.panel.title, "svg", await this.view.image());
+    tools.append(
+      button("⤢", "Fit", () => this.fit()),
+      button("↓", "Download this figure", save),
+    );
+    const head = element("div", { className: "lab-head" }, this.heading, this.note, tools);
+    this.replaceChildren(head, this.view.legend?.node ?? "", this.body);
+  }
 
-function drawHtml(body, html) {
-  body.innerHTML = html;
-  if (body.places.size) scrollers(body).forEach((node, index) => Object.assign(node, body.places.get(index)));
-}
+  fit() {
+    this.zoom = {};
+    this.draw(this.panel);
+  }
 
-export function discard(root) {
-  if (root.kind === "plot") purgePlot(root);
-  if (root.kind === "chart") root.chart.resizer.disconnect();
+  async draw(panel) {
+    const kind = panel.canvas ? "chart" : panel.kind;
+    if (!(this.view instanceof VIEWS[kind])) this.reframe(kind);
+    this.panel = panel;
+    setText(this.heading, panel.title ?? "");
+    setText(this.note, panel.note ?? "");
+    await this.view.draw();
+    this.dataset.frames = String(Number(this.dataset.frames ?? 0) + 1);
+  }
 }
 
 // Figures take their ink from the page, so they are redrawn when the theme changes.
 let ink;
 setInterval(() => {
-  const roots = [...document.querySelectorAll(".lab-panel")].filter((root) => root.panel?.kind === "plot");
-  const now = roots.length ? getComputedStyle(roots[0]).color : ink;
-  if (ink && now !== ink) roots.forEach((root) => draw(root, root.panel));
+  const plots = [...mounted]
+    .filter((each) => each instanceof PanelElement)
+    .filter(({ panel }) => panel?.kind === "plot");
+  const now = plots.length ? getComputedStyle(plots[0]).color : ink;
+  if (ink && now !== ink) for (const plot of plots) plot.draw(plot.panel);
   ink = now;
 }, 500);

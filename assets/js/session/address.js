@@ -12,7 +12,8 @@ history.pushState = (...entry) => (history.state?.shown ? pushState(...entry) : 
 
 // An entry is opened as any link is, with its settings and its step of a lesson.
 // The tab's key survives the reload, and so do its runs and data sets.
-addEventListener("popstate", (event) => {
+function reopen(event) {
   event.stopImmediatePropagation();
   location.reload();
-}, { capture: true });
+}
+addEventListener("popstate", reopen, { capture: true });

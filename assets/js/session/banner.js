@@ -1,14 +1,19 @@
 // What is said outside any run: that the connection is lost, that the tab is waiting for memory, or what it has lost.
+import { mounted } from "../component.js";
 import { button, element, setText } from "../dom.js";
+import { keepAboveDialogs } from "./streamlit.js";
 
-let said = { wait: "", notice: "" }, connection = "", dismiss, sendCode;
+let said = { wait: "", notice: "" };
+let connection = "";
+let dismiss;
+let sendCode;
 
 const words = element("span");
 const close = button("OK", "Dismiss", () => dismiss());
 const code = element("input", { ariaLabel: "Class code", autocomplete: "off", required: true, size: 14 });
 const form = element("form", {}, code, element("button", { textContent: "Enter" }));
 const banner = element("div", { className: "lab-banner", role: "status", hidden: true }, words, close, form);
-banner.dataset.reactAriaTopLayer = true; // Streamlit's dialogs then leave it usable
+keepAboveDialogs(banner);
 document.body.append(banner);
 
 code.oninput = () => code.setCustomValidity("");
@@ -28,9 +33,9 @@ function show() {
   form.hidden = !sendCode;
 }
 
-// The server's words. A new notice has the page drawn again, without what is gone.
+// The server's words.
 export function announce(saidNow, dismissNow) {
-  if (saidNow.notice && saidNow.notice !== said.notice) dispatchEvent(new Event("lab-notice"));
+  if (saidNow.notice && saidNow.notice !== said.notice) for (const component of mounted) component.hearNotice();
   [said, dismiss] = [saidNow, dismissNow];
   show();
 }

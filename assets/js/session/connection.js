@@ -1,18 +1,25 @@
 // Losing the server, and coming back to it. A page has two connections: Streamlit's, and the live one.
 // statelab/web/ui/arriving.py is the server's side.
+import { mounted } from "../component.js";
 import { announceConnection } from "./banner.js";
 import * as copy from "./copy.js";
+import { app, watchConnection } from "./streamlit.js";
 import * as tab from "./tab.js";
 
 const GRACE = 700; // milliseconds; a shorter break is not worth a word
 const ASK_FOR_CODE = 2000; // milliseconds between looks at whether the server wants a new class code
-const AWAY = "The connection to the server is lost. Keep this tab open: it holds your work, and will carry on by itself.";
+const AWAY =
+  "The connection to the server is lost. Keep this tab open: it holds your work, and will carry on by itself.";
 const RETURNING = "Connected again. Bringing your work back…";
 const NEW_CODE = "The server has restarted with a new class code. Type it here to get your work back.";
 
-const app = document.querySelector("[data-test-connection-state]");
-let speak, returns = 0, announcing;
-let hasPage = true, hasLive = true, isReturning = false, needsCode = false;
+let speak;
+let returns = 0;
+let announcing;
+let hasPage = true;
+let hasLive = true;
+let isReturning = false;
+let needsCode = false;
 
 const isAway = () => !hasPage || !hasLive || isReturning;
 
@@ -33,14 +40,15 @@ function comeBack() {
   show();
 }
 
-new MutationObserver(() => {
-  const isConnected = app.dataset.testConnectionState === "CONNECTED";
+function hearOfStreamlit(isConnected) {
   if (isConnected === hasPage) return;
   hasPage = isConnected;
   comeBack();
-}).observe(app, { attributeFilter: ["data-test-connection-state"] });
+}
+watchConnection(hearOfStreamlit);
 
 export function hearOfLive(isConnected, isForgotten = false) {
+  if (!app) hearOfStreamlit(isConnected || isForgotten);
   if (isForgotten && hasPage && !isReturning) comeBack();
   if (isConnected === hasLive) return;
   hasLive = isConnected;
@@ -51,11 +59,11 @@ export function hearOfPage(returnsSeen) {
   if (!isReturning || returnsSeen !== returns) return;
   isReturning = false;
   show();
-  dispatchEvent(new Event("lab-back"));
+  for (const component of mounted) component.resend();
 }
 
 function show() {
-  app.inert = isReturning;
+  if (app) app.inert = isReturning;
   needsCode &&= !hasPage;
   document.documentElement.classList.toggle("lab-away", isAway());
   clearTimeout(announcing);
@@ -72,7 +80,7 @@ async function sendCode(code) {
 
 setInterval(async () => {
   if (hasPage || needsCode) return;
-  const { status } = await fetch(import.meta.url, { method: "HEAD", cache: "no-store" }).catch(() => ({}));
+  const { status } = await fetch(import.meta.url, { method: "HEAD", cache: "no-store" }).catch(() => Response.error());
   if (status !== 403) return;
   needsCode = true;
   show();

@@ -1,10 +1,14 @@
 // This tab's copy of its work, from which a server that has restarted or forgotten the tab gets it all back.
 // It lives in this page's memory alone, and so ends with the tab. statelab/web/state/tab_copy.py describes it.
 const RETRY = 2000; // milliseconds
-const NOT_AWAITED = 404, TOO_LARGE = 413;
+const NOT_AWAITED = 404;
+const TOO_LARGE = 413;
 
 const parts = new Map();
-let index = null, wanted = [], isFetching = false, handingBack = Promise.resolve();
+let index = null;
+let wanted = [];
+let handingBack = Promise.resolve();
+export let isFetching = false;
 
 const address = (token, part) => new URL(`../../copy/${token}/${part}`, import.meta.url);
 
@@ -31,7 +35,7 @@ async function fetchPart(token, part) {
 // A failure on the way is tried again. Too large is final, and so is a server that is not waiting for the copy.
 async function put(token, part, body) {
   for (;;) {
-    const { ok, status } = await fetch(address(token, part), { method: "PUT", body }).catch(() => ({}));
+    const { ok, status } = await fetch(address(token, part), { method: "PUT", body }).catch(() => Response.error());
     if (ok || status === TOO_LARGE || status === NOT_AWAITED) return status;
     await new Promise((resume) => setTimeout(resume, RETRY));
   }

@@ -1,14 +1,21 @@
 // The page's one connection to its visitor's run. statelab/web/server/channel.py describes the messages.
+import { mounted } from "../component.js";
 import { announce } from "./banner.js";
 import { hearOfLive } from "./connection.js";
-import { discard, draw } from "../panels/panel.js";
 
-const RETRY = 1000, LONGEST_SILENCE = 15_000; // milliseconds
+const RETRY = 1000; // milliseconds
+const LONGEST_SILENCE = 15_000;
 const UNKNOWN_TAB = 4404;
 
 // A panel that moves on the page stands in both places for a moment, so they are not kept by their ids.
+/** @type {Set<import("../panels/panel.js").PanelElement>} */
 const panels = new Set();
-let socket, token, reopening, surveyed = "", commands = 0, drawing = Promise.resolve();
+let socket;
+let token;
+let reopening;
+let surveyed = "";
+let commands = 0;
+export let drawing = Promise.resolve(); // until the frames that have come are shown
 export let status = null;
 
 function send(message) {
@@ -23,17 +30,26 @@ export function move(move) {
   send({ move });
 }
 
+// Higher for a panel that should be drawn sooner, and 0 for one that is out of view.
+function standing(root) {
+  const { top, bottom, left } = root.getBoundingClientRect();
+  const isWholeFigure = root.style.height && top >= 0 && bottom <= innerHeight;
+  const rank = root.matches(":hover") ? 3 : isWholeFigure ? 2 : 1;
+  return { id: root.data.id, top, left, rank: bottom < 0 || top > innerHeight ? 0 : rank };
+}
+
 // Panels in a closed tab are not drawn. The server is told which others are in view, and which of those leads:
 // the one pointed at, or else the first figure that shows whole.
 function survey() {
-  for (const root of panels) if (!root.isConnected) panels.delete(root), discard(root);
-  const open = [...panels].filter((root) => root.offsetParent !== null).map((root) => {
-    const { top, bottom, left } = root.getBoundingClientRect();
-    const whole = Boolean(root.style.height) && top >= 0 && bottom <= innerHeight;
-    return { id: root.dataset.panel, top, left, rank: bottom < 0 || top > innerHeight ? 0 : 1 + whole + 2 * root.matches(":hover") };
-  }).sort((a, b) => b.rank - a.rank || a.top - b.top || a.left - b.left);
+  for (const root of [...panels].filter(({ isConnected }) => !isConnected)) {
+    panels.delete(root);
+    root.view?.discard?.();
+  }
+  const open = [...panels].filter((root) => root.offsetParent !== null).map(standing);
+  open.sort((a, b) => b.rank - a.rank || a.top - b.top || a.left - b.left);
   const view = { visible: open.map(({ id }) => id), inView: open.filter(({ rank }) => rank).length };
-  if (JSON.stringify(view) !== surveyed) send(view);
+  if (socket?.readyState !== WebSocket.OPEN || JSON.stringify(view) === surveyed) return;
+  send(view);
   surveyed = JSON.stringify(view);
 }
 
@@ -50,20 +66,22 @@ function receive({ data }) {
   hearOfLive(true);
   openIn(LONGEST_SILENCE);
   const message = JSON.parse(data);
-  if (message.panels) return (drawing = drawing.then(() => show(message)));
-  if (message.banner) return announce(message.banner, () => send({ dismiss: true }));
-  status = message.status;
-  markStale();
-  dispatchEvent(new Event("lab-status"));
+  if (message.panels) drawing = drawing.then(() => show(message));
+  else if (message.banner) announce(message.banner, () => send({ dismiss: true }));
+  else {
+    status = message.status;
+    markStale();
+    for (const component of mounted) component.hearStatus();
+  }
 }
 
 async function show({ run, panels: drawn }) {
   for (const root of [...panels]) {
-    const panel = drawn[root.dataset.panel];
+    const panel = drawn[root.data.id];
     if (!panel) continue;
     if (root.run !== run && !status?.tuned) root.zoom = {};
     root.run = run;
-    await draw(root, panel).catch(reportError);
+    await root.draw(panel).catch(reportError);
   }
   markStale();
   await painted();
@@ -74,7 +92,8 @@ async function show({ run, panels: drawn }) {
 function open() {
   if (socket) Object.assign(socket, { onmessage: null, onclose: null }).close();
   socket = new WebSocket(new URL(`../../live/${token}`, import.meta.url).href.replace(/^http/, "ws"));
-  socket.onopen = () => { surveyed = ""; survey(); };
+  surveyed = "";
+  socket.onopen = survey;
   socket.onmessage = receive;
   socket.onclose = ({ code }) => {
     hearOfLive(false, code === UNKNOWN_TAB);
@@ -85,7 +104,10 @@ function open() {
 
 function openIn(delay) {
   clearTimeout(reopening);
-  reopening = setTimeout(() => (hearOfLive(false), open()), delay);
+  reopening = setTimeout(() => {
+    hearOfLive(false);
+    open();
+  }, delay);
 }
 
 export function connect(newToken) {
@@ -101,10 +123,13 @@ export async function film(id) {
   return response.json();
 }
 
-export function watch(id, root) {
+// The server sends a panel only when it changes, or when it is asked for.
+export const askFor = (root) => send({ forget: root.data.id });
+
+export function watch(root) {
   if (panels.has(root)) return;
   panels.add(root);
-  send({ forget: id });
+  askFor(root);
   requestAnimationFrame(survey);
 }
 

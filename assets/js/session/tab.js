@@ -18,6 +18,7 @@ export let { key, has } = take() ?? { key: "", has: "" };
 // The cookie holds no secret. It tells the server that this browser's tabs are worth asking for a key.
 export function keep(newKey, nowHas, cookie) {
   [key, has] = [newKey, nowHas];
+  // biome-ignore lint/suspicious/noDocumentCookie: cookieStore needs HTTPS, which a classroom may lack
   document.cookie = `${cookie}=1; path=/; SameSite=Lax`;
 }
 

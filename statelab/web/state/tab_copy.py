@@ -1,7 +1,8 @@
 """The copy of a visitor's work that their tab holds, so that it outlives the server's own.
 
 It is an index, as JSON, and the parts that the index names: the bytes of each file, and each kept run as it is saved.
-Runs that are under way are left out, since their settings make them again. `assets/js/session/copy.js` is the tab's side.
+Runs that are under way are left out, since their settings make them again.
+`assets/js/session/copy.js` is the tab's side.
 """
 
 import io
