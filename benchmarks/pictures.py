@@ -42,14 +42,14 @@ def record_both() -> None:
 def film_playground() -> None:
     images = []
     with driving.server() as server, driving.chromium() as browser:
-        page = browser.new_page(viewport=driving.LAPTOP)
+        page = driving.new_context(browser).new_page()
         page.goto(f"{server.url}/playground")
         finish(page)
         for step in _STEPS:
             page.get_by_label("Rewind").fill(str(step))
             page.get_by_label("Rewind").blur()
-            page.wait_for_timeout(1200)
-            page.wait_for_selector('[data-test-script-state="notRunning"]')
+            page.wait_for_selector(f'.lab-transport[data-step="{step}"]')
+            driving.catch_up(page)
             images.append(Image.open(io.BytesIO(page.screenshot())))
     delays = [_DELAY] * (len(images) - 1) + [_LAST_DELAY]
     images[0].save(SITE / "docs" / "playground.gif", save_all=True, append_images=images[1:], duration=delays, loop=0)

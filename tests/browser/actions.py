@@ -5,7 +5,7 @@ from urllib.parse import quote_plus
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from benchmarks.support.driving import panel, settle
+from benchmarks.support.driving import painted, panel, settle
 
 TRANSPORT = ".lab-transport"
 
@@ -20,7 +20,7 @@ def rerunning(page, action):
     before = page.evaluate("location.href")
     action()
     page.wait_for_function("before => location.search && location.href !== before", arg=before)
-    page.wait_for_timeout(400)
+    settle(page)
 
 
 def _type(page, label, text):
@@ -37,8 +37,7 @@ def enter(page, label, text):
 def enter_privately(page, label, text):
     """Text that is typed beside an upload, and so stays out of the address."""
     _type(page, label, text)
-    page.wait_for_timeout(1000)
-    page.wait_for_selector('[data-test-script-state="notRunning"]')
+    settle(page)
     assert quote_plus(text, safe=":,") not in page.url
 
 
@@ -46,7 +45,7 @@ def choose(page, label, option):
     settle(page)
     box = page.get_by_role("combobox", name=label)
     box.scroll_into_view_if_needed()
-    page.wait_for_timeout(300)  # scrolling closes an open list
+    painted(page)  # scrolling closes an open list
     box.click()
     page.get_by_role("option", name=option, exact=True).click()
 
@@ -91,7 +90,7 @@ def place_in_plot(page, name, x, y):
     """Where on the page a canvas plot has the point (x, y)."""
     canvas = panel(page, name).locator("canvas")
     canvas.scroll_into_view_if_needed()
-    script = "({chart: {axes}}, [x, y]) => [axes.xaxis.pixel(x), axes.yaxis.pixel(y)]"
+    script = "({view: {axes}}, [x, y]) => [axes.xaxis.pixel(x), axes.yaxis.pixel(y)]"
     (across, down), box = panel(page, name).evaluate(script, [x, y]), canvas.bounding_box()
     return box["x"] + across, box["y"] + down
 

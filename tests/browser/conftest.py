@@ -1,5 +1,5 @@
 import os
-from urllib.parse import urlsplit
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -7,6 +7,8 @@ from playwright.sync_api import expect
 from benchmarks.support import driving
 
 expect.set_options(timeout=60_000)
+# With a function in place of a pattern, each request of the page would wait for this process.
+ELSEWHERE = re.compile(r"^(?!\w+://127\.0\.0\.1[:/])")
 
 
 @pytest.fixture(scope="session")
@@ -33,8 +35,8 @@ def visit(browser, server):
         route.abort()
 
     def open_page(path):
-        contexts.append(browser.new_context(viewport=driving.LAPTOP))
-        contexts[-1].route(lambda url: urlsplit(url).hostname != "127.0.0.1", guard)
+        contexts.append(driving.new_context(browser))
+        contexts[-1].route(ELSEWHERE, guard)
         page = contexts[-1].new_page()
         page.set_default_timeout(60_000)
         page.on("pageerror", lambda error: problems.append(str(error)))

@@ -186,7 +186,8 @@ def test_each_data_set_is_drawn_on_its_own_axes(visit):
         drop(page, name, content)
         expect(page.locator(".lab-headline")).to_contain_text(summary)
         settle(page)
-        page.wait_for_timeout(1000)
+        is_drawn = "node => String(node.querySelector('.lab-plot').data?.[0].x) === String(node.panel.data[0].x)"
+        page.wait_for_function(is_drawn, arg=panel(page, "figure-0").element_handle())
         script = "node => ['xaxis', 'yaxis'].map(name => node.querySelector('.lab-plot').layout[name].range)"
         return panel(page, "figure-0").evaluate(script)
 

@@ -3,7 +3,7 @@ from urllib.parse import parse_qs, urlsplit
 
 from playwright.sync_api import expect
 
-from benchmarks.support.driving import finish, panel, settle
+from benchmarks.support.driving import SCRIPT_RUNS, finish, painted, panel, settle, until
 from tests.browser.actions import drop, enter, place_in_plot, plotted, press, rerunning, tab
 from tests.support import fruit_csv
 
@@ -90,9 +90,11 @@ def test_an_uploaded_table_finds_its_page_and_reads_in_its_own_words(visit):
 def test_quick_clicks_all_add_their_points(visit):
     finish(page := visit("patterns?points=40"))
     square = panel(page, "plane").locator("svg > rect").bounding_box()
-    for at, pause in enumerate([250] * 8 + [20] * 8):
+    for at in range(16):
         page.mouse.click(square["x"] + (at + 2) / 20 * square["width"], square["y"] + square["height"] / 2)
-        page.wait_for_timeout(pause)
+        if at < 8:  # the next click comes while the script answers this one; the last eight come all at once
+            painted(page)
+            until(page, lambda: SCRIPT_RUNS[page].state != "asked")
     expect(page.locator(".lab-point")).to_have_count(56)
     settle(page)
     added = parse_qs(urlsplit(page.url).query)["added"][0].split()

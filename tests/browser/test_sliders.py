@@ -12,9 +12,9 @@ from tests.browser.actions import TRANSPORT, enter, navigate, plotted, press, se
 
 # The colour that the canvas has at a trace's last point, as [red, green, blue, opacity].
 PAINTED = """(root, meta) => {
-    const trace = root.panel.data.find(trace => trace.meta === meta), {x, y} = root.chart.view(trace);
+    const trace = root.panel.data.find(trace => trace.meta === meta), {x, y} = root.view.view(trace);
     const at = trace.x.indexOf(Math.max(...trace.x));
-    return [...root.chart.pen.getImageData(x.pixel(trace.x[at]) - 2, y.pixel(trace.y[at]), 1, 1).data]; }"""
+    return [...root.view.pen.getImageData(x.pixel(trace.x[at]) - 2, y.pixel(trace.y[at]), 1, 1).data]; }"""
 
 
 def depth(**settings):

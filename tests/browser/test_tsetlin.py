@@ -2,11 +2,11 @@ import re
 
 from playwright.sync_api import expect
 
-from benchmarks.support.driving import finish, panel, wait_until
+from benchmarks.support.driving import catch_up, finish, panel, wait_until
 from tests.browser.actions import TRANSPORT, choose, drop, enter_privately, navigate, plotted, press, rerunning, tab
 from tests.support import as_csv
 
-RANGES = "({chart: {axes}}) => [axes.xaxis.range, axes.yaxis.range]"
+RANGES = "({view: {axes}}) => [axes.xaxis.range, axes.yaxis.range]"
 
 
 def test_upload_train_a_word_and_see_the_distribution_change(visit, corpus):
@@ -20,7 +20,7 @@ def test_upload_train_a_word_and_see_the_distribution_change(visit, corpus):
     enter_privately(page, "Target word", "ship")
     press(page, "Reset")
     expect(page.locator(TRANSPORT)).to_contain_text("round 0 of")
-    page.wait_for_timeout(600)
+    catch_up(page)
     assert plotted(page, "space", "new Set(plot.data.at(-1).y).size") == 1
     finish(page)
     assert plotted(page, "space", "new Set(plot.data.at(-1).y).size") > 10
@@ -42,7 +42,6 @@ def test_a_chart_keeps_its_element_and_zoom_while_training(visit):
     page.mouse.down()
     page.mouse.move(box["x"] + 300, box["y"] + 200, steps=4)
     page.mouse.up()
-    page.wait_for_timeout(300)
     zoomed = panel(page, "space").evaluate(RANGES)
     assert zoomed[0][1] < 5000
     finish(page)

@@ -17,7 +17,7 @@ def test_sweep_open_a_cell_pin_two_runs_download_one_and_reopen_it(visit, corpus
     cell.scroll_into_view_if_needed()
     box = cell.bounding_box()
     page.mouse.move(box["x"], box["y"])
-    page.wait_for_timeout(300)
+    expect(panel(page, "heatmap").locator(".hovertext")).to_be_attached()  # Plotly clicks what it hovers over
     page.mouse.click(box["x"] + 1, box["y"] + 1)
 
     expect(page.get_by_role("heading", name="Classifier")).to_be_visible()

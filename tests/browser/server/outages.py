@@ -4,18 +4,31 @@ import os
 import socket
 import subprocess
 import sys
+import tempfile
 import threading
 from contextlib import ExitStack, suppress
+from pathlib import Path
 
 from benchmarks.support import driving
 
-EXPIRY = 1  # seconds, in place of two minutes
+EXPIRY = 1  # seconds for which Streamlit keeps a session, in place of two minutes
+# A visitor is kept for a little longer. The server removes the file that it is given whenever all are absent.
 SERVER = f"""
+import pathlib, sys
 from statelab.cli import main
 from statelab.web.server import housekeeping
 from statelab.web.state import visitor
 
-visitor.KEPT_AFTER_LEAVING, housekeeping._ROUNDS_TO_TIDY = {EXPIRY}, 1
+sign = pathlib.Path(sys.argv.pop())
+
+def tidy_up(as_usual=visitor.tidy_up):
+    are_all_absent = all(each.is_absent for each in visitor.everybody())
+    has_garbage = as_usual()
+    if are_all_absent:
+        sign.unlink(missing_ok=True)
+    return has_garbage
+
+visitor.KEPT_AFTER_LEAVING, visitor.tidy_up, housekeeping._ROUNDS_TO_TIDY = {1.5 * EXPIRY}, tidy_up, 1
 main()
 """
 
@@ -79,6 +92,7 @@ class Site(ExitStack):
     def __init__(self, code=None):
         super().__init__()
         self.port, self.running = driving.free_port(), self.enter_context(ExitStack())
+        self.sign = Path(self.enter_context(tempfile.TemporaryDirectory())) / "waiting"
         self.proxy = Proxy(self.port)
         self.callback(self.proxy.close)
         self.url = f"http://127.0.0.1:{self.proxy.port}"
@@ -87,8 +101,14 @@ class Site(ExitStack):
     def start(self, code=None):
         command = [sys.executable, "-c", SERVER, "--port", str(self.port), "--no-browser"]
         command += ["--public-url", self.url, "--class-code", code] if code else []
+        command.append(str(self.sign))
         environment = os.environ | {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": str(EXPIRY)}
         self.running.enter_context(driving.listening(command, self.port, env=environment, stdout=subprocess.DEVNULL))
+
+    def outwait(self, page):
+        """Until the server has given up on every tab that it has lost."""
+        self.sign.touch()
+        driving.until(page, lambda: not self.sign.exists())
 
     def stop(self):
         self.running.close()

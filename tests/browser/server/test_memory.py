@@ -46,8 +46,7 @@ def test_work_waits_for_memory_and_an_idle_tab_is_told_what_it_lost(visit, crowd
     expect(page.get_by_text("Nothing is uploaded yet")).to_be_visible()
     driving.settle(page)
     full.touch()
-    while not full.with_name("measured").exists():
-        page.wait_for_timeout(50)
+    driving.until(page, full.with_name("measured").exists)
     drop(page, "topics.csv", as_csv(corpus).encode())
     expect(page.locator(".lab-banner")).to_contain_text("Waiting for memory: next in the queue")
     full.unlink()

@@ -6,12 +6,12 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.support.driving import finish, panel, settle, wait_until
+from benchmarks.support.driving import finish, panel, script, settle, wait_until
 from engines.fsm.exercises.exercise import Exercise
 from engines.fsm.formats.from_regex import from_regex
 from engines.fsm.model.sketch import parse_sketch
 from tests.browser.actions import TRANSPORT, drop, edge, enter, navigate, open_data_page, pin, press, state
-from tests.browser.server.outages import EXPIRY, Site
+from tests.browser.server.outages import Site
 
 DOOR = b"open shut open\nok ok ok\nshut open\nno ok\n"
 STORED = """async () => [sessionStorage.length, await indexedDB.databases(), await caches.keys(),
@@ -25,7 +25,7 @@ def banner(page):
 def quiet(page):
     """Until the tab has fetched its copy."""
     settle(page)
-    page.wait_for_timeout(700)
+    page.wait_for_function("copy => !copy.isFetching", arg=script(page, "session/copy.js"))
 
 
 def expect_back(page):
@@ -48,9 +48,10 @@ def outage(site, page):
     site.proxy.cut()
     expect(banner(page)).to_contain_text("The connection to the server is lost")
     yield
-    page.wait_for_timeout(3000 * EXPIRY)
     if site.restarts:
         site.start()
+    else:
+        site.outwait(page)
     site.proxy.mend()
 
 
@@ -158,7 +159,7 @@ def test_a_new_class_code_is_typed_in_place_and_what_cannot_come_back_is_named(v
         expect(page.locator(".lab-data-line")).to_contain_text("door.txt: 2 traces")
 
         page.goto("about:blank")  # which drops the tab's copy
-        page.wait_for_timeout(3000 * EXPIRY)
+        site.outwait(page)
         page.goto(f"{site.url}/data")
         expect(banner(page)).to_contain_text("Gone are: 1 data set.")
 
@@ -173,7 +174,32 @@ def test_a_connection_that_dies_in_silence_is_noticed_and_a_change_made_meanwhil
         box.press("Control+Enter")
         expect(banner(page)).to_contain_text("The connection to the server is lost")
         site.proxy.cut()
-        page.wait_for_timeout(3000 * EXPIRY)
+        site.outwait(page)
         site.proxy.mend()
         page.wait_for_url("**examples=0110%0Aabba*")
         expect(box).to_have_value("0110\nabba")
+
+
+# As if a release of Streamlit had renamed the attribute that assets/js/session/streamlit.js reads.
+WITHOUT_THE_ATTRIBUTE = """const {setAttribute} = Element.prototype;
+    Element.prototype.setAttribute = function (name, value) {
+        if (name !== "data-test-connection-state") setAttribute.call(this, name, value); };"""
+
+
+def test_work_comes_back_even_if_streamlit_no_longer_tells_of_its_connection(visit):
+    with Site() as site:
+        site.restarts = True
+        page = visit(f"{site.url}/playground?data=upload&steps=5")
+        expect(page.get_by_text("Nothing is uploaded yet")).to_be_visible()
+        assert script(page, "session/streamlit.js").evaluate("({app}) => Boolean(app)")
+        page.add_init_script(WITHOUT_THE_ATTRIBUTE)
+        page.reload()
+        assert not script(page, "session/streamlit.js").evaluate("({app}) => Boolean(app)")
+        drop(page, "door.txt", DOOR)
+        finish(page)
+        with outage(site, page):
+            pass
+        expect_back(page)
+        enter(page, "Seed", 3)
+        finish(page)
+        expect(page.locator(".lab-data-line")).to_contain_text("door.txt: 2 traces")

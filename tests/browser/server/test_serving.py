@@ -55,7 +55,7 @@ def new_page(browser):
     contexts = []
 
     def open_tab():
-        contexts.append(browser.new_context(viewport=driving.LAPTOP))
+        contexts.append(driving.new_context(browser))
         contexts[-1].route(lambda url: urlsplit(url).hostname != HOST, lambda route: route.abort())
         contexts[-1].set_default_timeout(60_000)
         return contexts[-1].new_page()
