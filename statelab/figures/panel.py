@@ -107,7 +107,7 @@ def plot(
 def on_canvas(panel: Panel) -> Panel:
     """A plot that changes with every frame. The page paints it itself, since Plotly takes longer than a frame.
 
-    `assets/js/marks.js` and `axes.js` know only as much of Plotly's language as such plots use.
+    `assets/js/chart/` knows only the part of Plotly's language that `tests/scripts/canvas_subset.py` states.
     """
     return panel | {"canvas": True}
 

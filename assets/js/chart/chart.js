@@ -1,4 +1,5 @@
 // A plot that is painted on a canvas, from the same description that Plotly would draw. It takes a tenth of the time.
+// tests/scripts/canvas_subset.py states how much of Plotly's language it knows.
 
 import { isSliding } from "../controls/sliding.js";
 import { element, plain, theme } from "../dom.js";
