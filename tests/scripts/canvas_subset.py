@@ -133,7 +133,13 @@ def outside_the_subset(figure):
         found |= {f"{kind} without {name}" for name in REQUIRED[kind] - trace.keys()}
         if trace.get("fill") == "tozeroy" and (trace["y"][0], trace["y"][-1]) != (0, 0):
             found.add("an outline filled to zero that does not end there")
+        marker = trace.get("marker", {})
+        if marker.get("line", {}).get("width") and not marker.get("symbol", "").endswith("open"):
+            found.add("a border around a filled marker")
         has_key = "name" in trace and "line" in trace and trace.get("showlegend", True)
         if has_key and "showlegend" in figure["layout"]:
             found.add("a named line with no key")
+    for shape in figure["layout"].get("shapes", ()):
+        if shape["type"] == "rect" and shape.get("line") != {"width": 0}:
+            found.add("a border around a band")
     return sorted(found)

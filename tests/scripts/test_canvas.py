@@ -82,6 +82,8 @@ def test_every_figure_on_the_canvas_keeps_to_the_subset(monkeypatch):
         ({"x": ["a", 1]}, {}, ["scatter.x = 'a'"]),
         ({"hovertemplate": "%{y:.0%}<extra></extra>"}, {}, ["scatter.hovertemplate = '%{y:.0%}<extra></extra>'"]),
         ({"fill": "tozeroy"}, {}, ["an outline filled to zero that does not end there"]),
+        ({"marker": {"line": {"width": 1}}}, {}, ["a border around a filled marker"]),
+        ({}, {"shapes": [{"type": "rect"}]}, ["a border around a band"]),
         ({"type": "box"}, {}, ["type = 'box'"]),
         ({}, {"yaxis": axis("y", zeroline=True)}, ["layout.yaxis.zeroline = True"]),
         ({}, {"xaxis2": axis("x")}, ["layout.xaxis2"]),

@@ -11,7 +11,6 @@ export const DASHES = {
   longdashdot: [11, 3, 2, 3],
 };
 const REACH = 20; // pixels within which the pointer finds a point
-const DIAMOND = { across: [0, 1, 0, -1, 0], down: [-1, 0, 1, 0, -1] };
 const BAR = 0.8; // of its row
 
 const each = (value, at) => (Array.isArray(value) ? value[at] : value);
@@ -24,13 +23,19 @@ function stroke(pen, { color, dash = "solid", width = 2 }, view) {
   if (width) pen.stroke();
 }
 
+function diamond(pen, x, y, corner) {
+  pen.moveTo(x, y - corner);
+  pen.lineTo(x + corner, y);
+  pen.lineTo(x, y + corner);
+  pen.lineTo(x - corner, y);
+  pen.closePath();
+}
+
 function marker(pen, { color, size = 6, symbol = "circle", line }, at, [x, y], view) {
   const radius = each(size, at) / 2;
-  const corner = 1.3 * radius;
   pen.beginPath();
   if (symbol.startsWith("circle")) pen.arc(x, y, radius, 0, 2 * Math.PI);
-  else
-    for (const [at, across] of DIAMOND.across.entries()) pen.lineTo(x + across * corner, y + DIAMOND.down[at] * corner);
+  else diamond(pen, x, y, 1.3 * radius);
   if (symbol.endsWith("open")) return stroke(pen, { color: each(color, at), width: line?.width ?? 1 }, view);
   pen.fillStyle = inked(each(color, at), view);
   pen.fill();

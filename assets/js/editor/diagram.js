@@ -1,6 +1,6 @@
 // The picture of a sketch. Whatever can be dragged is in `grips`, with { state }, or { from, inputs } for edges.
 import { shape } from "../dom.js";
-import { edgeAt } from "./sketch.js";
+import { ACCEPT, edgeAt } from "./sketch.js";
 
 export const RADIUS = 26;
 const WIDTH = 640;
@@ -62,12 +62,12 @@ function loop({ x, y }) {
 
 const labelWidth = (text) => 14 + 8.4 * text.length;
 
-function label(text, { x, y }, grip, kind) {
+function label(text, { x, y }, grip, look) {
   const width = labelWidth(text);
   const box = shape("rect", { x: x - width / 2, y: y - 10, width, height: 20, rx: 10 });
-  const node = shape("g", { class: `lab-label ${kind}`, "data-from": grip.from, "data-input": grip.inputs[0] }, box);
+  const node = shape("g", { class: `lab-label ${look}`, "data-from": grip.from, "data-input": grip.inputs[0] }, box);
   node.append(shape("text", { x, y }, text));
-  if (kind === "lab-locked") node.append(padlock(x + width / 2 + 2, y));
+  if (look === "lab-locked") node.append(padlock(x + width / 2 + 2, y));
   return gripped(node, grip);
 }
 
@@ -75,7 +75,7 @@ function padlock(x, y) {
   return shape("path", { class: "lab-padlock", d: `M${x},${y - 1} h10 v7 h-10 z m2,0 v-3 a3,3 0 0 1 6,0 v3` });
 }
 
-export const pointed = (d, kind = "") => shape("path", { d, class: kind, "marker-end": "url(#lab-arrowhead)" });
+export const pointed = (d, look = "") => shape("path", { d, class: look, "marker-end": "url(#lab-arrowhead)" });
 
 // All the edges from one state to another, as one arrow and its labels.
 function arrow(edges, at, isLabelled, sketch) {
@@ -85,7 +85,7 @@ function arrow(edges, at, isLabelled, sketch) {
   line.append(shape("path", { d: path, class: "lab-reach" }), pointed(path));
   grips.set(line, { from, inputs: edges.map(({ input }) => input), isLine: true });
   const labels = edges.map(({ input, output, locked }, row) => {
-    const written = sketch.kind === "mealy" ? `/${shortened(output ?? "?", 12)}` : "";
+    const written = sketch.kind.outputsOnStates ? "" : `/${shortened(output ?? "?", 12)}`;
     const place = { x: first.x, y: first.y + row * step };
     return label(shortened(input, 12) + written, place, { from, inputs: [input] }, locked ? "lab-locked" : "");
   });
@@ -105,7 +105,7 @@ function looseEnds(sketch, from, place, inputs) {
   });
 }
 
-function circle({ name, output }, number, { x, y }, { sketch, selected, data: { colours } }) {
+function circle({ name, output }, number, { x, y }, { sketch: { kind }, selected, data }) {
   const node = shape("g", {
     class: "lab-node",
     tabindex: 0,
@@ -115,10 +115,9 @@ function circle({ name, output }, number, { x, y }, { sketch, selected, data: { 
     "data-focus": `state-${number}`,
   });
   const ring = (r, look) => shape("circle", { cx: x, cy: y, r, ...look });
-  node.append(ring(RADIUS, { fill: colours[number % colours.length] }));
-  if (sketch.kind === "acceptor" && output === "accept")
-    node.append(ring(RADIUS - 4, { fill: "none", class: "lab-accepting" }));
-  const lines = sketch.kind === "moore" ? [name, output ?? "?"] : [name];
+  node.append(ring(RADIUS, { fill: data.colours[number] }));
+  if (kind.accepts && output === ACCEPT) node.append(ring(RADIUS - 4, { fill: "none", class: "lab-accepting" }));
+  const lines = kind.outputsOnStates && !kind.accepts ? [name, output ?? "?"] : [name];
   for (const [row, text] of lines.entries()) {
     const size = text.length > 7 ? 10 : text.length > 5 ? 13 : 15;
     const down = 16 * row - 8 * (lines.length - 1);

@@ -6,12 +6,11 @@ import { drawForm } from "./form.js";
 import { listen } from "./gestures.js";
 import { addState, changeState, fromContent, removeState, toContent } from "./sketch.js";
 
-const HINT = "Drag a label onto a state. Click a state to rename it.";
-const HINTS = {
-  mealy: `${HINT} Click a label to change its output.`,
-  moore: `${HINT} Double-click it to change its output.`,
-  acceptor: `${HINT} Double-click it to accept or reject.`,
-};
+function hint({ outputsOnStates, accepts }) {
+  const onStates = accepts ? "Double-click it to accept or reject." : "Double-click it to change its output.";
+  const onOutputs = outputsOnStates ? onStates : "Click a label to change its output.";
+  return `Drag a label onto a state. Click a state to rename it. ${onOutputs}`;
+}
 
 // By editor. They outlast the editor itself, so that undo still works after a run.
 const histories = new Map();
@@ -91,8 +90,7 @@ export class Editor extends Component {
   }
 
   addState() {
-    const output = { mealy: null, moore: this.firstOutput, acceptor: "reject" }[this.sketch.kind];
-    this.edit(addState(this.sketch, output), this.sketch.states.length);
+    this.edit(addState(this.sketch, this.firstOutput), this.sketch.states.length);
   }
 
   removeState(state) {
@@ -129,7 +127,7 @@ export class Editor extends Component {
     this.inputs = [...new Set([...this.data.alphabet.inputs, ...sketch.edges.map(({ input }) => input)])];
     this.outputs = [...new Set([...this.data.alphabet.outputs, ...written])];
     this.firstOutput = this.outputs[0] ?? null;
-    this.hint.textContent = HINTS[sketch.kind];
+    this.hint.textContent = hint(sketch.kind);
     this.adder.disabled = sketch.states.length >= this.data.mostStates;
     this.undoer.disabled = !this.history.past.length;
     this.redoer.disabled = !this.history.future.length;

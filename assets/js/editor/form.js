@@ -1,6 +1,6 @@
 // The selected state as ordinary controls, so that every edit can be made by keyboard.
 import { button, controls, element } from "../dom.js";
-import { changeEdge, changeState, connect, edgeAt, removeEdge, startIn } from "./sketch.js";
+import { ACCEPT, changeEdge, changeState, connect, edgeAt, REJECT, removeEdge, startIn } from "./sketch.js";
 
 // `focus` names a control, so that it can have the focus again after the form is redrawn.
 function named(focus, control) {
@@ -37,15 +37,11 @@ function stateOutput(editor) {
   const { kind, states } = editor.sketch;
   const { output } = states[editor.selected];
   const give = (chosen) => editor.edit(changeState(editor.sketch, editor.selected, { output: chosen }));
-  if (kind === "mealy") return "";
-  if (kind === "moore")
+  if (!kind.outputsOnStates) return "";
+  if (!kind.accepts)
     return element("label", {}, "Output ", menu("output", "Output", outputOptions(editor), output, give));
-  return element(
-    "label",
-    {},
-    checkbox("output", "Accepts", output === "accept", (yes) => give(yes ? "accept" : "reject")),
-    " Accepts",
-  );
+  const box = checkbox("output", "Accepts", output === ACCEPT, (yes) => give(yes ? ACCEPT : REJECT));
+  return element("label", {}, box, " Accepts");
 }
 
 function transitionRow(editor, input) {
@@ -66,7 +62,7 @@ function transitionRow(editor, input) {
 
 function transitionTable(editor) {
   const columns = ["Go to"];
-  if (editor.sketch.kind === "mealy") columns.push("Write");
+  if (!editor.sketch.kind.outputsOnStates) columns.push("Write");
   if (editor.data.hasLocks) columns.push("Lock");
   const heading = element("tr", {}, ...["On", ...columns].map((title) => element("th", { scope: "col" }, title)));
   const rows = editor.inputs.map((input) => {

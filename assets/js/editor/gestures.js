@@ -38,7 +38,7 @@ export function listen(svg, editor) {
     const isDouble = lastClick?.state === state && time - lastClick.time < DOUBLE_CLICK;
     lastClick = isDouble ? null : { state, time };
     editor.select(state, "name");
-    if (!isDouble || editor.sketch.kind === "mealy") return;
+    if (!isDouble || !editor.sketch.kind.outputsOnStates) return;
     const output = nextOutput(editor.outputs, editor.sketch.states[state].output);
     editor.edit(changeState(editor.sketch, state, { output }), state, `state-${state}`);
   }
@@ -47,7 +47,7 @@ export function listen(svg, editor) {
     if (state !== undefined) return clickState(state, time);
     const [input] = inputs;
     const edge = edgeAt(editor.sketch, from, input);
-    if (isLine || !edge || editor.sketch.kind !== "mealy") return editor.select(from, `to-${input}`);
+    if (isLine || !edge || editor.sketch.kind.outputsOnStates) return editor.select(from, `to-${input}`);
     editor.edit(changeEdge(editor.sketch, from, input, { output: nextOutput(editor.outputs, edge.output) }), from);
   }
 

@@ -1,6 +1,9 @@
 // A drawn machine, and the edits that can be made to it. Each edit returns a new sketch, so undo is a list of them.
 // A state is { name, output, place }, and the first is the start. An edge is { from, input, output, to, locked },
 // whose ends are states' numbers. engines/fsm/model/sketch.py has the form that the server keeps.
+// The page's script says what the machine's kind is like: { name, outputsOnStates, accepts }.
+export const ACCEPT = "accept";
+export const REJECT = "reject";
 
 export function fromContent({ kind, states, outputs = [], edges = [], locked = [], private: isPrivate = false }) {
   const isLocked = (source, input) => locked.some(([state, symbol]) => state === source && symbol === input);
@@ -21,10 +24,10 @@ export function fromContent({ kind, states, outputs = [], edges = [], locked = [
 export function toContent({ kind, isPrivate, states, edges }) {
   const names = states.map(({ name }) => name);
   return {
-    kind,
+    kind: kind.name,
     private: isPrivate,
     states: names,
-    outputs: kind === "mealy" ? [] : states.map(({ output }) => output),
+    outputs: kind.outputsOnStates ? states.map(({ output }) => output) : [],
     edges: edges.map(({ from, input, output, to }) => [names[from], input, output, names[to]]),
     locked: edges.filter(({ locked }) => locked).map(({ from, input }) => [names[from], input]),
   };
@@ -45,7 +48,9 @@ function letters(number) {
   return number < 26 ? last : letters(Math.floor(number / 26) - 1) + last;
 }
 
-export function addState(sketch, output) {
+// Where states have outputs, the new one rejects, or else gives `firstOutput`.
+export function addState(sketch, firstOutput) {
+  const output = sketch.kind.accepts ? REJECT : sketch.kind.outputsOnStates ? firstOutput : null;
   let number = 0;
   while (sketch.states.some(({ name }) => name === letters(number))) number += 1;
   return { ...sketch, states: [...sketch.states, { name: letters(number), output }] };
@@ -94,6 +99,6 @@ export function changeEdge(sketch, from, input, changes) {
 // Sends an edge to another state. One that is not drawn yet begins with `firstOutput`.
 export function connect(sketch, from, input, to, firstOutput) {
   if (edgeAt(sketch, from, input)) return changeEdge(sketch, from, input, { to });
-  const output = sketch.kind === "mealy" ? firstOutput : null;
+  const output = sketch.kind.outputsOnStates ? null : firstOutput;
   return { ...sketch, edges: [...sketch.edges, { from, input, output, to, locked: false }] };
 }

@@ -1,6 +1,6 @@
 """The machine editor on a page. Its drawing is one of the page's settings, and `assets/js/editor/` draws it."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from engines.errors import InputError
 from engines.fsm.model.kinds import MachineKind, Symbols
@@ -35,6 +35,13 @@ def drawing(page: Page, name: str) -> Sketch | None:
     return sketch
 
 
+def _for_the_browser(sketch: Sketch) -> dict[str, Any]:
+    """Its kind is described, since the scripts know none by name."""
+    kind = sketch.machine.kind
+    described = {"name": kind.name, "outputsOnStates": kind.outputs_on_states, "accepts": kind.accepts}
+    return sketch.content() | {"kind": described}
+
+
 def edit(
     page: Page, name: str, alphabet: Alphabet, action: str = "", has_locks: bool = False, subject: str = ""
 ) -> tuple[Sketch, bool]:
@@ -48,9 +55,9 @@ def edit(
         f"{page.name}-{name}",
         "edited",
         id=f"{page.name}-{name}-{page.about}-{subject}",
-        sketch=(drawing(page, name) or empty).content(),
+        sketch=_for_the_browser(drawing(page, name) or empty),
         revision=f"{form.revisions[name]}-{alphabet.kind}",
-        blank=empty.content(),
+        blank=_for_the_browser(empty),
         alphabet=alphabet._asdict(),
         colours=[state_colour(state) for state in range(MOST_STATES)],
         action=action,
