@@ -7,6 +7,7 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -17,14 +18,20 @@ import numpy as np
 
 from benchmarks.support import plain_fsm
 from benchmarks.support.common import arguments, heading, row
+from engines.files.upload import Upload
 from engines.fsm.config import FsmConfig
 from engines.fsm.discrete.tape import decode, encode
+from engines.fsm.examples.sample import SampleConfig, sample
 from engines.fsm.examples.tasks import TASKS
+from engines.fsm.formats.dot import read_dot
 from engines.fsm.gradient.loss import Logits
 from engines.fsm.learn import train
+from engines.fsm.model.traces import Traces
+from engines.fsm.trace_files import as_json_lines
 from engines.stream import last
 
 RESTARTS, REPEATS = 1000, 5
+HERE = Path(__file__).parent.parent
 
 
 def tuned() -> int:
@@ -52,21 +59,28 @@ def timed(work: Callable[[], int]) -> tuple[float, int]:
     return median(seconds), runs
 
 
-def timed_in(checkout: Path, work: str) -> dict[str, float]:
-    command = [sys.executable, str(Path(__file__).parent / "support" / "fsm_timing.py"), work]
-    return json.loads(subprocess.check_output(command, env=os.environ | {"PYTHONPATH": str(checkout)}))
+def timed_in(checkout: Path, traces: Traces, settings: dict[str, object], repeats: int) -> dict[str, float]:
+    with tempfile.TemporaryDirectory() as folder:
+        (file := Path(folder, "traces.jsonl")).write_text(as_json_lines(traces), encoding="utf-8")
+        command = [sys.executable, str(HERE / "benchmarks/support/fsm_timing.py"), str(file), json.dumps(settings)]
+        variables = os.environ | {"PYTHONPATH": str(checkout)}
+        return json.loads(subprocess.check_output([*command, str(repeats)], env=variables))
+
+
+def noisy_walks(path: Path) -> Traces:
+    return sample(read_dot(Upload.from_path(path)), SampleConfig(traces=300, length=15, noise=0.02))
 
 
 def beside_release(release: Path, data: Path) -> None:
-    def compare(name: str, work: str) -> tuple[float, float]:
-        old, new = (timed_in(checkout, work) for checkout in (release, Path(__file__).parent.parent))
+    def compare(name: str, traces: Traces, repeats: int = 2, **settings: object) -> tuple[float, float]:
+        old, new = (timed_in(checkout, traces, settings, repeats) for checkout in (release, HERE))
         cells = (f"{each['seconds']:.2f} s, {each['states']} states, {each['errors']} wrong" for each in (old, new))
         row(name, *cells, f"{old['seconds'] / new['seconds']:.1f}×")
         return old["seconds"], new["seconds"]
 
     heading("Work", "Release", "Now", "Ratio")
-    compare("1,000 restarts of task 9", "restarts")
-    old, new = np.sum([compare(path.stem, str(path)) for path in sorted(data.glob("mealy/*.dot"))], axis=0)
+    compare("1,000 restarts of task 9", TASKS[9].traces, repeats=20, recipe="post", restarts=RESTARTS)
+    old, new = np.sum([compare(path.stem, noisy_walks(path)) for path in sorted(data.glob("mealy/*.dot"))], axis=0)
     row("`auto` on all the machines", f"{old:.1f} s", f"{new:.1f} s", f"**{old / new:.1f}×**")
 
 

@@ -11,8 +11,8 @@ from pyarrow import parquet
 
 from engines.stream import last
 from engines.text.corpus import Corpus
-from engines.tsetlin.classifier import text_classifier
 from engines.tsetlin.config import ClassifierConfig
+from statelab.learners import CLASSIFIER
 
 
 def _part(path: str, test: Corpus | None = None) -> Corpus:
@@ -29,5 +29,5 @@ if __name__ == "__main__":
     for line in sys.stdin:
         job = json.loads(line)
         config = ClassifierConfig(**job["settings"])
-        final = last(text_classifier.train(_corpus(job["folder"]), config, only_last=True))
+        final = last(CLASSIFIER.train(_corpus(job["folder"]), config))
         print(json.dumps({"seconds": final.epoch_seconds, "accuracy": final.summary()["accuracy"]}), flush=True)

@@ -1,4 +1,7 @@
-"""Times one piece of FSM work, warm, with whichever checkout is on the path. `fsm_speed.py` runs it as a script."""
+"""Times one piece of FSM work, warm, with whichever checkout is on the path. `fsm_speed.py` runs it as a script.
+
+It takes a file of traces, settings as JSON and a number of repeats. It uses only what older checkouts have too.
+"""
 
 import json
 import sys
@@ -7,16 +10,14 @@ from pathlib import Path
 
 from engines.files.upload import Upload
 from engines.fsm.config import FsmConfig
-from engines.fsm.examples.sample import SampleConfig, sample
-from engines.fsm.examples.tasks import TASKS
-from engines.fsm.formats.dot import read_dot
 from engines.fsm.learn import train
-from engines.fsm.model.traces import Traces
+from engines.fsm.trace_files import read_trace_files
 from engines.stream import last
 
 
-def timed(traces: Traces, config: FsmConfig, repeats: int) -> dict[str, float]:
+def timed(path: Path, config: FsmConfig, repeats: int) -> dict[str, float]:
     """The seconds of the fastest run after the first, which compiles, and what the run found."""
+    traces = read_trace_files([Upload.from_path(path)]).traces
     found, seconds = last(train(traces, config)), []
     for _ in range(repeats):
         started = time.perf_counter()
@@ -25,15 +26,6 @@ def timed(traces: Traces, config: FsmConfig, repeats: int) -> dict[str, float]:
     return {"seconds": min(seconds), "states": len(found.machine.states), "errors": found.errors}
 
 
-def main(work: str) -> None:
-    """`work` is "restarts", or a DOT file to take noisy walks on."""
-    if work == "restarts":
-        result = timed(TASKS[9].traces, FsmConfig(recipe="post", restarts=1000), repeats=20)
-    else:
-        walks = sample(read_dot(Upload.from_path(Path(work))), SampleConfig(traces=300, length=15, noise=0.02))
-        result = timed(walks, FsmConfig(), repeats=2)
-    print(json.dumps(result))
-
-
 if __name__ == "__main__":
-    main(sys.argv[1])
+    _, file, settings, repeats = sys.argv
+    print(json.dumps(timed(Path(file), FsmConfig(**json.loads(settings)), int(repeats))))
