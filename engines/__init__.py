@@ -1,1 +1,1 @@
-"""The learners and their data. Nothing here imports Streamlit, Plotly or `statelab`."""
+"""The learners and their data, with no Streamlit, Plotly or `statelab`. Start with `stream.py`, which all share."""

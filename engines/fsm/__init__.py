@@ -1,1 +1,5 @@
-"""Mealy machines, and learning them from traces by gradient descent."""
+"""Finite-state machines, and learning them from examples. Start with `learn.py`, the way in.
+
+`model` says what a machine is. `reading` brings traces in, and `formats` takes machines in and out. `gradient` and
+`discrete` are the two families of algorithms, which `recipes` puts together and `analysis` judges.
+"""

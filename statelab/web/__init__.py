@@ -1,1 +1,1 @@
-"""The dashboard around the pages. Imports point one way: `shell`, `views`, `ui`, `server`, `state`."""
+"""The dashboard around the pages. Start with `shell.py`; imports go on to `views`, `ui`, `server` and `state`."""

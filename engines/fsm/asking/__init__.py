@@ -1,1 +1,1 @@
-"""Learning a machine by asking a teacher."""
+"""Learning a machine by asking a teacher. Start with `rounds.py`."""

@@ -1,1 +1,1 @@
-"""Exercises: a hidden target, a student who looks for it, and the learner as their rival."""
+"""A hidden target, a student who looks for it, and the learner as their rival. Start with `exercise.py`."""

@@ -35,7 +35,7 @@ _EMPTY = _Regex("")
 def to_regex(acceptor: Machine) -> str:
     """For `re.fullmatch`. If any symbol is longer than one character, a space follows every symbol."""
     machine = minimal(acceptor)
-    gap = " " * any(len(symbol) != 1 for symbol in machine.inputs)
+    gap = "" if all(len(symbol) == 1 for symbol in machine.inputs) else " "
     symbols: dict[tuple[str, str], list[str]] = {}
     for edge in machine.transitions:
         symbols.setdefault((edge.source, edge.target), []).append(edge.input + gap)

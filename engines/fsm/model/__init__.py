@@ -1,1 +1,1 @@
-"""What a machine is: discrete, soft or drawn; its traces; and comparing two. Start with `machine.py`."""
+"""What a machine is: its kinds, its traces, and its soft, drawn and JSON forms. Start with `machine.py`."""

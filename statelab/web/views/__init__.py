@@ -1,1 +1,1 @@
-"""Larger pieces of particular pages: pickers, tabs, the gallery and the lesson card."""
+"""Larger pieces of particular pages, in a folder for each family. Start with `pages/words.py`, which uses some."""

@@ -11,7 +11,7 @@ from engines.fsm.exercises.questions import parse_questions, spell_questions, wi
 from engines.fsm.exercises.race import race
 from engines.fsm.model.kinds import Symbols
 from engines.fsm.model.machine import Machine
-from engines.fsm.model.symbols import parse_symbols, spelled
+from engines.fsm.model.symbols import parse_symbols, spelled, spelled_input
 from engines.settings import Setting
 from statelab.figures.fsm import exercises as figures
 from statelab.figures.panel import tag
@@ -70,7 +70,7 @@ def _ask(page: Page, exercise: Exercise) -> None:
             question = parse_symbols(typed, exercise.inputs)
             exercise.check_question(question)
             _note_question(page, exercise, question)
-            small(f"{spelled(question) or 'ε'} → {spelled(exercise.target.answer(question))}")
+            small(f"{spelled_input(question)} → {spelled(exercise.target.answer(question))}")
 
 
 def _race(page: Page, exercise: Exercise, machine: Machine, questions: int, has_passed: bool) -> None:

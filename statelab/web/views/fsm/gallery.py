@@ -1,22 +1,19 @@
 """The distinct smallest machines that many restarts found."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import streamlit as st
 
+from engines.fsm.snapshot import Found
 from engines.wording import counted
 from statelab.figures.fsm import machines
 from statelab.web.ui.component import grid, show
 from statelab.web.ui.page import Page
 
-if TYPE_CHECKING:
-    from engines.fsm.snapshot import Found
-
 _PER_PAGE, _PER_ROW = 12, 2
 
 
-def gallery(page: Page, found: Sequence["Found"]) -> int | None:
+def gallery(page: Page, found: Sequence[Found]) -> int | None:
     """Returns the restart that the visitor asked to open, if any."""
     if found:
         st.header(counted(len(found), "distinct smallest machine"), anchor=False)

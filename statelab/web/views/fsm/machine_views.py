@@ -182,7 +182,7 @@ def figures(page: Page, live: Live[FsmSnapshot], spec: DataSpec[Traces] | None, 
     with timeline:
         live.panel("timeline", view.timeline, 460 if wide else 270)
     with lower:
-        curves, *beside = st.columns(1 + weighs_sizes)
+        curves, *beside = st.columns(2 if weighs_sizes else 1)
         with curves:
             live.curves("curves", machines.curves, 160)
         for column in beside:
