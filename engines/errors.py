@@ -7,7 +7,12 @@ from typing import BinaryIO
 
 
 class InputError(ValueError):
-    """Bad data or a bad setting. The message is plain text that names the cause and the remedy."""
+    """Bad data or a bad setting. The message is plain text that names the cause and the remedy.
+
+    >>> statelab.learn_machine("task:0", states=0)
+    Traceback (most recent call last):
+    engines.errors.InputError: States is '0', but it must be a whole number from ...
+    """
 
 
 @contextmanager

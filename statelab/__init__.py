@@ -34,27 +34,18 @@ if TYPE_CHECKING:
     from statelab.api.training import train_classifier as train_classifier
 
 # Each name is imported from its home when first used, so that `import statelab` waits for no library.
-_HOMES = {
-    "learn_machine": "statelab.api.training",
-    "train_classifier": "statelab.api.training",
-    "embed_word": "statelab.api.training",
-    "load": "statelab.api.training",
-    "load_machine": "statelab.api.machines",
-    "diff_machines": "statelab.api.machines",
-    "query_machine": "statelab.api.machines",
-    "embed_words": "statelab.api.batches",
-    "sweep": "statelab.api.batches",
-    "tune": "statelab.api.searches",
-    "reproduce": "statelab.api.batches",
-    "MachineRun": "statelab.api.runs",
-    "ClassifierRun": "statelab.api.runs",
-    "TableRun": "statelab.api.runs",
-    "WordRun": "statelab.api.runs",
-    "TsetlinClassifier": "engines.tsetlin.classifier.estimator",
-    "ThresholdBinarizer": "engines.tables.transformer",
-    "InputError": "engines.errors",
-    "Question": "engines.files.questions",
+_NAMES_BY_HOME = {
+    "statelab.api.training": ["learn_machine", "train_classifier", "embed_word", "load"],
+    "statelab.api.machines": ["load_machine", "diff_machines", "query_machine"],
+    "statelab.api.batches": ["embed_words", "sweep", "reproduce"],
+    "statelab.api.searches": ["tune"],
+    "statelab.api.runs": ["MachineRun", "ClassifierRun", "TableRun", "WordRun"],
+    "engines.tsetlin.classifier.estimator": ["TsetlinClassifier"],
+    "engines.tables.transformer": ["ThresholdBinarizer"],
+    "engines.errors": ["InputError"],
+    "engines.files.questions": ["Question"],
 }
+_HOMES = {name: home for home, names in _NAMES_BY_HOME.items() for name in names}
 __all__ = list(_HOMES)
 
 

@@ -20,7 +20,14 @@ class PossibleAnswer(NamedTuple):
 
 
 class Question(InputError):
-    """The data can be read in several ways. Read it again with the `option` and `value` of one of `candidates`."""
+    """The data can be read in several ways. Read it again with the `option` and `value` of one of `candidates`.
+
+    >>> try:
+    ...     statelab.train_classifier([{"size": n % 7, "shape": "ab"[n % 2], "hue": "xyz"[n % 3]} for n in range(30)])
+    ... except statelab.Question as question:
+    ...     print(question.candidates[0].option)
+    label_column
+    """
 
     def __init__(self, asked: str, candidates: Iterable[PossibleAnswer]) -> None:
         self.asked, self.candidates = asked, tuple(candidates)  # likeliest first

@@ -1,1 +1,1 @@
-"""Tables of measurements: reading them, the built-in ones, and thresholds as their features."""
+"""Tables of measurements, with thresholds as features. Start with `measurements.py`, and then `thresholds.py`."""

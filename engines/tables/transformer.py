@@ -42,9 +42,11 @@ class ThresholdBinarizer(TransformerMixin, BaseEstimator):
     """Turns columns into yes-or-no features such as "petal length > 2.4", for a `TsetlinClassifier`.
 
     A column of numbers is cut in up to `thresholds` places, and may have gaps. A data frame's other columns are
-    categories. Given `y`, some of the cuts go where the classes change.
+    categories. `X` has a row for each example. Given their labels `y`, some of the cuts go where the classes change.
 
-    >>> make_pipeline(ThresholdBinarizer(), TsetlinClassifier()).fit(X, y)
+    >>> binarizer = statelab.ThresholdBinarizer(thresholds=1).fit([[1], [2], [8], [9]], ["low", "low", "high", "high"])
+    >>> binarizer.get_feature_names_out(["size"]).tolist(), binarizer.transform([[3], [7]]).tolist()
+    (['size > 5'], [[0], [1]])
     """
 
     def __init__(self, thresholds: int | str = AUTO) -> None:

@@ -1,1 +1,1 @@
-"""Corpora: reading them, cutting them into words, and the built-in sets."""
+"""Corpora: `reading` them, the built-in ones, and their words. Start with `corpus.py`, and then `ngrams.py`."""

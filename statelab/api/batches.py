@@ -31,7 +31,7 @@ class WordVectors:
     vectors: Vectors = field(repr=False)
 
     def figures(self, word: str | None = None, other: str | None = None) -> dict[str, Figure]:
-        """The `map`, the `neighbours` of a word (the first by default), and its `shared_context` with another."""
+        """The `map`, the `neighbours` of a `word` (the first by default), and its `shared_context` with an `other`."""
         found = self.vectors
         word = word or found.words[0]
         for name in filter(None, (word, other)):
@@ -50,7 +50,10 @@ class WordVectors:
 def embed_words(data: Given, words: str | list[str] = "", **settings: object) -> WordVectors:
     """Make a dense vector for each of many words.
 
-    >>> embed_words("builtin:reviews", ["horror", "gore", "comedy"]).vectors.neighbours("horror")
+    >>> texts = ["Cows eat hay.", "Goats eat hay.", "Ships cross seas.", "Boats cross seas."]
+    >>> found = statelab.embed_words(texts, ["cows", "goats", "ships"], window=1)
+    >>> [word for word, cosine in found.vectors.neighbours("cows")], list(found.figures("cows"))
+    (['goats', 'ships'], ['map', 'neighbours', 'shared_context'])
 
     Args:
         data: A corpus, as for `embed_word`.
@@ -75,7 +78,7 @@ class SweepResults:
         return self._plan.records(self._batch)
 
     def figures(self, measure: str | None = None) -> dict[str, Figure]:
-        """A `heatmap` and `curves` of one measure, and a Tsetlin learner's `distributions` of states."""
+        """A `heatmap` and `curves` of a `measure` (the first by default), and any `distributions` of automata."""
         plan, measures = self._plan, self._plan.learner.measures
         measure = measure or next(iter(measures))
         if measure not in measures:
@@ -90,7 +93,14 @@ class SweepResults:
 
 
 def sweep(spec: str | os.PathLike[str], scheduler: str | None = None) -> SweepResults:
-    """Train the grid of settings in a TOML spec, here or on the Dask cluster at `scheduler`. No file is written."""
+    r"""Train the grid of settings in the TOML file `spec`, here or on the Dask cluster at `scheduler`.
+
+    >>> with open("sweep.toml", "w") as file:
+    ...     print('learner = "patterns"', 'data = "builtin:iris"', "vary.s = [2, 4]", sep="\n", file=file)
+    >>> results = statelab.sweep("sweep.toml")  # it writes no file
+    >>> sorted({cell["s"] for cell in results.cells}), list(results.figures())
+    ([2.0, 4.0], ['heatmap', 'curves', 'distributions'])
+    """
     plan = read_spec(Path(spec))
     return SweepResults(plan, last(plan.run(silently, None, scheduler)))
 
@@ -127,7 +137,12 @@ class Reproduced:
 def reproduce(name: str, *, full: bool = False, seed: int = 0, seeds: int | None = None) -> Reproduced:
     """Rerun a published experiment, such as "tasks", "robustness", "figure-8" or "table-1".
 
+    >>> found = statelab.reproduce("robustness", seeds=1)
+    >>> found.rows[0].ours is not None, found.verdicts[0].seeds, found.failures, list(found.figures())
+    (True, 1, [], ['restarts'])
+
     Args:
+        name: The experiment. An unknown name gives the list.
         full: The published size, which may download its data, in place of one that takes seconds.
         seed: The first seed.
         seeds: How many seeds to try, in place of the experiment's own number.

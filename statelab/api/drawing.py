@@ -69,7 +69,7 @@ class DrawnMachine(Machine):
         return drawn(super().renamed(names))
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write it in the format that the suffix names, such as `.dot`, `.jff`, `.tex` or `.regex`."""
+        """Write it in the format that the suffix of `path` names, such as `.dot`, `.jff`, `.tex` or `.regex`."""
         machine_output(Path(path), self.kind).write(export_machine(self, format_of(Path(path))))
 
     def _repr_svg_(self) -> str:

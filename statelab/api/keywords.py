@@ -12,6 +12,11 @@ from statelab.shell_words import setting_help
 P = ParamSpec("P")
 R = TypeVar("R")
 
+_SHARED_HELP = {
+    "resume": "An unfinished run, or its file, to carry on with the same data.",
+    "threads": "0 is one per core. The result does not depend on it.",
+}
+
 
 def _parameter(config: type[Config], name: str) -> inspect.Parameter:
     """A setting that a preset may fill in has no default of its own."""
@@ -28,7 +33,10 @@ def _help(config: type[Config], name: str) -> str:
 
 
 def with_keywords(*configs: type[Config]) -> Callable[[Callable[P, R]], Callable[P, R]]:
-    """Put one keyword per setting in place of a function's `**settings`, which receives those that were given."""
+    """Put one keyword per setting in place of a function's `**settings`, which receives those that were given.
+
+    The docstring must end with its `Args`. Help is added for `resume`, `threads` and the settings.
+    """
 
     def decorate(function: Callable[P, R]) -> Callable[P, R]:
         declared = inspect.signature(function)
@@ -42,9 +50,9 @@ def with_keywords(*configs: type[Config]) -> Callable[[Callable[P, R]], Callable
             return function(*arguments, **keywords)
 
         checked.__signature__ = signature  # type: ignore[attr-defined]
-        checked.__doc__ = "\n".join(
-            [inspect.getdoc(function) or "", "", "Settings:", *(_help(*each) for each in settings)]
-        )
+        shared = [f"    {name}: {text}" for name, text in _SHARED_HELP.items() if name in own]
+        derived = [_help(*each) for each in settings]
+        checked.__doc__ = "\n".join([inspect.getdoc(function) or "", *shared, "", "Settings:", *derived])
         return checked
 
     return decorate

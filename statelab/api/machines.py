@@ -35,9 +35,9 @@ SomeMachine: TypeAlias = Machine | MachineRun | QueryRun | str | os.PathLike[str
 
 
 def load_machine(source: SomeMachine) -> DrawnMachine:
-    """A machine from a DOT, JFLAP or JSON file, a run or its file, "builtin:tomita-4", or "regex:(0|1)*01".
+    """The machine in `source`: a DOT, JFLAP or JSON file, a run or its file, "builtin:tomita-4", or a regex.
 
-    >>> load_machine("regex:(0|1)*01").accepts("1101")
+    >>> statelab.load_machine("regex:(0|1)*01").accepts("1101")
     True
     """
     if isinstance(source, MachineRun | QueryRun):
@@ -52,7 +52,9 @@ def load_machine(source: SomeMachine) -> DrawnMachine:
 def diff_machines(first: SomeMachine, second: SomeMachine) -> Difference:
     """Whether two machines are `equivalent`, or else a shortest `input` on which their `answers` differ.
 
-    >>> diff_machines("builtin:tomita-1", "regex:1+").input
+    `first` and `second` are whatever `load_machine` takes.
+
+    >>> statelab.diff_machines("builtin:tomita-1", "regex:1+").input
     ()
     """
     return difference(load_machine(first), load_machine(second))
@@ -78,7 +80,7 @@ def query_machine(
 ) -> QueryRun:
     """Learn a machine by asking a target what it gives for inputs of the learner's choosing.
 
-    >>> query_machine(lambda bits: bits.count("1") % 3 == 0, "01").machine.states
+    >>> statelab.query_machine(lambda bits: bits.count("1") % 3 == 0, "01").machine.states
     ('A', 'B', 'C')
 
     Args:
@@ -86,7 +88,6 @@ def query_machine(
             acceptor, one that returns an output for each input gives a Mealy machine, and any other a Moore machine.
         inputs: The symbols that the function takes. If they are one string, it is called with strings, and
             otherwise with tuples.
-        threads: 0 is one per core. The result does not depend on it.
     """
     config = QueryConfig.from_settings(given_for(QueryConfig, settings))
     rounds = tuple(snapshots(learn_by_asking(_teacher(target, inputs), config, threads)))

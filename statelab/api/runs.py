@@ -61,7 +61,7 @@ class Run(Generic[S]):
         return as_figures(self.result.learner.figures(self.snapshot, data))
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a `.statelab` file for `statelab.load` and the dashboard, or an export such as `machine.dot`.
+        """Write to `path` a `.statelab` file for `load` and the dashboard, or an export such as `machine.dot`.
 
         Like the commands' --out, it replaces only a file of the same kind.
         """
@@ -93,7 +93,14 @@ class Run(Generic[S]):
 
 
 class MachineRun(Run["FsmSnapshot"]):
-    """What `learn_machine` found."""
+    """What `learn_machine` found.
+
+    >>> run = statelab.learn_machine({"0101101110010111": "0001001010000101"})
+    >>> run.machine.states, run.summary()["errors"], run.findings()["states"]
+    (('A', 'B'), 0, 2)
+    >>> figure, command = run.figures()["loss"], run.command
+    >>> run.save("second-one.statelab")
+    """
 
     snapshot: "FsmSnapshot"
 
@@ -141,31 +148,39 @@ class ClassifyingRun(TsetlinRun[classifying.S], ABC):
 
     @property
     def classes(self) -> tuple[str, ...]:
+        """The labels, in the order of the columns of `votes`."""
         return self.snapshot.classes
 
     def predict(self, examples: Any) -> list[str]:
-        """One label for each example."""
+        """One label for each of the `examples`."""
         return self.snapshot.classify_all(self._features(examples))
 
     def votes(self, examples: Any) -> np.ndarray:
-        """A row for each example, with a column for each of `classes`."""
+        """A row for each of the `examples`, with a column for each of `classes`."""
         return self.snapshot.all_votes(self._features(examples))
 
     def predict_proba(self, examples: Any) -> np.ndarray:
-        """The same as probabilities."""
+        """A row for each of the `examples`, with the probability of each of `classes`."""
         return self.snapshot.probabilities(self.votes(examples))
 
     def rules(self, last_epoch: bool = False) -> list[dict[str, object]]:
-        """Every clause that votes, in full; or only the last epoch's."""
+        """Every clause that votes, in full; or with `last_epoch`, only the final machine's."""
         return rule_records(self.snapshot, last_epoch)
 
     def save_rules(self, path: str | os.PathLike[str], last_epoch: bool = False) -> None:
-        """Write `rules()` as .csv or .json."""
+        """Write `rules(last_epoch)` to a `path` that ends in .csv or .json."""
         write_rules(self.snapshot, Path(path), self._spec.paths, last_epoch)
 
 
 class ClassifierRun(ClassifyingRun["TextClassifierSnapshot"]):
-    """A classifier of documents. Its examples are a list of texts."""
+    """A classifier of documents. Its examples are a list of texts.
+
+    >>> run = statelab.train_classifier([("a fine film", "pos"), ("a dull film", "neg")] * 10, epochs=20)
+    >>> run.classes, run.votes(["Dull."]).argmax(axis=1), run.predict_proba(["Dull."]).shape
+    (('neg', 'pos'), array([0]), (1, 2))
+    >>> rule, figure = run.rules()[0]["rule"], run.literal_figures("dull", of_class="neg")["automata"]
+    >>> run.save_rules("rules.csv")
+    """
 
     snapshot: "TextClassifierSnapshot"
 
@@ -177,7 +192,11 @@ class ClassifierRun(ClassifyingRun["TextClassifierSnapshot"]):
 
 
 class TableRun(ClassifyingRun["TableClassifierSnapshot"]):
-    """A classifier of measurements. Its examples are a data frame, a file, or rows as mappings or in column order."""
+    """A classifier of measurements. Its examples are a data frame, a file, or rows as mappings or in column order.
+
+    >>> statelab.train_classifier("builtin:iris", epochs=20).predict([(5.1, 3.5, 1.4, 0.2)])
+    ['setosa']
+    """
 
     snapshot: "TableClassifierSnapshot"
 
@@ -186,10 +205,14 @@ class TableRun(ClassifyingRun["TableClassifierSnapshot"]):
 
 
 class WordRun(TsetlinRun["AutoencoderSnapshot"]):
-    """What `embed_word` found."""
+    """What `embed_word` found.
+
+    >>> run = statelab.embed_word(["Cows eat hay.", "Ships sail."], "cows", window=1)
+    >>> company, figure = run.context(), run.literal_figures("hay")["state_space"]
+    """
 
     snapshot: "AutoencoderSnapshot"
 
     def context(self, count: int = 25) -> list[tuple[str, float]]:
-        """The words that most suggest the target, with their evidence, strongest first."""
+        """The `count` words that most suggest the target, with their evidence, strongest first."""
         return self.snapshot.context(count)

@@ -52,7 +52,10 @@ def tune(
 ) -> SearchResults:
     """Search for the settings that do best on validation data.
 
-    >>> tune("builtin:wine", vary={"s": (1, 10), "T": None, "boost": [True, False]}, epochs=20).best
+    >>> found = statelab.tune("builtin:wine", vary={"s": (1, 10), "T": None, "boost": [True, False]}, trials=4)
+    >>> len(found.trials), "history" in found.figures()
+    (4, True)
+    >>> run = statelab.train_classifier("builtin:wine", **found.best)
 
     Args:
         data: As for the learner's own call.

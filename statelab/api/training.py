@@ -34,9 +34,13 @@ _MOST_TYPED = 2000  # symbols that a saved run and its command carry along
 
 
 def load(path: str | os.PathLike[str]) -> Any:
-    """Open a `.statelab` file from `run.save`, a command's --out or the dashboard.
+    """Open the `.statelab` file at `path`, from `run.save`, a command's --out or the dashboard.
 
     The run is of the kind that was saved: a `MachineRun`, a `ClassifierRun`, a `TableRun` or a `WordRun`.
+
+    >>> statelab.learn_machine("task:0").save("run.statelab")
+    >>> statelab.load("run.statelab").machine.states
+    ('A', 'B')
     """
     result = saved.load_path(Path(path))
     return _RUN_TYPES.get(result.learner, Run)(result, result.spec, [result.snapshot])
@@ -71,15 +75,15 @@ def _train(
 def learn_machine(data: Given, *, resume: Resume = None, threads: int = 0, **settings: object) -> MachineRun:
     """Find a small machine that turns each input into its output, or gives each string its label.
 
-    >>> learn_machine([("0101101110010111", "0001001010000101")]).machine.answer("1111")
+    >>> run = statelab.learn_machine([("0101101110010111", "0001001010000101")])
+    >>> run.machine.answer("1111")
     ('0', '1', '0', '1')
+    >>> run.save("machine.svg")  # help(run) has the rest
 
     Args:
-        data: (input, output) pairs, each a list of symbols or a string, cut as typed examples are; a mapping of
+        data: (input, output) pairs, each a list of symbols or a string such as "0110" or "coin push"; a mapping of
             inputs to outputs or of strings to labels, such as {"11": True, "1": False}; a data frame; a file, or a
             list of Paths; "task:0" to "task:9"; or a built-in target such as "builtin:tomita-4".
-        resume: An unfinished run, or its file, to carry on with the same data.
-        threads: 0 is one per core. The result does not depend on it.
     """
     _, spec = learner_and_spec(FSM, data, ("input", "output"), settings)
     if isinstance(data, list | tuple | Mapping) and not spec.paths and spec.load().symbols <= _MOST_TYPED:
@@ -95,15 +99,14 @@ def train_classifier(
 ) -> ClassifierRun | TableRun:
     """Train a Tsetlin Machine to sort documents, or the rows of a table of measurements, into classes.
 
-    >>> train_classifier("builtin:reviews", epochs=2).predict(["Dull, slow and far too long."])
+    >>> run = statelab.train_classifier([("a fine film", "pos"), ("a dull film", "neg")] * 10, epochs=20)
+    >>> run.predict(["Dull and slow."])  # help(run) has the rest
     ['neg']
 
     Args:
         data: (text, label) pairs; a mapping of texts to labels; a data frame; a file, or a list of Paths; or a
             built-in set such as "builtin:reviews" or "builtin:iris".
         test: The examples to score on, in the same forms. Without them, a fifth of the data is held out.
-        resume: An unfinished run, or its file, to carry on with the same data.
-        threads: 0 is one per core. The result does not depend on it.
     """
     learner, spec = learner_and_spec(CLASSIFIER, data, ("text", "label"), settings, test)
     run_type = TableRun if learner is PATTERNS else ClassifierRun
@@ -114,14 +117,14 @@ def train_classifier(
 def embed_word(data: Given, word: str, *, resume: Resume = None, threads: int = 0, **settings: object) -> WordRun:
     """Learn the company that one word keeps, with a Tsetlin autoencoder.
 
-    >>> embed_word("builtin:reviews", "horror").figures()["state_space"].show()
+    >>> run = statelab.embed_word(["Cows eat hay.", "Cows like hay.", "Ships sail.", "Ships float."], "cows", window=1)
+    >>> [word for word, evidence in run.context(1)]  # help(run) has the rest
+    ['hay']
 
     Args:
         data: A list of texts; a data frame; a file, or a list of Paths; or a built-in corpus such as
             "builtin:reviews".
         word: The target word.
-        resume: An unfinished run, or its file, to carry on with the same data.
-        threads: 0 is one per core. The result does not depend on it.
     """
     _, spec = learner_and_spec(AUTOENCODER, data, ("text",), settings)
     return WordRun(*_train(AUTOENCODER, spec, settings | {"word": word}, resume, threads))

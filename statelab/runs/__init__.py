@@ -1,1 +1,1 @@
-"""Running streams in the background: play, pause, step and rewind, on a pool that visitors share."""
+"""Streams that play, pause and rewind, on a shared `pool.py` and memory `budget.py`. Start with `run.py`."""

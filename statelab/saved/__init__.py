@@ -1,4 +1,4 @@
-"""The `.statelab` file: a zip of one JSON manifest and NumPy arrays, with no pickle. See docs/formats.md."""
+"""The `.statelab` file: a zip of one JSON manifest and NumPy arrays, with no pickle. Start with `archive.py`."""
 
 from statelab.saved.archive import SAVED_RUN, SUFFIX, load, load_path, to_bytes
 

@@ -40,16 +40,26 @@ def _check_binary(values: np.ndarray) -> None:
 
 @dataclass(eq=False, repr=False)  # so that `__init__` only stores its parameters, as scikit-learn asks
 class TsetlinClassifier(ClassifierMixin, BaseEstimator):
-    """A Tsetlin Machine. The parameters are those of `ClassifierConfig`; "auto" ones suit themselves to X.
+    """A Tsetlin Machine for features that are 0 or 1. After fitting, `config_` has every setting as it was used.
 
-    X may be sparse, and stays so. With `binarize=None` it must hold only 0 and 1; with a number,
-    values above that number count as present. `class_weight` is "balanced" or a mapping from classes, and says how
-    often each class's rows are shown. After fitting, `config_` has every setting as it was used.
+    >>> X, y = [[0, 0], [0, 1], [1, 0], [1, 1]] * 10, ["same", "differ", "differ", "same"] * 10
+    >>> model = statelab.TsetlinClassifier(clauses=20).fit(X, y)
+    >>> model.predict([[0, 1], [1, 1]]).tolist(), model.explain([[0, 1]])[0]["class"]
+    (['differ', 'same'], 'differ')
+    >>> model.votes(X).shape, model.predict_proba(X).shape, model.decision_function(X).shape
+    ((40, 2), (40, 2), (40,))
+    >>> rules = model.partial_fit(X, y).rules(["left", "right"])
 
-    In a dense X that is predicted, a masked entry is an unknown answer: no clause that asks about it fires.
-    With `binarize=None`, so is NaN.
+    `X` has a row for each example, and `y` their labels. `X` may be sparse, and stays so. In a dense one that is
+    predicted, a masked entry is an unknown answer: no clause that asks about it fires. Without `binarize`, so is NaN.
 
-    >>> make_pipeline(CountVectorizer(binary=True), TsetlinClassifier()).fit(texts, labels)
+    Args:
+        binarize: Values above this count as present. With None, `X` must hold only 0 and 1.
+        class_weight: How often each class's rows are shown: "balanced", or a mapping from classes.
+        random_state: A seed, or a `RandomState` to draw one from.
+        threads: 0 is one per core. The result does not depend on it.
+
+    The other parameters are settings that `help(statelab.train_classifier)` describes. "auto" suits one to `X`.
     """
 
     clauses: int | str = AUTO
@@ -216,6 +226,7 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
         """For each row: its "class", each class's "votes", the heaviest "clauses" that fired, and its "features".
 
         A feature's number is what it added to the winner's lead over the runner-up; below 0, it spoke against.
+        `feature_names` is as for `rules`, and at most `most_clauses` are listed.
         """
         (names, wording), classes = self._wording(feature_names), self.classes_.tolist()
         answers, explanations = self._answers(X), []
