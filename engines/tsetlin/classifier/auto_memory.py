@@ -10,35 +10,35 @@ from typing import Any, NamedTuple, TypeAlias
 from engines import limits
 from engines.dataset import Dataset
 from engines.scores import Comparison
-from engines.tsetlin.classifier.auto_settings import Problem
+from engines.tsetlin.classifier.auto_settings import Workload
 from engines.tsetlin.config import ClassifierConfig
 from engines.tsetlin.memory import DataSize, automata_bytes, estimate_run
 
-Recipe: TypeAlias = Callable[[ClassifierConfig, Problem], ClassifierConfig]  # fills in the machine's settings
+Recipe: TypeAlias = Callable[[ClassifierConfig, Workload], ClassifierConfig]  # fills in the machine's settings
 
 _MOST_AUTOMATA_BYTES = 200 * limits.MB
 _DIVISORS = (2, 4, 8, 16, 32, 64, 128)
 _DIVISOR_BEFORE_FEWER_FEATURES = 4
 
 
-def _problem(asked: ClassifierConfig, size: DataSize) -> Problem:
+def _workload(asked: ClassifierConfig, size: DataSize) -> Workload:
     """Its clauses keep the automata of hundreds of classes to a small part of the limit."""
     room = min(_MOST_AUTOMATA_BYTES, limits.in_force().run_bytes // 7)
     pairs = room // automata_bytes(asked.with_settings(clauses=2), size.features, size.classes)
-    return Problem(size.training_rows, size.classes, size.features, most_clauses=2 * max(pairs, 1))
+    return Workload(size.training_rows, size.classes, size.features, most_clauses=2 * max(pairs, 1))
 
 
 def _smaller(asked: ClassifierConfig, recipe: Recipe, size: DataSize, divisor: int) -> ClassifierConfig:
     """The recipe's machine, with its clauses and its voting epochs divided by so much."""
-    problem = _problem(asked, size)
-    full = recipe(asked, problem)
+    workload = _workload(asked, size)
+    full = recipe(asked, workload)
     pairs, voters = max(full.clauses // (2 * divisor), 1), max(full.average // divisor, 1)
-    return recipe(asked.filled(clauses=2 * pairs, average=voters, clause_drop=full.clause_drop), problem)
+    return recipe(asked.filled(clauses=2 * pairs, average=voters, clause_drop=full.clause_drop), workload)
 
 
 def machine_that_fits(asked: ClassifierConfig, recipe: Recipe, size: DataSize) -> ClassifierConfig:
     """The recipe's machine, halved until it fits. If none does, the smallest."""
-    config = recipe(asked, _problem(asked, size))
+    config = recipe(asked, _workload(asked, size))
     for divisor in _DIVISORS:
         if estimate_run(config, size).fits:
             break

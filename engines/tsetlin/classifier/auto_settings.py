@@ -18,7 +18,7 @@ _MOST_VOTERS = 16
 _FEWEST_TEXT_FEATURES = 2000
 
 
-class Problem(NamedTuple):
+class Workload(NamedTuple):
     """What a machine is chosen for."""
 
     rows: int  # of training
@@ -71,12 +71,12 @@ def text_feature_choices(config: ClassifierConfig, is_large: bool, classes: int)
     return list(dict.fromkeys([best, *lesser]))
 
 
-def for_text(config: ClassifierConfig, problem: Problem, is_large: bool) -> ClassifierConfig:
+def for_text(config: ClassifierConfig, workload: Workload, is_large: bool) -> ClassifierConfig:
     """A large corpus gets the paper's small machine. Any other gets the same work, whatever its size.
 
     That work goes to clauses, up to 200 a class and 2,000 in all, as long as 40 epochs remain affordable.
     """
-    rows, classes, features, most_clauses = problem
+    rows, classes, features, most_clauses = workload
     if is_large:
         epochs = _within(100_000 * classes / rows, 10, 40)
         config = config.filled(clauses=min(100, most_clauses), s=1, epochs=epochs, clause_drop=0, rivals="any")
@@ -100,17 +100,17 @@ def threshold_choices(config: ClassifierConfig, columns: int) -> list[Classifier
     return list(dict.fromkeys(config.filled(thresholds=count) for count in counts))
 
 
-def for_table(config: ClassifierConfig, problem: Problem) -> ClassifierConfig:
+def for_table(config: ClassifierConfig, workload: Workload) -> ClassifierConfig:
     """Half of a table's features are true of a row, so its clauses can afford to remember more than text's."""
-    rows, classes, features, most_clauses = problem
+    rows, classes, features, most_clauses = workload
     clause_epochs = _TABLE_WORK / (rows * max(features, 512))  # fewer features take no less time
     config = config.filled(clauses=min(200, most_clauses), s=4, clause_drop=0, rivals="any")
     config = config.filled(epochs=_within(clause_epochs / config.clauses, 5, 100))
     return _with_voters(_with_margin(config, config.clauses), rows, classes)
 
 
-def for_matrix(config: ClassifierConfig, problem: Problem, ones: int) -> ClassifierConfig:
+def for_matrix(config: ClassifierConfig, workload: Workload, ones: int) -> ClassifierConfig:
     """For features of unknown origin. A matrix with under a tenth of ones is taken for text."""
-    if ones < problem.rows * problem.features / 10:
-        return for_text(config, problem, is_large=ones >= _LARGE_MATRIX)
-    return for_table(config, problem)
+    if ones < workload.rows * workload.features / 10:
+        return for_text(config, workload, is_large=ones >= _LARGE_MATRIX)
+    return for_table(config, workload)

@@ -20,7 +20,7 @@ from tests.support import topical_corpus
 
 def suited(is_large, rows, classes, **settings):
     config = auto_settings.with_text_features(ClassifierConfig(**settings), is_large, classes)
-    return auto_settings.for_text(config, auto_settings.Problem(rows, classes, config.features, 200), is_large)
+    return auto_settings.for_text(config, auto_settings.Workload(rows, classes, config.features, 200), is_large)
 
 
 def test_a_large_corpus_trains_the_quick_machine():

@@ -6,7 +6,7 @@ from numba import njit
 
 from engines.tsetlin.classifier import clause_banks
 from engines.tsetlin.config import ClassifierConfig
-from engines.tsetlin.kernels import simd
+from engines.tsetlin.kernels import lazy_updates, simd
 from engines.tsetlin.kernels.bank import Scratch, make_bank, pack_bits, padded_states
 from engines.tsetlin.kernels.planes import slice_states, step_automata
 from engines.tsetlin.kernels.simd import load, store, store_top_bits
@@ -92,8 +92,8 @@ def test_arm_gives_the_same_machine(settings, defers, monkeypatch, tmp_path):
     kernels = [
         (clause_banks, "slice_states"),
         (clause_banks, "train_on_examples"),
-        (deferred, "_turn"),
-        (deferred, "_train"),
+        (lazy_updates, "_turn"),
+        (lazy_updates, "_train"),
     ]
     for module, name in kernels:
         monkeypatch.setattr(module, name, under_qemu(getattr(module, name).py_func, tmp_path))
