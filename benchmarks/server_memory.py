@@ -32,7 +32,7 @@ UPLOADS_BUDGET_MB = 8192  # so much that nothing is freed for want of memory
 
 def is_refused(clauses: int) -> bool:
     try:
-        next(snapshots(CLASSIFIER.train_live(FEW_ROWS.load(), CLASSIFIER.config(clauses=clauses, epochs=1))))
+        next(snapshots(CLASSIFIER.train(FEW_ROWS.load(), CLASSIFIER.config(clauses=clauses, epochs=1))))
     except InputError:
         return True
     return False

@@ -22,6 +22,7 @@ from statelab.experiments.spec_file import read_spec
 from statelab.figures.experiments import batches, reproductions
 from statelab.figures.tsetlin import vectors
 from statelab.learners import AUTOENCODER, LEARNERS
+from statelab.learners.tuning import tuning_of
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ class SweepResults:
             "heatmap": batches.heatmap(plan, self._batch, measure),
             "curves": batches.curves(plan, self._batch, measure),
         }
-        if plan.learner.has_automata:
+        if tuning_of(plan.learner).has_automata:
             panels["distributions"] = batches.sweep_multiples(plan, self._batch)
         return as_figures(panels)
 
@@ -129,7 +130,7 @@ class Reproduced:
 
     def figures(self) -> dict[str, Figure]:
         """The `distributions` of a Tsetlin learner's states, or else the `restarts` by states used."""
-        if LEARNERS[self._plan.cells[0].learner].has_automata:
+        if tuning_of(LEARNERS[self._plan.cells[0].learner]).has_automata:
             return as_figures({"distributions": reproductions.state_distributions(self._plan, self._batch)})
         return as_figures({"restarts": reproductions.restart_shares(self._plan, self._batch)})
 

@@ -11,6 +11,7 @@ from engines.files.upload import Upload
 from statelab.api.keywords import given_for
 from statelab.data.files import DiskFile, File, MemoryFile
 from statelab.data.spec import DataSpec
+from statelab.learners.commands import flags_of, for_data
 from statelab.learners.learner import SomeLearner
 
 if TYPE_CHECKING:
@@ -99,12 +100,12 @@ def learner_and_spec(
 ) -> tuple[SomeLearner, DataSpec[Any]]:
     """`columns` names the parts of one item, where `data` is the thing itself. Skipped rows give a warning."""
     held: dict[str, File] = {}
-    names, flags = _names(data, "data", columns, held), given_for(learner.flags, keywords)
+    names, flags = _names(data, "data", columns, held), given_for(flags_of(learner), keywords)
     if test is not None:
         flags["test"], *others = _names(test, "test", columns, held)
         if others:
             raise InputError("The test set is several files. Give one.")
-    learner, spec = learner.for_data(names, flags, lambda name: held.get(name) or DiskFile.at(name))
+    learner, spec = for_data(learner, names, flags, lambda name: held.get(name) or DiskFile.at(name))
     for note in spec.read().notes:
         warnings.warn(note, stacklevel=4)  # the user's line, above a call and its `with_keywords`
     return learner, spec

@@ -18,6 +18,7 @@ from statelab.data.spec import Data, DataSpec
 from statelab.figures.panel import Html, table, tag
 from statelab.figures.tsetlin import state_space, trends
 from statelab.learners import PATTERNS, classifying, tsetlin
+from statelab.learners.findings import findings_of
 from statelab.learners.learner import Result, S
 from statelab.results import output_for, write_result
 from statelab.rule_files import rule_records, write_rules
@@ -50,7 +51,7 @@ class Run(Generic[S]):
 
     def findings(self) -> dict[str, object]:
         """What the learner's command prints with --json. It needs the data, so a loaded run of files has none."""
-        return self.result.learner.findings_with_account(self.snapshot, self._spec).fields
+        return findings_of(self.result.learner, self.snapshot, self._spec).fields
 
     def figures(self) -> dict[str, Figure]:
         """The dashboard's figures by name, each a Plotly figure or a Graphviz source."""

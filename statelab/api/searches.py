@@ -16,6 +16,7 @@ from statelab.experiments.search.log import search_folder
 from statelab.experiments.search.plan import Effort, Search, Searched
 from statelab.figures.experiments import searches
 from statelab.learners import learner_named
+from statelab.learners.commands import flags_of
 from statelab.machines import with_start_read
 
 
@@ -68,7 +69,7 @@ def tune(
         keywords: `trials` (40) and `parallel` (4), and any setting or reading option of the learner's own call.
     """
     named = learner_named(learner)
-    known = Effort.settings() | named.config.settings() | named.flags.settings()
+    known = Effort.settings() | named.config.settings() | flags_of(named).settings()
     for name in keywords.keys() - known.keys():
         raise InputError(f"There is no setting {name!r}. Choose from: {', '.join(known)}.")
     chosen, spec = learner_and_spec(named, data, named.data.item, keywords, test)

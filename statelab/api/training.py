@@ -17,6 +17,7 @@ from statelab.api.runs import ClassifierRun, MachineRun, Run, TableRun, WordRun
 from statelab.data.spec import DataSpec
 from statelab.data.traces import TypedExamples
 from statelab.learners import AUTOENCODER, CLASSIFIER, FSM, PATTERNS
+from statelab.learners.commands import flags_of
 from statelab.learners.learner import C, D, Learner, Result, S, SomeLearner
 from statelab.machines import with_start_read
 from statelab.results import check_same_data, note_on_libraries, resumed_config
@@ -93,7 +94,7 @@ def learn_machine(data: Given, *, resume: Resume = None, threads: int = 0, **set
     return MachineRun(*_train(FSM, spec, settings, resume, threads))
 
 
-@with_keywords(CLASSIFIER.config, CLASSIFIER.flags)
+@with_keywords(CLASSIFIER.config, flags_of(CLASSIFIER))
 def train_classifier(
     data: Given, *, test: "Given | None" = None, resume: Resume = None, threads: int = 0, **settings: object
 ) -> ClassifierRun | TableRun:

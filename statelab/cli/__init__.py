@@ -1,4 +1,4 @@
-"""The `statelab` command."""
+"""The `statelab` command. Start with `training.py`, which makes each learner's command."""
 
 import signal
 import sys
@@ -53,11 +53,10 @@ def _application() -> typer.Typer:
         groups[name].add_typer(commands)
         app.add_typer(groups[name], name=name)
     groups["tm"].add_typer(classifiers.app)
-    for learner in LEARNERS.values():
-        if learner is not next(first for first in LEARNERS.values() if first.command == learner.command):
-            continue
-        group, _, name = learner.command.rpartition(" ")
-        groups[group].command(name, help=learner.help)(command_for(learner))
+    for command in dict.fromkeys(learner.command for learner in LEARNERS.values()):
+        learners = [learner for learner in LEARNERS.values() if learner.command == command]
+        group, _, name = command.rpartition(" ")
+        groups[group].command(name, help=learners[0].help)(command_for(learners))
     app.add_typer(batches.app)
     app.command()(tune_command())
     return app

@@ -15,7 +15,7 @@ from engines.errors import InputError
 from engines.scores import macro_f1
 from engines.wording import counted
 from statelab.cli.common import note, printable
-from statelab.learners.classifying import score_fields
+from statelab.learners.findings import score_fields
 
 _KEPT_IN_MEMORY = 16 * limits.MB
 _LEADING_CLASSES = 3

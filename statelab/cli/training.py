@@ -1,7 +1,7 @@
 """The command that every learner gets: `fsm learn`, `tm train` and `tm embed` are all made here."""
 
 import shlex
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,7 +13,9 @@ from engines.settings import Value
 from engines.stream import Snapshot
 from statelab import saved
 from statelab.cli.common import JsonFlag, frames, load, note, open_saved, print_json, print_table, say, with_flags
-from statelab.learners.learner import C, D, Findings, Learner, PrintedTable, Result, S
+from statelab.learners.commands import flags_of, for_data
+from statelab.learners.findings import Findings, PrintedTable, findings_of
+from statelab.learners.learner import C, D, Learner, Result, S, SomeLearner
 from statelab.machines import with_start_read
 from statelab.results import (
     check_output,
@@ -78,20 +80,22 @@ def _show(findings: Findings, as_json: bool) -> None:
             say(part)
 
 
-def command_for(learner: Learner[D, C, S]) -> Callable[..., None]:
+def command_for(learners: Sequence[SomeLearner]) -> Callable[..., None]:
+    """The command that these learners share, which is that of the first."""
+    learner, data_help = learners[0], " ".join(each.data.help for each in learners)
     out_help = f"Write the result. The name ends in: {suffixes(learner)}."
 
-    @with_flags(settings=learner.config, options=learner.flags)
+    @with_flags(settings=learner.config, options=flags_of(learner))
     def command(
         settings: dict[str, Any],
         options: dict[str, Any],
-        data: Annotated[list[str] | None, typer.Argument(help=learner.data_help)] = None,
+        data: Annotated[list[str] | None, typer.Argument(help=data_help)] = None,
         out: Annotated[Path | None, typer.Option(help=out_help)] = None,
         resume: Resume = None,
         threads: Threads = 0,
         as_json: JsonFlag = False,
     ) -> None:
-        chosen, spec = learner.for_data(data or (), options)
+        chosen, spec = for_data(learner, data or (), options)
         given, start_files = with_start_read(settings, note)
         output = output_for(chosen, out, spec.paths + start_files) if out else None
         earlier = open_saved(resume, chosen) if resume else None
@@ -119,6 +123,6 @@ def command_for(learner: Learner[D, C, S]) -> Callable[..., None]:
         assert latest
         if output:
             _write_or_keep(Result(chosen, spec, loaded.fingerprint, latest), output)
-        _show(chosen.findings_with_account(latest, spec), as_json)
+        _show(findings_of(chosen, latest, spec), as_json)
 
     return command

@@ -14,6 +14,7 @@ from statelab.experiments.search.log import search_folder
 from statelab.experiments.search.plan import Effort, Search, Searched
 from statelab.experiments.search.report import findings, in_words
 from statelab.learners import LEARNERS, learner_named
+from statelab.learners.commands import flags_of, for_data
 from statelab.machines import with_start_read
 from statelab.shell_words import flag
 
@@ -25,7 +26,7 @@ def _flags_of_all_learners() -> type[Config]:
     commands: dict[str, dict[str, None]] = {}
     kinds: dict[str, type | None] = {}
     for learner in LEARNERS.values():
-        for name, spec in (learner.config.settings() | learner.flags.settings()).items():
+        for name, spec in (learner.config.settings() | flags_of(learner).settings()).items():
             commands.setdefault(name, {})[f"`{learner.command}`"] = None
             kinds[name] = bool if spec.kind is bool else None
     fields = [
@@ -46,10 +47,10 @@ def _search(
 ) -> tuple[Search, tuple[Path, ...]]:
     """The search that a command's words ask for, and the files that it reads."""
     learner = learner_named(name)
-    options = {key: value for key, value in flags.items() if key in learner.flags.settings()}
+    options = {key: value for key, value in flags.items() if key in flags_of(learner).settings()}
     for key in flags.keys() - options.keys() - learner.config.settings().keys():
         raise InputError(f"{flag(key)} is not for this learner. See: statelab {learner.command} --help")
-    learner, spec = learner.for_data(data, options)
+    learner, spec = for_data(learner, data, options)
     load(spec)
     settings, start_files = with_start_read({key: value for key, value in flags.items() if key not in options})
     return Search.checked(learner, spec, settings, _ranges(vary) or None, effort), spec.paths + start_files

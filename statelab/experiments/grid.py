@@ -15,6 +15,7 @@ from engines.stream import Report, Stream
 from statelab.data.spec import Data, DataSpec
 from statelab.experiments.batch.cells import Batch, Cell, Outcome, run_cells
 from statelab.learners.learner import SomeLearner
+from statelab.learners.tuning import tuning_of
 from statelab.storage import FileKind, to_csv
 
 MOST_RUNS = 2000
@@ -64,7 +65,7 @@ class Sweep:
         axes = tuple((name, tuple(dict.fromkeys(map(declared[name].check, values)))) for name, values in vary.items())
         if type(seeds) is not int or not 1 <= seeds * math.prod(len(values) for _, values in axes) <= MOST_RUNS:
             raise InputError(f"A sweep takes from 1 to {MOST_RUNS:,} runs. Change the seeds or the values.")
-        fixed = {"validation": learner.validation_share(spec)} if "validation" in declared else {}
+        fixed = {"validation": tuning_of(learner).validation_share(spec)} if "validation" in declared else {}
         fixed |= settings
         sweep = cls(learner, spec, tuple(item for item in fixed.items() if item[0] not in vary), axes, seeds)
         len(sweep.cells)  # building them checks every combination

@@ -11,6 +11,7 @@ from engines.files.upload import Upload
 from statelab.data.files import DiskFile
 from statelab.experiments.grid import Sweep
 from statelab.learners import LEARNERS
+from statelab.learners.commands import for_data
 
 VERSION = 1
 _KINDS: dict[str, Any] = {
@@ -51,7 +52,7 @@ def _read(path: Path) -> Sweep:
         raise InputError(f"{path.name}: set learner to one of {', '.join(LEARNERS)}.")
     learner, data = LEARNERS[content["learner"]], content.get("data", [])
     names = [data] if isinstance(data, str) else [str(name) for name in data]
-    learner, spec = learner.for_data(names, content.get("options", {}), lambda name: DiskFile.at(path.parent / name))
+    learner, spec = for_data(learner, names, content.get("options", {}), lambda name: DiskFile.at(path.parent / name))
     return Sweep.checked(learner, spec, content.get("settings", {}), content.get("vary", {}), content.get("seeds", 1))
 
 

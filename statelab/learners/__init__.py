@@ -1,4 +1,8 @@
-"""The learners, one to a file. Whatever is in `LEARNERS` has a command, and can be saved, swept and drawn."""
+"""The learners, one to a file. Whatever is in `LEARNERS` has a command, and can be saved, swept and drawn.
+
+Start with `learner.py`. What only commands need is in `commands.py` and `findings.py`, and what only sweeps and
+searches need is in `tuning/`.
+"""
 
 from engines.errors import InputError
 from statelab.learners.autoencoder import AUTOENCODER

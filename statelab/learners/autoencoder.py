@@ -11,9 +11,7 @@ from statelab.data.corpora import CORPUS
 from statelab.data.spec import DataSpec
 from statelab.figures.panel import Panel
 from statelab.figures.tsetlin import clauses, state_space
-from statelab.learners.learner import Findings
-from statelab.learners.searching import Times
-from statelab.learners.tsetlin import LITERAL_MEASURES, TSETLIN_RANGES, TsetlinLearner, by_half, in_words
+from statelab.learners.tsetlin import LITERAL_MEASURES, TsetlinLearner
 
 if TYPE_CHECKING:
     from engines.tsetlin.snapshot import AutoencoderSnapshot
@@ -31,11 +29,6 @@ class AutoencoderLearner(TsetlinLearner[Corpus, AutoencoderConfig, "AutoencoderS
     data = CORPUS
     required = {"word": "No target word is given. Add one, as in: --word horror"}
     measures = {"validation_accuracy": "Validation accuracy", **LITERAL_MEASURES}
-
-    sweep_axes = {"s": "1, 5, 20, 100", "T": "20, 200, 3200"}
-    searched = ("s", "T", "clauses")
-    search_ranges = TSETLIN_RANGES | {"s": (1, 20), "T": Times(1 / 100, 2)}
-    never_searched = ("window", "unit")  # they make the held-out examples easier or harder
 
     @property
     def snapshot_type(self) -> "type[AutoencoderSnapshot]":
@@ -62,22 +55,6 @@ class AutoencoderLearner(TsetlinLearner[Corpus, AutoencoderConfig, "AutoencoderS
         from engines.tsetlin.embedding.autoencoder import train
 
         return train(data, config, resume, threads)
-
-    def findings(self, snapshot: "AutoencoderSnapshot", spec: DataSpec[Corpus]) -> Findings:
-        summary = snapshot.summary()
-        depth = by_half(summary, "state")
-        context = [word for word, _ in snapshot.context()]
-        fields: dict[str, object] = {
-            "mean_state": depth,
-            "context": context,
-            "events": {name: summary[name] for name in ("memorise", "forget", "invalidate")},
-            "train_seconds": snapshot.seconds,
-        }
-        text = [
-            f"Context of {snapshot.terms[snapshot.target]}: {', '.join(context)}",
-            f"Mean state in positive clauses, where {snapshot.config.N} includes a literal: {in_words(depth)}.",
-        ]
-        return Findings(fields, text)
 
     def figures(self, snapshot: "AutoencoderSnapshot", data: Corpus | None) -> dict[str, Panel]:
         return {"context": clauses.context(snapshot)} | super().figures(snapshot, data)

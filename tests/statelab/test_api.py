@@ -18,6 +18,7 @@ import statelab
 from engines.stream import snapshots
 from statelab import saved
 from statelab.learners import AUTOENCODER, CLASSIFIER, FSM
+from statelab.learners.commands import flags_of
 from statelab.learners.learner import Result
 from tests.support import TOPICS, assert_same
 
@@ -51,7 +52,7 @@ def test_every_name_is_listed_and_has_help(name):
     ("name", "learner"), [("learn_machine", FSM), ("train_classifier", CLASSIFIER), ("embed_word", AUTOENCODER)]
 )
 def test_every_flag_is_a_keyword_with_help(name, learner):
-    call, flags = getattr(statelab, name), learner.config.settings() | learner.flags.settings()
+    call, flags = getattr(statelab, name), learner.config.settings() | flags_of(learner).settings()
     assert set(inspect.signature(call).parameters) == {"data", "resume", "threads", *flags}
     assert [flag for flag in flags if f"    {flag}: " not in call.__doc__] == []
 

@@ -8,6 +8,7 @@ import pytest
 from engines.files.questions import Question
 from statelab.data.files import MemoryFile
 from statelab.learners import CLASSIFIER, FSM
+from statelab.learners.commands import for_data
 from tests.file_makers import table
 from tests.support import upload
 
@@ -111,7 +112,7 @@ SAVED = {
 
 def read(learner, content, **flags):
     file = MemoryFile.holding(upload("data.csv", content))
-    return learner.for_data([file.name], flags, lambda _: file)[1].read()
+    return for_data(learner, [file.name], flags, lambda _: file)[1].read()
 
 
 @pytest.mark.parametrize("saved", SAVED)

@@ -16,6 +16,7 @@ from statelab.data.spec import Data
 from statelab.experiments.batch.backends import run_all
 from statelab.experiments.batch.records import is_intact, write_record
 from statelab.learners import LEARNERS
+from statelab.learners.tuning import tuning_of
 
 VERSION = 1
 
@@ -49,7 +50,7 @@ def run_cell(data: Mapping[str, Data], cell: Cell) -> Stream[Outcome]:
             yield Progress("Training")
             if not isinstance(item, Progress):
                 snapshot = item
-        yield Outcome(snapshot.summary(), learner.distribution(snapshot))
+        yield Outcome(snapshot.summary(), tuning_of(learner).distribution(snapshot))
     except Exception as error:
         yield Outcome(error=failure(error))
 

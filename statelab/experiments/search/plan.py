@@ -15,7 +15,8 @@ from statelab.experiments.search.log import Identity, Log, OpenLog, digest
 from statelab.experiments.search.running import TrialJob, failed_trial, run_trial
 from statelab.experiments.search.space import Range, read_range, searchable, usual_range
 from statelab.experiments.search.trial import Trial, best_of
-from statelab.learners.learner import SomeLearner
+from statelab.learners.learner import SomeLearner, command_line
+from statelab.learners.tuning import tuning_of
 from statelab.storage import to_csv
 
 
@@ -93,7 +94,7 @@ class Search:
             raise InputError(f"A {learner.title.lower()} has no validation score to search by. Sweep it instead.")
         declared = searchable(learner)
         if vary is None:
-            vary = {name: None for name in learner.searched if name not in settings}
+            vary = {name: None for name in tuning_of(learner).searched if name not in settings}
         if not vary:
             raise InputError(f"No setting is left to search. Name some of: {', '.join(declared)}.")
         for name in vary.keys() - declared.keys():
@@ -103,7 +104,7 @@ class Search:
             for name in declared
             if name in vary
         )
-        defaults = learner.defaults_for(spec) | {"validation": learner.validation_share(spec)}
+        defaults = learner.defaults_for(spec) | {"validation": tuning_of(learner).validation_share(spec)}
         config = learner.config.from_settings({**defaults, **settings})
         return cls(learner, spec, config, ranges, effort)
 
@@ -111,7 +112,7 @@ class Search:
         """A frame now, one after each trial that the log lacks, and a last one with the test score."""
         data, total = self.spec.load(report), self.effort.trials
         yield Progress("Preparing the data")
-        start = self.learner.search_start(data, self.config)
+        start = tuning_of(self.learner).search_start(data, self.config)
         space = {name: given or usual_range(self.learner, name, start) for name, given in self.ranges}
         log = open_log(self._identity(data, start, space), space)
 
@@ -139,7 +140,7 @@ class Search:
         if (best := now.best) is None:
             raise InputError(f"Every trial failed. {now.trials[0].error}")
         if best.number not in log.tested:
-            testing = Returning(self.learner.test(data, now.config(best)))
+            testing = Returning(tuning_of(self.learner).test(data, now.config(best)))
             for _ in testing:
                 yield Progress("Scoring the best trial on the test set", now.fraction)
             log.add_test(best.number, testing.value)
@@ -149,7 +150,7 @@ class Search:
         """The number of trials is no part of it, so a search can be lengthened."""
         return {
             "learner": digest(self.learner.name),
-            "version of the learner": digest(self.learner.version_on(data)),
+            "version of the learner": digest(tuning_of(self.learner).version_on(data)),
             "data": digest(data.fingerprint),
             "settings or seed": digest(start.values()),
             "ranges": digest({name: str(allowed) for name, allowed in space.items()}),
@@ -187,5 +188,4 @@ class Search:
     def command(self, found: Searched) -> str:
         """The learner's own command, with the best trial's settings."""
         assert found.best
-        required = {name: getattr(found.start, name) for name in self.learner.required}
-        return self.spec.command(self.learner.command, required | found.config(found.best).changed())
+        return command_line(self.learner, self.spec, found.config(found.best))

@@ -11,6 +11,7 @@ from statelab.experiments.batch.cells import failure
 from statelab.experiments.search.space import Range
 from statelab.experiments.search.trial import FAILED, FINISHED, STOPPED, Trial
 from statelab.learners import LEARNERS
+from statelab.learners.tuning import tuning_of
 
 if TYPE_CHECKING:
     from statelab.experiments.search.study import Adviser
@@ -32,7 +33,7 @@ def _begin(job: TrialJob) -> tuple["Adviser", dict[str, Value]]:
     from statelab.experiments.search.study import Adviser  # Optuna is slow to load
 
     start = job.start.values()
-    adviser = Adviser(job.space, job.earlier, int(start["seed"]), job.number, LEARNERS[job.learner].pace)
+    adviser = Adviser(job.space, job.earlier, int(start["seed"]), job.number, tuning_of(LEARNERS[job.learner]).pace)
     proposal = start if job.number == 1 else adviser.proposal
     return adviser, {name: allowed.nearest(proposal[name]) for name, allowed in job.space.items()}
 
@@ -48,7 +49,7 @@ def run_trial(data: Data, job: TrialJob) -> Stream[Trial]:
 
     def train() -> Generator[Progress, None, Trial]:
         scores: tuple[float, ...] = ()
-        for item in learner.trial(data, job.start.with_settings(**settings), job.threads):
+        for item in tuning_of(learner).trial(data, job.start.with_settings(**settings), job.threads):
             yield Progress("Training")
             if isinstance(item, Progress):
                 continue

@@ -7,7 +7,8 @@ from typing import TypeAlias
 from engines.errors import InputError
 from engines.settings import AUTO, Config, Setting, Value
 from statelab.learners.learner import SomeLearner
-from statelab.learners.searching import Times
+from statelab.learners.tuning import tuning_of
+from statelab.learners.tuning.usual import Times
 
 _USUAL_RANGE = Times(1 / 4, 4)
 
@@ -53,7 +54,7 @@ Range: TypeAlias = Interval | Options
 
 def searchable(learner: SomeLearner) -> dict[str, Setting]:
     """Every setting but text, the preset, and those that would win by luck or by changing what is scored."""
-    barred = {"seed", "validation", learner.config.PRESET, *learner.unused_settings, *learner.never_searched}
+    barred = {"seed", "validation", learner.config.PRESET, *learner.unused_settings, *tuning_of(learner).never_searched}
     return {name: spec for name, spec in learner.config.settings().items() if not (name in barred or spec.is_free_text)}
 
 
@@ -91,7 +92,7 @@ def usual_range(learner: SomeLearner, name: str, config: Config) -> Range:
     spec = learner.config.settings()[name]
     if not _is_number(spec):
         return Options(tuple(choice for choice in spec.choices if choice != AUTO) or (False, True))
-    ends, start = learner.search_ranges.get(name, _USUAL_RANGE), getattr(config, name)
+    ends, start = tuning_of(learner).search_ranges.get(name, _USUAL_RANGE), getattr(config, name)
     if isinstance(ends, Times):
         unit = getattr(config, ends.of or name) or 1
         ends = ends.lowest * unit, ends.highest * unit

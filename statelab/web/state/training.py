@@ -31,7 +31,7 @@ class Training(Generic[D, C, S]):
         if resume and data.fingerprint != self._fingerprint:
             raise InputError("This is not the data that the saved run learned from, so it cannot continue.")
         self._fingerprint = data.fingerprint
-        return self._learner.train_live(data, config, resume)
+        return self._learner.train(data, config, resume)
 
     def result(self, snapshot: S) -> Result[Snapshot]:
         return Result(self._learner, self._spec, self._fingerprint, snapshot)

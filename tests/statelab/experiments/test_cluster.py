@@ -23,6 +23,7 @@ from statelab.experiments.grid import Sweep
 from statelab.experiments.search import plan
 from statelab.experiments.search.plan import Effort, Search
 from statelab.learners import CLASSIFIER, PATTERNS
+from statelab.learners.commands import for_data
 from tests.support import Deadly, worker_of
 
 ANY_PORT = "127.0.0.1:0"
@@ -43,7 +44,7 @@ def kill_every_worker(client):
 
 def test_a_sweep_and_a_search_give_the_same_results_though_every_worker_dies(cluster, corpus_file, corpus):
     running, client = cluster
-    spec, config = CLASSIFIER.for_data([str(corpus_file)], {})[1], VectorsConfig(most_frequent=6, rounds=100)
+    spec, config = for_data(CLASSIFIER, [str(corpus_file)], {})[1], VectorsConfig(most_frequent=6, rounds=100)
     sweep = Sweep.checked(CLASSIFIER, spec, {"epochs": 50}, {"s": [1, 4], "T": [4, 30, 200]}, 3)
     search = Search.checked(CLASSIFIER, spec, {"epochs": 10}, None, Effort(trials=16))
 

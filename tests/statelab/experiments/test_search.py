@@ -23,7 +23,9 @@ from statelab.experiments.search.trial import FINISHED, STOPPED, Trial, best_of
 from statelab.figures.experiments import searches
 from statelab.figures.panel import encode
 from statelab.learners import AUTOENCODER, CLASSIFIER, FSM, LEARNERS, PATTERNS
-from statelab.learners.fsm_trials import fold
+from statelab.learners.commands import for_data
+from statelab.learners.tuning import tuning_of
+from statelab.learners.tuning.machines import fold
 from tests.support import TOPICS, as_csv, running, topical_corpus
 
 
@@ -64,12 +66,12 @@ def test_the_best_trial_is_an_ordinary_run_and_the_first_has_the_defaults(cli, c
 )
 @pytest.mark.parametrize("learner", [CLASSIFIER, PATTERNS])
 def test_checkpoints_do_not_change_a_classifiers_run(noisy, learner, settings):
-    data = noisy if learner is CLASSIFIER else PATTERNS.for_data(["builtin:points:noise=0.3"], {})[1].load()
+    data = noisy if learner is CLASSIFIER else for_data(PATTERNS, ["builtin:points:noise=0.3"], {})[1].load()
     config = learner.config(validation=0.5, clauses=10, features=50, **settings)
     plain = last(learner.train_cell(data, config))
-    start = learner.search_start(data, config)
+    start = tuning_of(learner).search_start(data, config)
     assert start == plain.config
-    assert last(learner.trial(data, start, 1)).accuracy == plain.summary()["validation_accuracy"]
+    assert last(tuning_of(learner).trial(data, start, 1)).accuracy == plain.summary()["validation_accuracy"]
 
 
 @pytest.mark.parametrize("choice", [FeatureChoice(2, 40), FeatureChoice(3, 150, 4, prefer_common=True)])
@@ -132,8 +134,8 @@ def test_a_search_can_be_lengthened_and_a_finished_one_trains_nothing(cli, comma
     longer = cli(*command, "--trials", 6, "--out", "out")
     assert (longer["reused"], longer["trials"][:3]) == (3, short["trials"])
     assert cli(*command, "--trials", 3, "--seed", 1, "--out", "other")["trials"][1]["T"] != short["trials"][1]["T"]
-    monkeypatch.setattr(type(CLASSIFIER), "trial", None)
-    monkeypatch.setattr(type(CLASSIFIER), "test", None)
+    monkeypatch.setattr(type(tuning_of(CLASSIFIER)), "trial", None)
+    monkeypatch.setattr(type(tuning_of(CLASSIFIER)), "test", None)
     assert cli(*command, "--trials", 3, "--out", "out") == short | {"reused": 3}
 
 
@@ -230,7 +232,7 @@ def test_each_output_is_hidden_in_exactly_one_fold(text):
 
 def test_one_example_scores_well_only_if_its_outputs_can_be_predicted():
     def score(text):
-        return last(FSM.trial(parse_traces(text), FSM.config(recipe="post", restarts=16), 1)).accuracy
+        return last(tuning_of(FSM).trial(parse_traces(text), FSM.config(recipe="post", restarts=16), 1)).accuracy
 
     assert score("01010100100111111\n10101011011000000") == 1
     assert score("01010100100111111\n11010001011100101") < 0.75
@@ -265,7 +267,8 @@ def test_the_sampler_finds_a_peak_at_a_settings_limit_and_the_importance_follows
 
 @pytest.mark.parametrize("learner", LEARNERS.values(), ids=LEARNERS)
 def test_every_usual_range_is_allowed_and_holds_its_start(learner):
-    assert {*learner.searched, *learner.search_ranges} - {"clause_drop"} <= searchable(learner).keys()
+    tuning = tuning_of(learner)
+    assert {*tuning.searched, *tuning.search_ranges} - {"clause_drop"} <= searchable(learner).keys()
     for name, spec in searchable(learner).items():
         for start in (spec.default, spec.low, spec.high) if spec.kind in (int, float) else [spec.default]:
             preset = {"preset": "quick"} if learner.config.PRESET == "preset" else {}
@@ -281,7 +284,7 @@ def test_a_range_has_several_spellings():
 
 
 def test_every_frame_can_be_drawn_and_the_dashboards_log_heals_and_quotes_nothing(corpus_file):
-    spec = AUTOENCODER.for_data([str(corpus_file)], {})[1]
+    spec = for_data(AUTOENCODER, [str(corpus_file)], {})[1]
     vary = {"s": None, "keep_stop_words": None, "literal_budget": None}
     search = Search.checked(AUTOENCODER, spec, {"word": "tractor", "rounds": 50}, vary, Effort(trials=9))
     frames = list(snapshots(search.run(print, cached_log)))

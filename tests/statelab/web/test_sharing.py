@@ -149,7 +149,7 @@ def test_pages_with_one_link_share_a_run_until_a_slider_moves(open_page):
     mine.tune(config.with_settings(s=2), drag=1)
     settle(mine.run)
     assert yours.run.shown is ending
-    assert_same(mine.run.shown, last(AUTOENCODER.train_live(data, config.with_settings(s=2))))
+    assert_same(mine.run.shown, last(AUTOENCODER.train(data, config.with_settings(s=2))))
 
 
 @pytest.mark.parametrize("prepare", [lambda page: setattr(page, "about", "a1b2"), lambda page: page.withhold("start")])

@@ -23,7 +23,7 @@ from tests.support import assert_same, upload
 @pytest.fixture(scope="module")
 def result():
     spec = PostTask(0)
-    snapshot = last(FSM.train_live(spec.load(), FSM.config(recipe="post", steps=3, restarts=1), None))
+    snapshot = last(FSM.train(spec.load(), FSM.config(recipe="post", steps=3, restarts=1), None))
     return Result(FSM, spec, spec.load().fingerprint, snapshot)
 
 

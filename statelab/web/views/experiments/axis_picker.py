@@ -9,12 +9,13 @@ from engines.errors import InputError
 from engines.settings import Config, Setting
 from statelab.data.spec import Data, DataSpec
 from statelab.learners.learner import SomeLearner
+from statelab.learners.tuning import tuning_of
 from statelab.web.ui.page import Page
 
 
 def pick_axes(page: Page, learner: SomeLearner, spec: DataSpec[Data] | None) -> dict[str, list[str]]:
     """One or two settings, each with its values as typed."""
-    declared, examples, vary = learner.config.settings(), learner.sweep_axes, dict[str, list[str]]()
+    declared, examples, vary = learner.config.settings(), tuning_of(learner).sweep_axes, dict[str, list[str]]()
     fixed = ("seed", learner.config.PRESET, *learner.unused_settings)
     labels = {name: each.label for name, each in declared.items() if not (name in fixed or each.has_own_editor)}
     suited = learner.defaults_for(spec) if spec else {}
@@ -39,6 +40,6 @@ def pick_axes(page: Page, learner: SomeLearner, spec: DataSpec[Data] | None) -> 
 
 def pick_fixed(page: Page, learner: SomeLearner, spec: DataSpec[Data] | None, varied: Collection[str]) -> Config | None:
     """The other settings, in the sidebar."""
-    defaults = {**learner.sweep_settings, **(learner.defaults_for(spec) if spec else {})}
+    defaults = {**tuning_of(learner).sweep_settings, **(learner.defaults_for(spec) if spec else {})}
     with st.sidebar:
         return page.config(learner.config, defaults, skip=(*varied, "validation", *learner.unused_settings))

@@ -11,6 +11,7 @@ from statelab.experiments.grid import Sweep
 from statelab.experiments.spec_file import to_toml
 from statelab.figures.experiments import batches
 from statelab.learners.learner import SomeLearner
+from statelab.learners.tuning import tuning_of
 from statelab.web.ui.live import follow
 from statelab.web.ui.opening import open_run
 from statelab.web.ui.page import Page
@@ -51,7 +52,7 @@ def show_grid(page: Page, learner: SomeLearner, spec: DataSpec[Data] | None, sta
         with column:
             clicked = live.panel(draw.__name__, partial(draw, sweep, measure=measure), 360)
             chosen = chosen if clicked is None else clicked
-    if learner.has_automata:
+    if tuning_of(learner).has_automata:
         live.panel("multiples", partial(batches.sweep_multiples, sweep), batches.multiples_height(sweep))
     if chosen is not None and chosen in range(len(points)):
         open_run(learner, spec, points[chosen].config)

@@ -11,6 +11,7 @@ from statelab.experiments.search.plan import Effort, Search
 from statelab.experiments.search.space import searchable
 from statelab.figures.experiments import searches
 from statelab.learners.learner import SomeLearner
+from statelab.learners.tuning import tuning_of
 from statelab.web.ui.live import follow
 from statelab.web.ui.opening import open_run
 from statelab.web.ui.page import Page
@@ -31,7 +32,8 @@ def _pick_names(page: Page, learner: SomeLearner) -> list[str]:
         page.form.values["search"] = ",".join(names)
 
     page.harmless.add("search")
-    return known(page.field("search", Setting(",".join(learner.searched), "Settings to search", ""), chooser, changed))
+    usual = Setting(",".join(tuning_of(learner).searched), "Settings to search", "")
+    return known(page.field("search", usual, chooser, changed))
 
 
 def _pick_ranges(page: Page, learner: SomeLearner, names: list[str]) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""Scoring the state machine learner's settings on outputs that it has not seen."""
+"""Tuning the state machine learner: its settings are scored on outputs that it has not seen."""
 
 import itertools
 import statistics
@@ -6,13 +6,45 @@ import statistics
 from engines.errors import InputError
 from engines.fsm.analysis.scoring import mismatches
 from engines.fsm.config import FsmConfig
-from engines.fsm.learn import train
 from engines.fsm.model.traces import Trace, Traces
 from engines.fsm.snapshot import REPAIR, FsmSnapshot
 from engines.stream import Progress, Stream
-from statelab.learners.searching import TrialScore
+from statelab.data.spec import DataSpec
+from statelab.learners.fsm import FSM
+from statelab.learners.tuning.usual import VALIDATION_SHARE, TrialScore, Tuning
 
 _FOLDS = 5
+_FEWEST_TO_SPLIT = 5  # traces
+
+
+class MachineTuning(Tuning[Traces, FsmConfig]):
+    sweep_axes = {"entropy_weight": "0.001, 0.01, 0.1, 1", "lazy_bias": "0, 1"}
+    sweep_settings = {"recipe": "post"}
+    searched = ("entropy_weight", "lazy_bias", "learning_rate", "noise")
+    search_ranges = {
+        "states": (2, 16),
+        "entropy_weight": (0.001, 1),
+        "lazy_bias": (0.25, 4),
+        "learning_rate": (0.03, 1),
+        "beta1": (0, 0.95),
+        "beta2": (0.3, 0.999),
+        "noise": (0.001, 1),
+        "restarts": (16, 256),
+    }
+    never_searched = ("first_restart",)  # a seed by another name
+
+    def validation_share(self, spec: DataSpec[Traces]) -> float:
+        return VALIDATION_SHARE if len(spec.load()) >= _FEWEST_TO_SPLIT else 0.0
+
+    def search_start(self, data: Traces, config: FsmConfig) -> FsmConfig:
+        """A validation share of 0 will do, since a trial then cross-validates."""
+        return config
+
+    def trial(self, data: Traces, config: FsmConfig, threads: int) -> Stream[TrialScore]:
+        return (on_held_out_traces if config.validation else cross_validated)(data, config, threads)
+
+    def distribution(self, snapshot: FsmSnapshot) -> dict[str, object]:
+        return {"runs": snapshot.tally.named_histogram()}
 
 
 def simplicity(snapshot: FsmSnapshot) -> float:
@@ -22,7 +54,7 @@ def simplicity(snapshot: FsmSnapshot) -> float:
 
 def on_held_out_traces(traces: Traces, config: FsmConfig, threads: int) -> Stream[TrialScore]:
     """A checkpoint is a moment when restarts have ended. A machine in mid-descent says little about the result."""
-    for item in train(traces, config, threads=threads):
+    for item in FSM.train(traces, config, threads=threads):
         if isinstance(item, FsmSnapshot) and (item.done or item.tally.runs or item.stages[-1:] == (REPAIR,)):
             assert item.validation_accuracy is not None
             yield TrialScore(item.validation_accuracy, item.done, simplicity(item))
@@ -58,7 +90,7 @@ def cross_validated(traces: Traces, config: FsmConfig, threads: int) -> Stream[T
     folds, right, simplicities = min(_FOLDS, traces.answered), 0, []
     for number in range(folds):
         shown, hidden = fold(traces, number, folds)
-        for item in train(shown, config, threads=threads):
+        for item in FSM.train(shown, config, threads=threads):
             yield Progress("Training")
             if isinstance(item, FsmSnapshot):
                 snapshot = item

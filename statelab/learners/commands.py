@@ -1,0 +1,43 @@
+"""From a command's words to its data and its learner. `tm train` serves two, of text and of tables."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from engines.settings import Config
+from engines.tables.reader import TableOptions, holds_measurements
+from statelab.data.corpora import LabelledCorpusFlags
+from statelab.data.files import DiskFile, Find
+from statelab.data.spec import DataSpec
+from statelab.data.tables import is_built_in_table
+from statelab.learners import CLASSIFIER, PATTERNS
+from statelab.learners.learner import SomeLearner
+
+
+@dataclass(frozen=True, kw_only=True)
+class TextOrTableFlags(LabelledCorpusFlags, TableOptions):
+    """What `tm train` takes, before it knows which of the two it was given."""
+
+
+def flags_of(learner: SomeLearner) -> type[Config]:
+    """The options of its command that say how data is read."""
+    return TextOrTableFlags if learner is CLASSIFIER else learner.data.flags
+
+
+def for_data(
+    learner: SomeLearner, names: Sequence[str], flags: Mapping[str, object], find: Find = DiskFile.at
+) -> tuple[SomeLearner, DataSpec[Any]]:
+    """Who learns from the data that is named to this learner's command, and that data's spec."""
+    if learner is CLASSIFIER and _is_table(names, TextOrTableFlags.from_settings(flags), find):
+        learner = PATTERNS
+    return learner, learner.data.parse(names, flags, find)
+
+
+def _is_table(names: Sequence[str], given: TextOrTableFlags, find: Find) -> bool:
+    if any(map(is_built_in_table, names)) or given.chooses_features:
+        return True
+    if given.text_column or given.document != "auto":
+        return False
+    corpus = CLASSIFIER.data.parse(names, {}, find)
+    has_files = not corpus.SLOW and all(path.exists() for path in corpus.paths)
+    return has_files and holds_measurements(find(names[0]).read(), given)

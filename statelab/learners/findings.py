@@ -1,0 +1,204 @@
+"""What a run found, for its command and for Python. A learner with no function here lists its measures."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from engines.files.report import Report, Role, in_words
+from engines.fsm.analysis.verdict import SUSPECT_COLUMNS, judge
+from engines.fsm.model import codec
+from engines.fsm.model.machine import Machine
+from engines.fsm.model.symbols import spelled
+from engines.fsm.model.traces import Traces
+from engines.fsm.snapshot import Candidate, FsmSnapshot
+from engines.scores import class_scores, macro_f1
+from engines.stream import Snapshot
+from engines.tables.measurements import Measurements
+from engines.text.corpus import Corpus
+from engines.wording import counted
+from statelab.data.spec import DataSpec
+from statelab.figures.tsetlin import scores
+from statelab.learners import AUTOENCODER, CLASSIFIER, FSM, PATTERNS
+from statelab.learners.classifying import ClassifyingLearner
+from statelab.learners.learner import SomeLearner
+
+if TYPE_CHECKING:
+    from engines.tsetlin.classifier.table_classifier import TableClassifierSnapshot
+    from engines.tsetlin.classifier.text_classifier import TextClassifierSnapshot
+    from engines.tsetlin.snapshot import AutoencoderSnapshot, ClassifierSnapshot
+
+_MOST_SUSPECTS_LISTED = 20
+
+
+class PrintedTable(NamedTuple):
+    header: Sequence[str]
+    rows: Iterable[Iterable[object]]
+
+
+class Findings(NamedTuple):
+    fields: dict[str, object]  # for programs: the command's JSON
+    text: Sequence[str | PrintedTable]  # for people
+
+
+def findings_of(learner: SomeLearner, snapshot: Snapshot, spec: DataSpec[Any]) -> Findings:
+    """For data from files, they start with what was learned, from what, and what was left out and why."""
+    fields, text = _OWN[learner](snapshot, spec) if learner in _OWN else _of_measures(learner, snapshot)
+    if not (how := spec.how_read()):
+        return Findings(fields, text)
+    return Findings(fields | {"account": how.account, "left_out": how.left_out}, [how.account, *text])
+
+
+def _of_measures(learner: SomeLearner, snapshot: Snapshot) -> Findings:
+    summary = snapshot.summary()
+    rows = [(title, summary[name]) for name, title in learner.measures.items()]
+    return Findings({**summary, "train_seconds": snapshot.seconds}, [PrintedTable(("Measure", "Value"), rows)])
+
+
+def _as_json(candidate: Candidate) -> dict[str, object]:
+    machine = candidate.machine
+    return {"machine": codec.encode(machine), "states": len(machine.states), "errors": candidate.errors}
+
+
+def _state_outputs(machine: Machine) -> list[str]:
+    if machine.kind.accepts:
+        return [f"It accepts in: {', '.join(machine.accepting) or 'no state'}."]
+    return [f"In {state} it gives {spelled([output])}." for state, output in machine.output_of.items()]
+
+
+def _of_machine(snapshot: FsmSnapshot, spec: DataSpec[Traces]) -> Findings:
+    machine, histogram = snapshot.machine, snapshot.tally.named_histogram()
+    verdict = judge(snapshot, spec.load(), spec.target)
+    fields: dict[str, object] = {
+        "machine": codec.encode(machine),
+        "states": len(machine.states),
+        "errors": snapshot.errors,
+        "histogram": histogram,
+        "machines": [
+            {"machine": codec.encode(found.machine), "count": found.runs} for found in snapshot.tally.smallest
+        ],
+        "question": verdict.question and verdict.question.input,
+        "verdict": verdict.line,
+        "exact": verdict.difference is None if verdict.has_target else None,
+        "proved_smallest": verdict.proved_smallest,
+        "better": verdict.better and _as_json(verdict.better),
+        "other_reading": verdict.other_reading and _as_json(verdict.other_reading),
+        "trade_off": [_as_json(candidate) for candidate in snapshot.candidates],
+        "suspects": [suspect.to_json() for suspect in verdict.suspects],
+        "held_out": verdict.held_out and verdict.held_out._asdict(),
+        "validation_accuracy": snapshot.validation_accuracy,
+        "train_seconds": snapshot.seconds,
+    }
+    records = codec.records(machine)
+    text: list[str | PrintedTable] = [verdict.line]
+    if verdict.better and snapshot.config.recipe == "post":
+        text.append("--recipe auto finds the smallest.")
+    if verdict.other_reading:
+        text.append(f"--mistakes {'some' if verdict.other_reading.errors > snapshot.errors else 'none'} picks it.")
+    if listed := verdict.suspects[:_MOST_SUSPECTS_LISTED]:
+        cut = f" (the first {len(listed)}; --json lists all)" if len(listed) < len(verdict.suspects) else ""
+        text += [f"\nSuspects{cut}:", PrintedTable(SUSPECT_COLUMNS, [suspect.row for suspect in listed])]
+    text += [
+        f"\nThe machine starts in {machine.start}.",
+        *_state_outputs(machine),
+        PrintedTable([key.capitalize() for key in next(iter(records), ())], [record.values() for record in records]),
+        "\nRestarts by states used: " + ", ".join(f"{size}: {runs}" for size, runs in histogram.items()),
+    ]
+    if sizes := [f"{len(each.machine.states)}: {each.errors:,}" for each in snapshot.candidates]:
+        text.append(f"Wrong {machine.kind.unit}s by states: " + ", ".join(sizes))
+    return Findings(fields, text)
+
+
+def _by_half(summary: Mapping[str, float | None], measure: str) -> dict[str, float | None]:
+    """A measure of the original literals, and of the negated ones."""
+    return {half: summary[f"{measure}_{half}"] for half in ("original", "negated")}
+
+
+def _halves_in_words(halves: Mapping[str, float | None]) -> str:
+    return ", ".join(f"{half} {'none' if value is None else round(value, 1)}" for half, value in halves.items())
+
+
+def _score_table(classes: Sequence[str], confusion: np.ndarray) -> PrintedTable:
+    rows = [
+        (name, *(f"{share:.1%}" for share in score[:3]), score.examples)
+        for name, score in zip(classes, class_scores(confusion), strict=True)
+    ]
+    return PrintedTable(("Class", "Precision", "Recall", "F1", "Examples"), rows)
+
+
+def score_fields(classes: Sequence[str], confusion: np.ndarray) -> dict[str, object]:
+    per_class = {name: score._asdict() for name, score in zip(classes, class_scores(confusion), strict=True)}
+    accuracy = float(confusion.trace() / confusion.sum())
+    return {"accuracy": accuracy, "macro_f1": macro_f1(confusion), "per_class": per_class}
+
+
+def _of_classifier(learner: ClassifyingLearner[Any, Any], snapshot: "ClassifierSnapshot") -> Findings:
+    summary = snapshot.summary()
+    included = _by_half(summary, "included")
+    baselines = {"commonest class": snapshot.majority_accuracy} | dict(snapshot.baselines)
+    settings = {name: value for name, value in snapshot.config.values().items() if name not in learner.unused_settings}
+    fields = score_fields(snapshot.classes, snapshot.confusion) | {
+        "plain_accuracy": summary["plain_accuracy"],
+        "validation_accuracy": summary["validation_accuracy"],
+        "baselines": baselines,
+        "epoch_seconds": snapshot.epoch_seconds,
+        "included": included,
+        "settings": settings,
+        "notes": snapshot.notes,
+    }
+    accuracy = f"{summary['accuracy']:.2%}"
+    if (voting := len(snapshot.voters)) > 1:
+        accuracy += f" with the votes of {voting} epochs added; the last alone has {summary['plain_accuracy']:.2%}"
+    text: list[str | PrintedTable] = [
+        f"Accuracy on {counted(snapshot.confusion.sum(), f'held-out {learner.example}')}: {accuracy}.",
+        "For comparison: " + ", ".join(f"{name} {value:.2%}" for name, value in baselines.items()) + ".",
+        _score_table(snapshot.classes, snapshot.confusion),
+        f"The machine: {scores.machine_in_words(snapshot)}.",
+        *snapshot.notes,
+        f"Literals per positive clause: {_halves_in_words(included)}.",
+        f"{counted(len(snapshot.epoch_seconds), 'epoch')} took {snapshot.seconds:.1f} s.",
+    ]
+    return Findings(fields, text)
+
+
+def _of_text(snapshot: "TextClassifierSnapshot", spec: DataSpec[Corpus]) -> Findings:
+    fields, text = _of_classifier(CLASSIFIER, snapshot)
+    how = spec.how_read() or Report()
+    columns = {"label_column": ", ".join(how.having(Role.LABEL)) or None, "feature_columns": how.having(Role.TEXT)}
+    return Findings(fields | columns, text)
+
+
+def _of_table(snapshot: "TableClassifierSnapshot", spec: DataSpec[Measurements]) -> Findings:
+    fields, text = _of_classifier(PATTERNS, snapshot)
+    layout = snapshot.layout
+    unused = [name for name in layout.names if name != layout.label and name not in layout.features]
+    columns = {"label": layout.label, "numbers": layout.numbers, "categories": layout.categories, "unused": unused}
+    fields |= {"rows": len(spec.load()), "columns": columns}
+    fields |= {"label_column": layout.label, "feature_columns": list(layout.features), "left_out": {}}
+    built_in = [] if spec.how_read() else [f"Learning {layout.label!r} from {in_words(layout.features)}."]
+    return Findings(fields, [*built_in, *text])
+
+
+def _of_word(snapshot: "AutoencoderSnapshot", spec: DataSpec[Corpus]) -> Findings:
+    summary = snapshot.summary()
+    depth = _by_half(summary, "state")
+    context = [word for word, _ in snapshot.context()]
+    fields: dict[str, object] = {
+        "mean_state": depth,
+        "context": context,
+        "events": {name: summary[name] for name in ("memorise", "forget", "invalidate")},
+        "train_seconds": snapshot.seconds,
+    }
+    text = [
+        f"Context of {snapshot.terms[snapshot.target]}: {', '.join(context)}",
+        f"Mean state in positive clauses, where {snapshot.config.N} includes a literal: {_halves_in_words(depth)}.",
+    ]
+    return Findings(fields, text)
+
+
+_OWN: dict[SomeLearner, Callable[[Any, DataSpec[Any]], Findings]] = {
+    FSM: _of_machine,
+    CLASSIFIER: _of_text,
+    PATTERNS: _of_table,
+    AUTOENCODER: _of_word,
+}

@@ -1,0 +1,20 @@
+"""What sweeps and searches need to know about each learner. Start with `usual.py`, which serves any other."""
+
+from typing import Any
+
+from statelab.learners import AUTOENCODER, CLASSIFIER, FSM, PATTERNS
+from statelab.learners.learner import SomeLearner
+from statelab.learners.tuning.machines import MachineTuning
+from statelab.learners.tuning.tsetlin import TableTuning, TextTuning, WordTuning
+from statelab.learners.tuning.usual import Tuning
+
+_TUNINGS: dict[SomeLearner, type[Tuning[Any, Any]]] = {
+    FSM: MachineTuning,
+    CLASSIFIER: TextTuning,
+    PATTERNS: TableTuning,
+    AUTOENCODER: WordTuning,
+}
+
+
+def tuning_of(learner: SomeLearner) -> Tuning[Any, Any]:
+    return _TUNINGS.get(learner, Tuning)(learner)

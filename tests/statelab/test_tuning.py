@@ -1,0 +1,20 @@
+import pytest
+
+from statelab.data.files import MemoryFile
+from statelab.data.tables import TableFiles
+from statelab.learners import FSM, PATTERNS
+from statelab.learners.tuning import tuning_of
+from tests.support import upload
+
+
+def table(first_width):
+    rows = [f"{n}.5,{n * 3 % 7},{'ab'[n % 2]}" for n in range(12)]
+    file = upload("t.csv", "\n".join(["w,h,kind", f"{first_width},1,a", *rows]))
+    return TableFiles((MemoryFile.holding(file),)).load()
+
+
+@pytest.mark.parametrize(("version", "with_gap", "without"), [(3, 3, 2), (4, 4, 4)])
+def test_a_version_counts_only_on_the_data_whose_results_it_changed(monkeypatch, version, with_gap, without):
+    monkeypatch.setattr(type(PATTERNS), "version", version)
+    assert [tuning_of(PATTERNS).version_on(table(width)) for width in ("", "2.5")] == [with_gap, without]
+    assert tuning_of(FSM).version_on(None) == FSM.version
