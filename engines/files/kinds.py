@@ -27,6 +27,8 @@ from engines.files.values import is_number
 
 
 class Kind(StrEnum):
+    """What the readers can tell apart, to refuse each other's files. A new kind of data need not be among them."""
+
     CORPUS = "a corpus of documents"
     TRACES = "traces of inputs and outputs"
     MACHINE = "a machine"

@@ -39,7 +39,7 @@ def _confusion(labels: Sequence[str] | None, winners: np.ndarray, classes: Seque
     """Over the examples whose own label is one of the classes; None if there are none."""
     true = find_classes(labels or (), classes)
     known = true >= 0
-    if strangers := sum(bool(label) for label in labels or ()) - int(known.sum()):
+    if strangers := sum(1 for label in labels or () if label) - int(known.sum()):
         note(f"{counted(strangers, 'row')}: not scored, since the model does not know the label")
     return confusion_matrix(true[known], winners[known], len(classes)) if known.any() else None
 

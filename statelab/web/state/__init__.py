@@ -1,1 +1,1 @@
-"""What is remembered for each visitor: settings, runs, data sets, and the link that restores them."""
+"""What is remembered for each visitor: settings, runs, and the link that restores them. Start with `visitor.py`."""

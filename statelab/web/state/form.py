@@ -79,9 +79,10 @@ class Form:
             self.texts.setdefault(about, {})[name] = self.values.get(name)
 
     def keep_with(self, subject: str, names: Sequence[str]) -> None:
-        """Keep some settings with the data that `subject` names, be it an upload or not, as `tie` keeps a text.
+        """Keep some settings with the data that `subject` names, be it an upload or not.
 
-        Those that a link brings belong to its data. So do those that were waiting for a file.
+        `tie` tells only uploads apart, and a text may need both. Here, what a link brings or leaves out belongs to its
+        data, and so does what was waiting for a file.
         """
         before = self.values.get("subject", subject)
         has_arrived = before == AWAITED and subject in self.picks.values()

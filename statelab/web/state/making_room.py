@@ -57,7 +57,8 @@ def _steps(budget: Budget, idlest_first: Sequence[Visitor]) -> Iterator[WayToFre
             runs = [slot.run for slot in list(visitor.slots.values())]  # their repeats keep next to nothing
             rested = (run for run in runs if run.may_be_put_away and now - run.grew > RESULTS_AFTER)
             yield from (run.put_away for run in rested)
-            yield from [visitor.forget_earlier_runs] * visitor.has_earlier_runs
+            if visitor.has_earlier_runs:
+                yield visitor.forget_earlier_runs
     if is_overdue:
         yield from (
             source.give_way for source in reversed(sources()) if source.has_had_its_turn and source.claim is not first

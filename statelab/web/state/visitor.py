@@ -19,6 +19,7 @@ from statelab.data.sets import Shelf
 from statelab.experiments.repeats import Draw
 from statelab.figures.film import Still
 from statelab.learners.learner import Result
+from statelab.runs.budget import ASK_AGAIN
 from statelab.runs.history import size_of
 from statelab.runs.pool import Pool
 from statelab.runs.run import LiveRun
@@ -158,6 +159,12 @@ class Visitor:
         self.touched = time.monotonic()
         self._wait = note, self.touched + _WAIT_SHOWN
 
+    def pause(self, note: str) -> None:
+        """Wait a moment for memory, with the note on the page."""
+        self.tell_of_wait(note)
+        self.seen = time.monotonic()
+        time.sleep(ASK_AGAIN)
+
     @property
     def wait(self) -> str:
         note, until = self._wait
@@ -249,7 +256,7 @@ def find(token: str) -> Visitor | None:
 
 
 def connected() -> int:
-    return sum(bool(visitor.sockets) for visitor in everybody())
+    return sum(1 for visitor in everybody() if visitor.sockets)
 
 
 def in_session(session: str) -> Visitor | None:
@@ -257,7 +264,7 @@ def in_session(session: str) -> Visitor | None:
 
 
 def watching() -> int:
-    return sum(bool(visitor.sockets and visitor.screen.run and visitor.screen.run.playing) for visitor in everybody())
+    return sum(1 for visitor in everybody() if visitor.sockets and visitor.screen.run and visitor.screen.run.playing)
 
 
 def tidy_up() -> bool:

@@ -1,1 +1,1 @@
-"""The parts that every page is built from: settings as widgets, live panels, uploads."""
+"""The parts that every page is built from: settings as widgets, live panels, uploads. Start with `page.py`."""

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import streamlit as st
 
 from engines.errors import InputError
-from statelab.runs.budget import ASK_AGAIN, BUDGET
+from statelab.runs.budget import BUDGET
 from statelab.web.state import session, tab_copy
 from statelab.web.state import visitor as visitors
 from statelab.web.ui.component import mount
@@ -70,7 +70,5 @@ def meet(answer: TabReport) -> visitors.Visitor:
 
 def wait(visitor: visitors.Visitor, note: str) -> None:
     """A moment's pause in a run of the script, of which the page shows the note."""
-    visitor.tell_of_wait(note)
-    visitor.seen = time.monotonic()
-    time.sleep(ASK_AGAIN)
+    visitor.pause(note)
     st.session_state.get("token")  # lets Streamlit end this script run, if the visitor has moved on
