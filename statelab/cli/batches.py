@@ -8,13 +8,14 @@ import typer
 from engines.errors import InputError
 from engines.text.corpus import Corpus
 from engines.text.reading.reader import CorpusOptions
-from statelab.cli.common import JsonFlag, Scheduler, follow, load, note, print_json, print_table, say, with_flags
+from statelab.cli.common import JsonFlag, Scheduler, follow, load, note, show, table_of, with_flags
 from statelab.data.corpora import CORPUS, LABELLED_CORPUS
 from statelab.data.spec import DataSpec
 from statelab.experiments.grid import RESULTS
 from statelab.experiments.reproduce import SEEDS, Reproduction
 from statelab.experiments.reproductions import TITLES, experiment
 from statelab.experiments.spec_file import read_spec
+from statelab.learners.findings import PrintedTable
 from statelab.storage import Output, make_folder, reserved
 
 app = typer.Typer()
@@ -40,12 +41,9 @@ def sweep(
         results.write(plan.csv(batch))
     records, point = plan.records(batch), plan.best(batch)
     best = dict(zip(plan.names, point.values, strict=True)) if point else None
-    if as_json:
-        print_json({"cells": records, "best": best, "reused": batch.reused})
-        return
-    print_table(list(records[0]), (record.values() for record in records))
     choice = ", ".join(f"{name} = {value}" for name, value in (best or {}).items())
-    say(f"\nBest on validation data: {choice}." if best else "\nNo cell has a validation score, so none is named best.")
+    line = f"Best on validation data: {choice}." if best else "No cell has a validation score, so none is named best."
+    show(as_json, {"cells": records, "best": best, "reused": batch.reused}, table_of(records), "", line)
 
 
 def _split_in(folder: Path, options: dict[str, Any]) -> DataSpec[Corpus]:
@@ -92,17 +90,12 @@ def reproduce(
     verdicts, failures = plan.verdicts(outcomes), plan.failures(outcomes)
     for failure in failures:
         note(f"Left out {failure}")
-    if as_json:
-        print_json(
-            {
-                "name": name,
-                "rows": [row._asdict() for row in plan.rows(outcomes)],
-                "claims": [verdict._asdict() | {"held": verdict.held} for verdict in verdicts],
-                "differences": chosen.differences,
-                "failures": failures,
-            }
-        )
-        return
-    say(TITLES[name], "")
-    print_table(*plan.table(outcomes))
-    say("", *(f"{verdict.finding}: {verdict.claim} {verdict.evidence}" for verdict in verdicts), "", chosen.differences)
+    fields = {
+        "name": name,
+        "rows": [row._asdict() for row in plan.rows(outcomes)],
+        "claims": [verdict._asdict() | {"held": verdict.held} for verdict in verdicts],
+        "differences": chosen.differences,
+        "failures": failures,
+    }
+    claims = [f"{verdict.finding}: {verdict.claim} {verdict.evidence}" for verdict in verdicts]
+    show(as_json, fields, TITLES[name], "", PrintedTable(*plan.table(outcomes)), "", *claims, "", chosen.differences)

@@ -13,17 +13,7 @@ from engines.files.upload import Upload
 from engines.scores import confusion_matrix
 from engines.text.reading.reader import CorpusOptions
 from engines.wording import counted
-from statelab.cli.common import (
-    JsonFlag,
-    counting,
-    note,
-    open_saved,
-    print_json,
-    printable,
-    progress_bar,
-    say,
-    with_flags,
-)
+from statelab.cli.common import JsonFlag, counting, note, open_saved, printable, progress_bar, show, with_flags
 from statelab.cli.predictions import JsonPredictions, LinePredictions, Piece
 from statelab.data.spec import describe
 from statelab.learners import CLASSIFIER, PATTERNS
@@ -83,7 +73,4 @@ def rules(
 ) -> None:
     """Write every clause of a classifier, in full."""
     write_rules(open_saved(model, CLASSIFIER, PATTERNS).snapshot, out, (model,), last_epoch)
-    if as_json:
-        print_json({"out": str(out)})
-    else:
-        say(f"Wrote the rules to {out}.")
+    show(as_json, {"out": str(out)}, f"Wrote the rules to {out}.")

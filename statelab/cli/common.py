@@ -21,6 +21,7 @@ from engines.stream import Progress, Report, Stream, last
 from engines.wording import counted
 from statelab import saved
 from statelab.data.spec import DataSpec
+from statelab.learners.findings import PrintedTable
 from statelab.learners.learner import D, Result, SomeLearner
 from statelab.runs.history import F
 from statelab.shell_words import flag, setting_help
@@ -76,15 +77,23 @@ def printable(text: object) -> str:
     return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in str(text))
 
 
-def say(*lines: str) -> None:
-    print(printable("\n".join(lines)))
+def show(as_json: bool, fields: Mapping[str, object], *text: str | PrintedTable) -> None:
+    """A command's result: the fields as one JSON object, or else the lines and tables."""
+    if as_json:
+        print(json.dumps(fields, allow_nan=False))
+        return
+    for part in text:
+        if isinstance(part, PrintedTable):
+            _print_table(*part)
+        else:
+            print(printable(part))
 
 
-def print_json(content: Mapping[str, Any]) -> None:
-    print(json.dumps(content, allow_nan=False))
+def table_of(records: Sequence[Mapping[str, object]]) -> PrintedTable:
+    return PrintedTable(list(records[0]), [record.values() for record in records])
 
 
-def print_table(header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+def _print_table(header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
     table = Table(*header, box=None, pad_edge=False)
     for row in rows:
         table.add_row(

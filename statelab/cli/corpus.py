@@ -10,7 +10,7 @@ from engines.files.report import Role
 from engines.files.upload import Upload
 from engines.text.reading.reader import CorpusOptions, read_corpus
 from engines.wording import counted
-from statelab.cli.common import JsonFlag, note, print_json, say, with_flags
+from statelab.cli.common import JsonFlag, note, show, with_flags
 from statelab.data.spec import describe
 
 app = typer.Typer()
@@ -31,21 +31,20 @@ def inspect(
     if as_json:
         for line in describe(reading.notes):
             note(line)
-        print_json(
-            {
-                "documents": len(corpus),
-                "labels": corpus.balance,
-                "preview": corpus.texts[:5],
-                "test_documents": len(corpus.test or ()),
-                "notes": reading.notes,
-                "columns": dict(zip(reading.columns, reading.roles, strict=True)),
-                "skipped": [row._asdict() for row in islice(reading.skipped(), _MOST_LISTED)],
-            }
-            | {name: getattr(reading, name) or None for name in ("format", "encoding")}
-            | {f"{role}_column": ", ".join(reading.having(role)) or None for role in (Role.TEXT, Role.LABEL)}
-        )
-        return
-    say(
+    fields = {
+        "documents": len(corpus),
+        "labels": corpus.balance,
+        "preview": corpus.texts[:5],
+        "test_documents": len(corpus.test or ()),
+        "notes": reading.notes,
+        "columns": dict(zip(reading.columns, reading.roles, strict=True)),
+        "skipped": [row._asdict() for row in islice(reading.skipped(), _MOST_LISTED)],
+        **{name: getattr(reading, name) or None for name in ("format", "encoding")},
+        **{f"{role}_column": ", ".join(reading.having(role)) or None for role in (Role.TEXT, Role.LABEL)},
+    }
+    show(
+        as_json,
+        fields,
         f"{counted(len(corpus), 'document')}. {reading.choices}",
         reading.account,
         "Labels: " + (", ".join(f"{label} ({count:,})" for label, count in corpus.balance.items()) or "none"),

@@ -16,9 +16,10 @@ from engines.fsm.model.symbols import spelled
 from engines.fsm.trace_files import as_json_lines
 from engines.stream import Report, Stream
 from engines.wording import counted
-from statelab.cli.common import JsonFlag, follow, note, print_json, print_table, say, with_flags
+from statelab.cli.common import JsonFlag, follow, note, show, with_flags
 from statelab.cli.training import Threads
 from statelab.exports import export_machine, transition_rows
+from statelab.learners.findings import PrintedTable
 from statelab.machines import HELP, files_among, format_of, machine_output, open_machine
 from statelab.storage import FileKind, Output
 
@@ -42,10 +43,9 @@ def sample_walks(
     output = Output(out, _WALKS, files_among(machine))
     drawn = sample(open_machine(machine, note), SampleConfig.from_settings(settings))
     output.write(as_json_lines(drawn).encode())
-    if as_json:
-        print_json({"traces": len(drawn), "symbols": drawn.symbols, "out": str(out)})
-    else:
-        say(f"Wrote {counted(len(drawn), 'labelled string' if drawn.kind.outputs_on_states else 'walk')} to {out}.")
+    noun = "labelled string" if drawn.kind.outputs_on_states else "walk"
+    fields = {"traces": len(drawn), "symbols": drawn.symbols, "out": str(out)}
+    show(as_json, fields, f"Wrote {counted(len(drawn), noun)} to {out}.")
 
 
 @app.command("query")
@@ -93,14 +93,12 @@ def _write_or_keep(machine: Machine, output: Output) -> None:
 
 def _show_guess(guess: Guessed | Round, teacher: Teacher, hidden: Machine, as_json: bool) -> None:
     machine, found = guess.machine, difference(guess.machine, hidden)
-    if as_json:
-        costs = {"questions": len(teacher.answers), "symbols": teacher.symbols, "rounds": guess.step}
-        checks = {"passed": isinstance(guess, Round) and guess.passed, "exact": found.equivalent}
-        print_json({"machine": codec.encode(machine), "states": len(machine.states), **costs, **checks})
-        return
-    say(guess.verdict(hidden), f"\nThe machine starts in {machine.start}.")
+    costs = {"questions": len(teacher.answers), "symbols": teacher.symbols, "rounds": guess.step}
+    checks = {"passed": isinstance(guess, Round) and guess.passed, "exact": found.equivalent}
+    fields = {"machine": codec.encode(machine), "states": len(machine.states), **costs, **checks}
     header, *rows = transition_rows(machine)
-    print_table([str(name).capitalize() for name in header], rows)
+    table = PrintedTable([str(name).capitalize() for name in header], rows)
+    show(as_json, fields, guess.verdict(hidden), f"\nThe machine starts in {machine.start}.", table)
 
 
 def _save_interrupted(guess: Guessed | Round, output: Output | None) -> None:
@@ -117,12 +115,10 @@ def _save_interrupted(guess: Guessed | Round, output: Output | None) -> None:
 def diff(first: MachineName, second: MachineName, as_json: JsonFlag = False) -> None:
     """Say whether two machines are equivalent, or give a shortest input on which they differ."""
     found = difference(open_machine(first, note), open_machine(second, note))
-    if as_json:
-        print_json({"equivalent": found.equivalent, "input": found.input, "answers": found.answers or None})
-        return
-    say(found.line)
+    text: list[str | PrintedTable] = [found.line]
     if found.input:
-        print_table(("Machine", "Answer"), zip((first, second), map(spelled, found.answers), strict=True))
+        text.append(PrintedTable(("Machine", "Answer"), zip((first, second), map(spelled, found.answers), strict=True)))
+    show(as_json, {"equivalent": found.equivalent, "input": found.input, "answers": found.answers or None}, *text)
 
 
 @app.command("convert")
@@ -132,7 +128,5 @@ def convert(
     """Write a machine in another format. A nondeterministic acceptor or a regex gives the minimal acceptor."""
     opened = open_machine(machine, note)
     machine_output(out, opened.kind, files_among(machine)).write(export_machine(opened, format_of(out)))
-    if as_json:
-        print_json({"machine": codec.encode(opened), "states": len(opened.states), "out": str(out)})
-    else:
-        say(f"Wrote {counted(len(opened.states), 'state')} to {out}.")
+    fields = {"machine": codec.encode(opened), "states": len(opened.states), "out": str(out)}
+    show(as_json, fields, f"Wrote {counted(len(opened.states), 'state')} to {out}.")

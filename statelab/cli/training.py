@@ -12,9 +12,9 @@ from engines.errors import InputError
 from engines.settings import Value
 from engines.stream import Snapshot
 from statelab import saved
-from statelab.cli.common import JsonFlag, frames, load, note, open_saved, print_json, print_table, say, with_flags
+from statelab.cli.common import JsonFlag, frames, load, note, open_saved, show, with_flags
 from statelab.learners.commands import flags_of, for_data
-from statelab.learners.findings import Findings, PrintedTable, findings_of
+from statelab.learners.findings import findings_of
 from statelab.learners.learner import C, D, Learner, Result, S, SomeLearner
 from statelab.machines import with_start_read
 from statelab.results import (
@@ -69,17 +69,6 @@ def _write_or_keep(result: Result[Snapshot], output: Output) -> None:
         ) from problem
 
 
-def _show(findings: Findings, as_json: bool) -> None:
-    if as_json:
-        print_json(findings.fields)
-        return
-    for part in findings.text:
-        if isinstance(part, PrintedTable):
-            print_table(*part)
-        else:
-            say(part)
-
-
 def command_for(learners: Sequence[SomeLearner]) -> Callable[..., None]:
     """The command that these learners share, which is that of the first."""
     learner, data_help = learners[0], " ".join(each.data.help for each in learners)
@@ -123,6 +112,7 @@ def command_for(learners: Sequence[SomeLearner]) -> Callable[..., None]:
         assert latest
         if output:
             _write_or_keep(Result(chosen, spec, loaded.fingerprint, latest), output)
-        _show(findings_of(chosen, latest, spec), as_json)
+        fields, text = findings_of(chosen, latest, spec)
+        show(as_json, fields, *text)
 
     return command

@@ -12,7 +12,7 @@ from engines.text.reading.reader import CorpusOptions
 from engines.text.reading.word_pairs import read_pairs
 from engines.tsetlin.config import VectorsConfig
 from statelab.cli import common
-from statelab.cli.common import JsonFlag, Scheduler, print_json, say, with_flags
+from statelab.cli.common import JsonFlag, Scheduler, show, with_flags
 from statelab.data.corpora import CORPUS
 from statelab.storage import FileKind, Output
 
@@ -40,10 +40,8 @@ def vectors(
     config, data = VectorsConfig.from_settings(settings), common.load(spec)
     found = common.follow(lambda _: embedding.embed(data, config, scheduler)).vectors
     output.write("".join(found.word2vec_lines()).encode())
-    if as_json:
-        print_json({"words": len(found.words), "dimensions": len(found.terms), "out": str(out)})
-    else:
-        say(f"Wrote {len(found.words):,} vectors of {len(found.terms):,} components to {out}.")
+    fields = {"words": len(found.words), "dimensions": len(found.terms), "out": str(out)}
+    show(as_json, fields, f"Wrote {len(found.words):,} vectors of {len(found.terms):,} components to {out}.")
 
 
 @app.command()
@@ -65,7 +63,5 @@ def similarity(
     spearman = common.follow(lambda _: embedding.embed(data, config, scheduler)).vectors.spearman(kept)
     if math.isnan(spearman):
         raise InputError("All scores or all cosines are equal, so they cannot be ranked. Check the score column.")
-    if as_json:
-        print_json({"spearman": spearman, "pairs": len(kept), "pairs_in_file": len(scored)})
-    else:
-        say(f"Spearman {spearman:.3f} on the {len(kept)} of {len(scored)} pairs that are in the vocabulary.")
+    line = f"Spearman {spearman:.3f} on the {len(kept)} of {len(scored)} pairs that are in the vocabulary."
+    show(as_json, {"spearman": spearman, "pairs": len(kept), "pairs_in_file": len(scored)}, line)

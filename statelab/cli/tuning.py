@@ -9,7 +9,7 @@ import typer
 
 from engines.errors import InputError
 from engines.settings import Config, setting
-from statelab.cli.common import JsonFlag, Scheduler, follow, load, print_json, print_table, say, with_flags
+from statelab.cli.common import JsonFlag, Scheduler, follow, load, show, table_of, with_flags
 from statelab.experiments.search.log import search_folder
 from statelab.experiments.search.plan import Effort, Search, Searched
 from statelab.experiments.search.report import findings, in_words
@@ -56,13 +56,12 @@ def _search(
     return Search.checked(learner, spec, settings, _ranges(vary) or None, effort), spec.paths + start_files
 
 
-def _print(search: Search, found: Searched) -> None:
-    records = found.records()
-    print_table(list(records[0]), (record.values() for record in records))
-    say("", *in_words(found))
+def _show(search: Search, found: Searched, as_json: bool) -> None:
+    lines = ["", *in_words(found)]
     if found.importance:
-        say("Importance: " + ", ".join(f"{name} {share:.0%}" for name, share in found.importance.items()) + ".")
-    say("", "This command repeats the best trial:", search.command(found))
+        lines.append(f"Importance: {', '.join(f'{name} {share:.0%}' for name, share in found.importance.items())}.")
+    lines += ["", "This command repeats the best trial:", search.command(found)]
+    show(as_json, findings(search, found), table_of(found.records()), *lines)
 
 
 def tune_command() -> Callable[..., None]:
@@ -84,9 +83,6 @@ def tune_command() -> Callable[..., None]:
         with search_folder(out, inputs) as folder:
             found = follow(lambda report: search.run(report, folder.open_log, scheduler))
             folder.table.write(found.csv())
-        if as_json:
-            print_json(findings(search, found))
-        else:
-            _print(search, found)
+        _show(search, found, as_json)
 
     return tune
