@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
-from pathlib import Path
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from engines import limits
 from engines.errors import InputError
@@ -160,13 +159,6 @@ class WithTestSet(DataSpec[Corpus]):
     @property
     def label(self) -> str:
         return self.base.label
-
-    @property
-    def paths(self) -> tuple[Path, ...]:
-        return self.base.paths + self.test.paths
-
-    def by_name(self) -> Self:
-        return replace(self, base=self.base.by_name(), test=self.test.by_name())
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -113,8 +113,7 @@ class Shelf:
 
         A spec that is made of others gets those remembered too, so a new test set does not read the corpus again.
         """
-        inner = {name: value for name, value in vars(spec).items() if isinstance(value, DataSpec)}
-        parts: dict[str, Any] = {name: self.remembered(part) for name, part in inner.items()}
+        parts: dict[str, Any] = {name: self.remembered(part) for name, part in spec.parts.items()}
         return self._specs.get(spec, lambda: replace(spec, **parts))
 
     def _forget_readings(self) -> None:

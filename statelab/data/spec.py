@@ -125,7 +125,19 @@ class DataSpec(ABC, Generic[D]):
     @property
     def paths(self) -> tuple[Path, ...]:
         """The files on disk that it reads, which no command may overwrite."""
-        return ()
+        own = (path for files in self._files.values() for file in files for path in file.paths)
+        return (*own, *(path for part in self.parts.values() for path in part.paths))
+
+    @property
+    def parts(self) -> "dict[str, DataSpec[Any]]":
+        """Its fields that are other specs."""
+        return {name: value for name, value in vars(self).items() if isinstance(value, DataSpec)}
+
+    @property
+    def _files(self) -> dict[str, tuple[File, ...]]:
+        """Its fields that hold files."""
+        tuples = {name: value for name, value in vars(self).items() if isinstance(value, tuple)}
+        return {name: items for name, items in tuples.items() if all(isinstance(item, File) for item in items)}
 
     @property
     def target(self) -> Machine | None:
@@ -138,7 +150,9 @@ class DataSpec(ABC, Generic[D]):
 
     def by_name(self) -> Self:
         """The same spec holding no file and no data: small enough to keep, and fit to be saved."""
-        return replace(self)
+        changes: dict[str, Any] = {name: part.by_name() for name, part in self.parts.items()}
+        changes |= {name: tuple(File(file.name) for file in files) for name, files in self._files.items()}
+        return replace(self, **changes)
 
 
 @dataclass(frozen=True)
@@ -163,13 +177,6 @@ class FilesSpec(DataSpec[D]):
     def link(self) -> dict[str, Value]:
         """`request.py` reads it."""
         return {"data": self.LINK_DATA, self.LINK_FIELD: names_of(self.files), **self.options.changed()}
-
-    @property
-    def paths(self) -> tuple[Path, ...]:
-        return tuple(path for file in self.files for path in file.paths)
-
-    def by_name(self) -> Self:
-        return replace(self, files=tuple(File(file.name) for file in self.files))
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field, replace
 from functools import partial
-from pathlib import Path
 from typing import Any, Self
 
 from engines.errors import InputError
@@ -118,18 +117,11 @@ class TableFiles(FilesSpec[Measurements]):
     def link(self) -> dict[str, Value]:
         return super().link | {"test_file": names_of(self.test)}
 
-    @property
-    def paths(self) -> tuple[Path, ...]:
-        return super().paths + tuple(path for file in self.test for path in file.paths)
-
     def as_read_by(self, earlier: DataSpec[Any]) -> Self:
         """A run keeps the marks of a gap that it began with."""
         if not isinstance(earlier, TableFiles):
             return self
         return replace(self, options=self.options.with_settings(gap_marks=earlier.options.gap_marks))
-
-    def by_name(self) -> Self:
-        return replace(super().by_name(), test=tuple(File(file.name) for file in self.test))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,10 +1,9 @@
 """Traces, and the ways to name them: typed examples, a task of the post, files, or a machine to draw from."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
-from typing import Self, TypeAlias
+from typing import TypeAlias
 
 from engines.errors import InputError
 from engines.files.kinds import Kind
@@ -162,15 +161,8 @@ class WithExamples(DataSpec[Traces]):
         return self.base.label
 
     @property
-    def paths(self) -> tuple[Path, ...]:
-        return self.base.paths
-
-    @property
     def target(self) -> Machine | None:
         return self.base.target
-
-    def by_name(self) -> Self:
-        return replace(self, base=self.base.by_name())
 
 
 def with_examples(base: Base, text: str, corrections: str = "") -> DataSpec[Traces]:

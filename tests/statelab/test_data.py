@@ -3,6 +3,7 @@ import pytest
 from engines.errors import InputError
 from engines.text.artificial import ArtificialConfig
 from statelab.data.corpora import CORPUS, LABELLED_CORPUS, REVIEWS, ArtificialCorpus
+from statelab.data.tables import TABLE
 from statelab.data.traces import TRACES, PostTask, TypedExamples, WithExamples
 
 
@@ -42,3 +43,8 @@ def test_a_spec_reads_its_files_once_and_by_name_it_holds_nothing(corpus_file):
     assert spec.by_name().paths == ()
     with pytest.raises(InputError, match="holds only its name"):
         spec.by_name().load()
+
+
+@pytest.mark.parametrize("kind", [TABLE, LABELLED_CORPUS])
+def test_a_spec_lists_the_paths_of_its_test_set_too(kind):
+    assert [path.name for path in kind.parse(["a.csv"], {"test": "b.csv"}).paths] == ["a.csv", "b.csv"]

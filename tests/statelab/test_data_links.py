@@ -65,6 +65,11 @@ def test_a_specs_link_names_it_again(kind, spec):
     assert spec.link["data"] in kind.choices
 
 
+@pytest.mark.parametrize("spec", [spec for _, spec in CASES])
+def test_by_name_a_spec_holds_no_file_at_any_depth(spec):
+    assert "Upload" not in repr(spec.by_name())
+
+
 def test_every_spec_has_a_case():
     assert {type(spec) for _, spec in CASES} == {spec for kind in KINDS for spec in kind.specs}
 
