@@ -57,7 +57,7 @@ export function addState(sketch, firstOutput) {
 }
 
 export function changeState(sketch, number, changes) {
-  return { ...sketch, states: sketch.states.with(number, { ...sketch.states[number], ...changes }) };
+  return { ...sketch, states: sketch.states.map((state, at) => (at === number ? { ...state, ...changes } : state)) };
 }
 
 // Keeps the states with these numbers, in this order, and the edges among them.
