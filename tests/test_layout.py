@@ -39,6 +39,8 @@ def within(module, package):
         ("statelab", {"pages", "benchmarks"}),
         ("statelab.data", {"streamlit", "statelab.learners", "statelab.figures.experiments", "statelab.web"}),
         ("statelab.learners", {"streamlit", "statelab.experiments", "statelab.cli", "statelab.web"}),
+        ("statelab.runs", {"streamlit", "statelab.experiments", "statelab.web"}),
+        ("statelab.experiments", {"streamlit", "statelab.runs", "statelab.web"}),
         ("statelab.figures", {"streamlit", "statelab.web"}),
         ("statelab.figures.data_sets", {"statelab.data"}),
         ("statelab.figures.fsm", {"statelab.data"}),

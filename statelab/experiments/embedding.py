@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -17,7 +18,8 @@ from engines.tsetlin.embedding.vectors import Vectors, embed_word, words_to_embe
 from engines.tsetlin.memory import estimate_vectors
 from engines.wording import counted
 from statelab.data.spec import DataSpec
-from statelab.experiments.batch.backends import run_all
+from statelab.experiments.batch.backends import backend_at
+from statelab.experiments.batch.runner import Standing, run_batch
 
 _FIRST_SHOWN = 8  # words
 
@@ -37,27 +39,27 @@ def embed(corpus: Corpus, config: VectorsConfig, scheduler: str | None = None) -
     data = word_matrix_for(corpus, config)
     targets = words_to_embed(data, config)
     limits.require(estimate_vectors(corpus, data, config, len(targets)))
+    words = tuple(data.words[target] for target in targets)
     matrix = np.zeros((len(targets), len(data.words)), np.float32)
     ready = np.zeros(len(targets), bool)
+    next_shown = _FIRST_SHOWN
 
-    def frame(rows: np.ndarray | slice, caption: str) -> Embedded:
-        words = tuple(data.words[target] for target in np.array(targets)[rows])
-        vectors = Vectors(words, data.words, matrix[rows])
-        return Embedded(step=len(words), fraction=len(words) / len(targets), caption=caption, vectors=vectors)
+    def keep(row: int, vector: np.ndarray) -> None:
+        matrix[row], ready[row] = vector, True
 
-    done, shown = 0, 0
-    for item in run_all(_one, (data, config), dict(enumerate(targets)), scheduler):
-        if not isinstance(item, Progress):
-            row, vector = item
-            matrix[row], ready[row] = vector, True
-            done += 1
-        note = f"{done} of {len(targets)} words"
-        if max(2 * shown, _FIRST_SHOWN) <= done < len(targets):
-            shown = done
-            yield frame(ready, note)
-        else:
-            yield Progress(note, done / len(targets))
-    yield frame(slice(None), f"{counted(done, 'word')} embedded")
+    def frame(now: Standing) -> Embedded | Progress:
+        nonlocal next_shown
+        if now.done == now.total:
+            vectors = Vectors(words, data.words, matrix)
+            return Embedded(step=now.done, fraction=1, caption=f"{counted(now.done, 'word')} embedded", vectors=vectors)
+        if now.done < next_shown:
+            return Progress(now.in_words("words"), now.fraction)
+        next_shown = 2 * now.done
+        vectors = Vectors(tuple(compress(words, ready)), data.words, matrix[ready])
+        return Embedded(step=now.done, fraction=now.fraction, caption=now.in_words("words"), vectors=vectors)
+
+    backend, rows = backend_at(scheduler), range(len(targets))
+    yield from run_batch(backend, _one, (data, config), keys=rows, item=targets.__getitem__, keep=keep, frame=frame)
 
 
 def embed_source(source: DataSpec[Corpus], config: VectorsConfig, report: Report) -> Stream[Embedded]:

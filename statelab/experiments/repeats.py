@@ -6,18 +6,17 @@ from typing import Any, NamedTuple
 
 from engines.settings import Config
 from engines.stream import Frame, Progress, Report, Snapshot, Stream
-from statelab.figures.panel import Panel
-from statelab.runs.history import Summary
+from statelab.experiments.batch.backends import one_by_one
+from statelab.experiments.batch.runner import Standing, run_batch
+from statelab.figures.panel import Draw, Panel
 
 SEEDS = 5
-
-Draw = Callable[[Any], Panel]  # each takes the frames of its own kind of run
 
 
 class Repeat(NamedTuple):
     """What is kept of one seed's last snapshot, which may itself be large."""
 
-    summary: Summary
+    summary: dict[str, float | None]
     curves: dict[Draw, Panel]
 
 
@@ -29,13 +28,21 @@ class Repeats(Frame):
 def repeat(
     start: Callable[[Config, Report], Stream[Any]], config: Config, curves: Collection[Draw], report: Report
 ) -> Stream[Repeats]:
-    """Train with the config's seed and the four after it. A frame follows each."""
+    """Train with the config's seed and the four after it. A frame comes first, and one follows each."""
     first, highest = int(config.values()["seed"]), int(config.settings()["seed"].high)
-    ended: tuple[Repeat, ...] = ()
-    for at in range(SEEDS):
-        for item in start(config.with_settings(seed=(first + at) % (highest + 1)), report):
+    ended: dict[int, Repeat] = {}
+
+    def train(_: None, seeded: Config) -> Stream[Repeat]:
+        for item in start(seeded, report):
             if isinstance(item, Snapshot) and item.done:
-                ended += (Repeat(item.summary(), {draw: draw(item) for draw in curves}),)
+                yield Repeat(item.summary(), {draw: draw(item) for draw in curves})
             else:
-                yield Progress(f"Seed {at + 1} of {SEEDS}")
-        yield Repeats(step=at + 1, fraction=(at + 1) / SEEDS, caption=f"{at + 1} of {SEEDS} seeds", ended=ended)
+                yield Progress("Training")
+
+    def with_seed(at: int) -> Config:
+        return config.with_settings(seed=(first + at) % (highest + 1))
+
+    def frame(now: Standing) -> Repeats:
+        return Repeats(step=now.done, fraction=now.fraction, caption=now.in_words("seeds"), ended=tuple(ended.values()))
+
+    return run_batch(one_by_one, train, None, keys=range(SEEDS), item=with_seed, keep=ended.__setitem__, frame=frame)

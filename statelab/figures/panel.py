@@ -2,7 +2,7 @@
 
 import html
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from statelab.figures.palette import DASHES, HALVES, MUTED, faded
 
 Panel = dict[str, Any]
+Draw = Callable[[Any], Panel]  # each takes the frames of its own kind of run
 
 
 class Html(str):

@@ -1,1 +1,1 @@
-"""Running many items on this computer's cores or on a cluster, and keeping the results. Start with `backends.py`."""
+"""Running many items on this computer's cores or on a cluster, and keeping the results. Start with `runner.py`."""

@@ -1,9 +1,14 @@
-"""Where the items of a batch run: on this computer's cores, or on a Dask cluster."""
+"""Where the items of a batch run: one by one, on this computer's cores, or on a Dask cluster.
+
+A back end takes (key, item) pairs from a queue, and yields (key, outcome) as they finish. Whenever it has yielded,
+more may be added to the queue.
+"""
 
 import time
 from collections import deque
-from collections.abc import Callable, Mapping
-from typing import TypeVar
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
 
 from engines.errors import InputError
 from engines.runtime.parallel import CORES, thread_map
@@ -15,43 +20,35 @@ Outcome = TypeVar("Outcome")
 Shared = TypeVar("Shared")
 Work = Callable[[Shared, Item], Stream[Outcome]]  # (shared data, item) → a stream whose one value is the outcome
 Failed = Callable[[Item, str], Outcome]  # (item, what went wrong) → its outcome
+Queue = deque[tuple[int, Item]]
+Backend = Callable[[Work[Any, Any, Any], Any, Queue[Any], Failed[Any, Any] | None], Stream[tuple[int, Any]]]
 
 _SLICE = 0.15  # seconds between chances to pause
 
 
-def run_all(
-    work: Work[Shared, Item, Outcome],
-    data: Shared,
-    items: Mapping[int, Item],
-    scheduler: str | None = None,
-    failed: Failed[Item, Outcome] | None = None,
-) -> Stream[tuple[int, Outcome]]:
-    """Yields (key, outcome) as items finish. Stop pulling, and the work stops.
-
-    `failed` gives the outcome of an item that kills a cluster's workers. Without it, such an item ends the batch.
-    """
-    return run_queue(work, data, deque(items.items()), scheduler, failed)
-
-
-def run_queue(
-    work: Work[Shared, Item, Outcome],
-    data: Shared,
-    waiting: deque[tuple[int, Item]],
-    scheduler: str | None = None,
-    failed: Failed[Item, Outcome] | None = None,
-) -> Stream[tuple[int, Outcome]]:
-    """`run_all` for (key, item) pairs, to which more may be appended whenever an outcome has been yielded."""
-    if not (scheduler and waiting):
-        return _locally(work, data, waiting)
+def backend_at(scheduler: str | None) -> Backend:
+    """The cluster at that address, or with none this computer's cores."""
+    if not scheduler:
+        return on_cores
     try:
         from statelab.experiments.batch.cluster import on_cluster
     except ImportError as error:
         raise InputError('--scheduler needs Dask. In a checkout, run: pip install ".[cluster]"') from error
-    return on_cluster(work, data, waiting, scheduler, failed)
+    return partial(on_cluster, scheduler)
 
 
-def _locally(
-    work: Work[Shared, Item, Outcome], data: Shared, waiting: deque[tuple[int, Item]]
+def one_by_one(
+    work: Work[Shared, Item, Outcome], data: Shared, waiting: Queue[Item], _: object
+) -> Stream[tuple[int, Outcome]]:
+    """On the caller's thread, which gets control back as often, and needs as much memory, as with one run."""
+    while waiting:
+        key, item = waiting.popleft()
+        for news in work(data, item):
+            yield news if isinstance(news, Progress) else (key, news)
+
+
+def on_cores(
+    work: Work[Shared, Item, Outcome], data: Shared, waiting: Queue[Item], _: object
 ) -> Stream[tuple[int, Outcome]]:
     running, lanes = dict[int, tuple[int, Item, Stream[Outcome]]](), Lanes(CORES)
 

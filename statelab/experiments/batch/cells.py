@@ -1,20 +1,18 @@
 """A cell is one run, reduced to its summary. Finished cells are kept on disk, one file each."""
 
 import json
-import logging
-import time
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from engines.errors import InputError
 from engines.runtime.cache import short_digest
 from engines.settings import Config, Value
 from engines.stream import Frame, Progress, Stream
 from statelab.data.spec import Data
-from statelab.experiments.batch.backends import run_all
+from statelab.experiments.batch.backends import backend_at
 from statelab.experiments.batch.records import is_intact, write_record
+from statelab.experiments.batch.runner import Standing, run_batch
 from statelab.learners import LEARNERS
 from statelab.learners.tuning import tuning_of
 
@@ -35,24 +33,17 @@ class Outcome:
     error: str | None = None
 
 
-def failure(error: Exception) -> str:
-    """What to say of one run of a batch that failed. Unless bad input was the cause, the error is logged."""
-    if isinstance(error, InputError):
-        return str(error)
-    logging.getLogger(__name__).error("A run of a batch failed", exc_info=error)
-    return f"The run failed with {type(error).__name__}. The log has the details."
-
-
-def run_cell(data: Mapping[str, Data], cell: Cell) -> Stream[Outcome]:
+def _run_cell(data: Mapping[str, Data], cell: Cell) -> Stream[Outcome]:
     learner = LEARNERS[cell.learner]
-    try:
-        for item in learner.train_cell(data[cell.data], cell.config):
-            yield Progress("Training")
-            if not isinstance(item, Progress):
-                snapshot = item
-        yield Outcome(snapshot.summary(), tuning_of(learner).distribution(snapshot))
-    except Exception as error:
-        yield Outcome(error=failure(error))
+    for item in learner.train_cell(data[cell.data], cell.config):
+        yield Progress("Training")
+        if not isinstance(item, Progress):
+            snapshot = item
+    yield Outcome(snapshot.summary(), tuning_of(learner).distribution(snapshot))
+
+
+def _failed_cell(_: Cell, error: str) -> Outcome:
+    return Outcome(error=error)
 
 
 def _path(folder: Path, cell: Cell, fingerprint: str) -> Path:
@@ -81,8 +72,11 @@ class Batch(Frame):
     reused: int  # cells that an earlier run had finished
 
 
-def _duration(seconds: float) -> str:
-    return f"{seconds / 60:.0f} min" if seconds >= 90 else f"{max(seconds, 1):.0f} s"
+def _time_left(now: Standing) -> str:
+    if not now.reused < now.done < now.total:
+        return ""
+    seconds = now.seconds / (now.done - now.reused) * (now.total - now.done)
+    return f", about {seconds / 60:.0f} min left" if seconds >= 90 else f", about {max(seconds, 1):.0f} s left"
 
 
 def run_cells(
@@ -91,31 +85,25 @@ def run_cells(
     """A frame now, and one after each cell. Cells found in `folder` are not run again; failed ones are."""
     paths = [_path(folder, cell, data[cell.data].fingerprint) for cell in cells] if folder else []
     outcomes = [_stored(path) for path in paths] or [None] * len(cells)
-    missing = {index: cell for index, cell in enumerate(cells) if outcomes[index] is None}
-    reused = done = len(cells) - len(missing)
-    busy = 0.0
 
-    def frame() -> Batch:
-        left = len(cells) - done
-        estimate = f", about {_duration(busy / (done - reused) * left)} left" if left and done > reused else ""
-        caption = f"{done} of {len(cells)} runs{estimate}"
-        return Batch(step=done, fraction=done / len(cells), caption=caption, outcomes=tuple(outcomes), reused=reused)
+    def keep(at: int, outcome: Outcome) -> None:
+        outcomes[at] = outcome
+        if paths and not outcome.error:
+            settings = _without_text(cells[at].config)
+            write_record(paths[at], {"version": VERSION, "settings": settings, "outcome": asdict(outcome)})
 
-    yield frame()
-    resumed = time.monotonic()
-    for item in run_all(run_cell, data, missing, scheduler, lambda _, error: Outcome(error=error)):
-        busy += time.monotonic() - resumed
-        if isinstance(item, Progress):
-            yield Progress(frame().caption, done / len(cells))
-        else:
-            index, outcome = item
-            outcomes[index], done = outcome, done + 1
-            if paths and not outcome.error:
-                record = {
-                    "version": VERSION,
-                    "settings": _without_text(cells[index].config),
-                    "outcome": asdict(outcome),
-                }
-                write_record(paths[index], record)
-            yield frame()
-        resumed = time.monotonic()
+    def frame(now: Standing) -> Batch:
+        caption = now.in_words("runs") + _time_left(now)
+        return Batch(step=now.done, fraction=now.fraction, caption=caption, outcomes=tuple(outcomes), reused=now.reused)
+
+    yield from run_batch(
+        backend_at(scheduler),
+        _run_cell,
+        data,
+        keys=range(len(cells)),
+        item=cells.__getitem__,
+        keep=keep,
+        frame=frame,
+        finished={at for at, outcome in enumerate(outcomes) if outcome},
+        failed=_failed_cell,
+    )

@@ -89,13 +89,13 @@ def _outcome(future: Future) -> Any:
 
 
 def on_cluster(
+    address: str,
     work: Callable[[Any, Any], Stream[Any]],
     data: object,
     waiting: deque[tuple[int, Any]],
-    address: str,
     failed: Callable[[Any, str], Any] | None,
 ) -> Stream[tuple[int, Any]]:
-    """`backends.run_queue` on the cluster whose scheduler is at `address`.
+    """The back end of the cluster whose scheduler is at `address`.
 
     Dask gives up a task once four workers have died holding it, even if it only waited there behind the one that
     killed them. So such an item is a suspect. It is tried again when nothing else runs, and only then can it fail.

@@ -1,1 +1,1 @@
-"""Searching any number of settings with Optuna, locally or on a cluster."""
+"""Searching any number of settings. Start with `plan.py`. Only `study.py` imports Optuna."""

@@ -69,8 +69,8 @@ class Log:
             self.trials[int(trial.number)] = trial
         self.tested = {int(number): accuracy for number, accuracy in content["tested"].items()}
 
-    def add(self, trial: Trial) -> None:
-        self.trials[trial.number] = trial
+    def add(self, number: int, trial: Trial) -> None:
+        self.trials[number] = trial
         if trial.state != FAILED:
             self._write()
 

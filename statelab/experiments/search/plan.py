@@ -1,8 +1,7 @@
 """A search: which settings, in which ranges, for how many trials; and what it finds."""
 
-from collections import deque
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +9,8 @@ from engines.errors import InputError
 from engines.settings import Config, Value, setting
 from engines.stream import Frame, Progress, Report, Returning, Stream
 from statelab.data.spec import Data, DataSpec
-from statelab.experiments.batch.backends import run_queue
+from statelab.experiments.batch.backends import backend_at
+from statelab.experiments.batch.runner import Standing, run_batch
 from statelab.experiments.search.log import Identity, Log, OpenLog, digest
 from statelab.experiments.search.running import TrialJob, failed_trial, run_trial
 from statelab.experiments.search.space import Range, read_range, searchable, usual_range
@@ -115,28 +115,45 @@ class Search:
         start = tuning_of(self.learner).search_start(data, self.config)
         space = {name: given or usual_range(self.learner, name, start) for name, given in self.ranges}
         log = open_log(self._identity(data, start, space), space)
+        threads = 1 if scheduler else 0  # here, a trial may use the cores that others leave idle
 
-        def ended() -> tuple[Trial, ...]:
-            return tuple(trial for number, trial in sorted(log.trials.items()) if number <= total)
+        def job(number: int) -> TrialJob | None:
+            """Trial n learns from trials 1 to n − parallel, waits for them, and ignores any later one that has ended.
 
-        def frame(is_last: bool = False, test_accuracy: float | None = None) -> Searched:
-            trials = ended()
+            So the result is the same whichever trial ends first, on any number of cores or workers.
+            """
+            needed = range(1, number - self.effort.parallel + 1)
+            if any(each not in log.trials for each in needed):
+                return None
+            earlier = tuple(log.trials[each] for each in needed)
+            return TrialJob(self.learner.name, start, space, number, earlier, threads)
+
+        def frame(standing: Standing) -> Searched:
             return Searched(
-                step=len(trials) + is_last,
-                fraction=(len(trials) + is_last) / (total + 1),
-                caption=f"{len(trials)} of {total} trials",
+                step=standing.done,
+                fraction=standing.done / (total + 1),  # the test is the last step
+                caption=standing.in_words("trials"),
                 start=start,
                 space=space,
                 planned=total,
-                trials=trials,
-                reused=reused,
-                test_accuracy=test_accuracy,
+                trials=tuple(trial for number, trial in sorted(log.trials.items()) if number <= total),
+                reused=standing.reused,
             )
 
-        reused = len(ended())
-        yield (now := frame())
-        for item in self._trials(data, start, space, log, scheduler):
-            yield Progress(now.caption, now.fraction) if isinstance(item, Progress) else (now := frame())
+        for item in run_batch(
+            backend_at(scheduler),
+            run_trial,
+            data,
+            keys=range(1, total + 1),
+            item=job,
+            keep=log.add,
+            frame=frame,
+            finished=log.trials,
+            failed=failed_trial,
+        ):
+            yield item
+            if isinstance(item, Searched):
+                now = item
         if (best := now.best) is None:
             raise InputError(f"Every trial failed. {now.trials[0].error}")
         if best.number not in log.tested:
@@ -144,7 +161,7 @@ class Search:
             for _ in testing:
                 yield Progress("Scoring the best trial on the test set", now.fraction)
             log.add_test(best.number, testing.value)
-        yield frame(is_last=True, test_accuracy=log.tested[best.number])
+        yield replace(now, step=total + 1, fraction=1, test_accuracy=log.tested[best.number])
 
     def _identity(self, data: Data, start: Config, space: Mapping[str, Range]) -> Identity:
         """The number of trials is no part of it, so a search can be lengthened."""
@@ -156,34 +173,6 @@ class Search:
             "ranges": digest({name: str(allowed) for name, allowed in space.items()}),
             "number of trials at once": digest(self.effort.parallel),
         }
-
-    def _trials(
-        self, data: Data, start: Config, space: dict[str, Range], log: Log, scheduler: str | None
-    ) -> Stream[Trial]:
-        """Trial n learns from trials 1 to n − parallel, waits for them, and ignores any later one that has ended.
-
-        So the result is the same whichever trial ends first, on any number of cores or workers.
-        """
-        unstarted = deque(number for number in range(1, self.effort.trials + 1) if number not in log.trials)
-        waiting = deque[tuple[int, TrialJob]]()
-        threads = 1 if scheduler else 0  # here, a trial may use the cores that others leave idle
-
-        def release() -> None:
-            while unstarted:
-                needed = range(1, unstarted[0] - self.effort.parallel + 1)
-                if any(number not in log.trials for number in needed):
-                    return
-                number, earlier = unstarted.popleft(), tuple(log.trials[number] for number in needed)
-                waiting.append((number, TrialJob(self.learner.name, start, space, number, earlier, threads)))
-
-        release()
-        for item in run_queue(run_trial, data, waiting, scheduler, failed_trial):
-            if isinstance(item, Progress):
-                yield item
-            else:
-                log.add(item[1])
-                release()
-                yield item[1]
 
     def command(self, found: Searched) -> str:
         """The learner's own command, with the best trial's settings."""

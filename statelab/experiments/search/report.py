@@ -54,11 +54,11 @@ def in_words(found: Searched) -> list[str]:
     states = Counter(trial.state for trial in found.trials)
     remarks = [
         _gain(best, found.trials[0]),
-        _test(found) * found.done,
+        _test(found) if found.done else "",
         *(f"{counted(states[state], 'trial')} {state}." for state in (STOPPED, FAILED) if states[state]),
     ]
     return [
-        f"Best on validation data{' so far' * (not found.done)}: trial {best.number}, "
+        f"Best on validation data{'' if found.done else ' so far'}: trial {best.number}, "
         f"{settings_in_words(best)}, with {best.accuracy:.1%}.",
         " ".join(filter(None, remarks)),
     ]

@@ -1,20 +1,18 @@
 """Running one trial, on any core or worker."""
 
-from collections.abc import Generator
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from engines.settings import Config, Value
 from engines.stream import Progress, Stream
 from statelab.data.spec import Data
-from statelab.experiments.batch.cells import failure
 from statelab.experiments.search.space import Range
 from statelab.experiments.search.trial import FAILED, FINISHED, STOPPED, Trial
 from statelab.learners import LEARNERS
 from statelab.learners.tuning import tuning_of
 
 if TYPE_CHECKING:
-    from statelab.experiments.search.study import Adviser
+    from statelab.experiments.search.study import OptunaStudy
 
 
 class TrialJob(NamedTuple):
@@ -28,14 +26,14 @@ class TrialJob(NamedTuple):
     threads: int
 
 
-def _begin(job: TrialJob) -> tuple["Adviser", dict[str, Value]]:
-    """A trial's adviser and its settings. The first has the starting ones, as far as the ranges allow."""
-    from statelab.experiments.search.study import Adviser  # Optuna is slow to load
+def _begin(job: TrialJob) -> tuple["OptunaStudy", dict[str, Value]]:
+    """A trial's study and its settings. The first has the starting ones, as far as the ranges allow."""
+    from statelab.experiments.search.study import OptunaStudy  # Optuna is slow to load
 
     start = job.start.values()
-    adviser = Adviser(job.space, job.earlier, int(start["seed"]), job.number, tuning_of(LEARNERS[job.learner]).pace)
-    proposal = start if job.number == 1 else adviser.proposal
-    return adviser, {name: allowed.nearest(proposal[name]) for name, allowed in job.space.items()}
+    study = OptunaStudy(job.space, job.earlier, int(start["seed"]), job.number, tuning_of(LEARNERS[job.learner]).pace)
+    proposal = start if job.number == 1 else study.proposal
+    return study, {name: allowed.nearest(proposal[name]) for name, allowed in job.space.items()}
 
 
 def failed_trial(job: TrialJob, error: str) -> Trial:
@@ -44,24 +42,18 @@ def failed_trial(job: TrialJob, error: str) -> Trial:
 
 
 def run_trial(data: Data, job: TrialJob) -> Stream[Trial]:
-    learner = LEARNERS[job.learner]
-    adviser, settings = _begin(job)
-
-    def train() -> Generator[Progress, None, Trial]:
-        scores: tuple[float, ...] = ()
-        for item in tuning_of(learner).trial(data, job.start.with_settings(**settings), job.threads):
-            yield Progress("Training")
-            if isinstance(item, Progress):
-                continue
-            scores += (item.accuracy,)
-            if item.is_final or adviser.gives_up(len(scores) - 1, item.accuracy):
-                break
-        assert not isinstance(item, Progress), "a learner's trial ends with a score"
-        return Trial(job.number, settings, FINISHED if item.is_final else STOPPED, scores, item.tie_break)
-
-    twin = next((trial for trial in job.earlier if trial.settings == settings), None)
-    try:
-        trial = replace(twin, number=job.number) if twin else (yield from train())
-    except Exception as error:
-        trial = Trial(job.number, settings, FAILED, error=failure(error))
-    yield trial
+    """Settings that an earlier trial had are not trained again."""
+    study, settings = _begin(job)
+    if twin := next((trial for trial in job.earlier if trial.settings == settings), None):
+        yield replace(twin, number=job.number)
+        return
+    scores: tuple[float, ...] = ()
+    for item in tuning_of(LEARNERS[job.learner]).trial(data, job.start.with_settings(**settings), job.threads):
+        yield Progress("Training")
+        if isinstance(item, Progress):
+            continue
+        scores += (item.accuracy,)
+        if item.is_final or study.gives_up(len(scores) - 1, item.accuracy):
+            break
+    assert not isinstance(item, Progress), "a learner's trial ends with a score"
+    yield Trial(job.number, settings, FINISHED if item.is_final else STOPPED, scores, item.tie_break)

@@ -56,7 +56,7 @@ def _told(trial: Trial, distributions: dict[str, BaseDistribution]) -> FrozenTri
     )
 
 
-class Adviser:
+class OptunaStudy:
     """Advises one trial, knowing the `earlier` ones: what to try, by TPE, and when to give up."""
 
     def __init__(

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from engines.errors import InputError
 from engines.stream import Frame
-from statelab.experiments.repeats import Draw
-from statelab.figures.panel import encode, message
+from statelab.figures.panel import Draw, encode, message
 from statelab.runs.budget import BUDGET
 from statelab.runs.foreground import FOREGROUND
 from statelab.runs.source import UNEXPECTED

@@ -7,12 +7,13 @@ from typing import Any, Generic
 
 from engines.settings import Config
 from engines.stream import Report, Snapshot, Stream
-from statelab.experiments.repeats import Draw, Repeats, repeat
+from statelab.experiments.repeats import Repeats, repeat
+from statelab.figures.panel import Draw
 from statelab.learners.learner import Result
-from statelab.runs.ghost import Ghost
 from statelab.runs.history import F
 from statelab.runs.run import LiveRun
 from statelab.web.state.form import PUBLIC
+from statelab.web.state.ghost import Ghost
 
 
 @dataclass(eq=False)

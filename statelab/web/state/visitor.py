@@ -16,8 +16,8 @@ from engines.errors import InputError
 from engines.settings import Config, Setting
 from engines.stream import Frame, Snapshot
 from statelab.data.sets import Shelf
-from statelab.experiments.repeats import Draw
 from statelab.figures.film import Still
+from statelab.figures.panel import Draw
 from statelab.learners.learner import Result
 from statelab.runs.budget import ASK_AGAIN
 from statelab.runs.history import size_of

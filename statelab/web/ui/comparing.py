@@ -5,12 +5,12 @@ from functools import lru_cache
 from typing import Any
 
 from engines.stream import Snapshot
-from statelab.experiments.repeats import SEEDS, Draw, Repeats
+from statelab.experiments.repeats import SEEDS, Repeats
 from statelab.figures.experiments import changes
 from statelab.figures.experiments.changes import WordedMeasure
 from statelab.figures.experiments.overlays import with_band, with_ghost
 from statelab.figures.palette import MUTED
-from statelab.figures.panel import Panel, tag, text_panel
+from statelab.figures.panel import Draw, Panel, tag, text_panel
 from statelab.runs.history import Summary
 from statelab.web.state.slot import Slot
 

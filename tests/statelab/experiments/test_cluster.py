@@ -16,7 +16,7 @@ from distributed import Client, LocalCluster
 from engines.errors import InputError
 from engines.stream import last, snapshots
 from engines.tsetlin.config import VectorsConfig
-from statelab.experiments.batch.backends import run_queue
+from statelab.experiments.batch.backends import backend_at
 from statelab.experiments.batch.cells import Cell, run_cells
 from statelab.experiments.embedding import embed
 from statelab.experiments.grid import Sweep
@@ -67,7 +67,7 @@ def test_a_worker_that_joins_late_gets_work(cluster):
     client.wait_for_workers(2)
     early, seen = set(client.run(os.getpid).values()), set()
     waiting, deadline = deque(enumerate([0.05] * 4)), time.monotonic() + 120
-    for key, pid in snapshots(run_queue(worker_of, bytes(20_000_000), waiting, running.scheduler_address)):
+    for key, pid in snapshots(backend_at(running.scheduler_address)(worker_of, bytes(20_000_000), waiting, None)):
         if not seen:
             running.scale(3)
         seen.add(pid)
@@ -82,7 +82,7 @@ def test_a_scheduler_without_workers_is_reported(monkeypatch):
         LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=ANY_PORT) as empty,
         pytest.raises(InputError, match="no workers"),
     ):
-        last(run_queue(worker_of, None, deque([(0, 0)]), empty.scheduler_address))
+        last(backend_at(empty.scheduler_address)(worker_of, None, deque([(0, 0)]), None))
 
 
 @pytest.fixture(scope="module")
@@ -106,10 +106,10 @@ def test_a_trial_that_kills_its_workers_fails_alone(fragile, monkeypatch):
     search = Search.checked(PATTERNS, PATTERNS.data.parse(["builtin:iris"], {}), {"epochs": 1}, None, Effort(trials=3))
     unharmed = last(search.run(print)).trials
 
-    def job(*fields, make=plan.Job):
+    def job(*fields, make=plan.TrialJob):
         return make(*fields)._replace(threads=Deadly()) if make(*fields).number == 2 else make(*fields)
 
-    monkeypatch.setattr(plan, "Job", job)
+    monkeypatch.setattr(plan, "TrialJob", job)
     first, second, third = last(search.run(print, scheduler=fragile)).trials
     assert (first, second.settings, third) == (unharmed[0], unharmed[1].settings, unharmed[2])
     assert (second.state, "died" in second.error) == ("failed", True)
@@ -117,7 +117,7 @@ def test_a_trial_that_kills_its_workers_fails_alone(fragile, monkeypatch):
 
 def test_work_that_needs_every_item_ends_plainly(fragile):
     with pytest.raises(InputError, match="Every worker that took this run died"):
-        last(run_queue(worker_of, None, deque([(0, Deadly())]), fragile))
+        last(backend_at(fragile)(worker_of, None, deque([(0, Deadly())]), None))
 
 
 SCHEDULER = """

@@ -18,7 +18,7 @@ from statelab.experiments.batch.records import cached_cells
 from statelab.experiments.search.log import cached_log
 from statelab.experiments.search.plan import Effort, Search
 from statelab.experiments.search.space import Interval, Options, read_range, searchable, usual_range
-from statelab.experiments.search.study import Adviser, importance
+from statelab.experiments.search.study import OptunaStudy, importance
 from statelab.experiments.search.trial import FINISHED, STOPPED, Trial, best_of
 from statelab.figures.experiments import searches
 from statelab.figures.panel import encode
@@ -248,7 +248,7 @@ def test_a_trial_is_stopped_by_its_best_score_so_far():
     finished = [Trial(number, {"T": number}, FINISHED, (0.5, 0.7, 0.8)) for number in (1, 2, 3)]
 
     def is_stopped(*scores):
-        adviser = Adviser({"T": Interval(1, 9)}, finished, 0, 4, 0.5)
+        adviser = OptunaStudy({"T": Interval(1, 9)}, finished, 0, 4, 0.5)
         return any(adviser.gives_up(checkpoint, score) for checkpoint, score in enumerate(scores))
 
     assert is_stopped(0.6, 0.6)
@@ -258,7 +258,7 @@ def test_a_trial_is_stopped_by_its_best_score_so_far():
 def test_the_sampler_finds_a_peak_at_a_settings_limit_and_the_importance_follows():
     space, trials = {"s": Interval(1.0, 10.0, starts_at_limit=True), "idle": Interval(1, 100)}, []
     for number in range(1, 21):
-        settings = Adviser(space, trials, 0, number, 0.5).proposal
+        settings = OptunaStudy(space, trials, 0, number, 0.5).proposal
         trials.append(Trial(number, settings, FINISHED, (1 / settings["s"],)))
     assert best_of(trials).settings["s"] == 1
     assert importance(space, trials)["s"] > 0.9

@@ -3,6 +3,7 @@
 import math
 import threading
 import time
+from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from weakref import WeakSet
@@ -15,9 +16,9 @@ from engines.files.upload import Upload
 from engines.limits import MB
 from engines.runtime import memo
 from engines.runtime.parallel import thread_map
-from engines.stream import Frame, Progress
 from statelab.data.corpora import LABELLED_CORPUS
 from statelab.data.sets import DataSet, held
+from engines.stream import Frame, Progress, snapshots
 from statelab.experiments.batch import backends
 from statelab.runs import process_memory, sizing
 from statelab.runs.budget import BUDGET, LAPSE, LONGEST_WAIT, Budget, MemoryClaim
@@ -228,7 +229,7 @@ def test_the_items_of_a_batch_claim_together_no_more_than_one_run_may(monkeypatc
 
     claims = []
     with limits.claims_go_to(claims.append):
-        found = [each for each in backends.run_all(work, None, dict(enumerate("abcdefgh"))) if isinstance(each, tuple)]
+        found = list(snapshots(backends.on_cores(work, None, deque(enumerate("abcdefgh")), None)))
     assert sorted(found) == list(enumerate("abcdefgh"))
     assert max(claims) == pytest.approx(at_once * share * limits.in_force().run_bytes)
 
