@@ -56,6 +56,48 @@ def test_imports_point_one_way(package, forbidden):
     assert [name for name in imported for other in forbidden if within(name, other)] == []
 
 
+# Each file that uses a private part of a library, and the library, whose version requirements.txt must bound.
+USES_PRIVATE_PARTS = {
+    "engines.runtime.jax_cache": "jax",
+    "engines.runtime.numba_internals": "numba",
+    "engines.tsetlin.kernels.simd": "numba",
+    "engines.fsm.formats.from_regex": None,  # Python's own parser of regular expressions
+    "statelab.web.server.sending": "uvicorn",
+    "statelab.web.state.streamlit_internals": "streamlit",
+}
+UNDOCUMENTED = ("numba.core", "streamlit.runtime", "streamlit.cli_util", "streamlit.web")
+PUBLIC = {"_asdict", "_fields", "_make", "_replace", "_repr_mimebundle_"}  # of named tuples, and of IPython
+
+
+def uses_a_private_part(source):
+    """An import, or an attribute of anything but `self`, that has an underscore and is not the file's own."""
+    nodes = list(ast.walk(ast.parse(source)))
+    paths = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    paths += [f"{node.module}.{each.name}" for node in nodes if isinstance(node, ast.ImportFrom) for each in node.names]
+    attributes = [node for node in nodes if isinstance(node, ast.Attribute)]
+    own = {node.attr for node in attributes if ast.unparse(node.value) in ("self", "cls", "super()")}
+    own |= {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
+    own |= {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    names = {name for path in paths for name in path.split(".")} | {node.attr for node in attributes} - own - PUBLIC
+    has_underscore = any(re.fullmatch(r"_[^_].*|__self__", name) for name in names)
+    used = [*paths, *map(ast.unparse, attributes)]
+    return has_underscore or any(within(path, part) for path in used for part in UNDOCUMENTED)
+
+
+@pytest.mark.parametrize(
+    "source", ["import a._b", "from a import _b", "from a._b import c", "a.b()._c", "from streamlit import runtime"]
+)
+def test_a_private_part_is_recognised(source):
+    assert uses_a_private_part(source)
+
+
+def test_only_the_listed_files_use_private_parts_and_those_libraries_are_bounded():
+    found = {module for module, path in MODULES.items() if uses_a_private_part(path.read_text(encoding="utf-8"))}
+    assert found == USES_PRIVATE_PARTS.keys()
+    bounded = re.findall(r"^(\w+)>=[\d.]+,<", (ROOT / "requirements.txt").read_text(), re.MULTILINE)
+    assert set(USES_PRIVATE_PARTS.values()) - {None} <= set(bounded)
+
+
 def test_there_is_no_import_circle():
     graph = {module: set(imports(module)) & MODULES.keys() for module in MODULES}
     assert len(list(graphlib.TopologicalSorter(graph).static_order())) == len(MODULES)

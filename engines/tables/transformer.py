@@ -6,8 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils.validation import _check_feature_names_in, check_is_fitted, validate_data
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from engines.answers import dense_pieces
 from engines.errors import InputError
@@ -58,11 +58,15 @@ class ThresholdBinarizer(TransformerMixin, BaseEstimator):
         tags.transformer_tags.preserves_dtype = []
         return tags
 
+    def _column_names(self, given: Any = None) -> np.ndarray:
+        """Those that `fit` saw, or else `given`, or else x0, x1 and so on, as scikit-learn names and checks them."""
+        return OneToOneFeatureMixin.get_feature_names_out(self, given)
+
     def _frame(self, X: Any, reset: bool) -> pd.DataFrame:
         is_frame = isinstance(X, pd.DataFrame)
         checks = {"skip_check_array": True} if is_frame else {"ensure_all_finite": "allow-nan"}
         checked = validate_data(self, X, reset=reset, **checks)
-        return pd.DataFrame(checked).set_axis(_check_feature_names_in(self), axis=1)
+        return pd.DataFrame(checked).set_axis(self._column_names(), axis=1)
 
     def _table(self, frame: pd.DataFrame) -> Measurements:
         columns = {
@@ -100,6 +104,6 @@ class ThresholdBinarizer(TransformerMixin, BaseEstimator):
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Each feature in words, with `input_features` for the columns' names if they had none."""
         check_is_fitted(self)
-        names = _check_feature_names_in(self, input_features)
+        names = self._column_names(input_features)
         columns = (replace(column, name=name) for column, name in zip(self.thresholds_.columns, names, strict=True))
         return np.array(Thresholds(tuple(columns)).names, object)

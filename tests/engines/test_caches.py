@@ -14,6 +14,7 @@ import pytest
 
 from engines.runtime.cache import on_disk
 from engines.runtime.memo import Memo
+from engines.runtime.numba_internals import if_known
 from tests.support import disk_full_after
 
 ROOT = Path(__file__).parents[2]
@@ -178,6 +179,24 @@ def test_a_kernel_never_tries_a_folder_with_tempfile(run_kernel):
     assert run_kernel("import tempfile; tempfile.TemporaryFile = None") == "1 compiled"
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        "del numba.core.compiler.CompileResult._rebuild",
+        "numba.core.compiler.CompileResult._rebuild = lambda: None",
+        "del numba.core.compiler.CompileResult._rebuild, numba.core.compiler.CompileResult._reduce",
+        "numba.core.dispatcher.NullCache = type('Closed', (numba.core.caching.NullCache,), {'__setattr__': None})",
+    ],
+)
+def test_a_kernel_still_runs_if_numbas_private_parts_change(run_kernel, change):
+    run_kernel()
+    assert run_kernel(f"import numba; {change}") == "1 compiled"
+
+
+def test_an_option_that_numba_has_dropped_is_left_out():
+    assert if_known(_nrt=False, no_cfunc_wrapper=True, dropped=True) == {"_nrt": False, "no_cfunc_wrapper": True}
+
+
 COMPILING = """
 import pathlib, sys, jax
 from engines.runtime import jax_cache
@@ -204,3 +223,10 @@ def test_jax_keeps_no_entry_on_a_full_disk_and_replaces_a_damaged_one(tmp_path):
     assert [run(), run()] == ["42 compiled", "42 cached"]
     entry.write_bytes(entry.read_bytes()[:100] + bytes(100) + entry.read_bytes()[200:])
     assert [run(), run()] == ["42 compiled", "42 cached"]
+
+
+def test_jax_uses_its_own_store_if_its_private_module_has_moved(tmp_path):
+    moved = "del jax._src.compilation_cache; sys.modules['jax._src.compilation_cache'] = None\njax_cache.keep_in"
+    command = [sys.executable, "-B", "-c", COMPILING.replace("jax_cache.keep_in", moved), tmp_path]
+    outputs = [subprocess.check_output(command, text=True, cwd=ROOT).strip() for _ in range(2)]
+    assert outputs == ["42 compiled", "42 cached"]

@@ -22,16 +22,18 @@ _ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-Fa-f])_")  # as in _x000D_, a car
 
 def read_excel(upload: Upload, sheet: str, report: Report, most_rows: int) -> Table:
     """The named sheet, or else the longest that is visible. A cell that is merged downwards fills each of its rows."""
-    import openpyxl
+    from openpyxl.reader.excel import ExcelReader
 
     try:
         with zipfile.ZipFile(io.BytesIO(upload.data)) as package:
             # About a third of a workbook's XML is content.
             limits.check_reading(upload.name, sum(part.file_size for part in package.infolist()) // 3)
-            book = openpyxl.load_workbook(io.BytesIO(upload.data), read_only=True, data_only=True)
+            reader = ExcelReader(io.BytesIO(upload.data), read_only=True, data_only=True)
+            reader.read()
+            book, paths = reader.wb, {page.name: link.target for page, link in reader.parser.find_sheets()}
             # Only openpyxl's read-only mode reads row by row. It tells neither merges nor true heights; the XML does.
             pages = [page for page in book.worksheets if page.sheet_state == "visible" or page.title == sheet]
-            sources = {page.title: package.read(page._worksheet_path) for page in pages}
+            sources = {page.title: package.read(paths[page.title]) for page in pages}
         chosen = _choose_sheet(upload.name, sources, sheet, report)
         if formula := _FORMULA_WITHOUT_VALUE.search(sources[chosen]):
             raise InputError(

@@ -4,31 +4,21 @@ import logging
 import time
 from itertools import count
 
-from streamlit import runtime
-
 from statelab.runs import process_memory
 from statelab.runs.budget import BUDGET
 from statelab.runs.foreground import FOREGROUND
 from statelab.web.state import visitor as visitors
 from statelab.web.state.making_room import collect, make_room
+from statelab.web.state.streamlit_internals import free_sessions
 
 _ROUND = 0.5  # seconds
 _ROUNDS_TO_TIDY = 10
 
 
-def _free_streamlits_copies() -> None:
-    """Of uploads and downloads. It drops a closed session's only when some later session closes."""
-    streamlit = runtime.get_instance()
-    while visitors.ended_sessions:
-        session = visitors.ended_sessions.pop()
-        streamlit.uploaded_file_mgr.remove_session_files(session)
-        streamlit.media_file_mgr.clear_session_refs(session)
-    streamlit.media_file_mgr.remove_orphaned_files()
-
-
 def _tidy_up() -> None:
     has_garbage = visitors.tidy_up() or bool(visitors.ended_sessions)
-    _free_streamlits_copies()
+    ended = [visitors.ended_sessions.pop() for _ in range(len(visitors.ended_sessions))]  # others may add meanwhile
+    free_sessions(ended)
     if has_garbage or BUDGET.shortfall() > 0:
         collect()
     else:

@@ -4,9 +4,7 @@ import gc
 import sys
 import threading
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
-from socket import IPPROTO_TCP, TCP_NODELAY
-from typing import Any
+from contextlib import asynccontextmanager
 
 from starlette.datastructures import MutableHeaders
 from starlette.formparsers import MultiPartParser
@@ -19,6 +17,7 @@ from statelab.runs.foreground import FOREGROUND
 from statelab.web.server import channel, copies, films, housekeeping, scripts, starting
 from statelab.web.server.gate import Gate
 from statelab.web.server.receiving import Receiving
+from statelab.web.server.sending import SendingAtOnce, carries_pages
 
 # Whatever ends up in a page, the browser will not fetch it from another host.
 _POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; form-action 'self'"
@@ -50,10 +49,6 @@ class _Headers:
         await self.app(scope, receive, with_headers)
 
 
-def _carries_pages(scope: Scope) -> bool:
-    return bool(scope.get("path", "").endswith("/_stcore/stream"))
-
-
 class _NotingMessages:
     """Those of Streamlit's own connection, which carries the pages."""
 
@@ -65,32 +60,14 @@ class _NotingMessages:
             FOREGROUND.note_message()
             await send(message)
 
-        await self.app(scope, receive, noting if _carries_pages(scope) else send)
-
-
-class _SendingAtOnce:
-    """Turns off Nagle's algorithm for the live connection, where it holds a frame back for 40 ms after a status.
-
-    asyncio does so itself, but not for a socket that is made as Streamlit makes its own. ASGI has no way to it,
-    so this goes through Uvicorn's connection. A page is a hundred small messages, which are better gathered.
-    """
-
-    def __init__(self, app: ASGIApp) -> None:
-        self.app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "websocket" and not _carries_pages(scope):
-            with suppress(AttributeError, OSError):  # another server, or no TCP socket
-                connection: Any = receive
-                connection.__self__.transport.get_extra_info("socket").setsockopt(IPPROTO_TCP, TCP_NODELAY, 1)
-        await self.app(scope, receive, send)
+        await self.app(scope, receive, noting if carries_pages(scope) else send)
 
 
 def middleware() -> list[Middleware]:
     starting.memory_budget()  # a bad one ends the command here, with a message
     return [
         Middleware(Gate, starting.this_server()),
-        Middleware(_SendingAtOnce),
+        Middleware(SendingAtOnce),
         Middleware(_Headers),
         Middleware(Receiving),
         Middleware(_NotingMessages),

@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 
 import psutil
 import streamlit as st
-from streamlit import cli_util
+import typer
 
 from engines import limits
 from engines.errors import InputError
@@ -87,4 +87,4 @@ def begin() -> None:
         in_all, for_one = memory_budget() // limits.MB, limits.in_force().run_bytes // limits.MB
         print(f"Memory: {in_all:,} MB in all, and {for_one:,} MB for one run.", flush=True)
     if not st.get_option("server.headless"):
-        cli_util.open_browser(links(access)[0])
+        typer.launch(links(access)[0])

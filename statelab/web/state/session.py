@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any, NoReturn
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from statelab.web.state import visitor as visitors
+from statelab.web.state.streamlit_internals import session_id
 
 # Group → page → title. A page is the script of that name in `pages/`.
 PAGES = {
@@ -59,8 +59,8 @@ def current() -> visitors.Visitor:
     token = st.session_state.get("token", "")
     visitor = visitors.find(token) or (visitors.admit_again(token) if has_a_page() else visitors.admit())
     st.session_state["token"] = visitor.token
-    if context := get_script_run_ctx():
-        visitor.sessions.add(context.session_id)
+    if session := session_id():
+        visitor.sessions.add(session)
     return visitor
 
 

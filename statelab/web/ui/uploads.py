@@ -1,14 +1,14 @@
 """Taking files from the browser."""
 
+import io
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from engines import limits
 from engines.files.upload import Upload
 from statelab.web.server.receiving import largest_upload
+from statelab.web.state.streamlit_internals import free_uploads
 from statelab.web.ui.page import Page
 
 
@@ -20,11 +20,8 @@ def receive(page: Page, key: str, label: str, many: bool = False, **details: Any
     details["max_upload_size"] = largest_upload() // limits.MB
     st.file_uploader(label, accept_multiple_files=many, key=f"upload-{key}-{revisions[key] + bool(files)}", **details)
     revisions[key] += bool(files)  # only now: a script run can be cut short at any call to Streamlit
-    if not all(isinstance(file, UploadedFile) for file in files):
+    if not all(isinstance(file, io.BytesIO) for file in files):
         page.visitor.notice = "An upload was cut off before it had arrived. Add its files again."
         return ()
-    # No public call frees an upload: Streamlit would keep every file that a visitor ever dropped until they leave.
-    if context := get_script_run_ctx():
-        for file in files:
-            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
+    free_uploads(files)
     return tuple(Upload(file.name, file.getvalue()) for file in files)

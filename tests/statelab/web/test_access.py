@@ -38,7 +38,7 @@ ASKS = "Type the code"
 def test_the_address_decides_on_the_limit_and_the_code(monkeypatch, capsys, address, public_url, is_shared):
     access = decide(address, public_url)
     monkeypatch.setattr(starting, "this_server", lambda: access)
-    monkeypatch.setattr(starting.cli_util, "open_browser", lambda _: None)
+    monkeypatch.setattr(starting.typer, "launch", lambda _: None)
     starting.begin()
     assert (limits.in_force(), bool(access.code)) == (limits.SHARED if is_shared else limits.PRIVATE, is_shared)
     assert (f"/?class_code={access.code}\n" in capsys.readouterr().out) == is_shared
@@ -50,7 +50,7 @@ def test_the_browser_opens_at_the_link_unless_there_is_to_be_none(monkeypatch, h
     opened, option = [], starting.st.get_option
     monkeypatch.setattr(starting, "this_server", lambda: decide("127.0.0.1", PUBLIC, CODE))
     monkeypatch.setattr(starting.st, "get_option", lambda name: headless if name == "server.headless" else option(name))
-    monkeypatch.setattr(starting.cli_util, "open_browser", opened.append)
+    monkeypatch.setattr(starting.typer, "launch", opened.append)
     starting.begin()
     assert opened == ([] if headless else [f"{PUBLIC}?class_code={CODE}"])
 

@@ -1,0 +1,67 @@
+"""All that Statelab takes from inside Numba: a disk cache that never serves stale or damaged code, and three options.
+
+Numba may change these without notice. Kernels then still run, but are compiled anew in every process.
+"""
+
+import inspect
+import pickle
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numba
+
+from engines.runtime.cache import cache_folder, read_entry, short_digest, source_digest, write_entry
+from engines.runtime.libraries import library_versions
+
+_CHANGED = (AttributeError, TypeError)  # what a renamed or reshaped part raises
+
+
+class _CheckedFiles:
+    """One checked file for each signature of a function.
+
+    No setting makes `cache=True` do this. It runs whatever its files hold, watches only the function's own file, and
+    raises an error where no folder is writable. On Windows, its test of such a folder retries for hours.
+    """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+        self._source = Path(inspect.getfile(function))
+        self._source_digest = [source_digest(folder, "*.py") for folder in self._source.parents[:2]]
+
+    def _entry(self, signature: Any, codegen: Any) -> tuple[Path, str]:
+        """Its path and its stamp. Only the stamp has the versions, so that new code takes the place of old."""
+        closure = numba.core.serialize.dumps([cell.cell_contents for cell in self._function.__closure__ or ()])
+        processor = codegen.magic_tuple()
+        identity = repr((self._source, self._function.__qualname__, closure, signature, processor))
+        name = f"{self._source.stem}.{self._function.__name__}-{short_digest(identity)}.nbc"
+        folder = cache_folder("numba", numba.config.CACHE_DIR)  # that is NUMBA_CACHE_DIR, if the user has set it
+        return folder / name, repr((identity, self._source_digest, library_versions()))
+
+    def load(self, signature: Any, context: Any) -> Any:
+        with suppress(*_CHANGED):
+            context.refresh()  # sets up the runtime that the code calls
+            if content := read_entry(*self._entry(signature, context.codegen())):
+                return numba.core.compiler.CompileResult._rebuild(context, *pickle.loads(content))
+        return None
+
+    def save(self, signature: Any, compiled: Any) -> None:
+        with suppress(*_CHANGED):
+            if not compiled.library.has_dynamic_globals:  # addresses, which hold only in this process
+                path, stamp = self._entry(signature, compiled.codegen)
+                write_entry(path, numba.core.serialize.dumps(compiled._reduce()), stamp)
+
+
+def keep_on_disk(compiled: Any) -> None:
+    """Have the idle cache of an `njit` function use checked files."""
+    with suppress(*_CHANGED):
+        files = _CheckedFiles(compiled.py_func)
+        compiled._cache.load_overload, compiled._cache.save_overload = files.load, files.save
+
+
+def if_known(**options: bool) -> dict[str, bool]:
+    """Those of these undocumented options of `njit` that it still takes. They only save time."""
+    with suppress(*_CHANGED):
+        return {name: value for name, value in options.items() if hasattr(numba.core.cpu.CPUTargetOptions, name)}
+    return {}
