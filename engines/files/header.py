@@ -26,13 +26,17 @@ def with_header(table: Table, familiar: Collection[str], header: str, report: Re
     """The rows under the header. With `keep_empty` they all stay, so that results line up with the file."""
     is_empty = _rows_like(len(table), table.columns, [""] * len(table.columns))
     first = np.flatnonzero(~is_empty)[: _MOST_TITLE_ROWS + _FIRST_CELLS // max(len(table.columns), 25)]
-    rows, names, top = table.rows(first), table.names if table.has_header else [], -1
-    skipped, place = {"empty row": is_empty}, np.arange(len(table))
+    rows, place = table.rows(first), np.arange(len(table))
+    names = table.names if table.has_header else []
+    start, skipped = 0, {"empty row": is_empty}  # the first row of data, and each reason to skip some rows
     if not table.has_header and (at := _find_header(rows, table.lines[first], familiar, header)) is not None:
-        names, rows, top = [cell.strip() for cell in rows[at]], rows[at + 1 :], first[at]
-        is_repeated = _rows_like(len(table), table.columns, names, start=top + 1)
-        skipped = {"title above the header": (place < top) & ~is_empty, **skipped, "repeated header": is_repeated}
-    is_kept = (place > top) & (keep_empty | ~np.any(list(skipped.values()), axis=0))
+        names, rows, start = [cell.strip() for cell in rows[at]], rows[at + 1 :], first[at] + 1
+        is_title = (place < first[at]) & ~is_empty
+        is_repeated = _rows_like(len(table), table.columns, names, start)
+        skipped = {"title above the header": is_title, **skipped, "repeated header": is_repeated}
+    is_kept = place >= start
+    if not keep_empty:
+        is_kept &= ~np.any(list(skipped.values()), axis=0)
     for reason, is_so in skipped.items():
         for line in table.lines[is_so & ~is_kept].tolist():
             report.skip(table.file, line, reason)
@@ -42,11 +46,14 @@ def with_header(table: Table, familiar: Collection[str], header: str, report: Re
     cells = islice((cell.strip() for row in rows for cell in row[:width]), _FIRST_CELLS)
     decimal_comma, columns = uses_decimal_comma(cells, table.separator), dict[str, Column]()
     for number, (column, name) in enumerate(zip(table.columns[:width], names + [""] * width, strict=False), start=1):
-        kept = column.cells[top + 1 :] if is_kept[top + 1 :].all() else column.cells.filter(is_kept)  # seldom a copy
-        declared = Role.ID if names and number == 1 and not name else column.declared  # as pandas heads an index
-        name = f"{name} ({number})" if name in columns else name or f"column {number}"
-        columns[name] = replace(column, name=name, cells=kept.fill_null(""), declared=declared)
-        columns[name].decimal_comma, columns[name].place = decimal_comma, number
+        kept = column.cells[start:] if is_kept[start:].all() else column.cells.filter(is_kept)  # seldom a copy
+        is_index = bool(names) and number == 1 and not name  # as pandas heads one
+        if name in columns:
+            name = f"{name} ({number})"
+        name = name or f"column {number}"
+        columns[name] = replace(column, name=name, cells=kept.fill_null(""), decimal_comma=decimal_comma, place=number)
+        if is_index:
+            columns[name].declared = Role.ID
     return Table(table.file, list(columns.values()), table.lines[is_kept], bool(names), table.separator)
 
 
@@ -74,10 +81,13 @@ def _width(table: Table, names: Sequence[str], rows: Rows) -> int:
     """How many columns there are. Where a separator made the cells, those past the last are text that spilled."""
     if not table.separator:
         return _filled_width([pc.max(column.cells).as_py() or column.name for column in table.columns])
-    if names:
-        return max(_filled_width(names), min(_commonest(map(_filled_width, rows))[1], len(names)))
-    as_cut, as_clauses = _commonest(map(len, rows)), _commonest(len(_clauses(row, table.separator)) for row in rows)
-    return max(as_cut, as_clauses if as_clauses[1] > 1 else as_cut)[1]
+    if names:  # a column at the end that has no name counts only if most rows fill it
+        _, usual = _commonest(map(_filled_width, rows))
+        return max(_filled_width(names), min(usual, len(names)))
+    as_cut = _commonest(map(len, rows))
+    as_clauses = _commonest(len(_clauses(row, table.separator)) for row in rows)
+    _, width = max(as_cut, as_clauses) if as_clauses[1] > 1 else as_cut  # the one on which more rows agree
+    return width
 
 
 def _clauses(row: Sequence[str], separator: str) -> list[str]:
@@ -85,20 +95,26 @@ def _clauses(row: Sequence[str], separator: str) -> list[str]:
     return "\0".join(row).replace("\0 ", f"{separator} ").replace("\0\xa0", f"{separator}\xa0").split("\0")
 
 
+def _first_wordy_column(rows: Rows, width: int) -> int | None:
+    wordy = (at for at in range(width) if most(at < len(row) and row[at].count(" ") > 1 for row in rows))
+    return next(wordy, None)
+
+
 def _rejoin_spills(table: Table, width: int, first: Rows, is_kept: np.ndarray, report: Report) -> None:
     """In a row with too many cells, a text's own separators were taken for the table's."""
     is_spilled = is_kept & ~_rows_like(len(table), table.columns[width:], [""] * len(table.columns))
     spilled, rejoined = np.flatnonzero(is_spilled), []
-    wordy = [at for at in range(width) if spilled.size and most(row[at:] and row[at].count(" ") > 1 for row in first)]
+    text_at = _first_wordy_column(first, width) if spilled.size else None
     for row, cells in zip(spilled.tolist(), table.rows(spilled), strict=True):
         cells = cells[: _filled_width(cells)]
-        rejoined.append(_clauses(cells, table.separator))
-        if len(rejoined[-1]) != width and wordy:
-            start, end = wordy[0], wordy[0] + len(cells) - width + 1
-            rejoined[-1] = [*cells[:start], table.separator.join(cells[start:end]), *cells[end:]]
-        if len(rejoined[-1]) != width:
+        joined = _clauses(cells, table.separator)
+        if len(joined) != width and text_at is not None:
+            end = text_at + len(cells) - width + 1
+            joined = [*cells[:text_at], table.separator.join(cells[text_at:end]), *cells[end:]]
+        if len(joined) != width:
             remedy = f"Put quotes around the cells that hold {table.separator!r}, or choose the separator."
             raise InputError(f"{table.where(row)} has more cells than the table has columns. {remedy}")
+        rejoined.append(joined)
     for column, mended in zip(table.columns, zip(*rejoined, strict=True), strict=False):
         column.cells = pc.replace_with_mask(column.cells, pa.array(is_spilled), pa.array(mended))
     report.note("text had spilled into further columns and was rejoined", len(rejoined))
@@ -110,6 +126,8 @@ def _find_header(rows: Rows, lines: np.ndarray, familiar: Collection[str], heade
     It is the first row with two familiar names. Otherwise it is the first row as wide as the table,
     if that has one familiar name, or is unlike the rows under it, or if `header` is "yes".
     """
+    if header == "no":
+        return None
     counts = [count_familiar(row, familiar) for row in rows]
 
     def is_named(at: int) -> bool:
@@ -117,14 +135,16 @@ def _find_header(rows: Rows, lines: np.ndarray, familiar: Collection[str], heade
         others = [count for row, count in zip(rows[at + 1 :], counts[at + 1 :], strict=True) if row != rows[at]]
         return counts[at] > 0 and sum(count >= counts[at] for count in others) <= max(len(others) // 8, 1)
 
-    top = range(0 if header == "no" else min(len(rows), _MOST_TITLE_ROWS))
+    top = range(min(len(rows), _MOST_TITLE_ROWS))
     if named := [at for at in top if counts[at] >= 2 and is_named(at)]:
         return named[0]
     _, width = _commonest(map(_filled_width, rows))
-    gaps = [at for at in top[1:] if lines[at] > lines[at - 1] + 1]
+    after_blank = [at for at in top[1:] if lines[at] > lines[at - 1] + 1]
     # No width tells a title from the header of one column, but the only blank line among the first rows does.
-    is_titled = width == 1 and not counts[0] and len(gaps) == 1 and gaps[0] <= 3 and " " not in rows[gaps[0]][0]
-    for at in top[gaps[0] if is_titled else 0 :]:
+    may_have_title = width == 1 and not counts[0] and len(after_blank) == 1
+    if may_have_title and after_blank[0] <= 3 and " " not in rows[after_blank[0]][0]:
+        top = top[after_blank[0] :]
+    for at in top:
         is_wide = _filled_width(rows[at]) >= width or is_named(at)
         if is_wide and sum(bool(cell.strip()) for cell in rows[at]) >= min(width, 2):
             return at if is_named(at) or header == "yes" or _stands_apart(rows[at], rows[at + 1 :]) else None

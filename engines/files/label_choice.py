@@ -44,30 +44,40 @@ def choose_label(table: Table, free: Sequence[Column], by_place: bool) -> Column
     """The label among the `free` columns; None if none could be. `by_place` is for tables of measurements."""
     usable = [column for column in free if column.role in (Role.NUMBER, Role.CATEGORY)]
     sure = set(names.LABEL) - ({"y"} if table.named(["x"]) else set())  # beside an x, a y is a coordinate
-    filled = [column for column in free if column.role != Role.UNUSED and not column.is_named_as_id]
-    surely = [column for column in filled if sure.intersection(column.plain_name.split("."))]
-    named = surely or [column for column in filled if set(names.OUTCOME).intersection(column.plain_name.split("."))]
+    surely = _called(free, sure)
     if len(surely) == 1:
         return surely[0]
+    named = surely or _called(free, set(names.OUTCOME))
     candidates = list(dict.fromkeys([*named, *filter(could_be_classes, usable)]))
     are_named = any(column.plain_name not in names.RIVAL for column in named)
-    found = named if are_named else candidates
-    in_words = [column for column in found if not column.holds_numbers]
-    if len(in_words) == 1 and all(is_copy(column, in_words[0]) for column in found):
-        found = in_words  # a class's number and its name count as one
+    found = _without_copies(named if are_named else candidates)
+    if not found:
+        return None
     has_no_rival = are_named and len(candidates) == 1
-    if not found or (len(found) == 1 and (surely or has_no_rival or not (by_place and usable))):
-        return next(iter(found), None)
-    label = _by_place(found, are_named, usable[0], usable[-1]) if by_place else None
-    if label and (are_named or not _may_be_a_count(label, table.has_header and label is not usable[-1])):
-        return label
-    ends = usable[:1] + usable[-1:]
-    yes_or_no = list(filter(_says_yes_or_no, candidates))
-    candidates.sort(key=lambda column: _unlikeliness(column, ends, yes_or_no if len(yes_or_no) < 3 else []))
+    place_matters = by_place and usable
+    if len(found) == 1 and (surely or has_no_rival or not place_matters):
+        return found[0]
+    if by_place and (label := _by_place(found, are_named, usable[0], usable[-1])):
+        stands_first = table.has_header and label is not usable[-1]
+        if are_named or not _may_be_a_count(label, stands_first):
+            return label
     asked = "which column is the label?"
     if by_place and usable[-1] not in candidates and usable[-1].holds_numbers:
         asked += f" It must hold classes, not amounts as {usable[-1].name!r} does."
-    raise column_question(table, asked, "label_column", candidates)
+    raise column_question(table, asked, "label_column", _likeliest_first(candidates, ends=usable[:1] + usable[-1:]))
+
+
+def _called(columns: Sequence[Column], words: set[str]) -> list[Column]:
+    """Those with such a name, or such a part of a dotted name. Ids and empty columns do not count."""
+    filled = (column for column in columns if column.role != Role.UNUSED and not column.is_named_as_id)
+    return [column for column in filled if words.intersection(column.plain_name.split("."))]
+
+
+def _without_copies(found: list[Column]) -> list[Column]:
+    """A class's number and its name count as one column: that of the name."""
+    in_words = [column for column in found if not column.holds_numbers]
+    are_copies = len(in_words) == 1 and all(is_copy(column, in_words[0]) for column in found)
+    return in_words if are_copies else found
 
 
 def _says_yes_or_no(column: Column) -> bool:
@@ -76,16 +86,19 @@ def _says_yes_or_no(column: Column) -> bool:
 
 def _by_place(found: Sequence[Column], are_named: bool, first: Column, last: Column) -> Column | None:
     """The last column if it has no rival, or the first if it is the only one found."""
-    others = [column for column in found if column is not last]
     if last not in found:
-        label, has_rivals = first, found != [first] or (are_named and _says_yes_or_no(last))
-    elif are_named or _says_yes_or_no(last):
-        label, has_rivals = last, any(are_named or _says_yes_or_no(column) for column in others)
+        last_is_a_rival = are_named and _says_yes_or_no(last)
+        return first if found == [first] and not last_is_a_rival else None
+    others = [column for column in found if column is not last]
+    if are_named:
+        has_rivals = bool(others)
+    elif _says_yes_or_no(last):
+        has_rivals = any(map(_says_yes_or_no, others))
     else:
         alike = [column for column in others if last.holds_numbers or not column.holds_numbers]
         is_a_feature = len(alike) == 1 and alike[0] is not first and _tells_much(alike[0], last)
-        label, has_rivals = last, bool(alike and not is_a_feature) or any(column.distinct == 2 for column in others)
-    return None if has_rivals else label
+        has_rivals = bool(alike and not is_a_feature) or any(column.distinct == 2 for column in others)
+    return None if has_rivals else last
 
 
 def _may_be_a_count(column: Column, stands_first: bool) -> bool:
@@ -102,20 +115,24 @@ def _tells_much(column: Column, label: Column) -> bool:
     return len(label.sample) - sum(most_often.values()) <= 2 / 3 * mistakes
 
 
-def _unlikeliness(column: Column, ends: Sequence[Column], yes_or_no: Sequence[Column]) -> tuple[object, ...]:
-    """Likeliest is a label's name, then such a word in the name, two classes at one end, a rare yes-or-no, an end."""
-    familiar = names.LABEL + names.OUTCOME
-    rank = familiar.index(column.plain_name) if column.plain_name in familiar else len(familiar)
-    has_the_word = not set(familiar).isdisjoint(column.plain_name.split())
-    signs = has_the_word, column in ends and column.distinct == 2, column in yes_or_no, column in ends[1:]
-    return (
-        rank,
-        *(not sign for sign in signs),
-        column not in ends,
-        not _says_yes_or_no(column),
-        column.holds_numbers,
-        column.distinct,
-    )
+def _likeliest_first(candidates: Sequence[Column], ends: Sequence[Column]) -> list[Column]:
+    familiar, yes_or_no = names.LABEL + names.OUTCOME, list(filter(_says_yes_or_no, candidates))
+
+    def likelihood(column: Column) -> tuple[int, ...]:
+        """Each sign decides only where those above it are equal."""
+        return (
+            -familiar.index(column.plain_name) if column.plain_name in familiar else -len(familiar),
+            not set(familiar).isdisjoint(column.plain_name.split()),
+            column in ends and column.distinct == 2,
+            column in yes_or_no and len(yes_or_no) < 3,
+            column in ends[1:],
+            column in ends,
+            column in yes_or_no,
+            not column.holds_numbers,
+            -column.distinct,
+        )
+
+    return sorted(candidates, key=likelihood, reverse=True)
 
 
 def column_question(

@@ -1,1 +1,4 @@
-"""Pure functions from snapshots to panels: Plotly figures, Graphviz diagrams and escaped HTML."""
+"""Pure functions from snapshots to panels: Plotly figures, diagrams and escaped HTML. Start with `panel.py`.
+
+`fsm/` and `tsetlin/` draw one run of a learner, `experiments/` several runs, and `data_sets.py` what was read.
+"""

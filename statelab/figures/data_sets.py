@@ -15,8 +15,8 @@ from engines.fsm.model.machine import Machine
 from engines.fsm.model.traces import Traces
 from engines.text.corpus import Corpus
 from engines.wording import counted, shortened
-from statelab.figures.palette import ACCENT, ORIGINAL
-from statelab.figures.panel import Html, Panel, axis, plot, table, tag, text_panel
+from statelab.figures.palette import ACCENT
+from statelab.figures.panel import Html, Panel, axis, bars_across, plot, table, tag, text_panel
 
 _MOST_COLUMNS = 40
 _MOST_BARS = 10
@@ -67,7 +67,7 @@ def _cell(text: object, style: str = "") -> Html:
 
 
 def _sheet(header: Sequence[object], body: Sequence[Sequence[object]], note: str = "") -> Panel:
-    return text_panel(tag("div.lab-sheet", table(header, body)), note and tag("p.lab-small", note))
+    return text_panel(tag("div.lab-sheet", table(header, body)), tag("p.lab-small", note) if note else None)
 
 
 def rows(report: Report) -> Panel:
@@ -84,15 +84,16 @@ def rows(report: Report) -> Panel:
         [_cell(line, "lab-unused"), *(_cell(cells[column], styles[column]) for column in shown)]
         for line, cells in report.first_rows
     ]
-    notes = [f"The first {PREVIEW_ROWS} rows."] * (len(body) == PREVIEW_ROWS)
-    notes += [f"{len(shown)} of {len(everything):,} columns."] * (len(shown) < len(everything))
+    notes = [f"The first {PREVIEW_ROWS} rows."] if len(body) == PREVIEW_ROWS else []
+    if len(shown) < len(everything):
+        notes.append(f"{len(shown)} of {len(everything):,} columns.")
     return _sheet(["Line", *header], body, " ".join(notes))
 
 
 def _spread(total: int, noun: str) -> tuple[range, str]:
     """Positions from all over the data, since files are often sorted by class; and a note if that is not all."""
     shown = range(0, total, math.ceil(total / PREVIEW_ROWS))
-    return shown, f"{len(shown)} of {counted(total, noun)}, evenly spread." * (len(shown) < total)
+    return shown, f"{len(shown)} of {counted(total, noun)}, evenly spread." if len(shown) < total else ""
 
 
 def documents(corpus: Corpus) -> Panel:
@@ -108,7 +109,7 @@ def documents(corpus: Corpus) -> Panel:
 def traces(found: Traces) -> Panel:
     def symbols(side: Answer) -> Html:
         chips = [tag("span.lab-symbol", "?" if symbol is None else symbol) for symbol in side[:_MOST_SYMBOLS]]
-        return tag("td", chips, "…" * (len(side) > _MOST_SYMBOLS))
+        return tag("td", chips, "…" if len(side) > _MOST_SYMBOLS else None)
 
     shown, note = _spread(len(found), "trace")
     body = [[_cell(str(found.place(at)) or at + 1, "lab-unused"), *map(symbols, found.pairs[at])] for at in shown]
@@ -118,7 +119,7 @@ def traces(found: Traces) -> Panel:
 def transitions(machine: Machine) -> Panel:
     records = codec.records(machine)
     body = [[_cell(value) for value in record.values()] for record in records[:_MOST_TRANSITIONS]]
-    note = f"The first {len(body):,}." * (len(body) < len(records))
+    note = f"The first {len(body):,}." if len(body) < len(records) else ""
     return _sheet([name.capitalize() for record in records[:1] for name in record], body, note)
 
 
@@ -133,16 +134,8 @@ def balance(title: str, counts: Mapping[str, int], unit: str) -> Panel:
     ordered = sorted(counts, key=lambda name: -counts[name])
     names = ordered[:_MOST_BARS]
     values = [counts[name] for name in names]
-    note = f"{len(names)} of {len(ordered):,}; the rarest has {counts[ordered[-1]]:,}" * (len(names) < len(ordered))
-    bars = {
-        "type": "bar",
-        "orientation": "h",
-        "x": values,
-        "y": list(range(len(names))),
-        "text": [f"{value:,}" for value in values],
-        "marker": {"color": ORIGINAL},
-        "hoverinfo": "x",
-    }
+    note = f"{len(names)} of {len(ordered):,}; the rarest has {counts[ordered[-1]]:,}" if names != ordered else ""
+    bars = bars_across(values, text=[f"{value:,}" for value in values], hoverinfo="x")
     return plot(title, [bars], axis(unit), axis("", names, autorange="reversed"), note, showlegend=False)
 
 

@@ -2,14 +2,17 @@
 
 import html
 import json
+import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
-from statelab.figures.palette import DASHES, HALVES, MUTED, faded
+from engines.wording import shortened
+from statelab.figures.palette import DASHES, HALVES, MUTED, ORIGINAL, faded
 
 Panel = dict[str, Any]
+PlotTrace = dict[str, Any]
 Draw = Callable[[Any], Panel]  # each takes the frames of its own kind of run
 
 
@@ -86,14 +89,14 @@ def label(text: object) -> str:
 def axis(title: str, names: Sequence[object] | None = None, **more: Any) -> dict[str, Any]:
     """With `names`, position i is labelled names[i]: Plotly would merge "01" and "1" into one number."""
     if names is not None:
-        shown = [label(name if len(str(name)) <= 26 else str(name)[:25] + "…") for name in names]
+        shown = [label(shortened(str(name), 26)) for name in names]
         more = {"tickvals": list(range(len(names))), "ticktext": shown, "automargin": True, **more}
     # Plotly would otherwise measure every tick label on every frame.
     return {"title": {"text": title, "standoff": 6}, "ticklabeloverflow": "allow", "zeroline": False, **more}
 
 
 def plot(
-    title: str, traces: Sequence[dict[str, Any]], x: dict[str, Any], y: dict[str, Any], note: str = "", **layout: Any
+    title: str, traces: Sequence[PlotTrace], x: dict[str, Any], y: dict[str, Any], note: str = "", **layout: Any
 ) -> Panel:
     """Plain dicts, since building Plotly's objects would take longer than a frame."""
     return {
@@ -105,6 +108,30 @@ def plot(
     }
 
 
+def subplot_suffix(at: int) -> str:
+    """Plotly names the axes of its subplots x, x2, x3 and so on."""
+    return str(at + 1) if at else ""
+
+
+def small_plots(
+    title: str,
+    parts: Sequence[tuple[Sequence[PlotTrace], dict[str, Any], dict[str, Any]]],
+    columns: int,
+    gaps: tuple[float, float],
+    **layout: Any,
+) -> Panel:
+    """A grid of plots, each given as its traces, its x axis and its y axis. They share the scale of y."""
+    data = []
+    for at, (traces, x, y) in enumerate(parts):
+        suffix = subplot_suffix(at)
+        data += [trace | {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"} for trace in traces]
+        layout[f"xaxis{suffix}"] = x
+        layout[f"yaxis{suffix}"] = y | {"showticklabels": at % columns == 0} | ({"matches": "y"} if at else {})
+    shape = {"rows": math.ceil(len(parts) / columns), "columns": columns}
+    grid = shape | {"pattern": "independent", "xgap": gaps[0], "ygap": gaps[1]}
+    return plot(title, data, layout.pop("xaxis"), layout.pop("yaxis"), grid=grid, **layout)
+
+
 def on_canvas(panel: Panel) -> Panel:
     """A plot that changes with every frame. The page paints it itself, since Plotly takes longer than a frame.
 
@@ -113,20 +140,23 @@ def on_canvas(panel: Panel) -> Panel:
     return panel | {"canvas": True}
 
 
-def line(name: str, x: Any, y: Any, colour: str, dash: str = "solid", **more: Any) -> dict[str, Any]:
+def line(name: str, x: Any, y: Any, colour: str, dash: str = "solid", **more: Any) -> PlotTrace:
     mode = "lines" if len(x) > 1 else "markers"
-    return {
-        "type": "scatter",
-        "mode": mode,
-        "name": name,
-        "x": x,
-        "y": y,
-        "line": {"color": colour, "dash": dash},
-        **more,
-    }
+    style = {"color": colour, "dash": dash}
+    return {"type": "scatter", "mode": mode, "name": name, "x": x, "y": y, "line": style, **more}
 
 
-def outlines(centres: Any, shares: Any) -> list[dict[str, Any]]:
+def markers(x: Any, y: Any, marker: dict[str, Any], **more: Any) -> PlotTrace:
+    return {"type": "scatter", "mode": "markers", "x": x, "y": y, "marker": marker, **more}
+
+
+def bars_across(lengths: Sequence[float], **more: Any) -> PlotTrace:
+    """Bar i lies at y = i, where an `axis` with names labels it."""
+    rows = list(range(len(lengths)))
+    return {"type": "bar", "orientation": "h", "x": lengths, "y": rows, "marker": {"color": ORIGINAL}, **more}
+
+
+def outlines(centres: Any, shares: Any) -> list[PlotTrace]:
     """Histograms of original and negated literals. An outline is one path, where bars would be fifty."""
     half_bin = (centres[1] - centres[0]) / 2 if len(centres) > 1 else 0.5
     x = np.repeat([*np.subtract(centres, half_bin), *np.add(centres[-1:], half_bin)], 2)

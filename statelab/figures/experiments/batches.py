@@ -21,6 +21,8 @@ from statelab.figures.panel import (
     notice,
     outlines,
     plot,
+    small_plots,
+    subplot_suffix,
     tag,
     text_panel,
 )
@@ -38,9 +40,9 @@ def _short(value: object) -> str:
 
 def _mean_and_spread(point: Point, measure: str) -> tuple[float, float]:
     values = point.measured(measure)
-    return (
-        (statistics.fmean(values), statistics.stdev(values) if len(values) > 1 else 0) if values else (np.nan, np.nan)
-    )
+    if not values:
+        return np.nan, np.nan
+    return statistics.fmean(values), statistics.stdev(values) if len(values) > 1 else 0
 
 
 def _axis(sweep: Sweep, at: int, **more: Any) -> dict[str, Any]:
@@ -56,11 +58,8 @@ def heatmap(sweep: Sweep, batch: Batch, measure: str) -> Panel:
         mean, spread = _mean_and_spread(point, measure)
         if np.isnan(mean):
             return "failed" if point.error else "–" if all(point.outcomes) else "…"
-        return (
-            "★ " * (best is not None and best.values == point.values)
-            + f"{mean:.4g}"
-            + f" ± {spread:.2g}" * (sweep.seeds > 1)
-        )
+        star = "★ " if best and best.values == point.values else ""
+        return f"{star}{mean:.4g} ± {spread:.2g}" if sweep.seeds > 1 else f"{star}{mean:.4g}"
 
     texts = np.array([text(point) for point in points]).reshape(shape).T
     cells = {
@@ -93,15 +92,9 @@ def curves(sweep: Sweep, batch: Batch, measure: str) -> Panel:
     for at in range(series):
         means, spreads = np.array([_mean_and_spread(point, measure) for point in points[at::series]]).T
         name = label(f"{sweep.names[1]} = {_short(points[at].values[1])}") if sweep.axes[1:] else "mean"
-        more = {
-            "mode": "lines+markers",
-            "error_y": {"array": spreads},
-            "meta": "pick",
-            "customdata": list(range(at, len(points), series)),
-        }
-        lines.append(
-            line(name, np.arange(len(means)), means, SERIES[at % len(SERIES)], DASHES[at % len(DASHES)]) | more
-        )
+        curve = line(name, np.arange(len(means)), means, SERIES[at % len(SERIES)], DASHES[at % len(DASHES)])
+        picks = {"meta": "pick", "customdata": list(range(at, len(points), series))}
+        lines.append(curve | picks | {"mode": "lines+markers", "error_y": {"array": spreads}})
     return plot("Mean ± standard deviation over seeds", lines, _axis(sweep, 0), axis(sweep.learner.measures[measure]))
 
 
@@ -111,15 +104,14 @@ def verdict(sweep: Sweep, batch: Batch) -> Panel:
         for point in sweep.points(batch)
         if point.error
     ]
+    words = ""
     if best := sweep.best(batch):
-        words = (
-            f"★ Best on validation data: {point_name(sweep, best)}, with "
-            f"{statistics.fmean(best.measured(CRITERION)):.1%}."
-        )
-    else:
+        accuracy = statistics.fmean(best.measured(CRITERION))
+        words = f"★ Best on validation data: {point_name(sweep, best)}, with {accuracy:.1%}."
+    elif batch.done:
         words = (
             "No cell is named best, since none has a validation score. That takes a validation "
-            "share, and five traces or more." * batch.done
+            "share, and five traces or more."
         )
     return text_panel(tag("p", words), failures[:20])
 
@@ -128,46 +120,20 @@ def multiples(names: Sequence[str], outcomes: Sequence[Outcome | None], columns:
     """Each run's distribution of states, on shared axes."""
     if len(names) > _MOST_MULTIPLES:
         return message(f"Distributions are drawn for up to {_MOST_MULTIPLES} cells.")
-    traces: list[dict[str, Any]] = []
-    shapes: list[dict[str, Any]] = []
-    layout: dict[str, Any] = {}
-    rows, titles = math.ceil(len(names) / columns), []
+    parts, titles, guides = [], [], list[dict[str, Any]]()
     for at, (name, outcome) in enumerate(zip(names, outcomes, strict=True)):
-        suffix = str(at + 1) if at else ""
-        bottom = at >= len(names) - columns
-        layout[f"xaxis{suffix}"] = axis(
-            "state" * bottom,
-            showticklabels=bottom,
-            nticks=3,
-            tickangle=0,
-            tickfont={"size": 10},
-            **({"matches": "x"} if at else {}),
-        )
-        layout[f"yaxis{suffix}"] = axis(
-            "share" * (at % columns == 0),
-            showticklabels=at % columns == 0,
-            tickformat=".0%",
-            **({"matches": "y"} if at else {}),
-        )
-        titles.append(caption(label(name), 0, suffix) | {"font": {"size": 11}})
-        found = outcome.distribution if outcome else {}
+        found, is_lowest = outcome.distribution if outcome else {}, at >= len(names) - columns
+        x = axis("state" if is_lowest else "", showticklabels=is_lowest, nticks=3, tickangle=0, tickfont={"size": 10})
+        y = axis("share" if at % columns == 0 else "", tickformat=".0%")
         # Plotly lays out only the subplots that hold a trace.
         drawn = outlines(found["states"], found["shares"]) if found else [line("", [], [], MUTED)]
-        place = {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}", "showlegend": bool(found) and not shapes}
-        traces += [trace | place | {"legendgroup": trace["name"]} for trace in drawn]
-        shapes += [guide("x", found["N"], dash="dot", subplot=suffix)] if found else []
-    grid = {"rows": rows, "columns": columns, "pattern": "independent", "xgap": 0.28, "ygap": 0.3}
-    return plot(
-        "States in positive clauses (dotted: N)",
-        traces,
-        layout.pop("xaxis"),
-        layout.pop("yaxis"),
-        grid=grid,
-        annotations=titles,
-        shapes=shapes,
-        margin={"t": 24, "r": 8, "b": 40, "l": 50},
-        **layout,
-    )
+        traces = [trace | {"legendgroup": trace["name"], "showlegend": bool(found) and not guides} for trace in drawn]
+        parts.append((traces, x | {"matches": "x"} if at else x, y))
+        titles.append(caption(label(name), 0, subplot_suffix(at)) | {"font": {"size": 11}})
+        if found:
+            guides.append(guide("x", found["N"], dash="dot", subplot=subplot_suffix(at)))
+    title, margin = "States in positive clauses (dotted: N)", {"t": 24, "r": 8, "b": 40, "l": 50}
+    return small_plots(title, parts, columns, (0.28, 0.3), annotations=titles, shapes=guides, margin=margin)
 
 
 def _columns(sweep: Sweep) -> int:
@@ -176,13 +142,11 @@ def _columns(sweep: Sweep) -> int:
 
 def sweep_multiples(sweep: Sweep, batch: Batch) -> Panel:
     points = sweep.points(batch)
-    return multiples(
-        [point_name(sweep, point) for point in points],
-        [point.outcomes[0] for point in points],
-        _columns(sweep),
-    )
+    names, first_seeds = [point_name(sweep, point) for point in points], [point.outcomes[0] for point in points]
+    return multiples(names, first_seeds, _columns(sweep))
 
 
 def multiples_height(sweep: Sweep) -> int:
     cells = len(sweep.cells) // sweep.seeds
-    return 120 + 130 * math.ceil(cells / _columns(sweep)) * (cells <= _MOST_MULTIPLES)
+    rows = math.ceil(cells / _columns(sweep)) if cells <= _MOST_MULTIPLES else 0
+    return 120 + 130 * rows

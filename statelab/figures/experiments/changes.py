@@ -27,8 +27,9 @@ class WordedMeasure(NamedTuple):
 
     def change(self, difference: float) -> str:
         rounded = round(difference * (100 if self.is_share else 1), self.decimals)
-        signed = f"{rounded:+,.{self.decimals}f}".replace("-", "−") + " points" * self.is_share
-        return f"{self.words} {signed if rounded else 'unchanged'}"
+        signed = f"{rounded:+,.{self.decimals}f}".replace("-", "−")
+        unit = " points" if self.is_share else ""
+        return f"{self.words} {signed}{unit}" if rounded else f"{self.words} unchanged"
 
 
 ACCURACY = (WordedMeasure("accuracy", "accuracy", is_share=True),)
@@ -58,8 +59,8 @@ def settings(before: Config, after: Config, used_before: Config, used_after: Con
         label = name if len(name) == 1 else declared[name].label  # s, T and N are known by their letters
         return f"{label} " + " → ".join(shortened(str(number(value)), _LONGEST_VALUE) for value in values)
 
-    more = len(names) - _MOST_NAMED
-    return ", ".join(map(changed, names[:_MOST_NAMED])) + f" and {more} more" * (more > 0) or "The same settings"
+    listed = ", ".join(map(changed, names[:_MOST_NAMED])) or "The same settings"
+    return f"{listed} and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else listed
 
 
 def effect(before: Summary, after: Summary, measures: Sequence[WordedMeasure]) -> str:

@@ -13,7 +13,7 @@ def differences(results: Sequence[Result[Snapshot]], titles: Sequence[str]) -> P
 
     def row(name: str, values: Sequence[object]) -> tuple[bool, list[object]]:
         differs = len(set(values)) > 1
-        cells = [tag("td" + ".lab-differs" * differs, number(value)) for value in values]
+        cells = [tag("td.lab-differs" if differs else "td", number(value)) for value in values]
         return not differs, [("≠ " if differs else "") + name, *cells]
 
     labels = {name: spec.label for result in results for name, spec in result.learner.config.settings().items()}
@@ -28,7 +28,7 @@ def differences(results: Sequence[Result[Snapshot]], titles: Sequence[str]) -> P
     summaries = [result.snapshot.summary() for result in results]
     titled = {name: title for result in results for name, title in result.learner.measures.items()}
     measures: list[list[object]] = [
-        [title + " found" * (title in labels.values()), *(summary.get(name) for summary in summaries)]
+        [f"{title} found" if title in labels.values() else title, *(summary.get(name) for summary in summaries)]
         for name, title in titled.items()
         if any(summary.get(name) is not None for summary in summaries)
     ]

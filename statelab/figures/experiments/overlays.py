@@ -9,9 +9,7 @@ from typing import Any
 import numpy as np
 
 from statelab.figures.palette import MUTED, faded
-from statelab.figures.panel import Panel
-
-PlotTrace = dict[str, Any]
+from statelab.figures.panel import Panel, PlotTrace
 
 _GHOST = faded(MUTED, 0.75)
 _GHOST_SHADES = [[0, faded(MUTED, 0.6)], [0.5, faded(MUTED, 0)], [1, faded(MUTED, 0.6)]]  # for a scale around 0

@@ -2,14 +2,29 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from statelab.experiments.search.plan import Searched
 from statelab.experiments.search.report import in_words, settings_in_words
 from statelab.experiments.search.space import Interval, Range
 from statelab.experiments.search.trial import FINISHED, STOPPED, Trial, best_of
-from statelab.figures.palette import ACCENT, MUTED, ORIGINAL, WRONG
-from statelab.figures.panel import Panel, axis, label, line, message, notice, plot, tag, text_panel
+from statelab.figures.palette import ACCENT, MUTED, WRONG
+from statelab.figures.panel import (
+    Panel,
+    PlotTrace,
+    axis,
+    bars_across,
+    label,
+    line,
+    markers,
+    message,
+    notice,
+    plot,
+    small_plots,
+    tag,
+    text_panel,
+)
 
 _ACCURACY = "Validation accuracy"
 _COLUMNS = 2
@@ -20,36 +35,33 @@ def verdict(found: Searched) -> Panel:
     headline, remarks = in_words(found) or ("The first trials are running.", "")
     errors = {trial.error: trial.number for trial in reversed(found.trials) if trial.error}
     failures = [notice(f"Trial {number} failed. {error}", "error") for error, number in errors.items()]
-    return text_panel(
-        tag("p", tag("strong", "★ " * bool(found.best), headline), " ", remarks), failures[:_MOST_FAILURES]
-    )
+    star = "★ " if found.best else ""
+    return text_panel(tag("p", tag("strong", star, headline), " ", remarks), failures[:_MOST_FAILURES])
 
 
-def _points(found: Searched, place: Callable[[Trial], object]) -> list[dict[str, Any]]:
+def _points(found: Searched, place: Callable[[Trial], object]) -> list[PlotTrace]:
     """The trials, at `place` and their accuracy."""
 
-    def markers(name: str, trials: list[Trial], **style: object) -> dict[str, Any]:
-        return {
-            "type": "scatter",
-            "mode": "markers",
-            "name": name,
-            "legendgroup": name,
-            "x": list(map(place, trials)),
-            "y": [trial.accuracy for trial in trials],
-            "text": [label(f"Trial {trial.number}: {settings_in_words(trial)}") for trial in trials],
-            "customdata": [trial.number for trial in trials],
-            "marker": style,
-            "hovertemplate": "%{text}<br>%{y:.1%}. Click to open this run<extra></extra>",
-            "meta": "pick",
-        }
+    def group(name: str, trials: list[Trial], **marker: object) -> PlotTrace:
+        return markers(
+            list(map(place, trials)),
+            [trial.accuracy for trial in trials],
+            marker,
+            name=name,
+            legendgroup=name,
+            text=[label(f"Trial {trial.number}: {settings_in_words(trial)}") for trial in trials],
+            customdata=[trial.number for trial in trials],
+            hovertemplate="%{text}<br>%{y:.1%}. Click to open this run<extra></extra>",
+            meta="pick",
+        )
 
     def those(state: str) -> list[Trial]:
         return [trial for trial in found.trials if trial.state == state]
 
     return [
-        markers(STOPPED, those(STOPPED), color=MUTED, symbol="circle-open", size=7),
-        markers(FINISHED, those(FINISHED), color=ACCENT, size=8),
-        markers("best", [found.best] if found.best else [], color=WRONG, symbol="star", size=15),
+        group(STOPPED, those(STOPPED), color=MUTED, symbol="circle-open", size=7),
+        group(FINISHED, those(FINISHED), color=ACCENT, size=8),
+        group("best", [found.best] if found.best else [], color=WRONG, symbol="star", size=15),
     ]
 
 
@@ -73,14 +85,7 @@ def importance(found: Searched) -> Panel:
     if not found.importance:
         return message("The settings' importance appears once several trials have ended with different scores.")
     declared, names = found.start.settings(), list(reversed(found.importance))
-    bars = {
-        "type": "bar",
-        "orientation": "h",
-        "x": [found.importance[name] for name in names],
-        "y": list(range(len(names))),
-        "marker": {"color": ORIGINAL},
-        "hovertemplate": "%{x:.0%}<extra></extra>",
-    }
+    bars = bars_across([found.importance[name] for name in names], hovertemplate="%{x:.0%}<extra></extra>")
     return plot(
         "Importance",
         [bars],
@@ -108,29 +113,17 @@ def _setting_axis(title: str, allowed: Range) -> dict[str, Any]:
 
 def by_setting(found: Searched) -> Panel:
     """A small plot for each setting, over the whole of its range."""
-    traces: list[dict[str, Any]] = []
-    layout: dict[str, Any] = {}
-    for at, (name, allowed) in enumerate(found.space.items()):
-        suffix = str(at + 1) if at else ""
-        layout[f"xaxis{suffix}"] = _setting_axis(found.start.settings()[name].label, allowed)
-        layout[f"yaxis{suffix}"] = axis(
-            "", showticklabels=at % _COLUMNS == 0, tickformat=".1~%", **({"matches": "y"} if at else {})
-        )
 
-        def place(trial: Trial, name: str = name, allowed: Range = allowed) -> object:
-            value = trial.settings[name]
-            return value if isinstance(allowed, Interval) else allowed.values.index(value)
+    def place(name: str, trial: Trial) -> object:
+        allowed, value = found.space[name], trial.settings[name]
+        return value if isinstance(allowed, Interval) else allowed.values.index(value)
 
-        subplot = {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}", "showlegend": False}
-        traces += [trace | subplot for trace in _points(found, place)]
-    rows, columns = _shape(len(found.space))
-    grid = {"rows": rows, "columns": columns, "pattern": "independent", "xgap": 0.08, "ygap": 0.35}
-    return plot(f"{_ACCURACY} by setting", traces, layout.pop("xaxis"), layout.pop("yaxis"), grid=grid, **layout)
-
-
-def _shape(settings: int) -> tuple[int, int]:
-    return math.ceil(settings / _COLUMNS), min(settings, _COLUMNS)
+    parts = []
+    for name, allowed in found.space.items():
+        traces = [trace | {"showlegend": False} for trace in _points(found, partial(place, name))]
+        parts.append((traces, _setting_axis(found.start.settings()[name].label, allowed), axis("", tickformat=".1~%")))
+    return small_plots(f"{_ACCURACY} by setting", parts, min(len(parts), _COLUMNS), (0.08, 0.35))
 
 
 def by_setting_height(settings: int) -> int:
-    return 40 + 190 * _shape(settings)[0]
+    return 40 + 190 * math.ceil(settings / _COLUMNS)

@@ -7,18 +7,7 @@ import numpy as np
 
 from engines.tsetlin.classifier.explain import planted_found
 from engines.tsetlin.reading import LITERALS_SHOWN, Rule, strongest_first
-from statelab.figures.palette import ORIGINAL
-from statelab.figures.panel import (
-    Html,
-    Panel,
-    axis,
-    message,
-    on_canvas,
-    plot,
-    table,
-    tag,
-    text_panel,
-)
+from statelab.figures.panel import Html, Panel, axis, bars_across, message, on_canvas, plot, table, tag, text_panel
 
 if TYPE_CHECKING:
     from engines.dataset import LabelledRows
@@ -41,11 +30,15 @@ def _read(snapshot: "TsetlinSnapshot", states: np.ndarray) -> Html:
     return rule_cell(snapshot.rule(*strongest_first(states, snapshot.config.N), LITERALS_SHOWN))
 
 
+def heaviest_first(weights: np.ndarray) -> np.ndarray:
+    """The clauses' numbers, whatever side they vote for."""
+    return np.argsort(-np.abs(weights), kind="stable")
+
+
 def rules(snapshot: "TsetlinSnapshot", of_class: int, shown: slice) -> Panel:
     """The clauses, heaviest first."""
     states, weights = snapshot.states_and_weights(of_class)
-    order = np.argsort(-np.abs(weights), kind="stable")[shown]
-    rows = ((at + 1, f"{weights[at]:+d}", _read(snapshot, states[at])) for at in order)
+    rows = ((at + 1, f"{weights[at]:+d}", _read(snapshot, states[at])) for at in heaviest_first(weights)[shown])
     return text_panel(table(("Clause", "Weight", "Rule"), rows))
 
 
@@ -88,14 +81,7 @@ def leading_rules(snapshot: "ClassifierSnapshot", train: "LabelledRows") -> Pane
 
 
 def word_bars(title: str, words: list[tuple[str, float]], measure: str) -> Panel:
-    bars = {
-        "type": "bar",
-        "orientation": "h",
-        "x": [strength for _, strength in words],
-        "y": list(range(len(words))),
-        "marker": {"color": ORIGINAL},
-        "hoverinfo": "x",
-    }
+    bars = bars_across([strength for _, strength in words], hoverinfo="x")
     return plot(title, [bars], axis(measure), axis("", [word for word, _ in words], range=[len(words) - 0.4, -0.6]))
 
 

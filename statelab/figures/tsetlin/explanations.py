@@ -62,9 +62,12 @@ def _fired(snapshot: "ClassifierSnapshot", found: Explanation) -> list[Html]:
         (snapshot.classes[clause.for_class], f"{clause.weight:+d}", rule_cell(clause.rule), clause.age or "")
         for clause in found.fired
     ]
-    heading = f"{found.fired_count:,} clauses fired" + f"; the {len(rows)} heaviest" * (found.fired_count > len(rows))
+    cut = f"; the {len(rows)} heaviest" if found.fired_count > len(rows) else ""
     ages = "Machines ago" if any(clause.age for clause in found.fired) else ""
-    return [tag("p.lab-title", heading), table(("Class", "Weight", "Rule", ages), rows)]
+    return [
+        tag("p.lab-title", f"{found.fired_count:,} clauses fired{cut}"),
+        table(("Class", "Weight", "Rule", ages), rows),
+    ]
 
 
 def _marked(text: str, marks: Sequence[Highlight], winner: str, rival: str) -> Html:
@@ -131,7 +134,8 @@ def of_drawing(snapshot: "TableClassifierSnapshot", ink: np.ndarray) -> Panel:
 
     def bar(vote: int) -> Html:
         start, length = 100 * (min(vote, 0) - low) / (high - low), 100 * abs(vote) / (high - low)
-        return tag("span.lab-bar" + ".lab-against" * (vote < 0), style=f"margin-left:{start:.0f}%;width:{length:.0f}%")
+        side = "lab-against" if vote < 0 else ""
+        return tag(f"span.lab-bar.{side}", style=f"margin-left:{start:.0f}%;width:{length:.0f}%")
 
     bars = [
         [tag("span", name), tag("span", bar(vote)), tag("span", f"{vote:+d}")]

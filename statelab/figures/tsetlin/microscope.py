@@ -1,6 +1,7 @@
 """The microscope's picture: every automaton as a token on its ladder."""
 
 from dataclasses import replace
+from itertools import starmap
 
 from engines.tsetlin.microscope import PHASES, WORLDS, Moment
 from engines.tsetlin.rules import Feedback
@@ -30,17 +31,17 @@ def _sentence(moment: Moment) -> str:
             return f"A clause fires when no literal in its shaded band is false, and {count} do."
         case "vote":
             total = int(moment.weights @ update.fired)
-            clipped = f", which is clipped to the margin T and counts as {update.vote:+d}" * (total != update.vote)
+            clipped = f", which is clipped to the margin T and counts as {update.vote:+d}"
             return (
-                f"The firing clauses' weights add up to a vote of {total:+d}{clipped}. The label asks for {goal:+d}, "
-                f"so each clause gets feedback with chance {update.feedback_chance:.0%}."
+                f"The firing clauses' weights add up to a vote of {total:+d}{clipped if total != update.vote else ''}. "
+                f"The label asks for {goal:+d}, so each clause gets feedback with chance {update.feedback_chance:.0%}."
             )
         case "feedback":
             weights = " A firing clause draws again, and with the same chance its weight moves towards the label."
             return (
                 "Each clause draws a number; if it is below that chance, its tokens get feedback, of a kind that "
                 "follows from the clause's side and whether it fired."
-            ) + weights * moment.config.weighted
+            ) + (weights if moment.config.weighted else "")
     return (
         f"{(update.states != moment.states).sum()} tokens move: memorising lifts true literals and may drop false "
         f"ones, forgetting drops each with chance 1/s = {1 / moment.config.s:.0%}, and invalidating lifts false ones."
@@ -48,7 +49,7 @@ def _sentence(moment: Moment) -> str:
 
 
 def narration(moment: Moment) -> Panel:
-    phases = [tag("li" + ".lab-here" * (phase == moment.phase), phase) for phase in PHASES]
+    phases = [tag("li.lab-here" if phase == moment.phase else "li", phase) for phase in PHASES]
     return text_panel(tag("ol.lab-phases", phases), tag("p.lab-sentence", _sentence(moment), aria_live="polite"))
 
 
@@ -64,38 +65,23 @@ def _ladder(moment: Moment, clause: int, literal: int) -> list[Html]:
     after = moment.update.states[clause, literal] if moment.phase == "move" else before
     y0, y1 = (30 + _LADDER_HEIGHT - rung * (state + 0.5) for state in (before, after))
     radius, true = min(rung / 2 - 1, 8), bool(moment.example.features[word]) != bool(half)
-    heights = (30 + rung * (at + 0.5) for at in range(2 * n))
-    parts = [
-        tag(
-            "path",
-            d=f"M{x} 30v{_LADDER_HEIGHT}" + "".join(f"M{x - 6} {y:.1f}h12" for y in heights),
-            stroke=faded(MUTED, 0.6),
-        )
-    ]
+    rungs = "".join(f"M{x - 6} {30 + rung * (at + 0.5):.1f}h12" for at in range(2 * n))
+    parts = [tag("path", d=f"M{x} 30v{_LADDER_HEIGHT}{rungs}", stroke=faded(MUTED, 0.6))]
     if after != before:
         parts += [
             tag("circle", cx=x, cy=y0, r=radius, fill="none", stroke=MUTED),
             _text(x + 12, y1 + 5, "↑" if after > before else "↓", 15),
         ]
-    outline = (
-        {"stroke": "currentColor", "stroke_width": 3} if after >= n and not true and moment.phase == "fire" else {}
-    )
-    shape = {
-        "d": f"M{x} {y1 - radius - 1}l{radius + 1} {radius + 1}l{-radius - 1} {radius + 1}l{-radius - 1} {-radius - 1}z"
-    }
-    parts.append(
-        tag(
-            "path" if half else "circle",
-            fill=HALVES[half][1],
-            data_rung=after,
-            **outline,
-            **(shape if half else {"cx": x, "cy": y1, "r": radius}),
-        )
-    )
+    look: dict[str, object] = {"fill": HALVES[half][1], "data_rung": after}
+    if after >= n and not true and moment.phase == "fire":  # it keeps the clause from firing
+        look |= {"stroke": "currentColor", "stroke_width": 3}
+    tip = radius + 1
+    diamond = tag("path", **look, d=f"M{x} {y1 - tip}l{tip} {tip}l{-tip} {tip}l{-tip} {-tip}z")
+    parts.append(diamond if half else tag("circle", **look, cx=x, cy=y1, r=radius))
     bottom = 30 + _LADDER_HEIGHT
     return [
         *parts,
-        _text(x, bottom + 13, "NOT" * half, 10),
+        _text(x, bottom + 13, "NOT" if half else "", 10),
         _text(x, bottom + 26, words[word], 12),
         _text(x, bottom + 43, "✓" if true else "✗", 14),
     ]
@@ -117,7 +103,7 @@ def _verdicts(moment: Moment, clause: int) -> list[str]:
     kind, why = _WHY.get(update.feedback[clause], ("tokens stay", "silent, and on the other side"))
     lines = [
         "fires" if update.fired[clause] else "silent",
-        f"votes {moment.weights[clause] * update.fired[clause]:+d}",
+        f"votes {moment.weights[clause] if update.fired[clause] else 0:+d}",
         f"drew {drew:.0%}: {kind}",
         why if drew < update.feedback_chance else f"not below {update.feedback_chance:.0%}",
         _weight_draw(moment, clause),
@@ -128,25 +114,22 @@ def _verdicts(moment: Moment, clause: int) -> list[str]:
 def ladders(moment: Moment, clause: int) -> Panel:
     literals, moved = moment.states.shape[1], moment.phase == "move"
     width, weight = max(_COLUMN * literals, 204), (moment.update.weights if moved else moment.weights)[clause]
-    change = f" (was {moment.weights[clause]:+d})" * int(weight != moment.weights[clause])
+    change = f" (was {moment.weights[clause]:+d})" if weight != moment.weights[clause] else ""
+    fixed = "" if moment.config.weighted else ", fixed"
     body = [
         tag("rect", x=0, y=30, width=_COLUMN * literals, height=_LADDER_HEIGHT / 2, fill=faded(ACCENT, 0.15)),
         [_ladder(moment, clause, literal) for literal in range(literals)],
     ]
+
+    def verdict(row: int, words: str) -> Html:
+        size, boldness = 14 if row < 3 else 12, 600 if row in (0, 2) else 400
+        return _text(width / 2, _LADDER_HEIGHT + 96 + 17 * row, words, size, font_weight=boldness)
+
     svg = tag(
         "svg",
-        _text(width / 2, 18, f"weight {weight:+d}{change}" + ", fixed" * (not moment.config.weighted), 14),
+        _text(width / 2, 18, f"weight {weight:+d}{change}{fixed}", 14),
         tag("g", body, transform=f"translate({(width - _COLUMN * literals) / 2})"),
-        [
-            _text(
-                width / 2,
-                _LADDER_HEIGHT + 96 + 17 * at,
-                words,
-                14 if at < 3 else 12,
-                font_weight=600 if at in (0, 2) else 400,
-            )
-            for at, words in enumerate(_verdicts(moment, clause))
-        ],
+        starmap(verdict, enumerate(_verdicts(moment, clause))),
         xmlns="http://www.w3.org/2000/svg",
         viewBox=f"0 0 {width} {_LADDER_HEIGHT + 171}",
     )

@@ -10,6 +10,7 @@ from engines.tables.pixels import FULL_INK, PIXELS, SIDE
 from engines.tsetlin.reading import strongest_first
 from statelab.figures.palette import MUTED, NEGATED, ORIGINAL
 from statelab.figures.panel import Html, Panel, tag, text_panel
+from statelab.figures.tsetlin.clauses import heaviest_first
 
 if TYPE_CHECKING:
     from engines.tsetlin.classifier.table_classifier import TableClassifierSnapshot
@@ -80,5 +81,5 @@ def heaviest_clauses(snapshot: "TableClassifierSnapshot") -> Panel:
 
 def clauses_of(snapshot: "TableClassifierSnapshot", of_class: int, shown: slice) -> Panel:
     """One class's clauses, for it and against it, heaviest first."""
-    order = np.argsort(-np.abs(snapshot.states_and_weights(of_class)[1]), kind="stable")[shown]
+    order = heaviest_first(snapshot.states_and_weights(of_class)[1])[shown]
     return text_panel(tag("p", _key()), tag("div.lab-album", [_figure(snapshot, of_class, clause) for clause in order]))

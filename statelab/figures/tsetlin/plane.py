@@ -5,8 +5,8 @@ Whatever belongs to a clause has the class `clause-N`. Pointing at something wit
 
 import math
 from collections.abc import Iterator
-from itertools import groupby, pairwise
-from typing import TYPE_CHECKING, Any, NamedTuple
+from itertools import compress, groupby, pairwise
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from engines.tables.measurements import Measurements, Range, in_digits
 from engines.tsetlin.reading import strongest_first
 from statelab.figures.palette import ACCENT, HALVES, MUTED, SERIES, faded
 from statelab.figures.panel import Html, Panel, picture, tag, text_panel
-from statelab.figures.tsetlin.clauses import rule_cell
+from statelab.figures.tsetlin.clauses import heaviest_first, rule_cell
 
 if TYPE_CHECKING:
     from engines.tsetlin.classifier.table_classifier import TableClassifierSnapshot
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _SIZE = 400  # of the picture, in its own units
 _MOST_CLAUSES = 60
 _MOST_POINTS = 1000
-_CLASS_COLOURS = (SERIES[0], SERIES[1], SERIES[2], SERIES[3], "#56b4e9", MUTED)
+_CLASS_COLOURS = (*SERIES[:4], "#56b4e9", MUTED)
 SIGNS = "●■▲◆▼✚"
 _MARKERS = (
     "m-3.5 0a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0-7 0",
@@ -78,13 +78,21 @@ class Clause(NamedTuple):
     required: np.ndarray
     forbidden: np.ndarray
 
+    @property
+    def is_empty(self) -> bool:
+        return not (len(self.required) or len(self.forbidden))
+
+    @property
+    def side(self) -> str:
+        return "for" if self.weight >= 0 else "against"
+
 
 def _clauses(snapshot: "TableClassifierSnapshot") -> list[Clause]:
     """The heaviest, in their own order, so that a list of them holds still while they learn."""
     banks = [snapshot.states_and_weights(of_class) for of_class in range(len(snapshot.classes))]
     weights = np.concatenate([weights for _, weights in banks])
     found = []
-    for number in np.sort(np.argsort(-np.abs(weights), kind="stable")[:_MOST_CLAUSES]).tolist():
+    for number in np.sort(heaviest_first(weights)[:_MOST_CLAUSES]).tolist():
         of_class, clause = divmod(number, snapshot.config.clauses)
         states = banks[of_class][0][clause]
         found.append(
@@ -128,16 +136,15 @@ def _rectangles(snapshot: "TableClassifierSnapshot", clauses: list[Clause], fram
         return max(frame.across(x.high) - frame.across(x.low), 0) * max(frame.down(y.low) - frame.down(y.high), 0)
 
     for clause in sorted((clause for clause in clauses if clause.number in ranges), key=area, reverse=True):
-        if area(clause) and len(clause.required) + len(clause.forbidden):
-            kind = "lab-for" if clause.weight >= 0 else "lab-against"
+        if area(clause) and not clause.is_empty:
             colour = _CLASS_COLOURS[clause.of_class]
             yield tag(
-                f"path.lab-rectangle.{kind}.clause-{clause.number}",
+                f"path.lab-rectangle.lab-{clause.side}.clause-{clause.number}",
                 d=frame.outline(*ranges[clause.number]),
                 stroke=colour,
                 fill=colour,
                 fill_opacity=0,
-                stroke_opacity=0.8 * (clause.weight >= 0),
+                stroke_opacity=0.8 if clause.side == "for" else 0.0,
                 data_clause=clause.number,
             )
 
@@ -148,18 +155,17 @@ def _points(
     assert table.labels
     x, y = table.columns.values()
     rows = np.flatnonzero(~np.isnan(x + y))
-    rows = rows[:: -math.ceil(len(rows) / _MOST_POINTS) or -1][::-1]  # the last are those added by hand
+    every = max(math.ceil(len(rows) / _MOST_POINTS), 1)
+    rows = rows[::-every][::-1]  # counted from the last, which are those added by hand
     drawn = snapshot.thresholds.answers(table.part(rows).columns)
-    covers: dict[str, Any] = {
-        f".clause-{clause.number}": (
-            drawn[:, clause.required].all(axis=1) & ~drawn[:, clause.forbidden].any(axis=1)
-        ).tolist()
+    covers = {
+        f".clause-{clause.number}": drawn[:, clause.required].all(axis=1) & ~drawn[:, clause.forbidden].any(axis=1)
         for clause in clauses
-        if len(clause.required) + len(clause.forbidden)
+        if not clause.is_empty
     }
-    for at, row in enumerate(rows.tolist()):
+    for row, *is_covered in zip(rows.tolist(), *map(np.ndarray.tolist, covers.values()), strict=True):
         of_class = snapshot.classes.index(table.labels[row])
-        covering = "".join(name for name, covered in covers.items() if covered[at])
+        covering = "".join(compress(covers, is_covered))
         path = f"M{frame.across(x.item(row))} {frame.down(y.item(row))}{_MARKERS[of_class]}"
         yield tag(f"path.lab-point{covering}", d=path, fill=_CLASS_COLOURS[of_class])
 
@@ -197,7 +203,7 @@ def regions(snapshot: "TableClassifierSnapshot", table: Measurements, frame: Vie
         **pickable,
     )
     key = "  ".join(f"{sign} {name}" for sign, name in zip(SIGNS, snapshot.classes, strict=False))
-    return picture(svg, "Regions and rectangles", key + " · click to add a point" * bool(frame))
+    return picture(svg, "Regions and rectangles", f"{key} · click to add a point" if frame else key)
 
 
 def _automata(snapshot: "TableClassifierSnapshot", clause: Clause) -> Html:
@@ -229,7 +235,7 @@ def _automata(snapshot: "TableClassifierSnapshot", clause: Clause) -> Html:
 
 def _rule_row(snapshot: "TableClassifierSnapshot", clause: Clause) -> Html:
     sign = tag("span", SIGNS[clause.of_class], style=f"color:{_CLASS_COLOURS[clause.of_class]}")
-    side = tag("td", sign, f" {'for' if clause.weight >= 0 else 'against'} {snapshot.classes[clause.of_class]}")
+    side = tag("td", sign, f" {clause.side} {snapshot.classes[clause.of_class]}")
     rule = snapshot.rule(clause.required, clause.forbidden)
     cells = [side, tag("td", f"{clause.weight:+d}"), rule_cell(rule)]
     return tag(f"tr.clause-{clause.number}", cells, data_clause=clause.number, tabindex=0)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from engines.scores import class_scores, macro_f1
-from engines.wording import counted
+from engines.wording import counted, shortened
 from statelab.figures.palette import ACCENT, MUTED, SERIES, faded
 from statelab.figures.panel import Html, Panel, axis, label, line, on_canvas, plot, table, tag, text_panel
 from statelab.figures.tsetlin.trends import time_axis
@@ -26,11 +26,8 @@ def accuracy_curves(snapshot: "ClassifierSnapshot") -> Panel:
     x = snapshot.curve("position")
     lines = [line("test", x, snapshot.curve("accuracy"), ACCENT)]
     if len(snapshot.voters) > 1:
-        lines.append(
-            line(
-                "one epoch alone", x, snapshot.curve("plain_accuracy"), faded(ACCENT, 0.5), "longdash", meta="reference"
-            )
-        )
+        alone = snapshot.curve("plain_accuracy")
+        lines.append(line("one epoch alone", x, alone, faded(ACCENT, 0.5), "longdash", meta="reference"))
     if snapshot.config.validation:
         lines.append(line("validation", x, snapshot.curve("validation_accuracy"), SERIES[1], "dashdot"))
     epochs = time_axis(snapshot)
@@ -52,13 +49,8 @@ def machine_in_words(snapshot: "ClassifierSnapshot") -> str:
 
 
 def machine(snapshot: "ClassifierSnapshot") -> Panel:
-    return text_panel(
-        tag(
-            "p.lab-small",
-            f"In use: {machine_in_words(snapshot)}.".replace(" = ", "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}"),
-        ),
-        [tag("p.lab-small", note) for note in snapshot.notes],
-    )
+    in_use = f"In use: {machine_in_words(snapshot)}.".replace(" = ", "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}")
+    return text_panel(tag("p.lab-small", words) for words in (in_use, *snapshot.notes))
 
 
 def verdict(snapshot: "ClassifierSnapshot") -> Panel:
@@ -80,7 +72,6 @@ def confusion(snapshot: "ClassifierSnapshot") -> Panel:
     mistakes = counts.sum(axis=0) + counts.sum(axis=1) - 2 * counts.diagonal()
     kept = np.sort(np.argsort(-mistakes, kind="stable")[:_MOST_CLASSES])
     names, shown = [snapshot.classes[at] for at in kept], counts[np.ix_(kept, kept)]
-    is_few = len(names) <= FEW_CLASSES
     cells = {
         "type": "heatmap",
         "z": shown,
@@ -94,10 +85,10 @@ def confusion(snapshot: "ClassifierSnapshot") -> Panel:
         "showscale": False,
         "hovertemplate": "%{text}: %{z}<extra></extra>",
     }
-    whole = [label(name if len(name) <= _LONGEST_LABEL else name[: _LONGEST_LABEL - 1] + "…") for name in names]
+    whole = [label(shortened(name, _LONGEST_LABEL)) for name in names]
     ticks = {"showgrid": False, "tickfont": {"size": 12 if len(names) <= 12 else 10}}
-    ticks |= {} if is_few else {"ticktext": whole}
-    title = "Confusion" + f" of the {len(kept)} most mistaken classes" * (len(kept) < len(snapshot.classes))
+    ticks |= {} if len(names) <= FEW_CLASSES else {"ticktext": whole}
+    title = f"Confusion of the {len(kept)} most mistaken classes" if len(kept) < len(counts) else "Confusion"
     x, y = axis("predicted", names, **ticks), axis("true", names, autorange="reversed", **ticks)
     return on_canvas(plot(title, [cells], x, y, "click a cell"))
 
@@ -139,8 +130,7 @@ def examples_in_cell(
     sureness = votes[:, guess] - np.delete(votes, guess, axis=1).max(axis=1)
     rows = [of_class[at] for at in np.argsort(-sureness, kind="stable") if votes[at].argmax() == guess]
     outcome = "rightly classed" if true == guess else f"taken for {snapshot.classes[guess]}"
-    heading = f"{snapshot.classes[true]}, {outcome}: {len(rows):,}" + f" (the first {_MOST_LISTED})" * (
-        len(rows) > _MOST_LISTED
-    )
+    cut = f" (the first {_MOST_LISTED})" if len(rows) > _MOST_LISTED else ""
+    heading = f"{snapshot.classes[true]}, {outcome}: {len(rows):,}{cut}"
     choices = [_choice(in_brief(int(test.places[row])) or "(empty)", row) for row in rows[:_MOST_LISTED]]
     return text_panel(tag("p.lab-title", heading), tag("div.lab-scroll.lab-choices", choices))

@@ -10,7 +10,7 @@ from engines.text.words import typed_terms
 from engines.tsetlin.state_statistics import binned_states
 from engines.wording import counted, with_near_matches
 from statelab.figures.palette import ACCENT, HALVES, NEGATED, ORIGINAL, faded
-from statelab.figures.panel import Panel, axis, caption, guide, label, message, on_canvas, outlines, plot
+from statelab.figures.panel import Panel, axis, caption, guide, label, markers, message, on_canvas, outlines, plot
 
 if TYPE_CHECKING:
     from engines.tsetlin.snapshot import TsetlinSnapshot
@@ -28,7 +28,7 @@ def chosen_clauses(snapshot: "TsetlinSnapshot", of_class: int, clause: int | Non
 
 
 def literal_name(half: int, term: str) -> str:
-    return "NOT " * half + label(term)
+    return f"NOT {label(term)}" if half else label(term)
 
 
 def find_terms(snapshot: "TsetlinSnapshot", typed: str) -> list[int]:
@@ -83,15 +83,10 @@ def _density(depths: np.ndarray, terms: Sequence[str], low: float, height: float
 
 
 def _points(depth: np.ndarray, half: int, terms: Sequence[str], features: np.ndarray) -> dict[str, Any]:
-    return {
-        "type": "scatter",
-        "mode": "markers",
-        "x": features + half * len(depth),
-        "y": depth[features],
-        "text": [literal_name(half, terms[feature]) for feature in features.tolist()],
-        "marker": {"color": HALVES[half][1], "size": 6, "symbol": _SYMBOLS[half]},
-        "hovertemplate": "%{text}<br>state %{y:.1f}<extra></extra>",
-    }
+    names = [literal_name(half, terms[feature]) for feature in features.tolist()]
+    marker = {"color": HALVES[half][1], "size": 6, "symbol": _SYMBOLS[half]}
+    hover = "%{text}<br>state %{y:.1f}<extra></extra>"
+    return markers(features + half * len(depth), depth[features], marker, text=names, hovertemplate=hover)
 
 
 def _notable(depth: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """How the automata move over time, and the feedback that moves them."""
 
 from collections.abc import Sequence
+from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -48,27 +49,16 @@ def drift(snapshot: "TsetlinSnapshot") -> Panel:
     a, b, c, original, negated = (
         now[name] or 0 for name in ("memorise", "forget", "invalidate", "state_original", "state_negated")
     )
-    return text_panel(
-        tag(
-            "p",
-            f"So far a positive clause has memorised a = {a:,.1f} times, forgotten b = {b:,.1f} times "
-            f"and been invalidated c = {c:,.1f} times.",
-        ),
-        tag(
-            "p",
-            f"A rare word should drift by c − (a + b)/s = {c - (a + b) / s:+,.1f}. Originals have "
-            f"moved {original - start:+,.1f} on average.",
-        ),
-        tag(
-            "p",
-            f"Its negation should drift by a − b/s = {a - b / s:+,.1f}. Negations have moved {negated - start:+,.1f}.",
-        ),
-        tag(
-            "p",
-            "So negations sink deeper only when c > a(1 + 1/s). Common words, and automata at the "
-            "end of their range, depart from this.",
-        ),
+    paragraphs = (
+        f"So far a positive clause has memorised a = {a:,.1f} times, forgotten b = {b:,.1f} times "
+        f"and been invalidated c = {c:,.1f} times.",
+        f"A rare word should drift by c − (a + b)/s = {c - (a + b) / s:+,.1f}. "
+        f"Originals have moved {original - start:+,.1f} on average.",
+        f"Its negation should drift by a − b/s = {a - b / s:+,.1f}. Negations have moved {negated - start:+,.1f}.",
+        "So negations sink deeper only when c > a(1 + 1/s). "
+        "Common words, and automata at the end of their range, depart from this.",
     )
+    return text_panel(tag("p", words) for words in paragraphs)
 
 
 def automata_traces(history: Sequence["TsetlinSnapshot"], typed: str, of_class: int, clause: int | None) -> Panel:
@@ -76,22 +66,13 @@ def automata_traces(history: Sequence["TsetlinSnapshot"], typed: str, of_class: 
     latest = history[-1]
     features, (_, clauses) = find_terms(latest, typed) or [0], chosen_clauses(latest, of_class, clause)
     x = np.array([snapshot.curve("position")[-1] for snapshot in history])
-    depth = np.array(
-        [
-            snapshot.states_and_weights(of_class)[0][:, :, features][clauses].sum(axis=0) / max(len(clauses), 1)
-            for snapshot in history
-        ]
-    )
+    states = (snapshot.states_and_weights(of_class)[0][:, :, features] for snapshot in history)
+    depth = np.array([each[clauses].sum(axis=0) for each in states]) / max(len(clauses), 1)
+    dashes = cycle(DASHES)
     lines = [
-        line(
-            literal_name(half, latest.terms[feature]),
-            x,
-            depth[:, half, at],
-            HALVES[half][1],
-            DASHES[(2 * at + half) % len(DASHES)],
-        )
+        line(literal_name(half, latest.terms[feature]), x, depth[:, half, at], colour, next(dashes))
         for at, feature in enumerate(features)
-        for half in range(2)
+        for half, (_, colour) in enumerate(HALVES)
     ]
     lines.append(line("N", x, [latest.config.N] * len(x), MUTED, "dot"))
     return on_canvas(plot("Chosen automata", lines, time_axis(latest), axis("state")))

@@ -1,8 +1,10 @@
 """Panels for dense word vectors."""
 
+from collections.abc import Iterable
+
 from engines.tsetlin.embedding.vectors import Vectors
 from statelab.figures.palette import ACCENT, MUTED, WRONG, faded
-from statelab.figures.panel import Panel, axis, label, message, plot
+from statelab.figures.panel import Panel, PlotTrace, axis, label, markers, message, plot
 from statelab.figures.tsetlin.clauses import word_bars
 
 _NAMED = 50
@@ -23,40 +25,29 @@ def word_map(vectors: Vectors, word: str) -> Panel:
     for at in [*map(vectors.words.index, (word, *near)), *range(len(vectors.words))]:
         if len(named) < _NAMED and not any(collide(at, other) for other in named):
             named.append(at)
-    groups = (
-        ("other words", faded(MUTED, 0.45), "circle", set(vectors.words) - {word, *near}),
-        ("nearest", ACCENT, "diamond", near),
-        ("chosen", WRONG, "star", [word]),
-    )
-    traces = []
-    for name, colour, symbol, members in groups:
+
+    def group(name: str, members: Iterable[str], **marker: object) -> PlotTrace:
         rows = sorted(map(vectors.words.index, members))
-        traces.append(
-            {
-                "type": "scatter",
-                "mode": "markers",
-                "name": name,
-                "x": vectors.plane[rows, 0],
-                "y": vectors.plane[rows, 1],
-                "hovertext": [label(vectors.words[row]) for row in rows],
-                "hoverinfo": "text",
-                "marker": {"color": colour, "symbol": symbol, "size": 6 if symbol == "circle" else 11},
-            }
-        )
-    names = {
-        "type": "scatter",
-        "mode": "markers+text",
-        "marker": {"size": 11, "opacity": 0},  # lifts each name clear of its point
-        "x": vectors.plane[named, 0],
-        "y": vectors.plane[named, 1],
-        "text": [label(vectors.words[row]) for row in named],
-        "textposition": "top center",
-        "hoverinfo": "skip",
-        "showlegend": False,
-    }
-    return plot(
-        "Map of the words", [*traces, names], axis("first principal component"), axis("second principal component")
-    )
+        words = [label(vectors.words[row]) for row in rows]
+        x, y = vectors.plane[rows].T
+        return markers(x, y, marker, name=name, hovertext=words, hoverinfo="text")
+
+    traces = [
+        group("other words", set(vectors.words) - {word, *near}, color=faded(MUTED, 0.45), symbol="circle", size=6),
+        group("nearest", near, color=ACCENT, symbol="diamond", size=11),
+        group("chosen", [word], color=WRONG, symbol="star", size=11),
+        markers(
+            vectors.plane[named, 0],
+            vectors.plane[named, 1],
+            {"size": 11, "opacity": 0},  # lifts each name clear of its point
+            mode="markers+text",
+            text=[label(vectors.words[row]) for row in named],
+            textposition="top center",
+            hoverinfo="skip",
+            showlegend=False,
+        ),
+    ]
+    return plot("Map of the words", traces, axis("first principal component"), axis("second principal component"))
 
 
 def neighbours(vectors: Vectors, word: str) -> Panel:
