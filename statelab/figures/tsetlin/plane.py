@@ -5,8 +5,8 @@ Whatever belongs to a clause has the class `clause-N`. Pointing at something wit
 
 import math
 from collections.abc import Iterator
-from itertools import compress, groupby, pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from itertools import groupby, pairwise
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -158,14 +158,14 @@ def _points(
     every = max(math.ceil(len(rows) / _MOST_POINTS), 1)
     rows = rows[::-every][::-1]  # counted from the last, which are those added by hand
     drawn = snapshot.thresholds.answers(table.part(rows).columns)
-    covers = {
-        f".clause-{clause.number}": drawn[:, clause.required].all(axis=1) & ~drawn[:, clause.forbidden].any(axis=1)
-        for clause in clauses
-        if not clause.is_empty
-    }
-    for row, *is_covered in zip(rows.tolist(), *map(np.ndarray.tolist, covers.values()), strict=True):
+
+    def covered_by(clause: Clause) -> Any:
+        return drawn[:, clause.required].all(axis=1) & ~drawn[:, clause.forbidden].any(axis=1)
+
+    covers = {f".clause-{clause.number}": covered_by(clause).tolist() for clause in clauses if not clause.is_empty}
+    for at, row in enumerate(rows.tolist()):
         of_class = snapshot.classes.index(table.labels[row])
-        covering = "".join(compress(covers, is_covered))
+        covering = "".join(name for name, covered in covers.items() if covered[at])
         path = f"M{frame.across(x.item(row))} {frame.down(y.item(row))}{_MARKERS[of_class]}"
         yield tag(f"path.lab-point{covering}", d=path, fill=_CLASS_COLOURS[of_class])
 

@@ -16,9 +16,9 @@ from engines.files.upload import Upload
 from engines.limits import MB
 from engines.runtime import memo
 from engines.runtime.parallel import thread_map
+from engines.stream import Frame, Progress, snapshots
 from statelab.data.corpora import LABELLED_CORPUS
 from statelab.data.sets import DataSet, held
-from engines.stream import Frame, Progress, snapshots
 from statelab.experiments.batch import backends
 from statelab.runs import process_memory, sizing
 from statelab.runs.budget import BUDGET, LAPSE, LONGEST_WAIT, Budget, MemoryClaim
