@@ -106,10 +106,13 @@ def test_a_trial_that_kills_its_workers_fails_alone(fragile, monkeypatch):
     search = Search.checked(PATTERNS, PATTERNS.data.parse(["builtin:iris"], {}), {"epochs": 1}, None, Effort(trials=3))
     unharmed = last(search.run(print)).trials
 
-    def job(*fields, make=plan.TrialJob):
-        return make(*fields)._replace(threads=Deadly()) if make(*fields).number == 2 else make(*fields)
+    def run_batch(*arguments, item, run=plan.run_batch, **more):
+        def job(number):
+            return item(number)._replace(threads=Deadly()) if number == 2 else item(number)
 
-    monkeypatch.setattr(plan, "TrialJob", job)
+        return run(*arguments, item=job, **more)
+
+    monkeypatch.setattr(plan, "run_batch", run_batch)
     first, second, third = last(search.run(print, scheduler=fragile)).trials
     assert (first, second.settings, third) == (unharmed[0], unharmed[1].settings, unharmed[2])
     assert (second.state, "died" in second.error) == ("failed", True)

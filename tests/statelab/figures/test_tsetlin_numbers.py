@@ -220,13 +220,25 @@ def test_an_explanations_votes_add_up_the_clauses_that_hold(classifying):
 
 
 def test_a_words_votes_are_the_weight_of_the_clauses_that_it_decides(classifying):
-    """With one word in the document, it alone makes a clause fire, or silences one that fires for no word."""
+    """It brings those that require it and fire, and takes away those that only it keeps from firing."""
     now = classifying[-1]
-    answers = now.features_in(["cow"]).toarray()[0]
-    with_it, without = firing(now, answers), firing(now, np.zeros_like(answers))
-    winner, rival, _ = sorted(range(3), key=lambda at: -sum(with_it[at]))
-    lead = sum(with_it[winner]) - sum(without[winner]) - sum(with_it[rival]) + sum(without[rival])
-    assert tables(explanations.of_text(now, "cow"))[1] == [["cow", str(abs(lead))]]
+
+    def effect(bank, answers):
+        total = 0
+        for (required, forbidden), weight in zip(now.states[bank] >= now.config.N, now.weights[bank, 0], strict=True):
+            if answers[required].all() and answers[forbidden].any():
+                total -= weight
+            elif answers[required].all() and required.any():
+                total += weight
+        return total
+
+    leads = {}
+    for word in ("cow", "sheep", "ship", "wave", "tram", "tower"):
+        answers = now.features_in([word]).toarray()[0].astype(bool)
+        winner, rival, _ = np.argsort([-sum(weights) for weights in firing(now, answers)], kind="stable")
+        leads[word] = abs(effect(winner, answers) - effect(rival, answers))
+        assert tables(explanations.of_text(now, word))[1:-1] == ([[[word, str(leads[word])]]] if leads[word] else [])
+    assert any(leads.values())
 
 
 @pytest.fixture(scope="module")
