@@ -318,7 +318,7 @@ def test_a_drawing_gets_its_pixels_and_a_bar_for_each_vote():
 
 
 def test_the_microscopes_tokens_stand_on_their_rungs():
-    for moment in list(moments(MicroscopeConfig(examples=12)))[-10:]:
+    for moment in moments(MicroscopeConfig(examples=4)):
         machine = moment.update if moment.phase == "move" else moment
         for clause, (states, weight) in enumerate(zip(machine.states, machine.weights, strict=True)):
             panel, rung = microscope.ladders(moment, clause), 144 / (2 * moment.config.N)
