@@ -7,6 +7,7 @@ import random
 import subprocess
 import sys
 import time
+import tracemalloc
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -175,3 +176,14 @@ def flags_offered(read):
     with pytest.raises(Question) as raised:
         read()
     return [candidate.flag for candidate in raised.value.candidates]
+
+
+def peak_of(work):
+    """The most bytes that Python, NumPy and Numba hold during a call."""
+    work()  # so that nothing is left to compile or import
+    tracemalloc.start()
+    try:
+        work()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()

@@ -1,7 +1,6 @@
 """The way into the FSM learner."""
 
 from dataclasses import replace
-from importlib import import_module
 
 from engines.fsm.analysis.scoring import accuracy, split
 from engines.fsm.config import FsmConfig
@@ -18,9 +17,14 @@ def train(
         return
     training, held_out = split(traces, config.validation)
     yield Progress("Compiling the learner")
-    module = "from_sketch" if config.start else {"post": "plain_descent"}.get(config.recipe, config.recipe)
-    recipe = import_module(f"engines.fsm.recipes.{module}")  # JAX is slow to load: only now, with a status showing
-    for item in recipe.train(training, config, resume, threads):
+    # JAX and Numba are slow to load, so a recipe is imported only now, with a status showing.
+    if config.recipe == "merging":
+        from engines.fsm.recipes.merging import train as recipe
+    elif config.recipe == "post" and not config.start:
+        from engines.fsm.recipes.plain_descent import train as recipe
+    else:
+        from engines.fsm.recipes.auto import train as recipe
+    for item in recipe(training, config, resume, threads):
         if held_out and isinstance(item, FsmSnapshot):
             item = replace(item, validation_accuracy=accuracy(item.machine, held_out))
         yield item

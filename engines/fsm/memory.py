@@ -1,11 +1,15 @@
-"""Upper bounds on the memory that learning a machine takes, from the traces to the verdict and the saved run.
+"""An upper bound on the memory that learning a machine takes, from the traces to the verdict and the saved run.
 
-How large the machines get is known only on the way, so each stage is checked before it begins.
-`benchmarks/peak_memory.py` measures the bounds against the peak.
+How large the machines get is known only on the way, so a recipe has `estimate` checked between its stages.
+`benchmarks/peak_memory.py` measures the bound against the peak.
 """
 
+import math
+
 from engines import limits
+from engines.fsm.config import FsmConfig
 from engines.fsm.discrete.tape import Tape
+from engines.fsm.gradient.padding import FEWEST_RESTARTS, PaddedSizes
 from engines.fsm.model.traces import Traces
 from engines.runtime.parallel import CORES
 
@@ -17,24 +21,41 @@ _PER_SUSPECT = 600  # with its share of the prefix tree
 _RIVALS_PER_CELL = 1000  # about 50 rivals, in three tables each and once more stacked
 _SEARCHED_RIVALS = 10 * limits.MB  # the further ones that only a small machine gets
 _SAVING = 3  # a snapshot's arrays, and the buffer that they are written to, which grows
+_COPIES = 14  # of the parameters: Adam's state before and after a call, and the workings of the gradient
 
 
-def merging_bytes(tape: Tape) -> float:
-    """The prefix tree has a row of four numbers for each symbol and input, and a log to undo a merge."""
-    return len(tape.x) * (16 * tape.inputs + 64)
+def estimate(
+    tape: Tape,
+    config: FsmConfig,
+    merged: int = 0,
+    descent: PaddedSizes | None = None,
+    shown: int = 0,
+    transitions: int = 0,
+) -> limits.Estimate:
+    """For one stage of a run. Every stage holds the traces and repair's counts, and it may also:
 
-
-def machines_bytes(tape: Tape, states: int, transitions: int) -> float:
-    """Machines with so many transitions in all, one of which is shown as a soft machine of `states`."""
-    return _PER_TRANSITION * transitions + _SAVING * 4 * tape.inputs * states * (states + tape.outputs)
-
-
-def check(tape: Tape, most_states: int, stage: float) -> None:
-    """Refuse a stage that would pass the limit, with what every stage holds: the traces, and repair's counts."""
-    states = min(most_states, len(tape.x))
+    - merge the states of a prefix tree of `merged` symbols, which has four numbers for each symbol and input, and a log
+    - descend, in the shapes of `descent`
+    - show a machine of `shown` states as a soft one, and name machines with so many `transitions` in all
+    """
+    states = min(config.states, len(tape.x))
     counting = 3 * 4 * states * (tape.inputs + 1) * (tape.outputs + 1) + 24 * states**2
-    needed = stage + _PER_SYMBOL * len(tape.x) + CORES * counting + 4 * REMEMBERED_BYTES
-    limits.check_memory(needed, "the number of states or restarts, or use fewer traces", _JAX_BYTES)
+    always = _PER_SYMBOL * len(tape.x) + CORES * counting + 4 * REMEMBERED_BYTES
+    merging = merged * (16 * tape.inputs + 64)
+    descending = _descent_bytes(descent, config) if descent else 0
+    machines = _SAVING * 4 * tape.inputs * shown * (shown + tape.outputs) + _PER_TRANSITION * transitions
+    needed = always + merging + descending + machines
+    return limits.Estimate(needed, "the number of states or restarts, or use fewer traces", _JAX_BYTES)
+
+
+def _descent_bytes(sizes: PaddedSizes, config: FsmConfig) -> float:
+    """The blocks that descend at once, the tapes, and what is kept of each restart until its round ends."""
+    parameters, restarts = sizes.inputs * sizes.per_input, config.restarts or FEWEST_RESTARTS
+    blocks = min(math.ceil((config.first_restart % sizes.per_block + restarts) / sizes.per_block), CORES)
+    restart = _COPIES * parameters + sizes.length * (sizes.states + sizes.outputs) + 4 * config.steps
+    block = sizes.per_block * restart + sizes.length * (sizes.outputs + 4)
+    kept = restarts * (2 * parameters + 1000) if config.recipe == "auto" or config.start else 0
+    return 4 * (blocks * block + 4 * sizes.tapes * sizes.length + kept)
 
 
 def claim_for_verdict(traces: Traces, states: int) -> None:

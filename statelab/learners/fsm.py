@@ -17,7 +17,7 @@ _SHOWN_AMONG = 50  # examples, of which the figures show the longest
 class FsmLearner(Learner[Traces, FsmConfig, FsmSnapshot]):
     name = "fsm"
     title = "State machine"
-    version = 3
+    version = 4
     command = "fsm learn"
     help = "Find a small machine that gives each input its output, or accepts the right strings."
     page = "playground"

@@ -1,4 +1,4 @@
-"""Hill climbing on a transition table. Each transition emits whatever it most often should.
+"""Hill climbing on a transition table. Each transition emits whatever it most often should, unless it is locked.
 
 A table here is `targets[state, input]` with one more column for the reset, which holds the start
 state in every row. A cell is one (state, input) pair, numbered as in the flattened table.
@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engines.fsm.discrete.tape import Fit, Tape
+from engines.fsm.discrete.description_length import Fit
+from engines.fsm.discrete.start import DrawnCells
+from engines.fsm.discrete.tape import Tape
 from engines.runtime.compiling import kernel, kernel_part
 
 HOPELESS = 12  # net new errors after which a trial move is abandoned
@@ -59,25 +61,62 @@ def commonest_outputs(counts: np.ndarray) -> np.ndarray:
 
 
 @kernel(nogil=True)
-def measure(targets: np.ndarray, tape: Tape) -> Fit:
+def outputs(counts: np.ndarray, drawn: DrawnCells) -> np.ndarray:
+    """The commonest outputs, except that a drawn one wins a tie, and always wins if it is locked."""
+    emits = commonest_outputs(counts)
+    for cell, output in enumerate(drawn.outputs):
+        if min(output, emits[cell]) >= 0 and (drawn.locked[cell] or counts[cell, output] == counts[cell, emits[cell]]):
+            emits[cell] = output
+    return emits
+
+
+@kernel_part
+def _beside_drawing(
+    flat: np.ndarray, counts: np.ndarray, drawn: DrawnCells, cell: int, uses: int, errors: int
+) -> tuple[bool, bool, int]:
+    """Whether a cell is taken and drawn, whether it is changed, and its errors. `errors` takes no heed of locks."""
+    if cell >= len(drawn.targets) or not uses or max(drawn.targets[cell], drawn.outputs[cell]) < 0:
+        return False, False, errors
+    target, output = drawn.targets[cell], drawn.outputs[cell]
+    errors_as_drawn = uses - counts[cell, -1] - counts[cell, output] if output >= 0 else errors
+    if drawn.locked[cell]:
+        return True, False, errors_as_drawn
+    return True, errors < errors_as_drawn or 0 <= target != flat[cell], errors
+
+
+@kernel(nogil=True)
+def measure(targets: np.ndarray, tape: Tape, drawn: DrawnCells) -> Fit:
     """How much of the table the tape uses, and how many of its symbols come out wrong."""
     _, counts = count(targets, tape)
     flat, width = targets.reshape(-1), targets.shape[1]
     visited, labelled = np.zeros(len(targets), np.bool_), np.zeros((width, tape.outputs), np.bool_)
     visited[targets[0, -1]] = True
-    emits, transitions, errors = commonest_outputs(counts), 0, 0
+    emits = outputs(counts, drawn)
+    transitions, drawn_transitions, changes, errors = 0, 0, 0, 0
     for cell in range(len(flat)):
         uses, wrong = _uses_and_errors(counts, cell)
+        is_drawn, is_changed, wrong = _beside_drawing(flat, counts, drawn, cell, uses, wrong)
         visited[flat[cell]] |= uses > 0 and cell % width != tape.end
         labelled[cell % width, emits[cell]] |= emits[cell] >= 0
-        transitions += uses > 0
+        transitions += int(uses > 0)
+        drawn_transitions += int(is_drawn)
+        changes += int(is_changed)
         errors += wrong
     ignored_repeats = 0
     for output in range(tape.outputs):
         times = counts[:, output].sum()
         if 2 * times > errors and not labelled[:, output].any():
             ignored_repeats = min(times - 1, 2)
-    return Fit(visited.sum(), transitions, labelled.sum(), errors, ignored_repeats)
+    states, drawn_states = visited.sum(), visited[: len(drawn.targets) // width].sum()
+    return Fit(states, transitions, labelled.sum(), errors, ignored_repeats, drawn_states, drawn_transitions, changes)
+
+
+class Prices(NamedTuple):
+    """What a sweep takes each of these to cost, in bits."""
+
+    transition: float  # that is not drawn
+    change: float  # to one that is
+    error: float
 
 
 class _Traffic(NamedTuple):
@@ -86,7 +125,7 @@ class _Traffic(NamedTuple):
     path: np.ndarray  # the cell at each time
     counts: np.ndarray  # by cell and output
     uses: np.ndarray  # by cell
-    emits: np.ndarray  # each cell's commonest output, or -1
+    emits: np.ndarray  # each cell's output, or -1
     first_use: np.ndarray  # the first time that each cell is taken, or -1
     next_use: np.ndarray  # for each time, the next at which the same cell is taken, or -1
     affected: np.ndarray  # room for the cells that a trial changes
@@ -94,9 +133,9 @@ class _Traffic(NamedTuple):
 
 
 @kernel(nogil=True)
-def _traffic(targets: np.ndarray, tape: Tape) -> _Traffic:
+def _traffic(targets: np.ndarray, tape: Tape, drawn: DrawnCells) -> _Traffic:
     path, counts = count(targets, tape)
-    emits = commonest_outputs(counts)
+    emits = outputs(counts, drawn)
     first_use, next_use = np.full(len(counts), -1, np.int32), np.empty(len(path), np.int32)
     for t in range(len(path) - 1, -1, -1):
         next_use[_at(t)] = first_use[_at(path[_at(t)])]
@@ -171,54 +210,69 @@ def _errors(traffic: _Traffic, cell: int) -> int:
 
 
 @kernel_part
-def _extra_bits(
-    tape: Tape, traffic: _Traffic, times: np.ndarray, cells: np.ndarray, transition_bits: float, error_bits: float
-) -> float:
-    """How much longer the description gets if the symbols at `times` go through `cells`."""
-    affected = 0
+def _note_affected(traffic: _Traffic, redirected: int, times: np.ndarray, cells: np.ndarray) -> int:
+    """List the redirected cell, and those that the symbols at `times` leave or come to. Returns how many they are."""
+    traffic.affected[0], traffic.marked[_at(redirected)], affected = redirected, True, 1
     for index, t in enumerate(times):
         for cell in (traffic.path[_at(t)], cells[index]):
             traffic.affected[_at(affected)] = cell
-            affected += not traffic.marked[_at(cell)]
+            affected += int(not traffic.marked[_at(cell)])  # a branch here would be hard to predict
             traffic.marked[_at(cell)] = True
-    transitions, errors = 0, 0
+    return affected
+
+
+@kernel_part
+def _extra_bits(
+    flat: np.ndarray,
+    tape: Tape,
+    traffic: _Traffic,
+    drawn: DrawnCells,
+    prices: Prices,
+    move: tuple[int, int, np.ndarray, np.ndarray],
+) -> float:
+    """How much a move raises the cost. It is a cell, the target that it had, and the `_detours` of its new one."""
+    redirected, old_target, times, cells = move
+    affected = _note_affected(traffic, redirected, times, cells)
+    transitions, changes, errors = 0, 0, 0
     for sign in (1, -1):  # after the move, then back as it was
         _recount(tape, traffic, times, cells, sign)
         for cell in traffic.affected[:affected]:
-            transitions += sign * (traffic.uses[_at(cell)] > 0)
-            errors += sign * _errors(traffic, cell)
+            uses, wrong = traffic.uses[_at(cell)], _errors(traffic, cell)
+            is_drawn, is_changed, wrong = _beside_drawing(flat, traffic.counts, drawn, cell, uses, wrong)
+            transitions += sign * int(uses > 0 and not is_drawn)
+            changes += sign * int(is_changed)
+            errors += sign * wrong
             traffic.marked[_at(cell)] = False
-    return transition_bits * transitions + error_bits * errors
+        flat[redirected] = old_target
+    return prices.transition * transitions + prices.error * errors + prices.change * changes
 
 
 @kernel(nogil=True)
-def sweep(
-    targets: np.ndarray, tape: Tape, transition_bits: float, error_bits: float, prefer_common_targets: bool
-) -> int:
-    """Give each traversed transition in turn the target that saves most bits. Returns how many changed.
+def sweep(targets: np.ndarray, tape: Tape, drawn: DrawnCells, prices: Prices, prefer_common_targets: bool) -> int:
+    """Give each taken, unlocked transition in turn the target that saves most bits. Returns how many changed.
 
     `prefer_common_targets` settles the transitions that the data leaves open.
     """
-    flat, traffic = targets.reshape(-1), _traffic(targets, tape)
+    flat, traffic = targets.reshape(-1), _traffic(targets, tape, drawn)
     times, cells = np.empty(len(tape.x), np.int32), np.empty(len(tape.x), np.int32)
     changed, target_bits = 0, np.zeros(len(targets))
     for cell in range(len(flat)):
-        symbol = cell % targets.shape[1]
-        if traffic.first_use[cell] < 0 or symbol in (tape.inputs, tape.end):
+        symbol, is_locked = cell % targets.shape[1], cell < len(drawn.locked) and drawn.locked[cell]
+        if traffic.first_use[cell] < 0 or symbol in (tape.inputs, tape.end) or is_locked:
             continue
-        current, best, best_change = flat[cell], flat[cell], -1e-6
+        current, best, least_extra = flat[cell], flat[cell], -1e-6
         if prefer_common_targets:
             target_bits = _target_bits(targets, traffic, cell)
         for candidate in range(len(targets)):
             flat[cell] = candidate
             moved = -1 if candidate == current else _detours(targets, tape, traffic, cell, times, cells)
             if moved >= 0:
-                change = _extra_bits(tape, traffic, times[:moved], cells[:moved], transition_bits, error_bits)
-                change += target_bits[candidate] - target_bits[current]
-                if change < best_change:
-                    best, best_change = candidate, change
+                extra = _extra_bits(flat, tape, traffic, drawn, prices, (cell, current, times[:moved], cells[:moved]))
+                extra += target_bits[candidate] - target_bits[current]
+                if extra < least_extra:
+                    best, least_extra = candidate, extra
         flat[cell] = best
         if best != current:
             changed += 1
-            traffic = _traffic(targets, tape)
+            traffic = _traffic(targets, tape, drawn)
     return changed

@@ -5,12 +5,32 @@ Real behaviour repeats, so it is dear to list and cheap to build in.
 """
 
 import math
+from collections.abc import Callable
+from typing import NamedTuple
 
-from engines.fsm.discrete.tape import Fit, Tape
+from engines.fsm.discrete.tape import Tape
 
 TRANSITION_BITS = 1.5
 _FEW_SYMBOLS = 120
 _REPEAT_BITS = 12
+_EXACT_BITS = 1e5  # the price of a wrong symbol where none is allowed
+
+
+class Fit(NamedTuple):
+    """How much of a machine a tape uses, and how many of its symbols come out wrong."""
+
+    states: int
+    transitions: int
+    labels: int  # different input/output pairs on the transitions
+    errors: int
+    ignored_repeats: int = 0  # up to 2, of an output that it never gives and that makes most of its errors
+    drawn_states: int = 0  # those of `states` that a drawing has
+    drawn_transitions: int = 0  # likewise
+    changes: int = 0  # the drawn transitions that have another target or output now
+
+    @property
+    def added_states(self) -> int:
+        return self.states - self.drawn_states
 
 
 def machine_bits(fit: Fit, tape: Tape) -> float:
@@ -22,6 +42,16 @@ def machine_bits(fit: Fit, tape: Tape) -> float:
     states = fit.states * math.log2(max(fit.transitions, 2))
     labels = fit.labels * math.log2(tape.inputs * tape.outputs)
     return states + labels + TRANSITION_BITS * fit.transitions
+
+
+def edit_bits(fit: Fit, tape: Tape) -> float:
+    """(changes + added states) × log2(transitions) + 1.5 × (changes + added transitions).
+
+    This describes the machine to someone who has the drawing. A change or a new state must name its transition, and
+    one that was left open is cheap to fill in. So a drawing that fits the examples costs nothing, and is left alone.
+    """
+    naming = (fit.changes + fit.added_states) * math.log2(max(fit.transitions, 2))
+    return naming + TRANSITION_BITS * (fit.changes + fit.transitions - fit.drawn_transitions)
 
 
 def mistake_bits(wrong: int, tape: Tape) -> float:
@@ -41,6 +71,22 @@ def doubt_bits(fit: Fit, tape: Tape) -> float:
     return fit.errors * (_FEW_SYMBOLS / tape.answered) ** 2 + _REPEAT_BITS * fit.ignored_repeats
 
 
-def description_length(fit: Fit, tape: Tape) -> float:
-    """The bits of the machine, of its mistakes and of the doubt together."""
-    return machine_bits(fit, tape) + mistake_bits(fit.errors, tape) + doubt_bits(fit, tape)
+class Cost(NamedTuple):
+    """The bits of a machine and its mistakes together. `mistakes` is as the setting of that name.
+
+    With "some" there is no benefit of the doubt. With "none" a wrong symbol costs more than any machine.
+    """
+
+    machine: Callable[[Fit, Tape], float] = machine_bits
+    mistakes: str = "unknown"
+    discount: float = 0.0  # the share of the machine's bits that is not charged
+
+    def bits(self, fit: Fit, tape: Tape) -> float:
+        machine = self.machine(fit, tape)
+        if self.mistakes == "none":
+            return machine + _EXACT_BITS * fit.errors
+        doubt = doubt_bits(fit, tape) if self.mistakes == "unknown" else 0
+        return machine + mistake_bits(fit.errors, tape) + doubt - self.discount * machine
+
+
+EXACT = Cost(mistakes="none")

@@ -81,15 +81,12 @@ def memories(targets: np.ndarray, tape: Tape) -> Iterator[np.ndarray]:
             yield _with_states(targets, targets + size, cell, target + size)
 
 
-def forced_split(targets: np.ndarray, tape: Tape, most_states: int) -> np.ndarray | None:
-    """Fix one mistake at any price. Copying its whole trace always does, if the tape agrees with itself."""
+def deep_splits(targets: np.ndarray, tape: Tape, most_states: int) -> Iterator[np.ndarray]:
+    """Ever longer ones, to fix a mistake at any price. Copying its whole trace does, if the tape agrees with itself."""
     path, mistakes = _mistakes(targets, tape)
     for depth in range(1, most_states - len(targets) + 1):
         for mistake in mistakes[:4]:
-            split = _split(targets, _lead_up(path, tape, mistake, depth))
-            if climb.measure(split, tape).errors < len(mistakes):
-                return split
-    return None
+            yield _split(targets, _lead_up(path, tape, mistake, depth))
 
 
 def _mistakes(targets: np.ndarray, tape: Tape) -> tuple[np.ndarray, np.ndarray]:

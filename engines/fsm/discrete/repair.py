@@ -1,4 +1,4 @@
-"""Discrete repair of a decoded machine: redirect, merge and split while its description gets shorter.
+"""Discrete repair of a decoded machine: redirect, merge and split while that lowers its cost and breaks no lock.
 
 Tables are as in `climb.py`, and `moves.py` proposes the changes.
 """
@@ -13,14 +13,14 @@ import numpy as np
 from cachetools import LRUCache, cachedmethod
 
 from engines.fsm.discrete import climb, moves
-from engines.fsm.discrete.description_length import TRANSITION_BITS, description_length, machine_bits
-from engines.fsm.discrete.tape import Fit, Tape, TransitionTable, traversed
+from engines.fsm.discrete.description_length import TRANSITION_BITS, Cost, Fit
+from engines.fsm.discrete.start import NO_START, Start
+from engines.fsm.discrete.tape import Tape, TransitionTable, traversed
 from engines.fsm.memory import REMEMBERED_BYTES
 
 Propose: TypeAlias = Callable[[np.ndarray, Tape], Iterator[np.ndarray]]
 Promise: TypeAlias = Callable[["Repair", np.ndarray], float]
 
-_EXACT_BITS = 1e5  # the price of a wrong symbol where none is allowed
 _MOST_SWEEPS = 12
 
 
@@ -46,60 +46,69 @@ _remembered = cachedmethod(
 
 @dataclass(frozen=True)
 class Repair:
-    """With `exact`, a wrong symbol costs more than any machine, so the tape must not contradict itself."""
+    """Where the cost allows no mistakes, states are added until none is left or none can be fixed."""
 
     tape: Tape
     most_states: int
-    exact: bool = False
-    discount: float = 0.0  # the share of the machine's bits that is not charged
+    cost: Cost = field(default_factory=Cost)
+    start: Start = NO_START
     _done: LRUCache = field(init=False, default_factory=lambda: LRUCache(REMEMBERED_BYTES, _size))
     _doing: Condition = field(init=False, default_factory=Condition)
     _prices: dict[Fit, float] = field(init=False, default_factory=dict)
 
     def fit(self, targets: np.ndarray) -> Fit:
-        return climb.measure(targets, self.tape)
+        return climb.measure(targets, self.tape, self.start.cells)
 
     def errors(self, targets: np.ndarray) -> int:
         return self.fit(targets).errors
 
     def bits(self, targets: np.ndarray) -> float:
-        fit = self.fit(targets)
+        return self.price(self.fit(targets))
+
+    def price(self, fit: Fit) -> float:
         if fit not in self._prices:
-            self._prices[fit] = self._price(fit)
+            self._prices[fit] = self.cost.bits(fit, self.tape)
         return self._prices[fit]
 
-    def _price(self, fit: Fit) -> float:
-        if self.exact:
-            return machine_bits(fit, self.tape) + _EXACT_BITS * fit.errors
-        return description_length(fit, self.tape) - self.discount * machine_bits(fit, self.tape)
-
     def table(self, targets: np.ndarray) -> TransitionTable:
-        """What the tape traverses, with each transition's commonest output."""
+        """What the tape traverses, with the outputs that suit it best, and the rest of the drawing."""
         _, counts = climb.count(targets, self.tape)
-        emits = climb.commonest_outputs(counts).reshape(targets.shape)
+        emits = climb.outputs(counts, self.start.cells).reshape(targets.shape)
         goes, writes = (np.array(part[:, :-1], np.int32, order="C") for part in (targets, emits))
-        return traversed(goes, writes, int(targets[0, -1]), self.tape)[0]
+        return self.start.completed(*traversed(goes, writes, int(targets[0, -1]), self.tape))[0]
 
     def hill_climb(self, targets: np.ndarray, prefer_common_targets: bool = False) -> np.ndarray:
-        """Redirect one transition at a time until none pays, and drop the states that are no longer visited."""
-        targets = targets.copy()
-        errors = max(self.errors(targets), 1)
-        error_bits = self._price(Fit(0, 0, 0, errors)) / errors
-        transition_bits = (1 - self.discount) * TRANSITION_BITS
+        """Redirect one transition at a time until none pays, and drop the added states that are no longer visited."""
+        targets, fit = targets.copy(), self.fit(targets)
+        errors, charged = max(fit.errors, 1), 1 - self.cost.discount
+        changed = fit._replace(changes=fit.changes + 1)
+        prices = climb.Prices(
+            transition=charged * TRANSITION_BITS,
+            change=charged * (self.cost.machine(changed, self.tape) - self.cost.machine(fit, self.tape)),
+            error=self.price(Fit(0, 0, 0, errors)) / errors,
+        )
         for _ in range(_MOST_SWEEPS):
-            if not climb.sweep(targets, self.tape, transition_bits, error_bits, prefer_common_targets):
+            if not climb.sweep(targets, self.tape, self.start.cells, prices, prefer_common_targets):
                 break
         return with_reset(self.table(targets).targets)
 
+    def _allows(self, move: np.ndarray) -> bool:
+        return len(move) <= self.most_states and self.start.allows(move)
+
     @_remembered
     def _likeliest(self, targets: np.ndarray, propose: Propose, promise: Promise, effort: int) -> list[np.ndarray]:
-        allowed = (move for move in propose(targets, self.tape) if len(move) <= self.most_states)
+        allowed = filter(self._allows, propose(targets, self.tape))
         return nsmallest(effort, allowed, key=lambda move: promise(self, move))
 
     def _paying_merge(self, targets: np.ndarray) -> np.ndarray | None:
         bits = self.bits(targets)
-        harmless = moves.merges(targets, self.tape, most_clashes=climb.HOPELESS)
+        harmless = filter(self._allows, moves.merges(targets, self.tape, most_clashes=climb.HOPELESS))
         return next((merged for merged in harmless if self.bits(merged) < bits), None)
+
+    def _forced_split(self, targets: np.ndarray) -> np.ndarray | None:
+        errors = self.errors(targets)
+        splits = filter(self._allows, moves.deep_splits(targets, self.tape, self.most_states))
+        return next((split for split in splits if self.errors(split) < errors), None)
 
     @_remembered
     def _shrink(self, targets: np.ndarray) -> np.ndarray:
@@ -128,7 +137,7 @@ class Repair:
                     yield best
             if self.bits(best) < before:
                 continue
-            forced = moves.forced_split(best, self.tape, self.most_states) if self.exact else None
+            forced = self._forced_split(best) if self.cost.mistakes == "none" else None
             if forced is None:
                 return
             best = min(self.hill_climb(forced), forced, key=self.bits)

@@ -1,35 +1,21 @@
-"""A sketch as the start of a run: its tables of numbers, softening them, and the way back to its names."""
+"""A sketch as the start of a run: its table and its locks as numbers, and the way back to its names.
+
+Throughout a run the drawn states keep their numbers, and added ones come after them.
+"""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Bool, Int
 
 from engines.errors import InputError
-from engines.fsm.discrete.tape import Tape, traversed
-from engines.fsm.model.machine import Machine, Transition, with_spare_states
+from engines.fsm.discrete.tape import Tape, TransitionTable, numbered
+from engines.fsm.model.machine import with_spare_states
 from engines.fsm.model.sketch import Sketch
 from engines.fsm.model.traces import Traces
 from engines.wording import quoted
-
-# A logit this far ahead has probability exactly 1 in floating point, so its row's gradient is exactly 0.
-_CERTAIN = 1e4
-
-
-class Tables(NamedTuple):
-    """A machine whose states are numbered as the sketch's, with any spare ones last. -1 marks what is not given."""
-
-    targets: Int[np.ndarray, "state input"]
-    outputs: Int[np.ndarray, "state input"]
-
-
-class NamedMachine(NamedTuple):
-    """A machine under the sketch's names."""
-
-    machine: Machine
-    errors: int
-    order: list[int]  # the numbers of its states, and then of those that it leaves out
 
 
 def check_suits(sketch: Sketch, traces: Traces) -> None:
@@ -47,80 +33,72 @@ def check_suits(sketch: Sketch, traces: Traces) -> None:
             )
 
 
+class DrawnCells(NamedTuple):
+    """A start by cell, as `climb.py` reads it. The cells of added states lie past its end."""
+
+    targets: Int[np.ndarray, " cell"]
+    outputs: Int[np.ndarray, " cell"]
+    locked: Bool[np.ndarray, " cell"]
+
+
 @dataclass(frozen=True, eq=False)
 class Start:
-    """A state's own output is that of its `end` input, as on a `Tape`."""
+    """A run without a drawing has `NO_START`, which has no states."""
 
-    sketch: Sketch
-    traces: Traces
-    drawn: Tables
+    names: tuple[str, ...]
+    table: TransitionTable
     locked: Bool[np.ndarray, "state input"]
 
     @classmethod
-    def of(cls, sketch: Sketch, traces: Traces, tape: Tape, states: int) -> "Start":
-        """With room for `states` states. Symbols that no example has are left out."""
-        machine = sketch.machine
-        number = {state: index for index, state in enumerate(machine.states)}
-        written: dict[str | None, int] = {symbol: index for index, symbol in enumerate(traces.outputs)}
-        targets, outputs = np.full((2, states, tape.inputs), -1, np.int32)
-        locked = np.zeros(targets.shape, bool)
-        for source, symbol, output, target in machine.transitions:
-            if symbol in traces.inputs:
-                cell = number[source], traces.inputs.index(symbol)
-                targets[cell], outputs[cell] = number[target], written.get(output, -1)
-                locked[cell] = (source, symbol) in sketch.locked
-        for state, output in machine.output_of.items():
-            outputs[number[state], tape.end] = written.get(output, -1)
-        return cls(sketch, traces, Tables(targets, outputs), locked)
+    def of(cls, sketch: Sketch, traces: Traces, tape: Tape) -> "Start":
+        check_suits(sketch, traces)
+        names, table = sketch.machine.states, numbered(sketch.machine, traces, tape)
+        locked = np.zeros(table.targets.shape, bool)
+        for state, symbol in sketch.locked:
+            locked[names.index(state), traces.inputs.index(symbol)] = True
+        return cls(names, table, locked)
 
     @property
     def size(self) -> int:
         """How many states were drawn."""
-        return len(self.sketch.machine.states)
+        return len(self.names)
 
-    def soften(self, logits: list[np.ndarray], head_start: float, spare_states: int, lazy_bias: float) -> None:
-        """Give each drawn choice a head start in one restart's logits. Locks and the start state become certain."""
-        T, R, s0 = logits
-        states, symbols = np.nonzero(self.drawn.targets >= 0)
-        T[symbols, states, states] -= lazy_bias  # the drawing takes its place
-        for table, choices in ((T, self.drawn.targets), (R, self.drawn.outputs)):
-            states, symbols = np.nonzero(choices >= 0)
-            is_locked = self.locked[states, symbols]
-            table[symbols, states, choices[states, symbols]] += np.where(is_locked, _CERTAIN, head_start)
-        T[:, :, self.size + spare_states :] -= _CERTAIN
-        s0[0] += _CERTAIN
+    @cached_property
+    def cells(self) -> DrawnCells:
+        reset = (0, 0), (0, 1)  # one more column
+        targets, outputs = (np.pad(part, reset, constant_values=-1).ravel() for part in self.table[:2])
+        return DrawnCells(targets, outputs, np.pad(self.locked, reset).ravel())
 
-    def named(self, tables: Tables, tape: Tape) -> NamedMachine:
-        """What the tape takes of `tables`. Where no example goes, the drawing stays as it was."""
-        table, visited = traversed(tables.targets, tables.outputs, 0, tape)
-        targets, outputs = self.drawn.targets.copy(), self.drawn.outputs.copy()
+    def allows(self, targets: np.ndarray) -> bool:
+        """Whether a table as in `climb.py` keeps the start state and the locks."""
+        if not self.size:
+            return True
+        redirected = targets[: self.size, :-1] != self.table.targets
+        return targets[0, -1] == 0 and not redirected[self.locked].any()
+
+    def completed(self, taken: TransitionTable, numbers: np.ndarray) -> tuple[TransitionTable, np.ndarray]:
+        """What `traversed` gives, with the drawn states back in their places, and as drawn where no example goes."""
+        if not self.size:
+            return taken, numbers
+        is_added = numbers >= self.size
+        places = np.where(is_added, self.size + np.cumsum(is_added) - 1, numbers)
+        blank = np.full((np.count_nonzero(is_added), taken.targets.shape[1]), -1, np.int32)
+        targets, outputs = np.vstack([self.table.targets, blank]), np.vstack([self.table.outputs, blank])
         counts = np.zeros_like(targets)
-        targets[visited] = np.where(table.targets >= 0, visited[table.targets], targets[visited])
-        outputs[visited] = np.where(table.outputs >= 0, table.outputs, outputs[visited])
-        counts[visited] = table.counts
+        targets[places] = np.where(taken.targets >= 0, places[taken.targets], targets[places])
+        outputs[places] = np.where(taken.outputs >= 0, taken.outputs, outputs[places])
+        counts[places] = taken.counts
+        table = TransitionTable(targets, outputs, counts, taken.errors)
+        return table, np.concatenate([np.arange(self.size), numbers[is_added]])
 
-        kept = self._reachable(targets)
-        drawn_states, inputs = self.sketch.machine.states, self.traces.inputs
-        added = [state for state in kept if state >= self.size]
-        all_names = with_spare_states(drawn_states, self.size + len(added))
-        names = dict(zip([*range(self.size), *added], all_names, strict=True))
-        written = (*self.traces.outputs, None)  # so that -1 is None
-        cells = [(state, x) for state in kept for x in range(len(inputs)) if targets[state, x] >= 0]
-        machine = Machine(
-            tuple(names[state] for state in kept),
-            tuple(
-                Transition(names[state], inputs[x], written[outputs[state, x]], names[targets[state, x]])
-                for state, x in cells
-            ),
-            tuple(int(counts[cell]) for cell in cells),
-            self.traces.kind,
-            tuple(written[y] for y in outputs[kept, len(inputs) :].ravel()),
-        )
-        return NamedMachine(machine, table.errors, kept + [state for state in range(len(targets)) if state not in kept])
-
-    def _reachable(self, targets: np.ndarray) -> list[int]:
-        """From the start, or from a state with a locked transition."""
+    def names_in(self, table: TransitionTable) -> dict[int, str]:
+        """By number, the states that can be reached from the start or from a state with a locked transition."""
         found = sorted({0, *np.nonzero(self.locked)[0].tolist()})
         for state in found:
-            found += {target for target in targets[state].tolist() if target >= 0} - set(found)
-        return sorted(found)
+            found += set(table.targets[state].tolist()) - {-1, *found}
+        names = with_spare_states(self.names, len(table.targets))
+        return {state: names[state] for state in sorted(found)}
+
+
+_NOTHING = np.empty((0, 0), np.int32)
+NO_START = Start((), TransitionTable(_NOTHING, _NOTHING, _NOTHING, 0), _NOTHING.astype(bool))

@@ -148,8 +148,9 @@ def merge_states(
         leaving = (reds[:, None] * tape.inputs + np.arange(tape.inputs)).ravel()
         to_blue = leaving[(cells[_TARGET, leaving] >= 0) & ~np.isin(cells[_TARGET, leaving], reds)]
         if not len(to_blue):
-            targets, outputs = (cells[part].reshape(-1, tape.inputs) for part in (_TARGET, _OUTPUT))
-            return traversed(targets, outputs, 0, tape)[0]
+            reds.sort()  # only they are left, so each is numbered by its place among them
+            targets, outputs = (cells[part].reshape(-1, tape.inputs)[reds] for part in (_TARGET, _OUTPUT))
+            return traversed(np.searchsorted(reds, targets).astype(np.int32), outputs, 0, tape)[0]
         entrances = to_blue[np.argsort(-cells[_TRAFFIC, to_blue], kind="stable")[:_BLUES]]
         scores = _evidence(tree, entrances, reds, False)
         unmergeable = entrances[scores.max(axis=1) < 0]

@@ -1,6 +1,6 @@
 """Traces as numbers, end to end on one tape, and the way back from number tables to a `Machine`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from itertools import accumulate
 from typing import Any, NamedTuple
@@ -66,16 +66,6 @@ def encode(traces: Traces) -> Tape:
     return Tape(np.array(x, np.int32), np.array(y, np.int32), reset, len(traces.outputs), max(ending, default=-1))
 
 
-class Fit(NamedTuple):
-    """How large a machine is, and how many symbols of a tape it gets wrong."""
-
-    states: int
-    transitions: int
-    labels: int  # different input/output pairs on the transitions
-    errors: int
-    ignored_repeats: int = 0  # up to 2, of an output that it never gives and that makes most of its errors
-
-
 class TransitionTable(NamedTuple):
     """A discrete machine as numbers. State 0 starts, and -1 marks an undefined target or an unknown output."""
 
@@ -89,18 +79,18 @@ class TransitionTable(NamedTuple):
         """Equal for equal machines."""
         return self.targets.tobytes() + self.outputs.tobytes()
 
-    def machine(self, traces: Traces) -> Machine:
-        """The same with names: letters for the states, and the traces' symbols."""
-        names = tuple(map(state_name, range(len(self.targets))))
+    def machine(self, traces: Traces, names: Mapping[int, str] | None = None) -> Machine:
+        """The same with the traces' symbols. It has the states in `names`, or else all of them under letters."""
+        names = names or {state: state_name(state) for state in range(len(self.targets))}
         written, inputs = (*traces.outputs, None), len(traces.inputs)  # so that -1 is None
-        cells = np.argwhere(self.targets[:, :inputs] >= 0).tolist()
+        cells = [(state, x) for state, x in np.argwhere(self.targets[:, :inputs] >= 0).tolist() if state in names]
         transitions = tuple(
             Transition(names[state], traces.inputs[x], written[self.outputs[state, x]], names[self.targets[state, x]])
             for state, x in cells
         )
         counts = tuple(int(self.counts[state, x]) for state, x in cells)
-        state_outputs = tuple(written[y] for y in self.outputs[:, inputs:].ravel())
-        return Machine(names, transitions, counts, traces.kind, state_outputs)
+        state_outputs = tuple(written[y] for y in self.outputs[list(names), inputs:].ravel())
+        return Machine(tuple(names.values()), transitions, counts, traces.kind, state_outputs)
 
     def answer(self, symbols: Symbols, traces: Traces) -> Answer:
         """As `self.machine(traces).answer(symbols)`, but only the transitions on the way are named."""
@@ -122,17 +112,24 @@ class TransitionTable(NamedTuple):
         return tape._replace(y=np.where(tape.y < 0, tape.y, with_reset[self.states_along(tape), tape.x]))
 
 
-def to_table(machine: Machine, traces: Traces, tape: Tape) -> TransitionTable:
-    """A machine that was learned from `traces`, as numbers again."""
+def numbered(machine: Machine, traces: Traces, tape: Tape) -> TransitionTable:
+    """A machine as numbers, before any tape has run through it. Symbols that no example has are left out."""
     number = {state: index for index, state in enumerate(machine.states)}
     targets, outputs = np.full((2, len(number), tape.inputs), -1, np.int32)
-    written = {None: -1} | {symbol: index for index, symbol in enumerate(traces.outputs)}
+    written: dict[str | None, int] = {symbol: index for index, symbol in enumerate(traces.outputs)}
     for source, symbol, output, target in machine.transitions:
-        cell = number[source], traces.inputs.index(symbol)
-        targets[cell], outputs[cell] = number[target], written[output]
+        if symbol in traces.inputs:
+            cell = number[source], traces.inputs.index(symbol)
+            targets[cell], outputs[cell] = number[target], written.get(output, -1)
     for state, output in machine.output_of.items():
-        outputs[number[state], tape.end] = written[output]
-    return traversed(targets, outputs, 0, tape)[0]
+        outputs[number[state], tape.end] = written.get(output, -1)
+    return TransitionTable(targets, outputs, np.zeros_like(targets), 0)
+
+
+def to_table(machine: Machine, traces: Traces, tape: Tape) -> TransitionTable:
+    """A machine that was learned from `traces`, as numbers again."""
+    table = numbered(machine, traces, tape)
+    return traversed(table.targets, table.outputs, 0, tape)[0]
 
 
 def _walk(targets: np.ndarray, outputs: np.ndarray, start: int, tape: Tape) -> tuple[TransitionTable, np.ndarray]:
@@ -184,12 +181,9 @@ def _likeliest(logits: Sequence[Any]) -> tuple[np.ndarray, np.ndarray, np.ndarra
 
 
 def decode(logits: Sequence[Any], tape: Tape, often: bool = True) -> tuple[TransitionTable, np.ndarray]:
-    """The argmax machine, and all soft states in order of first visit with the unvisited last."""
+    """The argmax machine, and the soft state that each of its states was."""
     targets, outputs, start = _likeliest(logits)
-    table, order = traversed(targets, outputs, int(start), tape, often)
-    unvisited = np.ones(len(targets), bool)
-    unvisited[order] = False
-    return table, np.concatenate([order, np.flatnonzero(unvisited)])
+    return traversed(targets, outputs, int(start), tape, often)
 
 
 def decode_each(logits: Sequence[Any], tape: Tape) -> list[TransitionTable]:

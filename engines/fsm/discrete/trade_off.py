@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from engines.fsm.discrete.description_length import description_length, doubt_bits
-from engines.fsm.discrete.tape import Fit, Tape
+from engines.fsm.discrete.description_length import Cost, Fit, doubt_bits
+from engines.fsm.discrete.tape import Tape
 
 MARGIN = 1 / 8  # the share of the description that mistakes must save to be believed
 CLEAR_BITS = 20  # a smaller saving settles nothing
@@ -33,7 +33,7 @@ def choose(fits: list[Fit], tape: Tape, contradictions: int, mistakes: str) -> C
     """
 
     def bits(fit: Fit) -> float:
-        return description_length(fit, tape)
+        return Cost().bits(fit, tape)
 
     def bits_without_doubt(fit: Fit) -> float:
         return bits(fit) - doubt_bits(fit, tape)

@@ -1,46 +1,37 @@
-"""A block of restarts that descend together, and the padded shapes that keep compilations few."""
+"""A block of restarts that descend together, from noise or from a softened machine."""
 
-import math
 from collections.abc import Sequence
+from itertools import product
 from typing import Any
 
 import jax
 import numpy as np
 from jaxtyping import Float
 
-from engines import limits
-from engines.fsm import memory
-from engines.fsm.config import FsmConfig
+from engines.fsm.config import MOST_SOFT_STATES, FsmConfig
+from engines.fsm.discrete.start import Start
 from engines.fsm.discrete.tape import Tape, TransitionTable
 from engines.fsm.gradient.descent import MOST_STEPS, AdamState, Batches, Curves, DescentSettings, descend
 from engines.fsm.gradient.loss import Logits
+from engines.fsm.gradient.padding import PaddedSizes
 from engines.runtime import jax_cache
 from engines.runtime.cache import cache_folder
 from engines.runtime.memo import Memo
-from engines.runtime.parallel import CORES
 
-FEWEST_RESTARTS = 16  # where the recipe chooses their number
 _IMPOSSIBLE = -1e9  # the logit of an output that only pads the alphabet
 _HEAD_START = 6.0  # added to the logit of each choice of a machine that a restart begins from
+_CERTAIN = 1e4  # a logit this far ahead has probability exactly 1 in floating point, so its row's gradient is exactly 0
+# Restarts from a drawing take these in turn: how many states they may add, and how far ahead the drawn choices begin.
+_VARIANTS = tuple(product((MOST_SOFT_STATES, 0, 1, 3), (4.0, 2.0, 1.0, 0.5)))
 _WORK_PER_CALL = 3e8  # multiply-adds: about a tenth of a second
-_COPIES = 14  # of the parameters: Adam's state before and after a call, and the workings of the gradient
-_WIDE_BLOCK, _NARROW_BLOCK = 128, 8  # restarts
-_SMALL_PROBLEM = 32_000  # multiply-adds in one restart's pass, up to which a wide block stays in the cache
 # The widest vectors that the processor has, and a maximum that need not look out for NaN.
 _COMPILER_OPTIONS: dict[str, Any] = {"xla_cpu_prefer_vector_width": 512, "xla_cpu_enable_fast_min_max": True}
 _compiled = Memo(32)
 
 
-def _alphabet_bucket(size: int) -> int:
-    return next(bucket for bucket in (2, 4, 8, 12, 16, 24, 32, 64, 128, limits.ALPHABET) if size <= bucket)
-
-
-def _length_bucket(length: int, smallest: int) -> int:
-    return smallest if length <= smallest else _length_bucket(length, 4 * smallest)
-
-
-def _padded(tapes: Sequence[Tape], length: int, reset: int) -> Batches:
-    x = np.full((_length_bucket(len(tapes), 1), length), reset, np.int32)
+def _padded(tapes: Sequence[Tape], sizes: PaddedSizes) -> Batches:
+    reset = sizes.inputs
+    x = np.full((sizes.tapes, sizes.length), reset, np.int32)
     y, lengths = np.full_like(x, -1), np.zeros(len(x), np.int32)
     for index, tape in enumerate(tapes):
         lengths[index] = len(tape.x)
@@ -55,40 +46,22 @@ def _keep_compilations_on_disk() -> None:
         jax_cache.keep_in(cache_folder("jax"))
 
 
-class Problem:
-    """Tapes and settings made ready for `descend`, compiled on creation. The tapes are batches of `whole`."""
+class CompiledProblem:
+    """Tapes and settings made ready for `descend`, compiled on creation."""
 
-    def __init__(self, whole: Tape, tapes: Sequence[Tape], states: int, config: FsmConfig) -> None:
-        self.config, self.states = config, states
+    def __init__(self, tapes: Sequence[Tape], states: int, config: FsmConfig) -> None:
+        sizes = PaddedSizes.of(tapes, states)
+        self.config, self.states, self.per_block = config, states, sizes.per_block
         self.inputs, self.outputs = tapes[0].inputs, tapes[0].outputs
-        inputs, outputs = _alphabet_bucket(self.inputs), _alphabet_bucket(self.outputs)
-        self._shapes = [(inputs, states, states), (inputs, states, outputs), (states,)]
-        longest = max(len(tape.x) for tape in tapes)
-        length = _length_bucket(longest, 64)
+        self._shapes = [(sizes.inputs, states, states), (sizes.inputs, states, sizes.outputs), (states,)]
 
-        per_input = states * (states + outputs)  # parameters, and so multiply-adds for one symbol
-        small = (length + 16 * inputs) * per_input <= _SMALL_PROBLEM
-        self.per_block = _WIDE_BLOCK if small else _NARROW_BLOCK
-        self.bytes = self._most_bytes(len(tapes), length)
-        memory.check(whole, config.states, self.bytes)
-        work_per_step = self.per_block * per_input * (3 * longest + 40 * inputs)
+        longest = max(len(tape.x) for tape in tapes)
+        work_per_step = self.per_block * sizes.per_input * (3 * longest + 40 * sizes.inputs)
         self.steps_per_call = int(np.clip(_WORK_PER_CALL // work_per_step, 1, MOST_STEPS))
 
-        batches = _padded(tapes, length, reset=inputs)
         given = DescentSettings(config.entropy_weight, config.learning_rate, config.beta1, config.beta2)
-        self._arguments = jax.device_put((batches, given))
-        self._descend = _compiled.get((batches.x.shape, *self._shapes, config.recipe), self._compile)
-
-    def _most_bytes(self, tapes: int, length: int) -> float:
-        """The blocks that descend at once, the tapes, and what `auto` keeps of each restart."""
-        (inputs, states, _), (_, _, outputs), _ = self._shapes
-        config, parameters = self.config, inputs * states * (states + outputs)
-        restarts = config.restarts or FEWEST_RESTARTS
-        blocks = min(math.ceil((config.first_restart % self.per_block + restarts) / self.per_block), CORES)
-        restart = _COPIES * parameters + length * (states + outputs) + 4 * config.steps
-        block = self.per_block * restart + length * (outputs + 4)
-        kept = restarts * (2 * parameters + 1000) if config.recipe == "auto" else 0
-        return 4 * (blocks * block + 4 * _length_bucket(tapes, 1) * length + kept)
+        self._arguments = jax.device_put((_padded(tapes, sizes), given))
+        self._descend = _compiled.get((sizes, config.recipe), self._compile)
 
     def _compile(self) -> jax.stages.Compiled:
         _keep_compilations_on_disk()
@@ -114,7 +87,7 @@ class Problem:
 class Block:
     """`problem.per_block` restarts. Which ones is fixed by `number` and the seed."""
 
-    def __init__(self, problem: Problem, number: int) -> None:
+    def __init__(self, problem: CompiledProblem, number: int) -> None:
         self.problem, self.number, self.step = problem, number, 0
         self._state = problem.start(number)
         self.curves: Float[np.ndarray, "step 2 restart"] = np.zeros(
@@ -141,17 +114,29 @@ class Block:
         """One restart's logits and Adam moments, end to end."""
         return np.concatenate([np.asarray(leaf)[..., restart].ravel() for leaf in jax.tree.leaves(self._state)])
 
-    def starting_logits(self, restart: int) -> list[np.ndarray]:
+    def _starting_logits(self, restart: int) -> list[np.ndarray]:
         """Before the first step: one restart's T, R and s0, to be changed in place."""
         return [np.asarray(logits)[..., restart] for logits in self._state.logits]
 
-    def start_from(self, restart: int, table: TransitionTable) -> None:
+    def start_from(self, restart: int, table: TransitionTable, head_start: float | np.ndarray = _HEAD_START) -> None:
         """Before the first step: give one restart a discrete machine, softened so that descent can change it."""
-        T, R, s0 = self.starting_logits(restart)
+        T, R, s0 = self._starting_logits(restart)
+        ahead = np.broadcast_to(head_start, table.targets.shape)
         for logits, choices in ((T, table.targets), (R, table.outputs)):
             states, symbols = np.nonzero(choices >= 0)
-            logits[symbols, states, choices[states, symbols]] += _HEAD_START
+            logits[symbols, states, choices[states, symbols]] += ahead[states, symbols]
         s0[0] += _HEAD_START
+
+    def start_from_drawing(self, start: Start) -> None:
+        """Before the first step: give every restart the drawing. Its locks and its start state become certain."""
+        states, symbols = np.nonzero(start.table.targets >= 0)
+        for restart in range(self.problem.per_block):
+            spare_states, head_start = _VARIANTS[(self.number * self.problem.per_block + restart) % len(_VARIANTS)]
+            T, _, s0 = self._starting_logits(restart)
+            T[symbols, states, states] -= self.problem.config.lazy_bias  # the drawing takes its place
+            self.start_from(restart, start.table, np.where(start.locked, _CERTAIN, head_start))
+            T[:, :, start.size + spare_states :] -= _CERTAIN
+            s0[0] += _CERTAIN
 
     def restore(self, restart: int, flat_state: np.ndarray, curves: np.ndarray) -> None:
         """Put one restart back where it was saved."""

@@ -1,5 +1,6 @@
 """The `auto` recipe, in stages: descend and repair, polish, try other sizes, choose.
 
+A run from a drawing goes through the same stages, with a `Repair` that has its locks and counts the cost of edits.
 Each stage is a generator. It yields whatever is worth showing on the way, and returns its result.
 """
 
@@ -7,22 +8,29 @@ import math
 from collections.abc import Generator, Iterator
 from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 from itertools import islice, takewhile
 from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
+from engines import limits
+from engines.errors import InputError
 from engines.fsm import memory
 from engines.fsm.config import MOST_SOFT_STATES, FsmConfig
+from engines.fsm.discrete.description_length import EXACT, Cost, edit_bits
 from engines.fsm.discrete.repair import Repair, with_reset
 from engines.fsm.discrete.search import smallest_machine
+from engines.fsm.discrete.start import Start
 from engines.fsm.discrete.state_merging import merge_states
 from engines.fsm.discrete.tape import Tape, TransitionTable, batches, by_majority, decode, encode
-from engines.fsm.gradient.block import FEWEST_RESTARTS, Block, Problem
+from engines.fsm.gradient.block import Block, CompiledProblem
 from engines.fsm.gradient.loss import Logits
+from engines.fsm.gradient.padding import FEWEST_RESTARTS, PaddedSizes
+from engines.fsm.model.sketch import MOST_STATES, parse_sketch
 from engines.fsm.model.traces import Trace, Traces
-from engines.fsm.recipes.conclusion import Attempt, Conclusion, conclude
-from engines.fsm.recipes.plain_descent import restart_snapshot
+from engines.fsm.recipes.conclusion import Attempt, Conclusion, conclude, conclude_from_drawing
+from engines.fsm.recipes.plain_descent import MOST_FRAMES, restart_snapshot
 from engines.fsm.snapshot import CHOOSE, DESCEND, REPAIR, Candidate, FsmSnapshot
 from engines.runtime.parallel import CORES, thread_map
 from engines.stream import Progress, Returning, Stopwatch, Stream
@@ -63,30 +71,41 @@ def _run_through(work: Iterator[np.ndarray], note: str) -> Stage[list[np.ndarray
     return tables
 
 
+def _steps_per_frame(config: FsmConfig) -> int:
+    return math.ceil(config.steps / MOST_FRAMES) if config.recipe == "post" else _STEPS_PER_FRAME
+
+
 def descend(
-    tape: Tape,
     tapes: list[Tape],
     states: int,
-    starts: list[TransitionTable],
+    start: Start,
+    guesses: list[TransitionTable],
     config: FsmConfig,
     round_: int,
     threads: int,
 ) -> Stage[list[Logits]]:
-    """One round of restarts by gradient descent, a few of them from `starts`. Returns each one's logits."""
+    """One round of restarts by gradient descent, a few of them from `guesses`. Returns each one's logits."""
     yield Compiling(f"Compiling for {states} states")
-    problem = Problem(tape, tapes, states, config)
+    problem = CompiledProblem(tapes, states, config)
     yield Progress(f"Descending with {states} soft states")
     wanted = config.restarts or max(problem.per_block, FEWEST_RESTARTS)
     first = config.first_restart + round_ * wanted
     numbers = iter(range(first, first + math.ceil(wanted / problem.per_block)))
     logits: list[Logits] = []
     while wave := [Block(problem, number) for number in islice(numbers, threads or CORES)]:
-        for restart, table in enumerate(starts if wave[0].number == first else (), start=1):
+        is_shown = wave[0].number == first
+        for restart, table in enumerate(guesses if is_shown else (), start=1):
             wave[0].start_from(restart, table)
+        for block in wave if start.size else ():
+            block.start_from_drawing(start)
+        origin = "from your machine" if start.size else f"{states} soft states"
+        if is_shown and start.size:
+            yield Shown(wave[0], f"{origin}, step 0 of {config.steps}")
+        advance = partial(Block.advance, steps=_steps_per_frame(config) if is_shown else _STEPS_PER_FRAME)
         while not wave[0].done:
-            thread_map(lambda block: block.advance(_STEPS_PER_FRAME), wave, threads)
-            note = f"{states} soft states, step {wave[0].step} of {config.steps}"
-            yield Shown(wave[0], note) if wave[0].number == first else Progress(note)
+            thread_map(advance, wave, threads)
+            note = f"{origin}, step {wave[0].step} of {config.steps}"
+            yield Shown(wave[0], note) if is_shown else Progress(note)
         for block in wave:
             logits += map(Logits._make, zip(*block.logits(), strict=True))
     return logits[:wanted]
@@ -107,7 +126,6 @@ def merge(exact: Repair, seed: int) -> Stage[list[TransitionTable]]:
     It runs until three runs agree on the smallest size, or its budget is spent.
     """
     tape, random = exact.tape.part(slice(_MERGED_SYMBOLS)), np.random.default_rng(seed)
-    memory.check(exact.tape, exact.most_states, memory.merging_bytes(tape))
     tables: list[TransitionTable] = []
     trials = 0
     for attempt in range(_MERGINGS):
@@ -132,21 +150,27 @@ def repair(table: TransitionTable, judge: Repair, shortest: float) -> Stage[np.n
 
 
 def descend_and_repair(
-    judge: Repair, merged: list[TransitionTable], config: FsmConfig, threads: int
+    judge: Repair, guesses: list[TransitionTable], config: FsmConfig, threads: int
 ) -> Stage[list[Attempt]]:
-    """Rounds of restarts with ever more soft states, until more stop paying. Returns every restart, repaired."""
-    quick = replace(judge, tape=judge.tape.part(slice(_SAMPLE)))
+    """Rounds of restarts with ever more soft states, until more stop paying. Returns every restart, repaired.
+
+    `guesses` are also repaired as they are.
+    """
+    start, quick = judge.start, replace(judge, tape=judge.tape.part(slice(_SAMPLE)))
     restarts: list[np.ndarray] = []
     repaired: dict[bytes, np.ndarray] = {}  # many restarts decode to the same machine
     shortest = math.inf
-    for round_, (states, longest) in enumerate(_ROUNDS):
-        shortest_before = shortest
+    rounds = [(states, longest) for states, longest in _ROUNDS if states >= start.size]
+    for round_, (states, longest) in enumerate(rounds):
+        shortest_before, soft_states = shortest, min(states, config.states)
         tapes = batches(judge.tape.earliest(longest), _BATCH, config.seed)
-        starts = [table for table in merged if len(table.targets) <= min(states, config.states)]
-        descended = yield from descend(judge.tape, tapes, min(states, config.states), starts, config, round_, threads)
-        yield from compile_repair()
-        tables = [decode(logits, quick.tape)[0] for logits in descended]
-        tables += [] if round_ else merged
+        limits.require(memory.estimate(judge.tape, config, descent=PaddedSizes.of(tapes, soft_states)))
+        small_guesses = [table for table in guesses if len(table.targets) <= soft_states]
+        descended = yield from descend(tapes, soft_states, start, small_guesses, config, round_, threads)
+        if round_ == 0:
+            yield from compile_repair()
+        tables = [start.completed(*decode(logits, quick.tape))[0] for logits in descended]
+        tables += guesses if round_ == 0 else []
         for table in sorted(tables, key=lambda table: quick.bits(with_reset(table.targets))):
             if table.key not in repaired:
                 repaired[table.key] = yield from repair(table, quick, shortest)
@@ -154,7 +178,7 @@ def descend_and_repair(
         restarts += [repaired[table.key] for table in tables]
         best = min(repaired.values(), key=quick.bits)
         yield Shown(judge.table(best), f"best of {len(restarts)} restarts, repaired")
-        fits_with_room = not judge.errors(best) and 2 * len(best) <= states
+        fits_with_room = not judge.errors(best) and 2 * (len(best) - start.size) <= states - start.size
         stalled = shortest_before - shortest < _WORTH_A_ROUND * shortest and len(best) <= states
         if fits_with_room or stalled or states >= config.states:
             break
@@ -182,7 +206,7 @@ def polish(restarts: list[Attempt], judge: Repair, threads: int) -> Stage[list[A
 
     leader, *others = yield from improved(sorted(restarts, key=bits)[:_FINALISTS], judge)
     if judge.errors(leader.targets):
-        grown = yield from improved([leader], replace(judge, discount=0.5))
+        grown = yield from improved([leader], replace(judge, cost=judge.cost._replace(discount=0.5)))
         leader = min(leader, *(yield from improved(grown, judge)), key=bits)
     return [leader, *others]
 
@@ -215,24 +239,60 @@ def search(attempts: list[Attempt], exact: Repair, restart: int) -> list[Attempt
     return [Attempt(with_reset(found.targets), restart)] if found else []
 
 
+def _require_room_to_conclude(attempts: list[Attempt], judge: Repair, config: FsmConfig) -> None:
+    """At worst, each different table becomes a machine with names."""
+    distinct = {attempt.targets.tobytes(): attempt.targets for attempt in attempts}.values()
+    transitions = sum(judge.fit(targets).transitions for targets in distinct)
+    limits.require(memory.estimate(judge.tape, config, shown=max(map(len, distinct)), transitions=transitions))
+
+
 def stages(traces: Traces, judge: Repair, config: FsmConfig, threads: int) -> Stage[Conclusion]:
     """The whole recipe."""
-    exact = Repair(by_majority(judge.tape), config.states, exact=True)
-    no_mistakes = config.mistakes == "none"
-    merged = (yield from merge(exact, config.seed)) if traces.answered < traces.symbols else []
-    restarts = yield from descend_and_repair(judge, merged, config, threads)
+    tape, start = judge.tape, judge.start
+    exact = Repair(by_majority(tape), config.states, EXACT)
+    guesses = [start.table] if start.size else []
+    if not guesses and traces.answered < traces.symbols:
+        limits.require(memory.estimate(tape, config, merged=min(len(tape.x), _MERGED_SYMBOLS)))
+        guesses = yield from merge(exact, config.seed)
+    restarts = yield from descend_and_repair(judge, guesses, config, threads)
+    _require_room_to_conclude(restarts, judge, config)
     finalists = yield from polish(restarts, judge, threads)
+    if start.size:  # other sizes are not tried: a drawing is changed only as far as the examples demand
+        by_restart = {attempt.restart: attempt.targets for attempt in restarts + finalists}
+        return conclude_from_drawing([judge.table(targets) for targets in by_restart.values()], judge, traces)
+
     attempts = finalists + restarts
-    attempts += yield from try_more_states(finalists, judge, exact, insist=no_mistakes)
+    attempts += yield from try_more_states(finalists, judge, exact, insist=config.mistakes == "none")
     worst = max(restarts, key=lambda attempt: judge.bits(attempt.targets))
     attempts += search(attempts, exact, worst.restart)
     leader = min(attempts, key=lambda attempt: judge.bits(attempt.targets))
     attempts += yield from try_fewer_states(leader, judge)
-    contradictions = np.count_nonzero(exact.tape.y != judge.tape.y)
-    return conclude(attempts, judge, int(contradictions), traces, config)
+    _require_room_to_conclude(attempts, judge, config)
+    contradictions = np.count_nonzero(exact.tape.y != tape.y)
+    return conclude(attempts, judge, int(contradictions), traces, config.mistakes)
 
 
-def timed(work: Iterator[Result], watch: Stopwatch) -> Iterator[Result]:
+def without_repair(traces: Traces, judge: Repair, config: FsmConfig, threads: int) -> Stage[Conclusion]:
+    """The `post` recipe from a drawing: one round of descent on all the data, and the choice."""
+    tape, start = judge.tape, judge.start
+    limits.require(memory.estimate(tape, config, descent=PaddedSizes.of([tape], config.states)))
+    descended = yield from descend([tape], config.states, start, [], config, 0, threads)
+    return conclude_from_drawing([start.completed(*decode(logits, tape))[0] for logits in descended], judge, traces)
+
+
+def _judge(traces: Traces, config: FsmConfig) -> Repair:
+    """The repair whose start, locks and cost guide the run."""
+    tape = encode(traces)
+    if not config.start:
+        return Repair(tape, config.states)
+    start = Start.of(parse_sketch(config.start), traces, tape)
+    if start.size > config.states:
+        raise InputError(f"The start machine has {start.size} states, but States is {config.states}. Raise it.")
+    cost = Cost(edit_bits, config.mistakes if config.recipe == "auto" else "none")
+    return Repair(tape, min(config.states, MOST_STATES), cost, start)
+
+
+def _timed(work: Iterator[Result], watch: Stopwatch) -> Iterator[Result]:
     """The same items, with the watch running while they are made, unless that is `Compiling`."""
     item = None
     while True:
@@ -245,45 +305,42 @@ def timed(work: Iterator[Result], watch: Stopwatch) -> Iterator[Result]:
 
 def _snapshots(traces: Traces, config: FsmConfig, threads: int) -> Stream[FsmSnapshot]:
     """Runs the stages, times them, and turns what they show into numbered snapshots."""
-    tape, watch = encode(traces), Stopwatch()
-    sample = tape.part(slice(_SAMPLE))
-    work = Returning(stages(traces, Repair(tape, config.states), config, threads))
+    judge, watch = _judge(traces, config), Stopwatch()
+    start, sample = judge.start, judge.tape.part(slice(_SAMPLE))
+    is_auto, steps = config.recipe == "auto", _steps_per_frame(config)
+    work = Returning((stages if is_auto else without_repair)(traces, judge, config, threads))
     frames, fraction = 0, 0.0
     passed: tuple[str, ...] = ()
-    for item in timed(iter(work), watch):
+    for item in _timed(iter(work), watch):
         if isinstance(item, Progress):
             yield Progress(item.note, fraction)
             continue
         if isinstance(item.subject, Block):
-            now = restart_snapshot(traces, sample, item.subject, 0)
+            now, stage = restart_snapshot(traces, sample, item.subject, 0, start), DESCEND
         else:
-            now = now.showing(Candidate(item.subject.machine(traces), item.subject.errors))
+            machine = item.subject.machine(traces, start.names_in(item.subject))
+            now, stage = now.showing(Candidate(machine, item.subject.errors)), REPAIR
+        if is_auto and passed[-1:] != (stage,):
+            passed += (stage,)
         frames += 1
-        stage = DESCEND if isinstance(item.subject, Block) else REPAIR
-        passed += () if passed[-1:] == (stage,) else (stage,)
-        fraction += (1 - fraction) * 0.5 * _STEPS_PER_FRAME / max(config.steps, _STEPS_PER_FRAME)  # never 1
+        fraction += (1 - fraction) * 0.5 * steps / max(config.steps, steps)  # never 1
         yield replace(now, step=frames, fraction=fraction, caption=item.caption, seconds=watch.seconds, stages=passed)
     yield replace(
         now.showing(work.value.chosen),
         step=frames + 1,
         fraction=1.0,
-        caption=f"best of {work.value.counts.runs} restarts",
+        caption="trained on from your machine" if start.size else f"best of {work.value.counts.runs} restarts",
         seconds=watch.seconds,
         tally=work.value.counts,
         candidates=work.value.candidates,
         close_call=work.value.close_call,
-        stages=(*passed, CHOOSE),
+        stages=(*passed, CHOOSE) if is_auto else (),
     )
 
 
 def train(traces: Traces, config: FsmConfig, resume: FsmSnapshot | None, threads: int) -> Stream[FsmSnapshot]:
-    """The recipe's snapshots, from the beginning or from after `resume`."""
-    return replayed(_snapshots(traces, config, threads), resume)
-
-
-def replayed(run: Stream[FsmSnapshot], resume: FsmSnapshot | None) -> Stream[FsmSnapshot]:
-    """To resume, the run is replayed unseen up to the saved snapshot."""
-    for item in run:
+    """The recipe's snapshots. To resume, the run is replayed unseen up to the saved one."""
+    for item in _snapshots(traces, config, threads):
         if resume and isinstance(item, FsmSnapshot) and item.step <= resume.step and not item.done:
             yield Progress("Catching up with the saved run", item.fraction)
         else:

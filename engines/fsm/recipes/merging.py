@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from engines import limits
 from engines.errors import InputError
 from engines.fsm import memory
 from engines.fsm.config import FsmConfig
@@ -16,7 +17,7 @@ from engines.stream import Progress, Returning, Stopwatch, Stream
 def train(traces: Traces, config: FsmConfig, resume: FsmSnapshot | None, threads: int) -> Stream[FsmSnapshot]:
     """One snapshot, at the end. Where examples contradict each other, the commonest output counts."""
     tape = encode(traces)
-    memory.check(tape, config.states, memory.merging_bytes(tape))
+    limits.require(memory.estimate(tape, config, merged=len(tape.x)))
     work, watch = Returning(merge_states(by_majority(tape), config.states)), Stopwatch()
     with watch:
         for _ in work:
@@ -26,8 +27,7 @@ def train(traces: Traces, config: FsmConfig, resume: FsmSnapshot | None, threads
             f"State merging needs more than {config.states} states for these examples. Try the auto recipe."
         )
     table, _ = traversed(work.value.targets, work.value.outputs, 0, tape)
-    size = memory.machines_bytes(tape, len(table.targets), table.targets.size)
-    memory.check(tape, config.states, memory.merging_bytes(tape) + size)
+    limits.require(memory.estimate(tape, config, len(tape.x), shown=len(table.targets), transitions=table.targets.size))
     machine = table.machine(traces)
     yield FsmSnapshot(
         config=config,

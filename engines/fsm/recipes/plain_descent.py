@@ -7,10 +7,13 @@ from itertools import islice
 
 import numpy as np
 
+from engines import limits
 from engines.fsm import memory
 from engines.fsm.config import FsmConfig
+from engines.fsm.discrete.start import NO_START, Start
 from engines.fsm.discrete.tape import Tape, decode, decode_each, encode
-from engines.fsm.gradient.block import Block, Problem
+from engines.fsm.gradient.block import Block, CompiledProblem
+from engines.fsm.gradient.padding import PaddedSizes
 from engines.fsm.model.soft import SoftMachine
 from engines.fsm.model.traces import Traces
 from engines.fsm.snapshot import DOES_NOT_FIT, Found, FsmSnapshot, RestartCounts
@@ -22,18 +25,22 @@ MOST_FRAMES = 1000
 
 def train(traces: Traces, config: FsmConfig, resume: FsmSnapshot | None, threads: int) -> Stream[FsmSnapshot]:
     tape = encode(traces)
-    problem = Problem(tape, [tape], config.states, config)
+    limits.require(memory.estimate(tape, config, descent=PaddedSizes.of([tape], config.states)))
+    problem = CompiledProblem([tape], config.states, config)
     if config.restarts == 1:
         yield from _one_restart(traces, tape, problem, resume)
     else:
         yield from _many_restarts(traces, tape, problem, resume, threads)
 
 
-def restart_snapshot(traces: Traces, tape: Tape, block: Block, restart: int) -> FsmSnapshot:
+def restart_snapshot(traces: Traces, tape: Tape, block: Block, restart: int, start: Start = NO_START) -> FsmSnapshot:
     """One restart of a block as it stands."""
     config, logits = block.problem.config, [table[restart] for table in block.logits()]
-    table, order = decode(logits, tape, often=False)
-    soft = SoftMachine.from_logits(*logits).reordered(order)
+    table, soft_states = start.completed(*decode(logits, tape, often=False))
+    names = start.names_in(table)
+    used = soft_states[list(names)].tolist()
+    idle = [state for state in range(block.problem.states) if state not in used]
+    soft = SoftMachine.from_logits(*logits).reordered(np.array(used + idle))
     return FsmSnapshot(
         config=config,
         step=block.step,
@@ -43,7 +50,7 @@ def restart_snapshot(traces: Traces, tape: Tape, block: Block, restart: int) -> 
         inputs=traces.inputs,
         outputs=traces.outputs,
         soft=soft.with_outputs_in_states() if traces.kind.outputs_on_states else soft,
-        machine=table.machine(traces),
+        machine=table.machine(traces, names),
         errors=table.errors,
         curves=block.curves[: block.step, :, restart].copy(),
     )
@@ -66,7 +73,9 @@ def _counted(
     return tally.adding(sizes, found), best
 
 
-def _one_restart(traces: Traces, tape: Tape, problem: Problem, resume: FsmSnapshot | None) -> Iterator[FsmSnapshot]:
+def _one_restart(
+    traces: Traces, tape: Tape, problem: CompiledProblem, resume: FsmSnapshot | None
+) -> Iterator[FsmSnapshot]:
     """A snapshot per step. The restart runs in its block, so it equals its twin among many restarts."""
     number, restart = divmod(problem.config.first_restart, problem.per_block)
     block, watch = Block(problem, number), Stopwatch(resume.seconds if resume else 0)
@@ -91,10 +100,10 @@ def _one_restart(traces: Traces, tape: Tape, problem: Problem, resume: FsmSnapsh
 
 
 def _many_restarts(
-    traces: Traces, tape: Tape, problem: Problem, resume: FsmSnapshot | None, threads: int
+    traces: Traces, tape: Tape, problem: CompiledProblem, resume: FsmSnapshot | None, threads: int
 ) -> Stream[FsmSnapshot]:
     """A snapshot per finished block, showing the best machine so far."""
-    config, width = problem.config, problem.per_block
+    config, width, sizes = problem.config, problem.per_block, PaddedSizes.of([tape], problem.states)
     total, best = config.restarts or width, resume
     tally, watch = (resume.tally, Stopwatch(resume.seconds)) if resume else (RestartCounts(), Stopwatch())
     begin, end = config.first_restart + tally.runs, config.first_restart + total
@@ -106,9 +115,9 @@ def _many_restarts(
             with watch:
                 thread_map(Block.advance, wave, threads)
         for block in wave:
-            transitions = sum(len(found.machine.transitions) for found in tally.smallest)
-            transitions += width * min(config.states * tape.inputs, len(tape.x))
-            memory.check(tape, config.states, problem.bytes + memory.machines_bytes(tape, config.states, transitions))
+            kept = len(tally.smallest) * len(best.machine.states) if best else 0  # states; all have the best's size
+            transitions = kept * tape.inputs + width * min(config.states * tape.inputs, len(tape.x))
+            limits.require(memory.estimate(tape, config, descent=sizes, shown=config.states, transitions=transitions))
             restarts = range(max(begin - block.number * width, 0), min(end - block.number * width, width))
             with watch:
                 tally, restart = _counted(tally, traces, tape, block, restarts)

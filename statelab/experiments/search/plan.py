@@ -167,7 +167,7 @@ class Search:
         """The number of trials is no part of it, so a search can be lengthened."""
         return {
             "learner": digest(self.learner.name),
-            "version of the learner": digest(tuning_of(self.learner).version_on(data)),
+            "version of the learner": digest(tuning_of(self.learner).version_on(data, start)),
             "data": digest(data.fingerprint),
             "settings or seed": digest(start.values()),
             "ranges": digest({name: str(allowed) for name, allowed in space.items()}),

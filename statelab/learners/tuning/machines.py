@@ -32,6 +32,7 @@ class MachineTuning(Tuning[Traces, FsmConfig]):
         "restarts": (16, 256),
     }
     never_searched = ("first_restart",)  # a seed by another name
+    changed_only = {4: lambda traces, config: bool(config.start)}
 
     def validation_share(self, spec: DataSpec[Traces]) -> float:
         return VALIDATION_SHARE if len(spec.load()) >= _FEWEST_TO_SPLIT else 0.0

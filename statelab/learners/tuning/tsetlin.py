@@ -83,7 +83,7 @@ class TextTuning(ClassifierTuning[Corpus]):
         return prepare(data, config, vectorise=best_of_ranked)
 
 
-def _has_gaps_or_many_categories(table: Measurements) -> bool:
+def _has_gaps_or_many_categories(table: Measurements, config: ClassifierConfig) -> bool:
     """Version 3 changed only how gaps are compared, and learns the categories past the 50th."""
     has_gaps = any(gaps_in(values).any() for values in table.columns.values())
     return has_gaps or any(len(set(table.columns[name])) > 50 for name in table.layout.categories)

@@ -45,13 +45,13 @@ class Tuning(Generic[D, C]):
     never_searched: ClassVar[Sequence[str]] = ()
     pace: ClassVar[float] = 0.5  # the quantile of the finished trials that one must reach at a checkpoint, to go on
 
-    # A version of the learner that changed its results on some data only → whether it did on this data.
-    changed_only: ClassVar[Mapping[int, Callable[[Any], bool]]] = {}
+    # A version of the learner that changed only some results → whether it did for this data and config.
+    changed_only: ClassVar[Mapping[int, Callable[[Any, Any], bool]]] = {}
 
-    def version_on(self, data: D) -> int:
-        """The last version that changed the results on this data. A stored search of it carries on until then."""
+    def version_on(self, data: D, config: C) -> int:
+        """The last version that changed the results of such a run. A stored search carries on until then."""
         version = self.learner.version
-        while version in self.changed_only and not self.changed_only[version](data):
+        while version in self.changed_only and not self.changed_only[version](data, config):
             version -= 1
         return version
 

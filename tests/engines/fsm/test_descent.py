@@ -53,7 +53,7 @@ def test_the_written_backward_pass_equals_autodiff(log_loss):
 
 def test_adam_steps_equal_the_plain_version():
     tape = encode(TASKS[9].traces)
-    fast = block.Block(block.Problem(tape, [tape], 8, FsmConfig(recipe="post", noise=0.5)), 0)
+    fast = block.Block(block.CompiledProblem([tape], 8, FsmConfig(recipe="post", noise=0.5)), 0)
     expected = plain_fsm.train(Logits(*fast.logits()), tape.x[1:], tape.y[1:], steps=4)
     fast.advance(4)
     for mine, theirs in zip(fast.logits(), expected, strict=True):
@@ -63,7 +63,7 @@ def test_adam_steps_equal_the_plain_version():
 def test_each_pass_is_one_compiled_function_whatever_jax_did_before():
     jnp.ones(3).sum()
     tape = encode(TASKS[9].traces)
-    problem = block.Problem(tape, [tape], 8, FsmConfig(recipe="post"))
+    problem = block.CompiledProblem([tape], 8, FsmConfig(recipe="post"))
     calls = [line for line in problem._descend.as_text().splitlines() if " call(" in line]
     assert ['xla_cpu_small_call="true"' in line for line in calls] == [True] * 4  # softmax, forward, backward, softmax
 
@@ -87,12 +87,17 @@ def test_new_strings_and_continuous_settings_do_not_recompile():
     assert compilations == []
 
 
+def by_chance(count):
+    """Three standard deviations of the difference between two such counts out of 1,000 restarts."""
+    return 3 * np.sqrt(2 * count * (1 - count / 1000))
+
+
 @pytest.mark.parametrize(("task", "size", "runs", "errors"), [(0, "2", 979, 1), (2, "3", 516, 2), (9, "4", 212, 31)])
 def test_the_post_recipe_matches_the_published_counts(task, size, runs, errors):
     histogram = last(train(TASKS[task].traces, FsmConfig(recipe="post", restarts=1000))).tally.named_histogram()
     assert sum(histogram.values()) == 1000
-    assert abs(histogram[size] - runs) <= 70
-    assert abs(histogram.get("error", 0) - errors) <= 70
+    assert abs(histogram[size] - runs) <= by_chance(runs)
+    assert abs(histogram.get("error", 0) - errors) <= by_chance(errors)
 
 
 def test_each_gallery_machine_is_found_again_by_its_restart_alone():

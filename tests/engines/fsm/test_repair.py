@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 from engines.fsm.discrete import climb, moves
-from engines.fsm.discrete.description_length import description_length, machine_bits, mistake_bits
+from engines.fsm.discrete.description_length import EXACT, Cost, Fit, edit_bits, machine_bits, mistake_bits
 from engines.fsm.discrete.repair import Repair, with_reset
-from engines.fsm.discrete.tape import Fit, by_majority, encode, to_table
+from engines.fsm.discrete.start import NO_START, Start
+from engines.fsm.discrete.tape import TransitionTable, by_majority, encode, to_table
 from engines.fsm.discrete.trade_off import choose, frontier
 from engines.fsm.examples.sample import SampleConfig, sample
 from engines.fsm.trace_files import parse_traces
@@ -38,7 +39,7 @@ def small_problem(seed):
 @pytest.mark.parametrize("seed", range(10))
 def test_measuring_equals_counting_by_hand(seed):
     targets, tape = small_problem(seed)
-    assert climb.measure(targets, tape) == obvious_fit(targets, tape)
+    assert climb.measure(targets, tape, NO_START.cells) == obvious_fit(targets, tape)
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -55,8 +56,73 @@ def test_a_sweep_equals_replaying_the_whole_tape_for_every_target(seed):
     for cell in np.ndindex(4, tape.inputs):
         expected[cell] = min(range(4), key=lambda target: bits(cell, target))
     changed = np.count_nonzero(expected != targets)
-    assert climb.sweep(targets, tape, 2.0, 7.0, False) == changed
+    assert climb.sweep(targets, tape, NO_START.cells, climb.Prices(2.0, 5.0, 7.0), False) == changed
     np.testing.assert_array_equal(targets, expected)
+
+
+def small_drawing(seed, tape):
+    """Three states, with some transitions left open and some locked."""
+    random, shape = np.random.default_rng([seed, 1]), (3, tape.inputs)
+    targets = random.integers(-1, 3, shape, np.int32)
+    outputs = np.where(targets < 0, -1, random.integers(-1, tape.outputs, shape, np.int32))
+    locked = (targets >= 0) & (random.random(shape) < 0.3)
+    return Start(tuple("ABC"), TransitionTable(targets, outputs, 0 * targets, 0), locked)
+
+
+def obvious_edits(targets, tape, start):
+    """The transitions that are filled in, those that are changed, and the errors."""
+    outputs, state = defaultdict(Counter), 0
+    for x, y in zip(tape.x, tape.y, strict=True):
+        if x != tape.inputs:
+            outputs[state, x][y] += 1
+        state = targets[state, x]
+    filled = changed = errors = 0
+    for cell, seen in outputs.items():
+        right = max(seen.values())
+        if cell[0] >= start.size or start.table.targets[cell] < 0:
+            filled += 1
+        else:
+            right_as_drawn = right if start.table.outputs[cell] < 0 else seen[start.table.outputs[cell]]
+            if start.locked[cell]:
+                right = right_as_drawn
+            elif right > right_as_drawn or targets[cell] != start.table.targets[cell]:
+                changed += 1
+        errors += seen.total() - right
+    return filled, changed, errors
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_beside_a_drawing_a_sweep_keeps_the_locks_and_equals_counting_every_edit(seed):
+    targets, tape = small_problem(seed)
+    start, prices = small_drawing(seed, tape), climb.Prices(2.0, 5.0, 7.0)
+    targets[:3, :-1][start.locked] = start.table.targets[start.locked]
+    fit, expected = climb.measure(targets, tape, start.cells), targets.copy()
+    assert (fit.transitions - fit.drawn_transitions, fit.changes, fit.errors) == obvious_edits(targets, tape, start)
+
+    def bits(cell, target):
+        trial = expected.copy()
+        trial[cell] = target
+        return np.dot(prices, obvious_edits(trial, tape, start)), target != expected[cell]
+
+    for cell in np.ndindex(4, tape.inputs):
+        if cell[0] == 3 or not start.locked[cell]:
+            expected[cell] = min(range(4), key=lambda target: bits(cell, target))
+    climb.sweep(targets, tape, start.cells, prices, False)
+    np.testing.assert_array_equal(targets, expected)
+
+
+@pytest.mark.parametrize("mistakes", ["unknown", "none"])
+@pytest.mark.parametrize("seed", range(10))
+def test_no_move_of_a_repair_breaks_a_lock_or_moves_the_start(seed, mistakes):
+    _, tape = small_problem(seed)
+    start = small_drawing(seed, tape)
+    repair = Repair(tape, 20, Cost(edit_bits, mistakes), start)
+    for targets in repair.improve(with_reset(start.table.targets), effort=6):
+        table, drawn_outputs = repair.table(targets), start.locked & (start.table.outputs >= 0)
+        np.testing.assert_array_equal(table.targets[:3][start.locked], start.table.targets[start.locked])
+        np.testing.assert_array_equal(table.outputs[:3][drawn_outputs], start.table.outputs[drawn_outputs])
+        assert table.counts[0, tape.x[1]] > 0
+        assert table.errors == repair.errors(targets)
 
 
 @pytest.mark.parametrize("propose", [moves.splits, moves.memories])
@@ -89,8 +155,8 @@ def test_exact_repair_fits_the_mistakes_too_within_its_ceiling():
     traces, _ = with_mistakes(sample(login(), SampleConfig(traces=10, length=10)), 3, seed=0)
     tape = by_majority(encode(traces))
     start = with_reset(to_table(login(), traces, tape).targets)
-    assert climb.measure(improved(Repair(tape, 50, exact=True), start), tape).errors == 0
-    assert len(improved(Repair(tape, 4, exact=True), start)) <= 4
+    assert Repair(tape, 50).errors(improved(Repair(tape, 50, EXACT), start)) == 0
+    assert len(improved(Repair(tape, 4, EXACT), start)) <= 4
 
 
 def test_the_majority_settles_a_contradiction():
@@ -103,7 +169,7 @@ def test_the_worked_example_in_the_manual():
     small, exact = Fit(3, 12, 9, 3), Fit(19, 70, 12, 0)
     assert mistake_bits(3, tape) == pytest.approx(math.log2(math.comb(2000, 3) * 5**3))
     assert [round(machine_bits(small, tape)), round(mistake_bits(3, tape))] == [70, 37]
-    assert [round(description_length(fit, tape)) for fit in (small, exact)] == [107, 276]
+    assert [round(Cost().bits(fit, tape)) for fit in (small, exact)] == [107, 276]
     fits = [Fit(2, 8, 7, 219), exact, Fit(4, 16, 9, 3), small]
     assert [fit.states for fit in frontier(fits)] == [2, 3, 19]
     assert choose(fits, tape, 0, "unknown") == (small, None)

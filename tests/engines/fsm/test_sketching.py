@@ -58,6 +58,23 @@ def test_a_drawing_that_fits_is_left_alone_also_where_no_example_goes():
     assert run(parse_traces("0010\n0010"), RIGHT)[-1].machine == RIGHT.machine
 
 
+def test_a_transition_that_no_example_takes_has_the_count_0():
+    final = run(parse_traces("0010\n0010"), RIGHT)[-1]
+    assert final.machine.counts == (2, 1, 1, 0)
+
+
+def test_a_drawing_that_fits_keeps_its_twin_states():
+    twins = mealy(["a 0 0 b", "b 0 0 a", "a 1 1 odd", "b 1 1 odd", "odd 0 0 odd", "odd 1 0 a"])
+    assert set(run(EVERY_SECOND, twins)[-1].machine.transitions) == set(twins.machine.transitions)
+
+
+def test_repair_splits_states_that_descent_does_not_find_around_a_lock():
+    counter = parse_traces("1" * 60 + "\n" + ("0" * 10 + "1") * 5 + "0" * 5)
+    sketch = mealy(["zero 1 0 one"], [("zero", "1")])
+    final = run(counter, sketch, mistakes="none", steps=5)[-1]
+    assert (final.errors, sketch.locks_broken_by(final.machine)) == (0, [])
+
+
 def test_states_are_added_to_a_blank_page():
     final = run(TASKS[1].traces, blank(MEALY))[-1]
     assert (final.errors, final.machine.states) == (0, ("A", "B", "C"))

@@ -1,6 +1,5 @@
 """The estimates against what NumPy and Python allocate. `benchmarks/peak_memory.py` measures whole processes."""
 
-import tracemalloc
 from functools import partial
 
 import numpy as np
@@ -22,6 +21,7 @@ from engines.tsetlin.config import AutoencoderConfig, ClassifierConfig
 from engines.tsetlin.embedding import autoencoder
 from engines.tsetlin.memory import DataSize, automata_bytes, estimate_autoencoder, machine_bytes, rows_bytes
 from engines.tsetlin.snapshot import ClassifierSnapshot
+from tests.support import peak_of
 
 
 def random_data(features, classes, rows=600):
@@ -31,16 +31,6 @@ def random_data(features, classes, rows=600):
 
     names = NgramFeaturiser(tuple(map(str, range(features))))
     return Dataset(names, tuple(map(str, range(classes))), part(0), None, part(1), has_test_set=True)
-
-
-def peak_of(work):
-    work()  # so that nothing is left to compile or import
-    tracemalloc.start()
-    try:
-        work()
-        return tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
 
 
 def classifier_peak(data, config):
