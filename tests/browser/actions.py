@@ -105,7 +105,9 @@ def edge(page, source, symbol):
 
 
 def serious_faults(page):
-    """What axe-core finds in Statelab's own components."""
+    """What axe-core finds in Statelab's own components. Streamlit fades them while the page's script runs."""
+    settle(page)
+    page.wait_for_function("!document.getAnimations().some(animation => animation instanceof CSSTransition)")
     violations = Axe().run(page, context=".lab").response["violations"]
     return [
         (fault["id"], fault["nodes"][0]["html"]) for fault in violations if fault["impact"] in ("serious", "critical")

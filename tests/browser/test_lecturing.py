@@ -99,4 +99,6 @@ def test_axe_finds_no_serious_fault_in_our_components(visit, path, theme):
     page = visit(path)
     page.emulate_media(color_scheme=theme)
     expect(page.locator(".lab-svg svg").first).to_be_visible()
+    if path:
+        wait_until(page, "paused")
     assert serious_faults(page) == []
