@@ -18,8 +18,9 @@ def receive(page: Page, key: str, label: str, many: bool = False, **details: Any
     dropped: Any = st.session_state.get(f"upload-{key}-{revisions[key]}")
     files = dropped if isinstance(dropped, list) else [dropped] if dropped else []
     details["max_upload_size"] = largest_upload() // limits.MB
-    st.file_uploader(label, accept_multiple_files=many, key=f"upload-{key}-{revisions[key] + bool(files)}", **details)
-    revisions[key] += bool(files)  # only now: a script run can be cut short at any call to Streamlit
+    revision = revisions[key] + 1 if files else revisions[key]
+    st.file_uploader(label, accept_multiple_files=many, key=f"upload-{key}-{revision}", **details)
+    revisions[key] = revision  # only now: a script run can be cut short at any call to Streamlit
     if not all(isinstance(file, io.BytesIO) for file in files):
         page.visitor.notice = "An upload was cut off before it had arrived. Add its files again."
         return ()
