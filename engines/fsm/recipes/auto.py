@@ -43,7 +43,7 @@ _MERGINGS, _MERGE_TRIALS, _MERGED_SYMBOLS = 40, 100_000_000, 60_000  # for state
 _FINALISTS = 4
 _WORTH_A_ROUND = 0.02  # the share of the description that a round must save for another to follow
 _HOPELESS_BITS = 250  # behind the shortest description, where work on a machine is given up
-_STEPS_PER_FRAME = 5
+_STEPS_PER_FRAME, _STEPS_PER_FRAME_FROM_DRAWING = 5, 10
 
 
 class Shown(NamedTuple):
@@ -72,7 +72,9 @@ def _run_through(work: Iterator[np.ndarray], note: str) -> Stage[list[np.ndarray
 
 
 def _steps_per_frame(config: FsmConfig) -> int:
-    return math.ceil(config.steps / MOST_FRAMES) if config.recipe == "post" else _STEPS_PER_FRAME
+    if config.recipe == "post":
+        return math.ceil(config.steps / MOST_FRAMES)
+    return _STEPS_PER_FRAME_FROM_DRAWING if config.start else _STEPS_PER_FRAME
 
 
 def descend(
