@@ -108,7 +108,7 @@ def transition_rows(machine: Machine) -> list[list[object]]:
     """
     rows: list[list[object]] = [["from", "input", "output", "to", "count"]]
     if machine.kind.outputs_on_states:
-        rows.append(["", "", machine.output_in(machine.start), machine.start, ""])
+        rows.append(["", "", machine.answer_of[machine.start], machine.start, ""])
     for edge in machine.transitions:
         _, output = machine.step(edge.source, edge.input)
         rows.append([edge.source, edge.input, output, edge.target, machine.times_taken.get(edge)])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from engines import limits
 from engines.errors import InputError
 from engines.fsm.examples.sample_strings import labelled_strings
-from engines.fsm.model.machine import Machine, Transition
+from engines.fsm.model.machine import Machine
 from engines.fsm.model.traces import Trace, Traces
 from engines.settings import Config, seed_setting, setting
 
@@ -48,9 +48,7 @@ def sample(machine: Machine, config: SampleConfig) -> Traces:
 
 def _walks(machine: Machine, config: SampleConfig, chance: random.Random) -> list[Trace]:
     """A walk ends early in a state with no way out."""
-    leaving: dict[str, list[Transition]] = {state: [] for state in machine.states}
-    for edge in machine.transitions:
-        leaving[edge.source].append(edge)
+    leaving = machine.leaving
     if not leaving[machine.start]:
         raise InputError("The machine's start state has no transitions. Point the start arrow at another.")
 

@@ -8,7 +8,7 @@ from engines import limits
 from engines.errors import InputError
 from engines.fsm.model.acceptors import completed
 from engines.fsm.model.kinds import Symbols
-from engines.fsm.model.machine import Machine, Transition
+from engines.fsm.model.machine import Machine
 
 _MOST_COUNTS = 3_000_000  # about a second
 _PER_COUNT = 80  # bytes, besides its digits: there can be inputs^length strings
@@ -23,7 +23,7 @@ def labelled_strings(machine: Machine, count: int, longest: int, chance: random.
     Random strings seldom come close to a sparse language, so some are one edit away from a string with another label.
     """
     whole = completed(machine) if machine.kind.accepts else machine
-    outputs = {state: whole.output_in(state) for state in whole.states}
+    outputs = whole.answer_of
     labels = sorted({output for output in outputs.values() if output is not None})
     counts = longest * len(labels) * len(whole.states)
     if longest > _LONGEST or max(counts, longest * len(labels) * len(whole.transitions)) > _MOST_COUNTS:
@@ -66,9 +66,7 @@ def _edited(string: Symbols, alphabet: Symbols, chance: random.Random) -> Symbol
 
 def _strings_ending_in(machine: Machine, goals: set[str], longest: int, chance: random.Random) -> Iterator[Symbols]:
     """Every string that ends in one of `goals`, once. Lengths take turns, and within one the order is random."""
-    leaving: dict[str, list[Transition]] = {state: [] for state in machine.states}
-    for edge in machine.transitions:
-        leaving[edge.source].append(edge)
+    leaving = machine.leaving
     ways = [{state: int(state in goals) for state in leaving}]  # ways[n][state]: strings of n symbols from there
     for _ in range(longest):
         ways.append({state: sum(ways[-1][edge.target] for edge in edges) for state, edges in leaving.items()})

@@ -52,13 +52,13 @@ class _Meeting(NamedTuple):
         return tuple(reversed(symbols))
 
 
-def _may_match(first: Machine, one: State, second: Machine, other: State) -> bool:
+def _may_match(first: Machine, one: str, second: Machine, other: str) -> bool:
     """Whether two states have the same output, as far as states have one."""
     both_have_one = first.kind.outputs_on_states and second.kind.outputs_on_states
-    return not both_have_one or first.output_in(one) == second.output_in(other)
+    return not both_have_one or first.answer_of[one] == second.answer_of[other]
 
 
-def _meetings(first: Machine, second: Machine, starts: tuple[State, State]) -> Iterator[_Meeting]:
+def _meetings(first: Machine, second: Machine, starts: tuple[str, str]) -> Iterator[_Meeting]:
     """Breadth first through the pairs of states that the same input reaches, so shorter inputs come first.
 
     States that have met are joined in one set, and a pair from one set is skipped (Hopcroft and Karp, 1971).

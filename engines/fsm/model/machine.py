@@ -1,7 +1,7 @@
 """A discrete machine of any kind, which may leave transitions undefined."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count, islice
@@ -64,6 +64,11 @@ class Machine:
         """By state. Empty if the transitions have the outputs."""
         return dict(zip(self.states, self.state_outputs, strict=False))
 
+    @cached_property
+    def answer_of(self) -> dict[str, str | None]:
+        """The answer to an input that ends in each state. Unlike in `output_of`, an acceptor's is never unknown."""
+        return {state: self.kind.answer((), (), output)[0] for state, output in self.output_of.items()}
+
     @property
     def accepting(self) -> tuple[str, ...]:
         return tuple(state for state, output in self.output_of.items() if output == ACCEPT)
@@ -80,6 +85,14 @@ class Machine:
     def table(self) -> dict[tuple[str, str], Transition]:
         """Transitions by (state, input)."""
         return {(edge.source, edge.input): edge for edge in self.transitions}
+
+    @cached_property
+    def leaving(self) -> dict[str, list[Transition]]:
+        """Transitions by state."""
+        leaving: dict[str, list[Transition]] = {state: [] for state in self.states}
+        for edge in self.transitions:
+            leaving[edge.source].append(edge)
+        return leaving
 
     @cached_property
     def inputs(self) -> tuple[str, ...]:
@@ -108,21 +121,29 @@ class Machine:
 
     def answer(self, symbols: Sequence[str]) -> Answer:
         """As its kind answers: with an output for each symbol, or with that of the last state."""
-        taken = self.walk(symbols)
-        state = taken[-1].target if taken else self.start
-        last = self.output_of.get(state) if len(taken) == len(symbols) else None
-        return self.kind.answer(symbols, [edge.output for edge in taken], last)
-
-    def output_in(self, state: State) -> str | None:
-        """The answer to the empty input from this state, if states have the outputs."""
-        return self.kind.answer((), (), None if state is None else self.output_of[state])[0]
+        state, table = self.start, self.table
+        written: list[str | None] = []
+        for symbol in symbols:
+            edge = table.get((state, symbol))
+            if edge is None:
+                return self.kind.answer(symbols, written, None)
+            written.append(edge.output)
+            state = edge.target
+        return self.kind.answer(symbols, written, self.output_of.get(state))
 
     def step(self, state: State, symbol: str) -> tuple[State, str | None]:
-        """The next state, and the output on getting there."""
+        """The next state, and the output on getting there: that state's if it has one, or else the transition's."""
         edge = None if state is None else self.table.get((state, symbol))
         if edge is None:
             return None, self.kind.answer((symbol,), (), None)[-1]
-        return edge.target, self.kind.answer((symbol,), (edge.output,), self.output_of.get(edge.target))[-1]
+        return edge.target, self.answer_of.get(edge.target, edge.output)
+
+    def steps(self, symbols: Iterable[str]) -> Iterator[tuple[State, str | None]]:
+        """A `step` for each symbol, from the start."""
+        state: State = self.start
+        for symbol in symbols:
+            state, output = self.step(state, symbol)
+            yield state, output
 
     def accepts(self, symbols: Sequence[str]) -> bool:
         return self.answer(symbols) == (ACCEPT,)

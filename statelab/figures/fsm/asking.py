@@ -9,7 +9,7 @@ from engines.fsm.model.symbols import spelled_input
 from engines.wording import counted, shortened
 from statelab.figures.fsm import machines
 from statelab.figures.palette import ACCENT
-from statelab.figures.panel import Panel, axis, line, notice, plot, table, tag, text_panel
+from statelab.figures.panel import Panel, axis, line, message, plot, table, tag, text_panel
 
 _LONGEST_CELL = 60
 
@@ -17,14 +17,13 @@ _LONGEST_CELL = 60
 def banner(now: Round, target: Machine) -> Panel:
     """Only when the learner has stopped is its guess compared with the target itself."""
     if not now.done:
-        return text_panel(notice(now.line))
+        return message(now.line)
     is_exact = difference(now.machine, target).equivalent
     words = now.verdict(target)
-    return text_panel(notice(f"✓ {words}") if is_exact else notice(words, "warning"))
+    return message(f"✓ {words}") if is_exact else message(words, "warning")
 
 
 def guess(now: Round) -> Panel:
-    """The diagram of this round's machine."""
     return machines.hard(now.machine, title=f"Guess {now.step}")
 
 

@@ -5,20 +5,19 @@ from collections.abc import Sequence
 from engines.fsm.model.compare import Difference
 from engines.fsm.model.kinds import Symbols
 from engines.fsm.model.machine import Machine, Transition
+from engines.fsm.model.symbols import spelled
 from statelab.figures.fsm.diagrams import of_machines
 from statelab.figures.fsm.diagrams.of_machines import Colours
 from statelab.figures.fsm.machines import hard
 from statelab.figures.palette import state_colour
-from statelab.figures.panel import Html, Panel, marked_if, notice, tag, text_panel
+from statelab.figures.panel import Html, Panel, marked_if, message, tag, text_panel
 
 LONGEST_PLAYED = 200
 
 
 def verdict(found: Difference) -> Panel:
     """Equivalent, or where they first differ."""
-    return text_panel(
-        notice(("✓ " if found.equivalent else "") + found.line, "info" if found.equivalent else "warning")
-    )
+    return message(f"✓ {found.line}") if found.equivalent else message(found.line, "warning")
 
 
 def at_position(machine: Machine, colours: Colours, given: Symbols, title: str) -> Panel:
@@ -32,18 +31,9 @@ def at_position(machine: Machine, colours: Colours, given: Symbols, title: str) 
     return hard(machine, focus, lit, title, colours) | {"note": note}
 
 
-def _played(machine: Machine, given: Symbols) -> list[tuple[str | None, str | None]]:
-    """The state and the output at the start, and after each symbol."""
-    first_output = machine.output_in(machine.start) if machine.kind.outputs_on_states else ""
-    played: list[tuple[str | None, str | None]] = [(machine.start, first_output)]
-    for symbol in given:
-        played.append(machine.step(played[-1][0], symbol))
-    return played
-
-
 def tapes(machines: Sequence[Machine], colours: Sequence[Colours], given: Symbols, position: int) -> Panel:
     """One column for the start and one for each symbol. Outputs that differ are marked."""
-    played = [_played(machine, given) for machine in machines]
+    played = [[(each.start, each.answer_of.get(each.start, "")), *each.steps(given)] for each in machines]
     differs = [one[1] != other[1] and "" not in (one[1], other[1]) for one, other in zip(*played, strict=True)]
 
     def row(name: str, cells: Sequence[object], are_outputs: bool = False) -> Html:
@@ -61,7 +51,5 @@ def tapes(machines: Sequence[Machine], colours: Sequence[Colours], given: Symbol
     rows = [row("input", ["start", *given])]
     for name, moments, own in zip(("first", "second"), played, colours, strict=True):
         rows.append(row(f"{name} is in", [chip(state, own) for state, _ in moments]))
-        rows.append(
-            row(f"{name} gives", ["∅" if output is None else output for _, output in moments], are_outputs=True)
-        )
+        rows.append(row(f"{name} gives", [spelled([output]) for _, output in moments], are_outputs=True))
     return text_panel(tag("div.lab-scroll", tag("table.lab-tape", rows), tabindex=0))

@@ -36,21 +36,16 @@ def _cells(symbols: Sequence[str | None], at: int | None = None) -> Iterator[Htm
     return (tag(marked_if(t == at, "td", "lab-here"), spelled([symbol])) for t, symbol in enumerate(symbols))
 
 
-def _output_cell(symbol: str | None, correction: Correction | None, is_wrong: bool = False) -> Html:
-    """A click sends the page the correction, if there is one."""
-    content = spelled([symbol])
-    if correction:
-        words = f"Example {correction.example + 1}, output {correction.position + 1}: change to {correction.output}"
-        content = tag("button.lab-correct", content, title=words, aria_label=words, data_pick=json.dumps(correction))
-    return tag(marked_if(is_wrong, "td", "lab-wrong"), content)
+def _output_cell(symbol: str | None, example: int, position: int, change_to: str | None, element: str = "td") -> Html:
+    """A click sends the page a correction, if there is an output to change to."""
+    if change_to is None:
+        return tag(element, spelled([symbol]))
+    words = f"Example {example + 1}, output {position + 1}: change to {change_to}"
+    pick = json.dumps(Correction(example, position, change_to))
+    return tag(element, tag("button.lab-correct", spelled([symbol]), title=words, aria_label=words, data_pick=pick))
 
 
-def examples(
-    machine: Machine,
-    traces: Traces,
-    first: Iterable[int] = (),
-    held_out: Collection[int] = (),
-) -> Panel:
+def examples(machine: Machine, traces: Traces, first: Iterable[int] = (), held_out: Collection[int] = ()) -> Panel:
     """Expected against produced for a few examples, those numbered in `first` before the others.
 
     A click on an expected output changes it to the next in the alphabet, and one on a wrong output takes it as right.
@@ -59,18 +54,15 @@ def examples(
     has_labels = traces.kind.outputs_on_states
     following: dict[str | None, str] = dict(pairwise((*traces.outputs, traces.outputs[0])))
 
-    def correction(index: int, position: int, output: str | None) -> Correction | None:
-        return Correction(index, position, output) if output is not None else None
-
     def expected_cells(index: int) -> Iterator[Html]:
         for t, symbol in enumerate(traces.pairs[index].output):
-            yield _output_cell(symbol, correction(index, t, following.get(symbol, traces.outputs[0])))
+            yield _output_cell(symbol, index, t, following.get(symbol, traces.outputs[0]))
 
     def produced_cells(index: int) -> Iterator[Html]:
         given, expected = traces.pairs[index]
         for t, symbol in enumerate(machine.answer(given if has_labels else given[:_MOST_ROWS])):
             is_wrong = expected[t] not in (symbol, None)
-            yield _output_cell(symbol, correction(index, t, symbol if is_wrong else None), is_wrong)
+            yield _output_cell(symbol, index, t, symbol if is_wrong else None, marked_if(is_wrong, "td", "lab-wrong"))
 
     def name(index: int) -> str:
         known_as = str(traces.place(index)) or f"example {index + 1}"
@@ -106,14 +98,14 @@ def trial(machine: Machine, given: Symbols, position: int) -> Panel:
         result = "the string is rejected" if machine.kind.accepts else "there is no answer from here on"
         words = notice(f"Undefined: no example took {given[len(taken)]!r} in state {state}, so {result}.", "warning")
     elif machine.kind.outputs_on_states:
-        result = machine.kind.does(in_words(given[:position]), spelled([machine.output_in(state)]))
+        result = machine.kind.does(in_words(given[:position]), spelled([machine.answer_of[state]]))
         words = tag("p", f"In state {state}: {result}.")
     elif taken:
         source, symbol, output, _ = taken[-1]
         words = tag("p", f"State {source} read {symbol!r}, wrote {spelled([output])!r} and went to {state}.")
     else:
         words = tag("p", f"At the start, in state {state}.")
-    after_each = [machine.answer(given[: t + 1])[-1] for t in range(position)]
+    after_each = [output for _, output in machine.steps(given[:position])]
     produced = _cells([*after_each, *[""] * (len(given) - position)], position - 1)
     return text_panel(_tape(_row("input", _cells(given, position - 1)), _row("produced", produced)), words)
 
@@ -128,7 +120,7 @@ def trial_diagram(machine: Machine, given: Symbols, position: int) -> Panel:
 
 def _tape_lines(machine: Machine, given: Symbols, position: int) -> list[str]:
     """The tape as text, with the symbol just read in brackets. A long one moves along."""
-    written = [spelled(machine.answer(given[: t + 1])[-1:]) for t in range(position)]
+    written = [spelled([output]) for _, output in machine.steps(given[:position])]
     width = max(map(len, (*given, *written)), default=1)
     cells = max(_TAPE_LETTERS // (width + 2), 1)
     first = max(position - cells, 0)

@@ -75,9 +75,10 @@ def _brief_label(edges: Sequence[Transition], room: _Room) -> tuple[str, ...]:
     return (f"{len(edges)} inputs" if len(edges) > 1 else _visible(edges[0].input, room.symbol),)
 
 
-def _state_lines(kind: MachineKind, name: str, output: str | None, room: _Room) -> tuple[str, ...]:
-    label = kind.state_label(_visible(name, room.name), output)
-    return (label.name,) if label.output is None else (label.name, _visible(label.output, room.output))
+def _state_look(kind: MachineKind, name: str, output: str | None, room: _Room) -> tuple[tuple[str, ...], bool]:
+    """The lines in its circle, and whether that is double."""
+    name, under, is_double = kind.state_label(_visible(name, room.name), output)
+    return (name,) if under is None else (name, _visible(under, room.output)), is_double
 
 
 def is_busy(machine: Machine) -> bool:
@@ -109,51 +110,50 @@ def check_drawable(machine: Machine) -> None:
 
 def _circle(machine: Machine, number: int, room: _Room, lit: Lit = (), colours: Colours | None = None) -> Circle:
     state = machine.states[number]
-    output = machine.output_of.get(state)
+    lines, is_double = _state_look(machine.kind, state, machine.output_of.get(state), room)
     shade = number if colours is None else colours.get(state)
-    return Circle(
-        number,
-        _state_lines(machine.kind, state, output, room),
-        "#ffffff" if shade is None else state_colour(shade),
-        double=machine.kind.state_label(state, output).is_double,
-        lit=state in lit,
-        is_start=number == 0,
-    )
+    colour = "#ffffff" if shade is None else state_colour(shade)
+    return Circle(number, lines, colour, is_double, lit=state in lit, is_start=number == 0)
 
 
-def _parallel_edges(machine: Machine) -> dict[tuple[int, int], list[Transition]]:
-    """By the numbers of the two states that they join."""
+def _parallel(machine: Machine, edges: Sequence[Transition]) -> dict[tuple[int, int], list[Transition]]:
+    """The edges, by the numbers of the two states that they join."""
     number = {state: index for index, state in enumerate(machine.states)}
     parallel: dict[tuple[int, int], list[Transition]] = {}
-    for edge in machine.transitions:
+    for edge in edges:
         parallel.setdefault((number[edge.source], number[edge.target]), []).append(edge)
     return parallel
 
 
-def _arrow(machine: Machine, ends: tuple[int, int], edges: Sequence[Transition], room: _Room, lit: Lit = ()) -> Arrow:
+def _arrow(
+    machine: Machine, ends: tuple[int, int], edges: Sequence[Transition], lines: tuple[str, ...], lit: Lit
+) -> Arrow:
     """It is thicker the more often the examples take it, and dashed if none of its transitions comes twice."""
-    lines = _label_lines(edges, machine.kind, room, machine.times_taken)
-    arrow = Arrow(*ends, lines, lit=any(edge in lit for edge in edges))
+    is_lit = any(edge in lit for edge in edges)
     if not machine.counts:
-        return arrow
+        return Arrow(*ends, lines, lit=is_lit)
     counts = [machine.times_taken[edge] for edge in edges]
-    width = min(0.7 + 0.6 * math.log10(sum(counts) or 1), 3)
-    return arrow._replace(width=round(width, 1), dashed=max(counts) <= 1, hint=f"taken {counted(sum(counts), 'time')}")
+    width = round(min(0.7 + 0.6 * math.log10(sum(counts) or 1), 3), 1)
+    return Arrow(*ends, lines, width, dashed=max(counts) <= 1, lit=is_lit, hint=f"taken {counted(sum(counts), 'time')}")
+
+
+def _labelled_in_full(machine: Machine, edges: Sequence[Transition], room: _Room, lit: Lit = ()) -> tuple[Arrow, ...]:
+    return tuple(
+        _arrow(machine, ends, parallel, _label_lines(parallel, machine.kind, room, machine.times_taken), lit)
+        for ends, parallel in _parallel(machine, edges).items()
+    )
 
 
 def whole(machine: Machine) -> Diagram:
     """For export, with nothing left out."""
     circles = tuple(_circle(machine, number, _EXPORTED) for number in range(len(machine.states)))
-    arrows = tuple(_arrow(machine, ends, edges, _EXPORTED) for ends, edges in _parallel_edges(machine).items())
-    return Diagram(circles, arrows)
+    return Diagram(circles, _labelled_in_full(machine, machine.transitions, _EXPORTED))
 
 
 def around(machine: Machine, focus: str, lit: Lit, colours: Colours | None) -> Diagram:
     """The edges that leave one state."""
-    source = machine.states.index(focus)
-    leaving = {ends: edges for ends, edges in _parallel_edges(machine).items() if ends[0] == source}
-    arrows = tuple(_arrow(machine, ends, edges, _IN_FOCUS, lit) for ends, edges in leaving.items())
-    numbers = sorted({source, *(arrow.target for arrow in arrows)})
+    arrows = _labelled_in_full(machine, machine.leaving[focus], _IN_FOCUS, lit)
+    numbers = sorted({machine.states.index(focus), *(arrow.target for arrow in arrows)})
     circles = (_circle(machine, number, _IN_FOCUS, lit, colours)._replace(is_start=False) for number in numbers)
     return Diagram(tuple(circles), arrows, focused=True)
 
@@ -161,17 +161,15 @@ def around(machine: Machine, focus: str, lit: Lit, colours: Colours | None) -> D
 def overview(machine: Machine, lit: Lit, colours: Colours | None) -> Diagram:
     """For the screen. A busy machine's labels have no counts, and with many inputs they are brief and loops go."""
     size, busy, arrows = states_drawn(machine), is_busy(machine), []
-    brief = busy and len(machine.inputs) > 2
-    for ends, edges in _parallel_edges(machine).items():
-        if max(ends) >= size:
+    for (source, target), edges in _parallel(machine, machine.transitions).items():
+        if max(source, target) >= size:
             continue
-        arrow = _arrow(machine, ends, edges, _ON_A_RING, lit)
-        if brief:
-            arrow = arrow._replace(lines=_brief_label(edges, _ON_A_RING), opacity=0.45)
-        elif busy:
-            arrow = arrow._replace(lines=_label_lines(edges, machine.kind, _ON_A_RING, {}))
-        if not brief or arrow.source != arrow.target or arrow.lit:
-            arrows.append(arrow)
+        if not busy or len(machine.inputs) <= 2:
+            lines = _label_lines(edges, machine.kind, _ON_A_RING, {} if busy else machine.times_taken)
+            arrows.append(_arrow(machine, (source, target), edges, lines, lit))
+        elif source != target or any(edge in lit for edge in edges):
+            arrow = _arrow(machine, (source, target), edges, _brief_label(edges, _ON_A_RING), lit)
+            arrows.append(arrow._replace(opacity=0.45))
     circles = tuple(_circle(machine, number, _ON_A_RING, lit, colours) for number in range(size))
     is_wide = len(machine.inputs) > _FEW_INPUTS and size > _FEW_STATES
     return Diagram(circles, tuple(arrows), WIDE if is_wide else USUAL, crowded=busy)
@@ -205,7 +203,7 @@ def soft(snapshot: FsmSnapshot, names: Sequence[str], visits: np.ndarray) -> Dia
 
     def circle(state: int) -> Circle:
         output = snapshot.outputs[F[state].argmax()] if F is not None and F[state].any() else None
-        lines, accepts = _state_lines(kind, names[state], output, _IN_SOFT), False
+        lines, accepts = _state_look(kind, names[state], output, _IN_SOFT)
         if F is not None and kind.accepts:
             chance = float(F[state, snapshot.outputs.index(ACCEPT)])
             lines, accepts = (_visible(names[state], _IN_SOFT.name), f"{chance:.0%}"), chance > 0.5
