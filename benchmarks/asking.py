@@ -14,7 +14,8 @@ from benchmarks.support.common import arguments, heading, row
 from engines.files.upload import Upload
 from engines.fsm.asking.rounds import QueryConfig, learn_by_asking
 from engines.fsm.asking.teacher import teacher_of
-from engines.fsm.formats.dot import read_dot, to_dot
+from engines.fsm.formats.dot import to_dot
+from engines.fsm.formats.machine_files import read_machine_file
 from engines.fsm.model.compare import difference
 from engines.stream import last
 
@@ -51,7 +52,7 @@ def main() -> None:
     config = QueryConfig(seed=given.seed)
     heading("Machine (states)", "Statelab", "Seconds", "L*", "KV")
     for path in sorted((given.data / "mealy").glob(f"{given.only}.dot")):
-        target, started = read_dot(Upload.from_path(path)), time.perf_counter()
+        target, started = read_machine_file(Upload.from_path(path)).machine, time.perf_counter()
         found = last(learn_by_asking(teacher_of(target), config))
         seconds = f"{time.perf_counter() - started:.0f}"
         is_exact = difference(found.machine, target).equivalent

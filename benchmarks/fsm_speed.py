@@ -23,7 +23,7 @@ from engines.fsm.config import FsmConfig
 from engines.fsm.discrete.tape import decode, encode
 from engines.fsm.examples.sample import SampleConfig, sample
 from engines.fsm.examples.tasks import TASKS
-from engines.fsm.formats.dot import read_dot
+from engines.fsm.formats.machine_files import read_machine_file
 from engines.fsm.gradient.loss import Logits
 from engines.fsm.learn import train
 from engines.fsm.model.traces import Traces
@@ -68,7 +68,7 @@ def timed_in(checkout: Path, traces: Traces, settings: dict[str, object], repeat
 
 
 def noisy_walks(path: Path) -> Traces:
-    return sample(read_dot(Upload.from_path(path)), SampleConfig(traces=300, length=15, noise=0.02))
+    return sample(read_machine_file(Upload.from_path(path)).machine, SampleConfig(traces=300, length=15, noise=0.02))
 
 
 def beside_release(release: Path, data: Path) -> None:

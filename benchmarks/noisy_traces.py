@@ -12,7 +12,7 @@ from engines.files.upload import Upload
 from engines.fsm.analysis.scoring import mismatches
 from engines.fsm.config import FsmConfig
 from engines.fsm.examples.sample import SampleConfig, sample
-from engines.fsm.formats.dot import read_dot
+from engines.fsm.formats.machine_files import read_machine_file
 from engines.fsm.learn import train
 from engines.fsm.model.machine import Machine, Transition
 from engines.fsm.model.traces import Traces
@@ -57,7 +57,7 @@ def main() -> None:
         *("Suspects", "Of those, planted", "Seconds"),
     )
     for path in sorted(given.data.glob("mealy/*.dot")):
-        truth = read_dot(Upload.from_path(path))
+        truth = read_machine_file(Upload.from_path(path)).machine
         fresh = sample(truth, SampleConfig(traces=1000, length=30, seed=given.seed + 1_000_000))
         for noise in (0, 0.02, 0.05):
             walks = sample(truth, SampleConfig(traces=300, length=15, noise=noise, seed=given.seed))

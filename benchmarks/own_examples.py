@@ -10,7 +10,7 @@ from engines.fsm.analysis.verdict import judge
 from engines.fsm.config import FsmConfig
 from engines.fsm.examples.sample import SampleConfig, sample
 from engines.fsm.examples.tasks import TASKS
-from engines.fsm.formats.dot import read_dot
+from engines.fsm.formats.machine_files import read_machine_file
 from engines.fsm.learn import train
 from engines.fsm.model.compare import shortest_difference
 from engines.fsm.model.machine import Machine, Transition
@@ -100,7 +100,7 @@ def main() -> None:
     questions()
     heading("Machine", "Traces × symbols, wrong", "True size", "Misses called close", "Clean files with no suspect")
     if given.machine:
-        machine = read_dot(Upload.from_path(given.machine))
+        machine = read_machine_file(Upload.from_path(given.machine)).machine
         mistakes("Given", lambda _: machine)
     mistakes("Random", lambda chance: minimal_machine(chance.randint(3, 5), chance))
 

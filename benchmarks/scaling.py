@@ -18,7 +18,7 @@ from engines.files.upload import Upload
 from engines.fsm import learn
 from engines.fsm.config import FsmConfig
 from engines.fsm.examples.sample import SampleConfig, sample
-from engines.fsm.formats.dot import read_dot
+from engines.fsm.formats.machine_files import read_machine_file
 from engines.stream import last
 from engines.text.corpus import Corpus
 from engines.tsetlin.classifier import text_classifier
@@ -48,7 +48,7 @@ def features(data: Path, times: int) -> Job:
 
 
 def _walks(data: Path, times: int, config: FsmConfig) -> Job:
-    machine = read_dot(Upload.from_path(data / "mealy" / "CC2650.dot"))
+    machine = read_machine_file(Upload.from_path(data / "mealy" / "CC2650.dot")).machine
     walks = sample(machine, SampleConfig(traces=300 * times, noise=0.02))
     return lambda: last(learn.train(walks, config))
 

@@ -16,6 +16,7 @@ import pytest
 
 from engines.files.questions import Question
 from engines.files.upload import Upload
+from engines.fsm.formats.machine_files import read_machine_file
 from engines.fsm.model.machine import Machine, Transition
 from engines.fsm.model.traces import Trace, Traces
 from engines.text.corpus import Corpus
@@ -187,3 +188,7 @@ def peak_of(work):
         return tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
+
+
+def read_machine(file):
+    return read_machine_file(file).machine

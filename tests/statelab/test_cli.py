@@ -7,9 +7,9 @@ from scipy.stats import spearmanr
 
 from engines.files.upload import Upload
 from engines.fsm.examples.tasks import TASKS
-from engines.fsm.formats.dot import read_dot, to_dot
+from engines.fsm.formats.dot import to_dot
 from statelab.saved import load_path
-from tests.support import TOPICS, assert_same, drop_every, equivalent
+from tests.support import TOPICS, assert_same, drop_every, equivalent, read_machine
 
 
 def answer(machine, symbols):
@@ -41,7 +41,7 @@ def test_fsm_sample_then_learn(cli, tmp_path):
         "row": found["suspects"][0]["trace"],
         "held_out": False,
     }
-    assert equivalent(read_dot(Upload.from_path(out)), truth)
+    assert equivalent(read_machine(Upload.from_path(out)), truth)
 
 
 def test_a_result_says_whether_it_is_exactly_its_target(cli):

@@ -15,13 +15,12 @@ from hypothesis import strategies as st
 from engines.errors import InputError
 from engines.fsm.examples.targets import TARGETS
 from engines.fsm.formats.from_regex import from_regex
-from engines.fsm.formats.machine_files import read_machine
 from engines.fsm.model import codec, kinds
 from engines.fsm.model.acceptors import completed
 from engines.fsm.model.compare import shortest_difference
 from engines.fsm.model.machine import Machine, Transition
 from statelab.exports import MACHINE_FORMATS, export_machine
-from tests.support import random_machine, strings_up_to, upload
+from tests.support import random_machine, read_machine, strings_up_to, upload
 
 INPUTS = ("a b", "<tag>", "it's", 'say "hi"', "x/y", "=1+1", "\\N", "01", "1")
 OUTPUTS = ('"', "a -> b", " padded ", "&amp;", "<b>", "é]", "'''", "}", "0")

@@ -14,7 +14,7 @@ from engines.fsm.analysis.verdict import judge
 from engines.fsm.asking.teacher import teacher_of
 from engines.fsm.config import FsmConfig
 from engines.fsm.examples.sample import SampleConfig, sample
-from engines.fsm.formats.dot import read_dot, to_dot
+from engines.fsm.formats.dot import to_dot
 from engines.fsm.formats.from_regex import from_regex
 from engines.fsm.learn import train
 from engines.fsm.model import compare
@@ -24,7 +24,7 @@ from statelab.exports import export_machine
 from statelab.figures import film
 from statelab.figures.fsm import machines
 from statelab.web.server.films import as_json
-from tests.support import drop_every, machine_of, random_machine, upload
+from tests.support import drop_every, machine_of, random_machine, read_machine, upload
 
 
 def claimed_and_used(work):
@@ -83,13 +83,13 @@ def test_sampling_judging_asking_and_reading_claim_what_they_take():
     snapshot = last(train(traces, FsmConfig(recipe="post", states=2, restarts=1, steps=2)))
     judge(snapshot, traces)  # which loads the kernels
     teacher, file = teacher_of(drop_every(3)), upload("m.dot", to_dot(random_machine(100, 10, 5, seed=0)))
-    read_dot(file)
+    read_machine(file)
     for work in (
         lambda: judge(snapshot, traces),
         lambda: sample(drop_every(2), SampleConfig(traces=2000)),
         lambda: sample(from_regex("(a{60})*"), SampleConfig(traces=20, length=500)),
         lambda: [teacher.ask((*start, *"01" * 50)) for start in product("01", repeat=10)],
-        lambda: read_dot(file),
+        lambda: read_machine(file),
     ):
         claimed, used = claimed_and_used(work)
         assert used <= claimed

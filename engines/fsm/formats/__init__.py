@@ -1,1 +1,1 @@
-"""Machines to and from the files of other tools: DOT, JFLAP, JSON and regexes. Start with `drawing.py`."""
+"""Machines to and from the files of other tools: DOT, JFLAP, JSON and regexes. Start with `machine_files.py`."""

@@ -3,16 +3,15 @@
 import re
 import threading
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from engines import limits
 from engines.errors import InputError
 from engines.files.cells import most
-from engines.files.kinds import Kind, WrongKind, looks_like
-from engines.files.upload import Upload
 from engines.fsm.formats.dot_dialects import holds_statistics, is_probabilistic
 from engines.fsm.formats.dot_labels import (
+    HtmlLabel,
     edge_label,
     escaped,
     input_and_output,
@@ -21,12 +20,13 @@ from engines.fsm.formats.dot_labels import (
     lines_in,
     listed_inputs,
     name_and_output,
+    on_one_line,
     read_output,
     state_label,
     transitions_in,
     unescaped,
 )
-from engines.fsm.formats.drawing import Drawing, Note, UnknownFormat, check_states, ignore, to_machine
+from engines.fsm.formats.drawing import Drawing, Note, UnknownFormat, check_states, to_machine
 from engines.fsm.model.acceptors import completed
 from engines.fsm.model.kinds import ACCEPT, ACCEPTOR, KINDS, MEALY, MOORE, REJECT, MachineKind
 from engines.fsm.model.machine import Machine, Transition
@@ -36,8 +36,6 @@ from engines.fsm.model.symbols import UNKNOWN
 GRAPHVIZ = threading.Lock()  # the library keeps global state
 
 _MOST_EDGES = limits.TRANSITIONS + limits.MACHINE_STATES  # with the start arrows
-_OF_DATA = (".txt", ".csv", ".tsv", ".jsonl", ".parquet", ".xlsx", ".zip", ".statelab")
-_PER_BYTE = 50  # of a file, while it is read
 _COMMENT_OR_STRING = re.compile(r'(?s)//[^\n]*|/\*.*?(?:\*/|$)|(?:=\s*)?"(?:[^"\\]|\\.)*+"')
 _HTML_START = re.compile(rf"{_COMMENT_OR_STRING.pattern}|(?P<html>=\s*<)")  # outside comments and strings
 _BRACKET = re.compile("[<>]")
@@ -77,54 +75,36 @@ def to_dot(machine: Machine) -> str:
     return "\n".join(["digraph machine {", *lines, "}\n"])
 
 
-def _is_written_in_states(kind: MachineKind) -> bool:
-    """Whether a state is labelled `name|output`. An acceptor's has a double circle instead."""
-    return kind.outputs_on_states and not kind.accepts
-
-
 def _state_attributes(machine: Machine, state: str) -> str:
-    if _is_written_in_states(machine.kind):
+    if machine.kind.labels_states:
         return f'label="{state_label(state, machine.output_of[state])}", shape=record, style=rounded'
     name = escaped(state, ">|d(?=oublecircle)")
     shape = ", shape=doublecircle" if machine.output_of.get(state) == ACCEPT else ""
     return f'label="{name}"{shape}'
 
 
-def machine_text(upload: Upload, encoding: str = "") -> str:
-    """The text of a file that should hold a machine. One that is too large, or of another kind, is refused."""
-    if len(upload.data) > limits.DOT_BYTES:
-        raise InputError(f"{upload.name} is over the limit of {limits.DOT_BYTES // limits.MB} MB for a machine.")
-    if upload.suffix not in (".dot", ".gv", ".jff", ".json") and (kind := looks_like(upload)) != Kind.MACHINE:
-        # Any text can pass for data, so it is called that only if its name agrees.
-        raise WrongKind(upload.name, kind, Kind.MACHINE) if upload.suffix in _OF_DATA else UnknownFormat(upload.name)
-    limits.claim(_PER_BYTE * len(upload.data))
-    return upload.text(encoding)[0]
-
-
-def read_dot(upload: Upload, encoding: str = "", note: Note = ignore) -> Machine:
+def read_dot(name: str, text: str, note: Note) -> Machine:
     """A machine whose start an arrow from a hidden node marks. Without one, the first state starts.
 
     A Mealy machine's edges are labelled `input/output`. An acceptor has double circles, and a Moore machine's
     states are labelled `name|output`.
     """
-    name, text = upload.name, machine_text(upload, encoding)
     if not re.search(r"(?i)\b(di)?graph\b[^{]*\{", text):
         raise UnknownFormat(name)
-    graph, html = _parse(name, text), _html_labels(text)
+    graph = _parse(name, text)
     if not graph.states or not graph.starts <= set(graph.states):
         raise InputError(f"{name} must mark exactly one start state, with an edge such as: __start0 -> s0")
-    kind = _kind(graph, html)
+    kind = _kind(graph)
     if graph.comment not in KINDS:
-        _check_dialect(name, graph, kind, html)
+        _check_dialect(name, graph, kind)
     outputs: dict[str, str | None] = {}
     if kind.accepts:
         outputs = {state: ACCEPT if state in graph.accepting else REJECT for state in graph.states}
-    elif kind.outputs_on_states:
-        halves = {state: name_and_output(label, label in html) for state, label in graph.labels.items()}
-        outputs = {state: read_output(output) for state, (_, output) in halves.items()}
+    elif kind.labels_states:
+        outputs = {state: read_output(name_and_output(label)[1]) for state, label in graph.labels.items()}
     transitions = _plain_transitions if kind.outputs_on_states else _mealy_transitions
-    edges = list(transitions(name, graph.edges, html))
-    first, names = graph.states[0], _state_names(graph, kind, html)
+    edges = list(transitions(name, graph.edges))
+    first, names = graph.states[0], _state_names(graph, kind)
     machine = to_machine(name, Drawing(kind, graph.states, graph.starts or {first}, edges, outputs, names))
     if not graph.starts:
         note(
@@ -134,20 +114,15 @@ def read_dot(upload: Upload, encoding: str = "", note: Note = ignore) -> Machine
     return machine
 
 
-def _check_dialect(name: str, graph: _Graph, kind: MachineKind, html: Collection[str]) -> None:
+def _check_dialect(name: str, graph: _Graph, kind: MachineKind) -> None:
     """Refuse a drawing of probabilities or of counts, unless the file says which kind of machine it is."""
-
-    def on_one_line(label: str) -> str:
-        return " ".join(lines_in(label, label in html))
-
     moves = [(edge.source, on_one_line(edge.label)) for edge in graph.edges]
     stops = [(state, on_one_line(label)) for state, label in graph.labels.items()]
     if is_probabilistic(moves) or (moves and is_probabilistic(moves + stops)):
-        could_be_read = kind.outputs_on_states or all(_has_output(label, label in html) for *_, label in graph.edges)
+        could_be_read = kind.outputs_on_states or all(_has_output(edge.label) for edge in graph.edges)
         otherwise = f' If the numbers are symbols, add comment="{kind}" before the last brace.' if could_be_read else ""
         raise UnknownFormat(name, "probabilistic DOT, a format", f"Give a machine without probabilities.{otherwise}")
-    has_counts = most(holds_statistics(lines_in(label, label in html)) for label in graph.labels.values())
-    if has_counts and _is_written_in_states(kind):
+    if kind.labels_states and most(holds_statistics(lines_in(label)) for label in graph.labels.values()):
         raise UnknownFormat(
             name,
             "DOT with counts in its states, a format",
@@ -155,16 +130,14 @@ def _check_dialect(name: str, graph: _Graph, kind: MachineKind, html: Collection
         )
 
 
-def _state_names(graph: _Graph, kind: MachineKind, html: Collection[str]) -> dict[str, str]:
+def _state_names(graph: _Graph, kind: MachineKind) -> dict[str, str]:
     """Each state is called what its label shows, if those all differ and are short enough to be names.
 
     Without a label, Graphviz shows the node's id.
     """
 
     def shown(state: str, label: str) -> str:
-        name = " ".join(lines_in(label, label in html))
-        if _is_written_in_states(kind):
-            name, _ = name_and_output(label, label in html)
+        name = name_and_output(label)[0] if kind.labels_states else on_one_line(label)
         return unescaped(name.replace(r"\N", state)) or state
 
     names = {state: shown(state, label) for state, label in graph.labels.items()}
@@ -175,6 +148,12 @@ def _state_names(graph: _Graph, kind: MachineKind, html: Collection[str]) -> dic
 def _parse(name: str, text: str) -> _Graph:
     import pygraphviz
 
+    html = _html_labels(text)
+
+    def label_of(item: Any) -> str:
+        label = item.attr.get("label") or ""
+        return HtmlLabel(label) if label in html else label
+
     with GRAPHVIZ:
         try:
             graph = pygraphviz.AGraph().from_string(_with_empty_node_named(text))
@@ -183,7 +162,7 @@ def _parse(name: str, text: str) -> _Graph:
         check_states(name, graph.number_of_nodes(), spare=limits.MACHINE_STATES)  # any of them may have a start arrow
         if graph.number_of_edges() > _MOST_EDGES:
             raise InputError(f"{name} has {graph.number_of_edges():,} edges, over the limit of {_MOST_EDGES:,}.")
-        arrows = [_Edge(str(edge[0]), str(edge[1]), edge.attr.get("label") or "") for edge in graph.edges_iter()]
+        arrows = [_Edge(str(edge[0]), str(edge[1]), label_of(edge)) for edge in graph.edges_iter()]
         markers = _start_markers(graph.nodes(), arrows)
         nodes = [node for node in graph.nodes() if str(node) not in markers]
         return _Graph(
@@ -191,7 +170,7 @@ def _parse(name: str, text: str) -> _Graph:
             starts={arrow.target for arrow in arrows if arrow.source in markers or arrow.target in markers},
             edges=[arrow for arrow in arrows if arrow.source not in markers],
             accepting={str(node) for node in nodes if _is_accepting(node)},
-            labels={str(node): node.attr.get("label") or "" for node in nodes},
+            labels={str(node): label_of(node) for node in nodes},
             comment=graph.graph_attr.get("comment") or "",
         )
 
@@ -231,33 +210,33 @@ def _html_labels(text: str) -> set[str]:
     return labels
 
 
-def _kind(graph: _Graph, html: Collection[str]) -> MachineKind:
+def _kind(graph: _Graph) -> MachineKind:
     """Outputs on most edges make a Mealy machine, however its states are drawn."""
     if graph.comment in KINDS:
         return KINDS[graph.comment]
-    if most(_has_output(edge.label, edge.label in html) for edge in graph.edges):
+    if most(_has_output(edge.label) for edge in graph.edges):
         return MEALY
     if graph.accepting:
         return ACCEPTOR
-    has_outputs = most(name_and_output(label, label in html)[1] is not None for label in graph.labels.values())
+    has_outputs = most(name_and_output(label)[1] is not None for label in graph.labels.values())
     return MOORE if has_outputs else MEALY
 
 
-def _has_output(label: str, is_html: bool) -> bool:
-    return any("/" in part for part in transitions_in(label, is_html))
+def _has_output(label: str) -> bool:
+    return any("/" in part for part in transitions_in(label))
 
 
-def _plain_transitions(name: str, edges: Sequence[_Edge], html: Collection[str]) -> Iterator[Transition]:
+def _plain_transitions(name: str, edges: Sequence[_Edge]) -> Iterator[Transition]:
     for edge in edges:
-        if not (symbols := listed_inputs(edge.label, edge.label in html)):
+        if not (symbols := listed_inputs(edge.label)):
             raise InputError(
                 f"{name}: the edge {edge.source} -> {edge.target} has no label. Give its input, or ε for none."
             )
         yield from (Transition(edge.source, symbol, None, edge.target) for symbol in symbols)
 
 
-def _mealy_transitions(name: str, edges: Sequence[_Edge], html: Collection[str]) -> Iterator[Transition]:
-    written = [(edge, part) for edge in edges for part in transitions_in(edge.label, edge.label in html) or [""]]
+def _mealy_transitions(name: str, edges: Sequence[_Edge]) -> Iterator[Transition]:
+    written = [(edge, part) for edge in edges for part in transitions_in(edge.label) or [""]]
     all_are_spaced = all(" / " in part for _, part in written)
 
     halves = []

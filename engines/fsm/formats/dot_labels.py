@@ -16,6 +16,10 @@ _COMMA = rf"(?P<skip>{_ENTITY}|{_BRACKETS})|,"
 _SPACED_COMMA = rf"(?P<skip>{_ENTITY}|{_BRACKETS})|[,;]\s"
 
 
+class HtmlLabel(str):
+    """A label that the file has between < and >, and not between quotes."""
+
+
 def escaped(name: str, also: str = "") -> str:
     """A name with HTML entities for whatever would be syntax. `also` is a pattern for more such characters."""
     named = {'"': "&quot;", "&": "&amp;"}
@@ -49,22 +53,26 @@ def read_output(written: str | None) -> str | None:
     return None if written is None or written == UNKNOWN else unescaped(written)
 
 
-def lines_in(label: str, is_html: bool) -> list[str]:
+def lines_in(label: str) -> list[str]:
     """The lines of a label, or the rows of its table."""
-    return _html_texts(label) if is_html else re.split(r"\\[nlr]|\n", label)
+    return _html_texts(label) if isinstance(label, HtmlLabel) else re.split(r"\\[nlr]|\n", label)
 
 
-def name_and_output(label: str, is_html: bool) -> tuple[str, str | None]:
+def on_one_line(label: str) -> str:
+    return " ".join(lines_in(label))
+
+
+def name_and_output(label: str) -> tuple[str, str | None]:
     """The halves of `name|output`, `{name|output}`, `name/output` or two lines. The output is None if there is none."""
-    text = "|".join(lines_in(label, is_html)).strip().strip("{}")
+    text = "|".join(lines_in(label)).strip().strip("{}")
     name, mark, output = text.partition("|" if "|" in text else "/")
     return name.strip(), output.strip() if mark else None
 
 
-def listed_inputs(label: str, is_html: bool) -> list[str]:
+def listed_inputs(label: str) -> list[str]:
     """The inputs of an edge that has no output. Commas, bars or line breaks part several."""
     symbols = []
-    for line in filter(None, map(str.strip, lines_in(label, is_html))):
+    for line in filter(None, map(str.strip, lines_in(label))):
         parts = [part.strip() for part in _split(line, _COMMA + r"|\|")]
         symbols += [part for part in parts if part] or [line]
     return [EPSILON if symbol in _READS_NOTHING else unescaped(symbol) for symbol in symbols]
@@ -80,9 +88,9 @@ def unescaped(label: str) -> str:
     return re.sub(_ENTITY, character, label.strip())
 
 
-def transitions_in(label: str, is_html: bool) -> list[str]:
+def transitions_in(label: str) -> list[str]:
     """Each `input/output` of one edge. A line break, a comma or a table row parts two."""
-    lines = _html_lines(label) if is_html else _plain_lines(label)
+    lines = _html_lines(label) if isinstance(label, HtmlLabel) else _plain_lines(label)
     return [part for line in lines for part in _listed_transitions(line.strip().rstrip(","))]
 
 

@@ -12,10 +12,6 @@ from engines.fsm.model.machine import Machine, Transition
 Note = Callable[[str], object]  # hears of each thing in a file that was not read as its writer might expect
 
 
-def ignore(_: str) -> None:
-    """A `Note` that tells nobody."""
-
-
 class UnknownFormat(InputError):
     """A file that may well hold a machine, but not in a way that Statelab can read."""
 
@@ -48,6 +44,8 @@ def to_machine(name: str, drawing: Drawing) -> Machine:
     check_states(name, len(states))
     if len(alphabet) > limits.ALPHABET:
         raise InputError(f"{name} has {len(alphabet):,} input symbols, over the limit of {limits.ALPHABET}.")
+    if len(set(states)) < len(states):
+        raise InputError(f"{name} lists a state twice. Give each state a name of its own.")
     if not starts:
         raise InputError(f"{name} has no start state. Mark one.")
     if unknown := {*starts, *(state for edge in edges for state in (edge.source, edge.target))} - set(states):

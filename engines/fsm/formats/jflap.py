@@ -7,7 +7,7 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
 from engines.errors import InputError
-from engines.fsm.formats.drawing import Drawing, Note, UnknownFormat, ignore, to_machine
+from engines.fsm.formats.drawing import Drawing, Note, UnknownFormat, to_machine
 from engines.fsm.formats.jflap_labels import BRACKET, as_exported, as_in_jflap
 from engines.fsm.formats.jflap_regex import from_jflap_regex
 from engines.fsm.formats.ring import on_a_ring
@@ -51,7 +51,7 @@ def to_jflap(machine: Machine) -> str:
             y=f"{top - spot.y + _MARGIN:.1f}",
             initial="" if state == machine.start else None,
             final="" if machine.kind.accepts and output == ACCEPT else None,
-            output=None if machine.kind.accepts else output,
+            output=output if machine.kind.labels_states else None,
         )
     for source, symbol, output, target in machine.transitions:
         written = machine.output_of.get(target, output)  # JFLAP looks for a state's output here too
@@ -69,7 +69,7 @@ def _add(parent: Element, **children: str | None) -> None:
             SubElement(parent, tag).text = text
 
 
-def read_jflap(name: str, text: str, note: Note = ignore) -> Machine:
+def read_jflap(name: str, text: str, note: Note) -> Machine:
     """A finite automaton, a Mealy machine, a Moore machine or a regular expression."""
     structure = _parsed(name, text)
     written_type = (structure.findtext("type") or "").strip()
@@ -104,7 +104,7 @@ def read_jflap(name: str, text: str, note: Note = ignore) -> Machine:
         for each in structure.iter("transition")
     ]
     outputs = {names[id_]: output_in(state) for id_, state in elements.items()}
-    for each in structure.iter("transition") if kind.outputs_on_states and not kind.accepts else ():
+    for each in structure.iter("transition") if kind.labels_states else ():
         if output := each.findtext("transout"):  # JFLAP takes a state's output from the transitions that enter it
             outputs[end(each, "to")] = output
     drawing = Drawing(

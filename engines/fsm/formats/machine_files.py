@@ -2,22 +2,18 @@
 
 from typing import NamedTuple
 
+from engines import limits
+from engines.errors import InputError
+from engines.files.kinds import Kind, WrongKind, looks_like
 from engines.files.upload import Upload
-from engines.fsm.formats.dot import machine_text, read_dot
-from engines.fsm.formats.drawing import Note, ignore
+from engines.fsm.formats.dot import read_dot
+from engines.fsm.formats.drawing import UnknownFormat
 from engines.fsm.formats.jflap import read_jflap
 from engines.fsm.formats.machine_json import read_json
 from engines.fsm.model.machine import Machine
 
-
-def read_machine(upload: Upload, note: Note = ignore) -> Machine:
-    """DOT, JFLAP or Statelab's JSON, told apart by how the file begins."""
-    text = machine_text(upload)
-    if text.lstrip().startswith("<"):
-        return read_jflap(upload.name, text, note)
-    if text.lstrip().startswith("{"):
-        return read_json(upload.name, text)
-    return read_dot(upload, note=note)
+_OF_DATA = (".txt", ".csv", ".tsv", ".jsonl", ".parquet", ".xlsx", ".zip", ".statelab")
+_PER_BYTE = 50  # of a file, while it is read
 
 
 class MachineReading(NamedTuple):
@@ -28,7 +24,23 @@ class MachineReading(NamedTuple):
 
 
 def read_machine_file(upload: Upload) -> MachineReading:
-    """`read_machine`, with the notes. Each starts with the file's name."""
-    notes: list[str] = []
-    machine = read_machine(upload, notes.append)
-    return MachineReading(machine, [f"{upload.name}: {note}" for note in notes])
+    """DOT, JFLAP or Statelab's JSON, told apart by how the file begins. Each note starts with the file's name."""
+    name, text, notes = upload.name, _machine_text(upload), list[str]()
+    if text.lstrip().startswith("<"):
+        machine = read_jflap(name, text, notes.append)
+    elif text.lstrip().startswith("{"):
+        machine = read_json(name, text)
+    else:
+        machine = read_dot(name, text, notes.append)
+    return MachineReading(machine, [f"{name}: {note}" for note in notes])
+
+
+def _machine_text(upload: Upload) -> str:
+    """The text of a file that should hold a machine. One that is too large, or of another kind, is refused."""
+    if len(upload.data) > limits.DOT_BYTES:
+        raise InputError(f"{upload.name} is over the limit of {limits.DOT_BYTES // limits.MB} MB for a machine.")
+    if upload.suffix not in (".dot", ".gv", ".jff", ".json") and (kind := looks_like(upload)) != Kind.MACHINE:
+        # Any text can pass for data, so it is called that only if its name agrees.
+        raise WrongKind(upload.name, kind, Kind.MACHINE) if upload.suffix in _OF_DATA else UnknownFormat(upload.name)
+    limits.claim(_PER_BYTE * len(upload.data))
+    return upload.text()[0]

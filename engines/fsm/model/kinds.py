@@ -27,6 +27,7 @@ class MachineKind(str):
 
     outputs_on_states: bool  # otherwise they stand on the transitions
     accepts = False  # whether its outputs are ACCEPT and REJECT
+    labels_states = False  # whether its outputs are words of the user's, which are written in the states
 
     called: str  # in the middle of a sentence
     in_menu: str
@@ -124,7 +125,7 @@ class Mealy(MachineKind):
 class Moore(MachineKind):
     """Each state has an output, and the answer is that of the state in which the input ends."""
 
-    outputs_on_states = True
+    outputs_on_states = labels_states = True
     called = "a Moore machine"
     in_menu = "An output per state (Moore)"
     unit, example_noun, output_noun = "string", "string", "label"
@@ -157,7 +158,7 @@ class Moore(MachineKind):
 class Acceptor(Moore):
     """A Moore machine that accepts or rejects. Whatever is undefined or unknown rejects."""
 
-    accepts = True
+    accepts, labels_states = True, False
     called = "an acceptor"
     in_menu = "Accepts or rejects"
     question = ("is ", " accepted?")

@@ -41,7 +41,7 @@ def _kind_and_labels(pairs: Sequence[WrittenPair], beside: Traces | None) -> tup
     labels = [str(pair.output if isinstance(pair.output, str) else pair.output[0]) for pair in pairs]
     verdicts = yes_and_no(set(labels) - {ACCEPT, REJECT})
     is_exact = any(isinstance(pair.output, tuple) for pair in pairs)
-    if beside and beside.kind.outputs_on_states and not beside.kind.accepts:
+    if beside and beside.kind.labels_states:
         return beside.kind, labels
     if not verdicts or is_exact:
         return MOORE, labels

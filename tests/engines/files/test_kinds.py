@@ -3,11 +3,10 @@ import pytest
 from engines.errors import InputError
 from engines.files.kinds import Kind, glance, looks_like
 from engines.files.options import FileOptions
-from engines.fsm.formats.dot import read_dot
 from engines.fsm.trace_files import read_trace_files
 from engines.text.reading.reader import CorpusOptions, read_corpus
 from tests.file_makers import zipped
-from tests.support import upload
+from tests.support import read_machine, upload
 
 SENTENCES = ["The room was very clean", "We could not sleep at all", "Breakfast came late", "A lovely view of the sea"]
 FILES = [
@@ -30,7 +29,7 @@ FILES = [
 READERS = {
     Kind.CORPUS: lambda file: read_corpus([file]),
     Kind.TRACES: lambda file: read_trace_files([file]),
-    Kind.MACHINE: read_dot,
+    Kind.MACHINE: read_machine,
 }
 
 

@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engines.errors import InputError
-from engines.fsm.formats.dot import read_dot, to_dot
+from engines.fsm.formats.dot import to_dot
 from engines.fsm.model.machine import Machine, Transition
-from tests.support import equivalent, upload
+from tests.support import equivalent, read_machine, upload
 
 EXPECTED = Machine(
     ("b", "a"),
@@ -14,7 +14,7 @@ EXPECTED = Machine(
 
 
 def read(body, encoding="utf-8"):
-    return read_dot(upload("m.dot", "digraph g {\r\n" + body + "\r\n}", encoding))
+    return read_machine(upload("m.dot", "digraph g {\r\n" + body + "\r\n}", encoding))
 
 
 @pytest.mark.parametrize(
@@ -74,4 +74,4 @@ SYMBOL = st.text("ab01,()[ \"'<>/\\&;#{}]\n£", min_size=1, max_size=5)
 @given(st.dictionaries(SYMBOL, SYMBOL, min_size=1, max_size=4))
 def test_any_symbols_survive_export_and_import(outputs):
     machine = Machine(("A",), tuple(Transition("A", x, y, "A") for x, y in outputs.items()))
-    assert equivalent(read_dot(upload("m.dot", to_dot(machine))), machine)
+    assert equivalent(read_machine(upload("m.dot", to_dot(machine))), machine)

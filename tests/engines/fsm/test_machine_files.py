@@ -2,11 +2,11 @@ import pytest
 
 from engines.errors import InputError
 from engines.fsm.formats.from_regex import from_regex, regex_notes
-from engines.fsm.formats.machine_files import read_machine, read_machine_file
+from engines.fsm.formats.machine_files import read_machine_file
 from engines.fsm.model.compare import shortest_difference
 from engines.fsm.model.sketch import Sketch, parse_sketch
 from tests.stored import FIXTURES
-from tests.support import jflap, upload
+from tests.support import jflap, read_machine, upload
 
 UNKNOWN = "format that Statelab does not read"
 
@@ -78,6 +78,7 @@ def test_version_1_json_opens():
         (jflap((0, "a", 7)), "no state has"),
         (jflap(heading='<!DOCTYPE s [<!ENTITY a "b">]>'), "declares entities"),
         (upload("m.jff", "<structure>"), "not valid XML"),
+        (upload("m.json", '{"kind": "moore", "states": ["A", "A"], "outputs": ["x", "y"]}'), "lists a state twice"),
         (upload("m.json", '{"version": 3}'), "newer Statelab"),
         (upload("m.json", '{"input": "0", "output": "1"}'), "not a machine"),
     ],
