@@ -22,7 +22,8 @@ def best_question(
     """
     targets, outputs = _stacked(table, rivals, tape)
     labelled = tape.end >= 0
-    machines, inputs = np.arange(len(targets)), tape.inputs - labelled
+    machines = np.arange(len(targets))
+    inputs = tape.inputs - 1 if labelled else tape.inputs  # the end of a string is no part of a question
     price = _BITS_PER_CHARACTER * (1 if labelled else characters)
     questions: list[tuple[int, ...]] = [()]
     # For each question and machine: the state that it ends in, and a number that stands for its answer so far.

@@ -89,13 +89,8 @@ class Verdict:
             doubts = ("That is too many for slips: this machine has probably not found the rule.",)
         if self.on_one_output:
             doubts = (self.on_one_output,)
-        return " ".join(filter(None, (self.on_target, self.on_fit, self.on_size, *doubts)))
-
-    @property
-    def on_target(self) -> str:
-        if self.difference is not None:
-            return f"Not the target: they differ on {in_words(self.difference)}."
-        return "Exactly the target." if self.has_target else ""
+        target = on_target(self.difference) if self.has_target else ""
+        return " ".join(filter(None, (target, self.on_fit, self.on_size, *doubts)))
 
     @property
     def on_fit(self) -> str:
@@ -141,6 +136,11 @@ class Verdict:
             return f"No other machine with up to {self.ruled_out} states fits as well."
         sizes = f"{self.ruled_out + 1} or more" if self.ruled_out else "any number of"
         return f"No other machine that fits as well was found, but one with {sizes} states is not ruled out."
+
+
+def on_target(difference: Symbols | None) -> str:
+    """`difference` is a shortest input on which a machine and its target differ."""
+    return "Exactly the target." if difference is None else f"Not the target: they differ on {in_words(difference)}."
 
 
 def only_output(traces: Traces) -> str | None:

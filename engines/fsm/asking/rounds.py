@@ -187,16 +187,13 @@ def _examine(
             if question or teacher.kind.outputs_on_states:
                 yield Exchange(question, reason, guess.answer(question), teacher.ask(question))
 
-    def has_surprise(exchanges: Iterable[Exchange]) -> bool:
-        return any(each.is_surprise for each in exchanges)
-
     if snapshot.errors:
         return [each for each in asked(list(teacher.answers), EARLIER) if each.is_surprise]
     doubt, suite = judge(snapshot, traces).question, Tests(guess, teacher.inputs, chance)
     of_transitions = dict.fromkeys(suite.of_transitions())  # two transitions may call for the same test
     exchanges = [*asked([doubt.input] if doubt else [], DOUBT), *asked(of_transitions, TRANSITION)]
     deeper, batch = islice(suite.for_hidden_states(), tests), list(exchanges)
-    while batch and not has_surprise(batch):
+    while batch and not any(each.is_surprise for each in batch):
         yield Progress(f"Testing the guess: {len(exchanges):,} right so far")
         batch = list(asked(islice(deeper, _BATCH), HIDDEN_STATE))
         exchanges += batch
@@ -206,9 +203,7 @@ def _examine(
 def _where_defined(guess: Machine) -> Machine:
     """Without what stands for the target's undefined transitions, and without counts, which say little here."""
     if not guess.kind.outputs_on_states:
-        silent = {edge.source for edge in guess.transitions} - {
-            edge.source for edge in guess.transitions if edge.output != NO_ANSWER
-        }
+        silent = {state for state, out in guess.leaving.items() if {edge.output for edge in out} == {NO_ANSWER}}
         edges = [edge for edge in guess.transitions if edge.output != NO_ANSWER or edge.target not in silent]
     else:
         silent = {state for state, output in guess.output_of.items() if output == NO_ANSWER}

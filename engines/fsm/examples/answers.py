@@ -5,13 +5,15 @@ from dataclasses import replace
 
 from engines.errors import InputError
 from engines.fsm.model.kinds import MachineKind, Symbols
+from engines.fsm.model.symbols import parse_symbols
 from engines.fsm.model.traces import STRING_BOXES, Place, Trace, Traces, check_pair
-from engines.fsm.trace_files import parse_symbols, parse_traces, spellings
+from engines.fsm.trace_files import parse_traces, spellings
+from engines.wording import quoted
 
 
 def new_symbols(symbols: Symbols, alphabet: Symbols) -> str:
     """Those that are not in the alphabet, quoted for a message. Empty if there are none."""
-    return ", ".join(repr(symbol) for symbol in dict.fromkeys(symbols) if symbol not in alphabet)
+    return quoted(symbol for symbol in dict.fromkeys(symbols) if symbol not in alphabet)
 
 
 def parse_answer(asked: Symbols, typed: str, known: Traces, allow_new: bool) -> Trace:
@@ -21,7 +23,7 @@ def parse_answer(asked: Symbols, typed: str, known: Traces, allow_new: bool) -> 
     check_pair(asked, answer, "Your answer", known.kind)
     if (unknown := new_symbols(answer, known.outputs)) and not allow_new:
         raise InputError(
-            f"Your answer has {unknown}, but the outputs so far are {', '.join(map(repr, known.outputs))}. "
+            f"Your answer has {unknown}, but the outputs so far are {quoted(known.outputs)}. "
             "Correct it, or say that it has a new output."
         )
     return Trace(asked, answer)

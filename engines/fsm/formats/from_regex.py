@@ -188,7 +188,9 @@ def _part(node: Node, symbols: Sequence[str], at_start: bool, at_end: bool) -> s
     operator, arguments = node
     if operator.name in _ONE_CHARACTER:
         choices = [_stand_in(index) for index, symbol in enumerate(symbols) if _matches(node, symbol)]
-        return f"({'|'.join(choices + ['()'] * _allows_empty(node))})"
+        if _allows_empty(node):
+            choices.append("()")
+        return f"({'|'.join(choices)})"
     match operator.name:
         case "BRANCH":
             return f"({'|'.join(_rewritten(branch, symbols, at_start, at_end) for branch in arguments[1])})"

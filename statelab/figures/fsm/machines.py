@@ -211,9 +211,8 @@ def transitions(machine: Machine) -> Panel:
 
 
 def tensors(snapshot: FsmSnapshot, names: Names) -> Panel:
-    named, (T, R, s0) = _state_names(snapshot, names), (snapshot.soft.T, snapshot.soft.R, snapshot.soft.s0)
-
-    F = snapshot.soft.F
+    named = _state_names(snapshot, names)
+    T, R, s0, F = snapshot.soft.T, snapshot.soft.R, snapshot.soft.s0, snapshot.soft.F
 
     def shaded(p: float, colour: str) -> Html:
         return tag("td", f"{p:.2f}", style=f"background:{faded(colour, round(0.6 * float(p), 2))}")

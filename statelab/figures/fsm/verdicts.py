@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 
 from engines.fsm.analysis.others import left_out
-from engines.fsm.analysis.verdict import SUSPECT_COLUMNS, Suspect, Verdict
+from engines.fsm.analysis.verdict import SUSPECT_COLUMNS, Suspect, Verdict, on_target
 from engines.fsm.model.compare import in_words, shortest_difference
 from engines.fsm.model.kinds import ACCEPT, REJECT, MachineKind
 from engines.fsm.model.machine import Machine
@@ -26,9 +26,9 @@ def _banner(level: str, *content: object) -> Panel:
     return text_panel(tag(f"div.lab-notice.lab-verdict.lab-{level}", content, role="status"))
 
 
-def marked(mark: str, words: str) -> Panel:
+def marked(mark: str, *content: object) -> Panel:
     """A verdict that is led by ✓, ✗ or ?, in that sign's colour."""
-    return _banner({"✓": "right", "✗": "unfit", "?": "info"}[mark], tag("strong", mark, " "), words)
+    return _banner({"✓": "right", "✗": "unfit", "?": "info"}[mark], tag("strong", mark, " "), *content)
 
 
 def so_far(snapshot: FsmSnapshot, has_data: bool) -> Panel:
@@ -37,19 +37,16 @@ def so_far(snapshot: FsmSnapshot, has_data: bool) -> Panel:
     size = f"{counted(len(snapshot.machine.states), 'state')}, {wrong} wrong."
     if not snapshot.done:
         return _banner("info", f"Learning: {size}")
-    return _banner(
-        "info", size, " Looking for other machines that fit…" if has_data else " The verdict needs the data."
-    )
+    outlook = "Looking for other machines that fit…" if has_data else "The verdict needs the data."
+    return _banner("info", f"{size} {outlook}")
 
 
 def on_drawing(machine: Machine, traces: Traces, wrong: int, target: Machine | None) -> Panel:
     """How a machine that is being drawn does on the examples, and against the target if that is known."""
     words = [f"{wrong:,} of {counted(traces.answered, machine.kind.unit)} wrong."]
     difference = shortest_difference(machine, target) if target else None
-    if target and difference is None:
-        words.append("Exactly the target.")
-    elif difference is not None:
-        words.append(f"Not the target: they differ on {in_words(difference)}.")
+    if target:
+        words.append(on_target(difference))
     if missing := sum((state, symbol) not in machine.table for state in machine.states for symbol in traces.inputs):
         words.append(f"Not drawn yet: {counted(missing, 'transition')}.")
     is_right = difference is None if target else not wrong
@@ -75,17 +72,16 @@ def _answer_buttons(verdict: Verdict) -> list[Html]:
     return [_button("Accepted", ACCEPT), _button("Rejected", REJECT)] if asks_yes_or_no else []
 
 
-def _mark(verdict: Verdict) -> tuple[str, str]:
-    """The sign that leads the verdict, and its colour. A known target has the last word."""
+def _mark(verdict: Verdict) -> str:
+    """The sign that leads the verdict. A known target has the last word."""
     is_wrong = verdict.difference is not None if verdict.has_target else bool(verdict.suspects)
     if is_wrong:
-        return "✗", "unfit"
-    return ("✓", "right") if verdict.has_target or verdict.settled else ("?", "info")
+        return "✗"
+    return "✓" if verdict.has_target or verdict.settled else "?"
 
 
 def banner(verdict: Verdict, opened: bool) -> Panel:
     """The verdict in a line, a button for each machine that it names, and the first suspects."""
-    mark, level = _mark(verdict)
     offered = {len(other.machine.states) for other in (verdict.better, verdict.other_reading) if other}
     buttons = [] if verdict.on_one_output else _answer_buttons(verdict)  # its line then asks no question
     buttons += [_button(f"Open the {size}-state machine", size) for size in sorted(offered)]
@@ -96,7 +92,7 @@ def banner(verdict: Verdict, opened: bool) -> Panel:
     listed = [_suspect(suspect, verdict.machine.kind) for suspect in verdict.suspects[:_SUSPECTS_BESIDE_VERDICT]]
     more = len(verdict.suspects) - len(listed)
     suspects = tag("div", "Suspects: ", listed, f" and {more:,} more under Tables." if more else None)
-    return _banner(level, tag("strong", mark, " "), line, buttons, suspects if listed else None)
+    return marked(_mark(verdict), line, buttons, suspects if listed else None)
 
 
 def suspects(verdict: Verdict) -> Panel:

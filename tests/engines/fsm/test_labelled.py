@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 
 from engines.errors import InputError
 from engines.fsm.model.kinds import ACCEPT, ACCEPTOR, MOORE, REJECT
+from engines.fsm.model.symbols import parse_symbols
 from engines.fsm.model.traces import Trace, Traces
-from engines.fsm.trace_files import as_json_lines, as_text, parse_symbols, parse_traces, read_trace_files
+from engines.fsm.trace_files import as_json_lines, as_text, parse_traces, read_trace_files
 from tests.support import upload
 
 EVEN = {"": True, "0": True, "1": False, "01": False, "011": True, "0010": False}

@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engines.errors import InputError
+from engines.fsm.model.symbols import parse_symbols
 from engines.fsm.model.traces import Place, Trace, Traces
-from engines.fsm.trace_files import TraceOptions, as_json_lines, as_text, parse_symbols, parse_traces, read_trace_files
+from engines.fsm.trace_files import TraceOptions, as_json_lines, as_text, parse_traces, read_trace_files
 from tests.file_makers import workbook
 from tests.support import flags_offered, upload
 

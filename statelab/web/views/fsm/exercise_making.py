@@ -93,11 +93,10 @@ def make(page: Page) -> None:
         with banner:
             show("making-verdict", marked("?", str(problem)))
         return
+    size = f"{target.kind.called} that needs {counted(exercise.fewest_states, 'state')}"
+    ready = f"Ready: {size}. Share the link below. This page's address shows the target."
     with banner:
-        size = f"{target.kind.called} that needs {counted(exercise.fewest_states, 'state')}"
-        show(
-            "making-verdict", marked("✓", f"Ready: {size}. Share the link below. This page's address shows the target.")
-        )
+        show("making-verdict", marked("✓", ready))
     page.share = partial(_link_for_the_class, exercise, width=420)
     _link_for_the_class(exercise)
     show("making-examples", figures.examples(exercise))

@@ -106,11 +106,9 @@ def solve(page: Page, exercise: Exercise) -> None:
 
     asked, is_checked = _asked(page, exercise), page.value("checked", _CHECKED) == checksum
     known = exercise.answered(asked)
+    verdict = figures.checked(exercise, machine, len(asked)) if is_checked else figures.unchecked(machine, known)
     with banner:
-        show(
-            "exercise-verdict",
-            figures.checked(exercise, machine, len(asked)) if is_checked else figures.unchecked(machine, known),
-        )
+        show("exercise-verdict", verdict)
     with answers:
         show("exercise-answers", figures.answers(machine, known, len(set(exercise.examples))))
     with racing:

@@ -8,9 +8,10 @@ import streamlit as st
 from engines.errors import InputError
 from engines.fsm.config import FsmConfig
 from engines.fsm.examples.answers import parse_answer
+from engines.fsm.model.symbols import parse_symbols
 from engines.fsm.model.traces import Traces
 from engines.fsm.snapshot import FsmSnapshot
-from engines.fsm.trace_files import parse_symbols, parse_traces
+from engines.fsm.trace_files import parse_traces
 from engines.runtime.memo import Memo
 from engines.settings import Setting
 from engines.stream import last
@@ -26,6 +27,10 @@ from statelab.web.views.fsm.machine_downloads import machine_downloads
 from statelab.web.views.fsm.machine_views import MachineView, act_on
 
 _LONGEST_TRIAL = 200
+_TRIAL = Setting("", "New input", f"Up to {_LONGEST_TRIAL} symbols for the hard machine to read.")
+_HELD_OUT = Setting(
+    "", "Held-out pairs", "Examples to test on, typed like those for training. They are not used in training."
+)
 _MERGING = Setting(False, "Run state merging on the same examples when training ends", "")
 _merged: WeakKeyDictionary[FsmSnapshot, Memo] = WeakKeyDictionary()
 
@@ -42,9 +47,8 @@ def tables(live: Live[FsmSnapshot], view: MachineView) -> None:
 def try_it(page: Page, live: Live[FsmSnapshot], view: MachineView) -> None:
     left, right = st.columns(2)
     with left:
-        spec = Setting("", "New input", f"Up to {_LONGEST_TRIAL} symbols for the hard machine to read.")
         typed = page.field(
-            "trial", spec, after=lambda _: page.form.set(trial_position=None), max_chars=20 * _LONGEST_TRIAL
+            "trial", _TRIAL, after=lambda _: page.form.set(trial_position=None), max_chars=20 * _LONGEST_TRIAL
         )
         given = parse_symbols(typed, live.frame.inputs if live.frame else ())[:_LONGEST_TRIAL]
         position = min(page.value("trial_position", Setting(0, "Tape position", "", 0, _LONGEST_TRIAL)), len(given))
@@ -58,15 +62,7 @@ def try_it(page: Page, live: Live[FsmSnapshot], view: MachineView) -> None:
             for text, target in moves.items():
                 st.button(text, disabled=target == position, on_click=partial(page.form.set, trial_position=target))
         live.panel("trial", lambda now: tapes.trial(view.machine(now), given, position))
-        held = page.field(
-            "held_out",
-            Setting(
-                "",
-                "Held-out pairs",
-                "Examples to test on, typed like those for training. They are not used in training.",
-            ),
-            st.text_area,
-        )
+        held = page.field("held_out", _HELD_OUT, st.text_area)
         if held.strip():
             live.panel(
                 "held-out",
