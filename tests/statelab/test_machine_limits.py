@@ -48,10 +48,10 @@ def counter(states):
     ids=["different", "equivalent"],
 )
 def test_comparing_takes_steps_in_proportion_to_the_states_and_not_to_their_pairs(monkeypatch, first, second, matched):
-    steps, step = [], compare.step
-    monkeypatch.setattr(compare, "step", lambda *place: steps.append(1) or step(*place))
+    steps, step = [], Machine.step
+    monkeypatch.setattr(Machine, "step", lambda *place: steps.append(1) or step(*place))
     assert len(compare.corresponding_states(first, second)[0]) == matched
-    assert len(steps) <= 4 * len(first.inputs) * (len(first.states) + len(second.states))
+    assert 0 < len(steps) <= 4 * len(first.inputs) * (len(first.states) + len(second.states))
 
 
 def test_skipping_pairs_loses_no_shortest_difference():
