@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
-from jaxtyping import Int
 from scipy import sparse
 
 from engines import limits
@@ -16,7 +15,7 @@ from engines.stream import Progress, Stopwatch, Stream
 from engines.tsetlin.classifier.auto_settings import epochs_for, voting_epochs
 from engines.tsetlin.classifier.calibration_trial import CalibrationTrial, run_trial
 from engines.tsetlin.classifier.clause_banks import ClauseBanks, MachineState
-from engines.tsetlin.classifier.probabilities import Calibration, calibrate
+from engines.tsetlin.classifier.probabilities import Calibration, Votes, calibrate
 from engines.tsetlin.config import ClassifierConfig
 from engines.tsetlin.kernels.prediction import Predictor
 from engines.tsetlin.memory import automata_bytes
@@ -28,46 +27,29 @@ _SMALL_MACHINE = 8 * limits.MB
 _LARGE_MACHINE = 64 * limits.MB
 
 
-class _Votes(NamedTuple):
-    """On the rows that are not learned from."""
-
-    test: Int[np.ndarray, "row class"]
-    validation: Int[np.ndarray, "row class"] | None
-
-
 class _Voters:
-    """The machines of finished epochs that still vote, and the sum of their votes."""
+    """The machines of finished epochs that still vote, and their `total` on the test rows and any validation rows."""
 
     def __init__(self, data: Dataset[Any], most: int, threads: int) -> None:
+        self._matrices = [rows.matrix for rows in (data.test, data.validation) if rows]
+        self._most, self._threads = most, threads
         self.predictors = deque[Predictor]()
-        self._data, self._most, self._threads = data, most, threads
-        self._total: _Votes | None = None
+        self.total = np.zeros((sum(matrix.shape[0] for matrix in self._matrices), len(data.classes)), np.int64)
 
-    def count(self, predictor: Predictor) -> _Votes:
-        """One machine's votes."""
-        test, validation = self._data.test, self._data.validation
-        on_validation = predictor.votes(validation.matrix, self._threads) if validation else None
-        return _Votes(predictor.votes(test.matrix, self._threads), on_validation)
+    def count(self, predictor: Predictor) -> Votes:
+        """One machine's votes on those rows."""
+        return np.vstack([predictor.votes(matrix, self._threads) for matrix in self._matrices])
 
-    def plus(self, votes: _Votes, times: int = 1) -> _Votes:
-        """The voters' votes, and `votes`."""
-        if not self._total:
-            return votes
-        test, validation = self._total
-        if validation is not None and votes.validation is not None:
-            validation = validation + times * votes.validation
-        return _Votes(test + times * votes.test, validation)
-
-    def add(self, predictor: Predictor, votes: _Votes) -> None:
+    def add(self, predictor: Predictor, votes: Votes) -> None:
         """Let one more machine vote, in place of the oldest if there are too many."""
-        self._total = self.plus(votes)
+        self.total += votes
         self.predictors.append(predictor)
         if len(self.predictors) > self._most:
-            self._total = self.plus(self.count(self.predictors.popleft()), times=-1)
+            self.total -= self.count(self.predictors.popleft())
 
 
-def _accuracy(votes: np.ndarray | None, rows: LabelledRows | None) -> float:
-    return float(np.mean(votes.argmax(axis=1) == rows.labels)) if rows and votes is not None else math.nan
+def _accuracy(votes: Votes, rows: LabelledRows | None) -> float:
+    return float(np.mean(votes.argmax(axis=1) == rows.labels)) if rows else math.nan
 
 
 class _Stop(NamedTuple):
@@ -184,9 +166,9 @@ class ClassifierTraining(Generic[S]):
                 predictor = self._banks.predictor()
                 self._earlier.add(predictor, self._earlier.count(predictor))
 
-    def _calibration(self, voters: Sequence[Predictor], votes: _Votes) -> Calibration | None:
+    def _calibration(self, voters: Sequence[Predictor], on_test: Votes, on_validation: Votes) -> Calibration | None:
         if rows := self._data.calibration:
-            return calibrate(votes.test if votes.validation is None else votes.validation, rows.labels)
+            return calibrate(on_validation if self._data.validation else on_test, rows.labels)
         return self._trial.calibration_of(voters, self._data.train.matrix, self._threads) if self._trial else None
 
     def _train_until(self, stop: _Stop) -> Iterator[Progress]:
@@ -207,8 +189,8 @@ class ClassifierTraining(Generic[S]):
     def _snapshot(self, will_vote: bool = False, calibrated: bool = False) -> S:
         """The machine as it stands. If it `will_vote`, it does so in later snapshots too."""
         data, current = self._data, self._banks.predictor()
-        own_votes = self._earlier.count(current)
-        voters, votes = (*self._earlier.predictors, current), self._earlier.plus(own_votes)
+        voters, own_votes = (*self._earlier.predictors, current), self._earlier.count(current)
+        on_test, on_validation = np.split(self._earlier.total + own_votes, [len(data.test.labels)])
         if will_vote:
             self._earlier.add(current, own_votes)
         state = self._banks.state()
@@ -217,12 +199,12 @@ class ClassifierTraining(Generic[S]):
             epochs_done,
             *state,
             current.literal_counts(),
-            validation_accuracy=_accuracy(votes.validation, data.validation),
-            accuracy=_accuracy(votes.test, data.test),
-            plain_accuracy=_accuracy(own_votes.test, data.test),
+            validation_accuracy=_accuracy(on_validation, data.validation),
+            accuracy=_accuracy(on_test, data.test),
+            plain_accuracy=_accuracy(own_votes[: len(on_test)], data.test),
         )
         self._curves = np.vstack([self._curves, row])
-        calibration = self._calibration(voters, votes) if calibrated else None
+        calibration = self._calibration(voters, on_test, on_validation) if calibrated else None
         return self._snapshot_type(
             config=self._config,
             step=self._seen,
@@ -236,7 +218,7 @@ class ClassifierTraining(Generic[S]):
             curves=self._curves,
             classes=data.classes,
             voters=voters,
-            confusion=confusion_matrix(data.test.labels, votes.test.argmax(axis=1), len(data.classes)),
+            confusion=confusion_matrix(data.test.labels, on_test.argmax(axis=1), len(data.classes)),
             epoch_seconds=tuple(self._epoch_seconds),
             majority_accuracy=data.majority_accuracy,
             baselines=self._baselines,
