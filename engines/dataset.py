@@ -16,8 +16,7 @@ from engines.errors import InputError
 from engines.tables.measurements import Measurements
 from engines.text.corpus import Corpus
 
-Examples = TypeVar("Examples", contravariant=True)  # many of them: a corpus, a table, an array of points
-Labelled = TypeVar("Labelled", Corpus, Measurements)
+Examples = TypeVar("Examples", Corpus, Measurements, contravariant=True)
 Indices: TypeAlias = Int[np.ndarray, " row"]
 Labels: TypeAlias = Int[np.ndarray, " row"]  # indices into the class names
 
@@ -81,21 +80,18 @@ def hold_out(rows: Indices, labels: Labels, share: float) -> tuple[Indices, Indi
     return np.setdiff1d(rows, held), held
 
 
-def make_dataset(
-    examples: Examples,
-    labels: Labels,
-    classes: tuple[str, ...],
-    fit: FitFeaturiser[Examples],
-    validation_share: float = 0,
-    test_set: tuple[Examples, Labels] | None = None,
-) -> Dataset[Examples]:
+def make_dataset(examples: Examples, fit: FitFeaturiser[Examples], validation_share: float) -> Dataset[Examples]:
     """Split the examples, then fit the featuriser on the training rows alone.
 
-    Without a `test_set`, a fifth is held out as one. With a validation share of 0.25, 100 examples then give
+    If they bring no test set, a fifth is held out as one. With a validation share of 0.25, 100 examples then give
     60 for training, 20 for validation and 20 for test.
     """
+    classes = classes_of(examples.balance)
+    labels = class_numbers(examples.labels, classes)
     training, validating = np.arange(len(labels)), None
-    if not test_set:
+    if examples.test:
+        test_labels = class_numbers(examples.test.labels, classes)
+    else:
         training, testing = hold_out(training, labels, TEST_SHARE)
     if validation_share:
         training, validating = hold_out(training, labels, validation_share)
@@ -106,19 +102,11 @@ def make_dataset(
     def rows(which: Indices) -> LabelledRows:
         return LabelledRows(matrix[which], labels[which], which)
 
-    if test_set:
-        test_examples, test_labels = test_set
-        test = LabelledRows(featuriser.transform(test_examples), test_labels, np.arange(len(test_labels)))
+    if examples.test:
+        test = LabelledRows(featuriser.transform(examples.test), test_labels, np.arange(len(test_labels)))
     else:
         test = rows(testing)
     validation = None if validating is None else rows(validating)
     learned = matrix[training].astype(bool, copy=False)  # only other rows can have unknown answers
     train = LabelledRows(learned, labels[training], training)
-    return Dataset(featuriser, classes, train, validation, test, bool(test_set))
-
-
-def labelled_dataset(examples: Labelled, fit: FitFeaturiser[Labelled], validation_share: float) -> Dataset[Labelled]:
-    """`make_dataset` for a corpus or a table, which carries its labels and its test set."""
-    classes = classes_of(examples.balance)
-    test_set = (examples.test, class_numbers(examples.test.labels, classes)) if examples.test else None
-    return make_dataset(examples, class_numbers(examples.labels, classes), classes, fit, validation_share, test_set)
+    return Dataset(featuriser, classes, train, validation, test, bool(examples.test))

@@ -4,7 +4,8 @@ import numpy as np
 from scipy import sparse
 
 from engines import limits
-from engines.dataset import Dataset, Indices, Labels, labelled_dataset
+from engines.dataset import Dataset, Indices, Labels, make_dataset
+from engines.errors import InputError
 from engines.scores import Baseline, Comparison
 from engines.tables.column_features import CATEGORIES_PER_THRESHOLD
 from engines.tables.measurements import Measurements
@@ -27,10 +28,12 @@ def table_dataset(
     """
 
     def fit(examples: Measurements, rows: Indices, labels: Labels) -> tuple[Thresholds, sparse.csr_array]:
-        return (fitted, fitted.transform(examples)) if fitted else Thresholds.fit(examples, rows, labels, most_cuts)
+        thresholds = fitted or Thresholds.of(examples.part(rows).columns, labels, most_cuts)
+        if not thresholds.names:
+            raise InputError("Every training row has the same values, so there is nothing to learn. Check the table.")
+        return thresholds, thresholds.transform(examples)
 
-    key = ("dataset", most_cuts, validation, fitted)
-    return table.derived(key, lambda: labelled_dataset(table, fit, validation))
+    return table.derived(("dataset", most_cuts, validation, fitted), lambda: make_dataset(table, fit, validation))
 
 
 def table_bytes(table: Measurements) -> float:

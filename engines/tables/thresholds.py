@@ -14,8 +14,7 @@ from jaxtyping import Bool, Int8
 from scipy import sparse
 
 from engines.answers import UNKNOWN, sparse_answers
-from engines.dataset import Indices, Labels
-from engines.errors import InputError
+from engines.dataset import Labels
 from engines.tables.column_features import ColumnFeatures
 from engines.tables.measurements import Measurements, Range, gaps_in
 
@@ -38,17 +37,8 @@ class Thresholds:
             )
         )
 
-    @classmethod
-    def fit(cls, table: Measurements, rows: Indices, labels: Labels, most_cuts: int) -> tuple[Self, sparse.csr_array]:
-        """Fitted on `rows` alone; and all rows' matrix."""
-        fitted = cls.of(table.part(rows).columns, labels, most_cuts)
-        if not fitted.names:
-            raise InputError("Every training row has the same values, so there is nothing to learn. Check the table.")
-        return fitted, fitted.transform(table)
-
     @cached_property
     def names(self) -> tuple[str, ...]:
-        """Each feature in words."""
         return tuple(name for column in self.columns for name in column.names)
 
     @property

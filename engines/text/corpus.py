@@ -8,15 +8,13 @@ from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from engines.runtime.cache import on_disk
-from engines.runtime.memo import Memo
+from engines.runtime.memo import Built, Memo
 
 if TYPE_CHECKING:
     from engines.text.tokens import Tokens
-
-Derived = TypeVar("Derived")
 
 
 def label_key(label: str) -> str:
@@ -45,7 +43,7 @@ class Corpus:
 
         return self._tokens.get(None, lambda: tokenise(self.texts))
 
-    def derived(self, key: Hashable, build: Callable[[], Derived]) -> Derived:
+    def derived(self, key: Hashable, build: Callable[[], Built]) -> Built:
         """A matrix or a score made from this corpus. The last few are kept, and are freed with the corpus."""
         return self._derived.get(key, lambda: on_disk((self.fingerprint, key), build) if self.builtin else build())
 

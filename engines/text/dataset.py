@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from engines.dataset import Dataset, Indices, LabelledRows, labelled_dataset
+from engines.dataset import Dataset, Indices, LabelledRows, make_dataset
 from engines.scores import Baseline, Comparison
 from engines.text.corpus import Corpus
 from engines.text.memory import check_corpus, token_count
@@ -21,7 +21,7 @@ def text_dataset(corpus: Corpus, choice: FeatureChoice, validation: float) -> Da
 
     def build() -> Dataset[Corpus]:
         check_corpus(corpus)
-        return labelled_dataset(corpus, partial(NgramFeaturiser.fit, choice=choice), validation)
+        return make_dataset(corpus, partial(NgramFeaturiser.fit, choice=choice), validation)
 
     return corpus.derived(("dataset", choice, validation), build)
 
@@ -64,27 +64,17 @@ def regression_baseline(corpus: Corpus, choice: FeatureChoice, validation: float
     )
 
 
-def svm_predictions(corpus: Corpus, data: Dataset[Corpus]) -> np.ndarray:
-    """The test documents' classes by a linear SVM (C = 1) on the TF-IDF, with log counts, of all words and pairs."""
-    from sklearn.feature_extraction.text import TfidfVectorizer
-    from sklearn.pipeline import make_pipeline
-    from sklearn.svm import LinearSVC
+def _documents(source: Corpus, rows: Indices) -> list[list[str]]:
+    tokens = source.tokens
+    return [tokens.spell(slice(*tokens.starts[row : row + 2])).split() for row in rows]
 
-    def documents(source: Corpus, rows: Indices) -> list[list[str]]:
-        tokens = source.tokens
-        return [tokens.spell(slice(*tokens.starts[row : row + 2])).split() for row in rows]
 
-    def words_and_pairs(words: list[str]) -> list[str]:
-        return [*words, *map(" ".join, pairwise(words))]
-
-    tfidf = TfidfVectorizer(analyzer=words_and_pairs, sublinear_tf=True, max_features=_LARGEST_SVM // len(data.classes))
-    model = make_pipeline(tfidf, LinearSVC(random_state=0))
-    model.fit(documents(corpus, data.train.places), data.train.labels)
-    return model.predict(documents(corpus.test or corpus, data.test.places))
+def _with_pairs(words: list[str]) -> list[str]:
+    return [*words, *map(" ".join, pairwise(words))]
 
 
 def svm_baseline(corpus: Corpus, choice: FeatureChoice, validation: float) -> Comparison:
-    """The accuracy of `svm_predictions`, found once per corpus.
+    """A linear SVM (C = 1) on the TF-IDF, with log counts, of all words and pairs. It is fitted once per corpus.
 
     Its memory goes to every word and pair as a string, to the weights, and to the test rows' scores.
     """
@@ -92,7 +82,14 @@ def svm_baseline(corpus: Corpus, choice: FeatureChoice, validation: float) -> Co
     tokens, classes = sum(token_count(part) for part in (corpus, corpus.test) if part), len(data.classes)
 
     def accuracy() -> float:
-        return float(np.mean(svm_predictions(corpus, data) == data.test.labels))
+        from sklearn.feature_extraction.text import TfidfVectorizer
+        from sklearn.pipeline import make_pipeline
+        from sklearn.svm import LinearSVC
+
+        tfidf = TfidfVectorizer(analyzer=_with_pairs, sublinear_tf=True, max_features=_LARGEST_SVM // classes)
+        model = make_pipeline(tfidf, LinearSVC(random_state=0))
+        model.fit(_documents(corpus, data.train.places), data.train.labels)
+        return float(model.score(_documents(corpus.test or corpus, data.test.places), data.test.labels))
 
     return Comparison(
         fit=lambda: (Baseline("TF-IDF linear SVM", corpus.derived(("svm", validation), accuracy)),),
