@@ -147,13 +147,10 @@ class ClassifierSnapshot(TsetlinSnapshot):
         """`votes`, for any number of examples."""
         return all_votes(self.voters, answers)
 
-    def classify(self, matrix: sparse.csr_array) -> list[str]:
-        """The class with the most votes, for each row; of tied ones, the first."""
-        return [self.classes[winner] for winner in self.votes(matrix).argmax(axis=1)]
-
-    def classify_all(self, answers: LazyAnswers) -> list[str]:
-        """`classify`, for any number of examples."""
-        return [label for rows in answers.pieces(len(self.classes)) for label in self.classify(answers.of(rows))]
+    def classify(self, answers: LazyAnswers) -> list[str]:
+        """The class with the most votes, for any number of examples; of tied ones, the first."""
+        pieces = (answers.of(rows) for rows in answers.pieces(len(self.classes)))
+        return [self.classes[winner] for piece in pieces for winner in self.votes(piece).argmax(axis=1)]
 
     @property
     def notes(self) -> list[str]:

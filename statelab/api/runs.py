@@ -154,7 +154,7 @@ class ClassifyingRun(TsetlinRun[classifying.S], ABC):
 
     def predict(self, examples: Any) -> list[str]:
         """One label for each of the `examples`."""
-        return self.snapshot.classify_all(self._features(examples))
+        return self.snapshot.classify(self._features(examples))
 
     def votes(self, examples: Any) -> np.ndarray:
         """A row for each of the `examples`, with a column for each of `classes`."""

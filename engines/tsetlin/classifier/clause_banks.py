@@ -9,6 +9,7 @@ import numpy as np
 from jaxtyping import Bool, Int, UInt
 from scipy import sparse
 
+from engines.answers import slices
 from engines.runtime.parallel import thread_map
 from engines.stream import Progress, Stream
 from engines.tsetlin.config import ClassifierConfig
@@ -24,7 +25,7 @@ from engines.tsetlin.kernels.bank import (
 )
 from engines.tsetlin.kernels.lazy_updates import DEFERRED_BYTES_PER_CALL, deferring_cost, train_deferring
 from engines.tsetlin.kernels.planes import slice_states
-from engines.tsetlin.kernels.prediction import Predictor, row_parts
+from engines.tsetlin.kernels.prediction import VOTES_AT_ONCE, Predictor
 from engines.tsetlin.kernels.random_numbers import draw, mask_pool
 from engines.tsetlin.kernels.updates import BEGIN, BYTES_PER_CALL, END, LABEL, OUTPUT, PLACE, train_on_examples
 from engines.tsetlin.rules import Hyperparameters
@@ -114,7 +115,7 @@ class ClauseBanks:
         """
         random, predictor = np.random.default_rng([self.config.seed, epoch, 1]), self.predictor()
         rivals = []
-        for part in row_parts(len(labels), self.classes):
+        for part in slices(len(labels), VOTES_AT_ONCE // self.classes):
             votes = predictor.votes(matrix[part], threads)
             rows = np.arange(len(votes))
             untied = votes + random.random(votes.shape)

@@ -33,11 +33,6 @@ _DEFAULT = ClassifierConfig()
 _SEEDS = 2**31
 
 
-def _check_binary(values: np.ndarray) -> None:
-    if ((values != 0) & (values != 1)).any():
-        raise InputError("X holds values other than 0 and 1. Binarise it, or pass a threshold: binarize=0.")
-
-
 @dataclass(eq=False, repr=False)  # so that `__init__` only stores its parameters, as scikit-learn asks
 class TsetlinClassifier(ClassifierMixin, BaseEstimator):
     """A Tsetlin Machine for features that are 0 or 1. After fitting, `config_` has every setting as it was used.
@@ -87,13 +82,15 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
         tags.classifier_tags.poor_score = True  # on continuous features
         return tags
 
+    def _is_present(self, values: np.ndarray) -> np.ndarray:
+        if self.binarize is None and ((values != 0) & (values != 1)).any():
+            raise InputError("X holds values other than 0 and 1. Binarise it, or pass a threshold: binarize=0.")
+        return values > (self.binarize or 0)
+
     def _dense_answers(self, X: np.ndarray) -> np.ndarray:
         if X.dtype.kind == "f":
             X = np.ma.masked_invalid(X)
-        values = np.ma.filled(X, 0)
-        if self.binarize is None:
-            _check_binary(values)
-        answers = (values > (self.binarize or 0)).view(np.int8)
+        answers = self._is_present(np.ma.filled(X, 0)).view(np.int8)
         answers[np.ma.getmaskarray(X)] = UNKNOWN
         return answers
 
@@ -104,9 +101,9 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
             raise InputError("A negative binarize threshold would fill a sparse matrix. Use 0 or more.")
         matrix = sparse.csr_array(X, copy=True)
         matrix.sum_duplicates()
-        if self.binarize is None:
-            _check_binary(matrix.data)
-        return matrix > (self.binarize or 0)
+        matrix.data = self._is_present(matrix.data)
+        matrix.eliminate_zeros()
+        return matrix
 
     def _seed(self) -> int:
         if isinstance(self.random_state, int | np.integer):

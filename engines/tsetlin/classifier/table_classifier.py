@@ -43,7 +43,7 @@ class TableClassifierSnapshot(ClassifierSnapshot):
 
     def predict(self, table: Measurements) -> list[str]:
         """A class for each row."""
-        return self.classify_all(self.answers_for(table))
+        return self.classify(self.answers_for(table))
 
     def check(self) -> None:
         """The thresholds must also be the features, and be of the layout's columns."""

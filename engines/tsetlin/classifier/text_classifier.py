@@ -47,7 +47,7 @@ class TextClassifierSnapshot(ClassifierSnapshot):
 
     def predict(self, texts: Sequence[str]) -> list[str]:
         """`predict(["Dull and slow."])` is, for example, ["neg"]."""
-        return self.classify_all(self.answers_for(texts))
+        return self.classify(self.answers_for(texts))
 
 
 def _feature_choice(config: ClassifierConfig) -> FeatureChoice:

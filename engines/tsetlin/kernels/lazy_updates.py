@@ -243,7 +243,7 @@ def train_deferring(
     active: np.ndarray,
     key: int,
 ) -> None:
-    """`kernels.train_on_examples` at s = 1 with no literal budget, for a bank whose halves are usable as wholes."""
+    """`updates.train_on_examples` at s = 1 with no literal budget, for a bank whose halves are usable as wholes."""
     clauses, dtype = np.flatnonzero(active).astype(np.uint32), bank.states.dtype
     lanes = VECTOR_BYTES // dtype.itemsize
     table = aligned_zeros((math.ceil(len(clauses) / lanes), bank.states.shape[-1], 2, lanes), dtype)

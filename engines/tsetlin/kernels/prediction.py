@@ -10,7 +10,7 @@ from jaxtyping import Bool, Int, UInt64
 from numba import uint64
 from scipy import sparse
 
-from engines.answers import UNKNOWN, LazyAnswers, slices
+from engines.answers import UNKNOWN, LazyAnswers
 from engines.runtime.compiling import kernel
 from engines.runtime.parallel import thread_map
 from engines.tsetlin.kernels.bank import NEGATED, ORIGINAL, WORD_BITS
@@ -115,11 +115,6 @@ class Predictor:
         )
         _fill_index(index, self.included)
         return index
-
-
-def row_parts(rows: int, classes: int) -> list[slice]:
-    """The rows in parts whose votes take little memory."""
-    return slices(rows, VOTES_AT_ONCE // classes)
 
 
 def total_votes(

@@ -67,7 +67,7 @@ def _unpacked_mask(mask_key: int, pool: np.ndarray, features: int) -> np.ndarray
 
 
 def kernel_draws(key: int, pool: np.ndarray, clauses: int, features: int) -> Draws:
-    """The draws that `kernels.update_bank` makes for `key`, in the form that `rules.update` takes."""
+    """The draws that `updates.update_bank` makes for `key`, in the form that `rules.update` takes."""
     for_feedback, for_weight, mask_keys = zip(*(clause_draws(key, clause) for clause in range(clauses)), strict=True)
     masks = [_unpacked_mask(mask_key, pool, features) for mask_key in mask_keys]
     return Draws(np.array(for_feedback) / DRAW_RANGE, np.array(for_weight) / DRAW_RANGE, np.array(masks, bool))

@@ -196,31 +196,17 @@ def store_top_bits(typing: Any, array: Any, index: Any, vector: Any) -> Any:
     return types.none(array, types.int64, vector), generate
 
 
-@intrinsic
-def count_bits(typing: Any, word: Any) -> Any:
-    """How many bits are set: 2 for 0b1010."""
+def _of_a_word(operation: Callable[[Any, Any], Any]) -> Any:
+    """A function from 64 bits to a number for the kernels, from `operation(builder, word)`."""
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.ctpop(arguments[0])
+    @intrinsic
+    def function(typing: Any, word: Any) -> Any:
+        return types.int64(types.uint64), lambda context, builder, signature, arguments: operation(builder, *arguments)
 
-    return types.int64(types.uint64), generate
-
-
-@intrinsic
-def lowest_bit(typing: Any, word: Any) -> Any:
-    """The position of the lowest bit that is set: 1 for 0b1010."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.cttz(arguments[0], ir.IntType(1)(0))
-
-    return types.int64(types.uint64), generate
+    return function
 
 
-@intrinsic
-def bit_length(typing: Any, word: Any) -> Any:
-    """As `int.bit_length`: 4 for 0b1010."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.sub(ir.IntType(64)(64), builder.ctlz(arguments[0], ir.IntType(1)(0)))
-
-    return types.int64(types.uint64), generate
+# For 0b1010, `count_bits` gives 2, the position of the `lowest_bit` that is set is 1, and the `bit_length` is 4.
+count_bits = _of_a_word(lambda builder, word: builder.ctpop(word))
+lowest_bit = _of_a_word(lambda builder, word: builder.cttz(word, cgutils.false_bit))
+bit_length = _of_a_word(lambda builder, word: builder.sub(word.type(64), builder.ctlz(word, cgutils.false_bit)))

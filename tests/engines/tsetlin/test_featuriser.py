@@ -47,7 +47,7 @@ def test_the_classifier_learns_a_table_and_its_rules_read_in_the_featurisers_wor
     model = last(ClassifierTraining(data, config, ClassifierSnapshot).run())
     assert model.summary()["accuracy"] == 1
     new = data.featuriser.transform(Measurements.of_numbers(COLUMNS, [[7, 3], [7, 7], [3, 3]]))
-    assert model.classify(new) == ["wide and low", "other", "other"]
+    assert model.votes(new).argmax(axis=1).tolist() == [1, 0, 0]
     states, weights = model.states_and_weights(1)
     assert model.rule(*strongest_first(states[weights.argmax()], config.N)) == Rule(["width > 5"], ["height > 5"], 1, 1)
 

@@ -99,7 +99,7 @@ def wins_by_elimination(now):
 def corners(now):
     """The classes of the four corners, clockwise."""
     answers = now.thresholds.answers({"x": np.array([-0.5, 0.5, 0.5, -0.5]), "y": np.array([0.5, 0.5, -0.5, -0.5])})
-    return "".join(now.classify(sparse.csr_array(answers)))
+    return "".join(now.classes[winner] for winner in now.votes(sparse.csr_array(answers)).argmax(axis=1))
 
 
 def heaviest_rule(now, name):
