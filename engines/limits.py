@@ -7,7 +7,6 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from engines.errors import InputError
@@ -30,8 +29,7 @@ TRANSITIONS = MACHINE_STATES * ALPHABET
 CLASSES = 1000
 
 
-@dataclass(frozen=True)
-class RunLimits:
+class RunLimits(NamedTuple):
     run_bytes: int
     is_shared: bool = False  # whether runs share the libraries and built-in data, which a server's budget then counts
 

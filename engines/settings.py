@@ -98,13 +98,12 @@ class _Unset:
     """Stands for a setting that was not given, until the preset or the default fills it."""
 
 
-def setting(default: Value, label: str, help: str, *bounds: float, **details: Any) -> Any:
+def setting(default: Value, label: str, help: str, *bounds: Any, **details: Any) -> Any:
     """Declare a field of a `Config`: `epochs: int = setting(10, "Epochs", "Passes over the data.", 0, 1000)`.
 
     `bounds` are the lowest and highest number allowed.
     """
-    low, high = bounds or (-math.inf, math.inf)
-    declared = Setting(default, label, help, low, high, **details)
+    declared = Setting(default, label, help, *bounds, **details)
     return dataclasses.field(default=_Unset, metadata={"setting": declared})
 
 

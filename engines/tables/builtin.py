@@ -1,6 +1,6 @@
 """The tables that need no upload: noisy XOR, and four that scikit-learn carries from the UCI repository."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -20,30 +20,29 @@ def noisy_xor(seed: int = 0, rows: int = 5000, bits: int = 12, noise: float = 0.
     return part(noise, test=part(0, test=None))
 
 
-def _from_scikit_learn(name: str) -> tuple[list[str], np.ndarray, Any]:
+def _from_scikit_learn(name: str, columns: Sequence[str] = ()) -> Measurements:
     from sklearn import datasets
 
     data = getattr(datasets, f"load_{name}")()
-    columns = [str(column).removesuffix(" (cm)").replace("_", " ") for column in data.feature_names]
-    return columns, data.data, data.target_names[data.target]
+    columns = columns or [str(column).removesuffix(" (cm)").replace("_", " ") for column in data.feature_names]
+    return Measurements.of_numbers(columns, data.data, data.target_names[data.target])
 
 
 def iris() -> Measurements:
     """150 flowers of three species, measured in centimetres (Anderson, 1935; Fisher, 1936)."""
-    return Measurements.of_numbers(*_from_scikit_learn("iris"))
+    return _from_scikit_learn("iris")
 
 
 def wine() -> Measurements:
     """178 wines of three cultivars (Forina et al.)."""
-    return Measurements.of_numbers(*_from_scikit_learn("wine"))
+    return _from_scikit_learn("wine")
 
 
 def breast_cancer() -> Measurements:
     """569 samples of the Wisconsin diagnostic set (Wolberg, Street and Mangasarian, 1995)."""
-    return Measurements.of_numbers(*_from_scikit_learn("breast_cancer"))
+    return _from_scikit_learn("breast_cancer")
 
 
 def digits() -> Measurements:
     """1,797 handwritten digits of 8 × 8 pixels (Alpaydin and Kaynak, 1998)."""
-    _, pixels, labels = _from_scikit_learn("digits")
-    return Measurements.of_numbers(PIXELS, pixels, labels)
+    return _from_scikit_learn("digits", PIXELS)

@@ -31,13 +31,7 @@ def rasterise(strokes: Sequence[Sequence[Sequence[float]]]) -> Int[np.ndarray, "
     width, height = np.maximum(high - low, 1e-9)
     scale = _HEIGHT / max(width, height)
     path = (path - (low + high) / 2) * [min(scale, _MOST_WIDTH / width), scale] + _DOTS / 2
-    y, x = (
-        np.mgrid[
-            :_DOTS,
-            :_DOTS,
-        ][..., None]
-        + 0.5
-    )
+    y, x = np.indices((_DOTS, _DOTS))[..., None] + 0.5  # the dots' centres
     inked = (np.hypot(x - path[:, 0], y - path[:, 1]) <= _PEN_RADIUS).any(axis=-1)
     block = _DOTS // SIDE
     return inked.reshape(SIDE, block, SIDE, block).sum(axis=(1, 3)).ravel()

@@ -41,9 +41,8 @@ def artificial(config: ArtificialConfig) -> Corpus:
             f"examples × features × noise of at most {_MOST_WORDS:,}. "
             "Lower the characterising features or the examples."
         )
-    limits.claim(
-        2 * config.examples * (100 + 8 * config.pool * config.noise)
-    )  # two parts; a word is 8 characters at most
+    # There are two parts, and a word has 8 characters at most.
+    limits.claim(2 * config.examples * (100 + 8 * config.pool * config.noise))
     planted = [f"{label}_{number}." for label in CLASSES for number in range(1, config.planted + 1)]
     names = np.array(planted + [f"f{number}." for number in range(background)])
     random = np.random.default_rng(0)

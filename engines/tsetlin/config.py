@@ -30,9 +30,9 @@ def _depth_setting(default: int) -> Any:
     return setting(default, "Memory depth N", text, 1, 32_768, advanced=True)
 
 
-def _budget_setting(default: int) -> Any:
+def _budget_setting() -> Any:
     text = "A clause with more literals than this forgets instead of memorising. 0 means no budget."
-    return setting(default, "Literal budget", text, 0, 1_000_000, advanced=True)
+    return setting(0, "Literal budget", text, 0, 1_000_000, advanced=True)
 
 
 def _validation_setting() -> Any:
@@ -167,7 +167,7 @@ class ClassifierConfig(Config):
     balance: bool = setting(
         False, "Balance classes", "Shows every class equally often, which favours the rare ones.", advanced=True
     )
-    literal_budget: int = _budget_setting(0)
+    literal_budget: int = _budget_setting()
     average: int = setting(
         1,
         "Epochs that vote",
@@ -214,7 +214,7 @@ class EmbeddingConfig(Config):
         advanced=True,
     )
     N: int = _depth_setting(2048)
-    literal_budget: int = _budget_setting(0)
+    literal_budget: int = _budget_setting()
     unit: str = setting(
         "sentence",
         "Unit",

@@ -49,8 +49,8 @@ def load(path: str | os.PathLike[str]) -> Any:
 
 def _train(
     learner: Learner[D, C, S], spec: DataSpec[D], keywords: Mapping[str, object], resume: Resume, threads: int
-) -> tuple[Result[S], DataSpec[D], list[S]]:
-    """What a `Run` is made from."""
+) -> Any:
+    """The run, of the learner's own type."""
     history = History[S]()
     settings, _ = with_start_read(given_for(learner.config, keywords))
     if resume is None:
@@ -69,7 +69,7 @@ def _train(
         history.add(earlier.snapshot)
     for snapshot in snapshots(learner.train(data, config, first, threads)):
         history.add(snapshot)
-    return Result(learner, spec, data.fingerprint, history.frames[-1]), spec, history.frames
+    return _RUN_TYPES[learner](Result(learner, spec, data.fingerprint, history.frames[-1]), spec, history.frames)
 
 
 @with_keywords(FSM.config, FSM.data.flags)
@@ -91,7 +91,7 @@ def learn_machine(data: Given, *, resume: Resume = None, threads: int = 0, **set
         spec = TypedExamples(as_text(spec.load()))
     if (output := only_output(spec.load())) is not None:
         warnings.warn(spec.load().kind.one_output_warning(output), stacklevel=3)  # above `with_keywords`
-    return MachineRun(*_train(FSM, spec, settings, resume, threads))
+    return _train(FSM, spec, settings, resume, threads)
 
 
 @with_keywords(CLASSIFIER.config, flags_of(CLASSIFIER))
@@ -110,8 +110,7 @@ def train_classifier(
         test: The examples to score on, in the same forms. Without them, a fifth of the data is held out.
     """
     learner, spec = learner_and_spec(CLASSIFIER, data, ("text", "label"), settings, test)
-    run_type = TableRun if learner is PATTERNS else ClassifierRun
-    return run_type(*_train(learner, spec, settings, resume, threads))
+    return _train(learner, spec, settings, resume, threads)
 
 
 @with_keywords(AUTOENCODER.config, AUTOENCODER.data.flags)
@@ -128,4 +127,4 @@ def embed_word(data: Given, word: str, *, resume: Resume = None, threads: int = 
         word: The target word.
     """
     _, spec = learner_and_spec(AUTOENCODER, data, ("text",), settings)
-    return WordRun(*_train(AUTOENCODER, spec, settings | {"word": word}, resume, threads))
+    return _train(AUTOENCODER, spec, settings | {"word": word}, resume, threads)

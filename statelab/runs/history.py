@@ -11,7 +11,7 @@ from engines.stream import Frame, Snapshot, arrays
 F = TypeVar("F", bound=Frame)
 Summary = Mapping[str, float | None]
 
-BUDGET = 24 * limits.MB
+HISTORY_BYTES = 24 * limits.MB  # the budget for one run's frames
 FEWEST_FRAMES = 8  # kept past the budget, as long as they take under a quarter of a run's memory
 _OVERHEAD = 4096  # a frame's share of Python objects
 
@@ -35,10 +35,10 @@ class StepSummary(NamedTuple):
 class History(Generic[F]):
     """Past the budget, frames are thinned where they lie densest. The latest always stays; with no budget, it alone."""
 
-    def __init__(self, budget: int = BUDGET, fewest: int = FEWEST_FRAMES) -> None:
+    def __init__(self, budget: int = HISTORY_BYTES) -> None:
         self.frames: list[F] = []
         self.scores: dict[int, StepSummary] = {}  # by step; never thinned
-        self._budget, self._fewest = budget, fewest if budget else 1
+        self._budget, self._fewest = budget, FEWEST_FRAMES if budget else 1
         self._bytes = 0
         self._holders: Counter[int] = Counter()  # of each array, by its id
 

@@ -8,8 +8,8 @@ from collections.abc import Hashable
 from typing import Generic
 
 from engines.stream import Progress
-from statelab.runs import budget
-from statelab.runs.history import BUDGET, F, History
+from statelab.runs.budget import ASK_AGAIN, BUDGET
+from statelab.runs.history import HISTORY_BYTES, F, History
 from statelab.runs.source import Source, Start
 
 SPEEDS = {"slow": 0.2, "normal": 1.0, "fast": 4.0, "full": math.inf}
@@ -67,7 +67,7 @@ class LiveRun(Generic[F]):
     def may_be_put_away(self) -> bool:
         """It holds frames that it could make again, and is at rest or waiting for memory."""
         source = self._source
-        is_moving = self.due < math.inf and not (source and budget.BUDGET.is_waiting(source.claim))
+        is_moving = self.due < math.inf and not (source and BUDGET.is_waiting(source.claim))
         return self.shown not in (None, self.first) and not is_moving
 
     def forget_history(self) -> None:
@@ -86,7 +86,7 @@ class LiveRun(Generic[F]):
 
     def _begin(self, playing: bool) -> None:
         with self._lock:
-            self.number, self.history = next(_numbers), History[F](BUDGET if self.rate else 0)
+            self.number, self.history = next(_numbers), History[F](HISTORY_BYTES if self.rate else 0)
             self.shown: F | None = self.first
             self.notice, self.grew = "", time.monotonic()  # what it has lost; when it last got a frame
             self.error: str | None = None
@@ -207,7 +207,7 @@ class LiveRun(Generic[F]):
             elif had_ended and source.reaches(head.step if head else -math.inf):
                 self._exhausted, self.error = True, source.error
             elif not has_worked:
-                self._due = time.monotonic() + budget.ASK_AGAIN
+                self._due = time.monotonic() + ASK_AGAIN
 
     def _source_after(self, step: float) -> Source[F]:
         """A run that has fallen too far behind those that share its source goes on with another."""

@@ -12,13 +12,12 @@ from weakref import WeakKeyDictionary, WeakSet
 from engines import limits
 from engines.errors import InputError
 from engines.stream import Progress, Report, Stream
-from statelab.runs import history
 from statelab.runs.budget import BUDGET, MemoryClaim, NoRoom
-from statelab.runs.history import F, size_of
+from statelab.runs.history import HISTORY_BYTES, F, size_of
 
 UNEXPECTED = "Something went wrong on the server, and its log has the details. Press Reset, or change a setting."
 FIRST_TURN = 120.0  # seconds for which it may keep its memory while other work waits
-_WINDOW = 2 * history.BUDGET  # bytes of frames kept for each follower
+_WINDOW = 2 * HISTORY_BYTES  # bytes of frames kept for each follower
 _CATCHING_UP = Progress("Training up to here again")
 
 Start: TypeAlias = Callable[[Report], Stream[F]]

@@ -28,14 +28,13 @@ class Lesson:
 
 def read_lessons(folder: Path = ASSETS / "lessons") -> tuple[dict[str, Lesson], list[str]]:
     """The lessons by file name, and what is wrong with any that cannot be read."""
+    pages = {script.stem for script in (ASSETS.parent / "pages").glob("*.py")}
     lessons, problems = {}, []
     for path in sorted(folder.glob("*.toml")):
         try:
             content = tomllib.loads(path.read_text(encoding="utf-8-sig"))
             steps = tuple(Step(attempt=step.pop("try"), **step) for step in content.pop("step"))
-            for page in {step.page for step in steps} - {
-                script.stem for script in (ASSETS.parent / "pages").glob("*.py")
-            }:
+            for page in {step.page for step in steps} - pages:
                 raise ValueError(f"there is no page {page!r}")
             lessons[path.stem] = Lesson(steps=steps, **content)
         except (ValueError, TypeError, KeyError, RecursionError) as error:

@@ -17,7 +17,7 @@ from engines.text.corpus import Corpus
 from statelab.data.tables import Points
 from statelab.figures.tsetlin import clauses, explanations, plane, scores
 from statelab.learners import CLASSIFIER, PATTERNS
-from statelab.runs.history import BUDGET, FEWEST_FRAMES, History, size_of
+from statelab.runs.history import FEWEST_FRAMES, HISTORY_BYTES, History, size_of
 from tests.support import assert_same, fruit_csv
 
 
@@ -139,7 +139,7 @@ def test_twenty_classes_keep_their_labels_and_can_be_rewound():
     history = History()
     for snapshot in snapshots(CLASSIFIER.train(corpus, CLASSIFIER.config(preset="quick"))):
         history.add(snapshot)
-    assert size_of(snapshot) > BUDGET / 2
+    assert size_of(snapshot) > HISTORY_BYTES / 2
     assert len(history.frames) == FEWEST_FRAMES
     assert scores.confusion(snapshot)["layout"]["yaxis"]["ticktext"] == sorted(set(labels))
 
