@@ -95,4 +95,5 @@ def tree_baselines(table: Measurements, data: Dataset[Measurements], validation:
             if name in affordable
         )
 
-    return Comparison(lambda: table.derived(("trees", validation), fit), sum(affordable.values()) + input_bytes)
+    key = ("trees", validation, tuple(column.categories for column in featuriser.columns))
+    return Comparison(lambda: table.derived(key, fit), sum(affordable.values()) + input_bytes)

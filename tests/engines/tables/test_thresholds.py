@@ -10,6 +10,7 @@ from engines.stream import last
 from engines.tables.builtin import digits, iris, noisy_xor
 from engines.tables.column_features import ColumnFeatures
 from engines.tables.cuts import choose_cuts, cut_between
+from engines.tables.dataset import table_dataset, tree_baselines
 from engines.tables.measurements import Layout, Measurements
 from engines.tables.pixels import PIXELS, rasterise
 from engines.tables.thresholds import Thresholds
@@ -118,3 +119,11 @@ def test_drawn_digits_are_read():
     snapshot = last(train(digits(), ClassifierConfig(epochs=10), only_last=True))
     ink = np.array([rasterise(strokes) for strokes in drawings.values()])
     assert snapshot.predict(Measurements.of_numbers(PIXELS, ink)) == list(drawings)
+
+
+def test_the_baselines_do_not_depend_on_an_earlier_run():
+    """One threshold allows 50 categories, which tell only half of these towns apart."""
+    towns, layout = np.arange(1000) % 100, Layout(("town", "label"), "label", (), ("town",))
+    table = Measurements(layout, {"town": towns.astype(str).astype(object)}, tuple(map(str, towns % 2)))
+    few, enough = (tree_baselines(table, table_dataset(table, cuts, 0), 0).fit() for cuts in (1, 2))
+    assert few[1].accuracy < enough[1].accuracy == 1
