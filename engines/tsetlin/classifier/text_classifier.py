@@ -16,7 +16,7 @@ from engines.runtime.parallel import thread_map
 from engines.stream import Progress, Stream
 from engines.text.corpus import Corpus
 from engines.text.dataset import regression_baseline, svm_baseline, text_dataset
-from engines.text.memory import corpus_bytes
+from engines.text.memory import check_corpus, corpus_bytes
 from engines.text.ngrams import FeatureChoice, NgramFeaturiser
 from engines.tsetlin.classifier import auto_settings
 from engines.tsetlin.classifier.auto_memory import RunPlan, features_that_fit, machine_that_fits, plan_run
@@ -68,6 +68,7 @@ def _trial_matrix(corpus: Corpus, data: Dataset[Corpus], config: ClassifierConfi
     choice = _feature_choice(config)._replace(size=len(data.featuriser.names))
 
     def build() -> sparse.csr_array:
+        check_corpus(corpus)
         return NgramFeaturiser.fit(corpus, kept, data.train.labels[kept], choice)[1]
 
     try:

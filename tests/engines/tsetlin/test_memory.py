@@ -12,6 +12,8 @@ from engines.errors import InputError
 from engines.scores import Comparison
 from engines.stream import last
 from engines.tables.measurements import Measurements
+from engines.text.corpus import Corpus
+from engines.text.memory import corpus_bytes
 from engines.text.ngrams import NgramFeaturiser
 from engines.tsetlin import memory
 from engines.tsetlin.classifier import auto_settings, table_classifier, text_classifier
@@ -21,7 +23,7 @@ from engines.tsetlin.config import AutoencoderConfig, ClassifierConfig
 from engines.tsetlin.embedding import autoencoder
 from engines.tsetlin.memory import DataSize, automata_bytes, estimate_autoencoder, machine_bytes, rows_bytes
 from engines.tsetlin.snapshot import ClassifierSnapshot
-from tests.support import peak_of
+from tests.support import peak_of, topical_corpus
 
 
 def random_data(features, classes, rows=600):
@@ -111,3 +113,13 @@ def test_a_baseline_that_does_not_fit_is_left_out(corpus, monkeypatch):
     too_large = Comparison(pytest.fail, peak_bytes=limits.in_force().run_bytes)
     monkeypatch.setattr(text_classifier, "svm_baseline", lambda *_: too_large)
     assert not last(text_classifier.train(corpus, config, baseline=True)).baselines
+
+
+def test_a_trials_features_are_claimed_even_if_the_runs_own_are_kept():
+    documents = topical_corpus()
+    corpus, config = Corpus(documents.texts, documents.labels, test=documents), ClassifierConfig(epochs=1, clauses=4)
+    text_classifier.prepare(corpus, config)
+    claims = []
+    with limits.claims_go_to(claims.append):
+        last(text_classifier.train(corpus, config))
+    assert corpus_bytes(corpus, counting=True).own in claims
