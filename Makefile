@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: run test lint lint-scripts format-scripts bench pictures
+.PHONY: run test quick lint lint-scripts format-scripts bench pictures
 
 run: .venv/.installed
 	$(BIN)/statelab $(ARGS)
 
 test: .venv/.installed-dev
 	$(BIN)/pytest $(ARGS)
+
+quick: .venv/.installed-dev
+	$(BIN)/pytest -m "not browser and not slow" $(ARGS)
 
 lint: .venv/.installed-dev lint-scripts
 	$(BIN)/ruff check .

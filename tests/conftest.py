@@ -32,6 +32,13 @@ def limit_runs():
     limits.put_in_force(before)
 
 
+@pytest.hookimpl(tryfirst=True)  # before -m chooses among them
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker("browser")
+
+
 @pytest.fixture(scope="session")
 def corpus():
     return topical_corpus()

@@ -48,7 +48,7 @@ FILLED_IN = {
 # Example → why it is not run. A `statelab` command among these must still parse.
 NOT_RUN = {
     "make run     # sets everything up, then opens the dashboard": "It installs packages and starts a server.",
-    "make test    # the same, for the tests": "It runs these tests.",
+    "make test    # the same, for all the tests; make quick runs the fast ones": "It runs these tests.",
     "make bench DATA=path                    # everything: about two hours": "It takes hours, on real data.",
     "make bench DATA=path ONLY=tsetlin_speed # one of the benchmarks named below": "It needs real data.",
     'make bench DATA=path ONLY=fsm_speed ARGS="--release folder"': "It needs a second copy of Statelab.",
@@ -62,7 +62,7 @@ NOT_RUN = {
     "docker run -p 8501:8501 -e STATELAB_PUBLIC_URL=http://localhost:8501/ statelab": "It needs Docker.",
     "client_max_body_size 200m;          # uploads": "It needs nginx; tests/browser/server/test_serving.py runs it.",
     "http://localhost:8501/playground?data=task:8&present=1&hide=lazy_bias,seed": "It needs a server and a browser.",
-    "data spec  →  load  →  data  →  learner.train(config)  →  snapshots  →  figures, summary, exports": "A diagram.",
+    "pages/                statelab/cli          statelab/api        three ways in": "A diagram.",
 }
 
 
