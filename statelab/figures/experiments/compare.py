@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from engines.stream import Snapshot
 from statelab.figures.experiments.run_names import in_brief
-from statelab.figures.panel import Panel, number, table, tag, text_panel
+from statelab.figures.panel import Panel, marked_if, number, table, tag, text_panel
 from statelab.learners.learner import Result
 
 
@@ -13,7 +13,7 @@ def differences(results: Sequence[Result[Snapshot]], titles: Sequence[str]) -> P
 
     def row(name: str, values: Sequence[object]) -> tuple[bool, list[object]]:
         differs = len(set(values)) > 1
-        cells = [tag("td.lab-differs" if differs else "td", number(value)) for value in values]
+        cells = [tag(marked_if(differs, "td", "lab-differs"), number(value)) for value in values]
         return not differs, [("≠ " if differs else "") + name, *cells]
 
     labels = {name: spec.label for result in results for name, spec in result.learner.config.settings().items()}

@@ -55,12 +55,10 @@ def _points(found: Searched, place: Callable[[Trial], object]) -> list[PlotTrace
             meta="pick",
         )
 
-    def those(state: str) -> list[Trial]:
-        return [trial for trial in found.trials if trial.state == state]
-
+    stopped, finished = ([trial for trial in found.trials if trial.state == state] for state in (STOPPED, FINISHED))
     return [
-        group(STOPPED, those(STOPPED), color=MUTED, symbol="circle-open", size=7),
-        group(FINISHED, those(FINISHED), color=ACCENT, size=8),
+        group(STOPPED, stopped, color=MUTED, symbol="circle-open", size=7),
+        group(FINISHED, finished, color=ACCENT, size=8),
         group("best", [found.best] if found.best else [], color=WRONG, symbol="star", size=15),
     ]
 
@@ -73,12 +71,8 @@ def history(found: Searched) -> Panel:
             records.append(leader.accuracy)
     record = line("best so far", numbers, records, ACCENT, hoverinfo="skip", showlegend=False)
     record["line"] |= {"shape": "hv", "width": 1}
-    return plot(
-        "Trials",
-        [record, *_points(found, lambda trial: trial.number)],
-        axis("trial", range=[0, found.planned + 1], tickformat="d"),
-        axis(_ACCURACY, tickformat=".1~%"),
-    )
+    x, y = axis("trial", range=[0, found.planned + 1], tickformat="d"), axis(_ACCURACY, tickformat=".1~%")
+    return plot("Trials", [record, *_points(found, lambda trial: trial.number)], x, y)
 
 
 def importance(found: Searched) -> Panel:
@@ -86,13 +80,8 @@ def importance(found: Searched) -> Panel:
         return message("The settings' importance appears once several trials have ended with different scores.")
     declared, names = found.start.settings(), list(reversed(found.importance))
     bars = bars_across([found.importance[name] for name in names], hovertemplate="%{x:.0%}<extra></extra>")
-    return plot(
-        "Importance",
-        [bars],
-        axis("share", range=[0, 1], tickformat=".0%"),
-        axis("", [declared[name].label for name in names]),
-        "to the accuracy, within the ranges",
-    )
+    x, y = axis("share", range=[0, 1], tickformat=".0%"), axis("", [declared[name].label for name in names])
+    return plot("Importance", [bars], x, y, "to the accuracy, within the ranges")
 
 
 def _setting_axis(title: str, allowed: Range) -> dict[str, Any]:

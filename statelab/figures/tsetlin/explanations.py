@@ -11,7 +11,7 @@ from engines.text.highlights import Highlight, highlights
 from engines.text.words import strip_markup
 from engines.tsetlin.classifier.explain import Explanation, explain
 from engines.tsetlin.reading import LITERALS_SHOWN
-from statelab.figures.panel import Html, Panel, notice, table, tag, text_panel
+from statelab.figures.panel import Html, Panel, marked_if, notice, table, tag, text_panel
 from statelab.figures.tsetlin import pixels
 from statelab.figures.tsetlin.clauses import rule_cell
 
@@ -81,7 +81,8 @@ def _marked(text: str, marks: Sequence[Highlight], winner: str, rival: str) -> H
     return tag("p.lab-document", pieces, text[at:])
 
 
-def _word_table(heading: Html, marks: Sequence[Highlight]) -> Html | None:
+def _word_table(side: str, title: str, marks: Sequence[Highlight]) -> Html | None:
+    heading = tag(f"span.lab-{side}", title)
     votes = {mark.term: abs(mark.votes) for mark in marks}
     strongest = sorted(votes, key=lambda term: -votes[term])[:_MOST_WORDS]
     return table((heading, "Votes"), [(term, f"{votes[term]:,.0f}") for term in strongest]) if votes else None
@@ -94,19 +95,14 @@ def of_text(snapshot: "TextClassifierSnapshot", text: str, true_class: int | Non
     leads = {snapshot.terms[at]: lead for at, lead in zip(found.present, found.lead_over(rival).tolist(), strict=True)}
     marks = highlights(plain, leads, snapshot.config.ngrams)
     winner_name, rival_name = snapshot.classes[found.ranking[0]], snapshot.classes[rival]
+    helping = _word_table("helps", f"For {winner_name}", [mark for mark in marks if mark.votes > 0])
+    harming = _word_table("harms", f"Against, for {rival_name}", [mark for mark in marks if mark.votes < 0])
     unknown = "No word of this text is among the features, so this is the answer for an empty document."
     return text_panel(
         _decision(snapshot, found, true_class),
         None if len(found.present) else notice(unknown, "warning"),
         _marked(plain, marks, winner_name, rival_name),
-        tag(
-            "div.lab-columns",
-            _votes(snapshot, found, true_class),
-            _word_table(tag("span.lab-helps", f"For {winner_name}"), [mark for mark in marks if mark.votes > 0]),
-            _word_table(
-                tag("span.lab-harms", f"Against, for {rival_name}"), [mark for mark in marks if mark.votes < 0]
-            ),
-        ),
+        tag("div.lab-columns", _votes(snapshot, found, true_class), helping, harming),
         _fired(snapshot, found),
     )
 
@@ -134,8 +130,8 @@ def of_drawing(snapshot: "TableClassifierSnapshot", ink: np.ndarray) -> Panel:
 
     def bar(vote: int) -> Html:
         start, length = 100 * (min(vote, 0) - low) / (high - low), 100 * abs(vote) / (high - low)
-        side = "lab-against" if vote < 0 else ""
-        return tag(f"span.lab-bar.{side}", style=f"margin-left:{start:.0f}%;width:{length:.0f}%")
+        style = f"margin-left:{start:.0f}%;width:{length:.0f}%"
+        return tag(marked_if(vote < 0, "span.lab-bar", "lab-against"), style=style)
 
     bars = [
         [tag("span", name), tag("span", bar(vote)), tag("span", f"{vote:+d}")]

@@ -6,7 +6,7 @@ from itertools import starmap
 from engines.tsetlin.microscope import PHASES, WORLDS, Moment
 from engines.tsetlin.rules import Feedback
 from statelab.figures.palette import ACCENT, HALVES, MUTED, faded
-from statelab.figures.panel import Html, Panel, picture, tag, text_panel
+from statelab.figures.panel import Html, Panel, marked_if, picture, tag, text_panel
 
 _LADDER_HEIGHT, _COLUMN = 144, 34
 _WHY = {
@@ -49,21 +49,21 @@ def _sentence(moment: Moment) -> str:
 
 
 def narration(moment: Moment) -> Panel:
-    phases = [tag("li.lab-here" if phase == moment.phase else "li", phase) for phase in PHASES]
+    phases = [tag(marked_if(phase == moment.phase, "li", "lab-here"), phase) for phase in PHASES]
     return text_panel(tag("ol.lab-phases", phases), tag("p.lab-sentence", _sentence(moment), aria_live="polite"))
 
 
 def _text(x: float, y: float, words: str, size: int = 13, **more: object) -> Html:
-    return tag("text", words, x=x, y=y, fill="currentColor", font_size=size, **({"text_anchor": "middle"} | more))
+    return tag("text", words, x=x, y=y, fill="currentColor", font_size=size, text_anchor="middle", **more)
 
 
 def _ladder(moment: Moment, clause: int, literal: int) -> list[Html]:
     words, n = WORLDS[moment.config.world], moment.config.N
     half, word = divmod(literal, len(words))
-    x, rung = _COLUMN * (literal + 0.5), _LADDER_HEIGHT / (2 * n)
+    x, bottom, rung = _COLUMN * (literal + 0.5), 30 + _LADDER_HEIGHT, _LADDER_HEIGHT / (2 * n)
     before = moment.states[clause, literal]
     after = moment.update.states[clause, literal] if moment.phase == "move" else before
-    y0, y1 = (30 + _LADDER_HEIGHT - rung * (state + 0.5) for state in (before, after))
+    y0, y1 = (bottom - rung * (state + 0.5) for state in (before, after))
     radius, true = min(rung / 2 - 1, 8), bool(moment.example.features[word]) != bool(half)
     rungs = "".join(f"M{x - 6} {30 + rung * (at + 0.5):.1f}h12" for at in range(2 * n))
     parts = [tag("path", d=f"M{x} 30v{_LADDER_HEIGHT}{rungs}", stroke=faded(MUTED, 0.6))]
@@ -78,7 +78,6 @@ def _ladder(moment: Moment, clause: int, literal: int) -> list[Html]:
     tip = radius + 1
     diamond = tag("path", **look, d=f"M{x} {y1 - tip}l{tip} {tip}l{-tip} {tip}l{-tip} {-tip}z")
     parts.append(diamond if half else tag("circle", **look, cx=x, cy=y1, r=radius))
-    bottom = 30 + _LADDER_HEIGHT
     return [
         *parts,
         _text(x, bottom + 13, "NOT" if half else "", 10),

@@ -46,23 +46,18 @@ def picture_of_row(table: Measurements, row: int) -> Html:
     return picture_of(np.nan_to_num([values[row] for values in table.columns.values()]))
 
 
-def _clause_picture(snapshot: "TableClassifierSnapshot", states: np.ndarray, description: str) -> Html:
+def _figure(snapshot: "TableClassifierSnapshot", of_class: int, clause: int) -> Html:
     """A square where there must be some ink, and a dot where there may be only so much; stronger if stricter."""
+    states, weights = snapshot.states_and_weights(of_class)
+    ranges = snapshot.thresholds.ranges(*strongest_first(states[clause], snapshot.config.N))
     marks = []
-    ranges = snapshot.thresholds.ranges(*strongest_first(states, snapshot.config.N))
     for pixel, (low, high) in enumerate(ranges or ()):
         if low > -np.inf:
             marks.append(_square(pixel, ORIGINAL, 0.3 + 0.7 * low / FULL_INK))
         if high < np.inf:
             marks.append(_dot(pixel, NEGATED, 1 - 0.7 * high / FULL_INK))
-    return _framed(marks, description)
-
-
-def _figure(snapshot: "TableClassifierSnapshot", of_class: int, clause: int) -> Html:
-    states, weights = snapshot.states_and_weights(of_class)
     name = f"Clause {clause + 1} of {snapshot.classes[of_class]}, weight {weights[clause]:+d}"
-    picture = _clause_picture(snapshot, states[clause], name)
-    return tag("figure", picture, tag("figcaption", f"{weights[clause]:+d}"), title=name)
+    return tag("figure", _framed(marks, name), tag("figcaption", f"{weights[clause]:+d}"), title=name)
 
 
 def _key() -> Html:

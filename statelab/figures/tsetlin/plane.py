@@ -95,9 +95,8 @@ def _clauses(snapshot: "TableClassifierSnapshot") -> list[Clause]:
     for number in np.sort(heaviest_first(weights)[:_MOST_CLAUSES]).tolist():
         of_class, clause = divmod(number, snapshot.config.clauses)
         states = banks[of_class][0][clause]
-        found.append(
-            Clause(number, of_class, int(weights[number]), states, *strongest_first(states, snapshot.config.N))
-        )
+        literals = strongest_first(states, snapshot.config.N)
+        found.append(Clause(number, of_class, int(weights[number]), states, *literals))
     return found
 
 
@@ -171,13 +170,11 @@ def _points(
 
 
 def _axes(table: Measurements, frame: Viewport) -> list[Html]:
-    def words(text: str, x: float, y: float, anchor: str, **more: object) -> Html:
-        return tag("text", text, x=x, y=y, text_anchor=anchor, fill="currentColor", font_size=12, **more)
-
     def along(name: str, shown: Range, y: float, shift: float, **turn: object) -> list[Html]:
         low, high = (in_digits(float(f"{end:.3g}")) for end in shown)
         places = ((low, 0, "start"), (name[:40], _SIZE / 2, "middle"), (high, _SIZE, "end"))
-        return [words(text, x + shift, y, anchor, **turn) for text, x, anchor in places]
+        look = {"fill": "currentColor", "font_size": 12, **turn}
+        return [tag("text", words, x=x + shift, y=y, text_anchor=anchor, **look) for words, x, anchor in places]
 
     x_name, y_name = table.columns
     border = tag("rect", width=_SIZE, height=_SIZE, fill="none", stroke=MUTED)

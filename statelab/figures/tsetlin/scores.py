@@ -1,6 +1,5 @@
 """How well a classifier does, and where it goes wrong."""
 
-import json
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -9,7 +8,7 @@ import numpy as np
 from engines.scores import class_scores, macro_f1
 from engines.wording import counted, shortened
 from statelab.figures.palette import ACCENT, MUTED, SERIES, faded
-from statelab.figures.panel import Html, Panel, axis, label, line, on_canvas, plot, table, tag, text_panel
+from statelab.figures.panel import Panel, axis, label, line, on_canvas, plot, table, tag, text_panel
 from statelab.figures.tsetlin.trends import time_axis
 
 if TYPE_CHECKING:
@@ -56,14 +55,10 @@ def machine(snapshot: "ClassifierSnapshot") -> Panel:
 def verdict(snapshot: "ClassifierSnapshot") -> Panel:
     """The accuracy beside its baselines, in a line."""
     others = [*snapshot.baselines, ("always the commonest class", snapshot.majority_accuracy)]
-    return text_panel(
-        tag(
-            "p.lab-score",
-            tag("strong", f"{snapshot.curve('accuracy')[-1]:.1%} right"),
-            f" on {counted(snapshot.confusion.sum(), 'unseen example')}. For comparison: ",
-            ", ".join(f"{name} {accuracy:.1%}" for name, accuracy in others) + ".",
-        )
-    )
+    compared = ", ".join(f"{name} {accuracy:.1%}" for name, accuracy in others)
+    right = tag("strong", f"{snapshot.curve('accuracy')[-1]:.1%} right")
+    unseen = counted(snapshot.confusion.sum(), "unseen example")
+    return text_panel(tag("p.lab-score", right, f" on {unseen}. For comparison: {compared}."))
 
 
 def confusion(snapshot: "ClassifierSnapshot") -> Panel:
@@ -110,10 +105,6 @@ def per_class(snapshot: "ClassifierSnapshot") -> Panel:
     )
 
 
-def _choice(text: str, value: object) -> Html:
-    return tag("button.lab-choice", text, type="button", data_pick=json.dumps(str(value)))
-
-
 def worst_cell(snapshot: "ClassifierSnapshot") -> tuple[int, int]:
     """The commonest mistake, as (true, predicted); with none, the first class's right answers."""
     mistakes = snapshot.confusion - np.diag(snapshot.confusion.diagonal())
@@ -132,5 +123,8 @@ def examples_in_cell(
     outcome = "rightly classed" if true == guess else f"taken for {snapshot.classes[guess]}"
     cut = f" (the first {_MOST_LISTED})" if len(rows) > _MOST_LISTED else ""
     heading = f"{snapshot.classes[true]}, {outcome}: {len(rows):,}{cut}"
-    choices = [_choice(in_brief(int(test.places[row])) or "(empty)", row) for row in rows[:_MOST_LISTED]]
+    choices = [
+        tag("button.lab-choice", in_brief(int(test.places[row])) or "(empty)", type="button", data_pick=f'"{row}"')
+        for row in rows[:_MOST_LISTED]
+    ]
     return text_panel(tag("p.lab-title", heading), tag("div.lab-scroll.lab-choices", choices))

@@ -22,9 +22,9 @@ _SYMBOLS = ("circle", "diamond")
 
 
 def chosen_clauses(snapshot: "TsetlinSnapshot", of_class: int, clause: int | None) -> tuple[np.ndarray, np.ndarray]:
-    """The class's states, and the clauses to look at: one, or the positive ones."""
+    """The class's states, and the clauses to look at: the positive ones, or one, which is the last at most."""
     states, weights = snapshot.states_and_weights(of_class)
-    return states, np.flatnonzero(weights >= 0) if clause is None else np.array([clause])
+    return states, np.flatnonzero(weights >= 0) if clause is None else np.array([min(clause, len(states) - 1)])
 
 
 def literal_name(half: int, term: str) -> str:
@@ -96,16 +96,10 @@ def _notable(depth: np.ndarray) -> np.ndarray:
     return np.concatenate([extremes[: _NOTABLE // 4], extremes[-_NOTABLE:]])
 
 
-def _ringed(depths: np.ndarray, terms: Sequence[str], found: list[int]) -> list[dict[str, Any]]:
-    return [
-        _points(depth, half, terms, np.array(found))
-        | {
-            "mode": "markers+text",
-            "textposition": "middle right",
-            "marker": {"color": "INK", "size": 13, "symbol": f"{_SYMBOLS[half]}-open", "line": {"width": 2}},
-        }
-        for half, depth in enumerate(depths if found else ())
-    ]
+def _ringed(depth: np.ndarray, half: int, terms: Sequence[str], found: list[int]) -> dict[str, Any]:
+    ring = {"color": "INK", "size": 13, "symbol": f"{_SYMBOLS[half]}-open", "line": {"width": 2}}
+    named = {"mode": "markers+text", "textposition": "middle right", "marker": ring}
+    return _points(depth, half, terms, np.array(found)) | named
 
 
 def state_space(snapshot: "TsetlinSnapshot", of_class: int = 0, clause: int | None = None, search: str = "") -> Panel:
@@ -120,41 +114,29 @@ def state_space(snapshot: "TsetlinSnapshot", of_class: int = 0, clause: int | No
     traces = [_density(depths, terms, low, float(np.ceil(span / _ROWS)))] if size > _ALL_AS_POINTS else []
     traces += [_points(depth, half, terms, _notable(depth)) for half, depth in enumerate(depths)]
     try:
-        traces += _ringed(depths, terms, find_terms(snapshot, search))
+        if found := find_terms(snapshot, search):
+            traces += [_ringed(depth, half, terms, found) for half, depth in enumerate(depths)]
     except InputError as problem:
         note = str(problem)
     top = high + 0.06 * span
     band = {"type": "rect", "y1": top, "fillcolor": faded(ACCENT, 0.12), "line": {"width": 0}, "layer": "below"}
     # Words above the halves are quicker to draw than a legend.
     headings = [
-        caption(f'<span style="color:{colour}">{sign}</span> {name}', x)
-        for (name, colour), sign, x in zip(HALVES, "●◆", (0, 1), strict=True)
+        caption(f'<span style="color:{colour}">{sign}</span> {name}', side)
+        for (name, colour), sign, side in zip(HALVES, "●◆", (0, 1), strict=True)
     ]
-    which = f"mean of {counted(len(clauses), 'positive clause')}" if clause is None else f"clause {clause + 1}"
-    return on_canvas(
-        plot(
-            f"Literal states, {which}",
-            traces,
-            axis("originals, then their negations", range=[-0.02 * size - 1, 2.02 * size], showgrid=False),
-            axis("state", range=[low - 0.03 * span, top]),
-            shapes=[guide("y", n) | band, guide("y", n, "INK", "dash"), guide("x", size - 0.5)],
-            annotations=[*headings, caption(f"included: ≥ {n}", 0.5)],
-            showlegend=False,
-            note=note,
-        )
-    )
+    which = f"mean of {counted(len(clauses), 'positive clause')}" if clause is None else f"clause {clauses[0] + 1}"
+    x = axis("originals, then their negations", range=[-0.02 * size - 1, 2.02 * size], showgrid=False)
+    y = axis("state", range=[low - 0.03 * span, top])
+    shapes = [guide("y", n) | band, guide("y", n, "INK", "dash"), guide("x", size - 0.5)]
+    words = [*headings, caption(f"included: ≥ {n}", 0.5)]
+    title = f"Literal states, {which}"
+    return on_canvas(plot(title, traces, x, y, note, shapes=shapes, annotations=words, showlegend=False))
 
 
 def histograms(snapshot: "TsetlinSnapshot", of_class: int = 0, clause: int | None = None) -> Panel:
     states, clauses = chosen_clauses(snapshot, of_class, clause)
     n = snapshot.config.N
     centres, shares = binned_states((states[row] for row in clauses), n)
-    return on_canvas(
-        plot(
-            "Histogram",
-            outlines(centres, shares),
-            axis("state (dashed: N)"),
-            axis("share of literals", tickformat=".0%"),
-            shapes=[guide("x", n, "INK", "dash")],
-        )
-    )
+    x, y = axis("state (dashed: N)"), axis("share of literals", tickformat=".0%")
+    return on_canvas(plot("Histogram", outlines(centres, shares), x, y, shapes=[guide("x", n, "INK", "dash")]))

@@ -15,6 +15,7 @@ from engines.tsetlin.microscope import MicroscopeConfig, moments
 from statelab.data.corpora import REVIEWS
 from statelab.data.tables import DIGITS, Points
 from statelab.figures.experiments import compare
+from statelab.figures.panel import encode
 from statelab.figures.tsetlin import (
     clauses,
     explanations,
@@ -89,6 +90,13 @@ def test_each_literal_stands_at_its_mean_state(run):
                 place = [feature + half * len(now.terms), fmean(clause[half, feature] for clause in states)]
                 assert close(drawn, place, within=0.01)
         assert panel["layout"]["shapes"][1]["y0"] == now.config.N
+
+
+def test_a_clause_past_the_last_is_drawn_as_the_last(embedding):
+    """A page keeps its chosen clause while a slider takes clauses away."""
+    for draw in (state_space.state_space, state_space.histograms):
+        assert encode(draw(embedding[-1], 0, 99)) == encode(draw(embedding[-1], 0, 7))
+    assert state_space.state_space(embedding[-1], 0, 99)["title"] == "Literal states, clause 8"
 
 
 def test_a_density_counts_every_literal_in_the_cell_where_it_stands(embedding):
