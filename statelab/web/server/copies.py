@@ -10,7 +10,6 @@ from statelab.runs.budget import ASK_AGAIN, BUDGET
 from statelab.web.state import tab_copy
 from statelab.web.state import visitor as visitors
 
-PATH = "/copy/"  # then the visitor's token, which is the only key, and the part's name
 _MOST_PARTS = 20_000
 _HEADERS = {
     "Cache-Control": "no-store",  # keeps it off the browser's disk
@@ -20,6 +19,7 @@ _HEADERS = {
 
 
 def send(request: Request) -> Response:
+    """The visitor's token in the path is the only key."""
     visitor = visitors.find(request.path_params["token"])
     part = tab_copy.parts(visitor).get(request.path_params["part"]) if visitor else None
     if part is None:

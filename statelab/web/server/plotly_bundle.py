@@ -7,8 +7,6 @@ the release, and an edit that finds nothing to change leaves a script that is on
 
 import re
 
-from plotly.offline import get_plotlyjs
-
 _REGISTRATION = re.compile(rb"\.register\(\[((?:[\w$]+\(\),){20,}[\w$]+\(\))\]\)")
 # Scatter traces are built in. The other kinds are set up in order, until the two that the figures use are there.
 _UNTIL_ENOUGH = b""".register([%b].reduce((kinds, load) =>
@@ -20,7 +18,3 @@ def quickened(shipped: bytes) -> bytes:
     lean = _REGISTRATION.sub(lambda found: _UNTIL_ENOUGH % found[1].replace(b"()", b""), shipped)
     # A function in brackets is compiled while it downloads, off the main thread.
     return _WRAPPED.sub(rb"\1(\2)\3", lean)
-
-
-def script() -> bytes:
-    return quickened(get_plotlyjs().encode())

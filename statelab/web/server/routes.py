@@ -27,18 +27,22 @@ def routes() -> list[BaseRoute]:
     return [
         WebSocketRoute(scripts.base() + "/live/{token}", channel.connect),
         Route(scripts.base() + "/film/{token}/{panel}", films.serve),
-        Route(scripts.base() + copies.PATH + "{token}/{part}", copies.send),
-        Route(scripts.base() + copies.PATH + "{token}/{part}", copies.take, methods=["PUT"]),
+        Route(scripts.base() + "/copy/{token}/{part}", copies.send),
+        Route(scripts.base() + "/copy/{token}/{part}", copies.take, methods=["PUT"]),
         Route(scripts.base() + "/{version}/{name:path}", scripts.serve),
     ]
 
 
-class _Headers:
+class _Outgoing:
+    """Gives each response its headers, and notes each message on the connection that carries the pages."""
+
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def with_headers(message: Message) -> None:
+        async def pass_on(message: Message) -> None:
+            if carries_pages(scope):
+                FOREGROUND.note_message()
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 headers["Content-Security-Policy"] = _POLICY
@@ -46,21 +50,7 @@ class _Headers:
                     headers["Link"] = scripts.preloads()
             await send(message)
 
-        await self.app(scope, receive, with_headers)
-
-
-class _NotingMessages:
-    """Those of Streamlit's own connection, which carries the pages."""
-
-    def __init__(self, app: ASGIApp) -> None:
-        self.app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def noting(message: Message) -> None:
-            FOREGROUND.note_message()
-            await send(message)
-
-        await self.app(scope, receive, noting if carries_pages(scope) else send)
+        await self.app(scope, receive, pass_on)
 
 
 def middleware() -> list[Middleware]:
@@ -68,9 +58,8 @@ def middleware() -> list[Middleware]:
     return [
         Middleware(Gate, starting.this_server()),
         Middleware(SendingAtOnce),
-        Middleware(_Headers),
+        Middleware(_Outgoing),
         Middleware(Receiving),
-        Middleware(_NotingMessages),
     ]
 
 

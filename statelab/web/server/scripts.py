@@ -4,6 +4,7 @@ import zlib
 from functools import cache
 
 import streamlit as st
+from plotly.offline import get_plotlyjs
 from starlette.requests import Request
 from starlette.responses import Response
 
@@ -15,7 +16,7 @@ from statelab.web.server import plotly_bundle, starting
 def _contents() -> dict[str, bytes]:
     folder = ASSETS / "js"
     own = {path.relative_to(folder).as_posix(): path.read_bytes() for path in sorted(folder.rglob("*.js"))}
-    return own | {"vendor/plotly.js": plotly_bundle.script()}
+    return own | {"vendor/plotly.js": plotly_bundle.quickened(get_plotlyjs().encode())}
 
 
 @cache

@@ -1,11 +1,13 @@
 import re
 
+from plotly.offline import get_plotlyjs
+
 from statelab.paths import ASSETS
 from statelab.web.server import plotly_bundle, scripts
 
 
 def test_both_edits_find_their_place_in_the_installed_plotly():
-    script = plotly_bundle.script()
+    script = plotly_bundle.quickened(get_plotlyjs().encode())
     assert script.count(b".reduce((kinds, load)") == 1
     assert b"this, (() => {" in script[:1100]
 
