@@ -6,9 +6,7 @@ from statelab.web.views.fsm.two_machines import two_machines
 
 page = this_page("Current, pinned, earlier and saved runs; or whether two machines do the same.")
 with st.sidebar:
-    view = page.choice(
-        "view", "Compare", {"runs": "Runs", "machines": "Two machines"}, widget=st.radio, horizontal=True
-    )
+    view = page.switch("view", "Compare", {"runs": "Runs", "machines": "Two machines"})
 if view == "runs":
     kept_runs(page)
 else:

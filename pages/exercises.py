@@ -6,8 +6,7 @@ from statelab.web.views.fsm.exercise_solving import pick_exercise, solve
 
 page = this_page("Find a hidden machine from a few examples and your own questions, or set one for others.")
 with st.sidebar:
-    modes = {"solve": "Solve one", "make": "Make one"}
-    mode = page.choice("mode", "Exercises", modes, widget=st.radio, horizontal=True, label_visibility="collapsed")
+    mode = page.switch("mode", "Exercises", {"solve": "Solve one", "make": "Make one"}, label_visibility="collapsed")
     exercise = pick_exercise(page) if mode == "solve" else None
 
 if exercise:

@@ -18,7 +18,7 @@ RESTARTS = FsmConfig.settings()["restarts"].about(1000, low=2)
 
 page = this_page("Many restarts at once: how often does descent find the smallest machine?")
 kinds = {"restarts": "Restarts and gallery", "robustness": "Robustness grid", "tasks": "All ten tasks"}
-kind = page.choice("experiment", "Experiment", kinds, widget=st.radio, horizontal=True, label_visibility="collapsed")
+kind = page.switch("experiment", "Experiment", kinds, label_visibility="collapsed")
 
 if kind == "restarts":
     with st.sidebar:

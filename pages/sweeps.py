@@ -7,18 +7,12 @@ from statelab.web.views.experiments.grid_view import show_grid
 from statelab.web.views.experiments.search_view import show_search
 
 METHODS = {"grid": "Grid", "search": "Search"}
+ABOUT = "A grid tries every combination of one or two settings. A search takes any number, and learns as it goes."
 
 page = this_page("Train a grid of settings, or search for the best. Click a result to open its run.")
 starts_at_once = page.form.from_link or not page.form.values
 with st.sidebar:
-    method = page.choice(
-        "method",
-        "Method",
-        METHODS,
-        help="A grid tries every combination of one or two settings. A search takes any number, and learns as it goes.",
-        widget=st.radio,
-        horizontal=True,
-    )
+    method = page.switch("method", "Method", METHODS, help=ABOUT)
     titles = {name: each.title for name, each in LEARNERS.items()}
     name = page.choice(
         "learner", "Learner", titles, after=lambda name: page.form.replace({"method": method, "learner": name})

@@ -6,7 +6,7 @@ from engines.tsetlin.config import VectorsConfig
 from statelab.data.corpora import CORPUS
 from statelab.experiments.embedding import embed_source
 from statelab.figures.tsetlin import vectors
-from statelab.web.ui.downloads import download_button
+from statelab.web.ui.component import download_button
 from statelab.web.ui.live import follow
 from statelab.web.ui.page import this_page
 from statelab.web.views.data.data_picker import pick_data
@@ -41,8 +41,4 @@ if source and config:
         with right:
             live.panel("neighbours", lambda now: vectors.neighbours(now.vectors, word), 250)
             live.panel("shared", lambda now: vectors.shared(now.vectors, word, other), 250)
-        st.code(
-            source.command("tm vectors", config.changed() | {"out": "vectors.txt"}),
-            "bash",
-            wrap_lines=True,
-        )
+        st.code(source.command("tm vectors", config.changed() | {"out": "vectors.txt"}), "bash", wrap_lines=True)

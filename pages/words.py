@@ -18,19 +18,11 @@ with st.sidebar:
 
 if config and (live := train(page, AUTOENCODER, spec, config, measures=changes.DEPTHS)):
     view = choose_view(page)
-    left, right = st.columns([5, 2])
-    with left:
-        live.ghosted("space", view.space, 315)
-    with right:
-        live.panel("context", clauses.context, 315)
+    live.row([5, 2], 315, space=live.ghosted(view.space), context=clauses.context)
 
     depth, rules, why = st.tabs(["Distribution", "Clauses", "Why literals sink"], key="tab")
     with depth:
-        left, right = st.columns(2)
-        with left:
-            live.ghosted("histogram", view.histograms, 200)
-        with right:
-            live.curves("depth", trends.depth_curves, 200)
+        live.row([1, 1], 200, histogram=live.ghosted(view.histograms), depth=live.banded(trends.depth_curves))
     with rules:
         rule_browser(page, live, view)
     with why:

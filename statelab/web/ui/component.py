@@ -1,4 +1,4 @@
-"""Putting things on a page: Statelab's one browser component, whose code is in `assets/js/`, and plain text."""
+"""Putting things on a page: Statelab's one browser component, whose code is in `assets/js/`, text and downloads."""
 
 from collections.abc import Callable
 from functools import cache
@@ -8,7 +8,9 @@ import streamlit as st
 
 from statelab.figures.panel import Panel, encode, notice, tag
 from statelab.paths import RECORDINGS
+from statelab.runs.budget import BUDGET
 from statelab.web.server import scripts
+from statelab.web.state import session
 
 # A page keeps its first scripts, which hold the tab's copy, even if the server comes back with newer ones.
 _LOADER = """
@@ -57,6 +59,17 @@ def say(text: str, level: str = "info") -> None:
 
 def small(text: str) -> None:
     st.html(tag("p.lab-small", text))
+
+
+def download_button(label: str, content: Callable[[], bytes | str], name: str, **details: Any) -> None:
+    """The file is made at the click, once there is memory for it."""
+    visitor = session.current()
+
+    def make() -> bytes | str:
+        with BUDGET.serving(visitor.pause):
+            return content()
+
+    st.download_button(label, make, name, on_click="ignore", **details)
 
 
 def grid(count: int, per_row: int) -> list[Any]:

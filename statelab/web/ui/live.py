@@ -24,8 +24,7 @@ from statelab.web.state.slot import Slot
 from statelab.web.state.training import Training
 from statelab.web.state.visitor import Visitor
 from statelab.web.ui import comparing
-from statelab.web.ui.component import mount, say
-from statelab.web.ui.downloads import download_button
+from statelab.web.ui.component import download_button, mount, say
 from statelab.web.ui.page import Page
 
 ClickedPoint = Sequence[float]  # x and y
@@ -127,14 +126,22 @@ class Live(Generic[F]):
 
         self.panel(name, draw, height, on_event=clicked, clicksHeard=form.moves[name])
 
-    def ghosted(self, name: str, draw: Callable[[F], Panel], height: int) -> None:
-        """A plot with the previous run behind it."""
-        self.panel(name, comparing.overlaid(self.slot, draw), height)
+    def row(self, widths: Sequence[int], height: int, **panels: Callable[[F], Panel]) -> list[Any]:
+        """Named panels side by side. Returns what was clicked in each."""
+        clicks = []
+        for column, (name, draw) in zip(st.columns(widths), panels.items(), strict=True):
+            with column:
+                clicks.append(self.panel(name, draw, height))
+        return clicks
 
-    def curves(self, name: str, draw: Callable[[F], Panel], height: int) -> None:
+    def ghosted(self, draw: Callable[[F], Panel]) -> Callable[[F], Panel]:
+        """The same plot, with the previous run behind it."""
+        return comparing.overlaid(self.slot, draw)
+
+    def banded(self, draw: Callable[[F], Panel]) -> Callable[[F], Panel]:
         """A plot over time, with the previous run behind it, and the band of five seeds once that is asked for."""
         self.page.screen.curves.append(draw)
-        self.ghosted(name, draw, height)
+        return self.ghosted(draw)
 
 
 def _slot(

@@ -229,6 +229,10 @@ class Page:
         spec = Setting(default or next(iter(options)), label, help, choices=tuple(options))
         return self.field(name, spec, format_func=options.__getitem__, **details)
 
+    def switch(self, name: str, label: str, options: Mapping[str, str], **details: Any) -> str:
+        """A `choice` with its few options in a row."""
+        return self.choice(name, label, options, widget=st.radio, horizontal=True, **details)
+
     def pick(self, name: str, label: str, options: Sequence[str], preferred: str = "", **details: Any) -> str:
         """One of the options that a run has found: `preferred` or else the first, until the visitor chooses.
 

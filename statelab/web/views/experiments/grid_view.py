@@ -12,6 +12,7 @@ from statelab.experiments.spec_file import to_toml
 from statelab.figures.experiments import batches
 from statelab.learners.learner import SomeLearner
 from statelab.learners.tuning import tuning_of
+from statelab.web.ui.component import download_button
 from statelab.web.ui.live import follow
 from statelab.web.ui.opening import open_run
 from statelab.web.ui.page import Page
@@ -33,25 +34,13 @@ def show_grid(page: Page, learner: SomeLearner, spec: DataSpec[Data] | None, sta
         measure = page.choice("measure", "Show", learner.measures)
         points = sweep.points(live.frame) if live.frame else []
         chosen = st.selectbox("Open a cell", range(len(points)), None, lambda at: batches.point_name(sweep, points[at]))
-        st.download_button(
-            "Results (CSV)",
-            lambda: sweep.csv(live.latest()),
-            "results.csv",
-            on_click="ignore",
-            disabled=not points,
-        )
-        st.download_button(
-            "Spec (TOML)",
-            to_toml(sweep),
-            "sweep.toml",
-            on_click="ignore",
-            help="For: statelab sweep sweep.toml --out results",
-        )
+        download_button("Results (CSV)", lambda: sweep.csv(live.latest()), "results.csv", disabled=not points)
+        usage = "For: statelab sweep sweep.toml --out results"
+        st.download_button("Spec (TOML)", to_toml(sweep), "sweep.toml", on_click="ignore", help=usage)
     live.panel("verdict", partial(batches.verdict, sweep))
-    for column, draw in zip(st.columns(2), (batches.heatmap, batches.curves), strict=True):
-        with column:
-            clicked = live.panel(draw.__name__, partial(draw, sweep, measure=measure), 360)
-            chosen = chosen if clicked is None else clicked
+    heatmap, curves = (partial(draw, sweep, measure=measure) for draw in (batches.heatmap, batches.curves))
+    for clicked in live.row([1, 1], 360, heatmap=heatmap, curves=curves):
+        chosen = chosen if clicked is None else clicked
     if tuning_of(learner).has_automata:
         live.panel("multiples", partial(batches.sweep_multiples, sweep), batches.multiples_height(sweep))
     if chosen is not None and chosen in range(len(points)):

@@ -67,35 +67,32 @@ def kept_runs(page: Page) -> None:
             "Nothing is kept yet. Runs appear here once you have opened a training page. Or reopen a saved file in "
             "the sidebar."
         )
-    else:
-        listed = _names(visitor, kept)
-        titles = st.multiselect(
-            "Runs to compare, up to four",
-            kept,
-            list(kept)[: min(max(len(pins + now[:1]), 2), 4)],
-            lambda title: f"{title}: {listed[title]}",
-            max_selections=4,
-        )
-        names = _names(visitor, {title: kept[title] for title in titles}) if len(titles) > 1 else listed
-        for title, column in zip(titles, st.columns(max(len(titles), 2)), strict=False):
-            result = kept[title]
-            with column:
-                st.html(tag("h2", names[title]))
-                small(f"{title}: {result.command}")
-                with st.container(horizontal=True):
-                    if st.button("Open", key=f"open-{title}"):
-                        if result in pages:
-                            session.go(pages[result])
-                        reopen(result)
-                    download_run(partial(kept.__getitem__, title), f"save-{title}")
-                    if result not in pages:
-                        _naming(visitor, result, title, names[title])
-                    if result in visitor.pins:
-                        st.button("Unpin", key=f"unpin-{title}", on_click=partial(visitor.pins.remove, result))
-                for at, panel in enumerate(result.learner.portraits(result.snapshot)):
-                    show(f"{title}-{at}", panel, 260 - 60 * at)
-        if titles:
-            show(
-                "differences",
-                compare.differences([kept[title] for title in titles], [names[title] for title in titles]),
-            )
+        return
+    listed = _names(visitor, kept)
+    titles = st.multiselect(
+        "Runs to compare, up to four",
+        kept,
+        list(kept)[: min(max(len(pins + now[:1]), 2), 4)],
+        lambda title: f"{title}: {listed[title]}",
+        max_selections=4,
+    )
+    chosen = {title: kept[title] for title in titles}
+    names = _names(visitor, chosen) if len(titles) > 1 else listed
+    for (title, result), column in zip(chosen.items(), st.columns(max(len(titles), 2)), strict=False):
+        with column:
+            st.html(tag("h2", names[title]))
+            small(f"{title}: {result.command}")
+            with st.container(horizontal=True):
+                if st.button("Open", key=f"open-{title}"):
+                    if result in pages:
+                        session.go(pages[result])
+                    reopen(result)
+                download_run(partial(kept.__getitem__, title), f"save-{title}")
+                if result not in pages:
+                    _naming(visitor, result, title, names[title])
+                if result in visitor.pins:
+                    st.button("Unpin", key=f"unpin-{title}", on_click=partial(visitor.pins.remove, result))
+            for at, panel in enumerate(result.learner.portraits(result.snapshot)):
+                show(f"{title}-{at}", panel, 260 - 60 * at)
+    if titles:
+        show("differences", compare.differences(list(chosen.values()), [names[title] for title in titles]))

@@ -12,6 +12,7 @@ from statelab.experiments.search.space import searchable
 from statelab.figures.experiments import searches
 from statelab.learners.learner import SomeLearner
 from statelab.learners.tuning import tuning_of
+from statelab.web.ui.component import download_button
 from statelab.web.ui.live import follow
 from statelab.web.ui.opening import open_run
 from statelab.web.ui.page import Page
@@ -63,14 +64,8 @@ def show_search(page: Page, learner: SomeLearner, spec: DataSpec[Data] | None, s
     live.panel("verdict", searches.verdict)
     with st.container(horizontal=True):
         opens_best = st.button("Open the best trial", disabled=not live.frame)
-        st.download_button(
-            "Trials (CSV)", lambda: live.latest().csv(), "trials.csv", on_click="ignore", disabled=not live.frame
-        )
-    left, right = st.columns([3, 2])
-    with left:
-        clicked = live.panel("history", searches.history, 300)
-    with right:
-        live.panel("importance", searches.importance, 300)
+        download_button("Trials (CSV)", lambda: live.latest().csv(), "trials.csv", disabled=not live.frame)
+    clicked, _ = live.row([3, 2], 300, history=searches.history, importance=searches.importance)
     clicked = live.panel("settings", searches.by_setting, searches.by_setting_height(len(vary))) or clicked
     if found := live.frame:
         chosen = found.best if opens_best else next((each for each in found.trials if each.number == clicked), None)

@@ -9,7 +9,7 @@ from engines.errors import InputError
 from engines.fsm.model.machine import Machine
 from engines.runtime.memo import Memo
 from statelab.exports import FORMAT_TITLES, check_export, export_machine, formats_for
-from statelab.web.ui.downloads import download_button
+from statelab.web.ui.component import download_button
 
 _problems = Memo(4)  # by machine
 

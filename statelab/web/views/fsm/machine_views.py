@@ -184,7 +184,7 @@ def figures(page: Page, live: Live[FsmSnapshot], spec: DataSpec[Traces] | None, 
     with lower:
         curves, *beside = st.columns(2 if weighs_sizes else 1)
         with curves:
-            live.curves("curves", machines.curves, 160)
+            live.panel("curves", live.banded(machines.curves), 160)
         for column in beside:
             with column:
                 point = live.panel("trade-off", view.trade_off, 160)

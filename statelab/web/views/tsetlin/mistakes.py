@@ -23,19 +23,14 @@ _EXAMPLE = Setting(-1, "Example", "", -1, 100_000_000)  # among the test rows
 _CHOSEN = ("true", "predicted", "example")
 
 
-def has_few_classes(live: Live[S]) -> bool:
-    return live.frame is None or len(live.frame.classes) <= scores.FEW_CLASSES
-
-
-def confusion(page: Page, live: Live[S], height: int) -> None:
-    """A click on a cell opens the tab that lists its examples."""
+def pick_cell(page: Page, clicked: object) -> None:
+    """A click on a cell of the confusion matrix opens the tab that lists its examples."""
     keep_with_data(page, _CHOSEN)
-    clicked = live.panel("confusion", scores.confusion, height)
     if cell := re.fullmatch(r"(\d+)-(\d+)", str(clicked)):
         page.form.set(true=int(cell[1]), predicted=int(cell[2]), example=None)
 
 
-def tabs(page: Page, names: Sequence[str], show_mistakes: bool = False) -> Sequence[Any]:
+def tabs(page: Page, names: Sequence[str], show_mistakes: bool) -> Sequence[Any]:
     """Tabs that turn to the mistakes whenever a cell is picked above them."""
     keep_with_data(page, _CHOSEN)
     default = TAB if show_mistakes or "true" in page.form.values else None
@@ -47,9 +42,10 @@ def show(
 ) -> None:
     """The tab's content. `with_confusion` is for a page that has no room for the matrix elsewhere."""
     left, right = st.columns([1, 1] if with_confusion else [2, 3])
-    with left:
-        if with_confusion:
-            confusion(page, live, scores.confusion_height(len(live.frame.classes) if live.frame else 2))
+    if with_confusion:
+        height = scores.confusion_height(len(live.frame.classes) if live.frame else 2)
+        with left:
+            pick_cell(page, live.panel("confusion", scores.confusion, height))
     true, predicted = page.value("true", _CLASS), page.value("predicted", _CLASS)
 
     def examples(now: S) -> Panel:

@@ -45,11 +45,7 @@ def main_picture(page: Page, live: TableLive, spec: DataSpec[Measurements] | Non
     elif spec and plane.can_draw(spec.load()):
         _plane(page, live, spec)
     else:
-        left, right = st.columns([3, 2])
-        with left:
-            live.panel("leading", partial(_leading_rules, spec), 330)
-        with right:
-            live.curves("curves", scores.accuracy_curves, 330)
+        live.row([3, 2], 330, leading=partial(_leading_rules, spec), curves=live.banded(scores.accuracy_curves))
 
 
 def _leading_rules(spec: DataSpec[Measurements] | None, now: "TableClassifierSnapshot") -> Panel:
@@ -59,22 +55,21 @@ def _leading_rules(spec: DataSpec[Measurements] | None, now: "TableClassifierSna
 
 
 def _plane(page: Page, live: TableLive, spec: DataSpec[Measurements]) -> None:
+    """Only the generated points can be added to."""
     left, right = st.columns(2)
-    if not isinstance(spec, Points):
-        with left:
-            live.panel("plane", partial(plane.regions, table=spec.load(), frame=None), _HEIGHT)
-        with right:
-            live.panel("clauses", plane.clause_list)
-        return
-    signs = {name: f"{sign} {name}" for name, sign in zip(CLASSES, plane.SIGNS, strict=False)}
-    with right:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown("A click adds a point of class", width="content")
-            page.choice("adding", "Class to add", signs, widget=st.radio, horizontal=True, label_visibility="collapsed")
-        live.panel("clauses", plane.clause_list)
+    regions = partial(plane.regions, table=spec.load())
     with left:
-        regions = partial(plane.regions, table=spec.load(), frame=plane.UNIT_SQUARE)
-        live.clickable("plane", regions, _HEIGHT, partial(_add_point, page.form))
+        if isinstance(spec, Points):
+            live.clickable("plane", partial(regions, frame=plane.UNIT_SQUARE), _HEIGHT, partial(_add_point, page.form))
+        else:
+            live.panel("plane", regions, _HEIGHT)
+    with right:
+        if isinstance(spec, Points):
+            signs = {name: f"{sign} {name}" for name, sign in zip(CLASSES, plane.SIGNS, strict=False)}
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.markdown("A click adds a point of class", width="content")
+                page.switch("adding", "Class to add", signs, label_visibility="collapsed")
+        live.panel("clauses", plane.clause_list)
 
 
 def _add_point(form: Form, place: ClickedPoint) -> None:

@@ -9,12 +9,12 @@ import streamlit as st
 from engines.settings import Setting
 from engines.text.corpus import Corpus
 from statelab.data.spec import DataSpec
-from statelab.figures.panel import Panel
-from statelab.figures.tsetlin import clauses, explanations, state_space, trends
+from statelab.figures.panel import Draw, Panel
+from statelab.figures.tsetlin import clauses, explanations, scores, state_space, trends
 from statelab.learners import classifying
 from statelab.learners.tsetlin import S
 from statelab.rule_files import RULE_FORMATS, export_rules
-from statelab.web.ui.downloads import download_button
+from statelab.web.ui.component import download_button
 from statelab.web.ui.live import Live
 from statelab.web.ui.page import Page
 
@@ -40,14 +40,11 @@ class AutomataView(NamedTuple):
     clause: int | None
     search: str
 
-    def clause_in(self, now: "TsetlinSnapshot") -> int | None:
-        return None if self.clause is None else min(self.clause, now.config.clauses - 1)
-
     def space(self, now: "TsetlinSnapshot") -> Panel:
-        return state_space.state_space(now, self.of_class, self.clause_in(now), self.search)
+        return state_space.state_space(now, self.of_class, self.clause, self.search)
 
     def histograms(self, now: "TsetlinSnapshot") -> Panel:
-        return state_space.histograms(now, self.of_class, self.clause_in(now))
+        return state_space.histograms(now, self.of_class, self.clause)
 
 
 def choose_view(page: Page, classes: tuple[str, ...] | None = None, can_find: bool = True) -> AutomataView:
@@ -59,11 +56,11 @@ def choose_view(page: Page, classes: tuple[str, ...] | None = None, can_find: bo
 
 
 def literal_states(live: Live[S], view: AutomataView) -> None:
-    left, right = st.columns([2, 1])
-    with left:
-        live.ghosted("space", view.space, 265)
-    with right:
-        live.ghosted("histogram", view.histograms, 265)
+    live.row([2, 1], 265, space=live.ghosted(view.space), histogram=live.ghosted(view.histograms))
+
+
+def learning_curves(live: Live[classifying.S]) -> dict[str, Draw]:
+    return {"accuracy": live.banded(scores.accuracy_curves), "included": live.banded(trends.included_curves)}
 
 
 def rule_browser(page: Page, live: Live[S], view: AutomataView) -> slice:
@@ -99,11 +96,7 @@ def explainer(page: Page, live: Live["TextClassifierSnapshot"], spec: DataSpec[C
 def sinking(live: Live[S], view: AutomataView) -> None:
     def traced(now: S) -> Panel:
         earlier = [frame for frame in live.run.history.frames if frame.step < now.step]
-        return trends.automata_traces([*earlier, now], view.search, view.of_class, view.clause_in(now))
+        return trends.automata_traces([*earlier, now], view.search, view.of_class, view.clause)
 
-    left, right = st.columns(2)
-    with left:
-        live.curves("events", trends.event_curves, 240)
-    with right:
-        live.panel("automata", traced, 240)
+    live.row([1, 1], 240, events=live.banded(trends.event_curves), automata=traced)
     live.panel("drift", trends.drift)
