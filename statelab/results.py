@@ -1,28 +1,25 @@
 """Writing a run's result to a file, and carrying on from one: the same for commands and for Python."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Any
 
 from engines.errors import InputError
 from engines.runtime.libraries import library_versions
 from engines.stream import Snapshot
 from statelab import saved
-from statelab.data.spec import Data
+from statelab.data.spec import DataSpec
 from statelab.learners.learner import C, D, Learner, Result, S, SomeLearner
 from statelab.storage import FileKind, Output, format_named
 
 
-def _formats(learner: SomeLearner) -> dict[str, FileKind]:
+def formats_of(learner: SomeLearner) -> dict[str, FileKind]:
     return {**learner.exports, saved.SUFFIX.removeprefix("."): saved.SAVED_RUN}
-
-
-def suffixes(learner: SomeLearner) -> str:
-    return ", ".join(f".{suffix}" for suffix in _formats(learner))
 
 
 def output_for(learner: SomeLearner, path: Path, inputs: tuple[Path, ...]) -> Output:
     """The suffix chooses among a learner's exports and the saved run. With no exports, it may be left out."""
-    formats = _formats(learner)
+    formats = formats_of(learner)
     kind = formats[format_named(path, formats)] if learner.exports else saved.SAVED_RUN
     return Output(path, kind, inputs)
 
@@ -40,27 +37,27 @@ def write_result(result: Result[Snapshot], output: Output) -> None:
         output.write(result.learner.export(result.snapshot, format_named(output.path, result.learner.exports)))
 
 
-def resumed_config(learner: Learner[D, C, S], earlier: Result[S], settings: Mapping[str, object]) -> C:
-    config = learner.config.from_settings(earlier.snapshot.config.values())
+def resumed(
+    earlier: Result[Snapshot],
+    spec: DataSpec[D],
+    settings: Mapping[str, object],
+    load: Callable[[DataSpec[D]], D],
+    note: Callable[[str], None],
+) -> tuple[DataSpec[D], Any]:
+    """The spec and the config with which to carry a run on. Other settings and other data are refused."""
+    config = earlier.learner.config.from_settings(earlier.snapshot.config.values())
     if config.with_settings(**settings) != config:
         raise InputError("A resumed run keeps its saved settings. Leave the other settings out, or start afresh.")
-    return config
-
-
-def check_same_data(earlier: Result[Snapshot], data: Data) -> None:
-    if earlier.fingerprint != data.fingerprint:
+    spec = spec.as_read_by(earlier.spec)
+    if load(spec).fingerprint != earlier.fingerprint:
         raise InputError(
             f"This is not the data that the saved run learned from. Give it {earlier.spec.label}, unchanged."
         )
-
-
-def note_on_libraries(earlier: Result[Snapshot]) -> str | None:
-    """What to say when a run is carried on under other library versions than it began with."""
     changes = [
         f"{library} {earlier.libraries[library]} (now {version})"
         for library, version in library_versions().items()
         if earlier.libraries.get(library, version) != version
     ]
-    if earlier.snapshot.done or not changes:
-        return None
-    return f"This run began with {', '.join(changes)}, so it may not end exactly as an unbroken one would."
+    if changes and not earlier.snapshot.done:
+        note(f"This run began with {', '.join(changes)}, so it may not end exactly as an unbroken one would.")
+    return spec, config

@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -20,7 +21,7 @@ from statelab.learners import AUTOENCODER, CLASSIFIER, FSM, PATTERNS
 from statelab.learners.commands import flags_of
 from statelab.learners.learner import C, D, Learner, Result, S, SomeLearner
 from statelab.machines import with_start_read
-from statelab.results import check_same_data, note_on_libraries, resumed_config
+from statelab.results import resumed
 from statelab.runs.history import History
 
 Resume: TypeAlias = Run[Any] | str | os.PathLike[str] | None
@@ -54,19 +55,16 @@ def _train(
     history = History[S]()
     settings, _ = with_start_read(given_for(learner.config, keywords))
     if resume is None:
-        data = spec.load()
         config, first = learner.config.from_settings(settings), None
     else:
         earlier = (resume if isinstance(resume, Run) else load(resume)).result
         if earlier.learner is not learner:
             raise InputError(f"The run to resume is a {earlier.learner.title.lower()}. Give a {learner.title.lower()}.")
-        spec = spec.as_read_by(earlier.spec)
-        data = spec.load()
-        check_same_data(earlier, data)
-        if remark := note_on_libraries(earlier):
-            warnings.warn(remark, stacklevel=4)  # the user's line, above a call and its `with_keywords`
-        config, first = resumed_config(learner, earlier, settings), earlier.snapshot
-        history.add(earlier.snapshot)
+        warn = partial(warnings.warn, stacklevel=5)  # the user's line, above a call and its `with_keywords`
+        spec, config = resumed(earlier, spec, settings, DataSpec.load, warn)
+        first = earlier.snapshot
+        history.add(first)
+    data = spec.load()
     for snapshot in snapshots(learner.train(data, config, first, threads)):
         history.add(snapshot)
     return _RUN_TYPES[learner](Result(learner, spec, data.fingerprint, history.frames[-1]), spec, history.frames)

@@ -2,14 +2,13 @@
 
 import signal
 import sys
-from typing import Annotated, NoReturn
+from typing import NoReturn
 
 import typer
 
 from engines.errors import InputError
-from statelab.cli import batches, classifiers, corpus, fsm, tsetlin
-from statelab.cli.common import write_any_text
-from statelab.cli.dashboard import serve
+from statelab.cli import batches, corpus, fsm, tsetlin
+from statelab.cli.dashboard import dashboard
 from statelab.cli.training import command_for
 from statelab.cli.tuning import tune_command
 from statelab.learners import LEARNERS
@@ -22,28 +21,6 @@ _GROUPS = {
 }
 
 
-def dashboard(
-    context: typer.Context,
-    port: Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")] = 8501,
-    host: Annotated[str, typer.Option(help="The address to listen on; 0.0.0.0 lets a classroom in.")] = "127.0.0.1",
-    public_url: Annotated[
-        str | None, typer.Option(metavar="URL", help="The address that a class opens, such as a proxy's.")
-    ] = None,
-    class_code: Annotated[
-        str | None,
-        typer.Option(metavar="CODE", help="What a shared server asks for: random unless given; 'none' admits all."),
-    ] = None,
-    server_memory: Annotated[
-        str | None,
-        typer.Option(metavar="MB", help="Memory for all visitors together: 90% of the machine's by default."),
-    ] = None,
-    no_browser: Annotated[bool, typer.Option("--no-browser", help="Do not open a browser.")] = False,
-) -> None:
-    """Watch a state machine and a Tsetlin Machine learn. With no command, start the dashboard."""
-    if context.invoked_subcommand is None:
-        serve(host, port, not no_browser, public_url, class_code, server_memory)
-
-
 def _application() -> typer.Typer:
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback(invoke_without_command=True)(dashboard)
@@ -52,7 +29,6 @@ def _application() -> typer.Typer:
         groups[name] = typer.Typer(help=help, no_args_is_help=True)
         groups[name].add_typer(commands)
         app.add_typer(groups[name], name=name)
-    groups["tm"].add_typer(classifiers.app)
     for command in dict.fromkeys(learner.command for learner in LEARNERS.values()):
         learners = [learner for learner in LEARNERS.values() if learner.command == command]
         group, _, name = command.rpartition(" ")
@@ -68,7 +44,8 @@ def _terminate(number: int, _: object) -> NoReturn:
 
 
 def main() -> None:
-    write_any_text()
+    for stream in (sys.stdout, sys.stderr):  # Windows gives a redirected one a code page, which lacks most letters
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     before = signal.signal(signal.SIGTERM, _terminate)
     try:
         _application()(prog_name="statelab")

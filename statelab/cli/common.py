@@ -62,12 +62,6 @@ def with_flags(
     return decorate
 
 
-def write_any_text() -> None:
-    """Make both outputs UTF-8. Windows gives a redirected one a code page, which lacks most letters."""
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
-
-
 def note(message: str) -> None:
     print(printable(message), file=sys.stderr)
 

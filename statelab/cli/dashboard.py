@@ -1,9 +1,12 @@
-"""Starting the dashboard's server."""
+"""`statelab` with no command, which starts the dashboard's server."""
 
 import os
 import runpy
 import socket
 import sys
+from typing import Annotated
+
+import typer
 
 from engines.errors import InputError
 from statelab.paths import SITE
@@ -11,19 +14,36 @@ from statelab.runs.sizing import SERVER_MEMORY
 from statelab.web.server.access import CLASS_CODE, PUBLIC_URL
 
 
-def serve(
-    host: str, port: int, browser: bool, public_url: str | None, class_code: str | None, memory: str | None
+def dashboard(
+    context: typer.Context,
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")] = 8501,
+    host: Annotated[str, typer.Option(help="The address to listen on; 0.0.0.0 lets a classroom in.")] = "127.0.0.1",
+    public_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="The address that a class opens, such as a proxy's.")
+    ] = None,
+    class_code: Annotated[
+        str | None,
+        typer.Option(metavar="CODE", help="What a shared server asks for: random unless given; 'none' admits all."),
+    ] = None,
+    server_memory: Annotated[
+        str | None,
+        typer.Option(metavar="MB", help="Memory for all visitors together: 90% of the machine's by default."),
+    ] = None,
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Do not open a browser.")] = False,
 ) -> None:
+    """Watch a state machine and a Tsetlin Machine learn. With no command, start the dashboard."""
+    if context.invoked_subcommand:
+        return
     try:
         socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
     except OSError as error:
         raise InputError(
             f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another --port or --host."
         ) from error
-    given = {PUBLIC_URL: public_url, CLASS_CODE: class_code, SERVER_MEMORY: memory}
+    given = {PUBLIC_URL: public_url, CLASS_CODE: class_code, SERVER_MEMORY: server_memory}
     os.environ.update({name: value for name, value in given.items() if value})
     options = [f"--server.address={host}", f"--server.port={port}"]
-    if not browser:  # otherwise Streamlit goes by whether there is a screen
+    if no_browser:  # otherwise Streamlit goes by whether there is a screen
         options.append("--server.headless=true")
     sys.argv = ["streamlit", "run", str(SITE / "app.py"), *options]
     runpy.run_module("streamlit", run_name="__main__")  # as `python -m streamlit`, in this process

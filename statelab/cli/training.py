@@ -17,15 +17,7 @@ from statelab.learners.commands import flags_of, for_data
 from statelab.learners.findings import findings_of
 from statelab.learners.learner import C, D, Learner, Result, S, SomeLearner
 from statelab.machines import with_start_read
-from statelab.results import (
-    check_output,
-    check_same_data,
-    note_on_libraries,
-    output_for,
-    resumed_config,
-    suffixes,
-    write_result,
-)
+from statelab.results import check_output, formats_of, output_for, resumed, write_result
 from statelab.storage import Output
 
 Threads = Annotated[
@@ -41,13 +33,13 @@ def _fresh_config(learner: Learner[D, C, S], settings: Mapping[str, Value]) -> C
     return learner.config.from_settings(settings)
 
 
-def _save_interrupted(result: Result[Snapshot], output: Output, resumed: Path | None) -> None:
+def _save_interrupted(result: Result[Snapshot], output: Output, resume: Path | None) -> None:
     """It goes beside whatever is there, unless that is the unfinished run which this one carried on."""
     path = output.path
-    is_free = not path.exists() or (resumed is not None and resumed.exists() and path.samefile(resumed))
+    is_free = not path.exists() or (resume is not None and resume.exists() and path.samefile(resume))
     if not (is_free and output.kind == saved.SAVED_RUN):
         path = output.beside("interrupted", saved.SUFFIX)
-    Output(path, saved.SAVED_RUN).write(saved.to_bytes(result))
+    write_result(result, Output(path, saved.SAVED_RUN))
     note(
         f"Interrupted at {result.snapshot.caption}. The run so far is saved in {path}. "
         f"To continue it, add: --resume {shlex.quote(str(path))}"
@@ -62,7 +54,7 @@ def _write_or_keep(result: Result[Snapshot], output: Output) -> None:
         if output.kind == saved.SAVED_RUN:
             raise
         path = output.beside("unexported", saved.SUFFIX)
-        Output(path, saved.SAVED_RUN).write(saved.to_bytes(result))
+        write_result(result, Output(path, saved.SAVED_RUN))
         raise InputError(
             f"{problem} The run is saved in {path}. "
             f"To write it without training again, change --out and add: --resume {shlex.quote(str(path))}"
@@ -72,14 +64,14 @@ def _write_or_keep(result: Result[Snapshot], output: Output) -> None:
 def command_for(learners: Sequence[SomeLearner]) -> Callable[..., None]:
     """The command that these learners share, which is that of the first."""
     learner, data_help = learners[0], " ".join(each.data.help for each in learners)
-    out_help = f"Write the result. The name ends in: {suffixes(learner)}."
+    suffixes = ", ".join(f".{suffix}" for suffix in formats_of(learner))
 
     @with_flags(settings=learner.config, options=flags_of(learner))
     def command(
         settings: dict[str, Any],
         options: dict[str, Any],
         data: Annotated[list[str] | None, typer.Argument(help=data_help)] = None,
-        out: Annotated[Path | None, typer.Option(help=out_help)] = None,
+        out: Annotated[Path | None, typer.Option(help=f"Write the result. The name ends in: {suffixes}.")] = None,
         resume: Resume = None,
         threads: Threads = 0,
         as_json: JsonFlag = False,
@@ -88,16 +80,13 @@ def command_for(learners: Sequence[SomeLearner]) -> Callable[..., None]:
         given, start_files = with_start_read(settings, note)
         output = output_for(chosen, out, spec.paths + start_files) if out else None
         earlier = open_saved(resume, chosen) if resume else None
-        config = resumed_config(chosen, earlier, given) if earlier else _fresh_config(chosen, given)
         if earlier:
-            spec = spec.as_read_by(earlier.spec)
-        loaded = load(spec)
+            spec, config = resumed(earlier, spec, given, load, note)
+            loaded = spec.load()
+        else:
+            config, loaded = _fresh_config(chosen, given), load(spec)
         if output:
-            check_output(learner, loaded, output)
-        if earlier:
-            check_same_data(earlier, loaded)
-            if remark := note_on_libraries(earlier):
-                note(remark)
+            check_output(chosen, loaded, output)
 
         latest, has_moved_on = earlier.snapshot if earlier else None, False
         del earlier  # so that its snapshot is freed when the next one comes

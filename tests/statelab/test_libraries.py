@@ -47,8 +47,9 @@ def test_only_resuming_under_other_versions_is_remarked_on(cli, tmp_path, monkey
     same, other = half_a_run(tmp_path / "same.statelab"), half_a_run(tmp_path / "other.statelab", numpy="1.0")
     statelab.load(other)
     statelab.train_classifier("builtin:iris", resume=same)
-    with pytest.warns(UserWarning, match=rf"began with numpy 1.0 \(now {np.__version__}\), so"):
+    with pytest.warns(UserWarning, match=rf"began with numpy 1.0 \(now {np.__version__}\), so") as caught:
         statelab.train_classifier("builtin:iris", resume=other)
+    assert [warning.filename for warning in caught] == [__file__]
 
     notes = []
     monkeypatch.setattr("statelab.cli.training.note", notes.append)
