@@ -4,7 +4,7 @@ from statelab.figures.experiments.changes import FIT
 from statelab.learners import FSM
 from statelab.web.ui.live import train
 from statelab.web.ui.page import this_page
-from statelab.web.views.data.about_data import keep_with_data
+from statelab.web.views.data.data_picker import keep_with_data
 from statelab.web.views.data.trace_picker import pick_traces
 from statelab.web.views.fsm import machine_editing, machine_tabs
 from statelab.web.views.fsm.machine_settings import pick_settings

@@ -139,3 +139,11 @@ def test_each_class_has_a_name_of_its_own():
     trees = (ast.parse(path.read_text(encoding="utf-8")) for path in MODULES.values())
     names = Counter(node.name for tree in trees for node in tree.body if isinstance(node, ast.ClassDef))
     assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_no_page_calls_what_turns_a_name_into_a_path():
+    opening = re.compile(
+        r"DiskFile|\.parse\(|\b(for_data|open_machine|with_start_read|read_spec|from_path|load_path)\b"
+    )
+    pages = [module for module in MODULES if within(module, "pages") or within(module, "statelab.web")]
+    assert [module for module in pages if opening.search(MODULES[module].read_text(encoding="utf-8"))] == []

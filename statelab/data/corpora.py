@@ -20,7 +20,7 @@ from engines.text.reading.reader import CorpusOptions, Reading, read_corpus
 from engines.wording import counted, quoted
 from statelab.data.files import File
 from statelab.data.kind import Contents, DataKind
-from statelab.data.spec import BUILT_IN, DataSpec, FilesSpec, Generated, Loaded, describe
+from statelab.data.spec import BUILT_IN, TEST_FIELD, DataSpec, FilesSpec, Generated, Loaded, describe
 from statelab.figures import data_sets as figures
 
 _MOST_NAMED = 5  # classes in a warning
@@ -51,19 +51,15 @@ class BuiltInCorpus(DataSpec[Corpus]):
     def __post_init__(self) -> None:
         if self.key not in _CATALOGUE:
             choices = ", ".join(BUILT_IN + key for key in (*_CATALOGUE, "artificial"))
-            raise InputError(f"There is no corpus {self.name!r}. Choose from: {choices}.")
+            raise InputError(f"There is no corpus {self.names[0]!r}. Choose from: {choices}.")
 
     def _read(self, report: Report) -> Loaded[Corpus]:
         report(Progress("Loading the corpus"))
-        return Loaded(_shared.get(self.name, lambda: self._load(report)))
+        return Loaded(_shared.get(self.key, lambda: self._load(report)))
 
     def _load(self, report: Report) -> Corpus:
         limits.claim(_LOADING_BYTES)
         return _CATALOGUE[self.key].load(report)
-
-    @property
-    def name(self) -> str:
-        return BUILT_IN + self.key
 
     @property
     def title(self) -> str:
@@ -75,7 +71,7 @@ class BuiltInCorpus(DataSpec[Corpus]):
 
     @property
     def names(self) -> tuple[str, ...]:
-        return (self.name,)
+        return (BUILT_IN + self.key,)
 
     @property
     def label(self) -> str:
@@ -121,10 +117,6 @@ class CorpusFiles(FilesSpec[Corpus]):
         reading = self.reading()
         return Loaded(reading.labelled() if self.labelled else reading.corpus, describe(reading.notes), reading)
 
-    @property
-    def link(self) -> dict[str, Value]:
-        return super().link | {"test_file": ""}
-
 
 @dataclass(frozen=True)
 class WithTestSet(DataSpec[Corpus]):
@@ -154,7 +146,7 @@ class WithTestSet(DataSpec[Corpus]):
 
     @property
     def link(self) -> dict[str, Value]:
-        return self.base.link | {"test_file": self.test.label}
+        return self.base.link | {TEST_FIELD: self.test.label}
 
     @property
     def label(self) -> str:
@@ -239,7 +231,7 @@ class UnlabelledCorpusKind(CorpusKind):
     flags = CorpusOptions
     item = ("text",)
     labelled = takes_test_set = False
-    built_in = {spec.name: spec for spec in (REVIEWS, IMDB, NEWSGROUPS)}
+    built_in = {spec.names[0]: spec for spec in (REVIEWS, IMDB, NEWSGROUPS)}
 
     @property
     def kept_as(self) -> CorpusKind:

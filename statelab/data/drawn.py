@@ -27,16 +27,9 @@ class ExamplesConfig(Config):
     label_noise: float = setting(0.0, "Noise", "The chance that a drawn label or output is made wrong.", 0, 1)
     sample_seed: int = setting(0, "Examples' seed", "Another seed draws other examples.", 0, 2**31 - 1)
 
-    @property
-    def sampling(self) -> SampleConfig:
-        """The same settings, as `sample` takes them."""
-        return SampleConfig(traces=self.count, length=self.length, noise=self.label_noise, seed=self.sample_seed)
-
 
 @dataclass(frozen=True)
 class _Drawn(DataSpec[Traces]):
-    """Examples drawn from a machine that needs no file."""
-
     config: ExamplesConfig = field(default_factory=ExamplesConfig, kw_only=True)
 
     @property
@@ -44,7 +37,9 @@ class _Drawn(DataSpec[Traces]):
     def target(self) -> Machine: ...
 
     def _read(self, report: Report) -> Loaded[Traces]:
-        return Loaded(sample(self.target, self.config.sampling))
+        given = self.config
+        config = SampleConfig(traces=given.count, length=given.length, noise=given.label_noise, seed=given.sample_seed)
+        return Loaded(sample(self.target, config))
 
 
 @dataclass(frozen=True)
@@ -99,10 +94,6 @@ class RegexExamples(_Drawn):
 
     def _read(self, report: Report) -> Loaded[Traces]:
         return Loaded(super()._read(report).data, regex_notes(self.regex))
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return ()
 
     @property
     def flags(self) -> dict[str, Value]:

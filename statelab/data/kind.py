@@ -92,7 +92,7 @@ class DataKind(ABC, Generic[D]):
     def parse(self, names: Sequence[str], flags: Mapping[str, object], find: Find = DiskFile.at) -> DataSpec[D]:
         """The way back from a spec's `names` and `flags`. No file is opened yet.
 
-        Nothing else turns a name into a path, and pages never call this.
+        It turns names into paths, so pages never call it.
         """
         given = self.flags.from_settings(flags).values()
         test_name = str(given.pop("test", ""))

@@ -6,9 +6,7 @@ from typing import Any, Self
 from engines.settings import Config, Value
 from statelab.data.kind import DataKind
 from statelab.data.sets import DataSet, Shelf
-from statelab.data.spec import Link, names_of
-
-TEST_FIELD = "test_file"
+from statelab.data.spec import TEST_FIELD, Link, names_of
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from engines import limits
 from engines.errors import InputError
 from engines.files.upload import Upload
 from engines.runtime.memo import Memo
-from engines.settings import Config
+from engines.settings import Config, Value
 from engines.wording import shortened
 from statelab.data.files import MemoryFile
 from statelab.data.kind import DataKind
@@ -40,10 +40,6 @@ class DataSet:
     @property
     def size(self) -> int:
         return sum(len(file.upload.data) for file in self.files + self.test)
-
-    def read_as(self, kind: DataKind[Any]) -> "DataSet":
-        """The same files as another kind, with that kind's default options."""
-        return replace(self, kind=kind, options=kind.options())
 
 
 def room() -> int:
@@ -98,6 +94,11 @@ class Shelf:
         self._sets[data_set.key] = kept = replace(data_set, name=name)
         self.use(kept.key)
         return kept
+
+    def set_options(self, key: str, **changes: Value) -> None:
+        """A widget may call this after its data set is deleted."""
+        if data_set := self.get(key):
+            self.update(replace(data_set, options=data_set.options.with_settings(**changes)))
 
     def remove(self, key: str) -> None:
         self._sets.pop(key, None)

@@ -30,6 +30,7 @@ C = TypeVar("C", bound=Config)
 D = TypeVar("D", bound=Data, covariant=True)
 
 Link = Mapping[str, Value]  # the fields in a page's address
+TEST_FIELD = "test_file"  # where a link names the test set
 BUILT_IN = "builtin:"
 
 
@@ -89,9 +90,9 @@ class DataSpec(ABC, Generic[D]):
         return None
 
     @property
-    @abstractmethod
     def names(self) -> tuple[str, ...]:
-        """A command's arguments, and a sweep spec's `data`."""
+        """A command's arguments, and a sweep spec's `data`. There are none where `flags` say it all."""
+        return ()
 
     @property
     def flags(self) -> dict[str, Value]:

@@ -17,7 +17,7 @@ from engines.tables.reader import TableOptions, TableReading, read_table, read_t
 from engines.wording import counted
 from statelab.data.files import File
 from statelab.data.kind import Contents, DataKind
-from statelab.data.spec import BUILT_IN, DataSpec, FilesSpec, Generated, Loaded, describe, names_of
+from statelab.data.spec import BUILT_IN, TEST_FIELD, DataSpec, FilesSpec, Generated, Loaded, describe, names_of
 from statelab.figures import data_sets as figures
 
 _shared = Memo(5)  # built-in tables, for all visitors
@@ -115,7 +115,7 @@ class TableFiles(FilesSpec[Measurements]):
 
     @property
     def link(self) -> dict[str, Value]:
-        return super().link | {"test_file": names_of(self.test)}
+        return super().link | {TEST_FIELD: names_of(self.test)}
 
     def as_read_by(self, earlier: DataSpec[Any]) -> Self:
         """A run keeps the marks of a gap that it began with."""

@@ -38,10 +38,6 @@ class TypedExamples(DataSpec[Traces]):
         return Loaded(parse_traces(self.text))
 
     @property
-    def names(self) -> tuple[str, ...]:
-        return ()
-
-    @property
     def flags(self) -> dict[str, Value]:
         return {"examples": self.text}
 

@@ -70,9 +70,7 @@ def _of_machine(snapshot: FsmSnapshot, spec: DataSpec[Traces]) -> Findings:
     machine, histogram = snapshot.machine, snapshot.tally.named_histogram()
     verdict = judge(snapshot, spec.load(), spec.target)
     fields: dict[str, object] = {
-        "machine": codec.encode(machine),
-        "states": len(machine.states),
-        "errors": snapshot.errors,
+        **_as_json(Candidate(machine, snapshot.errors)),
         "histogram": histogram,
         "machines": [
             {"machine": codec.encode(found.machine), "count": found.runs} for found in snapshot.tally.smallest

@@ -57,7 +57,7 @@ def note_a_whole_page() -> None:
 def current() -> visitors.Visitor:
     """The session holds only the token, so that forgetting a visitor frees their memory."""
     token = st.session_state.get("token", "")
-    visitor = visitors.find(token) or (visitors.admit_again(token) if has_a_page() else visitors.admit())
+    visitor = visitors.find(token) or visitors.admit(token if has_a_page() else "")
     st.session_state["token"] = visitor.token
     if session := session_id():
         visitor.sessions.add(session)

@@ -1,6 +1,6 @@
 """A page's run, with what it takes to start it again with other settings, and to compare the two."""
 
-from collections.abc import Callable, Collection, Hashable
+from collections.abc import Callable, Collection, Hashable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Generic
@@ -10,10 +10,30 @@ from engines.stream import Report, Snapshot, Stream
 from statelab.experiments.repeats import Repeats, repeat
 from statelab.figures.panel import Draw
 from statelab.learners.learner import Result
-from statelab.runs.history import F
+from statelab.runs.history import F, StepSummary
 from statelab.runs.run import LiveRun
 from statelab.web.state.form import PUBLIC
-from statelab.web.state.ghost import Ghost
+
+
+@dataclass(frozen=True, eq=False)
+class Ghost:
+    """What stays of a run that other settings have replaced."""
+
+    config: Config  # as it was asked for; the snapshot's has `auto` filled in
+    snapshot: Snapshot  # the one that was on show
+    scores: Mapping[int, StepSummary]  # by step
+    repeats: Repeats | None
+
+    @property
+    def last(self) -> StepSummary:
+        return self.scores[max(self.scores)]
+
+    def comparable(self, now: Snapshot, scores: Mapping[int, StepSummary]) -> tuple[StepSummary, StepSummary] | None:
+        """Its score and a later run's, like with like: both at their ends, or else at the last step that both have."""
+        if now.done and self.last.is_final:
+            return self.last, StepSummary.of(now)
+        step = max((step for step in self.scores if 0 < step <= now.step and step in scores), default=None)
+        return None if step is None else (self.scores[step], scores[step])
 
 
 @dataclass(eq=False)

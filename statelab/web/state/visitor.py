@@ -228,21 +228,13 @@ def everybody() -> list[Visitor]:
 POOL = Pool(everybody)
 
 
-def admit() -> Visitor:
-    return _admitted(Visitor())
-
-
-def admit_again(token: str) -> Visitor:
-    """An open tab that the server has forgotten. It keeps its key, and is to hand back its copy of its work."""
+def admit(token: str = "") -> Visitor:
+    """An open tab that the server has forgotten keeps its `token`, and is to hand back its copy of its work."""
+    if len(_visitors) >= MOST_VISITORS:
+        raise InputError(f"This server already has {MOST_VISITORS} visitors. Try again in a few minutes.")
     visitor = Visitor()
     if _TOKEN.fullmatch(token):
         visitor.token, visitor.handed_back = token, {}
-    return _admitted(visitor)
-
-
-def _admitted(visitor: Visitor) -> Visitor:
-    if len(_visitors) >= MOST_VISITORS:
-        raise InputError(f"This server already has {MOST_VISITORS} visitors. Try again in a few minutes.")
     return _visitors.setdefault(visitor.token, visitor)
 
 

@@ -96,7 +96,7 @@ def test_an_index_that_cannot_be_read_starts_the_tab_afresh(owner, change):
 def test_a_part_goes_only_to_its_own_tab_and_comes_only_when_asked_for(owner, monkeypatch, limit_runs):
     monkeypatch.setattr(visitors, "_visitors", {owner.token: owner})
     limit_runs(10)
-    stranger, returning = visitors.admit(), visitors.admit_again("k" * 32)
+    stranger, returning = visitors.admit(), visitors.admit("k" * 32)
     part = next(iter(tab_copy.parts(owner)))
 
     def request(visitor, name, size=0):
@@ -114,7 +114,7 @@ def test_a_part_goes_only_to_its_own_tab_and_comes_only_when_asked_for(owner, mo
     assert copies.send(request(stranger, part)).status_code == 404
     assert [put(owner, "a", 6), put(returning, "a", 6), put(returning, "b", 6)] == [404, 204, 413]
     assert returning.handed_back == {"a": bytes(6)}
-    assert visitors.admit_again("short").token != "short"
+    assert visitors.admit("short").token != "short"
 
 
 def test_typed_text_is_never_pushed_out_by_what_replaces_it():

@@ -12,9 +12,9 @@ from engines.files.questions import Question
 from engines.files.upload import Upload
 from statelab.data.kind import DataKind
 from statelab.data.registry import as_data_sets, kind_for
-from statelab.data.request import TEST_FIELD, Request
+from statelab.data.request import Request
 from statelab.data.sets import DataSet, Shelf, held
-from statelab.data.spec import D, DataSpec, names_of
+from statelab.data.spec import TEST_FIELD, D, DataSpec, names_of
 from statelab.figures import data_sets as figures
 from statelab.web.state import session
 from statelab.web.state.form import AWAITED, Form

@@ -8,7 +8,7 @@ import streamlit as st
 from engines.errors import InputError
 from engines.files.kinds import glance
 from engines.files.options import FileOptions
-from engines.files.questions import PossibleAnswer, Question
+from engines.files.questions import Question
 from engines.files.report import Report
 from statelab.data.sets import DataSet, Shelf
 from statelab.figures import data_sets as figures
@@ -24,14 +24,11 @@ def ask(shelf: Shelf, data_set: DataSet, question: Question, with_preview: bool 
     key = f"{data_set.key}-{hash((data_set.options, question.candidates))}-question"
     picked = mount("panel", key, "picked", id=key, panel=encode(figures.candidates(question.candidates)))
     if picked in range(1, len(question.candidates) + 1):
-        _answer(shelf, data_set, question.candidates[picked - 1])
+        answer = question.candidates[picked - 1]
+        shelf.set_options(data_set.key, **{answer.option: answer.value})
         st.rerun()
     if with_preview and (report := bare_table(data_set)).columns:
         show("data-preview", figures.rows(replace(report, first_rows=report.first_rows[:_PREVIEW_ROWS])))
-
-
-def _answer(shelf: Shelf, data_set: DataSet, candidate: PossibleAnswer) -> None:
-    shelf.update(replace(data_set, options=data_set.options.with_settings(**{candidate.option: candidate.value})))
 
 
 def bare_table(data_set: DataSet) -> Report:

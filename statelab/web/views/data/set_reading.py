@@ -11,7 +11,6 @@ from engines.errors import InputError
 from engines.files.options import NO_COLUMN
 from engines.files.report import Report, Role
 from engines.files.table import find_columns
-from engines.settings import Value
 from statelab.data.kind import DataKind
 from statelab.data.registry import KINDS
 from statelab.data.sets import DataSet, Shelf
@@ -25,14 +24,9 @@ def _key(data_set: DataSet, name: str) -> str:
     return f"reading-{data_set.key}-{name}-{hash((data_set.kind, data_set.options))}"
 
 
-def _set_options(shelf: Shelf, key: str, **changes: Value) -> None:
-    if data_set := shelf.get(key):
-        shelf.update(replace(data_set, options=data_set.options.with_settings(**changes)))
-
-
 def _read_as(shelf: Shelf, key: str, kind: DataKind[Any]) -> None:
     if data_set := shelf.get(key):
-        shelf.update(data_set.read_as(kind))
+        shelf.update(replace(data_set, kind=kind, options=kind.options()))
 
 
 def kind_box(shelf: Shelf, data_set: DataSet) -> None:
@@ -51,7 +45,7 @@ def reading_options(shelf: Shelf, data_set: DataSet) -> None:
     set_key = data_set.key
 
     def changed(name: str, key: str) -> None:
-        _set_options(shelf, set_key, **{name: st.session_state[key]})
+        shelf.set_options(set_key, **{name: st.session_state[key]})
 
     values = data_set.options.values()
     for name, setting in data_set.options.settings().items():
@@ -84,7 +78,7 @@ def column_roles(shelf: Shelf, data_set: DataSet, report: Report) -> None:
 
 def _give(shelf: Shelf, set_key: str, columns: Sequence[str], role: Role, chosen: Sequence[int]) -> None:
     if data_set := shelf.get(set_key):
-        _set_options(shelf, set_key, **with_role(data_set, columns, role, chosen))
+        shelf.set_options(set_key, **with_role(data_set, columns, role, chosen))
 
 
 def _role_box(shelf: Shelf, data_set: DataSet, report: Report, role: Role) -> None:

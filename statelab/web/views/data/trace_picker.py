@@ -77,10 +77,10 @@ def _amend(page: Page, name: str, text: str) -> None:
         page.form.drafts[name if name in _STRING_BOXES else kind] = text
 
 
-def _kept_box(page: Page, name: str, box: Setting, draft: str, **details: Any) -> str:
+def _kept_box(page: Page, name: str, box: Setting, draft: str) -> str:
     """A box whose text is kept as `draft`. What a task, a link or a lesson pushes out of it can be brought back."""
     form = page.form
-    text = page.field(name, box, st.text_area, lambda typed: form.drafts.update({draft: typed}), **details)
+    text = page.field(name, box, st.text_area, lambda typed: form.drafts.update({draft: typed}), height="content")
     earlier = form.show_draft(draft, text if name in form.values else None)
     if earlier and name not in page.hidden:
         with st.popover("My earlier examples", type="tertiary", key=f"earlier-{name}-{form.revisions[name]}"):
@@ -131,7 +131,7 @@ def _typed(page: Page, kind: str) -> DataSpec[Traces]:
     if chosen:
         page.field("examples", box, st.text_area, lambda _: _make_own(page.form, kind), height="content")
     else:
-        _kept_box(page, "examples", box, kind, height="content")
+        _kept_box(page, "examples", box, kind)
     return TRACES.from_link(page.shown)
 
 
@@ -142,7 +142,7 @@ def _signed(page: Page) -> str:
 def _strings(page: Page, kind: str) -> DataSpec[Traces]:
     for column, (name, box) in zip(st.columns(2, gap="xsmall"), _STRING_BOXES.items(), strict=True):
         with column:
-            _kept_box(page, name, box, name, height="content")
+            _kept_box(page, name, box, name)
     if not _signed(page):
         raise InputError("Both boxes are empty. Type some strings to accept and some to reject, one to a line.")
     return TRACES.from_link(page.shown)
@@ -162,7 +162,7 @@ def _drawn(page: Page, kind: str) -> DataSpec[Traces] | None:
         page.config(RegexOptions, {"regex": _REGEX})
     drawing = page.config(ExamplesConfig, widgets={"label_noise": st.slider})
     with st.expander("More examples", expanded=bool(page.form.values.get("examples"))):
-        _kept_box(page, "examples", _MORE, kind, height="content")
+        _kept_box(page, "examples", _MORE, kind)
     return _with_corrections(page) if drawing else None
 
 

@@ -15,7 +15,7 @@ from statelab.learners.classifying import ClassifyingLearner, S
 from statelab.learners.learner import D
 from statelab.web.ui.live import Live
 from statelab.web.ui.page import Page
-from statelab.web.views.data.about_data import keep_with_data
+from statelab.web.views.data.data_picker import keep_with_data
 
 TAB = "Mistakes"
 _CLASS = Setting(-1, "Class", "", -1, 100_000)  # by number, or -1 for none
