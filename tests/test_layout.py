@@ -32,6 +32,7 @@ def within(module, package):
     return f"{module}.".startswith(f"{package}.")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("package", "forbidden"),
     [
@@ -91,6 +92,7 @@ def test_a_private_part_is_recognised(source):
     assert uses_a_private_part(source)
 
 
+@pytest.mark.slow
 def test_only_the_listed_files_use_private_parts_and_those_libraries_are_bounded():
     found = {module for module, path in MODULES.items() if uses_a_private_part(path.read_text(encoding="utf-8"))}
     assert found == USES_PRIVATE_PARTS.keys()
@@ -98,22 +100,26 @@ def test_only_the_listed_files_use_private_parts_and_those_libraries_are_bounded
     assert set(USES_PRIVATE_PARTS.values()) - {None} <= set(bounded)
 
 
+@pytest.mark.slow
 def test_there_is_no_import_circle():
     graph = {module: set(imports(module)) & MODULES.keys() for module in MODULES}
     assert len(list(graphlib.TopologicalSorter(graph).static_order())) == len(MODULES)
 
 
+@pytest.mark.slow
 def test_importing_the_dashboard_leaves_the_collector_and_the_threads_alone():
     settings = "(gc.get_threshold(), gc.get_freeze_count(), gc.isenabled(), sys.getswitchinterval())"
     script = f"import gc, sys; before = {settings}; import app, statelab.cli; print(before == {settings})"
     assert subprocess.check_output([sys.executable, "-c", script], text=True, cwd=ROOT).split() == ["True"]
 
 
+@pytest.mark.slow
 def test_optuna_loads_only_for_a_search():
     script = "import sys, app, statelab.cli, statelab.web.views.experiments.search_view; print('optuna' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True, cwd=ROOT).split() == ["False"]
 
 
+@pytest.mark.slow
 def test_a_training_page_can_be_drawn_before_an_engine_has_loaded():
     views = "fsm.machine_views fsm.machine_tabs tsetlin.tsetlin_views tsetlin.pattern_views"
     views += " data.data_picker data.table_picker data.trace_picker"

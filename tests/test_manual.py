@@ -19,6 +19,8 @@ from statelab.teaching.lessons import read_lessons
 from tests.manual import PAGES, Example, examples_in, examples_on, table_on
 from tests.support import as_csv, topical_corpus
 
+pytestmark = pytest.mark.slow
+
 COUNTER = """digraph {
     __start0 -> A
     A -> A [label="0/0"]; B -> B [label="0/0"]; C -> C [label="0/0"]

@@ -60,6 +60,7 @@ def assert_answers(run, expected):
     assert_alike(with_plain_rules(found["learned"]), with_plain_rules(expected["learned"]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ANSWERS["runs"])
 def test_a_saved_run_answers_as_it_did_and_still_does_when_saved_again(name):
     run = statelab.load(FIXTURES / f"v2-{name}.statelab")
@@ -68,6 +69,7 @@ def test_a_saved_run_answers_as_it_did_and_still_does_when_saved_again(name):
     assert_answers(statelab.load("again.statelab"), ANSWERS["runs"][name])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ANSWERS["resumed"])
 def test_an_unfinished_run_resumes_on_its_files_and_ends_as_it_did(cli, name):
     path = FIXTURES / f"v2-{name}.statelab"
@@ -113,6 +115,7 @@ def carry_on(cli, folder, name, **expected):
     return cli(*words_of(ANSWERS["searches"][name]["command"]), "--trials", 5, "--out", folder, "--json", **expected)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["fsm", "auto", "classifier", "autoencoder", "table"])
 def test_a_search_carries_on(cli, tmp_path, name):
     found = carry_on(cli, tmp_path / "search", name)

@@ -137,6 +137,7 @@ def run_kernel(tmp_path):
     return run
 
 
+@pytest.mark.slow
 def test_a_kernel_is_cached_until_a_file_that_it_inlines_changes(run_kernel, tmp_path):
     assert [run_kernel(), run_kernel()] == ["1 compiled", "1 cached"]
     (tmp_path / "inner.py").write_text(INNER.format(2))
@@ -146,6 +147,7 @@ def test_a_kernel_is_cached_until_a_file_that_it_inlines_changes(run_kernel, tmp
     assert len(list(tmp_path.rglob("*.nbc"))) == 1
 
 
+@pytest.mark.slow
 def test_a_damaged_kernel_is_compiled_again_even_if_its_file_still_unpickles(run_kernel, tmp_path):
     value = 0x1122334455667788
     (tmp_path / "inner.py").write_text(INNER.format(value))
@@ -160,12 +162,14 @@ def test_a_damaged_kernel_is_compiled_again_even_if_its_file_still_unpickles(run
     assert run_kernel() == f"{value} cached"
 
 
+@pytest.mark.slow
 def test_kernels_are_kept_in_the_cache_folder_unless_numba_is_given_its_own(run_kernel, tmp_path):
     run_kernel()
     run_kernel(NUMBA_CACHE_DIR=str(tmp_path / "own"))
     assert sorted(path.relative_to(tmp_path).parts[0] for path in tmp_path.rglob("*.nbc")) == ["cache", "own"]
 
 
+@pytest.mark.slow
 def test_a_kernel_runs_with_nowhere_to_write(run_kernel, tmp_path):
     """Not even an administrator can make a folder where a file is."""
     (blocked := tmp_path / "__pycache__").touch()
@@ -174,11 +178,13 @@ def test_a_kernel_runs_with_nowhere_to_write(run_kernel, tmp_path):
     assert [run_kernel(**home), run_kernel(**home)] == ["1 compiled", "1 cached"]
 
 
+@pytest.mark.slow
 def test_a_kernel_never_tries_a_folder_with_tempfile(run_kernel):
     """On Windows that takes hours if the folder refuses."""
     assert run_kernel("import tempfile; tempfile.TemporaryFile = None") == "1 compiled"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "change",
     [
@@ -209,6 +215,7 @@ print(jax.jit(lambda x: 2 * x)(21), "cached" if "/jax/compilation_cache/cache_hi
 """
 
 
+@pytest.mark.slow
 def test_jax_keeps_no_entry_on_a_full_disk_and_replaces_a_damaged_one(tmp_path):
     def run():
         command = [sys.executable, "-B", "-W", "error::UserWarning", "-c", COMPILING, tmp_path]
@@ -225,6 +232,7 @@ def test_jax_keeps_no_entry_on_a_full_disk_and_replaces_a_damaged_one(tmp_path):
     assert [run(), run()] == ["42 compiled", "42 cached"]
 
 
+@pytest.mark.slow
 def test_jax_uses_its_own_store_if_its_private_module_has_moved(tmp_path):
     moved = "del jax._src.compilation_cache; sys.modules['jax._src.compilation_cache'] = None\njax_cache.keep_in"
     command = [sys.executable, "-B", "-c", COMPILING.replace("jax_cache.keep_in", moved), tmp_path]

@@ -56,6 +56,7 @@ def functions_that_mark_a_figure():
                 yield node.name
 
 
+@pytest.mark.slow
 def test_every_figure_on_the_canvas_keeps_to_the_subset(monkeypatch):
     callers = set()
 

@@ -99,6 +99,7 @@ def test_words_stay_words_and_a_list_is_exact():
     assert statelab.learn_machine([(["a b", "c"], "xy")], **BRIEF).machine.inputs == ("a b", "c")
 
 
+@pytest.mark.slow
 def test_a_corpus_is_the_same_in_every_form_and_as_on_the_command_line(cli, corpus, corpus_file):
     cli("tm", "train", corpus_file, "--epochs", 2, "--T", 50, "--out", "cli.statelab")
     pairs = list(zip(corpus.texts, corpus.labels, strict=True))
@@ -168,6 +169,7 @@ def test_a_runs_figures_are_plotly_and_graphviz_objects(corpus):
     assert (traced[0].x[0], traced[0].x[-1]) == (0, word.snapshot.config.rounds)
 
 
+@pytest.mark.slow
 def test_vectors_sweeps_and_reproductions_have_their_figures(corpus, corpus_file):
     found = statelab.embed_words(corpus.texts, ["cow", "ship", "hay"], window=2)
     assert kinds(found.figures())[0] == {"map", "neighbours", "shared_context"}
@@ -189,6 +191,7 @@ def test_users_text_stays_text_in_a_notebook():
     assert hostile in "".join(ET.fromstring(run.machine._repr_svg_()).itertext())
 
 
+@pytest.mark.slow
 def test_the_example_notebook_runs_and_draws(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
     monkeypatch.setenv("PATH", os.fspath(tmp_path))  # no Graphviz is installed there

@@ -27,6 +27,7 @@ def folder(monkeypatch, tmp_path):
     Path("fruit.csv").write_text(fruit_csv())
 
 
+@pytest.mark.slow
 def test_a_table_trains_and_predicts_with_no_option(cli):
     trained = cli("tm", "train", "fruit.csv", "--out", "m.statelab", "--json")
     assert (trained["accuracy"], trained["columns"]["unused"]) == (1, ["id"])
@@ -51,6 +52,7 @@ def test_a_labelled_corpus_is_scored_apart_from_labels_that_the_model_lacks(cli,
     assert (found["labels"], found["accuracy"]) == (["farm", "sea", "city", "farm"], 0.5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "data",
     [

@@ -23,6 +23,7 @@ def answer(machine, symbols):
     return outputs
 
 
+@pytest.mark.slow
 def test_fsm_sample_then_learn(cli, tmp_path):
     truth, walks, out = drop_every(3), tmp_path / "w.jsonl", tmp_path / "learned.dot"
     (dot := tmp_path / "m.dot").write_text(to_dot(truth))
@@ -44,6 +45,7 @@ def test_fsm_sample_then_learn(cli, tmp_path):
     assert equivalent(read_machine(Upload.from_path(out)), truth)
 
 
+@pytest.mark.slow
 def test_a_result_says_whether_it_is_exactly_its_target(cli):
     enough, too_few = (cli("fsm", "learn", "--regex", "(0|1)*011", "--count", n, "--json") for n in (100, 4))
     assert (enough["exact"], enough["states"], enough["machine"]["kind"]) == (True, 4, "acceptor")
@@ -116,6 +118,7 @@ def test_similarity_ranks_the_cosines_of_the_exported_vectors(cli, corpus_file, 
     assert found == {"spearman": pytest.approx(expected), "pairs": 4, "pairs_in_file": 5}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("learner", "words"),
     [
@@ -143,6 +146,7 @@ def test_a_run_resumes_only_on_its_own_data(cli, tmp_path):
     assert "holds a state machine" in cli("tm", "train", "builtin:reviews", "--resume", run, fails=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("words", "cause"),
     [

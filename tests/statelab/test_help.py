@@ -32,6 +32,7 @@ METHODS = {method.__qualname__: method for item in PUBLIC.values() for method in
 CALLED = {name: item for name, item in PUBLIC.items() if inspect.isfunction(item) or hasattr(item, "fit")}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["statelab", *PUBLIC])
 def test_each_public_name_has_an_example_that_runs(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -78,6 +78,7 @@ def test_an_export_claims_what_it_takes(suffix, name):
     assert used <= claimed
 
 
+@pytest.mark.slow
 def test_sampling_judging_asking_and_reading_claim_what_they_take():
     traces = sample(drop_every(2), SampleConfig(traces=500, length=30, noise=0.4))
     snapshot = last(train(traces, FsmConfig(recipe="post", states=2, restarts=1, steps=2)))

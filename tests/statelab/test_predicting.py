@@ -24,6 +24,7 @@ def run(monkeypatch, *words):
         main()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flags", [[], ["--details"], ["--json"]], ids=str)
 @pytest.mark.parametrize("kind", ["table", "corpus"])
 def test_pieces_give_the_same_output_and_report_progress(cli, corpus_file, tmp_path, monkeypatch, capsys, kind, flags):
@@ -49,6 +50,7 @@ def peak_of(work, *arguments):
         tracemalloc.stop()
 
 
+@pytest.mark.slow
 def test_predicting_takes_little_memory_beside_the_rows():
     """All the rows' thresholds at once would take 100 MB for their ones alone."""
     X, names = np.random.default_rng(0).random((40_000, 50)), [f"x{at}" for at in range(50)]

@@ -57,6 +57,7 @@ def rows_of(panel):
 TRAINING_GAPS = [("age", "income", "plan"), ("age",), ("plan",), ()]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(8))
 def test_exported_rules_as_written_give_the_models_votes(cli, tmp_path, seed):
     data, model, new = tmp_path / "loans.csv", tmp_path / "m.statelab", loans(100 + seed)
@@ -72,6 +73,7 @@ def test_exported_rules_as_written_give_the_models_votes(cli, tmp_path, seed):
         assert votes_by(rules, ("no", "yes"), new).tolist() == votes
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("output", ["default", "pandas"])
 @pytest.mark.parametrize("gaps_in", TRAINING_GAPS, ids=str)
 def test_the_estimators_rules_as_written_give_its_votes(gaps_in, output):
@@ -131,6 +133,7 @@ def test_a_run_in_format_2_resumes_from_its_file_where_a_question_mark_was_a_cat
         assert model.votes(rows).tolist() == [[-14, -1], [-21, -1], [-38, 20]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("gap_in_held_out_row", [False, True])
 def test_the_pages_rules_find_what_they_say_and_explain_only_with_rules_that_hold(gap_in_held_out_row):
     frame, new = loans(0, ("age",)), loans(1)
@@ -160,6 +163,7 @@ def test_a_clause_that_only_gaps_satisfy_has_no_rectangle():
     assert {"age is missing", "(contradicts itself: never fires)"} < shown
 
 
+@pytest.mark.slow
 def test_categories_without_a_feature_are_named_by_the_command_and_the_page(cli, tmp_path):
     towns = np.arange(1200) % 120
     frame = pd.DataFrame({"town": [f"t{town}" for town in towns], "size": towns % 7 / 2, "label": towns % 2})

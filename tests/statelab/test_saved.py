@@ -43,6 +43,7 @@ def through_a_file(name, snapshot):
     return saved.load(io.BytesIO(saved.to_bytes(Result(LEARNERS[name], spec, "", snapshot))), "x").snapshot
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "settings"), RUNS, ids=str)
 def test_save_load_and_continue_equals_an_uninterrupted_run_at_any_thread_count(corpus, name, settings):
     learner, data = LEARNERS[name], {"fsm": TASKS[9].traces, "patterns": iris()}.get(name, corpus)

@@ -96,6 +96,7 @@ OTHER_WRITERS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("command", "name"), (WRITERS | OTHER_WRITERS).items())
 @pytest.mark.parametrize("pattern", ["{long}{name}", "{long}/{name}"])
 def test_a_name_of_300_characters_is_refused_plainly(cli, command, name, pattern):
@@ -104,6 +105,7 @@ def test_a_name_of_300_characters_is_refused_plainly(cli, command, name, pattern
     assert "too long" in cli(*command.split(), "--out", pattern.format(long="x" * 300, name=name), fails=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("command", "name"), WRITERS.items())
 def test_a_command_replaces_its_own_output_through_a_link_and_keeps_its_mode(cli, command, name):
     cli(*command.split(), "--out", name)
@@ -117,6 +119,7 @@ def test_a_command_replaces_its_own_output_through_a_link_and_keeps_its_mode(cli
     assert stat.S_IMODE(target.stat().st_mode) == 0o600
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("command", "name"), WRITERS.items())
 def test_a_command_refuses_someones_data_and_a_read_only_file(cli, command, name):
     Path(name).write_text("text,label\nmine,yes\n")
@@ -217,6 +220,7 @@ def interrupted(cli, monkeypatch):
     return run
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 @pytest.mark.parametrize(("learner", "command", "name"), [(CLASSIFIER, TRAIN, "m.statelab"), (FSM, LEARN, "m.dot")])
 def test_an_interrupted_run_is_saved_beside_a_finished_file(cli, interrupted, learner, command, name, number):

@@ -12,6 +12,8 @@ from statelab.learners.commands import for_data
 from tests.file_makers import table
 from tests.support import upload
 
+pytestmark = pytest.mark.slow
+
 ROWS = 120
 WORDS = ["the", "a", "we", "it", "was", "not", "very", "room", "food", "bag", "flight", "late", "lost", "kind", "slow"]
 KINDS = {

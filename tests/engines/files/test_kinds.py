@@ -33,6 +33,7 @@ READERS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("kind", "name", "content"), FILES, ids=lambda value: str(value)[:16])
 def test_a_file_is_read_as_its_kind_and_refused_as_any_other(kind, name, content):
     file = upload(name, content)

@@ -44,6 +44,7 @@ WRITERS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", WRITERS)
 def test_random_tables_are_read_back_exactly(name):
     for seed in range(20):
@@ -59,6 +60,7 @@ def test_a_long_cell_is_read_without_changing_the_csv_module():
     assert csv.field_size_limit() == 128 * 1024
 
 
+@pytest.mark.slow
 def test_each_row_knows_its_line_as_the_csv_module_counts_them():
     for seed in range(20):
         chance = random.Random(seed)

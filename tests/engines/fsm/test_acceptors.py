@@ -20,6 +20,8 @@ from engines.fsm.trace_files import parse_traces
 from engines.stream import Returning, last
 from tests.support import drop_every, equivalent
 
+pytestmark = pytest.mark.slow
+
 
 def learn(traces, **settings):
     return last(train(traces, FsmConfig(**settings)))

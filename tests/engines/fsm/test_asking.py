@@ -26,6 +26,7 @@ def partial_counter():
     return replace(whole, transitions=tuple(edge for edge in whole.transitions if edge[:2] != ("1", "0")))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "target", [lock(), partial_counter(), from_regex("(0|1)*011")], ids=["lock", "partial", "regex"]
 )
@@ -60,6 +61,7 @@ def test_a_functions_answers_tell_its_kind(function, inputs, kind, answer):
     assert (teacher.kind, teacher.ask(("0", "1"))) == (kind, answer)
 
 
+@pytest.mark.slow
 def test_a_function_that_looks_ahead_is_no_mealy_machine():
     with pytest.raises(InputError, match="in two ways"):
         learned(teacher_calling(lambda bits: bits[::-1], "01"))

@@ -15,6 +15,8 @@ from engines.fsm.trace_files import parse_traces
 from engines.stream import last
 from tests.support import drop_every, equivalent, login, machine_of, random_machine, with_mistakes
 
+pytestmark = pytest.mark.slow
+
 
 def learn(traces, **settings):
     return last(train(traces, FsmConfig(**settings)))

@@ -17,6 +17,8 @@ from engines.fsm.trace_files import parse_traces
 from engines.stream import last, snapshots
 from tests.support import random_machine
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("seed", range(3))
 def test_on_one_hot_tables_both_forward_passes_equal_a_discrete_simulation(seed):

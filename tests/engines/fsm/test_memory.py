@@ -49,6 +49,7 @@ def test_the_estimate_bounds_state_merging(inputs):
     assert measured <= share(tape, FsmConfig(), merged=len(tape.x)) <= 1.5 * measured
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("walks", "states"), [(1, 8), (60, 8), (2, 32)])
 def test_the_estimate_bounds_a_block_of_restarts(walks, states):
     tape = encode(sample(login(), SampleConfig(traces=walks, length=15)))

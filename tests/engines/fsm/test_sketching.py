@@ -80,6 +80,7 @@ def test_states_are_added_to_a_blank_page():
     assert (final.errors, final.machine.states) == (0, ("A", "B", "C"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("labels", [None, {"accept": "none", "reject": "some"}])
 def test_outputs_in_states_are_filled_in_around_a_lock(labels):
     target = TARGETS["divisible-by-3"].machine

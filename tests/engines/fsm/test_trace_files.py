@@ -90,6 +90,7 @@ SYMBOL = st.text(st.characters(codec="utf-8", exclude_characters="\ufeff"), min_
 TRACE = st.lists(st.tuples(SYMBOL, SYMBOL), min_size=1, max_size=5).map(lambda pairs: Trace(*zip(*pairs, strict=True)))
 
 
+@pytest.mark.slow
 @given(st.lists(TRACE, min_size=1, max_size=4))
 def test_any_traces_survive_being_written_and_read(pairs):
     traces = Traces(tuple(pairs))
@@ -97,6 +98,7 @@ def test_any_traces_survive_being_written_and_read(pairs):
     assert parse_traces(as_text(traces)) == traces
 
 
+@pytest.mark.slow
 @given(st.text('01ab ,;\t\n"[]{}:', max_size=40), st.sampled_from(["t.txt", "t.csv", "t.jsonl"]))
 def test_any_text_is_read_or_refused_plainly(text, name):
     try:

@@ -35,6 +35,7 @@ RULES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", RULES)
 def test_questions_reach_the_rule_and_end_only_there(name):
     rule, first, enough = RULES[name]
@@ -92,6 +93,7 @@ def test_every_rival_fits_and_differs_and_the_question_shows_it(states, walks):
     assert None in answer or set(others) != {answer}
 
 
+@pytest.mark.slow
 def test_what_the_search_could_not_finish_is_said(monkeypatch):
     monkeypatch.setattr("engines.fsm.analysis.rivals.BUDGET", 20_000)
     verdict = verdict_on(sample(drop_every(3), SampleConfig(traces=100, length=20)))

@@ -81,6 +81,7 @@ TABLES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", TABLES)
 def test_the_label_and_the_features_need_no_option(name):
     content, label, features = TABLES[name]

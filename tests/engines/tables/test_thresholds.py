@@ -101,6 +101,7 @@ def test_a_category_is_found_in_any_case_and_as_a_float():
     np.testing.assert_array_equal(found, np.eye(4, 3))
 
 
+@pytest.mark.slow
 def test_the_classic_machine_sees_through_noisy_xor():
     snapshot = last(train(noisy_xor(), ClassifierConfig(preset="classic"), only_last=True))
     assert snapshot.summary()["accuracy"] > 0.99

@@ -67,6 +67,7 @@ FORMS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", FORMS)
 def test_every_form_gives_the_clean_corpus(name):
     assert sorted(rows_of(read(name, FORMS[name]))) == sorted(ROWS)
@@ -189,6 +190,7 @@ def test_an_archives_paths_are_never_written(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 @given(
     st.binary(max_size=60) | st.text('ab,;\t\n"[]{}:1 ', max_size=60).map(str.encode),
     st.sampled_from(["a.csv", "a.json", "a"]),
@@ -278,6 +280,7 @@ def test_two_columns_of_sentences_are_asked_about():
 PROSE = tuple(f"The room on floor {at} was clean, the bed was soft{', and we slept' * (at % 3)}" for at in range(12))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "above"),
     [

@@ -39,6 +39,7 @@ def test_words_that_suit_the_labels_by_chance_do_not_make_a_model_sure():
     assert overconfidence(snapshot.probabilities(snapshot.votes(snapshot.features_in(test.texts)))) < 0.04
 
 
+@pytest.mark.slow
 def test_the_estimator_is_about_as_sure_as_it_is_right():
     model = make_pipeline(CountVectorizer(binary=True), TsetlinClassifier(**SMALL))
     chances = [model.fit(*documents(400, seed)).predict_proba(documents(1500, 100 + seed)[0]) for seed in range(3)]

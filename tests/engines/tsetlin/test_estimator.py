@@ -16,6 +16,7 @@ from engines.tsetlin.classifier.estimator import TsetlinClassifier
 from tests.support import topical_corpus
 
 
+@pytest.mark.slow
 @parametrize_with_checks([TsetlinClassifier(clauses=10, T=8, s=3, epochs=3, binarize=0.5), ThresholdBinarizer()])
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)
@@ -45,6 +46,7 @@ def test_counts_are_refused_or_binarised_but_never_misread():
     assert TsetlinClassifier(binarize=0).fit(counts, y).predict(counts).tolist() == y
 
 
+@pytest.mark.slow
 def test_a_matrix_too_large_to_be_dense_trains():
     rows = np.arange(200_000)
     X = sparse.csr_array((np.ones(len(rows)), (rows, rows % 2)), shape=(len(rows), 50_000))

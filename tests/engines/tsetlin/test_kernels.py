@@ -52,6 +52,7 @@ def fast_epochs(config, dense, labels, defers=False):
     return banks
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "settings",
     [
@@ -84,6 +85,7 @@ def test_the_classifier_kernel(settings, features):
         np.testing.assert_array_equal(banks.predictor().votes_counted(sparse.csr_array(dense), 0, by_block), votes)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "settings",
     [
@@ -151,6 +153,7 @@ def test_a_state_does_not_change_when_learning_goes_on(features):
     assert (banks.state().states != before).any()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("settings", [{"s": 1, "T": 5}, {"s": 5, "literal_budget": 3}, {"s": 3, "N": 4}], ids=str)
 def test_the_autoencoder_kernel(corpus, settings):
     config = AutoencoderConfig.from_settings({"clauses": 6, "window": 3} | settings)
@@ -187,6 +190,7 @@ def test_pooled_masks_have_the_right_rate_and_are_independent(s):
     assert correlations.std() < 1.1 / np.sqrt(len(masks))
 
 
+@pytest.mark.slow
 def test_pooled_masks_learn_as_fresh_random_numbers_do():
     (dense, labels), random = problem(30, rows=150), np.random.default_rng(0)
 

@@ -50,6 +50,7 @@ def explained(snapshot, text, **options):
     return explain(snapshot.voters, snapshot.features_in([text]).toarray()[0], snapshot.rule, **options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("settings", [{}, {"s": 4, "T": 20}, {"coalesced": True}, {"average": 3}], ids=str)
 def test_an_explanation_adds_up_to_the_decision(corpus, settings):
     snapshot = last(text_classifier.train(corpus, ClassifierConfig(preset="quick", **settings)))
@@ -81,6 +82,7 @@ def test_a_long_clause_reads_as_its_strongest_few_and_a_count():
     assert str(rule) == "NOT 299 AND NOT 298 AND 298 more negations"
 
 
+@pytest.mark.slow
 def test_planted_features_are_found():
     snapshot = last(text_classifier.train(artificial(ArtificialConfig(examples=2000, planted=5)), ClassifierConfig()))
     assert planted_found(snapshot, 5) == 10

@@ -39,6 +39,7 @@ def classifier_peak(data, config):
     return peak_of(lambda: last(ClassifierTraining(data, config, ClassifierSnapshot).run()))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("features", "classes", "settings"),
     [

@@ -31,6 +31,7 @@ def test_a_word_has_the_same_vector_in_any_list(corpus):
             np.testing.assert_array_equal(found.vector(word), among_many.vector(word))
 
 
+@pytest.mark.slow
 def test_synonyms_are_close_in_a_short_list():
     vectors = vectors_of(reviews(), words="good excellent awful terrible zombie")
     assert vectors.neighbours("good", 1)[0][0] == "excellent"

@@ -26,6 +26,8 @@ from statelab.learners import CLASSIFIER, PATTERNS
 from statelab.learners.commands import for_data
 from tests.support import Deadly, worker_of
 
+pytestmark = pytest.mark.slow
+
 ANY_PORT = "127.0.0.1:0"
 
 

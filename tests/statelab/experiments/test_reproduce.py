@@ -77,6 +77,7 @@ def test_only_the_posts_own_count_is_called_published():
     assert [(row.case, row.published, row.notebook_rerun) for row in rows if row.published] == [("Task 9", 217, 212)]
 
 
+@pytest.mark.slow
 def test_the_robustness_grid_holds_for_three_seeds(cli):
     found = cli("reproduce", "robustness", "--json")
     assert [(row["published"], row["notebook_rerun"]) for row in found["rows"][:2]] == [(None, 825), (None, 157)]

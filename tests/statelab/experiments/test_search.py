@@ -44,6 +44,7 @@ def command(noisy, tmp_path, monkeypatch):
     return ["tune", "noisy.csv", "--learner", "classifier", "--preset", "quick", "--json"]
 
 
+@pytest.mark.slow
 def test_the_best_trial_is_an_ordinary_run_and_the_first_has_the_defaults(cli, command, tmp_path):
     found = cli(*command, "--trials", 16, "--out", "out")
     first, *_ = trials = found["trials"]
@@ -83,6 +84,7 @@ def test_the_first_features_of_many_are_those_of_a_smaller_choice(noisy, choice)
         assert (getattr(narrowed, part).matrix != getattr(direct, part).matrix).nnz == 0
 
 
+@pytest.mark.slow
 def test_features_are_fitted_once_on_training_rows_and_the_test_set_never_steers(noisy, monkeypatch):
     fitted, fit = [], NgramFeaturiser.fit
     monkeypatch.setattr(
@@ -99,6 +101,7 @@ def test_features_are_fitted_once_on_training_rows_and_the_test_set_never_steers
     assert list(right.figures()) == ["history", "importance", "by_setting"]
 
 
+@pytest.mark.slow
 def test_a_killed_search_resumes_and_ends_as_an_unbroken_one_does(cli, command, tmp_path, monkeypatch):
     command += ["--epochs", "60", "--seed", "3", "--trials", "18"]
     log = tmp_path / "out/search.json"
@@ -110,6 +113,7 @@ def test_a_killed_search_resumes_and_ends_as_an_unbroken_one_does(cli, command, 
     assert cli(*command, "--out", "fresh") == resumed | {"reused": 0}
 
 
+@pytest.mark.slow
 def test_a_second_search_in_a_folder_is_refused_until_the_first_is_killed(cli, command, tmp_path):
     command += ["--out", "out"]
     with running(*command, "--trials", 1000, until=(tmp_path / "out/search.json").exists):
@@ -129,6 +133,7 @@ def test_one_process_cannot_search_twice_in_a_folder_and_an_error_frees_it(tmp_p
     assert len(tune().trials) == 1
 
 
+@pytest.mark.slow
 def test_a_search_can_be_lengthened_and_a_finished_one_trains_nothing(cli, command, monkeypatch):
     short = cli(*command, "--trials", 3, "--out", "out")
     longer = cli(*command, "--trials", 6, "--out", "out")
@@ -139,6 +144,7 @@ def test_a_search_can_be_lengthened_and_a_finished_one_trains_nothing(cli, comma
     assert cli(*command, "--trials", 3, "--out", "out") == short | {"reused": 3}
 
 
+@pytest.mark.slow
 def test_a_folder_of_another_search_is_refused_and_left_alone(cli, command, tmp_path, monkeypatch):
     command += ["--trials", 1, "--out", "out"]
     cli(*command)
@@ -166,6 +172,7 @@ def test_a_folder_of_another_search_is_refused_and_left_alone(cli, command, tmp_
     assert log.read_text() == content
 
 
+@pytest.mark.slow
 def test_named_ranges_and_fixed_values_hold_for_every_trial(cli, command):
     vary = ["--vary", "s=2:4", "--vary", "T=10,20", "--vary", "boost,clause-drop"]
     found = cli(*command, *vary, "--clauses", 8, "--no-negations", "--trials", 14, "--out", "out")
@@ -175,6 +182,7 @@ def test_named_ranges_and_fixed_values_hold_for_every_trial(cli, command):
     assert list(cli(*command, "--s", 2, "--trials", 1, "--out", "other")["ranges"]) == ["clauses", "T", "features"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("words", "cause"),
     [

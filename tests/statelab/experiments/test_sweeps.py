@@ -31,6 +31,7 @@ def spec(corpus_file):
     return path
 
 
+@pytest.mark.slow
 def test_a_killed_sweep_resumes_without_redoing_cells(cli, spec):
     spec.write_text(SPEC.replace("150", "400"))
     out = spec.with_name("out")
@@ -44,6 +45,7 @@ def test_a_killed_sweep_resumes_without_redoing_cells(cli, spec):
     assert len((out / "results.csv").read_text().splitlines()) == 19
 
 
+@pytest.mark.slow
 def test_a_second_sweep_in_a_folder_is_refused_until_the_first_is_killed(cli, spec):
     spec.with_name("long.toml").write_text(SPEC.replace("150", "1000").replace("seeds = 3", "seeds = 300"))
     spec.write_text(SPEC.replace("150", "1"))
@@ -116,6 +118,7 @@ def test_any_typed_text_survives_in_a_spec(tmp_path):
     assert read_spec(path) == sweep
 
 
+@pytest.mark.slow
 def test_a_new_version_of_the_learner_never_meets_a_stale_cell(cli, spec, monkeypatch):
     spec.write_text(SPEC.replace("150", "1"))
     cli("sweep", spec, "--out", spec.parent)
@@ -143,6 +146,7 @@ def test_a_sweep_does_not_overwrite_its_own_data(cli, spec, corpus_file):
     assert list(spec.parent.glob("cells/*")) == []
 
 
+@pytest.mark.slow
 def test_changed_data_never_meets_a_stale_cell(cli, spec, corpus_file):
     spec.write_text(SPEC.replace("150", "1"))
     cli("sweep", spec, "--out", spec.parent)

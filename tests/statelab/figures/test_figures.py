@@ -42,6 +42,7 @@ def ends(name, data, **settings):
     return run[0], run[-1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("settings", [{"recipe": "post", "restarts": 1, "steps": 30}, {"steps": 30}], ids=str)
 def test_machine_panels(settings):
     traces, names = Traces((Trace((HOSTILE, "b", HOSTILE), ("1", HOSTILE, "01")),)), {"A": HOSTILE}
@@ -54,6 +55,7 @@ def test_machine_panels(settings):
     assert "Undefined" in tapes.trial(machine, (HOSTILE, "new"), 2)["html"]
 
 
+@pytest.mark.slow
 def test_circle_area_shows_probability():
     traces = sample(random_machine(2, 2, 2, 0), SampleConfig(traces=1))
     first, _ = ends("fsm", traces, recipe="post", restarts=1, states=4, steps=1)

@@ -30,6 +30,7 @@ def parts(svg, kind):
     return {name: complex(float(x), float(y)) for x, y, name in found}
 
 
+@pytest.mark.slow
 def test_states_stay_put_while_edges_change():
     first, second = (machines.hard(random_machine(18, 9, 5, seed))["svg"] for seed in (0, 1))
     assert len(parts(first, "state")) == 18

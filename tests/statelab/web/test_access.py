@@ -152,6 +152,7 @@ def opens(url, session=None, **options):
         return False
 
 
+@pytest.mark.slow
 def test_streamlit_run_on_every_interface_asks_for_a_code_and_looks_nothing_up(tmp_path):
     log, student = tmp_path / "log", browser()
     with streamlit_run(log, "--server.address=0.0.0.0") as server:
@@ -163,11 +164,13 @@ def test_streamlit_run_on_every_interface_asks_for_a_code_and_looks_nothing_up(t
     assert "CONTACT" not in log.read_text()
 
 
+@pytest.mark.slow
 def test_the_stand_in_sees_the_lookup_that_streamlits_own_message_needs(tmp_path):
     with streamlit_run(tmp_path / "log", "--server.address=0.0.0.0", "--logger.hideWelcomeMessage=false"):
         assert "CONTACT by a lookup" in (tmp_path / "log").read_text()
 
 
+@pytest.mark.slow
 def test_a_bad_flag_stops_the_server_with_a_plain_message():
     command = [sys.executable, "-m", "statelab", "--no-browser", f"--port={free_port()}", "--public-url=lab.edu"]
     ended = subprocess.run(command, capture_output=True, text=True, cwd=SITE, timeout=120)
@@ -259,6 +262,7 @@ def test_the_cookie_is_kept_from_scripts_and_from_plain_connections(url):
     assert {"HttpOnly", "Secure", "SameSite=lax"} <= set(answer.headers["Set-Cookie"].split("; "))
 
 
+@pytest.mark.slow
 def test_a_restart_with_the_same_code_keeps_students_admitted():
     student, port, answers = browser(), free_port(), []
     for code, path in ((CODE, f"/?class_code={CODE}"), (CODE, "/"), ("another-terms-code", "/")):

@@ -98,6 +98,7 @@ def server(monkeypatch):
         visitor.forget_everything()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("clicking", [False, True])
 def test_twenty_large_runs_all_finish_in_turn_and_within_the_limit(server, clicking):
     runs, finished = [server.visit(working=300, frame=100) for _ in range(20)], {}

@@ -79,6 +79,7 @@ def test_each_kind_of_file_is_recognised_and_can_be_drawn(name, content, summary
     assert all(encode(draw()) for draw in (*contents.figures, *contents.views.values()))
 
 
+@pytest.mark.slow
 def test_a_shelf_is_bounded_and_deleting_makes_room(limit_runs):
     shelf = Shelf()
     kept = [shelf.add(corpus()) for _ in range(MOST_DATA_SETS)]

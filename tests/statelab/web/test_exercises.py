@@ -74,6 +74,7 @@ def test_an_unfinished_exercise_says_what_it_lacks(change, words):
         replace(EDGES, **change)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["remainder", "vending-machine"])
 def test_the_learner_pays_a_question_for_each_wrong_guess_until_it_is_right(name):
     *wrong, final = snapshots(race(SHIPPED[name]))

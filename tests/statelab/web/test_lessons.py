@@ -153,6 +153,7 @@ def test_all_lessons_load():
     assert (len(LESSONS), PROBLEMS) == (len(list((ASSETS / "lessons").iterdir())), [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", STEPS)
 def test_a_steps_claim_holds(name):
     step = STEPS[name]

@@ -28,6 +28,7 @@ def frames(count):
     return (Frame(step=step, fraction=step / count, caption="") for step in range(count + 1))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "settings"),
     [("fsm", {"recipe": "post", "restarts": 1}), ("autoencoder", {"word": "cow"}), ("classifier", {"s": 3})],
