@@ -107,7 +107,8 @@ def edge(page, source, symbol):
 def serious_faults(page):
     """What axe-core finds in Statelab's own components. Streamlit fades them while the page's script runs."""
     settle(page)
-    page.wait_for_function("!document.getAnimations().some(animation => animation instanceof CSSTransition)")
+    is_fading = "(each) => each instanceof CSSTransition && each.playState === 'running'"  # hidden ones stay listed
+    page.wait_for_function(f"!document.getAnimations().some({is_fading})")
     violations = Axe().run(page, context=".lab").response["violations"]
     return [
         (fault["id"], fault["nodes"][0]["html"]) for fault in violations if fault["impact"] in ("serious", "critical")
