@@ -28,7 +28,7 @@ def test_sweep_open_a_cell_pin_two_runs_download_one_and_reopen_it(visit, corpus
     finish(page)
     accuracy = panel(page, "accuracy").locator(".lab-title").inner_text()
     pin(page)
-    navigate(page, "Tuning", "Compare and reopen")
+    navigate(page, "Compare and reopen")
     expect(page.locator(".lab-differs")).to_have_text(["50", "7"])
     with page.expect_download() as download:
         page.get_by_role("button", name="Save as .statelab").nth(1).click()
@@ -53,14 +53,17 @@ def test_run_a_search_and_open_its_best_trial(visit):
     expect(panel(page, "history").locator(".scatterlayer .point")).to_have_count(13)  # and the star
     expect(panel(page, "importance").locator(".barlayer .point")).to_have_count(4)
     verdict = panel(page, "verdict").inner_text()
-    margin, test_accuracy = re.search(r"T = (\d+).*it scores ([\d.]+%)", verdict).groups()
+    margin, score, test_accuracy = re.search(r"T = (\d+).*?with ([\d.]+%).*it scores ([\d.]+%)", verdict).groups()
     assert 5 <= int(margin) <= 40
     press(page, "Open the best trial")
 
     expect(page.get_by_role("heading", name="Patterns")).to_be_visible()
     finish(page)
     assert f"&T={margin}&" in page.url
-    expect(panel(page, "verdict")).to_contain_text(f"{test_accuracy} right")
+    expect(panel(page, "verdict")).to_contain_text(test_accuracy)
+    expect(origin := page.get_by_text("of the search")).to_contain_text(f"It scored {score} on the validation data")
+    enter(page, "Margin T", 77)
+    expect(origin).to_have_count(0)
 
 
 def test_a_sweep_of_the_autoencoder_takes_a_word_of_the_upload(visit, corpus):

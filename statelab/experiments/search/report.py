@@ -31,6 +31,18 @@ def settings_in_words(trial: Trial) -> str:
     )
 
 
+def trial_in_words(found: Searched, trial: Trial) -> str:
+    """What a trial scored and on what, for the page on which it is trained again."""
+    if trial.accuracy is None:
+        return f"This is trial {trial.number} of the search, which got no score."
+    if share := found.start.values()["validation"]:
+        method = f"on the validation data: the {share:.0%} of the examples that it was not trained on"
+    else:
+        method = "on outputs that were hidden from it in turn. Here it is trained on them all"
+    when = " when it was stopped early," if trial.state == STOPPED else ""
+    return f"This is trial {trial.number} of the search. It scored {trial.accuracy:.1%}{when} {method}."
+
+
 def _gain(best: Trial, first: Trial) -> str:
     if best is first:
         return "No trial has beaten the starting settings."

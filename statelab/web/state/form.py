@@ -1,9 +1,11 @@
 """One page's settings, as one visitor left them."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
+
+from engines.settings import Config, Value
 
 # What a page is about: one of these, or the key of one of the visitor's data sets.
 PUBLIC = "public"  # data that a link can carry
@@ -31,6 +33,14 @@ class Move(NamedTuple):
         return None
 
 
+class Origin(NamedTuple):
+    """Where a run was opened from, such as a search, and what it scored there."""
+
+    data: Mapping[str, Value]  # as a link names it
+    config: Config
+    words: str
+
+
 @dataclass
 class Form:
     """Values from a link are text until a widget has checked them."""
@@ -48,6 +58,7 @@ class Form:
     picks: dict[str, str] = field(default_factory=dict)  # picker → the key of its data set
     texts: dict[str, dict[str, Any]] = field(default_factory=dict)  # data set's key → what was typed about it
     tied: dict[str, tuple[str, int]] = field(default_factory=dict)  # name → what it is about, and its revision then
+    origin: Origin | None = None
 
     def set(self, **values: Any) -> None:
         """None returns a setting to its default."""

@@ -7,6 +7,7 @@ from engines.stream import Snapshot
 from statelab.data.spec import DataSpec
 from statelab.learners.learner import C, D, Learner, Result, S
 from statelab.web.state import session
+from statelab.web.state.form import Origin
 
 
 def _page_of(learner: Learner[D, C, S]) -> str:
@@ -15,8 +16,9 @@ def _page_of(learner: Learner[D, C, S]) -> str:
     return learner.page
 
 
-def open_run(learner: Learner[D, C, S], spec: DataSpec[D], config: C) -> NoReturn:
-    """Train it again, live; the seed makes it the same run."""
+def open_run(learner: Learner[D, C, S], spec: DataSpec[D], config: C, origin: str = "") -> NoReturn:
+    """Train it again, live; the seed makes it the same run. Its page shows the `origin` until the run is changed."""
+    session.current().form(_page_of(learner)).origin = Origin(spec.link, config, origin) if origin else None
     session.go(_page_of(learner), spec.link | config.values())
 
 

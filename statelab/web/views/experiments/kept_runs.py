@@ -44,6 +44,14 @@ def _names(visitor: Visitor, kept: dict[str, Result[Snapshot]]) -> dict[str, str
     }
 
 
+def _alike(kept: dict[str, Result[Snapshot]]) -> list[str]:
+    """The titles of the runs worth setting side by side: those of one learner, which is the first to have several."""
+    by_learner: dict[str, list[str]] = {}
+    for title, result in kept.items():
+        by_learner.setdefault(result.learner.name, []).append(title)
+    return max(by_learner.values(), key=lambda titles: len(titles) > 1)
+
+
 def kept_runs(page: Page) -> None:
     """Up to four side by side, and the upload that reopens a saved one."""
     visitor = page.visitor
@@ -72,7 +80,7 @@ def kept_runs(page: Page) -> None:
     titles = st.multiselect(
         "Runs to compare, up to four",
         kept,
-        list(kept)[: min(max(len(pins + now[:1]), 2), 4)],
+        _alike(kept)[: min(max(len(pins + now[:1]), 2), 4)],
         lambda title: f"{title}: {listed[title]}",
         max_selections=4,
     )

@@ -8,6 +8,7 @@ from engines.settings import Setting
 from statelab.data.spec import Data, DataSpec
 from statelab.experiments.search.log import cached_log
 from statelab.experiments.search.plan import Effort, Search
+from statelab.experiments.search.report import trial_in_words
 from statelab.experiments.search.space import searchable
 from statelab.figures.experiments import searches
 from statelab.learners.learner import SomeLearner
@@ -70,4 +71,4 @@ def show_search(page: Page, learner: SomeLearner, spec: DataSpec[Data] | None, s
     if found := live.frame:
         chosen = found.best if opens_best else next((each for each in found.trials if each.number == clicked), None)
         if chosen:
-            open_run(learner, spec, found.config(chosen))
+            open_run(learner, spec, found.config(chosen), trial_in_words(found, chosen))
