@@ -1,11 +1,14 @@
 import streamlit as st
 
+from statelab.data.traces import TypedExamples
 from statelab.web.server.warming import warm_up
 from statelab.web.state import session
 from statelab.web.ui.component import replay
 from statelab.web.ui.page import this_page
 
-this_page()
+UPLOAD = {"data": "upload"}
+
+page = this_page()
 warm_up()
 with st.container(horizontal=True, vertical_alignment="center"):
     st.title("Statelab", anchor=False, width="content")
@@ -13,21 +16,37 @@ with st.container(horizontal=True, vertical_alignment="center"):
     if st.button("Take the lessons", type="primary"):
         session.go("lessons")
 
-machine, words = st.columns([2, 1])
+machine, words = st.columns([3, 2])
 with machine, st.container(border=True, height="stretch"):
-    st.header("A state machine condenses", anchor=False)
-    st.markdown("From one example, gradient descent turns a cloud of probabilities into a rule: drop every second 1.")
-    replay("machine", 300)
-    with st.form("example", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
-        given = st.text_input("Your own input", "0110100110", max_chars=200)
-        wanted = st.text_input("Its output, of the same length", "0011010011", max_chars=200)
-        if st.form_submit_button("Learn my example"):
-            session.go("playground", {"data": "typed", "examples": f"{given}\n{wanted}"})
+    st.header("A state machine finds the rule behind an example", anchor=False)
+    replay("machine", 215)
 with words, st.container(border=True, height="stretch"):
-    st.header("A word finds its company", anchor=False)
-    st.markdown("A Tsetlin Machine reads reviews for “horror”.")
-    replay("word", 300)
-    with st.form("word", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
-        word = st.text_input("Your own word", "music", max_chars=40)
+    st.header("A Tsetlin Machine learns rules about words", anchor=False)
+    replay("word", 290)
+
+strings, log, text, table = st.columns([4, 3, 4, 3])
+with strings, st.form("example", height="stretch"):
+    st.markdown("**Bring strings.** Type an input and its output.")
+    with st.container(horizontal=True):
+        given = st.text_input("Your own input", "0110100110", max_chars=200)
+        wanted = st.text_input("Its output, as long", "0011010011", max_chars=200)
+    if st.form_submit_button("Learn my example"):
+        with page.attempt():
+            TypedExamples(pair := f"{given}\n{wanted}").read()
+            session.go("playground", {"data": "typed", "examples": pair})
+with log, st.container(border=True, height="stretch"):
+    st.markdown("**Bring a log** of requests and replies, and get a diagram of the system that wrote it.")
+    if st.button("Learn from my log"):
+        session.go("playground", UPLOAD)
+with text, st.form("word", height="stretch"):
+    st.markdown("**Bring text** with labels, or try a word.")
+    word = st.text_input("A word to look for in film reviews", "music", max_chars=40)
+    with st.container(horizontal=True):
         if st.form_submit_button("Learn my word"):
             session.go("words", {"word": word})
+        if st.form_submit_button("Classify my texts"):
+            session.go("classifier", UPLOAD)
+with table, st.container(border=True, height="stretch"):
+    st.markdown("**Bring a table** of measurements, and get readable rules that predict one of its columns.")
+    if st.button("Learn from my table"):
+        session.go("patterns", UPLOAD)
