@@ -41,6 +41,12 @@ class Setting:
         return self.auto_or or type(self.default)
 
     @property
+    def summary(self) -> str:
+        """The first sentence of the help, which should make sense to a newcomer by itself."""
+        first, stop, _ = self.help.partition(". ")
+        return first + stop.strip()
+
+    @property
     def is_free_text(self) -> bool:
         """Whether any text will do, so that a value may quote the user's data."""
         return self.kind is str and not self.choices

@@ -13,7 +13,7 @@ from statelab.web.views.tsetlin import mistakes, tsetlin_views
 page = this_page("Clauses vote for each class, mostly by ruling the others out.")
 with st.sidebar:
     spec = pick_data(page, CLASSIFIER.data)
-    config = page.config(CLASSIFIER.config, skip=CLASSIFIER.unused_settings)
+    config = page.config(CLASSIFIER.config, skip=CLASSIFIER.unused_settings, main=("clauses", "T", "s", "epochs"))
 
 if live := train(page, CLASSIFIER, spec, config, measures=changes.ACCURACY):
     view = tsetlin_views.choose_view(page, live.frame.classes if live.frame else ())

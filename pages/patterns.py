@@ -15,7 +15,9 @@ from statelab.web.views.tsetlin.pattern_views import main_picture, starting_sett
 page = this_page("Rules that can be seen: rectangles among points, pixels in digits, ranges in a table.")
 with st.sidebar:
     spec = pick_data(page, PATTERNS.data)
-    config = page.config(PATTERNS.config, starting_settings(spec), skip=PATTERNS.unused_settings)
+    config = page.config(
+        PATTERNS.config, starting_settings(spec), skip=PATTERNS.unused_settings, main=("clauses", "T", "s", "epochs")
+    )
 
 if live := train(page, PATTERNS, spec, config, measures=changes.ACCURACY):
     view = tsetlin_views.choose_view(page, live.frame.classes if live.frame else (), can_find=False)

@@ -6,7 +6,7 @@ from statelab.web.ui.live import train
 from statelab.web.ui.page import this_page
 from statelab.web.views.data.data_picker import keep_with_data
 from statelab.web.views.data.trace_picker import pick_traces
-from statelab.web.views.fsm import machine_editing, machine_tabs
+from statelab.web.views.fsm import machine_editing, machine_tabs, merging_view
 from statelab.web.views.fsm.machine_settings import pick_settings
 from statelab.web.views.fsm.machine_views import figures
 
@@ -41,6 +41,6 @@ elif live := train(page, FSM, spec, config, measures=FIT):
         with asking:
             machine_tabs.ask(page, live, view, spec)
         with merging:
-            machine_tabs.state_merging(page, view, spec)
+            merging_view.state_merging(page, view, spec)
     with exporting:
         machine_tabs.export(live, view)

@@ -10,11 +10,15 @@ from statelab.web.ui.page import this_page
 from statelab.web.views.data.data_picker import pick_data
 from statelab.web.views.tsetlin.tsetlin_views import choose_view, rule_browser, sinking
 
+MAIN_SETTINGS = ("word", "s", "clauses")
+
 page = this_page("A Tsetlin autoencoder learns to tell sentences that hold one word from those that do not.")
 with st.sidebar:
     spec = pick_data(page, AUTOENCODER.data)
     is_upload = page.about != PUBLIC
-    config = page.config(AutoencoderConfig, AUTOENCODER.defaults_for(spec) if spec and is_upload else {})
+    config = page.config(
+        AutoencoderConfig, AUTOENCODER.defaults_for(spec) if spec and is_upload else {}, main=MAIN_SETTINGS
+    )
 
 if config and (live := train(page, AUTOENCODER, spec, config, measures=changes.DEPTHS)):
     view = choose_view(page)

@@ -9,13 +9,16 @@ from engines.settings import AUTO, Config, Value, inherited, logarithmic, seed_s
 
 def margin_setting(default: int, **details: Any) -> Any:
     """Declares T in a config: `T: int = margin_setting(256)`."""
-    text = "The vote at which the machine is satisfied. A higher T keeps more clauses learning for longer."
+    text = "The lead in votes at which an example has nothing more to teach. A higher T keeps more clauses learning."
     return setting(default, "Margin T", text, 1, 1_000_000, slider=logarithmic(1, 20_000, whole=True), **details)
 
 
 def specificity_setting(default: float, **details: Any) -> Any:
     """Declares s in a config: `s: float = specificity_setting(1.0)`."""
-    text = "A literal is forgotten with chance 1/s. At s = 1 forgetting is certain, and negations take over."
+    text = (
+        "How slowly a rule forgets what it does not see. Each of its conditions, or literals, slips with chance 1/s. "
+        "At s = 1 forgetting is certain, and conditions with NOT take over."
+    )
     return setting(default, "Specificity s", text, 1, 1000, slider=logarithmic(1, 100), **details)
 
 
@@ -72,14 +75,14 @@ class ClassifierConfig(Config):
         "auto",
         "Preset",
         "Fills in the other settings. 'auto' suits them to the data, and takes seconds. For large corpora, 'quick' "
-        "takes seconds and 'accurate' minutes. 'paper' is the first row of the paper's Table III, the next two are "
-        "rows of its Table I, and 'classic' is the unweighted machine as published for noisy XOR.",
+        "takes seconds and 'accurate' minutes. The three 'paper' presets are settings published by Kadhim et al. "
+        "(2024), and 'classic' is the unweighted machine as published for noisy XOR.",
         choices=tuple(PRESETS),
     )
     clauses: int = setting(
         100,
         "Clauses",
-        "Rules per class, half for it and half against; in a coalesced bank, rules in all.",
+        "How many rules vote on each class. Half start for it and half against. Coalesced classes share this many.",
         2,
         100_000,
         auto_or=int,
@@ -90,7 +93,7 @@ class ClassifierConfig(Config):
     epochs: int = setting(
         10,
         "Epochs",
-        "Passes over the training examples. 0 takes as many as show a class 350,000 examples, 120 at most.",
+        "How many times it reads all the examples. 0 takes as many as show a class 350,000 examples, 120 at most.",
         0,
         1000,
         auto_or=int,
@@ -99,7 +102,7 @@ class ClassifierConfig(Config):
     features: int = setting(
         5000,
         "Features",
-        "How many words and phrases to keep, chosen by chi² on the training rows.",
+        "How many words and phrases to keep: those that differ most between the classes, by the chi² test.",
         2,
         1_000_000,
         advanced=True,
@@ -232,7 +235,7 @@ class EmbeddingConfig(Config):
 class AutoencoderConfig(EmbeddingConfig):
     """One word, watched as it is learned."""
 
-    word: str = setting("horror", "Target word", "The word whose company the machine learns to recognise.")
+    word: str = setting("horror", "Target word", "The machine learns which words come with this one.")
     validation: float = _validation_setting()
 
 

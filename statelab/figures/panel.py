@@ -81,6 +81,11 @@ def picture(svg: str, title: str, note: str = "") -> Panel:
     return {"kind": "svg", "svg": svg[svg.index("<svg") :], "title": title, "note": note}
 
 
+def explained(figure: Panel, what_to_see: str) -> Panel:
+    """A picture or a plot with a sentence or two under it, which say what to see in it and what its words mean."""
+    return figure | {"what_to_see": what_to_see}
+
+
 def label(text: object) -> str:
     """For Plotly, which reads tags in labels and hovers."""
     return html.escape(str(text), quote=False)

@@ -20,7 +20,8 @@ from statelab.web.views import guide
 
 @cache
 def _style() -> str:
-    return f"<style>{(ASSETS / 'style.css').read_text(encoding='utf-8')}</style>"
+    sheets = (path.read_text(encoding="utf-8") for path in sorted(ASSETS.glob("styles/*.css")))
+    return f"<style>{''.join(sheets)}</style>"
 
 
 @FOREGROUND.script()

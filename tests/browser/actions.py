@@ -6,8 +6,15 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from benchmarks.support.driving import painted, panel, settle
+from statelab.web.state.session import PAGES
 
 TRANSPORT = ".lab-transport"
+
+
+def _wait_for_movement_to_end(page):
+    """Hidden transitions stay listed, and a spinner never ends."""
+    is_moving = "(each) => each.playState === 'running' && each.effect.getComputedTiming().endTime < Infinity"
+    page.wait_for_function(f"!document.getAnimations().some({is_moving})")
 
 
 def press(page, name):
@@ -26,6 +33,8 @@ def rerunning(page, action):
 def _type(page, label, text):
     settle(page)
     field = page.get_by_label(label, exact=True).locator("visible=true")
+    if not field.count():
+        unfold(page)
     field.fill(str(text))
     field.press("Control+Enter" if field.evaluate("node => node.tagName") == "TEXTAREA" else "Enter")
 
@@ -44,6 +53,8 @@ def enter_privately(page, label, text):
 def choose(page, label, option):
     settle(page)
     box = page.get_by_role("combobox", name=label)
+    if not box.count():
+        unfold(page)
     box.scroll_into_view_if_needed()
     painted(page)  # scrolling closes an open list
     box.click()
@@ -55,15 +66,30 @@ def drop(page, name, content):
     page.locator("input[type=file]").first.set_input_files(file)
 
 
-def navigate(page, group, title):
+def navigate(page, title):
+    [group] = [group for group, pages in PAGES.items() if title in pages.values()]
     page.get_by_role("banner").get_by_text(group, exact=True).locator("visible=true").click()
     page.get_by_role("menuitem", name=title).click()
-    expect(page.get_by_role("heading", name=title)).to_be_visible()
+    expect(page.get_by_role("heading", name=title, exact=True)).to_be_visible()
 
 
-def open_data_page(page):
-    page.get_by_role("banner").get_by_role("link", name="Data", exact=True).locator("visible=true").click()
-    expect(page.get_by_role("heading", name="Data", exact=True)).to_be_visible()
+def unfold(page):
+    """Open the sidebar's folds: More settings, and What is drawn."""
+    settle(page)
+    for label in ("More settings", "What is drawn"):
+        closed = page.get_by_test_id("stSidebar").locator("details:not([open]) > summary", has_text=label)
+        while count := closed.count():
+            closed.first.click()
+            expect(closed).to_have_count(count - 1)
+    _wait_for_movement_to_end(page)
+
+
+def from_menu(page, name, item):
+    """Choose an item of a figure's menu."""
+    menu = panel(page, name).locator(".lab-menu")
+    if menu.get_attribute("open") is None:
+        menu.locator("summary").click()
+    menu.get_by_role("button", name=item).click()
 
 
 def pin(page):
@@ -107,8 +133,7 @@ def edge(page, source, symbol):
 def serious_faults(page):
     """What axe-core finds in Statelab's own components. Streamlit fades them while the page's script runs."""
     settle(page)
-    is_fading = "(each) => each instanceof CSSTransition && each.playState === 'running'"  # hidden ones stay listed
-    page.wait_for_function(f"!document.getAnimations().some({is_fading})")
+    _wait_for_movement_to_end(page)
     violations = Axe().run(page, context=".lab").response["violations"]
     return [
         (fault["id"], fault["nodes"][0]["html"]) for fault in violations if fault["impact"] in ("serious", "critical")

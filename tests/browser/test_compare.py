@@ -10,7 +10,7 @@ def test_runs_of_other_data_and_from_a_file_have_names_of_their_own(visit):
         enter(page, "Input and output lines", examples)
         finish(page)
         pin(page)
-    navigate(page, "Tuning", "Compare and reopen")
+    navigate(page, "Compare and reopen")
     headings = page.get_by_test_id("stMain").get_by_role("heading", level=2)
     expect(headings).to_have_text(["Examples 0101 / 0011", "Examples 0101 / 1010"])
 
@@ -19,7 +19,18 @@ def test_runs_of_other_data_and_from_a_file_have_names_of_their_own(visit):
     drop(page, "monday.statelab", download.value.path().read_bytes())
     finish(page)
     pin(page)
-    navigate(page, "Tuning", "Compare and reopen")
+    navigate(page, "Compare and reopen")
     expect(headings).to_have_text(
         ["Examples 0101 / 0011, trained here", "Examples 0101 / 1010", "Examples 0101 / 0011, from monday.statelab"]
     )
+
+
+def test_it_opens_on_runs_of_one_learner(visit):
+    finish(page := visit("playground"))
+    enter(page, "Input and output lines", "0101\n0011")
+    finish(page)
+    navigate(page, "Word explorer")
+    finish(page)
+    navigate(page, "Compare and reopen")
+    expect(page.get_by_test_id("stMain").get_by_role("heading", level=2)).to_have_count(2)
+    expect(page.get_by_text("statelab fsm learn")).to_have_count(2)

@@ -6,7 +6,7 @@ from urllib.parse import unquote_plus
 from playwright.sync_api import expect
 
 from benchmarks.support.driving import finish, panel, settle
-from tests.browser.actions import choose, drop, enter, navigate, open_data_page, pin, press, tab
+from tests.browser.actions import choose, drop, enter, navigate, pin, press, tab
 from tests.support import as_csv, fruit_csv, topical_corpus
 
 TOPICS = as_csv(topical_corpus(60)).encode()
@@ -81,7 +81,7 @@ def test_two_corpora_and_a_test_file_are_as_they_were_left_and_nobody_else_sees_
     expect(page.get_by_label("Document", exact=True)).to_have_value(document)
     choose(page, "Data set", "My moods")
     expect(line(page)).to_have_text(moods)
-    navigate(page, "Tuning", "Compare and reopen")
+    navigate(page, "Compare and reopen")
     page.reload()
     expect(page.get_by_text("Pin 1: statelab")).to_be_visible()
 
@@ -91,11 +91,11 @@ def test_two_corpora_and_a_test_file_are_as_they_were_left_and_nobody_else_sees_
         page.evaluate("link => open(link)", link)
     for stranger in (visit(link), other_tab, opened.value):
         expect(stranger.get_by_text("This run needs the file topics.csv")).to_be_visible()
-        open_data_page(stranger)
+        navigate(stranger, "Data")
         expect(stranger.get_by_text("No data sets yet")).to_be_visible()
         stranger.close()
 
-    open_data_page(page)
+    navigate(page, "Data")
     press(page, "Delete")
     press(page, "Delete this data set")
     expect(data_sets(page)).to_have_text(["topics.csv"])
@@ -118,7 +118,7 @@ def test_typed_examples_outlive_a_reload_until_they_are_deleted(visit):
     choose(page, "Examples", "My own examples")
     expect(box).to_have_value("abab\nxyxy")
 
-    open_data_page(page)
+    navigate(page, "Data")
     press(page, "Delete typed examples")
     press(page, "Delete them from every page")
     expect(page.get_by_role("button", name="Delete typed examples")).to_have_count(0)

@@ -7,14 +7,14 @@ from PIL import Image, ImageChops, ImageSequence
 from playwright.sync_api import expect
 
 from benchmarks.support.driving import finish, panel, wait_until
-from tests.browser.actions import TRANSPORT, drop, navigate, pin, press, serious_faults, tab
+from tests.browser.actions import TRANSPORT, drop, from_menu, navigate, pin, press, serious_faults, tab
 from tests.support import as_csv
 
 
 def saved_gif(page, name):
     """Its frames, and the captions of those that the server sent."""
     with page.expect_download() as download, page.expect_response("**/film/**") as response:
-        panel(page, name).get_by_role("button", name="as a GIF").click()
+        from_menu(page, name, "as a GIF")
     with Image.open(download.value.path()) as gif:
         assert gif.info["loop"] == 0
         return [frame.convert("RGB") for frame in ImageSequence.Iterator(gif)], response.value.json()["frames"]
@@ -85,7 +85,7 @@ def test_an_uploaded_corpus_opens_on_a_word_of_its_own(visit, corpus):
     finish(page)
     assert page.get_by_label("Target word", exact=True).input_value() in corpus.tokens.words
     pin(page)
-    navigate(page, "Tuning", "Compare and reopen")
+    navigate(page, "Compare and reopen")
     press(page, "Rename")
     page.get_by_label("Name", exact=True).fill("*mine*")
     press(page, "Save the name")

@@ -32,7 +32,7 @@ def test_the_opened_machine_with_its_names_is_the_one_pinned_saved_and_compared(
     page.keyboard.press("Escape")
     rerunning(page, lambda: press(page, "Back to the learner's choice"))
     expect(panel(page, "hard")).to_contain_text("3 states")
-    navigate(page, "Tuning", "Compare and reopen")
+    navigate(page, "Compare and reopen")
     page.get_by_text("Two machines", exact=True).click()
     expect(panel(page, "first")).to_contain_text("2 states")
     expect(panel(page, "first")).to_contain_text("closed")

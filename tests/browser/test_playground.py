@@ -54,8 +54,8 @@ def test_type_play_pause_rewind_and_find_two_states(visit):
     page.get_by_label("Rewind").fill("400")
     expect(nodes(page)).to_have_count(2)
 
-    navigate(page, "Tuning", "Compare and reopen")
-    navigate(page, "State machines", "Playground")
+    navigate(page, "Compare and reopen")
+    navigate(page, "Playground")
     expect(page.locator(TRANSPORT)).to_contain_text("step 400 of 400")
 
 

@@ -51,7 +51,7 @@ def test_results_follow_a_drag_over_the_ghost_of_the_run_before(visit):
     page.keyboard.press("Escape")
     assert serious_faults(page) == []
 
-    navigate(page, "Tuning", "Compare and reopen")
+    navigate(page, "Compare and reopen")
     expect(page.locator(".lab-differs").last).to_have_text("5")
     expect(page.locator(".lab-small", has_text="statelab tm embed")).to_have_text(
         [re.compile("^Word explorer now: .*--s 1"), re.compile("^Earlier 1: .*horror$")]
@@ -60,7 +60,7 @@ def test_results_follow_a_drag_over_the_ghost_of_the_run_before(visit):
 
 def test_five_seeds_draw_a_band_and_tell_luck_from_effect(visit):
     finish(page := visit("words?rounds=500&seed=3"))
-    press(page, "Repeat over 5 seeds")
+    press(page, "Repeat 5 times")
     depths, change = [depth(rounds=500, seed=seed) for seed in range(3, 8)], panel(page, "change")
     expect(change).to_contain_text(f"Five seeds: originals' state {min(depths):,.1f} to {max(depths):,.1f}")
     band = overlays(page, "depth", "band")[0]

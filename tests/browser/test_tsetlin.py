@@ -3,7 +3,18 @@ import re
 from playwright.sync_api import expect
 
 from benchmarks.support.driving import catch_up, finish, panel, wait_until
-from tests.browser.actions import TRANSPORT, choose, drop, enter_privately, navigate, plotted, press, rerunning, tab
+from tests.browser.actions import (
+    TRANSPORT,
+    choose,
+    drop,
+    enter_privately,
+    from_menu,
+    navigate,
+    plotted,
+    press,
+    rerunning,
+    tab,
+)
 from tests.support import as_csv
 
 RANGES = "({view: {axes}}) => [axes.xaxis.range, axes.yaxis.range]"
@@ -26,7 +37,7 @@ def test_upload_train_a_word_and_see_the_distribution_change(visit, corpus):
     assert plotted(page, "space", "new Set(plot.data.at(-1).y).size") > 10
     expect(panel(page, "context")).to_contain_text("anchor")
 
-    navigate(page, "Tsetlin Machines", "Classifier")
+    navigate(page, "Classifier")
     choose(page, "Corpus", "Upload or pick a corpus")
     expect(page.get_by_text("topics.csv: 300 documents in 3 classes")).to_be_visible()
 
@@ -48,10 +59,10 @@ def test_a_chart_keeps_its_element_and_zoom_while_training(visit):
     assert plot.evaluate("plot => plot.marked")
     assert panel(page, "space").evaluate(RANGES) == zoomed
     with page.expect_download() as download:
-        panel(page, "space").get_by_label("Download this figure").click()
+        from_menu(page, "space", "Download as SVG")
     assert download.value.path().read_text().startswith("<svg")
     with page.expect_download() as download:
-        panel(page, "depth").get_by_label("Download this figure").click()
+        from_menu(page, "depth", "Download as SVG")
     saved = download.value.path().read_text()
     assert saved.startswith("<svg")
     assert ">negated<" in saved

@@ -12,15 +12,16 @@ const AFTER_A_KEY = 500; // keys in quick succession count as one drag
 export class Slider extends Component {
   moves = 0;
 
-  constructor({ label, help, may_be_auto: mayBeAuto }) {
+  constructor({ label, help, summary, may_be_auto: mayBeAuto }) {
     super();
     this.box = element("input", { type: "number", step: "any", ariaLabel: label, placeholder: mayBeAuto ? AUTO : "" });
     this.range = element("input", { type: "range", ariaLabel: `${label} slider`, ariaDescription: help });
     this.auto = button("↺ auto", `Leave ${label} to the data`, () => this.enter(AUTO));
-    const explanation = element("p", { className: "lab-small", textContent: help, hidden: true });
+    const explanation = element("p", { className: "lab-small", textContent: summary });
     const explain = () => {
-      explanation.hidden = !explanation.hidden;
-      asking.ariaExpanded = String(!explanation.hidden);
+      const opens = asking.ariaExpanded !== "true";
+      explanation.textContent = opens ? help : summary;
+      asking.ariaExpanded = String(opens);
     };
     const asking = button("?", `Help for ${label}`, explain, {
       title: help,
@@ -75,7 +76,9 @@ export class Slider extends Component {
     const number = isAuto ? live.status?.inUse[name] : Number(this.value);
     const distances = stops.map((stop) => Math.abs(stop - number) || 0);
     if (!this.isHeld) this.range.value = distances.indexOf(Math.min(...distances));
-    this.range.ariaValueText = isAuto && number ? `${AUTO}: ${number}` : this.value;
+    const auto = Number.isFinite(number) ? `${AUTO}: ${number}` : AUTO;
+    this.range.ariaValueText = isAuto ? auto : this.value;
+    if (isAuto) this.box.placeholder = auto;
   }
 
   move(value) {

@@ -6,7 +6,8 @@ import * as live from "../session/live.js";
 import { isSliding } from "./sliding.js";
 
 const SPEEDS = { slow: "Slow", normal: "Normal speed", fast: "Fast", full: "Full speed" };
-const WHY_SEEDS = "Repeat the run over five seeds, and draw their band, to tell luck from effect";
+const WHY_SEEDS =
+  "Train five times with other random choices, and draw their range on the curves, to tell luck from effect";
 const FROZEN = "This is one moment of a saved run. Play and Reset need its data, which is not here.";
 
 const sameStage = (one, other) => ["run", "phase", "step"].every((field) => one[field] === other?.[field]);
@@ -18,7 +19,7 @@ export class Transport extends Component {
   step = commanding("Step ›", "Step", "step");
   back = commanding("‹ Back", "Step back", "back");
   reset = commanding("↺ Reset", "Reset", "reset");
-  seeds = commanding("5 seeds", "Repeat over 5 seeds", "seeds", { title: WHY_SEEDS });
+  seeds = commanding("Repeat ×5", "Repeat 5 times", "seeds", { title: WHY_SEEDS });
   speed = element("select", { ariaLabel: "Speed" });
   slider = element("input", { type: "range", ariaLabel: "Rewind", max: 0 });
   bar = element("progress", { max: 1, value: 0, ariaLabel: "Progress" });

@@ -4,6 +4,7 @@ import * as live from "../session/live.js";
 import { pictureImage } from "./picture.js";
 import { plotStill } from "./plot.js";
 
+const SAVE = "Save as a GIF";
 const WIDTH = 900; // pixels
 const MARGIN = 12;
 const LINE = 26;
@@ -54,7 +55,7 @@ async function record(root, report) {
 }
 
 export function gifButton(root) {
-  const control = button("GIF", "Save the frames so far as a GIF", async () => {
+  const control = button(SAVE, "Save the frames so far as a GIF", async () => {
     control.disabled = true;
     try {
       const gif = await record(root, (share) => setText(control, `${Math.round(100 * share)}%`));
@@ -64,7 +65,7 @@ export function gifButton(root) {
     } catch (problem) {
       root.note.textContent = `No GIF was made. ${problem.message}`;
     }
-    Object.assign(control, { disabled: false, textContent: "GIF" });
+    Object.assign(control, { disabled: false, textContent: SAVE });
   });
   return control;
 }

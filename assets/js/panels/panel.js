@@ -6,6 +6,7 @@ import * as live from "../session/live.js";
 import { Clicks } from "./clicks.js";
 import { gifButton } from "./film.js";
 import { Markup } from "./markup.js";
+import { menu } from "./menu.js";
 import { Picture } from "./picture.js";
 import { Plot } from "./plot.js";
 import "./pointing.js";
@@ -24,6 +25,7 @@ export class PanelElement extends Component {
   clicks = new Clicks();
   heading = element("span", { className: "lab-title" });
   note = element("span", { className: "lab-note" });
+  whatToSee = element("p", { className: "lab-what-to-see" });
 
   hearPage() {
     const { id, height, clicksHeard, panel } = this.data;
@@ -48,15 +50,15 @@ export class PanelElement extends Component {
     this.body = element("div", { className: `lab-body lab-${kind}` });
     this.view = new VIEWS[kind](this);
     if (kind === "html") return this.replaceChildren(this.body);
-    const tools = element("span", { className: "lab-tools" }, ...(this.view.tools ?? []));
-    if (this.data?.film) tools.append(gifButton(this));
     const save = async () => saveAs(this.panel.title, "svg", await this.view.image());
-    tools.append(
-      button("⤢", "Fit", () => this.fit()),
-      button("↓", "Download this figure", save),
+    const tools = menu(
+      ...(this.view.tools ?? []),
+      button("Fit", "Fit the whole figure in view", () => this.fit()),
+      button("Download as SVG", "Download as SVG", save),
+      this.data?.film ? gifButton(this) : "",
     );
     const head = element("div", { className: "lab-head" }, this.heading, this.note, tools);
-    this.replaceChildren(head, this.view.legend?.node ?? "", this.body);
+    this.replaceChildren(head, this.view.legend?.node ?? "", this.body, this.whatToSee);
   }
 
   fit() {
@@ -70,6 +72,7 @@ export class PanelElement extends Component {
     this.panel = panel;
     setText(this.heading, panel.title ?? "");
     setText(this.note, panel.note ?? "");
+    setText(this.whatToSee, panel.what_to_see ?? "");
     await this.view.draw();
     this.dataset.frames = String(Number(this.dataset.frames ?? 0) + 1);
   }

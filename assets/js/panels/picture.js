@@ -30,9 +30,9 @@ export class Picture {
   constructor(root) {
     this.root = root;
     this.tools = [
-      button("+", "Zoom in", () => this.zoom(1.4)),
-      button("−", "Zoom out", () => this.zoom(1 / 1.4)),
-      button("□", "Full screen", () =>
+      button("Zoom in", "Zoom in", () => this.zoom(1.4)),
+      button("Zoom out", "Zoom out", () => this.zoom(1 / 1.4)),
+      button("Full screen", "Full screen", () =>
         document.fullscreenElement ? document.exitFullscreen() : root.requestFullscreen(),
       ),
     ];

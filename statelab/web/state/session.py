@@ -10,13 +10,9 @@ from statelab.web.state.streamlit_internals import session_id
 
 # Group → page → title. A page is the script of that name in `pages/`.
 PAGES = {
-    "": {"home": "Home", "lessons": "Lessons", "data": "Data"},
-    "State machines": {
-        "playground": "Playground",
-        "experiments": "Experiments",
-        "teacher": "Ask a teacher",
-        "exercises": "Exercises",
-    },
+    "": {"home": "Home"},
+    "Learn": {"lessons": "Lessons", "exercises": "Exercises"},
+    "State machines": {"playground": "Playground", "experiments": "Experiments", "teacher": "Ask a teacher"},
     "Tsetlin Machines": {
         "microscope": "Microscope",
         "patterns": "Patterns",
@@ -24,7 +20,8 @@ PAGES = {
         "classifier": "Classifier",
         "vectors": "Word vectors",
     },
-    "Tuning": {"sweeps": "Sweeps", "compare": "Compare and reopen", "reproduce": "Reproduce"},
+    "Tune": {"sweeps": "Sweeps", "reproduce": "Reproduce"},
+    "Your work": {"data": "Data", "compare": "Compare and reopen"},
 }
 TITLES = {name: title for group in PAGES.values() for name, title in group.items()}
 

@@ -176,7 +176,7 @@ def _take_over(visitor: Visitor, name: str, old: Slot[F], new: Slot[F]) -> None:
     if (result := old.result()) and result.snapshot.step:
         visitor.retire(result)
         if not new.ghost:
-            st.toast("The previous result is kept under Tuning › Compare.")
+            st.toast("The previous result is kept under Your work › Compare.")
     elif old.run.shown and old.run.shown.step and not old.run.rate:
         visitor.shelved[name] = old
         st.toast("The previous result comes back if you restore its settings.")
@@ -246,6 +246,8 @@ def train(
         steered = training.start if spec and rate else None
         return Slot(identity, run, training.result, start=steered, shared_as=shared_as)
 
+    if (origin := page.form.origin) and (origin.data, origin.config) == (named.link, config):
+        say(origin.words)
     identity = spec if rate else (spec, config)
     live = Live(page, _slot(page, page.name, identity, make, config, reopened))
     if measures:
@@ -270,6 +272,6 @@ def _keeping(page: Page, result: Callable[[], Result[Snapshot]], command: str) -
     if pinning:
         with page.attempt():
             page.visitor.pin(result())
-            say(f"Pinned. Tuning › Compare now has {len(page.visitor.pins)}.")
+            say(f"Pinned. Your work › Compare now has {len(page.visitor.pins)}.")
     st.caption("This command repeats the run:")
     st.code(command, "bash", wrap_lines=True, width=420)

@@ -5,6 +5,7 @@ import threading
 import zlib
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from itertools import groupby
 from typing import Any, TypeVar
 
@@ -12,6 +13,8 @@ import streamlit as st
 
 from engines.errors import InputError
 from engines.settings import AUTO, Config, Setting, Value
+from engines.stream import Snapshot
+from statelab.figures.panel import number, tag
 from statelab.web.state import links, session
 from statelab.web.state.form import PUBLIC
 from statelab.web.state.visitor import Screen, Visitor
@@ -31,7 +34,7 @@ def _number_or_auto(label: str, low: float, high: float, value: Value, step: flo
     """Empty stands for AUTO. Only a widget that starts empty can be emptied, so it keeps its starting value."""
     if key not in st.session_state:
         st.session_state[f"{key}-start"] = None if value == AUTO else value
-    st.number_input(label, low, high, st.session_state[f"{key}-start"], step, key=key, placeholder=AUTO, **details)
+    st.number_input(label, low, high, st.session_state[f"{key}-start"], step, key=key, **details)
 
 
 def _watched(key: str, changed: Callable[[Any], None]) -> dict[str, Any]:
@@ -164,8 +167,15 @@ class Page:
             say(str(problem), "error")
 
     def viewing(self) -> Any:
-        """The sidebar's place for controls that change what is drawn, and not what is learned."""
-        return st.sidebar.container(border=not self.presenting)
+        """The sidebar's fold for controls that change what is drawn, and not what is learned."""
+        return st.sidebar.expander("What is drawn")
+
+    def _auto_in_words(self, name: str) -> str:
+        """As in "auto: 400", once the page's run has chosen a value for that setting."""
+        slot = self.visitor.slots.get(self.name)
+        shown = slot.run.shown if slot else None
+        in_use = shown.config.values().get(name, AUTO) if isinstance(shown, Snapshot) else AUTO
+        return AUTO if in_use == AUTO else f"{AUTO}: {number(in_use)}"
 
     def value(self, name: str, spec: Setting) -> Any:
         """A setting's current value, with no widget."""
@@ -188,20 +198,27 @@ class Page:
         spec: Setting,
         widget: Callable[..., Any] | None = None,
         after: Callable[[Any], None] | None = None,
+        explained: bool = False,
         **details: Any,
     ) -> Any:
-        """A setting's widget and value. `after` hears of a change before the page is drawn again."""
+        """A setting's widget and value. `after` hears of a change before the page is drawn again.
+
+        One that is `explained` has the summary of its help under it.
+        """
         value = self.value(name, spec)
         # A widget keeps its own value for as long as its key lasts, so a new default needs a new key too.
         key = f"{self.name}-{name}-{self.form.revisions[name]}-{zlib.crc32(ascii(spec.default).encode())}"
         self.labels[name] = spec.label
         if name in self.hidden:
             return value
+        summary = spec.summary if explained else ""
         if spec.slider and not (widget or after):
-            slider(self.visitor, self.screen, name, spec, value, self._moves[name])
+            slider(self.visitor, self.screen, name, spec, value, self._moves[name], summary)
             return value
         if spec.auto_or:
-            spec, widget = spec.about(spec.low), _number_or_auto
+            spec, widget = spec.about(spec.low), partial(_number_or_auto, placeholder=self._auto_in_words(name))
+        elif spec.choices and value == AUTO and self._auto_in_words(name) != AUTO:
+            summary = self._auto_in_words(name)
         form, revision = self.form, self.form.revisions[name]
 
         def changed(new: Any) -> None:
@@ -212,6 +229,8 @@ class Page:
                 after(new)
 
         setting_widget(spec, value, widget, **details | _watched(key, changed))
+        if summary:
+            st.html(tag("p.lab-summary", summary))
         if self._is_back and st.session_state[key] not in (value, None):  # it changed while the tab was cut off
             changed(st.session_state[key])
             st.rerun()
@@ -255,8 +274,8 @@ class Page:
         """Which of `total` items to show, `size` to a page."""
         pages = math.ceil(total / size)
         spec = Setting(1, f"Page (of {pages})", "", 1, 100_000)
-        number = min(self.field(name, spec, width=160) if pages > 1 else self.value(name, spec), max(pages, 1))
-        return slice((number - 1) * size, number * size)
+        chosen = min(self.field(name, spec, width=160) if pages > 1 else self.value(name, spec), max(pages, 1))
+        return slice((chosen - 1) * size, chosen * size)
 
     def config(
         self,
@@ -265,45 +284,51 @@ class Page:
         skip: Collection[str] = (),
         prefix: str = "",
         widgets: Mapping[str, Callable[..., Any]] | None = None,
+        main: Sequence[str] | None = None,
     ) -> C | None:
-        """Widgets for a config, boxes two to a row and the advanced folded. Skipped settings keep their defaults."""
+        """Widgets for a config. Skipped settings keep their defaults.
+
+        The `main` settings come first, each with a line that explains it, and the others are folded away.
+        Without `main`, only the advanced ones are folded.
+        """
         declared, values, widgets = kind.settings(), dict(defaults or {}), widgets or {}
+        names = [name for name, spec in declared.items() if name not in skip and not spec.has_own_editor]
+        in_view = [name for name in names if not declared[name].advanced] if main is None else main
+        folded = [name for name in names if name not in in_view]
+        front = st.container()
+        fold = st.container() if self.hidden.issuperset(folded) else st.expander("More settings")
 
         def draw(name: str, default: Value, **more: Any) -> None:
-            values[name] = self.field(prefix + name, declared[name].about(default), widgets.get(name), **more)
+            spec = declared[name].about(default)
+            values[name] = self.field(prefix + name, spec, widgets.get(name), explained=name in (main or ()), **more)
 
-        if kind.PRESET and kind.PRESET not in skip:
+        if kind.PRESET in names:
             filled = dict.fromkeys(name for preset in kind.PRESETS.values() for name in preset)
-            draw(
-                kind.PRESET,
-                values.get(kind.PRESET, declared[kind.PRESET].default),
-                after=lambda _: self.form.set(**filled),
-            )
+            with front if kind.PRESET in in_view else fold:
+                draw(
+                    kind.PRESET,
+                    values.get(kind.PRESET, declared[kind.PRESET].default),
+                    after=lambda _: self.form.set(**filled),
+                )
         base = kind.from_settings(values).values()
 
         def is_wide(name: str) -> bool:
-            return name in widgets or bool(declared[name].slider) or declared[name].kind in (str, bool)
+            spec = declared[name]
+            return name in widgets or name in (main or ()) or bool(spec.slider) or spec.kind in (str, bool)
 
-        def group(names: Sequence[str]) -> None:
-            for wide, row in groupby(names, is_wide):
+        def group(members: Sequence[str]) -> None:
+            """Boxes stand two to a row."""
+            for wide, row in groupby((name for name in members if name in names and name != kind.PRESET), is_wide):
                 for at, name in enumerate(row):
                     if not wide and at % 2 == 0:
                         columns = st.columns(2, gap="xsmall", vertical_alignment="bottom")
                     with st.container() if wide else columns[at % 2]:
                         draw(name, base[name])
 
-        typed = [name for name, spec in declared.items() if not spec.has_own_editor]
-        names = [name for name in typed if name not in skip and name != kind.PRESET]
-        group(
-            sorted(
-                (name for name in names if not declared[name].advanced),
-                key=lambda name: declared[name].kind is not str,
-            )
-        )
-        advanced = [name for name in names if declared[name].advanced]
-        if advanced:
-            with st.container() if self.hidden.issuperset(advanced) else st.expander("Advanced"):
-                group(sorted(advanced, key=lambda name: (not declared[name].slider, is_wide(name))))
+        with front:
+            group(main or sorted(in_view, key=lambda name: declared[name].kind is not str))
+        with fold:
+            group(sorted(folded, key=lambda name: (declared[name].advanced, not declared[name].slider, is_wide(name))))
         try:
             return kind.from_settings(values)
         except InputError as problem:

@@ -8,7 +8,9 @@ from statelab.web.state.visitor import Screen, Visitor
 from statelab.web.ui.component import mount
 
 
-def slider(visitor: Visitor, screen: Screen, name: str, spec: Setting, value: Value, moves: int) -> None:
+def slider(
+    visitor: Visitor, screen: Screen, name: str, spec: Setting, value: Value, moves: int, summary: str = ""
+) -> None:
     """Its moves come over the live connection. The last of a drag also comes here, and so runs the page's script."""
     screen.sliders[name] = spec
     key = f"{screen.page}-{name}"
@@ -27,6 +29,7 @@ def slider(visitor: Visitor, screen: Screen, name: str, spec: Setting, value: Va
         name=name,
         label=spec.label,
         help=spec.help,
+        summary=summary,
         stops=sorted(stop for stop in map(float, stops) if spec.low <= stop <= spec.high),
         may_be_auto=bool(spec.auto_or),
         value=value,

@@ -10,7 +10,7 @@ from benchmarks.support.driving import finish, panel, script, settle, wait_until
 from engines.fsm.exercises.exercise import Exercise
 from engines.fsm.formats.from_regex import from_regex
 from engines.fsm.model.sketch import parse_sketch
-from tests.browser.actions import TRANSPORT, drop, edge, enter, navigate, open_data_page, pin, press, state
+from tests.browser.actions import TRANSPORT, drop, edge, enter, navigate, pin, press, state
 from tests.browser.server.outages import Site
 
 DOOR = b"open shut open\nok ok ok\nshut open\nno ok\n"
@@ -109,7 +109,7 @@ def test_an_upload_keeps_its_drawing_and_what_was_typed_about_it(visit, site):
     expect(stranger.get_by_text("This run needs the file door.txt")).to_be_visible()
     expect(stranger.get_by_text("ajar")).to_have_count(0)
 
-    open_data_page(page)
+    navigate(page, "Data")
     with outage(site, page):
         pass
     expect_back(page)
@@ -137,7 +137,7 @@ def test_two_pins_and_the_paused_step_are_kept(visit, site):
     expect(panel(page, "soft")).not_to_contain_class("lab-stale")
     press(page, "Reset")
     expect(page.locator(TRANSPORT)).to_have_attribute("data-step", "0")
-    navigate(page, "Tuning", "Compare and reopen")
+    navigate(page, "Compare and reopen")
     for number in (1, 2):
         expect(page.get_by_text(f"Pin {number}: statelab fsm learn task:1")).to_be_visible()
     expect(visit(page.url).get_by_text("Nothing is kept yet")).to_be_visible()

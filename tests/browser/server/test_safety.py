@@ -6,7 +6,7 @@ from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
 from benchmarks.support.driving import finish, panel
-from tests.browser.actions import choose, drop, enter, enter_privately, navigate, open_data_page, press, tab
+from tests.browser.actions import choose, drop, enter, enter_privately, navigate, press, tab
 from tests.support import topical_corpus
 
 # The .invalid domain never resolves, and the `visit` fixture stops and reports any request for it.
@@ -52,10 +52,10 @@ def test_markup_in_words_labels_and_file_names_is_shown_literally(visit):
     expect(page.get_by_text("Pinned.")).to_be_visible()
     assert_inert(page)
     page.keyboard.press("Escape")
-    navigate(page, "Tuning", "Compare and reopen")
+    navigate(page, "Compare and reopen")
     expect(page.locator(".lab-tall")).to_contain_text(name)
     assert_inert(page)
-    open_data_page(page)
+    navigate(page, "Data")
     expect(page.locator(".lab-set")).to_contain_text(name)
     for text in labels.values():
         expect(panel(page, "rows")).to_contain_text(text)

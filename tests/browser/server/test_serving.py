@@ -13,7 +13,7 @@ from benchmarks.support import driving
 from benchmarks.support.driving import finish, panel
 from statelab.paths import SITE
 from statelab.web.server.access import CLASS_CODE, PUBLIC_URL
-from tests.browser.actions import TRANSPORT, drop, navigate, press
+from tests.browser.actions import TRANSPORT, drop, from_menu, navigate, press
 from tests.support import as_csv
 
 HOST = "lab.localhost"  # Chromium finds it on loopback without asking anybody, and Statelab takes it for any name
@@ -84,10 +84,10 @@ def test_the_printed_link_leads_to_a_live_run_a_film_an_upload_and_a_download(ne
     press(page, "Step")
     expect(page.locator(TRANSPORT)).to_contain_text("step 1 of")
     with page.expect_download() as film:
-        panel(page, "soft").get_by_role("button", name="as a GIF").click()
+        from_menu(page, "soft", "as a GIF")
     assert film.value.path().read_bytes().startswith(b"GIF")
 
-    navigate(page, "Tuning", "Compare and reopen")
+    navigate(page, "Compare and reopen")
     assert page.url.startswith(f"{home}compare")
     page.goto(f"{home}classifier?data=upload&epochs=1")
     drop(page, "topics.csv", as_csv(corpus).encode())

@@ -1,25 +1,19 @@
-"""The playground's tabs: the tables, trying the machine, answering its question, its rival, and exporting it."""
+"""The playground's tabs: the tables, trying the machine, answering its question, and exporting it."""
 
 from functools import partial
-from weakref import WeakKeyDictionary
 
 import streamlit as st
 
 from engines.errors import InputError
-from engines.fsm.config import FsmConfig
 from engines.fsm.examples.answers import parse_answer
 from engines.fsm.model.symbols import parse_symbols
 from engines.fsm.model.traces import Traces
 from engines.fsm.snapshot import FsmSnapshot
 from engines.fsm.trace_files import parse_traces
-from engines.runtime.memo import Memo
 from engines.settings import Setting
-from engines.stream import last
 from statelab.data.spec import DataSpec
 from statelab.figures.fsm import machines, tapes, verdicts
 from statelab.figures.panel import message, text_panel
-from statelab.learners import FSM
-from statelab.web.ui.component import show
 from statelab.web.ui.live import Live
 from statelab.web.ui.page import Page
 from statelab.web.views.data.trace_picker import add_example
@@ -31,8 +25,6 @@ _TRIAL = Setting("", "New input", f"Up to {_LONGEST_TRIAL} symbols for the hard 
 _HELD_OUT = Setting(
     "", "Held-out pairs", "Examples to test on, typed like those for training. They are not used in training."
 )
-_MERGING = Setting(False, "Run state merging on the same examples when training ends", "")
-_merged: WeakKeyDictionary[FsmSnapshot, Memo] = WeakKeyDictionary()
 
 
 def tables(live: Live[FsmSnapshot], view: MachineView) -> None:
@@ -96,22 +88,6 @@ def ask(page: Page, live: Live[FsmSnapshot], view: MachineView, spec: DataSpec[T
                 raise InputError("There is no question to answer at the moment.")
             add_example(page, spec, parse_answer(verdict.question.input, typed, traces, allow_new))
             st.rerun()
-
-
-def state_merging(page: Page, view: MachineView, spec: DataSpec[Traces]) -> None:
-    st.caption(
-        "The classic method merges the states of a tree of all examples for as long as none contradicts. It believes "
-        "every example, so a few mistakes blow it up."
-    )
-    if not (page.field("merging", _MERGING, st.toggle) and view.ending):
-        return
-    ours = view.ending.shown
-    config = FsmConfig(recipe="merging", validation=ours.config.validation)
-    with page.attempt(), st.spinner("Merging states"):
-        merged = _merged.setdefault(view.ending.frame, Memo(1)).get(None, lambda: last(FSM.train(spec.load(), config)))
-        for column, title, snapshot in zip(st.columns(2), ("This run", "State merging"), (ours, merged), strict=True):
-            with column:
-                show(f"contender-{snapshot is merged}", verdicts.contender(title, snapshot, spec.target), 340)
 
 
 def export(live: Live[FsmSnapshot], view: MachineView) -> None:
