@@ -215,7 +215,7 @@ def test_the_tables_here_name_only_examples_that_the_manual_has():
     assert NOT_RUN.keys() & RESULTS.keys() == set()
 
 
-# The table of commands in docs/usage.md: each row's command → one that can be typed after those above it.
+# The table of commands in docs/reference/usage.md: each row's command → one that can be typed after those above it.
 ROWS = {
     "fsm learn TRACES": "fsm learn task:1 --out counter.json",
     "fsm sample MACHINE --out FILE": "fsm sample counter.json --out walks.jsonl",

@@ -12,7 +12,7 @@ from statelab.data.corpora import LABELLED_CORPUS
 
 def arguments(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("data", type=Path, help="a folder laid out as docs/performance.md describes")
+    parser.add_argument("data", type=Path, help="a folder laid out as docs/reference/performance.md describes")
     parser.add_argument("--peers", default=".peers/bin/python", help="the Python that has the peers")
     return parser
 

@@ -1,4 +1,4 @@
-"""The Tsetlin Machine's learning rules, written to be read. docs/algorithms.md works through an example.
+"""The Tsetlin Machine's learning rules, written to be read. docs/reference/algorithms.md works through an example.
 
 The microscope runs this code. `updates.py` is the fast path, tested to equal it state for state.
 A clause has one automaton per literal: m features, then their m negations. An automaton is a

@@ -1,4 +1,4 @@
-"""A sweep as a TOML file, and back. docs/usage.md describes the file."""
+"""A sweep as a TOML file, and back. docs/reference/tuning.md describes the file."""
 
 import tomllib
 from pathlib import Path

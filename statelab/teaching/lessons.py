@@ -1,4 +1,4 @@
-"""Lessons: TOML files under `assets/lessons/`. docs/teaching.md describes them."""
+"""Lessons: TOML files under `assets/lessons/`. docs/reference/teaching.md describes them."""
 
 import tomllib
 from dataclasses import dataclass, field

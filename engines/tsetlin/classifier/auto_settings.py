@@ -1,6 +1,6 @@
 """The `auto` preset: filling in the settings that were left to the data.
 
-The numbers were chosen on validation splits and on other data than docs/performance.md reports.
+The numbers were chosen on validation splits and on other data than docs/reference/performance.md reports.
 Time is counted as work: rows × epochs × clauses × features. A core does about 3 × 10¹⁰ of it a second.
 """
 

@@ -1,4 +1,4 @@
-"""A search's trials on disk, from which it resumes. docs/formats.md describes the file."""
+"""A search's trials on disk, from which it resumes. docs/reference/formats.md describes the file."""
 
 import json
 from collections.abc import Callable, Iterator, Mapping

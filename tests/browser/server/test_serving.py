@@ -1,4 +1,4 @@
-"""A class behind nginx, set up as docs/serving.md says."""
+"""A class behind nginx, set up as docs/reference/serving.md says."""
 
 import os
 import re
@@ -42,7 +42,7 @@ def home(request, shared_server, tmp_path_factory):
     if shutil.which("nginx") is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("nginx is not on PATH")
     prefix, port, folder = PREFIXES[request.param], driving.free_port(), tmp_path_factory.mktemp("nginx")
-    documented = re.search("```nginx(.*?)```", (SITE / "docs/serving.md").read_text("utf-8"), re.DOTALL)[1]
+    documented = re.search("```nginx(.*?)```", (SITE / "docs/reference/serving.md").read_text("utf-8"), re.DOTALL)[1]
     documented = documented.replace("/statelab/", prefix).replace("http://127.0.0.1:8501", shared_server.url)
     (folder / "nginx.conf").write_text(NGINX.format(port=port, documented=documented))
     with driving.listening(["nginx", "-p", str(folder), "-c", "nginx.conf", "-e", "stderr"], port):

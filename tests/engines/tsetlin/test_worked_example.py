@@ -1,4 +1,4 @@
-"""The table in docs/algorithms.md is what the rules compute."""
+"""The table in docs/reference/algorithms.md is what the rules compute."""
 
 from fractions import Fraction
 from pathlib import Path
@@ -34,5 +34,5 @@ def test_the_worked_example():
         what_happened = [["yes" if fired[clause] else "no", feedback[clause].name.lower()] for clause in range(2)]
         example = [review, str(int(label)), signed(vote), str(Fraction(chance))]
         rows += table_rows(example, what_happened, states, weights)
-    manual = Path(__file__).parents[3] / "docs" / "algorithms.md"
+    manual = Path(__file__).parents[3] / "docs" / "reference" / "algorithms.md"
     assert "\n".join(rows) + "\n\n" in manual.read_text(encoding="utf-8")
