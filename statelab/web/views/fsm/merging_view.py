@@ -11,9 +11,10 @@ from engines.runtime.memo import Memo
 from engines.settings import Setting
 from engines.stream import last
 from statelab.data.spec import DataSpec
-from statelab.figures.fsm import verdicts
+from statelab.figures.fsm import machines, verdicts
 from statelab.learners import FSM
 from statelab.web.ui.component import show
+from statelab.web.ui.live import Live
 from statelab.web.ui.page import Page
 from statelab.web.views.fsm.machine_views import MachineView
 
@@ -21,7 +22,12 @@ _MERGING = Setting(False, "Run state merging on the same examples when training 
 _merged: WeakKeyDictionary[FsmSnapshot, Memo] = WeakKeyDictionary()
 
 
-def state_merging(page: Page, view: MachineView, spec: DataSpec[Traces]) -> None:
+def steps(page: Page, live: Live[FsmSnapshot]) -> None:
+    """The figures of a run whose recipe is merging."""
+    live.panel("merging", lambda now: machines.hard(now.machine), 420)
+
+
+def beside_descent(page: Page, view: MachineView, spec: DataSpec[Traces]) -> None:
     st.caption(
         "The classic method merges the states of a tree of all examples for as long as none contradicts. It believes "
         "every example, so a few mistakes blow it up."
@@ -35,3 +41,6 @@ def state_merging(page: Page, view: MachineView, spec: DataSpec[Traces]) -> None
         for column, title, snapshot in zip(st.columns(2), ("This run", "State merging"), (ours, merged), strict=True):
             with column:
                 show(f"contender-{snapshot is merged}", verdicts.contender(title, snapshot, spec.target), 340)
+
+
+state_merging = beside_descent
