@@ -14,7 +14,7 @@ from statelab.data.traces import PostTask
 from statelab.figures.film import F, spread
 from statelab.figures.fsm import machines
 from statelab.figures.panel import Panel, encode
-from statelab.figures.tsetlin import clauses
+from statelab.figures.tsetlin import words
 from statelab.learners import AUTOENCODER, FSM
 from statelab.paths import RECORDINGS, SITE
 
@@ -36,7 +36,7 @@ def record_both() -> None:
     frames = [frame for frame in run if frame.step in _STEPS]
     record("machine", frames, lambda now: [machines.soft(now, traces.pairs[0], {}), machines.hard(now.machine)])
     rounds = list(snapshots(AUTOENCODER.train(REVIEWS.load(), AUTOENCODER.config())))
-    record("word", spread(rounds[1:], _FRAMES), lambda now: [clauses.context(now)])
+    record("word", spread(rounds[1:], _FRAMES), lambda now: [words.context(now)])
 
 
 def film_playground() -> None:

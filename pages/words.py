@@ -2,7 +2,7 @@ import streamlit as st
 
 from engines.tsetlin.config import AutoencoderConfig
 from statelab.figures.experiments import changes
-from statelab.figures.tsetlin import clauses, trends
+from statelab.figures.tsetlin import trends, words
 from statelab.learners import AUTOENCODER
 from statelab.web.state.form import PUBLIC
 from statelab.web.ui.live import train
@@ -22,7 +22,7 @@ with st.sidebar:
 
 if config and (live := train(page, AUTOENCODER, spec, config, measures=changes.DEPTHS)):
     view = choose_view(page)
-    live.row([5, 2], 315, space=live.ghosted(view.space), context=clauses.context)
+    live.row([5, 2], 315, space=live.ghosted(view.space), context=words.context)
 
     depth, rules, why = st.tabs(["Distribution", "Clauses", "Why literals sink"], key="tab")
     with depth:

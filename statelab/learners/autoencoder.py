@@ -10,7 +10,7 @@ from engines.tsetlin.config import AutoencoderConfig
 from statelab.data.corpora import CORPUS
 from statelab.data.spec import DataSpec
 from statelab.figures.panel import Panel
-from statelab.figures.tsetlin import clauses, state_space
+from statelab.figures.tsetlin import state_space, words
 from statelab.learners.tsetlin import LITERAL_MEASURES, TsetlinLearner
 
 if TYPE_CHECKING:
@@ -57,10 +57,10 @@ class AutoencoderLearner(TsetlinLearner[Corpus, AutoencoderConfig, "AutoencoderS
         return train(data, config, resume, threads)
 
     def figures(self, snapshot: "AutoencoderSnapshot", data: Corpus | None) -> dict[str, Panel]:
-        return {"context": clauses.context(snapshot)} | super().figures(snapshot, data)
+        return {"context": words.context(snapshot)} | super().figures(snapshot, data)
 
     def portraits(self, snapshot: "AutoencoderSnapshot") -> list[Panel]:
-        return [clauses.context(snapshot), state_space.histograms(snapshot)]
+        return [words.context(snapshot), state_space.histograms(snapshot)]
 
 
 AUTOENCODER = AutoencoderLearner()

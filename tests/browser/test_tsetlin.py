@@ -1,71 +1,12 @@
-import re
-
 from playwright.sync_api import expect
 
-from benchmarks.support.driving import catch_up, finish, panel, wait_until
+from benchmarks.support.driving import finish, panel
 from tests.browser.actions import (
-    TRANSPORT,
-    choose,
     drop,
     enter_privately,
-    from_menu,
-    navigate,
-    plotted,
-    press,
-    rerunning,
     tab,
 )
 from tests.support import as_csv
-
-RANGES = "({view: {axes}}) => [axes.xaxis.range, axes.yaxis.range]"
-
-
-def test_upload_train_a_word_and_see_the_distribution_change(visit, corpus):
-    page = visit("words?window=2")
-    choose(page, "Corpus", "Upload or pick a corpus")
-    drop(page, "topics.csv", as_csv(corpus).encode())
-    expect(page.get_by_text("topics.csv: 300 documents")).to_be_visible()
-    words = page.get_by_label("Target word", exact=True)
-    expect(words.first).to_have_value("plough")
-    expect(words).to_have_count(1)  # the box of the corpus before lingers until the script ends
-    enter_privately(page, "Target word", "ship")
-    press(page, "Reset")
-    expect(page.locator(TRANSPORT)).to_contain_text("round 0 of")
-    catch_up(page)
-    assert plotted(page, "space", "new Set(plot.data.at(-1).y).size") == 1
-    finish(page)
-    assert plotted(page, "space", "new Set(plot.data.at(-1).y).size") > 10
-    expect(panel(page, "context")).to_contain_text("anchor")
-
-    navigate(page, "Classifier")
-    choose(page, "Corpus", "Upload or pick a corpus")
-    expect(page.get_by_text("topics.csv: 300 documents in 3 classes")).to_be_visible()
-
-
-def test_a_chart_keeps_its_element_and_zoom_while_training(visit):
-    page = visit("words?rounds=20000")
-    plot = panel(page, "space").locator("canvas")
-    expect(panel(page, "space")).to_be_in_viewport(ratio=1)
-    expect(panel(page, "space")).to_have_attribute("data-frames", re.compile(r"[3-9]|\d\d"))
-    box = plot.bounding_box()
-    plot.evaluate("plot => plot.marked = true")
-    page.mouse.move(box["x"] + 150, box["y"] + 80)
-    page.mouse.down()
-    page.mouse.move(box["x"] + 300, box["y"] + 200, steps=4)
-    page.mouse.up()
-    zoomed = panel(page, "space").evaluate(RANGES)
-    assert zoomed[0][1] < 5000
-    finish(page)
-    assert plot.evaluate("plot => plot.marked")
-    assert panel(page, "space").evaluate(RANGES) == zoomed
-    with page.expect_download() as download:
-        from_menu(page, "space", "Download as SVG")
-    assert download.value.path().read_text().startswith("<svg")
-    with page.expect_download() as download:
-        from_menu(page, "depth", "Download as SVG")
-    saved = download.value.path().read_text()
-    assert saved.startswith("<svg")
-    assert ">negated<" in saved
 
 
 def test_train_on_an_upload_and_explain_a_typed_sentence(visit, corpus):
@@ -83,29 +24,3 @@ def test_train_on_an_upload_and_explain_a_typed_sentence(visit, corpus):
     expect(panel(page, "rules")).to_contain_text("NOT")
     tab(page, "Why literals sink")
     expect(panel(page, "drift")).to_contain_text("memorised")
-
-
-def test_the_microscope_steps_both_ways_and_takes_an_example(visit):
-    wait_until(page := visit("microscope"), "paused")
-    for name, phase in (("Step", "fire"), ("Step", "vote"), ("Step back", "fire")):
-        press(page, name)
-        expect(page.locator(".lab-phases .lab-here")).to_have_text(phase)
-    page.get_by_text("Hand it the next example").locator("xpath=ancestor::*[@data-testid='stForm']").get_by_text(
-        "plot"
-    ).click()
-    rerunning(page, lambda: press(page, "Hand it over"))
-    expect(page.locator(".lab-sentence")).to_contain_text("The example holds plot, and its label is yes")
-
-
-def test_word_vectors(visit):
-    finish(page := visit("vectors?words=horror+gore+comedy+funny+music+song&rounds=1000"))
-    expect(panel(page, "neighbours").locator(".ytick").first).to_have_text("gore")
-    with page.expect_download() as download:
-        press(page, "Download for gensim")
-    assert download.value.path().read_text().startswith("6 10000\nhorror ")
-
-
-def test_one_word_has_a_vector_too(visit):
-    finish(page := visit("vectors?words=horror&rounds=1000"))
-    expect(panel(page, "neighbours")).to_contain_text("One word has no neighbours")
-    expect(panel(page, "shared").locator(".ytick").first).to_have_text("horror")

@@ -7,11 +7,11 @@ import numpy as np
 
 from engines.tsetlin.classifier.explain import planted_found
 from engines.tsetlin.reading import LITERALS_SHOWN, Rule, strongest_first
-from statelab.figures.panel import Html, Panel, axis, bars_across, message, on_canvas, plot, table, tag, text_panel
+from statelab.figures.panel import Html, Panel, message, table, tag, text_panel
 
 if TYPE_CHECKING:
     from engines.dataset import LabelledRows
-    from engines.tsetlin.snapshot import AutoencoderSnapshot, ClassifierSnapshot, TsetlinSnapshot
+    from engines.tsetlin.snapshot import ClassifierSnapshot, TsetlinSnapshot
 
 _RULES_IN_BRIEF = 6
 _MOST_CLASSES = 30
@@ -78,15 +78,6 @@ def leading_rules(snapshot: "ClassifierSnapshot", train: "LabelledRows") -> Pane
             rows.append((name, _read(snapshot, states[clauses[at]]), f"{finds:.0%}", f"{is_right:.0%}"))
     heading = tag("p", tag("span.lab-title", "The most telling rules"), tag("span.lab-small", " on the training rows"))
     return text_panel(heading, table(("For", "Rule", "Finds", "Right"), rows))
-
-
-def word_bars(title: str, words: list[tuple[str, float]], measure: str) -> Panel:
-    bars = bars_across([strength for _, strength in words], hoverinfo="x")
-    return plot(title, [bars], axis(measure), axis("", [word for word, _ in words], range=[len(words) - 0.4, -0.6]))
-
-
-def context(snapshot: "AutoencoderSnapshot") -> Panel:
-    return on_canvas(word_bars("Strongest context words", snapshot.context(13), "evidence, in states"))
 
 
 def planted(snapshot: "ClassifierSnapshot", per_class: int) -> Panel:

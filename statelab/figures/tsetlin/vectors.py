@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from engines.tsetlin.embedding.vectors import Vectors
 from statelab.figures.palette import ACCENT, MUTED, WRONG, faded
 from statelab.figures.panel import Panel, PlotTrace, axis, label, markers, message, plot
-from statelab.figures.tsetlin.clauses import word_bars
+from statelab.figures.tsetlin.words import word_bars
 
 _NAMED = 50
 _ROOM_FOR_NAMES = (44, 22)  # letters across, on a phone, and lines down
