@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 from jaxtyping import Float, Int, UInt
@@ -31,6 +32,8 @@ CURVES = ("position", *_CLAUSE_MEANS, "validation_accuracy", "accuracy", "plain_
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class TsetlinSnapshot(Snapshot):
+    TERMS_BY_MERIT: ClassVar[bool] = False  # whether words are in order of how well they tell classes apart
+
     config: AutoencoderConfig | ClassifierConfig
     terms: tuple[str, ...]  # each feature's name
     states: UInt[np.ndarray, "bank clause half feature"]
@@ -128,6 +131,8 @@ class AutoencoderSnapshot(TsetlinSnapshot):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ClassifierSnapshot(TsetlinSnapshot):
+    TERMS_BY_MERIT: ClassVar[bool] = True
+
     config: ClassifierConfig
     classes: tuple[str, ...]
     voters: tuple[Predictor, ...]  # one per epoch whose votes are added; the last is the current machine

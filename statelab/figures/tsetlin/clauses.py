@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from engines.runtime.memo import Memo
 from engines.tsetlin.classifier.explain import planted_found
-from engines.tsetlin.reading import LITERALS_SHOWN, Rule, strongest_first
+from engines.tsetlin.reading import LITERALS_SHOWN, Rule, pieces_spelled_out, strongest_first
 from statelab.figures.panel import Html, Panel, message, table, tag, text_panel
 
 if TYPE_CHECKING:
@@ -16,6 +17,31 @@ if TYPE_CHECKING:
 _RULES_IN_BRIEF = 6
 _MOST_CLASSES = 30
 _MOST_ROWS_TRIED = 1000
+
+_pieces = Memo(8)  # of a run's terms
+
+
+def most_telling(
+    snapshot: "TsetlinSnapshot", required: np.ndarray, forbidden: np.ndarray, shown: int = LITERALS_SHOWN
+) -> Rule:
+    """A clause by its `shown` most telling literals of each kind. `Rule.rest` counts the others.
+
+    For one clause's `states`, call `most_telling(snapshot, *strongest_first(states, snapshot.config.N))`.
+    A text classifier leads with the words that differ most between its classes; other machines keep the given order.
+    Whole words come before pieces of words, and a piece names a word that it comes from.
+    """
+    terms = snapshot.terms
+    pieces = _pieces.get(terms, lambda: pieces_spelled_out(terms))
+
+    def ranked(features: np.ndarray) -> np.ndarray:
+        in_order = np.sort(features) if snapshot.TERMS_BY_MERIT else features
+        return np.array(sorted(in_order.tolist(), key=lambda feature: terms[feature] in pieces), int)
+
+    rule = snapshot.rule(ranked(required), ranked(forbidden), shown)
+    return rule._replace(
+        required=[pieces.get(term, term) for term in rule.required],
+        forbidden=[pieces.get(term, term) for term in rule.forbidden],
+    )
 
 
 def rule_cell(rule: Rule) -> Html:
@@ -27,7 +53,7 @@ def rule_cell(rule: Rule) -> Html:
 
 
 def _read(snapshot: "TsetlinSnapshot", states: np.ndarray) -> Html:
-    return rule_cell(snapshot.rule(*strongest_first(states, snapshot.config.N), LITERALS_SHOWN))
+    return rule_cell(most_telling(snapshot, *strongest_first(states, snapshot.config.N)))
 
 
 def heaviest_first(weights: np.ndarray) -> np.ndarray:

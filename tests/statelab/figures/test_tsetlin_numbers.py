@@ -65,6 +65,12 @@ def test_each_rule_has_its_clauses_weight_and_literals(classifying):
         assert len(listed) + sum(map(int, re.findall(r"(\d+) more", rule))) == len(included)
 
 
+def test_a_rule_leads_with_whole_words_and_says_where_its_pieces_come_from(classifying):
+    now = replace(classifying[-1], terms=("…gier…", "wahl", "…xyz", "regierung", "der kanzler", "tor"))
+    rule = clauses.most_telling(now, np.array([2, 0]), np.array([5, 4, 0, 1]), shown=2)
+    assert str(rule) == "…gier… (as in regierung) AND …xyz AND NOT wahl AND NOT der kanzler AND 2 more negations"
+
+
 def test_the_accuracy_curves_and_the_scores_of_a_confusion(classifying):
     now = replace(classifying[-1], baselines=(("linear", 0.75),), majority_accuracy=0.25)
     drawn = by_name(scores.accuracy_curves(now))
