@@ -9,6 +9,7 @@ import typer
 from engines.errors import InputError
 from statelab.cli import batches, corpus, fsm, tsetlin
 from statelab.cli.dashboard import dashboard
+from statelab.cli.help import Commands
 from statelab.cli.training import command_for
 from statelab.cli.tuning import tune_command
 from statelab.learners import LEARNERS
@@ -22,11 +23,11 @@ _GROUPS = {
 
 
 def _application() -> typer.Typer:
-    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app = Commands(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback(invoke_without_command=True)(dashboard)
     groups = {"": app}
     for name, (help, commands) in _GROUPS.items():
-        groups[name] = typer.Typer(help=help, no_args_is_help=True)
+        groups[name] = Commands(help=help, no_args_is_help=True)
         groups[name].add_typer(commands)
         app.add_typer(groups[name], name=name)
     for command in dict.fromkeys(learner.command for learner in LEARNERS.values()):

@@ -9,6 +9,7 @@ from engines.errors import InputError
 from engines.text.corpus import Corpus
 from engines.text.reading.reader import CorpusOptions
 from statelab.cli.common import JsonFlag, Scheduler, follow, load, note, show, table_of, with_flags
+from statelab.cli.help import DATA, Commands
 from statelab.data.corpora import CORPUS, LABELLED_CORPUS
 from statelab.data.spec import DataSpec
 from statelab.experiments.grid import RESULTS
@@ -18,7 +19,12 @@ from statelab.experiments.spec_file import read_spec
 from statelab.learners.findings import PrintedTable
 from statelab.storage import Output, make_folder, reserved
 
-app = typer.Typer()
+app = Commands()
+
+_EXPERIMENTS = (
+    f"One of: {', '.join(TITLES)}. The figures and tables are those of Kadhim et al. (2024), on Tsetlin Machines. "
+    'The others are from "Differentiable Finite State Machines" (Google Research, 2022).'
+)
 
 
 @app.command()
@@ -57,17 +63,19 @@ def _split_in(folder: Path, options: dict[str, Any]) -> DataSpec[Corpus]:
 @with_flags(options=CorpusOptions)
 def reproduce(
     options: dict[str, Any],
-    name: Annotated[str, typer.Argument(help=f"One of: {', '.join(TITLES)}.")],
+    name: Annotated[str, typer.Argument(help=_EXPERIMENTS)],
     full: Annotated[
         bool, typer.Option("--full/--quick", help="The published size, or one that takes seconds.")
     ] = False,
     corpus: Annotated[
-        list[str] | None, typer.Option(help="For the figures: a file in place of the built-in reviews.")
+        list[str] | None,
+        typer.Option(help="For the figures: a file in place of the built-in reviews.", rich_help_panel=DATA),
     ] = None,
     imdb: Annotated[
-        Path | None, typer.Option(help="A folder with train.* and test.*, in place of the download.")
+        Path | None,
+        typer.Option(help="A folder with IMDb's train.* and test.*, in place of the download.", rich_help_panel=DATA),
     ] = None,
-    newsgroups: Annotated[Path | None, typer.Option(help="The same for 20 Newsgroups.")] = None,
+    newsgroups: Annotated[Path | None, typer.Option(help="The same for 20 Newsgroups.", rich_help_panel=DATA)] = None,
     seed: Annotated[int, typer.Option(help="The first seed.")] = 0,
     seeds: Annotated[int | None, typer.Option(help=f"{SEEDS.help} [default 10 for the figures, else 3]")] = None,
     scheduler: Scheduler = None,

@@ -20,14 +20,17 @@ from engines.settings import Config
 from engines.stream import Progress, Report, Stream, last
 from engines.wording import counted
 from statelab import saved
+from statelab.cli.help import RUNNING, flag_help, heading_for
 from statelab.data.spec import DataSpec
 from statelab.learners.findings import PrintedTable
 from statelab.learners.learner import D, Result, SomeLearner
 from statelab.runs.history import F
-from statelab.shell_words import flag, setting_help
+from statelab.shell_words import flag
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
-Scheduler = Annotated[str | None, typer.Option(help="Run on the Dask cluster at this address.")]
+Scheduler = Annotated[
+    str | None, typer.Option(help="Run on the Dask cluster at this address.", rich_help_panel=RUNNING)
+]
 
 
 def with_flags(
@@ -39,7 +42,13 @@ def with_flags(
         spec = config.settings()[name]
         names = f"{flag(name)}/{flag('no_' + name)}" if spec.kind is bool else flag(name)
         metavar = {int: "N", float: "X", str: "TEXT"}.get(spec.kind)
-        declared = typer.Option(names, help=setting_help(config, name), metavar=metavar, show_default=False)
+        declared = typer.Option(
+            names,
+            help=flag_help(config, name),
+            rich_help_panel=heading_for(config, name),
+            metavar=metavar,
+            show_default=False,
+        )
         kind = Annotated[bool | None, declared] if spec.kind is bool else Annotated[str | None, declared]
         return inspect.Parameter(f"set_{name.lower()}", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
 

@@ -11,9 +11,10 @@ from engines.files.upload import Upload
 from engines.text.reading.reader import CorpusOptions, read_corpus
 from engines.wording import counted
 from statelab.cli.common import JsonFlag, note, show, with_flags
+from statelab.cli.help import Commands
 from statelab.data.spec import describe
 
-app = typer.Typer()
+app = Commands()
 
 _MOST_LISTED = 1000  # skipped rows
 

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from engines.errors import InputError
+from statelab.cli.help import SERVING
 from statelab.paths import SITE
 from statelab.runs.sizing import SERVER_MEMORY
 from statelab.web.server.access import CLASS_CODE, PUBLIC_URL
@@ -17,17 +18,28 @@ from statelab.web.server.access import CLASS_CODE, PUBLIC_URL
 def dashboard(
     context: typer.Context,
     port: Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")] = 8501,
-    host: Annotated[str, typer.Option(help="The address to listen on; 0.0.0.0 lets a classroom in.")] = "127.0.0.1",
+    host: Annotated[
+        str, typer.Option(help="The address to listen on; 0.0.0.0 lets a classroom in.", rich_help_panel=SERVING)
+    ] = "127.0.0.1",
     public_url: Annotated[
-        str | None, typer.Option(metavar="URL", help="The address that a class opens, such as a proxy's.")
+        str | None,
+        typer.Option(metavar="URL", help="The address that a class opens, such as a proxy's.", rich_help_panel=SERVING),
     ] = None,
     class_code: Annotated[
         str | None,
-        typer.Option(metavar="CODE", help="What a shared server asks for: random unless given; 'none' admits all."),
+        typer.Option(
+            metavar="CODE",
+            help="What a shared server asks for: random unless given; 'none' admits all.",
+            rich_help_panel=SERVING,
+        ),
     ] = None,
     server_memory: Annotated[
         str | None,
-        typer.Option(metavar="MB", help="Memory for all visitors together: 90% of the machine's by default."),
+        typer.Option(
+            metavar="MB",
+            help="Memory for all visitors together: 90% of the machine's by default.",
+            rich_help_panel=SERVING,
+        ),
     ] = None,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Do not open a browser.")] = False,
 ) -> None:

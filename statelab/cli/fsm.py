@@ -17,13 +17,14 @@ from engines.fsm.trace_files import as_json_lines
 from engines.stream import Report, Stream
 from engines.wording import counted
 from statelab.cli.common import JsonFlag, follow, note, show, with_flags
+from statelab.cli.help import Commands
 from statelab.cli.training import Threads
 from statelab.exports import export_machine, transition_rows
 from statelab.learners.findings import PrintedTable
 from statelab.machines import HELP, files_among, format_of, machine_output, open_machine
 from statelab.storage import FileKind, Output
 
-app = typer.Typer()
+app = Commands()
 
 MachineName = Annotated[str, typer.Argument(help=HELP)]
 

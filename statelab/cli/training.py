@@ -13,6 +13,7 @@ from engines.settings import Value
 from engines.stream import Snapshot
 from statelab import saved
 from statelab.cli.common import JsonFlag, frames, load, note, open_saved, show, with_flags
+from statelab.cli.help import RUNNING
 from statelab.learners.commands import flags_of, for_data
 from statelab.learners.findings import findings_of
 from statelab.learners.learner import C, D, Learner, Result, S, SomeLearner
@@ -21,9 +22,15 @@ from statelab.results import check_output, formats_of, output_for, resumed, writ
 from statelab.storage import Output
 
 Threads = Annotated[
-    int, typer.Option(min=0, max=1024, help="Threads to use; 0 is one per core. Results do not depend on it.")
+    int,
+    typer.Option(
+        min=0, max=1024, help="Threads to use; 0 is one per core. Results do not depend on it.", rich_help_panel=RUNNING
+    ),
 ]
-Resume = Annotated[Path | None, typer.Option(help="Continue a saved run, on the same data and with its settings.")]
+Resume = Annotated[
+    Path | None,
+    typer.Option(help="Continue a saved run, on the same data and with its settings.", rich_help_panel=RUNNING),
+]
 
 
 def _fresh_config(learner: Learner[D, C, S], settings: Mapping[str, Value]) -> C:

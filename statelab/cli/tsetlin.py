@@ -30,6 +30,7 @@ from statelab.cli.common import (
     show,
     with_flags,
 )
+from statelab.cli.help import Commands
 from statelab.cli.predictions import JsonPredictions, LinePredictions, Piece
 from statelab.data.corpora import CORPUS
 from statelab.data.spec import describe
@@ -38,7 +39,7 @@ from statelab.learners.classifying import ClassifyingLearner
 from statelab.rule_files import write_rules
 from statelab.storage import FileKind, Output
 
-app = typer.Typer()
+app = Commands()
 
 Model = Annotated[Path, typer.Argument(help="A classifier saved by `tm train --out` or by the dashboard.")]
 Corpora = Annotated[list[str], typer.Argument(help=CORPUS.help)]

@@ -22,17 +22,12 @@ _VARY = "A setting to search, with a range if you like: s, s=1:10 or s=1,3,10. R
 
 
 def _flags_of_all_learners() -> type[Config]:
-    """Text and switches with no default, since that differs by learner. The one that is chosen checks them."""
-    commands: dict[str, dict[str, None]] = {}
+    """Text and switches with no default or help, since those differ by learner. The one that is chosen checks them."""
     kinds: dict[str, type | None] = {}
     for learner in LEARNERS.values():
         for name, spec in (learner.config.settings() | flags_of(learner).settings()).items():
-            commands.setdefault(name, {})[f"`{learner.command}`"] = None
             kinds[name] = bool if spec.kind is bool else None
-    fields = [
-        (name, Any, setting("", flag(name), f"As for {' and '.join(owners)}.", auto_or=kinds[name]))
-        for name, owners in commands.items()
-    ]
+    fields = [(name, Any, setting("", flag(name), "", auto_or=kind)) for name, kind in sorted(kinds.items())]
     return make_dataclass("LearnerFlags", fields, bases=(Config,), frozen=True, kw_only=True)
 
 

@@ -1,0 +1,106 @@
+"""What `--help` prints: a command's flags under headings, with the common ones first."""
+
+import textwrap
+from typing import Any
+
+import typer
+from typer.core import TyperCommand, TyperGroup
+
+from engines.files.options import FileOptions
+from engines.settings import Config
+from statelab.data.drawn import ExamplesConfig, RegexOptions
+from statelab.shell_words import flag
+
+ARGUMENTS = "Arguments"
+COMMON = "Common options"
+MAIN_SETTINGS = "Main settings"
+DATA = "What to take from the data"
+DRAWING = "Drawing examples from a known target"
+FILES = "If a file is misread"
+MORE_SETTINGS = "More settings"
+LEARNERS_FLAGS = "A learner's flags (its own command's --help explains them)"
+SERVING = "Serving a class"
+RUNNING = "Running"
+_ORDER = (ARGUMENTS, COMMON, MAIN_SETTINGS, DATA, DRAWING, FILES, MORE_SETTINGS, LEARNERS_FLAGS, SERVING, RUNNING)
+
+_COMMON_SETTINGS = ("test", "label_column", "text_column", "word", "words", "trials")
+_MOST_CHOICES_LISTED = 10
+
+
+def heading_for(config: type[Config], name: str) -> str:
+    """Where a setting's flag is listed. Every group of reading options extends `FileOptions`."""
+
+    def comes_from(*parents: type[Config]) -> bool:
+        return any(issubclass(config, parent) and name in parent.settings() for parent in parents)
+
+    setting = config.settings()[name]
+    if not setting.help:
+        return LEARNERS_FLAGS
+    if name in _COMMON_SETTINGS or name == config.PRESET:
+        return COMMON
+    if comes_from(FileOptions):
+        return FILES
+    if comes_from(ExamplesConfig, RegexOptions):
+        return DRAWING
+    if issubclass(config, FileOptions):
+        return DATA
+    return MORE_SETTINGS if setting.advanced else MAIN_SETTINGS
+
+
+def flag_help(config: type[Config], name: str) -> str:
+    """A setting's help, what it allows, and the value that it has when no flag is given."""
+    setting = config.settings()[name]
+    if setting.default == "":
+        return setting.help
+    allowed, default = setting.allowed, config().values()[name]
+    if len(setting.choices) > _MOST_CHOICES_LISTED:
+        allowed = f"such as {setting.choices[1]}; a wrong name lists them all"
+    is_preset = any(name in values for values in config.PRESETS.values())
+    unless = f", or as {flag(config.PRESET)} sets it" if config.PRESET and is_preset else ""
+    return f"{setting.help} [{allowed}; default {default}{unless}]"
+
+
+def _write_flags(command: TyperCommand | TyperGroup, context: Any, formatter: Any) -> None:
+    """Typer shows an option's `rich_help_panel` only in its boxed help, so this writes the headings in plain text."""
+    sections: dict[str, list[tuple[str, str]]] = {heading: [] for heading in _ORDER}
+    for parameter in command.get_params(context):
+        usual = ARGUMENTS if parameter.param_type_name == "argument" else COMMON
+        heading = getattr(parameter, "rich_help_panel", None) or usual
+        if row := parameter.get_help_record(context):
+            sections[heading].append(row)
+    for heading, rows in sections.items():
+        if not rows:
+            continue
+        with formatter.section(heading):
+            if heading == LEARNERS_FLAGS:
+                _write_names([usage.split()[0] for usage, _ in rows], formatter)
+            else:
+                formatter.write_dl(rows)
+
+
+def _write_names(names: list[str], formatter: Any) -> None:
+    """The formatter's own wrapping would break a flag at its hyphen."""
+    indent = " " * formatter.current_indent
+    lines = textwrap.wrap(" ".join(names), formatter.width - len(indent), break_on_hyphens=False)
+    formatter.write("".join(f"{indent}{line}\n" for line in lines))
+
+
+class _Command(TyperCommand):
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        _write_flags(self, ctx, formatter)
+
+
+class _Group(TyperGroup):
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        self.format_commands(ctx, formatter)
+        _write_flags(self, ctx, formatter)
+
+
+class Commands(typer.Typer):
+    """A Typer application in which every command's help has headings."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(cls=_Group, **options)
+
+    def command(self, name: str | None = None, **options: Any) -> Any:
+        return super().command(name, cls=_Command, **options)
