@@ -247,9 +247,8 @@ def test_each_command_prints_the_json_keys_that_the_manual_lists(reader):
     write(FILES["performance"] | FILES["dashboard"] | {"plants.csv": plants})
     missing = {}
     for (command,), keys in table_on("usage", "| Command | Main JSON keys |"):
-        if command not in NOT_RUN:
-            answer = reader.follow(Example("sh", f"statelab {ROWS[command]} --json"))
-            missing[command] = set(keys) - keys_in(answer) - {"null", ".csv", ".json"}
+        answer = reader.follow(Example("sh", f"statelab {ROWS[command]} --json"))
+        missing[command] = set(keys) - keys_in(answer)
     assert missing == {command: set() for command in ROWS}
 
 

@@ -29,7 +29,7 @@ app = Commands()
 MachineName = Annotated[str, typer.Argument(help=HELP)]
 
 _WALKS = FileKind("a file of walks", rb'\{"input": \[["\]]', ("jsonl", "ndjson"))
-_OUT_HELP = "Write the machine, in the format that the suffix names."
+_OUT_HELP = "Write the machine, in the format that the suffix names, such as .dot, .json or .svg."
 
 
 @app.command("sample")
@@ -37,7 +37,7 @@ _OUT_HELP = "Write the machine, in the format that the suffix names."
 def sample_walks(
     settings: dict[str, Any],
     machine: MachineName,
-    out: Annotated[Path, typer.Option(help="The JSON Lines file to write.")],
+    out: Annotated[Path, typer.Option(help="The JSON Lines file to write: .jsonl or .ndjson.")],
     as_json: JsonFlag = False,
 ) -> None:
     """Write random walks over a Mealy machine, or labelled strings from any other."""
