@@ -17,13 +17,13 @@ HOVER = re.compile(r"([^%<]|<br>|%\{(x|y|z|text)(:\.\df)?\})*<extra></extra>")
 _TRACE = {
     "name": str,
     "showlegend": False,
-    "meta": ("pick", "states", "reference", "ghost", "band"),
+    "meta": ("pick", "states", "reference", "ghost", "band", "named"),
     "hoverinfo": ("skip", "x", "y"),
     "hovertemplate": HOVER,
 }
 SCATTER = _TRACE | {
     "type": "scatter",
-    "mode": ("none", "lines", "markers", "lines+markers", "markers+text"),
+    "mode": ("none", "lines", "markers", "lines+markers"),
     "x": [NUMBER],
     "y": NUMBERS,
     "yaxis": ("y", "y2"),
@@ -38,7 +38,6 @@ SCATTER = _TRACE | {
     "fill": ("toself", "tozeroy"),
     "fillcolor": COLOUR,
     "text": [str],
-    "textposition": "middle right",
     "customdata": list,
 }
 BAR = _TRACE | {"type": "bar", "orientation": "h", "x": [NUMBER], "y": [int], "marker": {"color": COLOUR}}
@@ -93,12 +92,33 @@ SHAPE = {
     "layer": "below",
 }
 CAPTION = {"text": str, "x": NUMBER, "y": 1, "xref": "x domain", "yref": "y domain", "yanchor": "bottom"}
+SIGN = {"text": str, "x": NUMBER, "xref": "x domain", "xanchor": "right", "y": NUMBER, "yref": "y"}
+# The canvas finds a place for a point's name by itself, so all but the first four are for Plotly.
+POINT_NAME = {
+    "text": str,
+    "x": NUMBER,
+    "y": NUMBER,
+    "arrowcolor": COLOUR,
+    **dict.fromkeys(("ax", "ay"), NUMBER),
+    "ayref": "y",
+    "xanchor": ("left", "right"),
+    "yanchor": "middle",
+    "arrowhead": 0,
+    "arrowwidth": 1,
+    "bgcolor": COLOUR,
+    "borderpad": 0,
+}
+ANNOTATION = (
+    CAPTION | {"showarrow": False},
+    SIGN | {"showarrow": False, "yanchor": ("top", "bottom")},
+    POINT_NAME | {"showarrow": True},
+)
 LAYOUT = {
     "xaxis": AXIS,
     "yaxis": AXIS,
     "yaxis2": AXIS | {"overlaying": "y", "side": "right"},
     "shapes": [SHAPE],
-    "annotations": [CAPTION | {"showarrow": False}],
+    "annotations": [ANNOTATION],
     "margin": dict,
     "showlegend": False,
 }

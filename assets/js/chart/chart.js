@@ -6,15 +6,20 @@ import { element, plain, theme } from "../dom.js";
 import { Legend } from "../panels/legend.js";
 import { plotImage } from "../panels/plot.js";
 import { Axis, drawAxes } from "./axes.js";
+import { asAnnotations, drawLabels, layOut } from "./labels.js";
 import { drawShape, MARKS } from "./marks.js";
 import { watchPointer } from "./pointer.js";
 
 const yName = (trace) => (trace.yaxis === "y2" ? "yaxis2" : "yaxis");
 
-// What a screen reader says, with the names along the axes.
+// The annotations that stand above the frame.
+const headings = ({ annotations = [] }) => annotations.filter(({ yref }) => yref === "y domain");
+
+// What a screen reader says, with the names along the axes and on the points.
 function described({ title, note, layout }) {
   const names = (axis) => [axis.title.text, ...(axis.ticktext ?? [])].filter(Boolean).map(plain).join(", ");
-  return [title, note, names(layout.xaxis), names(layout.yaxis)].filter(Boolean).join(". ");
+  const points = (layout.annotations ?? []).filter(({ showarrow }) => showarrow).map(({ text }) => plain(text));
+  return [title, note, names(layout.xaxis), names(layout.yaxis), points.join(", ")].filter(Boolean).join(". ");
 }
 
 export class Chart {
@@ -22,6 +27,7 @@ export class Chart {
   pen = this.canvas.getContext("2d");
   captions = element("div", { className: "lab-captions" });
   legend = new Legend();
+  labels = [];
 
   /** @param {import("../panels/panel.js").PanelElement} root */
   constructor(root) {
@@ -69,7 +75,7 @@ export class Chart {
     else Object.assign(canvas, pixels);
     pen.scale(devicePixelRatio, devicePixelRatio);
     pen.fillStyle = ink;
-    this.frame = drawAxes(pen, this.axes, { width, height, size, font, top: layout.annotations ? 1.7 * size : 8 });
+    this.frame = drawAxes(pen, this.axes, { width, height, size, font, top: headings(layout).length ? 1.7 * size : 8 });
     const { left, right, top, bottom } = this.frame;
 
     pen.beginPath();
@@ -80,12 +86,19 @@ export class Chart {
     for (const shape of shapes(true)) drawShape(pen, shape, this.view());
     for (const trace of data) MARKS[trace.type].draw(pen, trace, this.view(trace));
     for (const shape of shapes(false)) drawShape(pen, shape, this.view());
+    this.labels = layOut(pen, root.panel, this.view(), this.frame);
+    drawLabels(pen, this.labels, this.view());
     this.letter();
     this.pointAgain();
   }
 
+  // Names keep clear of each other only in the frame for which they were placed, so Plotly is given that frame.
   image() {
-    return plotImage(this.root);
+    if (!this.labels.length) return plotImage(this.root);
+    const { left, right, top, bottom } = this.frame;
+    const margin = { l: left, r: this.size.width - right, t: top, b: this.size.height - bottom, autoexpand: false };
+    const names = asAnnotations(this.labels, this.frame, this.theme.paper);
+    return plotImage(this.root, { margin, annotations: [...headings(this.root.panel.layout), ...names] });
   }
 
   discard() {
@@ -95,7 +108,7 @@ export class Chart {
   // The words above the plot are markup that the server has escaped.
   letter() {
     const { panel } = this.root;
-    const annotations = panel.layout.annotations ?? [];
+    const annotations = headings(panel.layout);
     const description = described(panel);
     const inOrder = annotations.toSorted((one, other) => one.x - other.x);
     const html = inOrder.map(({ text }) => `<span>${text}</span>`).join("");

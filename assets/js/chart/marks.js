@@ -1,5 +1,4 @@
 // Plotly's traces and shapes on a canvas. Each kind of trace says how far it reaches, draws itself, and finds a point.
-import { plain } from "../dom.js";
 import { straightLine } from "./axes.js";
 
 export const DASHES = {
@@ -60,11 +59,6 @@ const scatter = {
     if (trace.mode.includes("lines")) stroke(pen, trace.line, view);
     for (const [at, point] of trace.mode.includes("markers") ? points.entries() : []) {
       if (point) marker(pen, trace.marker ?? { color: trace.line.color }, at, point, view);
-      if (!(point && trace.mode.includes("text"))) continue;
-      const beside = [plain(trace.text[at]), point[0] + trace.marker.size, point[1]];
-      Object.assign(pen, { textAlign: "left", fillStyle: view.ink, strokeStyle: view.paper, lineWidth: 4 });
-      pen.strokeText(...beside);
-      pen.fillText(...beside);
     }
   },
 

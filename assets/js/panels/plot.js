@@ -43,9 +43,9 @@ async function asSvg(figure, { width, height }) {
   return Plotly.toImage(figure, { format: "svg", width, height });
 }
 
-export function plotImage(root) {
+export function plotImage(root, layout = {}) {
   const figure = themed(root);
-  figure.layout.paper_bgcolor = theme(root).paper;
+  Object.assign(figure.layout, layout, { paper_bgcolor: theme(root).paper });
   return asSvg(figure, figure.layout);
 }
 

@@ -5,20 +5,27 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from engines.errors import InputError
 from engines.text.words import typed_terms
 from engines.tsetlin.state_statistics import binned_states
-from engines.wording import counted, with_near_matches
+from engines.wording import counted, shortened, with_near_matches
+from statelab.figures.labels import NamedPoint, point_names, signs
 from statelab.figures.palette import ACCENT, HALVES, NEGATED, ORIGINAL, faded
-from statelab.figures.panel import Panel, axis, caption, guide, label, markers, message, on_canvas, outlines, plot
+from statelab.figures.panel import Panel, axis, explained, guide, label, markers, message, on_canvas, outlines, plot
 
 if TYPE_CHECKING:
     from engines.tsetlin.snapshot import TsetlinSnapshot
 
 _COLUMNS, _ROWS = 120, 40
-_NOTABLE = 40  # of each half, drawn as points over the density
+_NOTABLE = 25  # at each end of each half, drawn as points over the density
+_NAMED = 4  # of those
+_LONGEST_NAME = 20
+_MOST_FOUND = 6
 _ALL_AS_POINTS = 300
 _SYMBOLS = ("circle", "diamond")
+_WHAT_TO_SEE = (
+    "Each dot is a condition, or literal. Learning moves its state up or down. "
+    "Those above the line make up a clause: a rule that votes."
+)
 
 
 def chosen_clauses(snapshot: "TsetlinSnapshot", of_class: int, clause: int | None) -> tuple[np.ndarray, np.ndarray]:
@@ -31,16 +38,18 @@ def literal_name(half: int, term: str) -> str:
     return f"NOT {label(term)}" if half else label(term)
 
 
-def find_terms(snapshot: "TsetlinSnapshot", typed: str) -> list[int]:
-    """Words or phrases, separated by commas. A phrase that is no feature is taken as its words."""
+def find_terms(snapshot: "TsetlinSnapshot", typed: str) -> tuple[list[int], str]:
+    """The features that are typed, and a note on any words that are none.
+
+    Commas separate words or phrases. A phrase that is no feature is taken as its words.
+    """
     parts = ([term] if term in snapshot.terms else term.split() for term in typed_terms(typed))
-    terms = [term for part in parts for term in part][:6]
-    if unknown := [term for term in terms if term not in snapshot.terms]:
-        raise InputError(
-            f"Find: the {len(snapshot.terms):,} features do not include {with_near_matches(unknown, snapshot.terms)}. "
-            f"Try another, such as {snapshot.terms[0]!r}."
-        )
-    return [snapshot.terms.index(term) for term in terms]
+    terms = list(dict.fromkeys(term for part in parts for term in part))
+    found = [snapshot.terms.index(term) for term in terms if term in snapshot.terms][:_MOST_FOUND]
+    if not (unknown := [term for term in terms if term not in snapshot.terms][:_MOST_FOUND]):
+        return found, ""
+    note = f"The {len(snapshot.terms):,} features do not include {with_near_matches(unknown, snapshot.terms)}."
+    return found, note if found else f"{note} Try another, such as {snapshot.terms[0]!r}."
 
 
 def _highest_in_cell(depth: np.ndarray, cells: np.ndarray, count: int) -> np.ndarray:
@@ -86,57 +95,90 @@ def _points(depth: np.ndarray, half: int, terms: Sequence[str], features: np.nda
     names = [literal_name(half, terms[feature]) for feature in features.tolist()]
     marker = {"color": HALVES[half][1], "size": 6, "symbol": _SYMBOLS[half]}
     hover = "%{text}<br>state %{y:.1f}<extra></extra>"
-    return markers(features + half * len(depth), depth[features], marker, text=names, hovertemplate=hover)
+    return markers(features + half * len(depth), depth[features].round(2), marker, text=names, hovertemplate=hover)
 
 
-def _notable(depth: np.ndarray) -> np.ndarray:
-    if len(depth) <= _ALL_AS_POINTS:
-        return np.arange(len(depth))
-    extremes = np.argpartition(depth, (_NOTABLE // 4, len(depth) - _NOTABLE))
-    return np.concatenate([extremes[: _NOTABLE // 4], extremes[-_NOTABLE:]])
+def _extremes(depth: np.ndarray, fixed: int | None) -> np.ndarray:
+    """The highest feature, the lowest, the second highest and so on: all of a few, and the notable ones of many.
+
+    A `fixed` one, which learning never moves, is left out.
+    """
+    features = np.delete(np.arange(len(depth)), [] if fixed is None else fixed)
+    if len(depth) > _ALL_AS_POINTS:
+        parted = features[np.argpartition(depth[features], (_NOTABLE, -_NOTABLE))]
+        features = np.sort(np.concatenate([parted[:_NOTABLE], parted[-_NOTABLE:]]))
+    falling = features[np.argsort(-depth[features], kind="stable")]
+    return np.column_stack([falling, falling[::-1]]).ravel()[: len(falling)]
 
 
 def _ringed(depth: np.ndarray, half: int, terms: Sequence[str], found: list[int]) -> dict[str, Any]:
-    ring = {"color": "INK", "size": 13, "symbol": f"{_SYMBOLS[half]}-open", "line": {"width": 2}}
-    named = {"mode": "markers+text", "textposition": "middle right", "marker": ring}
-    return _points(depth, half, terms, np.array(found)) | named
+    ring = {"color": "INK", "size": 11, "symbol": f"{_SYMBOLS[half]}-open", "line": {"width": 2}}
+    return _points(depth, half, terms, np.array(found)) | {"marker": ring}
+
+
+def _names(
+    depths: np.ndarray, terms: Sequence[str], found: list[int], extremes: dict[int, np.ndarray]
+) -> list[NamedPoint]:
+    """The literals that were asked for, in bold, and then the most extreme of each half in turn."""
+    literals = [(half, feature) for feature in found for half in (0, 1)]
+    ranks = range(min(2 * _NAMED, *map(len, extremes.values()))) if extremes else ()
+    literals += [(half, int(features[rank])) for rank in ranks for half, features in extremes.items()]
+
+    def named(half: int, feature: int) -> NamedPoint:
+        name = literal_name(half, shortened(terms[feature], _LONGEST_NAME))
+        x, y = feature + half * len(terms), float(depths[half, feature].round(2))
+        return NamedPoint(x, y, f"<b>{name}</b>" if feature in found else name, HALVES[half][1])
+
+    return [named(half, feature) for half, feature in dict.fromkeys(literals)]
 
 
 def state_space(snapshot: "TsetlinSnapshot", of_class: int = 0, clause: int | None = None, search: str = "") -> Panel:
-    """Literal index against state, as in the paper's figures: a density, with the notable literals over it."""
+    """Literal against state, as in Kadhim et al. (2024): a density, with the highest and lowest literals named."""
     states, clauses = chosen_clauses(snapshot, of_class, clause)
     if not len(clauses):
         return message("No clause has a positive weight at the moment. Pick a single clause.")
-    depths = states[clauses].mean(axis=0, dtype=np.float32)
+    depths = states[clauses].mean(axis=0, dtype=np.float32).astype(float)
     n, terms, size = snapshot.config.N, snapshot.terms, len(snapshot.terms)
     low, high = float(np.floor(min(depths.min(), n - 2))) - 0.5, max(float(depths.max()), n + 2)
-    span, note = high - low, ""
+    span = high - low
     traces = [_density(depths, terms, low, float(np.ceil(span / _ROWS)))] if size > _ALL_AS_POINTS else []
-    traces += [_points(depth, half, terms, _notable(depth)) for half, depth in enumerate(depths)]
-    try:
-        if found := find_terms(snapshot, search):
-            traces += [_ringed(depth, half, terms, found) for half, depth in enumerate(depths)]
-    except InputError as problem:
-        note = str(problem)
-    top = high + 0.06 * span
-    band = {"type": "rect", "y1": top, "fillcolor": faded(ACCENT, 0.12), "line": {"width": 0}, "layer": "below"}
-    # Words above the halves are quicker to draw than a legend.
-    headings = [
-        caption(f'<span style="color:{colour}">{sign}</span> {name}', side)
-        for (name, colour), sign, side in zip(HALVES, "●◆", (0, 1), strict=True)
-    ]
-    which = f"mean of {counted(len(clauses), 'positive clause')}" if clause is None else f"clause {clauses[0] + 1}"
-    x = axis("originals, then their negations", range=[-0.02 * size - 1, 2.02 * size], showgrid=False)
-    y = axis("state", range=[low - 0.03 * span, top])
-    shapes = [guide("y", n) | band, guide("y", n, "INK", "dash"), guide("x", size - 0.5)]
-    words = [*headings, caption(f"included: ≥ {n}", 0.5)]
-    title = f"Literal states, {which}"
-    return on_canvas(plot(title, traces, x, y, note, shapes=shapes, annotations=words, showlegend=False))
+
+    extremes = {}  # of each half whose literals differ by a state or more
+    for half, depth in enumerate(depths):
+        features = _extremes(depth, getattr(snapshot, "target", None))
+        traces.append(_points(depth, half, terms, features if size > _ALL_AS_POINTS else np.arange(size)))
+        if np.ptp(depth[features]) >= 1:
+            extremes[half] = features
+            traces[-1]["meta"] = "named"
+    found, note = find_terms(snapshot, search)
+    if found:
+        traces += [_ringed(depth, half, terms, found) for half, depth in enumerate(depths)]
+
+    across, up = [-0.04 * size - 1, 2.04 * size], [low - 0.12 * span, high + 0.2 * span]
+    halves: dict[str, Any] = {"tickvals": [size / 2, 1.5 * size], "ticktext": ["● is there", "◆ is NOT there"]}
+    x, y = axis("", range=across, showgrid=False, **halves), axis("state", range=up, showgrid=False)
+    line = n - 0.5  # between the highest state that is forgotten and the lowest that is remembered
+    band = {
+        "type": "rect",
+        "y1": 4 * n + span,
+        "fillcolor": faded(ACCENT, 0.12),
+        "line": {"width": 0},
+        "layer": "below",
+    }
+    shapes = [guide("y", line) | band, guide("y", line, "INK", "dash"), guide("x", size - 0.5)]
+    words = signs("remembered ↑", "forgotten ↓", line) + point_names(_names(depths, terms, found, extremes), across, up)
+    if clause is None:
+        title = f"Mean memory of {counted(len(clauses), 'clause')}"
+    else:
+        title = f"Memory of clause {clauses[0] + 1}"
+    figure = plot(title, traces, x, y, note, shapes=shapes, annotations=words, showlegend=False)
+    return explained(on_canvas(figure), _WHAT_TO_SEE)
 
 
 def histograms(snapshot: "TsetlinSnapshot", of_class: int = 0, clause: int | None = None) -> Panel:
     states, clauses = chosen_clauses(snapshot, of_class, clause)
     n = snapshot.config.N
     centres, shares = binned_states((states[row] for row in clauses), n)
-    x, y = axis("state (dashed: N)"), axis("share of literals", tickformat=".0%")
-    return on_canvas(plot("Histogram", outlines(centres, shares), x, y, shapes=[guide("x", n, "INK", "dash")]))
+    x, y = axis("state"), axis("share of literals", tickformat=".0%")
+    figure = plot("Histogram", outlines(centres, shares), x, y, shapes=[guide("x", n, "INK", "dash")])
+    return explained(on_canvas(figure), "How many literals stand at each state. From the line on, they are remembered.")

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from engines.errors import InputError
 from statelab.figures.palette import DASHES, HALVES, MUTED, SERIES
-from statelab.figures.panel import Panel, axis, line, on_canvas, plot, tag, text_panel
+from statelab.figures.panel import Panel, axis, explained, line, on_canvas, plot, tag, text_panel
 from statelab.figures.tsetlin.state_space import chosen_clauses, find_terms, literal_name
 
 if TYPE_CHECKING:
@@ -30,17 +31,21 @@ def _by_half(snapshot: "TsetlinSnapshot", measure: str, title: str, y: str) -> P
 
 
 def depth_curves(snapshot: "TsetlinSnapshot") -> Panel:
-    return _by_half(snapshot, "state", "Mean depth", "mean state")
+    figure = _by_half(snapshot, "state", "Mean depth", "mean state")
+    return explained(figure, "How far the literals have sunk: the originals, and their negations with NOT.")
 
 
 def included_curves(snapshot: "TsetlinSnapshot") -> Panel:
-    return _by_half(snapshot, "included", "Included literals", "per positive clause")
+    figure = _by_half(snapshot, "included", "Included literals", "per positive clause")
+    return explained(figure, "How long the clauses that vote yes are. Negated literals are those with NOT.")
 
 
 def event_curves(snapshot: "TsetlinSnapshot") -> Panel:
     x, names = snapshot.curve("position"), ("memorise", "forget", "invalidate")
     lines = [line(name, x, snapshot.curve(name), SERIES[at], DASHES[at]) for at, name in enumerate(names)]
-    return on_canvas(plot("Feedback so far", lines, time_axis(snapshot), axis("events per positive clause")))
+    figure = plot("Feedback so far", lines, time_axis(snapshot), axis("events per positive clause"))
+    what_to_see = "Memorising lifts true literals, forgetting drops any, and invalidating lifts false ones."
+    return explained(on_canvas(figure), what_to_see)
 
 
 def drift(snapshot: "TsetlinSnapshot") -> Panel:
@@ -64,7 +69,10 @@ def drift(snapshot: "TsetlinSnapshot") -> Panel:
 def automata_traces(history: Sequence["TsetlinSnapshot"], typed: str, of_class: int, clause: int | None) -> Panel:
     """The chosen words' automata through the snapshots kept for rewinding."""
     latest = history[-1]
-    features, (_, clauses) = find_terms(latest, typed) or [0], chosen_clauses(latest, of_class, clause)
+    found, note = find_terms(latest, typed)
+    if note and not found:
+        raise InputError(note)
+    features, (_, clauses) = found or [0], chosen_clauses(latest, of_class, clause)
     x = np.array([snapshot.curve("position")[-1] for snapshot in history])
     states = (snapshot.states_and_weights(of_class)[0][:, :, features] for snapshot in history)
     depth = np.array([each[clauses].sum(axis=0) for each in states]) / max(len(clauses), 1)
@@ -75,4 +83,5 @@ def automata_traces(history: Sequence["TsetlinSnapshot"], typed: str, of_class: 
         for half, (_, colour) in enumerate(HALVES)
     ]
     lines.append(line("N", x, [latest.config.N] * len(x), MUTED, "dot"))
-    return on_canvas(plot("Chosen automata", lines, time_axis(latest), axis("state")))
+    figure = plot("Chosen automata", lines, time_axis(latest), axis("state"), note)
+    return explained(on_canvas(figure), "The states of single literals, remembered from N up. Find words chooses them.")

@@ -69,14 +69,29 @@ def test_each_literal_stands_at_its_mean_state(run):
                 half, feature = literals(now)[name]
                 place = [feature + half * len(now.terms), fmean(clause[half, feature] for clause in states)]
                 assert close(drawn, place, within=0.01)
-        assert panel["layout"]["shapes"][1]["y0"] == now.config.N
+        assert panel["layout"]["shapes"][1]["y0"] == now.config.N - 0.5
+
+
+def test_the_highest_and_lowest_literals_are_named_in_rows_of_their_own(run):
+    now = run[-1]
+    layout = state_space.state_space(now, 0, 1)["layout"]
+    names, (low, high) = [each for each in layout["annotations"] if each["showarrow"]], layout["yaxis"]["range"]
+    for half, states in enumerate(now.states[0, 1]):
+        own = [name for name in names if literals(now)[name["text"]][0] == half]
+        assert all(name["y"] == states[literals(now)[name["text"]][1]] for name in own)
+        moving = sorted(state for at, state in enumerate(states) if at != getattr(now, "target", None))
+        assert sorted(name["y"] for name in own) == moving[:4] + moving[-4:]
+        rows = sorted((name["ay"] - low) / (high - low) for name in own)
+        assert rows[0] > 0.03 and rows[-1] < 0.97 and min(np.diff(rows)) > 0.069
+    level = state_space.state_space(run[0])["layout"]["annotations"]
+    assert [sign["text"] for sign in level] == ["<b>remembered ↑</b>", "<b>forgotten ↓</b>"]
 
 
 def test_a_clause_past_the_last_is_drawn_as_the_last(embedding):
     """A page keeps its chosen clause while a slider takes clauses away."""
     for draw in (state_space.state_space, state_space.histograms):
         assert encode(draw(embedding[-1], 0, 99)) == encode(draw(embedding[-1], 0, 7))
-    assert state_space.state_space(embedding[-1], 0, 99)["title"] == "Literal states, clause 8"
+    assert state_space.state_space(embedding[-1], 0, 99)["title"] == "Memory of clause 8"
 
 
 def test_a_density_counts_every_literal_in_the_cell_where_it_stands(embedding):

@@ -124,5 +124,11 @@ def test_microscope_tokens_move_only_in_the_last_phase():
 
 def test_find_reports_every_unknown_word_at_once(corpus):
     snapshot = last(LEARNERS["autoencoder"].train(corpus, AutoencoderConfig(word="cow", rounds=1)))
-    with pytest.raises(InputError, match=r"'shop' \(near: ship, sheep\), 'zebra'\. Try"):
-        state_space.find_terms(snapshot, "shop, hay, zebra")
+    for panel in (
+        state_space.state_space(snapshot, search="shop, hay, zebra"),
+        trends.automata_traces([snapshot], "shop, hay, zebra", 0, None),
+    ):
+        assert panel["note"].endswith("do not include 'shop' (near: ship, sheep), 'zebra'.")
+        assert "NOT hay" in [trace.get("name") or trace["text"][0] for trace in panel["data"][-2:]]
+    with pytest.raises(InputError, match=r"'zebra'\. Try"):
+        trends.automata_traces([snapshot], "zebra", 0, None)

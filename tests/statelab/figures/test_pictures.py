@@ -121,4 +121,4 @@ def test_the_microscopes_footer_changes_only_when_its_tokens_move():
 @pytest.mark.parametrize("typed", ["Cow, HAY,", " cow ;hay. ", '"cow", “hay”', "cow hay"])
 def test_words_are_found_despite_small_slips(corpus, typed):
     now = last(AUTOENCODER.train(corpus, AutoencoderConfig(word="Cow,", rounds=1)))
-    assert [now.terms[at] for at in state_space.find_terms(now, typed)] == ["cow", "hay"]
+    assert [now.terms[at] for at in state_space.find_terms(now, typed)[0]] == ["cow", "hay"]
