@@ -4,7 +4,8 @@ import streamlit as st
 
 from statelab.data.tables import DIGITS
 from statelab.figures.experiments import changes
-from statelab.figures.tsetlin import pixels, scores
+from statelab.figures.tsetlin import pixels
+from statelab.figures.tsetlin.verdict import verdict
 from statelab.learners import PATTERNS
 from statelab.web.ui.live import train
 from statelab.web.ui.page import this_page
@@ -12,7 +13,7 @@ from statelab.web.views.data.data_picker import pick_data
 from statelab.web.views.tsetlin import mistakes, tsetlin_views
 from statelab.web.views.tsetlin.pattern_views import main_picture, starting_settings
 
-page = this_page("Rules that can be seen: rectangles among points, pixels in digits, ranges in a table.")
+page = this_page("A Tsetlin Machine learns rules about a table's rows, and the rules vote on each row's class.")
 with st.sidebar:
     spec = pick_data(page, PATTERNS.data)
     config = page.config(
@@ -21,20 +22,19 @@ with st.sidebar:
 
 if live := train(page, PATTERNS, spec, config, measures=changes.ACCURACY):
     view = tsetlin_views.choose_view(page, live.frame.classes if live.frame else (), can_find=False)
-    live.panel("verdict", scores.verdict)
+    mistakes.keep_choices(page)
+    live.panel("verdict", verdict)
     main_picture(page, live, spec)
 
-    wrong, learning, space, rules = mistakes.tabs(page, [mistakes.TAB, "Scores", "State space", "Rules"], True)
+    wrong, rules, scoring, memory = mistakes.tabs(page, [mistakes.TAB, "Rules", "Scores", "Memory"])
     with wrong:
-        mistakes.show(page, live, PATTERNS, spec, with_confusion=True)
-    with learning:
-        live.row([1, 1, 1], 330, classes=scores.per_class, **tsetlin_views.learning_curves(live))
-    with space:
-        tsetlin_views.literal_states(live, view)
+        mistakes.show(page, live, PATTERNS, spec)
     with rules:
-        tsetlin_views.rule_downloads(live)
-        shown = tsetlin_views.rule_browser(page, live, view)
+        shown = tsetlin_views.class_rules(page, live, view)
         if spec == DIGITS:
             live.panel("album", partial(pixels.clauses_of, of_class=view.of_class, shown=shown))
-    with st.sidebar:
-        live.panel("machine", scores.machine)
+    with scoring:
+        tsetlin_views.all_scores(live)
+    with memory:
+        live.panel("space", live.ghosted(view.space), 340)
+        tsetlin_views.memory(live, view)

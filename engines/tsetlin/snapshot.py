@@ -158,6 +158,11 @@ class ClassifierSnapshot(TsetlinSnapshot):
         return [self.classes[winner] for piece in pieces for winner in self.votes(piece).argmax(axis=1)]
 
     @property
+    def best_baseline(self) -> Baseline | None:
+        """The most accurate of the other models, once they have been fitted."""
+        return max((Baseline(*each) for each in self.baselines), key=lambda each: each.accuracy, default=None)
+
+    @property
     def notes(self) -> list[str]:
         """What the features leave out of the data, for whoever reads the result."""
         return []

@@ -50,14 +50,18 @@ def test_a_drawn_digit_gets_its_votes(visit):
     page.mouse.down()
     page.mouse.move(pad["x"] + 80, pad["y"] + 140, steps=4)
     page.mouse.up()
-    expect(panel(page, "votes").locator(".lab-decision")).to_have_text("1")
-    expect(panel(page, "votes").locator(".lab-bar")).to_have_count(10)
+    expect(panel(page, "explanation")).to_contain_text("Your drawing")
+    expect(panel(page, "explanation").locator(".lab-decision")).to_have_text("1")
+    press(page, "Another example")
+    expect(panel(page, "explanation")).to_contain_text("A picture that it never trained on")
 
 
 def test_from_a_confusion_cell_to_an_explanation(visit):
     page = visit("classifier?data=builtin:artificial&examples=200")
     enter(page, "Epochs", 2)
     finish(page)
+    tab(page, "Mistakes")
+    expect(panel(page, "confusion").locator("canvas")).to_be_visible()
     count = plotted(page, "confusion", "plot.data[0].z[0][1]")
     page.mouse.click(*place_in_plot(page, "confusion", 1, 0))
     expect(panel(page, "confusion").locator(".lab-tip")).to_have_text(f"a taken for b: {count}")
@@ -83,7 +87,8 @@ def test_an_uploaded_table_finds_its_page_and_reads_in_its_own_words(visit):
     expect(panel(page, "rows").locator("th")).to_have_text(roles)
     press(page, "Learn its rules")
     finish(page)
-    expect(panel(page, "verdict")).to_contain_text("100.0% right on 12 unseen examples. For comparison: random forest")
+    expect(panel(page, "verdict")).to_contain_text("It worked: it is right on 100.0% of 12 examples")
+    expect(panel(page, "explanation")).to_contain_text(re.compile(r"length = \d.*✓"))
     expect(panel(page, "leading")).to_contain_text(re.compile(r"plum.*(length|weight) ≤ \d"))
 
 

@@ -132,7 +132,7 @@ def test_a_cell_lists_its_examples_and_a_tie_is_called_one(corpus):
     for cell in np.ndindex(3, 3):
         listed = scores.examples_in_cell(early, test, lambda _: "<b>", cell)["html"]
         assert listed.count("&lt;b&gt;") == early.confusion[cell]
-    assert "A tie. No clause fired" in explanations.of_text(untrained, "cow")["html"]
+    assert "A tie. No rule fits" in explanations.of_text(untrained, "cow")["html"]
 
 
 def test_twenty_classes_keep_their_labels_and_can_be_rewound():

@@ -20,7 +20,8 @@ from engines.stream import last
 from engines.tables.dataset import table_dataset
 from engines.tables.measurements import Layout, Measurements
 from engines.tsetlin.kernels.bank import ORIGINAL
-from statelab.figures.tsetlin import clauses, explanations, plane, scores
+from statelab.figures.tsetlin import clauses, explanations, plane
+from statelab.figures.tsetlin.verdict import verdict
 from statelab.learners import PATTERNS
 from tests.written_rules import holds, votes_by
 
@@ -160,7 +161,7 @@ def test_a_clause_that_only_gaps_satisfy_has_no_rectangle():
     snapshot = replace(trained, states=states)
     assert "lab-rectangle" not in plane.regions(snapshot, table)["svg"]
     shown = {rule for *_, rule in rows_of(plane.clause_list(snapshot))}
-    assert {"age is missing", "(contradicts itself: never fires)"} < shown
+    assert shown == {"age is missing"}
 
 
 @pytest.mark.slow
@@ -172,7 +173,7 @@ def test_categories_without_a_feature_are_named_by_the_command_and_the_page(cli,
     assert (found["accuracy"] > 0.95, found["notes"]) == (True, [])
     said = "the rarest 70 of the 120"
     assert said in cli("tm", "train", data, "--thresholds", 1, "--epochs", 1, "--out", tmp_path / "m.statelab")
-    assert said in scores.machine(statelab.load(tmp_path / "m.statelab").snapshot)["html"]
+    assert said in verdict(statelab.load(tmp_path / "m.statelab").snapshot)["html"]
 
 
 def test_clauses_have_one_number_and_classes_their_names():

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from jaxtyping import Bool, Float, Int
@@ -20,6 +21,7 @@ class Explanation(NamedTuple):
     votes_against: Int[np.ndarray, " class"]  # zero or below
     fired: list[VotingClause]  # the heaviest
     fired_count: int
+    strongest: VotingClause | None  # the heaviest of those that fired for the winner
     present: Int[np.ndarray, " present"]  # the example's features
     silenced: Float[np.ndarray, "class present"]  # the votes that each one took away, by making NOT x false
     enabled: Float[np.ndarray, "class present"]  # the votes that each one brought, by making x true
@@ -54,47 +56,82 @@ def _shares(involved: Bool[np.ndarray, "clause present"]) -> Float[np.ndarray, "
     return involved / np.maximum(involved.sum(axis=1, keepdims=True), 1)
 
 
-def _fired_and_shares(predictor: "Predictor", answers: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Which clauses fire; each present feature's share in silencing a clause; and its share in one that fires."""
+class _Tally(NamedTuple):
+    """What one machine makes of one example."""
+
+    cast: Int[np.ndarray, "class clause"]  # the weight of each clause that fires, by its place in its bank; else 0
+    silenced: Float[np.ndarray, "class present"]
+    enabled: Float[np.ndarray, "class present"]
+
+
+def _tally(predictor: "Predictor", answers: np.ndarray) -> _Tally:
     present = np.flatnonzero(answers == 1)
     false = pack_bits(np.stack([answers != 1, answers != 0]))  # an unknown answer makes both literals false
     has_false = (predictor.included & false).any(axis=2)
     fired = predictor.included.any(axis=(1, 2)) & ~has_false.any(axis=1)
     silencers = predictor.includes(NEGATED, present) & ~has_false[:, [ORIGINAL]]
     enablers = predictor.includes(ORIGINAL, present) & fired[:, None]
-    return fired, _shares(silencers), _shares(enablers)
+
+    classes, clauses = predictor.class_count, predictor.clauses_per_bank
+    banks = len(fired) // clauses
+    weights = predictor.weights.reshape(banks, clauses, -1).transpose(0, 2, 1)  # bank, output, clause
+
+    def shared_among(involved: Bool[np.ndarray, "clause present"]) -> Float[np.ndarray, "class present"]:
+        shares = _shares(involved).reshape(banks, clauses, len(present))
+        return (weights @ shares).reshape(classes, len(present))
+
+    cast = (weights * fired.reshape(banks, 1, clauses)).reshape(classes, clauses)
+    return _Tally(cast, shared_among(silencers), shared_among(enablers))
+
+
+class Explainer:
+    """One example, given as its answer to each feature, through the snapshots of a run.
+
+    Snapshots share all their voters but the newest, so what each voter made of the example is kept.
+    """
+
+    def __init__(self, answers: np.ndarray) -> None:
+        self._answers = answers
+        self._tallies: WeakKeyDictionary[Predictor, _Tally] = WeakKeyDictionary()
+
+    def explain(self, voters: Sequence["Predictor"], wording: Wording, most_clauses: int = 30) -> Explanation:
+        """The votes, and where they come from.
+
+        A clause's weight is shared equally among the features that decided it. One of weight 6 that two words
+        silenced costs its class 3 votes for each; one that fires and requires two words brings 3 votes for each.
+        """
+        newest_first = list(reversed(voters))
+        tallies = [self._tallies.get(predictor) or _tally(predictor, self._answers) for predictor in newest_first]
+        self._tallies = WeakKeyDictionary(zip(newest_first, tallies, strict=True))
+        cast = np.stack([tally.cast for tally in tallies])  # age, class, clause
+
+        def in_words(age: int, class_: int, clause: int) -> VotingClause:
+            predictor = newest_first[age]
+            bank = class_ // predictor.weights.shape[1]
+            rule = wording(*predictor.literals(bank * predictor.clauses_per_bank + clause))
+            return VotingClause(class_, int(cast[age, class_, clause]), age, clause, rule)
+
+        firing = np.argwhere(cast)
+        firing = firing[np.argsort(-np.abs(cast[cast != 0]), kind="stable")]
+        winner = cast.sum(axis=(0, 2)).argmax()
+        for_the_winner = firing[(firing[:, 1] == winner) & (cast[tuple(firing.T)] > 0)]
+        return Explanation(
+            votes_for=np.maximum(cast, 0).sum(axis=(0, 2), dtype=np.int64),
+            votes_against=np.minimum(cast, 0).sum(axis=(0, 2), dtype=np.int64),
+            fired=[in_words(*place) for place in firing[:most_clauses].tolist()],
+            fired_count=len(firing),
+            strongest=in_words(*for_the_winner[0].tolist()) if len(for_the_winner) else None,
+            present=np.flatnonzero(self._answers == 1),
+            silenced=np.sum([tally.silenced for tally in tallies], axis=0),
+            enabled=np.sum([tally.enabled for tally in tallies], axis=0),
+        )
 
 
 def explain(
     voters: Sequence["Predictor"], answers: np.ndarray, wording: Wording, most_clauses: int = 30
 ) -> Explanation:
-    """The votes for one example, given its answer to each feature, and where they come from.
-
-    A clause's weight is shared equally among the features that decided it. One of weight 6 that two words
-    silenced costs its class 3 votes for each; one that fires and requires two words brings 3 votes for each.
-    """
-    classes, present = voters[-1].class_count, np.flatnonzero(answers == 1)
-    votes_for, votes_against = np.zeros((2, classes), np.int64)
-    silenced, enabled = np.zeros((2, classes, len(present)))
-    firing = []
-    for age, predictor in enumerate(reversed(voters)):
-        fired, silencing, enabling = _fired_and_shares(predictor, answers)
-        for class_ in range(classes):
-            weights = predictor.weights_for(class_)
-            voting = np.flatnonzero(weights)
-            votes_for[class_] += weights[fired & (weights > 0)].sum()
-            votes_against[class_] += weights[fired & (weights < 0)].sum()
-            silenced[class_] += weights[voting] @ silencing[voting]
-            enabled[class_] += weights[voting] @ enabling[voting]
-            firing += [(class_, int(weights[clause]), age, clause) for clause in voting[fired[voting]].tolist()]
-
-    firing.sort(key=lambda entry: -abs(entry[1]))
-    heaviest = []
-    for class_, weight, age, clause in firing[:most_clauses]:
-        predictor = voters[-1 - age]
-        rule = wording(*predictor.literals(clause))
-        heaviest.append(VotingClause(class_, weight, age, clause % predictor.clauses_per_bank, rule))
-    return Explanation(votes_for, votes_against, heaviest, len(firing), present, silenced, enabled)
+    """`Explainer.explain`, for an example that is explained only once."""
+    return Explainer(answers).explain(voters, wording, most_clauses)
 
 
 def planted_found(snapshot: "ClassifierSnapshot", planted: int) -> int:

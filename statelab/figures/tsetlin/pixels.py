@@ -1,6 +1,7 @@
 """Small pictures, and clauses as the pixels that they want on and off."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,8 +10,8 @@ from engines.tables.measurements import Measurements
 from engines.tables.pixels import FULL_INK, PIXELS, SIDE
 from engines.tsetlin.reading import strongest_first
 from statelab.figures.palette import MUTED, NEGATED, ORIGINAL
-from statelab.figures.panel import Html, Panel, tag, text_panel
-from statelab.figures.tsetlin.clauses import heaviest_first
+from statelab.figures.panel import Html, Panel, message, tag, text_panel
+from statelab.figures.tsetlin.clauses import NO_RULES_YET, heaviest_first
 
 if TYPE_CHECKING:
     from engines.tsetlin.classifier.table_classifier import TableClassifierSnapshot
@@ -46,35 +47,47 @@ def picture_of_row(table: Measurements, row: int) -> Html:
     return picture_of(np.nan_to_num([values[row] for values in table.columns.values()]))
 
 
-def _figure(snapshot: "TableClassifierSnapshot", of_class: int, clause: int) -> Html:
-    """A square where there must be some ink, and a dot where there may be only so much; stronger if stricter."""
+def _figures(snapshot: "TableClassifierSnapshot", of_class: int, clauses: np.ndarray) -> Iterator[Html]:
+    """A square where there must be some ink, and a dot where there may be only so much; stronger if stricter.
+
+    A clause that is empty or contradicts itself has no picture.
+    """
     states, weights = snapshot.states_and_weights(of_class)
-    ranges = snapshot.thresholds.ranges(*strongest_first(states[clause], snapshot.config.N))
-    marks = []
-    for pixel, (low, high) in enumerate(ranges or ()):
-        if low > -np.inf:
-            marks.append(_square(pixel, ORIGINAL, 0.3 + 0.7 * low / FULL_INK))
-        if high < np.inf:
-            marks.append(_dot(pixel, NEGATED, 1 - 0.7 * high / FULL_INK))
-    name = f"Clause {clause + 1} of {snapshot.classes[of_class]}, weight {weights[clause]:+d}"
-    return tag("figure", _framed(marks, name), tag("figcaption", f"{weights[clause]:+d}"), title=name)
+    for clause in clauses.tolist():
+        ranges = snapshot.thresholds.ranges(*strongest_first(states[clause], snapshot.config.N))
+        marks = []
+        for pixel, (low, high) in enumerate(ranges or ()):
+            if low > -np.inf:
+                marks.append(_square(pixel, ORIGINAL, 0.3 + 0.7 * low / FULL_INK))
+            if high < np.inf:
+                marks.append(_dot(pixel, NEGATED, 1 - 0.7 * high / FULL_INK))
+        name = f"Clause {clause + 1} of {snapshot.classes[of_class]}, {weights[clause]:+d} votes"
+        if marks:
+            yield tag("figure", _framed(marks, name), tag("figcaption", f"{weights[clause]:+d}"), title=name)
 
 
 def _key() -> Html:
     on, off = tag("span", "■", style=f"color:{ORIGINAL}"), tag("span", "●", style=f"color:{NEGATED}")
-    return tag("span.lab-small", " ", on, " must be inked, ", off, " must be blank; the number is the weight")
+    meaning = " blank. A picture that fits it gets the votes written under it."
+    return tag("p.lab-what-to-see", "Each square is one rule: it wants ", on, " inked and ", off, meaning)
 
 
 def heaviest_clauses(snapshot: "TableClassifierSnapshot") -> Panel:
-    """A column for each class, with its heaviest clauses."""
-    columns = []
+    """A column for each class, with the heaviest of the clauses that vote for it."""
+    by_class = {}
     for of_class, name in enumerate(snapshot.classes):
-        heaviest = np.argsort(-snapshot.states_and_weights(of_class)[1], kind="stable")[:_CLAUSES_EACH]
-        columns.append(tag("div", tag("strong", name), [_figure(snapshot, of_class, clause) for clause in heaviest]))
-    return text_panel(tag("p", tag("span.lab-title", "Heaviest clauses"), _key()), tag("div.lab-gallery", columns))
+        _, weights = snapshot.states_and_weights(of_class)
+        order = heaviest_first(weights)
+        by_class[name] = list(islice(_figures(snapshot, of_class, order[weights[order] > 0]), _CLAUSES_EACH))
+    if not any(by_class.values()):
+        return message(NO_RULES_YET)
+    columns = [tag("div", tag("strong", name), figures) for name, figures in by_class.items()]
+    heading = tag("p.lab-heading", "The strongest rules that it learned for each digit")
+    return text_panel(heading, tag("div.lab-gallery", columns), _key())
 
 
 def clauses_of(snapshot: "TableClassifierSnapshot", of_class: int, shown: slice) -> Panel:
     """One class's clauses, for it and against it, heaviest first."""
-    order = heaviest_first(snapshot.states_and_weights(of_class)[1])[shown]
-    return text_panel(tag("p", _key()), tag("div.lab-album", [_figure(snapshot, of_class, clause) for clause in order]))
+    order = heaviest_first(snapshot.states_and_weights(of_class)[1])
+    figures = list(islice(_figures(snapshot, of_class, order), shown.start, shown.stop))
+    return text_panel([tag("div.lab-album", figures), _key()] if figures else None)

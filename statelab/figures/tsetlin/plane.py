@@ -5,16 +5,17 @@ Whatever belongs to a clause has the class `clause-N`. Pointing at something wit
 
 import math
 from collections.abc import Iterator
-from itertools import groupby, pairwise
+from itertools import groupby, islice, pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from engines.tables.measurements import Measurements, Range, in_digits
-from engines.tsetlin.reading import strongest_first
+from engines.tsetlin.reading import Rule, strongest_first
+from engines.wording import counted
 from statelab.figures.palette import ACCENT, HALVES, MUTED, SERIES, faded
-from statelab.figures.panel import Html, Panel, picture, tag, text_panel
-from statelab.figures.tsetlin.clauses import heaviest_first, rule_cell
+from statelab.figures.panel import Html, Panel, explained, message, picture, tag, text_panel
+from statelab.figures.tsetlin.clauses import NO_RULES_YET, heaviest_first, rule_cell
 
 if TYPE_CHECKING:
     from engines.tsetlin.classifier.table_classifier import TableClassifierSnapshot
@@ -77,10 +78,7 @@ class Clause(NamedTuple):
     states: np.ndarray
     required: np.ndarray
     forbidden: np.ndarray
-
-    @property
-    def is_empty(self) -> bool:
-        return not (len(self.required) or len(self.forbidden))
+    rule: Rule
 
     @property
     def side(self) -> str:
@@ -88,16 +86,18 @@ class Clause(NamedTuple):
 
 
 def _clauses(snapshot: "TableClassifierSnapshot") -> list[Clause]:
-    """The heaviest, in their own order, so that a list of them holds still while they learn."""
+    """The heaviest, heaviest first. One that is empty or contradicts itself never votes, and is left out."""
     banks = [snapshot.states_and_weights(of_class) for of_class in range(len(snapshot.classes))]
     weights = np.concatenate([weights for _, weights in banks])
-    found = []
-    for number in np.sort(heaviest_first(weights)[:_MOST_CLAUSES]).tolist():
-        of_class, clause = divmod(number, snapshot.config.clauses)
-        states = banks[of_class][0][clause]
+
+    def clause(number: int) -> Clause:
+        of_class, place = divmod(number, snapshot.config.clauses)
+        states = banks[of_class][0][place]
         literals = strongest_first(states, snapshot.config.N)
-        found.append(Clause(number, of_class, int(weights[number]), states, *literals))
-    return found
+        return Clause(number, of_class, int(weights[number]), states, *literals, snapshot.rule(*literals))
+
+    in_order = map(clause, heaviest_first(weights).tolist())
+    return list(islice((each for each in in_order if each.rule.required), _MOST_CLAUSES))
 
 
 def winners_by_cell(snapshot: "TableClassifierSnapshot") -> np.ndarray:
@@ -135,7 +135,7 @@ def _rectangles(snapshot: "TableClassifierSnapshot", clauses: list[Clause], fram
         return max(frame.across(x.high) - frame.across(x.low), 0) * max(frame.down(y.low) - frame.down(y.high), 0)
 
     for clause in sorted((clause for clause in clauses if clause.number in ranges), key=area, reverse=True):
-        if area(clause) and not clause.is_empty:
+        if area(clause):
             colour = _CLASS_COLOURS[clause.of_class]
             yield tag(
                 f"path.lab-rectangle.lab-{clause.side}.clause-{clause.number}",
@@ -161,7 +161,7 @@ def _points(
     def covered_by(clause: Clause) -> Any:
         return drawn[:, clause.required].all(axis=1) & ~drawn[:, clause.forbidden].any(axis=1)
 
-    covers = {f".clause-{clause.number}": covered_by(clause).tolist() for clause in clauses if not clause.is_empty}
+    covers = {f".clause-{clause.number}": covered_by(clause).tolist() for clause in clauses}
     for at, row in enumerate(rows.tolist()):
         of_class = snapshot.classes.index(table.labels[row])
         covering = "".join(name for name, covered in covers.items() if covered[at])
@@ -185,8 +185,19 @@ def _axes(table: Measurements, frame: Viewport) -> list[Html]:
     ]
 
 
-def regions(snapshot: "TableClassifierSnapshot", table: Measurements, frame: Viewport | None = None) -> Panel:
-    """Each class's region, its clauses' rectangles and the points. Given a `frame`, a click picks a place in it."""
+def _ring(table: Measurements, row: int, frame: Viewport) -> Html | None:
+    x, y = (values.item(row) for values in (table.test or table).columns.values())
+    look = {"r": 9, "fill": "none", "stroke": "currentColor", "stroke_width": 2.5, "pointer_events": "none"}
+    return None if math.isnan(x + y) else tag("circle.lab-ring", cx=frame.across(x), cy=frame.down(y), **look)
+
+
+def regions(
+    snapshot: "TableClassifierSnapshot", table: Measurements, frame: Viewport | None = None, example: int | None = None
+) -> Panel:
+    """Each class's region, its clauses' rectangles and the points, with a ring at the `example` among the test places.
+
+    Given a `frame`, a click picks a place in it.
+    """
     view, clauses = frame or Viewport.around(table), _clauses(snapshot)
     pickable = {"data_plane": " ".join(map(str, (*view.x, *view.y, _SIZE)))} if frame else {}
     svg = tag(
@@ -194,13 +205,18 @@ def regions(snapshot: "TableClassifierSnapshot", table: Measurements, frame: Vie
         _regions(snapshot, view),
         _rectangles(snapshot, clauses, view),
         _points(snapshot, table, clauses, view),
+        None if example is None else _ring(table, example, view),
         _axes(table, view),
         xmlns="http://www.w3.org/2000/svg",
         viewBox=f"-18 -2 {_SIZE + 20} {_SIZE + 20}",
         **pickable,
     )
     key = "  ".join(f"{sign} {name}" for sign, name in zip(SIGNS, snapshot.classes, strict=False))
-    return picture(svg, "Regions and rectangles", f"{key} · click to add a point" if frame else key)
+    what_to_see = (
+        "Each rectangle is a rule that votes for a class. The ground has the winner's colour, or none in a tie."
+    )
+    ring = "" if example is None else " The ring is the example."
+    return explained(picture(svg, "What it learned", f"classes: {key}"), what_to_see + ring)
 
 
 def _automata(snapshot: "TableClassifierSnapshot", clause: Clause) -> Html:
@@ -227,26 +243,25 @@ def _automata(snapshot: "TableClassifierSnapshot", clause: Clause) -> Html:
             ]
         first += len(column.names)
     svg = tag("svg", parts, viewBox=f"0 0 {4 * width} {height + 18}", font_size=12)
-    return tag(f"div.lab-automata.clause-{clause.number}", svg)
+    key = "Each bar is a possible condition. Those that reach into the band are in this rule."
+    return tag(f"div.lab-automata.clause-{clause.number}", svg, tag("p.lab-what-to-see", key))
 
 
 def _rule_row(snapshot: "TableClassifierSnapshot", clause: Clause) -> Html:
     sign = tag("span", SIGNS[clause.of_class], style=f"color:{_CLASS_COLOURS[clause.of_class]}")
     side = tag("td", sign, f" {clause.side} {snapshot.classes[clause.of_class]}")
-    rule = snapshot.rule(clause.required, clause.forbidden)
-    cells = [side, tag("td", f"{clause.weight:+d}"), rule_cell(rule)]
+    cells = [tag("td", counted(abs(clause.weight), "vote")), side, rule_cell(clause.rule)]
     return tag(f"tr.clause-{clause.number}", cells, data_clause=clause.number, tabindex=0)
 
 
 def clause_list(snapshot: "TableClassifierSnapshot") -> Panel:
-    """The clauses of `regions` in words, over the automata of the one that is pointed at."""
-    clauses, total = _clauses(snapshot), len(snapshot.classes) * snapshot.config.clauses
-    heading = "Clauses" if len(clauses) == total else f"The {len(clauses)} heaviest of {total:,} clauses"
-    rows = [_rule_row(snapshot, clause) for clause in sorted(clauses, key=lambda clause: clause.weight < 0)]
-    hint = tag("p.lab-small", "Point at a clause or a rectangle to light it, the points it covers, and its automata.")
+    """The clauses of `regions` in words, and the automata of the one that is pointed at."""
+    clauses = _clauses(snapshot)
+    if not clauses:
+        return message(NO_RULES_YET)
+    rows = [_rule_row(snapshot, clause) for clause in clauses]
     return text_panel(
-        tag("p.lab-title", heading),
+        tag("p.lab-heading", "Its strongest rules", tag("span.lab-note", " Point at one to light its rectangle.")),
         tag("div.lab-scroll.lab-clauses", tag("table", tag("tbody", rows))),
-        tag("div.lab-inspector", hint, [_automata(snapshot, clause) for clause in clauses]),
-        tag("p.lab-small", "Each bar is the automaton of one threshold. In the shaded band, it is part of the clause."),
+        tag("div.lab-inspector", [_automata(snapshot, clause) for clause in clauses]),
     )

@@ -1,42 +1,75 @@
 """How well a classifier does, and where it goes wrong."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from engines.scores import class_scores, macro_f1
+from engines.scores import Baseline, class_scores, macro_f1
 from engines.wording import counted, shortened
 from statelab.figures.palette import ACCENT, MUTED, SERIES, faded
-from statelab.figures.panel import Panel, axis, label, line, on_canvas, plot, table, tag, text_panel
+from statelab.figures.panel import (
+    Panel,
+    PlotTrace,
+    axis,
+    explained,
+    label,
+    line,
+    on_canvas,
+    plot,
+    table,
+    tag,
+    text_panel,
+)
 from statelab.figures.tsetlin.trends import time_axis
 
 if TYPE_CHECKING:
     from engines.dataset import LabelledRows
     from engines.tsetlin.snapshot import ClassifierSnapshot
 
-FEW_CLASSES = 6  # whose confusion fits a small panel
+_FEW_CLASSES = 6  # whose names may be cut short
 _MOST_CLASSES = 40
 _MOST_LISTED = 200
 _LONGEST_LABEL = 48
 
 
+def _comparisons(snapshot: "ClassifierSnapshot", baselines: Sequence[Baseline], guessing: str) -> list[PlotTrace]:
+    """Level lines for the baselines, and for always guessing the commonest class under the name `guessing`."""
+    ends, looks = time_axis(snapshot)["range"], zip(SERIES[2:], ("dash", "longdashdot"), strict=False)
+    lines = [
+        line(name, ends, [accuracy] * 2, *look, meta="reference")
+        for (name, accuracy), look in zip(baselines, looks, strict=False)
+    ]
+    return [*lines, line(guessing, ends, [snapshot.majority_accuracy] * 2, MUTED, "dot", meta="reference")]
+
+
+def accuracy_in_brief(snapshot: "ClassifierSnapshot") -> Panel:
+    """The test accuracy between guessing and a standard method, in the verdict's words."""
+    own = line("this machine", snapshot.curve("position"), snapshot.curve("accuracy"), ACCENT)
+    standard = [best._replace(name="standard method")] if (best := snapshot.best_baseline) else []
+    lines = [own, *_comparisons(snapshot, standard, "guessing")]
+    epochs = axis("epochs: passes through the training examples", range=time_axis(snapshot)["range"])
+    title, note = f"Accuracy {snapshot.curve('accuracy')[-1]:.1%}", "the share of unseen examples that it gets right"
+    return on_canvas(plot(title, lines, epochs, axis("", tickformat=".0%"), note))
+
+
 def accuracy_curves(snapshot: "ClassifierSnapshot") -> Panel:
     x = snapshot.curve("position")
     lines = [line("test", x, snapshot.curve("accuracy"), ACCENT)]
+    what_to_see = "Test: the share of unseen examples that it gets right after each epoch, or pass through the others."
     if len(snapshot.voters) > 1:
         alone = snapshot.curve("plain_accuracy")
         lines.append(line("one epoch alone", x, alone, faded(ACCENT, 0.5), "longdash", meta="reference"))
+        what_to_see += " The machines of several epochs vote together, which is steadier than one alone."
     if snapshot.config.validation:
         lines.append(line("validation", x, snapshot.curve("validation_accuracy"), SERIES[1], "dashdot"))
-    epochs = time_axis(snapshot)
-    ends = epochs["range"]
-    for (name, accuracy), colour, dash in zip(snapshot.baselines, SERIES[2:], ("dash", "longdashdot"), strict=False):
-        lines.append(line(name, ends, [accuracy] * 2, colour, dash, meta="reference"))
-    lines.append(line("majority", ends, [snapshot.majority_accuracy] * 2, MUTED, "dot", meta="reference"))
+        what_to_see += " Validation: the same, on examples set aside for choosing settings."
+    lines += _comparisons(snapshot, snapshot.baselines, "majority")
+    what_to_see += " Level lines are standard methods, and always guessing the commonest class (majority)."
     title = f"Accuracy {snapshot.curve('accuracy')[-1]:.1%}"
     note = ", ".join(f"{name} {accuracy:.1%}" for name, accuracy in snapshot.baselines)
-    return on_canvas(plot(title, lines, epochs, axis("accuracy", tickformat=".0%"), note))
+    figure = plot(title, lines, time_axis(snapshot), axis("accuracy", tickformat=".0%"), note)
+    return explained(on_canvas(figure), what_to_see)
 
 
 def machine_in_words(snapshot: "ClassifierSnapshot") -> str:
@@ -48,17 +81,8 @@ def machine_in_words(snapshot: "ClassifierSnapshot") -> str:
 
 
 def machine(snapshot: "ClassifierSnapshot") -> Panel:
-    in_use = f"In use: {machine_in_words(snapshot)}.".replace(" = ", "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}")
-    return text_panel(tag("p.lab-small", words) for words in (in_use, *snapshot.notes))
-
-
-def verdict(snapshot: "ClassifierSnapshot") -> Panel:
-    """The accuracy beside its baselines, in a line."""
-    others = [*snapshot.baselines, ("always the commonest class", snapshot.majority_accuracy)]
-    compared = ", ".join(f"{name} {accuracy:.1%}" for name, accuracy in others)
-    right = tag("strong", f"{snapshot.curve('accuracy')[-1]:.1%} right")
-    unseen = counted(snapshot.confusion.sum(), "unseen example")
-    return text_panel(tag("p.lab-score", right, f" on {unseen}. For comparison: {compared}."))
+    in_use = f"In use: {machine_in_words(snapshot)}. A feature is a yes-or-no question that a rule may ask."
+    return text_panel(tag("p.lab-small", in_use))
 
 
 def confusion(snapshot: "ClassifierSnapshot") -> Panel:
@@ -82,15 +106,19 @@ def confusion(snapshot: "ClassifierSnapshot") -> Panel:
     }
     whole = [label(shortened(name, _LONGEST_LABEL)) for name in names]
     ticks = {"showgrid": False, "tickfont": {"size": 12 if len(names) <= 12 else 10}}
-    ticks |= {} if len(names) <= FEW_CLASSES else {"ticktext": whole}
+    ticks |= {} if len(names) <= _FEW_CLASSES else {"ticktext": whole}
     title = f"Confusion of the {len(kept)} most mistaken classes" if len(kept) < len(counts) else "Confusion"
-    x, y = axis("predicted", names, **ticks), axis("true", names, autorange="reversed", **ticks)
-    return on_canvas(plot(title, [cells], x, y, "click a cell"))
+    x, y = axis("its answer", names, **ticks), axis("true label", names, autorange="reversed", **ticks)
+    what_to_see = (
+        "Each cell counts unseen examples. Those on the diagonal were answered rightly; "
+        "any other cell is one class taken for another."
+    )
+    return explained(on_canvas(plot(title, [cells], x, y, "click a cell to list its examples")), what_to_see)
 
 
 def confusion_height(classes: int) -> int:
     """Room for a row of each class, and for their names along the foot."""
-    return 170 + 16 * min(classes, _MOST_CLASSES)
+    return 260 + 16 * min(classes, _MOST_CLASSES)
 
 
 def per_class(snapshot: "ClassifierSnapshot") -> Panel:
@@ -101,7 +129,11 @@ def per_class(snapshot: "ClassifierSnapshot") -> Panel:
     return text_panel(
         tag("p.lab-title", f"By class: mean F1 {macro_f1(snapshot.confusion):.1%}"),
         table(("Class", "Precision", "Recall", "F1", "Examples"), rows),
-        tag("p.lab-small", "Precision: how often this answer is right. Recall: how much of this class is found."),
+        tag(
+            "p.lab-what-to-see",
+            "Precision: how often this answer is right. Recall: how much of this class is found. "
+            "F1 is a mean of the two, and is high only if both are.",
+        ),
     )
 
 

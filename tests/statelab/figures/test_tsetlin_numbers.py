@@ -8,15 +8,21 @@ import pytest
 
 from engines.stream import last, snapshots
 from engines.tables.measurements import Measurements
+from engines.text.corpus import Corpus
+from engines.tsetlin.classifier import explain
+from engines.tsetlin.snapshot import CURVES
 from statelab.data.tables import DIGITS, Points
 from statelab.figures.tsetlin import (
     clauses,
+    examples,
     explanations,
     pixels,
     plane,
     scores,
 )
+from statelab.figures.tsetlin.verdict import verdict
 from statelab.learners import CLASSIFIER, PATTERNS
+from statelab.web.views.tsetlin.example_views import readable_first
 from tests.panels import by_name, close, of_class, tables, text, traces, tree
 from tests.support import topical_corpus
 
@@ -56,13 +62,16 @@ def test_each_rule_has_its_clauses_weight_and_literals(classifying):
     now = classifying[-1]
     (rows,) = tables(clauses.rules(now, 2, slice(10)))
     weights = [int(weight) for _, weight, _ in rows]
-    assert [abs(weight) for weight in weights] == sorted(abs(now.weights[2, 0]), reverse=True)
+    has_literals = (now.states[2] >= now.config.N).any(axis=(1, 2))
+    assert [abs(weight) for weight in weights] == sorted(abs(now.weights[2, 0, has_literals]), reverse=True)
     assert weights == [now.weights[2, 0, int(number) - 1] for number, _, _ in rows]
     for number, _, rule in rows:
         included = {name for name, at in literals(now).items() if now.states[2, int(number) - 1][at] >= now.config.N}
         listed = set(rule.split(" AND ")) & literals(now).keys()
         assert listed <= included
         assert len(listed) + sum(map(int, re.findall(r"(\d+) more", rule))) == len(included)
+        (whole,) = of_class(clauses.whole_rule(now, 2, int(number) - 1), "lab-whole-rule")
+        assert set(text(whole).split(" AND ")) == included
 
 
 def test_a_rule_leads_with_whole_words_and_says_where_its_pieces_come_from(classifying):
@@ -78,17 +87,72 @@ def test_the_accuracy_curves_and_the_scores_of_a_confusion(classifying):
     assert close(drawn["test"]["y"], [each.summary()["accuracy"] for each in classifying])
     assert close(drawn["validation"]["y"], [each.summary()["validation_accuracy"] for each in classifying])
     assert (drawn["linear"]["y"], drawn["majority"]["y"]) == ([0.75, 0.75], [0.25, 0.25])
-    right, unseen = now.confusion.trace(), now.confusion.sum()
-    assert text(scores.verdict(now)) == (
-        f"{right / unseen:.1%} right on {unseen} unseen examples. "
-        "For comparison: linear 75.0%, always the commonest class 25.0%."
-    )
+    brief = by_name(scores.accuracy_in_brief(replace(now, baselines=(("tree", 0.5), ("forest", 0.75)))))
+    assert [curve["y"] for curve in brief.values()] == [drawn[name]["y"] for name in ("test", "linear", "majority")]
     now = replace(now, classes=("a", "b", "c"), confusion=CONFUSION.copy())
     (cells,) = traces(scores.confusion(now))
     assert (cells["z"], cells["text"][2][0], cells["customdata"][2][0]) == (CONFUSION.tolist(), "c taken for a", "2-0")
     rows = [["a", "64%", "70%", "67%", "10"], ["b", "71%", "62%", "67%", "8"], ["c", "67%", "67%", "67%", "12"]]
     assert (tables(scores.per_class(now)), scores.worst_cell(now)) == ([rows], (2, 0))
     assert "mean F1 66.7%" in text(scores.per_class(now))
+
+
+@pytest.mark.parametrize(
+    ("right", "unseen", "standard", "opening"),
+    [
+        (900, 1000, 0.91, "It worked"),
+        (900, 1000, 0.95, "It worked, though a standard method does better"),
+        (600, 1000, 0.6, "It worked only in part"),
+        (4, 4, 1, "It may not have worked, since its lead over guessing could be luck"),
+        (500, 1000, 0.9, "It did not work"),
+    ],
+)
+def test_the_verdict_says_first_whether_it_worked(classifying, right, unseen, standard, opening):
+    curves = classifying[-1].curves.copy()
+    curves[-1, [CURVES.index("accuracy"), CURVES.index("validation_accuracy")]] = right / unseen, 0.7
+    confusion, baselines = np.array([[right, unseen - right], [0, 0]]), (("tree", 0.1), ("forest", standard))
+    now = replace(classifying[-1], curves=curves, confusion=confusion, baselines=baselines, majority_accuracy=0.5)
+    assert text(verdict(now)) == (
+        f"{opening}: it is right on {right / unseen:.1%} of {unseen:,} examples that it never trained on "
+        "(and on 70.0% of those set aside for validation, to choose settings), "
+        f"against 50.0% for always guessing the commonest class and {standard:.1%} for a standard method (forest)."
+    )
+
+
+def test_the_verdict_waits_for_the_end(classifying):
+    assert text(verdict(classifying[0])).startswith("It has not learned anything yet")
+    assert text(verdict(classifying[-2])).startswith("Still learning, and already better than guessing")
+
+
+def test_the_lead_document_is_unseen_and_easy_to_read(classifying):
+    texts = (CORPUS.texts[0], "cow " * 500, "cow", "cow " * 30)
+    corpus = Corpus(CORPUS.texts, CORPUS.labels, Corpus(texts, CORPUS.labels[:1] * 4))
+    config = replace(classifying[-1].config, validation=0)
+    assert readable_first(corpus, CLASSIFIER.dataset(replace(classifying[-1], config=config), corpus)) == [3, 2, 1, 0]
+
+
+@pytest.mark.parametrize("coalesced", [False, True])
+def test_a_document_follows_the_run_and_each_voter_reads_it_once(coalesced, monkeypatch):
+    run = run_of(CLASSIFIER, CORPUS, preset="quick", epochs=4, clauses=10, average=3, coalesced=coalesced)
+    readers, tally = [], explain._tally
+    monkeypatch.setattr(explain, "_tally", lambda voter, answers: readers.append(voter) or tally(voter, answers))
+    document = examples.Document(CORPUS.texts[150], "", 1)
+    for now in run:
+        cells = [text(cell) for cell in of_class(document.in_brief(now), "lab-bars")[0]]
+        drawn = {
+            name: int(votes.split()[0].replace(",", "")) for name, votes in zip(cells[::3], cells[2::3], strict=True)
+        }
+        assert drawn == dict(zip(now.classes, now.votes(now.features_in([document.text]))[0], strict=True))
+    assert len(readers) == len(set(readers)) == len(run)
+
+
+def test_an_untrained_machine_lists_no_rule_and_no_caption():
+    table = Points().load()
+    now = next(iter(snapshots(PATTERNS.train(table, PATTERNS.config(clauses=10)))))
+    lists = (plane.clause_list, pixels.heaviest_clauses, clauses.heaviest_of_each_class)
+    assert {text(panel) for panel in (clauses.rules(now, 0, slice(9)), *(draw(now) for draw in lists))} == {
+        clauses.NO_RULES_YET
+    }
 
 
 def test_a_cell_of_the_confusion_lists_its_examples_the_surest_first(classifying):
@@ -113,7 +177,7 @@ def test_an_explanations_votes_add_up_the_clauses_that_hold(classifying):
     ]
     expected = [(name, weight) for name, weights in fired.items() for weight in weights if weight]
     assert sorted((name, int(weight)) for name, weight, *_ in listed) == sorted(expected) != []
-    assert f"{len(expected)} clauses fired" in text(panel)
+    assert f"{len(expected)} rules voted" in text(panel)
 
 
 def test_a_words_votes_are_the_weight_of_the_clauses_that_it_decides(classifying):
@@ -170,9 +234,13 @@ def test_the_plane_puts_points_rectangles_and_regions_where_they_belong(points):
             assert [inside(region, x, y) for region in regions] == [first > second, second > first]
     weights = now.weights.ravel()
     assert all(("lab-for" in path.get("class")) == (weights[at] >= 0) for at, path in rectangles.items())
-    listed = {int(row.get("data-clause")): int(text(row[1])) for row in tree(plane.clause_list(now)).iter("tr")}
-    assert listed == dict(enumerate(weights))
-    for picture, clause in zip(of_class(plane.clause_list(now), "lab-automata"), all_clauses, strict=True):
+    listed = {int(row.get("data-clause")): text(row[0]) for row in tree(plane.clause_list(now)).iter("tr")}
+    votes = [int(words.split()[0]) for words in listed.values()]
+    assert votes == [abs(weights[number]) for number in listed] == sorted(votes, reverse=True)
+    assert listed.keys() == rectangles.keys()
+    for picture, clause in zip(
+        of_class(plane.clause_list(now), "lab-automata"), all_clauses[list(listed)], strict=True
+    ):
         x_above, x_at_most, y_above, y_at_most = (re.findall(r"V(\d+)", bar.get("d")) for bar in picture.iter("path"))
         is_in_the_band = np.array([x_above + y_above, x_at_most + y_at_most], int) < 28
         assert (is_in_the_band == (clause >= now.config.N)).all()
@@ -191,16 +259,17 @@ def test_a_leading_rule_finds_and_is_right_as_often_as_it_says(points):
         assert (finds, right) == (f"{held[is_own].mean():.0%}", f"{is_own[held].mean():.0%}")
 
 
-def test_a_drawing_gets_its_pixels_and_a_bar_for_each_vote():
+def test_a_drawing_gets_its_pixels_and_bars_for_the_highest_votes():
     table = DIGITS.load()
     now = last(PATTERNS.train(table, PATTERNS.config(clauses=10, epochs=1, average=1, thresholds=2)))
     ink = np.array([values[3] for values in table.columns.values()])
     answers = now.thresholds.answers(Measurements.of_numbers(now.layout.features, ink[None]).columns)[0]
-    votes, panel = np.array(list(map(sum, firing(now, answers)))), explanations.of_drawing(now, ink)
-    assert [int(text(cell)) for cell in of_class(panel, "lab-bars")[0][2::3]] == votes.tolist()
+    votes, panel = np.array(list(map(sum, firing(now, answers)))), examples.of_drawing(now, ink)
+    votes = np.sort(votes)[::-1][:3]
+    assert [int(text(cell).split()[0]) for cell in of_class(panel, "lab-bars")[0][2::3]] == votes.tolist()
     widths = [re.search(r"width:(\d+)", bar.get("style"))[1] for bar in of_class(panel, "lab-bar")]
     assert close(widths, 100 * abs(votes) / np.ptp([*votes, 0, 1]), within=0.51)
-    assert ["lab-against" in bar.get("class") for bar in of_class(panel, "lab-bar")] == (votes < 0).tolist()
+    assert ["lab-behind" in bar.get("class") for bar in of_class(panel, "lab-bar")] == (votes < votes[0]).tolist()
     squares = [square for square in tree(panel).iter("rect") if square.get("opacity")]
     drawn = {8 * int(square.get("y")) + int(square.get("x")): float(square.get("opacity")) for square in squares}
     assert drawn == pytest.approx({at: amount / 16 for at, amount in enumerate(ink) if amount}, abs=0.0051)
@@ -211,4 +280,8 @@ def test_a_drawing_gets_its_pixels_and_a_bar_for_each_vote():
         inked = {8 * int(each.get("y")) + int(each.get("x")) for each in figure.iter("rect") if each.get("opacity")}
         assert inked == {owners[feature] for feature in np.flatnonzero(clause[0] >= now.config.N)}
     captions = [int(text(caption)) for caption in tree(pixels.heaviest_clauses(now)).iter("figcaption")]
-    assert captions == [weight for weights in now.weights for weight in sorted(weights[0], reverse=True)[:5]]
+    for_each = (
+        [weights[0, at] for at, _ in clauses.strongest_rules(now, bank) if weights[0, at] > 0]
+        for bank, weights in enumerate(now.weights)
+    )
+    assert captions == [weight for weights in for_each for weight in weights[:5]] != []

@@ -20,32 +20,27 @@ from statelab.web.views.data.data_picker import keep_with_data
 TAB = "Mistakes"
 _CLASS = Setting(-1, "Class", "", -1, 100_000)  # by number, or -1 for none
 _EXAMPLE = Setting(-1, "Example", "", -1, 100_000_000)  # among the test rows
-_CHOSEN = ("true", "predicted", "example")
+_CHOSEN = ("true", "predicted", "example", "another", "rule")
 
 
-def pick_cell(page: Page, clicked: object) -> None:
-    """A click on a cell of the confusion matrix opens the tab that lists its examples."""
+def keep_choices(page: Page) -> None:
+    """A chosen cell, example or rule belongs to one data set. Call this before any of them is read."""
     keep_with_data(page, _CHOSEN)
-    if cell := re.fullmatch(r"(\d+)-(\d+)", str(clicked)):
-        page.form.set(true=int(cell[1]), predicted=int(cell[2]), example=None)
 
 
-def tabs(page: Page, names: Sequence[str], show_mistakes: bool) -> Sequence[Any]:
-    """Tabs that turn to the mistakes whenever a cell is picked above them."""
-    keep_with_data(page, _CHOSEN)
-    default = TAB if show_mistakes or "true" in page.form.values else None
-    return st.tabs(names, default=default, key=f"tab-{show_mistakes or page.form.revisions['true']}")
+def tabs(page: Page, names: Sequence[str]) -> Sequence[Any]:
+    """Tabs that open on the mistakes if a link names a cell of the confusion matrix."""
+    is_linked = min(page.value("true", _CLASS), page.value("predicted", _CLASS)) >= 0
+    return st.tabs(names, default=TAB if is_linked else None, key="tab")
 
 
-def show(
-    page: Page, live: Live[S], learner: ClassifyingLearner[D, S], spec: DataSpec[D] | None, with_confusion: bool
-) -> None:
-    """The tab's content. `with_confusion` is for a page that has no room for the matrix elsewhere."""
-    left, right = st.columns([1, 1] if with_confusion else [2, 3])
-    if with_confusion:
+def show(page: Page, live: Live[S], learner: ClassifyingLearner[D, S], spec: DataSpec[D] | None) -> None:
+    """The tab's content."""
+    left, right = st.columns(2)
+    with left:
         height = scores.confusion_height(len(live.frame.classes) if live.frame else 2)
-        with left:
-            pick_cell(page, live.panel("confusion", scores.confusion, height))
+        if cell := re.fullmatch(r"(\d+)-(\d+)", str(live.panel("confusion", scores.confusion, height))):
+            page.form.set(true=int(cell[1]), predicted=int(cell[2]), example=None)
     true, predicted = page.value("true", _CLASS), page.value("predicted", _CLASS)
 
     def examples(now: S) -> Panel:
@@ -55,11 +50,9 @@ def show(
         test, in_brief = learner.dataset(now, spec.load()).test, partial(learner.in_brief, spec.load())
         return scores.examples_in_cell(now, test, in_brief, (true, predicted) if is_picked else None)
 
-    with right if with_confusion else left:
+    with right:
         if str(clicked := live.panel("examples", examples)).isdecimal():
             page.form.set(example=int(clicked))
-        if not with_confusion:
-            live.panel("classes", scores.per_class)
     example = page.value("example", _EXAMPLE)
 
     def explanation(now: S) -> Panel:

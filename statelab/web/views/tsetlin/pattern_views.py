@@ -1,4 +1,4 @@
-"""The main picture of the Patterns page, for each kind of data: rectangles, pixels or rules."""
+"""The first screen of the Patterns page, for each kind of data: rectangles, pixels or rules, beside an example."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -14,20 +14,22 @@ from engines.tables.pixels import FULL_INK, PIXELS, rasterise
 from engines.tables.points import CLASSES, PointsConfig
 from statelab.data.spec import DataSpec
 from statelab.data.tables import DIGITS, NOISY_XOR, Points
-from statelab.figures.panel import Panel, message
-from statelab.figures.tsetlin import clauses, explanations, pixels, plane, scores
+from statelab.figures.panel import Panel
+from statelab.figures.tsetlin import clauses, examples, pixels, plane
 from statelab.learners import PATTERNS
 from statelab.web.state.form import Form
 from statelab.web.ui.component import mount
 from statelab.web.ui.live import ClickedPoint, Live
 from statelab.web.ui.page import Page
+from statelab.web.views.tsetlin.example_views import another_button, shuffled, turn_of
 
 if TYPE_CHECKING:
     from engines.tsetlin.classifier.table_classifier import TableClassifierSnapshot
 
 TableLive: TypeAlias = "Live[TableClassifierSnapshot]"
 
-_HEIGHT = 470
+_HEIGHT = 480
+_BUTTON = 50  # the height that a row of controls takes from a panel
 _INK_DIGITS = "0123456789abcdefg"  # a drawing has one for each pixel
 _DRAWN = Setting("", "Drawing", "")
 
@@ -40,35 +42,58 @@ def starting_settings(spec: DataSpec[Measurements] | None) -> Mapping[str, Value
 
 
 def main_picture(page: Page, live: TableLive, spec: DataSpec[Measurements] | None) -> None:
-    if spec == DIGITS:
-        _digits(page, live)
-    elif spec and plane.can_draw(spec.load()):
+    if spec is None:
+        live.panel("leading", clauses.heaviest_of_each_class, _HEIGHT)
+    elif spec == DIGITS:
+        _digits(page, live, spec)
+    elif plane.can_draw(spec.load()):
         _plane(page, live, spec)
     else:
-        live.row([3, 2], 330, leading=partial(_leading_rules, spec), curves=live.banded(scores.accuracy_curves))
+        _rules(page, live, spec)
 
 
-def _leading_rules(spec: DataSpec[Measurements] | None, now: "TableClassifierSnapshot") -> Panel:
-    if spec is None:
-        return clauses.rules(now, 0, slice(20))
-    return clauses.leading_rules(now, PATTERNS.dataset(now, spec.load()).train)
+def _unseen(spec: DataSpec[Measurements], turn: int, now: "TableClassifierSnapshot") -> tuple[int, int]:
+    """The place and the class of the test row whose turn it is."""
+    test = PATTERNS.dataset(now, spec.load()).test
+    row = shuffled(len(test.labels))[turn % len(test.labels)]
+    return int(test.places[row]), int(test.labels[row])
+
+
+def _example(spec: DataSpec[Measurements], turn: int, now: "TableClassifierSnapshot") -> Panel:
+    table = spec.load()
+    return examples.of_row(now, table.test or table, *_unseen(spec, turn, now))
+
+
+def _rules(page: Page, live: TableLive, spec: DataSpec[Measurements]) -> None:
+    left, right = st.columns([3, 2], gap="medium")
+    with left:
+        live.panel("leading", lambda now: clauses.leading_rules(now, PATTERNS.dataset(now, spec.load()).train), _HEIGHT)
+    with right:
+        live.panel("explanation", partial(_example, spec, turn_of(page)))
+        another_button(page, "Another example")
 
 
 def _plane(page: Page, live: TableLive, spec: DataSpec[Measurements]) -> None:
     """Only the generated points can be added to."""
-    left, right = st.columns(2)
-    regions = partial(plane.regions, table=spec.load())
+    turn, frame = turn_of(page), plane.UNIT_SQUARE if isinstance(spec, Points) else None
+
+    def regions(now: "TableClassifierSnapshot") -> Panel:
+        place, _ = _unseen(spec, turn, now)
+        return plane.regions(now, spec.load(), frame, place)
+
+    left, right = st.columns(2, gap="medium")
     with left:
-        if isinstance(spec, Points):
-            live.clickable("plane", partial(regions, frame=plane.UNIT_SQUARE), _HEIGHT, partial(_add_point, page.form))
-        else:
-            live.panel("plane", regions, _HEIGHT)
-    with right:
-        if isinstance(spec, Points):
+        if frame:
+            live.clickable("plane", regions, _HEIGHT - _BUTTON, partial(_add_point, page.form))
             signs = {name: f"{sign} {name}" for name, sign in zip(CLASSES, plane.SIGNS, strict=False)}
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.markdown("A click adds a point of class", width="content")
                 page.switch("adding", "Class to add", signs, label_visibility="collapsed")
+        else:
+            live.panel("plane", regions, _HEIGHT)
+    with right:
+        live.panel("explanation", partial(_example, spec, turn))
+        another_button(page, "Another example")
         live.panel("clauses", plane.clause_list)
 
 
@@ -83,18 +108,22 @@ def _ink(drawn: str) -> np.ndarray:
     return np.array([_INK_DIGITS.index(digit) for digit in drawn])
 
 
-def _digits(page: Page, live: TableLive) -> None:
-    gallery, drawing, votes = st.columns([9, 3, 5])
-    with gallery:
-        live.panel("pictures", pixels.heaviest_clauses)
+def _digits(page: Page, live: TableLive, spec: DataSpec[Measurements]) -> None:
+    """A drawing takes the example's place."""
+    left, right = st.columns([3, 2], gap="medium")
+    with left:
+        live.panel("pictures", pixels.heaviest_clauses, _HEIGHT)
+    above, (button, drawing) = right.container(), right.columns([3, 5])
     with drawing:
         if pad := mount("pad", "digit", "drawn"):
             ink = rasterise(pad["strokes"]) if pad["strokes"] else ()
             page.form.set(drawn="".join(_INK_DIGITS[amount] for amount in ink))
-    drawn = page.value("drawn", _DRAWN)
+    drawn, turn = page.value("drawn", _DRAWN), turn_of(page)
 
-    def votes_for_it(now: "TableClassifierSnapshot") -> Panel:
-        return explanations.of_drawing(now, _ink(drawn)) if drawn else message("The votes on your digit appear here.")
+    def example(now: "TableClassifierSnapshot") -> Panel:
+        return examples.of_drawing(now, _ink(drawn)) if drawn else _example(spec, turn, now)
 
-    with votes:
-        live.panel("votes", votes_for_it)
+    with above:
+        live.panel("explanation", example)
+    with button:
+        another_button(page, "Another example", "drawn")

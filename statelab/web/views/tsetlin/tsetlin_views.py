@@ -1,16 +1,13 @@
 """The controls and panels of the Tsetlin pages."""
 
-import secrets
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import streamlit as st
 
 from engines.settings import Setting
-from engines.text.corpus import Corpus
-from statelab.data.spec import DataSpec
-from statelab.figures.panel import Draw, Panel
-from statelab.figures.tsetlin import clauses, explanations, scores, state_space, trends
+from statelab.figures.panel import Panel, tag, text_panel
+from statelab.figures.tsetlin import clauses, scores, state_space, trends
 from statelab.learners import classifying
 from statelab.learners.tsetlin import S
 from statelab.rule_files import RULE_FORMATS, export_rules
@@ -19,18 +16,14 @@ from statelab.web.ui.live import Live
 from statelab.web.ui.page import Page
 
 if TYPE_CHECKING:
-    from engines.tsetlin.classifier.text_classifier import TextClassifierSnapshot
     from engines.tsetlin.snapshot import TsetlinSnapshot
 
 _RULES_PER_PAGE = 50
-_LONGEST_DOCUMENT = 20_000
 _CLAUSE = Setting(0, "Clause (0 for all positive)", "Which clause's automata to draw.", 0, 100_000)
 _FIND = Setting(
     "", "Find words", "Marks their literals, and traces them under 'Why literals sink'. Separate them with commas."
 )
-_DOCUMENT = Setting(
-    "A dull, pointless plot, and not worth the money.", "Document", "Any text. Press Ctrl+Enter to explain it."
-)
+_WHOLE_RULE = Setting(0, "The clause shown in full", "", 0, 100_000)  # 0 for none
 
 
 class AutomataView(NamedTuple):
@@ -55,18 +48,28 @@ def choose_view(page: Page, classes: tuple[str, ...] | None = None, can_find: bo
     return AutomataView(classes.index(name) if classes else 0, number - 1 if number else None, search)
 
 
-def literal_states(live: Live[S], view: AutomataView) -> None:
-    live.row([2, 1], 265, space=live.ghosted(view.space), histogram=live.ghosted(view.histograms))
+def all_scores(live: Live[classifying.S]) -> None:
+    left, right = st.columns(2)
+    with left:
+        live.panel("curves", live.banded(scores.accuracy_curves), 400)
+        live.panel("machine", scores.machine)
+    with right:
+        live.panel("classes", scores.per_class)
 
 
-def learning_curves(live: Live[classifying.S]) -> dict[str, Draw]:
-    return {"accuracy": live.banded(scores.accuracy_curves), "included": live.banded(trends.included_curves)}
+def memory(live: Live[S], view: AutomataView) -> None:
+    live.row([1, 1], 320, histogram=live.ghosted(view.histograms), included=live.banded(trends.included_curves))
 
 
 def rule_browser(page: Page, live: Live[S], view: AutomataView) -> slice:
-    """Returns which clauses are on show."""
+    """The rules in brief, under the one that was clicked in full. Returns which clauses are on show."""
     shown = page.pager("rule_page", live.frame.config.clauses if live.frame else 0, _RULES_PER_PAGE)
-    live.panel("rules", partial(clauses.rules, of_class=view.of_class, shown=shown))
+    above = st.container()
+    if str(clicked := live.panel("rules", partial(clauses.rules, of_class=view.of_class, shown=shown))).isdecimal():
+        page.form.set(rule=int(clicked))
+    if number := page.value("rule", _WHOLE_RULE):
+        with above:
+            live.panel("rule", partial(clauses.whole_rule, of_class=view.of_class, clause=number - 1))
     return shown
 
 
@@ -85,12 +88,17 @@ def rule_downloads(live: Live[classifying.S]) -> None:
             )
 
 
-def explainer(page: Page, live: Live["TextClassifierSnapshot"], spec: DataSpec[Corpus] | None) -> None:
-    if st.button("Pick one from the corpus", disabled=not (spec and live.frame)) and spec:
-        corpus = spec.load()
-        page.form.set(explain=secrets.choice((corpus.test or corpus).texts)[:_LONGEST_DOCUMENT])
-    text = page.field("explain", _DOCUMENT, st.text_area, max_chars=_LONGEST_DOCUMENT, height=80)
-    live.panel("explanation", partial(explanations.of_text, text=text))
+def class_rules(page: Page, live: Live[classifying.S], view: AutomataView) -> slice:
+    """A classifier's tab of rules. Returns which clauses are on show."""
+
+    def heading(now: classifying.S) -> Panel:
+        hint = tag("span.lab-note", " Choose another class under What is drawn, among the settings.")
+        return text_panel(tag("p.lab-heading", f"The rules that vote on {now.classes[view.of_class]}", hint))
+
+    live.panel("class", heading)
+    shown = rule_browser(page, live, view)
+    rule_downloads(live)
+    return shown
 
 
 def sinking(live: Live[S], view: AutomataView) -> None:
