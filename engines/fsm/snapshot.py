@@ -11,6 +11,7 @@ from jaxtyping import Float
 from engines import limits
 from engines.fsm.config import FsmConfig
 from engines.fsm.model.machine import Machine
+from engines.fsm.model.merge_step import MergeStep
 from engines.fsm.model.soft import SoftMachine
 from engines.stream import Snapshot, require
 
@@ -78,6 +79,7 @@ class FsmSnapshot(Snapshot):
     candidates: tuple[Candidate, ...] = ()  # the best that `auto` found of each size, smallest first
     close_call: tuple[Candidate, ...] = ()  # its choice and the other reading, if the data cannot tell
     stages: tuple[str, ...] = ()  # those that `auto` has been through, the present one last
+    merging: MergeStep | None = None  # where the `merging` recipe is; until it ends, `machine` has its kept states
 
     @property
     def other_reading(self) -> Candidate | None:
@@ -108,6 +110,8 @@ class FsmSnapshot(Snapshot):
         if self.soft.F is not None:
             require(self.soft.F, "f", size, len(self.outputs))
         require(self.curves, "f", len(self.curves), 2)
+        if self.merging:
+            self.merging.check()
         for machine in (self.machine, *(other.machine for other in self.candidates + self.close_call)):
             states = set(machine.states)
             known = all(

@@ -17,20 +17,51 @@ import numpy as np
 
 from engines.fsm.discrete.tape import Tape, TransitionTable, traversed
 from engines.runtime.compiling import kernel
+from engines.stream import Returning
 
+AGREEMENT = math.log(2)  # the evidence of one output that agrees
 _BLUES = 128  # the busiest ones, which are all that is tried at a time
 _PRIOR = 0.5  # imagined accepted strings on each transition
 _BLUR = 0.3  # the most by which a random run lowers a merge's evidence
 _TARGET, _OUTPUT, _TRAFFIC, _ACCEPTED = range(4)
 
 
-class _Tree(NamedTuple):
+class Tree(NamedTuple):
     """`cells[part, state × inputs + input]`, with a log of changes so that a trial merge can be undone."""
 
     cells: np.ndarray
     inputs: int
     log: np.ndarray  # rows of part, cell, old value
     pairs: np.ndarray  # room for the pairs of states that are still to be folded
+
+    @property
+    def targets(self) -> np.ndarray:
+        """By state and input, or -1. The rows of states that were merged away mean nothing."""
+        return self.cells[_TARGET].reshape(-1, self.inputs)
+
+    @property
+    def outputs(self) -> np.ndarray:
+        """By state and input, or -1."""
+        return self.cells[_OUTPUT].reshape(-1, self.inputs)
+
+
+class Decision(NamedTuple):
+    """One step: the blue state behind the cell `entrance` merges into `red`, or turns red if that is None."""
+
+    entrance: int
+    red: int | None
+    best: np.ndarray  # for each blue state that was tried, the evidence for its best merge
+    trials: int
+
+
+class Fold(NamedTuple):
+    """What a merge does, or would do."""
+
+    evidence: float
+    states: int  # that it removes
+    changes: int  # rows of the tree's log
+    clash: int  # a cell of the blue subtree whose output forbids it, or -1
+    other_output: int  # which that cell meets
 
 
 @kernel(nogil=True)
@@ -68,7 +99,7 @@ def _pooling_gain(a: int, b: int, prior: float) -> float:
 
 
 @kernel(inline="always")
-def _likeness(tree: _Tree, one: int, other: int) -> float:
+def _likeness(tree: Tree, one: int, other: int) -> float:
     """The log of how much likelier two states' accepted strings are with one set of proportions than with two.
 
     It is the Bayes factor of a Dirichlet-multinomial model of the next symbol.
@@ -82,24 +113,27 @@ def _likeness(tree: _Tree, one: int, other: int) -> float:
 
 
 @kernel(inline="always")
-def _change(tree: _Tree, changes: int, part: int, cell: int, value: int) -> int:
+def _change(tree: Tree, changes: int, part: int, cell: int, value: int) -> int:
     tree.log[changes, 0], tree.log[changes, 1], tree.log[changes, 2] = part, cell, tree.cells[part, cell]
     tree.cells[part, cell] = value
     return changes + 1
 
 
 @kernel(nogil=True)
-def _merge(tree: _Tree, entrance: int, red: int, keep: bool) -> float:
+def _merge(tree: Tree, entrance: int, red: int, keep: bool) -> tuple[float, int, int, int, int]:
     """Send the cell `entrance` to `red`, and fold the blue subtree in.
 
-    Returns the evidence: log 2 for each output that agrees plus each pair's `_likeness`, or -inf for a clash.
+    Returns a `Fold`. Its evidence is log 2 for each output that agrees plus each pair's `_likeness`, or -inf for a
+    clash.
     """
     cells = tree.cells
     tree.pairs[0, 0], tree.pairs[0, 1] = red, cells[_TARGET, entrance]
     changes = _change(tree, 0, _TARGET, entrance, red)
-    waiting, evidence = 1, 0.0
+    waiting, evidence, folded = 1, 0.0, 0
+    clash, other_output = -1, -1
     while waiting and evidence > -math.inf:
         waiting -= 1
+        folded += 1
         kept_state, gone_state = tree.pairs[waiting, 0], tree.pairs[waiting, 1]
         evidence += _likeness(tree, kept_state, gone_state)
         for symbol in range(tree.inputs):
@@ -107,7 +141,10 @@ def _merge(tree: _Tree, entrance: int, red: int, keep: bool) -> float:
             if not cells[_TRAFFIC, gone]:
                 continue
             if cells[_OUTPUT, gone] >= 0 and cells[_OUTPUT, kept] >= 0:
-                evidence += math.log(2) if cells[_OUTPUT, gone] == cells[_OUTPUT, kept] else -math.inf
+                if cells[_OUTPUT, gone] == cells[_OUTPUT, kept]:
+                    evidence += AGREEMENT
+                else:
+                    evidence, clash, other_output = -math.inf, gone, cells[_OUTPUT, kept]
             elif cells[_OUTPUT, gone] >= 0:
                 changes = _change(tree, changes, _OUTPUT, kept, cells[_OUTPUT, gone])
             for part in (_TRAFFIC, _ACCEPTED):
@@ -120,16 +157,71 @@ def _merge(tree: _Tree, entrance: int, red: int, keep: bool) -> float:
     if not keep:
         for index in range(changes - 1, -1, -1):
             cells[tree.log[index, 0], tree.log[index, 1]] = tree.log[index, 2]
-    return evidence
+    return evidence, folded, changes, clash, other_output
 
 
 @kernel(nogil=True)
-def _evidence(tree: _Tree, entrances: np.ndarray, reds: np.ndarray, keep: bool) -> np.ndarray:
+def _evidence(tree: Tree, entrances: np.ndarray, reds: np.ndarray, keep: bool) -> np.ndarray:
     scores = np.empty((len(entrances), len(reds)))
     for row, entrance in enumerate(entrances):
         for column, red in enumerate(reds):
-            scores[row, column] = _merge(tree, entrance, red, keep)
+            scores[row, column] = _merge(tree, entrance, red, keep)[0]
     return scores
+
+
+def prefix_tree(tape: Tape, weighs_proportions: bool = False) -> Tree:
+    """A state for each beginning of an input. The tape must not contradict itself."""
+    size = len(tape.x)
+    cells = _prefix_tree(tape, _in_accepted_strings(tape) if weighs_proportions else np.zeros(size, bool))
+    return Tree(cells, tape.inputs, np.empty((4 * size + 1, 3), np.int32), np.empty((size, 2), np.int32))
+
+
+def fold(tree: Tree, entrance: int, red: int, keep: bool) -> Fold:
+    """Merge the blue state behind the cell `entrance` into `red`. Without `keep`, only try it."""
+    return Fold(*_merge(tree, entrance, red, keep))
+
+
+def redirected(tree: Tree, made: Fold) -> np.ndarray:
+    """The cells that the merge which was just made gave a new target, its entrance first."""
+    parts, cells, _ = tree.log[: made.changes].T
+    return cells[(parts == _TARGET) & (tree.cells[_TARGET, cells] >= 0)]
+
+
+def evidence_for(tree: Tree, entrance: int, reds: np.ndarray) -> np.ndarray:
+    """For merging one blue state into each of the red ones."""
+    return _evidence(tree, np.array([entrance]), reds, False)[0]
+
+
+def decide(
+    tree: Tree, most_states: int, random: np.random.Generator | None = None
+) -> Generator[Decision, None, np.ndarray | None]:
+    """Merge the tree in place. Returns its red states in order, or None if there are more than `most_states`."""
+    cells, reds = tree.cells, np.zeros(1, np.int64)
+    while len(reds) <= most_states:
+        leaving = (reds[:, None] * tree.inputs + np.arange(tree.inputs)).ravel()
+        to_blue = leaving[(cells[_TARGET, leaving] >= 0) & ~np.isin(cells[_TARGET, leaving], reds)]
+        if not len(to_blue):
+            return np.sort(reds)
+        entrances = to_blue[np.argsort(-cells[_TRAFFIC, to_blue], kind="stable")[:_BLUES]]
+        scores = _evidence(tree, entrances, reds, False)
+        best = scores.max(axis=1)
+        unmergeable = entrances[best < 0]
+        if len(unmergeable):
+            reds = np.append(reds, cells[_TARGET, unmergeable[0]])
+            yield Decision(int(unmergeable[0]), None, best, scores.size)
+        else:
+            blurred = scores * random.uniform(1 - _BLUR, 1, scores.shape) if random else scores
+            row, column = np.unravel_index(blurred.argmax(), scores.shape)
+            _evidence(tree, entrances[[row]], reds[[column]], True)
+            yield Decision(int(entrances[row]), int(reds[column]), best, scores.size)
+    return None
+
+
+def merged_machine(tree: Tree, reds: np.ndarray, tape: Tape) -> tuple[TransitionTable, np.ndarray]:
+    """The machine once only `reds` are left, and the state of the tree that each of its states is."""
+    targets = np.searchsorted(reds, tree.targets[reds]).astype(np.int32)  # each is numbered by its place among them
+    table, places = traversed(targets, tree.outputs[reds], 0, tape)
+    return table, reds[places]
 
 
 def merge_states(
@@ -140,25 +232,8 @@ def merge_states(
     The tape must not contradict itself. Without `random` this is the classic method. With it, it is our
     variant, and the evidence is blurred so that each call goes its own way.
     """
-    size = len(tape.x)
-    cells = _prefix_tree(tape, _in_accepted_strings(tape) if random else np.zeros(size, bool))
-    tree = _Tree(cells, tape.inputs, np.empty((4 * size + 1, 3), np.int32), np.empty((size, 2), np.int32))
-    reds = np.zeros(1, np.int64)
-    while len(reds) <= most_states:
-        leaving = (reds[:, None] * tape.inputs + np.arange(tape.inputs)).ravel()
-        to_blue = leaving[(cells[_TARGET, leaving] >= 0) & ~np.isin(cells[_TARGET, leaving], reds)]
-        if not len(to_blue):
-            reds.sort()  # only they are left, so each is numbered by its place among them
-            targets, outputs = (cells[part].reshape(-1, tape.inputs)[reds] for part in (_TARGET, _OUTPUT))
-            return traversed(np.searchsorted(reds, targets).astype(np.int32), outputs, 0, tape)[0]
-        entrances = to_blue[np.argsort(-cells[_TRAFFIC, to_blue], kind="stable")[:_BLUES]]
-        scores = _evidence(tree, entrances, reds, False)
-        unmergeable = entrances[scores.max(axis=1) < 0]
-        if len(unmergeable):
-            reds = np.append(reds, cells[_TARGET, unmergeable[0]])
-        else:
-            blurred = scores * random.uniform(1 - _BLUR, 1, scores.shape) if random else scores
-            row, column = np.unravel_index(blurred.argmax(), scores.shape)
-            _evidence(tree, entrances[[row]], reds[[column]], True)
-        yield scores.size
-    return None
+    tree = prefix_tree(tape, weighs_proportions=random is not None)
+    work = Returning(decide(tree, most_states, random))
+    for decision in work:
+        yield decision.trials
+    return None if work.value is None else merged_machine(tree, work.value, tape)[0]

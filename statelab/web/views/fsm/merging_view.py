@@ -1,4 +1,4 @@
-"""State merging, the classic rival of descent."""
+"""State merging, the classic rival of descent: its own steps, and its result beside descent's."""
 
 from weakref import WeakKeyDictionary
 
@@ -11,36 +11,43 @@ from engines.runtime.memo import Memo
 from engines.settings import Setting
 from engines.stream import last
 from statelab.data.spec import DataSpec
-from statelab.figures.fsm import machines, verdicts
+from statelab.figures.fsm import merge_steps, verdicts
 from statelab.learners import FSM
 from statelab.web.ui.component import show
 from statelab.web.ui.live import Live
 from statelab.web.ui.page import Page
 from statelab.web.views.fsm.machine_views import MachineView
 
-_MERGING = Setting(False, "Run state merging on the same examples when training ends", "")
-_merged: WeakKeyDictionary[FsmSnapshot, Memo] = WeakKeyDictionary()
+_SLOWEST = 0.7  # steps a second
+_LONGEST_PLAY = 12  # seconds
+_rivals: WeakKeyDictionary[FsmSnapshot, Memo] = WeakKeyDictionary()
 
 
 def steps(page: Page, live: Live[FsmSnapshot]) -> None:
-    """The figures of a run whose recipe is merging."""
-    live.panel("merging", lambda now: machines.hard(now.machine), 420)
+    """The tree and the evidence. They are there to be read, so they play far more slowly than descent does."""
+    moves = live.frame.merging.moves_shown if live.frame and live.frame.merging else 0
+    live.run.rate = max(_SLOWEST, moves / _LONGEST_PLAY)
+    live.row([3, 2], 330, merging=merge_steps.progress, evidence=merge_steps.evidence)
 
 
 def beside_descent(page: Page, view: MachineView, spec: DataSpec[Traces]) -> None:
+    """The run's result, and on request that of the other method on the same examples."""
+    has_merged = page.shown.get("recipe") == "merging"
+    recipe, title = ("auto", "Gradient descent") if has_merged else ("merging", "State merging")
     st.caption(
-        "The classic method merges the states of a tree of all examples for as long as none contradicts. It believes "
-        "every example, so a few mistakes blow it up."
+        "State merging folds a tree of all examples together for as long as no example is contradicted. It believes "
+        "every example, so a few mistakes cost it many states. Gradient descent can set mistakes aside."
     )
-    if not (page.field("merging", _MERGING, st.toggle) and view.ending):
+    wanted = Setting(False, f"Run {title.lower()} on the same examples when this run ends", "")
+    if not (page.field("merging", wanted, st.toggle) and view.ending):
         return
     ours = view.ending.shown
-    config = FsmConfig(recipe="merging", validation=ours.config.validation)
-    with page.attempt(), st.spinner("Merging states"):
-        merged = _merged.setdefault(view.ending.frame, Memo(1)).get(None, lambda: last(FSM.train(spec.load(), config)))
-        for column, title, snapshot in zip(st.columns(2), ("This run", "State merging"), (ours, merged), strict=True):
+    config = FsmConfig(recipe=recipe, validation=ours.config.validation)
+    with page.attempt(), st.spinner(f"Running {title.lower()}"):
+        rival = _rivals.setdefault(view.ending.frame, Memo(1)).get(None, lambda: last(FSM.train(spec.load(), config)))
+        for column, name, snapshot in zip(st.columns(2), ("This run", title), (ours, rival), strict=True):
             with column:
-                show(f"contender-{snapshot is merged}", verdicts.contender(title, snapshot, spec.target), 340)
+                show(f"contender-{snapshot is rival}", verdicts.contender(name, snapshot, spec.target), 340)
 
 
 state_merging = beside_descent
