@@ -1,4 +1,4 @@
-"""The post's and the paper's experiments: which runs each takes, what it measures, and what its source claims."""
+"""The published experiments: which runs each takes, what it measures, and what its source claims."""
 
 import tomllib
 from collections.abc import Callable, Sequence
@@ -15,8 +15,8 @@ from statelab.experiments.batch.cells import Cell, Outcome
 from statelab.paths import ASSETS
 
 TITLES = {
-    "tasks": "The post's ten tasks",
-    "robustness": "The post's robustness grid",
+    "tasks": "State machines: ten tasks",
+    "robustness": "State machines: robustness grid",
     "figure-4": "Figure 4: epochs, original literals",
     "figure-5": "Figure 5: s, original literals",
     "figure-6": "Figure 6: T, original literals",
@@ -27,21 +27,22 @@ TITLES = {
     "table-2": "Table II: accuracy against T",
     "table-3": "Table III: literals and accuracy",
 }
-ALL_TASKS = "the post's ten tasks"
-PAPER_SETS = {"artificial": "the paper's artificial set", "imdb": "IMDb", "newsgroups": "20 Newsgroups"}
+ALL_TASKS = "the ten tasks"
+PAPER_SETS = {"artificial": "the authors' artificial set", "imdb": "IMDb", "newsgroups": "20 Newsgroups"}
 _FSM_NOTE = (
-    "The post's text gives one count, for task 9. The rest are compared with a rerun of its notebook, which is not "
-    "a published result. All counts are scaled to 1,000 restarts."
+    "The authors give one count, for task 9. The rest are compared with a rerun of their notebook (the code that they "
+    "published), which is not a published result. All counts are scaled to 1,000 restarts."
 )
 _TABLE_NOTE = (
-    "The paper states neither its preprocessing, nor how its artificial set is made, nor the epochs behind Tables I "
-    "and II. Ours: the 5,000 features best by chi² (words and pairs; words alone for 20 Newsgroups)."
+    "The authors do not say how they prepared the text, how their artificial set is made, or how many epochs lie "
+    "behind Tables I and II. We use the 5,000 words and word pairs that say most about the class, by the chi² test "
+    "(words alone for 20 Newsgroups)."
 )
 _QUICK_NOTE = " The quick size trains 100 clauses for 3 epochs."
 
 
 class Measure(NamedTuple):
-    """One number of a case, beside what is known of it. `rerun` comes from running the post's notebook again."""
+    """One number of a case, beside what is known of it. `rerun` comes from running the authors' notebook again."""
 
     name: str
     read: Callable[[Outcome], float | None]
@@ -116,7 +117,7 @@ def _matches_rerun(data: str, cases: Sequence[Case], outcomes: Sequence[Outcome]
         for case, outcome in zip(cases, outcomes, strict=True)
         for measure in case.measures
     ]
-    return Claim(data, "Every count is within 70 in 1,000 of the notebook's rerun.", max(gaps) <= 70)
+    return Claim(data, "Every count is within 70 in 1,000 of a rerun of the authors' code.", max(gaps) <= 70)
 
 
 def tasks(restarts: int) -> Experiment:
@@ -163,7 +164,7 @@ def robustness(restarts: int) -> Experiment:
                 "With no lazy bias, the strongest entropy weight finds most two-state machines.",
                 unbiased[0] == max(unbiased),
             ),
-            Claim(data, "It also causes most error runs.", failed[0] == max(failed[:4])),
+            Claim(data, "It also causes most error runs, whose machines make mistakes.", failed[0] == max(failed[:4])),
             Claim(
                 data,
                 "The lazy bias helps at every weight below 1.",
@@ -215,9 +216,9 @@ def _figure(name: str, full: bool) -> Experiment:
         return [*found, Claim(data, f"Negations stay above originals at {vary} = {where}.", min(gaps.values()) > 0)]
 
     note = (
-        "The paper uses the One Billion Word corpus, which you may supply. "
-        f"It states neither its preprocessing nor an epoch's length. Ours: sentences, {vocabulary:,} words without "
-        f"stop words, the word 'queen', 16 clauses and {per_epoch:,} rounds an epoch."
+        "The authors use the One Billion Word corpus, which you may supply. They do not say how they prepared the "
+        f"text, or how long an epoch is. We use sentences, {vocabulary:,} words without the commonest (such as 'the'), "
+        f"the word 'queen', 16 clauses and {per_epoch:,} training examples an epoch."
     )
     return Experiment(name, cases, claims, note, seeds=10)  # these runs are short, and some gaps under one state
 
@@ -255,7 +256,7 @@ def _accuracy_table(name: str, full: bool) -> Experiment:
             ours = [accuracy for case, accuracy in zip(cases, accuracies, strict=True) if case.cell.data == data]
             best = values[ours.index(max(ours))]
             found.append(Claim(data, f"Accuracy is best at {vary} = {best_at}.", best in table["best_at"]))
-            if data != "artificial":  # ours is another set than the paper's
+            if data != "artificial":  # ours is another set than the authors'
                 top = max(table[data]["accuracy"])
                 text = f"The best accuracy reaches the {top}% published for {PAPER_SETS[data]}."
                 found.append(Claim(data, text, max(ours) >= top))
@@ -288,8 +289,8 @@ def _literals_table(full: bool) -> Experiment:
         ]
 
     note = (
-        f"{_TABLE_NOTE} Our literal counts are means per positive clause; "
-        "the paper's are for IMDb, and may be sums over 50 clauses."
+        f"{_TABLE_NOTE} Our literal counts are means per clause that votes for a class; "
+        "the authors' are for IMDb, and may be sums over 50 clauses."
     )
     return Experiment("table-3", cases, claims, note if full else note + _QUICK_NOTE)
 

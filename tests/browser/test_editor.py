@@ -57,3 +57,26 @@ def test_nothing_covers_the_editor_when_it_opens(visit):
     expect(state(page, "A")).to_be_attached()
     settle(page)
     expect(page.get_by_role("dialog")).to_have_count(0)  # Share now stands where Edit was open
+
+
+def test_on_a_phone_labels_are_large_enough_for_a_finger_to_drag(visit):
+    page = visit("exercises")
+    page.set_viewport_size({"width": 390, "height": 844})
+    for _ in range(4):
+        press(page, "Add a state")
+    settle(page)
+    page.locator(".lab-desk > svg").scroll_into_view_if_needed()
+    boxes = [label.bounding_box() for label in page.locator(".lab-label").all()]
+    assert len(boxes) == 10
+    assert min(min(box["width"], box["height"]) for box in boxes) >= 30
+
+    def middle(part):
+        box = part.bounding_box()
+        return {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+
+    start, end = middle(edge(page, 0, "1")), middle(state(page, "B"))
+    finger = page.context.new_cdp_session(page)
+    finger.send("Emulation.setTouchEmulationEnabled", {"enabled": True})
+    for kind, points in (("touchStart", [start]), ("touchMove", [end]), ("touchEnd", [])):
+        finger.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    expect(edge(page, 0, "1")).to_have_text("1")

@@ -23,7 +23,7 @@ def test_an_exercise_is_made_then_failed_and_passed_in_another_browser(visit):
     for source, symbol, target in ((0, "0", "A"), (0, "1", "B"), (1, "0", "A")):
         edge(page, source, symbol).drag_to(state(page, target))
     press(page, "Check my machine")
-    expect(panel(page, "verdict")).to_contain_text("counterexample is 11: the target accepts it, and your machine rej")
+    expect(panel(page, "verdict")).to_contain_text("is wrong on 11: the target accepts it, and your machine rej")
 
     page.get_by_label("Ask the target about an input").fill("1110")
     press(page, "Ask")

@@ -3,9 +3,11 @@ import { shape } from "../dom.js";
 import { ACCEPT, edgeAt } from "./sketch.js";
 
 export const RADIUS = 26;
-const WIDTH = 640;
-const HEIGHT = 330;
-const LINE = 22; // the height of a label
+export const PHONE = matchMedia("(max-width: 640px)");
+// The least that is shown, the height of a label, and the distance between two. On a phone a label takes a finger.
+const ON_A_DESK = { width: 640, height: 330, label: 20, line: 22, narrowest: 0 };
+const ON_A_PHONE = { width: 330, height: 280, label: 34, line: 37, narrowest: 44 };
+const sizes = () => (PHONE.matches ? ON_A_PHONE : ON_A_DESK);
 const BUSY = 24; // edges beyond which only the selected state's are labelled
 
 export const grips = new WeakMap();
@@ -17,13 +19,20 @@ function gripped(node, grip) {
 
 const shortened = (text, longest) => (text.length > longest ? `${text.slice(0, longest - 1)}…` : text);
 
+// Half the ring's width and height. On a phone it grows downwards only, so that the picture need not shrink.
+function ring(count) {
+  if (count === 1) return [0, 0];
+  if (PHONE.matches) return [count === 2 ? 100 : 120, Math.max(130, 36 * count)];
+  const growth = Math.max(1, Math.sqrt(count / 4));
+  return [count === 2 ? 130 : 255 * growth, 90 * growth];
+}
+
 // States lie on a ring, the start at its left, until they are moved.
 export function places({ states }) {
-  const growth = Math.max(1, Math.sqrt(states.length / 4));
-  const across = states.length === 1 ? 0 : states.length === 2 ? 130 : 255 * growth;
+  const [across, down] = ring(states.length);
   return states.map(({ place }, number) => {
     const angle = (2 * Math.PI * number) / states.length;
-    return place ?? { x: -across * Math.cos(angle), y: -90 * growth * Math.sin(angle) };
+    return place ?? { x: -across * Math.cos(angle), y: -down * Math.sin(angle) };
   });
 }
 
@@ -45,7 +54,7 @@ function bow(from, to) {
   return {
     path: `M${tail.x},${tail.y} Q${bend.x},${bend.y} ${head.x},${head.y}`,
     label: towards(middle, bend, 30),
-    step: bend.y < middle.y ? -LINE : LINE,
+    step: bend.y < middle.y ? -sizes().line : sizes().line,
   };
 }
 
@@ -55,16 +64,17 @@ function loop({ x, y }) {
   const far = y + side * (RADIUS + 42);
   return {
     path: `M${x - 12},${near} C${x - 38},${far} ${x + 38},${far} ${x + 13},${near + side}`,
-    label: { x, y: y + side * (RADIUS + 38) },
-    step: side * LINE,
+    label: { x, y: y + side * (RADIUS + 28 + sizes().label / 2) },
+    step: side * sizes().line,
   };
 }
 
-const labelWidth = (text) => 14 + 8.4 * text.length;
+const labelWidth = (text) => Math.max(14 + 8.4 * text.length, sizes().narrowest);
 
 function label(text, { x, y }, grip, look) {
   const width = labelWidth(text);
-  const box = shape("rect", { x: x - width / 2, y: y - 10, width, height: 20, rx: 10 });
+  const height = sizes().label;
+  const box = shape("rect", { x: x - width / 2, y: y - height / 2, width, height, rx: 10 });
   const node = shape("g", { class: `lab-label ${look}`, "data-from": grip.from, "data-input": grip.inputs[0] }, box);
   node.append(shape("text", { x, y }, text));
   if (look === "lab-locked") node.append(padlock(x + width / 2 + 2, y));
@@ -100,7 +110,7 @@ function looseEnds(sketch, from, place, inputs) {
   const perRow = Math.min(missing.length, 3);
   return missing.map((input, number) => {
     const x = place.x + ((number % perRow) - (perRow - 1) / 2) * width;
-    const y = place.y - outward(place) * (RADIUS + 16 + Math.floor(number / perRow) * LINE);
+    const y = place.y - outward(place) * (RADIUS + 6 + sizes().label / 2 + Math.floor(number / perRow) * sizes().line);
     return label(texts[number], { x, y }, { from, inputs: [input] }, "lab-loose");
   });
 }
@@ -114,9 +124,9 @@ function circle({ name, output }, number, { x, y }, { sketch: { kind }, selected
     "aria-pressed": number === selected,
     "data-focus": `state-${number}`,
   });
-  const ring = (r, look) => shape("circle", { cx: x, cy: y, r, ...look });
-  node.append(ring(RADIUS, { fill: data.colours[number] }));
-  if (kind.accepts && output === ACCEPT) node.append(ring(RADIUS - 4, { fill: "none", class: "lab-accepting" }));
+  const round = (r, look) => shape("circle", { cx: x, cy: y, r, ...look });
+  node.append(round(RADIUS, { fill: data.colours[number] }));
+  if (kind.accepts && output === ACCEPT) node.append(round(RADIUS - 4, { fill: "none", class: "lab-accepting" }));
   const lines = kind.outputsOnStates && !kind.accepts ? [name, output ?? "?"] : [name];
   for (const [row, text] of lines.entries()) {
     const size = text.length > 7 ? 10 : text.length > 5 ? 13 : 15;
@@ -148,9 +158,9 @@ export function drawSketch(svg, view) {
 export function fit(svg) {
   const { x, y, width, height } = svg.getBBox();
   const margin = 8;
-  const left = Math.min(x - margin, -WIDTH / 2);
-  const right = Math.max(x + width + margin, WIDTH / 2);
-  const top = Math.min(y - margin, -HEIGHT / 2);
-  const bottom = Math.max(y + height + margin, HEIGHT / 2);
+  const left = Math.min(x - margin, -sizes().width / 2);
+  const right = Math.max(x + width + margin, sizes().width / 2);
+  const top = Math.min(y - margin, -sizes().height / 2);
+  const bottom = Math.max(y + height + margin, sizes().height / 2);
   svg.setAttribute("viewBox", `${left} ${top} ${right - left} ${bottom - top}`);
 }

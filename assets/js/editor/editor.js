@@ -1,7 +1,7 @@
 // The machine editor: a toolbar, a diagram and a form around one sketch. Each edit is drawn at once, and then sent.
 import { Component } from "../component.js";
 import { button, controls, element, labelled, shape } from "../dom.js";
-import { drawSketch, fit } from "./diagram.js";
+import { drawSketch, fit, PHONE } from "./diagram.js";
 import { drawForm } from "./form.js";
 import { listen } from "./gestures.js";
 import { addState, changeState, fromContent, removeState, toContent } from "./sketch.js";
@@ -42,6 +42,7 @@ export class Editor extends Component {
     this.setup = JSON.stringify(setup);
     const { id, revision, action } = setup;
     this.selected = 0;
+    PHONE.onchange = () => this.drawDiagram();
     Object.assign(this.go, labelled(action), { hidden: !action });
 
     if (!histories.has(id)) histories.set(id, { past: [], future: [] });

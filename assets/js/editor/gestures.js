@@ -56,6 +56,8 @@ export function listen(svg, editor) {
     held = { grip: gripOf(event), began: pointIn(svg, event), isDrag: false };
     svg.setPointerCapture(event.pointerId);
   };
+  // Not every browser heeds `touch-action` inside a picture, and the page would scroll under the finger.
+  svg.addEventListener("touchmove", (event) => held && event.preventDefault(), { passive: false });
   svg.onpointermove = (event) => {
     if (!held) return;
     const point = pointIn(svg, event);

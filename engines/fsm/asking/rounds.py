@@ -29,8 +29,8 @@ _BATCH = 25  # tests that are asked together
 # Why a question is asked.
 EARLIER = "asked before"
 DOUBT = "other machines fit too"
-TRANSITION = "checks a transition"
-HIDDEN_STATE = "seeks a hidden state"
+TRANSITION = "checks an arrow"
+HIDDEN_STATE = "seeks a missed state"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,7 +40,7 @@ class QueryConfig(Config):
     tests: int = setting(
         2000,
         "Tests to pass",
-        "How many inputs in a row a small guess must get right. A large one gets more.",
+        "How many questions in a row a guess must get right before the learner stops. A large guess gets more.",
         0,
         100_000,
     )

@@ -15,10 +15,10 @@ from engines.fsm.discrete.state_merging import AGREEMENT, Decision, evidence_for
 from engines.fsm.discrete.tape import Tape, traversed
 from engines.fsm.model.kinds import REJECT
 from engines.fsm.model.machine import Machine, state_name
-from engines.fsm.model.merge_step import Clash, Edge, Move, Node, TreePart, Trial
+from engines.fsm.model.merge_step import Clash, Edge, MergeTrial, NextMove, Node, TreePart
 from engines.fsm.model.traces import Traces
 
-MOST_BRANCHES, _MOST_LEAVES, _MOST_LEVELS = 26, 7, 11  # in the part of the tree that is shown
+MOST_BRANCHES, _MOST_LEAVES, _MOST_LEVELS = 22, 6, 11  # in the part of the tree that is shown
 _LEVELS_ABOVE = 4  # that are shown of the way to a state that is about to merge
 _MOST_RETURNS = 10
 _MOST_TRIALS = 4
@@ -63,14 +63,14 @@ class Replay:
         self._entrances[self._targets.flat[grafts]] = grafts
         self.states -= made.states
 
-    def move(self, decision: Recorded) -> Move:
+    def move(self, decision: Recorded) -> NextMove:
         """The evidence for a decision that is about to be made."""
         state = int(self._targets.flat[decision.entrance])
         source, x = divmod(decision.entrance, self._tree.inputs)
         reds = np.array(list(self._kept))
         evidence = evidence_for(self._tree, decision.entrance, reds)
         best = reds[np.argsort(-evidence, kind="stable")[:_MOST_TRIALS]].tolist()
-        return Move(
+        return NextMove(
             state=state,
             source=self._kept[source],
             input=self._traces.inputs[x],
@@ -80,14 +80,14 @@ class Replay:
             elsewhere=decision.elsewhere,
         )
 
-    def _trial(self, entrance: int, red: int) -> Trial:
+    def _trial(self, entrance: int, red: int) -> MergeTrial:
         tried = fold(self._tree, entrance, red, keep=False)
         if tried.clash < 0:
-            return Trial(self._kept[red], round(tried.evidence / AGREEMENT), None)
+            return MergeTrial(self._kept[red], round(tried.evidence / AGREEMENT), None)
         backwards = [x for _, x in self._way_back(tried.clash) if x != self._end]
         ending = tuple(self._traces.inputs[x] for x in reversed(backwards[:_LONGEST_CLASH]))
         one, other = (self._traces.outputs[y] for y in sorted([self._outputs.flat[tried.clash], tried.other_output]))
-        return Trial(self._kept[red], 0, Clash(ending, len(backwards), (one, other)))
+        return MergeTrial(self._kept[red], 0, Clash(ending, len(backwards), (one, other)))
 
     def _way_back(self, cell: int) -> Iterator[tuple[int, int]]:
         """The state and the input of a cell, and of each branch before it, back to the start."""

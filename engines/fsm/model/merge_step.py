@@ -40,7 +40,7 @@ class Clash(NamedTuple):
     outputs: tuple[str, str]
 
 
-class Trial(NamedTuple):
+class MergeTrial(NamedTuple):
     """A merge into the kept state of that number."""
 
     number: int
@@ -48,14 +48,14 @@ class Trial(NamedTuple):
     clash: Clash | None
 
 
-class Move(NamedTuple):
+class NextMove(NamedTuple):
     """What happens next to a state that a kept one leads to: it merges into kept state `number`, or becomes it."""
 
     state: int
     source: int  # the number of the kept state that leads to it
     input: str  # on which it does
     number: int
-    trials: tuple[Trial, ...]  # the best few, the best first
+    trials: tuple[MergeTrial, ...]  # the best few, the best first
     possible: int  # how many of all the trials have no clash
     elsewhere: int | None  # the outputs that agree in the best merge of any other state
 
@@ -72,7 +72,7 @@ class MergeStep(NamedTuple):
     first_states: int  # in the prefix tree
     states: int  # that are left
     part: TreePart = TreePart()
-    move: Move | None = None
+    move: NextMove | None = None
 
     def check(self) -> None:
         """Raise ValueError unless the part can be drawn."""

@@ -1,10 +1,63 @@
 """Published figures beside ours."""
 
+from engines.wording import counted
 from statelab.experiments.batch.cells import Batch
 from statelab.experiments.reproduce import ClaimVerdict, Reproduction
+from statelab.experiments.reproductions import Experiment
 from statelab.figures.experiments.batches import multiples
+from statelab.figures.fsm.verdicts import marked
 from statelab.figures.palette import MUTED, state_colour
-from statelab.figures.panel import Html, Panel, PlotTrace, axis, bars_across, notice, plot, table, tag, text_panel
+from statelab.figures.panel import (
+    Html,
+    Panel,
+    PlotTrace,
+    axis,
+    bars_across,
+    explained,
+    message,
+    notice,
+    plot,
+    table,
+    tag,
+    text_panel,
+)
+
+_ON_MACHINES = (
+    "“Differentiable Finite State Machines” (Google Research, 2022)",
+    "A task is one input with the output that a machine should give. A state is one thing that a machine can remember, "
+    "and a restart, or run, learns a machine afresh from random numbers.",
+)
+_ON_TSETLIN = (
+    "“Exploring State Space and Reasoning by Elimination in Tsetlin Machines” (Kadhim et al., 2024)",
+    "A Tsetlin Machine learns rules, called clauses, made of literals: a word (an original) or its absence (a "
+    "negation). A literal's state says how firmly a clause holds it: the deeper, the more forgotten. A larger s "
+    "makes forgetting rarer, T is how many votes count as sure, and an epoch is one round of training.",
+)
+_ON_THE_GRID = (
+    " The entropy weight makes every state cost something, and the lazy bias favours staying in the same state."
+)
+
+
+def source(experiment: Experiment) -> Panel:
+    """Whose experiment it is, and what its words mean."""
+    work, terms = _ON_MACHINES if experiment.cases[0].cell.learner == "fsm" else _ON_TSETLIN
+    more = _ON_THE_GRID if experiment.name == "robustness" else None
+    return text_panel(tag("p.lab-small", f"This repeats an experiment by the authors of {work}. ", terms, more))
+
+
+def finding(plan: Reproduction, batch: Batch) -> Panel:
+    """Whether the experiment came out as published, in a sentence."""
+    if not batch.done:
+        finished = sum(outcome is not None for outcome in batch.outcomes)
+        return message(f"Not finished yet: {finished} of {counted(len(batch.outcomes), 'case')} done.")
+    verdicts = plan.verdicts(batch.outcomes)
+    if not verdicts:
+        return marked("✗", "No claim could be checked, because no seed gave a result for every case.")
+    held = sum(verdict.held for verdict in verdicts)
+    if held == len(verdicts):
+        return marked("✓", f"It comes out as published: every claim that we check holds ({held} of {held}).")
+    lead = "It comes out as published only in part" if held else "It does not come out as published"
+    return marked("✗", f"{lead}: of the claims that we check, {held} of {len(verdicts)} held every time.")
 
 
 def _verdict(verdict: ClaimVerdict) -> Html:
@@ -25,7 +78,11 @@ def comparison(plan: Reproduction, batch: Batch) -> Panel:
 def state_distributions(plan: Reproduction, batch: Batch) -> Panel:
     """Where the automata stand in each case, for the first seed."""
     names = [case.name for case in plan.experiment.cases]
-    return multiples(names, plan.by_seed(batch.outcomes)[0], len(names)) | {"note": f"seed {plan.seeds[0]}"}
+    figure = multiples(names, plan.by_seed(batch.outcomes)[0], len(names))
+    return explained(
+        figure | {"title": "How firmly the clauses hold their literals", "note": f"seed {plan.seeds[0]}"},
+        "The share of literals at each state. Right of the dotted line they are in their clause; left is deeper.",
+    )
 
 
 def _stacked(size: str, restarts: list[int]) -> PlotTrace:
@@ -43,9 +100,9 @@ def restart_shares(plan: Reproduction, batch: Batch) -> Panel:
     ]
     sizes = sorted({size for runs in counts for size in runs}, key=lambda size: (len(size), size))
     bars = [_stacked(size, [runs.get(size, 0) for runs in counts]) for size in sizes]
-    cases = [case.name.replace("entropy weight", "w").replace("lazy bias", "bias") for case in plan.experiment.cases]
-    return plot(
-        "States used",
+    cases = [case.name.replace("lazy bias", "bias").replace(" weight", "") for case in plan.experiment.cases]
+    figure = plot(
+        "How large a machine each restart found",
         bars,
         axis("restarts"),
         axis("", cases, range=[len(counts) - 0.5, -0.5]),
@@ -53,3 +110,5 @@ def restart_shares(plan: Reproduction, batch: Batch) -> Panel:
         legend={"traceorder": "normal"},
         uniformtext={"mode": "hide", "minsize": 10},
     )
+    what = "Each part of a bar is marked with its number of states, the smallest first. Hatched: it makes mistakes."
+    return explained(figure, what)

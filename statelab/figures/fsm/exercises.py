@@ -10,14 +10,16 @@ from engines.fsm.model.symbols import spelled, spelled_input
 from engines.fsm.model.traces import Traces
 from engines.wording import counted
 from statelab.figures.fsm.verdicts import marked
-from statelab.figures.panel import Html, Panel, table, tag, text_panel
+from statelab.figures.panel import Html, Panel, message, table, tag, text_panel
 
 
 def unchecked(machine: Machine, known: Traces) -> Panel:
     """Judged only by what the student knows, so that editing gives nothing away."""
     if wrong := {mismatch.trace for mismatch in mismatches(machine, known)}:
-        return marked("?", f"Your machine gets {len(wrong)} of the {counted(len(known), 'known answer')} wrong.")
-    return marked("?", "Your machine fits every known answer. Check it, or ask the target more.")
+        return message(
+            f"Not solved yet. Your machine gets {len(wrong)} of the {counted(len(known), 'known answer')} wrong."
+        )
+    return message("So far so good. Your machine fits every known answer. Check it, or ask the target more.")
 
 
 def _does(machine: Machine, given: Symbols) -> str:
@@ -33,7 +35,7 @@ def checked(exercise: Exercise, machine: Machine, questions: int) -> Panel:
     wrong_on = exercise.counterexample(machine)
     if wrong_on is not None:
         answers = f"the target {_does(exercise.target, wrong_on)}, and your machine {_does(machine, wrong_on)}"
-        return marked("✗", f"Not yet. A shortest counterexample is {in_words(wrong_on)}: {answers}.")
+        return marked("✗", f"Not yet. Your machine is wrong on {in_words(wrong_on)}: {answers}.")
     size, fewest = len(machine.states), exercise.fewest_states
     remark = "No machine has fewer states." if size <= fewest else f"It can be done with {counted(fewest, 'state')}."
     return marked("✓", f"Passed, with {counted(size, 'state')} and {counted(questions, 'question')}. {remark}")
@@ -50,7 +52,12 @@ def answers(machine: Machine, known: Traces, given_first: int) -> Panel:
         return [spelled_input(given), spelled(expected), yours, source]
 
     order = [*reversed(range(given_first, len(known))), *range(given_first)]
-    return text_panel(table(("Input", "Target", "Your machine", "From"), map(row, order)))
+    empty = " ε: the empty input." if any(not given for given, _ in known.pairs) else ""
+    blank = " ∅: no answer." if any(None in machine.answer(given) for given, _ in known.pairs) else ""
+    return text_panel(
+        tag("p.lab-small", tag("strong", "Known answers."), f" Wrong ones are struck out.{empty}{blank}"),
+        table(("Input", "Target", "Your machine", "From"), map(row, order)),
+    )
 
 
 def examples(exercise: Exercise) -> Panel:

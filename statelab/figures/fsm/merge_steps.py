@@ -2,7 +2,7 @@
 
 from engines.fsm.model.kinds import MachineKind
 from engines.fsm.model.machine import state_name
-from engines.fsm.model.merge_step import Clash, MergeStep, Move, Trial
+from engines.fsm.model.merge_step import Clash, MergeStep, MergeTrial, NextMove
 from engines.fsm.model.symbols import spelled_input
 from engines.fsm.snapshot import FsmSnapshot
 from engines.wording import counted, shortened
@@ -50,7 +50,7 @@ def _clash(clash: Clash, kind: MachineKind) -> list[object]:
     return [given, verb, _symbol(clash.outputs[0]), " and ", _symbol(clash.outputs[1])]
 
 
-def _trial(trial: Trial, move: Move, kind: MachineKind) -> Html:
+def _trial(trial: MergeTrial, move: NextMove, kind: MachineKind) -> Html:
     if trial.clash:
         return tag("li", "Into ", _kept(trial.number), tag("strong", " ✗ Refused: "), _clash(trial.clash, kind), ".")
     is_tied = trial.agreeing == move.trials[0].agreeing
@@ -58,7 +58,7 @@ def _trial(trial: Trial, move: Move, kind: MachineKind) -> Html:
     return tag("li", "Into ", _kept(trial.number), tag("strong", f" {word}: "), _agree(trial.agreeing, kind), ".")
 
 
-def _the_rest(move: Move, kept: int, kind: MachineKind) -> list[Html]:
+def _the_rest(move: NextMove, kept: int, kind: MachineKind) -> list[Html]:
     """What is not listed: the trials with other kept states, and the merges of other states."""
     lines = []
     if unlisted := kept - len(move.trials):
@@ -70,7 +70,7 @@ def _the_rest(move: Move, kept: int, kind: MachineKind) -> list[Html]:
     return lines
 
 
-def _on_a_move(move: Move, kept: int, kind: MachineKind) -> list[Html]:
+def _on_a_move(move: NextMove, kept: int, kind: MachineKind) -> list[Html]:
     which = ["It is where ", _kept(move.source), " goes on ", _symbol(move.input), ". "]
     if move.is_merge:
         title = ["Merge the ringed state into ", _kept(move.number)]

@@ -1,10 +1,13 @@
 """The tree that state merging folds, growing from left to right, with the next move marked on it."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+
+import numpy as np
 
 from engines.fsm.model.kinds import ACCEPT, REJECT, MachineKind
 from engines.fsm.model.machine import state_name
-from engines.fsm.model.merge_step import Edge, MergeStep, Move, Node, TreePart
+from engines.fsm.model.merge_step import Edge, MergeStep, NextMove, Node, TreePart
 from engines.wording import counted, shortened
 from statelab.figures.fsm.diagrams.svg import FONT
 from statelab.figures.palette import WRONG, state_colour
@@ -12,8 +15,9 @@ from statelab.figures.panel import Html, Panel, explained, picture, tag
 
 _KEPT_RADIUS, _RADIUS = 16, 10
 _LETTER = 7.2  # the width of one in a label
-_NARROWEST = 420  # so that a small tree is not blown up
+_WIDTH, _WIDEST_LEVEL = 560, 120  # that a tree is spread over, unless its labels need more
 _HEIGHT, _TALLEST_ROW = 230, 80  # between the first row and the last
+_BOWS = (1, -1, 2, -2)  # how far to its left an arrow may bow, the best first
 _LONGEST_SYMBOL = 10
 _PAPER = "var(--st-background-color, white)"
 _MARKS = {ACCEPT: "✓", REJECT: "✗"}
@@ -89,23 +93,31 @@ class _Drawing:
         self.nodes = {node.state: node for node in part.nodes}
         grid = _grid(part)
         longest = max((len(_edge_label(kind, [edge])) for edge in part.branches), default=1)
-        across = max(40 + _LETTER * longest, _NARROWEST / (1 + max(at.real for at in grid.values())))
+        across = max(40 + _LETTER * longest, min(_WIDTH / (1 + max(at.real for at in grid.values())), _WIDEST_LEVEL))
         down = min(_HEIGHT / max(1, *(at.imag for at in grid.values())), _TALLEST_ROW)
         self.places = {state: complex(across * at.real, down * at.imag) for state, at in grid.items()}
         self.extent = list(self.places.values())  # all that the picture must hold
 
-    def curve(self, source: int, target: int, bow: float = 0) -> list[complex]:
-        """From rim to rim, bowing to the left of its way. A loop stands above its state."""
+    def curve(self, source: int, target: int, bows: Sequence[float] = (0,)) -> list[complex]:
+        """From rim to rim, by the one of `bows` that keeps clearest of the circles. A loop stands on top."""
         start, end = self.places[source], self.places[target]
         if source == target:
             curve = [start - 7 - 14j, start - 24 - 48j, start + 24 - 48j, start + 7 - 15j]
         else:
-            middle = (start + end) / 2 - 1j * bow * (end - start) / abs(end - start) * (26 + 0.2 * abs(end - start))
+            sideways = -1j * (end - start) / abs(end - start) * (30 + 0.15 * abs(end - start))
+            middle = max(((start + end) / 2 + bow * sideways for bow in bows), key=partial(self.room, source, target))
             start += _radius(self.nodes[source]) * (middle - start) / abs(middle - start)
             end += (_radius(self.nodes[target]) + 1) * (middle - end) / abs(middle - end)
             curve = [start, (start + 2 * middle) / 3, (end + 2 * middle) / 3, end]
         self.extent.append(_middle(curve))
         return curve
+
+    def room(self, source: int, target: int, middle: complex) -> float:
+        """Between the other circles and an arrow that bows towards `middle`, up to what is plenty."""
+        others = np.array([at for state, at in self.places.items() if state not in (source, target)])
+        t = np.linspace(0, 1, 17)[:, None]
+        points = (1 - t) ** 2 * self.places[source] + 2 * t * (1 - t) * middle + t**2 * self.places[target]
+        return np.abs(points - others).min(initial=2 * _KEPT_RADIUS)
 
     def transitions(self) -> Iterable[Html]:
         """The arrows, and then their labels."""
@@ -113,7 +125,7 @@ class _Drawing:
         for edge in self.part.returns:
             parallel.setdefault((edge.source, edge.target), []).append(edge)
         drawn = [(self.curve(edge.source, edge.target), [edge]) for edge in self.part.branches]
-        drawn += [(self.curve(*ends, bow=1), edges) for ends, edges in parallel.items()]
+        drawn += [(self.curve(*ends, _BOWS), edges) for ends, edges in parallel.items()]
         yield tag("g", [_arrow(curve, stroke_width=1.3) for curve, _ in drawn], opacity=0.6)
         for curve, edges in drawn:
             is_level = edges[0].source == edges[0].target or abs((curve[1] - curve[0]).imag) < 1
@@ -128,28 +140,32 @@ class _Drawing:
         return tag(
             "g.lab-tree-state",
             tag("circle", r=radius, stroke="currentColor", style=f"fill:{fill}"),
-            _words(name + mark, 0, 14 if name else 13, ink),
+            _words(name, -5j if mark else 0, 14, ink) if name else None,
+            _words(mark, 8j if name else 0, 11 if name else 13, ink) if mark else None,
             _on_paper(_short(node.label), (radius + 8) * 1j) if has_words else None,
-            _words("…", radius + 8 + 3j, 14) if node.goes_on else None,
+            _words("…", radius * (0.8 + 0.8j) + 7, 14) if node.goes_on else None,
             style=f"transform:translate({at.real:.1f}px,{at.imag:.1f}px)",
         )
 
-    def marks(self, move: Move, numbered: Mapping[int | None, int]) -> Iterable[Html]:
+    def marks(self, move: NextMove, numbered: Mapping[int | None, int]) -> Iterable[Html]:
         """A ring round the state in question, and an arrow to the one that it joins."""
         at = self.places[move.state]
         if move.is_merge:
             yield _arrow(
-                self.curve(move.state, numbered[move.number], -1.5), WRONG, stroke_width=2.5, stroke_dasharray="6 4"
+                self.curve(move.state, numbered[move.number], [-bow for bow in _BOWS]),
+                WRONG,
+                stroke_width=2.5,
+                stroke_dasharray="6 4",
             )
         ring = {"r": _RADIUS + 4, "fill": "none", "stroke": WRONG, "stroke_width": 3.5}
         yield tag("circle.lab-ringed", cx=f"{at.real:.1f}", cy=f"{at.imag:.1f}", **ring)
 
-    def svg(self, move: Move | None) -> Html:
+    def svg(self, move: NextMove | None) -> Html:
         content = [*self.transitions(), *map(self.state, self.part.nodes)]
         if move:
             content += self.marks(move, {node.number: node.state for node in self.part.nodes})
         xs, ys = [at.real for at in self.extent], [at.imag for at in self.extent]
-        width, height = max(max(xs) - min(xs) + 80, _NARROWEST), max(ys) - min(ys) + 50
+        width, height = max(max(xs) - min(xs) + 80, _WIDTH), max(ys) - min(ys) + 50
         corner = complex(min(xs) + max(xs) - width, min(ys) + max(ys) - height) / 2
         box = _xy(corner, complex(width, height))
         return tag(
@@ -171,4 +187,6 @@ def tree(step: MergeStep, kind: MachineKind) -> Panel:
     note = size if drawn == step.states else f"{size}, {drawn} drawn; … marks what is left out"
     title = "The tree of all examples" if step.states == step.first_states else "The tree, partly merged"
     figure = picture(_Drawing(step.part, kind).svg(step.move), title, note)
-    return explained(figure, f"Each circle is a state, and those with a letter are kept for good. {_how_to_read(kind)}")
+    return explained(
+        figure, f"Each circle is a state, and those with a letter are kept: the machine so far. {_how_to_read(kind)}"
+    )

@@ -5,6 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from engines.errors import InputError
+from engines.fsm.asking.rounds import QueryConfig
 from engines.fsm.examples.targets import TARGETS
 from engines.fsm.formats.from_regex import from_regex, regex_notes
 from engines.fsm.formats.machine_files import MachineReading
@@ -28,6 +29,13 @@ class Offer(NamedTuple):
     read: Callable[[], MachineReading]
 
 
+class Teaching(NamedTuple):
+    """What defines the run on the teacher's page."""
+
+    target: Machine
+    config: QueryConfig
+
+
 def _ready(title: str, machine: Machine) -> Offer:
     return Offer(title, lambda: MachineReading(machine, []))
 
@@ -47,6 +55,17 @@ def own_machines(visitor: Visitor) -> dict[str, Offer]:
         if machine := result.learner.machine(result.snapshot):
             offers[title] = _ready(f"{title}: {visitor.run_names.get(result) or result.spec.label}", machine)
     return offers | files
+
+
+def teachers_machines(visitor: Visitor) -> dict[str, Offer]:
+    """The guess on show on the teacher's page, and its target. Offered on that page, they would restart its run."""
+    for slot in visitor.slots.values():
+        if isinstance(slot.identity, Teaching) and (now := slot.run.shown):
+            return {
+                "Teacher guess": _ready(f"Ask a teacher: guess {now.step}", now.machine),
+                "Teacher target": _ready("Ask a teacher: the target", slot.identity.target),
+            }
+    return {}
 
 
 def add_machine_files(page: Page) -> list[str]:

@@ -14,9 +14,11 @@ from engines.fsm.model.symbols import parse_symbols
 from engines.settings import Setting
 from engines.wording import counted
 from statelab.figures.fsm import exercises as figures
+from statelab.figures.fsm.legend import how_to_read
 from statelab.figures.fsm.verdicts import marked
+from statelab.figures.panel import message, tag
 from statelab.web.state import links
-from statelab.web.ui.component import show
+from statelab.web.ui.component import show, small
 from statelab.web.ui.editor import Alphabet, drawing, edit
 from statelab.web.ui.page import Page
 
@@ -24,7 +26,7 @@ _TITLE = Setting("My exercise", "Title", "")
 _BRIEF = Setting("", "The task, in words", "Say the rule, give a hint, or leave it to the student to find.")
 _INPUTS = Setting("0 1", "Inputs", "Separated by spaces.")
 _OUTPUTS = Setting("0 1", "Outputs", "Separated by spaces.")
-_SHOWN = Setting("0\n1\n0110", "Example inputs", "One to a line. The student is given the target's answers to these.")
+_SHOWN = Setting("0\n1\n0110", "Example inputs", "The student is given the target's answers to these, one to a line.")
 _REGEX = Setting("", "Draw the target from a regex", "Such as (0|1)*01. Undo brings your drawing back.")
 _WARNING = (
     "The link holds the whole exercise, so nothing is kept on the server. It hides the target from a glance only: "
@@ -60,10 +62,11 @@ def _pick_alphabet(page: Page) -> Alphabet:
     if drawn and drawn.machine.kind != kind:
         page.form.set(kind=drawn.machine.kind.name)
         st.rerun()
-    inputs = _symbols(page, "inputs", _INPUTS)
-    if not kind.accepts:
-        return Alphabet(kind, inputs, _symbols(page, "outputs", _OUTPUTS))
-    _regex_box(page)
+    with st.expander("More settings"):
+        inputs = _symbols(page, "inputs", _INPUTS)
+        if not kind.accepts:
+            return Alphabet(kind, inputs, _symbols(page, "outputs", _OUTPUTS))
+        _regex_box(page)
     return Alphabet(kind, inputs, (ACCEPT, REJECT))
 
 
@@ -78,8 +81,10 @@ def make(page: Page) -> None:
     with st.sidebar:
         title = page.field("title", _TITLE, max_chars=LONGEST_TITLE)
         brief = page.field("brief", _BRIEF, st.text_area, max_chars=LONGEST_BRIEF, height="content")
-        shown = page.field("shown", _SHOWN, st.text_area, height="content")
+        shown = page.field("shown", _SHOWN, st.text_area, explained=True, height="content")
         alphabet = _pick_alphabet(page)
+    st.html(tag("p.lab-task", "Draw the machine that your students are to find."))
+    small(how_to_read(alphabet.kind))
     banner = st.container(key="verdict")
     target = edit(page, "target", alphabet)[0].machine
     if target.kind != alphabet.kind:
@@ -91,10 +96,10 @@ def make(page: Page) -> None:
             raise InputError("The exercise is too long for a link. Shorten its names or its examples.")
     except InputError as problem:
         with banner:
-            show("making-verdict", marked("?", str(problem)))
+            show("making-verdict", message(f"Not ready yet. {problem}"))
         return
-    size = f"{target.kind.called} that needs {counted(exercise.fewest_states, 'state')}"
-    ready = f"Ready: {size}. Share the link below. This page's address shows the target."
+    size = counted(exercise.fewest_states, "state")
+    ready = f"Ready: the target needs {size}. Give your class the link below, not this page's address, which shows it."
     with banner:
         show("making-verdict", marked("✓", ready))
     page.share = partial(_link_for_the_class, exercise, width=420)

@@ -14,6 +14,7 @@ from engines.fsm.model.machine import Machine
 from engines.fsm.model.symbols import parse_symbols, spelled, spelled_input
 from engines.settings import Setting
 from statelab.figures.fsm import exercises as figures
+from statelab.figures.fsm.legend import how_to_read
 from statelab.figures.panel import tag
 from statelab.teaching.exercises import shipped_exercises
 from statelab.web.ui.component import show, small
@@ -26,7 +27,11 @@ _WORK = ("drawing", "asked", "checked")
 _CODE = Setting("", "Exercise", "")
 _ASKED = Setting("", "Questions", "")
 _CHECKED = Setting(0, "The checksum of the drawing that was last checked", "", 0, 2**32)
-_RACING = Setting(False, "Race the learner", "It gets the same examples, and pays a question for each failed check.")
+_RACING = Setting(
+    False,
+    "Race the learner",
+    "The computer tries too, from the same examples, and pays a question for each failed check.",
+)
 
 
 def pick_exercise(page: Page) -> Exercise:
@@ -74,7 +79,7 @@ def _ask(page: Page, exercise: Exercise) -> None:
 
 
 def _race(page: Page, exercise: Exercise, machine: Machine, questions: int, has_passed: bool) -> None:
-    if page.field("racing", _RACING, st.toggle):
+    if page.field("racing", _RACING, st.toggle, explained=True):
         live = follow(page, exercise, lambda _: race(exercise))
         live.panel("race", partial(figures.standings, machine=machine, questions=questions, has_passed=has_passed))
 
@@ -83,17 +88,18 @@ def solve(page: Page, exercise: Exercise) -> None:
     """The rules in the sidebar; the task, the verdict, the editor, the known answers and the race on the page."""
     kind = exercise.target.kind
     with st.sidebar:
-        small(f"Draw {kind.called}. Its inputs: {', '.join(exercise.inputs)}.")
-        small("Each new input that you ask about is a question, and so is each new counterexample.")
+        small(f"Draw a machine that behaves as the target does. It reads these symbols: {', '.join(exercise.inputs)}.")
+        small("Try to ask little. Each new input that you ask about is a question, and so is each failed check.")
         st.button("Start again", type="tertiary", on_click=partial(page.form.set, **dict.fromkeys(_WORK)))
     if (earlier := drawing(page, "drawing")) and earlier.machine.kind != kind:
         page.form.link_problems.append("The link's machine is of another kind than the target, so it is left out.")
         page.form.set(drawing=None)
 
     st.html(tag("p.lab-task", exercise.brief or "Find the hidden machine."))
+    small(how_to_read(kind))
     banner, alphabet = st.container(key="verdict"), Alphabet(kind, exercise.inputs, exercise.target.outputs)
     sketch, pressed = edit(page, "drawing", alphabet, "Check my machine", subject=str(page.shown["exercise"]))
-    answers, asking, racing = st.columns([4, 3, 4])
+    answers, asking, racing = st.columns([5, 3, 4])
     with asking:
         _ask(page, exercise)
     machine, checksum = sketch.machine, zlib.crc32(sketch.text.encode())

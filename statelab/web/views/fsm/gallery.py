@@ -7,6 +7,7 @@ import streamlit as st
 from engines.fsm.snapshot import Found
 from engines.wording import counted
 from statelab.figures.fsm import machines
+from statelab.figures.fsm.legend import how_to_read
 from statelab.web.ui.component import grid, show
 from statelab.web.ui.page import Page
 
@@ -16,12 +17,13 @@ _PER_PAGE, _PER_ROW = 12, 2
 def gallery(page: Page, found: Sequence[Found]) -> int | None:
     """Returns the restart that the visitor asked to open, if any."""
     if found:
-        st.header(counted(len(found), "distinct smallest machine"), anchor=False)
-        st.caption("States are named in order of first visit, and only the edges that the examples take are drawn.")
+        st.header(f"Gallery: {counted(len(found), 'machine')} of the smallest size", anchor=False)
+        differ = " All fit the examples, but they may differ on other inputs." if len(found) > 1 else ""
+        st.caption(how_to_read(found[0].machine.kind) + differ)
     shown = found[page.pager("gallery_page", len(found), _PER_PAGE)]
     for at, (item, cell) in enumerate(zip(shown, grid(len(shown), _PER_ROW), strict=True)):
         with cell:
-            show(f"gallery-{at}", machines.hard(item.machine, title=f"Found {counted(item.runs, 'time')}"), 235)
+            show(f"gallery-{at}", machines.hard(item.machine, title=f"Found {counted(item.runs, 'time')}"), 215)
             if st.button("Open in the playground", key=f"open-{at}"):
                 return item.restart
     return None

@@ -12,7 +12,7 @@ from engines.settings import Setting
 from statelab.figures.fsm import behaviour
 from statelab.web.ui.component import show
 from statelab.web.ui.page import Page
-from statelab.web.views.data.machine_picker import add_machine_files, own_machines, pick_machine
+from statelab.web.views.data.machine_picker import add_machine_files, own_machines, pick_machine, teachers_machines
 
 _EXAMPLES = ("builtin:tomita-4", "builtin:tomita-3")  # for a visitor who has no machines yet
 _OWN = "own machines"  # whose symbols may be private, so a typed input stays out of the link
@@ -25,7 +25,7 @@ def two_machines(page: Page) -> None:
     with st.sidebar:
         pickers = st.container()
         added = add_machine_files(page)
-    own = own_machines(page.visitor)
+    own = own_machines(page.visitor) | teachers_machines(page.visitor)
     if added and len(own) > 1:
         page.form.set(**dict(zip(("second", "first"), reversed(added), strict=False)))
     defaults = [*own, *_EXAMPLES]
