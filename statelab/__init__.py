@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from statelab.api.batches import sweep as sweep
     from statelab.api.machines import diff_machines as diff_machines
     from statelab.api.machines import load_machine as load_machine
+    from statelab.api.machines import mark_answers as mark_answers
+    from statelab.api.machines import minimise_machine as minimise_machine
     from statelab.api.machines import query_machine as query_machine
     from statelab.api.runs import ClassifierRun as ClassifierRun
     from statelab.api.runs import MachineRun as MachineRun
@@ -36,7 +38,7 @@ if TYPE_CHECKING:
 # Each name is imported from its home when first used, so that `import statelab` waits for no library.
 _NAMES_BY_HOME = {
     "statelab.api.training": ["learn_machine", "train_classifier", "embed_word", "load"],
-    "statelab.api.machines": ["load_machine", "diff_machines", "query_machine"],
+    "statelab.api.machines": ["load_machine", "diff_machines", "query_machine", "minimise_machine", "mark_answers"],
     "statelab.api.batches": ["embed_words", "sweep", "reproduce"],
     "statelab.api.searches": ["tune"],
     "statelab.api.runs": ["MachineRun", "ClassifierRun", "TableRun", "WordRun"],

@@ -1,20 +1,27 @@
-"""Machines from Python: opening one, comparing two, and learning one by asking."""
+"""Machines from Python: opening, minimising and comparing them, marking a class's, and learning one by asking."""
 
 import os
-from collections.abc import Callable, Sequence
+import warnings
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TypeAlias
 
 from engines.errors import InputError
 from engines.fsm.asking.rounds import QueryConfig, Round, learn_by_asking
 from engines.fsm.asking.teacher import Teacher, teacher_calling, teacher_of
+from engines.fsm.marking.mark import Solution
 from engines.fsm.model.compare import Difference, difference
 from engines.fsm.model.machine import Machine
+from engines.fsm.model.minimise import minimise
 from engines.stream import snapshots
 from statelab.api.drawing import DrawnMachine, drawn
 from statelab.api.keywords import given_for, with_keywords
 from statelab.api.runs import MachineRun
 from statelab.machines import open_machine
+from statelab.storage import Output
+from statelab.teaching.marking import MARKS_FILE, MarkingConfig, MarkSheet, mark_class
+from statelab.teaching.named_work import open_answers, open_solution, paths_among
 
 
 @dataclass(frozen=True)
@@ -58,6 +65,51 @@ def diff_machines(first: SomeMachine, second: SomeMachine) -> Difference:
     ()
     """
     return difference(load_machine(first), load_machine(second))
+
+
+def minimise_machine(source: SomeMachine) -> DrawnMachine:
+    """The machine with its equivalent states merged, and without those that no input reaches.
+
+    `source` is whatever `load_machine` takes. A merged state has the name of the first of its states.
+
+    >>> len(statelab.minimise_machine("builtin:divisible-by-3").states)
+    3
+    """
+    return drawn(minimise(load_machine(source)).machine)
+
+
+@with_keywords(MarkingConfig)
+def mark_answers(
+    target: SomeMachine,
+    answers: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
+    *,
+    out: str | os.PathLike[str] | None = None,
+    **settings: object,
+) -> MarkSheet:
+    """Mark a class's answers. Each of the result's `marks` has the fields that `statelab fsm mark --json` prints.
+
+    >>> sheet = statelab.mark_answers("exercise:parity", ["regex:(0|10*1)*", "regex:(0|11)*"])
+    >>> [(mark.equivalent, mark.input) for mark in sheet.marks]
+    [(True, None), (False, ('1', '0', '1'))]
+
+    Args:
+        target: An exercise, as "exercise:parity" or as its link, or whatever `load_machine` takes.
+        answers: Files, folders or zips of JFLAP, DOT or JSON files, regexes and exercise links. A link, or
+            "regex:PATTERN", can also stand for itself.
+        out: A .csv file to write the marks to.
+    """
+    config = MarkingConfig.from_settings(given_for(MarkingConfig, settings))
+    words = [os.fspath(each) for each in ([answers] if isinstance(answers, str | os.PathLike) else answers)]
+    output = Output(Path(out), MARKS_FILE, paths_among(words)) if out else None
+    if isinstance(target, str):
+        solution = open_solution(target, config.plus, warnings.warn)
+    else:
+        machine = load_machine(target)
+        solution = Solution(machine, machine.inputs)
+    sheet = mark_class(solution, open_answers(words), config)
+    if output:
+        output.write(sheet.csv())
+    return sheet
 
 
 def _teacher(target: SomeMachine | Callable[..., object], inputs: str | Sequence[str] | None) -> Teacher:

@@ -12,17 +12,20 @@ from engines.fsm.examples.sample import SampleConfig, sample
 from engines.fsm.model import codec
 from engines.fsm.model.compare import difference
 from engines.fsm.model.machine import Machine
+from engines.fsm.model.minimise import minimise
 from engines.fsm.model.symbols import spelled
 from engines.fsm.trace_files import as_json_lines
 from engines.stream import Report, Stream
 from engines.wording import counted
-from statelab.cli.common import JsonFlag, follow, note, show, with_flags
+from statelab.cli.common import JsonFlag, follow, note, progress_bar, show, with_flags
 from statelab.cli.help import Commands
 from statelab.cli.training import Threads
 from statelab.exports import export_machine, transition_rows
 from statelab.learners.findings import PrintedTable
 from statelab.machines import HELP, files_among, format_of, machine_output, open_machine
 from statelab.storage import FileKind, Output
+from statelab.teaching.marking import MARKS_FILE, MarkingConfig, mark_class
+from statelab.teaching.named_work import open_answers, open_solution, paths_among
 
 app = Commands()
 
@@ -30,6 +33,8 @@ MachineName = Annotated[str, typer.Argument(help=HELP)]
 
 _WALKS = FileKind("a file of walks", rb'\{"input": \[["\]]', ("jsonl", "ndjson"))
 _OUT_HELP = "Write the machine, in the format that the suffix names, such as .dot, .json or .svg."
+_MINIMISE_HELP = "Merge the states that answer alike, and remove those that no input reaches."
+_ANSWERS_HELP = "Files, folders or zips of answers: JFLAP, DOT, JSON, a regex in a text file, or exercise links."
 
 
 @app.command("sample")
@@ -124,10 +129,42 @@ def diff(first: MachineName, second: MachineName, as_json: JsonFlag = False) -> 
 
 @app.command("convert")
 def convert(
-    machine: MachineName, out: Annotated[Path, typer.Option(help=_OUT_HELP)], as_json: JsonFlag = False
+    machine: MachineName,
+    out: Annotated[Path, typer.Option(help=_OUT_HELP)],
+    smallest: Annotated[bool, typer.Option("--minimise", help=_MINIMISE_HELP)] = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Write a machine in another format. A nondeterministic acceptor or a regex gives the minimal acceptor."""
-    opened = open_machine(machine, note)
-    machine_output(out, opened.kind, files_among(machine)).write(export_machine(opened, format_of(out)))
+    opened, done = open_machine(machine, note), []
+    output = machine_output(out, opened.kind, files_among(machine))
+    if smallest:
+        minimised = minimise(opened)
+        opened, done = minimised.machine, [minimised.line]
+    output.write(export_machine(opened, format_of(out)))
     fields = {"machine": codec.encode(opened), "states": len(opened.states), "out": str(out)}
-    show(as_json, fields, f"Wrote {counted(len(opened.states), 'state')} to {out}.")
+    show(as_json, fields, *done, f"Wrote {counted(len(opened.states), 'state')} to {out}.")
+
+
+@app.command("mark")
+@with_flags(settings=MarkingConfig)
+def mark(
+    settings: dict[str, Any],
+    target: Annotated[str, typer.Argument(help=f"{HELP} Or an exercise, as exercise:parity or as its link.")],
+    answers: Annotated[list[str], typer.Argument(help=_ANSWERS_HELP)],
+    out: Annotated[Path | None, typer.Option(help="Write the marks to this .csv file.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Mark a class's answers against a target: right or not, a shortest counterexample, and how many states."""
+    config = MarkingConfig.from_settings(settings)
+    output = Output(out, MARKS_FILE, paths_among([target, *answers])) if out else None
+    solution = open_solution(target, config.plus, note)
+    with progress_bar() as report:
+        sheet = mark_class(solution, open_answers(answers), config, report)
+    if output:
+        output.write(sheet.csv())
+    header = ("Answer", "Result", "Counterexample", "Expected", "Given", "States")
+    table = PrintedTable(header, ([each.name, each.result, *each.played, each.size] for each in sheet.marks))
+    remarks = [f"{each.name}: {each.remarks}" for each in sheet.marks if each.remarks]
+    fields = {"marks": sheet.records(), **sheet.counts, "out": str(out) if out else None}
+    written = [f"Wrote the marks to {out}."] if out else []
+    show(as_json, fields, table, "", *remarks, *([""] if remarks else []), sheet.line, sheet.on_fewest, *written)

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from engines.errors import InputError
-from engines.fsm.model.compare import separating_input, shortest_difference, ways_in
+from engines.fsm.model.compare import shortest_difference, ways_in
 from engines.fsm.model.kinds import Symbols
 from engines.fsm.model.machine import Machine
+from engines.fsm.model.minimise import fewest_states
 from engines.fsm.model.sketch import Sketch, name_in, parse_sketch
 from engines.fsm.model.traces import Trace, Traces
 from engines.wording import quoted
@@ -65,12 +66,7 @@ class Exercise:
     @property
     def fewest_states(self) -> int:
         """Of any right machine. An acceptor needs no state from which nothing is accepted."""
-        target, distinct = self.target, list[str]()
-        for state in ways_in(target):
-            if all(separating_input(target, state, other) is not None for other in distinct):
-                distinct.append(state)
-        has_dead_state = target.kind.accepts and any(_is_dead(target, state) for state in distinct)
-        return max(len(distinct) - 1, 1) if has_dead_state else len(distinct)
+        return fewest_states(self.target)
 
     @property
     def code(self) -> str:
@@ -79,18 +75,12 @@ class Exercise:
         return base64.urlsafe_b64encode(zlib.compress(json.dumps(content).encode(), 9)).decode().rstrip("=")
 
 
-def _is_dead(acceptor: Machine, state: str) -> bool:
-    """Whether no accepting state can be reached from it."""
-    from_there = Machine((state,), acceptor.transitions)
-    return not set(acceptor.accepting) & set(ways_in(from_there))
-
-
 def _check_answers_everything(target: Machine, inputs: Symbols) -> None:
     """An acceptor always does, since a missing transition rejects."""
     if unknown := sorted(set(target.inputs) - set(inputs)):
         raise InputError(f"The target reads {quoted(unknown[:3])}, which is not among the inputs.")
     if target.kind.accepts:
-        if _is_dead(target, target.start):
+        if set(target.accepting).isdisjoint(ways_in(target)):
             raise InputError("The target accepts nothing yet. Draw a way to a state that accepts.")
         return
     for state in ways_in(target):

@@ -26,7 +26,7 @@ from engines.fsm.formats.dot_labels import (
     transitions_in,
     unescaped,
 )
-from engines.fsm.formats.drawing import Drawing, Note, UnknownFormat, check_states, to_machine
+from engines.fsm.formats.drawing import Drawing, Note, UnknownFormat, check_states
 from engines.fsm.model.acceptors import completed
 from engines.fsm.model.kinds import ACCEPT, ACCEPTOR, KINDS, MEALY, MOORE, REJECT, MachineKind
 from engines.fsm.model.machine import Machine, Transition
@@ -83,13 +83,18 @@ def _state_attributes(machine: Machine, state: str) -> str:
     return f'label="{name}"{shape}'
 
 
-def read_dot(name: str, text: str, note: Note) -> Machine:
+def is_dot(text: str) -> bool:
+    """Whether a graph begins anywhere in it."""
+    return bool(re.search(r"(?i)\b(di)?graph\b", text.rpartition("{")[0]))
+
+
+def read_dot(name: str, text: str, note: Note) -> Drawing:
     """A machine whose start an arrow from a hidden node marks. Without one, the first state starts.
 
     A Mealy machine's edges are labelled `input/output`. An acceptor has double circles, and a Moore machine's
     states are labelled `name|output`.
     """
-    if not re.search(r"(?i)\b(di)?graph\b[^{]*\{", text):
+    if not is_dot(text):
         raise UnknownFormat(name)
     graph = _parse(name, text)
     if not graph.states or not graph.starts <= set(graph.states):
@@ -105,13 +110,12 @@ def read_dot(name: str, text: str, note: Note) -> Machine:
     transitions = _plain_transitions if kind.outputs_on_states else _mealy_transitions
     edges = list(transitions(name, graph.edges))
     first, names = graph.states[0], _state_names(graph, kind)
-    machine = to_machine(name, Drawing(kind, graph.states, graph.starts or {first}, edges, outputs, names))
     if not graph.starts:
         note(
             f"No start state is marked, so it starts in {names.get(first, first)}, the first state named. "
             f'To choose, add an edge such as: __start0 -> "{first}"'
         )
-    return machine
+    return Drawing(kind, graph.states, graph.starts or {first}, edges, outputs, names)
 
 
 def _check_dialect(name: str, graph: _Graph, kind: MachineKind) -> None:

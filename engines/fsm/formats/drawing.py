@@ -29,6 +29,12 @@ class Drawing(NamedTuple):
     edges: Sequence[Transition]
     outputs: Mapping[str, str | None]  # by state; empty if the edges have the outputs
     names: Mapping[str, str] = {}  # by state, where the file has other names on show than those it refers to
+    implied: int = 0  # how many of the states the file does not show: they stand between the letters of a word
+
+
+def drawing_of(machine: Machine) -> Drawing:
+    """As it is written, even with two transitions for one input."""
+    return Drawing(machine.kind, machine.states, {machine.start}, machine.transitions, machine.output_of)
 
 
 def check_states(name: str, count: int, spare: int = 0) -> None:
@@ -39,7 +45,7 @@ def check_states(name: str, count: int, spare: int = 0) -> None:
 
 def to_machine(name: str, drawing: Drawing) -> Machine:
     """A nondeterministic acceptor is determinised. Any other clash is refused, in a message that starts with `name`."""
-    kind, states, starts, edges, outputs, names = drawing
+    kind, states, starts, edges, outputs, names, _ = drawing
     alphabet = sorted({edge.input for edge in edges} - {EPSILON})
     check_states(name, len(states))
     if len(alphabet) > limits.ALPHABET:
@@ -51,7 +57,7 @@ def to_machine(name: str, drawing: Drawing) -> Machine:
     if unknown := {*starts, *(state for edge in edges for state in (edge.source, edge.target))} - set(states):
         raise InputError(f"{name} uses the state {min(unknown)!r}, which it does not list. Add it.")
 
-    if not (clash := _clash(drawing)):
+    if not (clash := first_choice(drawing)):
         ordered = sorted(states, key=lambda state: state not in starts)
         state_outputs = tuple(map(outputs.get, ordered)) if kind.outputs_on_states else ()
         machine = Machine(tuple(ordered), tuple(sorted(set(edges))), kind=kind, state_outputs=state_outputs)
@@ -65,7 +71,7 @@ def to_machine(name: str, drawing: Drawing) -> Machine:
     return determinised(Nondeterministic(starts, moves, accepting), alphabet, name)
 
 
-def _clash(drawing: Drawing) -> str:
+def first_choice(drawing: Drawing) -> str:
     """The first place where the machine has a choice, in words. Empty if it is deterministic."""
     if len(drawing.starts) > 1:
         return f"it starts in both {' and '.join(sorted(drawing.starts)[:2])}"

@@ -7,7 +7,7 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
 from engines.errors import InputError
-from engines.fsm.formats.drawing import Drawing, Note, UnknownFormat, to_machine
+from engines.fsm.formats.drawing import Drawing, Note, UnknownFormat
 from engines.fsm.formats.jflap_labels import BRACKET, as_exported, as_in_jflap
 from engines.fsm.formats.jflap_regex import from_jflap_regex
 from engines.fsm.formats.ring import on_a_ring
@@ -69,8 +69,8 @@ def _add(parent: Element, **children: str | None) -> None:
             SubElement(parent, tag).text = text
 
 
-def read_jflap(name: str, text: str, note: Note) -> Machine:
-    """A finite automaton, a Mealy machine, a Moore machine or a regular expression."""
+def read_jflap(name: str, text: str, note: Note) -> Drawing | Machine:
+    """The drawing of a finite automaton, a Mealy machine or a Moore machine, or a regular expression's acceptor."""
     structure = _parsed(name, text)
     written_type = (structure.findtext("type") or "").strip()
     if written_type == "re":
@@ -114,7 +114,7 @@ def read_jflap(name: str, text: str, note: Note) -> Machine:
         edges=edges,
         outputs=outputs,
     )
-    return to_machine(name, as_exported(drawing, note) if SIGNATURE in text else as_in_jflap(name, drawing, note))
+    return as_exported(drawing, note) if SIGNATURE in text else as_in_jflap(name, drawing, note)
 
 
 def _parsed(name: str, text: str) -> Element:

@@ -50,7 +50,7 @@ def as_in_jflap(name: str, drawing: Drawing, note: Note) -> Drawing:
     steps = [step for edge in edges for step in _letter_by_letter(edge)]
     states = list(dict.fromkeys([*drawing.states, *(step.target for step in steps)]))
     outputs = {state: drawing.outputs.get(state, REJECT) for state in states}  # half of a word is not accepted
-    return drawing._replace(states=states, edges=steps, outputs=outputs)
+    return drawing._replace(states=states, edges=steps, outputs=outputs, implied=len(states) - len(drawing.states))
 
 
 def _strings(name: str, label: str, kind: MachineKind) -> list[str]:

@@ -3,7 +3,7 @@
 import json
 
 from engines.errors import InputError
-from engines.fsm.formats.drawing import Drawing, to_machine
+from engines.fsm.formats.drawing import Drawing, drawing_of
 from engines.fsm.model import codec
 from engines.fsm.model.kinds import MEALY
 from engines.fsm.model.machine import Machine
@@ -17,7 +17,7 @@ def to_json_text(machine: Machine) -> str:
     return json.dumps({"version": version} | codec.encode(machine), indent=1, ensure_ascii=False)
 
 
-def read_json(name: str, text: str) -> Machine:
+def read_json(name: str, text: str) -> Drawing:
     """An exported machine, or the `machine` in what a command prints with --json."""
     try:
         content = json.loads(text)
@@ -27,6 +27,4 @@ def read_json(name: str, text: str) -> Machine:
         raise InputError(f"{name} is not a machine in Statelab's JSON, with a start and transitions.") from error
     if written is None:
         raise InputError(f"{name} was written by a newer Statelab. Upgrade Statelab to open it.")
-    return to_machine(
-        name, Drawing(written.kind, written.states, {written.start}, written.transitions, written.output_of)
-    )
+    return drawing_of(written)

@@ -1,0 +1,1 @@
+"""Marking answers. Start with `mark.py`; `hand_ins.py` finds the files, and `submissions.py` reads one."""
