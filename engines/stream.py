@@ -10,7 +10,7 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Generic, TypeAlias, TypeVar
+from typing import Generic, Self, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -44,6 +44,10 @@ class Frame:
     def done(self) -> bool:
         """Whether this is the last frame."""
         return self.fraction == 1
+
+    def screen_time(self, previous: Self) -> float:
+        """How long to show this frame while playing, where 1 is the usual: the more has happened, the longer."""
+        return 1.0
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

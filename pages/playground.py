@@ -6,13 +6,12 @@ from statelab.web.ui.live import train
 from statelab.web.ui.page import this_page
 from statelab.web.views.data.data_picker import keep_with_data
 from statelab.web.views.data.trace_picker import pick_traces
-from statelab.web.views.fsm import machine_editing, machine_tabs, merging_view
+from statelab.web.views.fsm import machine_editing, machine_tabs, machine_views, merging_view
 from statelab.web.views.fsm.machine_settings import pick_settings
-from statelab.web.views.fsm.machine_views import figures
 
 ABOUT_THE_DATA = ("mistakes", "names", "focus", "example", "trial", "trial_position", "held_out")
 
-page = this_page("Gradient descent looks for a small machine that turns each input into its output.")
+page = this_page("Give inputs and the outputs you want, and watch a small machine learn the rule.")
 with st.sidebar:
     spec = pick_traces(page)
     is_editing = machine_editing.is_editing(page)
@@ -22,25 +21,18 @@ with st.sidebar:
     start = machine_editing.start_machine(page)
     config = pick_settings(page, start)
 
-is_auto = config is not None and config.recipe == "auto"
 if is_editing and spec:
     machine_editing.editing(page, spec)
-elif live := train(page, FSM, spec, config, measures=FIT):
-    view = figures(page, live, spec, weighs_sizes=is_auto and not start)
+elif config and (live := train(page, FSM, spec, config, measures=FIT)):
+    view = machine_views.choose_view(page, live, spec)
+    machine_views.verdict_line(page, live, view, spec)
+    if config.recipe == "merging":
+        machine_views.tape(page, live, view)
+        merging_view.steps(page, live)
+    else:
+        machine_views.figures(page, live, view)
+
     if spec:
         result = view.shown(live.frame).machine if live.frame else None
         machine_editing.edit_menu(page, spec.load(), start, result, view.names)
-    tables, trying, asking, merging, exporting = st.tabs(
-        ["Tables", "Try the machine", "Ask the next question", "State merging", "Take it away"], key="tab"
-    )
-    with tables:
-        machine_tabs.tables(live, view)
-    with trying:
-        machine_tabs.try_it(page, live, view)
-    if spec:
-        with asking:
-            machine_tabs.ask(page, live, view, spec)
-        with merging:
-            merging_view.state_merging(page, view, spec)
-    with exporting:
-        machine_tabs.export(live, view)
+    machine_tabs.draw(page, live, view, spec, config)

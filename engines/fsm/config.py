@@ -10,6 +10,7 @@ from engines.fsm.model.sketch import parse_sketch
 from engines.settings import Config, Value, logarithmic, seed_setting, setting
 
 MOST_SOFT_STATES = 64
+LOG_LOSS_FLOOR = 0.01  # caps what one wrong symbol can cost, so that a mistake in the data pulls only weakly
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,22 +34,23 @@ class FsmConfig(Config):
     recipe: str = setting(
         "auto",
         "Recipe",
+        "Descent improves a random machine in small steps; each fresh try is a restart. "
         "'auto' is our best: many restarts, repaired, with the number of states chosen and mistakes in the data "
-        "set aside. 'post' is plain gradient descent, exactly as in the post. 'merging' is their classic "
-        "rival, state merging (EDSM), which has no gradient and believes every example.",
+        "set aside. 'post' is plain gradient descent, as in \"Differentiable Finite State Machines\" (2022). "
+        "'merging' is their classic rival, state merging (EDSM), which has no gradient and believes every example.",
         choices=("auto", "post", "merging"),
     )
     mistakes: str = setting(
         "unknown",
         "Mistakes in the data",
-        "For the auto recipe. 'none' fits every symbol that the examples do not contradict. 'some' is readier to "
-        "call a symbol wrong. 'unknown' lets the data decide.",
+        "Whether some of your examples may be wrong. For the auto recipe: 'none' fits every symbol that the examples "
+        "do not contradict, 'some' is readier to call a symbol wrong, and 'unknown' lets the data decide.",
         choices=("unknown", "none", "some"),
     )
     states: int = setting(
         8,
         "States",
-        "The most states the machine may use; it leaves the spare ones idle.",
+        "An upper limit: spare ones stay unused.",
         1,
         limits.MACHINE_STATES,
         slider=logarithmic(1, 32, whole=True),
@@ -56,7 +58,7 @@ class FsmConfig(Config):
     entropy_weight: float = setting(
         0.01,
         "Entropy weight",
-        "How hard the loss pushes the machine to spend its time in few states.",
+        "How hard the machine is pushed to use few states. Entropy measures how widely it spreads its time over them.",
         0,
         10,
         slider=(0, *logarithmic(0.001, 1)),
@@ -120,6 +122,11 @@ class FsmConfig(Config):
     )
     seed: int = seed_setting()
 
+    @property
+    def uses_log_loss(self) -> bool:
+        """Otherwise descent lowers the squared error."""
+        return self.recipe == "auto"
+
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.start:
@@ -128,6 +135,6 @@ class FsmConfig(Config):
             raise InputError("State merging cannot start from a machine. Choose another recipe.")
         if self.recipe == "post" and self.states > MOST_SOFT_STATES:
             raise InputError(
-                f"States is {self.states}, but the post's recipe takes at most {MOST_SOFT_STATES}. "
+                f"States is {self.states}, but plain gradient descent takes at most {MOST_SOFT_STATES}. "
                 "Lower it, or use the auto recipe."
             )

@@ -18,6 +18,8 @@ from engines.stream import Snapshot, require
 DOES_NOT_FIT = 0
 STAGES = DESCEND, REPAIR, CHOOSE = "descend", "repair", "choose"  # of `auto`
 _PER_PROBABILITY = 4  # bytes in a soft machine
+_USUAL_CHANGE = 0.015  # of a probability between two frames, which earns the usual time on screen
+_BRIEFEST, _LONGEST = 0.05, 3.0  # times the usual
 
 
 class Found(NamedTuple):
@@ -102,6 +104,21 @@ class FsmSnapshot(Snapshot):
             return tuple(each._replace(machine=named) if each.machine == self.machine else each for each in candidates)
 
         return replace(self, machine=named, candidates=listed(self.candidates), close_call=listed(self.close_call))
+
+    def screen_time(self, previous: "FsmSnapshot") -> float:
+        """During descent, in proportion to the largest change of a probability in a state that is in use.
+
+        Only a frame that is a single step lingers for the longest time.
+        """
+        steps = len(self.curves) - len(previous.curves)
+        if steps <= 0 or self.soft.T.shape != previous.soft.T.shape:
+            return 1.0
+        now, before, used = self.soft, previous.soft, slice(len(self.machine.states))
+        changes = [now.s0 - before.s0, (now.T - before.T)[:, used], (now.R - before.R)[:, used]]
+        if now.F is not None and before.F is not None:
+            changes.append((now.F - before.F)[used])
+        change = max(np.abs(each).max(initial=0) for each in changes)
+        return float(np.clip(change / _USUAL_CHANGE, _BRIEFEST, max(_LONGEST / steps, 1)))
 
     def check(self) -> None:
         size = len(self.soft.s0)

@@ -24,7 +24,8 @@ _numbers = itertools.count()
 class LiveRun(Generic[F]):
     """Controls only record wishes and return at once; a pool's worker calls `work` to meet them.
 
-    `rate` is frames a second at normal speed. Without one the run is a batch: flat out, with no rewind.
+    `rate` is frames a second at normal speed, unless a frame asks for another `screen_time`.
+    Without a rate the run is a batch: flat out, with no rewind.
     It carries on from `first` until it is reset. With no `start`, it can only show `first`.
     Runs with the same `key` are computed once.
     """
@@ -226,11 +227,13 @@ class LiveRun(Generic[F]):
         """A frame that arrives after Pause waits in the history, so pausing takes effect at once."""
         with self._lock:
             if not self._at_head and self._wants_a_frame:
-                self.shown = self.history.at(self.shown.step, 1) if self.shown else self.history.frames[0]
+                previous = self.shown
+                self.shown = self.history.at(previous.step, 1) if previous else self.history.frames[0]
                 self._owed = max(self._owed - 1, 0)
                 if self._goal is not None and self.shown.step >= self._goal:
                     self._goal = None
                 if self.playing and self.rate and self._goal is None:
-                    self._due = max(self._due + 1 / (self.rate * SPEEDS[self.speed]), time.monotonic())
+                    screen_time = self.shown.screen_time(previous) if previous else 1
+                    self._due = max(self._due + screen_time / (self.rate * SPEEDS[self.speed]), time.monotonic())
             if self.finished:
                 self.playing, self._owed, self._goal = False, 0, None

@@ -17,7 +17,7 @@ HOVER = re.compile(r"([^%<]|<br>|%\{(x|y|z|text)(:\.\df)?\})*<extra></extra>")
 _TRACE = {
     "name": str,
     "showlegend": False,
-    "meta": ("pick", "states", "reference", "ghost", "band", "named"),
+    "meta": ("pick", "reference", "ghost", "band", "named"),
     "hoverinfo": ("skip", "x", "y"),
     "hovertemplate": HOVER,
 }

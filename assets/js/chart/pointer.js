@@ -1,6 +1,6 @@
 // Pointing at a canvas plot names a point, a click picks it, a drag zooms, and a double click fits the plot again.
 import { element, plain } from "../dom.js";
-import { lightStates } from "../panels/pointing.js";
+import { lightTimestep } from "../panels/pointing.js";
 
 const LEAST_DRAG = 8; // pixels
 const NUMBER = new Intl.NumberFormat("en", { maximumSignificantDigits: 6 });
@@ -16,13 +16,25 @@ function words(point) {
   return plain(filled.replaceAll("<br>", "\n"));
 }
 
-// Returns a function that names the point anew, for when the plot has changed under the pointer.
+// A band for each timestep of a plot that has them, which lights up like a tape's column.
+function layBands(chart, bands) {
+  const { left, right, top, bottom } = chart.frame;
+  const edge = (at) => Math.round(Math.min(Math.max(chart.axes.xaxis.pixel(at), left), right));
+  const band = (t) =>
+    `<i data-timestep="${t}" style="left:${edge(t - 0.5)}px;width:${edge(t + 0.5) - edge(t - 0.5)}px;` +
+    `top:${top}px;height:${bottom - top}px"></i>`;
+  const html = Array.from({ length: chart.root.panel.timesteps ?? 0 }, (_, at) => band(at + 1)).join("");
+  if (bands.laid !== html) bands.innerHTML = bands.laid = html;
+}
+
+// Returns a function to call when the plot has changed, perhaps under the pointer.
 /** @param {import("./chart.js").Chart} chart */
 export function watchPointer(chart) {
   const { root, canvas } = chart;
   const tip = element("div", { className: "lab-tip", hidden: true });
   const box = element("div", { className: "lab-box", hidden: true });
-  root.body.append(tip, box);
+  const bands = element("div", { className: "lab-bands" });
+  root.body.append(bands, tip, box);
   let here = null;
   let pressed = null;
 
@@ -31,11 +43,16 @@ export function watchPointer(chart) {
     return left <= x && x <= right && top <= y && y <= bottom ? chart.find([x, y]) : null;
   };
 
+  function timestepAt(place) {
+    const timestep = place && chart.frame && Math.round(chart.axes.xaxis.reading(place[0]));
+    return timestep >= 1 && timestep <= root.panel.timesteps ? timestep : undefined;
+  }
+
   function point() {
     const found = here && !pressed && chart.frame && pointAt(here);
     tip.hidden = !found;
     canvas.style.cursor = found?.trace?.meta === "pick" ? "pointer" : "";
-    lightStates(found?.trace?.meta === "states" ? found.customdata : []);
+    if (root.panel.timesteps) lightTimestep(timestepAt(here), root.panel.path);
     if (!found) return;
     tip.textContent = words(found);
     const within = (at, size, room) => Math.max(at + 12 + size > room ? at - 12 - size : at + 12, 0);
@@ -90,5 +107,8 @@ export function watchPointer(chart) {
     point();
   };
   canvas.ondblclick = () => root.fit();
-  return () => here && point();
+  return () => {
+    layBands(chart, bands);
+    if (here) point();
+  };
 }

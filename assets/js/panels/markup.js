@@ -1,5 +1,7 @@
-// HTML that the server has escaped. A click on something with data-pick is sent to the page's script.
+// HTML that the server has escaped. A click on something with data-pick is sent to the page's script,
+// and so is the text in a form's one box, under the name in data-field. One on data-command goes to the run.
 import { dataAt } from "../dom.js";
+import * as live from "../session/live.js";
 
 export class Markup {
   // Scrolled parts stay scrolled. Their places are noted as they move, since asking for them would force a layout.
@@ -13,6 +15,12 @@ export class Markup {
     root.body.onclick = (event) => {
       const picked = dataAt(event, "pick");
       if (picked !== undefined) root.pick(JSON.parse(picked));
+      const command = dataAt(event, "command");
+      if (command) live.command(command);
+    };
+    root.body.onsubmit = (event) => {
+      event.preventDefault();
+      root.pick({ [dataAt(event, "field")]: root.body.querySelector("input").value });
     };
   }
 

@@ -3,9 +3,24 @@ import { dataAt, element, pointIn, setText } from "../dom.js";
 
 const [sheet, stateSheet] = [0, 1].map(() => document.head.appendChild(element("style")));
 
-// Pointing at a timestep lights its state, and the edge it takes, in every other panel.
-export function lightStates([state, next]) {
-  setText(stateSheet, state === undefined ? "" : `.lab .state-${+state}, .lab .edge-${+state}-${+next} { --lit: 1; }`);
+// Pointing at a timestep lights its column, its state and the edge that it takes, in every panel.
+// `path` has the number of the state at each timestep, from the first.
+export function lightTimestep(timestep, path = []) {
+  const [state, next] = [path[timestep - 1], path[timestep]].map(Number);
+  const parts = [
+    `[data-timestep="${+timestep}"]`,
+    `.state-${state}`,
+    `.edge-${state}-${next}`,
+    `[data-glide="label-${state}-${next}"]`,
+  ];
+  setText(stateSheet, timestep === undefined ? "" : `.lab :is(${parts}) { --lit: 1; }`);
+}
+
+// Only a panel with a path follows the same example as the others. A canvas knows its own columns.
+function lightCell(event) {
+  if (event.target instanceof HTMLCanvasElement) return;
+  const path = event.target.closest?.(".lab-panel")?.panel?.path;
+  lightTimestep(path && dataAt(event, "timestep"), path);
 }
 
 // Whatever has the class clause-N lights up while something with data-clause="N" is pointed at.
@@ -26,4 +41,6 @@ function pickPlace(event) {
 
 document.addEventListener("pointerover", lightClause);
 document.addEventListener("focusin", lightClause);
+document.addEventListener("pointerover", lightCell);
+document.addEventListener("focusin", lightCell);
 document.addEventListener("pointerdown", pickPlace);

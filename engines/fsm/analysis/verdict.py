@@ -20,12 +20,24 @@ from engines.wording import counted
 
 SUSPECT_COLUMNS = ("Where", "Position", "Input", "Recorded", "Machine")
 _TOO_MANY = 0.2  # the share of wrong symbols past which a machine's rivals are not worth a word
+ENOUGH_FORESEEN = 3  # answers in a row, each to the question on which the rivals disagree most
 _MOST_SHOWN = 24  # machines whose answers to the question are kept
 
 
 class SymbolScore(NamedTuple):
     wrong: int
     symbols: int
+
+    @property
+    def is_hopeless(self) -> bool:
+        return self.wrong > _TOO_MANY * self.symbols
+
+
+class Outcome(NamedTuple):
+    """Whether it worked. The mark is ✓ for yes, ✗ for no, ? for not known yet, and ! for a fit that may deceive."""
+
+    mark: str
+    words: str
 
 
 class Suspect(NamedTuple):
@@ -75,67 +87,169 @@ class Verdict:
     only_output: str | None = None  # where all training examples have the same one
     start: Sketch | None = None  # the drawing that the run started from
 
+    contradictions: int = 0  # training outputs that no machine can get right, since other examples say otherwise
+    weighed: bool = False  # whether the recipe set more states against mistakes in the data, and chose this machine
+    preferred: Candidate | None = None  # the machine that the recipe chose, if that is another
+    foreseen: int | None = None  # how many answers in a row the machine guessed, once a question has been answered
+
     @property
-    def settled(self) -> bool:
-        """Whether nothing is left to ask, and no machine of this size can be a rival."""
-        is_open = self.on_one_output or self.question or self.better or self.other_reading
-        return not is_open and self.ruled_out >= len(self.machine.states)
+    def is_target(self) -> bool:
+        return self.has_target and self.difference is None
+
+    @property
+    def is_hopeless(self) -> bool:
+        return not self.has_target and any(score and score.is_hopeless for score in (self.training, self.held_out))
+
+    @property
+    def is_outdone(self) -> bool:
+        """Whether a machine is known that gets more right, and is no larger or else is worth its size."""
+        others = (self.better, None if self.other_reading else self.preferred)
+        return any(other and other.errors < self.training.wrong for other in others)
+
+    @property
+    def blames_the_data(self) -> bool:
+        """Whether there is reason to take its wrong outputs for mistakes in the examples."""
+        return self.is_target or self.weighed or self.training.wrong <= self.contradictions
+
+    @property
+    def may_have_memorised(self) -> bool:
+        """To reproduce a mistake, a machine needs a transition that nothing else takes."""
+        is_justified = self.is_target or self.weighed or (self.proved_smallest and not self.preferred)
+        return 1 in self.machine.counts and not is_justified
+
+    @property
+    def has_rival_as_small(self) -> bool:
+        return self.question is not None and self.question.rival_states <= len(self.machine.states)
+
+    @property
+    def outcome(self) -> Outcome:
+        """The gravest thing that is known decides. A known target has the last word."""
+        if self.is_target:
+            return Outcome("✓", "It worked: this is exactly the true rule.")
+        if self.difference is not None:
+            return Outcome("✗", f"It missed the true rule: the two differ on {in_words(self.difference)}.")
+        if self.on_one_output:
+            return Outcome("?", "The examples decide nothing.")
+        if self.is_hopeless or self.is_outdone:
+            return Outcome("✗", "It did not work.")
+        if self.better:
+            return Outcome("?", "It fits, but with more states than it needs.")
+        if self.other_reading:
+            return Outcome("?", "It may have worked.")
+        if self.may_have_memorised:
+            return Outcome("!", "It may only have memorised the examples.")
+        if not self.blames_the_data:
+            return Outcome("?", "It nearly fits.")
+        if self.has_rival_as_small:
+            return Outcome("?", "It fits, but the examples leave the rule open.")
+        return Outcome("✓", "It worked.")
+
+    @property
+    def asked(self) -> NextQuestion | None:
+        """The question, if an answer would help."""
+        return None if self.is_target or self.is_hopeless or self.on_one_output else self.question
 
     @property
     def line(self) -> str:
-        """The whole verdict."""
-        doubts: tuple[str, ...] = (self.on_mistakes, self.on_rivals)
-        if self.training.wrong > _TOO_MANY * self.training.symbols and not self.has_target:
-            doubts = ("That is too many for slips: this machine has probably not found the rule.",)
+        """The whole verdict: whether it worked, why that is said, and what to do next."""
+        before, after = self.machine.kind.question
+        question = f"{before}{in_words(self.asked.input)}{after}" if self.asked else ""
+        return " ".join(filter(None, (self.outcome.words, self.reasons, self.on_asking, question)))
+
+    @property
+    def reasons(self) -> str:
         if self.on_one_output:
-            doubts = (self.on_one_output,)
-        target = on_target(self.difference) if self.has_target else ""
-        return " ".join(filter(None, (target, self.on_fit, self.on_size, *doubts)))
+            doubts = [self.on_one_output]
+        elif self.is_hopeless:
+            doubts = [self.on_better or "Too many are wrong for slips. More examples or another recipe may help."]
+        else:
+            doubts = [self.on_better or self.on_mistakes, self.on_memorising]
+        return " ".join(filter(None, (self.on_fit, *doubts, self.on_held_out)))
 
     @property
     def on_fit(self) -> str:
         wrong, symbols = self.training
-        text = f"{wrong:,} of {counted(symbols, f'training {self.machine.kind.unit}')} wrong."
-        if self.held_out:
-            wrong, symbols = self.held_out
-            text += f" Held out: {wrong:,} of {symbols:,} wrong ({1 - wrong / symbols:.1%} right)."
-        return text
+        right = f"{symbols - wrong:,} of" if wrong or symbols == 1 else "all"
+        size = counted(len(self.machine.states), "state")
+        smallest = ", and no smaller one does" if self.proved_smallest and not self.on_one_output else ""
+        return f"A machine with {size} gets {right} {counted(symbols, self.machine.kind.unit)} right{smallest}."
 
     @property
-    def on_size(self) -> str:
-        size = counted(len(self.machine.states), "state")
-        if self.better:
-            dropped = left_out(self.start, self.better.machine) if self.start else ""
-            price = f" That one drops {dropped} of your drawing." if dropped else ""
-            return f"{size}, but a machine with {describe(self.better)} exists.{price}"
-        if self.on_one_output:
-            return f"{size}."
-        return f"{size}, {'proved smallest' if self.proved_smallest else 'the smallest found'}."
+    def on_held_out(self) -> str:
+        if not self.held_out:
+            return ""
+        wrong, symbols = self.held_out
+        right = symbols - wrong
+        return f"Of {symbols:,} more, held out of training, it gets {right:,} right ({right / symbols:.1%})."
+
+    @property
+    def on_better(self) -> str:
+        other = self.better or (self.preferred if self.is_outdone else None)
+        if not other:
+            return ""
+        dropped = left_out(self.start, other.machine) if self.start else ""
+        price = f" That one drops {dropped} of your drawing." if dropped else ""
+        return f"One with {describe(other)} exists.{price}"
 
     @property
     def on_one_output(self) -> str:
         """Such examples cannot tell any two states apart, so the smallest machine for them says nothing."""
-        if self.only_output is None or (self.has_target and self.difference is None):
+        if self.only_output is None or self.is_target:
             return ""
         return self.machine.kind.one_output_warning(self.only_output)
 
     @property
     def on_mistakes(self) -> str:
-        if not self.other_reading:
+        wrong = self.training.wrong
+        if self.other_reading and not self.is_target:
+            return f"The data cannot tell whether it has mistakes: {describe(self.other_reading)} would explain it too."
+        if not wrong or self.difference is not None:
             return ""
-        return f"The data cannot tell whether it has mistakes: {describe(self.other_reading)} would explain it too."
+        if not self.blames_the_data:
+            return "The rest is either wrong in the data, or a part of the rule that this run missed."
+        rest = "The other one looks like a mistake" if wrong == 1 else f"The other {wrong:,} look like mistakes"
+        return f"{rest} in the data."
 
     @property
-    def on_rivals(self) -> str:
-        if self.question:
-            larger = self.question.rival_states > len(self.machine.states)
-            others = "Larger machines fit" if larger else "Other machines this small fit"
-            before, after = self.machine.kind.question
-            return f"{others} as well: {before}{in_words(self.question.input)}{after}"
+    def on_memorising(self) -> str:
+        if self.better or not self.may_have_memorised:
+            return ""
+        once, arrows = self.machine.counts.count(1), counted(len(self.machine.transitions), "arrow")
+        return f"The examples take {once:,} of its {arrows} only once, and such an arrow may just record a mistake."
+
+    @property
+    def on_asking(self) -> str:
+        """What leads up to the question, and whether one may stop."""
+        if not self.asked:
+            return "" if self.is_target or self.is_hopeless or self.on_one_output else self.on_no_rival
+        if self.has_rival_as_small:
+            return f"{self.on_answers}Other machines this small fit as well. To tell them apart:"
+        if (self.foreseen or 0) >= ENOUGH_FORESEEN:
+            return f"You can stop here. {self.on_answers}The only others found to fit are larger. To go on anyway:"
+        enough = f"{ENOUGH_FORESEEN} right guesses in a row are enough"
+        return f"{self.on_answers}To check that it is the rule you meant ({enough}):"
+
+    @property
+    def on_answers(self) -> str:
+        if self.foreseen is None:
+            return ""
+        if self.foreseen == 0:
+            return "Your last answer taught it something. "
+        return f"It guessed your last {'answer' if self.foreseen == 1 else f'{self.foreseen} answers'}. "
+
+    @property
+    def on_no_rival(self) -> str:
         if self.ruled_out == self.wanted_ruled_out:
-            return f"No other machine with up to {self.ruled_out} states fits as well."
+            return f"Nothing is left to ask: no other machine with up to {self.ruled_out} states fits as well."
         sizes = f"{self.ruled_out + 1} or more" if self.ruled_out else "any number of"
-        return f"No other machine that fits as well was found, but one with {sizes} states is not ruled out."
+        return f"Nothing is left to ask: no other machine was found, though one with {sizes} states is not ruled out."
+
+
+def guess_at(machine: Machine, question: NextQuestion) -> Symbols | None:
+    """The machine's own answer, unless a part of it is undefined."""
+    answer = machine.answer(question.input)
+    known = tuple(output for output in answer if output is not None)
+    return known if known == answer else None
 
 
 def on_target(difference: Symbols | None) -> str:
@@ -173,12 +287,16 @@ def judge(snapshot: FsmSnapshot, traces: Traces, target: Machine | None = None) 
     suspects = _suspects(machine, traces, held_out_indices(traces, snapshot.config.validation))
     table = to_table(machine, training, tape)
 
-    smallest, known = smallest_machine(by_majority(tape), size), list(snapshot.candidates)
+    consistent, chosen = by_majority(tape), _chosen(snapshot)
+    smallest, known = smallest_machine(consistent, size), list(snapshot.candidates)
     if smallest.table:
         fitted, _ = traversed(smallest.table.targets, smallest.table.outputs, 0, tape)
         found = fitted.machine(training)
         known.append(Candidate(named_like(found, machine) if start else found, fitted.errors))
     better = [other for other in known if _beats(other, Candidate(machine, table.errors))]
+
+    is_chosen = chosen is not None and len(chosen.machine.states) == size
+    had_a_choice = size < snapshot.config.states and snapshot.config.mistakes != "none"
 
     rivals = find_rivals(table, table.replayed(tape))
     question = None
@@ -200,7 +318,16 @@ def judge(snapshot: FsmSnapshot, traces: Traces, target: Machine | None = None) 
         wanted_ruled_out=size + EXTRA_STATES,
         only_output=only_output(training),
         start=start,
+        contradictions=int((consistent.y != tape.y).sum()),
+        weighed=is_chosen and had_a_choice,
+        preferred=None if is_chosen else chosen,
     )
+
+
+def _chosen(snapshot: FsmSnapshot) -> Candidate | None:
+    """The candidate that the recipe chose, if it compared sizes. The snapshot may be showing another."""
+    sizes = [len(found.machine.states) for found in snapshot.tally.smallest]
+    return next((each for each in snapshot.candidates if len(each.machine.states) in sizes), None)
 
 
 def _suspects(machine: Machine, traces: Traces, held_out: frozenset[int]) -> tuple[Suspect, ...]:

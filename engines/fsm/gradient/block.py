@@ -65,7 +65,7 @@ class CompiledProblem:
 
     def _compile(self) -> jax.stages.Compiled:
         _keep_compilations_on_disk()
-        lowered = descend.lower(self.start(0), 0, 0, *self._arguments, log_loss=self.config.recipe == "auto")
+        lowered = descend.lower(self.start(0), 0, 0, *self._arguments, log_loss=self.config.uses_log_loss)
         return lowered.compile(_COMPILER_OPTIONS)
 
     def start(self, block: int) -> AdamState:

@@ -17,7 +17,8 @@ from jax import Array, lax
 from jax.experimental.xla_metadata import set_xla_metadata
 from jaxtyping import Float
 
-from engines.fsm.gradient.loss import LOG_LOSS_FLOOR, TINY, Logits
+from engines.fsm.config import LOG_LOSS_FLOOR
+from engines.fsm.gradient.loss import TINY, Logits
 
 Carry = tuple[Array, ...]
 

@@ -16,7 +16,8 @@ import jax.numpy as jnp
 from jax import Array
 from jaxtyping import Float, Int
 
-LOG_LOSS_FLOOR = 0.01  # caps what one wrong symbol can cost, so that a mistake in the data pulls only weakly
+from engines.fsm.config import LOG_LOSS_FLOOR
+
 TINY = 1e-30  # keeps the entropy's gradient finite at probability 0
 
 

@@ -8,10 +8,12 @@ import numpy as np
 
 from engines.fsm.model.kinds import ACCEPT, Symbols
 from engines.fsm.model.machine import Machine, state_names, with_spare_states
+from engines.fsm.model.symbols import spelled
 from engines.fsm.model.traces import Trace
-from engines.fsm.snapshot import STAGES, FsmSnapshot
+from engines.fsm.snapshot import REPAIR, STAGES, FsmSnapshot
+from engines.wording import shortened
 from statelab.figures.fsm.diagrams import of_machines
-from statelab.figures.fsm.diagrams.diagram import Diagram
+from statelab.figures.fsm.diagrams.diagram import LARGE, USUAL, Diagram
 from statelab.figures.fsm.diagrams.dot import laid_out, to_graphviz
 from statelab.figures.fsm.diagrams.of_machines import Colours, Lit
 from statelab.figures.fsm.diagrams.svg import to_svg
@@ -21,6 +23,7 @@ from statelab.figures.panel import (
     Panel,
     axis,
     caption,
+    explained,
     guide,
     label,
     line,
@@ -34,31 +37,60 @@ from statelab.figures.panel import (
 )
 
 Names = Mapping[str, str]
-_TIMESTEPS = 60
+TIMESTEPS = 60
 _SMOOTHING = np.hanning(42)[1:-1]  # weights of the last 40 steps; equal ones would let the cycle of batches through
-_MOST_SOFT = 32
+MOST_SOFT = 32  # states in a diagram
+_VISIBLE = 0.005  # the least probability that gets a dot
+_IN_USE = 0.1  # of the likeliest state's probability, which a state must reach somewhere to get a row
+_MOST_STATE_ROWS, _MOST_INPUT_ROWS = 10, 4
+_LONGEST_IN_CAPTION = 20
 _MOST_TRANSITIONS = 1000
 
 
-def _state_names(snapshot: FsmSnapshot, names: Names) -> list[str]:
+def soft_names(snapshot: FsmSnapshot, names: Names) -> list[str]:
     return state_names(with_spare_states(snapshot.machine.states, len(snapshot.soft.s0)), names)
 
 
-def _chip(state: int, name: str) -> Html:
+def chip(state: int, name: str) -> Html:
     return tag(f"span.lab-state.state-{state}", name, style=f"background:{state_colour(state)}", data_state=state)
 
 
 def _run(snapshot: FsmSnapshot, given: Symbols) -> tuple[np.ndarray, np.ndarray]:
     """Up to the first symbol that the machine was not trained on."""
-    known = [snapshot.inputs.index(symbol) if symbol in snapshot.inputs else -1 for symbol in given[:_TIMESTEPS]]
+    known = [snapshot.inputs.index(symbol) if symbol in snapshot.inputs else -1 for symbol in given[:TIMESTEPS]]
     states, outputs = snapshot.soft.run(np.array(known[: [*known, -1].index(-1)], int))
     return states, outputs.reshape(-1, len(snapshot.outputs))
 
 
-def _diagram_panel(diagram: Diagram, title: str, note: str) -> Panel:
+def is_descending(snapshot: FsmSnapshot) -> bool:
+    """Whether the soft machine is the one at work. Otherwise it only stands for the hard one."""
+    return not snapshot.done and len(snapshot.soft.s0) <= MOST_SOFT and snapshot.stages[-1:] != (REPAIR,)
+
+
+def path_taken(snapshot: FsmSnapshot, given: Symbols) -> list[int]:
+    """The state at each timestep, by its number: during descent the likeliest, and else the hard machine's."""
+    if is_descending(snapshot):
+        return _run(snapshot, given)[0].argmax(axis=1).tolist()
+    return [0, *(snapshot.machine.states.index(edge.target) for edge in snapshot.machine.walk(given))]
+
+
+def diagram_panel(diagram: Diagram, title: str, note: str) -> Panel:
     """A picture that keeps its DOT, from which Python's users get a Graphviz object."""
     source = to_graphviz(diagram)
     return picture(laid_out(source) if diagram.focused else to_svg(diagram), title, note) | {"dot": source}
+
+
+def _hard_diagram(machine: Machine, focus: str | None, lit: Lit = (), colours: Colours | None = None) -> Diagram:
+    return of_machines.around(machine, focus, lit, colours) if focus else of_machines.overview(machine, lit, colours)
+
+
+def _hard_note(machine: Machine, focus: str | None) -> str:
+    note = of_machines.size_note(machine, focus)
+    if not focus and of_machines.is_busy(machine):
+        return f"{note}; point at one for its arrows"
+    if machine.counts:
+        note += "; ×n: the examples go that way n times"
+    return f"{note}, dashed if once" if 1 in machine.counts else note
 
 
 def hard(
@@ -70,47 +102,78 @@ def hard(
 ) -> Panel:
     """`focus` keeps only the edges that leave that state."""
     focus = focus if focus in machine.states else None
-    note = of_machines.size_note(machine, focus)
-    if not focus and of_machines.is_busy(machine):
-        note += "; point at one for its edges"
-    elif machine.counts:
-        note += "; ×n is times taken, dashed is once"
-    diagram = of_machines.around(machine, focus, lit, colours) if focus else of_machines.overview(machine, lit, colours)
-    return _diagram_panel(diagram, title, note)
+    return diagram_panel(_hard_diagram(machine, focus, lit, colours), title, _hard_note(machine, focus))
+
+
+def _soft_diagram(snapshot: FsmSnapshot, trace: Trace, names: Names) -> Diagram:
+    visits = _run(snapshot, trace.input)[0].mean(axis=0)
+    return of_machines.soft(snapshot, soft_names(snapshot, names), visits)
 
 
 def soft(snapshot: FsmSnapshot, trace: Trace, names: Names) -> Panel:
-    if len(snapshot.soft.s0) > _MOST_SOFT:
-        return message(f"The soft diagram is drawn for up to {_MOST_SOFT} states.")
-    visits = _run(snapshot, trace.input)[0].mean(axis=0)
-    diagram = of_machines.soft(snapshot, _state_names(snapshot, names), visits)
-    return _diagram_panel(diagram, "Soft machine", "thicker is likelier")
+    if len(snapshot.soft.s0) > MOST_SOFT:
+        return message(f"The soft diagram is drawn for up to {MOST_SOFT} states.")
+    return diagram_panel(_soft_diagram(snapshot, trace, names), "Soft machine", "thicker is likelier")
 
 
-def timeline(snapshot: FsmSnapshot, trace: Trace, names: Names) -> Panel:
-    """Input, state and output probabilities at each timestep, as circles of that area."""
+def how_to_read(machine: Machine) -> str:
+    """What circles and arrows mean, shown on one of the machine's own transitions."""
+    circles = "Each circle is a state: all that the machine remembers of what it has read."
+    if machine.kind.accepts:
+        return f"{circles} Each symbol follows an arrow, and a string that ends in a double circle is accepted."
+    if machine.kind.outputs_on_states:
+        return f"{circles} Each symbol follows an arrow, and a string gets the label in the circle where it ends."
+    edge = max(machine.transitions, key=lambda edge: edge.output not in (edge.input, None), default=None)
+    if edge is None:
+        return circles
+    read, written = (shortened(spelled([symbol]), _LONGEST_IN_CAPTION) for symbol in (edge.input, edge.output))
+    marked = machine.kind.edge_label(read, written)
+    return f"{circles} An arrow marked “{marked}” means: on reading {read}, write {written} and go this way."
+
+
+def leading(snapshot: FsmSnapshot, trace: Trace, names: Names, focus: str | None = None) -> Panel:
+    """A page's one large picture: the soft machine while it descends, and else the hard one."""
+    machine = snapshot.machine.renamed(names)
+    if is_descending(snapshot):
+        diagram, title = _soft_diagram(snapshot, trace, names), "The machine, taking shape"
+        note = "thicker arrows are likelier; unused states fade"
+        if machine.kind.accepts:
+            note = "thicker arrows are likelier; % is the chance of accepting"
+    else:
+        diagram, title, note = _hard_diagram(machine, focus), "The machine", _hard_note(machine, focus)
+    if diagram.panel == USUAL:
+        diagram = diagram._replace(panel=LARGE)
+    return explained(diagram_panel(diagram, title, note), how_to_read(machine))
+
+
+def timeline(snapshot: FsmSnapshot, trace: Trace, names: Names, beside_tape: bool = False) -> Panel:
+    """Input, state and output probabilities at each timestep, as circles of that area.
+
+    Beside a tape, which shows them anyway, many different inputs get no rows.
+    """
     states, outputs = _run(snapshot, trace.input)
-    steps, named = len(states) - 1, _state_names(snapshot, names)
+    steps, named = len(states) - 1, soft_names(snapshot, names)
     has_label = snapshot.machine.kind.outputs_on_states
-    given = trace.input[:steps]
+    given, verb = trace.input[:steps], "says" if has_label else "writes"
     # A label belongs to the state after the last symbol.
     expected = ((None,) * len(trace.input) + trace.output)[: steps + 1] if has_label else trace.output[:steps]
-    inputs = sorted(set(given))
-    in_use = np.arange(len(named)) if len(named) <= 10 else np.sort(np.argsort(-states.max(axis=0))[:10])
+    inputs = [] if beside_tape and len(set(given)) > _MOST_INPUT_ROWS else sorted(set(given))
+    peaks = (states / states.max(axis=1, keepdims=True, initial=_VISIBLE)).max(axis=0)
+    in_use = sorted(state for state in np.argsort(-peaks)[:_MOST_STATE_ROWS].tolist() if peaks[state] > _IN_USE)
     matters = (outputs > 0.3).any(axis=0) | np.isin(snapshot.outputs, [*filter(None, expected), ACCEPT])
     emitted = np.flatnonzero(matters)
     rows = [
-        *((f"in {symbol}", MUTED, np.array([symbol == other for other in given], float)) for symbol in inputs),
+        *((f"reads {symbol}", MUTED, np.array([symbol == other for other in given], float)) for symbol in inputs),
         *((f"state {named[state]}", state_colour(state), states[:, state]) for state in in_use),
-        *((f"out {snapshot.outputs[at]}", ACCENT, outputs[:, at]) for at in emitted),
+        *((f"{verb} {snapshot.outputs[at]}", ACCENT, outputs[:, at]) for at in emitted),
     ]
     row_of = {name: at for at, (name, _, _) in enumerate(rows)}
-    likeliest, size = states.argmax(axis=1).tolist(), min(17, 205 / len(rows), 460 / (steps + 1))
+    size = min(17, 205 / len(rows), 400 / (steps + 1))
     points = [
         (t, row, colour, float(p))
         for row, (_, colour, values) in enumerate(rows)
         for t, p in enumerate(values, start=1)
-        if p > 0.005
+        if p > _VISIBLE
     ]
     x, y, colours, chances = zip(*points, strict=True) if points else ((),) * 4
     circles = {
@@ -120,20 +183,18 @@ def timeline(snapshot: FsmSnapshot, trace: Trace, names: Names) -> Panel:
         "y": y,
         "marker": {"color": colours, "size": size * np.sqrt(chances), "opacity": 1, "line": {"width": 0}},
         "text": [f"{label(rows[row][0])}: {p:.2f}" for row, p in zip(y, chances, strict=True)],
-        "customdata": [likeliest[t - 1 : t + 1] for t in x],
-        "hovertemplate": "t = %{x}, %{text}<extra></extra>",
-        "meta": "states",
+        "hovertemplate": "timestep %{x}, %{text}<extra></extra>",
     }
     rings = {
         "type": "scatter",
         "mode": "markers",
         "x": list(range(1, len(expected) + 1)),
-        "y": [row_of.get(f"out {symbol}") if symbol is not None else None for symbol in expected],
+        "y": [row_of.get(f"{verb} {symbol}") if symbol is not None else None for symbol in expected],
         "marker": {"symbol": "circle-open", "size": size + 3, "color": MUTED},
         "hoverinfo": "skip",
     }
     cut = f" (the first {steps} of {len(trace.input):,})" if steps < len(trace.input) else ""
-    return on_canvas(
+    figure = on_canvas(
         plot(
             "Probability at each timestep",
             [circles, rings],
@@ -146,9 +207,12 @@ def timeline(snapshot: FsmSnapshot, trace: Trace, names: Names) -> Panel:
             ),
             shapes=[guide("y", y - 0.5) for y in (len(inputs), len(inputs) + len(in_use))],
             showlegend=False,
-            note="out: if the string ended here; ring: its label" if has_label else "rings: expected",
         )
     )
+    words = "A timestep is one symbol read. A larger dot is likelier, and a ring marks the wanted answer."
+    if has_label:
+        words += " “Says” is its answer if the string ended there."
+    return explained(figure, words) | {"path": path_taken(snapshot, given), "timesteps": steps + 1}
 
 
 def _stages(snapshot: FsmSnapshot) -> dict[str, Any]:
@@ -173,7 +237,7 @@ def curves(snapshot: FsmSnapshot) -> Panel:
     weights = _SMOOTHING if snapshot.config.recipe == "auto" else np.ones(1)
     steps = np.arange(len(snapshot.curves))[:: len(snapshot.curves) // 500 + 1]
     error, entropy = (_trailing_mean(curve, weights)[steps] for curve in snapshot.curves.T)
-    return on_canvas(
+    figure = on_canvas(
         plot(
             "Loss",
             [
@@ -195,11 +259,16 @@ def curves(snapshot: FsmSnapshot) -> Panel:
             **_stages(snapshot),
         )
     )
+    return explained(
+        figure,
+        "Descent lowers both. Error is how far the outputs are from those wanted, and entropy is how widely "
+        "the machine spreads its time over its states.",
+    )
 
 
 def transitions(machine: Machine) -> Panel:
     """The hard machine as a table. Where states have the outputs, a row gives that of the state it leads to."""
-    chips = {state: _chip(index, state) for index, state in enumerate(machine.states)}
+    chips = {state: chip(index, state) for index, state in enumerate(machine.states)}
     rows = [
         (chips[source], symbol, machine.output_of.get(target, output), chips[target])
         for source, symbol, output, target in machine.transitions[:_MOST_TRANSITIONS]
@@ -207,11 +276,11 @@ def transitions(machine: Machine) -> Panel:
     counted_rows = ((*row, count) for row, count in zip_longest(rows, machine.counts[: len(rows)]))
     cut = f" (the first {len(rows):,}; the CSV export has all)" if len(rows) < len(machine.transitions) else ""
     header = ("From", "Input", "Output", "To", "Times taken")
-    return text_panel(tag("p", "The hard machine's transitions" + cut), table(header, counted_rows))
+    return text_panel(tag("p", "The machine's arrows, or transitions" + cut), table(header, counted_rows))
 
 
 def tensors(snapshot: FsmSnapshot, names: Names) -> Panel:
-    named = _state_names(snapshot, names)
+    named = soft_names(snapshot, names)
     T, R, s0, F = snapshot.soft.T, snapshot.soft.R, snapshot.soft.s0, snapshot.soft.F
 
     def shaded(p: float, colour: str) -> Html:
@@ -221,7 +290,7 @@ def tensors(snapshot: FsmSnapshot, names: Names) -> Panel:
         moves = (shaded(p, state_colour(target)) for target, p in enumerate(T[x, state]))
         return [
             snapshot.inputs[x],
-            _chip(state, named[state]),
+            chip(state, named[state]),
             *moves,
             *(shaded(p, ACCENT) for p in (R[x] if F is None else F)[state]),
             shaded(s0[state], MUTED),
@@ -230,15 +299,15 @@ def tensors(snapshot: FsmSnapshot, names: Names) -> Panel:
     header = [
         "input",
         "state",
-        *(["T ", _chip(*pair)] for pair in enumerate(named)),
+        *(["T ", chip(*pair)] for pair in enumerate(named)),
         *(f"{'R' if F is None else 'F'} {y}" for y in snapshot.outputs),
         "s0",
     ]
     pairs = list(islice(np.ndindex(T.shape[:2]), 8000 // len(header)))
     cut = f" The first {len(pairs)} rows; the CSV export has all." if len(pairs) < T[..., 0].size else ""
-    output = "R the output" if F is None else "F the state's own output"
+    output = "R of the output" if F is None else "F of the state's own output"
     return text_panel(
-        tag("p", f"T is the next state, {output} and s0 the start.{cut}"),
+        tag("p", f"The probabilities that descent adjusts: T of the next state, {output} and s0 of the start.{cut}"),
         table(header, (row(*pair) for pair in pairs)),
     )
 

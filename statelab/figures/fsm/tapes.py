@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 
 from engines.fsm.analysis.scoring import held_out_indices
 from engines.fsm.analysis.verdict import Verdict
@@ -16,7 +16,7 @@ from engines.fsm.snapshot import FsmSnapshot
 from engines.wording import counted
 from statelab.figures.film import MOST_FRAMES, Still
 from statelab.figures.fsm.diagrams.of_machines import is_busy
-from statelab.figures.fsm.machines import hard
+from statelab.figures.fsm.machines import hard, path_taken
 from statelab.figures.panel import Html, Panel, marked_if, notice, table, tag, text_panel
 
 _MOST_ROWS = 200
@@ -36,51 +36,92 @@ def _cells(symbols: Sequence[str | None], at: int | None = None) -> Iterator[Htm
     return (tag(marked_if(t == at, "td", "lab-here"), spelled([symbol])) for t, symbol in enumerate(symbols))
 
 
-def _output_cell(symbol: str | None, example: int, position: int, change_to: str | None, element: str = "td") -> Html:
+def pick_button(text: str, pick: object, element: str = "button", hint: str | None = None) -> Html:
+    """A click sends `pick` to the page."""
+    return tag(element, text, title=hint, aria_label=hint, data_pick=json.dumps(pick))
+
+
+def _output(symbol: str | None, example: int, position: int, change_to: str | None) -> object:
     """A click sends the page a correction, if there is an output to change to."""
     if change_to is None:
-        return tag(element, spelled([symbol]))
+        return spelled([symbol])
     words = f"Example {example + 1}, output {position + 1}: change to {change_to}"
-    pick = json.dumps(Correction(example, position, change_to))
-    return tag(element, tag("button.lab-correct", spelled([symbol]), title=words, aria_label=words, data_pick=pick))
+    return pick_button(spelled([symbol]), Correction(example, position, change_to), "button.lab-correct", words)
+
+
+def _output_rows(machine: Machine, traces: Traces, index: int) -> tuple[list[Html], list[Html]]:
+    """The cells of an example's wanted outputs, and of those produced.
+
+    A click on a wanted output changes it to the next in the alphabet, and one on a wrong output takes it as right.
+    """
+    given, expected = traces.pairs[index]
+    has_label = traces.kind.outputs_on_states
+    following: dict[str | None, str] = dict(pairwise((*traces.outputs, traces.outputs[0])))
+    wanted, produced = [], []
+    for t, symbol in enumerate(machine.answer(given if has_label else given[:_MOST_ROWS])):
+        timestep = len(given) + 1 if has_label else t + 1
+        is_wrong = expected[t] not in (symbol, None)
+        to_next = _output(expected[t], index, t, following.get(expected[t], traces.outputs[0]))
+        to_this = _output(symbol, index, t, symbol if is_wrong else None)
+        wanted.append(tag("td", to_next, data_timestep=timestep))
+        produced.append(tag(marked_if(is_wrong, "td", "lab-wrong"), to_this, data_timestep=timestep))
+    return wanted, produced
+
+
+def _example_tape(machine: Machine, traces: Traces, index: int) -> Html:
+    """A label stands in a column of its own, after the string."""
+    given = traces.pairs[index].input
+    read = [tag("td", spelled([symbol]), data_timestep=t) for t, symbol in enumerate(given[:_MOST_ROWS], start=1)]
+    wanted, produced = _output_rows(machine, traces, index)
+    if traces.kind.outputs_on_states:
+        read = read[: _MOST_ROWS - 1]
+        blanks = [tag("td", data_timestep=t) for t in range(1, len(read) + 1)]
+        read.append(tag("td.lab-end", "end" if len(read) == len(given) else "… end", data_timestep=len(given) + 1))
+        wanted, produced = blanks + wanted, blanks + produced
+    return _tape(_row("input", read), _row("wanted", wanted), _row("produced", produced))
+
+
+def _name(traces: Traces, index: int, held_out: Collection[int]) -> str:
+    known_as = str(traces.place(index)) or f"example {index + 1}"
+    return f"{known_as} (held out)" if index in held_out else known_as
 
 
 def examples(machine: Machine, traces: Traces, first: Iterable[int] = (), held_out: Collection[int] = ()) -> Panel:
-    """Expected against produced for a few examples, those numbered in `first` before the others.
-
-    A click on an expected output changes it to the next in the alphabet, and one on a wrong output takes it as right.
-    """
+    """Wanted against produced for a few examples, those numbered in `first` before the others."""
     shown = list(dict.fromkeys([*first, *range(min(len(traces), _MOST_TAPES))]))[:_MOST_TAPES]
     has_labels = traces.kind.outputs_on_states
-    following: dict[str | None, str] = dict(pairwise((*traces.outputs, traces.outputs[0])))
-
-    def expected_cells(index: int) -> Iterator[Html]:
-        for t, symbol in enumerate(traces.pairs[index].output):
-            yield _output_cell(symbol, index, t, following.get(symbol, traces.outputs[0]))
-
-    def produced_cells(index: int) -> Iterator[Html]:
-        given, expected = traces.pairs[index]
-        for t, symbol in enumerate(machine.answer(given if has_labels else given[:_MOST_ROWS])):
-            is_wrong = expected[t] not in (symbol, None)
-            yield _output_cell(symbol, index, t, symbol if is_wrong else None, marked_if(is_wrong, "td", "lab-wrong"))
-
-    def name(index: int) -> str:
-        known_as = str(traces.place(index)) or f"example {index + 1}"
-        return f"{known_as} (held out)" if index in held_out else known_as
 
     def tape(index: int) -> list[Html]:
-        heading = tag("p.lab-small", name(index)) if len(traces) > 1 else Html()
-        given = _row("input", _cells(traces.pairs[index].input))
-        return [heading, _tape(given, _row("expected", expected_cells(index)), _row("produced", produced_cells(index)))]
+        heading = tag("p.lab-small", _name(traces, index, held_out)) if len(traces) > 1 else Html()
+        return [heading, _example_tape(machine, traces, index)]
 
     def labelled_row(index: int) -> list[object]:
-        return [spelled_input(traces.pairs[index].input[:_MOST_ROWS]), *expected_cells(index), *produced_cells(index)]
+        return [spelled_input(traces.pairs[index].input[:_MOST_ROWS]), *chain(*_output_rows(machine, traces, index))]
 
     more = len(traces) - len(shown)
     return text_panel(
         table(("String", "Label", "Machine"), map(labelled_row, shown)) if has_labels else map(tape, shown),
         tag("p", f"and {counted(more, 'more example')}") if more else None,
     )
+
+
+def followed(snapshot: FsmSnapshot, traces: Traces, index: int) -> Panel:
+    """The one example that the other figures follow, with buttons that lead to its neighbours."""
+    title, note, buttons = "The example", "", []
+    if len(traces) > 1:
+        title = f"Example {index + 1:,} of {len(traces):,}"
+        is_held_out = index in held_out_indices(traces, snapshot.config.validation)
+        note = ", ".join(filter(None, (str(traces.place(index)), "held out of training" if is_held_out else "")))
+        buttons = [
+            pick_button(sign, {"example": (index + move) % len(traces) + 1}, hint=hint)
+            for sign, move, hint in (("‹", -1, "Previous example"), ("›", 1, "Next example"))
+        ]
+    panel = text_panel(
+        tag("div.lab-head", tag("span.lab-title", title), tag("span.lab-note", note), buttons),
+        _example_tape(snapshot.machine, traces, index),
+        tag("p.lab-what-to-see", "“Produced” is the machine's answer; a wrong one is struck out. Point at a column."),
+    )
+    return panel | {"path": path_taken(snapshot, traces.pairs[index].input[:_MOST_ROWS])}
 
 
 def outputs(snapshot: FsmSnapshot, traces: Traces, verdict: Verdict | None) -> Panel:

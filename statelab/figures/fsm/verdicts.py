@@ -1,10 +1,9 @@
 """What is said of a learned machine: the verdict, its suspects, the trade-off, and the next question."""
 
-import json
 from collections.abc import Sequence
 
 from engines.fsm.analysis.others import left_out
-from engines.fsm.analysis.verdict import SUSPECT_COLUMNS, Suspect, Verdict, on_target
+from engines.fsm.analysis.verdict import SUSPECT_COLUMNS, NextQuestion, Suspect, Verdict, guess_at, on_target
 from engines.fsm.model.compare import in_words, shortest_difference
 from engines.fsm.model.kinds import ACCEPT, REJECT, MachineKind
 from engines.fsm.model.machine import Machine
@@ -13,13 +12,16 @@ from engines.fsm.model.traces import Traces
 from engines.fsm.snapshot import Candidate, FsmSnapshot
 from engines.wording import counted, shortened
 from statelab.figures.fsm.machines import hard
+from statelab.figures.fsm.tapes import pick_button
 from statelab.figures.palette import ACCENT, MUTED
-from statelab.figures.panel import Html, Panel, axis, message, on_canvas, plot, table, tag, text_panel
+from statelab.figures.panel import Html, Panel, axis, explained, message, on_canvas, plot, table, tag, text_panel
 
-_SUSPECTS_BESIDE_VERDICT = 3
+_SUSPECTS_BESIDE_VERDICT = 2
 _LONGEST_SYMBOL = 12
 _MOST_SUSPECTS = 200
 _MOST_ANSWERS = 5
+_LEVELS = {"✓": "right", "✗": "unfit", "!": "warning", "?": "info"}
+_BOX_WIDTHS = (10, 60)  # of the box for an answer, in characters
 
 
 def _banner(level: str, *content: object) -> Panel:
@@ -27,18 +29,21 @@ def _banner(level: str, *content: object) -> Panel:
 
 
 def marked(mark: str, *content: object) -> Panel:
-    """A verdict that is led by ✓, ✗ or ?, in that sign's colour."""
-    return _banner({"✓": "right", "✗": "unfit", "?": "info"}[mark], tag("strong", mark, " "), *content)
+    """A verdict that is led by ✓, ✗, ! or ?, in that sign's colour."""
+    return _banner(_LEVELS[mark], tag("strong", mark, " "), *content)
 
 
 def so_far(snapshot: FsmSnapshot, has_data: bool) -> Panel:
     """What can be said without a verdict."""
-    wrong = counted(snapshot.errors, f"training {snapshot.machine.kind.unit}")
-    size = f"{counted(len(snapshot.machine.states), 'state')}, {wrong} wrong."
+    size, wrong = counted(len(snapshot.machine.states), "state"), snapshot.errors
+    mistakes = counted(wrong, snapshot.machine.kind.unit) if wrong else "nothing"
+    score = f"has {size}, and gets {mistakes} wrong."
     if not snapshot.done:
-        return _banner("info", f"Learning: {size}")
+        lead = "Still learning." if wrong else "It fits, and is still settling."
+        return _banner("info", tag("strong", lead), f" The machine so far {score}")
+    lead = "It does not fit everything." if wrong else "It fits."
     outlook = "Looking for other machines that fit…" if has_data else "The verdict needs the data."
-    return _banner("info", f"{size} {outlook}")
+    return _banner("info", tag("strong", lead), f" The machine {score} {outlook}")
 
 
 def on_drawing(machine: Machine, traces: Traces, wrong: int, target: Machine | None) -> Panel:
@@ -59,40 +64,43 @@ def _suspect(suspect: Suspect, kind: MachineKind) -> Html:
     _, position, read, recorded, produced = suspect.mismatch
     symbols = [repr(shortened(symbol, _LONGEST_SYMBOL)) if symbol else "undefined" for symbol in (recorded, produced)]
     what = shortened(read or "ε", 2 * _LONGEST_SYMBOL) if kind.outputs_on_states else f"symbol {position}"
-    return tag("span.lab-suspect", f"{suspect.where}, {what}: {', not '.join(symbols)}")
+    words = f"{suspect.where}, {what}: data {symbols[0]}, machine {symbols[1]}"
+    return pick_button(words, {"example": suspect.mismatch.trace}, "button.lab-suspect")
 
 
-def _button(text: str, pick: int | str) -> Html:
-    """A click sends the page a size of machine to open, or a label that answers the question."""
-    return tag("button", text, data_pick=json.dumps(pick))
-
-
-def _answer_buttons(verdict: Verdict) -> list[Html]:
-    asks_yes_or_no = verdict.question and verdict.machine.kind.accepts
-    return [_button("Accepted", ACCEPT), _button("Rejected", REJECT)] if asks_yes_or_no else []
-
-
-def _mark(verdict: Verdict) -> str:
-    """The sign that leads the verdict. A known target has the last word."""
-    is_wrong = verdict.difference is not None if verdict.has_target else bool(verdict.suspects)
-    if is_wrong:
-        return "✗"
-    return "✓" if verdict.has_target or verdict.settled else "?"
+def _answering(verdict: Verdict, asked: NextQuestion) -> list[object]:
+    """The question, the machine's own guess, and the means to confirm or correct that."""
+    kind, guess = verdict.machine.kind, guess_at(verdict.machine, asked)
+    before, after = kind.question
+    question = [before, tag("code.lab-question", in_words(asked.input)), after]
+    if kind.accepts:
+        buttons = [pick_button("Accepted", {"answer": ACCEPT}), pick_button("Rejected", {"answer": REJECT})]
+        return [question, f" It guesses {'yes' if guess == (ACCEPT,) else 'no'}.", buttons]
+    narrowest, widest = _BOX_WIDTHS
+    width = min(max(len(spelled(guess or asked.input)) + 1, narrowest), widest)
+    box = tag("input", value=spelled(guess or ()), size=width, aria_label="The right output")
+    lead = "Confirm or correct its guess: " if guess else "It has no guess: "
+    return [question, " ", tag("form", lead, box, tag("button", "Answer"), autocomplete="off", data_field="answer")]
 
 
 def banner(verdict: Verdict, opened: bool) -> Panel:
-    """The verdict in a line, a button for each machine that it names, and the first suspects."""
+    """The verdict's line, with a button for each machine that it names, the first suspects, and a place to answer."""
     offered = {len(other.machine.states) for other in (verdict.better, verdict.other_reading) if other}
-    buttons = [] if verdict.on_one_output else _answer_buttons(verdict)  # its line then asks no question
-    buttons += [_button(f"Open the {size}-state machine", size) for size in sorted(offered)]
+    buttons = [pick_button(f"Open the {size}-state machine", size) for size in sorted(offered)]
     if opened:
-        buttons.append(_button("Back to the learner's choice", 0))
+        buttons.append(pick_button("Back to the learner's choice", 0))
     dropped = left_out(verdict.start, verdict.machine) if opened and verdict.start else ""
-    line = f"{verdict.line} This machine drops {dropped} of your drawing." if dropped else verdict.line
+    price = f" This machine drops {dropped} of your drawing." if dropped else None
     listed = [_suspect(suspect, verdict.machine.kind) for suspect in verdict.suspects[:_SUSPECTS_BESIDE_VERDICT]]
     more = len(verdict.suspects) - len(listed)
-    suspects = tag("div", "Suspects: ", listed, f" and {more:,} more under Tables." if more else None)
-    return marked(_mark(verdict), line, buttons, suspects if listed else None)
+    rest = f" and {more:,} more under Examples." if more else None
+    answering = _answering(verdict, verdict.asked) if verdict.asked else None
+    return marked(
+        verdict.outcome.mark,
+        [tag("strong", verdict.outcome.words), " ", verdict.reasons, price, buttons, " "],
+        tag("div.lab-aside", "Suspects: ", listed, rest) if listed else None,
+        tag("div.lab-aside", verdict.on_asking, " ", answering) if verdict.on_asking else None,
+    )
 
 
 def suspects(verdict: Verdict) -> Panel:
@@ -124,36 +132,37 @@ def trade_off(candidates: Sequence[Candidate], shown: Candidate) -> Panel:
     }
     top = max(*errors, 1)
     ticks = sorted({0, round(top / 4), top})
-    return on_canvas(
+    figure = on_canvas(
         plot(
             "Size or mistakes",
             [points],
             axis("states", dtick=1 if sizes[-1] <= 10 else None, rangemode="tozero"),
             axis("wrong", tickvals=[tick**0.5 for tick in ticks], ticktext=[f"{tick:,}" for tick in ticks]),
-            note="click a point",
             showlegend=False,
         )
     )
+    return explained(
+        figure, "The best machine found of each size. Past the bend, more states mend little. Click a point to open it."
+    )
 
 
-def question(verdict: Verdict) -> Panel:
+def rivals(verdict: Verdict) -> Panel:
+    """What the other machines that fit would answer to the question."""
     asked = verdict.question
-    if asked is None and verdict.on_one_output:
+    if verdict.on_one_output:
         return message(verdict.on_one_output)
     if asked is None:
         return message(
-            f"Nothing is left to ask. {verdict.on_rivals} A larger machine could still fit and differ elsewhere, "
+            f"{verdict.on_no_rival} A larger machine could still fit and differ elsewhere, "
             "and symbols that no example uses remain unknown."
         )
     answers = [
-        ("A rival" if index else "This machine", tag("code", spelled(answer)))
+        ("Another that fits" if index else "This machine", tag("code", spelled(answer)))
         for index, answer in enumerate(asked.answers[:_MOST_ANSWERS])
     ]
-    before, after = verdict.machine.kind.question
-    shown = in_words(asked.input)
     return text_panel(
-        tag("p.lab-title", before.capitalize(), tag("code.lab-question", shown), after, " ", _answer_buttons(verdict)),
-        tag("p", f"Another machine, with {counted(asked.rival_states, 'state')}, fits the examples as well."),
+        tag("p.lab-title", "The machines that fit disagree most on ", tag("code", in_words(asked.input))),
+        tag("p", f"The smallest of the others has {counted(asked.rival_states, 'state')}."),
         table(("Who", "Answers (∅: no example shows what comes here)"), answers),
     )
 

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-USUAL, WIDE, TALL = (500, 220), (1000, 310), (480, 480)  # the panels that a diagram is made for, in pixels
+# The panels that a diagram is made for, in pixels.
+USUAL, LARGE, WIDE, TALL = (500, 220), (420, 300), (1000, 310), (480, 480)
 
 
 class Circle(NamedTuple):
@@ -27,6 +28,7 @@ class Arrow(NamedTuple):
     dashed: bool = False
     lit: bool = False
     hint: str = ""
+    colour: str = "currentColor"
 
 
 class Diagram(NamedTuple):

@@ -156,7 +156,7 @@ def _circle(circle: Circle, place: complex) -> Html:
 
 def _arrow(arrow: Arrow, curve: np.ndarray) -> Html:
     """The line stops short, and the head takes over."""
-    ink, width = (WRONG, 4.0) if arrow.lit else ("currentColor", arrow.width)
+    ink, width = (WRONG, 4.0) if arrow.lit else (arrow.colour, arrow.width)
     tip, back = curve[3], _unit(curve[2] - curve[3]) * (7 + width)
     name = f"edge-{arrow.source}-{arrow.target}"
     return tag(

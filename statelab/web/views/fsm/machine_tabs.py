@@ -1,39 +1,72 @@
-"""The playground's tabs: the tables, trying the machine, answering its question, and exporting it."""
+"""The playground's tabs: all that is not on its first screen."""
 
 from functools import partial
 
 import streamlit as st
 
-from engines.errors import InputError
-from engines.fsm.examples.answers import parse_answer
+from engines.fsm.config import FsmConfig
 from engines.fsm.model.symbols import parse_symbols
 from engines.fsm.model.traces import Traces
 from engines.fsm.snapshot import FsmSnapshot
 from engines.fsm.trace_files import parse_traces
 from engines.settings import Setting
 from statelab.data.spec import DataSpec
-from statelab.figures.fsm import machines, tapes, verdicts
-from statelab.figures.panel import message, text_panel
+from statelab.figures.fsm import gradient, machines, tapes, verdicts
+from statelab.figures.panel import message, tag, text_panel
+from statelab.web.ui.component import show
 from statelab.web.ui.live import Live
 from statelab.web.ui.page import Page
-from statelab.web.views.data.trace_picker import add_example
+from statelab.web.views.fsm import merging_view
 from statelab.web.views.fsm.machine_downloads import machine_downloads
 from statelab.web.views.fsm.machine_views import MachineView, act_on
 
 _LONGEST_TRIAL = 200
-_TRIAL = Setting("", "New input", f"Up to {_LONGEST_TRIAL} symbols for the hard machine to read.")
+_TRIAL = Setting("", "New input", f"Up to {_LONGEST_TRIAL} symbols for the machine to read.")
 _HELD_OUT = Setting(
     "", "Held-out pairs", "Examples to test on, typed like those for training. They are not used in training."
 )
+_COMPARING = Setting(False, "Descent or merging", "")
+_COMMANDS = {"⇤ First step": "reset", "‹ Earlier": "back", "Later ›": "step", "▶ Go on": "play", "❙❙ Stop": "pause"}
 
 
-def tables(live: Live[FsmSnapshot], view: MachineView) -> None:
-    live.panel("suspects", view.once_judged(verdicts.suspects, text_panel()))
+def tables(live: Live[FsmSnapshot], view: MachineView, with_tensors: bool) -> None:
     left, right = st.columns([2, 3])
     with left:
         live.panel("transitions", lambda now: machines.transitions(view.machine(now)))
+    if with_tensors:
+        with right:
+            live.panel("tensors", lambda now: machines.tensors(view.shown(now), view.names))
+
+
+def examples(page: Page, live: Live[FsmSnapshot], view: MachineView) -> None:
+    st.caption("Click a wanted output to change it, or a struck-out one to take it as right.")
+    act_on(page, live.panel("outputs", view.outputs))
+    live.panel("suspects", view.once_judged(verdicts.suspects, text_panel()))
+
+
+def why_descent_works(live: Live[FsmSnapshot], view: MachineView, traces: Traces) -> None:
+    """The run's own controls are out of view down here, so the tab has a few of them too."""
+    buttons = [tag("button", text, data_command=command) for text, command in _COMMANDS.items()]
+    show("pushes-controls", text_panel(tag("div.lab-controls", buttons)))
+    left, right = st.columns([2, 1])
+    with left:
+        live.panel("pushes", lambda now: gradient.table(now, traces, view.example, view.names))
     with right:
-        live.panel("tensors", lambda now: machines.tensors(view.shown(now), view.names))
+        live.panel("pushed-arrows", lambda now: gradient.arrows(now, traces, view.example, view.names), 380)
+
+
+def training(live: Live[FsmSnapshot], view: MachineView) -> None:
+    live.row([1, 1], 320, soft=view.soft, hard=view.hard)
+    live.panel("curves", live.banded(machines.curves), 240)
+
+
+def other_machines(page: Page, live: Live[FsmSnapshot], view: MachineView, weighs_sizes: bool) -> None:
+    left, *beside = st.columns(2 if weighs_sizes else 1)
+    with left:
+        live.panel("rivals", view.once_judged(verdicts.rivals, message("They are looked for when training ends.")))
+    for column in beside:
+        with column:
+            act_on(page, live.panel("trade-off", view.trade_off, 260))
 
 
 def try_it(page: Page, live: Live[FsmSnapshot], view: MachineView) -> None:
@@ -69,28 +102,30 @@ def try_it(page: Page, live: Live[FsmSnapshot], view: MachineView) -> None:
         )
 
 
-def ask(page: Page, live: Live[FsmSnapshot], view: MachineView, spec: DataSpec[Traces]) -> None:
-    traces = spec.load()
-    left, right = st.columns(2)
-    with left:
-        waiting = message("The question comes when training ends.")
-        act_on(page, spec, view, live.panel("question", view.once_judged(verdicts.question, waiting)))
-    if traces.kind.accepts:  # the question has its own two buttons
-        return
-    with right, st.form("answer", clear_on_submit=False, border=False):
-        typed = st.text_input("The right output", key=f"answer-{traces.fingerprint}")
-        allow_new = st.checkbox("It has an output that no example has", key=f"new-output-{traces.fingerprint}")
-        if not st.form_submit_button("Add it and train again"):
-            return
-        with page.attempt():
-            verdict = view.verdict(live.frame) if live.frame else None
-            if not (verdict and verdict.question):
-                raise InputError("There is no question to answer at the moment.")
-            add_example(page, spec, parse_answer(verdict.question.input, typed, traces, allow_new))
-            st.rerun()
-
-
 def export(live: Live[FsmSnapshot], view: MachineView) -> None:
-    st.caption("The hard machine as it stands. AALpy loads the DOT file; the Python file needs no library.")
+    st.caption("The machine as it stands. The library AALpy loads the DOT file; the Python file needs no library.")
     if live.frame:
         machine_downloads(lambda: view.machine(live.latest()))
+
+
+def draw(
+    page: Page, live: Live[FsmSnapshot], view: MachineView, spec: DataSpec[Traces] | None, config: FsmConfig
+) -> None:
+    """The tabs that suit the recipe and the data. A link that asks to compare the two methods opens on that."""
+    descends = config.recipe != "merging"
+    tabs = {"Tables": partial(tables, live, view, descends), "Try the machine": partial(try_it, page, live, view)}
+    if descends and view.traces:
+        tabs["Why descent works"] = partial(why_descent_works, live, view, view.traces)
+    if descends:
+        tabs["Training"] = partial(training, live, view)
+    is_comparing = page.value("merging", _COMPARING) if spec else False
+    if spec:
+        tabs["Examples"] = partial(examples, page, live, view)
+        tabs["Other machines"] = partial(other_machines, page, live, view, config.recipe == "auto" and not config.start)
+    if spec and (is_comparing or not descends):
+        tabs[_COMPARING.label] = partial(merging_view.beside_descent, page, view, spec)
+    tabs["Take it away"] = partial(export, live, view)
+    opened = _COMPARING.label if is_comparing and descends else None
+    for tab, fill in zip(st.tabs(list(tabs), default=opened, key="tab"), tabs.values(), strict=True):
+        with tab:
+            fill()

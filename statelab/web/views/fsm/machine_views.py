@@ -1,10 +1,10 @@
-"""The playground's figures, and the controls for what they show."""
+"""The playground's first screen, and the controls for what its figures show."""
 
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import streamlit as st
@@ -20,13 +20,14 @@ from engines.runtime.memo import Memo
 from engines.settings import Config, Setting
 from statelab.data.spec import DataSpec
 from statelab.figures.fsm import machines, tapes, verdicts
-from statelab.figures.panel import Panel, message
+from statelab.figures.panel import Panel, explained, message
 from statelab.web.state.slot import Slot
 from statelab.web.ui.live import Live
 from statelab.web.ui.page import Page
-from statelab.web.views.data.trace_picker import add_example, correct_example
+from statelab.web.views.data.trace_picker import correct_example
+from statelab.web.views.fsm import answering
 
-_EXAMPLE = Setting(1, "Example to plot", "", 1, 1_000_000)
+_EXAMPLE = Setting(1, "Example to follow", "", 1, 1_000_000)
 _NAMES = Setting("", "State names", "Your own names, as in A=00, B=01.")
 _OPENED = Setting(0, "States of the machine to open", "", 0, MACHINE_STATES)
 _FEW_INPUTS = 4
@@ -86,10 +87,14 @@ class MachineView:
     """What the visitor looks at. Each method takes the run's frame."""
 
     traces: Traces | None
-    trace: Trace
+    example: int  # the index of the one that is followed
     names: machines.Names
     focus: str
     ending: Ending | None
+
+    @property
+    def trace(self) -> Trace:
+        return self.traces.pairs[self.example] if self.traces else Trace((), ())
 
     def shown(self, now: FsmSnapshot) -> FsmSnapshot:
         return self.ending.shown if self.ending and now is self.ending.frame else now
@@ -108,15 +113,27 @@ class MachineView:
             return verdicts.banner(verdict, opened=verdict.machine != now.machine)
         return verdicts.so_far(self.shown(now), has_data=self.traces is not None)
 
+    def _focus(self, now: FsmSnapshot) -> str | None:
+        """The state in focus, under the visitor's name for it."""
+        return dict(zip(self.shown(now).machine.states, self.machine(now).states, strict=True)).get(self.focus)
+
+    def leading(self, now: FsmSnapshot) -> Panel:
+        return machines.leading(self.shown(now), self.trace, self.names, self._focus(now))
+
     def soft(self, now: FsmSnapshot) -> Panel:
-        return machines.soft(self.shown(now), self.trace, self.names)
+        figure = machines.soft(self.shown(now), self.trace, self.names)
+        return explained(figure, "What descent works on: every arrow is possible, each with a probability.")
 
     def hard(self, now: FsmSnapshot) -> Panel:
-        plain, named = self.shown(now).machine, self.machine(now)
-        return machines.hard(named, dict(zip(plain.states, named.states, strict=True)).get(self.focus))
+        figure = machines.hard(self.machine(now), self._focus(now))
+        return explained(figure, "What is left when only the likeliest arrow for each state and input is kept.")
 
     def timeline(self, now: FsmSnapshot) -> Panel:
-        return machines.timeline(self.shown(now), self.trace, self.names)
+        return machines.timeline(self.shown(now), self.trace, self.names, beside_tape=True)
+
+    def tape(self, now: FsmSnapshot) -> Panel:
+        assert self.traces
+        return tapes.followed(self.shown(now), self.traces, self.example)
 
     def outputs(self, now: FsmSnapshot) -> Panel:
         assert self.traces
@@ -147,61 +164,64 @@ def _example_to_plot(traces: Traces | None) -> Setting:
     return _EXAMPLE.about(lengths.index(max(lengths)) + 1)
 
 
-def _choose_view(page: Page, live: Live[FsmSnapshot], spec: DataSpec[Traces] | None, place: Any) -> MachineView:
+def choose_view(page: Page, live: Live[FsmSnapshot], spec: DataSpec[Traces] | None) -> MachineView:
     traces, target = (as_typed(page, spec.load()), spec.target) if spec else (None, None)
     names, opened = {}, _opened(page, live.slot.config, traces)
-    pairs, example = traces.pairs if traces else (Trace((), ()),), _example_to_plot(traces)
+    count, example = len(traces) if traces else 1, _example_to_plot(traces)
     ending = _ending(live.frame, traces, target, opened) if live.frame and live.frame.done else None
+    foreseen = answering.foreseen(page, traces) if traces else None
+    if ending and ending.verdict:
+        ending = ending._replace(verdict=replace(ending.verdict, foreseen=foreseen))
     states = ("", *ending.shown.machine.states) if ending else ()
-    with place:
+    with page.viewing():
         focus = page.pick("focus", "Focus on a state", states, format_func=lambda state: state or "All states")
-        number = page.field("example", example) if len(pairs) > 1 else page.value("example", example)
+        number = page.field("example", example) if count > 1 else page.value("example", example)
         typed = page.field("names", _NAMES, placeholder="A=even, B=odd")
         with page.attempt():
             names = parse_names(typed)
     if ending:
         _keep_what_is_shown(live.slot, ending, names)
-    return MachineView(traces, pairs[min(number, len(pairs)) - 1], names, focus if states else "", ending)
+    return MachineView(traces, min(number, count) - 1, names, focus if states else "", ending)
 
 
-def figures(page: Page, live: Live[FsmSnapshot], spec: DataSpec[Traces] | None, weighs_sizes: bool) -> MachineView:
-    """Many inputs make a large hard diagram, which then has a row to itself and its controls just below."""
-    banner, traces = st.container(key="verdict"), spec.load() if spec else None
-    if wide := traces is not None and len(traces.inputs) > _FEW_INPUTS:
-        hard, (controls, lower), (soft, timeline) = st.container(), st.columns([2, 7]), st.columns([2, 3])
-    else:
-        (soft, hard), (timeline, lower) = st.columns(2), st.columns([1, 1] if weighs_sizes else [3, 2])
-        controls = page.viewing()
-    view = _choose_view(page, live, spec, controls)
-    with banner:
+def verdict_line(page: Page, live: Live[FsmSnapshot], view: MachineView, spec: DataSpec[Traces] | None) -> None:
+    with st.container(key="verdict"):
         picked = live.panel("verdict", view.banner)
-    with soft:
-        live.panel("soft", view.soft, 460 if wide else 235)
-    with hard:
-        live.panel("hard", view.hard, 340 if wide else 235)
-    with timeline:
-        live.panel("timeline", view.timeline, 460 if wide else 270)
-    with lower:
-        curves, *beside = st.columns(2 if weighs_sizes else 1)
-        with curves:
-            live.panel("curves", live.banded(machines.curves), 160)
-        for column in beside:
-            with column:
-                point = live.panel("trade-off", view.trade_off, 160)
-                picked = picked if point is None else point
-        if traces and (correction := live.panel("outputs", view.outputs, 104)):
+        match picked:
+            case {"answer": str(typed)} if spec and view.ending and view.ending.verdict:
+                answering.take_answer(page, spec, view.ending.verdict, typed)
+    act_on(page, picked)
+
+
+def tape(page: Page, live: Live[FsmSnapshot], view: MachineView) -> None:
+    if view.traces:
+        act_on(page, live.panel("tape", view.tape))
+
+
+def figures(page: Page, live: Live[FsmSnapshot], view: MachineView) -> None:
+    """The tape, the probabilities and the machine. Many inputs make a large diagram, which has a row to itself."""
+    if view.traces and len(view.traces.inputs) > _FEW_INPUTS:
+        tape(page, live, view)
+        live.panel("machine", view.leading, 370)
+        live.panel("timeline", view.timeline, 370)
+        return
+    left, right = st.columns(2, gap="medium")
+    with left:
+        tape(page, live, view)
+        live.panel("timeline", view.timeline, 325)
+    with right:
+        live.panel("machine", view.leading, 442)
+
+
+def act_on(page: Page, picked: object) -> None:
+    """A click in a panel opens the machine of some size, follows an example, or corrects an output."""
+    match picked:
+        case int(size):
+            page.form.set(open=size)
+        case {"example": int(number)}:
+            page.form.set(example=number)
+        case [*correction]:
             correct_example(page, correction)
-            st.rerun()
-    act_on(page, spec, view, picked)
-    return view
-
-
-def act_on(page: Page, spec: DataSpec[Traces] | None, view: MachineView, picked: object) -> None:
-    """A click in a panel either opens the machine of that size, or answers the question with that label."""
-    question = view.ending.verdict.question if view.ending and view.ending.verdict else None
-    if isinstance(picked, int):
-        page.form.set(open=picked)
-        st.rerun()
-    if isinstance(picked, str) and spec and question:
-        add_example(page, spec, Trace(question.input, (picked,)))
-        st.rerun()
+        case _:
+            return
+    st.rerun()
