@@ -34,7 +34,8 @@ class FsmConfig(Config):
     recipe: str = setting(
         "auto",
         "Recipe",
-        "Descent improves a random machine in small steps; each fresh try is a restart. "
+        "Descent improves a random machine in small steps, and each fresh try is a restart; "
+        "merging joins examples that look alike. "
         "'auto' is our best: many restarts, repaired, with the number of states chosen and mistakes in the data "
         "set aside. 'post' is plain gradient descent, as in \"Differentiable Finite State Machines\" (2022). "
         "'merging' is their classic rival, state merging (EDSM), which has no gradient and believes every example.",

@@ -19,9 +19,11 @@ def link(page):
 def test_the_opened_machine_with_its_names_is_the_one_pinned_saved_and_compared(visit, tmp_path):
     traces, _ = with_mistakes(sample(login(), SampleConfig(traces=40, length=10)), 8, seed=0)
     finish(page := visit("playground?" + urlencode({"examples": as_text(traces), "names": "A=closed", "restarts": 16})))
+    tab(page, "Other machines")
+    expect(panel(page, "trade-off").locator("canvas")).to_be_visible()
     second = plotted(page, "trade-off", "[plot.data[0].x[1], plot.data[0].y[1]]")
     rerunning(page, lambda: page.mouse.click(*place_in_plot(page, "trade-off", *second)))
-    expect(panel(page, "hard")).to_contain_text("2 states")
+    expect(panel(page, "machine")).to_contain_text("2 states")
     pin(page)
     press(page, "Keep")
     with page.expect_download() as download:
@@ -31,7 +33,7 @@ def test_the_opened_machine_with_its_names_is_the_one_pinned_saved_and_compared(
 
     page.keyboard.press("Escape")
     rerunning(page, lambda: press(page, "Back to the learner's choice"))
-    expect(panel(page, "hard")).to_contain_text("3 states")
+    expect(panel(page, "machine")).to_contain_text("3 states")
     navigate(page, "Compare and reopen")
     page.get_by_text("Two machines", exact=True).click()
     expect(panel(page, "first")).to_contain_text("2 states")
@@ -64,7 +66,7 @@ def test_editing_a_tasks_example_keeps_the_names(visit):
     finish(page := visit("playground?data=task:0&names=A=even"))
     enter(page, "Input and output lines", "0110101101\n0010001001")
     finish(page)
-    expect(panel(page, "hard")).to_contain_text("even")
+    expect(panel(page, "machine")).to_contain_text("even")
 
 
 def test_the_chosen_mistake_stays_with_its_table(visit):
@@ -80,6 +82,6 @@ def test_the_two_boxes_name_their_suspects_and_one_box_alone_is_not_enough(visit
     expect(panel(page, "verdict").locator(".lab-suspect")).to_contain_text("Reject, line 3")
     enter(page, "Reject", " ")
     finish(page)
-    expect(panel(page, "verdict")).to_contain_text("1 state. No training string is rejected")
-    tab(page, "Ask the next question")
-    expect(panel(page, "question")).not_to_contain_text("Nothing is left to ask")
+    expect(panel(page, "verdict")).to_contain_text("No training string is rejected")
+    tab(page, "Other machines")
+    expect(panel(page, "rivals")).to_contain_text("Add strings to reject")

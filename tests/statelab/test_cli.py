@@ -50,7 +50,7 @@ def test_a_result_says_whether_it_is_exactly_its_target(cli):
     enough, too_few = (cli("fsm", "learn", "--regex", "(0|1)*011", "--count", n, "--json") for n in (100, 4))
     assert (enough["exact"], enough["states"], enough["machine"]["kind"]) == (True, 4, "acceptor")
     assert too_few["exact"] is False
-    assert too_few["verdict"].startswith("Not the target: they differ on")
+    assert too_few["verdict"].startswith("It missed the true rule: the two differ on")
 
 
 def test_fsm_learn_with_the_posts_recipe(cli):
@@ -60,7 +60,7 @@ def test_fsm_learn_with_the_posts_recipe(cli):
     rivals = [entry["machine"] for entry in found["machines"]]
     assert {answer(machine, TASKS[9].input) for machine in rivals} == {TASKS[9].output}
     assert len({answer(machine, found["question"]) for machine in rivals}) > 1
-    assert "4 states, proved smallest. Other machines this small fit as well: what should" in cli(
+    assert "no smaller one does. Other machines this small fit as well. To tell them apart: what should" in cli(
         "fsm", "learn", "task:9"
     )
 

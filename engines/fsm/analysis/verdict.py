@@ -8,7 +8,8 @@ from typing import NamedTuple
 from engines.fsm import memory
 from engines.fsm.analysis.others import left_out, named_like
 from engines.fsm.analysis.scoring import Mismatch, held_out_indices, mismatches, split
-from engines.fsm.discrete.tape import TransitionTable, by_majority, encode, to_table, traversed
+from engines.fsm.discrete.tape import Tape, TransitionTable, by_majority, encode, to_table, traversed
+from engines.fsm.discrete.trade_off import choose
 from engines.fsm.model.compare import in_words, shortest_difference
 from engines.fsm.model.kinds import Symbols
 from engines.fsm.model.machine import Machine
@@ -33,7 +34,7 @@ class SymbolScore(NamedTuple):
         return self.wrong > _TOO_MANY * self.symbols
 
 
-class Outcome(NamedTuple):
+class Headline(NamedTuple):
     """Whether it worked. The mark is ✓ for yes, ✗ for no, ? for not known yet, and ! for a fit that may deceive."""
 
     mark: str
@@ -88,8 +89,8 @@ class Verdict:
     start: Sketch | None = None  # the drawing that the run started from
 
     contradictions: int = 0  # training outputs that no machine can get right, since other examples say otherwise
-    weighed: bool = False  # whether the recipe set more states against mistakes in the data, and chose this machine
-    preferred: Candidate | None = None  # the machine that the recipe chose, if that is another
+    weighed: bool = False  # whether more states were set against mistakes in the data, and this machine won
+    preferred: Candidate | None = None  # the machine that won, if that is another
     foreseen: int | None = None  # how many answers in a row the machine guessed, once a question has been answered
 
     @property
@@ -113,36 +114,37 @@ class Verdict:
 
     @property
     def may_have_memorised(self) -> bool:
-        """To reproduce a mistake, a machine needs a transition that nothing else takes."""
-        is_justified = self.is_target or self.weighed or (self.proved_smallest and not self.preferred)
-        return 1 in self.machine.counts and not is_justified
+        """Whether it fits all that can be fitted, with nothing to show that its states are worth having."""
+        if self.is_target or self.weighed or self.start or self.training.wrong > self.contradictions:
+            return False
+        return self.preferred is not None or not self.proved_smallest
 
     @property
     def has_rival_as_small(self) -> bool:
         return self.question is not None and self.question.rival_states <= len(self.machine.states)
 
     @property
-    def outcome(self) -> Outcome:
+    def headline(self) -> Headline:
         """The gravest thing that is known decides. A known target has the last word."""
         if self.is_target:
-            return Outcome("✓", "It worked: this is exactly the true rule.")
+            return Headline("✓", "It worked: this is exactly the true rule.")
         if self.difference is not None:
-            return Outcome("✗", f"It missed the true rule: the two differ on {in_words(self.difference)}.")
+            return Headline("✗", f"It missed the true rule: the two differ on {in_words(self.difference)}.")
         if self.on_one_output:
-            return Outcome("?", "The examples decide nothing.")
+            return Headline("?", "The examples decide nothing.")
         if self.is_hopeless or self.is_outdone:
-            return Outcome("✗", "It did not work.")
+            return Headline("✗", "It did not work.")
         if self.better:
-            return Outcome("?", "It fits, but with more states than it needs.")
+            return Headline("?", "It fits, but with more states than it needs.")
         if self.other_reading:
-            return Outcome("?", "It may have worked.")
+            return Headline("?", "It may have worked.")
         if self.may_have_memorised:
-            return Outcome("!", "It may only have memorised the examples.")
+            return Headline("!", "It fits, but may only have memorised the examples.")
         if not self.blames_the_data:
-            return Outcome("?", "It nearly fits.")
+            return Headline("?", "It nearly fits.")
         if self.has_rival_as_small:
-            return Outcome("?", "It fits, but the examples leave the rule open.")
-        return Outcome("✓", "It worked.")
+            return Headline("?", "It fits, but the examples leave the rule open.")
+        return Headline("✓", "It worked.")
 
     @property
     def asked(self) -> NextQuestion | None:
@@ -154,7 +156,7 @@ class Verdict:
         """The whole verdict: whether it worked, why that is said, and what to do next."""
         before, after = self.machine.kind.question
         question = f"{before}{in_words(self.asked.input)}{after}" if self.asked else ""
-        return " ".join(filter(None, (self.outcome.words, self.reasons, self.on_asking, question)))
+        return " ".join(filter(None, (self.headline.words, self.reasons, self.on_asking, question)))
 
     @property
     def reasons(self) -> str:
@@ -212,16 +214,19 @@ class Verdict:
 
     @property
     def on_memorising(self) -> str:
-        if self.better or not self.may_have_memorised:
+        if self.better or self.other_reading or not self.may_have_memorised:
             return ""
-        once, arrows = self.machine.counts.count(1), counted(len(self.machine.transitions), "arrow")
-        return f"The examples take {once:,} of its {arrows} only once, and such an arrow may just record a mistake."
+        if self.preferred:
+            return f"One with {describe(self.preferred)} explains them more simply."
+        return "This recipe believes every example, and each mistake among them costs it extra states."
 
     @property
     def on_asking(self) -> str:
         """What leads up to the question, and whether one may stop."""
         if not self.asked:
             return "" if self.is_target or self.is_hopeless or self.on_one_output else self.on_no_rival
+        if self.headline.mark == "✗":
+            return f"{self.on_answers}Another example may help:"
         if self.has_rival_as_small:
             return f"{self.on_answers}Other machines this small fit as well. To tell them apart:"
         if (self.foreseen or 0) >= ENOUGH_FORESEEN:
@@ -287,7 +292,8 @@ def judge(snapshot: FsmSnapshot, traces: Traces, target: Machine | None = None) 
     suspects = _suspects(machine, traces, held_out_indices(traces, snapshot.config.validation))
     table = to_table(machine, training, tape)
 
-    consistent, chosen = by_majority(tape), _chosen(snapshot)
+    consistent = by_majority(tape)
+    contradictions = int((consistent.y != tape.y).sum())
     smallest, known = smallest_machine(consistent, size), list(snapshot.candidates)
     if smallest.table:
         fitted, _ = traversed(smallest.table.targets, smallest.table.outputs, 0, tape)
@@ -295,8 +301,8 @@ def judge(snapshot: FsmSnapshot, traces: Traces, target: Machine | None = None) 
         known.append(Candidate(named_like(found, machine) if start else found, fitted.errors))
     better = [other for other in known if _beats(other, Candidate(machine, table.errors))]
 
-    is_chosen = chosen is not None and len(chosen.machine.states) == size
-    had_a_choice = size < snapshot.config.states and snapshot.config.mistakes != "none"
+    winner = _winner(snapshot, training, tape, contradictions)
+    has_won = winner is not None and len(winner.machine.states) == size
 
     rivals = find_rivals(table, table.replayed(tape))
     question = None
@@ -318,14 +324,23 @@ def judge(snapshot: FsmSnapshot, traces: Traces, target: Machine | None = None) 
         wanted_ruled_out=size + EXTRA_STATES,
         only_output=only_output(training),
         start=start,
-        contradictions=int((consistent.y != tape.y).sum()),
-        weighed=is_chosen and had_a_choice,
-        preferred=None if is_chosen else chosen,
+        contradictions=contradictions,
+        weighed=has_won and size < snapshot.config.states,
+        preferred=None if has_won else winner,
     )
 
 
-def _chosen(snapshot: FsmSnapshot) -> Candidate | None:
-    """The candidate that the recipe chose, if it compared sizes. The snapshot may be showing another."""
+def _winner(snapshot: FsmSnapshot, training: Traces, tape: Tape, contradictions: int) -> Candidate | None:
+    """The candidate whose states are best worth their mistakes, if the recipe compared sizes.
+
+    It is the recipe's own choice, unless that was told to believe every example. The snapshot may be showing another.
+    """
+    from engines.fsm.discrete.repair import Repair, with_reset  # loads Numba
+
+    if snapshot.candidates and snapshot.config.mistakes == "none":
+        fit = Repair(tape, snapshot.config.states).fit
+        fits = {fit(with_reset(to_table(each.machine, training, tape).targets)): each for each in snapshot.candidates}
+        return fits[choose(list(fits), tape, contradictions, "unknown").chosen]
     sizes = [len(found.machine.states) for found in snapshot.tally.smallest]
     return next((each for each in snapshot.candidates if len(each.machine.states) in sizes), None)
 

@@ -49,9 +49,9 @@ def pushes(soft: SoftMachine, x: Int[np.ndarray, " time"], y: Int[np.ndarray, " 
 
     d_emits, d_T = np.zeros((len(y), *emits.shape)), np.zeros((len(y), *soft.T.shape))
     d_states = np.zeros((len(states), len(y), len(soft.s0)))
-    for u, (t, symbol) in enumerate(zip(times, read, strict=True)):
-        d_emits[u, symbol] = np.outer(states[t], d_y[u])
-        d_states[t, u] = emits[symbol] @ d_y[u]
+    for u, (time, symbol) in enumerate(zip(times, read, strict=True)):
+        d_emits[u, symbol] = np.outer(states[time], d_y[u])
+        d_states[time, u] = emits[symbol] @ d_y[u]
     for t in reversed(range(len(x))):
         d_T[:, x[t]] += states[t][:, None] * d_states[t + 1][:, None, :]
         d_states[t] += d_states[t + 1] @ soft.T[x[t]].T

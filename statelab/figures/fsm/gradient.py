@@ -12,7 +12,7 @@ from engines.fsm.model.symbols import spelled, spelled_input
 from engines.fsm.model.traces import Trace, Traces
 from engines.fsm.snapshot import FsmSnapshot
 from engines.wording import counted, shortened
-from statelab.figures.fsm.diagrams.diagram import LARGE, Arrow, Circle, Diagram
+from statelab.figures.fsm.diagrams.diagram import Arrow, Circle, Diagram
 from statelab.figures.fsm.machines import TIMESTEPS, Names, chip, diagram_panel, is_descending, path_taken, soft_names
 from statelab.figures.palette import NEGATED, ORIGINAL, faded, state_colour
 from statelab.figures.panel import Html, Panel, explained, marked_if, message, tag, text_panel
@@ -23,6 +23,7 @@ _STRINGS = 12  # labelled ones, each with a column
 _MOST_PUSHES = 500_000  # numbers in a frame; past it, fewer outputs are followed
 _FAINT = 0.05  # of the strongest push, under which a cell stays empty
 _LONGEST_SYMBOL = 14
+_PANEL = (320, 340)  # pixels
 _NO_DESCENT = "Descent is not at work at this moment. Go to the first step, and step on from there."
 
 
@@ -48,10 +49,14 @@ class Push(NamedTuple):
         return float(self.by_output.sum())
 
 
+def _beginning(trace: Trace, length: int) -> Trace:
+    return Trace(trace.input[:length], trace.output[:length])
+
+
 def _followed(snapshot: FsmSnapshot, traces: Traces, index: int) -> list[Trace]:
     """The example's beginning. A labelled string has only one output, so its neighbours in training join it."""
     if not traces.kind.outputs_on_states:
-        return [Trace(*(side[:TIMESTEPS] for side in traces.pairs[index]))]
+        return [_beginning(traces.pairs[index], TIMESTEPS)]
     held_out = held_out_indices(traces, snapshot.config.validation)
     around = ((index + offset) % len(traces) for offset in range(min(len(traces), 2 * _STRINGS)))
     strings = [traces.pairs[at] for at in around if at not in held_out and len(traces.pairs[at].input) <= TIMESTEPS]
@@ -64,7 +69,7 @@ def _blame(snapshot: FsmSnapshot, examples: Sequence[Trace]) -> Blame:
     rows = [snapshot.inputs.index(symbol) for symbol in inputs]
     soft = replace(soft, T=soft.T[rows], R=soft.R[rows])
     most = max(_MOST_PUSHES // (soft.T.size + soft.R.size + 1), 1)
-    examples = examples[:most] if has_labels else [Trace(*(side[:most] for side in examples[0]))]
+    examples = examples[:most] if has_labels else [_beginning(examples[0], most)]
     number = {symbol: at for at, symbol in enumerate(snapshot.outputs)}
 
     def of_example(given: Sequence[str], wanted: Sequence[str | None]) -> Pushes:
@@ -131,10 +136,10 @@ def arrows(snapshot: FsmSnapshot, traces: Traces, index: int, names: Names) -> P
     named = soft_names(snapshot, names)
     involved = sorted({state for ends in parallel for state in ends})
     circles = tuple(Circle(state, (_short(named[state]),), state_colour(state)) for state in involved or [0])
-    diagram = Diagram(circles, tuple(arrow(*each) for each in parallel.items()), LARGE)
+    diagram = Diagram(circles, tuple(arrow(*each) for each in parallel.items()), _PANEL)
     return explained(
         diagram_panel(diagram, "The arrows pushed hardest", ""),
-        "Each is marked with its input. A blue one (▲) is being made likelier, and an orange one (▼) less likely.",
+        "Each is marked with its input. Blue (▲) is pushed to be likelier, and orange (▼) less likely.",
     )
 
 
@@ -153,10 +158,9 @@ def table(snapshot: FsmSnapshot, traces: Traces, index: int, names: Names) -> Pa
         return tag("tr", tag("th", name, scope="row", colspan=3), cells)
 
     def chance_cell(u: int, chance: float) -> Html:
-        is_known = blame.wanted[u] is not None
-        return cell(
-            u, f"{100 * chance:.0f}" if is_known else "", marked_if(is_known and chance < 0.5, "td", "lab-differs")
-        )
+        if blame.wanted[u] is None:
+            return cell(u, "")
+        return cell(u, f"{100 * chance:.0f}", marked_if(chance < 0.5, "td", "lab-differs"))
 
     def in_words(push: Push, is_move: bool) -> list[object]:
         where: list[object] = ["in ", chip(push.state, named[push.state])]
@@ -201,13 +205,9 @@ def table(snapshot: FsmSnapshot, traces: Traces, index: int, names: Names) -> Pa
         u = int((push.by_output * push.total).argmax())
         culprit = f"the string {_short(blame.read[u])}" if has_labels else f"timestep {u + 1}"
         return [
-            [
-                "Descent is making “",
-                in_words(push, bool(moves)),
-                f"” {'likelier' if push.total > 0 else 'less likely'}",
-            ],
+            ["The error pushes “", in_words(push, bool(moves)), "” up" if push.total > 0 else "” down"],
             f", most of all because {culprit} wants {_short(blame.wanted[u])}",
-            f", which the machine gives a chance of {blame.pushes.chance[u]:.0%}.",
+            f", to which the machine gives a chance of {blame.pushes.chance[u]:.0%}.",
         ]
 
     columns = [tag("th", name, scope="col") for name in ("choice", "chance", "push")]
@@ -230,7 +230,8 @@ def table(snapshot: FsmSnapshot, traces: Traces, index: int, names: Names) -> Pa
         ),
         tag(
             "p.lab-what-to-see",
-            "Each wanted output pushes up (▲) the choices that would have led to it, and the others down (▼). "
+            "A wanted output with a chance under half is marked. Each pushes up (▲) the choices that "
+            "would have led to it, and the others down (▼). "
             f"A row's pushes add up to the error's downhill slope, or gradient.{whole}",
         ),
     )

@@ -85,7 +85,8 @@ def _answering(verdict: Verdict, asked: NextQuestion) -> list[object]:
 
 def banner(verdict: Verdict, opened: bool) -> Panel:
     """The verdict's line, with a button for each machine that it names, the first suspects, and a place to answer."""
-    offered = {len(other.machine.states) for other in (verdict.better, verdict.other_reading) if other}
+    others = (verdict.better, verdict.other_reading, None if opened else verdict.preferred)
+    offered = {len(other.machine.states) for other in others if other}
     buttons = [pick_button(f"Open the {size}-state machine", size) for size in sorted(offered)]
     if opened:
         buttons.append(pick_button("Back to the learner's choice", 0))
@@ -96,8 +97,8 @@ def banner(verdict: Verdict, opened: bool) -> Panel:
     rest = f" and {more:,} more under Examples." if more else None
     answering = _answering(verdict, verdict.asked) if verdict.asked else None
     return marked(
-        verdict.outcome.mark,
-        [tag("strong", verdict.outcome.words), " ", verdict.reasons, price, buttons, " "],
+        verdict.headline.mark,
+        [tag("strong", verdict.headline.words), " ", verdict.reasons, price, buttons, " "],
         tag("div.lab-aside", "Suspects: ", listed, rest) if listed else None,
         tag("div.lab-aside", verdict.on_asking, " ", answering) if verdict.on_asking else None,
     )

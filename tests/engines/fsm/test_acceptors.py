@@ -38,7 +38,8 @@ def test_an_acceptor_comes_out_minimal_and_its_suspects_are_the_flipped_labels(n
     verdict = judge(snapshot, traces, truth)
     assert len(snapshot.machine.states) == len(truth.states)
     assert [suspect.mismatch for suspect in verdict.suspects] == list(mismatches(truth, traces))
-    assert verdict.line.startswith(f"Exactly the target. {snapshot.errors} of 400 training strings wrong.")
+    assert verdict.line.startswith("It worked: this is exactly the true rule.")
+    assert f"gets {400 - snapshot.errors} of 400 strings right" in verdict.line
 
 
 def test_plain_descent_learns_an_acceptor_and_its_chance_of_accepting():

@@ -49,7 +49,7 @@ def test_questions_reach_the_rule_and_end_only_there(name):
         pairs.append(Trace(verdict.question.input, rule.answer(verdict.question.input)))
     assert verdict.question is None
     assert all(right[enough:]) and right[-1]
-    assert f"No other machine with up to {len(rule.states) + 2} states fits" in verdict.line
+    assert f"Nothing is left to ask: no other machine with up to {len(rule.states) + 2} states fits" in verdict.line
 
 
 def has_rival(traces, machine, size):
@@ -109,15 +109,14 @@ def test_held_out_symbols_are_counted_apart():
     assert verdict.training.wrong + verdict.held_out.wrong == 30
     assert sorted(suspect.mismatch[:2] for suspect in verdict.suspects) == planted
     assert sum(suspect.held_out for suspect in verdict.suspects) == verdict.held_out.wrong > 0
-    assert verdict.line.startswith(
-        f"{verdict.training.wrong} of 960 training symbols wrong. Held out: {verdict.held_out.wrong} of 240 wrong"
-    )
+    assert f"gets {960 - verdict.training.wrong} of 960 symbols right" in verdict.line
+    assert f"Of 240 more, held out of training, it gets {240 - verdict.held_out.wrong} right" in verdict.line
 
 
 def test_data_with_no_rule_is_not_passed_off_as_a_few_mistakes():
     words = list(itertools.product("ab", repeat=6))
     verdict = verdict_on(Traces(tuple(Trace(word, word[::-1]) for word in words)), restarts=8, steps=50)
-    assert verdict.line.endswith("this machine has probably not found the rule.")
+    assert verdict.line.startswith("It did not work.") and "Too many are wrong for slips" in verdict.line
     assert not verdict.proved_smallest
 
 
@@ -125,8 +124,8 @@ def test_a_smaller_machine_that_fits_is_named():
     verdict = verdict_on(TASKS[9].traces, recipe="post", restarts=1, entropy_weight=0)
     assert len(verdict.machine.states) > 4
     assert (len(verdict.better.machine.states), verdict.better.errors) == (4, 0)
-    assert not (verdict.proved_smallest or verdict.settled)
-    assert "but a machine with 4 states and no wrong symbol exists" in verdict.line
+    assert not verdict.proved_smallest and verdict.headline.mark == "?"
+    assert "One with 4 states and no wrong symbol exists" in verdict.line
 
 
 def test_an_answer_with_a_new_output_has_to_be_meant():

@@ -17,7 +17,7 @@ from statelab.data.files import File
 from statelab.experiments.embedding import embed
 from statelab.experiments.grid import Sweep
 from statelab.figures.experiments import batches, compare
-from statelab.figures.fsm import machines, tapes
+from statelab.figures.fsm import gradient, machines, tapes
 from statelab.figures.panel import encode
 from statelab.figures.tsetlin import clauses, explanations, microscope, scores, state_space, trends, vectors
 from statelab.learners import LEARNERS
@@ -50,6 +50,8 @@ def test_machine_panels(settings):
         machine, trace = now.machine.renamed(names), traces.pairs[0]
         check(machines.soft(now, trace, names), machines.hard(machine), machines.timeline(now, trace, names))
         check(machines.curves(now), tapes.outputs(now, traces, None), machines.tensors(now, names))
+        check(machines.leading(now, trace, names), tapes.followed(now, traces, 0))
+        check(gradient.table(now, traces, 0, names), gradient.arrows(now, traces, 0, names))
         check(tapes.trial(machine, trace.input, 2), tapes.trial_diagram(machine, trace.input, 2))
         check(tapes.held_out(machine, traces), machines.timeline(now, Trace((), ()), {}))
     assert "Undefined" in tapes.trial(machine, (HOSTILE, "new"), 2)["html"]

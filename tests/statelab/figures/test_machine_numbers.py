@@ -1,4 +1,4 @@
-"""The numbers in a state machine's panels, against the post's equations written out as loops."""
+"""The numbers in a state machine's panels, against the equations written out as loops."""
 
 import re
 from dataclasses import replace
@@ -10,7 +10,7 @@ from engines.fsm.config import FsmConfig
 from engines.fsm.model.soft import SoftMachine
 from engines.fsm.model.traces import Trace, Traces
 from engines.fsm.snapshot import DOES_NOT_FIT, Candidate, FsmSnapshot, RestartCounts
-from statelab.figures.fsm import machines, tapes, verdicts
+from statelab.figures.fsm import gradient, machines, tapes, verdicts
 from statelab.learners import FSM
 from tests.panels import bars, by_name, close, of_class, tables, text, ticks, traces, tree
 from tests.support import drop_every
@@ -48,9 +48,9 @@ def chances(soft):
     """(timestep, row) → probability, along TRACE."""
     found, s = {}, list(soft.s0)
     for t, x in enumerate(map(int, TRACE.input), start=1):
-        found[t, f"in {x}"] = 1
+        found[t, f"reads {x}"] = 1
         found |= {(t, f"state {i}"): s[i] for i in range(3)}
-        found |= {(t, f"out {y}"): sum(s[i] * soft.R[x, i, y] for i in range(3)) for y in range(2)}
+        found |= {(t, f"writes {y}"): sum(s[i] * soft.R[x, i, y] for i in range(3)) for y in range(2)}
         s = [sum(s[i] * soft.T[x, i, j] for i in range(3)) for j in range(3)]
     return found | {(len(TRACE.input) + 1, f"state {i}"): s[i] for i in range(3)}
 
@@ -63,7 +63,7 @@ def test_the_timelines_circles_have_the_area_of_their_probability(now):
     expected = {place: p for place, p in chances(now.soft).items() if p > 0.005}
     assert dict(zip(places, (sizes / sizes.max()) ** 2, strict=True)) == pytest.approx(expected, abs=1e-6)
     assert circles["text"] == [f"{name}: {expected[t, name]:.2f}" for t, name in places]
-    assert (rings["x"], [row[y] for y in rings["y"]]) == ([1, 2, 3, 4, 5, 6], [f"out {y}" for y in TRACE.output])
+    assert (rings["x"], [row[y] for y in rings["y"]]) == ([1, 2, 3, 4, 5, 6], [f"writes {y}" for y in TRACE.output])
 
 
 def test_the_loss_is_drawn_as_it_was_or_under_auto_as_a_mean_of_the_last_steps(now):
@@ -121,15 +121,49 @@ def test_the_restarts_and_the_trade_off(now):
     assert (points["x"], points["y"], points["customdata"]) == ([1, 2, 3], [4, 3, 2], [1, 2, 3])
     assert points["marker"]["size"] == [8, 8, 13]
     assert ticks(panels["trade_off"], "yaxis") == {0: "0", 2: "4", 4: "16"}
-    assert text(verdicts.so_far(now, True)) == "Learning: 3 states, 4 training symbols wrong."
+    so_far = text(verdicts.so_far(now, True))
+    assert so_far == "Still learning. The machine so far has 3 states, and gets 4 symbols wrong."
 
 
 def test_the_tapes_show_what_the_machine_answers(now):
     mistaken = Trace(tuple("1111"), tuple("1111"))
     panel = tapes.outputs(now, Traces((mistaken,)), None)
-    assert tables(panel) == [[["input", *"1111"], ["expected", *"1111"], ["produced", *"1101"]]]
+    assert tables(panel) == [[["input", *"1111"], ["wanted", *"1111"], ["produced", *"1101"]]]
     assert [text(cell) for cell in of_class(panel, "lab-wrong")] == ["0"]
     assert tables(tapes.trial(now.machine, mistaken.input, 3)) == [[["input", *"1111"], ["produced", *"110", ""]]]
     panel = tapes.held_out(now.machine, Traces((TRACE, mistaken, TRACE)))
     assert text(panel).startswith("2 of 3 pass")
     assert tables(panel)[0][:2] == [["110111", "110011", "110011", "✓ pass"], ["1111", "1111", "1101", "✗ fail"]]
+
+
+def test_a_state_that_the_example_never_reaches_gets_no_row(now):
+    finished = replace(now.showing(Candidate(drop_every(3), 0)), fraction=1)
+    panel = machines.timeline(finished, Trace(tuple("010"), tuple("010")), {})
+    assert [name for name in ticks(panel, "yaxis").values() if "state" in name] == ["state 0", "state 1"]
+    assert panel["path"] == [0, 0, 1, 1]
+
+
+def test_the_table_of_pushes_has_the_slopes_of_the_error(now):
+    def slope(x, i, j):
+        """Of the squared error by one logit of T, from a small change to it."""
+
+        def error(change):
+            logits = np.log(now.soft.T)
+            logits[x, i, j] += change
+            found = chances(SoftMachine.from_logits(logits, np.log(now.soft.R), np.log(now.soft.s0)))
+            wanted = enumerate(TRACE.output, start=1)
+            return sum((found[t, f"writes {y}"] - (y == right)) ** 2 for t, right in wanted for y in OUTPUTS)
+
+        return (error(1e-5) - error(-1e-5)) / 2e-5
+
+    (rows,) = tables(gradient.table(now, Traces((TRACE,)), 0, {}))
+    shown = {row[0]: row[1:3] for row in rows if "go to" in row[0]}
+    steepest = sorted(np.ndindex(2, 3, 3), key=lambda cell: -abs(slope(*cell)))[:6]
+    assert shown == {
+        f"in {i} on {x}, go to {j}": [
+            f"{now.soft.T[x, i, j]:.0%}",
+            f"{'▼' if slope(x, i, j) > 0 else '▲'} {abs(slope(x, i, j)):.2g}",
+        ]
+        for x, i, j in steepest
+    }
+    assert set(labels(gradient.arrows(now, Traces((TRACE,)), 0, {}))) == {(str(i), str(j)) for _, i, j in steepest}

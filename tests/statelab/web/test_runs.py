@@ -53,6 +53,21 @@ def test_a_run_that_is_paused_stepped_rewound_and_resumed_equals_an_uninterrupte
     assert_same(run.shown, last(learner.train(data, config)))
 
 
+@pytest.mark.slow
+def test_playing_spends_its_time_where_the_machine_changes(monkeypatch):
+    clock = SimpleNamespace(now=0.0)
+    monkeypatch.setattr("statelab.runs.run.time", SimpleNamespace(monotonic=lambda: clock.now))
+    learner, shown_at = LEARNERS["fsm"], {}
+    run = LiveRun(lambda _: learner.train(TASKS[0].traces, learner.config(recipe="post", restarts=1)), rate=20)
+    while not run.finished:
+        clock.now = run.due
+        run.work()
+        shown_at[run.shown.step] = clock.now
+    assert list(shown_at) == list(range(401))
+    assert shown_at[60] > 60 / 20
+    assert shown_at[400] - shown_at[60] < shown_at[60] / 4
+
+
 def test_a_frame_that_arrives_after_pause_is_not_shown():
     def stream(_):
         for frame in frames(5):

@@ -48,7 +48,7 @@ def why_descent_works(live: Live[FsmSnapshot], view: MachineView, traces: Traces
     """The run's own controls are out of view down here, so the tab has a few of them too."""
     buttons = [tag("button", text, data_command=command) for text, command in _COMMANDS.items()]
     show("pushes-controls", text_panel(tag("div.lab-controls", buttons)))
-    left, right = st.columns([2, 1])
+    left, right = st.columns([5, 2])
     with left:
         live.panel("pushes", lambda now: gradient.table(now, traces, view.example, view.names))
     with right:
