@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from engines.files.questions import Question as Question
     from engines.tables.transformer import ThresholdBinarizer as ThresholdBinarizer
     from engines.tsetlin.classifier.estimator import TsetlinClassifier as TsetlinClassifier
+    from statelab.api.applying import predict as predict
     from statelab.api.batches import embed_words as embed_words
     from statelab.api.batches import reproduce as reproduce
     from statelab.api.batches import sweep as sweep
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
 _NAMES_BY_HOME = {
     "statelab.api.training": ["learn_machine", "train_classifier", "embed_word", "load"],
     "statelab.api.machines": ["load_machine", "diff_machines", "query_machine", "minimise_machine", "mark_answers"],
+    "statelab.api.applying": ["predict"],
     "statelab.api.batches": ["embed_words", "sweep", "reproduce"],
     "statelab.api.searches": ["tune"],
     "statelab.api.runs": ["MachineRun", "ClassifierRun", "TableRun", "WordRun"],

@@ -18,6 +18,8 @@ from engines.runtime.drafts import check_writable, drafting
 
 _OPENING_BYTES = 4096
 _LONGEST_STEM = 50  # characters, of up to four bytes each: with its additions, a name stays under 255 bytes
+_FORMULA = re.compile(r"\s*[=+@-]|[\t\r]")
+_SIGNED_NUMBER = re.compile(r" *[-+][0-9.,]*[0-9](?:[eE][-+]?[0-9]+)?%? *")
 
 
 class FileKind(NamedTuple):
@@ -134,15 +136,18 @@ def reserved(folder: Path, work: str) -> Iterator[None]:
         lock.release()
 
 
-def to_csv(rows: Iterable[Iterable[object]]) -> bytes:
-    """CSV that a spreadsheet reads as it was meant.
-
-    A byte-order mark tells Excel that it is UTF-8, and text that would run as a formula gets a leading apostrophe.
-    """
+def csv_lines(rows: Iterable[Iterable[object]], keep_numbers: bool = False) -> str:
+    """Text that would run as a formula gets a leading apostrophe. `keep_numbers` spares such text as `-1.5`."""
 
     def inert(cell: object) -> object:
-        return f"'{cell}" if isinstance(cell, str) and re.match(r"\s*[=+@-]|[\t\r]", cell) else cell
+        is_formula = isinstance(cell, str) and _FORMULA.match(cell)
+        return f"'{cell}" if is_formula and not (keep_numbers and _SIGNED_NUMBER.fullmatch(str(cell))) else cell
 
     text = io.StringIO()
     csv.writer(text).writerows(map(inert, row) for row in rows)
-    return text.getvalue().encode("utf-8-sig")
+    return text.getvalue()
+
+
+def to_csv(rows: Iterable[Iterable[object]]) -> bytes:
+    """CSV that a spreadsheet reads as it was meant. A byte-order mark tells Excel that it is UTF-8."""
+    return csv_lines(rows).encode("utf-8-sig")

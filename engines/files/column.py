@@ -32,6 +32,7 @@ class Column:
     stores_lists: bool = False  # which `cells` holds as JSON
     decimal_comma: bool = False
     place: int = 0  # in its table, from 1
+    heading: str | None = None  # as the file has it, where `name` may have been made unique or matched to another
 
     @cached_property
     def plain_name(self) -> str:

@@ -48,6 +48,7 @@ def with_header(table: Table, familiar: Collection[str], header: str, report: Re
     for number, (column, name) in enumerate(zip(table.columns[:width], names + [""] * width, strict=False), start=1):
         kept = column.cells[start:] if is_kept[start:].all() else column.cells.filter(is_kept)  # seldom a copy
         is_index = bool(names) and number == 1 and not name  # as pandas heads one
+        column = replace(column, heading=name if names else None)
         if name in columns:
             name = f"{name} ({number})"
         name = name or f"column {number}"

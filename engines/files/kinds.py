@@ -62,6 +62,10 @@ class WrongKind(InputError):
         self.found = found
 
 
+class NoLabels(InputError):
+    """Data that can be read, but has nothing to learn from. A trained model could label it."""
+
+
 def looks_like(upload: Upload) -> Kind:
     """The kind of data in a file, or in an archive's first file. Text that is nothing else is a corpus."""
     return glance(upload, FileOptions())[0]

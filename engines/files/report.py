@@ -83,6 +83,11 @@ class Report:
         return [name for name, used_as in zip(self.columns, self.roles, strict=True) if used_as == role]
 
     @property
+    def named_roles(self) -> dict[str, tuple[str, ...]]:
+        """Each role's columns, by which another file can be read in the same way. Empty unless a header names them."""
+        return {role.value: tuple(self.having(role)) for role in sorted(set(self.roles)) if self.has_header}
+
+    @property
     def account(self) -> str:
         """In one line: what is learned, from what, and what was left out and why."""
         parts = [

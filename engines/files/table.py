@@ -65,6 +65,12 @@ class Table:
             columns.append(Column(name, cells, stores_numbers=bool(types & {int, float}), stores_lists=list in types))
         return cls(file, columns, np.array([row.line for row in kept], int), has_header=names is not None)
 
+    @classmethod
+    def of_texts(cls, file: str, texts: Mapping[str, Sequence[str]], lines: Sequence[int]) -> Self:
+        """From columns of text, by name. It is how the lines of a file that is no table are given back."""
+        columns = [Column(name, pa.array(cells, pa.string())) for name, cells in texts.items()]
+        return cls(file, columns, np.array(lines, int), has_header=True)
+
     def __len__(self) -> int:
         return len(self.lines)
 
@@ -77,6 +83,11 @@ class Table:
         columns = [column.cells.take(rows).to_pylist() for column in self.columns] if len(rows) else []
         return [[cell for cell in cells if cell is not None] for cells in zip(*columns, strict=True)]
 
+    def part(self, rows: np.ndarray) -> Self:
+        """A table of only these rows."""
+        columns = [replace(column, cells=column.cells.take(rows)) for column in self.columns]
+        return replace(self, columns=columns, lines=self.lines[rows])
+
     def where(self, row: int) -> str:
         """A row's place, to start a message with."""
         return f"{self.file}, row {self.lines[row]}"
@@ -84,6 +95,10 @@ class Table:
     def named(self, names: Iterable[str]) -> list[Column]:
         """The columns that have one of these plain names, in the order of `names`."""
         return [column for name in names for column in self.columns if column.plain_name == name]
+
+    def has_all(self, names: Sequence[str]) -> bool:
+        """Whether there are any names, and its header has each, whatever the case and punctuation."""
+        return self.has_header and bool(names) and all(self.named([plain_name(name)]) for name in names)
 
     def find(self, wanted: str) -> list[Column]:
         """The columns that an option asks for."""
@@ -109,3 +124,18 @@ class Table:
         first = self.rows(np.arange(min(len(self), PREVIEW_ROWS if len(self.columns) < 200 else 10)))
         cut_short = (tuple(cell.strip()[:PREVIEW_CHARACTERS] for cell in cells) for cells in first)
         report.first_rows = tuple(map(Row, self.lines[:PREVIEW_ROWS].tolist(), cut_short))
+
+
+def stacked(tables: Sequence[Table]) -> Table:
+    """The rows of several files, each with its file's name. A column that a file lacks is empty in its rows."""
+    if len(tables) == 1:
+        return tables[0]
+    cells = [{column.name: column.cells for column in table.columns} for table in tables]
+
+    def column(name: str) -> Column:
+        parts = (own.get(name, pa.repeat("", len(table))) for own, table in zip(cells, tables, strict=True))
+        return Column(name, pa.concat_arrays(list(parts)))
+
+    files = Column("file", pa.concat_arrays([pa.repeat(table.file, len(table)) for table in tables]))
+    columns = [files, *map(column, dict.fromkeys(name for own in cells for name in own))]
+    return Table(tables[0].file, columns, np.concatenate([table.lines for table in tables]), has_header=True)

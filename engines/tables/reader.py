@@ -13,7 +13,16 @@ from engines.files.cells import looks_categorical, plain_name, tidy
 from engines.files.column import Column
 from engines.files.column_names import TEXT
 from engines.files.formats.archive import unpack
-from engines.files.kinds import Kind, WrongKind, documents_in, features_in, glance, kind_of_lines, kind_of_table
+from engines.files.kinds import (
+    Kind,
+    NoLabels,
+    WrongKind,
+    documents_in,
+    features_in,
+    glance,
+    kind_of_lines,
+    kind_of_table,
+)
 from engines.files.label_choice import choose_label, column_question, is_copy
 from engines.files.opening import OpenedFile
 from engines.files.options import LabelOptions
@@ -24,6 +33,7 @@ from engines.files.upload import Upload
 from engines.settings import setting
 from engines.tables.measurements import Layout, Measurements
 from engines.text.reading.labels import class_names, labels_in
+from engines.wording import quoted
 
 _FEWEST_TO_COMPARE = 20  # in fewer rows, a column may agree with the label by chance
 _WHY_NOT_A_FEATURE = {
@@ -111,17 +121,35 @@ def read_table_like(
 ) -> TableReading:
     """More rows of a table whose `classes` were learned: a test set or, with `keep_all`, rows that need no label."""
     options, report = options or TableOptions(), Report()
+    return _reading(_open_like(layout, uploads, options, report, keep_all), layout, options, report, keep_all, classes)
+
+
+def read_new_rows(
+    layout: Layout, upload: Upload, options: TableOptions, classes: Collection[str]
+) -> tuple[TableReading, Table]:
+    """Every row of a file that is to be labelled, and the same rows as they are written."""
+    report = Report()
+    table = _open_like(layout, [upload], options, report, keep_all=True)
+    return _reading(table, layout, options, report, True, classes), table
+
+
+def _open_like(
+    layout: Layout, uploads: Sequence[Upload], options: TableOptions, report: Report, keep_all: bool
+) -> Table:
+    """The files as one table, whose columns have the layout's names."""
     table = _open(uploads, options, report, layout.names, keep_all)
     _rename(table, layout, options)
     if missing := [name for name in layout.features if name not in table.names]:
+        spare = [name for name in table.names if name not in layout.names]
+        renaming = f", or if one is the same, give the test columns as '{missing[0]}={spare[0]}'" if spare else ""
         raise InputError(
-            f"{table.file} lacks the column {missing[0]!r}, which the training table has; it has "
-            f"{listed(table.columns)}. If one is the same, give the test columns as '{missing[0]}={table.names[0]}'."
+            f"{table.file} lacks the column{'s' if missing[1:] else ''} {quoted(missing[:30])}, which the training "
+            f"table has; it has {listed(table.columns)}. Add what is missing{renaming}."
         )
     roles = dict.fromkeys(layout.numbers, Role.NUMBER) | dict.fromkeys(layout.categories, Role.CATEGORY)
     roles[layout.label] = Role.LABEL
     table.describe({column: roles[column.name] for column in table.columns if column.name in roles}, report)
-    return _reading(table, layout, options, report, keep_all, classes)
+    return table
 
 
 def _open(
@@ -144,7 +172,7 @@ def _label(table: Table, wanted: str, free: Sequence[Column]) -> Column:
     asked = table.find(wanted)
     label = asked[0] if asked else choose_label(table, free, by_place=True)
     if label is None or len(asked) > 1:
-        raise InputError(f"{table.file} needs one column of classes. Choose the label column from: {listed(free)}.")
+        raise NoLabels(f"{table.file} needs one column of classes. Choose the label column from: {listed(free)}.")
     if label.holds_numbers and not looks_categorical(label.sample):
         remedy = "Choose another label column, or group its values into a few classes."
         raise InputError(f"{table.file}: {label.name!r} holds amounts, not classes. {remedy}")
@@ -198,6 +226,6 @@ def _reading(
         for line in table.lines[labels == ""].tolist():
             report.skip(table.file, line, "no label")
     if not len(table.lines[kept]):
-        raise InputError(f"{table.file} has no labels in {layout.label!r}. Choose another label column.")
+        raise NoLabels(f"{table.file} has no labels in {layout.label!r}. Choose another label column.")
     columns = {name: _values(by_name[name], layout, report)[kept] for name in layout.features}
     return TableReading(Measurements(layout, columns, tuple(labels[kept]) or None), table.lines[kept].tolist(), report)

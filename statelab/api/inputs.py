@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from engines.errors import InputError
 from engines.files.upload import Upload
 from statelab.api.keywords import given_for
+from statelab.applying.job import Model
 from statelab.data.files import DiskFile, File, MemoryFile
 from statelab.data.spec import DataSpec
 from statelab.learners.commands import flags_of, for_data
@@ -89,6 +90,19 @@ def upload_of(data: Given, columns: tuple[str, ...]) -> Upload:
     if others:
         raise InputError("The data is several files. Give one.")
     return (held.get(name) or DiskFile.at(name)).read()
+
+
+def new_data(data: Given, model: Model) -> Upload:
+    """A file or a data frame; or else examples, which may be mapped to their right answers, as a file."""
+    if isinstance(data, str | os.PathLike) or hasattr(data, "to_parquet") or not isinstance(data, Iterable):
+        return upload_of(data, ())
+    if isinstance(data, Mapping):
+        records = [model.record(example) | {model.answer_column: answer} for example, answer in data.items()]
+    else:
+        records = [dict(example) if isinstance(example, Mapping) else model.record(example) for example in data]
+    if not records:
+        raise InputError("The data is empty. Give at least one example.")
+    return _file_of(records, "data")
 
 
 def learner_and_spec(

@@ -2,23 +2,28 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic
+from typing import TYPE_CHECKING, Any, ClassVar, Generic
 
 import numpy as np
 
 from engines.errors import InputError
+from engines.tsetlin.classifier.explain import explain
 from engines.wording import quoted
 from statelab.api.drawing import DrawnMachine, Figure, as_figures, drawn
-from statelab.api.inputs import Given, upload_of
+from statelab.api.inputs import Given, new_data, upload_of
+from statelab.applying.answering import Answering, MachineModel
+from statelab.applying.classifiers import TableModel
+from statelab.applying.models import model_of
+from statelab.applying.testing import HeldOutFile
 from statelab.data.spec import Data, DataSpec
 from statelab.figures.panel import Html, table, tag
 from statelab.figures.tsetlin import state_space, trends
-from statelab.learners import PATTERNS, classifying, tsetlin
-from statelab.learners.findings import findings_of
+from statelab.learners import classifying, tsetlin
+from statelab.learners.findings import Findings, findings_of
 from statelab.learners.learner import Result, S
 from statelab.results import output_for, write_result
 from statelab.rule_files import rule_records, write_rules
@@ -51,7 +56,10 @@ class Run(Generic[S]):
 
     def findings(self) -> dict[str, object]:
         """What the learner's command prints with --json. It needs the data, so a loaded run of files has none."""
-        return findings_of(self.result.learner, self.snapshot, self._spec).fields
+        return self._findings().fields
+
+    def _findings(self) -> Findings:
+        return findings_of(self.result.learner, self.snapshot, self._spec)
 
     def figures(self) -> dict[str, Figure]:
         """The dashboard's figures by name, each a Plotly figure or a Graphviz source."""
@@ -100,15 +108,45 @@ class MachineRun(Run["FsmSnapshot"]):
     >>> run.machine.states, run.summary()["errors"], run.findings()["states"]
     (('A', 'B'), 0, 2)
     >>> figure, command = run.figures()["loss"], run.command
+    >>> run.predict(["11", "2"]), run.explain("11")["steps"][1]
+    ([['0', '1'], None], {'from': 'B', 'input': '1', 'output': '1', 'to': 'A'})
     >>> run.save("second-one.statelab")
     """
 
     snapshot: "FsmSnapshot"
+    held_out: HeldOutFile | None = None  # the file that `test` named
 
     @property
     def machine(self) -> DrawnMachine:
         """The best machine. `machine.answer("1111")` gives its outputs, and a notebook draws it."""
         return drawn(self.snapshot.machine)
+
+    def _findings(self) -> Findings:
+        found = super()._findings()
+        return self.held_out.added_to(found, self.snapshot.machine) if self.held_out else found
+
+    def _read(self, examples: Given) -> Answering:
+        model = model_of(self.result)
+        assert isinstance(model, MachineModel)
+        return model.read(new_data(examples, model), {})
+
+    def predict(self, examples: Given) -> list[object]:
+        """For each of the `examples`, a list of outputs or a label; or None where the machine has no answer.
+
+        They are a list of inputs, a data frame or a file. `statelab.predict` also gives the rows back, and a score.
+        """
+        job = self._read(examples)
+        return [output for piece in job.pieces() for output in job.answer(piece).fields()["outputs"]]
+
+    def explain(self, examples: Given) -> Any:
+        """For each of the `examples`: its "input", the "steps" taken, the "output", and any "problem".
+
+        They are as for `predict`, except that one string is one input, and gives one explanation.
+        """
+        if isinstance(examples, str):
+            return self.explain([examples])[0]
+        job = self._read(examples)
+        return list(map(job.record, job.inputs))
 
 
 class TsetlinRun(Run[tsetlin.S]):
@@ -144,6 +182,8 @@ class TsetlinRun(Run[tsetlin.S]):
 class ClassifyingRun(TsetlinRun[classifying.S], ABC):
     """What `train_classifier` found, from text or from a table."""
 
+    _ONE_EXAMPLE: ClassVar[type]
+
     @abstractmethod
     def _features(self, examples: Any) -> "LazyAnswers": ...
 
@@ -164,6 +204,22 @@ class ClassifyingRun(TsetlinRun[classifying.S], ABC):
         """A row for each of the `examples`, with the probability of each of `classes`."""
         return self.snapshot.probabilities(self.votes(examples))
 
+    def explain(self, examples: Any, most_clauses: int = 30) -> Any:
+        """For each of the `examples`: its "class", "probability" and "votes", its "features", and "clauses".
+
+        A feature's number is what it added to the winner's lead over the runner-up; below 0, it spoke against.
+        Of the clauses that fired, the heaviest `most_clauses` are listed. One text, or one row as a mapping, gives
+        one explanation in place of a list.
+        """
+        if isinstance(examples, self._ONE_EXAMPLE):
+            return self.explain([examples], most_clauses)[0]
+        snapshot, answers, records = self.snapshot, self._features(examples), []
+        for row in range(len(answers.sizes)):
+            found = explain(snapshot.voters, answers.of(slice(row, row + 1)).toarray()[0], snapshot.rule, most_clauses)
+            probability = float(snapshot.probabilities(found.votes[None]).max())
+            records.append(found.record(snapshot.classes, snapshot.terms) | {"probability": probability})
+        return records
+
     def rules(self, last_epoch: bool = False) -> list[dict[str, object]]:
         """Every clause that votes, in full; or with `last_epoch`, only the final machine's."""
         return rule_records(self.snapshot, last_epoch)
@@ -180,10 +236,13 @@ class ClassifierRun(ClassifyingRun["TextClassifierSnapshot"]):
     >>> run.classes, run.votes(["Dull."]).argmax(axis=1), run.predict_proba(["Dull."]).shape
     (('neg', 'pos'), array([0]), (1, 2))
     >>> rule, figure = run.rules()[0]["rule"], run.literal_figures("dull", of_class="neg")["automata"]
+    >>> run.explain("Dull.")["class"]
+    'neg'
     >>> run.save_rules("rules.csv")
     """
 
     snapshot: "TextClassifierSnapshot"
+    _ONE_EXAMPLE = str
 
     def _features(self, examples: Iterable[str]) -> "LazyAnswers":
         documents = list(examples)
@@ -200,9 +259,11 @@ class TableRun(ClassifyingRun["TableClassifierSnapshot"]):
     """
 
     snapshot: "TableClassifierSnapshot"
+    _ONE_EXAMPLE = Mapping
 
     def _features(self, examples: Given) -> "LazyAnswers":
-        return PATTERNS.read_new(self.snapshot, upload_of(examples, self.snapshot.layout.features), {}).answers
+        model = TableModel({}, {}, self.snapshot)
+        return model.read(upload_of(examples, self.snapshot.layout.features), {}).answers
 
 
 class WordRun(TsetlinRun["AutoencoderSnapshot"]):

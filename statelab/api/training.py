@@ -9,12 +9,13 @@ from typing import Any, TypeAlias
 
 from engines.errors import InputError
 from engines.fsm.analysis.verdict import only_output
-from engines.fsm.trace_files import as_text
+from engines.fsm.trace_files import TraceOptions, as_text
 from engines.stream import snapshots
 from statelab import saved
-from statelab.api.inputs import Given, learner_and_spec
+from statelab.api.inputs import Given, learner_and_spec, upload_of
 from statelab.api.keywords import given_for, with_keywords
 from statelab.api.runs import ClassifierRun, MachineRun, Run, TableRun, WordRun
+from statelab.applying.testing import HeldOutFile
 from statelab.data.spec import DataSpec
 from statelab.data.traces import TypedExamples
 from statelab.learners import AUTOENCODER, CLASSIFIER, FSM, PATTERNS
@@ -71,7 +72,9 @@ def _train(
 
 
 @with_keywords(FSM.config, FSM.data.flags)
-def learn_machine(data: Given, *, resume: Resume = None, threads: int = 0, **settings: object) -> MachineRun:
+def learn_machine(
+    data: Given, *, test: "Given | None" = None, resume: Resume = None, threads: int = 0, **settings: object
+) -> MachineRun:
     """Find a small machine that turns each input into its output, or gives each string its label.
 
     >>> run = statelab.learn_machine([("0101101110010111", "0001001010000101")])
@@ -83,13 +86,18 @@ def learn_machine(data: Given, *, resume: Resume = None, threads: int = 0, **set
         data: (input, output) pairs, each a list of symbols or a string such as "0110" or "coin push"; a mapping of
             inputs to outputs or of strings to labels, such as {"11": True, "1": False}; a data frame; a file, or a
             list of Paths; "task:0" to "task:9"; or a built-in target such as "builtin:tomita-4".
+        test: Pairs, a data frame or a file to score the machine on. `findings()` gives the score as "held_out".
     """
     _, spec = learner_and_spec(FSM, data, ("input", "output"), settings)
     if isinstance(data, list | tuple | Mapping) and not spec.paths and spec.load().symbols <= _MOST_TYPED:
         spec = TypedExamples(as_text(spec.load()))
     if (output := only_output(spec.load())) is not None:
         warnings.warn(spec.load().kind.one_output_warning(output), stacklevel=3)  # above `with_keywords`
-    return _train(FSM, spec, settings, resume, threads)
+    flags = given_for(TraceOptions, settings)
+    held_out = None if test is None else HeldOutFile.read(upload_of(test, ("input", "output")), spec, flags)
+    run = _train(FSM, spec, settings, resume, threads)
+    run.held_out = held_out
+    return run
 
 
 @with_keywords(CLASSIFIER.config, flags_of(CLASSIFIER))

@@ -10,6 +10,7 @@ from engines.errors import InputError
 from statelab.cli import batches, corpus, fsm, tsetlin
 from statelab.cli.dashboard import dashboard
 from statelab.cli.help import Commands
+from statelab.cli.predictions import answer_inputs
 from statelab.cli.training import command_for
 from statelab.cli.tuning import tune_command
 from statelab.learners import LEARNERS
@@ -34,6 +35,7 @@ def _application() -> typer.Typer:
         learners = [learner for learner in LEARNERS.values() if learner.command == command]
         group, _, name = command.rpartition(" ")
         groups[group].command(name, help=learners[0].help)(command_for(learners))
+    groups["fsm"].command("predict")(answer_inputs)
     app.add_typer(batches.app)
     app.command()(tune_command())
     return app

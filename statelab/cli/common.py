@@ -77,6 +77,8 @@ def note(message: str) -> None:
 
 def printable(text: object) -> str:
     """Users' text with its control characters spelled out, so that it cannot steer the terminal."""
+    if str(text).isprintable():
+        return str(text)
     return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in str(text))
 
 

@@ -1,41 +1,35 @@
-"""What `tm predict` prints. It is gathered a piece at a time in temporary files, so it takes little memory."""
+"""`fsm predict` and `tm predict`. What they print is gathered in temporary files, so it takes little memory."""
 
 import json
 import shutil
 import sys
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import closing
+from pathlib import Path
 from tempfile import SpooledTemporaryFile
-from typing import NamedTuple
+from typing import Annotated, Any
 
-import numpy as np
-from jaxtyping import Float, Int
+import typer
 
 from engines import limits
 from engines.errors import InputError
-from engines.scores import macro_f1
+from engines.files.upload import Upload
+from engines.fsm.reading.trace_columns import TraceOptions
+from engines.text.reading.reader import CorpusOptions
 from engines.wording import counted
-from statelab.cli.common import note, printable
-from statelab.learners.findings import score_fields
+from statelab.applying.job import Model, Piece
+from statelab.applying.models import model_of, open_model
+from statelab.applying.predictions import csv_output, predict
+from statelab.cli.common import JsonFlag, counting, note, open_saved, printable, progress_bar, with_flags
+from statelab.data.spec import describe
+from statelab.learners import CLASSIFIER, PATTERNS
+from statelab.machines import HELP, files_among
+from statelab.storage import Output
+
+OutFlag = Annotated[Path | None, typer.Option(help="Write each row, with its own columns and its answer, to a .csv.")]
 
 _KEPT_IN_MEMORY = 16 * limits.MB
-_LEADING_CLASSES = 3
-
-
-class Piece(NamedTuple):
-    """Some rows of a file, with the model's opinion of them."""
-
-    lines: Sequence[int]
-    is_empty: Sequence[bool]
-    votes: Int[np.ndarray, "row class"]
-    chances: Float[np.ndarray, "row class"]
-
-    def unless_empty(self, answers: Iterable[object], instead: object = None) -> list[object]:
-        """An empty row gets no answer."""
-        return [instead if is_empty else answer for answer, is_empty in zip(answers, self.is_empty, strict=True)]
-
-    def winners(self, names: Sequence[str]) -> list[str]:
-        """Of tied classes, the first."""
-        return [names[winner] for winner in self.votes.argmax(axis=1).tolist()]
 
 
 class _Held:
@@ -58,67 +52,92 @@ class _Held:
         self._file.close()
 
 
-class LinePredictions:
-    """A line for each row: its number, its label and, with `details`, its probability and the leading votes."""
+class _Printout:
+    """The answers: as a line each, or as the lists of one JSON object."""
 
-    def __init__(self, classes: Sequence[str], details: bool) -> None:
-        self._names, self._details, self._lines = [printable(name) for name in classes], details, _Held()
+    def __init__(self, details: bool) -> None:
+        self._details, self._lines, self._lists = details, _Held(), defaultdict[str, _Held](_Held)
 
-    def _leading_votes(self, votes: np.ndarray) -> Iterable[str]:
-        leading = np.argsort(-votes, axis=1, kind="stable")[:, :_LEADING_CLASSES]
-        for classes, counts in zip(leading.tolist(), np.take_along_axis(votes, leading, axis=1).tolist(), strict=True):
-            yield ", ".join(f"{self._names[at]} {count:+d}" for at, count in zip(classes, counts, strict=True))
+    def add_lines(self, piece: Piece) -> None:
+        rows = (map(printable, cells) for cells in piece.lines(self._details))
+        self._lines.add("".join("\t".join(cells) + "\n" for cells in rows))
 
-    def add(self, piece: Piece) -> None:
-        columns: list[Iterable[str]] = [piece.winners(self._names)]
-        if self._details:
-            columns.append(f"{chance:.1%}" for chance in piece.chances.max(axis=1).tolist())
-            columns.append(self._leading_votes(piece.votes))
-        rows = zip(piece.lines, *(piece.unless_empty(column, "") for column in columns), strict=True)
-        self._lines.add("".join("\t".join(map(str, cells)) + "\n" for cells in rows))
-
-    def show(self, confusion: np.ndarray | None) -> None:
-        """`confusion` is of the rows that have labels of their own, if any do."""
-        self._lines.show()
-        if confusion is not None:
-            right = f"{confusion.trace() / confusion.sum():.2%} of {counted(confusion.sum(), 'labelled row')}"
-            note(f"Right on {right}, with a mean F1 of {macro_f1(confusion):.2%}.")
-
-    def close(self) -> None:
-        self._lines.close()
-
-
-class JsonPredictions:
-    """One object, with four lists that have an item for each row."""
-
-    def __init__(self, classes: Sequence[str]) -> None:
-        self._classes = classes
-        self._lists = {key: _Held() for key in ("labels", "rows", "votes", "probabilities")}
-
-    def add(self, piece: Piece) -> None:
-        def by_class(values: np.ndarray) -> list[object]:
-            return piece.unless_empty(dict(zip(self._classes, row, strict=True)) for row in values.tolist())
-
-        def extend(key: str, items: Sequence[object]) -> None:
+    def add_lists(self, piece: Piece) -> None:
+        for key, items in piece.fields().items():
             without_brackets = json.dumps(items, allow_nan=False)[1:-1]
             self._lists[key].add(without_brackets, separator=", ")
 
-        extend("labels", piece.unless_empty(piece.winners(self._classes)))
-        extend("rows", [int(line) for line in piece.lines])
-        extend("votes", by_class(piece.votes))
-        extend("probabilities", by_class(piece.chances))
+    def show_lines(self) -> None:
+        self._lines.show()
 
-    def show(self, confusion: np.ndarray | None) -> None:
-        """The scores follow the lists, if there is a `confusion`."""
+    def show_object(self, others: Mapping[str, object]) -> None:
+        """The `others` follow the lists."""
         for at, (key, items) in enumerate(self._lists.items()):
             print(", " if at else "{", f'"{key}": [', sep="", end="")
             items.show()
             print("]", end="")
-        scores = {} if confusion is None else score_fields(self._classes, confusion)
-        for key, value in scores.items():
+        for key, value in others.items():
             print(f', "{key}": {json.dumps(value, allow_nan=False)}', end="")
         print("}")
 
     def close(self) -> None:
-        for items in self._lists.values():
-            items.close()
+        for held in (self._lines, *self._lists.values()):
+            held.close()
+
+
+def _apply(
+    model: Model, file: Path, options: Mapping[str, object], output: Output | None, details: bool, as_json: bool
+) -> None:
+    """With an `output`, the answers are printed only as JSON."""
+    with progress_bar(f"Reading {printable(file.name)}"):
+        job = model.read(Upload.from_path(file), options)
+    for line in describe(job.notes):
+        note(line)
+    if model.caveat and (details or as_json or output):
+        note(model.caveat)
+    with closing(_Printout(details)) as printout:
+        hear = printout.add_lists if as_json else None if output else printout.add_lines
+        found = predict(job, counting(job.pieces(), job.DONE, job.NOUN), hear)
+        if output:
+            found.write(output)
+        if as_json:
+            written = {"out": str(output.path)} if output else {}
+            printout.show_object((found.score.fields if found.score else {}) | written)
+            return
+        printout.show_lines()
+    if output:
+        print(printable(f"Wrote {counted(len(found), 'row')} to {output.path}."))
+    if found.score:
+        note(found.score.line)
+
+
+@with_flags(options=CorpusOptions)
+def label_rows(
+    options: dict[str, Any],
+    model: Annotated[Path, typer.Argument(help="A classifier saved by `tm train --out` or by the dashboard.")],
+    file: Annotated[Path, typer.Argument(help="The documents or rows to label. If they have labels, they are scored.")],
+    out: OutFlag = None,
+    details: Annotated[
+        bool, typer.Option("--details", help="Add the label's probability, and the leading votes.")
+    ] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Label each row of a file, beside its number. An empty row gets no label."""
+    output = csv_output(out, (model, file)) if out else None
+    _apply(model_of(open_saved(model, CLASSIFIER, PATTERNS)), file, options, output, details, as_json)
+
+
+@with_flags(options=TraceOptions)
+def answer_inputs(
+    options: dict[str, Any],
+    model: Annotated[str, typer.Argument(help=HELP)],
+    file: Annotated[
+        Path, typer.Argument(help="One input on each line, or any file of traces. If it has outputs, they are scored.")
+    ],
+    out: OutFlag = None,
+    details: Annotated[bool, typer.Option("--details", help="Add why an input has no answer.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Give a machine's answer to each input in a file, beside the number of its line."""
+    output = csv_output(out, (*files_among(model), file)) if out else None
+    _apply(open_model(model, note, "fsm predict"), file, options, output, details, as_json)

@@ -9,11 +9,14 @@ from typing import Annotated, Any
 import typer
 
 from engines.errors import InputError
+from engines.files.upload import Upload
 from engines.settings import Value
 from engines.stream import Snapshot
 from statelab import saved
+from statelab.applying.testing import HeldOutFile
 from statelab.cli.common import JsonFlag, frames, load, note, open_saved, show, with_flags
 from statelab.cli.help import RUNNING
+from statelab.learners import FSM
 from statelab.learners.commands import flags_of, for_data
 from statelab.learners.findings import findings_of
 from statelab.learners.learner import C, D, Learner, Result, S, SomeLearner
@@ -83,9 +86,10 @@ def command_for(learners: Sequence[SomeLearner]) -> Callable[..., None]:
         threads: Threads = 0,
         as_json: JsonFlag = False,
     ) -> None:
+        test = Path(options.pop("test")) if learner is FSM and options.get("test") else None  # it is no part of the run
         chosen, spec = for_data(learner, data or (), options)
         given, start_files = with_start_read(settings, note)
-        output = output_for(chosen, out, spec.paths + start_files) if out else None
+        output = output_for(chosen, out, (*spec.paths, *start_files, *filter(None, [test]))) if out else None
         earlier = open_saved(resume, chosen) if resume else None
         if earlier:
             spec, config = resumed(earlier, spec, given, load, note)
@@ -94,6 +98,7 @@ def command_for(learners: Sequence[SomeLearner]) -> Callable[..., None]:
             config, loaded = _fresh_config(chosen, given), load(spec)
         if output:
             check_output(chosen, loaded, output)
+        held_out = HeldOutFile.read(Upload.from_path(test), spec, options) if test else None
 
         latest, has_moved_on = earlier.snapshot if earlier else None, False
         del earlier  # so that its snapshot is freed when the next one comes
@@ -108,7 +113,8 @@ def command_for(learners: Sequence[SomeLearner]) -> Callable[..., None]:
         assert latest
         if output:
             _write_or_keep(Result(chosen, spec, loaded.fingerprint, latest), output)
-        fields, text = findings_of(chosen, latest, spec)
+        found = findings_of(chosen, latest, spec)
+        fields, text = held_out.added_to(found, machine) if held_out and (machine := chosen.machine(latest)) else found
         show(as_json, fields, *text)
 
     return command

@@ -1,41 +1,29 @@
-"""`statelab tm ...`, apart from the learners' own commands: word vectors, and using a saved classifier."""
+"""`statelab tm ...`, apart from the learners' own commands: word vectors, and a saved classifier's rules."""
 
 import math
-from collections.abc import Sequence
-from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Any
 
-import numpy as np
 import typer
 
-from engines.classes import find_classes
 from engines.errors import InputError
 from engines.files.upload import Upload
-from engines.scores import confusion_matrix
 from engines.text.reading.reader import CorpusOptions
 from engines.text.reading.word_pairs import read_pairs
 from engines.tsetlin.config import VectorsConfig
-from engines.wording import counted
 from statelab.cli.common import (
     JsonFlag,
     Scheduler,
-    counting,
     follow,
     load,
-    note,
     open_saved,
-    printable,
-    progress_bar,
     show,
     with_flags,
 )
 from statelab.cli.help import Commands
-from statelab.cli.predictions import JsonPredictions, LinePredictions, Piece
+from statelab.cli.predictions import label_rows
 from statelab.data.corpora import CORPUS
-from statelab.data.spec import describe
 from statelab.learners import CLASSIFIER, PATTERNS
-from statelab.learners.classifying import ClassifyingLearner
 from statelab.rule_files import write_rules
 from statelab.storage import FileKind, Output
 
@@ -91,43 +79,7 @@ def similarity(
     show(as_json, {"spearman": spearman, "pairs": len(kept), "pairs_in_file": len(scored)}, line)
 
 
-def _confusion(labels: Sequence[str] | None, winners: np.ndarray, classes: Sequence[str]) -> np.ndarray | None:
-    """Over the examples whose own label is one of the classes; None if there are none."""
-    true = find_classes(labels or (), classes)
-    known = true >= 0
-    if strangers := sum(1 for label in labels or () if label) - int(known.sum()):
-        note(f"{counted(strangers, 'row')}: not scored, since the model does not know the label")
-    return confusion_matrix(true[known], winners[known], len(classes)) if known.any() else None
-
-
-@app.command()
-@with_flags(options=CorpusOptions)
-def predict(
-    options: dict[str, Any],
-    model: Model,
-    file: Annotated[Path, typer.Argument(help="The documents or rows to label. If they have labels, they are scored.")],
-    details: Annotated[
-        bool, typer.Option("--details", help="Add the label's probability, and the leading votes.")
-    ] = False,
-    as_json: JsonFlag = False,
-) -> None:
-    """Label each row of a file, beside its number. An empty row gets no label."""
-    result = open_saved(model, CLASSIFIER, PATTERNS)
-    learner, snapshot = result.learner, result.snapshot
-    assert isinstance(learner, ClassifyingLearner)
-    with progress_bar(f"Reading {printable(file.name)}"):
-        examples = learner.read_new(snapshot, Upload.from_path(file), options)
-    for line in describe(examples.notes):
-        note(line)
-    if snapshot.temperature is None and (details or as_json):
-        note("This model's probabilities are not calibrated. Train it again, to the end, to calibrate them.")
-    classes, winners = snapshot.classes, np.zeros(len(examples.lines), int)
-    with closing(JsonPredictions(classes) if as_json else LinePredictions(classes, details)) as output:
-        for rows in counting(examples.answers.pieces(len(classes)), "Labelled", "row"):
-            votes = snapshot.votes(examples.answers.of(rows))
-            winners[rows] = votes.argmax(axis=1)
-            output.add(Piece(examples.lines[rows], examples.is_empty[rows], votes, snapshot.probabilities(votes)))
-        output.show(_confusion(examples.labels, winners, classes))
+app.command("predict")(label_rows)
 
 
 @app.command()

@@ -1,34 +1,19 @@
 """The Tsetlin Machine that sorts documents into classes."""
 
-from collections.abc import Mapping
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from engines.errors import InputError
-from engines.files.upload import Upload
 from engines.stream import Stream
 from engines.text.corpus import Corpus
-from engines.text.reading.reader import CorpusOptions, read_corpus
 from engines.text.words import strip_markup
 from engines.tsetlin.config import TABLE_SETTINGS, ClassifierConfig
 from statelab.data.corpora import LABELLED_CORPUS
 from statelab.figures.panel import Panel
 from statelab.figures.tsetlin import explanations
-from statelab.learners.classifying import ClassifyingLearner, NewExamples
+from statelab.learners.classifying import ClassifyingLearner
 
 if TYPE_CHECKING:
     from engines.dataset import Dataset
     from engines.tsetlin.classifier.text_classifier import TextClassifierSnapshot
-
-
-def _own_labels(upload: Upload, options: CorpusOptions) -> dict[tuple[int, str], str]:
-    """The label of each document that has one, by its line and text."""
-    with suppress(InputError):  # labels that cannot be read only cost the score
-        reading = read_corpus([upload], options)
-        if labels := reading.corpus.labels:
-            documents = zip(reading.lines, reading.corpus.texts, strict=True)
-            return dict(zip(documents, labels, strict=True))
-    return {}
 
 
 class ClassifierLearner(ClassifyingLearner[Corpus, "TextClassifierSnapshot"]):
@@ -63,15 +48,6 @@ class ClassifierLearner(ClassifyingLearner[Corpus, "TextClassifierSnapshot"]):
 
     def explanation(self, snapshot: "TextClassifierSnapshot", data: Corpus, place: int, true_class: int) -> Panel:
         return explanations.of_text(snapshot, (data.test or data).texts[place], true_class)
-
-    def read_new(self, snapshot: "TextClassifierSnapshot", upload: Upload, flags: Mapping[str, object]) -> NewExamples:
-        options = CorpusOptions.from_settings(flags).for_testing()
-        reading = read_corpus([upload], options.for_use(labelled=False), keep_all=True)
-        texts, known = reading.corpus.texts, _own_labels(upload, options)
-        labels = [known.get(document, "") for document in zip(reading.lines, texts, strict=True)] if known else None
-        return NewExamples(
-            snapshot.answers_for(texts), reading.lines, [not text for text in texts], labels, reading.notes
-        )
 
 
 CLASSIFIER = ClassifierLearner()

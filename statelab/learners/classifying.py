@@ -1,10 +1,8 @@
 """What the classifiers of text and of tables share: training, figures, and using a trained one."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from engines.files.upload import Upload
 from engines.stream import Stream
 from engines.tsetlin.config import ClassifierConfig
 from statelab.figures.panel import Panel
@@ -13,21 +11,10 @@ from statelab.learners.learner import D
 from statelab.learners.tsetlin import LITERAL_MEASURES, TsetlinLearner
 
 if TYPE_CHECKING:
-    from engines.answers import LazyAnswers
     from engines.dataset import Dataset
     from engines.tsetlin.snapshot import ClassifierSnapshot
 
 S = TypeVar("S", bound="ClassifierSnapshot")
-
-
-class NewExamples(NamedTuple):
-    """A file to be labelled."""
-
-    answers: "LazyAnswers"
-    lines: Sequence[int]  # on which each example starts
-    is_empty: Sequence[bool]
-    labels: Sequence[str] | None  # the file's own, if it has any; "" for an example without
-    notes: Mapping[str, int]
 
 
 class ClassifyingLearner(TsetlinLearner[D, ClassifierConfig, S]):
@@ -51,10 +38,6 @@ class ClassifyingLearner(TsetlinLearner[D, ClassifierConfig, S]):
     @abstractmethod
     def explanation(self, snapshot: S, data: D, place: int, true_class: int) -> Panel:
         """Why that example got its class."""
-
-    @abstractmethod
-    def read_new(self, snapshot: S, upload: Upload, flags: Mapping[str, object]) -> NewExamples:
-        """A file's examples, with the snapshot's features."""
 
     def train(self, data: D, config: ClassifierConfig, resume: S | None = None, threads: int = 0) -> Stream[S]:
         return self._train(data, config, resume=resume, threads=threads, baseline=True)

@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from engines.settings import Config
+from engines.settings import Config, setting
 from engines.tables.reader import TableOptions, holds_measurements
 from statelab.data.corpora import LabelledCorpusFlags
 from statelab.data.files import DiskFile, Find
 from statelab.data.spec import DataSpec
 from statelab.data.tables import is_built_in_table
-from statelab.learners import CLASSIFIER, PATTERNS
+from statelab.data.traces import TraceFlags
+from statelab.learners import CLASSIFIER, FSM, PATTERNS
 from statelab.learners.learner import SomeLearner
 
 
@@ -19,9 +20,17 @@ class TextOrTableFlags(LabelledCorpusFlags, TableOptions):
     """What `tm train` takes, before it knows which of the two it was given."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class TestedTraceFlags(TraceFlags):
+    """What `fsm learn` takes. The test file only scores the result, and is no part of the data's spec."""
+
+    test: str = setting("", "Test file", "Score the machine on this file of traces, which it does not learn from.")
+
+
 def flags_of(learner: SomeLearner) -> type[Config]:
     """The options of its command that say how data is read."""
-    return TextOrTableFlags if learner is CLASSIFIER else learner.data.flags
+    own: dict[SomeLearner, type[Config]] = {CLASSIFIER: TextOrTableFlags, FSM: TestedTraceFlags}
+    return own.get(learner, learner.data.flags)
 
 
 def for_data(

@@ -91,9 +91,13 @@ class Result(Generic[S_co]):
     snapshot: S_co
     libraries: Mapping[str, str] = field(default_factory=library_versions)  # empty if a saved run does not say
     file: str = ""  # the name of the saved run that it was read from
+    columns: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # role → its columns in the data's header
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "spec", self.spec.by_name())
+        by_name = self.spec.by_name()
+        if by_name != self.spec and (how := self.spec.how_read()):
+            object.__setattr__(self, "columns", how.named_roles)
+        object.__setattr__(self, "spec", by_name)
 
     @property
     def command(self) -> str:

@@ -1,17 +1,14 @@
 """The Tsetlin Machine that sorts the rows of a table, points or small pictures into classes."""
 
-from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from engines.files.upload import Upload
 from engines.stream import Stream
 from engines.tables.measurements import Measurements
-from engines.tables.reader import TableOptions, read_table_like
 from engines.tsetlin.config import TEXT_SETTINGS, ClassifierConfig
 from statelab.data.tables import TABLE
 from statelab.figures.panel import Panel
 from statelab.figures.tsetlin import explanations, pixels, plane
-from statelab.learners.classifying import ClassifyingLearner, NewExamples
+from statelab.learners.classifying import ClassifyingLearner
 
 if TYPE_CHECKING:
     from engines.dataset import Dataset
@@ -55,11 +52,6 @@ class PatternsLearner(ClassifyingLearner[Measurements, "TableClassifierSnapshot"
         self, snapshot: "TableClassifierSnapshot", data: Measurements, place: int, true_class: int
     ) -> Panel:
         return explanations.of_row(snapshot, data.test or data, place, true_class)
-
-    def read_new(self, snapshot: "TableClassifierSnapshot", upload: Upload, flags: Mapping[str, object]) -> NewExamples:
-        options = TableOptions.from_settings(flags)
-        table, lines, report = read_table_like(snapshot.layout, [upload], options, True, snapshot.classes)
-        return NewExamples(snapshot.answers_for(table), lines, table.is_empty.tolist(), table.labels, report.notes)
 
     def figures(self, snapshot: "TableClassifierSnapshot", data: Measurements | None) -> dict[str, Panel]:
         own = {"regions": plane.regions(snapshot, data)} if data and plane.can_draw(data) else {}

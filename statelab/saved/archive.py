@@ -46,6 +46,7 @@ def to_bytes(result: Result[Snapshot]) -> bytes:
         "learner": result.learner.name,
         "data": encode(result.spec, "data", arrays),
         "fingerprint": result.fingerprint,
+        "columns": result.columns,
         "libraries": result.libraries,
         "snapshot": encode(result.snapshot, "snapshot", arrays),
     }
@@ -104,7 +105,8 @@ def _read(archive: zipfile.ZipFile, name: str) -> Result[Snapshot]:
         raise ValueError("its position is impossible")
     spec = decoder.one_of(manifest["data"], learner.data.specs)
     libraries = {library: decoder.decode(version, str) for library, version in manifest.get("libraries", {}).items()}
-    return Result(learner, spec, decoder.decode(manifest["fingerprint"], str), snapshot, libraries, name)
+    columns = {role: decoder.decode(names, tuple[str, ...]) for role, names in manifest.get("columns", {}).items()}
+    return Result(learner, spec, decoder.decode(manifest["fingerprint"], str), snapshot, libraries, name, columns)
 
 
 def load(file: BinaryIO, name: str) -> Result[Snapshot]:

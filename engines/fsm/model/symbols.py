@@ -2,7 +2,7 @@
 
 import unicodedata
 from bisect import bisect
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -137,7 +137,7 @@ def _is_prose_mapped_by_letter(texts: Sequence[tuple[str, str]]) -> bool:
     return len(word_lengths) > 1 and all(given.lower() == expected.lower() for given, expected in texts)
 
 
-def parse_symbols(text: str, alphabet: Symbols) -> Symbols:
+def parse_symbols(text: str, alphabet: Collection[str]) -> Symbols:
     """One typed sequence, cut the way that finds most of its symbols in `alphabet`."""
     written = as_list_if_written_so(text.strip())
     if isinstance(written, tuple):
@@ -145,10 +145,10 @@ def parse_symbols(text: str, alphabet: Symbols) -> Symbols:
     is_empty = written in EMPTY_STRING or (written == EMPTY_LIST and not {"[", "]"} & set(alphabet))
     if is_empty and written not in alphabet:
         return ()
-    ways = [words(written), between_commas(written)]
+    ways = [words(written), *(between_commas(written, mark) for mark in ",;|" if mark in written)]
     if all(len(symbol) == 1 for symbol in alphabet):
         ways.insert(0, characters(written))
-    return max(ways, key=lambda way: sum(symbol in alphabet for symbol in way) / len(way))
+    return max(ways, key=lambda way: sum(map(alphabet.__contains__, way)) / len(way))
 
 
 def spelled(symbols: Sequence[str | None]) -> str:

@@ -31,20 +31,26 @@ def event_symbols(columns: Sequence[Column], unknown: Sequence[str] = ()) -> lis
     return [joined([Null() if part in unknown else part for part in parts]) for parts in zip(*cells, strict=True)]
 
 
-def sessions_in(table: Table, columns: TraceColumns, options: TraceOptions) -> list[WrittenPair]:
-    """Each session's inputs and outputs, in order."""
+def rows_of_sessions(table: Table, columns: TraceColumns, options: TraceOptions) -> list[RowNumbers]:
+    """Each session's rows, in the order of its events."""
     sessions = _sessions(table, columns, is_chosen=bool(options.session_column))
-    ids = event_symbols(columns.session) or [""] * len(table)
     if not (columns.order or options.order_column):
         _check_order_of_file(sessions, table, columns.free(table.columns))
     for column in columns.input + columns.session + columns.order[:1]:
         if "" in (texts := column.texts()):
             remedy = "Fill it in, with a word such as 'none' if nothing happened, or remove the row."
             raise InputError(f"{table.where(texts.index(''))} has nothing in {column.name!r}. {remedy}")
+    return _in_order(sessions, table, columns.order)
+
+
+def sessions_in(table: Table, columns: TraceColumns, options: TraceOptions) -> list[WrittenPair]:
+    """Each session's inputs and outputs, in order."""
+    sessions = rows_of_sessions(table, columns, options)
+    ids = event_symbols(columns.session) or [""] * len(table)
     inputs = event_symbols(columns.input)
     outputs = event_symbols(columns.output, unknown=("",) if UNKNOWN in inputs else ("", UNKNOWN))
     pairs = []
-    for rows in _in_order(sessions, table, columns.order):
+    for rows in sessions:
         given, expected = tuple(inputs[row] for row in rows), tuple(outputs[row] for row in rows)
         place = Place(table.file, int(table.lines[rows[0]]), ids[rows[0]] or None)
         pairs.append(WrittenPair(given, expected, place, f"The session at {table.where(rows[0])}"))

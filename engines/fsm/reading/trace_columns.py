@@ -50,7 +50,20 @@ class TraceColumns:
 
 
 def choose_columns(table: Table, options: TraceOptions) -> TraceColumns:
-    """The columns that were asked for; then times by their values, and the others by their names; or we ask."""
+    """The `named_columns`. If those leave the input or the output open, their places decide, or we ask."""
+    found = named_columns(table, options)
+    if not (found.input and found.output):
+        _choose_unnamed_sides(table, found)
+    if set(found.input) & set(found.output):
+        raise InputError(f"{table.file}: one column cannot be both the input and the output. Choose another.")
+    return found
+
+
+def named_columns(table: Table, options: TraceOptions, sides: int = 2) -> TraceColumns:
+    """The columns that were asked for; then times by their values, and the others by their names.
+
+    `sides` is 1 where the outputs may be missing. A table with no more columns than that has no sessions or times.
+    """
     wanted = options.input_column, options.output_column, options.session_column, options.order_column
     found = TraceColumns(*map(table.find, wanted))
     found.output = found.output or found.free(_named_side(table, names.OUTPUT, _PART_OF_OUTPUT, names.RESPONSE))
@@ -58,14 +71,10 @@ def choose_columns(table: Table, options: TraceOptions) -> TraceColumns:
     if not found.output and (labels := found.free(table.named(LABEL_NAMES))):
         found.output = labels[:1]
         found.input = found.input or found.free(table.named(names.STRING + names.TEXT))[:1]
-    if len(table.columns) > 2 and not options.session_column:
+    if len(table.columns) > sides and not options.session_column:
         found.session = found.free(table.named(names.SESSION + names.ACTOR))[:1]
-    if len(table.columns) > 2 and not options.order_column:
+    if len(table.columns) > sides and not options.order_column:
         found.order = _order_columns(table, found.free(table.columns))
-    if not (found.input and found.output):
-        _choose_unnamed_sides(table, found)
-    if set(found.input) & set(found.output):
-        raise InputError(f"{table.file}: one column cannot be both the input and the output. Choose another.")
     return found
 
 

@@ -61,12 +61,17 @@ def pairs_in_lines(name: str, text: str, report: Report) -> list[WrittenPair]:
     return pairs
 
 
+def is_in_twos(text: str) -> bool:
+    """Whether blank lines part the text into blocks, of which most have two lines."""
+    blocks = re.split(r"\n[ \t]*\n", text.strip())
+    return len(blocks) > 1 and most(block.strip().count("\n") == 1 for block in blocks)
+
+
 def check_lines_are_pairs(name: str, text: str, traces: Sequence[Trace]) -> None:
     """Lines of one length and one alphabet may be separate sequences, unless `Out:` or blank lines pair them."""
     inputs, outputs = ({symbol for trace in traces for symbol in trace[side]} for side in range(2))
     are_alike = len({len(trace.input) for trace in traces}) == 1 and 2 * len(inputs & outputs) > len(inputs | outputs)
-    is_in_twos = most(block.strip().count("\n") == 1 for block in re.split(r"\n[ \t]*\n", text.strip()))
-    if len(traces) > 1 and are_alike and not is_in_twos and not any(map(PREFIX.match, lines_of(text))):
+    if len(traces) > 1 and are_alike and not is_in_twos(text) and not any(map(PREFIX.match, lines_of(text))):
         raise Question(
             f"{name}: is every second line the output of the line above it? If each line is a sequence of its own, "
             "the file lacks the outputs or labels that learning needs.",
@@ -79,8 +84,13 @@ def labelled_form(text: str) -> LineForm | None:
     return form_of([line.strip() for line in first_lines(with_signs(text)) if not _COMMENT.match(line)])
 
 
-def labelled_in_lines(name: str, text: str, form: LineForm, report: Report) -> list[WrittenPair]:
-    """Each line's string, with its label as the output. Blank lines are free, and `# ` starts a comment."""
+def labelled_in_lines(
+    name: str, text: str, form: LineForm, report: Report, keep_all: bool = False
+) -> list[WrittenPair]:
+    """Each line's string, with its label as the output. Blank lines are free, and `# ` starts a comment.
+
+    A string without a label is skipped, unless `keep_all`.
+    """
     pairs: list[WrittenPair] = []
     lines = ((number, line.strip()) for number, line in enumerate(lines_of(with_signs(text)), 1) if line.strip())
     counts_are_due = form is abbadingo
@@ -92,7 +102,7 @@ def labelled_in_lines(name: str, text: str, form: LineForm, report: Report) -> l
             counts_are_due = False
         elif not found:
             raise InputError(f"{where} is not a labelled string, as the others are. {_HOW_TO_WRITE[form]}")
-        elif not found.label:
+        elif not (found.label or keep_all):
             report.skip(name, number, "no label")
         else:
             string = tuple(found.string.split()) if form is abbadingo else typed_cell(found.string)

@@ -61,6 +61,12 @@ class Documents:
     lines: Sequence[int]
     labels: list[str] | None = None  # None where the file has none of its own
     label_problem: InputError | None = None  # it matters only to those who need labels
+    table: Table | None = None  # that they are from, if its rows are to be given back
+
+    def as_written(self) -> Table:
+        """A row for each document, with all that the file says of it."""
+        labels = {"label": self.labels} if self.labels else {}
+        return self.table or Table.of_texts(self.file, {"text": self.texts, **labels}, self.lines)
 
 
 def read_documents(upload: Upload, options: CorpusOptions, report: Report, unit: str, keep_empty: bool) -> Documents:
@@ -77,7 +83,10 @@ def read_documents(upload: Upload, options: CorpusOptions, report: Report, unit:
         report.format = f"plain text, a document per {unit.replace('auto', 'line')}"
         return _with_first_words(_from_prose(upload.name, source.text, unit, options, report), unit)
     documents = _from_table(table, options, report) if table else Documents(upload.name, [], [])
-    return documents if table.has_header or len(table.columns) > 1 else _with_first_words(documents, unit)
+    if not table.has_header and len(table.columns) <= 1:
+        return _with_first_words(documents, unit)
+    documents.table = table if keep_empty else None
+    return documents
 
 
 def _from_table(table: Table, options: CorpusOptions, report: Report) -> Documents:

@@ -8,9 +8,11 @@ from dataclasses import dataclass, field, replace
 from engines import limits
 from engines.errors import InputError
 from engines.files.formats.archive import unpack
+from engines.files.kinds import NoLabels
 from engines.files.options import NO_COLUMN
 from engines.files.questions import Question
 from engines.files.report import Report, Role, in_words
+from engines.files.table import Table, stacked
 from engines.files.upload import NotText, Upload
 from engines.text.corpus import Corpus
 from engines.text.reading.documents import CorpusOptions, Documents, read_documents
@@ -26,11 +28,12 @@ class Reading(Report):
     corpus: Corpus = field(default_factory=lambda: Corpus(()))
     lines: Sequence[int] = ()  # on which each document starts in its file
     label_problem: InputError | None = None  # why there are no labels although there might be
+    as_written: Table | None = None  # a row for each document, if all are kept
 
     def labelled(self) -> Corpus:
         """The corpus, or an error that says why it has no labels."""
         if self.corpus.labels is None:
-            raise self.label_problem or InputError(
+            raise self.label_problem or NoLabels(
                 "The corpus has no labels. Give a table with a label column, a file or a folder for each class, or "
                 "lines that start with their label (choose one document per labelled-line)."
             )
@@ -52,6 +55,7 @@ def read_corpus(uploads: Sequence[Upload], options: CorpusOptions | None = None,
     test, _ = _gather((found for place, found in files if classes and place.is_test), classes, reading, keep_all)
     reading.note("set apart for testing, as the archive's names say", len(test))
     reading.corpus = replace(corpus, test=test) if len(test) else corpus
+    reading.as_written = stacked([found.as_written() for _, found in files]) if keep_all else None
     labels = f"{in_words(reading.having(Role.LABEL)) or 'the labels'} " if classes else ""
     reading.learning = f"{labels}from {in_words(reading.having(Role.TEXT)) or 'the documents'}"
     return reading

@@ -229,13 +229,5 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
         answers, explanations = self._answers(X), []
         for row in slices(len(answers.sizes), 1):
             found = explain(self.predictors_, answers.of(row).toarray()[0], wording, most_clauses)
-            leads = zip(found.present, found.lead_over(found.rival()).tolist(), strict=True)
-            explanations.append(
-                {
-                    "class": classes[found.ranking[0]],
-                    "votes": dict(zip(classes, found.votes.tolist(), strict=True)),
-                    "clauses": [clause.record(classes) for clause in found.fired],
-                    "features": {names[feature]: lead for feature, lead in leads if lead},
-                }
-            )
+            explanations.append(found.record(classes, names))
         return explanations

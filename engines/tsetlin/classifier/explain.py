@@ -51,6 +51,16 @@ class Explanation(NamedTuple):
         effect = self.enabled - self.silenced
         return effect[self.ranking[0]] - effect[rival]
 
+    def record(self, classes: Sequence[object], features: Sequence[str]) -> dict[str, object]:
+        """For programs. A feature's number is what it added to the winner's lead over the runner-up."""
+        leads = zip(self.present, self.lead_over(self.rival()).tolist(), strict=True)
+        return {
+            "class": classes[self.ranking[0]],
+            "votes": dict(zip(classes, self.votes.tolist(), strict=True)),
+            "clauses": [clause.record(classes) for clause in self.fired],
+            "features": {features[feature]: lead for feature, lead in leads if lead},
+        }
+
 
 def _shares(involved: Bool[np.ndarray, "clause present"]) -> Float[np.ndarray, "clause present"]:
     return involved / np.maximum(involved.sum(axis=1, keepdims=True), 1)

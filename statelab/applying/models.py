@@ -1,0 +1,53 @@
+"""The kinds of model that can be used on new data. A new kind is a `Model`, and a line in `_BY_LEARNER`."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from engines.errors import InputError
+from engines.fsm.formats.drawing import Note
+from statelab import saved
+from statelab.applying.answering import MachineModel
+from statelab.applying.classifiers import TableModel, TextModel
+from statelab.applying.job import Model
+from statelab.learners import CLASSIFIER, FSM, PATTERNS
+from statelab.learners.learner import Result, SomeLearner
+from statelab.machines import files_among, open_machine
+
+_BY_LEARNER: dict[SomeLearner, Callable[[Result[Any]], Model]] = {
+    FSM: lambda result: MachineModel(result.columns, result.spec.flags, result.snapshot.machine),
+    CLASSIFIER: lambda result: TextModel(result.columns, result.spec.flags, result.snapshot),
+    PATTERNS: lambda result: TableModel(result.columns, result.spec.flags, result.snapshot),
+}
+
+
+def can_be_applied(learner: SomeLearner) -> bool:
+    return learner in _BY_LEARNER
+
+
+def model_of(result: Result[Any]) -> Model:
+    if not can_be_applied(result.learner):
+        raise InputError(f"A {result.learner.title.lower()} gives no answers. Give a classifier or a state machine.")
+    return _BY_LEARNER[result.learner](result)
+
+
+def predict_command(learner: SomeLearner) -> str:
+    """The words after `statelab` that use one of its runs: `tm predict`."""
+    return f"{learner.command.split()[0]} predict"
+
+
+def open_model(name: str, note: Note, command: str | None = None) -> Model:
+    """A saved run, or any machine that `open_machine` takes. A run that is not for this `command` is refused.
+
+    Pages never call this, so a visitor cannot name a path.
+    """
+    path = Path(name)
+    if not (files_among(name) and path.suffix.lower() == saved.SUFFIX):
+        return MachineModel({}, {}, open_machine(name, note))
+    result = saved.load_path(path)
+    model, own_command = model_of(result), predict_command(result.learner)
+    if command not in (None, own_command):
+        raise InputError(f"{path.name} holds a {result.learner.title.lower()}. Use it with: statelab {own_command}")
+    if not result.snapshot.done:
+        note(f"{path.name} holds an unfinished run, stopped at {result.snapshot.caption}.")
+    return model
