@@ -10,35 +10,45 @@ from statelab.web.ui.component import download_button
 from statelab.web.ui.live import follow
 from statelab.web.ui.page import this_page
 from statelab.web.views.data.data_picker import pick_data
+from statelab.web.views.tsetlin.word_views import yardstick
 
-page = this_page("One autoencoder per word; the depth of its automata is the word's vector.")
+page = this_page("Which words are used alike? Each word's company is learned as a list of numbers: its vector.")
 with st.sidebar:
     source = pick_data(page, CORPUS)
-    config = page.config(VectorsConfig)
+    word_choice = st.container()
+    config = page.config(VectorsConfig, main=("words", "most_frequent", "rounds"))
 
 if source and config:
     live = follow(page, (source, config), partial(embed_source, source, config))
     found = live.frame.vectors if live.frame else None
     words = found.words if found else ()
-    with page.viewing():
+    with word_choice:
         word = page.pick("word", "Word", words, "horror")
-        nearest = found.neighbours(word, 1) if found else []
-        other = page.pick("other", "Compared with", words, nearest[0][0] if nearest else word)
-    if not found:
-        st.caption("The map and the neighbours appear with the first few words.")
-    else:
-        lines = found.word2vec_lines
+    if found:
+        lines, count = found.word2vec_lines, yardstick(source, config)
         with page.actions:
             download_button(
-                "Download for gensim",
+                "Download the vectors",
                 lambda: "".join(lines()),
                 "vectors.txt",
                 disabled=not (live.frame and live.frame.done),
+                help="In word2vec's text format, which gensim reads.",
             )
-        left, right = st.columns([2, 1])
-        with left:
-            live.panel("map", lambda now: vectors.word_map(now.vectors, word), 510)
-        with right:
-            live.panel("neighbours", lambda now: vectors.neighbours(now.vectors, word), 250)
-            live.panel("shared", lambda now: vectors.shared(now.vectors, word, other), 250)
+        live.panel("result", lambda now: vectors.result(now.vectors, *count(word), now.done))
+        live.row(
+            [7, 3],
+            440,
+            map=lambda now: vectors.word_map(now.vectors, word),
+            neighbours=lambda now: vectors.neighbours(now.vectors, word),
+        )
+    else:
+        st.caption("The map and the neighbours appear with the first few words.")
+
+    why, command = st.tabs(["Why two words are alike", "As a command"], key="tab")
+    with why:
+        nearest = found.neighbours(word, 1) if found else []
+        other = page.pick("other", "Compared with", words, nearest[0][0] if nearest else word)
+        if found:
+            live.panel("shared", lambda now: vectors.shared(now.vectors, word, other), 290)
+    with command:
         st.code(source.command("tm vectors", config.changed() | {"out": "vectors.txt"}), "bash", wrap_lines=True)

@@ -2,17 +2,18 @@ import streamlit as st
 
 from engines.tsetlin.config import AutoencoderConfig
 from statelab.figures.experiments import changes
-from statelab.figures.tsetlin import trends, words
+from statelab.figures.tsetlin import trends
 from statelab.learners import AUTOENCODER
 from statelab.web.state.form import PUBLIC
 from statelab.web.ui.live import train
 from statelab.web.ui.page import this_page
 from statelab.web.views.data.data_picker import pick_data
-from statelab.web.views.tsetlin.tsetlin_views import choose_view, rule_browser, sinking
+from statelab.web.views.tsetlin import word_views
+from statelab.web.views.tsetlin.tsetlin_views import rule_browser, sinking
 
-MAIN_SETTINGS = ("word", "s", "clauses")
+MAIN_SETTINGS = ("word", "rounds", "s", "clauses")
 
-page = this_page("A Tsetlin autoencoder learns to tell sentences that hold one word from those that do not.")
+page = this_page("Which words come with this one? A machine learns to tell from the other words whether it is there.")
 with st.sidebar:
     spec = pick_data(page, AUTOENCODER.data)
     is_upload = page.about != PUBLIC
@@ -21,12 +22,12 @@ with st.sidebar:
     )
 
 if config and (live := train(page, AUTOENCODER, spec, config, measures=changes.DEPTHS)):
-    view = choose_view(page)
-    live.row([5, 2], 315, space=live.ghosted(view.space), context=words.context)
+    word_views.result(live, spec, config)
+    view = word_views.memory(page, live)
 
     depth, rules, why = st.tabs(["Distribution", "Clauses", "Why literals sink"], key="tab")
     with depth:
-        live.row([1, 1], 200, histogram=live.ghosted(view.histograms), depth=live.banded(trends.depth_curves))
+        live.row([1, 1], 260, histogram=live.ghosted(view.histograms), depth=live.banded(trends.depth_curves))
     with rules:
         rule_browser(page, live, view)
     with why:

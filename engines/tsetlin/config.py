@@ -203,7 +203,12 @@ class EmbeddingConfig(Config):
     T: int = margin_setting(3200)
     s: float = specificity_setting(5.0)
     rounds: int = setting(
-        2000, "Rounds", "How many examples to learn from.", 1, 10_000_000, slider=logarithmic(100, 50_000, whole=True)
+        2000,
+        "Rounds",
+        "How many examples to learn from, one a round.",
+        1,
+        10_000_000,
+        slider=logarithmic(100, 50_000, whole=True),
     )
     window: int = setting(
         25, "Window u", "How many sentences or documents are merged into one example.", 1, 1000, advanced=True
@@ -247,5 +252,7 @@ class VectorsConfig(EmbeddingConfig):
     rounds: int = inherited(EmbeddingConfig, "rounds", 3000)
     window: int = inherited(EmbeddingConfig, "window", 12)
     vocabulary: int = inherited(EmbeddingConfig, "vocabulary", 10_000)
-    words: str = setting("", "Words", "The words to embed, separated by spaces. Empty takes the most frequent.")
-    most_frequent: int = setting(200, "Most frequent", "How many words to embed when none are listed.", 1, 5000)
+    words: str = setting(
+        "", "Words", "Words of your own choice to map, separated by spaces. Empty takes the most frequent."
+    )
+    most_frequent: int = setting(200, "Most frequent", "How many words to map when none are listed.", 1, 5000)

@@ -1,10 +1,13 @@
 """Words that stand on a plot's marks."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
+LONGEST_NAME = 20  # characters, which fit half of a phone's plot
 _ROW = 0.07  # of the plot's height: a line of text, even in the frame of a GIF
-_BESIDE = 14  # pixels
+_MOST_ROWS = 11  # in each half, which leaves three for the signs
+_BESIDE = 22  # pixels
 _PAPER = "rgba(255,255,255,0.8)"
 
 
@@ -15,9 +18,8 @@ class NamedPoint(NamedTuple):
     colour: str  # of the line that joins the text to the point
 
 
-def _rows(heights: Sequence[float], low: float, high: float) -> list[float]:
+def _rows(heights: Sequence[float], low: float, high: float, row: float) -> list[float]:
     """Falling heights, moved a row apart: each is pushed down by the one above it, and then up by the one below."""
-    row = _ROW * (high - low)
     rows = [high + row / 2]
     for height in heights:
         rows.append(min(height, rows[-1] - row))
@@ -27,8 +29,16 @@ def _rows(heights: Sequence[float], low: float, high: float) -> list[float]:
     return rows[1:-1]
 
 
+def _rows_around(line: float, heights: Sequence[float], low: float, high: float, row: float) -> list[float]:
+    """Like `_rows`, but clear of the `signs` at a line: their strip is cut out first, and put back afterwards."""
+    strip = 1.5 * row
+    closed_up = [max(height - strip, line) if height > line else min(height + strip, line) for height in heights]
+    rows = _rows(closed_up, low + strip, high - strip, row)
+    return [at + strip if at >= line else at - strip for at in rows]
+
+
 def point_names(
-    points: Sequence[NamedPoint], x_range: Sequence[float], y_range: Sequence[float]
+    points: Sequence[NamedPoint], x_range: Sequence[float], y_range: Sequence[float], signs_at: float | None = None
 ) -> list[dict[str, Any]]:
     """Annotations that name the points, of which the most important come first.
 
@@ -39,9 +49,10 @@ def point_names(
     quarters = [min(int(4 * (point.x - left) / (right - left)), 3) for point in points]
     rows: dict[int, float] = {}
     for half in (0, 1):
-        members = [at for at, quarter in enumerate(quarters) if quarter // 2 == half][: int(1 / _ROW)]
+        members = [at for at, quarter in enumerate(quarters) if quarter // 2 == half][:_MOST_ROWS]
         members.sort(key=lambda at: -points[at].y)
-        rows |= zip(members, _rows([points[at].y for at in members], low, high), strict=True)
+        spread = _rows if half or signs_at is None else partial(_rows_around, signs_at)
+        rows |= zip(members, spread([points[at].y for at in members], low, high, _ROW * (high - low)), strict=True)
 
     def name(at: int) -> dict[str, Any]:
         x, y, text, colour = points[at]

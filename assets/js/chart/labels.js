@@ -61,18 +61,14 @@ export function place(names, frame, obstacles = [], guides = {}) {
   return placed;
 }
 
-// A trace's points, with how far each lies above or below their mean.
-function spares({ x, y, text }) {
-  const mean = y.reduce((sum, value) => sum + value, 0) / y.length;
-  return text.map((text, at) => ({ x: x[at], y: y[at], text, away: Math.abs(y[at] - mean), isSpare: true }));
-}
+const spares = ({ x, y, text }) => text.map((text, at) => ({ x: x[at], y: y[at], text, at, isSpare: true }));
 
-// The points that annotations name, and then those of the traces that are marked "named", the outermost first.
+// The points that annotations name, and then those of the traces that are marked "named", which take turns.
 function wanted({ data, layout }) {
   const named = (layout.annotations ?? []).filter(({ showarrow }) => showarrow);
   const isNew = (spare) => !named.some(({ x, y }) => Math.hypot(x - spare.x, y - spare.y) < SAME_POINT);
   const others = data.filter(({ meta }) => meta === "named").flatMap(spares);
-  return [...named, ...others.filter(isNew).sort((one, other) => other.away - one.away)];
+  return [...named, ...others.filter(isNew).sort((one, other) => one.at - other.at)];
 }
 
 const fontOf = ({ text }, { size, font }) => `${text.startsWith("<b>") ? "bold " : ""}${size}px ${font}`;

@@ -8,7 +8,7 @@ import numpy as np
 from engines.text.words import typed_terms
 from engines.tsetlin.state_statistics import binned_states
 from engines.wording import counted, shortened, with_near_matches
-from statelab.figures.labels import NamedPoint, point_names, signs
+from statelab.figures.labels import LONGEST_NAME, NamedPoint, point_names, signs
 from statelab.figures.palette import ACCENT, HALVES, NEGATED, ORIGINAL, faded
 from statelab.figures.panel import Panel, axis, explained, guide, label, markers, message, on_canvas, outlines, plot
 
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 _COLUMNS, _ROWS = 120, 40
 _NOTABLE = 25  # at each end of each half, drawn as points over the density
 _NAMED = 4  # of those
-_LONGEST_NAME = 20
 _MOST_FOUND = 6
 _ALL_AS_POINTS = 300
 _SYMBOLS = ("circle", "diamond")
@@ -125,11 +124,17 @@ def _names(
     literals += [(half, int(features[rank])) for rank in ranks for half, features in extremes.items()]
 
     def named(half: int, feature: int) -> NamedPoint:
-        name = literal_name(half, shortened(terms[feature], _LONGEST_NAME))
+        name = literal_name(half, shortened(terms[feature], LONGEST_NAME))
         x, y = feature + half * len(terms), float(depths[half, feature].round(2))
         return NamedPoint(x, y, f"<b>{name}</b>" if feature in found else name, HALVES[half][1])
 
     return [named(half, feature) for half, feature in dict.fromkeys(literals)]
+
+
+def remembered_band(line: float, top: float) -> list[dict[str, Any]]:
+    """A dashed line across a plot, and the shading from there up."""
+    band = {"type": "rect", "y1": top, "fillcolor": faded(ACCENT, 0.12), "line": {"width": 0}, "layer": "below"}
+    return [guide("y", line) | band, guide("y", line, "INK", "dash")]
 
 
 def state_space(snapshot: "TsetlinSnapshot", of_class: int = 0, clause: int | None = None, search: str = "") -> Panel:
@@ -143,11 +148,11 @@ def state_space(snapshot: "TsetlinSnapshot", of_class: int = 0, clause: int | No
     span = high - low
     traces = [_density(depths, terms, low, float(np.ceil(span / _ROWS)))] if size > _ALL_AS_POINTS else []
 
-    extremes = {}  # of each half whose literals differ by a state or more
+    extremes = {}  # of each half whose literals do not look level
     for half, depth in enumerate(depths):
         features = _extremes(depth, getattr(snapshot, "target", None))
         traces.append(_points(depth, half, terms, features if size > _ALL_AS_POINTS else np.arange(size)))
-        if np.ptp(depth[features]) >= 1:
+        if np.ptp(depth[features]) > span / _ROWS:
             extremes[half] = features
             traces[-1]["meta"] = "named"
     found, note = find_terms(snapshot, search)
@@ -158,15 +163,9 @@ def state_space(snapshot: "TsetlinSnapshot", of_class: int = 0, clause: int | No
     halves: dict[str, Any] = {"tickvals": [size / 2, 1.5 * size], "ticktext": ["● is there", "◆ is NOT there"]}
     x, y = axis("", range=across, showgrid=False, **halves), axis("state", range=up, showgrid=False)
     line = n - 0.5  # between the highest state that is forgotten and the lowest that is remembered
-    band = {
-        "type": "rect",
-        "y1": 4 * n + span,
-        "fillcolor": faded(ACCENT, 0.12),
-        "line": {"width": 0},
-        "layer": "below",
-    }
-    shapes = [guide("y", line) | band, guide("y", line, "INK", "dash"), guide("x", size - 0.5)]
-    words = signs("remembered ↑", "forgotten ↓", line) + point_names(_names(depths, terms, found, extremes), across, up)
+    shapes = [*remembered_band(line, 4 * n + span), guide("x", size - 0.5)]
+    names = point_names(_names(depths, terms, found, extremes), across, up, signs_at=line)
+    words = [*signs("remembered ↑", "forgotten ↓", line), *names]
     if clause is None:
         title = f"Mean memory of {counted(len(clauses), 'clause')}"
     else:

@@ -1,0 +1,80 @@
+"""The controls and panels of the word explorer, and the check that it shares with the word vectors."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import TYPE_CHECKING
+
+import streamlit as st
+
+from engines.settings import AUTO, Setting
+from engines.text.corpus import Corpus
+from engines.tsetlin.config import EmbeddingConfig
+from statelab.data.spec import DataSpec
+from statelab.figures.panel import Panel, explained
+from statelab.figures.tsetlin import state_space, words
+from statelab.web.ui.live import Live
+from statelab.web.ui.page import Page
+from statelab.web.views.tsetlin.tsetlin_views import AutomataView
+
+if TYPE_CHECKING:
+    from engines.tsetlin.embedding.company import Company
+    from engines.tsetlin.snapshot import AutoencoderSnapshot
+
+_CLAUSE = Setting(
+    AUTO,
+    "Clause",
+    "On auto, the one with the most votes; 0 is the mean of all that vote for the word.",
+    0,
+    100_000,
+    auto_or=int,
+)
+_FIND = Setting("", "Find words", "Marks them on the picture; separate them with commas.")
+_WHAT_TO_SEE = (
+    "A clause is a rule that votes on whether the word is there. Each dot is a condition that it could use, "
+    "called a literal, and learning moves the dot's height, its state. Most sink. Words that come with “{word}” "
+    "stay high on the left, and their NOT sinks on the right."
+)
+
+
+def yardstick(spec: DataSpec[Corpus], config: EmbeddingConfig) -> "Callable[[str], tuple[Company, str]]":
+    """For a word, the company that counting finds, and a sentence with it. Nothing is read until a panel asks."""
+
+    @cache
+    def count(word: str) -> "tuple[Company, str]":
+        from engines.text.vocabulary import word_matrix  # SciPy loads only when text is analysed
+        from engines.tsetlin.embedding.company import count_company, example_sentence
+
+        corpus = spec.load()
+        data = word_matrix(corpus, config.vocabulary, config.unit, config.keep_stop_words)
+        company = count_company(data, data.find(word))
+        return company, example_sentence(corpus, company)
+
+    return count
+
+
+def result(live: "Live[AutoencoderSnapshot]", spec: DataSpec[Corpus] | None, config: EmbeddingConfig) -> None:
+    count = yardstick(spec, config) if spec else lambda _: (None, "")
+    live.panel("result", lambda now: words.result(now, *count(now.terms[now.target])))
+
+
+def memory(page: Page, live: "Live[AutoencoderSnapshot]") -> AutomataView:
+    """The state space, beside its clause in words and the best guesses. Returns the view for the other panels."""
+    with page.viewing():
+        number = page.field("clause", _CLAUSE, explained=True)
+        search = page.field("find", _FIND, explained=True)
+    view = AutomataView(0, None if number in (AUTO, 0) else number - 1, search)
+
+    def clause(now: "AutoencoderSnapshot") -> int:
+        return words.heaviest_clause(now) if view.clause is None else view.clause
+
+    def space(now: "AutoencoderSnapshot") -> Panel:
+        figure = state_space.state_space(now, 0, None if number == 0 else clause(now), search)
+        return explained(figure, _WHAT_TO_SEE.format(word=now.terms[now.target]))
+
+    left, right = st.columns([7, 3], gap="medium")
+    with left:
+        live.panel("space", live.ghosted(space), 445)
+    with right:
+        live.panel("clause", lambda now: words.clause_in_words(now, clause(now)), 175)
+        live.panel("context", words.context, 260)
+    return view
