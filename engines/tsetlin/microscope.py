@@ -26,14 +26,14 @@ class MicroscopeConfig(Config):
     world: str = setting(
         "words",
         "Task",
-        "'words': a review is positive if it says good and not bad. 'xor': exactly one of x and y, "
-        "with 5% wrong labels.",
+        "'words': yes if a review says good and not bad; 'xor': yes if exactly one of x and y is there. "
+        "In 'xor', 5% of the labels are wrong.",
         choices=tuple(WORLDS),
     )
-    clauses: int = setting(4, "Clauses", "Half vote yes, half vote no.", 2, 6)
+    clauses: int = setting(4, "Clauses", "How many rules vote: half for yes, half for no.", 2, 6)
     T: int = margin_setting(2)
     s: float = specificity_setting(3.0)
-    N: int = setting(4, "Memory depth N", "A ladder has 2N rungs, and includes its literal on the upper N.", 1, 8)
+    N: int = setting(4, "Memory depth N", "How many rungs a ladder has on either side of the line.", 1, 8)
     weighted: bool = weighted_setting(advanced=False)
     examples: int = setting(200, "Examples", "How many examples the machine sees.", 1, 500, advanced=True)
     handed: str = setting("", "Handed examples", "Examples put in by hand, each as position:features:label.")
@@ -95,14 +95,18 @@ class Moment(Frame):
         return PHASES[self.step % len(PHASES)]
 
     def summary(self) -> dict[str, float | None]:
-        """Accuracy after this update, over every possible input. Empty clauses are silent here."""
-        inputs = np.array(list(product([False, True], repeat=len(self.example.features))))
-        false = np.hstack([~inputs, inputs])
+        """Accuracy after this update, and how many literals the clauses then hold."""
         included = self.update.states >= self.config.N
-        fired = ~(false @ included.T) & included.any(axis=1)
-        says_yes = fired @ self.update.weights > 0
-        labels = [_true_label(self.config.world, features) for features in inputs]
-        return {"accuracy": float(np.mean(says_yes == labels)), "included": int(included.sum())}
+        return {"accuracy": accuracy(self.config.world, included, self.update.weights), "included": int(included.sum())}
+
+
+def accuracy(world: str, included: np.ndarray, weights: np.ndarray) -> float:
+    """Over every possible input. `included` has a row of literals for each clause. Empty clauses are silent here."""
+    inputs = np.array(list(product([False, True], repeat=len(WORLDS[world]))))
+    false = np.hstack([~inputs, inputs])
+    fired = ~(false @ included.T) & included.any(axis=1)
+    says_yes = fired @ weights > 0
+    return float(np.mean(says_yes == [_true_label(world, features) for features in inputs]))
 
 
 def _true_label(world: str, features: np.ndarray) -> bool:

@@ -30,7 +30,7 @@ RESULT = "panel => JSON.stringify(panel.panel)"
 CHANGES = {
     "playground": ("Input and output lines", "ab&c=#ab\nxy+z%xyx", "tensors"),
     "experiments": ("Restarts", 150, "histogram"),
-    "microscope": ("Specificity s", 2.5, "clause-0"),
+    "microscope?view=machine": ("Specificity s", 2.5, "clause-0"),
     "words": ("Target word", "music", "context"),
     "classifier": ("Epochs", 2, "confusion"),
     "patterns": ("Points", 60, "plane"),
@@ -76,7 +76,7 @@ def test_a_links_choice_among_a_runs_findings_is_kept_or_reported(visit):
 
 @pytest.mark.parametrize(
     ("name", "panels"),
-    [("words", ["space", "context", "histogram", "depth"]), ("classifier", ["accuracy", "confusion", "space"])],
+    [("words", ["space", "context"]), ("classifier", ["accuracy", "confusion", "space"])],
 )
 def test_the_figures_fit_a_small_laptop(visit, name, panels):
     page = visit(name)

@@ -5,14 +5,17 @@ import json
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import statelab
 from engines.fsm.model.traces import Trace, Traces
-from engines.stream import snapshots
+from engines.stream import last, snapshots
+from engines.tsetlin.embedding.vectors import Vectors
+from engines.tsetlin.parts import AutomatonConfig, turns
 from statelab.figures.experiments.overlays import with_band, with_ghost
 from statelab.figures.panel import axis, encode, line, on_canvas, plot
-from statelab.figures.tsetlin import state_space, trends
+from statelab.figures.tsetlin import parts, scores, state_space, trends, vectors
 from statelab.learners import LEARNERS
 from tests.scripts.canvas_subset import outside_the_subset
 from tests.support import topical_corpus
@@ -44,6 +47,8 @@ def figures_of(name, data, settings):
         yield with_ghost(final[key], first[key])
     for key in first.keys() & {"loss", "accuracy", "depth", "included"}:
         yield with_band(final[key], [final[key]] * 2)
+    if "accuracy" in final:
+        yield scores.accuracy_in_brief(run[-1])
     if "state_space" in final:
         yield state_space.state_space(run[-1], 0, 0, run[-1].terms[0])
         yield trends.automata_traces(run, "", 0, None)
@@ -68,6 +73,8 @@ def test_every_figure_on_the_canvas_keeps_to_the_subset(monkeypatch):
         if name.startswith("statelab.") and vars(module).get("on_canvas") is on_canvas:
             monkeypatch.setattr(module, "on_canvas", noting)
     panels = [panel for run in RUNS for panel in figures_of(*run) if panel.get("canvas")]
+    three_words = Vectors(("a", "b", "c"), ("x", "y", "z"), np.eye(3))
+    panels += [vectors.word_map(three_words, "a"), parts.path(last(turns(AutomatonConfig())))]
     assert {panel["title"]: found for panel in panels if (found := breaches(panel))} == {}
     assert {name for name, _, _ in RUNS} == LEARNERS.keys()
     assert callers == set(functions_that_mark_a_figure())

@@ -1,14 +1,18 @@
-"""The microscope's picture: every automaton as a token on its ladder."""
+"""The microscope's whole machine: its clauses as ladders, and each phase of an update in words."""
 
 from dataclasses import replace
 from itertools import starmap
 
 from engines.tsetlin.microscope import PHASES, WORLDS, Moment
 from engines.tsetlin.rules import Feedback
-from statelab.figures.palette import ACCENT, HALVES, MUTED, faded
 from statelab.figures.panel import Html, Panel, marked_if, picture, tag, text_panel
+from statelab.figures.tsetlin.ladders import COLUMN, HEIGHT, band, held, in_words, ladder, literal_truths, written
+from statelab.figures.tsetlin.words import outcome
 
-_LADDER_HEIGHT, _COLUMN = 144, 34
+_TASKS = {
+    "words": "say yes to a review with “good” and without “bad”",
+    "xor": "say yes if just one of x and y is there",
+}
 _WHY = {
     Feedback.MEMORISE: ("memorise", "fired, and agrees with the label"),
     Feedback.FORGET: ("forget", "agrees with the label, but was silent"),
@@ -18,13 +22,12 @@ _WHY = {
 
 def _sentence(moment: Moment) -> str:
     update, words, T = moment.update, WORLDS[moment.config.world], moment.config.T
-    present = " and ".join(word for word, there in zip(words, moment.example.features, strict=True) if there)
     label, goal = ("yes", T) if moment.example.label else ("no", -T)
     match moment.phase:
         case "input":
             return (
-                f"The example holds {present or 'none of the words'}, and its label is {label}; "
-                "that makes each literal true (✓) or false (✗)."
+                f"The example holds {held(words, moment.example.features)}, and its label is {label}: "
+                "the answer to be learned. Each literal is true (✓) or false (✗) of the example."
             )
         case "fire":
             count = f"{update.fired.sum()} of {len(update.fired)}"
@@ -39,8 +42,8 @@ def _sentence(moment: Moment) -> str:
         case "feedback":
             weights = " A firing clause draws again, and with the same chance its weight moves towards the label."
             return (
-                "Each clause draws a number; if it is below that chance, its tokens get feedback, of a kind that "
-                "follows from the clause's side and whether it fired."
+                f"Each clause draws a number; if it is below {update.feedback_chance:.0%}, its tokens get feedback, "
+                "of a kind that follows from the clause's side and whether it fired."
             ) + (weights if moment.config.weighted else "")
     return (
         f"{(update.states != moment.states).sum()} tokens move: memorising lifts true literals and may drop false "
@@ -53,37 +56,13 @@ def narration(moment: Moment) -> Panel:
     return text_panel(tag("ol.lab-phases", phases), tag("p.lab-sentence", _sentence(moment), aria_live="polite"))
 
 
-def _text(x: float, y: float, words: str, size: int = 13, **more: object) -> Html:
-    return tag("text", words, x=x, y=y, fill="currentColor", font_size=size, text_anchor="middle", **more)
-
-
 def _ladder(moment: Moment, clause: int, literal: int) -> list[Html]:
     words, n = WORLDS[moment.config.world], moment.config.N
-    half, word = divmod(literal, len(words))
-    x, bottom, rung = _COLUMN * (literal + 0.5), 30 + _LADDER_HEIGHT, _LADDER_HEIGHT / (2 * n)
     before = moment.states[clause, literal]
     after = moment.update.states[clause, literal] if moment.phase == "move" else before
-    y0, y1 = (bottom - rung * (state + 0.5) for state in (before, after))
-    radius, true = min(rung / 2 - 1, 8), bool(moment.example.features[word]) != bool(half)
-    rungs = "".join(f"M{x - 6} {30 + rung * (at + 0.5):.1f}h12" for at in range(2 * n))
-    parts = [tag("path", d=f"M{x} 30v{_LADDER_HEIGHT}{rungs}", stroke=faded(MUTED, 0.6))]
-    if after != before:
-        parts += [
-            tag("circle", cx=x, cy=y0, r=radius, fill="none", stroke=MUTED),
-            _text(x + 12, y1 + 5, "↑" if after > before else "↓", 15),
-        ]
-    look: dict[str, object] = {"fill": HALVES[half][1], "data_rung": after}
-    if after >= n and not true and moment.phase == "fire":  # it keeps the clause from firing
-        look |= {"stroke": "currentColor", "stroke_width": 3}
-    tip = radius + 1
-    diamond = tag("path", **look, d=f"M{x} {y1 - tip}l{tip} {tip}l{-tip} {tip}l{-tip} {-tip}z")
-    parts.append(diamond if half else tag("circle", **look, cx=x, cy=y1, r=radius))
-    return [
-        *parts,
-        _text(x, bottom + 13, "NOT" if half else "", 10),
-        _text(x, bottom + 26, words[word], 12),
-        _text(x, bottom + 43, "✓" if true else "✗", 14),
-    ]
+    is_true = literal_truths(moment.example.features)[literal]
+    silences = after >= n and not is_true and moment.phase == "fire"
+    return ladder(COLUMN * (literal + 0.5), n, words, literal, before, after, is_true, is_ringed=silences)
 
 
 def _weight_draw(moment: Moment, clause: int) -> str:
@@ -112,25 +91,25 @@ def _verdicts(moment: Moment, clause: int) -> list[str]:
 
 def ladders(moment: Moment, clause: int) -> Panel:
     literals, moved = moment.states.shape[1], moment.phase == "move"
-    width, weight = max(_COLUMN * literals, 204), (moment.update.weights if moved else moment.weights)[clause]
+    width, weight = max(COLUMN * literals, 204), (moment.update.weights if moved else moment.weights)[clause]
     change = f" (was {moment.weights[clause]:+d})" if weight != moment.weights[clause] else ""
     fixed = "" if moment.config.weighted else ", fixed"
     body = [
-        tag("rect", x=0, y=30, width=_COLUMN * literals, height=_LADDER_HEIGHT / 2, fill=faded(ACCENT, 0.15)),
+        band(COLUMN * literals),
         [_ladder(moment, clause, literal) for literal in range(literals)],
     ]
 
     def verdict(row: int, words: str) -> Html:
         size, boldness = 14 if row < 3 else 12, 600 if row in (0, 2) else 400
-        return _text(width / 2, _LADDER_HEIGHT + 96 + 17 * row, words, size, font_weight=boldness)
+        return written(width / 2, HEIGHT + 96 + 17 * row, words, size, font_weight=boldness)
 
     svg = tag(
         "svg",
-        _text(width / 2, 18, f"weight {weight:+d}{change}{fixed}", 14),
-        tag("g", body, transform=f"translate({(width - _COLUMN * literals) / 2})"),
+        written(width / 2, 18, f"weight {weight:+d}{change}{fixed}", 14),
+        tag("g", body, transform=f"translate({(width - COLUMN * literals) / 2})"),
         starmap(verdict, enumerate(_verdicts(moment, clause))),
         xmlns="http://www.w3.org/2000/svg",
-        viewBox=f"0 0 {width} {_LADDER_HEIGHT + 171}",
+        viewBox=f"0 0 {width} {HEIGHT + 171}",
     )
     return picture(svg, f"Clause {clause + 1}, for {'yes' if weight > 0 else 'no'}")
 
@@ -143,13 +122,25 @@ def _as_pictured(moment: Moment) -> Moment:
 
 def rules(moment: Moment) -> list[str]:
     """Each clause in words, as it is pictured. An empty one is ""."""
-    words = WORLDS[moment.config.world]
-    literals = [*words, *(f"NOT {word}" for word in words)]
     included = _as_pictured(moment).update.states >= moment.config.N
-    return [" AND ".join(name for name, there in zip(literals, row, strict=True) if there) for row in included]
+    return [in_words(WORLDS[moment.config.world], row) for row in included]
+
+
+def result(moment: Moment) -> Panel:
+    """The task, and how well the machine does at it, as it is pictured."""
+    inputs = 2 ** len(moment.example.features)
+    right = round((_as_pictured(moment).summary()["accuracy"] or 0) * inputs)
+    details = (
+        f"The task: {_TASKS[moment.config.world]}. "
+        f"The clauses' vote is right for {right} of the {inputs} possible examples."
+    )
+    if not moment.done:
+        return text_panel(outcome("Still learning.", details))
+    if right == inputs:
+        return text_panel(outcome("It worked.", details, "right"))
+    return text_panel(outcome("It did not learn it all.", f"{details} More clauses or examples may help.", "unfit"))
 
 
 def score(moment: Moment) -> Panel:
     listed = [tag("li", rule or "(empty: it fires in training, and is silent when scored)") for rule in rules(moment)]
-    right = f"As pictured, they get {_as_pictured(moment).summary()['accuracy']:.0%} of all possible inputs right."
-    return text_panel(tag("p", tag("strong", "The clauses now read as below. "), right), tag("ol", listed))
+    return text_panel(tag("p", tag("strong", "The clauses now read:")), tag("ol", listed))

@@ -9,13 +9,16 @@ import numpy as np
 import pytest
 
 from engines.stream import snapshots
+from engines.tsetlin.embedding.company import Company
 from engines.tsetlin.embedding.vectors import Vectors
 from engines.tsetlin.microscope import MicroscopeConfig, moments
+from engines.tsetlin.parts import AutomatonConfig, turns
 from statelab.data.corpora import REVIEWS
 from statelab.figures.experiments import compare
 from statelab.figures.panel import encode
 from statelab.figures.tsetlin import (
     microscope,
+    parts,
     state_space,
     trends,
     vectors,
@@ -23,7 +26,7 @@ from statelab.figures.tsetlin import (
 )
 from statelab.learners import AUTOENCODER, CLASSIFIER
 from statelab.learners.learner import Result
-from tests.panels import bars, by_name, close, tables, text, traces, tree
+from tests.panels import bars, by_name, close, of_class, tables, text, traces, tree
 from tests.support import topical_corpus
 
 CORPUS = topical_corpus()
@@ -81,6 +84,7 @@ def test_the_highest_and_lowest_literals_are_named_in_rows_of_their_own(run):
         assert all(name["y"] == states[literals(now)[name["text"]][1]] for name in own)
         moving = sorted(state for at, state in enumerate(states) if at != getattr(now, "target", None))
         assert sorted(name["y"] for name in own) == moving[:4] + moving[-4:]
+        assert half or all(abs(name["ay"] - now.config.N + 0.5) > 0.1 * (high - low) for name in own)  # the signs
         rows = sorted((name["ay"] - low) / (high - low) for name in own)
         assert rows[0] > 0.03 and rows[-1] < 0.97 and min(np.diff(rows)) > 0.069
     level = state_space.state_space(run[0])["layout"]["annotations"]
@@ -161,7 +165,7 @@ def test_the_context_words_evidence(embedding):
     evidence = dict(zip(now.terms, for_it - against - median(for_it - against), strict=True))
     named, lengths = zip(*bars(words.context(now)), strict=True)
     assert close(lengths, [evidence[word] for word in named])
-    assert close(lengths, sorted((value for word, value in evidence.items() if word != "cow"), reverse=True)[:13])
+    assert close(lengths, sorted((value for word, value in evidence.items() if word != "cow"), reverse=True)[:10])
 
 
 def test_the_microscopes_tokens_stand_on_their_rungs():
@@ -183,11 +187,50 @@ def test_the_vectors_cosines_and_distances():
     found = Vectors(("a", "b", "c"), ("x", "y", "z"), np.array([[0.6, 0.8, 0], [0, 0.6, 0.8], [1, 0, 0]]))
     assert bars(vectors.neighbours(found, "a")) == [("c", 0.6), ("b", pytest.approx(0.48))]
     shared = vectors.shared(found, "a", "b")
-    assert (shared["title"], bars(shared)) == ("Shared context; cosine 0.48", [("y", pytest.approx(0.48))])
+    assert (shared["title"], bars(shared)) == ("Shared context; likeness 0.48", [("y", pytest.approx(0.48))])
     panel = vectors.word_map(found, "b")
-    _, nearest, chosen, names = traces(panel)
-    assert (nearest["hovertext"], chosen["hovertext"]) == (["a", "c"], ["b"])
+    _, nearest, chosen = traces(panel)
+    assert (nearest["text"], chosen["text"]) == (["a", "c"], ["b"])
     a, c, b = (complex(x, y) for each in (nearest, chosen) for x, y in zip(each["x"], each["y"], strict=True))
     assert close([abs(a - b), abs(a - c), abs(b - c)], np.sqrt([1.04, 0.8, 2]))
-    assert dict(zip(names["text"], map(complex, names["x"], names["y"]), strict=True)) == {"a": a, "b": b, "c": c}
-    assert np.var(names["x"]) > np.var(names["y"])
+    names = panel["layout"]["annotations"]
+    assert [name["text"] for name in names] == ["<b>b</b>", "<b>a</b>", "<b>c</b>"]
+    assert close([[name["x"], name["y"]] for name in names], [[point.real, point.imag] for point in (b, a, c)])
+    assert np.var(np.real([a, b, c])) > np.var(np.imag([a, b, c]))
+
+
+def test_the_result_says_first_whether_it_worked(embedding):
+    final = embedding[-1]
+    guesses = [word for word, _ in final.context(4)]
+
+    def said(now, *companions):
+        return text(words.result(now, Company("cow", companions, "sentence", 9)))
+
+    assert said(final, *guesses[:3], "x").startswith(f"It worked. It found that “cow” comes with {guesses[0]}, ")
+    assert said(final, *guesses[:2], "x", "y").startswith("It partly worked.")
+    assert "“cow”, 2 turned up there more often than luck explains (out of a possible 4)" in said(
+        final, *guesses[:2], "x", "y"
+    )
+    assert said(final, "x").startswith("It did not work.")
+    assert said(final).startswith("Nothing to find. In the 9 sentences")
+    assert said(embedding[1], *guesses).startswith("Still learning.")
+    assert text(words.result(final)).startswith("Not checked")
+
+
+def test_the_clause_in_words_leads_with_its_highest_literals(embedding):
+    now = embedding[-1]
+    clause = words.heaviest_clause(now)
+    panel, states = words.clause_in_words(now, clause), now.states[0, clause]
+    assert f"{now.weights.max()} votes for “cow”" in text(panel)
+    for half, name in enumerate(HALVES):
+        shown = [states[literals(now)[text(span)]] for span in of_class(panel, f"lab-{name}")]
+        assert shown == sorted(states[half][states[half] >= now.config.N], reverse=True)[:3]
+
+
+@pytest.mark.parametrize(
+    ("settings", "headline"),
+    [({}, "It worked."), ({"share": 0}, "It worked."), ({"share": 50, "N": 1}, "It has not settled.")],
+)
+def test_an_automaton_is_said_to_have_settled_only_if_it_has(settings, headline):
+    final = list(turns(AutomatonConfig(**settings)))[-1]
+    assert text(of_class(parts.automaton_story(final), "lab-outcome")[0]).startswith(headline)

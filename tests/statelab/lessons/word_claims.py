@@ -1,17 +1,23 @@
 """The runs of the lessons on the microscope and the word explorer, and what their words claim."""
 
-from collections import deque
-
 from engines.stream import last
-from engines.tsetlin.microscope import MicroscopeConfig, moments
+from engines.tsetlin.microscope import WORLDS, MicroscopeConfig, moments
+from engines.tsetlin.parts import AutomatonConfig, ClauseConfig, reviews, turns
 from statelab.data.corpora import REVIEWS
-from statelab.figures.tsetlin import microscope
+from statelab.figures.tsetlin import ladders, microscope
 from statelab.learners import AUTOENCODER
+
+VIEWS = {
+    "automaton": (AutomatonConfig, turns),
+    "clause": (ClauseConfig, reviews),
+    "machine": (MicroscopeConfig, moments),
+}
 
 
 def ending(page, settings):
     if page == "microscope":
-        return deque(moments(MicroscopeConfig.from_settings(settings)), maxlen=1)[0]
+        config, run = VIEWS[settings["view"]]
+        return last(run(config.from_settings({name: value for name, value in settings.items() if name != "view"})))
     values = {name: value for name, value in settings.items() if name in AUTOENCODER.config.settings()}
     return last(AUTOENCODER.train(REVIEWS.load(), AUTOENCODER.config.from_settings(values)))
 
@@ -27,7 +33,10 @@ def gap(now):
 
 # Words of a step's notice → whether they hold at the end of its run, and of the run with the suggested change.
 WORDS = {
-    "Every token starts one rung below the band": lambda now: (now.states == now.config.N - 1).all(),
+    "settles on remembering good. Six of them together write the rule good AND NOT bad": lambda now, then: (
+        min(now.path[-20:]) >= now.config.N
+        and ladders.in_words(WORLDS["words"], then.after >= then.config.N) == "good AND NOT bad"
+    ),
     "holding good and NOT bad. One adds plot and the other NOT plot": lambda now: (
         for_yes(now) == [["NOT bad", "NOT plot", "good"], ["NOT bad", "good", "plot"]]
     ),
