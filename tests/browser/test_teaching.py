@@ -32,7 +32,7 @@ CHANGES = {
     "experiments": ("Restarts", 150, "histogram"),
     "microscope?view=machine": ("Specificity s", 2.5, "clause-0"),
     "words": ("Target word", "music", "context"),
-    "classifier": ("Epochs", 2, "confusion"),
+    "classifier": ("Epochs", 2, "space"),
     "patterns": ("Points", 60, "plane"),
     "vectors": ("Words", "war army love kiss", "neighbours"),
     "sweeps": ("Epochs", 1, "heatmap"),
@@ -76,7 +76,7 @@ def test_a_links_choice_among_a_runs_findings_is_kept_or_reported(visit):
 
 @pytest.mark.parametrize(
     ("name", "panels"),
-    [("words", ["space", "context"]), ("classifier", ["accuracy", "confusion", "space"])],
+    [("words", ["space", "context"]), ("classifier", ["accuracy", "space"])],
 )
 def test_the_figures_fit_a_small_laptop(visit, name, panels):
     page = visit(name)
