@@ -52,7 +52,7 @@ def enter_privately(page, label, text):
 
 def choose(page, label, option):
     settle(page)
-    box = page.get_by_role("combobox", name=label)
+    box = page.get_by_role("combobox", name=label, exact=True)
     if not box.count():
         unfold(page)
     box.scroll_into_view_if_needed()

@@ -69,7 +69,7 @@ def test_two_corpora_and_a_test_file_are_as_they_were_left_and_nobody_else_sees_
     finish(page)
     choose(page, "Class", "sea")
     tab(page, "Explain a document")
-    press(page, "Pick one from the corpus")
+    press(page, "Edit the document above")
     pin(page)
     document = page.get_by_label("Document", exact=True).input_value()
     link = page.url

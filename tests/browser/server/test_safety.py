@@ -44,6 +44,8 @@ def test_markup_in_words_labels_and_file_names_is_shown_literally(visit):
     enter_privately(page, "Document", f"{MARKUP[0]} $x$ cow")
     for text in labels.values():
         expect(panel(page, "explanation")).to_contain_text(text)
+    tab(page, "Mistakes")
+    for text in labels.values():
         expect(panel(page, "confusion")).to_contain_text(text)
     choose(page, "Class", "$x$")
     press(page, "Keep")

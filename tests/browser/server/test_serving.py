@@ -92,7 +92,7 @@ def test_the_printed_link_leads_to_a_live_run_a_film_an_upload_and_a_download(ne
     page.goto(f"{home}classifier?data=upload&epochs=1")
     drop(page, "topics.csv", as_csv(corpus).encode())
     finish(page)
-    expect(panel(page, "confusion")).to_contain_text(corpus.labels[0])
+    expect(panel(page, "explanation")).to_contain_text(corpus.labels[0])
     press(page, "Keep")
     with page.expect_download() as saved:
         press(page, "Save as .statelab")
