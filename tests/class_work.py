@@ -1,8 +1,10 @@
 """A class's answers to "no 000", written without Statelab, and a slow simulator that judges them."""
 
+import io
 import json
 import random
 import re
+import zipfile
 from itertools import product
 from typing import NamedTuple
 from urllib.parse import urlencode
@@ -120,3 +122,10 @@ def write_to(folder, files):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
     return folder
+
+
+def zipped(files):
+    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return content.getvalue()

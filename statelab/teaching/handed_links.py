@@ -10,6 +10,8 @@ from engines.fsm.model.machine import Machine
 from engines.fsm.model.sketch import parse_sketch
 from statelab.teaching.exercises import shipped_exercises
 
+EXERCISE = "exercise:"  # before the name of a shipped one, where a target is named
+
 _WORD = re.compile(r'[^\s"<>]+')
 _QUERY = re.compile(r"[?&](?:code|exercise|drawing)=")
 
@@ -53,6 +55,12 @@ def links_in(text: str) -> list[HandedLink]:
             label = "" if is_markup or len(words) > 1 else _label(line.replace(link, " "))
             links.setdefault(tuple(settings.items()) if is_markup else (number, link), HandedLink(settings, label))
     return list(links.values())
+
+
+def exercise_linked(link: str) -> Exercise:
+    if not (links := links_in(link)):
+        raise InputError("That link holds no exercise. Give the whole link that the class was given.")
+    return links[0].exercise
 
 
 def _label(rest: str) -> str:

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from engines.errors import InputError
 from engines.files.upload import Upload
 from engines.fsm.exercises.exercise import Exercise
 from engines.fsm.formats.drawing import Note
@@ -13,9 +12,7 @@ from engines.fsm.marking.mark import Solution
 from engines.fsm.marking.regexes import UNION, acceptors_of
 from statelab.data.drawn import REGEX
 from statelab.machines import open_machine
-from statelab.teaching.handed_links import links_in, shipped_exercise
-
-EXERCISE = "exercise:"
+from statelab.teaching.handed_links import EXERCISE, exercise_linked, links_in, shipped_exercise
 
 
 def _is_link(word: str) -> bool:
@@ -25,11 +22,7 @@ def _is_link(word: str) -> bool:
 def _exercise_named(word: str) -> Exercise | None:
     if word.startswith(EXERCISE):
         return shipped_exercise(word.removeprefix(EXERCISE))
-    if not _is_link(word):
-        return None
-    if not (links := links_in(word)):
-        raise InputError("That link holds no exercise. Give the link that the class was given, in quotes.")
-    return links[0].exercise
+    return exercise_linked(word) if _is_link(word) else None
 
 
 def open_solution(word: str, plus: str, note: Note) -> Solution:

@@ -1,9 +1,7 @@
 import csv
-import io
 import os
 import subprocess
 import sys
-import zipfile
 
 import pytest
 
@@ -20,17 +18,11 @@ from tests.class_work import (
     in_target,
     sixty,
     write_to,
+    zipped,
 )
 
 PARITY = Automaton(2, [(0, "0", 0), (0, "1", 1), (1, "0", 1), (1, "1", 0)], {0})
 ODD = PARITY._replace(accepting={1})
-
-
-def zipped(files):
-    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in files.items():
-            archive.writestr(name, data)
-    return content.getvalue()
 
 
 @pytest.fixture

@@ -22,6 +22,7 @@ export class Editor extends Component {
   adder = button("+ State", "Add a state", () => this.addState());
   undoer = button("↶ Undo", "Undo", () => this.travel(this.history.past, this.history.future));
   redoer = button("↷ Redo", "Redo", () => this.travel(this.history.future, this.history.past));
+  minimiser = button("Minimise", "Minimise: merge the states that answer alike", () => this.minimise());
   hint = element("span", { className: "lab-hint", role: "status" });
   svg = shape("svg", { role: "group", "aria-label": "Your machine" });
   form = element("div", { className: "lab-form", role: "group", ariaLabel: "The selected state" });
@@ -30,14 +31,14 @@ export class Editor extends Component {
     super();
     const clear = button("Blank page", "Blank page", () => this.edit(fromContent(this.data.blank), 0));
     const desk = element("div", { className: "lab-desk" }, this.svg, this.form);
-    this.append(controls(this.go, this.adder, this.undoer, this.redoer, clear, this.hint), desk);
+    this.append(controls(this.go, this.adder, this.undoer, this.redoer, this.minimiser, clear, this.hint), desk);
     listen(this.svg, this);
     this.onkeydown = (event) => this.shortcut(event);
   }
 
   // The page's sketch is taken only with a new `revision`. Otherwise it is an echo, and may be behind the edits.
   hearPage() {
-    const { sketch, ...setup } = this.data;
+    const { sketch, minimised, ...setup } = this.data;
     if (JSON.stringify(setup) === this.setup) return;
     this.setup = JSON.stringify(setup);
     const { id, revision, action } = setup;
@@ -53,6 +54,8 @@ export class Editor extends Component {
     else if (history.revision !== revision && spelled(history.now) !== spelled(given)) this.remember(given);
     history.revision = revision;
     this.draw();
+    if (this.isMinimising && minimised) this.hint.textContent = minimised;
+    this.isMinimising = false;
   }
 
   remember(sketch) {
@@ -77,6 +80,12 @@ export class Editor extends Component {
 
   send(pressed = false) {
     this.tell("edited", { text: spelled(this.sketch), pressed });
+  }
+
+  // The page's script does it, and sends back the smaller sketch with a line on what it did.
+  minimise() {
+    this.isMinimising = true;
+    this.tell("edited", { text: spelled(this.sketch), pressed: false, minimise: true });
   }
 
   resend() {

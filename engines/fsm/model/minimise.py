@@ -112,7 +112,7 @@ def minimise(machine: Machine, inputs: Collection[str] = (), keep: Collection[st
     new = {state: state if state in staying else first_in[group_of[state]] for state in states if state not in dead}
 
     kept = tuple(state for state in new if new[state] == state)
-    edges = (edge for state in kept for edge in machine.leaving[state] if edge.target in new)
+    edges = (edge for edge in machine.transitions if new.get(edge.source) == edge.source and edge.target in new)
     smaller = replace(
         machine,
         states=kept,

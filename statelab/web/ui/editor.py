@@ -1,11 +1,16 @@
 """The machine editor on a page. Its drawing is one of the page's settings, and `assets/js/editor/` draws it."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
+
+import streamlit as st
 
 from engines.errors import InputError
 from engines.fsm.model.kinds import MachineKind, Symbols
+from engines.fsm.model.minimise import minimise
 from engines.fsm.model.sketch import MOST_STATES, Sketch, blank, parse_sketch
 from engines.settings import Setting
+from engines.wording import counted
 from statelab.figures.palette import state_colour
 from statelab.web.ui.component import mount
 from statelab.web.ui.page import Page
@@ -42,6 +47,15 @@ def _for_the_browser(sketch: Sketch) -> dict[str, Any]:
     return sketch.content() | {"kind": described}
 
 
+def minimised(sketch: Sketch, inputs: Symbols) -> tuple[Sketch, str]:
+    """The smallest drawing that leaves each locked transition as it is, and what was done, in words."""
+    machine = sketch.machine
+    locked_ends = {end for cell in sketch.locked for end in (machine.table[cell].source, machine.table[cell].target)}
+    found, fewest = minimise(machine, inputs, locked_ends), len(minimise(machine, inputs).machine.states)
+    on_locks = f" Without the locks, {counted(fewest, 'state')} would do." if fewest < len(found.machine.states) else ""
+    return replace(sketch, machine=found.machine), found.line + on_locks
+
+
 def edit(
     page: Page, name: str, alphabet: Alphabet, action: str = "", has_locks: bool = False, subject: str = ""
 ) -> tuple[Sketch, bool]:
@@ -50,6 +64,7 @@ def edit(
     Each `subject` has an undo history of its own.
     """
     form, empty = page.form, blank(alphabet.kind)
+    done_key = f"{page.name}-{name}-minimised"
     event = mount(
         "editor",
         f"{page.name}-{name}",
@@ -63,7 +78,12 @@ def edit(
         action=action,
         hasLocks=has_locks,
         mostStates=MOST_STATES,
+        minimised=st.session_state.get(done_key, ""),
     )
     if event:
         form.values[name], form.link_problems, form.from_link = parse_sketch(str(event["text"])).text, [], False
+    if event and event.get("minimise"):
+        smaller, st.session_state[done_key] = minimised(drawing(page, name) or empty, alphabet.inputs)
+        form.set(**{name: smaller.text})  # the editor takes it as one more edit, so undo goes back
+        st.rerun()
     return drawing(page, name) or empty, bool(event and event["pressed"])

@@ -42,7 +42,7 @@ def _side_by_side(page: Page, first: Machine, second: Machine) -> None:
     found, colours = difference(first, second), corresponding_states(first, second)
     show("behaviour-verdict", behaviour.verdict(found))
     left, right = st.columns(2)
-    given, position = _playing(page, found.input or (), tuple({*first.inputs, *second.inputs}))
+    given, position = playing(page, found.input or (), tuple({*first.inputs, *second.inputs}))
     with left:
         show("behaviour-first", behaviour.at_position(first, colours[0], given[:position], "First"), 250)
     with right:
@@ -51,7 +51,7 @@ def _side_by_side(page: Page, first: Machine, second: Machine) -> None:
     st.caption("States that correspond share a colour. A white one has no counterpart, and ∅ is undefined.")
 
 
-def _playing(page: Page, shortest: Symbols, alphabet: Symbols) -> tuple[Symbols, int]:
+def playing(page: Page, shortest: Symbols, alphabet: Symbols) -> tuple[Symbols, int]:
     """The input on the tapes, and how much of it has been read: at first all."""
     with st.container(horizontal=True, vertical_alignment="bottom"):
         typed = page.field("input", _INPUT, after=lambda _: page.form.set(unread=None), placeholder=spelled(shortest))
