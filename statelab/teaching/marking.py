@@ -30,10 +30,10 @@ from statelab.teaching.handed_links import HandedLink, links_in
 _COLUMNS = ("name", "result", "counterexample", "expected", "given", "states", "fewest", "form", "notes", "problem")
 MARKS_FILE = FileKind("marks written by Statelab", rb"(\xef\xbb\xbf)?" + ",".join(_COLUMNS).encode(), ("csv",))
 
-_LARGEST_ANSWER = 2 * limits.MB
+_LARGEST_ANSWER = limits.MB
 _MOST_ANSWERS = 10_000
 _REGEX_SUFFIXES = ("", ".txt", ".text", ".md", ".regex", ".re")
-_NO_ANSWER = "It is not a JFLAP, DOT or JSON file, a regex in a text file, or an exercise link."
+_NO_ANSWER = "It is not a JFLAP, DOT or JSON file, a regex in a text file, an exercise link, or a zip of those."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,7 +67,8 @@ class MarkSheet:
         """How the class did."""
         right, wrong, unmarked = self.counts.values()
         rest = f", and {unmarked:,} could not be marked" if unmarked else ""
-        return f"{right:,} of {counted(len(self.marks), 'answer')} right, {wrong:,} wrong{rest}."
+        doubt = " Check that this is the target that was set." if wrong > 1 and not right else ""
+        return f"{right:,} of {counted(len(self.marks), 'answer')} right, {wrong:,} wrong{rest}.{doubt}"
 
     @property
     def on_fewest(self) -> str:

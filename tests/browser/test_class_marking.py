@@ -12,19 +12,19 @@ from tests.class_work import sixty, zipped
 
 def test_a_zip_is_marked_a_row_is_played_and_no_name_enters_the_link(visit, cli, tmp_path):
     page = visit("exercises?mode=mark")
-    expect(panel(page, "marking-verdict")).to_contain_text("2 of 5 answers right, 2 wrong")
+    expect(panel(page, "verdict")).to_contain_text("2 of 5 answers right, 2 wrong")
     files = {name: work.content for name, work in sixty().items()} | {"=<b>Zed/answer.txt": "(1|01|001)*"}
     (archive := tmp_path / "Students.zip").write_bytes(zipped(files))
     page.locator("input[type=file]").last.set_input_files(archive)
-    expect(panel(page, "marking-verdict")).to_contain_text("of 61 answers right")
+    expect(panel(page, "verdict")).to_contain_text("of 61 answers right")
     choose(page, "Target: the right answer", "A regex")
     enter(page, "Regex", "(1|01|001)*0?0?")
 
     page.get_by_role("button", name="=<b>Zed/answer.txt").click()
     expect(page.get_by_text("=<b>Zed/answer.txt first goes wrong on 0: it gives reject, not accept.")).to_be_visible()
-    expect(panel(page, "marking-tapes").locator(".lab-differs")).to_have_text(["accept", "reject"])
+    expect(panel(page, "tapes").locator(".lab-differs")).to_have_text(["accept", "reject"])
     press(page, "⇤ Start")
-    expect(panel(page, "marking-tapes").locator(".lab-here").first).to_have_text("start")
+    expect(panel(page, "tapes").locator(".lab-here").first).to_have_text("start")
     settle(page)
     assert "Zed" not in page.url
     assert "Student" not in page.url

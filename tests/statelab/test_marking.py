@@ -134,6 +134,8 @@ def test_states_are_those_drawn_and_are_held_against_a_machine_as_complete(marke
         ("(0+1)*01", "repeat", "wrong", "read as one or more."),
         ("(0+1)*01+", "union", "not marked", "nothing on one side"),
         ("(0 ∪ 1)^*·01", "either", "right", ""),
+        ('R = "(0 U 1)*01"', "either", "right", ""),
+        pytest.param("[" * 300_000, "either", "not marked", "over the limit", id="huge"),
         ("Σ*01", "union", "right", ""),
         ("(a|b)*ab", "either", "wrong", "It reads 'a', 'b', but the target's inputs are '0', '1'."),
         ("(0|1|2)*01", "either", "wrong", "On those alone it is right."),

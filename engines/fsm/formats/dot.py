@@ -36,7 +36,7 @@ from engines.fsm.model.symbols import UNKNOWN
 GRAPHVIZ = threading.Lock()  # the library keeps global state
 
 _MOST_EDGES = limits.TRANSITIONS + limits.MACHINE_STATES  # with the start arrows
-_COMMENT_OR_STRING = re.compile(r'(?s)//[^\n]*|/\*.*?(?:\*/|$)|(?:=\s*)?"(?:[^"\\]|\\.)*+"')
+_COMMENT_OR_STRING = re.compile(r'(?s)//[^\n]*|/\*.*?(?:\*/|$)|(?:=\s*)?"(?:[^"\\]|\\.)*+"?')
 _HTML_START = re.compile(rf"{_COMMENT_OR_STRING.pattern}|(?P<html>=\s*<)")  # outside comments and strings
 _BRACKET = re.compile("[<>]")
 _HIDDEN_SHAPES = ("none", "point", "plaintext", "plain")

@@ -96,11 +96,15 @@ def _unsupported(what: str) -> InputError:
     return InputError(f"The regex has {what}. Use characters, classes, groups, |, *, +, ? and {{m,n}}.")
 
 
+def check_length(pattern: str) -> None:
+    if len(pattern) > _LONGEST:
+        raise InputError(f"The regex is over the limit of {_LONGEST:,} characters. Shorten it.")
+
+
 def _parsed(pattern: str) -> Sequence[Node]:
     if not pattern:
         raise InputError("The regex is empty. Type one, such as (0|1)*01.")
-    if len(pattern) > _LONGEST:
-        raise InputError(f"The regex is over the limit of {_LONGEST:,} characters. Shorten it.")
+    check_length(pattern)
     try:
         with warnings.catch_warnings(action="ignore", category=FutureWarning):
             tree = _parser.parse(pattern)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from engines.errors import InputError
-from engines.fsm.formats.from_regex import from_regex
+from engines.fsm.formats.from_regex import check_length, from_regex
 from engines.fsm.marking.submissions import Submission, of_regex
 from engines.fsm.model.machine import Machine
 from engines.wording import quoted
@@ -13,7 +13,9 @@ EITHER, UNION, REPEAT = "either", "union", "repeat"
 PLUS_MEANS = {EITHER: "whichever suits the answer", UNION: "union", REPEAT: "one or more"}
 
 # A textbook's signs in Python's syntax. {1,} is a + that cannot be taken for a union.
-_SIGNS = {"∪": "|", "∣": "|", "∗": "*", "^*": "*", "^+": "{1,}", "⁺": "{1,}", "·": "", "∘": "", "ϵ": "ε", "Σ": "."}
+_SIGNS = {"∪": "|", "U": "|", "∣": "|", "∗": "*", "^*": "*", "^+": "{1,}", "⁺": "{1,}"}
+_SIGNS |= {"·": "", "∘": "", "ϵ": "ε", "Σ": "."}
+_LABEL = re.compile(r"\w+\s*(?P<sign>[=:])\s*")
 _PIECE = re.compile(r"(?s)\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\^[*+]|.")  # an escape and a class each stay whole
 
 
@@ -42,6 +44,7 @@ def _acceptor(pieces: Sequence[str], meaning: str, inputs: Sequence[str]) -> Mac
 
 def acceptors_of(written: str, inputs: Sequence[str] = (), plus: str = EITHER) -> dict[str, Machine]:
     """By what + means in each: one, or two if the regex makes sense both ways. With no +, the key is empty."""
+    check_length(written)
     pieces = _pieces(written, inputs)
     if "+" not in pieces:
         return {"": _acceptor(pieces, "", inputs)}
@@ -60,6 +63,14 @@ def acceptors_of(written: str, inputs: Sequence[str] = (), plus: str = EITHER) -
     return acceptors
 
 
+def _unwrapped(line: str, inputs: Sequence[str]) -> str:
+    """Without a label such as `R =`, or quotes or slashes around it, unless those are among the target's inputs."""
+    if (label := _LABEL.match(line)) and (label["sign"] not in inputs or label[0] == "regex:"):
+        line = line[label.end() :]
+    is_wrapped = len(line) > 2 and line[0] == line[-1] and line[0] in "\"'`/" and line[0] not in inputs
+    return line[1:-1] if is_wrapped else line
+
+
 def readings_of(text: str, inputs: Sequence[str], plus: str) -> dict[str, Submission]:
     """The regex that a text holds on its one line, by what + means. Lines that start with # or // are comments."""
     lines = [line.strip() for line in text.splitlines() if line.strip()]
@@ -67,7 +78,7 @@ def readings_of(text: str, inputs: Sequence[str], plus: str) -> dict[str, Submis
         lines = [line for line in lines if not line.startswith(("#", "//"))]
     if len(lines) != 1:
         raise InputError("It holds no machine and no exercise link, and a regex must stand alone on one line.")
-    acceptors = acceptors_of(lines[0].removeprefix("regex:"), inputs, plus)
+    acceptors = acceptors_of(_unwrapped(lines[0], inputs), inputs, plus)
     for acceptor in acceptors.values():
         letters = [symbol for symbol in acceptor.inputs if symbol.isalpha() and symbol not in inputs]
         if len(letters) > len(inputs):  # too many to be the target's inputs under other names

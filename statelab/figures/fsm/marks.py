@@ -21,10 +21,10 @@ def rows(marks: Sequence[Mark], numbers: Sequence[int], chosen: int) -> Panel:
         name = tag("button", mark.name, type="button", aria_pressed=str(number == chosen).lower())
         cells = [
             tag("td", name),
-            tag("td.lab-result", f"{_SIGNS[mark.equivalent]} {mark.result}"),
+            tag("td", f"{_SIGNS[mark.equivalent]} {mark.result}"),
             *(tag("td.lab-symbols", shortened(text, _LONGEST_INPUT)) for text in mark.played),
-            tag("td.lab-size", mark.size),
-            tag("td.lab-remarks", mark.remarks),
+            tag("td", mark.size),
+            tag("td.lab-remarks", mark.remarks, title=mark.remarks or None),
         ]
         return tag("tr", cells, data_pick=f'{{"row": {number}}}')
 
@@ -33,12 +33,24 @@ def rows(marks: Sequence[Mark], numbers: Sequence[int], chosen: int) -> Panel:
     return text_panel(tag("div.lab-marks", tag("div.lab-scroll", table, tabindex=0)))
 
 
-def in_a_sentence(mark: Mark) -> str:
-    """What the diagrams under the table show."""
-    if mark.problem:
-        return f"{mark.name} could not be marked. {mark.problem}"
-    redrawn = "" if mark.form == DETERMINISTIC else " It is redrawn here with one arrow for each symbol."
-    if mark.input is None:
-        return f"{mark.name} is right: it answers every input as the target does.{redrawn}"
+def in_full(mark: Mark) -> Html:
+    """One answer's result, with all its notes."""
     _, expected, given = mark.played
-    return f"{mark.name} first goes wrong on {in_words(mark.input)}: it gives {given}, not {expected}.{redrawn}"
+    if mark.problem:
+        result = "could not be marked."
+    elif mark.input is None:
+        result = "is right: it answers every input as the target does."
+    else:
+        result = f"first goes wrong on {in_words(mark.input)}: it gives {given}, not {expected}."
+    return tag("p.lab-one-mark", tag("strong", f"{mark.name} {result}"), " ", mark.remarks)
+
+
+def title_of(mark: Mark) -> str:
+    """For its diagram, which the tapes call the second."""
+    return "Second: the answer" if mark.form == DETERMINISTIC else "Second: the answer, as its smallest machine"
+
+
+def verdict(line: str, outlook: str) -> Panel:
+    return text_panel(
+        tag("div.lab-notice.lab-verdict.lab-info", tag("span", tag("strong", line), " ", outlook), role="status")
+    )

@@ -21,9 +21,8 @@ from engines.wording import sentence_start
 from statelab.data.sets import room
 from statelab.figures.fsm import behaviour
 from statelab.figures.fsm import marks as figures
-from statelab.figures.fsm.legend import how_to_read
-from statelab.figures.fsm.verdicts import marked
-from statelab.figures.panel import encode, tag
+from statelab.figures.fsm.machines import how_to_read
+from statelab.figures.panel import encode
 from statelab.paths import ASSETS
 from statelab.teaching.exercises import shipped_exercises
 from statelab.teaching.handed_links import EXERCISE, HandedLink, exercise_linked
@@ -82,7 +81,9 @@ def _pick_solution(page: Page) -> Solution | None:
     inputs: list[str] = []
 
     def target_of(exercise: Exercise) -> MachineReading:
+        """Called for the chosen one only, whose task then stands under the list."""
         inputs.extend(exercise.inputs)
+        small(exercise.brief)
         return MachineReading(exercise.target, [])
 
     offers = {EXERCISE + key: Offer(each.title, partial(target_of, each)) for key, each in shipped_exercises().items()}
@@ -140,8 +141,7 @@ def mark_a_class(page: Page) -> None:
         download_button("Marks (CSV)", sheet.csv, "marks.csv")
     outlook = f"This is an example class. {_WHAT_TO_DROP}" if is_example else sheet.on_fewest
     with st.container(key="verdict"):
-        sign = "?" if sheet.counts["not_marked"] else "✓"
-        show("marking-verdict", marked(sign, tag("strong", sheet.line), " ", outlook))
+        show("marking-verdict", figures.verdict(sheet.line, f"{outlook} Click a row to play it."))
     _play(page, sheet.marks[_pick_row(page, sheet)], solution)
 
 
@@ -160,17 +160,18 @@ def _pick_row(page: Page, sheet: MarkSheet) -> int:
 
 def _play(page: Page, mark: Mark, solution: Solution) -> None:
     """The counterexample, or any input that is typed, on both machines."""
-    st.html(tag("p.lab-task", figures.in_a_sentence(mark)))
+    st.html(figures.in_full(mark))
     if not mark.machine:
         return
-    machines = solution.machine, mark.machine
-    colours, (left, middle, right) = corresponding_states(*machines), st.columns(3)
-    small(f"Click a row to play it. {how_to_read(solution.machine.kind)} ε is the empty string, and ∅ is not drawn.")
-    given, position = playing(page, mark.input or (), tuple({*solution.inputs, *mark.machine.inputs}))
-    page.withhold("input")  # it may quote an answer's symbols
-    with left:
-        show("marking-target", behaviour.at_position(machines[0], colours[0], given[:position], "First: target"), 190)
-    with middle:
-        show("marking-answer", behaviour.at_position(machines[1], colours[1], given[:position], "Second: answer"), 190)
-    with right:
+    machines, titles = (solution.machine, mark.machine), ("First: the target", figures.title_of(mark))
+    colours, diagrams = corresponding_states(*machines), st.columns(2)
+    tapes, controls = st.columns(2)
+    with controls:
+        given, position = playing(page, mark.input or (), tuple({*solution.inputs, *mark.machine.inputs}))
+        page.withhold("input")  # it may quote an answer's symbols
+        small(f"{how_to_read(solution.machine)} ε is the empty string, and ∅ a missing arrow.")
+    for at, place in enumerate(diagrams):
+        with place:
+            show(f"marking-{at}", behaviour.at_position(machines[at], colours[at], given[:position], titles[at]), 180)
+    with tapes:
         show("marking-tapes", behaviour.tapes(machines, colours, given, position))
