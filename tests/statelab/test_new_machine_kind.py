@@ -59,7 +59,7 @@ def test_it_is_drawn():
     assert ">a:y</text>" in export_machine(MACHINE, "svg").decode()
     assert "{a:x}" in export_machine(MACHINE, "tex").decode()
     assert (
-        "<td>x</td><td>b</td>"
+        '>x</td><td data-timestep="2">b</td>'
         in tapes.examples(MACHINE, Traces((Trace(("a", "b"), ("x", "b")),), kind=ECHO))["html"].split("produced")[1]
     )
 

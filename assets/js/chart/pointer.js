@@ -1,6 +1,6 @@
 // Pointing at a canvas plot names a point, a click picks it, a drag zooms, and a double click fits the plot again.
 import { element, plain } from "../dom.js";
-import { lightTimestep } from "../panels/pointing.js";
+import { lightTimestep, windTape } from "../panels/pointing.js";
 
 const LEAST_DRAG = 8; // pixels
 const NUMBER = new Intl.NumberFormat("en", { maximumSignificantDigits: 6 });
@@ -88,6 +88,7 @@ export function watchPointer(chart) {
   canvas.onpointermove = ({ offsetX, offsetY }) => {
     here = [offsetX, offsetY];
     if (pressed) outline();
+    if (root.panel.timesteps) windTape(timestepAt(here));
     point();
   };
   canvas.onpointerup = () => {

@@ -16,6 +16,15 @@ export function lightTimestep(timestep, path = []) {
   setText(stateSheet, timestep === undefined ? "" : `.lab :is(${parts}) { --lit: 1; }`);
 }
 
+// Scrolls a long tape sideways, until that timestep's column is in view.
+export function windTape(timestep) {
+  const cell = document.querySelector(`[data-panel$="-tape"] [data-timestep="${+timestep}"]`);
+  if (!cell) return;
+  const scroller = cell.closest(".lab-scroll");
+  const [column, heading, room] = [cell, scroller.querySelector("th"), scroller].map((n) => n.getBoundingClientRect());
+  scroller.scrollLeft += Math.max(column.right - room.right, 0) + Math.min(column.left - heading.right, 0);
+}
+
 // Only a panel with a path follows the same example as the others. A canvas knows its own columns.
 function lightCell(event) {
   if (event.target instanceof HTMLCanvasElement) return;

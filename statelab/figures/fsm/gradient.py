@@ -22,7 +22,7 @@ _MOVES, _WRITES = 6, 3  # rows for T, and for R or F
 _STRINGS = 12  # labelled ones, each with a column
 _MOST_PUSHES = 500_000  # numbers in a frame; past it, fewer outputs are followed
 _FAINT = 0.05  # of the strongest push, under which a cell stays empty
-_LONGEST_SYMBOL = 14
+_LONGEST_SYMBOL, _LONGEST_ACROSS = 14, 3
 _PANEL = (320, 340)  # pixels
 _NO_DESCENT = "Descent is not at work at this moment. Go to the first step, and step on from there."
 
@@ -157,6 +157,11 @@ def table(snapshot: FsmSnapshot, traces: Traces, index: int, names: Names) -> Pa
     def heading(name: str, cells: Sequence[Html]) -> Html:
         return tag("tr", tag("th", name, scope="row", colspan=3), cells)
 
+    def symbols(name: str, row: Sequence[str | None]) -> Html:
+        """Long ones are written upright, to keep the columns narrow."""
+        element = marked_if(max(len(_short(symbol)) for symbol in row) > _LONGEST_ACROSS, "td", "lab-upright")
+        return heading(name, [cell(u, tag("span", _short(symbol)), element) for u, symbol in enumerate(row)])
+
     def chance_cell(u: int, chance: float) -> Html:
         if blame.wanted[u] is None:
             return cell(u, "")
@@ -219,8 +224,8 @@ def table(snapshot: FsmSnapshot, traces: Traces, index: int, names: Names) -> Pa
             "div.lab-scroll",
             tag(
                 "table.lab-tape.lab-pushes",
-                heading("input", [cell(u, _short(symbol)) for u, symbol in enumerate(blame.read)]),
-                heading("wanted", [cell(u, _short(symbol)) for u, symbol in enumerate(blame.wanted)]),
+                symbols("input", blame.read),
+                symbols("wanted", blame.wanted),
                 heading("its chance, in %", [chance_cell(*each) for each in enumerate(blame.pushes.chance)]),
                 tag("tr", columns, tag("th", "comes from", scope="col", colspan=len(blame.wanted))),
                 rows(moves, True),

@@ -13,7 +13,7 @@ from engines.fsm.model.traces import Trace
 from engines.fsm.snapshot import REPAIR, STAGES, FsmSnapshot
 from engines.wording import shortened
 from statelab.figures.fsm.diagrams import of_machines
-from statelab.figures.fsm.diagrams.diagram import LARGE, USUAL, Diagram
+from statelab.figures.fsm.diagrams.diagram import LARGE, Diagram
 from statelab.figures.fsm.diagrams.dot import laid_out, to_graphviz
 from statelab.figures.fsm.diagrams.of_machines import Colours, Lit
 from statelab.figures.fsm.diagrams.svg import to_svg
@@ -63,8 +63,9 @@ def _run(snapshot: FsmSnapshot, given: Symbols) -> tuple[np.ndarray, np.ndarray]
 
 
 def is_descending(snapshot: FsmSnapshot) -> bool:
-    """Whether the soft machine is the one at work. Otherwise it only stands for the hard one."""
-    return not snapshot.done and len(snapshot.soft.s0) <= MOST_SOFT and snapshot.stages[-1:] != (REPAIR,)
+    """Whether the soft machine is the one at work, and small enough to draw."""
+    is_hard = snapshot.done or snapshot.config.recipe == "merging" or snapshot.stages[-1:] == (REPAIR,)
+    return not is_hard and len(snapshot.soft.s0) <= MOST_SOFT
 
 
 def path_taken(snapshot: FsmSnapshot, given: Symbols) -> list[int]:
@@ -116,13 +117,15 @@ def soft(snapshot: FsmSnapshot, trace: Trace, names: Names) -> Panel:
     return diagram_panel(_soft_diagram(snapshot, trace, names), "Soft machine", "thicker is likelier")
 
 
-def how_to_read(machine: Machine) -> str:
+def how_to_read(machine: Machine, is_brief: bool = False) -> str:
     """What circles and arrows mean, shown on one of the machine's own transitions."""
     circles = "Each circle is a state: all that the machine remembers of what it has read."
     if machine.kind.accepts:
         return f"{circles} Each symbol follows an arrow, and a string that ends in a double circle is accepted."
     if machine.kind.outputs_on_states:
         return f"{circles} Each symbol follows an arrow, and a string gets the label in the circle where it ends."
+    if is_brief:
+        return f"{circles} Arrows name their inputs. The tables add the outputs, and the inputs that change nothing."
     edge = max(machine.transitions, key=lambda edge: edge.output not in (edge.input, None), default=None)
     if edge is None:
         return circles
@@ -131,8 +134,13 @@ def how_to_read(machine: Machine) -> str:
     return f"{circles} An arrow marked “{marked}” means: on reading {read}, write {written} and go this way."
 
 
-def leading(snapshot: FsmSnapshot, trace: Trace, names: Names, focus: str | None = None) -> Panel:
-    """A page's one large picture: the soft machine while it descends, and else the hard one."""
+def leading(
+    snapshot: FsmSnapshot, trace: Trace, names: Names, focus: str | None = None, room: tuple[int, int] = LARGE
+) -> Panel:
+    """A page's one large picture: the soft machine while it descends, and else the hard one.
+
+    `room` is the width and height that it is laid out for.
+    """
     machine = snapshot.machine.renamed(names)
     if is_descending(snapshot):
         diagram, title = _soft_diagram(snapshot, trace, names), "The machine, taking shape"
@@ -141,9 +149,7 @@ def leading(snapshot: FsmSnapshot, trace: Trace, names: Names, focus: str | None
             note = "thicker arrows are likelier; % is the chance of accepting"
     else:
         diagram, title, note = _hard_diagram(machine, focus), "The machine", _hard_note(machine, focus)
-    if diagram.panel == USUAL:
-        diagram = diagram._replace(panel=LARGE)
-    return explained(diagram_panel(diagram, title, note), how_to_read(machine))
+    return explained(diagram_panel(diagram._replace(panel=room), title, note), how_to_read(machine, diagram.brief))
 
 
 def timeline(snapshot: FsmSnapshot, trace: Trace, names: Names, beside_tape: bool = False) -> Panel:
@@ -168,7 +174,8 @@ def timeline(snapshot: FsmSnapshot, trace: Trace, names: Names, beside_tape: boo
         *((f"{verb} {snapshot.outputs[at]}", ACCENT, outputs[:, at]) for at in emitted),
     ]
     row_of = {name: at for at, (name, _, _) in enumerate(rows)}
-    size = min(17, 205 / len(rows), 400 / (steps + 1))
+    across = 450 - 6 * min(max(map(len, row_of)), 26)  # pixels that the rows' names leave
+    size = min(17, 205 / len(rows), across / (steps + 1))
     points = [
         (t, row, colour, float(p))
         for row, (_, colour, values) in enumerate(rows)

@@ -17,11 +17,11 @@ from statelab.figures.palette import ACCENT, MUTED
 from statelab.figures.panel import Html, Panel, axis, explained, message, on_canvas, plot, table, tag, text_panel
 
 _SUSPECTS_BESIDE_VERDICT = 2
-_LONGEST_SYMBOL = 12
+_LONGEST_SYMBOL = 14
 _MOST_SUSPECTS = 200
 _MOST_ANSWERS = 5
 _LEVELS = {"✓": "right", "✗": "unfit", "!": "warning", "?": "info"}
-_BOX_WIDTHS = (10, 60)  # of the box for an answer, in characters
+_BOX_WIDTHS = (10, 100)  # of the box for an answer, in characters
 
 
 def _banner(level: str, *content: object) -> Panel:
@@ -94,7 +94,7 @@ def banner(verdict: Verdict, opened: bool) -> Panel:
     price = f" This machine drops {dropped} of your drawing." if dropped else None
     listed = [_suspect(suspect, verdict.machine.kind) for suspect in verdict.suspects[:_SUSPECTS_BESIDE_VERDICT]]
     more = len(verdict.suspects) - len(listed)
-    rest = f" and {more:,} more under Examples." if more else None
+    rest = f" {more:,} more in Examples." if more else None
     answering = _answering(verdict, verdict.asked) if verdict.asked else None
     return marked(
         verdict.headline.mark,

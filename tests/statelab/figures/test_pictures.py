@@ -21,7 +21,7 @@ from statelab.figures.tsetlin import microscope, state_space
 from statelab.learners import AUTOENCODER, FSM
 from statelab.learners.learner import Result
 from statelab.paths import RECORDINGS, SITE
-from tests.support import drop_every, login, random_machine
+from tests.support import drop_every, login, machine_of, random_machine
 
 
 def parts(svg, kind):
@@ -122,3 +122,11 @@ def test_the_microscopes_footer_changes_only_when_its_tokens_move():
 def test_words_are_found_despite_small_slips(corpus, typed):
     now = last(AUTOENCODER.train(corpus, AutoencoderConfig(word="Cow,", rounds=1)))
     assert [now.terms[at] for at in state_space.find_terms(now, typed)[0]] == ["cow", "hay"]
+
+
+def test_a_labels_frame_grows_with_wide_letters():
+    def frame(symbol):
+        svg = machines.hard(machine_of(1, [symbol], lambda *_: ("x", 0)))["svg"]
+        return int(re.search(r'<rect [^>]*width="(\d+)"', svg)[1])
+
+    assert frame("login") < frame("LOGIN") < frame("登录登录登")

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 # The panels that a diagram is made for, in pixels.
-USUAL, LARGE, WIDE, TALL = (500, 220), (420, 300), (1000, 310), (480, 480)
+USUAL, LARGE, LOW, WIDE = (500, 220), (420, 300), (520, 250), (1000, 310)
 
 
 class Circle(NamedTuple):
@@ -37,4 +37,5 @@ class Diagram(NamedTuple):
     panel: tuple[int, int] = USUAL
     crowded: bool = False  # it has too many arrows for all their labels to be read
     steady: bool = False  # it is one of many frames, in which the circles must not move
+    brief: bool = False  # its labels name only inputs, or count them
     focused: bool = False  # all its arrows leave one circle

@@ -11,7 +11,7 @@ from engines.fsm.model.kinds import ACCEPT, MachineKind
 from engines.fsm.model.machine import Machine, Transition
 from engines.fsm.snapshot import FsmSnapshot
 from engines.wording import counted, shortened
-from statelab.figures.fsm.diagrams.diagram import TALL, USUAL, WIDE, Arrow, Circle, Diagram
+from statelab.figures.fsm.diagrams.diagram import USUAL, WIDE, Arrow, Circle, Diagram
 from statelab.figures.palette import state_colour
 
 Lit = Collection[Transition | str]  # edges and states
@@ -161,10 +161,11 @@ def around(machine: Machine, focus: str, lit: Lit, colours: Colours | None) -> D
 def overview(machine: Machine, lit: Lit, colours: Colours | None) -> Diagram:
     """For the screen. A busy machine's labels have no counts, and with many inputs they are brief and loops go."""
     size, busy, arrows = states_drawn(machine), is_busy(machine), []
+    brief = busy and len(machine.inputs) > 2
     for (source, target), edges in _parallel(machine, machine.transitions).items():
         if max(source, target) >= size:
             continue
-        if not busy or len(machine.inputs) <= 2:
+        if not brief:
             lines = _label_lines(edges, machine.kind, _ON_A_RING, {} if busy else machine.times_taken)
             arrows.append(_arrow(machine, (source, target), edges, lines, lit))
         elif source != target or any(edge in lit for edge in edges):
@@ -172,7 +173,7 @@ def overview(machine: Machine, lit: Lit, colours: Colours | None) -> Diagram:
             arrows.append(arrow._replace(opacity=0.45))
     circles = tuple(_circle(machine, number, _ON_A_RING, lit, colours) for number in range(size))
     is_wide = len(machine.inputs) > _FEW_INPUTS and size > _FEW_STATES
-    return Diagram(circles, tuple(arrows), WIDE if is_wide else USUAL, crowded=busy)
+    return Diagram(circles, tuple(arrows), WIDE if is_wide else USUAL, crowded=busy, brief=brief)
 
 
 def _soft_arrows(snapshot: FsmSnapshot, presence: np.ndarray) -> tuple[Arrow, ...]:
@@ -215,4 +216,4 @@ def soft(snapshot: FsmSnapshot, names: Sequence[str], visits: np.ndarray) -> Dia
     hop = next(hop for hop in range(max(size // 2, 1), 0, -1) if math.gcd(hop, size) == 1)
     circles = tuple(map(circle, sorted(range(size), key=lambda state: state * hop % size)))
     has_many = len(snapshot.inputs) > _FEW_INPUTS
-    return Diagram(circles, _soft_arrows(snapshot, presence), TALL if has_many else USUAL, has_many, steady=True)
+    return Diagram(circles, _soft_arrows(snapshot, presence), crowded=has_many, steady=True, brief=has_many)

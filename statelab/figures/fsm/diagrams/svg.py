@@ -8,6 +8,7 @@ import math
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
+from unicodedata import east_asian_width
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from statelab.figures.panel import Html, marked_if, tag
 FONT = "Helvetica,Arial,sans-serif"
 _INK = 0.8  # the opacity of the darkest arrow that is not lit
 _GROWTH = (1, 1.2, 1.45, 1.8, 2.3, 3)  # rings to try, until no label covers another
-_LETTER, _LINE = 6.3, 14  # of a label, in pixels
+_LETTER, _CAPITAL, _IDEOGRAPH, _LINE = 6.3, 8.3, 12, 14  # of a label, in pixels
 _LOOP = 24
 _BOWS = np.array([1, 0.4, 1.8, -0.6, -1.6, 2.8, -2.8])  # how far to its left an arrow may bow, the best first
 _ALONG = np.linspace(0, 1, 33)  # the points of a curve that are looked at
@@ -98,6 +99,10 @@ def _within(offsets: np.ndarray, reach: np.ndarray | complex) -> np.ndarray:
     return (np.abs(offsets.real) < np.real(reach)) & (np.abs(offsets.imag) < np.imag(reach))
 
 
+def _width(line: str) -> float:
+    return sum(_IDEOGRAPH if east_asian_width(c) in "WF" else _CAPITAL if c.isupper() else _LETTER for c in line)
+
+
 def labels(
     circles: Sequence[Circle], arrows: Sequence[Arrow], centres: np.ndarray, curves: np.ndarray
 ) -> dict[int, Label]:
@@ -109,7 +114,7 @@ def labels(
     for at in np.argsort(np.abs(curves[:, 3] - curves[:, 0])).tolist():
         if not (lines := arrows[at].lines):
             continue
-        half = complex(_LETTER * max(map(len, lines)) + 6, _LINE * len(lines) + 2) / 2
+        half = complex(max(map(_width, lines)) + 6, _LINE * len(lines) + 2) / 2
         spots = points[at, _SPOTS]
         if arrows[at].source == arrows[at].target:  # it touches the loop's tip: beside it, or else beyond it
             tip, beyond = spots[0], 1j * half.imag * np.sign((spots[0] - curves[at, 0]).imag)
@@ -204,7 +209,7 @@ def to_svg(diagram: Diagram) -> str:
 
     A crowded one also hides those that another arrow crosses, which could mislead.
     """
-    circles, arrows, panel, crowded, steady, _ = diagram
+    circles, arrows, panel, crowded, steady, *_ = diagram
     needed = sum(2 * _radius(circle) + 22 for circle in circles) / (1.35 * sum(panel))
     for growth in _GROWTH:
         width, height = (side * growth * max(needed, 1) for side in panel)

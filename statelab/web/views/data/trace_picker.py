@@ -17,6 +17,7 @@ from statelab.data.drawn import ExamplesConfig, RegexOptions
 from statelab.data.machines import MACHINE, WALK_PREFIX
 from statelab.data.spec import DataSpec
 from statelab.data.traces import POST_TASKS, TRACES, PostTask, TraceFlags, TypedExamples
+from statelab.figures.panel import tag
 from statelab.web.state.form import Form
 from statelab.web.ui.component import small
 from statelab.web.ui.page import Page
@@ -156,11 +157,16 @@ def _with_corrections(page: Page, uploaded: DataSpec[Traces] | None = None) -> D
     return page.visitor.shelf.remembered(TRACES.from_link(page.shown, uploaded))
 
 
+def _noise_slider(label: str, *arguments: Any, **details: Any) -> None:
+    st.slider(label, *arguments, **details)
+    st.html(tag("p.lab-summary", "The share of the outputs that are made wrong on purpose."))
+
+
 def _drawn(page: Page, kind: str) -> DataSpec[Traces] | None:
     """Examples from a built-in target or a regex."""
     if kind == "regex":
         page.config(RegexOptions, {"regex": _REGEX})
-    drawing = page.config(ExamplesConfig, widgets={"label_noise": st.slider})
+    drawing = page.config(ExamplesConfig, widgets={"label_noise": _noise_slider})
     with st.expander("More examples", expanded=bool(page.form.values.get("examples"))):
         _kept_box(page, "examples", _MORE, kind)
     return _with_corrections(page) if drawing else None
@@ -168,7 +174,7 @@ def _drawn(page: Page, kind: str) -> DataSpec[Traces] | None:
 
 def _from_file(page: Page, kind: str) -> DataSpec[Traces] | None:
     uploaded = pick_data_set(page, TRACES if kind == "upload" else MACHINE)
-    if kind == "machine" and not page.config(SampleConfig, prefix=WALK_PREFIX, widgets={"noise": st.slider}):
+    if kind == "machine" and not page.config(SampleConfig, prefix=WALK_PREFIX, widgets={"noise": _noise_slider}):
         uploaded = None
     with st.expander("More examples", expanded=bool(page.value("examples", _MORE))):
         page.field("examples", _MORE, st.text_area, height="content")  # the form keeps its text with the data set

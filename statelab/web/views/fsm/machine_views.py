@@ -20,6 +20,7 @@ from engines.runtime.memo import Memo
 from engines.settings import Config, Setting
 from statelab.data.spec import DataSpec
 from statelab.figures.fsm import machines, tapes, verdicts
+from statelab.figures.fsm.diagrams.diagram import LARGE, LOW, WIDE
 from statelab.figures.panel import Panel, explained, message
 from statelab.web.state.slot import Slot
 from statelab.web.ui.live import Live
@@ -30,7 +31,7 @@ from statelab.web.views.fsm import answering
 _EXAMPLE = Setting(1, "Example to follow", "", 1, 1_000_000)
 _NAMES = Setting("", "State names", "Your own names, as in A=00, B=01.")
 _OPENED = Setting(0, "States of the machine to open", "", 0, MACHINE_STATES)
-_FEW_INPUTS = 4
+_FEW_INPUTS, _FEW_STATES = 4, 8
 _LONG_STRING = 10
 _KEPT = 6
 _made_from: WeakKeyDictionary[FsmSnapshot, Memo] = WeakKeyDictionary()  # a last frame → verdicts and opened machines
@@ -117,8 +118,8 @@ class MachineView:
         """The state in focus, under the visitor's name for it."""
         return dict(zip(self.shown(now).machine.states, self.machine(now).states, strict=True)).get(self.focus)
 
-    def leading(self, now: FsmSnapshot) -> Panel:
-        return machines.leading(self.shown(now), self.trace, self.names, self._focus(now))
+    def leading(self, room: tuple[int, int], now: FsmSnapshot) -> Panel:
+        return machines.leading(self.shown(now), self.trace, self.names, self._focus(now), room)
 
     def soft(self, now: FsmSnapshot) -> Panel:
         figure = machines.soft(self.shown(now), self.trace, self.names)
@@ -199,18 +200,24 @@ def tape(page: Page, live: Live[FsmSnapshot], view: MachineView) -> None:
 
 
 def figures(page: Page, live: Live[FsmSnapshot], view: MachineView) -> None:
-    """The tape, the probabilities and the machine. Many inputs make a large diagram, which has a row to itself."""
-    if view.traces and len(view.traces.inputs) > _FEW_INPUTS:
-        tape(page, live, view)
-        live.panel("machine", view.leading, 370)
-        live.panel("timeline", view.timeline, 370)
+    """The tape, the probabilities and the machine.
+
+    A log's tape needs the whole width, and so does its machine once that turns out to be large.
+    """
+    if not view.traces or len(view.traces.inputs) <= _FEW_INPUTS:
+        left, right = st.columns(2, gap="medium")
+        with left:
+            tape(page, live, view)
+            live.panel("timeline", view.timeline, 325)
+        with right:
+            live.panel("machine", partial(view.leading, LARGE), 335 if page.presenting else 442)
         return
-    left, right = st.columns(2, gap="medium")
-    with left:
-        tape(page, live, view)
-        live.panel("timeline", view.timeline, 325)
-    with right:
-        live.panel("machine", view.leading, 442)
+    tape(page, live, view)
+    if view.ending and len(view.ending.shown.machine.states) > _FEW_STATES:
+        live.panel("machine", partial(view.leading, WIDE), 370)
+        live.panel("timeline", view.timeline, 370)
+    else:
+        live.row([1, 1], 315, timeline=view.timeline, machine=partial(view.leading, LOW))
 
 
 def act_on(page: Page, picked: object) -> None:
