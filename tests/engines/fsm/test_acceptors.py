@@ -39,7 +39,8 @@ def test_an_acceptor_comes_out_minimal_and_its_suspects_are_the_flipped_labels(n
     assert len(snapshot.machine.states) == len(truth.states)
     assert [suspect.mismatch for suspect in verdict.suspects] == list(mismatches(truth, traces))
     assert verdict.line.startswith("It worked: this is exactly the true rule.")
-    assert f"gets {400 - snapshot.errors} of 400 strings right" in verdict.line
+    right = f"{400 - snapshot.errors} of" if snapshot.errors else "all"
+    assert f"gets {right} 400 strings right" in verdict.line
 
 
 def test_plain_descent_learns_an_acceptor_and_its_chance_of_accepting():
