@@ -205,7 +205,7 @@ def timeline(snapshot: FsmSnapshot, trace: Trace, names: Names, beside_tape: boo
         plot(
             "Probability at each timestep",
             [circles, rings],
-            axis("timestep" + cut, range=[0.3, steps + 1.7]),
+            axis("timestep" + cut, range=[0.3, steps + 1.7], dtick=1 if steps < 10 else None),
             axis(
                 "",
                 [name for name, _, _ in rows],

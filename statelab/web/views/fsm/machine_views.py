@@ -204,7 +204,10 @@ def figures(page: Page, live: Live[FsmSnapshot], view: MachineView) -> None:
 
     A log's tape needs the whole width, and so does its machine once that turns out to be large.
     """
-    if not view.traces or len(view.traces.inputs) <= _FEW_INPUTS:
+    if not view.traces:  # a saved run without its data has no example to follow
+        live.panel("machine", partial(view.leading, WIDE), 370)
+        return
+    if len(view.traces.inputs) <= _FEW_INPUTS:
         left, right = st.columns(2, gap="medium")
         with left:
             tape(page, live, view)
