@@ -30,7 +30,7 @@ if target and config:
         live.panel("growth", asking.growth, 220)
     with reveal:
         show("target", machines.hard(hidden, title="Target"), 290)
-        st.caption("To play one input on the guess and the target, open Compare and choose Two machines.")
+        st.caption("To play one input on the guess and the target, open Your work › Compare and reopen › Two machines.")
     with take:
         if live.frame:
             machine_downloads(lambda: live.latest().machine)

@@ -19,6 +19,7 @@ from engines.fsm.model.merge_step import Clash, Edge, MergeTrial, NextMove, Node
 from engines.fsm.model.traces import Traces
 
 MOST_BRANCHES, _MOST_LEAVES, _MOST_LEVELS = 22, 6, 11  # in the part of the tree that is shown
+_MOST_LEVELS_OF_WORDS = 6  # where symbols are longer than a letter, and need more room
 _LEVELS_ABOVE = 4  # that are shown of the way to a state that is about to merge
 _MOST_RETURNS = 10
 _MOST_TRIALS = 4
@@ -45,6 +46,8 @@ class Replay:
     def __init__(self, traces: Traces, tape: Tape, final: Sequence[int]) -> None:
         self._traces, self._end, self._tree = traces, tape.end, prefix_tree(tape)
         self._targets, self._outputs = self._tree.targets, self._tree.outputs
+        has_words = max(map(len, traces.inputs), default=0) > 1
+        self._levels = _MOST_LEVELS_OF_WORDS if has_words else _MOST_LEVELS
         self._final = {state: number for number, state in enumerate(final)}
         self._kept = {0: 0}  # state → its number, in the order in which they were kept
         cells = np.flatnonzero(self._targets >= 0)
@@ -146,7 +149,7 @@ class Replay:
 
         def offer(state: int, level: int) -> None:
             for x, target in self._leaving(state):
-                if level < _MOST_LEVELS and self._is_branch(state, x) and target not in roots:
+                if (level < self._levels or target in needed) and self._is_branch(state, x) and target not in roots:
                     heapq.heappush(waiting, (target not in needed, target not in self._kept, level, state, x, target))
 
         for root in roots:

@@ -25,7 +25,8 @@ from statelab.figures.panel import (
 _ON_MACHINES = (
     "“Differentiable Finite State Machines” (Google Research, 2022)",
     "A task is one input with the output that a machine should give. A state is one thing that a machine can remember, "
-    "and a restart, or run, learns a machine afresh from random numbers.",
+    "and a restart, or run, learns a machine afresh from random numbers. An error run ends with mistakes, and the "
+    "notebook is the authors' own code.",
 )
 _ON_TSETLIN = (
     "“Exploring State Space and Reasoning by Elimination in Tsetlin Machines” (Kadhim et al., 2024)",
@@ -56,8 +57,8 @@ def finding(plan: Reproduction, batch: Batch) -> Panel:
     held = sum(verdict.held for verdict in verdicts)
     if held == len(verdicts):
         return marked("✓", f"It comes out as published: every claim that we check holds ({held} of {held}).")
-    lead = "It comes out as published only in part" if held else "It does not come out as published"
-    return marked("✗", f"{lead}: of the claims that we check, {held} of {len(verdicts)} held every time.")
+    mark, lead = ("!", "It comes out as published only in part") if held else ("✗", "It does not come out as published")
+    return marked(mark, f"{lead}: of the claims that we check, {held} of {len(verdicts)} held every time.")
 
 
 def _verdict(verdict: ClaimVerdict) -> Html:

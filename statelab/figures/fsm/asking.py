@@ -8,7 +8,6 @@ from engines.fsm.model.machine import Machine
 from engines.fsm.model.symbols import spelled_input
 from engines.wording import counted, shortened
 from statelab.figures.fsm import machines
-from statelab.figures.fsm.legend import how_to_read
 from statelab.figures.fsm.verdicts import marked
 from statelab.figures.palette import ACCENT
 from statelab.figures.panel import Panel, axis, explained, line, message, plot, table, tag, text_panel
@@ -34,7 +33,7 @@ def banner(now: Round, target: Machine) -> Panel:
 
 
 def guess(now: Round) -> Panel:
-    return explained(machines.hard(now.machine, title=f"Guess {now.step}"), how_to_read(now.machine.kind))
+    return explained(machines.hard(now.machine, title=f"Guess {now.step}"), machines.how_to_read(now.machine))
 
 
 def questions(now: Round) -> Panel:

@@ -18,12 +18,13 @@ _THE_RULE = (
 )
 
 
-def progress(now: FsmSnapshot) -> Panel:
+def progress(now: FsmSnapshot, focus: str | None = None) -> Panel:
     """The tree as it stands, and at the end the machine that is left of it."""
     if now.merging and now.merging.part.nodes:
         return tree(now.merging, now.machine.kind)
-    what = "Each circle is a state that was kept. The machine starts at A, and follows an arrow for each symbol."
-    return explained(machines.hard(now.machine, title="The machine that is left"), what)
+    return explained(
+        machines.hard(now.machine, focus, title="The machine that is left"), machines.how_to_read(now.machine)
+    )
 
 
 def _kept(number: int) -> Html:
@@ -95,7 +96,7 @@ def _on_the_end(step: MergeStep) -> list[Html]:
     return [
         tag("p.lab-title", f"{merges} turned {counted(step.first_states, 'state')} into {step.states:,}"),
         tag("p", f"It began as a tree with a state for every beginning of an example. {_THE_RULE}"),
-        tag("p", "Press Back, or drag the slider, to see each step and its evidence."),
+        tag("p", "Play shows each step again with its evidence, and Back and Step go one at a time."),
     ]
 
 

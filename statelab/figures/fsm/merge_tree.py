@@ -1,5 +1,6 @@
 """The tree that state merging folds, growing from left to right, with the next move marked on it."""
 
+import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 
@@ -14,12 +15,13 @@ from statelab.figures.palette import WRONG, state_colour
 from statelab.figures.panel import Html, Panel, explained, picture, tag
 
 _KEPT_RADIUS, _RADIUS = 16, 10
-_LETTER = 7.2  # the width of one in a label
+_LETTER, _LINE = 7.2, 14  # the width and the height of one in a label
 _WIDTH, _WIDEST_LEVEL = 560, 120  # that a tree is spread over, unless its labels need more
 _HEIGHT, _TALLEST_ROW = 230, 80  # between the first row and the last
 _BOWS = (1, -1, 2, -2)  # how far to its left an arrow may bow, the best first
 _LONGEST_SYMBOL = 10
 _PAPER = "var(--st-background-color, white)"
+_STATES = "Each circle is a state: a memory of what was read. Those with a letter are kept, as the machine so far."
 _MARKS = {ACCEPT: "✓", REJECT: "✗"}
 
 
@@ -48,9 +50,11 @@ def _short(symbol: str | None) -> str:
     return "?" if symbol is None else shortened(symbol, _LONGEST_SYMBOL)
 
 
-def _edge_label(kind: MachineKind, edges: Sequence[Edge]) -> str:
+def _edge_label(kind: MachineKind, edges: Sequence[Edge]) -> list[str]:
+    """Its lines. Long words stand one above the other."""
     labels = [kind.edge_label(_short(edge.input), _short(edge.output)) for edge in edges]
-    return ", ".join(labels) if len(labels) <= 2 else counted(len(labels), "input")
+    text = ", ".join(labels) if len(labels) <= 2 else counted(len(labels), "input")
+    return textwrap.wrap(text, _LONGEST_SYMBOL + 2, max_lines=2, placeholder="…") or [text]
 
 
 def _radius(node: Node) -> int:
@@ -92,7 +96,7 @@ class _Drawing:
         self.part, self.kind = part, kind
         self.nodes = {node.state: node for node in part.nodes}
         grid = _grid(part)
-        longest = max((len(_edge_label(kind, [edge])) for edge in part.branches), default=1)
+        longest = max((len(line) for edge in part.branches for line in _edge_label(kind, [edge])), default=1)
         across = max(40 + _LETTER * longest, min(_WIDTH / (1 + max(at.real for at in grid.values())), _WIDEST_LEVEL))
         down = min(_HEIGHT / max(1, *(at.imag for at in grid.values())), _TALLEST_ROW)
         self.places = {state: complex(across * at.real, down * at.imag) for state, at in grid.items()}
@@ -129,7 +133,12 @@ class _Drawing:
         yield tag("g", [_arrow(curve, stroke_width=1.3) for curve, _ in drawn], opacity=0.6)
         for curve, edges in drawn:
             is_level = edges[0].source == edges[0].target or abs((curve[1] - curve[0]).imag) < 1
-            yield _on_paper(_edge_label(self.kind, edges), _middle(curve) - (9j if is_level else 0))
+            lines = _edge_label(self.kind, edges)
+            lowest = _middle(curve) - 9j if is_level else _middle(curve) + _LINE * (len(lines) - 1) * 0.5j
+            for above, line in enumerate(reversed(lines)):
+                at = lowest - above * _LINE * 1j
+                self.extent += [at - _LETTER * len(line) / 2, at + _LETTER * len(line) / 2]
+                yield _on_paper(line, at)
 
     def state(self, node: Node) -> Html:
         radius, at = _radius(node), self.places[node.state]
@@ -142,7 +151,7 @@ class _Drawing:
             tag("circle", r=radius, stroke="currentColor", style=f"fill:{fill}"),
             _words(name, -5j if mark else 0, 14, ink) if name else None,
             _words(mark, 8j if name else 0, 11 if name else 13, ink) if mark else None,
-            _on_paper(_short(node.label), (radius + 8) * 1j) if has_words else None,
+            _on_paper(_short(node.label), (radius + 11) * 1j) if has_words else None,
             _words("…", radius * (0.8 + 0.8j) + 7, 14) if node.goes_on else None,
             style=f"transform:translate({at.real:.1f}px,{at.imag:.1f}px)",
         )
@@ -165,7 +174,7 @@ class _Drawing:
         if move:
             content += self.marks(move, {node.number: node.state for node in self.part.nodes})
         xs, ys = [at.real for at in self.extent], [at.imag for at in self.extent]
-        width, height = max(max(xs) - min(xs) + 80, _WIDTH), max(ys) - min(ys) + 50
+        width, height = max(max(xs) - min(xs) + 70, _WIDTH), max(ys) - min(ys) + 50
         corner = complex(min(xs) + max(xs) - width, min(ys) + max(ys) - height) / 2
         box = _xy(corner, complex(width, height))
         return tag(
@@ -187,6 +196,4 @@ def tree(step: MergeStep, kind: MachineKind) -> Panel:
     note = size if drawn == step.states else f"{size}, {drawn} drawn; … marks what is left out"
     title = "The tree of all examples" if step.states == step.first_states else "The tree, partly merged"
     figure = picture(_Drawing(step.part, kind).svg(step.move), title, note)
-    return explained(
-        figure, f"Each circle is a state, and those with a letter are kept: the machine so far. {_how_to_read(kind)}"
-    )
+    return explained(figure, f"{_STATES} {_how_to_read(kind)}")

@@ -7,7 +7,6 @@ from engines.fsm.model.traces import Traces
 from engines.fsm.snapshot import DOES_NOT_FIT, FsmSnapshot
 from engines.wording import counted, shortened
 from statelab.figures.fsm import machines
-from statelab.figures.fsm.legend import how_to_read
 from statelab.figures.fsm.verdicts import marked
 from statelab.figures.panel import Panel, axis, explained, message, plot, tag, text_panel
 
@@ -57,7 +56,7 @@ def outcomes(now: FsmSnapshot) -> Panel:
     """The restarts by their machines' sizes. If none fits, that would be one bar, so it is the closest machine."""
     if not now.tally.smallest:
         figure = machines.hard(now.machine, title="The closest machine")
-        return explained(figure, how_to_read(now.machine.kind))
+        return explained(figure, machines.how_to_read(now.machine))
     runs = now.tally.named_histogram()
     sizes = [counted(int(size), "state") if size.isdigit() else size for size in runs]
     bars = machines.histogram(runs)["data"]

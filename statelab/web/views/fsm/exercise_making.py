@@ -14,7 +14,7 @@ from engines.fsm.model.symbols import parse_symbols
 from engines.settings import Setting
 from engines.wording import counted
 from statelab.figures.fsm import exercises as figures
-from statelab.figures.fsm.legend import how_to_read
+from statelab.figures.fsm.machines import how_to_read
 from statelab.figures.fsm.verdicts import marked
 from statelab.figures.panel import message, tag
 from statelab.web.state import links
@@ -84,11 +84,12 @@ def make(page: Page) -> None:
         shown = page.field("shown", _SHOWN, st.text_area, explained=True, height="content")
         alphabet = _pick_alphabet(page)
     st.html(tag("p.lab-task", "Draw the machine that your students are to find."))
-    small(how_to_read(alphabet.kind))
-    banner = st.container(key="verdict")
+    legend, banner = st.container(), st.container(key="verdict")
     target = edit(page, "target", alphabet)[0].machine
     if target.kind != alphabet.kind:
         st.rerun()
+    with legend:
+        small(how_to_read(target))
     try:
         examples = tuple(parse_symbols(line, alphabet.inputs) for line in shown.splitlines() if line.strip())
         exercise = Exercise(title, brief, target, alphabet.inputs, examples)

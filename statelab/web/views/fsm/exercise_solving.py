@@ -14,7 +14,7 @@ from engines.fsm.model.machine import Machine
 from engines.fsm.model.symbols import parse_symbols, spelled, spelled_input
 from engines.settings import Setting
 from statelab.figures.fsm import exercises as figures
-from statelab.figures.fsm.legend import how_to_read
+from statelab.figures.fsm.machines import how_to_read
 from statelab.figures.panel import tag
 from statelab.teaching.exercises import shipped_exercises
 from statelab.web.ui.component import show, small
@@ -96,13 +96,15 @@ def solve(page: Page, exercise: Exercise) -> None:
         page.form.set(drawing=None)
 
     st.html(tag("p.lab-task", exercise.brief or "Find the hidden machine."))
-    small(how_to_read(kind))
+    legend = st.container()
     banner, alphabet = st.container(key="verdict"), Alphabet(kind, exercise.inputs, exercise.target.outputs)
     sketch, pressed = edit(page, "drawing", alphabet, "Check my machine", subject=str(page.shown["exercise"]))
     answers, asking, racing = st.columns([5, 3, 4])
     with asking:
         _ask(page, exercise)
     machine, checksum = sketch.machine, zlib.crc32(sketch.text.encode())
+    with legend:
+        small(how_to_read(machine))
     counterexample = exercise.counterexample(machine)
     if pressed:
         page.form.set(checked=checksum)

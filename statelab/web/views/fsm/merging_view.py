@@ -12,6 +12,7 @@ from engines.settings import Setting
 from engines.stream import last
 from statelab.data.spec import DataSpec
 from statelab.figures.fsm import merge_steps, verdicts
+from statelab.figures.panel import Panel
 from statelab.learners import FSM
 from statelab.web.ui.component import show
 from statelab.web.ui.live import Live
@@ -27,7 +28,16 @@ def steps(page: Page, live: Live[FsmSnapshot]) -> None:
     """The tree and the evidence. They are there to be read, so they play far more slowly than descent does."""
     moves = live.frame.merging.moves_shown if live.frame and live.frame.merging else 0
     live.run.rate = max(_SLOWEST, moves / _LONGEST_PLAY)
-    live.row([3, 2], 330, merging=merge_steps.progress, evidence=merge_steps.evidence)
+    focus = page.shown.get("focus")
+
+    def picture(now: FsmSnapshot) -> Panel:
+        """The finished machine has the visitor's names for its states, and their focus."""
+        shown = (live.slot.ending if now.done else None) or now
+        names = dict(zip(now.machine.states, shown.machine.states, strict=False))
+        return merge_steps.progress(shown, names.get(str(focus)))
+
+    is_under_a_lesson = "lesson" in page.visitor.shell.values
+    live.row([3, 2], 260 if is_under_a_lesson else 330, merging=picture, evidence=merge_steps.evidence)
 
 
 def beside_descent(page: Page, view: MachineView, spec: DataSpec[Traces]) -> None:
@@ -48,6 +58,3 @@ def beside_descent(page: Page, view: MachineView, spec: DataSpec[Traces]) -> Non
         for column, name, snapshot in zip(st.columns(2), ("This run", title), (ours, rival), strict=True):
             with column:
                 show(f"contender-{snapshot is rival}", verdicts.contender(name, snapshot, spec.target), 340)
-
-
-state_merging = beside_descent
