@@ -23,9 +23,9 @@ ARRIVING = 20  # seconds over which they open the link
 BETWEEN_CONTROLS = (3, 9)  # seconds
 # Page → the panels in view.
 PAGES = {
-    "playground": ["timeline", "soft", "hard", "curves", "outputs"],
-    "words": ["space", "context", "histogram", "depth"],
-    "classifier": ["accuracy", "included", "confusion", "space", "histogram"],
+    "playground": ["verdict", "tape", "timeline", "machine"],
+    "words": ["verdict", "space", "clause", "context"],
+    "classifier": ["verdict", "explanation", "accuracy", "space"],
 }
 TRANSPORT, SLIDER, WIDGET = "the transport", "a slider", "a widget"
 PICTURE = "a slider, until its first picture"

@@ -25,12 +25,13 @@ LARGE = "words?vocabulary=40000&clauses=32"  # 80,000 literals
 TURNS = 5
 _seeds = itertools.count()
 MAIN_PICTURE = {
-    "playground": "hard",
+    "playground": "timeline",
     "words": "space",
     "classifier": "accuracy",
     "patterns": "plane",
     "microscope": "clause-0",
 }
+LINKS = {"microscope": "microscope?seed=0"}  # without a setting, it opens on a single automaton
 SETTING = {"playground": "Entropy weight", "classifier": "Margin T"}  # and s on the other pages
 TYPED = {"Entropy weight": (0.1, 0.2, 0.3, 0.4, 0.5), "Margin T": (20, 30, 40, 50, 60), "Specificity s": range(6, 11)}
 
@@ -143,7 +144,7 @@ def changes(bench: Bench) -> None:
         for name in bench.pages:
             label, found = SETTING.get(name, "Specificity s"), {}
             for version in filter(lambda version: version.has(name), servers):
-                with bench.training(f"{servers[version]}/{name}") as page:
+                with bench.training(f"{servers[version]}/{LINKS.get(name, name)}") as page:
                     found[version] = median(seconds_to_follow(page, name, label, turn) for turn in range(TURNS))
             bench.row([f"{name}: {label}"], found, "{:.3f} s")
 
@@ -151,7 +152,7 @@ def changes(bench: Bench) -> None:
 def frames(bench: Bench) -> None:
     bench.heading("Frames a second", "Speed")
     views = (
-        ("playground", "curves", "normal"),
+        ("playground", "timeline", "normal"),
         ("words", "space", "normal"),
         ("classifier", "space", "normal"),
         ("patterns", "plane", "normal"),

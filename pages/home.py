@@ -18,11 +18,11 @@ with st.container(horizontal=True, vertical_alignment="center"):
 
 machine, words = st.columns([3, 2])
 with machine, st.container(border=True, height="stretch"):
-    st.header("A state machine finds the rule behind an example", anchor=False)
-    replay("machine", 215)
+    st.header("A state machine finds the rule behind an example: drop every second 1", anchor=False)
+    replay("machine", 220)
 with words, st.container(border=True, height="stretch"):
     st.header("A Tsetlin Machine learns rules about words", anchor=False)
-    replay("word", 290)
+    replay("word", 350)
 
 strings, log, text, table = st.columns([4, 3, 4, 3])
 with strings, st.form("example", height="stretch"):

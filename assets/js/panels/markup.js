@@ -32,8 +32,16 @@ export class Markup {
     this.places.set(this.scrollers().indexOf(node), { scrollLeft: node.scrollLeft, scrollTop: node.scrollTop });
   }
 
+  // In a recording, no page would hear a click. Buttons in a heading go, and the others leave their words.
+  dropButtons() {
+    for (const button of this.root.body.querySelectorAll("button[data-pick]")) {
+      button.replaceWith(...(button.closest(".lab-head") ? [] : button.childNodes));
+    }
+  }
+
   draw() {
     this.root.body.innerHTML = this.root.panel.html;
+    if (!this.root.tell) this.dropButtons();
     for (const [index, place] of this.places) Object.assign(this.scrollers()[index] ?? {}, place);
   }
 }

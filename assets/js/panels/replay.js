@@ -13,10 +13,11 @@ export class Replay extends Component {
 
   constructor({ recording, height }) {
     super();
-    this.frames = JSON.parse(recording);
-    const look = { className: "lab-panel", style: `height: ${height}px` };
-    this.panels = this.frames[0].panels.map(() => Object.assign(new PanelElement(), look));
-    this.append(element("div", { className: "lab-row" }, ...this.panels), controls(this.toggle, this.caption));
+    const { frames, panels } = JSON.parse(recording);
+    this.frames = frames.map((frame) => ({ ...frame, panels: frame.panels.map((number) => panels[number]) }));
+    const look = ({ kind }) => ({ className: "lab-panel", style: kind === "html" ? "" : `height: ${height}px` });
+    this.panels = this.frames[0].panels.map((panel) => Object.assign(new PanelElement(), look(panel)));
+    this.append(...this.panels, controls(this.toggle, this.caption));
   }
 
   hearPage() {
