@@ -24,7 +24,7 @@ BETWEEN_CONTROLS = (3, 9)  # seconds
 # Page → the panels in view.
 PAGES = {
     "playground": ["verdict", "tape", "timeline", "machine"],
-    "words": ["verdict", "space", "clause", "context"],
+    "words": ["result", "space", "clause", "context"],
     "classifier": ["verdict", "explanation", "accuracy", "space"],
 }
 TRANSPORT, SLIDER, WIDGET = "the transport", "a slider", "a widget"

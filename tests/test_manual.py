@@ -78,9 +78,9 @@ def names(*expected):
 
 # Example → a check of its value, or of what it prints.
 RESULTS = {
-    "statelab fsm learn task:9 --recipe post --restarts 1000": has("0 of 17 training symbols wrong. 4 states"),
-    "statelab fsm learn task:1 --out counter.dot": has("0 of 16 training symbols wrong. 3 states"),
-    "statelab fsm learn walks.jsonl --out machine.py": has("of 4,500 training symbols wrong. 3 states", "Suspects"),
+    "statelab fsm learn task:9 --recipe post --restarts 1000": has("4 states gets all 17 symbols right"),
+    "statelab fsm learn task:1 --out counter.dot": has("3 states gets all 16 symbols right"),
+    "statelab fsm learn walks.jsonl --out machine.py": has("3 states", "of 4,500 symbols right", "Suspects"),
     "statelab tm predict reviews.statelab new.txt": lambda text: text == "1\tneg\n",
     "statelab tm vectors builtin:reviews --most-frequent 50 --out vectors.txt": has("Wrote 50 vectors"),
     "statelab tm train builtin:iris --out iris.statelab": has("30 held-out rows", "random forest", "decision tree"),
@@ -94,9 +94,9 @@ RESULTS = {
     ),
     'print(snapshot.machine.answer(tuple("1111")))': has("('1', '0', '1', '0')"),
     'print(machine.rules(thresholds)[0]["rule"])': has("(cm)"),
-    "statelab fsm learn task:1 --start counter.dot": has("0 of 16 training symbols wrong. 3 states"),
-    "statelab fsm learn builtin:tomita-4 --label-noise 0.05": has("Exactly the target", "of 400", "4 states"),
-    "statelab fsm learn --regex '(a|b)*abb' --count 200 --length 10": has("Exactly the target", "0 of 200"),
+    "statelab fsm learn task:1 --start counter.dot": has("3 states gets all 16 symbols right"),
+    "statelab fsm learn builtin:tomita-4 --label-noise 0.05": has("exactly the true rule", "of 400", "4 states"),
+    "statelab fsm learn --regex '(a|b)*abb' --count 200 --length 10": has("exactly the true rule", "all 200"),
     "statelab fsm query 'regex:(0|1)*011' --out found.jff": has("Exactly right", "4 states"),
     "run.machine, run.passed, run.questions, run.symbols": lambda found: len(found[0].states) == 3 and found[1],
     "statelab fsm diff builtin:tomita-4 'regex:(1|01|001)*'": has("They first differ on 0:"),

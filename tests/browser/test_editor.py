@@ -23,7 +23,7 @@ def test_a_wrong_machine_is_drawn_and_trained_on_around_a_lock(visit):
 
     press(page, "▶ Train on")
     finish(page)
-    expect(panel(page, "verdict")).to_contain_text("0 of 17 training symbols wrong. 2 states, proved smallest.")
+    expect(panel(page, "verdict")).to_contain_text("2 states gets all 17 symbols right, and no smaller one does")
     rows = panel(page, "transitions").locator("tbody tr")
     expect(rows).to_contain_text(["even00even", "even11<odd>", "<odd>00<odd>", "<odd>10even"])
 

@@ -26,6 +26,9 @@ def test_home_moves_and_takes_an_example(visit):
         expect(replay).to_contain_text("A recording")
         expect(replay).not_to_have_attribute("data-frame", replay.get_attribute("data-frame"))
     page.get_by_label("Your own input").fill("abab")
+    page.get_by_label("Its output").fill("xyx")
+    press(page, "Learn my example")
+    expect(page.get_by_role("alert")).to_be_visible()
     page.get_by_label("Its output").fill("xyxy")
     press(page, "Learn my example")
     expect(page.get_by_label("Input and output lines", exact=True)).to_have_value("abab\nxyxy")
@@ -37,11 +40,11 @@ def test_a_gif_has_the_frames_that_the_run_showed(visit):
         press(page, "Step") if step else wait_until(page, "paused")
         expect(page.locator(TRANSPORT)).to_contain_text(f"step {step} of")
         page.wait_for_function(
-            "seen => (svg => svg && !seen.includes(svg))(document.querySelector('[data-panel$=soft]').panel?.svg)",
+            "seen => (svg => svg && !seen.includes(svg))(document.querySelector('[data-panel$=machine]').panel?.svg)",
             arg=shown,
         )
-        shown.append(panel(page, "soft").evaluate("root => root.panel.svg"))
-    images, sent = saved_gif(page, "soft")
+        shown.append(panel(page, "machine").evaluate("root => root.panel.svg"))
+    images, sent = saved_gif(page, "machine")
     assert [frame["panel"]["svg"] for frame in sent] == shown
     drawings = [image.crop((0, 40, image.width, image.height - 50)) for image in images]
     assert [bool(ImageChops.difference(*pair).getbbox()) for pair in pairwise(drawings)] == [True] * 3
@@ -53,7 +56,7 @@ def test_a_gif_has_the_frames_that_the_run_showed(visit):
 
 
 def test_a_link_carries_the_paused_step(visit):
-    page = visit("microscope")
+    page = visit("microscope?view=machine")
     wait_until(page, "paused")
     for _ in range(7):
         press(page, "Step")

@@ -8,7 +8,7 @@ from benchmarks.support.driving import along, finish, panel, settle, slider, wai
 from engines.stream import last
 from statelab.data.corpora import REVIEWS
 from statelab.learners import AUTOENCODER
-from tests.browser.actions import TRANSPORT, enter, navigate, plotted, press, serious_faults
+from tests.browser.actions import TRANSPORT, choose, enter, navigate, plotted, press, serious_faults
 
 # The colour that the canvas has at a trace's last point, as [red, green, blue, opacity].
 PAINTED = """(root, meta) => {
@@ -91,6 +91,5 @@ def test_a_slider_takes_keys_typing_and_auto_and_refuses_what_is_out_of_range(vi
     box.fill("7")
     box.press("Enter")
     page.wait_for_url("**&s=7.0&*")
-    page.get_by_role("combobox", name="Preset").click()
-    page.get_by_role("option", name="classic", exact=True).click()
+    choose(page, "Preset", "classic")
     expect(box).to_have_value("3.9")

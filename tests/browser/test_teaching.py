@@ -5,7 +5,7 @@ from benchmarks.support import driving
 from benchmarks.support.driving import finish, panel
 from statelab.teaching.lessons import read_lessons
 from statelab.web.state.session import TITLES
-from tests.browser.actions import choose, enter, press
+from tests.browser.actions import choose, enter, press, tab
 
 LESSONS = list(read_lessons()[0].values())
 
@@ -61,15 +61,16 @@ def test_presentation_mode_hides_controls_and_enlarges_type(visit):
     page = visit("playground?present=1&hide=states,seed&states=3")
     expect(page.get_by_label("Lazy bias", exact=True)).to_be_visible()
     expect(page.get_by_label("States", exact=True)).to_have_count(0)
+    tab(page, "Training")
     expect(panel(page, "soft").locator("g.node")).to_have_count(3)
     expect(page.locator("html")).to_have_css("font-size", "20px")
 
 
 def test_a_links_choice_among_a_runs_findings_is_kept_or_reported(visit):
     finish(page := visit("playground?focus=B"))
-    expect(panel(page, "hard").locator("g.edge[class*=edge-0-]")).to_have_count(0)
+    expect(panel(page, "machine").locator("g.edge[class*=edge-0-]")).to_have_count(0)
     choose(page, "Focus on a state", "All states")
-    expect(panel(page, "hard").locator("g.edge[class*=edge-0-]")).to_have_count(2)
+    expect(panel(page, "machine").locator("g.edge[class*=edge-0-]")).to_have_count(2)
     finish(page := visit("playground?focus=Q"))
     expect(page.get_by_text("Focus on a state: this run has no 'Q'")).to_be_visible()
 

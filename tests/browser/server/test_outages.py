@@ -134,7 +134,7 @@ def test_two_pins_and_the_paused_step_are_kept(visit, site):
         pass
     expect_back(page)
     expect(page.locator(TRANSPORT)).to_have_attribute("data-step", "13")
-    expect(panel(page, "soft")).not_to_contain_class("lab-stale")
+    expect(panel(page, "machine")).not_to_contain_class("lab-stale")
     press(page, "Reset")
     expect(page.locator(TRANSPORT)).to_have_attribute("data-step", "0")
     navigate(page, "Compare and reopen")

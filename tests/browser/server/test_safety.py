@@ -21,7 +21,7 @@ def test_markup_in_symbols_is_shown_literally(visit):
     page = visit("playground")
     enter(page, "Input and output lines", f"{json.dumps(MARKUP)}\n{json.dumps(MARKUP[::-1])}")
     finish(page)
-    for name in ("hard", "timeline", "outputs", "tensors"):
+    for name in ("machine", "timeline", "tape", "tensors"):
         for text in MARKUP:
             expect(panel(page, name)).to_contain_text(text)
     enter(page, "Input and output lines", f"{json.dumps(MARKUP)}\n{json.dumps(MARKUP[:1])}")

@@ -84,7 +84,7 @@ def test_the_printed_link_leads_to_a_live_run_a_film_an_upload_and_a_download(ne
     press(page, "Step")
     expect(page.locator(TRANSPORT)).to_contain_text("step 1 of")
     with page.expect_download() as film:
-        from_menu(page, "soft", "as a GIF")
+        from_menu(page, "machine", "as a GIF")
     assert film.value.path().read_bytes().startswith(b"GIF")
 
     navigate(page, "Compare and reopen")
