@@ -6,11 +6,11 @@ from engines.tsetlin.config import VectorsConfig
 from statelab.data.corpora import CORPUS
 from statelab.experiments.embedding import embed_source
 from statelab.figures.tsetlin import vectors
+from statelab.learners.first_screens import yardstick
 from statelab.web.ui.component import download_button
 from statelab.web.ui.live import follow
 from statelab.web.ui.page import this_page
 from statelab.web.views.data.data_picker import pick_data
-from statelab.web.views.tsetlin.word_views import yardstick
 
 page = this_page("Which words are used alike? Each word's company is learned as a list of numbers: its vector.")
 with st.sidebar:

@@ -22,7 +22,7 @@ from statelab.figures.tsetlin import (
 )
 from statelab.figures.tsetlin.verdict import verdict
 from statelab.learners import CLASSIFIER, PATTERNS
-from statelab.web.views.tsetlin.example_views import _document_of, readable_first
+from statelab.learners.first_screens import document_of, readable_first
 from tests.panels import by_name, close, of_class, tables, text, traces, tree
 from tests.support import topical_corpus
 
@@ -133,10 +133,10 @@ def test_the_lead_document_is_unseen_and_easy_to_read(classifying):
 
 def test_a_run_without_its_data_explains_its_own_words_or_a_typed_text(classifying):
     now = replace(classifying[-1], terms=("…arn", *classifying[-1].terms[1:]))
-    stand_in = _document_of(None, "", 0)(now)
+    stand_in = document_of(None, "", 0)(now)
     assert stand_in.text.startswith(f"{now.terms[1]}. {now.terms[2]}. ")
     assert "its documents are not here" in text(stand_in.in_brief(now))
-    assert _document_of(None, "My cow", 0)(now).text == "My cow"
+    assert document_of(None, "My cow", 0)(now).text == "My cow"
 
 
 @pytest.mark.parametrize("coalesced", [False, True])

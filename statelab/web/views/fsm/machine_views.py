@@ -22,6 +22,7 @@ from statelab.data.spec import DataSpec
 from statelab.figures.fsm import machines, tapes, verdicts
 from statelab.figures.fsm.diagrams.diagram import LARGE, LOW, WIDE
 from statelab.figures.panel import Panel, explained, message
+from statelab.learners.first_screens import first_trace, machine_room
 from statelab.web.state.slot import Slot
 from statelab.web.ui.live import Live
 from statelab.web.ui.page import Page
@@ -31,8 +32,6 @@ from statelab.web.views.fsm import answering
 _EXAMPLE = Setting(1, "Example to follow", "", 1, 1_000_000)
 _NAMES = Setting("", "State names", "Your own names, as in A=00, B=01.")
 _OPENED = Setting(0, "States of the machine to open", "", 0, MACHINE_STATES)
-_FEW_INPUTS, _FEW_STATES = 4, 8
-_LONG_STRING = 10
 _KEPT = 6
 _made_from: WeakKeyDictionary[FsmSnapshot, Memo] = WeakKeyDictionary()  # a last frame → verdicts and opened machines
 
@@ -157,18 +156,10 @@ def _opened(page: Page, config: Config | None, traces: Traces | None) -> int:
     return page.value("open", _OPENED)
 
 
-def _example_to_plot(traces: Traces | None) -> Setting:
-    """It opens at the first example, or at a long one among labelled strings, whose first is often empty."""
-    if traces is None or not traces.kind.outputs_on_states:
-        return _EXAMPLE
-    lengths = [min(len(pair.input), _LONG_STRING) for pair in traces.pairs]
-    return _EXAMPLE.about(lengths.index(max(lengths)) + 1)
-
-
 def choose_view(page: Page, live: Live[FsmSnapshot], spec: DataSpec[Traces] | None) -> MachineView:
     traces, target = (as_typed(page, spec.load()), spec.target) if spec else (None, None)
     names, opened = {}, _opened(page, live.slot.config, traces)
-    count, example = len(traces) if traces else 1, _example_to_plot(traces)
+    count, example = (len(traces), _EXAMPLE.about(first_trace(traces) + 1)) if traces else (1, _EXAMPLE)
     ending = _ending(live.frame, traces, target, opened) if live.frame and live.frame.done else None
     foreseen = answering.foreseen(page, traces) if traces else None
     if ending and ending.verdict:
@@ -200,14 +191,12 @@ def tape(page: Page, live: Live[FsmSnapshot], view: MachineView) -> None:
 
 
 def figures(page: Page, live: Live[FsmSnapshot], view: MachineView) -> None:
-    """The tape, the probabilities and the machine.
-
-    A log's tape needs the whole width, and so does its machine once that turns out to be large.
-    """
+    """The tape, the probabilities and the machine."""
     if not view.traces:  # a saved run without its data has no example to follow
         live.panel("machine", partial(view.leading, WIDE), 370)
         return
-    if len(view.traces.inputs) <= _FEW_INPUTS:
+    room = machine_room(view.traces, view.ending.shown.machine if view.ending else None)
+    if room == LARGE:
         left, right = st.columns(2, gap="medium")
         with left:
             tape(page, live, view)
@@ -216,7 +205,7 @@ def figures(page: Page, live: Live[FsmSnapshot], view: MachineView) -> None:
             live.panel("machine", partial(view.leading, LARGE), 335 if page.presenting else 442)
         return
     tape(page, live, view)
-    if view.ending and len(view.ending.shown.machine.states) > _FEW_STATES:
+    if room == WIDE:
         live.panel("machine", partial(view.leading, WIDE), 370)
         live.panel("timeline", view.timeline, 370)
     else:

@@ -16,12 +16,12 @@ from statelab.data.spec import DataSpec
 from statelab.data.tables import DIGITS, NOISY_XOR, Points
 from statelab.figures.panel import Panel
 from statelab.figures.tsetlin import clauses, examples, pixels, plane
-from statelab.learners import PATTERNS
+from statelab.learners.first_screens import explained_row, leading_rules, unseen_row
 from statelab.web.state.form import Form
 from statelab.web.ui.component import mount
 from statelab.web.ui.live import ClickedPoint, Live
 from statelab.web.ui.page import Page
-from statelab.web.views.tsetlin.example_views import another_button, shuffled, turn_of
+from statelab.web.views.tsetlin.example_views import another_button, turn_of
 
 if TYPE_CHECKING:
     from engines.tsetlin.classifier.table_classifier import TableClassifierSnapshot
@@ -52,24 +52,12 @@ def main_picture(page: Page, live: TableLive, spec: DataSpec[Measurements] | Non
         _rules(page, live, spec)
 
 
-def _unseen(spec: DataSpec[Measurements], turn: int, now: "TableClassifierSnapshot") -> tuple[int, int]:
-    """The place and the class of the test row whose turn it is."""
-    test = PATTERNS.dataset(now, spec.load()).test
-    row = shuffled(len(test.labels))[turn % len(test.labels)]
-    return int(test.places[row]), int(test.labels[row])
-
-
-def _example(spec: DataSpec[Measurements], turn: int, now: "TableClassifierSnapshot") -> Panel:
-    table = spec.load()
-    return examples.of_row(now, table.test or table, *_unseen(spec, turn, now))
-
-
 def _rules(page: Page, live: TableLive, spec: DataSpec[Measurements]) -> None:
     left, right = st.columns([3, 2], gap="medium")
     with left:
-        live.panel("leading", lambda now: clauses.leading_rules(now, PATTERNS.dataset(now, spec.load()).train), _HEIGHT)
+        live.panel("leading", partial(leading_rules, spec), _HEIGHT)
     with right:
-        live.panel("explanation", partial(_example, spec, turn_of(page)))
+        live.panel("explanation", partial(explained_row, spec, turn_of(page)))
         another_button(page, "Another example")
 
 
@@ -78,7 +66,7 @@ def _plane(page: Page, live: TableLive, spec: DataSpec[Measurements]) -> None:
     turn, frame = turn_of(page), plane.UNIT_SQUARE if isinstance(spec, Points) else None
 
     def regions(now: "TableClassifierSnapshot") -> Panel:
-        place, _ = _unseen(spec, turn, now)
+        place, _ = unseen_row(spec, turn, now)
         return plane.regions(now, spec.load(), frame, place)
 
     left, right = st.columns(2, gap="medium")
@@ -92,7 +80,7 @@ def _plane(page: Page, live: TableLive, spec: DataSpec[Measurements]) -> None:
         else:
             live.panel("plane", regions, _HEIGHT)
     with right:
-        live.panel("explanation", partial(_example, spec, turn))
+        live.panel("explanation", partial(explained_row, spec, turn))
         another_button(page, "Another example")
         live.panel("clauses", plane.clause_list)
 
@@ -121,7 +109,7 @@ def _digits(page: Page, live: TableLive, spec: DataSpec[Measurements]) -> None:
     drawn, turn = page.value("drawn", _DRAWN), turn_of(page)
 
     def example(now: "TableClassifierSnapshot") -> Panel:
-        return examples.of_drawing(now, _ink(drawn)) if drawn else _example(spec, turn, now)
+        return examples.of_drawing(now, _ink(drawn)) if drawn else explained_row(spec, turn, now)
 
     with above:
         live.panel("explanation", example)

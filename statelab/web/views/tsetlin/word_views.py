@@ -1,7 +1,5 @@
-"""The controls and panels of the word explorer, and the check that it shares with the word vectors."""
+"""The controls and panels of the word explorer."""
 
-from collections.abc import Callable
-from functools import cache
 from typing import TYPE_CHECKING
 
 import streamlit as st
@@ -10,14 +8,14 @@ from engines.settings import AUTO, Setting
 from engines.text.corpus import Corpus
 from engines.tsetlin.config import EmbeddingConfig
 from statelab.data.spec import DataSpec
-from statelab.figures.panel import Panel, explained
-from statelab.figures.tsetlin import state_space, words
+from statelab.figures.panel import Panel
+from statelab.figures.tsetlin import words
+from statelab.learners.first_screens import word_space, yardstick
 from statelab.web.ui.live import Live
 from statelab.web.ui.page import Page
 from statelab.web.views.tsetlin.tsetlin_views import AutomataView
 
 if TYPE_CHECKING:
-    from engines.tsetlin.embedding.company import Company
     from engines.tsetlin.snapshot import AutoencoderSnapshot
 
 _CLAUSE = Setting(
@@ -29,27 +27,6 @@ _CLAUSE = Setting(
     auto_or=int,
 )
 _FIND = Setting("", "Find words", "Marks them on the picture; separate them with commas.")
-_WHAT_TO_SEE = (
-    "A clause is a rule that votes on whether the word is there. Each dot is a condition that it could use, "
-    "called a literal, and learning moves the dot's height, its state. Most sink. Words that come with “{word}” "
-    "stay high on the left, and their NOT sinks on the right."
-)
-
-
-def yardstick(spec: DataSpec[Corpus], config: EmbeddingConfig) -> "Callable[[str], tuple[Company, str]]":
-    """For a word, the company that counting finds, and a sentence with it. Nothing is read until a panel asks."""
-
-    @cache
-    def count(word: str) -> "tuple[Company, str]":
-        from engines.text.vocabulary import word_matrix  # SciPy loads only when text is analysed
-        from engines.tsetlin.embedding.company import count_company, example_sentence
-
-        corpus = spec.load()
-        data = word_matrix(corpus, config.vocabulary, config.unit, config.keep_stop_words)
-        company = count_company(data, data.find(word))
-        return company, example_sentence(corpus, company)
-
-    return count
 
 
 def result(live: "Live[AutoencoderSnapshot]", spec: DataSpec[Corpus] | None, config: EmbeddingConfig) -> None:
@@ -68,8 +45,7 @@ def memory(page: Page, live: "Live[AutoencoderSnapshot]") -> AutomataView:
         return words.heaviest_clause(now) if view.clause is None else view.clause
 
     def space(now: "AutoencoderSnapshot") -> Panel:
-        figure = state_space.state_space(now, 0, None if number == 0 else clause(now), search)
-        return explained(figure, _WHAT_TO_SEE.format(word=now.terms[now.target]))
+        return word_space(now, None if number == 0 else clause(now), search)
 
     left, right = st.columns([7, 3], gap="medium")
     with left:

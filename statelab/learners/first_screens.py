@@ -1,0 +1,133 @@
+"""What a run's page and its replay both open with.
+
+The choice of an example never looks at the machine's answer. `turn` is how many times another has been asked for.
+"""
+
+from collections.abc import Callable
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
+
+from engines.fsm.model.machine import Machine
+from engines.fsm.model.traces import Traces
+from engines.tables.measurements import Measurements
+from engines.text.corpus import Corpus
+from engines.text.pieces import MORE
+from engines.tsetlin.config import EmbeddingConfig
+from statelab.data.spec import DataSpec
+from statelab.figures.fsm.diagrams.diagram import LARGE, LOW, WIDE
+from statelab.figures.panel import Panel, explained
+from statelab.figures.tsetlin import clauses, examples, state_space
+from statelab.figures.tsetlin.examples import Document
+from statelab.learners import CLASSIFIER, PATTERNS
+
+if TYPE_CHECKING:
+    from engines.dataset import Dataset
+    from engines.tsetlin.classifier.table_classifier import TableClassifierSnapshot
+    from engines.tsetlin.classifier.text_classifier import TextClassifierSnapshot
+    from engines.tsetlin.embedding.company import Company
+    from engines.tsetlin.snapshot import AutoencoderSnapshot
+
+DocumentOf: TypeAlias = "Callable[[TextClassifierSnapshot], Document]"
+
+_FEW_INPUTS, _FEW_STATES = 4, 8
+_LONG_STRING = 10
+_EASY_TO_READ = 160  # characters
+_WORDS_IN_PLACE_OF_DATA = 12
+_ON_A_WORDS_SPACE = (
+    "A clause is a rule that votes on whether the word is there. Each dot is a condition that it could use, "
+    "called a literal, and learning moves the dot's height, its state. Most sink. Words that come with “{word}” "
+    "stay high on the left, and their NOT sinks on the right."
+)
+
+
+def first_trace(traces: Traces) -> int:
+    """The index of the first example, or of a long one among labelled strings, whose first is often empty."""
+    if not traces.kind.outputs_on_states:
+        return 0
+    lengths = [min(len(pair.input), _LONG_STRING) for pair in traces.pairs]
+    return lengths.index(max(lengths))
+
+
+def machine_room(traces: Traces, result: Machine | None) -> tuple[int, int]:
+    """A log's tape needs the whole width, and so does its machine once that turns out to be large."""
+    if len(traces.inputs) <= _FEW_INPUTS:
+        return LARGE
+    return WIDE if result and len(result.states) > _FEW_STATES else LOW
+
+
+def _shuffled(rows: int) -> np.ndarray:
+    """The same order on every visit. Data is often sorted by class."""
+    return np.random.default_rng(0).permutation(rows)
+
+
+def readable_first(corpus: Corpus, data: "Dataset[Corpus]") -> list[int]:
+    """The test rows, those first whose length is easiest to read. Copies of a training document come last."""
+    texts = [(corpus.test or corpus).texts[place] for place in data.test.places.tolist()]
+    trained_on = {corpus.texts[place] for place in data.train.places.tolist()}
+    return sorted(
+        _shuffled(len(texts)).tolist(), key=lambda row: (texts[row] in trained_on, abs(len(texts[row]) - _EASY_TO_READ))
+    )
+
+
+def document_of(spec: DataSpec[Corpus] | None, typed: str = "", turn: int = 0) -> DocumentOf:
+    """The same `Document` for every frame, so that it need not be read again."""
+
+    @lru_cache(1)
+    def held_out(corpus: Corpus, data: "Dataset[Corpus]") -> Document:
+        order = readable_first(corpus, data)
+        row = order[turn % len(order)]
+        text = (corpus.test or corpus).texts[data.test.places[row]]
+        return Document(text, "A document that it never trained on", int(data.test.labels[row]))
+
+    @lru_cache(1)
+    def without_data(terms: tuple[str, ...]) -> Document:
+        words = [term for term in terms if MORE not in term][:_WORDS_IN_PLACE_OF_DATA]
+        return Document(". ".join(words) + ".", "Its most telling words, since its documents are not here")
+
+    own = Document(typed, "Your document")
+
+    def document(now: "TextClassifierSnapshot") -> Document:
+        if typed.strip():
+            return own
+        return held_out(spec.load(), CLASSIFIER.dataset(now, spec.load())) if spec else without_data(now.terms)
+
+    return document
+
+
+def unseen_row(spec: DataSpec[Measurements], turn: int, now: "TableClassifierSnapshot") -> tuple[int, int]:
+    """The place and the class of the test row whose turn it is."""
+    test = PATTERNS.dataset(now, spec.load()).test
+    row = _shuffled(len(test.labels))[turn % len(test.labels)]
+    return int(test.places[row]), int(test.labels[row])
+
+
+def explained_row(spec: DataSpec[Measurements], turn: int, now: "TableClassifierSnapshot") -> Panel:
+    table = spec.load()
+    return examples.of_row(now, table.test or table, *unseen_row(spec, turn, now))
+
+
+def leading_rules(spec: DataSpec[Measurements], now: "TableClassifierSnapshot") -> Panel:
+    return clauses.leading_rules(now, PATTERNS.dataset(now, spec.load()).train)
+
+
+def yardstick(spec: DataSpec[Corpus], config: EmbeddingConfig) -> "Callable[[str], tuple[Company, str]]":
+    """For a word, the company that counting finds, and a sentence with it. Nothing is read until a panel asks."""
+
+    @cache
+    def count(word: str) -> "tuple[Company, str]":
+        from engines.text.vocabulary import word_matrix  # SciPy loads only when text is analysed
+        from engines.tsetlin.embedding.company import count_company, example_sentence
+
+        corpus = spec.load()
+        data = word_matrix(corpus, config.vocabulary, config.unit, config.keep_stop_words)
+        company = count_company(data, data.find(word))
+        return company, example_sentence(corpus, company)
+
+    return count
+
+
+def word_space(now: "AutoencoderSnapshot", clause: int | None, search: str = "") -> Panel:
+    figure = state_space.state_space(now, 0, clause, search)
+    return explained(figure, _ON_A_WORDS_SPACE.format(word=now.terms[now.target]))
