@@ -7,3 +7,8 @@ _PACKAGE = Path(__file__).parent
 SITE = _PACKAGE / "site" if (_PACKAGE / "site" / "app.py").exists() else _PACKAGE.parent
 ASSETS = SITE / "assets"
 RECORDINGS = ASSETS / "recordings"
+
+
+def style_sheets() -> str:
+    """All of `assets/styles/`, in order."""
+    return "".join(path.read_text(encoding="utf-8") for path in sorted(ASSETS.glob("styles/*.css")))

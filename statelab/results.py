@@ -10,23 +10,25 @@ from engines.stream import Snapshot
 from statelab import saved
 from statelab.data.spec import DataSpec
 from statelab.learners.learner import C, D, Learner, Result, S, SomeLearner
+from statelab.replay.document import REPLAY
+from statelab.replay.of_run import RunReplay
 from statelab.storage import FileKind, Output, format_named
 
 
 def formats_of(learner: SomeLearner) -> dict[str, FileKind]:
-    return {**learner.exports, saved.SUFFIX.removeprefix("."): saved.SAVED_RUN}
+    return {**learner.exports, "html": REPLAY, saved.SUFFIX.removeprefix("."): saved.SAVED_RUN}
 
 
 def output_for(learner: SomeLearner, path: Path, inputs: tuple[Path, ...]) -> Output:
-    """The suffix chooses among a learner's exports and the saved run. With no exports, it may be left out."""
+    """The suffix chooses among a learner's exports, a replay and the saved run. With no exports, it may be left out."""
     formats = formats_of(learner)
-    kind = formats[format_named(path, formats)] if learner.exports else saved.SAVED_RUN
+    kind = formats[format_named(path, formats)] if learner.exports or path.suffix else saved.SAVED_RUN
     return Output(path, kind, inputs)
 
 
 def check_output(learner: Learner[D, C, S], data: D, output: Output) -> None:
     """Refuse, before the work starts, a format that does not suit this data."""
-    if output.kind != saved.SAVED_RUN:
+    if output.kind not in (saved.SAVED_RUN, REPLAY):
         learner.check_export(data, format_named(output.path, learner.exports))
 
 
@@ -35,6 +37,21 @@ def write_result(result: Result[Snapshot], output: Output) -> None:
         output.write(saved.to_bytes(result))
     else:
         output.write(result.learner.export(result.snapshot, format_named(output.path, result.learner.exports)))
+
+
+def check_examples(with_examples: bool, output: Output | None) -> None:
+    if with_examples and not (output and output.kind == REPLAY):
+        raise InputError("Only a replay can be written with examples. Name a file to write that ends in .html.")
+
+
+def write_run(run: RunReplay, output: Output, note: Callable[[str], None]) -> None:
+    """The run as a replay, after a note of what that holds; or its result, if the output is of another kind."""
+    if output.kind != REPLAY:
+        write_result(run.result, output)
+        return
+    for line in run.holdings() + run.shortfalls():
+        note(line)
+    output.write(run.to_bytes())
 
 
 def resumed(

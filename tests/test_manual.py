@@ -64,6 +64,9 @@ NOT_RUN = {
     "docker run -p 8501:8501 -e STATELAB_PUBLIC_URL=http://localhost:8501/ statelab": "It needs Docker.",
     "client_max_body_size 200m;          # uploads": "It needs nginx; tests/browser/server/test_serving.py runs it.",
     "http://localhost:8501/playground?data=task:8&present=1&hide=lazy_bias,seed": "It needs a server and a browser.",
+    '<iframe src="machine.html" sandbox="allow-scripts" title="Learning" width="100%" height="700"></iframe>': (
+        "It needs a browser; tests/browser/test_replays.py opens it."
+    ),
     "pages/                statelab/cli          statelab/api        three ways in": "A diagram.",
 }
 

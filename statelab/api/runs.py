@@ -1,9 +1,11 @@
 """A run as Python's users hold it."""
 
 import os
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic
@@ -25,7 +27,8 @@ from statelab.figures.tsetlin import state_space, trends
 from statelab.learners import classifying, tsetlin
 from statelab.learners.findings import Findings, findings_of
 from statelab.learners.learner import Result, S
-from statelab.results import output_for, write_result
+from statelab.replay.of_run import RunReplay
+from statelab.results import check_examples, output_for, write_run
 from statelab.rule_files import rule_records, write_rules
 
 if TYPE_CHECKING:
@@ -69,12 +72,16 @@ class Run(Generic[S]):
                 data = self._spec.load()
         return as_figures(self.result.learner.figures(self.snapshot, data))
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: str | os.PathLike[str], with_examples: bool = False) -> None:
         """Write to `path` a `.statelab` file for `load` and the dashboard, or an export such as `machine.dot`.
 
+        A name that ends in `.html` gives a replay, which shows examples from your files only `with_examples`.
         Like the commands' --out, it replaces only a file of the same kind.
         """
-        write_result(self.result, output_for(self.result.learner, Path(path), self._spec.paths))
+        output = output_for(self.result.learner, Path(path), self._spec.paths)
+        check_examples(with_examples, output)
+        warn = partial(warnings.warn, stacklevel=3)  # the user's line
+        write_run(RunReplay(self.result, self._spec, self._history, with_examples), output, warn)
 
     def _heading(self) -> str:
         return f"{self.result.learner.title} on {self._spec.label}: {self.snapshot.caption}"

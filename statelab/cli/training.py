@@ -21,7 +21,10 @@ from statelab.learners.commands import flags_of, for_data
 from statelab.learners.findings import findings_of
 from statelab.learners.learner import C, D, Learner, Result, S, SomeLearner
 from statelab.machines import with_start_read
-from statelab.results import check_output, formats_of, output_for, resumed, write_result
+from statelab.replay.document import REPLAY
+from statelab.replay.of_run import RunReplay
+from statelab.results import check_examples, check_output, formats_of, output_for, resumed, write_result, write_run
+from statelab.runs.history import History
 from statelab.storage import Output
 
 Threads = Annotated[
@@ -33,6 +36,14 @@ Threads = Annotated[
 Resume = Annotated[
     Path | None,
     typer.Option(help="Continue a saved run, on the same data and with its settings.", rich_help_panel=RUNNING),
+]
+ExamplesFlag = Annotated[
+    bool,
+    typer.Option(
+        "--with-examples",
+        help="Let a replay, from --out FILE.html, show examples from your files.",
+        rich_help_panel=RUNNING,
+    ),
 ]
 
 
@@ -56,15 +67,15 @@ def _save_interrupted(result: Result[Snapshot], output: Output, resume: Path | N
     )
 
 
-def _write_or_keep(result: Result[Snapshot], output: Output) -> None:
+def _write_or_keep(run: RunReplay, output: Output) -> None:
     """Some exports can be refused only once they are tried, as a regex that is too long is. The run is then saved."""
     try:
-        write_result(result, output)
+        write_run(run, output, note)
     except InputError as problem:
         if output.kind == saved.SAVED_RUN:
             raise
         path = output.beside("unexported", saved.SUFFIX)
-        write_result(result, Output(path, saved.SAVED_RUN))
+        write_result(run.result, Output(path, saved.SAVED_RUN))
         raise InputError(
             f"{problem} The run is saved in {path}. "
             f"To write it without training again, change --out and add: --resume {shlex.quote(str(path))}"
@@ -82,6 +93,7 @@ def command_for(learners: Sequence[SomeLearner]) -> Callable[..., None]:
         options: dict[str, Any],
         data: Annotated[list[str] | None, typer.Argument(help=data_help)] = None,
         out: Annotated[Path | None, typer.Option(help=f"Write the result. The name ends in: {suffixes}.")] = None,
+        with_examples: ExamplesFlag = False,
         resume: Resume = None,
         threads: Threads = 0,
         as_json: JsonFlag = False,
@@ -90,6 +102,7 @@ def command_for(learners: Sequence[SomeLearner]) -> Callable[..., None]:
         chosen, spec = for_data(learner, data or (), options)
         given, start_files = with_start_read(settings, note)
         output = output_for(chosen, out, (*spec.paths, *start_files, *filter(None, [test]))) if out else None
+        check_examples(with_examples, output)
         earlier = open_saved(resume, chosen) if resume else None
         if earlier:
             spec, config = resumed(earlier, spec, given, load, note)
@@ -101,18 +114,24 @@ def command_for(learners: Sequence[SomeLearner]) -> Callable[..., None]:
         held_out = HeldOutFile.read(Upload.from_path(test), spec, options) if test else None
 
         latest, has_moved_on = earlier.snapshot if earlier else None, False
+        history = History[Snapshot]() if output and output.kind == REPLAY else None
+        if history and latest:
+            history.add(latest)
         del earlier  # so that its snapshot is freed when the next one comes
         try:
             with closing(frames(lambda _: chosen.train(loaded, config, latest, threads))) as snapshots:
                 for snapshot in snapshots:
                     latest, has_moved_on = snapshot, True
+                    if history:
+                        history.add(snapshot)
         except (KeyboardInterrupt, SystemExit):
             if output and latest and has_moved_on:
                 _save_interrupted(Result(chosen, spec, loaded.fingerprint, latest), output, resume)
             raise
         assert latest
         if output:
-            _write_or_keep(Result(chosen, spec, loaded.fingerprint, latest), output)
+            result = Result(chosen, spec, loaded.fingerprint, latest)
+            _write_or_keep(RunReplay(result, spec, history.frames if history else (), with_examples), output)
         found = findings_of(chosen, latest, spec)
         fields, text = held_out.added_to(found, machine) if held_out and (machine := chosen.machine(latest)) else found
         show(as_json, fields, *text)

@@ -130,6 +130,11 @@ class DataSpec(ABC, Generic[D]):
         return (*own, *(path for part in self.parts.values() for path in part.paths))
 
     @property
+    def has_files(self) -> bool:
+        """Whether any of the data comes from a user's files, be they on disk, in memory or known only by name."""
+        return any(self._files.values()) or any(part.has_files for part in self.parts.values())
+
+    @property
     def parts(self) -> "dict[str, DataSpec[Any]]":
         """Its fields that are other specs."""
         return {name: value for name, value in vars(self).items() if isinstance(value, DataSpec)}

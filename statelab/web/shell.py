@@ -6,7 +6,7 @@ from functools import cache, partial
 import streamlit as st
 
 from engines.errors import InputError
-from statelab.paths import ASSETS
+from statelab.paths import style_sheets
 from statelab.runs.budget import BUDGET
 from statelab.runs.foreground import FOREGROUND
 from statelab.runs.source import UNEXPECTED
@@ -20,8 +20,7 @@ from statelab.web.views import guide
 
 @cache
 def _style() -> str:
-    sheets = (path.read_text(encoding="utf-8") for path in sorted(ASSETS.glob("styles/*.css")))
-    return f"<style>{''.join(sheets)}</style>"
+    return f"<style>{style_sheets()}</style>"
 
 
 @FOREGROUND.script()

@@ -45,7 +45,7 @@ def test_the_flags_of_training_are_sorted_by_job(cli):
     assert "--skip-columns" in sections["What to take from the data"]
     assert "--encoding" in sections["If a file is misread"]
     assert "--literal-budget" in sections["More settings"]
-    assert sections["Running"] == ["--resume", "--threads"]
+    assert sections["Running"] == ["--with-examples", "--resume", "--threads"]
 
 
 def test_a_flag_shows_the_default_that_the_default_preset_gives(cli):

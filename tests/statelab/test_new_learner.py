@@ -16,6 +16,7 @@ from statelab.figures.palette import ACCENT
 from statelab.figures.panel import axis, line, plot
 from statelab.learners import LEARNERS
 from statelab.learners.learner import Learner
+from tests.replays import last_panels
 from tests.support import assert_same
 
 
@@ -83,6 +84,11 @@ def test_it_is_saved_with_the_command_that_repeats_it(cli, tmp_path):
     assert first.snapshot.known.tolist() == [2, 3]
     cli(*shlex.split(first.command)[1:], "--out", "second.statelab")
     assert_same(saved.load_path(tmp_path / "second.statelab").snapshot, first.snapshot)
+
+
+def test_it_has_a_replay(cli, tmp_path):
+    cli("count", "lines.txt", "--out", "run.html")
+    assert "Different words</td><td>5" in last_panels(tmp_path / "run.html")["measures"]["html"]
 
 
 def test_it_is_swept(cli, tmp_path):

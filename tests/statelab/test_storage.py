@@ -146,12 +146,12 @@ def test_a_bad_name_is_refused_before_training(cli, monkeypatch, name, cause):
 @pytest.mark.parametrize(
     ("command", "name", "choices"),
     [
-        (TRAIN, "fig.pdf", "in .statelab."),
-        ("tm train builtin:iris", "rules.csv", "in .statelab."),
-        ("tm embed topics.csv --word cow", "cow.png", "in .statelab."),
+        (TRAIN, "fig.pdf", "in .html or .statelab."),
+        ("tm train builtin:iris", "rules.csv", "in .html or .statelab."),
+        ("tm embed topics.csv --word cow", "cow.png", "in .html or .statelab."),
         ("tm vectors topics.csv", "vectors.bin", "in .txt or .vec."),
         ("fsm sample third.dot", "walks.csv", "in .jsonl or .ndjson."),
-        (LEARN, "machine.jpg", ".regex or .statelab."),
+        (LEARN, "machine.jpg", ".regex, .html or .statelab."),
         ("fsm query third.dot", "machine.statelab", ".tex or .regex."),
     ],
 )
@@ -165,7 +165,7 @@ def test_a_suffix_that_cannot_be_written_is_refused_before_the_work(cli, monkeyp
 
 def test_python_refuses_such_a_suffix_too():
     run, before = statelab.train_classifier("builtin:iris", epochs=1), contents()
-    with pytest.raises(InputError, match=r"fig\.pdf.* in \.statelab\."):
+    with pytest.raises(InputError, match=r"fig\.pdf.* in \.html or \.statelab\."):
         run.save("fig.pdf")
     with pytest.raises(InputError, match=r" in \.csv or \.json\."):
         run.save_rules("fig.pdf")

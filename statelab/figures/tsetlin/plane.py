@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 _SIZE = 400  # of the picture, in its own units
 _MOST_CLAUSES = 60
-_MOST_POINTS = 1000
+MOST_POINTS = 1000
 _CLASS_COLOURS = (*SERIES[:4], "#56b4e9", MUTED)
 SIGNS = "●■▲◆▼✚"
 _MARKERS = (
@@ -154,7 +154,7 @@ def _points(
     assert table.labels
     x, y = table.columns.values()
     rows = np.flatnonzero(~np.isnan(x + y))
-    every = max(math.ceil(len(rows) / _MOST_POINTS), 1)
+    every = max(math.ceil(len(rows) / MOST_POINTS), 1)
     rows = rows[::-every][::-1]  # counted from the last, which are those added by hand
     drawn = snapshot.thresholds.answers(table.part(rows).columns)
 
@@ -192,7 +192,11 @@ def _ring(table: Measurements, row: int, frame: Viewport) -> Html | None:
 
 
 def regions(
-    snapshot: "TableClassifierSnapshot", table: Measurements, frame: Viewport | None = None, example: int | None = None
+    snapshot: "TableClassifierSnapshot",
+    table: Measurements,
+    frame: Viewport | None = None,
+    example: int | None = None,
+    with_points: bool = True,
 ) -> Panel:
     """Each class's region, its clauses' rectangles and the points, with a ring at the `example` among the test places.
 
@@ -204,7 +208,7 @@ def regions(
         "svg.lab-plane",
         _regions(snapshot, view),
         _rectangles(snapshot, clauses, view),
-        _points(snapshot, table, clauses, view),
+        _points(snapshot, table, clauses, view) if with_points else None,
         None if example is None else _ring(table, example, view),
         _axes(table, view),
         xmlns="http://www.w3.org/2000/svg",

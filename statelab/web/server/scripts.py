@@ -15,7 +15,8 @@ from statelab.web.server import plotly_bundle, starting
 @cache
 def _contents() -> dict[str, bytes]:
     folder = ASSETS / "js"
-    own = {path.relative_to(folder).as_posix(): path.read_bytes() for path in sorted(folder.rglob("*.js"))}
+    paths = sorted(set(folder.rglob("*.js")) - set(folder.glob("replay/*.js")))  # a replay carries its own
+    own = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
     return own | {"vendor/plotly.js": plotly_bundle.quickened(get_plotlyjs().encode())}
 
 
