@@ -21,7 +21,7 @@ const panels = [];
 const onShow = []; // the number of each one's picture
 
 function panel({ id, height }) {
-  const root = Object.assign(new PanelElement(), { className: "lab lab-panel", tell: () => {} });
+  const root = Object.assign(new PanelElement(), { className: "lab lab-panel" });
   root.dataset.panel = id;
   if (height) root.style.height = `${height}px`;
   panels.push(root);
@@ -31,19 +31,11 @@ function panel({ id, height }) {
 const column = ({ width, parts }) => element("div", { style: `flex-grow: ${width}` }, ...parts.map(panel));
 const row = (columns) => element("div", { className: "lab-replay-row" }, ...columns.map(column));
 
-// A button that would change the run needs a server. Those in a heading go, and the others leave their words.
-function dropButtons(root) {
-  for (const button of root.querySelectorAll("button[data-pick]")) {
-    button.replaceWith(...(button.closest(".lab-head") ? [] : button.childNodes));
-  }
-}
-
 async function draw({ pictures }) {
   const changed = [...panels.keys()].filter((at) => onShow[at] !== pictures[at]);
   const contents = await Promise.all(changed.map((at) => unpacked(recording.pictures[pictures[at]])));
   for (const [order, at] of changed.entries()) {
     await panels[at].draw(contents[order]);
-    dropButtons(panels[at]);
     onShow[at] = pictures[at];
   }
 }

@@ -22,6 +22,7 @@ def test_every_script_that_another_imports_is_served_and_preloaded():
     imported = {
         (path.parent / name).resolve().relative_to(folder.resolve()).as_posix()
         for path in folder.rglob("*.js")
+        if path.parent.name != "replay"  # which carries its own
         for name in re.findall(r'(?:from |import |import\()"(\.[^"]+)"', path.read_text(encoding="utf-8"))
     }
     preloaded = re.findall(r"<lab/\d+/([^>]+)>; rel=modulepreload", scripts.preloads())
