@@ -147,7 +147,7 @@ class Answering(Job):
         if not self.machine.kind.outputs_on_states:
             noun = "session" if self._is_log else "input"
             line += f", and wholly right on {inputs - wrong_inputs:,} of {counted(inputs, noun)}"
-        line += f", going by {self._answers_in}."
+        line += f". The right answers were taken from {self._answers_in}."
         return Score({"accuracy": 1 - wrong / symbols, "wrong": wrong, "symbols": symbols}, line, line)
 
     def explanation(self, row: int) -> list[Panel]:

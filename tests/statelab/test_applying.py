@@ -14,9 +14,12 @@ import pytest
 import statelab
 from engines.errors import InputError
 from engines.fsm.formats.from_regex import from_regex
+from engines.tables.reader import read_table
 from statelab.applying import answering
 from statelab.applying.answering import MachineModel
+from statelab.applying.offers import lacks_its_answers
 from statelab.applying.predictions import predict
+from statelab.applying.snippets import for_machine, for_saved_run
 from statelab.exports import export_machine
 from tests.support import as_csv, drop_every, fruit_csv, login, strings_up_to, topical_corpus, upload
 
@@ -211,3 +214,57 @@ def test_a_table_keeps_its_own_spelling_and_every_missing_column_is_named():
     assert run.explain({"length": 3, "weight": 10, "skin": "purple"})["class"] == "plum"
     with pytest.raises(InputError, match="lacks the columns 'length', 'weight'"):
         statelab.predict(run, [{"skin": "red"}])
+
+
+def follow(snippets, cli):
+    for _, language, code in snippets:
+        if language == "bash":
+            cli(*code.split()[1:])
+        else:
+            exec(code, {})
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("train", "new", "answer"),
+    [
+        (lambda: statelab.learn_machine("task:0"), "input\n1111\n", "1010"),
+        (
+            lambda: statelab.train_classifier([("a fine film", "pos"), ("a dull film", "neg")] * 10, epochs=20),
+            "text\nDull.\n",
+            "neg",
+        ),
+    ],
+    ids=["machine", "classifier"],
+)
+def test_each_snippet_for_a_saved_run_works(cli, train, new, answer):
+    (run := train()).save("run.statelab")
+    written("new.csv", new)
+    for snippet in for_saved_run(run.result.learner, "run.statelab"):
+        Path("answers.csv").unlink(missing_ok=True)
+        follow([snippet], cli)
+        assert rows_in(Path("answers.csv").read_bytes())[1][1] == answer
+
+
+@pytest.mark.parametrize(
+    ("machine", "printed", "answer"), [(SECOND_ONE, "['0']\n", "010"), (ENDS_IN_01, "False\n", "reject")]
+)
+def test_the_snippets_for_a_machine_work(cli, capsys, monkeypatch, tmp_path, machine, printed, answer):
+    stem = f"machine_{machine.kind.name}"
+    for suffix in ("json", "py"):
+        written(f"{stem}.{suffix}", export_machine(machine, suffix))
+    written("inputs.txt", "011\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    follow(for_machine(machine, stem), cli)
+    assert (capsys.readouterr().out, rows_in(Path("answers.csv").read_bytes())[1][1]) == (printed, answer)
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:.*a gap in")
+@pytest.mark.parametrize(
+    ("last", "is_offered"), [("shop", True), ("label", False), ("fruit", False)], ids=["other", "named", "its own"]
+)
+def test_a_table_is_new_data_unless_it_brings_a_label(last, is_offered):
+    result = statelab.train_classifier(written("fruit.csv", fruit_csv()), epochs=1).result
+    content = fruit_csv().replace("fruit", last)
+    assert lacks_its_answers(result, read_table([upload("new.csv", content)]).report) == is_offered
