@@ -16,9 +16,11 @@ class Snippet(NamedTuple):
 def for_saved_run(learner: SomeLearner, file: str) -> list[Snippet]:
     if not can_be_applied(learner):
         return [Snippet("Open the saved file in Python:", "python", f'import statelab\nrun = statelab.load("{file}")')]
-    command = f"statelab {predict_command(learner)} {file} new.csv --out answers.csv"
     script = f'import statelab\nfound = statelab.predict("{file}", "new.csv")\nfound.save("answers.csv")'
-    return [Snippet("Use the saved file on new data:", "bash", command), Snippet("Or in Python:", "python", script)]
+    if not (command := predict_command(learner)):
+        return [Snippet("Use the saved file on new data, in Python:", "python", script)]
+    line = f"statelab {command} {file} new.csv --out answers.csv"
+    return [Snippet("Use the saved file on new data:", "bash", line), Snippet("Or in Python:", "python", script)]
 
 
 def for_machine(machine: Machine, stem: str) -> list[Snippet]:

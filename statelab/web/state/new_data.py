@@ -11,6 +11,8 @@ from engines.runtime.memo import Memo
 from engines.settings import Value
 from statelab.learners.learner import Result
 
+PASTED = "the pasted text"  # in place of a file's name
+
 
 @dataclass(eq=False)
 class NewData:

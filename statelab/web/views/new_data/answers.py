@@ -7,13 +7,14 @@ import streamlit as st
 from engines.errors import InputError
 from engines.files.options import FileOptions
 from engines.files.questions import Question
+from engines.wording import sentence_start
 from statelab.applying.job import Model
 from statelab.applying.models import model_of
 from statelab.applying.predictions import Predictions, predict
 from statelab.data.spec import describe
 from statelab.figures.answers import Viewing, table_of
 from statelab.figures.panel import encode, tag
-from statelab.web.state.new_data import NewData
+from statelab.web.state.new_data import PASTED, NewData
 from statelab.web.ui.component import download_button, mount, say, show
 from statelab.web.ui.page import Page, setting_widget
 from statelab.web.views.data.set_question import answer_to
@@ -32,7 +33,7 @@ def show_answers(page: Page, new: NewData, place: str) -> None:
         lines = filter(None, [*describe(found.job.notes)[:_MOST_NOTES], model.caveat, how_to_read])
         st.html(tag("div", [tag("p.lab-small", line) for line in lines]))
     elif not isinstance(found, Question):
-        say(str(found), "error")
+        say(sentence_start(str(found)) if new.upload.name == PASTED else str(found), "error")
     elif answer := answer_to(found, f"{key}-{id(new)}"):
         new.read_with(**{answer.option: answer.value})
         st.rerun()

@@ -17,7 +17,7 @@ from statelab.learners.learner import Result
 from statelab.web.state.new_data import NewData
 from statelab.web.state.visitor import Visitor
 from statelab.web.ui.component import say
-from statelab.web.ui.opening import reopen
+from statelab.web.ui.opening import open_run, reopen
 from statelab.web.ui.page import Page
 from statelab.web.views.new_data.answers import show_answers
 from statelab.web.views.new_data.tab import NEW_DATA
@@ -91,5 +91,13 @@ def _offer(page: Page, data_set: DataSet, result: Result[Any]) -> None:
     kept[page.name].result = result
     say(f"These answers are from {model}.")
     if st.button("Back to that model"):
-        reopen(result)
+        _go_back(page.visitor, result)
     show_answers(page, kept[page.name], "offer")
+
+
+def _go_back(visitor: Visitor, result: Result[Any]) -> None:
+    """A run that is still on its page keeps its settings as they were asked for, such as those on auto."""
+    slot = visitor.slots.get(result.learner.page or "")
+    if slot and slot.config and not slot.reopened and slot.run.shown is result.snapshot:
+        open_run(result.learner, result.spec, slot.config)
+    reopen(result)

@@ -11,7 +11,7 @@ from statelab.applying.models import model_of
 from statelab.data.sets import room
 from statelab.figures.panel import tag
 from statelab.web.state.form import PUBLIC
-from statelab.web.state.new_data import NewData
+from statelab.web.state.new_data import PASTED, NewData
 from statelab.web.ui import uploads
 from statelab.web.ui.component import say, small
 from statelab.web.ui.live import Live
@@ -68,7 +68,7 @@ def _as_file(pasted: str) -> Upload:
         raise InputError("The box is empty. Paste something into it, or drop a file.")
     if len(pasted) > _LONGEST_PASTE:
         raise InputError(f"That is over {_LONGEST_PASTE:,} characters. Save it as a file, and drop that.")
-    return Upload("the pasted text", pasted.rstrip("\r\n").encode("utf-8-sig", errors="replace"))
+    return Upload(PASTED, (pasted.rstrip("\r\n") + "\n").encode("utf-8-sig", errors="replace"))
 
 
 def _keep(page: Page, upload: Upload) -> None:
