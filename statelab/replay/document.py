@@ -8,7 +8,6 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
-from statelab.figures import film
 from statelab.figures.panel import Html, tag
 from statelab.paths import ASSETS, style_sheets
 from statelab.replay.recording import Rows, Shot
@@ -61,7 +60,7 @@ def _head() -> Html:
     return Html("\n".join(lines))
 
 
-def _recording(page: str, rows: Rows, shots: Sequence[Shot]) -> Html:
+def _recording(page: str, rows: Rows, shots: Sequence[Shot], delay: float) -> Html:
     """What `assets/js/replay/main.js` reads. A picture that several frames share is there once."""
     pictures = list(dict.fromkeys(picture for shot in shots for picture in shot.pictures))
     numbers = {picture: number for number, picture in enumerate(pictures)}
@@ -77,20 +76,25 @@ def _recording(page: str, rows: Rows, shots: Sequence[Shot]) -> Html:
             {"caption": frame.caption, "done": bool(frame.done), "pictures": [numbers[each] for each in shown]}
             for frame, shown in shots
         ],
-        "delay": film.delay(len(shots)),
+        "delay": delay,
         "slowness": {name: 1 / speed for name, speed in SPEEDS.items()},
         "pictures": pictures,
     }
     return tag("script", Html(json.dumps(content).replace("<", "\\u003c")), type="application/json", id="recording")
 
 
-def to_html(page: str, title: str, subtitle: str, remark: str, rows: Rows, shots: Sequence[Shot]) -> bytes:
-    """`page` names the dashboard's page whose panels these are. The `remark` stands under them."""
+def to_html(
+    page: str, title: str, subtitle: str, remark: str, rows: Rows, shots: Sequence[Shot], delay: float
+) -> bytes:
+    """`page` names the dashboard's page whose panels these are. The `remark` stands under them.
+
+    Each shot is shown for `delay` milliseconds.
+    """
     main = tag(
         "main",
         tag("header", tag("h1", title), tag("p.lab-small", subtitle)),
         tag("div", "This replay needs JavaScript. In a sandboxed frame, allow scripts.", id="player"),
         tag("p.lab-small", remark),
     )
-    head, body = tag("head", _head(), tag("title", title)), tag("body", main, _recording(page, rows, shots))
+    head, body = tag("head", _head(), tag("title", title)), tag("body", main, _recording(page, rows, shots, delay))
     return f"{_OPENING}{head}\n{body}\n</html>\n".encode(errors="replace")

@@ -9,6 +9,7 @@ from typing import Any
 from engines.errors import InputError
 from engines.stream import Snapshot
 from statelab.data.spec import DataSpec
+from statelab.figures import film
 from statelab.learners.learner import Result
 from statelab.replay.document import to_html
 from statelab.replay.recording import record
@@ -59,6 +60,7 @@ class RunReplay:
 
     def to_bytes(self) -> bytes:
         learner, rows = self.result.learner, self._scene.rows
+        shots = record(self._frames, rows)
         data = "the author's own" if self.spec.has_files else self.spec.label
         remark = "One moment of a run" if len(self._frames) == 1 else "A recording of a run"
         return to_html(
@@ -67,5 +69,6 @@ class RunReplay:
             subtitle=f"Data: {data}",
             remark=f"{remark} in Statelab. Point at a figure to look closer.",
             rows=rows,
-            shots=record(self._frames, rows),
+            shots=shots,
+            delay=film.delay(len(shots)),
         )

@@ -1,16 +1,28 @@
 """The microscope's three views: one automaton, one clause, and the machine."""
 
 import math
+from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import islice
 
 import streamlit as st
 
 from engines.tsetlin.microscope import WORLDS, MicroscopeConfig, moments
 from engines.tsetlin.parts import AutomatonConfig, ClauseConfig, Turn, reviews, turns
+from statelab.figures.panel import tag, text_panel
 from statelab.figures.tsetlin import microscope, parts
-from statelab.web.ui.component import grid, small
+from statelab.replay.document import to_html
+from statelab.replay.recording import MOST_FRAMES, Part, Rows, Stack, across, record
+from statelab.runs.history import F
+from statelab.web.ui.component import download_button, small
 from statelab.web.ui.live import Live, step_through
 from statelab.web.ui.page import Page
+
+_SUBTITLE = "A Tsetlin Machine, which learns rules, in slow motion."
+_ON_LADDERS = (
+    "Each token looks after one condition, or literal. A clause is the rule made of those in its shaded band. "
+    "When they are all true it fires, and adds its weight to the vote. Feedback then moves the tokens."
+)
 
 
 def _press(page: Page, live: Live[Turn], config: AutomatonConfig, is_reward: bool) -> None:
@@ -19,6 +31,24 @@ def _press(page: Page, live: Live[Turn], config: AutomatonConfig, is_reward: boo
     is_behind = latest.pressed != config.pressed or (run.due < math.inf and not run.playing)
     turn = latest.last_press if is_behind or not run.shown else run.shown.step
     page.form.set(pressed=latest.with_press(turn + 1, is_reward).pressed)
+
+
+def _show(live: Live[F], title: str, stream: Callable[[], Iterator[F]], rows: Rows) -> None:
+    """The panels, and under Keep a replay of them. Each step explains the next, so it holds the first ones in full."""
+    for row in rows:
+        for column, stack in zip(st.columns([stack.width for stack in row]), row, strict=True):
+            with column:
+                for part in stack.parts:
+                    live.panel(*part)
+
+    def replay() -> bytes:
+        shots = record(list(islice(stream(), MOST_FRAMES)), rows)
+        remark = "A recording of the first steps of a run in Statelab."
+        return to_html(live.page.name, title, _SUBTITLE, remark, rows, shots, delay=1000 / (live.run.rate or 1))
+
+    with live.page.actions, st.popover("Keep", key="keep"):
+        small(f"A replay is one HTML file that plays up to {MOST_FRAMES} steps from the start, with no server.")
+        download_button("Save a replay", replay, "replay.html", key="replay", mime="text/html")
 
 
 def automaton(page: Page) -> None:
@@ -33,8 +63,8 @@ def automaton(page: Page) -> None:
     with st.container(horizontal=True):
         for name, is_reward in (("Reward", True), ("Punish", False)):
             st.button(name, on_click=_press, args=(page, live, config, is_reward), type="primary", width=150)
-    live.panel("turn", parts.automaton_story)
-    live.row([1, 2], 380, automaton=parts.automaton, path=parts.path)
+    figures = [Stack([Part("automaton", parts.automaton, 380)]), Stack([Part("path", parts.path, 380)], 2)]
+    _show(live, "One automaton", partial(turns, config), [across(Part("turn", parts.automaton_story)), figures])
 
 
 def clause(page: Page) -> None:
@@ -42,8 +72,8 @@ def clause(page: Page) -> None:
         config = page.config(ClauseConfig, main=("specificity", "N"))
     if config:
         live = step_through(page, config, lambda chosen, _: reviews(chosen), rate=1.5, skip=0)
-        live.panel("review", parts.clause_story)
-        live.panel("ladders", parts.clause, 400)
+        rows = [across(Part("review", parts.clause_story)), across(Part("ladders", parts.clause, 400))]
+        _show(live, "One clause", partial(reviews, config), rows)
 
 
 def _hand_over(page: Page, config: MicroscopeConfig, position: int | None) -> None:
@@ -66,15 +96,15 @@ def machine(page: Page) -> None:
     if not config:
         return
     live = step_through(page, config, lambda chosen, _: moments(chosen), rate=0.7, skip=config.last_handed_step)
-    live.panel("result", microscope.result)
-    live.panel("narration", microscope.narration)
-    for number, cell in enumerate(grid(config.clauses, config.clauses if config.clauses <= 4 else 3)):
-        with cell:
-            live.panel(f"clause-{number}", partial(microscope.ladders, clause=number), 325)
-    small(
-        "Each token looks after one condition, or literal. A clause is the rule made of those in its shaded band. "
-        "When they are all true it fires, and adds its weight to the vote. Feedback then moves the tokens."
-    )
-    live.panel("score", microscope.score)
+    ladders = [Part(f"clause-{at}", partial(microscope.ladders, clause=at), 325) for at in range(config.clauses)]
+    per_row = config.clauses if config.clauses <= 4 else 3
+    cells = [Stack(ladders[at : at + 1]) for at in range(math.ceil(config.clauses / per_row) * per_row)]
+    key = Part("key", lambda _: text_panel(tag("p.lab-small", _ON_LADDERS)))
+    rows = [
+        [Stack([Part("result", microscope.result), Part("narration", microscope.narration)])],
+        *(cells[first : first + per_row] for first in range(0, len(cells), per_row)),
+        [Stack([key, Part("score", microscope.score)])],
+    ]
+    _show(live, "The machine", partial(moments, config), rows)
     with st.sidebar, st.expander("Give it an example"):
         _hand_over(page, config, live.frame.position if live.frame else None)

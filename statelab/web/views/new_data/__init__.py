@@ -1,1 +1,0 @@
-"""Using a trained model on new data. `tab.py` is the way in on a training page."""
