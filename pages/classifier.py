@@ -9,6 +9,7 @@ from statelab.learners import CLASSIFIER
 from statelab.web.ui.live import train
 from statelab.web.ui.page import this_page
 from statelab.web.views.data.data_picker import pick_data
+from statelab.web.views.new_data.tab import NEW_DATA, use_on_new_data
 from statelab.web.views.tsetlin import example_views, mistakes, tsetlin_views
 
 page = this_page("A Tsetlin Machine learns rules about words, and the rules vote on each document's class.")
@@ -29,11 +30,13 @@ if live := train(page, CLASSIFIER, spec, config, measures=changes.ACCURACY):
         live.panel("accuracy", live.banded(scores.accuracy_in_brief), 175)
         live.panel("space", live.ghosted(view.space), 295)
 
-    explaining, wrong, rules, scoring, memory, why = mistakes.tabs(
-        page, ["Explain a document", mistakes.TAB, "Rules", "Scores", "Memory", "Why literals sink"]
+    explaining, using, wrong, rules, scoring, memory, why = mistakes.tabs(
+        page, ["Explain a document", NEW_DATA, mistakes.TAB, "Rules", "Scores", "Memory", "Why literals sink"]
     )
     with explaining:
         example_views.explainer(page, live, document)
+    with using:
+        use_on_new_data(page, live)
     with wrong:
         mistakes.show(page, live, CLASSIFIER, spec)
     with rules:

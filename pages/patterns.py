@@ -10,6 +10,7 @@ from statelab.learners import PATTERNS
 from statelab.web.ui.live import train
 from statelab.web.ui.page import this_page
 from statelab.web.views.data.data_picker import pick_data
+from statelab.web.views.new_data.tab import NEW_DATA, use_on_new_data
 from statelab.web.views.tsetlin import mistakes, tsetlin_views
 from statelab.web.views.tsetlin.pattern_views import main_picture, starting_settings
 
@@ -26,9 +27,11 @@ if live := train(page, PATTERNS, spec, config, measures=changes.ACCURACY):
     live.panel("verdict", verdict)
     main_picture(page, live, spec)
 
-    wrong, rules, scoring, memory = mistakes.tabs(page, [mistakes.TAB, "Rules", "Scores", "Memory"])
+    wrong, using, rules, scoring, memory = mistakes.tabs(page, [mistakes.TAB, NEW_DATA, "Rules", "Scores", "Memory"])
     with wrong:
         mistakes.show(page, live, PATTERNS, spec)
+    with using:
+        use_on_new_data(page, live)
     with rules:
         shown = tsetlin_views.class_rules(page, live, view)
         if spec == DIGITS:

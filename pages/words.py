@@ -8,6 +8,7 @@ from statelab.web.state.form import PUBLIC
 from statelab.web.ui.live import train
 from statelab.web.ui.page import this_page
 from statelab.web.views.data.data_picker import pick_data
+from statelab.web.views.new_data.tab import NEW_DATA, use_on_new_data
 from statelab.web.views.tsetlin import word_views
 from statelab.web.views.tsetlin.tsetlin_views import rule_browser, sinking
 
@@ -25,9 +26,11 @@ if config and (live := train(page, AUTOENCODER, spec, config, measures=changes.D
     word_views.result(live, spec, config)
     view = word_views.memory(page, live)
 
-    depth, rules, why = st.tabs(["Distribution", "Clauses", "Why literals sink"], key="tab")
+    depth, using, rules, why = st.tabs(["Distribution", NEW_DATA, "Clauses", "Why literals sink"], key="tab")
     with depth:
         live.row([1, 1], 260, histogram=live.ghosted(view.histograms), depth=live.banded(trends.depth_curves))
+    with using:
+        use_on_new_data(page, live)
     with rules:
         rule_browser(page, live, view)
     with why:

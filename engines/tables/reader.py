@@ -33,7 +33,7 @@ from engines.files.upload import Upload
 from engines.settings import setting
 from engines.tables.measurements import Layout, Measurements
 from engines.text.reading.labels import class_names, labels_in
-from engines.wording import quoted
+from engines.wording import counted, quoted
 
 _FEWEST_TO_COMPARE = 20  # in fewer rows, a column may agree with the label by chance
 _WHY_NOT_A_FEATURE = {
@@ -140,6 +140,11 @@ def _open_like(
     table = _open(uploads, options, report, layout.names, keep_all)
     _rename(table, layout, options)
     if missing := [name for name in layout.features if name not in table.names]:
+        if not table.has_header:
+            raise InputError(
+                f"{table.file} has no header, and {counted(len(table.columns), 'column')}, so it lacks the columns "
+                f"{quoted(missing[:30])}. Give a value for each of those, with commas between, or add a header."
+            )
         spare = [name for name in table.names if name not in layout.names]
         renaming = f", or if one is the same, give the test columns as '{missing[0]}={spare[0]}'" if spare else ""
         raise InputError(

@@ -55,7 +55,8 @@ class Predicted:
         found = self._found
         own = [column.cells.to_pylist() for column in found.own]
         added = [
-            each.numbers if each.name.startswith("probability") else each.cells.to_pylist() for each in found.added
+            each.numbers if each.name.startswith(("probability", "evidence")) else each.cells.to_pylist()
+            for each in found.added
         ]
         return pd.DataFrame(dict(enumerate(own + added))).set_axis(found.header, axis="columns")
 

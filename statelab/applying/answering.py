@@ -18,11 +18,9 @@ from engines.fsm.reading.new_files import read_new_inputs
 from engines.fsm.reading.new_inputs import Alphabets, NewInput, NewInputs
 from engines.fsm.reading.trace_columns import TraceOptions
 from engines.wording import counted, quoted
-from statelab.applying.job import Job, Lists, Model, Piece, Score
+from statelab.applying.job import Job, Lists, Model, Piece, Score, in_pieces
 from statelab.figures.fsm import tapes
 from statelab.figures.panel import Html, Panel, message, tag, text_panel
-
-_INPUTS_AT_ONCE = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,8 +85,7 @@ class Answering(Job):
             notes[f"not scored, since {found.answers_in} has no answer that fits"] += unscored
 
     def pieces(self) -> list[slice]:
-        total = len(self.inputs)
-        return [slice(start, min(start + _INPUTS_AT_ONCE, total)) for start in range(0, total, _INPUTS_AT_ONCE)]
+        return in_pieces(len(self.inputs))
 
     def answer(self, piece: slice) -> Piece:
         inputs = self.inputs[piece]
@@ -147,7 +144,7 @@ class Answering(Job):
         if not self.machine.kind.outputs_on_states:
             noun = "session" if self._is_log else "input"
             line += f", and wholly right on {inputs - wrong_inputs:,} of {counted(inputs, noun)}"
-        line += f", going by {self._answers_in}."
+        line += f". The right answers were taken from {self._answers_in}."
         return Score({"accuracy": 1 - wrong / symbols, "wrong": wrong, "symbols": symbols}, line, line)
 
     def explanation(self, row: int) -> list[Panel]:

@@ -16,6 +16,14 @@ from statelab.figures.panel import Panel
 Lists = Mapping[str, Sequence[object]]
 
 
+_AT_ONCE = 20_000
+
+
+def in_pieces(total: int) -> list[slice]:
+    """For work that Python does one item at a time."""
+    return [slice(start, min(start + _AT_ONCE, total)) for start in range(0, total, _AT_ONCE)]
+
+
 class Piece(NamedTuple):
     """The model's answers to a part of the file. Each form of them is made only if it is asked for."""
 

@@ -9,14 +9,16 @@ from engines.fsm.formats.drawing import Note
 from statelab import saved
 from statelab.applying.answering import MachineModel
 from statelab.applying.classifiers import TableModel, TextModel
+from statelab.applying.company import WordModel
 from statelab.applying.job import Model
-from statelab.learners import CLASSIFIER, FSM, PATTERNS
+from statelab.learners import AUTOENCODER, CLASSIFIER, FSM, PATTERNS
 from statelab.learners.learner import Result, SomeLearner
 from statelab.machines import files_among, open_machine
 
 _BY_LEARNER: dict[SomeLearner, Callable[[Result[Any]], Model]] = {
     FSM: lambda result: MachineModel(result.columns, result.spec.flags, result.snapshot.machine),
     CLASSIFIER: lambda result: TextModel(result.columns, result.spec.flags, result.snapshot),
+    AUTOENCODER: lambda result: WordModel(result.columns, result.spec.flags, result.snapshot),
     PATTERNS: lambda result: TableModel(result.columns, result.spec.flags, result.snapshot),
 }
 
@@ -31,9 +33,9 @@ def model_of(result: Result[Any]) -> Model:
     return _BY_LEARNER[result.learner](result)
 
 
-def predict_command(learner: SomeLearner) -> str:
-    """The words after `statelab` that use one of its runs: `tm predict`."""
-    return f"{learner.command.split()[0]} predict"
+def predict_command(learner: SomeLearner) -> str | None:
+    """The words after `statelab` that use one of its runs, if any do."""
+    return {FSM.name: "fsm predict", CLASSIFIER.name: "tm predict", PATTERNS.name: "tm predict"}.get(learner.name)
 
 
 def open_model(name: str, note: Note, command: str | None = None) -> Model:
@@ -47,7 +49,8 @@ def open_model(name: str, note: Note, command: str | None = None) -> Model:
     result = saved.load_path(path)
     model, own_command = model_of(result), predict_command(result.learner)
     if command not in (None, own_command):
-        raise InputError(f"{path.name} holds a {result.learner.title.lower()}. Use it with: statelab {own_command}")
+        remedy = f"with statelab {own_command}" if own_command else "from Python, with statelab.predict"
+        raise InputError(f"{path.name} holds a {result.learner.title.lower()}. Use it {remedy}.")
     if not result.snapshot.done:
         note(f"{path.name} holds an unfinished run, stopped at {result.snapshot.caption}.")
     return model

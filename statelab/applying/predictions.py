@@ -15,7 +15,11 @@ from engines.wording import counted
 from statelab.applying.job import Job, Piece, Score
 from statelab.storage import FileKind, Output, atomically, csv_lines
 
-PREDICTIONS = FileKind("a table of Statelab's predictions", rb"\xef\xbb\xbf[^\n]*,predicted_(label|output)", ("csv",))
+PREDICTIONS = FileKind(
+    "a table of Statelab's predictions",
+    rb"\xef\xbb\xbf[^\n]*,(predicted_label|predicted_output|company_words)",
+    ("csv",),
+)
 
 _CELLS_AT_ONCE = 200_000  # as they are written
 _COPIES = 3  # of a download: its parts, the whole, and what the server sends

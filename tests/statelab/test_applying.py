@@ -14,9 +14,12 @@ import pytest
 import statelab
 from engines.errors import InputError
 from engines.fsm.formats.from_regex import from_regex
-from statelab.applying import answering
+from engines.tables.reader import read_table
+from statelab.applying import job
 from statelab.applying.answering import MachineModel
+from statelab.applying.offers import lacks_its_answers
 from statelab.applying.predictions import predict
+from statelab.applying.snippets import for_machine, for_saved_run
 from statelab.exports import export_machine
 from tests.support import as_csv, drop_every, fruit_csv, login, strings_up_to, topical_corpus, upload
 
@@ -99,7 +102,7 @@ def test_labelled_strings_are_scored(name, content):
 
 def test_the_command_agrees_with_the_machine_on_every_string_in_any_pieces(cli, monkeypatch):
     strings = strings_up_to(6, "01")
-    monkeypatch.setattr(answering, "_INPUTS_AT_ONCE", 10)
+    monkeypatch.setattr(job, "_AT_ONCE", 10)
     found = cli("fsm", "predict", "regex:(0|1)*01", written("all.txt", "\n".join(strings)), "--json", "--out", "o.csv")
     assert found["outputs"] == ["accept" if string.endswith("01") else "reject" for string in strings]
     assert found["rows"] == list(range(1, len(strings) + 1))
@@ -189,6 +192,7 @@ def test_a_corpus_is_read_by_the_names_of_training(cli):
     assert "statelab tm predict" in cli("fsm", "predict", "m.statelab", "new.csv", fails=True)
 
     run = statelab.load("m.statelab")
+    assert list(statelab.predict(run, written("new.txt", "the,ship")).to_frame()["text"]) == ["the,ship"]
     assert statelab.predict(run, "new.csv").findings() | {"out": "out.csv"} == found
     assert statelab.predict(run, {sea: "sea", farm: "sea"}).accuracy == 0.5
     why = run.explain(sea)
@@ -211,3 +215,68 @@ def test_a_table_keeps_its_own_spelling_and_every_missing_column_is_named():
     assert run.explain({"length": 3, "weight": 10, "skin": "purple"})["class"] == "plum"
     with pytest.raises(InputError, match="lacks the columns 'length', 'weight'"):
         statelab.predict(run, [{"skin": "red"}])
+    with pytest.raises(InputError, match="no header, and 2 columns"):
+        statelab.predict(run, written("short.csv", "3,10\n"))
+
+
+def follow(snippets, cli):
+    for _, language, code in snippets:
+        if language == "bash":
+            cli(*code.split()[1:])
+        else:
+            exec(code, {})
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("train", "new", "answer"),
+    [
+        (lambda: statelab.learn_machine("task:0"), "input\n1111\n", "1010"),
+        (
+            lambda: statelab.train_classifier([("a fine film", "pos"), ("a dull film", "neg")] * 10, epochs=20),
+            "text\nDull.\n",
+            "neg",
+        ),
+    ],
+    ids=["machine", "classifier"],
+)
+def test_each_snippet_for_a_saved_run_works(cli, train, new, answer):
+    (run := train()).save("run.statelab")
+    written("new.csv", new)
+    for snippet in for_saved_run(run.result.learner, "run.statelab"):
+        Path("answers.csv").unlink(missing_ok=True)
+        follow([snippet], cli)
+        assert rows_in(Path("answers.csv").read_bytes())[1][1] == answer
+
+
+@pytest.mark.parametrize(
+    ("machine", "printed", "answer"), [(SECOND_ONE, "['0']\n", "010"), (ENDS_IN_01, "False\n", "reject")]
+)
+def test_the_snippets_for_a_machine_work(cli, capsys, monkeypatch, tmp_path, machine, printed, answer):
+    stem = f"machine_{machine.kind.name}"
+    for suffix in ("json", "py"):
+        written(f"{stem}.{suffix}", export_machine(machine, suffix))
+    written("inputs.txt", "011\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    follow(for_machine(machine, stem), cli)
+    assert (capsys.readouterr().out, rows_in(Path("answers.csv").read_bytes())[1][1]) == (printed, answer)
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:.*a gap in")
+@pytest.mark.parametrize(
+    ("last", "is_offered"), [("shop", True), ("label", False), ("fruit", False)], ids=["other", "named", "its own"]
+)
+def test_a_table_is_new_data_unless_it_brings_a_label(last, is_offered):
+    result = statelab.train_classifier(written("fruit.csv", fruit_csv()), epochs=1).result
+    content = fruit_csv().replace("fruit", last)
+    assert lacks_its_answers(result, read_table([upload("new.csv", content)]).report) == is_offered
+
+
+@pytest.mark.slow
+def test_a_words_company_is_found_in_new_sentences():
+    run = statelab.embed_word(topical_corpus().texts, "ship", window=1)
+    found = statelab.predict(run, ["The TIDE and a wave.", "A ship.", "One wave."]).findings()
+    assert list(map(set, found["company_words"])) == [{"tide", "wave"}, set(), {"wave"}]
+    evidence = dict(run.context())
+    assert found["evidence"] == pytest.approx([evidence["tide"] + evidence["wave"], 0, evidence["wave"]])

@@ -100,7 +100,7 @@ def _is_log(table: Table, columns: TraceColumns, alphabets: Alphabets, options: 
         return True
     if columns.session and len(set(event_symbols(columns.session))) < len(table):
         return True
-    if (wanted := trained.get(Role.SESSION)) and len(table.columns) > 1:
+    if (wanted := trained.get(Role.SESSION)) and table.has_header:
         raise InputError(
             f"{table.file} lacks the column {quoted(wanted)}, which said in training what session each event is part "
             f"of. Add it, or choose the session column from: {listed(table.columns)}, or {NO_COLUMN} for one session."

@@ -24,6 +24,7 @@ from statelab.runs.history import size_of
 from statelab.runs.pool import Pool
 from statelab.runs.run import LiveRun
 from statelab.web.state.form import PUBLIC, Form, Move
+from statelab.web.state.new_data import NewData
 from statelab.web.state.slot import Slot
 
 KEPT_AFTER_LEAVING = 120.0  # seconds after which a tab with no connection is absent
@@ -70,6 +71,7 @@ class Visitor:
         self.earlier: list[Result[Snapshot]] = []  # results that a change of settings replaced, newest first
         self.run_names: WeakKeyDictionary[Result[Snapshot], str] = WeakKeyDictionary()  # those that were typed
         self.reopened: dict[str, Result[Snapshot]] = {}  # by page
+        self.new_data: dict[str, NewData] = {}  # by page
         self.shell = Form()  # the lesson and the presentation mode
         self.screen = Screen()
         self.replaced = 0  # runs dropped since the last collection
@@ -89,6 +91,7 @@ class Visitor:
         self.shelf.remove(key)
         for form in self.forms.values():
             form.forget(key)
+        self.new_data = {page: new for page, new in self.new_data.items() if new.data_set != key}
         self.slots = {name: slot for name, slot in self.slots.items() if slot.about != key}
         self.shelved = {name: slot for name, slot in self.shelved.items() if slot.about != key}
         self.replaced += _REPLACED_PER_COLLECTION
@@ -115,7 +118,7 @@ class Visitor:
 
     @property
     def has_data(self) -> bool:
-        return bool(len(self.shelf) or self.pins or self.reopened)
+        return bool(len(self.shelf) or self.pins or self.reopened or self.new_data)
 
     def forget_data(self) -> None:
         """With the runs that hold it. Each part is emptied in place, since Streamlit's widgets may hold on to it."""
@@ -126,6 +129,7 @@ class Visitor:
             self.delete(data_set.key)
         self.forget_earlier_runs()
         self.pins.clear()
+        self.new_data.clear()
         self.reopened = {}
         self.screen.clear()
         ended_sessions.update(self.sessions)

@@ -9,7 +9,6 @@ import streamlit as st
 
 from engines.settings import Config, Setting
 from engines.stream import Report, Snapshot, Stream
-from statelab import saved
 from statelab.data.spec import DataSpec
 from statelab.figures.experiments.changes import WordedMeasure
 from statelab.figures.film import Still, of_run
@@ -24,7 +23,8 @@ from statelab.web.state.slot import Slot
 from statelab.web.state.training import Training
 from statelab.web.state.visitor import Visitor
 from statelab.web.ui import comparing
-from statelab.web.ui.component import download_button, mount, say
+from statelab.web.ui.component import mount, say
+from statelab.web.ui.keeping import keeping
 from statelab.web.ui.page import Page
 
 ClickedPoint = Sequence[float]  # x and y
@@ -257,21 +257,5 @@ def train(
         if data_set := page.visitor.shelf.get(page.about):
             data_set.fingerprints.add(result.fingerprint)
         with page.actions, st.popover("Keep", key="keep"):
-            _keeping(page, lambda: live.slot.result() or result, result.command)
+            keeping(page, lambda: live.slot.result() or result, result)
     return live
-
-
-def download_run(result: Callable[[], Result[Snapshot]], key: str) -> None:
-    download_button("Save as .statelab", lambda: saved.to_bytes(result()), "run.statelab", key=key)
-
-
-def _keeping(page: Page, result: Callable[[], Result[Snapshot]], command: str) -> None:
-    with st.container(horizontal=True):
-        pinning = st.button("Pin for comparison")
-        download_run(result, "save")
-    if pinning:
-        with page.attempt():
-            page.visitor.pin(result())
-            say(f"Pinned. Your work › Compare now has {len(page.visitor.pins)}.")
-    st.caption("This command repeats the run:")
-    st.code(command, "bash", wrap_lines=True, width=420)

@@ -19,9 +19,10 @@ from statelab.figures import data_sets as figures
 from statelab.web.state import session
 from statelab.web.state.form import AWAITED, Form
 from statelab.web.ui import uploads
-from statelab.web.ui.component import say
+from statelab.web.ui.component import say, small
 from statelab.web.ui.page import Page
 from statelab.web.views.data.set_question import ask
+from statelab.web.views.new_data import offer
 
 
 def pick_data_set(page: Page, kind: DataKind[D]) -> DataSpec[D] | None:
@@ -48,7 +49,7 @@ def pick_data_set(page: Page, kind: DataKind[D]) -> DataSpec[D] | None:
         if fitting:
             return _one_line(page, fitting, kind)
         if picked:
-            _point_elsewhere(picked, kind)
+            _point_elsewhere(page, picked, kind)
         else:
             _ask_for_files(request, shelf)
     return None
@@ -153,8 +154,13 @@ def _ask_for_files(request: Request, shelf: Shelf) -> None:
         say(f"This run needs the file {missing}. Upload it in the sidebar.", "warning")
 
 
-def _point_elsewhere(data_set: DataSet, wanted: DataKind[Any]) -> None:
-    say(f"{data_set.name} looks like {data_set.kind.noun}, not {wanted.noun}. It is kept with your data.")
+def _point_elsewhere(page: Page, data_set: DataSet, wanted: DataKind[Any]) -> None:
+    """Inputs without their outputs may look like another kind of data."""
+    problem = InputError(f"{data_set.name} looks like {data_set.kind.noun}, not {wanted.noun}.")
+    if not offer.instead_of_failing(page, data_set, wanted, problem):
+        say(f"{problem} It is kept with your data.")
+    elif offer.is_accepted(page, data_set):
+        return
     with st.container(horizontal=True):
         page_buttons(data_set)
         _data_page_button(data_set, "See how it was read")
@@ -176,13 +182,10 @@ def _one_line(page: Page, data_set: DataSet, kind: DataKind[D]) -> DataSpec[D] |
         if contents.question:
             raise contents.question
         test = kind.test_contents(spec) if kind.takes_test_set and data_set.test else None
-    except Question as question:
-        ask(shelf, data_set, question)
-        _data_page_button(data_set, "See all of it on the Data page")
-        return None
     except InputError as problem:
-        say(str(problem), "error")
-        _data_page_button(data_set, "Fix it on the Data page")
+        _cannot_learn(page, data_set, kind, problem)
+        return None
+    if offer.instead_of_another_column(page, data_set, kind, contents.report):
         return None
     parts = [figures.digest(contents.summary, contents.report)]
     if test:
@@ -196,9 +199,29 @@ def _one_line(page: Page, data_set: DataSet, kind: DataKind[D]) -> DataSpec[D] |
         try:
             spec.read()
         except InputError as problem:
-            page.complain(problem)
+            _cannot_learn(page, data_set, kind, problem, has_its_line=True)
             return None
     return spec
+
+
+def _cannot_learn(
+    page: Page, data_set: DataSet, kind: DataKind[Any], problem: InputError, has_its_line: bool = False
+) -> None:
+    """Why not, and the ways on. A file without answers may be one for a trained model."""
+    is_offered = offer.instead_of_failing(page, data_set, kind, problem)
+    if offer.is_accepted(page, data_set) and is_offered:
+        return
+    if isinstance(problem, Question):
+        ask(page.visitor.shelf, data_set, problem)
+    elif is_offered:
+        small(f"It cannot be learned from as it is. {problem}")
+    else:
+        say(str(problem), "error")
+    if not is_offered:
+        offer.how_to_get_a_model(kind, problem)
+    if not has_its_line:
+        asks = isinstance(problem, Question)
+        _data_page_button(data_set, "See all of it on the Data page" if asks else "Fix it on the Data page")
 
 
 def _data_page_button(data_set: DataSet, words: str, type: Literal["secondary", "tertiary"] = "secondary") -> None:

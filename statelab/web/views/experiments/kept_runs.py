@@ -14,7 +14,7 @@ from statelab.web.state import session
 from statelab.web.state.visitor import Visitor
 from statelab.web.ui import uploads
 from statelab.web.ui.component import say, show, small
-from statelab.web.ui.live import download_run
+from statelab.web.ui.keeping import download_run
 from statelab.web.ui.opening import reopen
 from statelab.web.ui.page import Page
 

@@ -8,9 +8,12 @@ import streamlit as st
 from engines.errors import InputError
 from engines.fsm.model.machine import Machine
 from engines.runtime.memo import Memo
+from statelab.applying.snippets import for_machine
 from statelab.exports import FORMAT_TITLES, check_export, export_machine, formats_for
 from statelab.web.ui.component import download_button
+from statelab.web.ui.keeping import show_snippets
 
+_STEM = "machine"
 _problems = Memo(4)  # by machine
 
 
@@ -24,8 +27,9 @@ def machine_downloads(machine: Callable[[], Machine]) -> None:
     problems = _problems.get(now, lambda: {suffix: _problem(now, suffix) for suffix in formats_for(now.kind)})
     with st.container(horizontal=True):
         for suffix, problem in problems.items():
-            name, title = f"machine.{suffix}", FORMAT_TITLES[suffix]
+            name, title = f"{_STEM}.{suffix}", FORMAT_TITLES[suffix]
             download_button(title, partial(content, suffix), name, help=problem or None, disabled=bool(problem))
+    show_snippets(for_machine(now, _STEM), 640)
 
 
 def _problem(machine: Machine, suffix: str) -> str:

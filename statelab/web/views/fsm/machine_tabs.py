@@ -19,6 +19,7 @@ from statelab.web.ui.page import Page
 from statelab.web.views.fsm import merging_view
 from statelab.web.views.fsm.machine_downloads import machine_downloads
 from statelab.web.views.fsm.machine_views import MachineView, act_on
+from statelab.web.views.new_data.tab import NEW_DATA, use_on_new_data
 
 _LONGEST_TRIAL = 200
 _TRIAL = Setting("", "New input", f"Up to {_LONGEST_TRIAL} symbols for the machine to read.")
@@ -114,6 +115,7 @@ def draw(
     """The tabs that suit the recipe and the data. A link that asks to compare the two methods opens on that."""
     descends = config.recipe != "merging"
     tabs = {"Tables": partial(tables, live, view, descends), "Try the machine": partial(try_it, page, live, view)}
+    tabs[NEW_DATA] = partial(use_on_new_data, page, live)
     if descends and view.traces:
         tabs["Why descent works"] = partial(why_descent_works, live, view, view.traces)
     if descends:
