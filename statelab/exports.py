@@ -14,14 +14,13 @@ from engines.fsm.model.machine import Machine
 from engines.wording import sentence_start
 from statelab.figures.fsm.diagrams.dot import render, to_graphviz
 from statelab.figures.fsm.diagrams.of_machines import check_drawable, whole
+from statelab.figures.fsm.diagrams.rows import transition_rows
 from statelab.figures.fsm.diagrams.tikz import to_tikz
+from statelab.paper.files import PICTURE_FORMATS, as_format
 from statelab.storage import FileKind, to_csv
 
 # By suffix. Text files are known by Statelab's own first words, since any other may be someone's data.
-MACHINE_FORMATS = {
-    "svg": FileKind("an SVG picture", rb"\s*(<\?xml.*)?<svg"),
-    "png": FileKind("a PNG picture", rb"\x89PNG"),
-    "pdf": FileKind("a PDF", rb"%PDF"),
+MACHINE_FORMATS = PICTURE_FORMATS | {
     "dot": FileKind("a machine exported by Statelab", rb"digraph machine \{\ns0 \["),
     "json": FileKind("a machine exported by Statelab", rb'\{\n "version": \d+,.*"start"'),
     "csv": FileKind("a machine exported by Statelab", rb"(\xef\xbb\xbf)?from,input,output,to"),
@@ -39,7 +38,6 @@ FORMAT_TITLES = {suffix: suffix.upper() for suffix in MACHINE_FORMATS} | {
 
 _PER_TRANSITION = 1400  # bytes while it is written, in the dearest formats, JSON and JFLAP
 _PER_CHARACTER = 64  # bytes, if it is written as an entity or a TeX command, and copied a few times
-_CANVAS = 180 * limits.MB  # of the largest PNG
 
 
 def formats_for(kind: MachineKind) -> list[str]:
@@ -58,23 +56,22 @@ def check_format(kind: MachineKind, format_: str) -> None:
 def check_export(machine: Machine, format_: str) -> None:
     """Refuse an export that would fail or take too much, without making it. A regex may still prove too long."""
     check_format(machine.kind, format_)
-    if format_ in ("svg", "png", "pdf"):
+    if format_ in PICTURE_FORMATS:
         check_drawable(machine)
     if format_ == "jff":
         check_jflap(machine)
 
 
-def _export_bytes(machine: Machine, format_: str) -> int:
+def _export_bytes(machine: Machine) -> int:
     """An upper bound on the memory that writing takes. A state's name is written again for each transition."""
     characters = sum(len(part) for edge in machine.transitions for part in edge if part)
-    canvas = _CANVAS if format_ == "png" else 0
-    return _PER_TRANSITION * len(machine.transitions) + _PER_CHARACTER * characters + canvas
+    return _PER_TRANSITION * len(machine.transitions) + _PER_CHARACTER * characters
 
 
 def export_machine(machine: Machine, format_: str) -> bytes:
     """The content of a file with one of the suffixes in `MACHINE_FORMATS`."""
     check_export(machine, format_)
-    limits.check_memory(_export_bytes(machine, format_), "the number of states, or shorten their names")
+    limits.check_memory(_export_bytes(machine), "the number of states, or shorten their names")
     writers = {"dot": to_dot, "json": to_json_text, "py": _to_python, "jff": to_jflap}
     if format_ in writers:
         return writers[format_](machine).encode()
@@ -84,7 +81,7 @@ def export_machine(machine: Machine, format_: str) -> bytes:
         return f"{to_regex(machine)}\n".encode()
     if format_ == "csv":
         return to_csv(transition_rows(machine))
-    return render(to_graphviz(whole(machine), background="white"), format_)
+    return as_format(render(to_graphviz(whole(machine), background="white")).decode(), format_)
 
 
 def _to_python(machine: Machine) -> str:
@@ -99,17 +96,3 @@ def _to_python(machine: Machine) -> str:
         f"    {edge[:2]!r}: {edge.target if kind.outputs_on_states else edge[2:]!r}," for edge in machine.transitions
     ]
     return "\n".join([*lines, "}", "", "", kind.in_python])
-
-
-def transition_rows(machine: Machine) -> list[list[object]]:
-    """A header, and a row for each transition.
-
-    Where states have the outputs, a row's is that of the state it leads to, and the first row is the start.
-    """
-    rows: list[list[object]] = [["from", "input", "output", "to", "count"]]
-    if machine.kind.outputs_on_states:
-        rows.append(["", "", machine.answer_of[machine.start], machine.start, ""])
-    for edge in machine.transitions:
-        _, output = machine.step(edge.source, edge.input)
-        rows.append([edge.source, edge.input, output, edge.target, machine.times_taken.get(edge)])
-    return rows if machine.counts else [row[:-1] for row in rows]

@@ -46,8 +46,11 @@ export function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
 
-export function saveAs(title, suffix, href) {
-  element("a", { href, download: `${title.toLowerCase().replace(/\W+/g, "-")}.${suffix}` }).click();
+export function saveBlob(title, suffix, blob) {
+  const href = URL.createObjectURL(blob);
+  const words = title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["figure"];
+  element("a", { href, download: `${words.join("-")}.${suffix}` }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
 const ENTITIES = { "&lt;": "<", "&gt;": ">", "&amp;": "&" };

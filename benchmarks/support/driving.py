@@ -73,7 +73,7 @@ def chromium() -> Iterator[Any]:
 
 
 def panel(page: Any, name: str) -> Any:
-    return page.locator(f'[data-panel$="-{name}"]')
+    return page.locator(f'[data-panel$="-{name}"], [data-panel="{name}"]')
 
 
 def slider(page: Any, label: str) -> Any:

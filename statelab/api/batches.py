@@ -9,6 +9,7 @@ from engines.stream import last
 from engines.tsetlin.config import VectorsConfig
 from engines.tsetlin.embedding.vectors import Vectors
 from statelab.api.drawing import Figure, as_figures
+from statelab.api.figures import HasFigures
 from statelab.api.inputs import Given, learner_and_spec
 from statelab.api.keywords import given_for, with_keywords
 from statelab.data.corpora import CORPUS
@@ -20,31 +21,34 @@ from statelab.experiments.reproduce import SEEDS, ClaimVerdict, ComparedMeasure,
 from statelab.experiments.reproductions import experiment
 from statelab.experiments.spec_file import read_spec
 from statelab.figures.experiments import batches, reproductions
+from statelab.figures.panel import Panel
 from statelab.figures.tsetlin import vectors
 from statelab.learners import AUTOENCODER, LEARNERS
 from statelab.learners.tuning import tuning_of
 
 
 @dataclass(frozen=True)
-class WordVectors:
+class WordVectors(HasFigures):
     """What `embed_words` found. `vectors` has the `words`, their `matrix`, `cosine` and `neighbours`."""
 
     vectors: Vectors = field(repr=False)
 
     def figures(self, word: str | None = None, other: str | None = None) -> dict[str, Figure]:
         """The `map`, the `neighbours` of a `word` (the first by default), and its `shared_context` with an `other`."""
+        return as_figures(self._panels(word, other))
+
+    def _panels(self, word: str | None = None, other: str | None = None) -> dict[str, Panel]:
         found = self.vectors
         word = word or found.words[0]
         for name in filter(None, (word, other)):
             if name not in found.words:
                 raise InputError(f"{name!r} was not embedded. Choose one that was, such as {found.words[0]!r}.")
         other = other or next((near for near, _ in found.neighbours(word, 1)), word)
-        panels = {
+        return {
             "map": vectors.word_map(found, word),
             "neighbours": vectors.neighbours(found, word),
             "shared_context": vectors.shared(found, word, other),
         }
-        return as_figures(panels)
 
 
 @with_keywords(VectorsConfig, CORPUS.flags)
@@ -67,7 +71,7 @@ def embed_words(data: Given, words: str | list[str] = "", **settings: object) ->
 
 
 @dataclass(frozen=True)
-class SweepResults:
+class SweepResults(HasFigures):
     """What `sweep` found."""
 
     _plan: Sweep = field(repr=False)
@@ -80,6 +84,9 @@ class SweepResults:
 
     def figures(self, measure: str | None = None) -> dict[str, Figure]:
         """A `heatmap` and `curves` of a `measure` (the first by default), and any `distributions` of automata."""
+        return as_figures(self._panels(measure))
+
+    def _panels(self, measure: str | None = None) -> dict[str, Panel]:
         plan, measures = self._plan, self._plan.learner.measures
         measure = measure or next(iter(measures))
         if measure not in measures:
@@ -90,7 +97,7 @@ class SweepResults:
         }
         if tuning_of(plan.learner).has_automata:
             panels["distributions"] = batches.sweep_multiples(plan, self._batch)
-        return as_figures(panels)
+        return panels
 
 
 def sweep(spec: str | os.PathLike[str], scheduler: str | None = None) -> SweepResults:
@@ -107,7 +114,7 @@ def sweep(spec: str | os.PathLike[str], scheduler: str | None = None) -> SweepRe
 
 
 @dataclass(frozen=True)
-class Reproduced:
+class Reproduced(HasFigures):
     """What `reproduce` found."""
 
     _plan: Reproduction = field(repr=False)
@@ -130,9 +137,12 @@ class Reproduced:
 
     def figures(self) -> dict[str, Figure]:
         """The `distributions` of a Tsetlin learner's states, or else the `restarts` by states used."""
+        return as_figures(self._panels())
+
+    def _panels(self) -> dict[str, Panel]:
         if tuning_of(LEARNERS[self._plan.cells[0].learner]).has_automata:
-            return as_figures({"distributions": reproductions.state_distributions(self._plan, self._batch)})
-        return as_figures({"restarts": reproductions.restart_shares(self._plan, self._batch)})
+            return {"distributions": reproductions.state_distributions(self._plan, self._batch)}
+        return {"restarts": reproductions.restart_shares(self._plan, self._batch)}
 
 
 def reproduce(name: str, *, full: bool = False, seed: int = 0, seeds: int | None = None) -> Reproduced:

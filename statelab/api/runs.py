@@ -16,14 +16,15 @@ from engines.errors import InputError
 from engines.tsetlin.classifier.explain import explain
 from engines.wording import quoted
 from statelab.api.drawing import DrawnMachine, Figure, as_figures, drawn
+from statelab.api.figures import HasFigures
 from statelab.api.inputs import Given, new_data, upload_of
 from statelab.applying.answering import Answering, MachineModel
 from statelab.applying.classifiers import TableModel
 from statelab.applying.models import model_of
 from statelab.applying.testing import HeldOutFile
 from statelab.data.spec import Data, DataSpec
-from statelab.figures.panel import Html, table, tag
-from statelab.figures.tsetlin import state_space, trends
+from statelab.figures.panel import Html, Panel, table, tag
+from statelab.figures.tsetlin import literal_states, state_space, trends
 from statelab.learners import classifying, tsetlin
 from statelab.learners.findings import Findings, findings_of
 from statelab.learners.learner import Result, S
@@ -39,7 +40,7 @@ if TYPE_CHECKING:
     from engines.tsetlin.snapshot import AutoencoderSnapshot
 
 
-class Run(Generic[S]):
+class Run(HasFigures, Generic[S]):
     """What a learner found. `snapshot` is its last state, with `snapshot.config` for its settings."""
 
     def __init__(self, result: Result[S], spec: DataSpec[Data], history: Sequence[S]) -> None:
@@ -66,11 +67,14 @@ class Run(Generic[S]):
 
     def figures(self) -> dict[str, Figure]:
         """The dashboard's figures by name, each a Plotly figure or a Graphviz source."""
+        return as_figures(self._panels())
+
+    def _panels(self) -> dict[str, Panel]:
         data = None
         if not self._spec.SLOW:
             with suppress(InputError):  # a loaded run knows its files only by name
                 data = self._spec.load()
-        return as_figures(self.result.learner.figures(self.snapshot, data))
+        return self.result.learner.figures(self.snapshot, data)
 
     def save(self, path: str | os.PathLike[str], with_examples: bool = False) -> None:
         """Write to `path` a `.statelab` file for `load` and the dashboard, or an export such as `machine.dot`.
@@ -117,6 +121,7 @@ class MachineRun(Run["FsmSnapshot"]):
     >>> figure, command = run.figures()["loss"], run.command
     >>> run.predict(["11", "2"]), run.explain("11")["steps"][1]
     ([['0', '1'], None], {'from': 'B', 'input': '1', 'output': '1', 'to': 'A'})
+    >>> run.save_figure("machine", "machine.pdf", width="8.5cm")
     >>> run.save("second-one.statelab")
     """
 
@@ -173,17 +178,27 @@ class TsetlinRun(Run[tsetlin.S]):
         mean of the positive ones; clauses count from 1, as in `rules()`. `of_class` is the name of a classifier's
         class, or its index in `classes`.
         """
+        return as_figures(self._literal_panels(find, clause, of_class))
+
+    def _panels(self, **choices: Any) -> dict[str, Panel]:
+        """The figures that `save_figure` writes: those of `figures`, and of `literal_figures` with its `choices`."""
+        usual, closer = super()._panels(), self._literal_panels(**choices)
+        return usual | {name: panel for name, panel in closer.items() if choices or name not in usual}
+
+    def literal_states(self) -> dict[str, np.ndarray]:
+        """The `states` by bank, clause, half and feature, with the names of the `features`, `halves` and `classes`."""
+        return literal_states.arrays(self.snapshot)
+
+    def _literal_panels(self, find: str = "", clause: int | None = None, of_class: int | str = 0) -> dict[str, Panel]:
         clauses = self.snapshot.config.clauses
         if clause is not None and not (isinstance(clause, Integral) and 1 <= clause <= clauses):
             raise InputError(f"There is no clause {clause!r}. Clauses count from 1 to {clauses:,}.")
         class_number, place = self._class_number(of_class), None if clause is None else int(clause) - 1
-        return as_figures(
-            {
-                "state_space": state_space.state_space(self.snapshot, class_number, place, find),
-                "histogram": state_space.histograms(self.snapshot, class_number, place),
-                "automata": trends.automata_traces(self._history, find, class_number, place),
-            }
-        )
+        return {
+            "state_space": state_space.state_space(self.snapshot, class_number, place, find),
+            "histogram": state_space.histograms(self.snapshot, class_number, place),
+            "automata": trends.automata_traces(self._history, find, class_number, place),
+        }
 
 
 class ClassifyingRun(TsetlinRun[classifying.S], ABC):
@@ -278,6 +293,8 @@ class WordRun(TsetlinRun["AutoencoderSnapshot"]):
 
     >>> run = statelab.embed_word(["Cows eat hay.", "Ships sail."], "cows", window=1)
     >>> company, figure = run.context(), run.literal_figures("hay")["state_space"]
+    >>> run.literal_states()["halves"].tolist()
+    ['original', 'negated']
     """
 
     snapshot: "AutoencoderSnapshot"

@@ -9,19 +9,21 @@ from engines.errors import InputError
 from engines.settings import Value
 from engines.stream import last
 from statelab.api.drawing import Figure, as_figures
+from statelab.api.figures import HasFigures
 from statelab.api.inputs import Given, learner_and_spec
 from statelab.api.keywords import given_for
 from statelab.data.spec import silently
 from statelab.experiments.search.log import search_folder
 from statelab.experiments.search.plan import Effort, Search, Searched
 from statelab.figures.experiments import searches
+from statelab.figures.panel import Panel
 from statelab.learners import learner_named
 from statelab.learners.commands import flags_of
 from statelab.machines import with_start_read
 
 
 @dataclass(frozen=True)
-class SearchResults:
+class SearchResults(HasFigures):
     """What `tune` found."""
 
     best: dict[str, Value]  # keywords with which the learner's own call repeats the best trial
@@ -37,8 +39,11 @@ class SearchResults:
 
     def figures(self) -> dict[str, Figure]:
         """The `history` of the trials, the settings' `importance`, and the accuracy `by_setting`."""
+        return as_figures(self._panels())
+
+    def _panels(self) -> dict[str, Panel]:
         drawings = (searches.history, searches.importance, searches.by_setting)
-        return as_figures({draw.__name__: draw(self._found) for draw in drawings})
+        return {draw.__name__: draw(self._found) for draw in drawings}
 
 
 def tune(

@@ -9,6 +9,7 @@ import typer
 from engines.errors import InputError
 from statelab.cli import batches, corpus, fsm, tsetlin
 from statelab.cli.dashboard import dashboard
+from statelab.cli.figures import figure
 from statelab.cli.help import Commands
 from statelab.cli.predictions import answer_inputs
 from statelab.cli.training import command_for
@@ -38,6 +39,7 @@ def _application() -> typer.Typer:
     groups["fsm"].command("predict")(answer_inputs)
     app.add_typer(batches.app)
     app.command()(tune_command())
+    app.command()(figure)
     return app
 
 

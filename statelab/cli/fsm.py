@@ -20,7 +20,8 @@ from engines.wording import counted
 from statelab.cli.common import JsonFlag, follow, note, progress_bar, show, with_flags
 from statelab.cli.help import Commands
 from statelab.cli.training import Threads
-from statelab.exports import export_machine, transition_rows
+from statelab.exports import export_machine
+from statelab.figures.fsm.diagrams.rows import transition_rows
 from statelab.learners.findings import PrintedTable
 from statelab.machines import HELP, files_among, format_of, machine_output, open_machine
 from statelab.storage import FileKind, Output

@@ -3,6 +3,7 @@
 import html
 import json
 import math
+import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -86,9 +87,24 @@ def explained(figure: Panel, what_to_see: str) -> Panel:
     return figure | {"what_to_see": what_to_see}
 
 
+def with_numbers(figure: Panel, rows: Callable[[], Iterable[Iterable[object]]]) -> Panel:
+    """A figure whose numbers download as these rows, of which the first is a header. A plot's are else its points."""
+    return figure | {"numbers": rows}
+
+
 def label(text: object) -> str:
     """For Plotly, which reads tags in labels and hovers."""
     return html.escape(str(text), quote=False)
+
+
+def xml_safe(text: str) -> str:
+    """With a sign in place of each character that XML forbids."""
+    return re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]", "�", text)
+
+
+def unlabelled(text: object) -> str:
+    """The plain text of what was written for Plotly, with `label` and tags."""
+    return xml_safe(html.unescape(re.sub("<[^>]*>", "", str(text).replace("<br>", "\n"))))
 
 
 def axis(title: str, names: Sequence[object] | None = None, **more: Any) -> dict[str, Any]:
@@ -193,6 +209,6 @@ def _plain(value: Any) -> Any:
 
 
 def encode(panel: Panel) -> str:
-    """As JSON for the browser, which draws a diagram from its SVG alone."""
-    shown = {key: value for key, value in panel.items() if key != "dot"}
+    """As JSON for the browser, which draws a diagram from its SVG alone, and is told which downloads there are."""
+    shown = {key: True if callable(value) else value for key, value in panel.items() if key != "dot"}
     return json.dumps(shown, default=_plain, separators=(",", ":"), allow_nan=False)

@@ -92,6 +92,18 @@ def from_menu(page, name, item):
     menu.get_by_role("button", name=item).click()
 
 
+def download_figure(page, name, format_="SVG", size=None):
+    """The file that a figure's download form gives."""
+    from_menu(page, name, "Download")
+    form = page.get_by_role("dialog", name="Download this figure")
+    form.get_by_label("Format").select_option(label=format_)
+    if size:
+        form.get_by_label("Size", exact=True).select_option(size)
+    with page.expect_download() as download:
+        form.get_by_role("button", name="Download").click()
+    return download.value
+
+
 def pin(page):
     press(page, "Keep")
     press(page, "Pin for comparison")

@@ -1,15 +1,16 @@
 import re
 from itertools import combinations
 
+import numpy as np
 from playwright.sync_api import expect
 
 from benchmarks.support.driving import catch_up, finish, panel, wait_until
 from tests.browser.actions import (
     TRANSPORT,
     choose,
+    download_figure,
     drop,
     enter_privately,
-    from_menu,
     navigate,
     plotted,
     press,
@@ -94,13 +95,12 @@ def test_a_chart_keeps_its_element_and_zoom_while_training(visit):
     finish(page)
     assert plot.evaluate("plot => plot.marked")
     assert panel(page, "space").evaluate(RANGES) == zoomed
-    with page.expect_download() as download:
-        from_menu(page, "space", "Download as SVG")
-    names = placed_names(page, "space")
-    assert len(names) > 2 and all(f">{name}<" in download.value.path().read_text() for name in names)
-    with page.expect_download() as download:
-        from_menu(page, "depth", "Download as SVG")
-    saved = download.value.path().read_text()
+    names, saved = placed_names(page, "space"), download_figure(page, "space").path().read_text()
+    assert len(names) > 2 and f">{names[0]}<" in saved
+    assert "is NOT there" not in saved  # that half lies outside the zoom
+    with download_figure(page, "space", "Every literal's state (NumPy)").path().open("rb") as file:
+        assert "horror" in np.load(file)["features"]
+    saved = download_figure(page, "depth").path().read_text()
     assert saved.startswith("<svg")
     assert ">negated<" in saved
 

@@ -2,7 +2,7 @@
 
 A dict names the attributes that may be given, and a list the rule for each item. A tuple holds alternatives, a type
 or a pattern allows whatever fits it, and anything else allows only itself. An attribute with one value is one that the
-canvas never reads: the value has Plotly, which draws the downloads, do what the canvas always does.
+canvas never reads: the value has Plotly, which draws the GIFs, do what the canvas always does.
 """
 
 import re
@@ -51,6 +51,7 @@ HEATMAP = _TRACE | {
     "texttemplate": ("", "%{z}"),
     "textfont": {"color": "INK"},
     "showscale": False,
+    "colorbar": dict,  # for figures on paper
     "hoverongaps": False,
 }
 TRACES = {"scatter": SCATTER, "bar": BAR, "heatmap": HEATMAP}

@@ -23,7 +23,7 @@ from engines.stream import Frame, last
 from statelab.exports import export_machine
 from statelab.figures import film
 from statelab.figures.fsm import machines
-from statelab.web.server.films import as_json
+from statelab.web.server.downloads.films import as_json
 from tests.support import drop_every, machine_of, random_machine, read_machine, upload
 
 

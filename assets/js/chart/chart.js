@@ -4,9 +4,8 @@
 import { isSliding } from "../controls/sliding.js";
 import { element, plain, theme } from "../dom.js";
 import { Legend } from "../panels/legend.js";
-import { plotImage } from "../panels/plot.js";
 import { Axis, drawAxes } from "./axes.js";
-import { asAnnotations, drawLabels, layOut } from "./labels.js";
+import { drawLabels, layOut } from "./labels.js";
 import { drawShape, MARKS } from "./marks.js";
 import { watchPointer } from "./pointer.js";
 
@@ -90,15 +89,6 @@ export class Chart {
     drawLabels(pen, this.labels, this.view());
     this.letter();
     this.pointAgain();
-  }
-
-  // Names keep clear of each other only in the frame for which they were placed, so Plotly is given that frame.
-  image() {
-    if (!this.labels.length) return plotImage(this.root);
-    const { left, right, top, bottom } = this.frame;
-    const margin = { l: left, r: this.size.width - right, t: top, b: this.size.height - bottom, autoexpand: false };
-    const names = asAnnotations(this.labels, this.frame, this.theme.paper);
-    return plotImage(this.root, { margin, annotations: [...headings(this.root.panel.layout), ...names] });
   }
 
   discard() {

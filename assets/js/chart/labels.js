@@ -114,14 +114,3 @@ export function drawLabels(pen, labels, view) {
     pen.fillText(plain(label.text), ...middle(label.box));
   }
 }
-
-// The same words in the same places, for Plotly to draw in a frame of the same size.
-export function asAnnotations(labels, { left, right, top, bottom }, paper) {
-  const at = (x, y) => ({ x: (x - left) / (right - left), y: (bottom - y) / (bottom - top) });
-  const look = { xref: "x domain", yref: "y domain", xanchor: "center", yanchor: "middle", borderpad: 0, opacity: 0.9 };
-  return labels.map(({ text, x, y, box, arrowcolor }) => {
-    const [across, down] = middle(box);
-    const line = { ...at(x, y), ax: across - x, ay: down - y, arrowcolor, arrowhead: 0, arrowwidth: 1 };
-    return { text, ...look, bgcolor: paper, ...(box.hasLine ? line : { ...at(across, down), showarrow: false }) };
-  });
-}

@@ -1,5 +1,5 @@
 // Saving a figure's frames as a GIF that loops. It is black on white, whatever the page's theme.
-import { button, element, saveAs, setText } from "../dom.js";
+import { button, element, saveBlob, setText } from "../dom.js";
 import * as live from "../session/live.js";
 import { pictureImage } from "./picture.js";
 import { plotStill } from "./plot.js";
@@ -59,9 +59,7 @@ export function gifButton(root) {
     control.disabled = true;
     try {
       const gif = await record(root, (share) => setText(control, `${Math.round(100 * share)}%`));
-      const address = URL.createObjectURL(gif);
-      saveAs(root.panel.title, "gif", address);
-      setTimeout(() => URL.revokeObjectURL(address), 60_000);
+      saveBlob(root.panel.title, "gif", gif);
     } catch (problem) {
       root.note.textContent = `No GIF was made. ${problem.message}`;
     }

@@ -1,9 +1,10 @@
 // A panel: a Plotly figure, a plot on a canvas, an SVG picture, or HTML that the server has escaped.
 import { Chart } from "../chart/chart.js";
 import { Component, mounted } from "../component.js";
-import { button, element, saveAs, setText } from "../dom.js";
+import { button, element, setText } from "../dom.js";
 import * as live from "../session/live.js";
 import { Clicks } from "./clicks.js";
+import { downloadButton } from "./download.js";
 import { gifButton } from "./film.js";
 import { Markup } from "./markup.js";
 import { menu } from "./menu.js";
@@ -11,7 +12,7 @@ import { Picture } from "./picture.js";
 import { Plot } from "./plot.js";
 import "./pointing.js";
 
-// Each is made with the panel's element, fills its `body`, and has `draw`. A figure also has `image`.
+// Each is made with the panel's element, fills its `body`, and has `draw`.
 const VIEWS = { chart: Chart, plot: Plot, svg: Picture, html: Markup };
 
 export class PanelElement extends Component {
@@ -50,15 +51,19 @@ export class PanelElement extends Component {
     this.body = element("div", { className: `lab-body lab-${kind}` });
     this.view = new VIEWS[kind](this);
     if (kind === "html") return this.replaceChildren(this.body);
-    const save = async () => saveAs(this.panel.title, "svg", await this.view.image());
     const tools = menu(
       ...(this.view.tools ?? []),
       button("Fit", "Fit the whole figure in view", () => this.fit()),
-      button("Download as SVG", "Download as SVG", save),
-      this.data?.film ? gifButton(this) : "",
+      ...this.serverTools(),
     );
     const head = element("div", { className: "lab-head" }, this.heading, this.note, tools);
     this.replaceChildren(head, this.view.legend?.node ?? "", this.body, this.whatToSee);
+  }
+
+  // Those that need a server. A panel that no page's script has placed, such as a recording's, has none.
+  serverTools() {
+    if (!this.data?.id) return [];
+    return this.data.film ? [downloadButton(this), gifButton(this)] : [downloadButton(this)];
   }
 
   fit() {

@@ -88,8 +88,4 @@ export class Picture {
     if (this.pointed) this.point(this.pointed);
     this.place();
   }
-
-  image() {
-    return pictureImage(this.root.panel);
-  }
 }

@@ -1,5 +1,5 @@
 // Plotly figures that update in place, and keep the visitor's zoom while their own ranges move.
-// Plotly also makes the downloads of plots that the page paints on a canvas.
+// Plotly also makes the GIFs of plots that the page paints on a canvas.
 import { EDGE, GRID } from "../chart/axes.js";
 import { theme } from "../dom.js";
 import { Legend } from "./legend.js";
@@ -38,19 +38,11 @@ function themed(root, panel = root.panel, ink = theme(root).ink) {
   return { data, layout: { ...defaults, ...layout, legend } };
 }
 
-async function asSvg(figure, { width, height }) {
-  await loadPlotly();
-  return Plotly.toImage(figure, { format: "svg", width, height });
-}
-
-export function plotImage(root, layout = {}) {
-  const figure = themed(root);
-  Object.assign(figure.layout, layout, { paper_bgcolor: theme(root).paper });
-  return asSvg(figure, figure.layout);
-}
-
 // Another moment of the same figure, in black for white paper.
-export const plotStill = (root, panel, size) => asSvg(themed(root, panel, "black"), size);
+export async function plotStill(root, panel, size) {
+  await loadPlotly();
+  return Plotly.toImage(themed(root, panel, "black"), { format: "svg", ...size });
+}
 
 export class Plot {
   legend = new Legend();
@@ -99,10 +91,6 @@ export class Plot {
     const { data, layout } = themed(this.root);
     await Plotly.react(this.plot, data, hasKey ? { ...layout, showlegend: false } : layout, CONFIG);
     if (!this.resizer && this.root.view === this) this.listen();
-  }
-
-  image() {
-    return plotImage(this.root);
   }
 
   discard() {

@@ -116,12 +116,16 @@ export function connect(newToken) {
   open();
 }
 
-// A panel's frames so far, each with a caption.
-export async function film(id) {
-  const response = await fetch(new URL(`../../film/${token}/${encodeURIComponent(id)}`, import.meta.url));
+async function ofPanel(what, id, query = "") {
+  const response = await fetch(new URL(`../../${what}/${token}/${encodeURIComponent(id)}${query}`, import.meta.url));
   if (!response.ok) throw new Error(await response.text());
-  return response.json();
+  return response;
 }
+
+// A panel's frames so far, each with a caption.
+export const film = async (id) => (await ofPanel("film", id)).json();
+
+export const figureFile = (id, query) => ofPanel("figure", id, `?${query}`);
 
 // The server sends a panel only when it changes, or when it is asked for.
 export const askFor = (root) => send({ forget: root.data.id });

@@ -13,11 +13,12 @@ from statelab.figures.panel import Panel, PlotTrace
 
 _GHOST = faded(MUTED, 0.75)
 _GHOST_SHADES = [[0, faded(MUTED, 0.6)], [0.5, faded(MUTED, 0)], [1, faded(MUTED, 0.6)]]  # for a scale around 0
+_NOT_OF_A_GHOST = ("text", "hovertemplate", "fill", "fillcolor", "colorbar")
 _SILENT = {"hoverinfo": "skip", "showlegend": False}
 
 
 def _greyed(trace: PlotTrace) -> PlotTrace:
-    kept = {key: value for key, value in trace.items() if key not in ("text", "hovertemplate", "fill", "fillcolor")}
+    kept = {key: value for key, value in trace.items() if key not in _NOT_OF_A_GHOST}
     ghost = kept | _SILENT | {"meta": "ghost"}
     if trace["type"] == "heatmap":
         return ghost | {"colorscale": _GHOST_SHADES}

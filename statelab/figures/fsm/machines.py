@@ -1,6 +1,8 @@
 """The FSM learner's insides: diagrams, probabilities, curves and tensors."""
 
 from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
 from itertools import islice, zip_longest
 from typing import Any
 
@@ -16,6 +18,7 @@ from statelab.figures.fsm.diagrams import of_machines
 from statelab.figures.fsm.diagrams.diagram import LARGE, Diagram
 from statelab.figures.fsm.diagrams.dot import laid_out, to_graphviz
 from statelab.figures.fsm.diagrams.of_machines import Colours, Lit
+from statelab.figures.fsm.diagrams.rows import arrow_rows, transition_rows
 from statelab.figures.fsm.diagrams.svg import to_svg
 from statelab.figures.palette import ACCENT, MUTED, SERIES, WRONG, faded, state_colour
 from statelab.figures.panel import (
@@ -34,6 +37,7 @@ from statelab.figures.panel import (
     table,
     tag,
     text_panel,
+    with_numbers,
 )
 
 Names = Mapping[str, str]
@@ -78,7 +82,18 @@ def path_taken(snapshot: FsmSnapshot, given: Symbols) -> list[int]:
 def diagram_panel(diagram: Diagram, title: str, note: str) -> Panel:
     """A picture that keeps its DOT, from which Python's users get a Graphviz object."""
     source = to_graphviz(diagram)
-    return picture(laid_out(source) if diagram.focused else to_svg(diagram), title, note) | {"dot": source}
+    figure = picture(laid_out(source) if diagram.focused else to_svg(diagram), title, note) | {"dot": source}
+    return with_numbers(figure, partial(arrow_rows, diagram))
+
+
+def _for_paper(
+    figure: Panel, machine: Machine, focus: str | None, lit: Lit = (), colours: Colours | None = None
+) -> Panel:
+    """Nobody can point at paper. So there a busy machine is drawn `in_full`, unless it is far too large to read."""
+    figure = with_numbers(figure, partial(transition_rows, machine))
+    if focus or not of_machines.is_busy(machine) or not of_machines.is_printable(machine):
+        return figure
+    return figure | {"in_full": lambda: to_graphviz(of_machines.whole(replace(machine, counts=()), lit, colours))}
 
 
 def _hard_diagram(machine: Machine, focus: str | None, lit: Lit = (), colours: Colours | None = None) -> Diagram:
@@ -103,7 +118,8 @@ def hard(
 ) -> Panel:
     """`focus` keeps only the edges that leave that state."""
     focus = focus if focus in machine.states else None
-    return diagram_panel(_hard_diagram(machine, focus, lit, colours), title, _hard_note(machine, focus))
+    figure = diagram_panel(_hard_diagram(machine, focus, lit, colours), title, _hard_note(machine, focus))
+    return _for_paper(figure, machine, focus, lit, colours)
 
 
 def _soft_diagram(snapshot: FsmSnapshot, trace: Trace, names: Names) -> Diagram:
@@ -149,7 +165,8 @@ def leading(
             note = "thicker arrows are likelier; % is the chance of accepting"
     else:
         diagram, title, note = _hard_diagram(machine, focus), "The machine", _hard_note(machine, focus)
-    return explained(diagram_panel(diagram._replace(panel=room), title, note), how_to_read(machine, diagram.brief))
+    figure = explained(diagram_panel(diagram._replace(panel=room), title, note), how_to_read(machine, diagram.brief))
+    return figure if is_descending(snapshot) else _for_paper(figure, machine, focus)
 
 
 def timeline(snapshot: FsmSnapshot, trace: Trace, names: Names, beside_tape: bool = False) -> Panel:
@@ -228,8 +245,7 @@ def _stages(snapshot: FsmSnapshot) -> dict[str, Any]:
         return {}
     names = [f"<b>▸ {name}</b>" if name == snapshot.stages[-1] else name for name in STAGES]
     note = f"smoothed, round {snapshot.stages.count(STAGES[0])}"
-    margin = {"t": 20, "r": 14, "b": 20, "l": 54}
-    return {"annotations": [caption(" · ".join(names), 0.5)], "note": note, "margin": margin}
+    return {"annotations": [caption(" · ".join(names), 0.5)], "note": note}
 
 
 def _trailing_mean(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -251,7 +267,7 @@ def curves(snapshot: FsmSnapshot) -> Panel:
                 line("error", steps, np.maximum(error, 1e-8), WRONG),
                 line("entropy", steps, entropy, SERIES[2], "dash", yaxis="y2"),
             ],
-            axis("" if snapshot.stages else "step", range=[0, snapshot.config.steps]),
+            axis("step", range=[0, snapshot.config.steps]),
             axis("error", type="log", exponentformat="power", minorloglabels="none", nticks=4),
             yaxis2=axis(
                 "entropy",

@@ -12,7 +12,7 @@ from engines.fsm.model.merge_step import Edge, MergeStep, NextMove, Node, TreePa
 from engines.wording import counted, shortened
 from statelab.figures.fsm.diagrams.svg import FONT
 from statelab.figures.palette import WRONG, state_colour
-from statelab.figures.panel import Html, Panel, explained, picture, tag
+from statelab.figures.panel import Html, Panel, explained, picture, tag, with_numbers
 
 _KEPT_RADIUS, _RADIUS = 16, 10
 _LETTER, _LINE = 7.2, 14  # the width and the height of one in a label
@@ -196,4 +196,5 @@ def tree(step: MergeStep, kind: MachineKind) -> Panel:
     note = size if drawn == step.states else f"{size}, {drawn} drawn; … marks what is left out"
     title = "The tree of all examples" if step.states == step.first_states else "The tree, partly merged"
     figure = picture(_Drawing(step.part, kind).svg(step.move), title, note)
+    figure = with_numbers(figure, lambda: [("from", "input", "output", "to"), *step.part.branches, *step.part.returns])
     return explained(figure, f"{_STATES} {_how_to_read(kind)}")

@@ -1,6 +1,6 @@
 """An automaton as a token on a ladder, whose upper half is remembered."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -20,14 +20,22 @@ def held(words: Sequence[str], features: np.ndarray) -> str:
     return " and ".join(word for word, there in zip(words, features, strict=True) if there) or "none of the words"
 
 
+def _literals(words: Sequence[str]) -> list[str]:
+    return [*words, *(f"NOT {word}" for word in words)]
+
+
 def in_words(words: Sequence[str], included: np.ndarray) -> str:
     """A clause, as "good AND NOT bad". An empty one is ""."""
-    literals = [*words, *(f"NOT {word}" for word in words)]
-    return " AND ".join(name for name, there in zip(literals, included, strict=True) if there)
+    return " AND ".join(name for name, there in zip(_literals(words), included, strict=True) if there)
 
 
 def written(x: float, y: float, words: str, size: int = 13, **more: object) -> Html:
     return tag("text", words, x=x, y=y, fill="currentColor", font_size=size, text_anchor="middle", **more)
+
+
+def token_rows(words: Sequence[str], before: Iterable[int], after: Iterable[int]) -> list[tuple[object, ...]]:
+    """A header, and a row for each ladder."""
+    return [("literal", "state before", "state after"), *zip(_literals(words), before, after, strict=False)]
 
 
 def band(width: float) -> Html:

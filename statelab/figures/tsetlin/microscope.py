@@ -5,8 +5,18 @@ from itertools import starmap
 
 from engines.tsetlin.microscope import PHASES, WORLDS, Moment
 from engines.tsetlin.rules import Feedback
-from statelab.figures.panel import Html, Panel, marked_if, picture, tag, text_panel
-from statelab.figures.tsetlin.ladders import COLUMN, HEIGHT, band, held, in_words, ladder, literal_truths, written
+from statelab.figures.panel import Html, Panel, marked_if, picture, tag, text_panel, with_numbers
+from statelab.figures.tsetlin.ladders import (
+    COLUMN,
+    HEIGHT,
+    band,
+    held,
+    in_words,
+    ladder,
+    literal_truths,
+    token_rows,
+    written,
+)
 from statelab.figures.tsetlin.words import outcome
 
 _TASKS = {
@@ -111,7 +121,9 @@ def ladders(moment: Moment, clause: int) -> Panel:
         xmlns="http://www.w3.org/2000/svg",
         viewBox=f"0 0 {width} {HEIGHT + 171}",
     )
-    return picture(svg, f"Clause {clause + 1}, for {'yes' if weight > 0 else 'no'}")
+    figure = picture(svg, f"Clause {clause + 1}, for {'yes' if weight > 0 else 'no'}")
+    before, after = moment.states[clause], (moment.update.states if moved else moment.states)[clause]
+    return with_numbers(figure, lambda: token_rows(WORLDS[moment.config.world], before, after))
 
 
 def _as_pictured(moment: Moment) -> Moment:

@@ -9,8 +9,30 @@ from engines.tsetlin.parts import Review, Turn
 from engines.tsetlin.rules import Feedback
 from statelab.figures.labels import signs
 from statelab.figures.palette import ORIGINAL
-from statelab.figures.panel import Html, Panel, axis, explained, line, on_canvas, picture, plot, tag, text_panel
-from statelab.figures.tsetlin.ladders import HEIGHT, TOP, band, held, in_words, ladder, literal_truths, written
+from statelab.figures.panel import (
+    Html,
+    Panel,
+    axis,
+    explained,
+    line,
+    on_canvas,
+    picture,
+    plot,
+    tag,
+    text_panel,
+    with_numbers,
+)
+from statelab.figures.tsetlin.ladders import (
+    HEIGHT,
+    TOP,
+    band,
+    held,
+    in_words,
+    ladder,
+    literal_truths,
+    token_rows,
+    written,
+)
 from statelab.figures.tsetlin.state_space import remembered_band
 from statelab.figures.tsetlin.words import outcome
 
@@ -44,7 +66,7 @@ def automaton(turn: Turn) -> Panel:
     before, after = turn.path[-2:] if turn.step else turn.path * 2
     token = ladder(_NAMES + _APART / 2, turn.config.N, _WORDS, 0, before, after)
     return explained(
-        _between_named_bands([token], "The automaton"),
+        with_numbers(_between_named_bands([token], "The automaton"), lambda: token_rows(_WORDS, [before], [after])),
         "A reward moves the token away from the line. A punishment moves it towards the other side.",
     )
 
@@ -101,7 +123,9 @@ def clause(review: Review) -> Panel:
         for literal, (before, after, is_true) in enumerate(zip(review.before, review.after, truths, strict=True))
     ]
     return explained(
-        _between_named_bands(tokens, "The clause"),
+        with_numbers(
+            _between_named_bands(tokens, "The clause"), lambda: token_rows(_WORDS, review.before, review.after)
+        ),
         "Each automaton looks after one condition, or literal, which is true (✓) or false (✗) of this review. "
         "The clause says yes when all the remembered ones are true.",
     )

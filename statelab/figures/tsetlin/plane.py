@@ -14,7 +14,7 @@ from engines.tables.measurements import Measurements, Range, in_digits
 from engines.tsetlin.reading import Rule, strongest_first
 from engines.wording import counted
 from statelab.figures.palette import ACCENT, HALVES, MUTED, SERIES, faded
-from statelab.figures.panel import Html, Panel, explained, message, picture, tag, text_panel
+from statelab.figures.panel import Html, Panel, explained, message, picture, tag, text_panel, with_numbers
 from statelab.figures.tsetlin.clauses import NO_RULES_YET, heaviest_first, rule_cell
 
 if TYPE_CHECKING:
@@ -220,7 +220,13 @@ def regions(
         "Each rectangle is a rule that votes for a class. The ground has the winner's colour, or none in a tie."
     )
     ring = "" if example is None else " The ring is the example."
-    return explained(picture(svg, "What it learned", f"classes: {key}"), what_to_see + ring)
+    figure = explained(picture(svg, "What it learned", f"classes: {key}"), what_to_see + ring)
+    return with_numbers(figure, lambda: _point_rows(table))
+
+
+def _point_rows(table: Measurements) -> list[tuple[object, ...]]:
+    columns = [np.where(np.isnan(values), None, values).tolist() for values in table.columns.values()]  # type: ignore[call-overload]
+    return [(*table.columns, "class"), *zip(*columns, table.labels or (), strict=True)]
 
 
 def _automata(snapshot: "TableClassifierSnapshot", clause: Clause) -> Html:

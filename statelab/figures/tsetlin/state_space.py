@@ -1,6 +1,7 @@
 """Where the automata stand at one moment."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,7 +11,20 @@ from engines.tsetlin.state_statistics import binned_states
 from engines.wording import counted, shortened, with_near_matches
 from statelab.figures.labels import LONGEST_NAME, NamedPoint, point_names, signs
 from statelab.figures.palette import ACCENT, HALVES, NEGATED, ORIGINAL, faded
-from statelab.figures.panel import Panel, axis, explained, guide, label, markers, message, on_canvas, outlines, plot
+from statelab.figures.panel import (
+    Panel,
+    axis,
+    explained,
+    guide,
+    label,
+    markers,
+    message,
+    on_canvas,
+    outlines,
+    plot,
+    with_numbers,
+)
+from statelab.figures.tsetlin import literal_states
 
 if TYPE_CHECKING:
     from engines.tsetlin.snapshot import TsetlinSnapshot
@@ -60,6 +74,18 @@ def _highest_in_cell(depth: np.ndarray, cells: np.ndarray, count: int) -> np.nda
     return highest
 
 
+def _strength(counts: np.ndarray, most: int) -> np.ndarray:
+    """How strongly cells with so many literals are shaded."""
+    return 0.25 + 0.7 * np.log2(counts) / max(np.log2(most), 1)
+
+
+def _scale(most: int) -> dict[str, Any]:
+    """What the shades mean, for a figure on paper."""
+    counts = np.array(sorted({1, round(most**0.5), most}))
+    strengths, names = _strength(counts, most), [f"{count:,}" for count in counts.tolist()]
+    return {"title": {"text": "literals in a cell"}, "tickvals": [*-strengths, *strengths], "ticktext": names * 2}
+
+
 def _density(depths: np.ndarray, terms: Sequence[str], low: float, height: float) -> dict[str, Any]:
     """Shaded by the logarithm of the count, with originals below zero. A cell's hover names its highest literal."""
     depth, size = depths.ravel(), len(terms)
@@ -67,7 +93,7 @@ def _density(depths: np.ndarray, terms: Sequence[str], low: float, height: float
     rows, cells = row.max() + 1, row * _COLUMNS + np.arange(len(depth)) * _COLUMNS // len(depth)
     counts, example = np.bincount(cells, minlength=rows * _COLUMNS), _highest_in_cell(depth, cells, rows * _COLUMNS)
     used, shade, text = np.flatnonzero(counts), np.full(len(counts), None), np.full(len(counts), "", object)
-    strength = 0.25 + 0.7 * np.log2(counts[used]) / max(np.log2(counts.max()), 1)
+    strength = _strength(counts[used], counts.max())
     shade[used] = np.where(example[used] < size, -strength, strength).round(2)
     text[used] = [
         literal_name(literal // size, terms[literal % size]) + (f" and {count - 1:,} more" if count > 1 else "")
@@ -85,6 +111,7 @@ def _density(depths: np.ndarray, terms: Sequence[str], low: float, height: float
         "zmax": 1,
         "colorscale": [[0, ORIGINAL], [0.499, faded(ORIGINAL, 0)], [0.501, faded(NEGATED, 0)], [1, NEGATED]],
         "showscale": False,
+        "colorbar": _scale(int(counts.max())),
         "hoverongaps": False,
         "hovertemplate": "%{text}<br>state about %{y:.0f}<extra></extra>",
     }
@@ -171,7 +198,8 @@ def state_space(snapshot: "TsetlinSnapshot", of_class: int = 0, clause: int | No
     else:
         title = f"Memory of clause {clauses[0] + 1}"
     figure = plot(title, traces, x, y, note, shapes=shapes, annotations=words, showlegend=False)
-    return explained(on_canvas(figure), _WHAT_TO_SEE)
+    figure = with_numbers(figure, partial(literal_states.rows, terms, depths))
+    return explained(on_canvas(figure), _WHAT_TO_SEE) | {"arrays": partial(literal_states.arrays, snapshot)}
 
 
 def histograms(snapshot: "TsetlinSnapshot", of_class: int = 0, clause: int | None = None) -> Panel:

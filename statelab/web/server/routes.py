@@ -14,7 +14,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from statelab.runs import process_memory
 from statelab.runs.foreground import FOREGROUND
-from statelab.web.server import channel, copies, films, housekeeping, scripts, starting
+from statelab.web.server import channel, copies, housekeeping, scripts, starting
+from statelab.web.server.downloads import figure_files, films
 from statelab.web.server.gate import Gate
 from statelab.web.server.receiving import Receiving
 from statelab.web.server.sending import SendingAtOnce, carries_pages
@@ -27,6 +28,7 @@ def routes() -> list[BaseRoute]:
     return [
         WebSocketRoute(scripts.base() + "/live/{token}", channel.connect),
         Route(scripts.base() + "/film/{token}/{panel}", films.serve),
+        Route(scripts.base() + "/figure/{token}/{panel:path}", figure_files.serve),
         Route(scripts.base() + "/copy/{token}/{part}", copies.send),
         Route(scripts.base() + "/copy/{token}/{part}", copies.take, methods=["PUT"]),
         Route(scripts.base() + "/{version}/{name:path}", scripts.serve),

@@ -17,7 +17,7 @@ from engines.settings import Config, Setting
 from engines.stream import Frame, Snapshot
 from statelab.data.sets import Shelf
 from statelab.figures.film import Still
-from statelab.figures.panel import Draw
+from statelab.figures.panel import Draw, Panel
 from statelab.learners.learner import Result
 from statelab.runs.budget import ASK_AGAIN
 from statelab.runs.history import size_of
@@ -46,6 +46,7 @@ class Screen:
     slot: Slot[Any] | None = None
     panels: dict[str, Draw] = field(default_factory=dict)
     films: dict[str, Callable[[Any], Iterator[Still]]] = field(default_factory=dict)  # GIFs, from the frame on show
+    still_panels: dict[str, Panel] = field(default_factory=dict)  # figures that follow no run, for their downloads
     curves: list[Draw] = field(default_factory=list)  # the figures that get a band from five seeds
     page: str = ""
     sliders: dict[str, Setting] = field(default_factory=dict)
@@ -56,6 +57,7 @@ class Screen:
 
     def clear(self) -> None:
         self.slot, self.panels, self.films, self.curves = None, {}, {}, []
+        self.still_panels = {}
 
 
 class Visitor:
@@ -74,6 +76,7 @@ class Visitor:
         self.new_data: dict[str, NewData] = {}  # by page
         self.shell = Form()  # the lesson and the presentation mode
         self.screen = Screen()
+        self.next_screen = self.screen  # the one that the page's script is filling
         self.replaced = 0  # runs dropped since the last collection
         self.served, self.sockets, self.seen = 0.0, 0, time.monotonic()
         self.touched = self.seen  # when a widget or a control was last used
@@ -132,6 +135,7 @@ class Visitor:
         self.new_data.clear()
         self.reopened = {}
         self.screen.clear()
+        self.next_screen.clear()
         ended_sessions.update(self.sessions)
 
     def forget_everything(self) -> None:

@@ -39,6 +39,8 @@ def mount(
 
 def show(key: str, panel: Panel, height: int | None = None) -> None:
     """A panel that does not follow a run."""
+    if panel["kind"] != "html":
+        session.current().next_screen.still_panels[key] = panel
     mount("panel", key, id=key, panel=encode(panel), height=height)
 
 

@@ -84,7 +84,7 @@ class Page:
         self.harmless: set[str] = set()  # text settings that cannot quote the data, such as a list of numbers
         self._withheld: set[str] = set()
         self.labels: dict[str, str] = {}
-        self.screen = Screen(page=name)
+        self.screen = visitor.next_screen = Screen(page=name)
         self._moves = self.form.moves.copy()
         self.notices: Any = st
         self.subtitle: Any = st

@@ -1,7 +1,7 @@
 """A diagram as DOT, which Graphviz lays out: for exported pictures, for notebooks, and for one state's edges."""
 
 import html
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 import graphviz
@@ -13,6 +13,7 @@ from statelab.figures.palette import WRONG
 
 # Circles, and circles × arrows, for Graphviz's `dot` layout, whose time grows faster than both.
 _MOST_CIRCLES, _MOST_RANKED = 40, 2500
+_ACROSS = "rankdir=LR"
 _PIXELS_PER_INCH = 50
 _LIT = {"color": WRONG, "penwidth": "4"}
 
@@ -79,14 +80,20 @@ def to_graphviz(diagram: Diagram, background: str = "transparent") -> str:
     return graph.source
 
 
-def render(source: str, format_: str = "svg") -> bytes:
+def render(source: str) -> bytes:
+    """As SVG."""
     import pygraphviz
 
     with GRAPHVIZ:
         graph = pygraphviz.AGraph(string=source)
-        if format_ == "png":
-            graph.graph_attr.update(dpi="144", size="40,40")
-        return graph.draw(format=format_, prog=graph.graph_attr.get("layout") or "dot")
+        return graph.draw(format="svg", prog=graph.graph_attr.get("layout") or "dot")
+
+
+def layouts(source: str) -> Iterator[str]:
+    """As SVG: the diagram, and then, if its states stand in ranks from left to right, the same from the top down."""
+    yield render(source).decode()
+    if _ACROSS in source:
+        yield render(source.replace(_ACROSS, "rankdir=TB", 1)).decode()
 
 
 @lru_cache(maxsize=64)

@@ -46,26 +46,37 @@ def _visible(symbol: str | None, longest: int) -> str:
     return "".join(c if c.isprintable() else "�" for c in shown) or "ε"
 
 
-def _times(edges: Sequence[Transition], times_taken: Mapping[Transition, int]) -> str:
-    counts = [f"×{times_taken[edge]:,}" for edge in edges if edge in times_taken]
-    return f" {', '.join(counts)}" if counts else ""
-
-
-def _label_lines(
+def _counted_lines(
     edges: Sequence[Transition], kind: MachineKind, room: _Room, times_taken: Mapping[Transition, int]
-) -> tuple[str, ...]:
-    """Parallel edges as one label, with their counts. If they are many, inputs that share an output share a line."""
+) -> list[str]:
+    """Each edge has its count right after it, as in "5 ×1,827". Only on the screen do they share lines, if many."""
+    labels = (kind.edge_label(_visible(edge.input, room.symbol), _visible(edge.output, room.symbol)) for edge in edges)
+    items = [f"{words} ×{times_taken[edge]:,}" for words, edge in zip(labels, edges, strict=True)]
+    per_line = min(math.ceil(len(items) / _FEW_LINES), 3) if room.lines else 1
+    return ["; ".join(items[at : at + per_line]) for at in range(0, len(items), per_line)]
+
+
+def _plain_lines(edges: Sequence[Transition], kind: MachineKind, room: _Room) -> list[str]:
+    """Inputs that share an output share a line."""
     by_output: dict[str | None, list[Transition]] = {}
     for edge in edges:
         by_output.setdefault(edge.output, []).append(edge)
     lines = []
     for output, alike in by_output.items():
         has_words = max(len(edge.input) for edge in alike) > 3
-        per_line = 1 if times_taken and len(edges) <= _FEW_LINES else 3 if has_words else 6
+        per_line = 3 if has_words else 6
         for at in range(0, len(alike), per_line):
             part = alike[at : at + per_line]
             inputs = ", ".join(_visible(edge.input, room.symbol) for edge in part)
-            lines.append(kind.edge_label(inputs, _visible(output, room.symbol)) + _times(part, times_taken))
+            lines.append(kind.edge_label(inputs, _visible(output, room.symbol)))
+    return lines
+
+
+def _label_lines(
+    edges: Sequence[Transition], kind: MachineKind, room: _Room, times_taken: Mapping[Transition, int]
+) -> tuple[str, ...]:
+    """Parallel edges as one label."""
+    lines = _counted_lines(edges, kind, room, times_taken) if times_taken else _plain_lines(edges, kind, room)
     shown = lines[: room.lines]
     hidden = len(lines) - len(shown)
     return tuple(lines) if hidden < 2 else (*shown, f"and {hidden} more")
@@ -91,6 +102,11 @@ def states_drawn(machine: Machine) -> int:
     ends = {(edge.source, edge.target) for edge in machine.transitions if edge.source in number}
     later_ends = sorted(max(number[source], number[target]) for source, target in ends if target in number)
     return later_ends[_MOST_ARROWS] if len(later_ends) > _MOST_ARROWS else len(number)
+
+
+def is_printable(machine: Machine) -> bool:
+    """Whether a diagram of every transition is within what the screen would draw."""
+    return len(machine.states) <= _MOST_STATES and len(machine.transitions) <= _MOST_ARROWS
 
 
 def size_note(machine: Machine, focus: str | None) -> str:
@@ -144,10 +160,10 @@ def _labelled_in_full(machine: Machine, edges: Sequence[Transition], room: _Room
     )
 
 
-def whole(machine: Machine) -> Diagram:
+def whole(machine: Machine, lit: Lit = (), colours: Colours | None = None) -> Diagram:
     """For export, with nothing left out."""
-    circles = tuple(_circle(machine, number, _EXPORTED) for number in range(len(machine.states)))
-    return Diagram(circles, _labelled_in_full(machine, machine.transitions, _EXPORTED))
+    circles = tuple(_circle(machine, number, _EXPORTED, lit, colours) for number in range(len(machine.states)))
+    return Diagram(circles, _labelled_in_full(machine, machine.transitions, _EXPORTED, lit))
 
 
 def around(machine: Machine, focus: str, lit: Lit, colours: Colours | None) -> Diagram:
