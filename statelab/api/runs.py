@@ -67,9 +67,12 @@ class Run(HasFigures, Generic[S]):
 
     def figures(self) -> dict[str, Figure]:
         """The dashboard's figures by name, each a Plotly figure or a Graphviz source."""
-        return as_figures(self._panels())
+        return as_figures(self._learners_panels())
 
     def _panels(self) -> dict[str, Panel]:
+        return self._learners_panels()
+
+    def _learners_panels(self) -> dict[str, Panel]:
         data = None
         if not self._spec.SLOW:
             with suppress(InputError):  # a loaded run knows its files only by name
@@ -182,7 +185,7 @@ class TsetlinRun(Run[tsetlin.S]):
 
     def _panels(self, **choices: Any) -> dict[str, Panel]:
         """The figures that `save_figure` writes: those of `figures`, and of `literal_figures` with its `choices`."""
-        usual, closer = super()._panels(), self._literal_panels(**choices)
+        usual, closer = self._learners_panels(), self._literal_panels(**choices)
         return usual | {name: panel for name, panel in closer.items() if choices or name not in usual}
 
     def literal_states(self) -> dict[str, np.ndarray]:
