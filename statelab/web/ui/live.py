@@ -257,5 +257,5 @@ def train(
         if data_set := page.visitor.shelf.get(page.about):
             data_set.fingerprints.add(result.fingerprint)
         with page.actions, st.popover("Keep", key="keep"):
-            keeping(page, lambda: live.slot.result() or result, result)
+            keeping(page, live.slot, spec, result)
     return live
