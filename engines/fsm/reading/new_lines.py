@@ -56,6 +56,8 @@ def _are_pairs(name: str, text: str, alphabets: Alphabets, answer: Answering | N
 
     Where it could also be an input, blank lines must pair the two, or the machine must mostly give it.
     """
+    if alphabets.kind.outputs_on_states:
+        return False
     try:
         pairs = pairs_in_lines(name, text, Report())
     except InputError:  # the last line is left over
@@ -63,7 +65,7 @@ def _are_pairs(name: str, text: str, alphabets: Alphabets, answer: Answering | N
     cut = [(alphabets.input_in(pair.input), alphabets.outputs_in(pair.output)) for pair in pairs[:FIRST_LINES]]
     seconds = [cell_text(pair.output) for pair in pairs[:FIRST_LINES]]
     are_as_long = most(len(given) == len(expected) for given, expected in cut)
-    if alphabets.kind.outputs_on_states or not (are_as_long and alphabets.could_give(seconds)):
+    if not (are_as_long and alphabets.could_give(seconds)):
         return False
     if answer is None or not all(map(alphabets.reads, seconds)) or is_in_twos(text):
         return True
