@@ -20,6 +20,7 @@ from statelab.web.ui.page import Page, setting_widget
 from statelab.web.views.data.set_question import answer_to
 
 _MOST_NOTES = 6
+_UNFINISHED = "Training has not ended, so these answers, from {}, are only a rough guide."
 
 
 def show_answers(page: Page, new: NewData, place: str) -> None:
@@ -29,8 +30,9 @@ def show_answers(page: Page, new: NewData, place: str) -> None:
     found = new.answers.get((new.result.snapshot, *new.options.items()), partial(_answers, model, new))
     if isinstance(found, Predictions):
         st.html(tag("p.lab-new-result", f"{found.summary} {found.score.in_brief if found.score else ''}"))
+        caveat = model.caveat if new.result.snapshot.done else _UNFINISHED.format(new.result.snapshot.caption)
         how_to_read = f"{found.job.KEY} Click a column's name to sort by it."
-        lines = filter(None, [*describe(found.job.notes)[:_MOST_NOTES], model.caveat, how_to_read])
+        lines = filter(None, [*describe(found.job.notes)[:_MOST_NOTES], caveat, how_to_read])
         st.html(tag("div", [tag("p.lab-small", line) for line in lines]))
     elif not isinstance(found, Question):
         say(sentence_start(str(found)) if new.upload.name == PASTED else str(found), "error")

@@ -13,7 +13,7 @@ from statelab.figures.panel import tag
 from statelab.web.state.form import PUBLIC
 from statelab.web.state.new_data import PASTED, NewData
 from statelab.web.ui import uploads
-from statelab.web.ui.component import say, small
+from statelab.web.ui.component import say
 from statelab.web.ui.live import Live
 from statelab.web.ui.page import Page
 from statelab.web.views.new_data.answers import show_answers
@@ -36,8 +36,6 @@ def use_on_new_data(page: Page, live: Live[Any]) -> None:
     # A large file takes a while, so it is not answered again at each click while training goes on.
     if new.result is None or not live.run.playing or new.result.fingerprint != result.fingerprint:
         new.result = result
-    if not new.result.snapshot.done:
-        small(f"These answers are from {new.result.snapshot.caption}. They change when training pauses or ends.")
     show_answers(page, new, "tab")
 
 
