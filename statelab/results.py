@@ -22,7 +22,10 @@ def formats_of(learner: SomeLearner) -> dict[str, FileKind]:
 def output_for(learner: SomeLearner, path: Path, inputs: tuple[Path, ...]) -> Output:
     """The suffix chooses among a learner's exports, a replay and the saved run. With no exports, it may be left out."""
     formats = formats_of(learner)
-    kind = formats[format_named(path, formats)] if learner.exports or path.suffix else saved.SAVED_RUN
+    if not learner.exports and path.suffix.lower() != ".html":
+        Output(path, saved.SAVED_RUN._replace(suffixes=tuple(formats)), inputs)  # its refusal names both suffixes
+        return Output(path, saved.SAVED_RUN, inputs)
+    kind = formats[format_named(path, formats)]
     return Output(path, kind, inputs)
 
 
