@@ -16,12 +16,12 @@ with st.container(horizontal=True, vertical_alignment="center"):
     if st.button("Take the lessons", type="primary"):
         session.go("lessons")
 
-machine, words = st.columns([3, 2])
+machine, words = st.columns([2, 1])
 with machine, st.container(border=True, height="stretch"):
     st.header("A state machine finds the rule behind an example: drop every second 1", anchor=False)
-    replay("machine", 220)
+    replay("machine", 350)
 with words, st.container(border=True, height="stretch"):
-    st.header("A Tsetlin Machine learns rules about words", anchor=False)
+    st.header("A Tsetlin Machine learns about a word", anchor=False)
     replay("word", 350)
 
 strings, log, text, table = st.columns([4, 3, 4, 3])

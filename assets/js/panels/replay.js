@@ -17,7 +17,7 @@ export class Replay extends Component {
     this.frames = frames.map((frame) => ({ ...frame, panels: frame.panels.map((number) => panels[number]) }));
     const look = ({ kind }) => ({ className: "lab-panel", style: kind === "html" ? "" : `height: ${height}px` });
     this.panels = this.frames[0].panels.map((panel) => Object.assign(new PanelElement(), look(panel)));
-    this.append(...this.panels, controls(this.toggle, this.caption));
+    this.append(element("div", { className: "lab-row" }, ...this.panels), controls(this.toggle, this.caption));
   }
 
   hearPage() {
