@@ -16,7 +16,7 @@ from engines.stream import last
 from statelab.cli import _application
 from statelab.learners import LEARNERS
 from statelab.teaching.lessons import read_lessons
-from tests.manual import PAGES, Example, examples_in, examples_on, table_on
+from tests.manual import PAGES, ROOT, Example, examples_in, examples_on, table_on
 from tests.support import as_csv, topical_corpus
 
 pytestmark = pytest.mark.slow
@@ -27,9 +27,14 @@ COUNTER = """digraph {
     A -> B [label="1/1"]; B -> C [label="1/1"]; C -> A [label="1/0"]
 }"""
 TOPICS = as_csv(topical_corpus())
+SHIPPED = {
+    str(path.relative_to(ROOT)): path.read_text(encoding="utf-8")
+    for path in (*ROOT.glob("examples/*.csv"), *ROOT.glob("assets/example_class/*"))
+}
 
 # Page → the files that its reader is assumed to have.
 FILES = {
+    **dict.fromkeys(("lecturer", "researcher", "engineer"), SHIPPED),
     "editing": {"counter.dot": COUNTER},
     "formats": {"topics.csv": TOPICS},
     "machines": {"counter.dot": COUNTER},
@@ -49,6 +54,8 @@ FILLED_IN = {
 
 # Example → why it is not run. A `statelab` command among these must still parse.
 NOT_RUN = {
+    "0110100110": "It is typed into a page.",
+    "session,request,response": "It shows the form of a file.",
     "make run     # sets everything up, then opens the dashboard": "It installs packages and starts a server.",
     "make test    # the same, for all the tests; make quick runs the fast ones": "It runs these tests.",
     "make bench DATA=path                    # everything: about two hours": "It takes hours, on real data.",
@@ -75,12 +82,24 @@ def has(*parts):
     return lambda text: all(part in text for part in parts)
 
 
+def lines_of(name):
+    return Path(name).read_text(encoding="utf-8-sig").splitlines()
+
+
 def names(*expected):
     return lambda figures: set(figures) == set(expected)
 
 
 # Example → a check of its value, or of what it prints.
 RESULTS = {
+    "statelab fsm learn examples/login_log.csv --out login.json": has("It worked", "3 states", "The other 2 look like"),
+    "statelab fsm predict login.json examples/login_log_next_day.csv --out checked.csv": lambda _: (
+        [row for row in lines_of("checked.csv") if ",no," in row] == ["s42,read,data,denied,no,"]
+    ),
+    "statelab tm predict model.statelab examples/new_reviews.csv --out labelled.csv": lambda _: (
+        [row.split(",")[-2] for row in lines_of("labelled.csv")[1:]] == ["pos", "neg", "neg", "pos"]
+    ),
+    "statelab fsm mark exercise:parity assets/example_class --out marks.csv": has("2 of 5 answers right"),
     "statelab fsm learn task:9 --recipe post --restarts 1000": has("4 states gets all 17 symbols right"),
     "statelab fsm learn task:1 --out counter.dot": has("3 states gets all 16 symbols right"),
     "statelab fsm learn walks.jsonl --out machine.py": has("3 states", "of 4,500 symbols right", "Suspects"),
@@ -182,6 +201,7 @@ def reader(cli, capsys, tmp_path, monkeypatch):
 
 def write(files):
     for name, content in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_text(content, encoding="utf-8")
 
 
@@ -225,6 +245,7 @@ ROWS = {
     "fsm query TARGET": "fsm query builtin:tomita-1",
     "fsm diff A B": "fsm diff builtin:tomita-1 builtin:tomita-2",
     "fsm convert MACHINE --out FILE": "fsm convert counter.json --out counter.dot",
+    "fsm mark TARGET ANSWERS… [--out FILE.csv]": "fsm mark counter.json counter.dot",
     "corpus inspect FILE": "corpus inspect topics.csv",
     "tm train TRAIN [--test FILE]": "tm train plants.csv --test plants.csv --epochs 2 --out model.statelab",
     "tm predict MODEL FILE": "tm predict model.statelab plants.csv",
