@@ -94,7 +94,7 @@ def names(*expected):
 RESULTS = {
     "statelab fsm learn examples/login_log.csv --out login.json": has("It worked", "3 states", "The other 2 look like"),
     "statelab fsm predict login.json examples/login_log_next_day.csv --out checked.csv": lambda _: (
-        [row for row in lines_of("checked.csv") if ",no," in row] == ["s42,read,data,denied,no,"]
+        [row for row in lines_of("checked.csv") if ",no," in row] == ["s102,read,data,denied,no,"]
     ),
     "statelab tm predict model.statelab examples/new_reviews.csv --out labelled.csv": lambda _: (
         [row.split(",")[-2] for row in lines_of("labelled.csv")[1:]] == ["pos", "neg", "neg", "pos"]
