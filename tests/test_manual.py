@@ -253,6 +253,7 @@ ROWS = {
     "tm embed CORPUS --word W": "tm embed topics.csv --word ship",
     "tm vectors CORPUS --out FILE": "tm vectors topics.csv --most-frequent 5 --out vectors.txt",
     "tm similarity CORPUS PAIRS": "tm similarity topics.csv pairs.csv",
+    "figure RUN NAME --out FILE": "figure model.statelab confusion --out confusion.pdf",
     "tune DATA --learner NAME --trials N --out DIR": "tune topics.csv --learner classifier --trials 2 --out search",
     "sweep SPEC.toml --out DIR": "sweep sweep.toml --out results",
     "reproduce NAME [--full] [--seeds N]": "reproduce tasks --seeds 1",
