@@ -50,3 +50,9 @@ def test_minimise_keeps_a_locked_transition_says_what_it_did_and_is_undone(visit
     expect(page.locator(".lab-locked")).to_have_count(1)
     press(page, "Undo")
     expect(state(page, "C")).to_have_count(1)
+
+
+def test_a_student_is_not_offered_minimise(visit):
+    page = visit("exercises")
+    expect(page.get_by_role("button", name="Check my machine")).to_be_visible()
+    expect(page.get_by_role("button", name="Minimise")).to_have_count(0)

@@ -45,6 +45,7 @@ export class Editor extends Component {
     this.selected = 0;
     PHONE.onchange = () => this.drawDiagram();
     Object.assign(this.go, labelled(action), { hidden: !action });
+    this.minimiser.hidden = !setup.mayMinimise;
 
     if (!histories.has(id)) histories.set(id, { past: [], future: [] });
     const history = histories.get(id);

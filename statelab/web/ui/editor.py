@@ -57,7 +57,13 @@ def minimised(sketch: Sketch, inputs: Symbols) -> tuple[Sketch, str]:
 
 
 def edit(
-    page: Page, name: str, alphabet: Alphabet, action: str = "", has_locks: bool = False, subject: str = ""
+    page: Page,
+    name: str,
+    alphabet: Alphabet,
+    action: str = "",
+    has_locks: bool = False,
+    subject: str = "",
+    may_minimise: bool = True,
 ) -> tuple[Sketch, bool]:
     """Returns the drawing with the latest edit, and whether the `action` button was pressed.
 
@@ -77,12 +83,13 @@ def edit(
         colours=[state_colour(state) for state in range(MOST_STATES)],
         action=action,
         hasLocks=has_locks,
+        mayMinimise=may_minimise,
         mostStates=MOST_STATES,
         minimised=st.session_state.get(done_key, ""),
     )
     if event:
         form.values[name], form.link_problems, form.from_link = parse_sketch(str(event["text"])).text, [], False
-    if event and event.get("minimise"):
+    if may_minimise and event and event.get("minimise"):
         smaller, st.session_state[done_key] = minimised(drawing(page, name) or empty, alphabet.inputs)
         form.set(**{name: smaller.text})  # the editor takes it as one more edit, so undo goes back
         st.rerun()

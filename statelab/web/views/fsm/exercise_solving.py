@@ -98,7 +98,9 @@ def solve(page: Page, exercise: Exercise) -> None:
     st.html(tag("p.lab-task", exercise.brief or "Find the hidden machine."))
     legend = st.container()
     banner, alphabet = st.container(key="verdict"), Alphabet(kind, exercise.inputs, exercise.target.outputs)
-    sketch, pressed = edit(page, "drawing", alphabet, "Check my machine", subject=str(page.shown["exercise"]))
+    subject = str(page.shown["exercise"])
+    # Finding the fewest states is a part of the exercise.
+    sketch, pressed = edit(page, "drawing", alphabet, "Check my machine", subject=subject, may_minimise=False)
     answers, asking, racing = st.columns([5, 3, 4])
     with asking:
         _ask(page, exercise)
