@@ -26,6 +26,7 @@ from engines.fsm.formats.dot_labels import (
     transitions_in,
     unescaped,
 )
+from engines.fsm.formats.dot_size import end_of_html, most_edges
 from engines.fsm.formats.drawing import Drawing, Note, UnknownFormat, check_states
 from engines.fsm.model.acceptors import completed
 from engines.fsm.model.kinds import ACCEPT, ACCEPTOR, KINDS, MEALY, MOORE, REJECT, MachineKind
@@ -38,7 +39,6 @@ GRAPHVIZ = threading.Lock()  # the library keeps global state
 _MOST_EDGES = limits.TRANSITIONS + limits.MACHINE_STATES  # with the start arrows
 _COMMENT_OR_STRING = re.compile(r'(?s)//[^\n]*|/\*.*?(?:\*/|$)|(?:=\s*)?"(?:[^"\\]|\\.)*+"?')
 _HTML_START = re.compile(rf"{_COMMENT_OR_STRING.pattern}|(?P<html>=\s*<)")  # outside comments and strings
-_BRACKET = re.compile("[<>]")
 _HIDDEN_SHAPES = ("none", "point", "plaintext", "plain")
 
 
@@ -152,6 +152,8 @@ def _state_names(graph: _Graph, kind: MachineKind) -> dict[str, str]:
 def _parse(name: str, text: str) -> _Graph:
     import pygraphviz
 
+    if (edges := most_edges(text)) > _MOST_EDGES:
+        raise InputError(f"{name} has {edges:,} edges, over the limit of {_MOST_EDGES:,}.")
     html = _html_labels(text)
 
     def label_of(item: Any) -> str:
@@ -164,8 +166,6 @@ def _parse(name: str, text: str) -> _Graph:
         except (pygraphviz.DotError, ValueError) as error:
             raise InputError(f"{name} is not valid DOT. Check that Graphviz can draw it.") from error
         check_states(name, graph.number_of_nodes(), spare=limits.MACHINE_STATES)  # any of them may have a start arrow
-        if graph.number_of_edges() > _MOST_EDGES:
-            raise InputError(f"{name} has {graph.number_of_edges():,} edges, over the limit of {_MOST_EDGES:,}.")
         arrows = [_Edge(str(edge[0]), str(edge[1]), label_of(edge)) for edge in graph.edges_iter()]
         markers = _start_markers(graph.nodes(), arrows)
         nodes = [node for node in graph.nodes() if str(node) not in markers]
@@ -205,11 +205,9 @@ def _html_labels(text: str) -> set[str]:
     """The parser drops the brackets that mark a label as HTML-like, so they are looked for in the text."""
     labels, position = set[str](), 0
     while found := _HTML_START.search(text, position):
-        position, depth = found.end(), 1
-        while found["html"] and depth and (bracket := _BRACKET.search(text, position)):
-            position = bracket.end()
-            depth += 1 if bracket[0] == "<" else -1
+        position = found.end()
         if found["html"]:
+            position = end_of_html(text, position)
             labels.add(text[found.end() : position - 1])
     return labels
 
