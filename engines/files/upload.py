@@ -27,6 +27,11 @@ def detect_encoding(data: bytes, with_dos: bool = False) -> str | None:
     return detect(data, max_bytes=max(len(data), 1), encoding_era=era)["encoding"]
 
 
+def is_utf8(data: bytes) -> bool:
+    """Whether the bytes are valid UTF-8, which text in another encoding hardly ever is."""
+    return data.decode(errors="ignore").encode() == data
+
+
 def with_unix_line_ends(text: str) -> str:
     """Windows and old Mac line ends become line feeds."""
     return text.replace("\r\n", "\n").replace("\r", "\n")

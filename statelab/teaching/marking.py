@@ -10,12 +10,12 @@ from typing import Any
 
 from engines import limits
 from engines.errors import InputError
-from engines.files.upload import NotText, Upload
+from engines.files.upload import NotText, Upload, is_utf8
 from engines.fsm.formats.dot import is_dot
 from engines.fsm.formats.drawing import drawing_of
 from engines.fsm.formats.machine_files import MACHINE_SUFFIXES
 from engines.fsm.marking import submissions
-from engines.fsm.marking.hand_ins import HandIn, is_utf8
+from engines.fsm.marking.hand_ins import HandIn
 from engines.fsm.marking.mark import Mark, Solution, mark, mark_regex
 from engines.fsm.marking.regexes import EITHER, PLUS_MEANS, readings_of
 from engines.fsm.model.compare import shortest_difference

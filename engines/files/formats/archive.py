@@ -13,14 +13,14 @@ from pathlib import PurePosixPath
 from engines import limits
 from engines.errors import InputError
 from engines.files.report import Report
-from engines.files.upload import Upload, check_size, detect_encoding
+from engines.files.upload import Upload, check_size, detect_encoding, is_utf8
 from engines.wording import first_few
 
-_DAMAGE = (
-    *(OSError, EOFError, RuntimeError, UnicodeError),
+DAMAGE = (
+    *(OSError, EOFError, RuntimeError, ValueError),
     *(zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError),
 )
-_DEEPEST = 3  # archives within archives
+DEEPEST = 3  # archives within archives
 _NAME_IS_UTF8 = 0x800  # a flag of zip entries
 _SYSTEM_NAMES = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
 _ABOUT_THE_DATA = ("readme", "read me", "read_me", "license", "licence", "copying", "citation", "changelog")
@@ -61,8 +61,8 @@ def unpack(uploads: Sequence[Upload], report: Report) -> list[Upload]:
 
     def expand(upload: Upload, depth: int) -> Iterator[Upload]:
         try:
-            members = _members(upload, allowance) if depth < _DEEPEST else None
-        except _DAMAGE as error:
+            members = _members(upload, allowance) if depth < DEEPEST else None
+        except DAMAGE as error:
             raise InputError(f"{upload.name} is a damaged or encrypted archive. Create it again.") from error
         if members is None:
             yield upload
@@ -110,7 +110,7 @@ def _zip_holds(upload: Upload, name: str) -> bool:
     try:
         with zipfile.ZipFile(io.BytesIO(upload.data)) as archive:
             return name in archive.namelist()
-    except _DAMAGE:
+    except DAMAGE:
         return False
 
 
@@ -122,11 +122,16 @@ def _zip_members(upload: Upload, allowance: _Allowance) -> list[Upload] | None:
             return None
         if held & {"[Content_Types].xml", "mimetype"}:
             raise InputError(f"{upload.name} is an office document. Save it as plain text, CSV or .xlsx.")
-        entries = [entry for entry in archive.infolist() if not entry.is_dir()]
-        names = _decoded_names([_stored_name(entry) for entry in entries])
-        wanted = [(name, entry) for name, entry in zip(names, entries, strict=True) if not _is_hidden(name)]
-        allowance.spend(upload.name, sum(entry.file_size for _, entry in wanted), len(entries))
+        wanted, files = zip_entries(archive), sum(not entry.is_dir() for entry in archive.infolist())
+        allowance.spend(upload.name, sum(entry.file_size for _, entry in wanted), files)
         return [Upload(name, archive.open(entry).read(entry.file_size)) for name, entry in wanted]
+
+
+def zip_entries(archive: zipfile.ZipFile) -> list[tuple[str, zipfile.ZipInfo]]:
+    """Its files with their names, unread, and without the hidden ones."""
+    entries = archive.infolist()
+    named = zip(decoded_names([_stored_name(entry) for entry in entries]), entries, strict=True)
+    return [(name, entry) for name, entry in named if not name.endswith("/") and not is_hidden(name)]
 
 
 def _stored_name(entry: zipfile.ZipInfo) -> str | bytes:
@@ -142,20 +147,20 @@ def _tar_members(upload: Upload, allowance: _Allowance) -> list[Upload]:
             if entry.isfile() and (file := archive.extractfile(entry)):
                 stored_names.append(entry.name if "path" in entry.pax_headers else entry.name.encode("latin_1"))
                 contents.append(file.read())
-    members = map(Upload, _decoded_names(stored_names), contents)
-    return [member for member in members if not _is_hidden(member.name)]
+    members = map(Upload, decoded_names(stored_names), contents)
+    return [member for member in members if not is_hidden(member.name)]
 
 
-def _decoded_names(stored: Sequence[str | bytes]) -> list[str]:
-    """An archive's names share one encoding, which is detected from each different folder and file name, once."""
+def decoded_names(stored: Sequence[str | bytes]) -> list[str]:
+    """An archive's names share one encoding: UTF-8 if it can be, or else what their different parts suggest."""
     parts = dict.fromkeys(part for name in stored if isinstance(name, bytes) for part in name.split(b"/"))
     evidence = b"\n".join(part for part in parts if not part.isascii())
-    encoding = detect_encoding(evidence, with_dos=True) or "cp437"
+    encoding = "utf-8" if is_utf8(evidence) else detect_encoding(evidence, with_dos=True) or "cp437"
     names = (name if isinstance(name, str) else name.decode(encoding, errors="replace") for name in stored)
     return [unicodedata.normalize("NFC", name).replace("\\", "/") for name in names]
 
 
-def _is_hidden(name: str) -> bool:
+def is_hidden(name: str) -> bool:
     """What operating systems, Office, Git and notebooks add to a folder."""
     parts = (part for part in PurePosixPath(name).parts if part != "..")
     return any(part.startswith((".", "~$")) or part in _SYSTEM_NAMES for part in parts)

@@ -5,12 +5,9 @@ A name from a zip is only ever a label, never a path.
 """
 
 import io
-import lzma
 import os
 import re
-import unicodedata
 import zipfile
-import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -18,14 +15,11 @@ from typing import IO, NamedTuple, NoReturn
 
 from engines import limits
 from engines.errors import InputError
-from engines.files.upload import Upload, detect_encoding
+from engines.files.formats.archive import DAMAGE, DEEPEST, decoded_names, is_hidden, zip_entries
+from engines.files.upload import Upload
 
 _LARGEST_OWN_ZIP = 20 * limits.MB  # one student's, within the class's folder or zip
 _MOST_IN_OWN_ZIP = 500  # files
-_DEEPEST = 3  # zips within zips
-_NAME_IS_UTF8 = 0x800  # a flag of zip entries
-_HIDDEN = re.compile(r"(^|/)(\.(?!\.?/)|~\$|(__MACOSX|__pycache__|Thumbs\.db|desktop\.ini)(/|$))")
-_DAMAGE = (EOFError, RuntimeError, ValueError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
 
 class HandIn(NamedTuple):
@@ -51,7 +45,7 @@ class HandIn(NamedTuple):
             raise
         except OSError as error:
             raise InputError(f"It cannot be opened: {error.strerror or 'it is damaged'}.") from error
-        except _DAMAGE as error:
+        except DAMAGE as error:
             raise InputError("It is damaged or encrypted. Ask for it again.") from error
         if len(data) > most_bytes:
             raise InputError(f"It is over the limit of {most_bytes // limits.MB} MB.")
@@ -64,7 +58,7 @@ def on_disk(paths: Sequence[Path]) -> Iterator[HandIn]:
         raise InputError(f"There is no file or folder {missing[0]}. Check the path.")
     last_names = [path.name or path.resolve().name for path in paths]
     all_differ = len(set(last_names)) == len(paths)
-    names = _decoded([os.fsencode(name) for name in (last_names if all_differ else paths)])
+    names = decoded_names([os.fsencode(name) for name in (last_names if all_differ else paths)])
     for name, path in zip(names, paths, strict=True):
         if path.is_dir():
             yield from _within(name if len(paths) > 1 else "", _in_folder(path), depth=1)
@@ -80,7 +74,7 @@ def in_memory(uploads: Sequence[Upload]) -> Iterator[HandIn]:
 
 def _unzipped(file: HandIn, is_alone: bool = False, depth: int = 0) -> Iterator[HandIn]:
     """A zip's files, or else the file itself. A zip that `is_alone` adds nothing to their names."""
-    if not file.is_zip or depth >= _DEEPEST:
+    if not file.is_zip or depth >= DEEPEST:
         yield file
         return
     try:
@@ -116,11 +110,11 @@ def _in_folder(folder: Path) -> list[HandIn]:
     paths: list[Path] = []
     failures: list[OSError] = []
     for parent, folders, files in os.walk(folder, onerror=failures.append):
-        folders[:] = [name for name in folders if not _HIDDEN.search(name)]
-        paths += [Path(parent, name) for name in files if not _HIDDEN.search(name)]
+        folders[:] = [name for name in folders if not is_hidden(name)]
+        paths += [Path(parent, name) for name in files if not is_hidden(name)]
         paths += [Path(parent, name) for name in folders if Path(parent, name).is_symlink()]
     paths += [Path(failure.filename) for failure in failures]
-    names = _decoded([os.fsencode(path.relative_to(folder)) for path in paths])
+    names = decoded_names([os.fsencode(path.relative_to(folder)) for path in paths])
     return [HandIn(name, partial(_open_file, path)) for name, path in zip(names, paths, strict=True)]
 
 
@@ -129,26 +123,11 @@ def _in_zip(file: HandIn, is_own: bool) -> list[HandIn]:
     data = file.read(_LARGEST_OWN_ZIP if is_own else limits.UPLOAD_BYTES)
     try:
         archive = zipfile.ZipFile(io.BytesIO(data))
-    except (OSError, *_DAMAGE) as error:
+    except DAMAGE as error:
         raise InputError("It is a damaged zip. Ask for it again.") from error
-    entries = archive.infolist()
-    stored = [each.filename if each.flag_bits & _NAME_IS_UTF8 else each.filename.encode("cp437") for each in entries]
-    named = (HandIn(name, partial(archive.open, each)) for name, each in zip(_decoded(stored), entries, strict=True))
-    files = [each for each in named if not each.name.endswith("/") and not _HIDDEN.search(each.name)]
+    files = [HandIn(name, partial(archive.open, entry)) for name, entry in zip_entries(archive)]
     if not files:
         raise InputError("It is a zip with no files in it.")
     if is_own and len(files) > _MOST_IN_OWN_ZIP:
         raise InputError(f"It holds {len(files):,} files. Unpack it, and give only the answers.")
     return files
-
-
-def _decoded(stored: Sequence[str | bytes]) -> list[str]:
-    """Names whose encoding is not stated are UTF-8 if they can be. Otherwise it is detected from them all."""
-    unstated = b"\n".join(name for name in stored if isinstance(name, bytes))
-    encoding = "utf-8" if is_utf8(unstated) else detect_encoding(unstated, with_dos=True) or "cp437"
-    names = (name if isinstance(name, str) else name.decode(encoding, errors="replace") for name in stored)
-    return [unicodedata.normalize("NFC", name).replace("\\", "/") for name in names]
-
-
-def is_utf8(data: bytes) -> bool:
-    return data.decode(errors="ignore").encode() == data

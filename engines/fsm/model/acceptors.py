@@ -8,6 +8,7 @@ from engines import limits
 from engines.errors import InputError
 from engines.fsm.model.kinds import ACCEPT, ACCEPTOR, REJECT
 from engines.fsm.model.machine import Machine, Transition, state_name
+from engines.fsm.model.minimise import minimise
 
 EPSILON = ""  # the symbol of a move that reads nothing
 
@@ -92,23 +93,15 @@ def completed(acceptor: Machine) -> Machine:
 
 def minimal(acceptor: Machine) -> Machine:
     """The smallest complete acceptor of the same strings, with its states named in order of first visit."""
-    from automata.fa.dfa import DFA
-
-    whole = completed(acceptor)
-    smallest = DFA(
-        states=set(whole.states),
-        input_symbols=set(whole.inputs),
-        transitions={state: {x: whole.table[state, x].target for x in whole.inputs} for state in whole.states},
-        initial_state=whole.start,
-        final_states=set(whole.accepting),
-    ).minify()
-    order, edges = [smallest.initial_state], []
-    names = {order[0]: state_name(0)}
+    smallest = minimise(completed(acceptor)).machine
+    order, edges = [smallest.start], []
+    names = {smallest.start: state_name(0)}
     for state in order:
-        for symbol, target in sorted(smallest.transitions[state].items()):
+        for symbol in smallest.inputs:
+            target = smallest.table[state, symbol].target
             if target not in names:
                 names[target] = state_name(len(names))
                 order.append(target)
             edges.append(Transition(names[state], symbol, None, names[target]))
-    outputs = (ACCEPT if state in smallest.final_states else REJECT for state in order)
-    return Machine(tuple(names.values()), tuple(edges), kind=ACCEPTOR, state_outputs=tuple(outputs))
+    outputs = tuple(smallest.answer_of[state] for state in order)
+    return Machine(tuple(names.values()), tuple(edges), kind=ACCEPTOR, state_outputs=outputs)

@@ -1,5 +1,6 @@
 """The smallest machine of any kind that answers as a given one does."""
 
+from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -64,33 +65,62 @@ def _numbered(signatures: Iterable[Hashable]) -> list[int]:
     return [numbers.setdefault(signature, len(numbers)) for signature in signatures]
 
 
-def _groups(machine: Machine, states: Sequence[str]) -> dict[State, int]:
-    """A number for each state, which is the same for those that answer every input alike (Moore, 1956).
+def _refined(first_groups: Sequence[int], targets: Sequence[Sequence[int]]) -> list[int]:
+    """Split the groups until each symbol takes all states of a group to one group (Hopcroft, 1971).
 
-    States start in one group if they give the same outputs at once. A group is split wherever one symbol takes its
-    states to different groups, until none splits.
+    States are numbers, and `targets[symbol][state]` is where one goes. Each waiting group splits the others into the
+    states that lead into it and those that do not. Only the smaller half of a split has to wait, so a state waits at
+    most log₂(states) times.
+    """
+    group_of, members = list(first_groups), [set[int]() for _ in set(first_groups)]
+    for state, group in enumerate(group_of):
+        members[group].add(state)
+    sources = [defaultdict[int, list[int]](list) for _ in targets]  # by symbol: a state → those that lead to it
+    for entering, row in zip(sources, targets, strict=True):
+        for state, target in enumerate(row):
+            entering[target].append(state)
+
+    waiting = list(range(len(members)))
+    while waiting:
+        splitter = list(members[waiting.pop()])
+        for entering in sources:
+            leading_in = defaultdict[int, set[int]](set)  # by group
+            for target in splitter:
+                for state in entering.get(target, ()):
+                    leading_in[group_of[state]].add(state)
+            for group, states in leading_in.items():
+                if len(states) == len(members[group]):
+                    continue
+                members[group] -= states
+                smaller, members[group] = sorted((states, members[group]), key=len)
+                for state in smaller:
+                    group_of[state] = len(members)
+                waiting.append(len(members))
+                members.append(smaller)
+    return group_of
+
+
+def _groups(machine: Machine, states: Sequence[str]) -> dict[State, int]:
+    """A number for each state, which is the same for those that answer every input alike.
+
+    States start in one group if they give the same outputs at once, and the groups are then refined.
 
     None stands for where an undefined transition leads. In an acceptor that is a state like any other, which rejects
     everything. In other machines it is like no state, so what is undefined stays undefined.
     """
     everywhere: list[State] = [*states, None]
     place = {state: at for at, state in enumerate(everywhere)}
-    steps = [[machine.step(state, symbol) for symbol in machine.inputs] for state in everywhere]
-    targets = [[place[target] for target, _ in row] for row in steps]
+    targets = [[place[machine.step(state, symbol)[0]] for state in everywhere] for symbol in machine.inputs]
 
     def at_once(state: State) -> Hashable:
         if machine.kind.accepts:
             return state is not None and machine.answer_of[state] == ACCEPT
         if state is None:
             return None
-        return machine.answer_of.get(state), *(output for _, output in steps[place[state]])
+        return machine.answer_of.get(state), *(machine.step(state, symbol)[1] for symbol in machine.inputs)
 
-    groups = _numbered(map(at_once, everywhere))
-    while True:
-        split = _numbered((group, *(groups[at] for at in row)) for group, row in zip(groups, targets, strict=True))
-        if split == groups:
-            return dict(zip(everywhere, groups, strict=True))
-        groups = split
+    groups = _refined(_numbered(map(at_once, everywhere)), targets)
+    return dict(zip(everywhere, groups, strict=True))
 
 
 def minimise(machine: Machine, inputs: Collection[str] = (), keep: Collection[str] = ()) -> Minimised:
