@@ -49,7 +49,11 @@ def finding(now: FsmSnapshot, target: Machine | None) -> Panel:
         f"{fitting:,} of {restarts} found a machine that makes no mistake on the examples. "
         f"The smallest size is {fewest}, reached by {found:,} ({found / tally.runs:.0%} of all)."
     )
-    return marked("✓", words) if now.done else message(words)
+    if not now.done:
+        return message(words)
+    if target and all(shortest_difference(each.machine, target) is not None for each in tally.smallest):
+        return marked("✗", f"{words} But none of that size is the true rule.")
+    return marked("✓", words)
 
 
 def outcomes(now: FsmSnapshot) -> Panel:
@@ -61,5 +65,5 @@ def outcomes(now: FsmSnapshot) -> Panel:
     sizes = [counted(int(size), "state") if size.isdigit() else size for size in runs]
     bars = machines.histogram(runs)["data"]
     figure = plot("How large a machine each restart found", bars, axis("", sizes), axis("restarts"))
-    unfit = " The error bar counts the machines that make mistakes." if "error" in runs else ""
+    unfit = " The bar marked “error” counts the machines that make mistakes." if "error" in runs else ""
     return explained(figure, f"A state is one thing that a machine can remember, so further left is simpler.{unfit}")
