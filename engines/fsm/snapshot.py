@@ -20,6 +20,7 @@ STAGES = DESCEND, REPAIR, CHOOSE = "descend", "repair", "choose"  # of `auto`
 _PER_PROBABILITY = 4  # bytes in a soft machine
 _USUAL_CHANGE = 0.015  # of a probability between two frames, which earns the usual time on screen
 _BRIEFEST, _LONGEST = 0.05, 3.0  # times the usual
+_TO_READ_A_MERGE, _FOR_ALL_MERGES = 28.0, 240.0  # times the usual
 
 
 class Found(NamedTuple):
@@ -84,6 +85,11 @@ class FsmSnapshot(Snapshot):
     merging: MergeStep | None = None  # where the `merging` recipe is; until it ends, `machine` has its kept states
 
     @property
+    def is_mid_merging(self) -> bool:
+        """Whether `machine` is only the kept part of a larger tree, so that its mistakes say nothing of the run."""
+        return self.merging is not None and not self.done
+
+    @property
     def other_reading(self) -> Candidate | None:
         """In a close call between two machines of which this is one, the other."""
         others = [candidate for candidate in self.close_call if candidate.machine != self.machine]
@@ -109,7 +115,10 @@ class FsmSnapshot(Snapshot):
         """During descent, in proportion to the largest change of a probability in a state that is in use.
 
         Only a frame that is a single step lingers for the longest time.
+        A step of state merging stays long enough to be read, unless there are too many for that.
         """
+        if self.merging:
+            return min(_TO_READ_A_MERGE, _FOR_ALL_MERGES / max(self.merging.moves_shown, 1))
         steps = len(self.curves) - len(previous.curves)
         if steps <= 0 or self.soft.T.shape != previous.soft.T.shape:
             return 1.0

@@ -117,9 +117,10 @@ def command_for(learners: Sequence[SomeLearner]) -> Callable[..., None]:
         history = History[Snapshot]() if output and output.kind == REPLAY else None
         if history and latest:
             history.add(latest)
+        train = chosen.train if history else chosen.train_unwatched
         del earlier  # so that its snapshot is freed when the next one comes
         try:
-            with closing(frames(lambda _: chosen.train(loaded, config, latest, threads))) as snapshots:
+            with closing(frames(lambda _: train(loaded, config, latest, threads))) as snapshots:
                 for snapshot in snapshots:
                     latest, has_moved_on = snapshot, True
                     if history:

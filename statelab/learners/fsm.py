@@ -44,6 +44,13 @@ class FsmLearner(Learner[Traces, FsmConfig, FsmSnapshot]):
 
         return train(data, config, resume, threads)
 
+    def train_unwatched(
+        self, data: Traces, config: FsmConfig, resume: FsmSnapshot | None = None, threads: int = 0
+    ) -> Stream[FsmSnapshot]:
+        from engines.fsm.learn import train
+
+        return train(data, config, resume, threads, is_watched=False)
+
     def figures(self, snapshot: FsmSnapshot, data: Traces | None) -> dict[str, Panel]:
         trace = max(data.pairs[:_SHOWN_AMONG], key=lambda pair: len(pair.input)) if data else Trace((), ())
         panels = {

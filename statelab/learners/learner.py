@@ -53,9 +53,13 @@ class Learner(ABC, Generic[D, C, S]):
     def train(self, data: D, config: C, resume: S | None = None, threads: int = 0) -> Stream[S]:
         """Snapshots from the beginning, or from after `resume`. No threads means one per core."""
 
+    def train_unwatched(self, data: D, config: C, resume: S | None = None, threads: int = 0) -> Stream[S]:
+        """The same run, which may leave out snapshots that are made only to be looked at."""
+        return self.train(data, config, resume, threads)
+
     def train_cell(self, data: D, config: C) -> Stream[S]:
         """The same run for a sweep, which gives it one thread and needs only its last snapshot."""
-        return self.train(data, config, threads=1)
+        return self.train_unwatched(data, config, threads=1)
 
     @abstractmethod
     def figures(self, snapshot: S, data: D | None) -> dict[str, Panel]:

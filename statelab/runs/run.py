@@ -111,11 +111,13 @@ class LiveRun(Generic[F]):
 
     def play(self) -> None:
         with self._lock:
+            linger = 0.0
             if self.finished and (self.shown is self.first or self.notice):  # there is nothing to rewind to
                 self.reset()
             elif self.finished and self.history.frames:
                 self.shown = self.history.frames[0]
-            self.playing, self._due, self.notice = not self.finished, time.monotonic(), ""
+                linger = self._seconds_for(self.shown, previous=None)
+            self.playing, self._due, self.notice = not self.finished, time.monotonic() + linger, ""
 
     def pause(self) -> None:
         with self._lock:
@@ -223,6 +225,10 @@ class LiveRun(Generic[F]):
             self._source.leave(self)
         self._source = None
 
+    def _seconds_for(self, frame: F, previous: F | None) -> float:
+        """How long it stays on screen while playing. The first frame is set against itself."""
+        return frame.screen_time(previous or frame) / (self.rate * SPEEDS[self.speed]) if self.rate else 0.0
+
     def _show_next(self) -> None:
         """A frame that arrives after Pause waits in the history, so pausing takes effect at once."""
         with self._lock:
@@ -233,7 +239,7 @@ class LiveRun(Generic[F]):
                 if self._goal is not None and self.shown.step >= self._goal:
                     self._goal = None
                 if self.playing and self.rate and self._goal is None:
-                    screen_time = self.shown.screen_time(previous) if previous else 1
-                    self._due = max(self._due + screen_time / (self.rate * SPEEDS[self.speed]), time.monotonic())
+                    began = self._due if previous else time.monotonic()  # the first frame may have been long in coming
+                    self._due = max(began + self._seconds_for(self.shown, previous), time.monotonic())
             if self.finished:
                 self.playing, self._owed, self._goal = False, 0, None

@@ -39,21 +39,20 @@ def _decided(
     return decisions, table, states.tolist()
 
 
-def _moves_to_show(moves: int, table: TransitionTable, tape: Tape, validation: float) -> set[int]:
+def _moves_to_show(moves: int, table: TransitionTable, tape: Tape) -> set[int]:
     """All of them, counted from 1, or as many as are cheap to show, evenly spread.
 
-    A frame names a machine, fills its soft tables, walks the tape, and is scored on the held-out examples.
+    A frame names a machine, fills its soft tables, and walks the tape.
     """
-    held_out = len(tape.x) * validation / (1 - validation)
-    work = table.targets.size + (table.targets.size * len(table.targets) + len(tape.x)) / _COMPILED + held_out
+    work = table.targets.size + (table.targets.size * len(table.targets) + len(tape.x)) / _COMPILED
     affordable = int(np.clip(_FRAME_WORK / work, FEWEST_MOVES_SHOWN, MOST_MOVES_SHOWN))
     return set(np.linspace(1, moves, min(moves, affordable)).round().astype(int).tolist())
 
 
-def train(traces: Traces, config: FsmConfig, resume: FsmSnapshot | None, threads: int) -> Stream[FsmSnapshot]:
+def train(traces: Traces, config: FsmConfig, resume: FsmSnapshot | None, is_watched: bool) -> Stream[FsmSnapshot]:
     """A snapshot of the prefix tree, one before each move, and one of the machine. A large run shows only some moves.
 
-    Where examples contradict each other, the commonest output counts.
+    Unless it `is_watched`, there is only the last. Where examples contradict each other, the commonest output counts.
     """
     tape = encode(traces)
     limits.require(memory.estimate(tape, config, merged=len(tape.x)))
@@ -64,7 +63,7 @@ def train(traces: Traces, config: FsmConfig, resume: FsmSnapshot | None, threads
     limits.require(memory.estimate(tape, config, len(tape.x), shown=len(table.targets), transitions=table.targets.size))
 
     moves, replay = len(decisions), Replay(traces, agreed, states)
-    shown = _moves_to_show(moves, table, tape, config.validation)
+    shown = _moves_to_show(moves, table, tape)
     whole = MergeStep(moves, len(shown), first_states=replay.states, states=len(states))
 
     def snapshot(step: int, caption: str, machine: Machine, errors: int, merging: MergeStep) -> FsmSnapshot:
@@ -83,10 +82,10 @@ def train(traces: Traces, config: FsmConfig, resume: FsmSnapshot | None, threads
             merging=merging,
         )
 
-    if not resume:
+    if is_watched and not resume:
         first = whole._replace(states=replay.states, part=replay.part())
         yield snapshot(0, "the tree of all examples", *replay.machine(tape), first)
-    for step, decision in enumerate(decisions, start=1):
+    for step, decision in enumerate(decisions if is_watched else (), start=1):
         if step in shown and not (resume and step <= resume.step):
             now = whole._replace(states=replay.states, part=replay.part(decision), move=replay.move(decision))
             yield snapshot(step, f"step {step:,} of {moves:,}", *replay.machine(tape), now)

@@ -8,7 +8,7 @@ from engines.fsm.analysis.scoring import held_out_indices
 from engines.fsm.analysis.verdict import Verdict
 from engines.fsm.examples.corrections import Correction
 from engines.fsm.model.compare import in_words
-from engines.fsm.model.kinds import Symbols
+from engines.fsm.model.kinds import Answer, Symbols
 from engines.fsm.model.machine import Machine
 from engines.fsm.model.symbols import spelled, spelled_input
 from engines.fsm.model.traces import Trace, Traces
@@ -22,6 +22,10 @@ from statelab.figures.panel import Html, Panel, marked_if, notice, table, tag, t
 _MOST_ROWS = 200
 _MOST_TAPES = 6
 _TAPE_LETTERS = 64  # that fit across a GIF
+_PRODUCED = "“Produced” is the machine's answer; a wrong one is struck out."
+_UNDEFINED = "∅ means that it has no answer there."
+_PRODUCED_SO_FAR = "“Produced” is the answer of the states kept so far."
+_NOT_YET = "∅ means that the example has left the kept states, for the rest of the tree."
 
 
 def _row(name: str, cells: Iterable[Html]) -> Html:
@@ -49,7 +53,21 @@ def _output(symbol: str | None, example: int, position: int, change_to: str | No
     return pick_button(spelled([symbol]), Correction(example, position, change_to), "button.lab-correct", words)
 
 
-def _output_rows(machine: Machine, traces: Traces, index: int) -> tuple[list[Html], list[Html]]:
+def _produced(machine: Machine, given: Symbols, is_part: bool) -> Answer:
+    """As far as a tape shows it. A machine that `is_part` of a tree does not reject a string that leads out of it."""
+    if not machine.kind.outputs_on_states:
+        return machine.answer(given[:_MOST_ROWS])
+    return (None,) if is_part and len(machine.walk(given)) < len(given) else machine.answer(given)
+
+
+def _on_no_answer(machine: Machine, traces: Traces, shown: Iterable[int], is_part: bool) -> str:
+    """What ∅ means, if the tapes of these examples have one."""
+    if any(None in _produced(machine, traces.pairs[index].input, is_part) for index in shown):
+        return _NOT_YET if is_part else _UNDEFINED
+    return ""
+
+
+def _output_rows(machine: Machine, traces: Traces, index: int, is_part: bool) -> tuple[list[Html], list[Html]]:
     """The cells of an example's wanted outputs, and of those produced.
 
     A click on a wanted output changes it to the next in the alphabet, and one on a wrong output takes it as right.
@@ -58,9 +76,9 @@ def _output_rows(machine: Machine, traces: Traces, index: int) -> tuple[list[Htm
     has_label = traces.kind.outputs_on_states
     following: dict[str | None, str] = dict(pairwise((*traces.outputs, traces.outputs[0])))
     wanted, produced = [], []
-    for t, symbol in enumerate(machine.answer(given if has_label else given[:_MOST_ROWS])):
+    for t, symbol in enumerate(_produced(machine, given, is_part)):
         timestep = len(given) + 1 if has_label else t + 1
-        is_wrong = expected[t] not in (symbol, None)
+        is_wrong = expected[t] not in (symbol, None) and not (is_part and symbol is None)
         to_next = _output(expected[t], index, t, following.get(expected[t], traces.outputs[0]))
         to_this = _output(symbol, index, t, symbol if is_wrong else None)
         wanted.append(tag("td", to_next, data_timestep=timestep))
@@ -68,11 +86,11 @@ def _output_rows(machine: Machine, traces: Traces, index: int) -> tuple[list[Htm
     return wanted, produced
 
 
-def _example_tape(machine: Machine, traces: Traces, index: int) -> Html:
+def _example_tape(machine: Machine, traces: Traces, index: int, is_part: bool) -> Html:
     """A label stands in a column of its own, after the string."""
     given = traces.pairs[index].input
     read = [tag("td", spelled([symbol]), data_timestep=t) for t, symbol in enumerate(given[:_MOST_ROWS], start=1)]
-    wanted, produced = _output_rows(machine, traces, index)
+    wanted, produced = _output_rows(machine, traces, index, is_part)
     if traces.kind.outputs_on_states:
         read = read[: _MOST_ROWS - 1]
         blanks = [tag("td", data_timestep=t) for t in range(1, len(read) + 1)]
@@ -86,22 +104,26 @@ def _name(traces: Traces, index: int, held_out: Collection[int]) -> str:
     return f"{known_as} (held out)" if index in held_out else known_as
 
 
-def examples(machine: Machine, traces: Traces, first: Iterable[int] = (), held_out: Collection[int] = ()) -> Panel:
+def examples(
+    machine: Machine, traces: Traces, first: Iterable[int] = (), held_out: Collection[int] = (), is_part: bool = False
+) -> Panel:
     """Wanted against produced for a few examples, those numbered in `first` before the others."""
     shown = list(dict.fromkeys([*first, *range(min(len(traces), _MOST_TAPES))]))[:_MOST_TAPES]
     has_labels = traces.kind.outputs_on_states
 
     def tape(index: int) -> list[Html]:
         heading = tag("p.lab-small", _name(traces, index, held_out)) if len(traces) > 1 else Html()
-        return [heading, _example_tape(machine, traces, index)]
+        return [heading, _example_tape(machine, traces, index, is_part)]
 
     def labelled_row(index: int) -> list[object]:
-        return [spelled_input(traces.pairs[index].input[:_MOST_ROWS]), *chain(*_output_rows(machine, traces, index))]
+        cells = chain(*_output_rows(machine, traces, index, is_part))
+        return [spelled_input(traces.pairs[index].input[:_MOST_ROWS]), *cells]
 
-    more = len(traces) - len(shown)
+    more, on_no_answer = len(traces) - len(shown), _on_no_answer(machine, traces, shown, is_part)
     return text_panel(
         table(("String", "Label", "Machine"), map(labelled_row, shown)) if has_labels else map(tape, shown),
         tag("p", f"and {counted(more, 'more example')}") if more else None,
+        tag("p.lab-small", on_no_answer) if on_no_answer else None,
     )
 
 
@@ -116,10 +138,12 @@ def followed(snapshot: FsmSnapshot, traces: Traces, index: int) -> Panel:
             pick_button(sign, {"example": (index + move) % len(traces) + 1}, hint=hint)
             for sign, move, hint in (("‹", -1, "Previous example"), ("›", 1, "Next example"))
         ]
+    machine, is_part = snapshot.machine, snapshot.is_mid_merging
+    hint = _on_no_answer(machine, traces, [index], is_part) or "Point at a column."
     panel = text_panel(
         tag("div.lab-head", tag("span.lab-title", title), tag("span.lab-note", note), buttons),
-        _example_tape(snapshot.machine, traces, index),
-        tag("p.lab-what-to-see", "“Produced” is the machine's answer; a wrong one is struck out. Point at a column."),
+        _example_tape(machine, traces, index, is_part),
+        tag("p.lab-what-to-see", f"{_PRODUCED_SO_FAR if is_part else _PRODUCED} {hint}"),
     )
     return panel | {"path": path_taken(snapshot, traces.pairs[index].input[:_MOST_ROWS])}
 
@@ -128,7 +152,7 @@ def outputs(snapshot: FsmSnapshot, traces: Traces, verdict: Verdict | None) -> P
     """A run's `examples`: once there is a verdict, those with suspects first."""
     suspected = [suspect.mismatch.trace - 1 for suspect in verdict.suspects] if verdict else []
     held_out = held_out_indices(traces, snapshot.config.validation)
-    return examples(snapshot.machine, traces, suspected, held_out)
+    return examples(snapshot.machine, traces, suspected, held_out, snapshot.is_mid_merging)
 
 
 def trial(machine: Machine, given: Symbols, position: int) -> Panel:

@@ -7,6 +7,7 @@ from engines.fsm.analysis.verdict import SUSPECT_COLUMNS, NextQuestion, Suspect,
 from engines.fsm.model.compare import in_words, shortest_difference
 from engines.fsm.model.kinds import ACCEPT, REJECT, MachineKind
 from engines.fsm.model.machine import Machine
+from engines.fsm.model.merge_step import MergeStep
 from engines.fsm.model.symbols import spelled
 from engines.fsm.model.traces import Traces
 from engines.fsm.snapshot import Candidate, FsmSnapshot
@@ -33,8 +34,17 @@ def marked(mark: str, *content: object) -> Panel:
     return _banner(_LEVELS[mark], tag("strong", mark, " "), *content)
 
 
+def _on_merging(step: MergeStep) -> Panel:
+    size = counted(step.first_states, "state")
+    left = f"It is down from {size} to {step.states:,}" if step.states < step.first_states else f"It starts with {size}"
+    words = f" A tree that remembers every example is being made smaller, without forgetting any. {left}."
+    return _banner("info", tag("strong", "Still merging."), words)
+
+
 def so_far(snapshot: FsmSnapshot, has_data: bool) -> Panel:
     """What can be said without a verdict."""
+    if snapshot.merging and not snapshot.done:
+        return _on_merging(snapshot.merging)
     size, wrong = counted(len(snapshot.machine.states), "state"), snapshot.errors
     mistakes = counted(wrong, snapshot.machine.kind.unit) if wrong else "nothing"
     score = f"has {size}, and gets {mistakes} wrong."

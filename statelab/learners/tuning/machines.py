@@ -55,7 +55,7 @@ def simplicity(snapshot: FsmSnapshot) -> float:
 
 def on_held_out_traces(traces: Traces, config: FsmConfig, threads: int) -> Stream[TrialScore]:
     """A checkpoint is a moment when restarts have ended. A machine in mid-descent says little about the result."""
-    for item in FSM.train(traces, config, threads=threads):
+    for item in FSM.train_unwatched(traces, config, threads=threads):
         if isinstance(item, FsmSnapshot) and (item.done or item.tally.runs or item.stages[-1:] == (REPAIR,)):
             assert item.validation_accuracy is not None
             yield TrialScore(item.validation_accuracy, item.done, simplicity(item))
@@ -91,7 +91,7 @@ def cross_validated(traces: Traces, config: FsmConfig, threads: int) -> Stream[T
     folds, right, simplicities = min(_FOLDS, traces.answered), 0, []
     for number in range(folds):
         shown, hidden = fold(traces, number, folds)
-        for item in FSM.train(shown, config, threads=threads):
+        for item in FSM.train_unwatched(shown, config, threads=threads):
             yield Progress("Training")
             if isinstance(item, FsmSnapshot):
                 snapshot = item

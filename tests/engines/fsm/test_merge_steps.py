@@ -11,14 +11,12 @@ from engines.fsm.config import FsmConfig
 from engines.fsm.discrete.merge_replay import MOST_BRANCHES
 from engines.fsm.discrete.state_merging import merge_states
 from engines.fsm.discrete.tape import encode
-from engines.fsm.examples.sample import SampleConfig, sample
 from engines.fsm.learn import train
 from engines.fsm.model.kinds import ACCEPT, ACCEPTOR, MEALY, MOORE, REJECT
 from engines.fsm.model.machine import state_name
 from engines.fsm.model.traces import Trace, Traces
 from engines.fsm.recipes.merging import MOST_MOVES_SHOWN
 from engines.stream import Returning, snapshots
-from tests.support import random_machine
 
 MERGING = FsmConfig(recipe="merging")
 END = "$"  # the made-up input whose output is a string's label
@@ -156,10 +154,21 @@ def test_a_long_run_shows_some_of_its_moves_and_a_part_of_its_tree():
         assert len(frame.merging.part.branches) <= MOST_BRANCHES
 
 
-def test_fewer_moves_are_shown_where_each_must_be_scored_on_much_held_out_data():
-    traces = sample(random_machine(8, 3, 3, seed=1), SampleConfig(traces=400, length=40))
-    plain, scored = (frames_of(traces, MERGING.with_settings(validation=share))[0].merging for share in (0, 0.5))
-    assert scored.moves_shown < plain.moves_shown == plain.moves
+def test_only_the_finished_machine_is_scored_and_an_unwatched_run_makes_only_that():
+    traces, config = examples(MEALY, seed=0, count=30), MERGING.with_settings(validation=0.3)
+    *steps, end = frames_of(traces, config)
+    assert {step.validation_accuracy for step in steps} == {None}
+    (only,) = snapshots(train(traces, config, is_watched=False))
+    assert (only.machine, only.merging, only.summary()) == (end.machine, end.merging, end.summary())
+    assert end.validation_accuracy is not None
+
+
+def test_a_step_stays_long_enough_to_be_read_and_a_long_run_takes_no_longer_for_that():
+    def screen_times(traces):
+        return [frame.screen_time(frame) for frame in frames_of(traces)[1:-1]]
+
+    assert min(screen_times(examples(MEALY, seed=0, count=3, longest=2))) == 28
+    assert sum(screen_times(examples(MEALY, seed=0, count=300, longest=14))) == pytest.approx(240)
 
 
 def test_a_step_whose_branches_form_a_ring_is_refused():

@@ -20,7 +20,7 @@ from statelab.data.traces import TypedExamples
 from statelab.experiments.reproduce import Reproduction
 from statelab.experiments.reproductions import TITLES, experiment
 from statelab.figures.experiments import reproductions
-from statelab.figures.fsm import asking, merge_steps, restarts
+from statelab.figures.fsm import asking, merge_steps, restarts, tapes, verdicts
 from statelab.learners import FSM
 from statelab.learners.learner import Result
 from statelab.runs.run import LiveRun
@@ -49,6 +49,23 @@ def test_each_step_of_merging_says_what_happens_and_why():
     assert "Merge the ringed state into AIt is where A goes on 0." in merge
     assert "Into A ✓ Chosen: 3 labels agree.Into B ✗ Refused" in merge
     assert "3 merges turned 10 states into 2" in end
+
+
+def test_in_mid_merging_the_kept_states_are_not_blamed_for_what_the_tree_still_holds():
+    traces = PARITY.load()
+    tree, *_, later, end = merged(traces)
+    assert words(verdicts.so_far(tree, has_data=True)).endswith("without forgetting any. It starts with 10 states.")
+    assert words(verdicts.so_far(later, has_data=True)).endswith(f"down from 10 states to {later.merging.states}.")
+    longest = max(range(len(traces)), key=lambda index: len(traces.pairs[index].input))
+    for panel in (tapes.followed(tree, traces, longest), tapes.outputs(tree, traces, None)):
+        assert "lab-wrong" not in panel["html"]
+        assert "∅ means that the example has left the kept states" in words(panel)
+    assert "∅" not in words(tapes.followed(end, traces, longest))
+
+
+def test_a_tape_explains_a_missing_answer():
+    end = merged(TypedExamples("aa -> xy").load())[-1]
+    assert "∅ means that it has no answer" in words(tapes.followed(end, TypedExamples("ab -> xy").load(), 0))
 
 
 @pytest.mark.parametrize("kind", [MEALY, MOORE])
@@ -87,6 +104,8 @@ def test_restarts_that_fit_are_counted():
     end = merged(PARITY.load())[-1]
     now = replace(end, tally=RestartCounts().adding([2, 3, 3, DOES_NOT_FIT], [Found(end.machine, 1, 0)]))
     assert re.match(r"✓ 3 of 4 restarts .* 2 states, reached by 1 \(25% of all\)", words(restarts.finding(now, None)))
+    assert words(restarts.finding(now, end.machine)).startswith("✓")
+    assert re.match("✗ .* none of that size is the true rule", words(restarts.finding(now, OTHER)))
 
 
 @pytest.mark.parametrize("name", TITLES)

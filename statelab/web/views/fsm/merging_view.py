@@ -19,15 +19,11 @@ from statelab.web.ui.live import Live
 from statelab.web.ui.page import Page
 from statelab.web.views.fsm.machine_views import MachineView
 
-_SLOWEST = 0.7  # steps a second
-_LONGEST_PLAY = 12  # seconds
 _rivals: WeakKeyDictionary[FsmSnapshot, Memo] = WeakKeyDictionary()
 
 
 def steps(page: Page, live: Live[FsmSnapshot]) -> None:
-    """The tree and the evidence. They are there to be read, so they play far more slowly than descent does."""
-    moves = live.frame.merging.moves_shown if live.frame and live.frame.merging else 0
-    live.run.rate = max(_SLOWEST, moves / _LONGEST_PLAY)
+    """The tree and the evidence."""
     focus = page.shown.get("focus")
 
     def picture(now: FsmSnapshot) -> Panel:
@@ -54,7 +50,9 @@ def beside_descent(page: Page, view: MachineView, spec: DataSpec[Traces]) -> Non
     ours = view.ending.shown
     config = FsmConfig(recipe=recipe, validation=ours.config.validation)
     with page.attempt(), st.spinner(f"Running {title.lower()}"):
-        rival = _rivals.setdefault(view.ending.frame, Memo(1)).get(None, lambda: last(FSM.train(spec.load(), config)))
+        rival = _rivals.setdefault(view.ending.frame, Memo(1)).get(
+            None, lambda: last(FSM.train_unwatched(spec.load(), config))
+        )
         for column, name, snapshot in zip(st.columns(2), ("This run", title), (ours, rival), strict=True):
             with column:
                 show(f"contender-{snapshot is rival}", verdicts.contender(name, snapshot, spec.target), 340)
