@@ -42,24 +42,57 @@ class DataSet:
         return sum(len(file.upload.data) for file in self.files + self.test)
 
 
+@dataclass(frozen=True, eq=False)
+class ClassWork:
+    """The files that a class handed in, and their latest marks."""
+
+    files: tuple[Upload, ...] = ()
+    sheets: Memo = field(default_factory=lambda: Memo(1))
+
+    @property
+    def size(self) -> int:
+        return sum(len(file.data) for file in self.files)
+
+
 def room() -> int:
     """The bytes of files that one visitor may keep."""
     return limits.in_force().run_bytes // 4
 
 
 class Shelf:
-    """Iterates from the oldest data set to the newest."""
+    """Iterates from the oldest data set to the newest. A class's work shares their room."""
 
     def __init__(self) -> None:
         self._sets: dict[str, DataSet] = {}
         self._used: list[str] = []  # keys, the last used first
         self._specs = Memo(_MOST_READ)
+        self.class_work = ClassWork()
 
     def __iter__(self) -> Iterator[DataSet]:
         return iter(list(self._sets.values()))
 
     def __len__(self) -> int:
         return len(self._sets)
+
+    @property
+    def size(self) -> int:
+        return sum(data_set.size for data_set in self) + self.class_work.size
+
+    def _check_room(self, name: str, more: int) -> None:
+        if more > 0 and self.size + more > room():
+            raise InputError(
+                f"There is no room for {name}: a tab keeps up to {room() // limits.MB} MB of files. "
+                "Delete a data set on the Data page, or use a sample."
+            )
+
+    def add_class_work(self, files: Sequence[Upload]) -> None:
+        """They join those that are there, as late answers do. The same file is not taken twice."""
+        joined = ClassWork(tuple(dict.fromkeys((*self.class_work.files, *files))))
+        self._check_room("these answers", joined.size - self.class_work.size)
+        self.class_work = joined
+
+    def remove_class_work(self) -> None:
+        self.class_work = ClassWork()
 
     def get(self, key: str) -> DataSet | None:
         return self._sets.get(key)
@@ -79,16 +112,12 @@ class Shelf:
         others = [other for other in self if other.key != data_set.key]
         if len(others) >= MOST_DATA_SETS:
             raise InputError(f"This tab already keeps {MOST_DATA_SETS} data sets. Delete one on the Data page.")
-        if data_set.size + sum(other.size for other in others) > room():
-            raise InputError(
-                f"There is no room for {data_set.name}: a tab keeps up to {room() // limits.MB} MB of files. "
-                "Delete a data set on the Data page, or use a sample."
-            )
+        before = self.get(data_set.key)
+        self._check_room(data_set.name, data_set.size - (before.size if before else 0))
         wanted = shortened(data_set.name.strip() or names_of(data_set.files), LONGEST_NAME)
         taken = {other.name for other in others}
         numbered = (f"{wanted} ({number})" for number in count(2))
         name = wanted if wanted not in taken else next(name for name in numbered if name not in taken)
-        before = self.get(data_set.key)
         if before and before.test not in ((), data_set.test):
             self._forget_readings()
         self._sets[data_set.key] = kept = replace(data_set, name=name)

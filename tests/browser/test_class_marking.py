@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from playwright.sync_api import expect
 
-from benchmarks.support.driving import panel, settle
+from benchmarks.support.driving import panel, settle, wait_until
 from tests.browser.actions import choose, enter, press, serious_faults, state
 from tests.class_work import sixty, zipped
 
@@ -23,7 +23,10 @@ def test_a_zip_is_marked_a_row_is_played_and_no_name_enters_the_link(visit, cli,
     page.get_by_role("button", name="=<b>Zed/answer.txt").click()
     expect(page.get_by_text("=<b>Zed/answer.txt first goes wrong on 0: it gives reject, not accept.")).to_be_visible()
     expect(panel(page, "tapes").locator(".lab-differs")).to_have_text(["accept", "reject"])
-    press(page, "⇤ Start")
+    expect(panel(page, "tapes")).to_contain_text("the answer gives")
+    expect(panel(page, "tapes").locator(".lab-here").first).to_have_text("0")
+    wait_until(page, "finished")
+    press(page, "Step back")
     expect(panel(page, "tapes").locator(".lab-here").first).to_have_text("start")
     settle(page)
     assert "Zed" not in page.url

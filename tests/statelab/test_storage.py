@@ -201,7 +201,7 @@ def interrupted(cli, monkeypatch):
     """Runs a command that receives a signal after its learner's second snapshot."""
 
     def run(learner, command, number=signal.SIGINT):
-        def train(*arguments, whole=learner.train):
+        def train(*arguments, whole=learner.train_unwatched):
             seen = 0
             for item in whole(*arguments):
                 yield item
@@ -210,7 +210,7 @@ def interrupted(cli, monkeypatch):
                     signal.raise_signal(number)
 
         with monkeypatch.context() as patch:
-            patch.setattr(learner, "train", train)
+            patch.setattr(learner, "train_unwatched", train)
             before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
             try:
                 return cli(*command.split(), fails=True, code=128 + number)

@@ -31,7 +31,13 @@ def at_position(machine: Machine, colours: Colours, given: Symbols, title: str) 
     return hard(machine, focus, lit, title, colours) | {"note": note}
 
 
-def tapes(machines: Sequence[Machine], colours: Sequence[Colours], given: Symbols, position: int) -> Panel:
+def tapes(
+    machines: Sequence[Machine],
+    colours: Sequence[Colours],
+    given: Symbols,
+    position: int,
+    names: Sequence[str] = ("first", "second"),
+) -> Panel:
     """One column for the start and one for each symbol. Outputs that differ are marked."""
     played = [[(each.start, each.answer_of.get(each.start, "")), *each.steps(given)] for each in machines]
     differs = [one[1] != other[1] and "" not in (one[1], other[1]) for one, other in zip(*played, strict=True)]
@@ -49,7 +55,7 @@ def tapes(machines: Sequence[Machine], colours: Sequence[Colours], given: Symbol
         return tag("span.lab-state", state, style=f"background:{state_colour(own[state]) if state in own else 'white'}")
 
     rows = [row("input", ["start", *given])]
-    for name, moments, own in zip(("first", "second"), played, colours, strict=True):
+    for name, moments, own in zip(names, played, colours, strict=True):
         rows.append(row(f"{name} is in", [chip(state, own) for state, _ in moments]))
         rows.append(row(f"{name} gives", [spelled([output]) for _, output in moments], are_outputs=True))
     return text_panel(tag("div.lab-scroll", tag("table.lab-tape", rows), tabindex=0))

@@ -46,8 +46,8 @@ def in_full(mark: Mark) -> Html:
 
 
 def title_of(mark: Mark) -> str:
-    """For its diagram, which the tapes call the second."""
-    return "Second: the answer" if mark.form == DETERMINISTIC else "Second: the answer, as its smallest machine"
+    """For its diagram."""
+    return "The answer" if mark.form == DETERMINISTIC else "The answer, as its smallest machine"
 
 
 def verdict(line: str, outlook: str) -> Panel:

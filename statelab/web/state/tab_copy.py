@@ -10,7 +10,7 @@ import json
 import secrets
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 from urllib.parse import parse_qsl
 
@@ -67,12 +67,13 @@ class _Index:
     reopened: dict[str, _Run]
     downloads: set[str]
     earlier_results: int  # only counted: they change too often to be worth sending
+    class_work: list[_File] = field(default_factory=list)
 
 
 def parts(visitor: Visitor) -> dict[str, Part]:
     """By names that last, so that a tab fetches each only once."""
     files = (file.upload for data_set in visitor.shelf for file in data_set.files + data_set.test)
-    everything: list[Part] = [*files, *visitor.pins, *visitor.reopened.values()]
+    everything: list[Part] = [*files, *visitor.shelf.class_work.files, *visitor.pins, *visitor.reopened.values()]
     return {_name(visitor, part): part for part in everything}
 
 
@@ -107,12 +108,18 @@ def index(visitor: Visitor) -> str:
         reopened={page: run_entry(result) for page, result in visitor.reopened.items()},
         downloads=visitor.downloads,
         earlier_results=len({result.snapshot for result in visitor.earlier} - kept),
+        class_work=[_File(file.name, _name(visitor, file)) for file in visitor.shelf.class_work.files],
     )
     return json.dumps(whole, default=lambda value: sorted(value) if isinstance(value, set) else vars(value))
 
 
-def kept_runs_in_numbers(visitor: Visitor) -> list[str]:
-    counts = {"pinned run": len(visitor.pins), "reopened run": len(visitor.reopened)}
+def also_kept_in_numbers(visitor: Visitor) -> list[str]:
+    """What the visitor keeps besides data sets."""
+    counts = {
+        "answer file": len(visitor.shelf.class_work.files),
+        "pinned run": len(visitor.pins),
+        "reopened run": len(visitor.reopened),
+    }
     return [counted(count, noun) for noun, count in counts.items() if count]
 
 
@@ -120,7 +127,7 @@ def in_numbers(visitor: Visitor) -> str:
     """What the tab has beyond its address, such as "2 data sets, 1 pinned run". It names nothing."""
     data_sets = [counted(len(visitor.shelf), "data set")] if len(visitor.shelf) else []
     typed = ["typed examples"] if visitor.has_typed else []
-    return ", ".join([*data_sets, *kept_runs_in_numbers(visitor), *typed])
+    return ", ".join([*data_sets, *also_kept_in_numbers(visitor), *typed])
 
 
 def restore(visitor: Visitor, handed: Mapping[str, bytes]) -> None:
@@ -178,6 +185,8 @@ class _Restoring:
         for key in reversed(whole.last_used_first):
             if shelf.get(key):
                 shelf.use(key)
+        with self.or_lost("the class's answers"):
+            shelf.add_class_work(self._uploads(whole.class_work))
         return shelf
 
     def _uploads(self, files: Iterable[_File]) -> list[Upload]:

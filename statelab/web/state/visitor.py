@@ -121,7 +121,7 @@ class Visitor:
 
     @property
     def has_data(self) -> bool:
-        return bool(len(self.shelf) or self.pins or self.reopened or self.new_data)
+        return bool(len(self.shelf) or self.shelf.class_work.files or self.pins or self.reopened or self.new_data)
 
     def forget_data(self) -> None:
         """With the runs that hold it. Each part is emptied in place, since Streamlit's widgets may hold on to it."""
@@ -130,6 +130,7 @@ class Visitor:
                 self._close(slot)
         for data_set in self.shelf:
             self.delete(data_set.key)
+        self.shelf.remove_class_work()
         self.forget_earlier_runs()
         self.pins.clear()
         self.new_data.clear()

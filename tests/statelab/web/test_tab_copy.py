@@ -122,3 +122,20 @@ def test_typed_text_is_never_pushed_out_by_what_replaces_it():
     for text in ("01\n10", "001\n100", "1\n1", "01\n10"):
         earlier = form.show_draft("typed", text)
     assert earlier == ["1\n1", "001\n100"]
+
+
+def test_a_classs_answers_are_counted_come_back_or_are_named_and_go_with_the_other_data():
+    visitor, files = Visitor(), (upload("a.txt", "1*"), upload("b.txt", "0*1"))
+    visitor.shelf.add_class_work(files[:1])
+    visitor.shelf.add_class_work(files)
+    assert (visitor.shelf.size, visitor.has_data, tab_copy.in_numbers(visitor)) == (5, True, "2 answer files")
+
+    index = {tab_copy.INDEX: tab_copy.index(visitor).encode()}
+    parts = {name: tab_copy.content(part) for name, part in tab_copy.parts(visitor).items()}
+    tab_copy.restore(back := Visitor(), parts | index)
+    assert (back.shelf.class_work.files, back.notice) == (files, "")
+    tab_copy.restore(without := Visitor(), index)
+    assert without.notice == "Your work is back, except for the class's answers."
+
+    visitor.forget_data()
+    assert not visitor.has_data

@@ -51,11 +51,14 @@ def choose_data_set(page: Page) -> DataSet | None:
 
 def also_kept(page: Page) -> None:
     visitor = page.visitor
-    used = sum(data_set.size for data_set in visitor.shelf)
+    used = visitor.shelf.size
     st.caption(f"{_size(used)} of {_size(room())} in use. Only this tab sees its data, and a reload keeps it.")
     if visitor.has_typed:
         with st.popover("Delete typed examples", key="deleting-typed"):
             st.button("Delete them from every page", on_click=visitor.delete_typed)
+    if visitor.shelf.class_work.files:
+        with st.popover("Delete the class's answers", key="deleting-answers"):
+            st.button("Delete the files that were uploaded for marking", on_click=visitor.shelf.remove_class_work)
     if runs := len(visitor.pins) + len(visitor.earlier):
         with st.popover(f"Delete {counted(runs, 'kept run')}", key="deleting-runs"):
             st.button("Delete pinned and earlier runs", on_click=visitor.delete_kept_runs)

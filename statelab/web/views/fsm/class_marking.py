@@ -1,12 +1,10 @@
 """A lecturer's marking: a target, the class's files, a row for each, and one answer played beside the target."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 from functools import cache, partial
-from weakref import WeakKeyDictionary
 
 import streamlit as st
 
-from engines import limits
 from engines.errors import InputError
 from engines.files.upload import Upload
 from engines.fsm.exercises.exercise import Exercise
@@ -15,24 +13,24 @@ from engines.fsm.marking.hand_ins import in_memory
 from engines.fsm.marking.mark import Mark, Solution
 from engines.fsm.marking.regexes import PLUS_MEANS
 from engines.fsm.model.compare import corresponding_states
-from engines.runtime.memo import Memo
 from engines.settings import Setting
-from engines.wording import sentence_start
-from statelab.data.sets import room
+from engines.stream import Frame, Report
+from engines.wording import counted, sentence_start
+from statelab.data.sets import ClassWork
 from statelab.figures.fsm import behaviour
 from statelab.figures.fsm import marks as figures
 from statelab.figures.fsm.machines import how_to_read
-from statelab.figures.panel import encode
+from statelab.figures.panel import Panel, encode
 from statelab.paths import ASSETS
 from statelab.teaching.exercises import shipped_exercises
 from statelab.teaching.handed_links import EXERCISE, HandedLink, exercise_linked
 from statelab.teaching.marking import MarkingConfig, MarkSheet, mark_class
-from statelab.web.state.visitor import Visitor
 from statelab.web.ui import uploads
 from statelab.web.ui.component import download_button, mount, say, show, small
+from statelab.web.ui.live import follow
 from statelab.web.ui.page import Page
 from statelab.web.views.data.machine_picker import Offer, add_machine_files, own_machines, pick_machine
-from statelab.web.views.fsm.two_machines import playing
+from statelab.web.views.fsm.two_machines import input_to_play
 
 _LINKED = "linked"
 _EXAMPLE_TASK = "parity"  # the exercise that the example class answered
@@ -40,25 +38,16 @@ _CODE = Setting("", "Exercise", "")
 _LINK = Setting("", "The exercise's link", "The one that the class was given.")
 _ANSWERS_HELP = "JFLAP, DOT or JSON files, regexes in text files, or exercise links. A zip of them may have folders."
 _WHAT_TO_DROP = "Choose the target in the sidebar, and drop the class's answers under it: their files, or one zip."
-_PLAYING = ("row", "input", "unread")
+_PLAYING = ("row", "input")
+_SYMBOLS_A_SECOND = 1.5
+_ON_THE_TAPES = ("the target", "the answer")
 _ROWS_PER_PAGE = 300
 
 
-@dataclass
-class _ClassWork:
-    """A visitor's uploaded answers, and their latest marks. No link and no copy in the tab holds them."""
-
-    files: tuple[Upload, ...] = ()
-    sheets: Memo = field(default_factory=lambda: Memo(1))
-
-
-_work: WeakKeyDictionary[Visitor, _ClassWork] = WeakKeyDictionary()
-
-
 @cache
-def _example_class() -> _ClassWork:
+def _example_class() -> ClassWork:
     paths = sorted((ASSETS / "example_class").iterdir())
-    return _ClassWork(tuple(Upload(path.name, path.read_bytes()) for path in paths))
+    return ClassWork(tuple(Upload(path.name, path.read_bytes()) for path in paths))
 
 
 def _linked_exercise(page: Page, code: str) -> Exercise:
@@ -97,24 +86,20 @@ def _pick_solution(page: Page) -> Solution | None:
     return Solution(target, tuple(inputs) or target.inputs) if target else None
 
 
-def _keep(page: Page, files: tuple[Upload, ...]) -> None:
-    if sum(len(file.data) for file in files) > room():
-        raise InputError(f"There is room for {room() // limits.MB} MB of answers. Mark the class in parts.")
-    _work[page.visitor] = _ClassWork(files)
-    page.form.set(**dict.fromkeys(_PLAYING))
+def _pick_work(page: Page) -> ClassWork:
+    shelf = page.visitor.shelf
 
+    def remove() -> None:
+        shelf.remove_class_work()
+        page.form.set(**dict.fromkeys(_PLAYING))
 
-def _pick_work(page: Page) -> _ClassWork:
-    """More files join those that are there, as late answers do. The same file is not taken twice."""
-    dropped = uploads.receive(page, "answers", "The class's answers", many=True, help=_ANSWERS_HELP)
-    if dropped:
+    if dropped := uploads.receive(page, "answers", "The class's answers", many=True, help=_ANSWERS_HELP):
         with page.attempt():
-            before = _work.get(page.visitor, _ClassWork()).files
-            _keep(page, (*before, *(file for file in dropped if file not in before)))
-    work = _work.get(page.visitor, _ClassWork())
-    if work.files:
-        st.button("Remove these answers", type="tertiary", on_click=partial(_keep, page, ()))
-    return work
+            shelf.add_class_work(dropped)
+            page.form.set(**dict.fromkeys(_PLAYING))
+    if shelf.class_work.files:
+        st.button("Remove these answers", type="tertiary", on_click=remove)
+    return shelf.class_work
 
 
 def _pick_config(page: Page) -> MarkingConfig:
@@ -161,17 +146,34 @@ def _pick_row(page: Page, sheet: MarkSheet) -> int:
 def _play(page: Page, mark: Mark, solution: Solution) -> None:
     """The counterexample, or any input that is typed, on both machines."""
     st.html(figures.in_full(mark))
+    transport = st.container()
     if not mark.machine:
         return
-    machines, titles = (solution.machine, mark.machine), ("First: the target", figures.title_of(mark))
+    machines, shortest = (solution.machine, mark.machine), mark.input or ()
     colours, diagrams = corresponding_states(*machines), st.columns(2)
     tapes, controls = st.columns(2)
     with controls:
-        given, position = playing(page, mark.input or (), tuple({*solution.inputs, *mark.machine.inputs}))
+        given = input_to_play(page, shortest, tuple({*solution.inputs, *mark.machine.inputs}))
         page.withhold("input")  # it may quote an answer's symbols
         small(f"{how_to_read(solution.machine)} ε is the empty string, and ∅ a missing arrow.")
+    with transport:
+        # Each click on a row starts a new run. It is known by a hash, so that it holds on to no answer.
+        played = hash((page.form.revisions["row"], machines, given))
+        live = follow(page, played, partial(_reading, len(given)), _SYMBOLS_A_SECOND, name="marking")
+
+    def diagram(at: int, now: Frame) -> Panel:
+        title = figures.title_of(mark) if at else "The target"
+        return behaviour.at_position(machines[at], colours[at], given[: now.step], title)
+
     for at, place in enumerate(diagrams):
         with place:
-            show(f"marking-{at}", behaviour.at_position(machines[at], colours[at], given[:position], titles[at]), 180)
+            live.panel(f"marking-{at}", partial(diagram, at), 180)
     with tapes:
-        show("marking-tapes", behaviour.tapes(machines, colours, given, position))
+        live.panel("marking-tapes", lambda now: behaviour.tapes(machines, colours, given, now.step, _ON_THE_TAPES))
+
+
+def _reading(symbols: int, _: Report) -> Iterator[Frame]:
+    """A frame for the start, and one after each symbol."""
+    for read in range(symbols + 1):
+        caption = f"{read} of {counted(symbols, 'symbol')} read"
+        yield Frame(step=read, fraction=read / symbols if symbols else 1, caption=caption)

@@ -42,7 +42,7 @@ def _side_by_side(page: Page, first: Machine, second: Machine) -> None:
     found, colours = difference(first, second), corresponding_states(first, second)
     show("behaviour-verdict", behaviour.verdict(found))
     left, right = st.columns(2)
-    given, position = playing(page, found.input or (), tuple({*first.inputs, *second.inputs}))
+    given, position = _playing(page, found.input or (), tuple({*first.inputs, *second.inputs}))
     with left:
         show("behaviour-first", behaviour.at_position(first, colours[0], given[:position], "First"), 250)
     with right:
@@ -51,11 +51,16 @@ def _side_by_side(page: Page, first: Machine, second: Machine) -> None:
     st.caption("States that correspond share a colour. A white one has no counterpart, and ∅ is undefined.")
 
 
-def playing(page: Page, shortest: Symbols, alphabet: Symbols) -> tuple[Symbols, int]:
+def input_to_play(page: Page, shortest: Symbols, alphabet: Symbols) -> Symbols:
+    """What is typed, or else `shortest`."""
+    typed = page.field("input", _INPUT, after=lambda _: page.form.set(unread=None), placeholder=spelled(shortest))
+    return (parse_symbols(typed, alphabet) if typed.strip() else shortest)[: behaviour.LONGEST_PLAYED]
+
+
+def _playing(page: Page, shortest: Symbols, alphabet: Symbols) -> tuple[Symbols, int]:
     """The input on the tapes, and how much of it has been read: at first all."""
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        typed = page.field("input", _INPUT, after=lambda _: page.form.set(unread=None), placeholder=spelled(shortest))
-        given = (parse_symbols(typed, alphabet) if typed.strip() else shortest)[: behaviour.LONGEST_PLAYED]
+        given = input_to_play(page, shortest, alphabet)
         unread = min(page.value("unread", _UNREAD), len(given))
         moves = {
             "⇤ Start": len(given),
