@@ -17,7 +17,7 @@ from engines.files.upload import Upload, check_size, detect_encoding, is_utf8
 from engines.wording import first_few
 
 DAMAGE = (
-    *(OSError, EOFError, RuntimeError, ValueError),
+    *(OSError, EOFError, RuntimeError, UnicodeError),
     *(zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError),
 )
 DEEPEST = 3  # archives within archives

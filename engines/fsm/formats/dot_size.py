@@ -24,8 +24,8 @@ _WITHIN_A_NAME = (":", "=", "+")  # what follows these is a port, a value or the
 
 
 @dataclass
-class _Group:
-    """A pair of braces, while it is being read."""
+class _Braces:
+    """A group, while it is being read."""
 
     name: str = ""
     nodes: int = 0  # with repeats
@@ -63,12 +63,12 @@ def _tokens(text: str) -> Iterator[str]:
 def most_edges(text: str) -> int:
     """The number of edges, or more if a group names a node twice."""
     edges, previous = 0, ""
-    groups, openers = [_Group()], list[str]()  # those that are open, and the token that came before each
+    groups, openers = [_Braces()], list[str]()  # those that are open, and the token that came before each
     sizes = Counter[str]()  # of named groups, which keep their nodes when they are opened again
     name: str | None = None  # between the word subgraph and its brace
     for token in _tokens(text):
         if token == "{":
-            groups.append(_Group(name or "", nodes=sizes[name or ""]))
+            groups.append(_Braces(name or "", nodes=sizes[name or ""]))
             openers.append(previous)
             name = None
         elif name is not None or token.lower() == "subgraph":

@@ -20,6 +20,7 @@ from engines.files.upload import Upload
 
 _LARGEST_OWN_ZIP = 20 * limits.MB  # one student's, within the class's folder or zip
 _MOST_IN_OWN_ZIP = 500  # files
+_DAMAGE = (*DAMAGE, ValueError)  # which a zip with a wrong offset raises
 
 
 class HandIn(NamedTuple):
@@ -45,7 +46,7 @@ class HandIn(NamedTuple):
             raise
         except OSError as error:
             raise InputError(f"It cannot be opened: {error.strerror or 'it is damaged'}.") from error
-        except DAMAGE as error:
+        except _DAMAGE as error:
             raise InputError("It is damaged or encrypted. Ask for it again.") from error
         if len(data) > most_bytes:
             raise InputError(f"It is over the limit of {most_bytes // limits.MB} MB.")
@@ -123,7 +124,7 @@ def _in_zip(file: HandIn, is_own: bool) -> list[HandIn]:
     data = file.read(_LARGEST_OWN_ZIP if is_own else limits.UPLOAD_BYTES)
     try:
         archive = zipfile.ZipFile(io.BytesIO(data))
-    except DAMAGE as error:
+    except _DAMAGE as error:
         raise InputError("It is a damaged zip. Ask for it again.") from error
     files = [HandIn(name, partial(archive.open, entry)) for name, entry in zip_entries(archive)]
     if not files:
