@@ -137,6 +137,7 @@ def test_states_are_those_drawn_and_are_held_against_a_machine_as_complete(marke
         ('R = "(0 U 1)*01"', "either", "right", ""),
         pytest.param("[" * 300_000, "either", "not marked", "over the limit", id="huge"),
         ("Σ*01", "union", "right", ""),
+        ("(0|1)*.0.1", "either", "wrong", "Its . is read as any one symbol"),
         ("(a|b)*ab", "either", "wrong", "It reads 'a', 'b', but the target's inputs are '0', '1'."),
         ("(0|1|2)*01", "either", "wrong", "On those alone it is right."),
         ("My answer is (0|1)*01", "either", "not marked", "It holds words"),

@@ -15,6 +15,7 @@ PLUS_MEANS = {EITHER: "whichever suits the answer", UNION: "union", REPEAT: "one
 # A textbook's signs in Python's syntax. {1,} is a + that cannot be taken for a union.
 _SIGNS = {"∪": "|", "U": "|", "∣": "|", "∗": "*", "^*": "*", "^+": "{1,}", "⁺": "{1,}"}
 _SIGNS |= {"·": "", "∘": "", "ϵ": "ε", "Σ": "."}
+_ON_A_DOT = "Its . is read as any one symbol, and not as joining two parts or as a full stop."
 _LABEL = re.compile(r"\w+\s*(?P<sign>[=:])\s*")
 _PIECE = re.compile(r"(?s)\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\^[*+]|.")  # an escape and a class each stay whole
 
@@ -78,9 +79,11 @@ def readings_of(text: str, inputs: Sequence[str], plus: str) -> dict[str, Submis
         lines = [line for line in lines if not line.startswith(("#", "//"))]
     if len(lines) != 1:
         raise InputError("It holds no machine and no exercise link, and a regex must stand alone on one line.")
-    acceptors = acceptors_of(_unwrapped(lines[0], inputs), inputs, plus)
+    written = _unwrapped(lines[0], inputs)
+    acceptors = acceptors_of(written, inputs, plus)
     for acceptor in acceptors.values():
         letters = [symbol for symbol in acceptor.inputs if symbol.isalpha() and symbol not in inputs]
         if len(letters) > len(inputs):  # too many to be the target's inputs under other names
             raise InputError(f"It holds words, and not only a regex: the target does not read {quoted(letters[:3])}.")
-    return {meaning: of_regex(acceptor) for meaning, acceptor in acceptors.items()}
+    notes = [_ON_A_DOT] if "." in _PIECE.findall(written) else []
+    return {meaning: of_regex(acceptor).noting(*notes) for meaning, acceptor in acceptors.items()}
