@@ -14,6 +14,7 @@ from statelab.figures.panel import (
     Panel,
     axis,
     caption,
+    explained,
     guide,
     label,
     line,
@@ -27,6 +28,7 @@ from statelab.figures.panel import (
     text_panel,
 )
 
+ON_VALIDATION = "Validation data is a part of the examples that no run trains on, so that it tests them fairly."
 _MOST_MULTIPLES = 49
 
 
@@ -76,13 +78,14 @@ def heatmap(sweep: Sweep, batch: Batch, measure: str) -> Panel:
     }
     rows, columns = texts.shape
     words = [{"x": x, "y": y, "text": str(texts[y, x]), "showarrow": False} for y, x in np.ndindex(rows, columns)]
-    return plot(
+    figure = plot(
         sweep.learner.measures[measure],
         [cells],
         _axis(sweep, 0, showgrid=False, range=[-0.5, columns - 0.5]),
         _axis(sweep, 1, showgrid=False, range=[-0.5, rows - 0.5]) if sweep.axes[1:] else axis("", visible=False),
         annotations=words if len(words) <= 100 else [],
     )
+    return explained(figure, "Each cell is one choice of settings. More colour is a higher value. Click to open it.")
 
 
 def curves(sweep: Sweep, batch: Batch, measure: str) -> Panel:
@@ -95,7 +98,10 @@ def curves(sweep: Sweep, batch: Batch, measure: str) -> Panel:
         curve = line(name, np.arange(len(means)), means, SERIES[at % len(SERIES)], DASHES[at % len(DASHES)])
         picks = {"meta": "pick", "customdata": list(range(at, len(points), series))}
         lines.append(curve | picks | {"mode": "lines+markers", "error_y": {"array": spreads}})
-    return plot("Mean ± standard deviation over seeds", lines, _axis(sweep, 0), axis(sweep.learner.measures[measure]))
+    figure = plot("The same, as curves", lines, _axis(sweep, 0), axis(sweep.learner.measures[measure]))
+    if sweep.seeds == 1:
+        return explained(figure, "Each point is one run. With more seeds, each is repeated with other random choices.")
+    return explained(figure, "Each point is the mean of its repeats, and its bar is one standard deviation each way.")
 
 
 def verdict(sweep: Sweep, batch: Batch) -> Panel:
@@ -113,7 +119,7 @@ def verdict(sweep: Sweep, batch: Batch) -> Panel:
             "No cell is named best, since none has a validation score. That takes a validation "
             "share, and five traces or more."
         )
-    return text_panel(tag("p", words), failures[:20])
+    return text_panel(tag("p.lab-title", words), tag("p.lab-small", ON_VALIDATION), failures[:20])
 
 
 def multiples(names: Sequence[str], outcomes: Sequence[Outcome | None], columns: int) -> Panel:
@@ -132,8 +138,13 @@ def multiples(names: Sequence[str], outcomes: Sequence[Outcome | None], columns:
         titles.append(caption(label(name), 0, subplot_suffix(at)) | {"font": {"size": 11}})
         if found:
             guides.append(guide("x", found["N"], dash="dot", subplot=subplot_suffix(at)))
-    title, margin = "States in positive clauses (dotted: N)", {"t": 24, "r": 8, "b": 40, "l": 50}
-    return small_plots(title, parts, columns, (0.28, 0.3), annotations=titles, shapes=guides, margin=margin)
+    title, margin = "What each run remembers", {"t": 24, "r": 8, "b": 40, "l": 50}
+    figure = small_plots(title, parts, columns, (0.28, 0.3), annotations=titles, shapes=guides, margin=margin)
+    return explained(
+        figure,
+        "How firmly each run's rules hold their conditions, without NOT (original) and with it (negated). "
+        "Those to the right of the dotted line are remembered.",
+    )
 
 
 def _columns(sweep: Sweep) -> int:
@@ -149,4 +160,4 @@ def sweep_multiples(sweep: Sweep, batch: Batch) -> Panel:
 def multiples_height(sweep: Sweep) -> int:
     cells = len(sweep.cells) // sweep.seeds
     rows = math.ceil(cells / _columns(sweep)) if cells <= _MOST_MULTIPLES else 0
-    return 120 + 130 * rows
+    return 145 + 130 * rows

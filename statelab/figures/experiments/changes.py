@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from engines.settings import AUTO, Config
 from engines.wording import shortened
-from statelab.figures.experiments.run_names import in_brief
+from statelab.figures.experiments.run_names import Numbering, in_brief
 from statelab.figures.panel import number
 from statelab.runs.history import Summary
 
@@ -48,13 +48,14 @@ def _measured(summaries: Sequence[Summary], measure: WordedMeasure) -> list[floa
 
 def settings(before: Config, after: Config, used_before: Config, used_after: Config) -> str:
     """Such as "s 1 → 5". A setting that was left to the data is given as it was used; a new preset stands for all."""
-    declared, old, new = after.settings(), in_brief(before), in_brief(after)
+    declared, numbering = after.settings(), Numbering()
+    old, new, used_old, used_new = (in_brief(each, numbering) for each in (before, after, used_before, used_after))
     names = [name for name in declared if old[name] != new[name]]
     if after.PRESET in names:
         names = [after.PRESET]
 
     def changed(name: str) -> str:
-        used = in_brief(used_before)[name], in_brief(used_after)[name]
+        used = used_old[name], used_new[name]
         values = used if AUTO not in used and used[0] != used[1] else (old[name], new[name])
         label = name if len(name) == 1 else declared[name].label  # s, T and N are known by their letters
         return f"{label} " + " → ".join(shortened(str(number(value)), _LONGEST_VALUE) for value in values)

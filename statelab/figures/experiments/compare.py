@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from engines.stream import Snapshot
-from statelab.figures.experiments.run_names import in_brief
+from statelab.figures.experiments.run_names import Numbering, in_brief
 from statelab.figures.panel import Panel, marked_if, number, table, tag, text_panel
 from statelab.learners.learner import Result
 
@@ -17,13 +17,13 @@ def differences(results: Sequence[Result[Snapshot]], titles: Sequence[str]) -> P
         return not differs, [("≠ " if differs else "") + name, *cells]
 
     labels = {name: spec.label for result in results for name, spec in result.learner.config.settings().items()}
+    numbering = Numbering()
+    values = [in_brief(result.snapshot.config, numbering) for result in results]
+    versions = [(result.spec.label, numbering.of(result.spec.label, result.fingerprint)) for result in results]
     settings = [
         row("Learner", [result.learner.title for result in results]),
-        row("Data", [f"{result.spec.label} ({result.fingerprint[:6]})" for result in results]),
-        *(
-            row(label, [in_brief(result.snapshot.config).get(name) for result in results])
-            for name, label in labels.items()
-        ),
+        row("Data", [data if version == 1 else f"{data} (version {version})" for data, version in versions]),
+        *(row(label, [each.get(name) for each in values]) for name, label in labels.items()),
     ]
     summaries = [result.snapshot.summary() for result in results]
     titled = {name: title for result in results for name, title in result.learner.measures.items()}

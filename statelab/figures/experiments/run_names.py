@@ -1,7 +1,6 @@
 """Naming runs by what sets them apart."""
 
 import dataclasses
-import zlib
 from collections.abc import Sequence
 from typing import TypeAlias
 
@@ -18,60 +17,71 @@ _LONGEST_TEXT = 24
 _OPTIONAL = {"test", "examples", "corrections"}  # traits whose absence is a difference too
 
 
-def _checksum(text: str) -> str:
-    return f"#{zlib.crc32(text.encode()):08x}"
+class Numbering:
+    """Within one comparison, numbers stand for things that are too long to show. Each kind counts from 1."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[str, dict[str, int]] = {}
+
+    def of(self, kind: str, content: str) -> int:
+        numbers = self._numbers.setdefault(kind, {})
+        return numbers.setdefault(content, len(numbers) + 1)
 
 
-def in_brief(config: Config) -> dict[str, Value]:
-    """Its values. A drawing is too long to show, so a checksum stands for it."""
+def in_brief(config: Config, numbering: Numbering) -> dict[str, Value]:
+    """Its values, with a number for a drawing."""
     values = config.values()
     for name, spec in config.settings().items():
         if spec.has_own_editor:
-            values[name] = _checksum(str(values[name])) if values[name] else "none"
+            values[name] = f"drawing {numbering.of(name, str(values[name]))}" if values[name] else "none"
     return values
 
 
-def _in_words(value: Value) -> str:
-    """Different values give different words: no number is rounded, and a text that is cut short gets a checksum."""
+def _in_words(value: Value, numbering: Numbering) -> str:
+    """Different values give different words: no number is rounded, and texts that are cut alike are numbered."""
     if isinstance(value, bool):
         return "on" if value else "off"
     if not isinstance(value, str):
         return str(value).removesuffix(".0")
     line = " / ".join(value.splitlines())
-    return f"{shortened(line, _LONGEST_TEXT)} {_checksum(value)}" if len(line) > _LONGEST_TEXT else line or "none"
+    if len(line) <= _LONGEST_TEXT:
+        return line or "none"
+    beginning = shortened(line, _LONGEST_TEXT)
+    number = numbering.of(beginning, value)
+    return beginning if number == 1 else f"{beginning} (no. {number})"
 
 
-def _settings(config: Config, group: str) -> Traits:
-    declared = config.settings()
-    return {f"{group} {name}": f"{declared[name].label} {_in_words(value)}" for name, value in in_brief(config).items()}
+def _settings(config: Config, group: str, numbering: Numbering) -> Traits:
+    declared, values = config.settings(), in_brief(config, numbering)
+    return {f"{group} {name}": f"{declared[name].label} {_in_words(values[name], numbering)}" for name in values}
 
 
-def _data(spec: DataSpec[Data]) -> Traits:
+def _data(spec: DataSpec[Data], numbering: Numbering) -> Traits:
     """Its label, and what that leaves out: how the data is drawn or read, what was typed, and the test set."""
     traits = {"data": spec.label}
     for field in dataclasses.fields(spec):
         match field.name, getattr(spec, field.name):
             case "base", base:
-                traits |= _data(base)
+                traits |= _data(base, numbering)
             case "test", DataSpec() as test:
                 traits["test"] = f"tested on {test.label}"
             case "test", files if files:
                 traits["test"] = f"tested on {first_few(file.name for file in files)}"
             case "text", text if text:
-                traits["examples"] = f"Examples {_in_words(text)}"
+                traits["examples"] = f"Examples {_in_words(text, numbering)}"
             case "corrections", text if text:
-                traits["corrections"] = f"Corrections {_in_words(text)}"
+                traits["corrections"] = f"Corrections {_in_words(text, numbering)}"
             case _, Config() as options:
-                traits |= _settings(options, "data")
+                traits |= _settings(options, "data", numbering)
     return traits
 
 
-def _choices(result: Result[Snapshot], results: Sequence[Result[Snapshot]]) -> Traits:
-    """What its user chose. Data that is described like another's, but is not the same, shows its fingerprint."""
-    data = _data(result.spec)
-    if any(other.fingerprint != result.fingerprint and _data(other.spec) == data for other in results):
-        data["contents"] = f"Data {result.fingerprint[:6]}"
-    return {"learner": result.learner.title} | data | _settings(result.snapshot.config, "setting")
+def _choices(result: Result[Snapshot], results: Sequence[Result[Snapshot]], numbering: Numbering) -> Traits:
+    """What its user chose. Data that is described like another's, but is not the same, gets a number."""
+    data = _data(result.spec, numbering)
+    if any(other.fingerprint != result.fingerprint and _data(other.spec, numbering) == data for other in results):
+        data["contents"] = f"Data version {numbering.of('contents', result.fingerprint)}"
+    return {"learner": result.learner.title} | data | _settings(result.snapshot.config, "setting", numbering)
 
 
 def _circumstances(result: Result[Snapshot]) -> Traits:
@@ -93,7 +103,8 @@ def _differences(own: Traits, other: Traits) -> list[str]:
 
 def names(results: Sequence[Result[Snapshot]]) -> list[str]:
     """Each run by what sets it apart, such as "Margin T 50". Only runs that differ in nothing share a name."""
-    choices = [_choices(result, results) for result in results]
+    numbering = Numbering()
+    choices = [_choices(result, results, numbering) for result in results]
     traits = [chosen | _circumstances(result) for chosen, result in zip(choices, results, strict=True)]
 
     def name(chosen: Traits, own: Traits) -> str:

@@ -9,12 +9,14 @@ from statelab.experiments.search.plan import Searched
 from statelab.experiments.search.report import in_words, settings_in_words
 from statelab.experiments.search.space import Interval, Range
 from statelab.experiments.search.trial import FINISHED, STOPPED, Trial, best_of
+from statelab.figures.experiments.batches import ON_VALIDATION
 from statelab.figures.palette import ACCENT, MUTED, WRONG
 from statelab.figures.panel import (
     Panel,
     PlotTrace,
     axis,
     bars_across,
+    explained,
     label,
     line,
     markers,
@@ -36,7 +38,8 @@ def verdict(found: Searched) -> Panel:
     errors = {trial.error: trial.number for trial in reversed(found.trials) if trial.error}
     failures = [notice(f"Trial {number} failed. {error}", "error") for error, number in errors.items()]
     star = "★ " if found.best else ""
-    return text_panel(tag("p", tag("strong", star, headline), " ", remarks), failures[:_MOST_FAILURES])
+    sentence = tag("p", tag("strong", star, headline), " ", remarks)
+    return text_panel(sentence, tag("p.lab-small", ON_VALIDATION), failures[:_MOST_FAILURES])
 
 
 def _points(found: Searched, place: Callable[[Trial], object]) -> list[PlotTrace]:
@@ -72,7 +75,8 @@ def history(found: Searched) -> Panel:
     record = line("best so far", numbers, records, ACCENT, hoverinfo="skip", showlegend=False)
     record["line"] |= {"shape": "hv", "width": 1}
     x, y = axis("trial", range=[0, found.planned + 1], tickformat="d"), axis(_ACCURACY, tickformat=".1~%")
-    return plot("Trials", [record, *_points(found, lambda trial: trial.number)], x, y)
+    figure = plot("Trials", [record, *_points(found, lambda trial: trial.number)], x, y)
+    return explained(figure, "A trial is one run with its own settings. The line is the best so far. Click to open it.")
 
 
 def importance(found: Searched) -> Panel:
@@ -81,7 +85,8 @@ def importance(found: Searched) -> Panel:
     declared, names = found.start.settings(), list(reversed(found.importance))
     bars = bars_across([found.importance[name] for name in names], hovertemplate="%{x:.0%}<extra></extra>")
     x, y = axis("share", range=[0, 1], tickformat=".0%"), axis("", [declared[name].label for name in names])
-    return plot("Importance", [bars], x, y, "to the accuracy, within the ranges")
+    figure = plot("Importance", [bars], x, y)
+    return explained(figure, "The longer its bar, the more a setting changed the accuracy in these trials.")
 
 
 def _setting_axis(title: str, allowed: Range) -> dict[str, Any]:

@@ -49,7 +49,7 @@ def test_a_sweeps_heatmap_has_each_mean_at_its_settings(swept):
     assert close(cells["z"], MEANS)
     assert (cells["text"][1], cells["customdata"]) == (["★ 0.8 ± 0.14", "0.35 ± 0.071"], [[0, 3], [1, 4], [2, 5]])
     assert {"x": 0, "y": 1, "text": "★ 0.8 ± 0.14", "showarrow": False} in panel["layout"]["annotations"]
-    assert text(batches.verdict(*swept)) == "★ Best on validation data: T = 5, s = 2, with 80.0%."
+    assert text(batches.verdict(*swept)).startswith("★ Best on validation data: T = 5, s = 2, with 80.0%.")
 
 
 def test_a_sweeps_curves_have_the_mean_and_the_spread_of_the_chosen_measure(swept):

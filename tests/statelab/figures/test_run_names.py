@@ -36,7 +36,12 @@ def with_settings(run, **settings):
         (Points(), Points(PointsConfig(noise=0.3)), ["Noise 0.05", "Noise 0.3"]),
         (TypedExamples("01\n10"), TypedExamples("01\n11"), ["Examples 01 / 10", "Examples 01 / 11"]),
         (PostTask(1), WithExamples(PostTask(1), "0\n1"), ["Patterns, task 1", "Examples 0 / 1"]),
-        (MINE, MINE, ["Data aaaaaa", "Data bbbbbb"]),
+        (MINE, MINE, ["Data version 1", "Data version 2"]),
+        (
+            TypedExamples("0" * 30),
+            TypedExamples("0" * 31),
+            [f"Examples {'0' * 23}…", f"Examples {'0' * 23}… (no. 2)"],
+        ),
         (MINE, replace(MINE, test=(File("held.csv"),)), ["Patterns, mine.csv", "tested on held.csv"]),
         (
             WithTestSet(REVIEWS, CorpusFiles((File("a.csv"),))),

@@ -10,6 +10,7 @@ from engines.settings import Config, Setting
 from statelab.data.spec import Data, DataSpec
 from statelab.learners.learner import SomeLearner
 from statelab.learners.tuning import tuning_of
+from statelab.web.ui.component import small
 from statelab.web.ui.page import Page
 
 
@@ -39,7 +40,10 @@ def pick_axes(page: Page, learner: SomeLearner, spec: DataSpec[Data] | None) -> 
 
 
 def pick_fixed(page: Page, learner: SomeLearner, spec: DataSpec[Data] | None, varied: Collection[str]) -> Config | None:
-    """The other settings, in the sidebar."""
+    """The other settings, folded away in the sidebar under a line on each that is varied."""
     defaults = {**tuning_of(learner).sweep_settings, **(learner.defaults_for(spec) if spec else {})}
     with st.sidebar:
-        return page.config(learner.config, defaults, skip=(*varied, "validation", *learner.unused_settings))
+        for name in varied:
+            setting = learner.config.settings()[name]
+            small(f"{setting.label}: {setting.summary}")
+        return page.config(learner.config, defaults, skip=(*varied, "validation", *learner.unused_settings), main=())

@@ -30,17 +30,18 @@ def show_grid(page: Page, learner: SomeLearner, spec: DataSpec[Data] | None, sta
         return
     sweep = Sweep.checked(learner, spec, config.changed(), vary, seeds)
     live = follow(page, sweep, lambda report: sweep.run(report, cached_cells()), playing=starts_at_once)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    live.panel("verdict", partial(batches.verdict, sweep))
+    with page.viewing():
         measure = page.choice("measure", "Show", learner.measures)
+    heatmap, curves = (partial(draw, sweep, measure=measure) for draw in (batches.heatmap, batches.curves))
+    clicks = live.row([1, 1], 385, heatmap=heatmap, curves=curves)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         points = sweep.points(live.frame) if live.frame else []
         chosen = st.selectbox("Open a cell", range(len(points)), None, lambda at: batches.point_name(sweep, points[at]))
         download_button("Results (CSV)", lambda: sweep.csv(live.latest()), "results.csv", disabled=not points)
-        usage = "For: statelab sweep sweep.toml --out results"
+        usage = "This file repeats the sweep on the command line: `statelab sweep sweep.toml --out results`"
         st.download_button("Spec (TOML)", to_toml(sweep), "sweep.toml", on_click="ignore", help=usage)
-    live.panel("verdict", partial(batches.verdict, sweep))
-    heatmap, curves = (partial(draw, sweep, measure=measure) for draw in (batches.heatmap, batches.curves))
-    for clicked in live.row([1, 1], 360, heatmap=heatmap, curves=curves):
-        chosen = chosen if clicked is None else clicked
+    chosen = next((clicked for clicked in clicks if clicked is not None), chosen)
     if tuning_of(learner).has_automata:
         live.panel("multiples", partial(batches.sweep_multiples, sweep), batches.multiples_height(sweep))
     if chosen is not None and chosen in range(len(points)):

@@ -89,7 +89,7 @@ def kept_runs(page: Page) -> None:
     for (title, result), column in zip(chosen.items(), st.columns(max(len(titles), 2)), strict=False):
         with column:
             st.html(tag("h2", names[title]))
-            small(f"{title}: {result.command}")
+            small(f"{title}, as a command: {result.command}")
             with st.container(horizontal=True):
                 if st.button("Open", key=f"open-{title}"):
                     if result in pages:
