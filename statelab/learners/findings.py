@@ -92,9 +92,8 @@ def _of_machine(snapshot: FsmSnapshot, spec: DataSpec[Traces]) -> Findings:
     if verdict.better and snapshot.config.recipe == "post":
         text.append("--recipe auto finds the smallest.")
     if verdict.other_reading:
-        text.append(
-            f"--mistakes {'some' if verdict.other_reading.errors > snapshot.errors else 'none'} picks the other machine."
-        )
+        mistakes = "some" if verdict.other_reading.errors > snapshot.errors else "none"
+        text.append(f"--mistakes {mistakes} picks the other machine.")
     if listed := verdict.suspects[:_MOST_SUSPECTS_LISTED]:
         cut = f" (the first {len(listed)}; --json lists all)" if len(listed) < len(verdict.suspects) else ""
         text += [f"\nSuspects{cut}:", PrintedTable(SUSPECT_COLUMNS, [suspect.row for suspect in listed])]

@@ -171,7 +171,7 @@ def test_links_are_marked_alone_in_lists_and_in_web_pages(marked):
     code = Exercise("Even", "", from_regex("(0|10*1)*"), ("0", "1"), (("1",),)).code
     right, for_the_class = as_link(PARITY), f"https://lab.example.edu/exercises?code={code}"
     in_html = right.replace("&", "&amp;")
-    lines = ["name,link", f'"Ng, Ada","{right}"', f"Bo,{as_link(ODD)}", for_the_class, f"Cy: {right[:-40]}", right]
+    lines = ["name,link", f'"Group 1, A","{right}"', f"Bo,{as_link(ODD)}", for_the_class, f"Cy: {right[:-40]}", right]
     files = {
         "list.csv": "\r\n".join(lines),
         "onlinetext.html": f'<p><a href="{in_html}">{in_html}</a></p>',
@@ -179,7 +179,7 @@ def test_links_are_marked_alone_in_lists_and_in_web_pages(marked):
     }
     marks = marked(for_the_class, files)
     assert {name: each.result for name, each in marks.items()} == {
-        "list.csv: Ng Ada": "right",
+        "list.csv: Group 1 A": "right",
         "list.csv: Bo": "wrong",
         "list.csv: link 3": "not marked",
         "list.csv: Cy": "not marked",
