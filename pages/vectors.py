@@ -6,6 +6,7 @@ from engines.tsetlin.config import VectorsConfig
 from statelab.data.corpora import CORPUS
 from statelab.experiments.embedding import embed_source
 from statelab.figures.tsetlin import vectors
+from statelab.learners.autoencoder import vector_defaults
 from statelab.learners.first_screens import yardstick
 from statelab.web.ui.component import download_button
 from statelab.web.ui.live import follow
@@ -16,7 +17,8 @@ page = this_page("Which words are used alike? Each word's company is learned as 
 with st.sidebar:
     source = pick_data(page, CORPUS)
     word_choice = st.container()
-    config = page.config(VectorsConfig, main=("words", "most_frequent", "rounds"))
+    defaults = vector_defaults(source) if source else {}
+    config = page.config(VectorsConfig, defaults, main=("words", "most_frequent", "rounds"))
 
 if source and config:
     live = follow(page, (source, config), partial(embed_source, source, config))

@@ -39,6 +39,21 @@ class WordMatrix:
         """For each word, the share of the units that hold it: 0.01 for a word in one sentence of a hundred."""
         return np.diff(self._by_word.indptr) / self.matrix.shape[0]
 
+    def example_share(self, window: int) -> np.ndarray:
+        """For each word, the chance of being in an example that merges `window` random units."""
+        return 1 - (1 - self.unit_share) ** window
+
+    def widest_window(self, at_most: int) -> int:
+        """The most units that an example may merge and still lack a word of the text more often than not.
+
+        An example that holds most words anyway looks the same with the target and without it.
+        Common words count for more in this mean, by their `unit_share`, since they are the likeliest company.
+        """
+        for window in range(at_most, 1, -1):
+            if np.average(self.example_share(window), weights=self.unit_share) < 0.5:
+                return window
+        return 1
+
     def units_with(self, column: int) -> Int[np.ndarray, " unit"]:
         """The rows that hold `words[column]`, in order."""
         begin, end = self._by_word.indptr[column : column + 2]

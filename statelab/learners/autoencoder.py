@@ -6,7 +6,7 @@ from engines.errors import InputError
 from engines.settings import Value
 from engines.stream import Stream
 from engines.text.corpus import Corpus
-from engines.tsetlin.config import AutoencoderConfig
+from engines.tsetlin.config import AutoencoderConfig, EmbeddingConfig, VectorsConfig
 from statelab.data.corpora import CORPUS
 from statelab.data.spec import DataSpec
 from statelab.figures.panel import Panel
@@ -14,7 +14,29 @@ from statelab.figures.tsetlin import state_space, words
 from statelab.learners.tsetlin import LITERAL_MEASURES, TsetlinLearner
 
 if TYPE_CHECKING:
+    from engines.text.vocabulary import WordMatrix
     from engines.tsetlin.snapshot import AutoencoderSnapshot
+
+
+def _own_words(spec: DataSpec[Corpus], usual: EmbeddingConfig) -> "WordMatrix | None":
+    """None for a built-in corpus, which the usual settings suit, and for one whose words cannot be counted."""
+    if spec.SLOW:
+        return None
+    from engines.text.memory import check_corpus
+    from engines.text.vocabulary import word_matrix  # SciPy loads only when text is analysed
+
+    try:
+        check_corpus(corpus := spec.load())
+        return word_matrix(corpus, usual.vocabulary, usual.unit, usual.keep_stop_words)
+    except InputError:  # the run will report it, unless other settings mend it
+        return None
+
+
+def vector_defaults(spec: DataSpec[Corpus]) -> dict[str, Value]:
+    """Like `AUTOENCODER.defaults_for`, for the vectors of many words."""
+    usual = VectorsConfig()
+    data = _own_words(spec, usual)
+    return {"window": data.widest_window(usual.window)} if data else {}
 
 
 class AutoencoderLearner(TsetlinLearner[Corpus, AutoencoderConfig, "AutoencoderSnapshot"]):
@@ -37,17 +59,11 @@ class AutoencoderLearner(TsetlinLearner[Corpus, AutoencoderConfig, "AutoencoderS
         return AutoencoderSnapshot
 
     def defaults_for(self, spec: DataSpec[Corpus]) -> dict[str, Value]:
-        """For a corpus of one's own, the target is its commonest word that can be learned."""
-        if spec.SLOW:
-            return {}
-        from engines.text.vocabulary import word_matrix  # SciPy loads only when text is analysed
-
+        """For a corpus of one's own: a window that suits it, and its commonest word that can be learned."""
         usual = AutoencoderConfig()
-        try:
-            data = word_matrix(spec.load(), usual.vocabulary, usual.unit, usual.keep_stop_words)
-        except InputError:  # the run will report it, unless other settings mend it
+        if not (data := _own_words(spec, usual)):
             return {}
-        return {"word": data.words[int((data.unit_share < 1).argmax())]}
+        return {"word": data.words[int((data.unit_share < 1).argmax())], "window": data.widest_window(usual.window)}
 
     def train(
         self, data: Corpus, config: AutoencoderConfig, resume: "AutoencoderSnapshot | None" = None, threads: int = 0

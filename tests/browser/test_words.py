@@ -56,7 +56,7 @@ def test_one_automaton_is_rewarded_and_punished_and_then_settles(visit):
 
 
 def test_upload_train_a_word_and_see_the_distribution_change(visit, corpus):
-    page = visit("words?window=2")
+    page = visit("words")
     choose(page, "Corpus", "Upload or pick a corpus")
     drop(page, "topics.csv", as_csv(corpus).encode())
     expect(page.get_by_text("topics.csv: 300 documents")).to_be_visible()

@@ -28,8 +28,7 @@ def embed_word(data: WordMatrix, target: int, config: EmbeddingConfig) -> Stream
         yield Progress(f"Embedding {data.words[target]}")
         learner.learn(begin, min(begin + learner.rounds_per_call, config.rounds))
     differences = state_difference(learner.states(), learner.bank.weights[0] >= 0)
-    base_rates = 1 - (1 - data.unit_share) ** config.window  # of being in an example made of any units at all
-    yield remove_drift(differences, base_rates, target).astype(np.float32)
+    yield remove_drift(differences, data.example_share(config.window), target).astype(np.float32)
 
 
 def remove_drift(

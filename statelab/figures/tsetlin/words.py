@@ -84,7 +84,7 @@ def judged(company: "Company", guesses: Sequence[str], is_done: bool, learned: s
         return outcome("Nothing to find.", f"{_tally(company, guesses)} Try another word, or more text.", "unfit")
     if right > company.findable / 2:
         return outcome("It worked.", details, "right")
-    advice = "Try more rounds or, if the text is small, a Window u of 2 under More settings."
+    advice = "Try more rounds, or a commoner word."
     return outcome("It partly worked." if right else "It did not work.", f"{details} {advice}", "unfit")
 
 

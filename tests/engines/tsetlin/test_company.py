@@ -45,3 +45,9 @@ def test_random_sentences_of_very_different_lengths_give_no_companions():
 def test_the_example_is_a_sentence_of_the_text(text, word, expected):
     corpus = Corpus((text, "Other words."))
     assert example_sentence(corpus, company_of(corpus, word)) == expected
+
+
+def test_the_widest_window_is_the_last_whose_examples_mostly_lack_a_word():
+    """Each of ten words is in a tenth of the sentences, and 0.9⁶ > ½ > 0.9⁷."""
+    data = word_matrix(Corpus(tuple(f"w{number}" for number in range(10))), 5000, "sentence", False)
+    assert [data.widest_window(at_most) for at_most in (25, 4, 1)] == [6, 4, 1]
