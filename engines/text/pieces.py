@@ -22,3 +22,19 @@ def piece_length(names: Sequence[str]) -> int:
     """The length of the pieces among these features; 0 if there are none. One … and one edge count alike."""
     piece = next((name for name in names if MORE in name), None)
     return 0 if piece is None else len(piece.strip(MORE)) + 2 - piece.count(MORE)
+
+
+def word_lines(names: Sequence[str]) -> str:
+    """The whole words among these features, each between two line breaks. One text is quick to search."""
+    words = (name for name in names if MORE not in name and " " not in name and len(name) <= _LONGEST_WORD)
+    return "\n".join(["", *words, ""])
+
+
+def spelled_out(piece: str, lines: str) -> str:
+    """A piece with the first of the `word_lines` that holds it, if any does: "…gier… (as in regierung)"."""
+    letters = f"\n{piece}\n".replace(f"\n{MORE}", "").replace(f"{MORE}\n", "")  # a word's edge stays a line break
+    if (found := lines.find(letters)) < 0:
+        return piece
+    start = lines.rindex("\n", 0, found + 1) + 1
+    word = lines[start : lines.index("\n", start)]
+    return f"{piece} (as in {word})"

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from jaxtyping import UInt
 
-from engines.text.pieces import MORE, piece_length, pieces_of
 from engines.tsetlin.kernels.bank import NEGATED, ORIGINAL
 from engines.wording import counted
 
@@ -56,18 +55,6 @@ def rule_of_conditions(conditions: list[str] | None, shown: int | None = None) -
     if conditions is None:
         return Rule([], [], 0, 0, can_hold=False)
     return Rule(conditions[: shown and 2 * shown], [], len(conditions), 0)
-
-
-def pieces_spelled_out(terms: Sequence[str]) -> dict[str, str]:
-    """Each piece of a word among the terms, with the first whole word among them that holds it, if there is one.
-
-    ("…gier…", "regierung") gives {"…gier…": "…gier… (as in regierung)"}.
-    """
-    length, spelled = piece_length(terms), {term: term for term in terms if MORE in term}
-    words = [term for term in terms if MORE not in term and " " not in term] if length else []
-    for word in reversed(words):
-        spelled |= {piece: f"{piece} (as in {word})" for piece in pieces_of(word, length) if piece in spelled}
-    return spelled
 
 
 def strongest_first(states: UInt[np.ndarray, "half feature"], n: int) -> tuple[np.ndarray, np.ndarray]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
@@ -14,6 +15,7 @@ from engines.errors import InputError
 from engines.scores import Baseline
 from engines.settings import AUTO
 from engines.stream import Snapshot, require
+from engines.text.pieces import MORE, spelled_out, word_lines
 from engines.tsetlin.classifier.probabilities import probabilities
 from engines.tsetlin.config import MACHINE_SETTINGS, AutoencoderConfig, ClassifierConfig
 from engines.tsetlin.kernels.bank import state_type, words_per_half
@@ -56,6 +58,14 @@ class TsetlinSnapshot(Snapshot):
     def rule(self, required: np.ndarray, forbidden: np.ndarray, shown: int | None = None) -> Rule:
         """A clause in words, given the features that it requires and forbids. It lists `shown` of each, or all."""
         return rule_of_terms(self.terms, required, forbidden, shown)
+
+    @cached_property
+    def _word_lines(self) -> str:
+        return word_lines(self.terms)
+
+    def in_full(self, term: str) -> str:
+        """A piece of a word also names a word that it comes from. Any other term stays as it is."""
+        return spelled_out(term, self._word_lines) if MORE in term else term
 
     def curve(self, name: str) -> Float[np.ndarray, " snapshot"]:
         """One of CURVES, from the first snapshot to this one: `curve("accuracy")[-1]` is the accuracy now."""

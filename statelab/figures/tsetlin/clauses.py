@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from engines.runtime.memo import Memo
+from engines.text.pieces import MORE
 from engines.tsetlin.classifier.explain import planted_found
-from engines.tsetlin.reading import LITERALS_SHOWN, Rule, pieces_spelled_out, rule_of_conditions, strongest_first
+from engines.tsetlin.reading import LITERALS_SHOWN, Rule, rule_of_conditions, strongest_first
 from engines.wording import counted
 from statelab.figures.panel import Html, Panel, message, table, tag, text_panel
 
@@ -23,8 +23,6 @@ _CONDITIONS_IN_BRIEF = 3
 _MOST_CLASSES = 30
 _MOST_ROWS_TRIED = 1000
 
-_pieces = Memo(8)  # of a run's terms
-
 
 def most_telling(
     snapshot: "TsetlinSnapshot", required: np.ndarray, forbidden: np.ndarray, shown: int = LITERALS_SHOWN
@@ -36,16 +34,15 @@ def most_telling(
     Whole words come before pieces of words, and a piece names a word that it comes from.
     """
     terms = snapshot.terms
-    pieces = _pieces.get(terms, lambda: pieces_spelled_out(terms))
 
     def ranked(features: np.ndarray) -> np.ndarray:
         in_order = np.sort(features) if snapshot.TERMS_BY_MERIT else features
-        return np.array(sorted(in_order.tolist(), key=lambda feature: terms[feature] in pieces), int)
+        return np.array(sorted(in_order.tolist(), key=lambda feature: MORE in terms[feature]), int)
 
     rule = snapshot.rule(ranked(required), ranked(forbidden), shown)
     return rule._replace(
-        required=[pieces.get(term, term) for term in rule.required],
-        forbidden=[pieces.get(term, term) for term in rule.forbidden],
+        required=[snapshot.in_full(term) for term in rule.required],
+        forbidden=[snapshot.in_full(term) for term in rule.forbidden],
     )
 
 

@@ -38,17 +38,18 @@ def _around(values: np.ndarray) -> list[float]:
 
 def word_map(vectors: Vectors, word: str) -> Panel:
     """The chosen word and its neighbours are named first, in bold. A page names more where there is room."""
+    row_of = {each: row for row, each in enumerate(vectors.words)}
     near = [other for other, _ in vectors.neighbours(word)]
     others = [other for other in vectors.words if other != word and other not in near]
 
     def group(name: str, members: Iterable[str], **marker: object) -> PlotTrace:
-        rows = sorted(map(vectors.words.index, members))
+        rows = sorted(row_of[member] for member in members)
         words = [label(vectors.words[row]) for row in rows]
         x, y = vectors.plane[rows].T
         return markers(x, y, marker, name=name, text=words, hovertemplate="%{text}<extra></extra>", meta="named")
 
     def named(name: str, colour: str) -> NamedPoint:
-        x, y = vectors.plane[vectors.words.index(name)].tolist()
+        x, y = vectors.plane[row_of[name]].tolist()
         text = label(shortened(name, LONGEST_NAME))
         return NamedPoint(x, y, text if colour == MUTED else f"<b>{text}</b>", colour)
 

@@ -9,6 +9,7 @@ import pytest
 from engines.stream import last, snapshots
 from engines.tables.measurements import Measurements
 from engines.text.corpus import Corpus
+from engines.text.pieces import pieces_of
 from engines.tsetlin.classifier import explain
 from engines.tsetlin.snapshot import CURVES
 from statelab.data.tables import DIGITS, Points
@@ -78,6 +79,14 @@ def test_a_rule_leads_with_whole_words_and_says_where_its_pieces_come_from(class
     now = replace(classifying[-1], terms=("…gier…", "wahl", "…xyz", "regierung", "der kanzler", "tor"))
     rule = clauses.most_telling(now, np.array([2, 0]), np.array([5, 4, 0, 1]), shown=2)
     assert str(rule) == "…gier… (as in regierung) AND …xyz AND NOT wahl AND NOT der kanzler AND 2 more negations"
+
+
+def test_a_piece_is_spelled_out_by_the_first_word_that_gives_it(classifying):
+    words = ("tore", "motor", "tor", "storm", "motoren")
+    now = replace(classifying[-1], terms=("der motor", "…otor…", *words))
+    for piece in {piece for word in words for piece in pieces_of(word, 4)}:
+        first = next(word for word in words if piece in pieces_of(word, 4))
+        assert now.in_full(piece) == f"{piece} (as in {first})"
 
 
 def test_the_accuracy_curves_and_the_scores_of_a_confusion(classifying):
