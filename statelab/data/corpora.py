@@ -30,14 +30,25 @@ _LOADING_BYTES = 192 * limits.MB  # the largest of them, as its file, a table an
 
 class _ListedCorpus(NamedTuple):
     title: str
+    description: str
     load: Callable[[Report], Corpus]
     is_download: bool
 
 
+_SENTIMENTS = "Their classes are pos, for positive, and neg, for negative."
 _CATALOGUE = {
-    "reviews": _ListedCorpus("Movie reviews", lambda _: builtin.reviews(), is_download=False),
-    "imdb": _ListedCorpus("IMDb", lambda report: builtin.imdb(report), is_download=True),
-    "newsgroups": _ListedCorpus("20 Newsgroups", lambda report: builtin.newsgroups(report), is_download=True),
+    "reviews": _ListedCorpus(
+        "Movie reviews", f"Reviews of films. {_SENTIMENTS}", lambda _: builtin.reviews(), is_download=False
+    ),
+    "imdb": _ListedCorpus(
+        "IMDb", f"50,000 reviews of films. {_SENTIMENTS}", lambda report: builtin.imdb(report), is_download=True
+    ),
+    "newsgroups": _ListedCorpus(
+        "20 Newsgroups",
+        "Messages from 20 discussion groups. Each group is a class.",
+        lambda report: builtin.newsgroups(report),
+        is_download=True,
+    ),
 }
 
 
@@ -64,6 +75,10 @@ class BuiltInCorpus(DataSpec[Corpus]):
     @property
     def title(self) -> str:
         return _CATALOGUE[self.key].title
+
+    @property
+    def description(self) -> str:
+        return _CATALOGUE[self.key].description
 
     @property
     def needs_download(self) -> bool:
@@ -96,6 +111,10 @@ class ArtificialCorpus(Generated[Corpus]):
     @property
     def label(self) -> str:
         return self.names[0] if self.config.changed() else "Artificial set"
+
+    @property
+    def description(self) -> str:
+        return "Random words. Each document also has one that was planted to mark its class, a or b."
 
 
 @dataclass(frozen=True)

@@ -100,6 +100,11 @@ class DataSpec(ABC, Generic[D]):
         return {}
 
     @property
+    def description(self) -> str:
+        """A line on what built-in data holds, and what its classes mean."""
+        return ""
+
+    @property
     def preparation(self) -> str:
         """The command that has to run first, if `names` holds a file that it makes."""
         return ""

@@ -1,8 +1,9 @@
 """Tables of measurements, and the ways to name one: a built-in one, points in a plane, or files."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from engines.errors import InputError
 from engines.files.kinds import Kind
@@ -23,12 +24,24 @@ from statelab.figures import data_sets as figures
 _shared = Memo(5)  # built-in tables, for all visitors
 
 
-_CATALOGUE = {  # a title, and how to load it
-    "digits": ("Digits", builtin.digits),
-    "noisy-xor": ("Noisy XOR", builtin.noisy_xor),
-    "iris": ("Iris", builtin.iris),
-    "wine": ("Wine", builtin.wine),
-    "breast-cancer": ("Breast cancer", builtin.breast_cancer),
+class _ListedTable(NamedTuple):
+    title: str
+    description: str
+    load: Callable[[], Measurements]
+
+
+_CATALOGUE = {
+    "digits": _ListedTable("Digits", "Handwritten digits of 8 × 8 pixels.", builtin.digits),
+    "noisy-xor": _ListedTable(
+        "Noisy XOR",
+        "The class is 1 when just one of x1 and x2 is 1. Of the training labels, 40% are flipped.",
+        builtin.noisy_xor,
+    ),
+    "iris": _ListedTable("Iris", "Flowers of three species, measured in centimetres.", builtin.iris),
+    "wine": _ListedTable("Wine", "The chemistry of wines from three kinds of grape.", builtin.wine),
+    "breast-cancer": _ListedTable(
+        "Breast cancer", "Measurements of the cells of benign and malignant lumps.", builtin.breast_cancer
+    ),
 }
 
 
@@ -44,8 +57,7 @@ class BuiltInTable(DataSpec[Measurements]):
             raise InputError(f"There is no table {BUILT_IN + self.key!r}. Choose from: {choices}.")
 
     def _read(self, report: Report) -> Loaded[Measurements]:
-        _, load = _CATALOGUE[self.key]
-        return Loaded(_shared.get(self.key, load))
+        return Loaded(_shared.get(self.key, _CATALOGUE[self.key].load))
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -53,8 +65,11 @@ class BuiltInTable(DataSpec[Measurements]):
 
     @property
     def label(self) -> str:
-        title, _ = _CATALOGUE[self.key]
-        return title
+        return _CATALOGUE[self.key].title
+
+    @property
+    def description(self) -> str:
+        return _CATALOGUE[self.key].description
 
 
 BUILT_IN_TABLES = {BUILT_IN + key: BuiltInTable(key) for key in _CATALOGUE}
@@ -74,6 +89,10 @@ class Points(Generated[Measurements]):
     @property
     def label(self) -> str:
         return f"Points: {self.config.shape}"
+
+    @property
+    def description(self) -> str:
+        return "Each point has an x, a y and a class, a or b."
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import streamlit as st
 from statelab.data.corpora import BuiltInCorpus
 from statelab.data.kind import DataKind
 from statelab.data.spec import D, DataSpec, Generated
+from statelab.figures.panel import tag
 from statelab.web.state.form import PUBLIC
 from statelab.web.ui.component import say
 from statelab.web.ui.page import Page
@@ -23,11 +24,18 @@ def pick_data(page: Page, kind: DataKind[D]) -> DataSpec[D] | None:
     return pick_details(page, kind, page.choice("data", kind.label, kind.choices))
 
 
+def describe_data(spec: DataSpec[D]) -> None:
+    """Its line, under the box that chose it."""
+    if spec.description:
+        st.html(tag("p.lab-summary", spec.description))
+
+
 def pick_details(page: Page, kind: DataKind[D], chosen: str) -> DataSpec[D] | None:
     """What follows one of a kind's `choices`: an upload, some settings, a download, or nothing."""
     offered = kind.built_in.get(chosen)
     if offered is None:
         return pick_data_set(page, kind)
+    describe_data(offered)
     if isinstance(offered, Generated) and not page.config(type(offered.config)):
         return None
     if isinstance(offered, BuiltInCorpus) and not may_download(page, offered):

@@ -6,25 +6,15 @@ from engines.tables.measurements import Measurements
 from engines.tables.points import PointsConfig
 from statelab.data.spec import DataSpec
 from statelab.data.tables import TABLE, Points
-from statelab.figures.panel import tag
 from statelab.web.ui.page import Page
-from statelab.web.views.data.data_picker import pick_details
-
-_ABOUT = {
-    "builtin:digits": "Handwritten digits of 8 × 8 pixels.",
-    "builtin:noisy-xor": "The class is 1 when just one of x1 and x2 is 1. Of the training labels, 40% are flipped.",
-    "builtin:iris": "Flowers of three species, measured in centimetres.",
-    "builtin:wine": "The chemistry of wines from three kinds of grape.",
-    "builtin:breast-cancer": "Measurements of the cells of benign and malignant lumps.",
-}
+from statelab.web.views.data.data_picker import describe_data, pick_details
 
 
 def pick_table(page: Page) -> DataSpec[Measurements] | None:
     chosen = page.choice("data", TABLE.label, TABLE.choices | {Points.NAME: "Points in a plane"})
-    if chosen in _ABOUT:
-        st.html(tag("p.lab-summary", _ABOUT[chosen]))
     if chosen != Points.NAME:
         return pick_details(page, TABLE, chosen)
+    describe_data(Points())
     added = page.value("added", PointsConfig.settings()["added"])
     settings = PointsConfig.settings()
     shape = page.field("shape", settings["shape"])
