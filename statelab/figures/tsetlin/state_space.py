@@ -61,7 +61,8 @@ def find_terms(snapshot: "TsetlinSnapshot", typed: str) -> tuple[list[int], str]
     found = [snapshot.terms.index(term) for term in terms if term in snapshot.terms][:_MOST_FOUND]
     if not (unknown := [term for term in terms if term not in snapshot.terms][:_MOST_FOUND]):
         return found, ""
-    note = f"The {len(snapshot.terms):,} features do not include {with_near_matches(unknown, snapshot.terms)}."
+    searched = snapshot.terms if snapshot.done else ()  # looking for near matches takes too long for every frame
+    note = f"The {len(snapshot.terms):,} features do not include {with_near_matches(unknown, searched)}."
     return found, note if found else f"{note} Try another, such as {snapshot.terms[0]!r}."
 
 
@@ -164,6 +165,17 @@ def remembered_band(line: float, top: float) -> list[dict[str, Any]]:
     return [guide("y", line) | band, guide("y", line, "INK", "dash")]
 
 
+def _title(snapshot: "TsetlinSnapshot", of_class: int, clause: int | None, clauses: np.ndarray) -> str:
+    """Which clauses are drawn and, in a classifier, whose they are. A single one may vote for its class or against."""
+    if clause is None:
+        title, side = f"Mean memory of {counted(len(clauses), 'clause')}", "for"
+    else:
+        weight = snapshot.states_and_weights(of_class)[1][clauses[0]]
+        title, side = f"Memory of clause {clauses[0] + 1}", "for" if weight >= 0 else "against"
+    classes = getattr(snapshot, "classes", ())
+    return f"{title} {side} “{shortened(classes[of_class], LONGEST_NAME)}”" if classes else title
+
+
 def state_space(snapshot: "TsetlinSnapshot", of_class: int = 0, clause: int | None = None, search: str = "") -> Panel:
     """Literal against state, as in Kadhim et al. (2024): a density, with the highest and lowest literals named."""
     states, clauses = chosen_clauses(snapshot, of_class, clause)
@@ -193,10 +205,7 @@ def state_space(snapshot: "TsetlinSnapshot", of_class: int = 0, clause: int | No
     shapes = [*remembered_band(line, 4 * n + span), guide("x", size - 0.5)]
     names = point_names(_names(depths, terms, found, extremes), across, up, signs_at=line)
     words = [*signs("remembered ↑", "forgotten ↓", line), *names]
-    if clause is None:
-        title = f"Mean memory of {counted(len(clauses), 'clause')}"
-    else:
-        title = f"Memory of clause {clauses[0] + 1}"
+    title = _title(snapshot, of_class, clause, clauses)
     figure = plot(title, traces, x, y, note, shapes=shapes, annotations=words, showlegend=False)
     figure = with_numbers(figure, partial(literal_states.rows, terms, depths))
     return explained(on_canvas(figure), _WHAT_TO_SEE) | {"arrays": partial(literal_states.arrays, snapshot)}

@@ -98,6 +98,13 @@ def test_a_clause_past_the_last_is_drawn_as_the_last(embedding):
     assert state_space.state_space(embedding[-1], 0, 99)["title"] == "Memory of clause 8"
 
 
+def test_a_classifiers_state_space_names_its_class(classifying):
+    now = classifying[-1]
+    name, against = now.classes[1], int(now.weights[1, 0].argmin())
+    assert state_space.state_space(now, 1)["title"].endswith(f"clauses for “{name}”")
+    assert state_space.state_space(now, 1, against)["title"] == f"Memory of clause {against + 1} against “{name}”"
+
+
 def test_a_density_counts_every_literal_in_the_cell_where_it_stands(embedding):
     final, terms = embedding[-1], tuple(f"w{number}" for number in range(600))
     states = np.random.default_rng(0).integers(0, 30, (1, 8, 2, 600)) + final.config.N - 20
