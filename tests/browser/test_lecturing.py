@@ -6,9 +6,12 @@ import pytest
 from PIL import Image, ImageChops, ImageSequence
 from playwright.sync_api import expect
 
-from benchmarks.support.driving import finish, panel, wait_until
+from benchmarks.support.driving import finish, panel, script, wait_until
 from tests.browser.actions import TRANSPORT, drop, from_menu, navigate, pin, press, serious_faults, tab
 from tests.support import as_csv
+
+# On a busy server, a page's script may end after Back has changed the address and before the page has gone.
+WRITE_THE_ADDRESS_LATE = "address => addEventListener('beforeunload', () => address.showAddress('late=1'))"
 
 
 def saved_gif(page, name):
@@ -77,6 +80,7 @@ def test_the_back_button_returns_to_the_lessons_step(visit):
     press(page, "Finish")
     expect(page.get_by_role("heading", name="Lessons")).to_be_visible()
     for step, world in ((3, "xor"), (2, "words")):
+        script(page, "session/address.js").evaluate(WRITE_THE_ADDRESS_LATE)
         page.go_back()
         expect(page.get_by_text(f"step {step} of 3")).to_be_visible()
         page.wait_for_url(f"**world={world}*")

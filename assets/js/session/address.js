@@ -1,7 +1,10 @@
 // The address bar, and the browser's Back and Forward buttons.
 
+let isLeaving = false; // the address is by now another entry's, which this page must not write over
+
 // Replacing, not pushing, keeps the Back button from stepping through every setting.
 export function showAddress(query) {
+  if (isLeaving) return;
   history.replaceState({ ...history.state, shown: true }, "", location.pathname + (query ? `?${query}` : ""));
 }
 
@@ -14,6 +17,7 @@ history.pushState = (...entry) => (history.state?.shown ? pushState(...entry) : 
 // The tab's key survives the reload, and so do its runs and data sets.
 function reopen(event) {
   event.stopImmediatePropagation();
+  isLeaving = true;
   location.reload();
 }
 addEventListener("popstate", reopen, { capture: true });
