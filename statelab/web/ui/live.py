@@ -247,7 +247,8 @@ def train(
         return Slot(identity, run, training.result, start=steered, shared_as=shared_as)
 
     if (origin := page.form.origin) and (origin.data, origin.config) == (named.link, config):
-        say(origin.words)
+        with page.notices.container():  # or the controls would move as it goes, and Streamlit drop their request
+            say(origin.words)
     identity = spec if rate else (spec, config)
     live = Live(page, _slot(page, page.name, identity, make, config, reopened))
     if measures:
