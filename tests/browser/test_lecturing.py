@@ -74,9 +74,9 @@ def test_a_sweeps_link_shows_its_results(visit):
 
 def test_the_back_button_returns_to_the_lessons_step(visit):
     page = visit("microscope?lesson=4-one-automaton&lesson_step=2")
-    page.wait_for_url("**seed=*")
+    page.wait_for_url("**paused_at=0*")  # the run has come to rest, and the page has caught up with it
     press(page, "Next")
-    page.wait_for_url("**world=xor*lesson_step=3*")
+    page.wait_for_url("**world=xor*paused_at=0*lesson_step=3*")
     press(page, "Finish")
     expect(page.get_by_role("heading", name="Lessons")).to_be_visible()
     for step, world in ((3, "xor"), (2, "words")):
