@@ -30,7 +30,7 @@ HOSTILE = "<img src=x>"
 def check(*panels):
     """Each panel is JSON, valid for Plotly if it is a plot, and holds no tag of the user's."""
     for panel in panels:
-        text = encode(panel | {"what_to_see": ""})  # which the browser writes as plain text
+        text = encode(panel | {"title": "", "what_to_see": ""})  # which the browser writes as plain text
         assert "<img" not in text
         if panel["kind"] == "plot":
             content = json.loads(text.replace('"INK"', '"black"'))
