@@ -13,10 +13,12 @@ from matplotlib.ft2font import FT2Font
 from matplotlib.textpath import text_to_path
 
 from engines.errors import InputError
+from engines.wording import shortened
 from statelab.paper.size import LETTERS
 
 FAMILIES = ["DejaVu Sans", "Noto Sans CJK JP"]  # the second has Chinese and Korean too
 LINE = 1.25  # of the letters' size
+_LONGEST_TEXT = 1000  # characters; the time that breaking it into lines takes grows with their square
 _CJK = ("noto-cjk-sans-jp-regular", "noto_cjk_sans_jp_regular/NotoSansCJKjp-Regular.otf")
 
 
@@ -64,7 +66,7 @@ def width_of(line: str, size: float = LETTERS, weight: str = "normal") -> float:
 def wrapped(text: str, room: float, size: float = LETTERS, weight: str = "normal") -> list[str]:
     """Lines of at most `room` points, broken at spaces, or else within a word."""
     lines = []
-    for rest in text.splitlines():
+    for rest in shortened(text, _LONGEST_TEXT).splitlines():
         while len(rest) > 1 and (width := width_of(rest, size, weight)) > room:
             end = max(int(len(rest) * room / width), 1)
             while end > 1 and width_of(rest[:end], size, weight) > room:

@@ -1,4 +1,7 @@
-"""Plotly's traces and shapes, drawn with matplotlib."""
+"""Plotly's traces and shapes, drawn with matplotlib.
+
+Choices are looked up in dicts, even where there are two, so that an unknown one fails and is not drawn as another.
+"""
 
 from collections.abc import Mapping
 from typing import Any
@@ -19,6 +22,7 @@ from statelab.paper.numbers import cell_centres
 
 Spec = Mapping[str, Any]  # a part of a plot, in Plotly's language
 
+GUIDE = "guide"  # marks a line right across a plot
 PIXEL = 0.5  # points on paper for a pixel on a page
 _DASHES: dict[str, Any] = {
     "solid": "-",
@@ -171,6 +175,6 @@ def shape(axes: Axes, spec: Spec) -> None:
         band.set(edgecolor=pen["color"], linewidth=pen["linewidth"], in_layout=False)
         axes.add_artist(band)
     else:
-        axes.add_artist(Line2D((x0, x1), (y0, y1), gid="guide", in_layout=False, **pen, **look))
+        axes.add_artist(Line2D((x0, x1), (y0, y1), gid=GUIDE, in_layout=False, **pen, **look))
         if not spec["xref"].endswith("domain"):
             axes.update_datalim([(x0, 0)], updatey=False)

@@ -14,7 +14,7 @@ from statelab.figures.fsm.diagrams.dot import layouts
 from statelab.figures.panel import Panel, xml_safe
 from statelab.paper import fonts
 from statelab.paper.converting import SVG, painted
-from statelab.paper.size import LETTERS, POINTS_PER_MM, SMALLEST_LETTERS, PaperSize
+from statelab.paper.size import LETTERS, LONGEST, POINTS_PER_MM, SMALLEST_LETTERS, PaperSize
 
 _LARGEST_LETTERS = LETTERS + 2  # a small picture is not blown up to fill its width
 _TALLEST = 2.2  # times the width, which one column of a page has room for
@@ -63,7 +63,7 @@ def _cropped(source: str) -> _Cropped:
     left, top, width, height = map(float, svg.attrib["viewBox"].split())
     pixel = max(width, height) / _PROBE
     svg.attrib |= {"width": str(max(width / pixel, 1)), "height": str(max(height / pixel, 1))}
-    probe = Image.open(io.BytesIO(painted(svg)))
+    probe = Image.open(io.BytesIO(painted(svg, "png")))
     x0, y0, x1, y1 = probe.getbbox() or (0, 0, *probe.size)
     left, top = left + (x0 - 1) * pixel, top + (y0 - 1) * pixel
     width, height = (x1 - x0 + 2) * pixel, (y1 - y0 + 2) * pixel
@@ -106,4 +106,6 @@ def drawn(panel: Panel, size: PaperSize) -> tuple[Element, str]:
         return best.svg, ""
     wanted = math.ceil(size.width * size.magnified / POINTS_PER_MM * SMALLEST_LETTERS / printed / 5 + 0.5) * 5
     advice = f"At this size the smallest letters are {printed:.1f} pt. For {SMALLEST_LETTERS:g} pt, "
+    if wanted > LONGEST and not size.height:
+        return best.svg, advice + f"it would have to be larger than {LONGEST} mm, which is the limit."
     return best.svg, advice + ("choose a larger size." if size.height else f"choose a width of about {wanted} mm.")

@@ -27,6 +27,7 @@ from statelab.paper.size import LETTERS, PaperSize
 _SHAPE, _NAMED_SHAPE = 0.64, 0.85  # a plot's height over its width; more if its points have names
 _LINE = fonts.LINE * LETTERS
 _NAMES_SHARE = 0.36  # of the width, for a name on an axis
+_AROUND_CELLS = 7 * LETTERS  # of the width, for the title of the y axis and a colour scale
 _KEY = 4.2 * LETTERS  # the width of a legend's entry, less its words
 _ROOMY = 380  # points of width, below which the markers of a plot in rows shrink
 _TOO_SMALL = "Some labels overlap or are left out at this size. Choose a larger one."
@@ -81,7 +82,7 @@ def _add_legend(figure: Figure, keys: dict[str, Any], width: float) -> float:
     if not keys:
         return 0
     texts = ["\n".join(fonts.wrapped(name, width - _KEY)) for name in keys]
-    for columns in range(len(keys), 0, -1):
+    for columns in range(min(len(keys), int(width / _KEY)), 0, -1):
         legend = figure.legend(
             list(keys.values()),
             texts,
@@ -106,14 +107,16 @@ def _annotate(axes: Axes, spec: Spec) -> None:
     text, weight = unlabelled(spec["text"]), names.weight_of(spec["text"])
     is_in_shares = all(spec.get(ref, "").endswith("domain") for ref in ("xref", "yref"))
     if is_in_shares and (spec["y"], spec["yanchor"]) == (1, "bottom"):
-        axes.set_title(text, loc=("left", "center", "right")[round(2 * spec["x"])], weight=weight)
+        axes.set_title(text, loc=("left", "center", "right")[round(2 * spec["x"])])
         return
     across, down = spec.get("xanchor", "center"), spec.get("yanchor", "middle").replace("middle", "center")
     clear = {"left": 2, "center": 0, "right": -2}[across], {"bottom": 1.5, "center": 0, "top": -1.5}[down]
     place: dict[str, Any] = {"xycoords": marks.coordinates(axes, spec), "xytext": clear, "textcoords": "offset points"}
     look: dict[str, Any] = {"ha": across, "va": down, "weight": weight, "clip_on": True, "in_layout": False}
     backing = None if down == "center" else names.BACKING  # in a cell, words cover no marks
-    axes.annotate(text, (spec["x"], spec["y"]), bbox=backing, zorder=4, **place, **look)
+    words = axes.annotate(text, (spec["x"], spec["y"]), bbox=backing, zorder=4, **place, **look)
+    if spec.get("xref", "").endswith("domain") and not is_in_shares:
+        words.set_gid(names.SIGN)
 
 
 def _tick_labels(axes: Axes) -> Iterator[list[Text]]:
@@ -163,6 +166,30 @@ def _room_along_x(axis: Spec, width: float) -> float:
     return share if fits else math.inf
 
 
+def _number_crowded_columns(x: dict[str, Any], y: dict[str, Any], width: float) -> None:
+    """If columns have the rows' names and are too narrow even for upright ones: number the rows, and some columns."""
+    if "ticktext" not in x or x["ticktext"] != y.get("ticktext"):
+        return
+    lines = "\n".join(scales.tick_names(y, _NAMES_SHARE * width)).splitlines()
+    column = (width - max(map(fonts.width_of, lines), default=0) - _AROUND_CELLS) / len(x["ticktext"])
+    if column >= LETTERS:
+        return
+    numbers = [f"#{at + 1}" for at in range(len(x["ticktext"]))]
+    y["ticktext"] = [f"{name}\N{NO-BREAK SPACE}{number}" for name, number in zip(y["ticktext"], numbers, strict=True)]
+    step = math.ceil((fonts.width_of(numbers[-1]) + LETTERS) / max(column, 1))
+    x["tickvals"], x["ticktext"] = x["tickvals"][::step], numbers[::step]
+
+
+def _clip_as_one(group: ElementTree.Element) -> None:
+    """matplotlib clips each cell and each marker by itself, and the converter would paint a whole layer for each."""
+    parts = [part for part in group if part.tag != f"{{{SVG}}}defs"]
+    clips = {part.get("clip-path", "") for part in parts}
+    if len(clips) == 1 and (clip := clips.pop()):
+        group.set("clip-path", clip)
+        for part in parts:
+            del part.attrib["clip-path"]
+
+
 def _as_svg(figure: Figure) -> ElementTree.Element:
     """To stand inside another picture, whose other parts matplotlib's style sheet must not reach."""
     file = io.BytesIO()
@@ -171,8 +198,10 @@ def _as_svg(figure: Figure) -> ElementTree.Element:
     for definitions in svg.findall(f"{{{SVG}}}defs[{{{SVG}}}style]"):
         svg.remove(definitions)
     for element in svg.iter():
-        if element.get("id") == "guide":  # many have this name, which only `names` needs
+        if element.get("id") in (marks.GUIDE, names.SIGN):  # many have these names, which only `names` needs
             del element.attrib["id"]
+    for group in svg.iter(f"{{{SVG}}}g"):
+        _clip_as_one(group)
     sides = {side: svg.attrib[side].removesuffix("pt") for side in ("width", "height")}
     svg.attrib |= sides | {"stroke-linejoin": "round"}
     return svg
@@ -182,6 +211,7 @@ def drawn(panel: Panel, size: PaperSize) -> tuple[ElementTree.Element, str]:
     """The plot as SVG, and advice if it is hard to read at this size."""
     content = as_sent(panel)
     layout, width = content["layout"], size.width
+    _number_crowded_columns(layout["xaxis"], layout["yaxis"], width)
     figure = Figure(dpi=72, layout="constrained")
     FigureCanvasSVG(figure)
     plots = _subplots(figure, layout)

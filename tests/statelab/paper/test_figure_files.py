@@ -19,7 +19,7 @@ from statelab.exports import export_machine
 from statelab.figures import data_sets
 from statelab.figures.fsm import machines
 from statelab.figures.panel import axis, explained, label, line, plot
-from statelab.paper import fonts
+from statelab.paper import converting, fonts
 from statelab.paper.files import figure_file
 from statelab.paper.size import PaperSize
 from tests.statelab.paper.reading import on_paper
@@ -101,6 +101,33 @@ def test_names_that_overlap_are_warned_of():
     bars = data_sets.balance("Labels", {f"class {at}": 1 for at in range(20)}, "rows")
     assert figure_file(bars, "svg", COLUMN).advice == ""
     assert "overlap" in figure_file(bars, "svg", PaperSize.of(85, 40)).advice
+
+
+def test_columns_too_narrow_for_their_names_are_numbered():
+    names = [f"a long name of class {at}" for at in range(20)]
+    cells = {"type": "heatmap", "z": np.eye(20), "colorscale": [[0, "#ffffff"], [1, "#000000"]]}
+    matrix = plot("Confusion", [cells], axis("answer", names), axis("truth", names))
+    narrow, wide = (figure_file(matrix, "svg", PaperSize.of(width)) for width in ("column", "page"))
+    assert (narrow.advice, wide.advice) == ("", "")
+    assert "#1" in texts(narrow.content)
+    assert "19\xa0#20" in "".join(texts(narrow.content))
+    assert "#" not in "".join(texts(wide.content))
+
+
+@pytest.mark.parametrize("word", ["horror", "war"])  # their best words lie in a corner, and where the signs stand
+def test_a_state_space_names_its_highest_words_in_one_column(tmp_path, word):
+    run = statelab.embed_word("builtin:reviews", word)
+    for suffix in ("svg", "csv"):
+        run.save_figure("state_space", tmp_path / f"states.{suffix}")
+    rows = [row for row in table((tmp_path / "states.csv").read_bytes())[1:] if row[1] != word]
+    highest = sorted(rows, key=lambda row: -float(row[2]))[:4]
+    assert {row[1] for row in highest} <= set(texts((tmp_path / "states.svg").read_bytes()))
+
+
+def test_a_conversion_that_takes_too_long_is_stopped(monkeypatch):
+    monkeypatch.setattr(converting, "_MOST_SECONDS", 0)
+    with pytest.raises(InputError, match="takes too long"):
+        figure_file(labelled(["a"])[1], "png", COLUMN)
 
 
 def test_each_count_stands_beside_its_own_input():
