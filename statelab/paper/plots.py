@@ -168,7 +168,7 @@ def _room_along_x(axis: Spec, width: float) -> float:
 
 def _number_crowded_columns(x: dict[str, Any], y: dict[str, Any], width: float) -> None:
     """If columns have the rows' names and are too narrow even for upright ones: number the rows, and some columns."""
-    if "ticktext" not in x or x["ticktext"] != y.get("ticktext"):
+    if not x.get("ticktext") or x["ticktext"] != y.get("ticktext"):
         return
     lines = "\n".join(scales.tick_names(y, _NAMES_SHARE * width)).splitlines()
     column = (width - max(map(fonts.width_of, lines), default=0) - _AROUND_CELLS) / len(x["ticktext"])
