@@ -99,7 +99,8 @@ def take_pictures(page: Any, url: str) -> None:
     _save(page, "microscope")
 
     page.goto(f"{url}/playground?data=upload")
-    page.locator("input[type=file]").first.set_input_files(SITE / "examples" / "login_log.csv")
+    uploader = page.get_by_test_id("stSidebar").locator("input[type=file]").first
+    uploader.set_input_files(SITE / "examples" / "login_log.csv")
     finish(page)
     _save(page, "log")
 

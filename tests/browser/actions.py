@@ -61,9 +61,10 @@ def choose(page, label, option):
     page.get_by_role("option", name=option, exact=True).click()
 
 
-def drop(page, name, content):
+def drop(page, name, content, within=None):
+    """On the first uploader of the sidebar, or of the part of the page that is given."""
     file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
-    page.locator("input[type=file]").first.set_input_files(file)
+    (within or page.get_by_test_id("stSidebar")).locator("input[type=file]").first.set_input_files(file)
 
 
 def navigate(page, title):

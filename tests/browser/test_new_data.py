@@ -39,8 +39,7 @@ def downloaded(page, button):
 
 def answers_to(page, content):
     tab(page, "Use it on new data")
-    file = {"name": "new.csv", "mimeType": "text/csv", "buffer": content.encode()}
-    page.get_by_role("tabpanel").locator("input[type=file]").set_input_files(file)
+    drop(page, "new.csv", content.encode(), within=page.get_by_role("tabpanel"))
     expect(page.get_by_text("16 rows of new.csv.")).to_be_visible()
     return downloaded(page, "Download all rows (CSV)")
 
@@ -88,14 +87,15 @@ def test_pasted_text_stays_text_and_stays_out_of_the_link(visit):
     page = visit("classifier?data=builtin:artificial&epochs=1")
     finish(page)
     address = page.url
-    assert page.locator("input[type=file]").count() == 0
     tab(page, "Use it on new data")
     page.get_by_label("Paste new data").fill(f"{MARKUP}\nmore words")
     press(page, "Get the answers")
     expect(shown(page, 5)).to_have_text([MARKUP, "more words"])
-    press(page, "Use a file instead")
     expect(page.get_by_text("Or drop a file")).to_be_visible()
     assert page.url == address
+    press(page, "Forget this data")
+    expect(shown(page, 5)).to_have_count(0)
+    expect(page.get_by_label("Paste new data")).to_have_value("")
 
 
 def test_rows_without_labels_among_the_training_data_are_offered_to_the_model(visit):

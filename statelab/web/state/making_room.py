@@ -90,7 +90,7 @@ def _forget(visitor: Visitor) -> None:
 
 def _drop_data(visitor: Visitor) -> None:
     gone = [*(data_set.name for data_set in visitor.shelf), *tab_copy.also_kept_in_numbers(visitor)]
-    gone += [new.upload.name for new in visitor.new_data.values() if not new.data_set]
+    gone += tab_copy.new_data_names(visitor)
     visitor.forget_data()
     visitor.notice = f"The server ran short of memory while this tab was idle, and dropped: {', '.join(gone)}."
     gc.collect()

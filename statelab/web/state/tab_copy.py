@@ -68,6 +68,7 @@ class _Index:
     downloads: set[str]
     earlier_results: int  # only counted: they change too often to be worth sending
     class_work: list[_File] = field(default_factory=list)
+    new_data: list[str] = field(default_factory=list)  # only named, as it is not kept
 
 
 def parts(visitor: Visitor) -> dict[str, Part]:
@@ -109,8 +110,14 @@ def index(visitor: Visitor) -> str:
         downloads=visitor.downloads,
         earlier_results=len({result.snapshot for result in visitor.earlier} - kept),
         class_work=[_File(file.name, _name(visitor, file)) for file in visitor.shelf.class_work.files],
+        new_data=new_data_names(visitor),
     )
     return json.dumps(whole, default=lambda value: sorted(value) if isinstance(value, set) else vars(value))
+
+
+def new_data_names(visitor: Visitor) -> list[str]:
+    """What was given to a model to answer, apart from files that are data sets too."""
+    return [new.upload.name for new in visitor.new_data.values() if not new.data_set]
 
 
 def also_kept_in_numbers(visitor: Visitor) -> list[str]:
@@ -127,7 +134,8 @@ def in_numbers(visitor: Visitor) -> str:
     """What the tab has beyond its address, such as "2 data sets, 1 pinned run". It names nothing."""
     data_sets = [counted(len(visitor.shelf), "data set")] if len(visitor.shelf) else []
     typed = ["typed examples"] if visitor.has_typed else []
-    return ", ".join([*data_sets, *also_kept_in_numbers(visitor), *typed])
+    new_data = ["the new data that you gave a model"] if new_data_names(visitor) else []
+    return ", ".join([*data_sets, *also_kept_in_numbers(visitor), *typed, *new_data])
 
 
 def restore(visitor: Visitor, handed: Mapping[str, bytes]) -> None:
@@ -156,6 +164,7 @@ def restore(visitor: Visitor, handed: Mapping[str, bytes]) -> None:
             visitor.pin(result)
     if whole.earlier_results:
         restoring.lost.append(f"{counted(whole.earlier_results, 'earlier result')} on Compare that you had not pinned")
+    restoring.lost += [f"the new data that you gave a model ({name})" for name in whole.new_data]
     if restoring.lost:
         visitor.notice = f"Your work is back, except for {'; '.join(restoring.lost)}."
 

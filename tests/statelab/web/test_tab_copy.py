@@ -16,6 +16,7 @@ from statelab.web.server import copies
 from statelab.web.state import tab_copy
 from statelab.web.state import visitor as visitors
 from statelab.web.state.form import Form
+from statelab.web.state.new_data import NewData
 from statelab.web.state.visitor import Visitor
 from tests.support import assert_same, upload
 
@@ -83,6 +84,15 @@ def test_a_missing_or_damaged_part_is_named_and_the_rest_comes_back(owner):
     again = restored(handed)
     assert again.notice == "Your work is back, except for the data set b.csv; Mine."
     assert ([data_set.name for data_set in again.shelf], list(again.reopened)) == (["a.csv"], ["playground"])
+
+
+def test_new_data_is_not_copied_and_its_loss_is_named():
+    visitor = Visitor()
+    visitor.new_data["classifier"] = NewData(upload("new.csv", "text\nsecret\n"))
+    assert b"secret" not in b"".join(copy_of(visitor).values())
+    notice = restored(copy_of(visitor)).notice
+    assert notice == "Your work is back, except for the new data that you gave a model (new.csv)."
+    assert tab_copy.in_numbers(visitor) == "the new data that you gave a model"
 
 
 @pytest.mark.parametrize("change", [{"version": 2}, {"forms": {"words": {"drafts": 3}}}, {"pins": [None]}])

@@ -43,11 +43,19 @@ def show_answers(page: Page, new: NewData, place: str) -> None:
         if isinstance(found, Predictions):
             download_button("Download all rows (CSV)", found.to_csv, "answers.csv", key=f"{key}-download")
         _reading_options(model, new, key)
-        if st.button("Forget this data", key=f"{key}-forget"):
-            page.visitor.new_data.pop(page.name, None)
-            st.rerun()
+        st.button("Forget this data", key=f"{key}-forget", on_click=partial(_forget, page))
     if isinstance(found, Predictions):
         _table(found, new, key)
+
+
+def paste_box(page: Page) -> str:
+    """Its widget's key."""
+    return f"pasted-{page.name}"
+
+
+def _forget(page: Page) -> None:
+    page.visitor.new_data.pop(page.name, None)
+    st.session_state[paste_box(page)] = ""
 
 
 def _answers(model: Model, new: NewData) -> Predictions | InputError:

@@ -10,13 +10,12 @@ from engines.files.upload import Upload
 from statelab.applying.models import model_of
 from statelab.data.sets import room
 from statelab.figures.panel import tag
-from statelab.web.state.form import PUBLIC
 from statelab.web.state.new_data import PASTED, NewData
 from statelab.web.ui import uploads
 from statelab.web.ui.component import say
 from statelab.web.ui.live import Live
 from statelab.web.ui.page import Page
-from statelab.web.views.new_data.answers import show_answers
+from statelab.web.views.new_data.answers import paste_box, show_answers
 
 NEW_DATA = "Use it on new data"
 
@@ -42,23 +41,14 @@ def use_on_new_data(page: Page, live: Live[Any]) -> None:
 def _take(page: Page) -> None:
     pasting, dropping = st.columns([3, 2], vertical_alignment="center")
     with pasting, st.form(f"paste-{page.name}", border=False):
-        pasted = st.text_area("Paste new data", height=100, key=f"pasted-{page.name}")
+        pasted = st.text_area("Paste new data", height=100, key=paste_box(page))
         is_pasted = st.form_submit_button("Get the answers", type="primary")
     with dropping:
-        dropped = uploads.receive(page, f"new-{page.name}", "Or drop a file") if _shows_uploader(page) else ()
+        dropped = uploads.receive(page, f"new-{page.name}", "Or drop a file")
     if dropped:
         _keep(page, dropped[0])
     elif is_pasted:
         _keep(page, _as_file(pasted))
-
-
-def _shows_uploader(page: Page) -> bool:
-    """A page's first place for files is always that for training data. Where it has none, this one is asked for."""
-    asked = f"wants-a-file-{page.name}"
-    if page.about != PUBLIC or st.session_state.get(asked):
-        return True
-    st.button("Use a file instead", on_click=lambda: st.session_state.update({asked: True}))
-    return False
 
 
 def _as_file(pasted: str) -> Upload:
