@@ -11,7 +11,7 @@ import numpy as np
 from engines.files.options import NO_COLUMN
 from engines.files.report import Report, Role, in_words
 from engines.files.upload import Upload
-from engines.fsm.model.kinds import Answer, Symbols
+from engines.fsm.model.kinds import REJECT, Answer, Symbols
 from engines.fsm.model.machine import Machine
 from engines.fsm.model.symbols import spelled
 from engines.fsm.reading.new_files import read_new_inputs
@@ -21,6 +21,8 @@ from engines.wording import counted, quoted
 from statelab.applying.job import Job, Lists, Model, Piece, Score, in_pieces
 from statelab.figures.fsm import tapes
 from statelab.figures.panel import Html, Panel, message, tag, text_panel
+
+_VERDICTS = {True: "yes", False: "no"}  # in the column `correct`
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +61,7 @@ class MachineModel(Model):
             name: NO_COLUMN for name in ("session_column", "order_column") if self.flags.get(name) == NO_COLUMN
         }
         chosen, report = TraceOptions.from_settings(turned_off | dict(options)), Report()
-        found = read_new_inputs(upload, self.alphabets, chosen, self.columns, self.machine.answer, report)
+        found = read_new_inputs(upload, self.alphabets, chosen, self.columns, report)
         return Answering(self.machine, found, report.notes)
 
 
@@ -80,6 +82,9 @@ class Answering(Job):
             example = next(symbol for symbol in strange[0].symbols if symbol not in known)
             rows = sum(len(each.rows) for each in strange)
             notes[f"in an input with a symbol that the machine does not know, such as {example[:40]!r}"] += rows
+        if not found.is_log and len(self.inputs) > 1 and all(len(each.symbols) <= 1 for each in self.inputs):
+            remedy = f"if they follow one another, choose {NO_COLUMN} as the session column"
+            notes[f"each read as a whole input of one symbol; {remedy}"] += len(self.inputs)
         unscored = sum(len(each.rows) for each in self.inputs if each.symbols and each.expected is None)
         if found.answers_in and unscored:
             notes[f"not scored, since {found.answers_in} has no answer that fits"] += unscored
@@ -130,11 +135,12 @@ class Answering(Job):
         if self._is_log and not self.machine.kind.outputs_on_states:
             expected = given.expected or [None] * len(answer)
             return [
-                (output or "", _verdict([wanted], [output]), "" if output else problem)
+                (output or "", "" if wanted is None else _VERDICTS[wanted == output], "" if output else problem)
                 for wanted, output in zip(expected, answer, strict=True)
             ]
         output = spelled(answer) if any(answer) else ""
-        return [(output, _verdict(given.expected or (), answer), problem)] * len(given.rows)
+        mistakes = _mistakes(given.expected, answer) if given.expected else []
+        return [(output, _VERDICTS[not any(mistakes)] if mistakes else "", problem)] * len(given.rows)
 
     def score(self, tally: np.ndarray) -> Score | None:
         if not self.has_answers:
@@ -173,7 +179,8 @@ class Answering(Job):
 
 def problem_with(machine: Machine, symbols: Symbols, answer: Answer) -> str:
     """Why the machine could not read an input to its end, or has no answer to it. Empty if all is well."""
-    if None not in answer and not machine.kind.accepts:
+    may_hide_a_gap = machine.kind.accepts and answer == (REJECT,)
+    if None not in answer and not may_hide_a_gap:
         return ""
     taken = machine.walk(symbols)
     state = taken[-1].target if taken else machine.start
@@ -189,13 +196,7 @@ def _mistakes(expected: Sequence[str | None], answer: Sequence[str | None]) -> l
     return [wanted != given for wanted, given in zip(expected, answer, strict=False) if wanted is not None]
 
 
-def _verdict(expected: Sequence[str | None], answer: Sequence[str | None]) -> str:
-    if not (mistakes := _mistakes(expected, answer)):
-        return ""
-    return "no" if any(mistakes) else "yes"
-
-
 def _tally(answered: Iterable[tuple[NewInput, Answer]]) -> np.ndarray:
     """The wrong outputs, the known ones, the inputs with a wrong output, and those with a known one."""
-    scored = list(filter(None, (_mistakes(given.expected or (), answer) for given, answer in answered)))
+    scored = list(filter(None, (_mistakes(given.expected, answer) for given, answer in answered if given.expected)))
     return np.array([sum(map(sum, scored)), sum(map(len, scored)), sum(map(any, scored)), len(scored)])

@@ -21,7 +21,11 @@ PREDICTIONS = FileKind(
     ("csv",),
 )
 
+Hear = Callable[[Piece], None]  # is told of each piece's answers
+
 _CELLS_AT_ONCE = 200_000  # as they are written
+_LINE_END = "\r\n"
+_NEEDS_NO_CARE = r'^(|[\pL\pN][^,"\r\n]*|-[0-9.]*[0-9])$'  # no formula, and nothing to quote
 _COPIES = 3  # of a download: its parts, the whole, and what the server sends
 
 
@@ -61,8 +65,9 @@ class Predictions:
         columns = self.own + self.added
         at_once = max(_CELLS_AT_ONCE // len(columns), 1)
         for start in range(0, len(self), at_once):
-            cells = (column.cells[start : start + at_once].to_pylist() for column in columns)
-            yield csv_lines(zip(*cells, strict=True), keep_numbers=True).encode()
+            cells = [_as_csv(column.cells[start : start + at_once]) for column in columns]
+            lines = pc.binary_join_element_wise(*cells, ",").to_pylist()
+            yield (_LINE_END.join(lines) + _LINE_END).encode()
 
     def to_csv(self) -> bytes:
         size = sum(column.cells.nbytes for column in self.own + self.added)
@@ -74,30 +79,51 @@ class Predictions:
             file.writelines(self.csv_parts())
 
 
+def _as_csv(cells: pa.Array) -> pa.Array:
+    """Each cell as `csv_lines` writes it. Most stay as they are, and Arrow finds those quickly."""
+    cells = cells.cast(pa.string()).fill_null("")
+    needs_care = pc.invert(pc.match_substring_regex(cells, _NEEDS_NO_CARE))
+    odd = cells.filter(needs_care).to_pylist()
+    written = {cell: csv_lines([[cell]], keep_numbers=True).removesuffix(_LINE_END) for cell in set(odd)}
+    return pc.replace_with_mask(cells, needs_care, pa.array(map(written.get, odd), pa.string())) if odd else cells
+
+
 def csv_output(path: Path, inputs: tuple[Path, ...]) -> Output:
     """A checked place for predictions."""
     return Output(path, PREDICTIONS, inputs)
 
 
-def predict(
-    job: Job, pieces: Iterable[slice] | None = None, hear: Callable[[Piece], None] | None = None
-) -> Predictions:
-    """Do the whole job. A caller that shows progress passes the job's `pieces`, and may `hear` each one's answers."""
-    cells: dict[str, list[pa.Array]] = {}
-    places, answered, tally = np.full(len(job.table), -1), 0, np.array(0)
+def answer_all(job: Job, hear: Hear | None = None, pieces: Iterable[slice] | None = None) -> Score | None:
+    """Do the job, and keep only its score. A caller that shows progress passes the job's `pieces`."""
+    tally = np.array(0)
     for piece in map(job.answer, job.pieces() if pieces is None else pieces):
-        for name, texts in piece.columns().items():
-            cells.setdefault(name, []).append(pa.array(texts, pa.string()))
-        places[piece.rows] = np.arange(answered, answered + len(piece.rows))
-        answered, tally = answered + len(piece.rows), tally + piece.tally
+        tally = tally + piece.tally
         if hear:
             hear(piece)
+    return job.score(tally)
+
+
+def predict(job: Job, hear: Hear | None = None, pieces: Iterable[slice] | None = None) -> Predictions:
+    """Do the job as `answer_all` does, and keep each row's answer too."""
+    cells: dict[str, list[pa.Array]] = {}
+    answered: list[np.ndarray] = []
+
+    def keep(piece: Piece) -> None:
+        for name, texts in piece.columns().items():
+            cells.setdefault(name, []).append(pa.array(texts, pa.string()))
+        answered.append(np.asarray(piece.rows))
+        if hear:
+            hear(piece)
+
+    score = answer_all(job, keep, pieces)
+    rows, places = np.concatenate(answered), np.full(len(job.table), -1)
+    places[rows] = np.arange(len(rows))
     in_file_order = np.ma.masked_less(places, 0)  # Arrow takes a null for a row that nothing answered
     added = [
         Column(_free_name(name, job.table.names), pa.concat_arrays(parts).take(in_file_order).fill_null(""))
         for name, parts in cells.items()
     ]
-    return Predictions(job, added, job.score(tally))
+    return Predictions(job, added, score)
 
 
 def _free_name(name: str, taken: Sequence[str]) -> str:

@@ -13,7 +13,7 @@ from engines.fsm.reading.new_files import read_new_inputs
 from engines.fsm.reading.new_inputs import Alphabets, NewInputs
 from engines.fsm.reading.trace_columns import TraceOptions
 from statelab.applying.answering import Answering
-from statelab.applying.predictions import predict
+from statelab.applying.predictions import answer_all
 from statelab.data.spec import DataSpec, config_in, describe
 from statelab.learners.findings import Findings
 
@@ -30,7 +30,7 @@ class HeldOutFile:
         traces, how, report = spec.load(), spec.how_read(), Report()
         alphabets = Alphabets(traces.kind, frozenset(traces.inputs), frozenset(traces.outputs))
         options, columns = config_in(flags, TraceOptions), how.named_roles if how else {}
-        found = read_new_inputs(upload, alphabets, options, columns, None, report)
+        found = read_new_inputs(upload, alphabets, options, columns, report, is_test=True)
         if not any(each.expected and any(each.expected) for each in found.inputs):
             raise InputError(
                 f"{upload.name} has no {traces.kind.output_noun}s like those of training, so nothing can be scored. "
@@ -41,7 +41,7 @@ class HeldOutFile:
     def added_to(self, findings: Findings, machine: Machine) -> Findings:
         """Its score is `held_out`, and stands under the verdict."""
         job = Answering(machine, self.found, self.report.notes.copy())
-        score = predict(job).score
+        score = answer_all(job)
         assert score
         held_out = {key: score.fields[key] for key in ("wrong", "symbols")}
         fields = findings.fields | {"held_out": held_out, "test_accuracy": score.fields["accuracy"]}

@@ -20,7 +20,7 @@ from engines.text.reading.reader import CorpusOptions
 from engines.wording import counted
 from statelab.applying.job import Model, Piece
 from statelab.applying.models import model_of, open_model
-from statelab.applying.predictions import csv_output, predict
+from statelab.applying.predictions import answer_all, csv_output, predict
 from statelab.cli.common import JsonFlag, counting, note, open_saved, printable, progress_bar, with_flags
 from statelab.data.spec import describe
 from statelab.learners import CLASSIFIER, PATTERNS
@@ -97,18 +97,20 @@ def _apply(
         note(model.caveat)
     with closing(_Printout(details)) as printout:
         hear = printout.add_lists if as_json else None if output else printout.add_lines
-        found = predict(job, counting(job.pieces(), job.DONE, job.NOUN), hear)
+        pieces = counting(job.pieces(), job.DONE, job.NOUN)
         if output:
+            found = predict(job, hear, pieces)
             found.write(output)
+        score = found.score if output else answer_all(job, hear, pieces)
         if as_json:
             written = {"out": str(output.path)} if output else {}
-            printout.show_object((found.score.fields if found.score else {}) | written)
+            printout.show_object((score.fields if score else {}) | written)
             return
         printout.show_lines()
     if output:
-        print(printable(f"Wrote {counted(len(found), 'row')} to {output.path}."))
-    if found.score:
-        note(found.score.line)
+        print(printable(f"Wrote {counted(len(job.table), 'row')} to {output.path}."))
+    if score:
+        note(score.line)
 
 
 @with_flags(options=CorpusOptions)

@@ -13,6 +13,7 @@ import pytest
 
 import statelab
 from engines.errors import InputError
+from engines.files.questions import Question
 from engines.fsm.formats.from_regex import from_regex
 from engines.tables.reader import read_table
 from statelab.applying import job
@@ -21,6 +22,7 @@ from statelab.applying.offers import lacks_its_answers
 from statelab.applying.predictions import predict
 from statelab.applying.snippets import for_machine, for_saved_run
 from statelab.exports import export_machine
+from statelab.storage import csv_lines
 from tests.support import as_csv, drop_every, fruit_csv, login, strings_up_to, topical_corpus, upload
 
 SECOND_ONE, ENDS_IN_01 = drop_every(2), from_regex("(0|1)*01")
@@ -69,7 +71,7 @@ def zipped(**files):
         ("lists.jsonl", '{"input": [0, 0, 1, 0, 1]}\n{"input": "11110"}\n', None),
         ("lines.txt.gz", gzip.compress(b"00101\n11110\n", mtime=0), None),
         ("two.zip", zipped(a="00101\n", b="11110\n"), None),
-        ("pairs.txt", "00101\n00100\n11110\n10100\n", 1),
+        ("pairs.txt", "00101\n0010?\n11110\n10100\n", 1),
         ("blocks.txt", "00101\n11011\n\n11110\n01011\n", 0),
         ("marked pairs.txt", "In: 00101\nOut: 00101\nIn: 11110\nOut: 10100\n", 0.9),
         ("gaps.csv", "output,input\n0????,00101\n0???0,11110\n", 2 / 3),
@@ -81,6 +83,28 @@ def test_each_way_to_write_inputs_gives_the_same_answers(name, content, accuracy
     found = applied(SECOND_ONE, name, content)
     assert outputs(found) == ["00100", "10100"]
     assert (found.score and found.score.fields["accuracy"]) == pytest.approx(accuracy)
+
+
+@pytest.mark.parametrize("machine", [SECOND_ONE, drop_every(3)], ids=["agrees", "disagrees"])
+def test_what_the_machine_answers_never_decides_how_lines_are_read(machine):
+    def inputs(lines, **options):
+        return applied(machine, "new.txt", lines.replace(" ", "\n"), **options).own[0].cells.to_pylist()
+
+    assert inputs("11 10 1111 1010 111 101") == ["11", "1111", "111"]
+    assert inputs("011 010 110 100") == ["011", "010", "110", "100"]
+    assert len(inputs("011 0x0 110 100 111 101")) == 6  # a slip makes no line an output
+    with pytest.raises(Question) as asked:
+        inputs("11 10 111 101")
+    readings = [inputs("11 10 111 101", **{each.option: each.value}) for each in asked.value.candidates]
+    assert readings == [["11", "10", "111", "101"], ["11", "111"]]
+
+
+@pytest.mark.parametrize("content", ["1\n1\n1\n", "event\n1\n1\n1\n"])
+def test_a_column_of_single_symbols_says_how_to_read_it_as_one_session(content):
+    apart = applied(SECOND_ONE, "new.txt", content)
+    assert outputs(apart) == ["1", "1", "1"]
+    assert "choose (none) as the session column" in "".join(apart.job.notes)
+    assert outputs(applied(SECOND_ONE, "new.txt", content, session_column="(none)")) == ["1", "0", "1"]
 
 
 @pytest.mark.parametrize(
@@ -127,6 +151,14 @@ def test_own_columns_come_back_untouched_and_formulas_stay_text():
         [""] * 7,
         ["'@a", "11", 'a, "b"', "'-2+3", " 1.0", "10", ""],
     ]
+
+
+def test_every_cell_is_written_as_the_plain_writer_writes_it():
+    cells = strings_up_to(3, '1é-=., "\n\t\xa0')
+    records = [{"input": "01", "note": cell} for cell in cells]
+    found = applied(SECOND_ONE, "new.json", json.dumps(records))
+    rows = [found.header, *(["01", cell, "01", ""] for cell in cells)]
+    assert found.to_csv() == csv_lines(rows, keep_numbers=True).encode("utf-8-sig")
 
 
 def test_rows_sort_by_value_with_empty_cells_last():

@@ -145,9 +145,10 @@ def parse_symbols(text: str, alphabet: Collection[str]) -> Symbols:
     is_empty = written in EMPTY_STRING or (written == EMPTY_LIST and not {"[", "]"} & set(alphabet))
     if is_empty and written not in alphabet:
         return ()
-    ways = [words(written), *(between_commas(written, mark) for mark in ",;|" if mark in written)]
-    if all(len(symbol) == 1 for symbol in alphabet):
-        ways.insert(0, characters(written))
+    ways = [characters(written)] if all(len(symbol) == 1 for symbol in alphabet) else []
+    if ways and all(map(alphabet.__contains__, ways[0])):
+        return ways[0]  # no other way can find more
+    ways += [words(written), *(between_commas(written, mark) for mark in ",;|" if mark in written)]
     return max(ways, key=lambda way: sum(map(alphabet.__contains__, way)) / len(way))
 
 

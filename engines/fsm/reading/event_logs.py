@@ -27,8 +27,16 @@ _REMEDY = f"Write numbers, or times like 2026-01-31 09:30:00, or choose {NO_COLU
 
 def event_symbols(columns: Sequence[Column], unknown: Sequence[str] = ()) -> list[str]:
     """Each row's symbol; `Null` where a part of it is one of the `unknown` marks."""
-    cells = [[tidy(cell_text(typed_cell(cell))) for cell in column.values()] for column in columns]
-    return [joined([Null() if part in unknown else part for part in parts]) for parts in zip(*cells, strict=True)]
+
+    def parts_in(column: Column) -> list[str]:
+        cells = column.values()
+        tidied = {cell: tidy(cell_text(typed_cell(cell))) for cell in set(cells)}  # a log repeats few cells
+        parts = {cell: Null() if text in unknown else text for cell, text in tidied.items()}
+        return list(map(parts.__getitem__, cells))
+
+    if len(columns) == 1:
+        return parts_in(columns[0])
+    return list(map(joined, zip(*map(parts_in, columns), strict=True)))
 
 
 def rows_of_sessions(table: Table, columns: TraceColumns, options: TraceOptions) -> list[RowNumbers]:

@@ -10,12 +10,12 @@ from engines.files.cells import first_lines, most, plain_name
 from engines.files.formats.archive import unpack
 from engines.files.kinds import Kind, kind_of_lines
 from engines.files.opening import OpenedFile
-from engines.files.options import SEPARATORS
+from engines.files.options import NO_COLUMN, SEPARATORS
 from engines.files.report import Report, Role
 from engines.files.table import stacked
 from engines.files.upload import Upload
 from engines.fsm.reading.new_inputs import Alphabets, NewInputs
-from engines.fsm.reading.new_lines import Answering, one_to_a_line, with_answers
+from engines.fsm.reading.new_lines import one_to_a_line, with_answers
 from engines.fsm.reading.new_tables import Trained, inputs_in_table
 from engines.fsm.reading.trace_columns import TraceOptions
 
@@ -27,13 +27,14 @@ def read_new_inputs(
     alphabets: Alphabets,
     options: TraceOptions,
     trained: Trained,
-    answer: Answering | None,
     report: Report,
+    is_test: bool = False,
 ) -> NewInputs:
-    """Every row is kept. `answer` is the machine's, or None if it is yet to be trained and the file is its test."""
+    """Every row is kept. A file that `is_test` is known to have answers."""
     alphabets = replace(alphabets, symbols=options.symbols)
     sources = (OpenedFile(file, options, report) for file in unpack([upload], report))
-    files = [found for source in sources if (found := _read_file(source, alphabets, options, trained, answer)).inputs]
+    readings = (_read_file(source, alphabets, options, trained, is_test) for source in sources)
+    files = [found for found in readings if found.inputs]
     if not files:
         raise InputError(f"{upload.name} holds no inputs. Give one on each line.")
     if len({found.is_log for found in files}) > 1:
@@ -51,7 +52,7 @@ def read_new_inputs(
 
 
 def _read_file(
-    source: OpenedFile, alphabets: Alphabets, options: TraceOptions, trained: Trained, answer: Answering | None
+    source: OpenedFile, alphabets: Alphabets, options: TraceOptions, trained: Trained, is_test: bool
 ) -> NewInputs:
     name, report = source.upload.name, source.report
     if (kind := kind_of_lines(source)) in (Kind.MACHINE, Kind.SAVED_RUN):
@@ -61,10 +62,14 @@ def _read_file(
     if is_text and not _is_headed(source, known, alphabets):
         lines = first_lines(source.utf8.start)
         is_table = source.format == "table" and lines and not alphabets.reads(lines[0])
-        if not is_table and (found := with_answers(name, source.text, alphabets, options.outputs, answer, report)):
-            return found
-        if not is_table and (most(map(alphabets.reads, lines)) or not _has_columns(source)):
-            return one_to_a_line(name, source.text, alphabets)
+        is_log = bool(options.session_column) and alphabets.inputs.issuperset(lines)
+        if not (is_table or is_log):
+            if options.output_column != NO_COLUMN and (
+                found := with_answers(name, source.text, alphabets, options.outputs, is_test, report)
+            ):
+                return found
+            if most(map(alphabets.reads, lines)) or not _has_columns(source):
+                return one_to_a_line(name, source.text, alphabets)
     source = OpenedFile(source.upload, options, report, known)
     if not (table := source.table(keep_empty=True)):
         return one_to_a_line(name, "", alphabets)

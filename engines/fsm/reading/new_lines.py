@@ -1,18 +1,18 @@
 """New inputs in lines of text: one to a line, each above its output, or each with its label."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from itertools import islice
 
 from engines.errors import InputError
 from engines.files.cells import FIRST_LINES, cell_text, first_lines, lines_of, most
 from engines.files.formats.labelled_lines import PREFIX
+from engines.files.options import NO_COLUMN
+from engines.files.questions import PossibleAnswer, Question
 from engines.files.report import Report
 from engines.files.table import Table
-from engines.fsm.model.kinds import Answer, Symbols
 from engines.fsm.model.symbols import WrittenPair, typed_cell
 from engines.fsm.reading.new_inputs import Alphabets, NewInputs, row_by_row
-from engines.fsm.reading.trace_lines import is_in_twos, labelled_form, labelled_in_lines, pairs_in_lines
-
-Answering = Callable[[Symbols], Answer]
+from engines.fsm.reading.trace_lines import each_pair, is_in_twos, labelled_form, labelled_in_lines, pairs_in_lines
 
 
 def one_to_a_line(name: str, text: str, alphabets: Alphabets) -> NewInputs:
@@ -24,11 +24,11 @@ def one_to_a_line(name: str, text: str, alphabets: Alphabets) -> NewInputs:
 
 
 def with_answers(
-    name: str, text: str, alphabets: Alphabets, outputs: str, answer: Answering | None, report: Report
+    name: str, text: str, alphabets: Alphabets, outputs: str, is_test: bool, report: Report
 ) -> NewInputs | None:
     """Labelled strings or pairs of lines; None if the text is neither. `outputs` is as in `TraceOptions`.
 
-    Without a machine to `answer`, lines that could be pairs are pairs.
+    A test must have answers, so there lines that could be pairs are pairs.
     """
     lines = first_lines(text)
     is_marked = any(prefix and prefix.lastgroup == "output" for prefix in map(PREFIX.match, lines))
@@ -39,7 +39,7 @@ def with_answers(
     if form:
         pairs = labelled_in_lines(name, text, form, report, keep_all=True)
         return _of_pairs(name, pairs, alphabets, "label", "each line's label")
-    if is_marked or outputs != "auto" or _are_pairs(name, text, alphabets, answer, report):
+    if is_marked or outputs != "auto" or _are_pairs(name, text, alphabets, is_test, report):
         return _of_pairs(name, pairs_in_lines(name, text, report), alphabets, "output", "every second line")
     return None
 
@@ -51,27 +51,40 @@ def _of_pairs(name: str, pairs: Sequence[WrittenPair], alphabets: Alphabets, sid
     return NewInputs(table, row_by_row(table, alphabets, given, expected), answers_in=where)
 
 
-def _are_pairs(name: str, text: str, alphabets: Alphabets, answer: Answering | None, report: Report) -> bool:
+def _are_pairs(name: str, text: str, alphabets: Alphabets, is_test: bool, report: Report) -> bool:
     """Whether every second line is the output of the line above it.
 
-    Where it could also be an input, blank lines must pair the two, or the machine must mostly give it.
+    Only the file and the alphabets decide. A machine that chose the reading would choose what it is scored on.
     """
     if alphabets.kind.outputs_on_states:
         return False
     try:
-        pairs = pairs_in_lines(name, text, Report())
+        pairs = list(islice(each_pair(name, text, Report()), FIRST_LINES))
     except InputError:  # the last line is left over
         return False
-    cut = [(alphabets.input_in(pair.input), alphabets.outputs_in(pair.output)) for pair in pairs[:FIRST_LINES]]
-    seconds = [cell_text(pair.output) for pair in pairs[:FIRST_LINES]]
-    are_as_long = most(len(given) == len(expected) for given, expected in cut)
-    if not (are_as_long and alphabets.could_give(seconds)):
+    seconds = [cell_text(pair.output) for pair in pairs]
+    lengths = [len(alphabets.input_in(pair.input)) for pair in pairs]
+    are_as_long = [len(alphabets.outputs_in(pair.output)) == each for pair, each in zip(pairs, lengths, strict=True)]
+    if not (most(are_as_long) and alphabets.could_give(seconds)):
         return False
-    if answer is None or not all(map(alphabets.reads, seconds)) or is_in_twos(text):
+    has_sure_output = any(alphabets.writes(line) and not alphabets.reads(line) for line in seconds)
+    if is_test or has_sure_output or is_in_twos(text):
         return True
-    if most(answer(given) == expected for given, expected in cut):
-        report.note("read as an input above its output, since the machine mostly agrees", len(pairs))
-        return True
-    if all(len(given) == len(expected) for given, expected in cut):
-        report.note("read as an input each; if every second is an output, start it with Out:", 2 * len(pairs))
-    return False
+
+    # Each line could be an input, so only the lengths are left to go by.
+    filled = sum(bool(line.strip()) for line in lines_of(text))
+    if filled % 2:
+        return False
+    if len(set(lengths)) == 1 or not all(are_as_long):
+        report.note("read as an input each; if every second is an output, start it with Out:", filled)
+        return False
+    if lengths in (sorted(lengths), sorted(lengths, reverse=True)):  # a list in order of length matches in twos too
+        raise Question(
+            f"Is every second line of {name} the output of the line above it?",
+            [
+                PossibleAnswer("output_column", NO_COLUMN, f"No: the lines are {filled:,} inputs"),
+                PossibleAnswer("outputs", "symbols", f"Yes: they are {filled // 2:,} inputs, each above its output"),
+            ],
+        )
+    report.note("read as inputs above their outputs; if all are inputs, start each with In:", filled)
+    return True

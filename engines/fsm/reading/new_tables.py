@@ -34,7 +34,9 @@ def inputs_in_table(
     options = _as_in_training(table, options, trained)
     columns = named_columns(table, options, sides=1)
     columns.input = columns.input or _unnamed_input(table, columns, alphabets, trained)
-    if not (columns.output or options.output_column):
+    if options.output_column == NO_COLUMN:
+        columns.output = []
+    elif not columns.output:
         columns.output = _unnamed_output(table, columns, alphabets)
     where = f"the column {listed(columns.output)}" if columns.output else ""
     if _is_log(table, columns, alphabets, options, trained):

@@ -40,6 +40,14 @@ class _Line(NamedTuple):
 def pairs_in_lines(name: str, text: str, report: Report) -> list[WrittenPair]:
     """Blank lines are free. `# ` starts a comment, and a bare line above an `In:` is a title."""
     pairs: list[WrittenPair] = []
+    for pair in each_pair(name, text, report):
+        pairs.append(pair)
+        check_symbol_count(name, len(pairs))
+    return pairs
+
+
+def each_pair(name: str, text: str, report: Report) -> Iterator[WrittenPair]:
+    """The same one by one, for a reader that needs only the first few."""
     waiting: _Line | None = None  # an input whose output comes next
     end = _Line(0, None, "")
     for line, following in pairwise(chain(_filled_lines(text), [end])):
@@ -51,14 +59,12 @@ def pairs_in_lines(name: str, text: str, report: Report) -> list[WrittenPair]:
         elif waiting:
             given, expected = typed_cell(waiting.content), typed_cell(line.content)
             where = f"{name}, lines {waiting.number} and {line.number}"
-            pairs.append(WrittenPair(given, expected, Place(name, waiting.number), where))
-            check_symbol_count(name, len(pairs))
+            yield WrittenPair(given, expected, Place(name, waiting.number), where)
             waiting = None
         else:
             waiting = line
     if waiting:
         raise InputError(f"{name}, line {waiting.number}: this input has no output. Add the output on the next line.")
-    return pairs
 
 
 def is_in_twos(text: str) -> bool:
