@@ -1,11 +1,12 @@
 """`fsm predict` and `tm predict`. What they print is gathered in temporary files, so it takes little memory."""
 
+import gc
 import json
 import shutil
 import sys
 from collections import defaultdict
-from collections.abc import Mapping
-from contextlib import closing
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import Annotated, Any
@@ -85,6 +86,16 @@ class _Printout:
             held.close()
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Inputs are millions of tuples with no cycles. Python's search for cycles among them would double the time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
 def _apply(
     model: Model, file: Path, options: Mapping[str, object], output: Output | None, details: bool, as_json: bool
 ) -> None:
@@ -142,4 +153,6 @@ def answer_inputs(
 ) -> None:
     """Give a machine's answer to each input in a file, beside the number of its line."""
     output = csv_output(out, (*files_among(model), file)) if out else None
-    _apply(open_model(model, note, "fsm predict"), file, options, output, details, as_json)
+    machine = open_model(model, note, "fsm predict")
+    with _collector_paused():
+        _apply(machine, file, options, output, details, as_json)

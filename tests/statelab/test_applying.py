@@ -18,6 +18,7 @@ from engines.fsm.formats.from_regex import from_regex
 from engines.tables.reader import read_table
 from statelab.applying import job
 from statelab.applying.answering import MachineModel
+from statelab.applying.models import model_of
 from statelab.applying.offers import lacks_its_answers
 from statelab.applying.predictions import predict
 from statelab.applying.snippets import for_machine, for_saved_run
@@ -113,6 +114,7 @@ def test_a_column_of_single_symbols_says_how_to_read_it_as_one_session(content):
         ("signs.txt", "+ 01\n+ 10\n- 11\n- ε\n"),
         ("arrows.txt", "01 -> yes\n10 -> yes\n11 -> no\nε -> no\n"),
         ("table.csv", "string,accepted\n01,TRUE\n10,TRUE\n11,FALSE\n,FALSE\n"),
+        ("class.csv", "Student;Answer;Accepted\nAnn;01;yes\nBo;10;yes\nCy;11;no\nDi;;no\n"),
         ("digits.csv", "01,1\n10,1\n11,0\nε,0\n"),
         ("abbadingo.txt", "4 2\n1 2 0 1\n1 2 1 0\n0 2 1 1\n0 0\n"),
         ("lists.csv", "accept,reject\n01,11\n10,ε\n"),
@@ -159,6 +161,24 @@ def test_every_cell_is_written_as_the_plain_writer_writes_it():
     found = applied(SECOND_ONE, "new.json", json.dumps(records))
     rows = [found.header, *(["01", cell, "01", ""] for cell in cells)]
     assert found.to_csv() == csv_lines(rows, keep_numbers=True).encode("utf-8-sig")
+
+
+@pytest.mark.parametrize("name", ["group", "label"])
+def test_a_column_can_be_kept_from_being_the_answers(name):
+    content = f"string,{name}\n01,0\n11,1\n"
+    assert applied(ENDS_IN_01, "new.csv", content).score.line.endswith(f"from the column '{name}'.")
+    assert applied(ENDS_IN_01, "new.csv", content, output_column="(none)").score is None
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "content", "answer"),
+    [("v1-trace-files", "close open\n", "no ok"), ("v1-classifier", "id,text\n1,a cow at sea\n", "farm")],
+)
+def test_a_run_that_was_saved_without_its_columns_answers_new_data(name, content, answer):
+    run = statelab.load(Path(__file__).parents[1] / "fixtures" / f"{name}.statelab")
+    assert not run.result.columns
+    assert outputs(predict(model_of(run.result).read(upload("new.txt", content), {}))) == [answer]
 
 
 def test_rows_sort_by_value_with_empty_cells_last():

@@ -33,6 +33,8 @@ def inputs_in_table(
         table = _from_two_lists(table)
     options = _as_in_training(table, options, trained)
     columns = named_columns(table, options, sides=1)
+    if not (columns.input or options.output_column) and _holds_only_inputs(columns.output, alphabets):
+        columns = named_columns(table, options.with_settings(input_column=columns.output[0].name), sides=1)
     columns.input = columns.input or _unnamed_input(table, columns, alphabets, trained)
     if options.output_column == NO_COLUMN:
         columns.output = []
@@ -68,6 +70,12 @@ def _as_in_training(table: Table, options: TraceOptions, trained: Trained) -> Tr
         if table.has_all(trained.get(role, ())) and not options.values()[f"{role}_column"]
     }
     return options.with_settings(**chosen)
+
+
+def _holds_only_inputs(named: Sequence[Column], alphabets: Alphabets) -> bool:
+    """As a column of students' strings does, although a name such as `Answer` makes it look like the output."""
+    texts = named[0].filled if len(named) == 1 else []
+    return most(map(alphabets.reads, texts)) and not alphabets.could_give(texts)
 
 
 def _unnamed_input(table: Table, found: TraceColumns, alphabets: Alphabets, trained: Trained) -> list[Column]:
