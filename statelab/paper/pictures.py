@@ -50,6 +50,19 @@ def _standing_alone(source: str) -> Element:
     return svg
 
 
+def _lift_labels(svg: Element) -> None:
+    """Graphviz may draw an arrow through another's label. So all labels go on top, each with a white rim."""
+    for graph in svg.findall(f"{{{SVG}}}g[@class='graph']"):
+        labels = [(parent, text) for parent in graph.iter() for text in parent.findall(f"{{{SVG}}}text")]
+        on_arrows = {text for part in graph if "edge" in part.get("class", "").split() for text in part.iter()}
+        for parent, text in labels:
+            if text in on_arrows:
+                parent.remove(text)
+                text.attrib |= {"stroke": "white", "stroke-width": "3", "stroke-linejoin": "round"}
+                text.set("paint-order", "stroke")
+                graph.append(text)
+
+
 def _letter_sizes(element: Element, inherited: float = _USUAL_LETTERS) -> Iterator[float]:
     size = float(element.get("font-size", inherited))
     if (element.text or "").strip():
@@ -60,6 +73,7 @@ def _letter_sizes(element: Element, inherited: float = _USUAL_LETTERS) -> Iterat
 
 def _cropped(source: str) -> _Cropped:
     svg = _standing_alone(source)
+    _lift_labels(svg)
     left, top, width, height = map(float, svg.attrib["viewBox"].split())
     pixel = max(width, height) / _PROBE
     svg.attrib |= {"width": str(max(width / pixel, 1)), "height": str(max(height / pixel, 1))}

@@ -56,8 +56,9 @@ def _sentence(moment: Moment) -> str:
                 "of a kind that follows from the clause's side and whether it fired."
             ) + (weights if moment.config.weighted else "")
     return (
-        f"{(update.states != moment.states).sum()} tokens move: memorising lifts true literals and may drop false "
-        f"ones, forgetting drops each with chance 1/s = {1 / moment.config.s:.0%}, and invalidating lifts false ones."
+        f"Tokens that move: {(update.states != moment.states).sum()}. Memorising lifts true literals and may drop "
+        f"false ones, forgetting drops each with chance 1/s = {1 / moment.config.s:.0%}, "
+        "and invalidating lifts false ones."
     )
 
 
