@@ -240,7 +240,8 @@ def test_the_tables_here_name_only_examples_that_the_manual_has():
 
 # The table of commands in docs/reference/usage.md: each row's command → one that can be typed after those above it.
 ROWS = {
-    "fsm learn TRACES": "fsm learn task:1 --out counter.json",
+    "fsm learn TRACES [--test FILE]": "fsm learn task:1 --out counter.json",
+    "fsm predict MODEL FILE [--out FILE.csv]": "fsm predict counter.json pairs.txt",
     "fsm sample MACHINE --out FILE": "fsm sample counter.json --out walks.jsonl",
     "fsm query TARGET": "fsm query builtin:tomita-1",
     "fsm diff A B": "fsm diff builtin:tomita-1 builtin:tomita-2",
@@ -248,7 +249,7 @@ ROWS = {
     "fsm mark TARGET ANSWERS… [--out FILE.csv]": "fsm mark counter.json counter.dot",
     "corpus inspect FILE": "corpus inspect topics.csv",
     "tm train TRAIN [--test FILE]": "tm train plants.csv --test plants.csv --epochs 2 --out model.statelab",
-    "tm predict MODEL FILE": "tm predict model.statelab plants.csv",
+    "tm predict MODEL FILE [--out FILE.csv]": "tm predict model.statelab plants.csv",
     "tm rules MODEL --out FILE [--last-epoch]": "tm rules model.statelab --out rules.json --last-epoch",
     "tm embed CORPUS --word W": "tm embed topics.csv --word ship",
     "tm vectors CORPUS --out FILE": "tm vectors topics.csv --most-frequent 5 --out vectors.txt",
@@ -269,7 +270,7 @@ def keys_in(answer):
 
 def test_each_command_prints_the_json_keys_that_the_manual_lists(reader):
     plants = "height,label\n" + "".join(f"{row % 7 + 1}.5,moss\n{row % 9 + 20}.5,fern\n" for row in range(20))
-    write(FILES["performance"] | FILES["dashboard"] | {"plants.csv": plants})
+    write(FILES["performance"] | FILES["dashboard"] | {"plants.csv": plants, "pairs.txt": "In: 111\nOut: 110\n"})
     missing = {}
     for (command,), keys in table_on("usage", "| Command | Main JSON keys |"):
         answer = reader.follow(Example("sh", f"statelab {ROWS[command]} --json"))

@@ -22,12 +22,10 @@ def _own_words(spec: DataSpec[Corpus], usual: EmbeddingConfig) -> "WordMatrix | 
     """None for a built-in corpus, which the usual settings suit, and for one whose words cannot be counted."""
     if spec.SLOW:
         return None
-    from engines.text.memory import check_corpus
     from engines.text.vocabulary import word_matrix  # SciPy loads only when text is analysed
 
     try:
-        check_corpus(corpus := spec.load())
-        return word_matrix(corpus, usual.vocabulary, usual.unit, usual.keep_stop_words)
+        return word_matrix(spec.load(), usual.vocabulary, usual.unit, usual.keep_stop_words)
     except InputError:  # the run will report it, unless other settings mend it
         return None
 

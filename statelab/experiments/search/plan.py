@@ -104,7 +104,8 @@ class Search:
             for name in declared
             if name in vary
         )
-        defaults = learner.defaults_for(spec) | {"validation": tuning_of(learner).validation_share(spec)}
+        defaults = {name: value for name, value in learner.defaults_for(spec).items() if name in learner.required}
+        defaults["validation"] = tuning_of(learner).validation_share(spec)
         config = learner.config.from_settings({**defaults, **settings})
         return cls(learner, spec, config, ranges, effort)
 

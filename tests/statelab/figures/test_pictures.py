@@ -78,8 +78,9 @@ def test_a_tapes_film_marks_each_symbol_in_turn():
 
 def test_the_home_pages_recording_ends_as_the_run_does_today():
     ending = last(FSM.train(TASKS[0].traces, FSM.config(recipe="post", restarts=1)))
-    recorded = json.loads((RECORDINGS / "machine.json").read_text(encoding="utf-8"))[-1]
-    assert recorded["panels"][1]["svg"] == machines.hard(ending.machine)["svg"], "run `make pictures`"
+    recording = json.loads((RECORDINGS / "machine.json").read_text(encoding="utf-8"))
+    _, machine = (recording["panels"][number] for number in recording["frames"][-1]["panels"])
+    assert machine["svg"] == machines.leading(ending, TASKS[0].traces.pairs[0], {})["svg"], "run `make pictures`"
 
 
 def test_the_readme_opens_with_a_small_gif():
