@@ -25,7 +25,7 @@ def expect_command(page, command):
     finish(page)
     expect(page.locator(".lab-error:visible, .lab-warning:visible")).to_have_count(0)
     press(page, "Keep")
-    expect(page.locator("code.language-bash")).to_have_text(command)
+    expect(page.get_by_role("dialog").locator("code").first).to_have_text(command)
 
 
 @pytest.mark.parametrize(
