@@ -83,7 +83,7 @@ def test_two_corpora_and_a_test_file_are_as_they_were_left_and_nobody_else_sees_
     expect(line(page)).to_have_text(moods)
     navigate(page, "Compare and reopen")
     page.reload()
-    expect(page.get_by_text("Pin 1, as a command: statelab")).to_be_visible()
+    expect(page.get_by_text("Pin 1: statelab")).to_be_visible()
 
     other_tab = page.context.new_page()
     other_tab.goto(link)

@@ -54,7 +54,7 @@ def expect_command(page, command):
             "statelab tm train builtin:artificial:examples=40,planted=3 --preset quick --epochs 1",
         ),
         (
-            "words?data=upload&corpus_file=topics.csv&text_column=text&word=cow&rounds=20",
+            "words?data=upload&corpus_file=topics.csv&text_column=text&word=cow&rounds=20&window=25",
             "topics.csv",
             "statelab tm embed topics.csv --text-column text --word cow --rounds 20",
         ),

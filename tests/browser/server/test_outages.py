@@ -139,7 +139,7 @@ def test_two_pins_and_the_paused_step_are_kept(visit, site):
     expect(page.locator(TRANSPORT)).to_have_attribute("data-step", "0")
     navigate(page, "Compare and reopen")
     for number in (1, 2):
-        expect(page.get_by_text(f"Pin {number}, as a command: statelab fsm learn task:1")).to_be_visible()
+        expect(page.get_by_text(f"Pin {number}: statelab fsm learn task:1")).to_be_visible()
     expect(visit(page.url).get_by_text("Nothing is kept yet")).to_be_visible()
 
 

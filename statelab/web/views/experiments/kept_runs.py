@@ -84,12 +84,13 @@ def kept_runs(page: Page) -> None:
         lambda title: f"{title}: {listed[title]}",
         max_selections=4,
     )
+    small("Under each run's name is the command that repeats it in a terminal.")
     chosen = {title: kept[title] for title in titles}
     names = _names(visitor, chosen) if len(titles) > 1 else listed
     for (title, result), column in zip(chosen.items(), st.columns(max(len(titles), 2)), strict=False):
         with column:
             st.html(tag("h2", names[title]))
-            small(f"{title}, as a command: {result.command}")
+            small(f"{title}: {result.command}")
             with st.container(horizontal=True):
                 if st.button("Open", key=f"open-{title}"):
                     if result in pages:
