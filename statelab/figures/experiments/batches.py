@@ -98,7 +98,8 @@ def curves(sweep: Sweep, batch: Batch, measure: str) -> Panel:
         curve = line(name, np.arange(len(means)), means, SERIES[at % len(SERIES)], DASHES[at % len(DASHES)])
         picks = {"meta": "pick", "customdata": list(range(at, len(points), series))}
         lines.append(curve | picks | {"mode": "lines+markers", "error_y": {"array": spreads}})
-    figure = plot("The same, as curves", lines, _axis(sweep, 0), axis(sweep.learner.measures[measure]))
+    title = sweep.learner.measures[measure]
+    figure = plot(f"{title} by setting", lines, _axis(sweep, 0), axis(title))
     if sweep.seeds == 1:
         return explained(figure, "Each point is one run. With more seeds, each is repeated with other random choices.")
     return explained(figure, "Each point is the mean of its repeats, and its bar is one standard deviation each way.")
