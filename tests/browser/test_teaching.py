@@ -32,7 +32,7 @@ CHANGES = {
     "experiments": ("Restarts", 150, "histogram"),
     "microscope?view=machine": ("Specificity s", 2.5, "clause-0"),
     "words": ("Target word", "music", "context"),
-    "classifier": ("Epochs", 2, "space"),
+    "classifier": ("Epochs", 2, "explanation"),
     "patterns": ("Points", 60, "plane"),
     "vectors": ("Words", "war army love kiss", "neighbours"),
     "sweeps": ("Epochs", 1, "heatmap"),

@@ -41,7 +41,7 @@ def decision(snapshot: "ClassifierSnapshot", found: Explanation, true_class: int
     if len(found.tied) > 1:
         among = "all classes" if len(found.tied) == len(classes) else " and ".join(classes[at] for at in found.tied)
         cause = "The votes are equal" if found.fired_count else "No rule fits, so the votes are equal"
-        tie = notice(f"A tie. {cause} for {among}, and the first in order is taken.", "warning")
+        tie = notice(f"A tie. {cause} for {among}, and the first in order is taken.")
     return [tag("p.lab-title.lab-outcome", parts), tie]
 
 
