@@ -129,7 +129,9 @@ class AutoencoderSnapshot(TsetlinSnapshot):
         """The words that most suggest the target, with their `feature_evidence`: [("gore", 41.5), ...]."""
         evidence = feature_evidence(*self.states_and_weights())
         evidence[self.target] = 0
-        strongest = np.argsort(-evidence, kind="stable")[:count]
+        place = min(count, len(evidence))
+        contenders = np.flatnonzero(evidence >= np.partition(evidence, -place)[-place])  # sorting all is slow
+        strongest = contenders[np.argsort(-evidence[contenders], kind="stable")][:count]
         return [(self.terms[word], float(evidence[word])) for word in strongest if evidence[word] > 0]
 
     def check(self) -> None:
