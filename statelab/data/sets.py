@@ -86,8 +86,12 @@ class Shelf:
             )
 
     def add_class_work(self, files: Sequence[Upload]) -> None:
-        """They join those that are there, as late answers do. The same file is not taken twice."""
-        joined = ClassWork(tuple(dict.fromkeys((*self.class_work.files, *files))))
+        """They join those that are there, as late answers do.
+
+        A file from an earlier drop is not taken again. Equal files in one drop are the answers of several students.
+        """
+        earlier = set(self.class_work.files)
+        joined = ClassWork((*self.class_work.files, *(file for file in files if file not in earlier)))
         self._check_room("these answers", joined.size - self.class_work.size)
         self.class_work = joined
 

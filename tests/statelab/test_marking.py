@@ -6,8 +6,10 @@ import sys
 import pytest
 
 import statelab
+from engines.files.upload import Upload
 from engines.fsm.exercises.exercise import Exercise
 from engines.fsm.formats.from_regex import from_regex
+from statelab.data.sets import Shelf
 from tests.class_work import (
     STRINGS,
     TARGET,
@@ -216,3 +218,10 @@ def test_the_csv_keeps_formulas_and_strings_of_digits_as_text_and_is_not_marked_
 def test_a_bad_command_says_what_to_do(cli, tmp_path, monkeypatch, words, message):
     monkeypatch.chdir(tmp_path)
     assert message in cli("fsm", "mark", *words, fails=True)
+
+
+def test_equal_answers_in_one_drop_all_count_and_a_second_drop_adds_only_what_is_new():
+    same, late, shelf = Upload("answer.txt", b"1*"), Upload("answer.txt", b"0*"), Shelf()
+    shelf.add_class_work([same, same])
+    shelf.add_class_work([same, late])
+    assert shelf.class_work.files == (same, same, late)
