@@ -217,8 +217,8 @@ class Page:
             return value
         if spec.auto_or:
             spec, widget = spec.about(spec.low), partial(_number_or_auto, placeholder=self._auto_in_words(name))
-        elif spec.choices and value == AUTO and self._auto_in_words(name) != AUTO:
-            summary = self._auto_in_words(name)
+        elif spec.choices and value == AUTO and (in_use := self._auto_in_words(name)) != AUTO:
+            summary = in_use
         form, revision = self.form, self.form.revisions[name]
 
         def changed(new: Any) -> None:
