@@ -14,7 +14,7 @@ from engines.errors import InputError
 from engines.settings import AUTO
 from engines.tables.measurements import Layout, Measurements
 from engines.tables.thresholds import Thresholds
-from engines.tsetlin.classifier.auto_settings import with_thresholds
+from engines.tsetlin.classifier.auto_tables import with_thresholds
 from engines.tsetlin.config import ClassifierConfig
 
 

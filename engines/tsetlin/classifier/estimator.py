@@ -18,7 +18,7 @@ from engines.errors import InputError
 from engines.settings import AUTO
 from engines.stream import Returning, snapshots
 from engines.tables.transformer import ThresholdBinarizer
-from engines.tsetlin.classifier import auto_settings
+from engines.tsetlin.classifier import auto_settings, auto_tables
 from engines.tsetlin.classifier.auto_memory import machine_that_fits
 from engines.tsetlin.classifier.calibration_trial import run_trial
 from engines.tsetlin.classifier.clause_banks import ClauseBanks
@@ -117,7 +117,7 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
         settings = {name: value for name, value in self.get_params().items() if name in ClassifierConfig.settings()}
         config = ClassifierConfig.from_settings(settings | {"seed": self._seed()})
         size = DataSize(self.n_features_in_, len(self.classes_), len(y))  # X is the caller's, and is not counted
-        self.config_ = machine_that_fits(config, partial(auto_settings.for_matrix, ones=matrix.nnz), size)
+        self.config_ = machine_that_fits(config, partial(auto_tables.for_matrix, ones=matrix.nnz), size)
         weights = None
         if self.class_weight is not None:
             weights = compute_class_weight(self.class_weight, classes=self.classes_, y=y)

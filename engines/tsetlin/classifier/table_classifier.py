@@ -12,7 +12,7 @@ from engines.stream import Progress, Stream
 from engines.tables.dataset import most_features_and_ones, table_bytes, table_dataset, tree_baselines
 from engines.tables.measurements import Layout, Measurements
 from engines.tables.thresholds import Thresholds
-from engines.tsetlin.classifier import auto_settings
+from engines.tsetlin.classifier import auto_tables
 from engines.tsetlin.classifier.auto_memory import RunPlan, features_that_fit, plan_run
 from engines.tsetlin.classifier.training import ClassifierTraining
 from engines.tsetlin.config import ClassifierConfig
@@ -74,8 +74,8 @@ def _expected_size(table: Measurements, config: ClassifierConfig) -> DataSize:
 
 def choose_thresholds(table: Measurements, config: ClassifierConfig) -> ClassifierConfig:
     """If their number was left to `auto`, as many as it likes and as fit in memory."""
-    choices = auto_settings.threshold_choices(config, len(table.columns))
-    return features_that_fit(choices, auto_settings.for_table, partial(_expected_size, table))
+    choices = auto_tables.threshold_choices(config, len(table.columns))
+    return features_that_fit(choices, auto_tables.for_table, partial(_expected_size, table))
 
 
 def prepare(
@@ -86,7 +86,7 @@ def prepare(
     config = choose_thresholds(table, config)
     data = dataset_for(table, config, thresholds)
     baselines = tree_baselines(table, data, config.validation) if baseline else None
-    return plan_run(data, DataSize.of(data, table_bytes(table)), config, auto_settings.for_table, baselines)
+    return plan_run(data, DataSize.of(data, table_bytes(table)), config, auto_tables.for_table, baselines)
 
 
 def train(

@@ -18,7 +18,7 @@ from engines.text.corpus import Corpus
 from engines.text.dataset import regression_baseline, svm_baseline, text_dataset
 from engines.text.memory import check_corpus, corpus_bytes
 from engines.text.ngrams import FeatureChoice, NgramFeaturiser
-from engines.tsetlin.classifier import auto_settings
+from engines.tsetlin.classifier import auto_text
 from engines.tsetlin.classifier.auto_memory import RunPlan, features_that_fit, machine_that_fits, plan_run
 from engines.tsetlin.classifier.calibration_trial import trial_rows
 from engines.tsetlin.classifier.clause_banks import compile_kernels
@@ -78,7 +78,7 @@ def _trial_matrix(corpus: Corpus, data: Dataset[Corpus], config: ClassifierConfi
 
 
 def _is_large(corpus: Corpus) -> bool:
-    return corpus.characters >= auto_settings.LARGE_CORPUS
+    return corpus.characters >= auto_text.LARGE_CORPUS
 
 
 def _most_features(corpus: Corpus, config: ClassifierConfig) -> int:
@@ -104,8 +104,8 @@ def prepare(
 ) -> RunPlan:
     """Choose the features and make them, and then choose the machine."""
     is_large, classes = _is_large(corpus), len(classes_of(corpus.balance))
-    choices = auto_settings.text_feature_choices(config, is_large, classes)
-    recipe = partial(auto_settings.for_text, is_large=is_large)
+    choices = auto_text.text_feature_choices(config, is_large, classes)
+    recipe = partial(auto_text.for_text, is_large=is_large)
     smallest = DataSize(_most_features(corpus, choices[-1]), classes, len(corpus))
     limits.require(estimate_machine(machine_that_fits(choices[-1], recipe, smallest), smallest))  # before the slow work
 

@@ -27,6 +27,7 @@ from engines.tsetlin.kernels.bank import (
     state_bytes,
     state_type,
 )
+from engines.tsetlin.kernels.feedback import FORGET, INVALIDATE, MEMORISE, NONE, choose_feedback
 from engines.tsetlin.kernels.random_numbers import draw
 from engines.tsetlin.kernels.simd import (
     any_bit,
@@ -40,19 +41,7 @@ from engines.tsetlin.kernels.simd import (
     zip_first,
     zip_second,
 )
-from engines.tsetlin.kernels.updates import (
-    BEGIN,
-    END,
-    FORGET,
-    INVALIDATE,
-    LABEL,
-    MEMORISE,
-    NONE,
-    OUTPUT,
-    PLACE,
-    choose_feedback,
-    fetch_example,
-)
+from engines.tsetlin.kernels.updates import BEGIN, END, LABEL, OUTPUT, PLACE, fetch_example
 from engines.tsetlin.kernels.waiting_features import (
     LATER,
     SLOT_BITS,

@@ -11,7 +11,7 @@ from engines.text.corpus import Corpus
 from engines.text.ngrams import FeatureChoice, NgramFeaturiser
 from engines.text.pieces import piece_length, pieces_of
 from engines.text.words import word_spans
-from engines.tsetlin.classifier import auto_settings, text_classifier
+from engines.tsetlin.classifier import auto_settings, auto_text, text_classifier
 from engines.tsetlin.classifier.clause_banks import ClauseBanks
 from engines.tsetlin.classifier.probabilities import fit_temperature, probabilities
 from engines.tsetlin.config import ClassifierConfig
@@ -19,8 +19,8 @@ from tests.support import topical_corpus
 
 
 def suited(is_large, rows, classes, **settings):
-    config = auto_settings.with_text_features(ClassifierConfig(**settings), is_large, classes)
-    return auto_settings.for_text(config, auto_settings.Workload(rows, classes, config.features, 200), is_large)
+    config = auto_text.with_text_features(ClassifierConfig(**settings), is_large, classes)
+    return auto_text.for_text(config, auto_settings.Workload(rows, classes, config.features, 200), is_large)
 
 
 def test_a_large_corpus_trains_the_quick_machine():

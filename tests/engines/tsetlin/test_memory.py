@@ -16,7 +16,7 @@ from engines.text.corpus import Corpus
 from engines.text.memory import corpus_bytes
 from engines.text.ngrams import NgramFeaturiser
 from engines.tsetlin import memory
-from engines.tsetlin.classifier import auto_settings, table_classifier, text_classifier
+from engines.tsetlin.classifier import auto_tables, auto_text, table_classifier, text_classifier
 from engines.tsetlin.classifier.auto_memory import machine_that_fits
 from engines.tsetlin.classifier.training import ClassifierTraining
 from engines.tsetlin.config import AutoencoderConfig, ClassifierConfig
@@ -71,10 +71,10 @@ def test_the_most_classes_leave_room_for_their_data(is_large):
     """None stands for a table."""
     auto, classes = ClassifierConfig(), limits.CLASSES
     if is_large is None:
-        features, recipe = 1100, auto_settings.for_table
+        features, recipe = 1100, auto_tables.for_table
     else:
-        features = auto_settings.with_text_features(auto, is_large, classes).features
-        recipe = partial(auto_settings.for_text, is_large=is_large)
+        features = auto_text.with_text_features(auto, is_large, classes).features
+        recipe = partial(auto_text.for_text, is_large=is_large)
     config = machine_that_fits(auto, recipe, DataSize(features, classes, 20_000))
     assert config.clauses >= 20
     assert limits.LIBRARY_BYTES + machine_bytes(config, features, classes) < 2 / 3 * limits.in_force().run_bytes
