@@ -28,6 +28,15 @@ def weighted_setting(advanced: bool) -> Any:
     return setting(True, "Weighted", text, advanced=advanced)
 
 
+def fuzzy_setting(most: int, **details: Any) -> Any:
+    """Declares how fuzzy clauses are: `fuzzy: int = fuzzy_setting(255)`."""
+    text = (
+        "How many false conditions silence a rule. With fewer it still votes, but less for each. "
+        "1 is the ordinary rule, which needs them all."
+    )
+    return setting(1, "Fuzziness", text, 1, most, **details)
+
+
 def _depth_setting(default: int) -> Any:
     text = "Each automaton has 2N states, and includes its literal in the upper N."
     return setting(default, "Memory depth N", text, 1, 32_768, advanced=True)
@@ -43,7 +52,8 @@ def _validation_setting() -> Any:
     return setting(0.0, "Validation share", text, 0, 0.5, advanced=True)
 
 
-MACHINE_SETTINGS = ("clauses", "T", "s", "epochs", "clause_drop", "rivals", "average", "spacing")  # that `auto` chooses
+# Those that `auto` chooses:
+MACHINE_SETTINGS = ("clauses", "T", "s", "epochs", "fuzzy", "clause_drop", "rivals", "average", "spacing")
 TEXT_SETTINGS = ("features", "ngrams", "pieces", "selection")
 TABLE_SETTINGS = ("thresholds",)
 
@@ -136,6 +146,7 @@ class ClassifierConfig(Config):
         advanced=True,
         auto_or=int,
     )
+    fuzzy: int = fuzzy_setting(255, advanced=True, auto_or=int)
     N: int = _depth_setting(128)
     boost: bool = setting(
         True,

@@ -11,6 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Bool, Float, Int
 
+from engines.tsetlin.fuzzy import strength
+
 
 class Feedback(IntEnum):
     MEMORISE = 0  # Type Ia
@@ -28,6 +30,7 @@ class Hyperparameters(NamedTuple):
     literal_budget: int = 0  # most literals a clause may hold and still memorise; 0 for no budget
     weights_keep_sign: bool = True
     weighted: bool = True  # if not, this is the classic machine, whose weights stay at ±1
+    fuzzy: int = 1  # how many false literals silence a clause; see `fuzzy.py`
 
 
 class Draws(NamedTuple):
@@ -47,6 +50,7 @@ class Update(NamedTuple):
     vote: int
     feedback_chance: float
     feedback: list[Feedback]
+    strengths: Int[np.ndarray, " clause"]  # 1 if it fired, unless clauses are fuzzy
 
 
 def update(
@@ -68,8 +72,9 @@ def update(
     true = np.concatenate([features, ~features])
     false = ~true
     included = states >= N
-    fired = active & ~(included & false).any(axis=1)
-    vote = int(np.clip(weights @ fired, -T, T))
+    strengths = active * strength(settings.fuzzy, (included & false).sum(axis=1))
+    fired = strengths > 0
+    vote = int(np.clip(weights @ strengths, -T, T))
     chance = (T - vote if label else T + vote) / (2 * T)
 
     states = states.astype(int)  # a copy
@@ -96,4 +101,4 @@ def update(
     moved = np.where(weight_moves, weights + towards_label, weights)
     if settings.weights_keep_sign:
         moved = np.where(moved == 0, weights, moved)
-    return Update(states, moved, fired, vote, chance, feedback)
+    return Update(states, moved, fired, vote, chance, feedback, strengths)

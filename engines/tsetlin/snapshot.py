@@ -202,6 +202,8 @@ class ClassifierSnapshot(TsetlinSnapshot):
         for predictor in self.voters:
             require(predictor.included, np.dtype(np.uint64), banks * clauses, 2, words_per_half(len(self.terms)))
             require(predictor.weights, np.dtype(np.int32), banks * clauses, outputs)
+            if predictor.fuzzy != self.config.fuzzy:
+                raise ValueError("the clauses do not fit the settings")
         first_class = np.repeat(np.arange(banks), clauses)
         if not self.voters or not all(np.array_equal(each.first_class, first_class) for each in self.voters):
             raise ValueError("the clauses do not fit the classes")

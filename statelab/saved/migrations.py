@@ -72,7 +72,15 @@ def _to_version_3(manifest: Json) -> Json:
     return manifest | {"data": data, "snapshot": snapshot | {"terms": terms, "thresholds": thresholds}}
 
 
-_STEPS = {2: _to_version_2, 3: _to_version_3}  # by the version that each leads to
+def _to_version_4(manifest: Json) -> Json:
+    """Until version 3 every clause was an ordinary one, which the `auto` preset does not take for granted."""
+    if manifest["learner"] not in ("classifier", "patterns"):
+        return manifest
+    snapshot = manifest["snapshot"]
+    return manifest | {"snapshot": snapshot | {"config": snapshot["config"] | {"fuzzy": 1}}}
+
+
+_STEPS = {2: _to_version_2, 3: _to_version_3, 4: _to_version_4}  # by the version that each leads to
 VERSION = max(_STEPS)
 
 

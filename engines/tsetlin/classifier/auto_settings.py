@@ -36,9 +36,13 @@ def voting_epochs(config: ClassifierConfig, epochs: int) -> range:
 
 
 def with_margin(config: ClassifierConfig, weighted_margin: int) -> ClassifierConfig:
-    """Without weights the vote stays small, so the margin is only √clauses."""
+    """Without weights the vote stays small, so the margin is only √clauses.
+
+    Clauses are ordinary unless said otherwise. A fuzzy one votes several times its weight, so the margin grows too.
+    """
+    config = config.filled(fuzzy=1)
     margin = weighted_margin if config.weighted else math.sqrt(config.clauses)
-    return config.filled(T=within(margin, 1, 1_000_000))
+    return config.filled(T=within(margin * math.sqrt(config.fuzzy), 1, 1_000_000))
 
 
 def with_voters(config: ClassifierConfig, rows: int, classes: int) -> ClassifierConfig:

@@ -33,7 +33,7 @@ from engines.tsetlin.rules import Hyperparameters
 
 def can_defer(config: ClassifierConfig) -> bool:
     """Whether `lazy_updates.py` can follow the rules with these settings."""
-    return config.s == 1 and not config.literal_budget
+    return config.s == 1 and not config.literal_budget and config.fuzzy == 1
 
 
 def _resampled(weights: np.ndarray, random: np.random.Generator) -> np.ndarray:
@@ -76,7 +76,7 @@ class ClauseBanks:
         parts = zip(self._states, state.weights, state.events, strict=True)
         self.banks = [make_bank(states, weights, events, usable, config.N) for states, weights, events in parts]
         self._settings = Hyperparameters(
-            config.N, config.T, config.boost, config.literal_budget, not config.coalesced, config.weighted
+            config.N, config.T, config.boost, config.literal_budget, not config.coalesced, config.weighted, config.fuzzy
         )
         self._pool = mask_pool(config.s, self.banks[0].usable.size, config.seed)
 
@@ -218,6 +218,7 @@ class ClauseBanks:
             included=np.concatenate([bank.included for bank in self.banks]),
             weights=np.ascontiguousarray(np.concatenate([bank.weights.T for bank in self.banks])),
             first_class=np.repeat(np.arange(len(self.banks), dtype=np.int32), self.config.clauses),
+            fuzzy=self.config.fuzzy,
         )
 
 

@@ -75,6 +75,7 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
     rivals: str = AUTO
     spacing: int | str = AUTO
     class_weight: str | dict[Any, float] | None = None
+    fuzzy: int | str = AUTO
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

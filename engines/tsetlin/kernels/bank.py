@@ -33,7 +33,7 @@ class Scratch(NamedTuple):
 
     present: UInt64[np.ndarray, " word"]  # the example's features
     false: UInt64[np.ndarray, "half word"]  # the usable literals that it makes false
-    fired: Bool[np.ndarray, " clause"]
+    fired: UInt[np.ndarray, " clause"]  # 0 or 1, or a fuzzy clause's strength
     feedback: UInt[np.ndarray, " clause"]
     candidates: UInt[np.ndarray, " clause"]  # a list of clauses
     tile: UInt[np.ndarray, " byte"]  # one block of states
@@ -45,7 +45,7 @@ class Scratch(NamedTuple):
         return cls(
             present=np.zeros(words, np.uint64),
             false=aligned_zeros((halves, words), np.dtype(np.uint64)),
-            fired=np.zeros(clauses, bool),
+            fired=np.zeros(clauses, np.uint8),
             feedback=np.zeros(clauses, np.uint8),
             candidates=np.zeros(clauses, np.uint32),
             tile=aligned_zeros((WORD_BITS * BLOCK_WORDS * bank.states.itemsize,), np.dtype(np.uint8)),

@@ -7,9 +7,23 @@ words, so it costs its length once for the whole block.
 import numpy as np
 from numba import uint64
 
-from engines.runtime.compiling import kernel
+from engines.runtime.compiling import kernel, kernel_part
 from engines.tsetlin.kernels.bank import NEGATED, ORIGINAL, WORD_BITS
 from engines.tsetlin.kernels.simd import lowest_bit
+
+
+@kernel_part
+def fill_truth(truth: np.ndarray, starts: np.ndarray, features: np.ndarray, is_known: np.ndarray, first: int) -> int:
+    """For the block that starts at row `first`, whose size it returns. An unknown answer makes both literals false."""
+    size = min(WORD_BITS, len(starts) - 1 - first)
+    block = ~uint64(0) >> uint64(WORD_BITS - size)
+    for feature in range(truth.shape[1]):
+        truth[ORIGINAL, feature], truth[NEGATED, feature] = uint64(0), block
+    for row in range(size):
+        for at in range(uint64(starts[first + row]), uint64(starts[first + row + 1])):
+            truth[ORIGINAL, uint64(features[at])] |= uint64(is_known[at]) << uint64(row)
+            truth[NEGATED, uint64(features[at])] &= ~(uint64(1) << uint64(row))
+    return size
 
 
 @kernel(nogil=True, _nrt=False)
@@ -37,16 +51,9 @@ def add_votes_by_block(
     votes: np.ndarray,
     truth: np.ndarray,
 ) -> None:
-    """`truth` is room for a word for each literal. An unknown answer makes both of its literals false."""
+    """`truth` is room for a word for each literal."""
     for first in range(0, len(starts) - 1, WORD_BITS):
-        size = min(WORD_BITS, len(starts) - 1 - first)
-        block = ~uint64(0) >> uint64(WORD_BITS - size)
-        for feature in range(truth.shape[1]):
-            truth[ORIGINAL, feature], truth[NEGATED, feature] = uint64(0), block
-        for row in range(size):
-            for at in range(uint64(starts[first + row]), uint64(starts[first + row + 1])):
-                truth[ORIGINAL, uint64(features[at])] |= uint64(is_known[at]) << uint64(row)
-                truth[NEGATED, uint64(features[at])] &= ~(uint64(1) << uint64(row))
+        fill_truth(truth, starts, features, is_known, first)
         for clause in range(len(included)):
             rows = _rows_where_it_fires(included[clause], truth)
             while rows:

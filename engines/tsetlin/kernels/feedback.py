@@ -15,7 +15,7 @@ MEMORISE, FORGET, INVALIDATE, NONE = map(int, Feedback)
 
 @kernel_part
 def total_vote(weights: np.ndarray, scratch: Scratch) -> int:
-    """Σ weight over the clauses that fired."""
+    """Σ weight × strength."""
     vote = 0
     for clause in range(len(weights)):
         vote += weights[clause] * scratch.fired[clause]
@@ -38,7 +38,7 @@ def draw_feedback(
     for clause in range(len(weights)):
         # These use & for `and`: a branch on a random number cannot be predicted.
         for_feedback, for_weight, _ = clause_draws(key, clause)
-        weight, has_fired = weights[clause], fired[clause]
+        weight, has_fired = weights[clause], fired[clause] > 0
         if_agreeing = MEMORISE if has_fired else FORGET
         if_disagreeing = INVALIDATE if has_fired else NONE
         kind = if_agreeing if (weight >= 0) == label else if_disagreeing

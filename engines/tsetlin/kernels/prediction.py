@@ -1,7 +1,7 @@
 """A trained machine reduced to what prediction needs: each clause's literals and weights."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from engines.runtime.compiling import kernel
 from engines.runtime.parallel import thread_map
 from engines.tsetlin.kernels.bank import NEGATED, ORIGINAL, WORD_BITS
 from engines.tsetlin.kernels.block_votes import add_votes_by_block
+from engines.tsetlin.kernels.fuzzy_votes import ListedClauses, add_fuzzy_votes, list_literals
 from engines.tsetlin.kernels.simd import lowest_bit
 
 VOTES_AT_ONCE = 4_000_000  # rows × classes, where the rows can be taken in parts
@@ -35,11 +36,15 @@ class _ClauseIndex(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Predictor:
-    """Clause c, when it fires, adds `weights[c, j]` to the vote of class `first_class[c] + j`."""
+    """Clause c, when it fires, adds `weights[c, j]` to the vote of class `first_class[c] + j`.
+
+    A fuzzy clause adds that many times its strength.
+    """
 
     included: UInt64[np.ndarray, "clause half word"]
     weights: Int[np.ndarray, "clause output"]
     first_class: Int[np.ndarray, " clause"]
+    fuzzy: int = 1
 
     def __post_init__(self) -> None:
         for array in (self.included, self.weights, self.first_class):
@@ -76,6 +81,8 @@ class Predictor:
 
     def votes(self, matrix: sparse.csr_array, threads: int = 0) -> Int[np.ndarray, "row class"]:
         """Σ weight over the clauses that fire. Here, unlike in training, an empty clause is silent."""
+        if self.fuzzy > 1:
+            return self._fuzzy_votes(matrix, threads)
         return self.votes_counted(matrix, threads, by_block=self._is_quicker_by_block(matrix))
 
     def _is_quicker_by_block(self, matrix: sparse.csr_array) -> bool:
@@ -86,20 +93,39 @@ class Predictor:
         return blocks * per_block < matrix.nnz * math.ceil(clauses / WORD_BITS) / _WORDS_IN_ONE_STEP
 
     def votes_counted(self, matrix: sparse.csr_array, threads: int, by_block: bool) -> Int[np.ndarray, "row class"]:
-        """`votes`, counted for blocks of rows or for each row by an index. The result is the same."""
+        """`votes` of ordinary clauses, counted for blocks of rows or for each row by an index, with equal results."""
         index, words = None if by_block else self._index(), self.included.shape[2]
-        is_known = matrix.data != UNKNOWN
-        votes = np.zeros((matrix.shape[0], self.class_count), np.int64)
 
-        def count(begin: int) -> None:
-            starts = matrix.indptr[begin : begin + _ROWS_PER_JOB + 1]
-            job = self.weights, self.first_class, starts, matrix.indices, is_known, votes[begin:]
+        def count(*rows: np.ndarray) -> None:
+            job = self.weights, self.first_class, *rows
             if index is None:
                 add_votes_by_block(self.included, *job, np.empty((2, words * WORD_BITS), np.uint64))
             else:
                 _add_votes(index, *job, np.zeros(words, np.uint64), np.empty_like(index.nonempty))
 
-        thread_map(count, range(0, len(votes), _ROWS_PER_JOB), threads)
+        return self._in_jobs(count, matrix, threads)
+
+    def _fuzzy_votes(self, matrix: sparse.csr_array, threads: int) -> Int[np.ndarray, "row class"]:
+        starts = np.append(0, self.literal_counts().sum(axis=1).cumsum())
+        clauses = ListedClauses(starts, np.empty(starts[-1], np.int32), self.weights, self.first_class, self.fuzzy)
+        list_literals(self.included, clauses.literals)
+
+        def count(*rows: np.ndarray) -> None:
+            truth = np.empty((2, self.included.shape[2] * WORD_BITS), np.uint64)
+            sums = np.zeros((self.class_count, WORD_BITS), np.int64)
+            add_fuzzy_votes(clauses, *rows, truth, np.empty(WORD_BITS, np.uint8), sums)
+
+        return self._in_jobs(count, matrix, threads)
+
+    def _in_jobs(self, count: Callable[..., None], matrix: sparse.csr_array, threads: int) -> np.ndarray:
+        """`count(starts, features, is_known, votes)` adds up the votes on some of the rows."""
+        is_known = matrix.data != UNKNOWN
+        votes = np.zeros((matrix.shape[0], self.class_count), np.int64)
+
+        def job(begin: int) -> None:
+            count(matrix.indptr[begin : begin + _ROWS_PER_JOB + 1], matrix.indices, is_known, votes[begin:])
+
+        thread_map(job, range(0, len(votes), _ROWS_PER_JOB), threads)
         return votes
 
     def _index(self) -> _ClauseIndex:

@@ -157,6 +157,24 @@ def any_bit(typing: Any, vector: Any) -> Any:
 
 
 @intrinsic
+def bits_per_lane(typing: Any, vector: Any) -> Any:
+    """How many bits are set in each lane."""
+    return vector(vector), lambda context, builder, signature, arguments: _call(builder, "ctpop", *arguments)
+
+
+@intrinsic
+def sum_of_lanes(typing: Any, vector: Any) -> Any:
+    """The sum of the eight lanes of a vector of words."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kind = ir.FunctionType(ir.IntType(64), [vector.llvm])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.vector.reduce.add.v8i64")
+        return builder.call(function, arguments)
+
+    return types.int64(vector), generate
+
+
+@intrinsic
 def load_bits(typing: Any, array: Any, index: Any) -> Any:
     """The `index`-th 64 bits of a contiguous array, as 64 bytes of all zeros or all ones."""
     vector = Vector(8).llvm

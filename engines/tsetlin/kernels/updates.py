@@ -11,6 +11,7 @@ from numba import int64, uint64
 from engines.runtime.compiling import kernel, kernel_part
 from engines.tsetlin.kernels.bank import BLOCK_WORDS, NEGATED, ORIGINAL, VECTOR_BYTES, Bank, Scratch
 from engines.tsetlin.kernels.feedback import choose_feedback, give_feedback, list_chosen, share_a_bit
+from engines.tsetlin.kernels.fuzzy_votes import strength_of
 from engines.tsetlin.kernels.random_numbers import draw
 from engines.tsetlin.kernels.simd import (
     prefetch,
@@ -88,7 +89,13 @@ def update_bank(
 ) -> None:
     """`rules.update` on a sliced bank, for the features whose bits are set in `scratch.present`, which it clears."""
     find_false(bank.usable, scratch)
-    fire(bank, active, scratch)
+    if settings.fuzzy > 1:
+        for clause in range(len(active)):
+            scratch.fired[clause] = (
+                strength_of(bank.included, clause, scratch.false, settings.fuzzy) if active[clause] else 0
+            )
+    else:
+        fire(bank, active, scratch)
     if choose_feedback(settings, bank.weights[output], label, active, key, scratch):
         for at in range(list_chosen(scratch)):
             give_feedback(bank, settings, pool, int64(scratch.candidates[at]), key, scratch)

@@ -26,7 +26,7 @@ def slow_epochs(config, dense, labels, draws_for):
     states, weights, events = banks.state()
     states = states.reshape(*states.shape[:2], -1).astype(int)
     rules = Hyperparameters(
-        config.N, config.T, config.boost, config.literal_budget, not config.coalesced, config.weighted
+        config.N, config.T, config.boost, config.literal_budget, not config.coalesced, config.weighted, config.fuzzy
     )
     usable = np.repeat([True, config.negations], dense.shape[1])
     for epoch in range(config.epochs):
@@ -64,6 +64,9 @@ def fast_epochs(config, dense, labels, defers=False):
         {"s": 3, "coalesced": True},
         {"s": 3.9, "weighted": False, "boost": False},
         {"s": 1000, "T": 1000, "epochs": 8, "N": 128},
+        {"s": 1, "fuzzy": 2, "N": 3, "literal_budget": 4},
+        {"s": 3, "fuzzy": 4, "T": 20, "clause_drop": 0.3},
+        {"s": 3, "fuzzy": 3, "N": 300, "coalesced": True},
     ],
     ids=str,
 )
@@ -79,9 +82,11 @@ def test_the_classifier_kernel(settings, features):
         np.testing.assert_array_equal(ours, theirs)
 
     included = (expected[0] >= config.N).reshape(*expected[0].shape[:2], -1)
-    fired = ~np.einsum("bcl,dl->dbc", included, np.hstack([~dense, dense])) & included.any(axis=-1)
-    votes = np.einsum("dbc,boc->dbo", fired, expected[1]).reshape(len(dense), -1)
-    for by_block in (False, True):
+    false_literals = np.einsum("bcl,dl->dbc", included.astype(int), np.hstack([~dense, dense]))
+    strengths = np.maximum(config.fuzzy - false_literals, 0) * included.any(axis=-1)
+    votes = np.einsum("dbc,boc->dbo", strengths, expected[1]).reshape(len(dense), -1)
+    np.testing.assert_array_equal(banks.predictor().votes(sparse.csr_array(dense)), votes)
+    for by_block in (False, True) if config.fuzzy == 1 else ():
         np.testing.assert_array_equal(banks.predictor().votes_counted(sparse.csr_array(dense), 0, by_block), votes)
 
 
