@@ -18,7 +18,8 @@ import numpy as np
 from jaxtyping import Bool, Float, Int
 
 from engines.sequences.alarms import Alarms
-from engines.sequences.data import Sequences
+from engines.sequences.data import Sequences, gather
+from engines.sequences.fitting.pieces import Pieces
 from engines.stream import require
 
 
@@ -174,8 +175,34 @@ class SequenceModel:
 
     def score(self, data: Sequences) -> SequenceScores:
         """Every step's surprise, for any number of sequences, whose symbols need not be the machine's."""
-        bits = [self.follow(sequence).bits for sequence in data]
-        return SequenceScores(np.concatenate([[], *bits]), data.offsets + np.arange(len(data) + 1), self.threshold)
+        distinct, rows = data.distinct()
+        codes = np.array(self.encode(data.symbols), np.int32)[distinct.codes]
+        scores = self.score_pieces(Pieces.of(Sequences(self.symbols, codes, distinct.offsets)))
+        return SequenceScores(*gather(scores.bits, scores.offsets, rows), self.threshold)
+
+    def score_pieces(self, pieces: Pieces) -> SequenceScores:
+        """`score`, for training. A piece that was cut off from its past opens in any state, as `visits` says."""
+        from engines.sequences.fitting.kernels import step_chances
+
+        each = np.arange(self.states)
+        sources, targets = (np.append(ends, each).astype(np.uint32) for ends in (self.sources, self.targets))
+        labels = np.append(self.labels, np.full(self.states, self.end))  # stopping is an edge too
+        chances = np.empty(len(pieces.codes))
+        step_chances(
+            pieces.codes,
+            np.searchsorted(labels, np.arange(len(self.background) + 1)),
+            sources,
+            targets,
+            np.append(self.probabilities, self.stop) * (1 - self.escape[sources]),
+            self.escape.astype(float),
+            self.background.astype(float),
+            self.landing,
+            np.array([self.start, self.visits / self.visits.sum()], float),
+            np.empty((2, self.states)),
+            chances,
+        )
+        bits = np.log2(1 / np.delete(chances, pieces.offsets[:-1]))
+        return SequenceScores(bits, pieces.offsets - np.arange(len(pieces) + 1), self.threshold)
 
     def sample(self, count: int, seed: int = 0, start: Iterable[str] = (), longest: int = 200) -> list[tuple[str, ...]]:
         """New sequences that begin with `start`, drawn along the edges alone and cut off at `longest` symbols."""

@@ -1,0 +1,89 @@
+"""One small machine that a person can read.
+
+Two large machines are merged down, a state at a time: one that descent found, and a deterministic one that remembers
+the last few symbols. The better of the two stands for each size, and held-out sequences choose the size.
+"""
+
+import numpy as np
+
+from engines.sequences.config import SequenceConfig
+from engines.sequences.finishing import SMOOTHINGS
+from engines.sequences.fitting.em import Fitted, Fitter, Working
+from engines.sequences.fitting.search import StateSearch
+from engines.sequences.fitting.starts import context_machine, random_machine
+from engines.sequences.holding_out import HeldOutSplit, Judged
+from engines.sequences.presets.moments import Chosen, Moment, Showing, noting, watched_descent
+from engines.sequences.snapshot import MERGE, SizeFit
+from engines.settings import AUTO
+from engines.stream import Progress
+
+MOST_READABLE = 30  # states
+_SEARCHED = 60_000  # codes of different sequences. The chosen machine is then fitted to all
+_CONTEXTS = 200
+_TRIFLE = 0.002  # bits per symbol
+_PRICE = 1.0  # of an edge, in log-likelihood
+_GUESS = 0.0005  # the share of the log-likelihood that an edge must gain, if it makes a symbol's target a guess
+_DESCENT, _IMPROVING, _MERGING = 0.5, 0.6, 0.7  # the share of the run that is over after each
+
+
+def choose(split: HeldOutSplit, config: SequenceConfig, random: np.random.Generator, threads: int) -> Showing[Chosen]:
+    pieces = split.training.distinct(_SEARCHED)
+    fixed = None if config.states == AUTO else config.states
+    largest = fixed or MOST_READABLE
+    spare = min(largest + 2, len(pieces.codes))
+    start = random_machine(pieces, spare, random)
+    machine = yield from watched_descent(start, pieces, split.symbols, config.steps, _DESCENT)
+
+    search = StateSearch(Fitter(pieces, threads), random, _PRICE, most=spare + spare // 2, size=fixed)
+    descended = yield from noting(search.settle(machine), "Settling the machine", _DESCENT)
+    yield from noting(search.rounds(machine, 2), "Splitting and merging states", _DESCENT)
+    remembering = yield from noting(
+        search.settle(context_machine(pieces, max(_CONTEXTS, spare))), "Counting", _IMPROVING
+    )
+    tried = [descended]
+    for fitted, pasts in ((search.best, True), (remembering, False)):
+        tried += yield from noting(
+            _merged_down(search, fitted, largest, fixed or 1, pasts), "Trying each size", _IMPROVING
+        )
+
+    by_size = {each.machine.states: each for each in sorted(tried, key=_worth)}
+    sizes = sorted(size for size in by_size if size <= largest)
+    judged = {}
+    for size in sizes:
+        judged[size] = split.judged(by_size[size].machine, SMOOTHINGS[::2])
+        yield Progress("Judging each size", _MERGING)
+    if fixed:
+        chosen = sizes[-1]
+    elif split.held_out:
+        chosen = smallest_as_good(split, judged)
+    else:
+        chosen = max(sizes, key=lambda size: _worth(by_size[size]))
+
+    training = {size: -by_size[size].likelihood / np.log(2) / pieces.steps for size in sizes}
+    chart = tuple(SizeFit(size, float(training[size]), split.per_symbol(judged[size].bits)) for size in sizes)
+    shown = [size for size in reversed(sizes) if size >= chosen]
+    for done, size in enumerate(shown):
+        fraction = _MERGING + (1 - _MERGING) * done / len(shown)
+        yield Moment(MERGE, fraction, f"Merging states that are alike: {size} left", judged[size].model, chart)
+    return Chosen([judged[chosen]], np.ones(1), chart)
+
+
+def smallest_as_good(split: HeldOutSplit, judged: dict[int, Judged]) -> int:
+    """The smallest size that is within one standard error of the best, or within a trifle, on the held-out sequences."""
+    best = min(judged.values(), key=lambda each: split.per_symbol(each.bits))
+    losses = {size: each.bits - best.bits for size, each in judged.items()}
+    return min(
+        size for size, loss in losses.items() if split.per_symbol(loss) <= max(split.standard_error(loss), _TRIFLE)
+    )
+
+
+def _worth(fitted: Fitted) -> float:
+    return fitted.merit(_PRICE) - fitted.machine.guesses * (_PRICE - _GUESS * fitted.likelihood)
+
+
+def _merged_down(search: StateSearch, fitted: Fitted, largest: int, least: int, pasts: bool) -> Working[list[Fitted]]:
+    """The machine at smaller and smaller sizes. From `largest` down, it loses one state at a time."""
+    path = [fitted]
+    while (states := path[-1].machine.states) > least:
+        path.append((yield from search.smaller(path[-1], max((states - largest) // 6, 1), pasts)))
+    return path
