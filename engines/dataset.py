@@ -80,6 +80,24 @@ def hold_out(rows: Indices, labels: Labels, share: float) -> tuple[Indices, Indi
     return np.setdiff1d(rows, held), held
 
 
+class Split(NamedTuple):
+    training: Indices
+    validating: Indices | None
+    testing: Indices  # none, if the examples bring a test set
+
+
+def split_rows(labels: Labels, has_test_set: bool, validation_share: float) -> Split:
+    """The test rows are held out first, and then the validation rows."""
+    training, validating, testing = np.arange(len(labels)), None, np.arange(0)
+    if not has_test_set:
+        training, testing = hold_out(training, labels, TEST_SHARE)
+    if validation_share:
+        training, validating = hold_out(training, labels, validation_share)
+        if not len(validating):
+            raise InputError("There are too few examples to hold any out for validation. Set its share to 0.")
+    return Split(training, validating, testing)
+
+
 def make_dataset(examples: Examples, fit: FitFeaturiser[Examples], validation_share: float) -> Dataset[Examples]:
     """Split the examples, then fit the featuriser on the training rows alone.
 
@@ -88,15 +106,9 @@ def make_dataset(examples: Examples, fit: FitFeaturiser[Examples], validation_sh
     """
     classes = classes_of(examples.balance)
     labels = class_numbers(examples.labels, classes)
-    training, validating = np.arange(len(labels)), None
+    training, validating, testing = split_rows(labels, bool(examples.test), validation_share)
     if examples.test:
         test_labels = class_numbers(examples.test.labels, classes)
-    else:
-        training, testing = hold_out(training, labels, TEST_SHARE)
-    if validation_share:
-        training, validating = hold_out(training, labels, validation_share)
-        if not len(validating):
-            raise InputError("There are too few examples to hold any out for validation. Set its share to 0.")
     featuriser, matrix = fit(examples, training, labels[training])
 
     def rows(which: Indices) -> LabelledRows:

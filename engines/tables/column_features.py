@@ -161,3 +161,17 @@ class ColumnFeatures:
         if admits_a_gap:
             return [self._or_missing(comparison) for comparison in comparisons]
         return comparisons or [f"{self.name} is not missing"]
+
+    def fuzzy_conditions(self, required: list[int], forbidden: list[int], fuzzy: int) -> list[tuple[int, str]]:
+        """A condition for each literal, with its rank among those of its kind: 0 for x > 2 and 1 for x > 1.
+
+        Of a number's bounds on one side only the `fuzzy` strictest matter, since failing those silences the clause.
+        """
+        ranked = []
+        for is_required, places in ((True, required[::-1]), (False, forbidden)):
+            bounds = [place for place in places if place < len(self.cuts)][:fuzzy]
+            others = [place for place in places if place >= len(self.cuts)]
+            for rank, place in (*enumerate(bounds), *enumerate(others)):
+                alone = self.conditions([place], []) if is_required else self.conditions([], [place])
+                ranked += [(rank, condition) for condition in alone or ()]
+        return ranked

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from operator import itemgetter
 from typing import Self
 
 import numpy as np
@@ -102,11 +103,16 @@ class Thresholds:
             ranges[column.name] = column.range(wanted, unwanted)
         return list(ranges.values())
 
-    def conditions(self, required: np.ndarray, forbidden: np.ndarray) -> list[str] | None:
+    def conditions(self, required: np.ndarray, forbidden: np.ndarray, fuzzy: int = 1) -> list[str] | None:
         """The same clause in the table's own words: ["2.5 < petal length ≤ 4.8", "skin = red"].
 
         None if the clause contradicts itself. Lists of excluded categories come last, where they hide nothing else.
+        A fuzzy clause counts the conditions that fail, so each stands alone, and every column's strictest come first.
         """
+        if fuzzy > 1:
+            parts = self._by_column(required, forbidden)
+            ranked = [each for column, *places in parts for each in column.fuzzy_conditions(*places, fuzzy)]
+            return [condition for _, condition in sorted(ranked, key=itemgetter(0))]
         by_column = []
         for column, wanted, unwanted in self._by_column(required, forbidden):
             of_column = column.conditions(wanted, unwanted)

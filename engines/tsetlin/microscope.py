@@ -11,7 +11,8 @@ import numpy as np
 from engines.errors import InputError
 from engines.settings import Config, seed_setting, setting
 from engines.stream import Frame
-from engines.tsetlin.config import margin_setting, specificity_setting, weighted_setting
+from engines.tsetlin.config import fuzzy_setting, margin_setting, specificity_setting, weighted_setting
+from engines.tsetlin.fuzzy import strength
 from engines.tsetlin.kernels.bank import starting_weights, words_per_half
 from engines.tsetlin.kernels.random_numbers import draw, kernel_draws, mask_pool
 from engines.tsetlin.rules import Draws, Hyperparameters, Update, update
@@ -35,6 +36,7 @@ class MicroscopeConfig(Config):
     s: float = specificity_setting(3.0)
     N: int = setting(4, "Memory depth N", "How many rungs a ladder has on either side of the line.", 1, 8)
     weighted: bool = weighted_setting(advanced=False)
+    fuzzy: int = fuzzy_setting(3)
     examples: int = setting(200, "Examples", "How many examples the machine sees.", 1, 500, advanced=True)
     handed: str = setting("", "Handed examples", "Examples put in by hand, each as position:features:label.")
     seed: int = seed_setting()
@@ -97,15 +99,16 @@ class Moment(Frame):
     def summary(self) -> dict[str, float | None]:
         """Accuracy after this update, and how many literals the clauses then hold."""
         included = self.update.states >= self.config.N
-        return {"accuracy": accuracy(self.config.world, included, self.update.weights), "included": int(included.sum())}
+        right = accuracy(self.config.world, included, self.update.weights, self.config.fuzzy)
+        return {"accuracy": right, "included": int(included.sum())}
 
 
-def accuracy(world: str, included: np.ndarray, weights: np.ndarray) -> float:
+def accuracy(world: str, included: np.ndarray, weights: np.ndarray, fuzzy: int = 1) -> float:
     """Over every possible input. `included` has a row of literals for each clause. Empty clauses are silent here."""
     inputs = np.array(list(product([False, True], repeat=len(WORLDS[world]))))
     false = np.hstack([~inputs, inputs])
-    fired = ~(false @ included.T) & included.any(axis=1)
-    says_yes = fired @ weights > 0
+    strengths = strength(fuzzy, false.astype(int) @ included.T) * included.any(axis=1)
+    says_yes = strengths @ weights > 0
     return float(np.mean(says_yes == [_true_label(world, features) for features in inputs]))
 
 
@@ -137,7 +140,7 @@ def moments(config: MicroscopeConfig) -> Iterator[Moment]:
     states = np.full((config.clauses, 2 * features), config.N - 1)
     weights = starting_weights(config.clauses)
     pool = mask_pool(config.s, 2 * words_per_half(features), config.seed)
-    settings = Hyperparameters(config.N, config.T, weighted=config.weighted)
+    settings = Hyperparameters(config.N, config.T, weighted=config.weighted, fuzzy=config.fuzzy)
     for position, example in enumerate(examples(config)):
         draws = kernel_draws(draw(config.seed, position), pool, config.clauses, features)
         result = update(settings, states, weights, example.features, example.label, draws)

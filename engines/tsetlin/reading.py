@@ -76,16 +76,18 @@ class VotingClause(NamedTuple):
     age: int  # 0 for the current machine, 1 for the voting one before it, and so on
     clause: int  # its place in its bank
     rule: Rule
+    fuzzy: int = 1  # above 1, it votes its weight × (fuzzy - the conditions that fail), and never less than 0 times
 
     def record(self, classes: Sequence[object]) -> dict[str, object]:
         """As it is exported. Clauses count from 1, as on the pages."""
         place = {"class": classes[self.for_class], "clause": self.clause + 1, "machine": self.age}
         literals = {"required": self.rule.required, "forbidden": self.rule.forbidden}
-        return place | {"weight": self.weight, "rule": str(self.rule)} | literals
+        fuzziness = {"fuzzy": self.fuzzy} if self.fuzzy > 1 else {}
+        return place | {"weight": self.weight, "rule": str(self.rule)} | fuzziness | literals
 
 
 def all_clauses(voters: Sequence["Predictor"], wording: Wording) -> Iterator[VotingClause]:
-    """Every clause that can vote, in full. The weights of those that hold for an example add up to its votes."""
+    """Every clause that can vote, in full. What they cast for an example adds up to its votes."""
     for age, predictor in enumerate(reversed(voters)):
         for clause in np.flatnonzero(predictor.literal_counts().any(axis=1)).tolist():
             rule, place = wording(*predictor.literals(clause)), clause % predictor.clauses_per_bank
@@ -93,4 +95,4 @@ def all_clauses(voters: Sequence["Predictor"], wording: Wording) -> Iterator[Vot
                 continue
             for output in np.flatnonzero(predictor.weights[clause]).tolist():
                 for_class = int(predictor.first_class[clause]) + output
-                yield VotingClause(for_class, int(predictor.weights[clause, output]), age, place, rule)
+                yield VotingClause(for_class, int(predictor.weights[clause, output]), age, place, rule, predictor.fuzzy)

@@ -43,6 +43,11 @@ class TsetlinSnapshot(Snapshot):
     events: Int[np.ndarray, "bank clause feedback"]
     curves: Float[np.ndarray, "snapshot column"]  # the columns are CURVES
 
+    @property
+    def fuzzy(self) -> int:
+        """How many false literals silence a clause."""
+        return getattr(self.config, "fuzzy", 1)
+
     def states_and_weights(
         self, class_: int = 0
     ) -> tuple[UInt[np.ndarray, "clause half feature"], Int[np.ndarray, " clause"]]:

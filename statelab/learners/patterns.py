@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 class PatternsLearner(ClassifyingLearner[Measurements, "TableClassifierSnapshot"]):
     name = "patterns"
     title = "Table classifier"
-    version = 3
+    version = 4
     help = "Train a classifier on a table of measurements."
     page = "patterns"
     example = "row"

@@ -38,11 +38,11 @@ def voting_epochs(config: ClassifierConfig, epochs: int) -> range:
 def with_margin(config: ClassifierConfig, weighted_margin: int) -> ClassifierConfig:
     """Without weights the vote stays small, so the margin is only √clauses.
 
-    Clauses are ordinary unless said otherwise. A fuzzy one votes several times its weight, so the margin grows too.
+    Clauses are ordinary unless said otherwise. Fuzzy ones cast more votes, so the margin grows with ∜fuzzy.
     """
     config = config.filled(fuzzy=1)
     margin = weighted_margin if config.weighted else math.sqrt(config.clauses)
-    return config.filled(T=within(margin * math.sqrt(config.fuzzy), 1, 1_000_000))
+    return config.filled(T=within(margin * config.fuzzy**0.25, 1, 1_000_000))
 
 
 def with_voters(config: ClassifierConfig, rows: int, classes: int) -> ClassifierConfig:

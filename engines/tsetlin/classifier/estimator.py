@@ -19,6 +19,7 @@ from engines.settings import AUTO
 from engines.stream import Returning, snapshots
 from engines.tables.transformer import ThresholdBinarizer
 from engines.tsetlin.classifier import auto_settings, auto_tables
+from engines.tsetlin.classifier.audition import Audition, with_winner
 from engines.tsetlin.classifier.auto_memory import machine_that_fits
 from engines.tsetlin.classifier.calibration_trial import run_trial
 from engines.tsetlin.classifier.clause_banks import ClauseBanks
@@ -117,6 +118,9 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
             raise InputError("The labels hold only one class. Give examples of at least two.")
         settings = {name: value for name, value in self.get_params().items() if name in ClassifierConfig.settings()}
         config = ClassifierConfig.from_settings(settings | {"seed": self._seed()})
+        if config.values()["fuzzy"] == AUTO and not auto_tables.is_like_text(*matrix.shape, matrix.nnz):
+            audition = Audition(self._labels(y), matrix.shape[1], lambda rows, *_: matrix[rows], self.threads)
+            config = with_winner(config, audition.winner(thresholds=1))
         size = DataSize(self.n_features_in_, len(self.classes_), len(y))  # X is the caller's, and is not counted
         self.config_ = machine_that_fits(config, partial(auto_tables.for_matrix, ones=matrix.nnz), size)
         weights = None
@@ -202,8 +206,8 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
     def _wording(self, feature_names: Any) -> tuple[list[str], Wording]:
         check_is_fitted(self)
         if isinstance(feature_names, ThresholdBinarizer):
-            thresholds = feature_names.thresholds_
-            return list(thresholds.names), lambda *halves: rule_of_conditions(thresholds.conditions(*halves))
+            conditions = partial(feature_names.thresholds_.conditions, fuzzy=self.config_.fuzzy)
+            return list(feature_names.thresholds_.names), lambda *halves: rule_of_conditions(conditions(*halves))
         if feature_names is None:
             feature_names = getattr(self, "feature_names_in_", [f"x{at}" for at in range(self.n_features_in_)])
         names = list(map(str, feature_names))

@@ -8,6 +8,7 @@ import numpy as np
 from jaxtyping import Bool, Float, Int
 
 from engines.text.pieces import MORE
+from engines.tsetlin.fuzzy import strength
 from engines.tsetlin.kernels.bank import NEGATED, ORIGINAL, pack_bits
 from engines.tsetlin.reading import VotingClause, Wording
 
@@ -69,7 +70,7 @@ def _shares(involved: Bool[np.ndarray, "clause present"]) -> Float[np.ndarray, "
 class _Tally(NamedTuple):
     """What one machine makes of one example."""
 
-    cast: Int[np.ndarray, "class clause"]  # the weight of each clause that fires, by its place in its bank; else 0
+    cast: Int[np.ndarray, "class clause"]  # each clause's weight × strength, by its place in its bank
     silenced: Float[np.ndarray, "class present"]
     enabled: Float[np.ndarray, "class present"]
 
@@ -77,21 +78,20 @@ class _Tally(NamedTuple):
 def _tally(predictor: "Predictor", answers: np.ndarray) -> _Tally:
     present = np.flatnonzero(answers == 1)
     false = pack_bits(np.stack([answers != 1, answers != 0]))  # an unknown answer makes both literals false
-    has_false = (predictor.included & false).any(axis=2)
-    fired = predictor.included.any(axis=(1, 2)) & ~has_false.any(axis=1)
-    silencers = predictor.includes(NEGATED, present) & ~has_false[:, [ORIGINAL]]
-    enablers = predictor.includes(ORIGINAL, present) & fired[:, None]
+    false_literals = np.bitwise_count(predictor.included & false).sum(axis=2, dtype=np.int64)  # clause, half
+    strengths = strength(predictor.fuzzy, false_literals.sum(axis=1)) * predictor.included.any(axis=(1, 2))
+    lost = strength(predictor.fuzzy, false_literals[:, ORIGINAL]) - strengths  # to its negations
 
     classes, clauses = predictor.class_count, predictor.clauses_per_bank
-    banks = len(fired) // clauses
+    banks = len(strengths) // clauses
     weights = predictor.weights.reshape(banks, clauses, -1).transpose(0, 2, 1)  # bank, output, clause
 
-    def shared_among(involved: Bool[np.ndarray, "clause present"]) -> Float[np.ndarray, "class present"]:
-        shares = _shares(involved).reshape(banks, clauses, len(present))
-        return (weights @ shares).reshape(classes, len(present))
+    def shared_among(half: int, amounts: Int[np.ndarray, " clause"]) -> Float[np.ndarray, "class present"]:
+        shares = amounts[:, None] * _shares(predictor.includes(half, present))
+        return (weights @ shares.reshape(banks, clauses, len(present))).reshape(classes, len(present))
 
-    cast = (weights * fired.reshape(banks, 1, clauses)).reshape(classes, clauses)
-    return _Tally(cast, shared_among(silencers), shared_among(enablers))
+    cast = (weights * strengths.reshape(banks, 1, clauses)).reshape(classes, clauses)
+    return _Tally(cast, shared_among(NEGATED, lost), shared_among(ORIGINAL, strengths))
 
 
 class Explainer:

@@ -170,7 +170,7 @@ class Search:
             "learner": digest(self.learner.name),
             "version of the learner": digest(tuning_of(self.learner).version_on(data, start)),
             "data": digest(data.fingerprint),
-            "settings or seed": digest(start.values()),
+            "settings or seed": digest(tuning_of(self.learner).deciding_settings(start)),
             "ranges": digest({name: str(allowed) for name, allowed in space.items()}),
             "number of trials at once": digest(self.effort.parallel),
         }

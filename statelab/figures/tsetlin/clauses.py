@@ -9,6 +9,7 @@ import numpy as np
 
 from engines.text.pieces import MORE
 from engines.tsetlin.classifier.explain import planted_found
+from engines.tsetlin.fuzzy import strength
 from engines.tsetlin.reading import LITERALS_SHOWN, Rule, rule_of_conditions, strongest_first
 from engines.wording import counted
 from statelab.figures.panel import Html, Panel, message, table, tag, text_panel
@@ -65,6 +66,16 @@ def _read(snapshot: "TsetlinSnapshot", states: np.ndarray, shown: int = LITERALS
     return most_telling(snapshot, *strongest_first(states, snapshot.config.N), shown)
 
 
+def when_it_votes(snapshot: "TsetlinSnapshot") -> str:
+    """How to read this machine's rules."""
+    if snapshot.fuzzy == 1:
+        return "A rule votes when all its conditions hold."
+    return (
+        f"These rules are fuzzy: one casts its votes {snapshot.fuzzy} times when all its conditions hold, "
+        "and once less for each that fails."
+    )
+
+
 def heaviest_first(weights: np.ndarray) -> np.ndarray:
     """The clauses' numbers, whatever side they vote for."""
     return np.argsort(-np.abs(weights), kind="stable")
@@ -87,8 +98,8 @@ def rules(snapshot: "TsetlinSnapshot", of_class: int, shown: slice) -> Panel:
     if not rows:
         return message("The rules that have conditions all fit on earlier pages." if shown.start else NO_RULES_YET)
     what_to_see = (
-        "The strongest rules, or clauses, come first. When all of a rule's conditions hold, it casts its votes: "
-        "for (+) or against (−). A condition with NOT, a negation, holds when its word is absent."
+        f"The strongest rules, or clauses, come first. {when_it_votes(snapshot)} "
+        "Votes are for (+) or against (−). A condition with NOT, a negation, holds when its word is absent."
     )
     return text_panel(tag("p.lab-small", what_to_see), table(("Clause", "Votes", "Conditions"), rows))
 
@@ -141,7 +152,7 @@ def leading_rules(snapshot: "ClassifierSnapshot", train: "LabelledRows") -> Pane
         states, weights = snapshot.states_and_weights(of_class)
         included = (states >= snapshot.config.N).reshape(len(states), -1)
         clauses = np.flatnonzero((weights > 0) & included.any(axis=1))
-        holds = false @ included[clauses].T == 0
+        holds = strength(snapshot.fuzzy, false @ included[clauses].T) > 0
         is_own = labels == of_class
         for at in _cover(holds, is_own, lengths=included[clauses].sum(axis=1), most=each):
             right = holds[is_own, at].sum()
@@ -153,6 +164,8 @@ def leading_rules(snapshot: "ClassifierSnapshot", train: "LabelledRows") -> Pane
         "Each class's strongest come first; many more rules vote. Finds: how many of the class's training rows the "
         "rule fits. Right: how many of the rows that it fits are of that class."
     )
+    if snapshot.fuzzy > 1:
+        what_to_see += f" These rules are fuzzy: one still fits if up to {snapshot.fuzzy - 1} of its conditions fail."
     return text_panel(
         tag("p.lab-heading", "The most telling rules that it learned"),
         table(("Class", "When", "Finds", "Right"), rows),
@@ -171,7 +184,7 @@ def heaviest_of_each_class(snapshot: "ClassifierSnapshot") -> Panel:
         rows += [(name, rule_cell(rule), f"{weight:+d}") for weight, rule in islice(for_it, each)]
     if not rows:
         return message(NO_RULES_YET)
-    what_to_see = "A rule votes for its class when a row fits it. To see an example, give this run its data again."
+    what_to_see = f"{when_it_votes(snapshot)} To see an example, give this run its data again."
     return text_panel(
         tag("p.lab-heading", "The strongest rules that it learned"),
         table(("Class", "When", "Votes"), rows),

@@ -13,7 +13,7 @@ from engines.tsetlin.classifier.explain import Explanation, explain
 from engines.wording import counted
 from statelab.figures.panel import Html, Panel, notice, table, tag, text_panel
 from statelab.figures.tsetlin import pixels
-from statelab.figures.tsetlin.clauses import most_telling, rule_cell
+from statelab.figures.tsetlin.clauses import most_telling, rule_cell, when_it_votes
 
 if TYPE_CHECKING:
     from engines.tsetlin.classifier.table_classifier import TableClassifierSnapshot
@@ -68,7 +68,7 @@ def _fired(snapshot: "ClassifierSnapshot", found: Explanation) -> list[Html | No
     earlier = " Copies of the machine from earlier in its training vote too, which steadies the answer."
     return [
         tag("p.lab-title", f"{counted(found.fired_count, 'rule')} voted{cut}"),
-        tag("p.lab-small", "A rule votes when all its conditions hold.", earlier if ages else None),
+        tag("p.lab-small", when_it_votes(snapshot), earlier if ages else None),
         table(("Class", "Votes", "Conditions", ages), rows) if rows else None,
     ]
 

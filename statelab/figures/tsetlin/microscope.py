@@ -41,12 +41,19 @@ def _sentence(moment: Moment) -> str:
             )
         case "fire":
             count = f"{update.fired.sum()} of {len(update.fired)}"
+            if (fuzzy := moment.config.fuzzy) > 1:
+                return (
+                    f"A fuzzy clause starts at strength {fuzzy}, and loses 1 for each false literal in its band. "
+                    f"It fires if any strength is left, and {count} do."
+                )
             return f"A clause fires when no literal in its shaded band is false, and {count} do."
         case "vote":
-            total = int(moment.weights @ update.fired)
+            total = int(moment.weights @ update.strengths)
+            times = ", each times its strength," if moment.config.fuzzy > 1 else ""
             clipped = f", which is clipped to the margin T and counts as {update.vote:+d}"
             return (
-                f"The firing clauses' weights add up to a vote of {total:+d}{clipped if total != update.vote else ''}. "
+                f"The firing clauses' weights{times} add up to a vote of {total:+d}"
+                f"{clipped if total != update.vote else ''}. "
                 f"The label asks for {goal:+d}, so each clause gets feedback with chance {update.feedback_chance:.0%}."
             )
         case "feedback":
@@ -90,9 +97,10 @@ def _verdicts(moment: Moment, clause: int) -> list[str]:
     update, reached = moment.update, PHASES.index(moment.phase)
     drew = moment.draws.feedback[clause]
     kind, why = _WHY.get(update.feedback[clause], ("tokens stay", "silent, and on the other side"))
+    how_strongly = f" at strength {update.strengths[clause]} of {fuzzy}" if (fuzzy := moment.config.fuzzy) > 1 else ""
     lines = [
-        "fires" if update.fired[clause] else "silent",
-        f"votes {moment.weights[clause] if update.fired[clause] else 0:+d}",
+        f"fires{how_strongly}" if update.fired[clause] else "silent",
+        f"votes {moment.weights[clause] * update.strengths[clause]:+d}",
         f"drew {drew:.0%}: {kind}",
         why if drew < update.feedback_chance else f"not below {update.feedback_chance:.0%}",
         _weight_draw(moment, clause),

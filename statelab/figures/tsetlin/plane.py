@@ -11,10 +11,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from engines.tables.measurements import Measurements, Range, in_digits
+from engines.tsetlin.fuzzy import strength
 from engines.tsetlin.reading import Rule, strongest_first
 from engines.wording import counted
 from statelab.figures.palette import ACCENT, HALVES, MUTED, SERIES, faded
 from statelab.figures.panel import Html, Panel, explained, message, picture, tag, text_panel, with_numbers
+from statelab.figures.soft_edges import MOST_EDGES, edge_levels, outline, strengths_by_cell
 from statelab.figures.tsetlin.clauses import NO_RULES_YET, heaviest_first, rule_cell
 
 if TYPE_CHECKING:
@@ -94,10 +96,11 @@ def _clauses(snapshot: "TableClassifierSnapshot") -> list[Clause]:
         of_class, place = divmod(number, snapshot.config.clauses)
         states = banks[of_class][0][place]
         literals = strongest_first(states, snapshot.config.N)
-        return Clause(number, of_class, int(weights[number]), states, *literals, snapshot.rule(*literals))
+        return Clause(number, of_class, int(weights[number]), states, *literals, snapshot.rule(*literals, shown=2))
 
     in_order = map(clause, heaviest_first(weights).tolist())
-    return list(islice((each for each in in_order if each.rule.required), _MOST_CLAUSES))
+    most = _MOST_CLAUSES // min(snapshot.fuzzy, MOST_EDGES)
+    return list(islice((each for each in in_order if each.rule.required), most))
 
 
 def winners_by_cell(snapshot: "TableClassifierSnapshot") -> np.ndarray:
@@ -148,6 +151,27 @@ def _rectangles(snapshot: "TableClassifierSnapshot", clauses: list[Clause], fram
             )
 
 
+def _soft_rectangles(snapshot: "TableClassifierSnapshot", clauses: list[Clause], frame: Viewport) -> Iterator[Html]:
+    """A fuzzy clause has an edge where it votes most, and fainter ones further out."""
+    x, y = (column.cuts for column in snapshot.thresholds.columns)
+    xs, ys = [frame.across(cut) for cut in (-np.inf, *x, np.inf)], [frame.down(cut) for cut in (-np.inf, *y, np.inf)]
+    for clause in clauses:
+        strengths = strengths_by_cell(snapshot.thresholds, clause.required, clause.forbidden, snapshot.fuzzy)
+        colour = _CLASS_COLOURS[clause.of_class]
+        for level in edge_levels(strengths):
+            yield tag(
+                f"path.lab-rectangle.lab-soft.lab-{clause.side}.clause-{clause.number}",
+                d=outline(strengths >= level, xs, ys),
+                stroke=colour,
+                fill=colour,
+                fill_opacity=0.08 if clause.side == "for" else 0.0,
+                fill_rule="evenodd",
+                stroke_opacity=0.8 if clause.side == "for" else 0.0,
+                opacity=f"{0.2 + 0.8 * (level / snapshot.fuzzy) ** 2:.2f}",
+                data_clause=clause.number,
+            )
+
+
 def _points(
     snapshot: "TableClassifierSnapshot", table: Measurements, clauses: list[Clause], frame: Viewport
 ) -> Iterator[Html]:
@@ -159,7 +183,8 @@ def _points(
     drawn = snapshot.thresholds.answers(table.part(rows).columns)
 
     def covered_by(clause: Clause) -> Any:
-        return drawn[:, clause.required].all(axis=1) & ~drawn[:, clause.forbidden].any(axis=1)
+        false = (~drawn[:, clause.required]).sum(axis=1) + drawn[:, clause.forbidden].sum(axis=1)
+        return strength(snapshot.fuzzy, false) > 0
 
     covers = {f".clause-{clause.number}": covered_by(clause).tolist() for clause in clauses}
     for at, row in enumerate(rows.tolist()):
@@ -207,7 +232,7 @@ def regions(
     svg = tag(
         "svg.lab-plane",
         _regions(snapshot, view),
-        _rectangles(snapshot, clauses, view),
+        (_rectangles if snapshot.fuzzy == 1 else _soft_rectangles)(snapshot, clauses, view),
         _points(snapshot, table, clauses, view) if with_points else None,
         None if example is None else _ring(table, example, view),
         _axes(table, view),
@@ -216,9 +241,10 @@ def regions(
         **pickable,
     )
     key = "  ".join(f"{sign} {name}" for sign, name in zip(SIGNS, snapshot.classes, strict=False))
-    what_to_see = (
-        "Each rectangle is a rule that votes for a class. The ground has the winner's colour, or none in a tie."
-    )
+    shapes = "Each rectangle is a rule that votes for a class."
+    if snapshot.fuzzy > 1:
+        shapes = "Each shape is a fuzzy rule for a class, which votes less towards its fainter edges."
+    what_to_see = f"{shapes} The ground has the winner's colour, or none in a tie."
     ring = "" if example is None else " The ring is the example."
     figure = explained(picture(svg, "What it learned", f"classes: {key}"), what_to_see + ring)
     return with_numbers(figure, lambda: _point_rows(table))

@@ -77,7 +77,9 @@ def machine_in_words(snapshot: "ClassifierSnapshot") -> str:
     config = snapshot.config
     clauses = f"{config.clauses:,} {'weighted' if config.weighted else 'unweighted'} clauses"
     features = counted(len(snapshot.terms), "feature")
-    return f"{clauses} {'in all' if config.coalesced else 'a class'}, T = {config.T:,}, s = {config.s:g}, {features}"
+    fuzziness = f", fuzziness {config.fuzzy}" if config.fuzzy > 1 else ""
+    settings = f"T = {config.T:,}, s = {config.s:g}{fuzziness}"
+    return f"{clauses} {'in all' if config.coalesced else 'a class'}, {settings}, {features}"
 
 
 def machine(snapshot: "ClassifierSnapshot") -> Panel:

@@ -21,7 +21,11 @@ if TYPE_CHECKING:
 
 # A search ranks this many features once, or all of them if it needs more, and each trial takes the first few.
 _RANKED_FEATURES = 50_000
-TSETLIN_RANGES: dict[str, Times | tuple[float, float]] = {"clause_drop": (0, 0.75), "literal_budget": (0, 64)}
+TSETLIN_RANGES: dict[str, Times | tuple[float, float]] = {
+    "clause_drop": (0, 0.75),
+    "literal_budget": (0, 64),
+    "fuzzy": (1, 20),
+}
 
 
 class TsetlinTuning(Tuning[D, C]):
@@ -40,6 +44,8 @@ class WordTuning(TsetlinTuning[Corpus, AutoencoderConfig]):
 
 
 class ClassifierTuning(TsetlinTuning[D, ClassifierConfig]):
+    neutral = {"fuzzy": 1}
+
     @abstractmethod
     def _prepare(self, data: D, config: ClassifierConfig) -> "RunPlan":
         """The rows that a run would use, and its config with the `auto` settings filled in."""
@@ -93,7 +99,8 @@ class TableTuning(ClassifierTuning[Measurements]):
     sweep_axes = {"s": "2, 4, 10", "T": "50, 200"}
     searched = ("s", "T", "clauses", "thresholds")
     search_ranges = TSETLIN_RANGES | {"s": (1.5, 20), "T": Times(1 / 8, 8), "clauses": Times(1 / 4, 2)}
-    changed_only = {3: _has_gaps_or_many_categories}
+    # Version 4 changed only what `auto` chooses, and a search is known by the settings that it starts from.
+    changed_only = {3: _has_gaps_or_many_categories, 4: lambda table, config: False}
 
     def _prepare(self, data: Measurements, config: ClassifierConfig) -> "RunPlan":
         from engines.tsetlin.classifier.table_classifier import prepare

@@ -48,6 +48,13 @@ class Tuning(Generic[D, C]):
     # A version of the learner that changed only some results → whether it did for this data and config.
     changed_only: ClassVar[Mapping[int, Callable[[Any, Any], bool]]] = {}
 
+    # Settings that came after searches were first stored → the value that changes nothing.
+    neutral: ClassVar[Mapping[str, Value]] = {}
+
+    def deciding_settings(self, config: C) -> dict[str, Value]:
+        """What a stored search is known by, so that it carries on in a release that has more settings."""
+        return {name: value for name, value in config.values().items() if self.neutral.get(name) != value}
+
     def version_on(self, data: D, config: C) -> int:
         """The last version that changed the results of such a run. A stored search carries on until then."""
         version = self.learner.version

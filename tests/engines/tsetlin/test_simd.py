@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 from numba import njit
+from scipy import sparse
 
 from engines.tsetlin.classifier import clause_banks
 from engines.tsetlin.config import ClassifierConfig
-from engines.tsetlin.kernels import lazy_updates, simd
+from engines.tsetlin.kernels import lazy_updates, prediction, simd
 from engines.tsetlin.kernels.bank import Scratch, make_bank, pack_bits, padded_states
 from engines.tsetlin.kernels.planes import slice_states, step_automata
 from engines.tsetlin.kernels.simd import load, store, store_top_bits
@@ -81,15 +82,22 @@ def test_each_processor_gets_vector_instructions(function, arguments, automata, 
 @pytest.mark.skipif(not (QEMU and LINKER), reason="It needs qemu-user-static and binutils-aarch64-linux-gnu")
 @pytest.mark.parametrize(
     ("settings", "defers"),
-    [({"s": 3.5, "N": 5}, False), ({"s": 2, "N": 2048}, False), ({"s": 1, "N": 5}, True)],
+    [
+        ({"s": 3.5, "N": 5}, False),
+        ({"s": 2, "N": 2048}, False),
+        ({"s": 1, "N": 5}, True),
+        ({"s": 3, "fuzzy": 4}, False),
+    ],
     ids=str,
 )
 def test_arm_gives_the_same_machine(settings, defers, monkeypatch, tmp_path):
     config = ClassifierConfig(preset="quick", clauses=7, T=6, epochs=1, **settings)
     dense, labels = problem(700, rows=200, classes=2)
     expected = fast_epochs(config, dense, labels)
+    votes = expected.predictor().votes(sparse.csr_array(dense))
     monkeypatch.setattr(simd, "HAS_MOVEMASK", False)
     kernels = [
+        (prediction, "add_fuzzy_votes"),
         (clause_banks, "slice_states"),
         (clause_banks, "train_on_examples"),
         (lazy_updates, "_turn"),
@@ -102,3 +110,4 @@ def test_arm_gives_the_same_machine(settings, defers, monkeypatch, tmp_path):
     for ours, theirs in zip(on_arm.state(), expected.state(), strict=True):
         np.testing.assert_array_equal(ours, theirs)
     np.testing.assert_array_equal(on_arm.predictor().included, expected.predictor().included)
+    np.testing.assert_array_equal(on_arm.predictor().votes(sparse.csr_array(dense)), votes)

@@ -28,7 +28,7 @@ def test_the_worked_example():
     rows = list(table_rows(["(start)", "", "", ""], [["", ""]] * 2, states, weights))
     for review, label in (("good", True), ("good bad", False), ("bad", False), ("good", True)):
         features = np.array(["good" in review, "bad" in review])
-        states, weights, fired, vote, chance, feedback = update(
+        states, weights, fired, vote, chance, feedback, _ = update(
             Hyperparameters(N, T), states, weights, features, label, EVERY_CHANCE_COMES_UP
         )
         what_happened = [["yes" if fired[clause] else "no", feedback[clause].name.lower()] for clause in range(2)]

@@ -23,6 +23,7 @@ _ON_LADDERS = (
     "Each token looks after one condition, or literal. A clause is the rule made of those in its shaded band. "
     "When they are all true it fires, and adds its weight to the vote. Feedback then moves the tokens."
 )
+_ON_FUZZY_CLAUSES = " A fuzzy clause forgives a few false literals, but each one makes its vote smaller."
 
 
 def _press(page: Page, live: Live[Turn], config: AutomatonConfig, is_reward: bool) -> None:
@@ -99,7 +100,8 @@ def machine(page: Page) -> None:
     ladders = [Part(f"clause-{at}", partial(microscope.ladders, clause=at), 325) for at in range(config.clauses)]
     per_row = config.clauses if config.clauses <= 4 else 3
     cells = [Stack(ladders[at : at + 1]) for at in range(math.ceil(config.clauses / per_row) * per_row)]
-    key = Part("key", lambda _: text_panel(tag("p.lab-small", _ON_LADDERS)))
+    on_fuzziness = _ON_FUZZY_CLAUSES if config.fuzzy > 1 else None
+    key = Part("key", lambda _: text_panel(tag("p.lab-small", _ON_LADDERS, on_fuzziness)))
     rows = [
         [Stack([Part("result", microscope.result), Part("narration", microscope.narration)])],
         *(cells[first : first + per_row] for first in range(0, len(cells), per_row)),
