@@ -110,8 +110,9 @@ class Thresholds:
         A fuzzy clause counts the conditions that fail, so each stands alone, and every column's strictest come first.
         """
         if fuzzy > 1:
-            parts = self._by_column(required, forbidden)
-            ranked = [each for column, *places in parts for each in column.fuzzy_conditions(*places, fuzzy)]
+            ranked = []
+            for column, wanted, unwanted in self._by_column(required, forbidden):
+                ranked += column.fuzzy_conditions(wanted, unwanted, fuzzy)
             return [condition for _, condition in sorted(ranked, key=itemgetter(0))]
         by_column = []
         for column, wanted, unwanted in self._by_column(required, forbidden):

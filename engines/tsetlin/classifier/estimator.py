@@ -118,7 +118,7 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
             raise InputError("The labels hold only one class. Give examples of at least two.")
         settings = {name: value for name, value in self.get_params().items() if name in ClassifierConfig.settings()}
         config = ClassifierConfig.from_settings(settings | {"seed": self._seed()})
-        if config.values()["fuzzy"] == AUTO and not auto_tables.is_like_text(*matrix.shape, matrix.nnz):
+        if config.values()["fuzzy"] == AUTO and not auto_tables.is_like_text(len(y), matrix.shape[1], matrix.nnz):
             audition = Audition(self._labels(y), matrix.shape[1], lambda rows, *_: matrix[rows], self.threads)
             config = with_winner(config, audition.winner(thresholds=1))
         size = DataSize(self.n_features_in_, len(self.classes_), len(y))  # X is the caller's, and is not counted

@@ -34,6 +34,15 @@ class _ClauseIndex(NamedTuple):
     required_bits: UInt64[np.ndarray, " entry"]
 
 
+class _Rows(NamedTuple):
+    """Some rows of a CSR matrix, and the votes on them."""
+
+    starts: Int[np.ndarray, " row_and_1"]
+    features: Int[np.ndarray, " entry"]
+    is_known: Bool[np.ndarray, " entry"]
+    votes: Int[np.ndarray, "row class"]
+
+
 @dataclass(frozen=True, eq=False)
 class Predictor:
     """Clause c, when it fires, adds `weights[c, j]` to the vote of class `first_class[c] + j`.
@@ -96,7 +105,7 @@ class Predictor:
         """`votes` of ordinary clauses, counted for blocks of rows or for each row by an index, with equal results."""
         index, words = None if by_block else self._index(), self.included.shape[2]
 
-        def count(*rows: np.ndarray) -> None:
+        def count(rows: _Rows) -> None:
             job = self.weights, self.first_class, *rows
             if index is None:
                 add_votes_by_block(self.included, *job, np.empty((2, words * WORD_BITS), np.uint64))
@@ -110,20 +119,20 @@ class Predictor:
         clauses = ListedClauses(starts, np.empty(starts[-1], np.int32), self.weights, self.first_class, self.fuzzy)
         list_literals(self.included, clauses.literals)
 
-        def count(*rows: np.ndarray) -> None:
+        def count(rows: _Rows) -> None:
             truth = np.empty((2, self.included.shape[2] * WORD_BITS), np.uint64)
             sums = np.zeros((self.class_count, WORD_BITS), np.int64)
             add_fuzzy_votes(clauses, *rows, truth, np.empty(WORD_BITS, np.uint8), sums)
 
         return self._in_jobs(count, matrix, threads)
 
-    def _in_jobs(self, count: Callable[..., None], matrix: sparse.csr_array, threads: int) -> np.ndarray:
-        """`count(starts, features, is_known, votes)` adds up the votes on some of the rows."""
+    def _in_jobs(self, count: Callable[[_Rows], None], matrix: sparse.csr_array, threads: int) -> np.ndarray:
+        """`count` adds up the votes on some of the rows."""
         is_known = matrix.data != UNKNOWN
         votes = np.zeros((matrix.shape[0], self.class_count), np.int64)
 
         def job(begin: int) -> None:
-            count(matrix.indptr[begin : begin + _ROWS_PER_JOB + 1], matrix.indices, is_known, votes[begin:])
+            count(_Rows(matrix.indptr[begin : begin + _ROWS_PER_JOB + 1], matrix.indices, is_known, votes[begin:]))
 
         thread_map(job, range(0, len(votes), _ROWS_PER_JOB), threads)
         return votes
