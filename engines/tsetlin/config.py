@@ -42,9 +42,9 @@ def _depth_setting(default: int) -> Any:
     return setting(default, "Memory depth N", text, 1, 32_768, advanced=True)
 
 
-def _budget_setting() -> Any:
-    text = "A clause with more literals than this forgets instead of memorising. 0 means no budget."
-    return setting(0, "Literal budget", text, 0, 1_000_000, advanced=True)
+def _budget_setting(**details: Any) -> Any:
+    text = "A clause with more literals than this memorises no more. 0 means no budget."
+    return setting(0, "Literal budget", text, 0, 1_000_000, advanced=True, **details)
 
 
 def _validation_setting() -> Any:
@@ -53,7 +53,10 @@ def _validation_setting() -> Any:
 
 
 # Those that `auto` chooses:
-MACHINE_SETTINGS = ("clauses", "T", "s", "epochs", "fuzzy", "clause_drop", "rivals", "average", "spacing")
+MACHINE_SETTINGS = (
+    *("clauses", "T", "s", "epochs", "fuzzy", "literal_budget"),
+    *("clause_drop", "rivals", "average", "spacing"),
+)
 TEXT_SETTINGS = ("features", "ngrams", "pieces", "selection")
 TABLE_SETTINGS = ("thresholds",)
 
@@ -181,7 +184,7 @@ class ClassifierConfig(Config):
     balance: bool = setting(
         False, "Balance classes", "Shows every class equally often, which favours the rare ones.", advanced=True
     )
-    literal_budget: int = _budget_setting()
+    literal_budget: int = _budget_setting(auto_or=int)
     average: int = setting(
         1,
         "Epochs that vote",

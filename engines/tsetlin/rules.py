@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Bool, Float, Int
 
-from engines.tsetlin.fuzzy import strength
+from engines.tsetlin.fuzzy import pattern_steps, strength
 
 
 class Feedback(IntEnum):
@@ -83,7 +83,11 @@ def update(
         agrees = (weights[clause] >= 0) == label
         over_budget = 0 < settings.literal_budget < included[clause].sum()
         one_in_s = draws.one_in_s[clause]
-        if agrees and fired[clause] and not over_budget:
+        if fired[clause] and settings.fuzzy > 1 and settings.literal_budget:
+            feedback[clause] = Feedback.MEMORISE if agrees else Feedback.INVALIDATE
+            raised = true if settings.boost else true & ~one_in_s
+            states[clause] += usable * pattern_steps(agrees, over_budget, raised, false & ~included[clause])
+        elif agrees and fired[clause] and not over_budget:
             feedback[clause] = Feedback.MEMORISE
             raised = true if settings.boost else true & ~one_in_s
             states[clause, usable & raised] += 1

@@ -51,6 +51,7 @@ class Audition:
         classes, self._labels = np.unique(labels[self._rows], return_inverse=True)
         self._size = DataSize(features, len(classes), len(self._rows), ones=len(self._rows) * features)
         self._clear = _CLEAR * len(self._rows) / len(labels)
+        self._fuzzy = within(math.sqrt(len(labels)) / 30, 3, 8)  # more rows can pin down looser clauses
         self._featurise, self._threads = featurise, threads
         self._matrices: dict[tuple[int, int], sparse.csr_array] = {}
         self._scores: dict[ClassifierConfig, Right] = {}
@@ -97,13 +98,13 @@ class Audition:
         return best if is_clearly_better(self._right(best), self._right(holder), self._clear) else holder
 
     def winner(self, thresholds: int, *finer: int) -> ClassifierConfig:
-        """`auto`, with what did clearly better of: `finer` thresholds, fuzzy clauses, and clauses that forget less."""
+        """`auto`, with what did clearly better of: `finer` thresholds, and then fuzzy clauses or a higher s."""
         config = ClassifierConfig(thresholds=thresholds)
         if not self.is_possible:
             return config
         config = self.best(config, "thresholds", finer)
-        config = self.best(config, "fuzzy", (3, 10))
-        return self.best(config, "s", [round(3 * self._small(config).s)])
+        config = self.best(config, "fuzzy", [self._fuzzy])
+        return self.best(config, "s", [12]) if config.values()["fuzzy"] == AUTO else config
 
 
 def with_winner(asked: ClassifierConfig, winner: ClassifierConfig) -> ClassifierConfig:

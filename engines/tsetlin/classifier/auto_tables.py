@@ -7,6 +7,8 @@ from engines.tsetlin.classifier.auto_text import for_sparse_matrix
 from engines.tsetlin.config import ClassifierConfig
 
 _TABLE_WORK = 1e11
+_BUDGETED_WORK = 1.6e11  # short clauses are quicker
+_MANY_ROWS = 10_000
 _FINER = (60, 200)  # thresholds
 _MOST_FEATURES = 1500  # with those
 _MOST_ANSWERS = 60_000_000  # rows × features, likewise
@@ -41,13 +43,18 @@ def threshold_choices(config: ClassifierConfig, best: int) -> list[ClassifierCon
 def for_table(config: ClassifierConfig, workload: Workload) -> ClassifierConfig:
     """Half of a table's features are true of a row, so its clauses can afford to remember more than text's.
 
-    Fuzzy clauses, which fire more often, can afford more still: s is 4 ∜fuzzy.
+    Fuzzy clauses fire more often, and can afford more still. Among many rows they do best on a literal budget, which
+    keeps them short, so that they need hardly forget.
     """
     rows, classes, features, most_clauses = workload
-    clause_epochs = _TABLE_WORK / (rows * max(features, 512))  # fewer features take no less time
     rivals = "close" if classes >= _MANY_CLASSES else "any"
     config = config.filled(clauses=min(200, most_clauses), fuzzy=1, clause_drop=0, rivals=rivals)
-    config = config.filled(s=round(4 * config.fuzzy**0.25, 1))
+    suits_a_budget = config.fuzzy > 1 and rows >= _MANY_ROWS
+    config = config.filled(literal_budget=7 * config.fuzzy if suits_a_budget else 0)
+    is_on_a_budget = config.fuzzy > 1 and config.literal_budget > 0
+    config = config.filled(s=40 if is_on_a_budget else round(4 * config.fuzzy**0.25, 1))
+    work = _BUDGETED_WORK if is_on_a_budget else _TABLE_WORK
+    clause_epochs = work / (rows * max(features, 512))  # fewer features take no less time
     config = config.filled(epochs=within(clause_epochs / config.clauses, 5, 100))
     return with_voters(with_margin(config, config.clauses), rows, classes)
 

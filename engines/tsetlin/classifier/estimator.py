@@ -67,7 +67,7 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
     negations: bool = _DEFAULT.negations
     coalesced: bool = _DEFAULT.coalesced
     clause_drop: float | str = AUTO
-    literal_budget: int = _DEFAULT.literal_budget
+    literal_budget: int | str = AUTO
     average: int | str = AUTO
     random_state: int | np.random.RandomState | None = _DEFAULT.seed
     binarize: float | None = None

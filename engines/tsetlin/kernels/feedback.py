@@ -97,8 +97,11 @@ def give_feedback(
     N, budget, blocks = settings.N, settings.literal_budget, usable.size // BLOCK_WORDS
     unboosted = filled(pool, 0 if settings.boost else -1)
     states, included = bank.states[clause], bank.included[clause]
-    if kind == MEMORISE and budget and _over_budget(included, budget):
+    is_full = kind == MEMORISE and budget > 0 and _over_budget(included, budget)
+    is_pattern = settings.fuzzy > 1 and budget > 0  # see `fuzzy.py`
+    if is_full and not is_pattern:
         kind = FORGET
+    may_rise, pattern = filled(pool, 0 if is_full else -1), filled(pool, -1 if is_pattern else 0)
     start, rotation = mask_place(clause_draws(key, clause)[2], pool)
     mask, turn = pool[start:], filled(pool, rotation)
     if kind == FORGET:  # the commonest, and the cheapest since nothing rises
@@ -108,11 +111,12 @@ def give_feedback(
     else:
         for block in range(blocks):
             one_in_s, is_false = rotate_left(load(mask, block), turn), load(false, block)
+            may_move = without(is_false, both(pattern, load(included, block)))  # of the false literals
             if kind == MEMORISE:
-                rising = without(without(load(usable, block), is_false), both(one_in_s, unboosted))
-                moving = either(rising, both(is_false, one_in_s))
+                rising = without(without(both(may_rise, load(usable, block)), is_false), both(one_in_s, unboosted))
+                moving = either(rising, both(may_move, either(pattern, one_in_s)))
             else:
-                moving = rising = is_false
+                moving = rising = may_move
             store(included, block, step_automata(states, block, moving, rising, N))
     bank.events[clause, kind] += 1
     bank.has_originals[clause] = share_a_bit(included, usable, int64(0), blocks // 2)

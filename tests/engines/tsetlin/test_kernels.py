@@ -65,6 +65,7 @@ def fast_epochs(config, dense, labels, defers=False):
         {"s": 3.9, "weighted": False, "boost": False},
         {"s": 1000, "T": 1000, "epochs": 8, "N": 128},
         {"s": 1, "fuzzy": 2, "N": 3, "literal_budget": 4},
+        {"s": 9, "fuzzy": 3, "N": 5, "literal_budget": 6, "boost": False, "negations": False},
         {"s": 3, "fuzzy": 4, "T": 20, "clause_drop": 0.3},
         {"s": 3, "fuzzy": 3, "N": 300, "coalesced": True},
     ],
