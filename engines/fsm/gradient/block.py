@@ -11,11 +11,10 @@ from jaxtyping import Float
 from engines.fsm.config import MOST_SOFT_STATES, FsmConfig
 from engines.fsm.discrete.start import Start
 from engines.fsm.discrete.tape import Tape, TransitionTable
+from engines.fsm.gradient.compilations import keep_compilations_on_disk
 from engines.fsm.gradient.descent import MOST_STEPS, AdamState, Batches, Curves, DescentSettings, descend
-from engines.fsm.gradient.loss import Logits
+from engines.fsm.gradient.layer import Logits
 from engines.fsm.gradient.padding import PaddedSizes
-from engines.runtime import jax_cache
-from engines.runtime.cache import cache_folder
 from engines.runtime.memo import Memo
 
 _IMPOSSIBLE = -1e9  # the logit of an output that only pads the alphabet
@@ -40,12 +39,6 @@ def _padded(tapes: Sequence[Tape], sizes: PaddedSizes) -> Batches:
     return Batches._make([x, y, lengths, np.int32(len(tapes))])
 
 
-def _keep_compilations_on_disk() -> None:
-    """JAX has one such cache for the whole process, so a folder that the user has set is left alone."""
-    if not jax.config.values["jax_compilation_cache_dir"]:
-        jax_cache.keep_in(cache_folder("jax"))
-
-
 class CompiledProblem:
     """Tapes and settings made ready for `descend`, compiled on creation."""
 
@@ -64,7 +57,7 @@ class CompiledProblem:
         self._descend = _compiled.get((sizes, config.recipe), self._compile)
 
     def _compile(self) -> jax.stages.Compiled:
-        _keep_compilations_on_disk()
+        keep_compilations_on_disk()
         lowered = descend.lower(self.start(0), 0, 0, *self._arguments, log_loss=self.config.uses_log_loss)
         return lowered.compile(_COMPILER_OPTIONS)
 

@@ -10,7 +10,7 @@ from jax import Array
 from jaxtyping import Float, Int
 
 from engines.fsm.gradient.fast_gradient import gradient, row, with_row
-from engines.fsm.gradient.loss import Logits
+from engines.fsm.gradient.layer import Logits
 
 MOST_STEPS = 100  # in one call
 

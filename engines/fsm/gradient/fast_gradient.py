@@ -18,7 +18,7 @@ from jax.experimental.xla_metadata import set_xla_metadata
 from jaxtyping import Float
 
 from engines.fsm.config import LOG_LOSS_FLOOR
-from engines.fsm.gradient.loss import TINY, Logits
+from engines.fsm.gradient.layer import TINY, Logits
 
 Carry = tuple[Array, ...]
 

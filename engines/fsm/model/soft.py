@@ -1,4 +1,4 @@
-"""A soft Mealy machine: three tensors of probabilities, and the two equations that run them."""
+"""A soft Mealy machine as snapshots hold it: three tensors of probabilities, in NumPy so that figures need no JAX."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -19,7 +19,7 @@ class SoftMachine:
     def run(
         self, symbols: Int[np.ndarray, " time"]
     ) -> tuple[Float[np.ndarray, "time+1 state"], Float[np.ndarray, "time output"]]:
-        """State and output probabilities: y[t] = s[t] R[x[t]], and s[t+1] = s[t] T[x[t]].
+        """State and output probabilities, as `gradient/layer.py` gives them for one-hot input.
 
         With outputs in the states, y[t] = s[t] F for each of the n + 1 states.
         """
