@@ -36,9 +36,9 @@ def wrong_outputs(machine: Machine, encoder: PictureEncoder, reel: Reel) -> int:
     read = symbols_of(encoder, reel.pictures, reel.average)[reel.tapes]
     states, wrong = np.zeros(len(read), int), 0
     for symbols, wanted in zip(read.T, reel.wanted.T, strict=True):  # all the tapes at once
-        wrong += np.count_nonzero(written[states, symbols] != wanted)
+        wrong += int(np.count_nonzero(written[states, symbols] != wanted))
         states = targets[states, symbols]
-    return int(wrong)
+    return wrong
 
 
 def score(machine: Machine, encoder: PictureEncoder, data: PictureTapes) -> PictureScore:

@@ -92,7 +92,7 @@ def sorting(data: PictureTapes, now: PictureTapeSnapshot) -> Panel:
         for at, label in enumerate(labels):
             yield [at + 1, data.digits[label], *chances[at].tolist()]
 
-    figure = picture(svg, "Pictures sort themselves", f"{shown} of {len(pictures)} new ones, never trained on")
+    figure = picture(svg, "Pictures sort themselves", f"{shown} of {len(pictures)} it never trained on")
     words = (
         "It learns to read each picture as one of two symbols, x or y. One in the middle is undecided. "
         f"The colours of the {data.digits[0]}s and {data.digits[1]}s are only for you."

@@ -22,3 +22,8 @@ def test_pictures_sort_themselves_and_each_learner_keeps_its_own_settings(visit)
     choose(page, "Examples", "Task 0: Drop every second 1")
     finish(page)
     assert {"steps=400", "entropy_weight=0.01"} <= set(page.url.split("&"))
+
+
+def test_one_digit_twice_is_refused(visit):
+    page = visit("playground?data=pictures&other=8")
+    expect(page.get_by_role("alert")).to_contain_text("are both 8")

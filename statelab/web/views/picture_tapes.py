@@ -4,11 +4,13 @@ from functools import partial
 
 import streamlit as st
 
+from engines.errors import InputError
 from engines.picture_tapes.config import PictureTapeConfig
 from engines.picture_tapes.snapshot import PictureTapeSnapshot
 from engines.picture_tapes.tapes import RULES, TAPES, PictureTapeOptions, PictureTapes
 from engines.settings import Setting
-from statelab.data.picture_tapes import LINK_DATA, PICTURE_TAPES, DigitTapes
+from statelab.data.picture_tapes import LINK_DATA, PICTURE_TAPES
+from statelab.data.spec import DataSpec
 from statelab.figures import picture_tapes as figures
 from statelab.figures.experiments.changes import WordedMeasure
 from statelab.learners import FSM, PICTURES
@@ -38,7 +40,7 @@ To put the machine behind an encoder of your own, use `statelab.layer` from Pyth
 """
 
 
-def pick_tapes(page: Page) -> DigitTapes | None:
+def pick_tapes(page: Page) -> DataSpec[PictureTapes] | None:
     """The rule, with the digits folded away."""
     declared = PictureTapeOptions.settings()
     counted = page.value("counted", declared["counted"])
@@ -48,12 +50,14 @@ def pick_tapes(page: Page) -> DigitTapes | None:
     with st.expander("Other digits"):
         for name in ("counted", "other", "sample"):
             page.field(name, declared[name])
-    with line, page.attempt():
-        spec = page.visitor.shelf.remembered(PICTURE_TAPES.from_link({**page.shown, "data": LINK_DATA}))
-        assert isinstance(spec, DigitTapes)
+    try:
+        spec = page.visitor.shelf.remembered(PICTURE_TAPES.built_in[LINK_DATA].as_in(page.shown))
+    except InputError as problem:
+        page.complain(problem)
+        return None
+    with line:
         describe_data(spec)
-        return spec
-    return None
+    return spec
 
 
 def is_chosen(page: Page) -> bool:
@@ -79,7 +83,7 @@ def draw(page: Page) -> None:
 def _first_screen(page: Page, live: Live[PictureTapeSnapshot], data: PictureTapes) -> None:
     with st.container(key="verdict"):
         live.panel("outcome", figures.verdict)
-    height = 250 if page.presenting else 330
+    height = 230 if page.presenting else 330
     live.row([1, 1], height, sorting=partial(figures.sorting, data), reader=partial(figures.machine, data))
     match live.panel("picture-tape", partial(figures.tape, data, page.value("tape", _TAPE) - 1)):
         case {"tape": int(number)}:
