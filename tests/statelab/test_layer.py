@@ -183,11 +183,14 @@ def test_jax_loads_only_with_the_layer():
 @pytest.mark.slow
 def test_the_notebook_learns_the_rule_and_the_handwriting(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    monkeypatch.delenv("MPLBACKEND", raising=False)  # importing Streamlit sets one that a notebook cannot show
     notebook = nbformat.read(ROOT / "examples/layer.ipynb", 4)
     cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
     assert not any(cell.outputs for cell in cells)
     nbclient.execute(notebook, cwd=tmp_path)
-    machine, pictures, accuracy, answer = (cell.outputs[-1].data for cell in cells[-4:])
+    shown = [[output.data for output in cell.outputs if "data" in output] for cell in cells[-4:]]
+    assert [len(outputs) for outputs in shown] == [1, 1, 1, 1]
+    (machine,), (pictures,), (accuracy,), (answer,) = shown
     assert ">B<" in machine["image/svg+xml"]
     assert ">C<" not in machine["image/svg+xml"]
     assert "image/png" in pictures
