@@ -4,6 +4,7 @@ from statelab.figures.experiments.changes import FIT
 from statelab.learners import FSM
 from statelab.web.ui.live import train
 from statelab.web.ui.page import this_page
+from statelab.web.views import picture_tapes
 from statelab.web.views.data.data_picker import keep_with_data
 from statelab.web.views.data.trace_picker import pick_traces
 from statelab.web.views.fsm import machine_editing, machine_tabs, machine_views, merging_view
@@ -13,15 +14,17 @@ ABOUT_THE_DATA = ("mistakes", "names", "focus", "example", "trial", "trial_posit
 
 page = this_page("Give inputs and the outputs you want, and watch a small machine learn the rule.")
 with st.sidebar:
-    spec = pick_traces(page)
-    is_editing = machine_editing.is_editing(page)
+    spec = pick_traces(page, others=picture_tapes.CHOICES)
+    has_pictures, is_editing = picture_tapes.is_chosen(page), machine_editing.is_editing(page)
     keep_with_data(page, ABOUT_THE_DATA if is_editing else (*ABOUT_THE_DATA, "start"))  # the editor keeps its drawing
-    if is_editing:
+    if is_editing and not has_pictures:
         machine_editing.load_start(page)
-    start = machine_editing.start_machine(page)
-    config = pick_settings(page, start)
+    start = None if has_pictures else machine_editing.start_machine(page)
+    config = None if has_pictures else pick_settings(page, start)
 
-if is_editing and spec:
+if has_pictures:
+    picture_tapes.draw(page)
+elif is_editing and spec:
     machine_editing.editing(page, spec)
 elif config and (live := train(page, FSM, spec, config, measures=FIT)):
     view = machine_views.choose_view(page, live, spec)

@@ -26,20 +26,23 @@ if TYPE_CHECKING:
     from statelab.api.machines import mark_answers as mark_answers
     from statelab.api.machines import minimise_machine as minimise_machine
     from statelab.api.machines import query_machine as query_machine
+    from statelab.api.picture_tapes import PictureRun as PictureRun
     from statelab.api.runs import ClassifierRun as ClassifierRun
     from statelab.api.runs import MachineRun as MachineRun
     from statelab.api.runs import TableRun as TableRun
     from statelab.api.runs import WordRun as WordRun
     from statelab.api.searches import tune as tune
     from statelab.api.training import embed_word as embed_word
+    from statelab.api.training import learn_from_pictures as learn_from_pictures
     from statelab.api.training import learn_machine as learn_machine
     from statelab.api.training import load as load
     from statelab.api.training import train_classifier as train_classifier
 
 # Each name is imported from its home when first used, so that `import statelab` waits for no library.
 _NAMES_BY_HOME = {
-    "statelab.api.training": ["learn_machine", "train_classifier", "embed_word", "load"],
+    "statelab.api.training": ["learn_machine", "learn_from_pictures", "train_classifier", "embed_word", "load"],
     "statelab.api.machines": ["load_machine", "diff_machines", "query_machine", "minimise_machine", "mark_answers"],
+    "statelab.api.picture_tapes": ["PictureRun"],
     "statelab.api.applying": ["predict"],
     "statelab.api.batches": ["embed_words", "sweep", "reproduce"],
     "statelab.api.searches": ["tune"],
@@ -54,6 +57,8 @@ __all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> object:
+    if name == "layer":
+        return import_module("statelab.layer")
     if name not in _HOMES:
         raise AttributeError(f"module 'statelab' has no attribute {name!r}")
     return getattr(import_module(_HOMES[name]), name)

@@ -122,6 +122,7 @@ RESULTS = {
     "statelab fsm query 'regex:(0|1)*011' --out found.jff": has("Exactly right", "4 states"),
     "run.machine, run.passed, run.questions, run.symbols": lambda found: len(found[0].states) == 3 and found[1],
     "statelab fsm diff builtin:tomita-4 'regex:(1|01|001)*'": has("They first differ on 0:"),
+    "statelab fsm pictures --rule count-to-three --out pictures.statelab": has("It worked", "3 states"),
     "found.figures()": names("history", "importance", "by_setting"),
     "statelab sweep sweep.toml --out results": lambda _: (
         Path("results/results.csv").exists() and len(list(Path("results/cells").iterdir())) == 2 * 2 * 2
@@ -242,6 +243,7 @@ def test_the_tables_here_name_only_examples_that_the_manual_has():
 ROWS = {
     "fsm learn TRACES [--test FILE]": "fsm learn task:1 --out counter.json",
     "fsm predict MODEL FILE [--out FILE.csv]": "fsm predict counter.json pairs.txt",
+    "fsm pictures [--rule RULE]": "fsm pictures --steps 5 --restarts 1",
     "fsm sample MACHINE --out FILE": "fsm sample counter.json --out walks.jsonl",
     "fsm query TARGET": "fsm query builtin:tomita-1",
     "fsm diff A B": "fsm diff builtin:tomita-1 builtin:tomita-2",

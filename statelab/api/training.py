@@ -14,11 +14,12 @@ from engines.stream import snapshots
 from statelab import saved
 from statelab.api.inputs import Given, learner_and_spec, upload_of
 from statelab.api.keywords import given_for, with_keywords
+from statelab.api.picture_tapes import PictureRun
 from statelab.api.runs import ClassifierRun, MachineRun, Run, TableRun, WordRun
 from statelab.applying.testing import HeldOutFile
 from statelab.data.spec import DataSpec
 from statelab.data.traces import TypedExamples
-from statelab.learners import AUTOENCODER, CLASSIFIER, FSM, PATTERNS
+from statelab.learners import AUTOENCODER, CLASSIFIER, FSM, PATTERNS, PICTURES
 from statelab.learners.commands import flags_of
 from statelab.learners.learner import C, D, Learner, Result, S, SomeLearner
 from statelab.machines import with_start_read
@@ -32,6 +33,7 @@ _RUN_TYPES: dict[SomeLearner, type[Run[Any]]] = {
     CLASSIFIER: ClassifierRun,
     PATTERNS: TableRun,
     AUTOENCODER: WordRun,
+    PICTURES: PictureRun,
 }
 _MOST_TYPED = 2000  # symbols that a saved run and its command carry along
 
@@ -39,7 +41,7 @@ _MOST_TYPED = 2000  # symbols that a saved run and its command carry along
 def load(path: str | os.PathLike[str]) -> Any:
     """Open the `.statelab` file at `path`, from `run.save`, a command's --out or the dashboard.
 
-    The run is of the kind that was saved: a `MachineRun`, a `ClassifierRun`, a `TableRun` or a `WordRun`.
+    The run is of the kind that was saved: a `MachineRun`, a `ClassifierRun`, a `TableRun` and so on.
 
     >>> statelab.learn_machine("task:0").save("run.statelab")
     >>> statelab.load("run.statelab").machine.states
@@ -98,6 +100,20 @@ def learn_machine(
     run = _train(FSM, spec, settings, resume, threads)
     run.held_out = held_out
     return run
+
+
+@with_keywords(PICTURES.config, PICTURES.data.flags)
+def learn_from_pictures(rule: str = "drop-second", *, resume: Resume = None, **settings: object) -> PictureRun:
+    """Learn to read handwritten digits and to follow a rule at once, from the outputs alone.
+
+    >>> statelab.learn_from_pictures("parity").machine.states  # help(statelab.PictureRun) has the rest
+    ('A', 'B')
+
+    Args:
+        rule: "drop-second", "parity" or "count-to-three". For other rules and pictures, use `statelab.layer`.
+    """
+    spec = PICTURES.data.parse((), given_for(PICTURES.data.flags, settings | {"rule": rule}))
+    return _train(PICTURES, spec, settings, resume, threads=0)
 
 
 @with_keywords(CLASSIFIER.config, flags_of(CLASSIFIER))

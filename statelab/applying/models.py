@@ -47,6 +47,8 @@ def open_model(name: str, note: Note, command: str | None = None) -> Model:
     if not (files_among(name) and path.suffix.lower() == saved.SUFFIX):
         return MachineModel({}, {}, open_machine(name, note))
     result = saved.load_path(path)
+    if not can_be_applied(result.learner) and (machine := result.learner.machine(result.snapshot)):
+        return MachineModel({}, {}, machine)
     model, own_command = model_of(result), predict_command(result.learner)
     if command not in (None, own_command):
         remedy = f"with statelab {own_command}" if own_command else "from Python, with statelab.predict"

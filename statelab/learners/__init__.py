@@ -10,8 +10,11 @@ from statelab.learners.classifier import CLASSIFIER
 from statelab.learners.fsm import FSM
 from statelab.learners.learner import SomeLearner
 from statelab.learners.patterns import PATTERNS
+from statelab.learners.picture_tapes import PICTURES
 
-LEARNERS: dict[str, SomeLearner] = {learner.name: learner for learner in (CLASSIFIER, PATTERNS, AUTOENCODER, FSM)}
+LEARNERS: dict[str, SomeLearner] = {
+    learner.name: learner for learner in (CLASSIFIER, PATTERNS, AUTOENCODER, FSM, PICTURES)
+}
 
 
 def learner_named(name: str) -> SomeLearner:

@@ -12,14 +12,17 @@ from engines.fsm.model.machine import Machine
 from engines.fsm.model.symbols import spelled
 from engines.fsm.model.traces import Traces
 from engines.fsm.snapshot import Candidate, FsmSnapshot
+from engines.picture_tapes.encoder import SYMBOLS
+from engines.picture_tapes.snapshot import PictureTapeSnapshot
 from engines.scores import class_scores, macro_f1
 from engines.stream import Snapshot
 from engines.tables.measurements import Measurements
 from engines.text.corpus import Corpus
 from engines.wording import counted
 from statelab.data.spec import DataSpec
+from statelab.figures.picture_tapes import verdict_parts
 from statelab.figures.tsetlin import scores
-from statelab.learners import AUTOENCODER, CLASSIFIER, FSM, PATTERNS
+from statelab.learners import AUTOENCODER, CLASSIFIER, FSM, PATTERNS, PICTURES
 from statelab.learners.classifying import ClassifyingLearner
 from statelab.learners.learner import SomeLearner
 
@@ -106,6 +109,22 @@ def _of_machine(snapshot: FsmSnapshot, spec: DataSpec[Traces]) -> Findings:
     if sizes := [f"{len(each.machine.states)}: {each.errors:,}" for each in snapshot.candidates]:
         text.append(f"Wrong {machine.kind.unit}s by states: " + ", ".join(sizes))
     return Findings(fields, text)
+
+
+def _of_pictures(snapshot: PictureTapeSnapshot, spec: DataSpec[Any]) -> Findings:
+    verdict, records = " ".join(verdict_parts(snapshot)), codec.records(snapshot.machine)
+    digits = dict(zip(SYMBOLS, snapshot.score.digits, strict=True))
+    fields = _as_json(Candidate(snapshot.machine, snapshot.errors)) | {
+        "verdict": verdict,
+        "exact": snapshot.score.exact,
+        "encoder_accuracy": snapshot.score.accuracy,
+        "symbols": digits,
+        "restarts": snapshot.tried,
+        "train_seconds": snapshot.seconds,
+    }
+    reading = " and ".join(f"{digit} as {symbol}" for symbol, digit in digits.items())
+    table = PrintedTable([key.capitalize() for key in records[0]], [record.values() for record in records])
+    return Findings(fields, [verdict, f"\nIt reads {reading}. The machine starts in {snapshot.machine.start}.", table])
 
 
 def _by_half(summary: Mapping[str, float | None], measure: str) -> dict[str, float | None]:
@@ -200,4 +219,5 @@ _OWN: dict[SomeLearner, Callable[[Any, DataSpec[Any]], Findings]] = {
     CLASSIFIER: _of_text,
     PATTERNS: _of_table,
     AUTOENCODER: _of_word,
+    PICTURES: _of_pictures,
 }

@@ -12,17 +12,19 @@ from engines.fsm.analysis.verdict import judge
 from engines.fsm.model.machine import Machine
 from engines.fsm.model.traces import Trace, Traces
 from engines.fsm.snapshot import FsmSnapshot
+from engines.picture_tapes.tapes import PictureTapes
 from engines.stream import Snapshot
 from engines.tables.measurements import Measurements
 from engines.text.corpus import Corpus
 from statelab.data.spec import DataSpec
 from statelab.data.tables import DIGITS, Points
+from statelab.figures import picture_tapes
 from statelab.figures.fsm import machines, merge_steps, tapes, verdicts
 from statelab.figures.fsm.diagrams.diagram import LOW, WIDE
 from statelab.figures.panel import Panel, explained, table, tag, text_panel
 from statelab.figures.tsetlin import clauses, pixels, plane, scores, state_space, words
 from statelab.figures.tsetlin.verdict import verdict
-from statelab.learners import AUTOENCODER, CLASSIFIER, FSM, PATTERNS, first_screens
+from statelab.learners import AUTOENCODER, CLASSIFIER, FSM, PATTERNS, PICTURES, first_screens
 from statelab.learners.learner import SomeLearner
 from statelab.replay.recording import Part, Rows, Stack, across
 
@@ -127,6 +129,16 @@ def _of_machine(last: FsmSnapshot, spec: DataSpec[Traces] | None, with_examples:
     )
 
 
+def _of_pictures(last: Snapshot, spec: DataSpec[PictureTapes] | None, with_examples: bool) -> Scene:
+    rows = [across(Part("outcome", picture_tapes.verdict))]
+    if spec:
+        sorting = Part("sorting", partial(picture_tapes.sorting, spec.load()), 330)
+        machine = Part("reader", partial(picture_tapes.machine, spec.load()), 330)
+        tape = Part("picture-tape", partial(picture_tapes.tape, spec.load(), 0))
+        rows += [[Stack([sorting]), Stack([machine])], across(tape)]
+    return Scene(rows, "the machine, some of the built-in digits, and the scores")
+
+
 def _of_text(last: "TextClassifierSnapshot", spec: DataSpec[Corpus] | None, with_examples: bool) -> Scene:
     document = first_screens.document_of(spec if with_examples else None)
     example = Part("explanation", lambda now: document(now).in_brief(now), 420)
@@ -194,4 +206,5 @@ _OWN: dict[SomeLearner, Callable[[Any, Any, bool], Scene]] = {
     CLASSIFIER: _of_text,
     PATTERNS: _of_table,
     AUTOENCODER: _of_word,
+    PICTURES: _of_pictures,
 }

@@ -24,6 +24,7 @@ RUNS = [
     ("fsm", "traces", {"steps": 30}),
     ("fsm", "traces", {"recipe": "post", "restarts": 1, "steps": 30}),
     ("fsm", "builtin:tomita-4", {"steps": 30}),
+    ("pictures", "builtin:digits", {"steps": 30, "restarts": 1}),
     ("classifier", "corpus", {"epochs": 3, "validation": 0.2}),
     ("patterns", "builtin:iris", {"epochs": 3}),
     ("autoencoder", "corpus", {"word": "cow", "rounds": 50}),

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from statelab.learners import AUTOENCODER, CLASSIFIER, FSM, PATTERNS
+from statelab.learners import AUTOENCODER, CLASSIFIER, FSM, PATTERNS, PICTURES
 from statelab.learners.learner import SomeLearner
 from statelab.learners.tuning.machines import MachineTuning
+from statelab.learners.tuning.picture_tapes import PictureTapeTuning
 from statelab.learners.tuning.tsetlin import TableTuning, TextTuning, WordTuning
 from statelab.learners.tuning.usual import Tuning
 
@@ -13,6 +14,7 @@ _TUNINGS: dict[SomeLearner, type[Tuning[Any, Any]]] = {
     CLASSIFIER: TextTuning,
     PATTERNS: TableTuning,
     AUTOENCODER: WordTuning,
+    PICTURES: PictureTapeTuning,
 }
 
 

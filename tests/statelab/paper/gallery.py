@@ -20,6 +20,7 @@ SWEEP = 'learner = "patterns"\ndata = "builtin:iris"\nseeds = 2\nvary.s = [2, 4]
 RUNS = {
     "mealy": ("fsm", TRACES, {"steps": 30}),
     "acceptor": ("fsm", "builtin:tomita-4", {"steps": 30}),
+    "pictures": ("pictures", "builtin:digits", {"steps": 100, "restarts": 1}),
     "text": ("classifier", topical_corpus(), {"epochs": 3, "validation": 0.2}),
     "plane": ("patterns", "builtin:points", {"epochs": 3}),
     "word": ("autoencoder", "builtin:reviews", {"rounds": 200}),  # so many literals that they are drawn as a density

@@ -1,5 +1,6 @@
 """Choosing traces: typed examples, a task, an upload, or examples drawn from a machine."""
 
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -91,8 +92,11 @@ def _kept_box(page: Page, name: str, box: Setting, draft: str) -> str:
     return text
 
 
-def pick_traces(page: Page, default: str = "task:0") -> DataSpec[Traces] | None:
-    form = page.form
+def pick_traces(
+    page: Page, default: str = "task:0", others: Mapping[str, str] | None = None
+) -> DataSpec[Traces] | None:
+    """`others` are listed too. They are no traces, so the page has to see to them."""
+    form, choices = page.form, {**TRACES.choices, **(others or {})}
     before = form.values.get("data", "typed" if "examples" in form.values else default)
 
     def chosen(kind: str) -> None:
@@ -102,9 +106,9 @@ def pick_traces(page: Page, default: str = "task:0") -> DataSpec[Traces] | None:
         form.set(corrections=form.drafts.get(f"corrections {kind}") or None)
         form.switched_from = before
 
-    kind = page.choice(
-        "data", "Examples", TRACES.choices, before if before in TRACES.choices else default, after=chosen
-    )
+    kind = page.choice("data", "Examples", choices, before if before in choices else default, after=chosen)
+    if kind not in TRACES.choices:
+        return None
     try:
         spec = _WIDGETS.get(kind.partition(":")[0], _typed)(page, kind)
         if spec is None:
