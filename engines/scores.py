@@ -1,10 +1,11 @@
-"""How well a classifier does on each class, and what to compare it with."""
+"""How well a classifier does on each class, how far a regressor misses, and what to compare them with."""
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from jaxtyping import Int
+from jaxtyping import Float, Int
 
 
 class Baseline(NamedTuple):
@@ -14,10 +15,24 @@ class Baseline(NamedTuple):
     accuracy: float
 
 
+class ErrorBaseline(NamedTuple):
+    """Another regressor's error, from the same training rows and on the same test rows."""
+
+    name: str
+    rmse: float
+
+
 class Comparison(NamedTuple):
     """Baselines that are yet to be fitted."""
 
     fit: Callable[[], tuple[Baseline, ...]]
+    peak_bytes: float
+
+
+class ErrorComparison(NamedTuple):
+    """The same for a regressor."""
+
+    fit: Callable[[], tuple[ErrorBaseline, ...]]
     peak_bytes: float
 
 
@@ -48,3 +63,18 @@ def macro_f1(confusion: Int[np.ndarray, "true predicted"]) -> float:
     """The mean F1 of the classes that occur or are predicted."""
     in_use = confusion.sum(axis=0) + confusion.sum(axis=1) > 0
     return float(np.mean([score.f1 for score in class_scores(confusion)], where=in_use))
+
+
+class Misses(NamedTuple):
+    """How far predicted amounts lie from the true ones."""
+
+    rmse: float  # √mean(miss²)
+    mae: float  # mean |miss|
+    r2: float  # 1 − mean(miss²) / variance(true): the share of the variance that is explained. NaN if there is none
+
+
+def misses_of(true: Float[np.ndarray, " row"], predicted: Float[np.ndarray, " row"] | float) -> Misses:
+    """`misses_of(np.array([1, 3]), 2)` is (1, 1, 0)."""
+    misses, variance = predicted - true, float(true.var())
+    squared = float(np.mean(misses**2))
+    return Misses(math.sqrt(squared), float(np.abs(misses).mean()), 1 - squared / variance if variance else math.nan)

@@ -1,4 +1,4 @@
-"""The tables that need no upload: noisy XOR, and four that scikit-learn carries from the UCI repository."""
+"""The tables that need no upload: three made-up ones, and four that scikit-learn carries from the UCI repository."""
 
 from collections.abc import Sequence
 
@@ -18,6 +18,26 @@ def noisy_xor(seed: int = 0, rows: int = 5000, bits: int = 12, noise: float = 0.
         return Measurements.of_numbers([f"x{bit + 1}" for bit in range(bits)], values, labels.tolist(), test)
 
     return part(noise, test=part(0, test=None))
+
+
+def curve(rows: int = 300) -> Measurements:
+    """A made-up wave that dies away, with noise."""
+    random = np.random.default_rng(0)
+    x = random.uniform(0, 10, rows).round(1)
+    y = 20 + 10 * np.sin(x) * np.exp(-x / 8) + random.normal(0, 0.6, rows)
+    return Measurements.of_amounts({"x": x}, "y", y.round(1))
+
+
+def houses(rows: int = 800) -> Measurements:
+    """Made-up prices, which follow from each house's area, age, district and garden, with noise."""
+    random = np.random.default_rng(0)
+    area, age = 5 * random.lognormal(np.log(18), 0.3, rows).round(), 5.0 * random.integers(0, 17, rows)
+    district = random.choice(np.array(["centre", "suburb", "village"], object), rows)
+    garden = random.choice(np.array(["yes", "no"], object), rows)
+    per_square_metre = np.select([district == "centre", district == "suburb"], [2800, 2100], 1700)
+    price = 40_000 + area * per_square_metre + 30_000 * (age <= 10) + 25_000 * (garden == "yes")
+    columns = {"area": area, "age": age, "district": district, "garden": garden}
+    return Measurements.of_amounts(columns, "price", (price * random.lognormal(0, 0.05, rows)).round(-2))
 
 
 def _from_scikit_learn(name: str, columns: Sequence[str] = ()) -> Measurements:

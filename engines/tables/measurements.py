@@ -1,6 +1,7 @@
 """A table of measurements: columns of numbers and of categories, perhaps labelled."""
 
 import hashlib
+import math
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,6 +11,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from engines.runtime.memo import Built, Memo
+
+_MOST_DECIMALS = 6
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,7 @@ class Layout:
     categories: tuple[str, ...] = ()
     # What stands for a gap among categories, in lower case. It is how cells are read, and changes no column's role.
     gap_marks: tuple[str, ...] = field(default=(), compare=False)
+    has_amounts: bool = False  # whether the label column holds numbers to predict, and not classes
 
     @property
     def features(self) -> tuple[str, ...]:
@@ -42,6 +46,23 @@ def in_digits(number: float) -> str:
     return f"{number:.15g}"
 
 
+def decimals_for(spread: float) -> int:
+    """The decimal places that give `spread` three significant digits: 1 for 12.34, and -2 for 12,345."""
+    return 2 - math.floor(math.log10(abs(spread))) if spread else 0
+
+
+def in_round_figures(number: float, spread: float = 0) -> str:
+    """Three significant digits: 12,400 or −0.00125. Of numbers that differ by about `spread`, as many as show that."""
+    decimals = decimals_for(spread or number)
+    rounded = round(number, decimals) + 0.0  # which is never -0.0
+    if decimals > _MOST_DECIMALS or abs(rounded) >= 1e15:
+        written = in_digits(rounded)
+    else:
+        written = f"{rounded:,.{max(decimals, 0)}f}"
+        written = written.rstrip("0").rstrip(".") if "." in written else written
+    return written.replace("-", "−")
+
+
 def gaps_in(values: np.ndarray) -> np.ndarray:
     """Which of a column's cells are gaps."""
     return np.isnan(values) if values.dtype.kind == "f" else values == ""
@@ -51,13 +72,15 @@ def gaps_in(values: np.ndarray) -> np.ndarray:
 class Measurements:
     """A column of numbers holds floats, with NaN for a gap. One of categories holds texts, with "" for a gap.
 
-    `test` is an optional second table that a classifier is scored on and never trained on.
+    `test` is an optional second table that a model is scored on and never trained on. If the layout `has_amounts`,
+    those take the place of the labels. Only new rows may lack one, and have NaN.
     """
 
     layout: Layout
     columns: Mapping[str, np.ndarray] = field(repr=False)  # one for each of `layout.features`
     labels: tuple[str, ...] | None = field(default=None, repr=False)
     test: "Measurements | None" = None
+    amounts: np.ndarray | None = field(default=None, repr=False)
     _derived: Memo = field(default_factory=lambda: Memo(4), init=False, repr=False)
 
     @classmethod
@@ -68,6 +91,13 @@ class Measurements:
         layout = Layout((*names, "label"), "label", tuple(names))
         columns = dict(zip(names, np.asarray(rows, float).T, strict=True))
         return cls(layout, columns, None if labels is None else tuple(map(str, labels)), test)
+
+    @classmethod
+    def of_amounts(cls, columns: Mapping[str, np.ndarray], target: str, amounts: np.ndarray) -> Self:
+        """The columns of floats are numbers, and the others are categories."""
+        numbers = tuple(name for name, values in columns.items() if values.dtype.kind == "f")
+        categories = tuple(name for name in columns if name not in numbers)
+        return cls(Layout((*columns, target), target, numbers, categories, has_amounts=True), columns, amounts=amounts)
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values())))
@@ -112,6 +142,8 @@ class Measurements:
     def fingerprint(self) -> str:
         """Identifies the content, whatever file it came from."""
         digest = hashlib.sha256(repr((self.test and self.test.fingerprint, self.labels)).encode())
+        if self.amounts is not None:
+            digest.update(self.amounts.tobytes())
         for name, values in self.columns.items():
             digest.update(repr(name).encode())
             digest.update(values.tobytes() if name in self.layout.numbers else repr(values.tolist()).encode())

@@ -7,9 +7,10 @@ from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from engines.errors import InputError
-from engines.files.cells import looks_categorical, plain_name, tidy
+from engines.files.cells import plain_name, tidy
 from engines.files.column import Column
 from engines.files.column_names import TEXT
 from engines.files.formats.archive import unpack
@@ -23,15 +24,17 @@ from engines.files.kinds import (
     kind_of_lines,
     kind_of_table,
 )
-from engines.files.label_choice import choose_label, column_question, is_copy
+from engines.files.label_choice import column_question, is_copy
 from engines.files.opening import OpenedFile
 from engines.files.options import LabelOptions
 from engines.files.questions import PossibleAnswer
 from engines.files.report import Report, Role, in_words
 from engines.files.table import Table, listed
 from engines.files.upload import Upload
-from engines.settings import setting
-from engines.tables.measurements import Layout, Measurements
+from engines.files.values import to_numbers
+from engines.settings import AUTO, setting
+from engines.tables.measurements import Layout, Measurements, gaps_in
+from engines.tables.target import CLASSIFY, REGRESS, choose_target, holds_amounts
 from engines.text.reading.labels import class_names, labels_in
 from engines.wording import counted, quoted
 
@@ -48,14 +51,21 @@ _WHY_NOT_A_FEATURE = {
 class TableOptions(LabelOptions):
     """How files become measurements and labels."""
 
+    task: str = setting(
+        AUTO,
+        "Task",
+        "Whether the labels are classes, or numbers to predict. 'auto' takes few different numbers for classes.",
+        choices=(AUTO, CLASSIFY, REGRESS),
+    )
     number_columns: str = setting("", "Columns of numbers", "To use as numbers, even if they look like ids.")
     category_columns: str = setting("", "Columns of categories", "To use as categories, even if they are numbers.")
     skip_columns: str = setting("", "Columns to leave out", "Of a table of measurements. Commas part several.")
     gap_marks: str = setting("NA, N/A, #N/A, NaN, null, ?", "Marks of a gap", "What stands for a gap among categories.")
 
     @property
-    def chooses_features(self) -> bool:
-        return bool(self.number_columns or self.category_columns or self.skip_columns)
+    def are_for_a_table(self) -> bool:
+        """Whether they would make no sense for a corpus."""
+        return bool(self.number_columns or self.category_columns or self.skip_columns or self.task == REGRESS)
 
 
 class TableReading(NamedTuple):
@@ -83,11 +93,12 @@ def read_table(uploads: Sequence[Upload], options: TableOptions | None = None) -
     """A table to learn from. Rows without a label are skipped and reported."""
     options, report = options or TableOptions(), Report()
     table = _open(uploads, options, report)
-    kind = Kind.MEASUREMENTS if options.label_column or options.chooses_features else kind_of_table(table)
+    kind = Kind.MEASUREMENTS if options.label_column or options.are_for_a_table else kind_of_table(table)
     if kind != Kind.MEASUREMENTS and (kind != Kind.CORPUS or len(features_in(table)) < 2):
         raise WrongKind(table.file, kind, Kind.MEASUREMENTS, "If it holds measurements, choose the label column.")
     skipped = table.find(options.skip_columns)
-    label = _label(table, options.label_column, [column for column in table.columns if column not in skipped])
+    label = _label(table, options, [column for column in table.columns if column not in skipped])
+    has_amounts = holds_amounts(table, label, options.task)
     chosen = dict.fromkeys(table.find(options.category_columns), Role.CATEGORY)
     chosen |= dict.fromkeys(table.find(options.number_columns), Role.NUMBER)
     if len(table.columns) == 2:  # the only number is meant to be learned from, even if it counts the rows
@@ -99,14 +110,16 @@ def read_table(uploads: Sequence[Upload], options: TableOptions | None = None) -
     for column in roles.keys() - chosen.keys():
         if column.role in _WHY_NOT_A_FEATURE:
             reasons[column] = _WHY_NOT_A_FEATURE[column.role]
-        elif len(table) >= _FEWEST_TO_COMPARE and is_copy(column, label):
+        elif len(table) >= _FEWEST_TO_COMPARE and (_is_equal if has_amounts else is_copy)(column, label):
             roles[column], reasons[column] = Role.UNUSED, "the label under other names"
     table.describe(roles, report)
     numbers, categories = tuple(report.having(Role.NUMBER)), tuple(report.having(Role.CATEGORY))
     gap_marks = tuple(mark.strip().casefold() for mark in options.gap_marks.split(",") if mark.strip())
-    layout = Layout(tuple(table.names), label.name, numbers, categories, gap_marks)
+    layout = Layout(tuple(table.names), label.name, numbers, categories, gap_marks, has_amounts)
     report.left_out = {column.name: reasons[column] for column in table.columns if column in reasons}
-    report.learning = f"{label.name!r} from {in_words(layout.features) or 'nothing'}"
+    report.learning = (
+        f"{label.name!r}{', as a number,' if has_amounts else ''} from {in_words(layout.features) or 'nothing'}"
+    )
     if not layout.features:
         raise InputError(f"{table.file}: {report.account} Choose some columns of numbers or of categories.")
     return _reading(table, layout, options, report)
@@ -125,7 +138,7 @@ def read_table_like(
 
 
 def read_new_rows(
-    layout: Layout, upload: Upload, options: TableOptions, classes: Collection[str]
+    layout: Layout, upload: Upload, options: TableOptions, classes: Collection[str] = ()
 ) -> tuple[TableReading, Table]:
     """Every row of a file that is to be labelled, and the same rows as they are written."""
     report = Report()
@@ -173,15 +186,16 @@ def _open(
     return reduce(Table.above, tables)
 
 
-def _label(table: Table, wanted: str, free: Sequence[Column]) -> Column:
-    asked = table.find(wanted)
-    label = asked[0] if asked else choose_label(table, free, by_place=True)
-    if label is None or len(asked) > 1:
-        raise NoLabels(f"{table.file} needs one column of classes. Choose the label column from: {listed(free)}.")
-    if label.holds_numbers and not looks_categorical(label.sample):
-        remedy = "Choose another label column, or group its values into a few classes."
-        raise InputError(f"{table.file}: {label.name!r} holds amounts, not classes. {remedy}")
-    return label
+def _label(table: Table, options: TableOptions, free: Sequence[Column]) -> Column:
+    asked = table.find(options.label_column)
+    if len(asked) > 1:
+        raise NoLabels(f"{table.file} needs one column to predict. Choose the label column from: {listed(free)}.")
+    return asked[0] if asked else choose_target(table, free, options.task)
+
+
+def _is_equal(column: Column, target: Column) -> bool:
+    """`is_copy` for amounts. Any two columns whose values all differ go one to one, so that would say nothing."""
+    return column.holds_numbers and np.array_equal(column.numbers, target.numbers, equal_nan=True)
 
 
 def _rename(table: Table, layout: Layout, options: TableOptions) -> None:
@@ -217,20 +231,41 @@ def _values(column: Column, layout: Layout, report: Report) -> np.ndarray:
     return column.numbers
 
 
+def _classes_in(table: Table, label: Column, missing_label: str, report: Report, known: Collection) -> np.ndarray:
+    """Each row's class, or ""."""
+    written = labels_in(table, [label])
+    classes = class_names(Counter(written), missing_label, report, known)
+    return np.array([classes[label] for label in written], object)
+
+
+def _amounts_in(target: Column, missing_label: str) -> np.ndarray:
+    """Each row's amount, or NaN. Unlike among classes, −1 stands for none only if that is asked for."""
+    (mark,) = to_numbers(pa.array([missing_label]), target.decimal_comma)
+    return np.where(target.numbers == mark, np.nan, target.numbers)
+
+
 def _reading(
     table: Table, layout: Layout, options: TableOptions, report: Report, keep_all: bool = False, known: Collection = ()
 ) -> TableReading:
     """The table's columns must have the layout's names by now."""
     by_name = {column.name: column for column in table.columns}
-    written = labels_in(table, [by_name[layout.label]]) if layout.label in by_name else []
-    classes = class_names(Counter(written), options.missing_label, report, known)
-    labels = np.array([classes[label] for label in written], object)
+    label, answers = by_name.get(layout.label), np.array([], object)
+    if label and layout.has_amounts:
+        answers = _amounts_in(label, options.missing_label)
+    elif label:
+        answers = _classes_in(table, label, options.missing_label, report, known)
     kept: slice | np.ndarray = slice(None)
-    if not keep_all and not labels.all():
-        kept = labels != ""
-        for line in table.lines[labels == ""].tolist():
-            report.skip(table.file, line, "no label")
+    if not keep_all and (is_missing := gaps_in(answers)).any():
+        kept = ~is_missing
+        for line in table.lines[is_missing].tolist():
+            report.skip(table.file, line, f"no number in {layout.label!r}" if layout.has_amounts else "no label")
     if not len(table.lines[kept]):
         raise NoLabels(f"{table.file} has no labels in {layout.label!r}. Choose another label column.")
+    if layout.has_amounts and not (label or keep_all):
+        raise NoLabels(f"{table.file} lacks the column {layout.label!r}, so nothing can be scored. Add it.")
     columns = {name: _values(by_name[name], layout, report)[kept] for name in layout.features}
-    return TableReading(Measurements(layout, columns, tuple(labels[kept]) or None), table.lines[kept].tolist(), report)
+    if label and layout.has_amounts:
+        rows = Measurements(layout, columns, amounts=answers[kept])
+    else:
+        rows = Measurements(layout, columns, tuple(answers[kept]) or None)
+    return TableReading(rows, table.lines[kept].tolist(), report)

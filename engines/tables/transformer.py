@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from engines.answers import dense_pieces
 from engines.errors import InputError
 from engines.settings import AUTO
+from engines.tables.amounts import thresholds_for
 from engines.tables.measurements import Layout, Measurements
 from engines.tables.thresholds import Thresholds
 from engines.tsetlin.classifier.auto_tables import with_thresholds
@@ -38,11 +39,49 @@ def _categories(values: pd.Series) -> np.ndarray:
     return np.array([*map(_category, different), ""], object)[codes]  # a gap has the code -1
 
 
-class ThresholdBinarizer(TransformerMixin, BaseEstimator):
+def _are_amounts(targets: np.ndarray) -> bool:
+    """Numbers of which most differ, as prices do. Classes repeat."""
+    return targets.dtype.kind in "fiu" and len(np.unique(targets)) > len(targets) / 2
+
+
+class TableInputMixin:
+    """For an estimator whose `X` is a table: an array of numbers with gaps, or a data frame with categories too."""
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()  # type: ignore[misc]
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def _column_names(self, given: Any = None) -> np.ndarray:
+        """Those that `fit` saw, or else `given`, or else x0, x1 and so on, as scikit-learn names and checks them."""
+        return OneToOneFeatureMixin.get_feature_names_out(self, given)
+
+    def _table(self, X: Any, reset: bool) -> Measurements:
+        """With `reset`, as in `fit`, it learns the columns' names and which of them hold numbers."""
+        is_frame = isinstance(X, pd.DataFrame)
+        if np.ma.isMaskedArray(X):  # checking would drop the mask
+            X = X.astype(float).filled(np.nan)
+        checks = {"skip_check_array": True} if is_frame else {"ensure_all_finite": "allow-nan"}
+        frame = pd.DataFrame(validate_data(self, X, reset=reset, **checks)).set_axis(self._column_names(), axis=1)
+        if reset:
+            self.numbers_ = set(frame.select_dtypes(["number", "bool"]).columns)
+        columns = {
+            name: _numbers(name, values) if name in self.numbers_ else _categories(values)
+            for name, values in frame.items()
+        }
+        numbers = tuple(name for name in columns if name in self.numbers_)
+        return Measurements(Layout(tuple(columns), "", numbers), columns)
+
+    def _warn_of_notes(self, thresholds: Thresholds) -> None:
+        for note in thresholds.notes:
+            warnings.warn(note, stacklevel=3)  # the line that called `fit`
+
+
+class ThresholdBinarizer(TransformerMixin, TableInputMixin, BaseEstimator):
     """Turns columns into yes-or-no features such as "petal length > 2.4", for a `TsetlinClassifier`.
 
     A column of numbers is cut in up to `thresholds` places, and may have gaps. A data frame's other columns are
-    categories. `X` has a row for each example. Given their labels `y`, some of the cuts go where the classes change.
+    categories. `X` has a row for each example. Given their classes or amounts `y`, some cuts go where those change.
 
     >>> binarizer = statelab.ThresholdBinarizer(thresholds=1).fit([[1], [2], [8], [9]], ["low", "low", "high", "high"])
     >>> binarizer.get_feature_names_out(["size"]).tolist(), binarizer.transform([[3], [7]]).tolist()
@@ -54,36 +93,20 @@ class ThresholdBinarizer(TransformerMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
         tags.transformer_tags.preserves_dtype = []
         return tags
 
-    def _column_names(self, given: Any = None) -> np.ndarray:
-        """Those that `fit` saw, or else `given`, or else x0, x1 and so on, as scikit-learn names and checks them."""
-        return OneToOneFeatureMixin.get_feature_names_out(self, given)
-
-    def _frame(self, X: Any, reset: bool) -> pd.DataFrame:
-        is_frame = isinstance(X, pd.DataFrame)
-        checks = {"skip_check_array": True} if is_frame else {"ensure_all_finite": "allow-nan"}
-        checked = validate_data(self, X, reset=reset, **checks)
-        return pd.DataFrame(checked).set_axis(self._column_names(), axis=1)
-
-    def _table(self, frame: pd.DataFrame) -> Measurements:
-        columns = {
-            name: _numbers(name, values) if name in self.numbers_ else _categories(values)
-            for name, values in frame.items()
-        }
-        return Measurements(Layout(tuple(columns), "", tuple(self.numbers_)), columns)
-
     def fit(self, X: Any, y: Any = None) -> Self:
         """Choose the thresholds and categories, from these rows alone. Categories that get no feature are warned of."""
-        frame = self._frame(X, reset=True)
-        self.numbers_ = set(frame.select_dtypes(["number", "bool"]).columns)
-        config = with_thresholds(ClassifierConfig.from_settings({"thresholds": self.thresholds}), frame.shape[1])
-        labels = None if y is None else np.unique(np.asarray(y).ravel(), return_inverse=True)[1]
-        self.thresholds_ = Thresholds.of(self._table(frame).columns, labels, config.thresholds)
-        for note in self.thresholds_.notes:
-            warnings.warn(note, stacklevel=2)
+        columns = self._table(X, reset=True).columns
+        most = with_thresholds(ClassifierConfig.from_settings({"thresholds": self.thresholds}), len(columns)).thresholds
+        targets = None if y is None else np.asarray(y).ravel()
+        if targets is not None and _are_amounts(targets):
+            self.thresholds_ = thresholds_for(columns, targets.astype(float), most)
+        else:
+            labels = None if targets is None else np.unique(targets, return_inverse=True)[1]
+            self.thresholds_ = Thresholds.of(columns, labels, most)
+        self._warn_of_notes(self.thresholds_)
         return self
 
     def transform(self, X: Any) -> np.ndarray:
@@ -94,7 +117,7 @@ class ThresholdBinarizer(TransformerMixin, BaseEstimator):
         median, or of no category. A data frame, from `set_output`, has NaN in place of the mask.
         """
         check_is_fitted(self)
-        table, thresholds = self._table(self._frame(X, reset=False)), self.thresholds_
+        table, thresholds = self._table(X, reset=False), self.thresholds_
         matrix = np.empty((len(table), len(thresholds.names)), np.uint8)
         for rows in dense_pieces(matrix.shape):
             matrix[rows] = thresholds.answers(table.part(rows).columns)

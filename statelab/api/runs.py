@@ -8,18 +8,19 @@ from contextlib import suppress
 from functools import partial
 from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Generic
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
 from engines.errors import InputError
+from engines.tables.measurements import Measurements
 from engines.tsetlin.classifier.explain import explain
 from engines.wording import quoted
 from statelab.api.drawing import DrawnMachine, Figure, as_figures, drawn
 from statelab.api.figures import HasFigures
 from statelab.api.inputs import Given, new_data, upload_of
 from statelab.applying.answering import Answering, MachineModel
-from statelab.applying.classifiers import TableModel
+from statelab.applying.classifiers import RegressorModel, TableModel
 from statelab.applying.models import model_of
 from statelab.applying.testing import HeldOutFile
 from statelab.data.spec import Data, DataSpec
@@ -30,14 +31,17 @@ from statelab.learners.findings import Findings, findings_of
 from statelab.learners.learner import Result, S
 from statelab.replay.of_run import RunReplay
 from statelab.results import check_examples, output_for, write_run
-from statelab.rule_files import rule_records, write_rules
+from statelab.rule_files import WithRules, rule_records, write_rules
 
 if TYPE_CHECKING:
     from engines.answers import LazyAnswers
     from engines.fsm.snapshot import FsmSnapshot
     from engines.tsetlin.classifier.table_classifier import TableClassifierSnapshot
     from engines.tsetlin.classifier.text_classifier import TextClassifierSnapshot
+    from engines.tsetlin.regression.snapshot import RegressorSnapshot
     from engines.tsetlin.snapshot import AutoencoderSnapshot
+
+R = TypeVar("R", bound=WithRules)
 
 
 class Run(HasFigures, Generic[S]):
@@ -204,7 +208,17 @@ class TsetlinRun(Run[tsetlin.S]):
         }
 
 
-class ClassifyingRun(TsetlinRun[classifying.S], ABC):
+class RunWithRules(TsetlinRun[R]):
+    def rules(self, last_epoch: bool = False) -> list[dict[str, object]]:
+        """Every clause that votes, in full; or with `last_epoch`, only the final machine's."""
+        return rule_records(self.snapshot, last_epoch)
+
+    def save_rules(self, path: str | os.PathLike[str], last_epoch: bool = False) -> None:
+        """Write `rules(last_epoch)` to a `path` that ends in .csv or .json."""
+        write_rules(self.snapshot, Path(path), self._spec.paths, last_epoch)
+
+
+class ClassifyingRun(RunWithRules[classifying.S], ABC):
     """What `train_classifier` found, from text or from a table."""
 
     _ONE_EXAMPLE: ClassVar[type]
@@ -245,14 +259,6 @@ class ClassifyingRun(TsetlinRun[classifying.S], ABC):
             records.append(found.record(snapshot.classes, snapshot.terms) | {"probability": probability})
         return records
 
-    def rules(self, last_epoch: bool = False) -> list[dict[str, object]]:
-        """Every clause that votes, in full; or with `last_epoch`, only the final machine's."""
-        return rule_records(self.snapshot, last_epoch)
-
-    def save_rules(self, path: str | os.PathLike[str], last_epoch: bool = False) -> None:
-        """Write `rules(last_epoch)` to a `path` that ends in .csv or .json."""
-        write_rules(self.snapshot, Path(path), self._spec.paths, last_epoch)
-
 
 class ClassifierRun(ClassifyingRun["TextClassifierSnapshot"]):
     """A classifier of documents. Its examples are a list of texts.
@@ -289,6 +295,38 @@ class TableRun(ClassifyingRun["TableClassifierSnapshot"]):
     def _features(self, examples: Given) -> "LazyAnswers":
         model = TableModel({}, {}, self.snapshot)
         return model.read(upload_of(examples, self.snapshot.layout.features), {}).answers
+
+
+class RegressorRun(RunWithRules["RegressorSnapshot"]):
+    """What `train_regressor` found. Its examples are a data frame, a file, or rows as mappings or in column order.
+
+    >>> run = statelab.train_regressor("builtin:houses", epochs=20)
+    >>> house = {"area": 90, "age": 30, "district": "suburb", "garden": "no"}
+    >>> price, why = run.predict([house])[0], run.explain(house)
+    >>> round(price) == round(why["base"] + sum(rule["amount"] for rule in why["rules"]) + why["others"])
+    True
+    >>> base, *rules = run.rules()
+    """
+
+    snapshot: "RegressorSnapshot"
+
+    def _rows(self, examples: Given) -> Measurements:
+        model = RegressorModel({}, {}, self.snapshot)
+        return model.read(upload_of(examples, self.snapshot.layout.features), {}).rows
+
+    def predict(self, examples: Given) -> np.ndarray:
+        """One value for each of the `examples`, in the target's own units."""
+        return self.snapshot.predict(self._rows(examples))
+
+    def explain(self, examples: Any, most_rules: int = 30) -> Any:
+        """For each of the `examples`, how its "value" comes about.
+
+        It is the "base", plus the amounts of the `most_rules` largest "rules" that hold, plus that of the "others".
+        One row as a mapping gives one explanation in place of a list.
+        """
+        if isinstance(examples, Mapping):
+            return self.explain([examples], most_rules)[0]
+        return self.snapshot.sum.explain(self._rows(examples), most_rules)
 
 
 class WordRun(TsetlinRun["AutoencoderSnapshot"]):

@@ -15,11 +15,11 @@ from statelab import saved
 from statelab.api.inputs import Given, learner_and_spec, upload_of
 from statelab.api.keywords import given_for, with_keywords
 from statelab.api.picture_tapes import PictureRun
-from statelab.api.runs import ClassifierRun, MachineRun, Run, TableRun, WordRun
+from statelab.api.runs import ClassifierRun, MachineRun, RegressorRun, Run, TableRun, WordRun
 from statelab.applying.testing import HeldOutFile
 from statelab.data.spec import DataSpec
 from statelab.data.traces import TypedExamples
-from statelab.learners import AUTOENCODER, CLASSIFIER, FSM, PATTERNS, PICTURES
+from statelab.learners import AUTOENCODER, CLASSIFIER, FSM, PATTERNS, PICTURES, REGRESSOR
 from statelab.learners.commands import flags_of
 from statelab.learners.learner import C, D, Learner, Result, S, SomeLearner
 from statelab.machines import with_start_read
@@ -32,6 +32,7 @@ _RUN_TYPES: dict[SomeLearner, type[Run[Any]]] = {
     FSM: MachineRun,
     CLASSIFIER: ClassifierRun,
     PATTERNS: TableRun,
+    REGRESSOR: RegressorRun,
     AUTOENCODER: WordRun,
     PICTURES: PictureRun,
 }
@@ -119,8 +120,10 @@ def learn_from_pictures(rule: str = "drop-second", *, resume: Resume = None, **s
 @with_keywords(CLASSIFIER.config, flags_of(CLASSIFIER))
 def train_classifier(
     data: Given, *, test: "Given | None" = None, resume: Resume = None, threads: int = 0, **settings: object
-) -> ClassifierRun | TableRun:
+) -> ClassifierRun | TableRun | RegressorRun:
     """Train a Tsetlin Machine to sort documents, or the rows of a table of measurements, into classes.
+
+    Like `tm train`, it trains a regressor on a table whose target holds amounts: see `train_regressor`.
 
     >>> run = statelab.train_classifier([("a fine film", "pos"), ("a dull film", "neg")] * 10, epochs=20)
     >>> run.predict(["Dull and slow."])  # help(run) has the rest
@@ -132,7 +135,27 @@ def train_classifier(
         test: The examples to score on, in the same forms. Without them, a fifth of the data is held out.
     """
     learner, spec = learner_and_spec(CLASSIFIER, data, ("text", "label"), settings, test)
+    learner.config.from_settings(given_for(CLASSIFIER.config, settings))  # refuses those that a regressor lacks
     return _train(learner, spec, settings, resume, threads)
+
+
+@with_keywords(REGRESSOR.config, flags_of(REGRESSOR))
+def train_regressor(
+    data: Given, *, test: "Given | None" = None, resume: Resume = None, threads: int = 0, **settings: object
+) -> RegressorRun:
+    """Train a Tsetlin Machine to predict a number from the rows of a table.
+
+    >>> run = statelab.train_regressor([(area, 100 if area <= 90 else 300) for area in range(50, 150)])
+    >>> run.predict([60, 120]).round(-1).tolist()  # help(run) has the rest
+    [100.0, 300.0]
+
+    Args:
+        data: (x, y) pairs; rows as mappings; a data frame; a file, or a list of Paths; or "builtin:houses" or
+            "builtin:curve". Unless a name or `label_column` says otherwise, the last column is the target.
+        test: The rows to score on, in the same forms. Without them, a fifth of the data is held out.
+    """
+    _, spec = learner_and_spec(REGRESSOR, data, ("x", "y"), settings, test)
+    return _train(REGRESSOR, spec, settings, resume, threads)
 
 
 @with_keywords(AUTOENCODER.config, AUTOENCODER.data.flags)

@@ -1,4 +1,4 @@
-"""Trained classifiers, and how a file is read for each: by the names of the columns that it was trained on."""
+"""Trained classifiers and regressors, and how a file is read for each: by the names of the columns of its training."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -14,6 +14,7 @@ from engines.tables.reader import TableOptions, read_new_rows
 from engines.text.reading.reader import CorpusOptions, read_corpus
 from engines.wording import quoted
 from statelab.applying.documents import as_record, read_new_documents
+from statelab.applying.estimating import Estimating
 from statelab.applying.job import Model
 from statelab.applying.labelling import Labelling
 from statelab.figures.panel import Panel
@@ -22,6 +23,7 @@ from statelab.figures.tsetlin import explanations
 if TYPE_CHECKING:
     from engines.tsetlin.classifier.table_classifier import TableClassifierSnapshot
     from engines.tsetlin.classifier.text_classifier import TextClassifierSnapshot
+    from engines.tsetlin.regression.snapshot import RegressorSnapshot
     from engines.tsetlin.snapshot import ClassifierSnapshot
 
 
@@ -35,16 +37,19 @@ class ClassifierModel(Model):
             return "This model's probabilities are not calibrated. Train it again, to the end, to calibrate them."
         return ""
 
-    def _with_its_missing_label(self, options: Mapping[str, object]) -> dict[str, object]:
-        return {"missing_label": self.flags.get("missing_label", ""), **options}
+
+def _with_its_missing_label(model: Model, options: Mapping[str, object]) -> dict[str, object]:
+    return {"missing_label": model.flags.get("missing_label", ""), **options}
 
 
 @dataclass(frozen=True, eq=False)
-class TableModel(ClassifierModel):
+class RowModel(Model):
+    """A model of a table's rows."""
+
     OPTIONS = TableOptions
     COLUMN_OPTIONS = ("test_columns",)
 
-    snapshot: "TableClassifierSnapshot"
+    snapshot: "TableClassifierSnapshot | RegressorSnapshot"
 
     @property
     def wanted(self) -> str:
@@ -67,8 +72,23 @@ class TableModel(ClassifierModel):
     def answer_column(self) -> str:
         return self.snapshot.layout.label
 
+
+@dataclass(frozen=True, eq=False)
+class RegressorModel(RowModel):
+    snapshot: "RegressorSnapshot"
+
+    def read(self, upload: Upload, options: Mapping[str, object]) -> Estimating:
+        chosen = TableOptions.from_settings(_with_its_missing_label(self, options))
+        (rows, _, report), table = read_new_rows(self.snapshot.layout, upload, chosen)
+        return Estimating(self.snapshot, table, rows, report.notes)
+
+
+@dataclass(frozen=True, eq=False)
+class TableModel(RowModel, ClassifierModel):
+    snapshot: "TableClassifierSnapshot"
+
     def read(self, upload: Upload, options: Mapping[str, object]) -> Labelling:
-        snapshot, chosen = self.snapshot, TableOptions.from_settings(self._with_its_missing_label(options))
+        snapshot, chosen = self.snapshot, TableOptions.from_settings(_with_its_missing_label(self, options))
         (rows, _, report), table = read_new_rows(snapshot.layout, upload, chosen, snapshot.classes)
         explain = partial(explanations.of_row, snapshot, rows)
         return Labelling(snapshot, table, snapshot.answers_for(rows), rows.is_empty, rows.labels, explain, report.notes)
@@ -95,7 +115,7 @@ class TextModel(ClassifierModel):
         return as_record(example, self.sides[0])
 
     def read(self, upload: Upload, options: Mapping[str, object]) -> Labelling:
-        snapshot, given = self.snapshot, CorpusOptions.from_settings(self._with_its_missing_label(options))
+        snapshot, given = self.snapshot, CorpusOptions.from_settings(_with_its_missing_label(self, options))
         reading, table, chosen, has_its_columns = read_new_documents(upload, given, *self.sides)
         texts, known = reading.corpus.texts, _own_labels(upload, chosen)
         labels = [known.get(document, "") for document in zip(reading.lines, texts, strict=True)] if known else None

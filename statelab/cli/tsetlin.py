@@ -1,4 +1,4 @@
-"""`statelab tm ...`, apart from the learners' own commands: word vectors, and a saved classifier's rules."""
+"""`statelab tm ...`, apart from the learners' own commands: word vectors, and a saved model's rules."""
 
 import math
 from pathlib import Path
@@ -23,13 +23,13 @@ from statelab.cli.common import (
 from statelab.cli.help import Commands
 from statelab.cli.predictions import label_rows
 from statelab.data.corpora import CORPUS
-from statelab.learners import CLASSIFIER, PATTERNS
+from statelab.learners import CLASSIFIER, PATTERNS, REGRESSOR
 from statelab.rule_files import write_rules
 from statelab.storage import FileKind, Output
 
 app = Commands()
 
-Model = Annotated[Path, typer.Argument(help="A classifier saved by `tm train --out` or by the dashboard.")]
+Model = Annotated[Path, typer.Argument(help="A model saved by `tm train --out` or by the dashboard.")]
 Corpora = Annotated[list[str], typer.Argument(help=CORPUS.help)]
 _VECTORS = FileKind("a file of word vectors", rb"\d+ \d+\n\S+ -?\d", ("txt", "vec"))
 
@@ -89,6 +89,6 @@ def rules(
     last_epoch: Annotated[bool, typer.Option("--last-epoch", help="Leave out the earlier epochs that vote.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Write every clause of a classifier, in full."""
-    write_rules(open_saved(model, CLASSIFIER, PATTERNS).snapshot, out, (model,), last_epoch)
+    """Write every clause of a classifier, or every rule of a regressor, in full."""
+    write_rules(open_saved(model, CLASSIFIER, PATTERNS, REGRESSOR).snapshot, out, (model,), last_epoch)
     show(as_json, {"out": str(out)}, f"Wrote the rules to {out}.")

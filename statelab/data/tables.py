@@ -9,17 +9,19 @@ from engines.errors import InputError
 from engines.files.kinds import Kind
 from engines.files.report import Role
 from engines.runtime.memo import Memo
-from engines.settings import Value, setting
+from engines.settings import AUTO, Value, setting
 from engines.stream import Report
 from engines.tables import builtin
-from engines.tables.measurements import Measurements
+from engines.tables.measurements import Measurements, in_round_figures
 from engines.tables.points import PointsConfig, points
 from engines.tables.reader import TableOptions, TableReading, read_table, read_table_like
+from engines.tables.target import CLASSIFY, REGRESS
 from engines.wording import counted
 from statelab.data.files import File
 from statelab.data.kind import Contents, DataKind
 from statelab.data.spec import BUILT_IN, TEST_FIELD, DataSpec, FilesSpec, Generated, Loaded, describe, names_of
 from statelab.figures import data_sets as figures
+from statelab.figures.regression import fit
 
 _shared = Memo(5)  # built-in tables, for all visitors
 
@@ -42,6 +44,8 @@ _CATALOGUE = {
     "breast-cancer": _ListedTable(
         "Breast cancer", "Measurements of the cells of benign and malignant lumps.", builtin.breast_cancer
     ),
+    "curve": _ListedTable("A curve", "Made-up points along a wave. The number y is predicted from x.", builtin.curve),
+    "houses": _ListedTable("House prices", "Made-up houses. Their price is predicted, as a number.", builtin.houses),
 }
 
 
@@ -74,6 +78,7 @@ class BuiltInTable(DataSpec[Measurements]):
 
 BUILT_IN_TABLES = {BUILT_IN + key: BuiltInTable(key) for key in _CATALOGUE}
 DIGITS, NOISY_XOR = BuiltInTable("digits"), BuiltInTable("noisy-xor")
+CURVE, HOUSES = BuiltInTable("curve"), BuiltInTable("houses")
 
 
 @dataclass(frozen=True)
@@ -154,6 +159,10 @@ def is_built_in_table(name: str) -> bool:
 
 def _contents(reading: TableReading) -> Contents:
     table = reading.measurements
+    if (amounts := table.amounts) is not None:
+        low, high = (in_round_figures(end, float(amounts.std())) for end in (amounts.min(), amounts.max()))
+        summary = f"{counted(len(table), 'row')} with a target from {low} to {high}"
+        return Contents(summary, reading.report, [partial(fit.target_histogram, table.layout.label, amounts)])
     summary = f"{counted(len(table), 'row')} {figures.in_classes(table.balance)}"
     return Contents(summary, reading.report, [partial(figures.balance, "Classes", table.balance, "rows")])
 
@@ -161,7 +170,7 @@ def _contents(reading: TableReading) -> Contents:
 class TableKind(DataKind[Measurements]):
     title, noun = "Table of measurements", Kind.MEASUREMENTS
     help = f"Tables of measurements, or {', '.join(BUILT_IN_TABLES)} or {Points.NAME}."
-    formats = "CSV, TSV, Excel, JSON, Parquet or ARFF, with columns of numbers or categories and one of labels."
+    formats = "CSV, TSV, Excel, JSON, Parquet or ARFF, with columns of numbers or categories and one to predict."
     specs = (TableFiles, BuiltInTable, Points)
     options, flags = TableOptions, TableFlags
     example = ", or a built-in table such as builtin:iris"
@@ -187,7 +196,10 @@ class TableKind(DataKind[Measurements]):
     def _named(self, name: str, options: TableOptions, test: tuple[File, ...]) -> DataSpec[Measurements]:
         if test:
             raise InputError(f"{name} is scored on its own test rows. Leave the test file out.")
-        return Points().as_named(name) if name.startswith(Points.NAME) else BuiltInTable(name.removeprefix(BUILT_IN))
+        spec = Points().as_named(name) if name.startswith(Points.NAME) else BuiltInTable(name.removeprefix(BUILT_IN))
+        if options.task != AUTO and options.task != (own := REGRESS if spec.load().layout.has_amounts else CLASSIFY):
+            raise InputError(f"{name} is an example to {own}. Leave the task out, or choose other data.")
+        return spec
 
     def contents(self, spec: TableFiles) -> Contents:
         return _contents(spec.reading())

@@ -5,10 +5,13 @@ from typing import TYPE_CHECKING, Any
 from engines.stream import Stream
 from engines.tables.measurements import Measurements
 from engines.tsetlin.config import TEXT_SETTINGS, ClassifierConfig
+from statelab.data.spec import DataSpec
 from statelab.data.tables import TABLE
 from statelab.figures.panel import Panel
 from statelab.figures.tsetlin import explanations, pixels, plane
 from statelab.learners.classifying import ClassifyingLearner
+from statelab.learners.learner import SomeLearner
+from statelab.learners.regressor import REGRESSOR
 
 if TYPE_CHECKING:
     from engines.dataset import Dataset
@@ -59,3 +62,10 @@ class PatternsLearner(ClassifyingLearner[Measurements, "TableClassifierSnapshot"
 
 
 PATTERNS = PatternsLearner()
+
+
+def suited_to(learner: SomeLearner, spec: DataSpec[Any] | None) -> SomeLearner:
+    """For either learner of tables, the one that this table's target calls for. Any other learner stays."""
+    if spec is None or learner not in (PATTERNS, REGRESSOR):
+        return learner
+    return REGRESSOR if spec.load().layout.has_amounts else PATTERNS

@@ -4,16 +4,35 @@ import streamlit as st
 
 from engines.tables.measurements import Measurements
 from engines.tables.points import PointsConfig
+from engines.tables.target import CLASSIFY, REGRESS, other_task
 from statelab.data.spec import DataSpec
-from statelab.data.tables import TABLE, Points
+from statelab.data.tables import TABLE, Points, TableFiles
 from statelab.web.ui.page import Page
 from statelab.web.views.data.data_picker import describe_data, pick_details
+
+_TASKS = {CLASSIFY: "Classes", REGRESS: "A number"}
+
+
+def _choose_task(page: Page, table: Measurements) -> None:
+    """For a target such as a rating, which could be either. The choice is kept with the data set."""
+    if not (other := other_task(table)):
+        return
+    data_set, key = page.about, f"task-{page.about}-{other}"
+
+    def changed() -> None:
+        page.visitor.shelf.set_options(data_set, task=other, label_column=table.layout.label)
+
+    taken = int(other == CLASSIFY)
+    st.radio("Predict the target as", _TASKS, taken, _TASKS.__getitem__, key=key, on_change=changed, horizontal=True)
 
 
 def pick_table(page: Page) -> DataSpec[Measurements] | None:
     chosen = page.choice("data", TABLE.label, TABLE.choices | {Points.NAME: "Points in a plane"})
     if chosen != Points.NAME:
-        return pick_details(page, TABLE, chosen)
+        spec = pick_details(page, TABLE, chosen)
+        if isinstance(spec, TableFiles):
+            _choose_task(page, spec.reading().measurements)
+        return spec
     describe_data(Points())
     added = page.value("added", PointsConfig.settings()["added"])
     settings = PointsConfig.settings()

@@ -1,8 +1,8 @@
-"""The first screen of the Patterns page, for each kind of data: rectangles, pixels or rules, beside an example."""
+"""The Patterns page for each kind of data. A classifier opens with rectangles, pixels or rules, beside an example."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 import streamlit as st
@@ -13,15 +13,23 @@ from engines.tables.measurements import Measurements
 from engines.tables.pixels import FULL_INK, PIXELS, rasterise
 from engines.tables.points import CLASSES, PointsConfig
 from statelab.data.spec import DataSpec
-from statelab.data.tables import DIGITS, NOISY_XOR, Points
+from statelab.data.tables import CURVE, DIGITS, NOISY_XOR, Points
+from statelab.figures.experiments import changes
 from statelab.figures.panel import Panel
 from statelab.figures.tsetlin import clauses, examples, pixels, plane
+from statelab.figures.tsetlin.verdict import verdict
+from statelab.learners import PATTERNS, REGRESSOR
 from statelab.learners.first_screens import explained_row, leading_rules, unseen_row
+from statelab.learners.learner import SomeLearner
+from statelab.learners.patterns import suited_to
 from statelab.web.state.form import Form
 from statelab.web.ui.component import mount
 from statelab.web.ui.live import ClickedPoint, Live
 from statelab.web.ui.page import Page
+from statelab.web.views.new_data.tab import NEW_DATA, use_on_new_data
+from statelab.web.views.tsetlin import mistakes, tsetlin_views
 from statelab.web.views.tsetlin.example_views import another_button, turn_of
+from statelab.web.views.tsetlin.regression_views import show_regressor
 
 if TYPE_CHECKING:
     from engines.tsetlin.classifier.table_classifier import TableClassifierSnapshot
@@ -34,11 +42,49 @@ _INK_DIGITS = "0123456789abcdefg"  # a drawing has one for each pixel
 _DRAWN = Setting("", "Drawing", "")
 
 
+class PatternView(NamedTuple):
+    learner: SomeLearner
+    measures: Sequence[changes.WordedMeasure]  # that say what a change of settings did
+    show: Callable[[Page, Live[Any], DataSpec[Measurements] | None], None]
+
+
+def view_for(page: Page, spec: DataSpec[Measurements] | None) -> PatternView:
+    """The data decides. While there is none, a run that was reopened does."""
+    reopened = page.visitor.reopened.get(page.name)
+    if suited_to(reopened.learner if reopened else PATTERNS, spec) is REGRESSOR:
+        return PatternView(REGRESSOR, changes.EXPLAINED, show_regressor)
+    return PatternView(PATTERNS, changes.ACCURACY, _show_classifier)
+
+
 def starting_settings(spec: DataSpec[Measurements] | None) -> Mapping[str, Value]:
-    """Points get a machine so small that every clause can be drawn; noisy XOR gets the published one."""
+    """Points and the curve get a machine so small that its clauses can be seen; noisy XOR gets the published one."""
     if isinstance(spec, Points):
         return {"clauses": 20, "average": 1}
+    if spec == CURVE:
+        return {"clauses": 40}
     return {"preset": "classic"} if spec == NOISY_XOR else {}
+
+
+def _show_classifier(page: Page, live: TableLive, spec: DataSpec[Measurements] | None) -> None:
+    view = tsetlin_views.choose_view(page, live.frame.classes if live.frame else (), can_find=False)
+    mistakes.keep_choices(page)
+    live.panel("verdict", verdict)
+    main_picture(page, live, spec)
+
+    wrong, using, rules, scoring, memory = mistakes.tabs(page, [mistakes.TAB, NEW_DATA, "Rules", "Scores", "Memory"])
+    with wrong:
+        mistakes.show(page, live, PATTERNS, spec)
+    with using:
+        use_on_new_data(page, live)
+    with rules:
+        shown = tsetlin_views.class_rules(page, live, view)
+        if spec == DIGITS:
+            live.panel("album", partial(pixels.clauses_of, of_class=view.of_class, shown=shown))
+    with scoring:
+        tsetlin_views.all_scores(live)
+    with memory:
+        live.panel("space", live.ghosted(view.space), 340)
+        tsetlin_views.memory(live, view)
 
 
 def main_picture(page: Page, live: TableLive, spec: DataSpec[Measurements] | None) -> None:
