@@ -54,13 +54,18 @@ def decimals_for(spread: float) -> int:
 def in_round_figures(number: float, spread: float = 0) -> str:
     """Three significant digits: 12,400 or −0.00125. Of numbers that differ by about `spread`, as many as show that."""
     decimals = decimals_for(spread or number)
-    rounded = round(number, decimals) + 0.0  # which is never -0.0
+    rounded = round(float(number), decimals) + 0.0  # which is never -0.0
     if decimals > _MOST_DECIMALS or abs(rounded) >= 1e15:
         written = in_digits(rounded)
     else:
         written = f"{rounded:,.{max(decimals, 0)}f}"
         written = written.rstrip("0").rstrip(".") if "." in written else written
     return written.replace("-", "−")
+
+
+def as_measured(number: float) -> str:
+    """A value from the data, with up to seven significant digits: 1,234,500 or 0.125."""
+    return in_round_figures(number, abs(number) / 10_000)
 
 
 def gaps_in(values: np.ndarray) -> np.ndarray:

@@ -38,35 +38,39 @@ def _amounts_among(free: Sequence[Column], task: str) -> list[Column]:
     return [] if task == CLASSIFY else ranked
 
 
-def choose_target(table: Table, free: Sequence[Column], task: str) -> Column:
-    """Among the `free` columns, the label that `choose_label` is sure of. Otherwise an amount, or a question.
+def _last_is_the_amount(usable: Sequence[Column], amounts: Sequence[Column], task: str) -> bool:
+    """Any number could be the target. So the last needs a name, or a task, or just one other number beside it."""
+    first, last = usable[0], usable[-1]
+    if last is not amounts[0]:
+        return False
+    is_a_curve = len(usable) == 2 and (
+        first in amounts or (first.holds_numbers and first.distinct > MOST_UNASKED_NUMBERS)
+    )
+    return task == REGRESS or is_a_curve or _is_named_as_amount(last)
 
-    Any number could be the amount. So the last is taken only if it is named like one, if it stands beside just one
-    other column, or if the task is to regress.
-    """
+
+def choose_target(table: Table, free: Sequence[Column], task: str) -> Column:
+    """Among the `free` columns, the label that `choose_label` is sure of. Otherwise an amount, or a question."""
     usable = [each for each in free if each.role in (Role.NUMBER, Role.CATEGORY)]
     amounts, of_classes = _amounts_among(free, task), None
-    outcomes = [each for each in usable if each.plain_name in names.LABEL + names.OUTCOME]
     try:
         label = choose_label(table, amounts if task == REGRESS else free, by_place=True)
-        if label and (task != REGRESS or label in outcomes):
+        if label and (task != REGRESS or label.plain_name in names.LABEL + names.OUTCOME):
             return label
     except Question as question:
-        of_classes = question
+        of_classes = None if task == REGRESS else question
     if not amounts:
+        wanted = "numbers" if task == REGRESS else "classes"
         remedy = f"Choose the label column from: {listed(free)}."
-        raise of_classes or NoLabels(
-            f"{table.file} needs one column of {'numbers' if task == REGRESS else 'classes'}. {remedy}"
-        )
+        raise of_classes or NoLabels(f"{table.file} needs one column of {wanted}. {remedy}")
 
-    last, has_rival = usable[-1], any(each.plain_name not in names.RIVAL for each in outcomes)
-    is_a_curve = len(usable) == 2 and not of_classes
-    if last in amounts and (task == REGRESS or is_a_curve or (_is_named_as_amount(last) and not has_rival)):
-        return last
-    asked = "which column is to be predicted?"
-    for_amounts = column_question(table, asked, "label_column", amounts)
-    for_classes = of_classes.candidates if of_classes and task != REGRESS else ()
-    leading = 1 if not has_rival and (_is_named_as_amount(amounts[0]) or amounts[0] is last) else 0
+    outcomes = set(names.OUTCOME) - set(names.RIVAL)
+    has_rival = task != REGRESS and any(each.plain_name in outcomes for each in usable)
+    if not has_rival and _last_is_the_amount(usable, amounts, task):
+        return usable[-1]
+    for_amounts = column_question(table, "which column is the label?", "label_column", amounts)
+    leading = 1 if not has_rival and usable[-1] in amounts else 0
+    for_classes = of_classes.candidates if of_classes else ()
     candidates = [*for_amounts.candidates[:leading], *for_classes, *for_amounts.candidates[leading:]]
     raise Question(for_amounts.asked, dict.fromkeys(candidates))
 

@@ -12,7 +12,7 @@ from engines.runtime.memo import Memo
 from engines.settings import AUTO, Value, setting
 from engines.stream import Report
 from engines.tables import builtin
-from engines.tables.measurements import Measurements, in_round_figures
+from engines.tables.measurements import Measurements, as_measured
 from engines.tables.points import PointsConfig, points
 from engines.tables.reader import TableOptions, TableReading, read_table, read_table_like
 from engines.tables.target import CLASSIFY, REGRESS
@@ -160,7 +160,7 @@ def is_built_in_table(name: str) -> bool:
 def _contents(reading: TableReading) -> Contents:
     table = reading.measurements
     if (amounts := table.amounts) is not None:
-        low, high = (in_round_figures(end, float(amounts.std())) for end in (amounts.min(), amounts.max()))
+        low, high = as_measured(amounts.min()), as_measured(amounts.max())
         summary = f"{counted(len(table), 'row')} with a target from {low} to {high}"
         return Contents(summary, reading.report, [partial(fit.target_histogram, table.layout.label, amounts)])
     summary = f"{counted(len(table), 'row')} {figures.in_classes(table.balance)}"

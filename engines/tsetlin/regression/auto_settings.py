@@ -4,6 +4,8 @@ The numbers were chosen on other tables than docs/reference/regression.md report
 Time is counted as work: rows × epochs × clauses × features, where the features come in blocks of 512.
 """
 
+import math
+
 from engines.limits import Estimate
 from engines.tables.dataset import most_features_and_ones, table_bytes
 from engines.tables.measurements import Measurements
@@ -43,8 +45,8 @@ def with_size(config: RegressorConfig, table: Measurements, held_out_share: floa
     return config.filled(thresholds=thresholds)
 
 
-def with_epochs(config: RegressorConfig, rows: int, features: int) -> RegressorConfig:
-    """As many as the work allows, and at least two."""
+def for_rows(config: RegressorConfig, rows: int, features: int) -> RegressorConfig:
+    """As many epochs as the work allows, and short clauses for few rows, whose noise long ones would memorise."""
     per_epoch = rows * config.clauses * words_per_half(features) * WORD_BITS
     epochs = EFFORTS[config.preset] * min(_WORK / per_epoch, _MOST_EPOCHS)
-    return config.filled(epochs=max(round(epochs), 2))
+    return config.filled(epochs=max(round(epochs), 2), literal_budget=within(math.sqrt(rows) / 4, 2, 12))

@@ -8,7 +8,7 @@ from engines.settings import AUTO, Config, Value, inherited, logarithmic, seed_s
 from engines.tsetlin.config import ClassifierConfig
 
 STAGES = 40  # a run's snapshots, after the untrained one
-LEFT_TO_THE_DATA = ("clauses", "T", "epochs", "thresholds")
+LEFT_TO_THE_DATA = ("clauses", "T", "epochs", "thresholds", "literal_budget")
 EFFORTS = {"auto": 1, "quick": 0.25, "accurate": 5}  # by preset
 
 
@@ -69,7 +69,15 @@ class RegressorConfig(Config):
         STAGES,
         advanced=True,
     )
-    literal_budget: int = inherited(ClassifierConfig, "literal_budget", 12)
+    literal_budget: int = setting(
+        12,
+        "Literal budget",
+        "A clause with more literals than this forgets instead of memorising. 0 means no budget.",
+        0,
+        1_000_000,
+        advanced=True,
+        auto_or=int,
+    )
     N: int = inherited(ClassifierConfig, "N", 128)
     boost: bool = inherited(ClassifierConfig, "boost", True)
     validation: float = inherited(ClassifierConfig, "validation", 0.0)

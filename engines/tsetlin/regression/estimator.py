@@ -10,15 +10,17 @@ from sklearn.utils import check_consistent_length
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
 
 from engines import limits
+from engines.errors import InputError
 from engines.settings import AUTO
 from engines.tables.amounts import check_amounts, thresholds_for
 from engines.tables.transformer import TableInputMixin
 from engines.tsetlin.classifier.estimator import config_of
 from engines.tsetlin.kernels.prediction import Predictor
-from engines.tsetlin.regression.auto_settings import estimate_regression, with_epochs, with_size
+from engines.tsetlin.regression.auto_settings import estimate_regression, for_rows, with_size
 from engines.tsetlin.regression.config import RegressorConfig
 from engines.tsetlin.regression.machine import RegressionMachine, TargetScale, packed_rows, stages_of, untrained_state
 from engines.tsetlin.regression.reading import RuleSum
+from engines.wording import counted
 
 _DEFAULT = RegressorConfig()
 
@@ -51,7 +53,7 @@ class TsetlinRegressor(RegressorMixin, TableInputMixin, BaseEstimator):
     epochs: int | str = AUTO
     thresholds: int | str = AUTO
     average: int = _DEFAULT.average
-    literal_budget: int = _DEFAULT.literal_budget
+    literal_budget: int | str = AUTO
     N: int = _DEFAULT.N
     boost: bool = _DEFAULT.boost
     preset: str = _DEFAULT.preset
@@ -67,8 +69,10 @@ class TsetlinRegressor(RegressorMixin, TableInputMixin, BaseEstimator):
         config = with_size(config_of(self, RegressorConfig), table, held_out_share=0)
         limits.require(estimate_regression(config, table, held_out_share=0))
         thresholds = thresholds_for(table.columns, amounts, config.thresholds)
+        if not thresholds.names:
+            raise InputError(f"No column of X differs among its {counted(len(table), 'sample')}. Give more rows.")
         self._warn_of_notes(thresholds)
-        self.config_ = with_epochs(config, len(table), len(thresholds.names))
+        self.config_ = for_rows(config, len(table), len(thresholds.names))
         scale = TargetScale.of(amounts, config.T)
         state = untrained_state(config, len(thresholds.names))
         machine = RegressionMachine(self.config_, state, packed_rows(thresholds, table), scale.in_votes(amounts))

@@ -142,5 +142,5 @@ class RegressionMachine:
 @cache
 def compile_regression(n: int) -> None:
     """Train a tiny machine with memory depth `n`, so that no run's time includes compiling."""
-    config, rows = RegressorConfig(clauses=2, T=1, N=n), pack_bits(np.eye(2, dtype=bool))
+    config, rows = RegressorConfig(clauses=2, T=1, literal_budget=0, N=n), pack_bits(np.eye(2, dtype=bool))
     list(RegressionMachine(config, untrained_state(config, 2), rows, np.arange(2)).learn(0, 1))

@@ -14,7 +14,7 @@ from engines.tables.regression_baselines import regression_baselines
 from engines.tables.thresholds import Thresholds
 from engines.tsetlin.classifier.clause_banks import MachineState
 from engines.tsetlin.kernels.prediction import Predictor
-from engines.tsetlin.regression.auto_settings import estimate_regression, with_epochs, with_size
+from engines.tsetlin.regression.auto_settings import estimate_regression, for_rows, with_size
 from engines.tsetlin.regression.config import RegressorConfig
 from engines.tsetlin.regression.machine import (
     RegressionMachine,
@@ -38,7 +38,7 @@ def prepare(
     config = with_size(config, table, share)
     limits.require(estimate_regression(config, table, share))
     data = amount_data(table, config.thresholds, config.validation, thresholds)
-    return data, with_epochs(config, len(data.train), len(data.thresholds.names))
+    return data, for_rows(config, len(data.train), len(data.thresholds.names))
 
 
 class RegressorTraining:

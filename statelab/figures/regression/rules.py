@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from engines.tables.measurements import Measurements, decimals_for, in_round_figures
+from engines.tables.measurements import Measurements, as_measured, decimals_for, in_round_figures
 from engines.tsetlin.reading import rule_of_conditions
 from engines.wording import counted
 from statelab.figures.panel import Html, Panel, message, table, tag, text_panel
@@ -128,7 +128,7 @@ def _cells(rows: Measurements, row: int) -> Html:
 
 
 def _truth(true: float) -> str:
-    return "" if math.isnan(true) else f" The true value is {in_round_figures(true, abs(true) / 1e5)}."
+    return "" if math.isnan(true) else f" The true value is {as_measured(true)}."
 
 
 def of_row_in_brief(snapshot: "RegressorSnapshot", test: "AmountRows", row: int) -> Panel:
@@ -147,7 +147,7 @@ def of_row_in_brief(snapshot: "RegressorSnapshot", test: "AmountRows", row: int)
 
 def of_row(snapshot: "RegressorSnapshot", rows: Measurements, row: int, true: float = math.nan) -> Panel:
     """The base, the largest rules that hold, the rest of them together, and the sum."""
-    rule_sum, figures = snapshot.sum, _Figures(snapshot.scale.spread / 10)
+    rule_sum, figures = snapshot.sum, _Figures(snapshot.scale.spread)
     holding = rule_sum.holding(rows, row)
     value = rule_sum.base + math.fsum(map(rule_sum.amounts.__getitem__, holding))
     largest = list(_read(snapshot, holding[:_RULES_OF_A_ROW]))
@@ -177,7 +177,7 @@ def largest_misses(snapshot: "RegressorSnapshot", test: "AmountRows") -> Panel:
 
     def choice(row: int) -> Html:
         cells = ", ".join(f"{name}: {value}" for name, value in test.table.cells(row).items())[:200]
-        outcome = f"Predicted {figures.plain(predicted[row])}, true {figures.plain(true[row])}."
+        outcome = f"Predicted {figures.plain(predicted[row])}, true {as_measured(true[row])}."
         return tag("button.lab-choice", tag("strong", outcome), f" {cells}", type="button", data_pick=f'"{row}"')
 
     worst = np.argsort(-np.abs(predicted - true), kind="stable")[:_MOST_MISSES].tolist()

@@ -11,6 +11,7 @@ from engines.files.kinds import Kind, looks_like
 from engines.files.values import to_numbers
 from engines.tables.measurements import Layout
 from engines.tables.reader import TableOptions, read_table, read_table_like
+from engines.tables.target import other_task
 from tests.file_makers import written
 from tests.support import flags_offered, fruit_csv, upload
 
@@ -106,7 +107,7 @@ def test_documents_with_numbers_beside_them_stay_a_corpus():
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (table_of("w,h,target", lambda n: f"{n}.5,{n}.1,{n}.3"), "amounts, not classes"),
+        (table_of("sky,wind", lambda n: "grey,calm"), "needs one column of classes"),
         ("w,h,label\n1.5,2,a\n1,5,2,b\n2.5,3,a\n3.5,1,b\n", "row 3 has more cells"),
     ],
 )
@@ -146,11 +147,13 @@ def reading(content, name="t.csv", **options):
 @pytest.mark.parametrize(
     ("header", "row", "candidates"),
     [
-        ("w,colour,size,h", lambda n: f"{n}.5,c{n % 2},s{n % 3},{n}.1", "colour size"),
-        ("survived,class,w", lambda n: f"{n % 2},c{n % 3},{n}.1", "survived class"),
-        ("w,late,region", lambda n: f"{n}.1,{['no', 'yes'][n % 2]},r{n % 3}", "late region"),
-        ("kind,w,legs", lambda n: f"{'ab'[n % 2]},{n}.5,{n % 3}", "kind legs"),
-        ("area,rooms,price", lambda n: f"{n}.5,{n % 4},{n * 7919 % 1000}", "rooms"),
+        ("w,colour,size,h", lambda n: f"{n}.5,c{n % 2},s{n % 3},{n}.1", "h colour size w"),
+        ("survived,class,w", lambda n: f"{n % 2},c{n % 3},{n}.1", "survived class w"),
+        ("w,late,region", lambda n: f"{n}.1,{['no', 'yes'][n % 2]},r{n % 3}", "late region w"),
+        ("kind,w,legs", lambda n: f"{'ab'[n % 2]},{n}.5,{n % 3}", "kind legs w"),
+        ("area,rooms,worth", lambda n: f"{n}.5,{n % 4},{n * 7919 % 1000}", "worth rooms area"),
+        ("price,area,age", lambda n: f"{n * 7919 % 1000},{n}.5,{n}.1", "price age area"),
+        ("age,survived,price", lambda n: f"{n % 3},{n % 2},{n}.1", "survived age price"),
     ],
 )
 def test_a_label_in_doubt_is_asked_for(header, row, candidates):
@@ -229,3 +232,60 @@ def test_a_large_table_takes_no_python_object_for_each_cell():
 def test_codes_between_spaces_and_numbers_between_uneven_tabs(row):
     table = read(table_of("", row), "t.data", label_column="4")
     assert (len(table.columns), table.balance) == (3, {"0": 15, "1": 15})
+
+
+@pytest.mark.parametrize(
+    ("header", "options", "target"),
+    [
+        ("area,rooms,sale_price", {}, "sale_price"),
+        ("target,rooms,age", {}, "target"),
+        ("area,rooms,worth", {"task": "regress"}, "worth"),
+        ("area,rooms,worth", {"label_column": "area"}, "area"),
+        ("x,rooms,y", {"skip_columns": "rooms"}, "y"),
+    ],
+)
+def test_a_numeric_target_is_found(header, options, target):
+    table = read(table_of(header, lambda n: f"{n}.5,{n % 4},{n * 7919 % 1000}"), **options)
+    assert (table.layout.label, table.layout.has_amounts, table.labels) == (target, True, None)
+    assert len(table.columns) == 2 - ("skip_columns" in options), "no column is taken for a copy of the target"
+
+
+@pytest.mark.parametrize(
+    ("value", "is_amounts", "other"),
+    [
+        (lambda n: n % 2, False, None),
+        (lambda n: n % 5 + 1, False, "regress"),
+        (lambda n: n % 9 / 2, False, "regress"),
+        (lambda n: n % 50, False, "regress"),  # numbered classes
+        (lambda n: 1000 * (n % 50) + 99, True, "classify"),  # prices that repeat
+        (lambda n: 40 if n == 7 else n % 15, True, None),  # counts, of which one is rare
+        (lambda n: n / 7, True, None),
+    ],
+)
+def test_numbers_are_classes_or_amounts_and_the_task_decides_where_both_would_do(value, is_amounts, other):
+    content = table_of("w,h,target", lambda n: f"{n}.5,{n % 7}.1,{value(n)}", 200)
+    table = read(content)
+    assert (table.layout.has_amounts, other_task(table)) == (is_amounts, other)
+    if other:
+        assert read(content, task=other).layout.has_amounts != is_amounts
+
+
+@pytest.mark.parametrize(
+    ("task", "value", "cause"), [("classify", "{}.3", "amounts, not classes"), ("regress", "c{}", "holds no numbers")]
+)
+def test_a_task_that_the_target_does_not_suit(task, value, cause):
+    with pytest.raises(InputError, match=cause):
+        read(table_of("w,h,t", lambda n: f"{n}.5,{n}.1,{value.format(n)}"), task=task, label_column="t")
+
+
+def test_amounts_as_people_write_them_and_rows_without_one():
+    cells = ["-1", "1.234,5 €", "", "(2,5)", "n/a", "ask", "-999"]
+    content = table_of("w;same;price", lambda n: f"{n},5" + 2 * f";{cells[n] if n < 7 else n * 11}")
+    table, _, report = reading(content, missing_label="-999")
+    assert table.amounts[:4].tolist() == [-1, 1234.5, -2.5, 77]
+    assert report.account == (
+        "Learning 'price', as a number, from 'w'. "
+        "Left out: 'same' (the label under other names); 4 rows (no number in 'price')."
+    )
+    with pytest.raises(InputError, match="lacks the column 'price'"):
+        read_table_like(table.layout, [upload("test.csv", "w\n1,5\n")], TableOptions(separator=";"))
