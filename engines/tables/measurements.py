@@ -63,9 +63,9 @@ def in_round_figures(number: float, spread: float = 0) -> str:
     return written.replace("-", "−")
 
 
-def as_measured(number: float) -> str:
-    """A value from the data, with up to seven significant digits: 1,234,500 or 0.125."""
-    return in_round_figures(number, abs(number) / 10_000)
+def as_measured(number: float, spread: float) -> str:
+    """A value from the data, finely enough for both its own size and the `spread` of the others: 1,234,567 or 0.125."""
+    return in_round_figures(number, min(abs(number), spread) / 1000)
 
 
 def gaps_in(values: np.ndarray) -> np.ndarray:

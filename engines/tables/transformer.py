@@ -60,7 +60,7 @@ class TableInputMixin:
         """With `reset`, as in `fit`, it learns the columns' names and which of them hold numbers."""
         is_frame = isinstance(X, pd.DataFrame)
         if np.ma.isMaskedArray(X):  # checking would drop the mask
-            X = X.astype(float).filled(np.nan)
+            X = np.ma.filled(X.astype(float), np.nan)
         checks = {"skip_check_array": True} if is_frame else {"ensure_all_finite": "allow-nan"}
         frame = pd.DataFrame(validate_data(self, X, reset=reset, **checks)).set_axis(self._column_names(), axis=1)
         if reset:

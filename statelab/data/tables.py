@@ -160,7 +160,7 @@ def is_built_in_table(name: str) -> bool:
 def _contents(reading: TableReading) -> Contents:
     table = reading.measurements
     if (amounts := table.amounts) is not None:
-        low, high = as_measured(amounts.min()), as_measured(amounts.max())
+        low, high = (as_measured(end, float(amounts.std())) for end in (amounts.min(), amounts.max()))
         summary = f"{counted(len(table), 'row')} with a target from {low} to {high}"
         return Contents(summary, reading.report, [partial(fit.target_histogram, table.layout.label, amounts)])
     summary = f"{counted(len(table), 'row')} {figures.in_classes(table.balance)}"

@@ -26,7 +26,7 @@ class RegressorLearner(TsetlinLearner[Measurements, RegressorConfig, "RegressorS
     config = RegressorConfig
     data = TABLE
     measures = {
-        "validation_accuracy": "Validation R²",
+        "validation_accuracy": "Validation R² (variance explained)",
         "validation_rmse": "Validation RMSE",
         "rmse": "Test RMSE",
         "r2": "Test R²",

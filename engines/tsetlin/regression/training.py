@@ -108,7 +108,9 @@ class RegressorTraining:
         )
         validation_rmse, validation_r2 = (validation[0].rmse, validation[0].r2) if validation else (math.nan, math.nan)
         explained = {"accuracy": test.r2, "validation_accuracy": validation_r2}
-        row = curve_row(self._epochs_done, *state, current.literal_counts(), **explained)
+        row = curve_row(
+            self._epochs_done, state.states, state.weights, state.events, current.literal_counts(), **explained
+        )
         self._curves = np.vstack([self._curves, row])
         self._errors = np.vstack([self._errors, [test.rmse, test.mae, validation_rmse]])
         return RegressorSnapshot(
@@ -145,7 +147,7 @@ def train(
     `baseline` also fits a forest and a linear model, for comparison, if they fit in memory beside it.
     """
     yield Progress("Choosing thresholds")
-    data, config = prepare(table, config, resume and resume.thresholds)
+    data, config = prepare(table, config, resume.thresholds if resume else None)
     baselines = regression_baselines(data) if baseline else None
     if baselines:
         alone = estimate_regression(config, table, held_out_share(table, config.validation))

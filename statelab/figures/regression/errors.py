@@ -66,7 +66,7 @@ def error_curves(snapshot: "RegressorSnapshot") -> Panel:
         lines.append(line(name, along["range"], [rmse] * 2, SERIES[2 + at], DASHES[1 + 3 * at], meta="reference"))
     lines.append(line("guessing", along["range"], [snapshot.guessing_rmse] * 2, MUTED, "dot", meta="reference"))
     title = f"Typical miss {in_round_figures(snapshot.error('rmse')[-1])}"
-    figure = plot(title, lines, along, axis("RMSE", rangemode="tozero"))
+    figure = plot(title, lines, along, axis("typical miss", rangemode="tozero"))
     return explained(on_canvas(figure), what_to_see)
 
 

@@ -121,14 +121,13 @@ class _Figures(NamedTuple):
     def signed(self, amount: float) -> str:
         return f"{'−' if self.rounded(amount) < 0 else '+'} {self.plain(abs(amount))}"
 
+    def truth(self, true: float) -> str:
+        return "" if math.isnan(true) else f" The true value is {as_measured(true, self.spread)}."
+
 
 def _cells(rows: Measurements, row: int) -> Html:
     cells = [tag("span", f"{name} = ", tag("strong", value)) for name, value in rows.cells(row).items()]
     return tag("p.lab-scroll.lab-cells.lab-few-cells", cells, tabindex=0)
-
-
-def _truth(true: float) -> str:
-    return "" if math.isnan(true) else f" The true value is {as_measured(true)}."
 
 
 def of_row_in_brief(snapshot: "RegressorSnapshot", test: "AmountRows", row: int) -> Panel:
@@ -141,7 +140,13 @@ def of_row_in_brief(snapshot: "RegressorSnapshot", test: "AmountRows", row: int)
     return text_panel(
         tag("p.lab-heading", "A row that it never trained on"),
         _cells(test.table, row),
-        tag("p.lab-outcome", words, tag("strong.lab-predicted", figures.plain(value)), ".", _truth(test.amounts[row])),
+        tag(
+            "p.lab-outcome",
+            words,
+            tag("strong.lab-predicted", figures.plain(value)),
+            ".",
+            figures.truth(test.amounts[row]),
+        ),
     )
 
 
@@ -160,7 +165,10 @@ def of_row(snapshot: "RegressorSnapshot", rows: Measurements, row: int, true: fl
     elif figures.rounded(rest):
         terms.append((figures.signed(rest), "from rounding"))
     terms.append(
-        (tag("td", tag("strong.lab-predicted", f"= {figures.plain(value)}")), f"is its prediction.{_truth(true)}")
+        (
+            tag("td", tag("strong.lab-predicted", f"= {figures.plain(value)}")),
+            f"is its prediction.{figures.truth(true)}",
+        )
     )
     return text_panel(
         tag("p.lab-heading", f"How the rules add up to this row's “{snapshot.layout.label}”"),
@@ -177,7 +185,7 @@ def largest_misses(snapshot: "RegressorSnapshot", test: "AmountRows") -> Panel:
 
     def choice(row: int) -> Html:
         cells = ", ".join(f"{name}: {value}" for name, value in test.table.cells(row).items())[:200]
-        outcome = f"Predicted {figures.plain(predicted[row])}, true {as_measured(true[row])}."
+        outcome = f"Predicted {figures.plain(predicted[row])}, true {as_measured(true[row], figures.spread)}."
         return tag("button.lab-choice", tag("strong", outcome), f" {cells}", type="button", data_pick=f'"{row}"')
 
     worst = np.argsort(-np.abs(predicted - true), kind="stable")[:_MOST_MISSES].tolist()
