@@ -1,6 +1,8 @@
 import streamlit as st
 
 from statelab.learners import LEARNERS
+from statelab.learners.patterns import suited_to
+from statelab.learners.tuning import tuning_of
 from statelab.web.ui.page import this_page
 from statelab.web.views.data.data_picker import pick_data
 from statelab.web.views.experiments.grid_view import show_grid
@@ -17,6 +19,8 @@ with st.sidebar:
     name = page.choice(
         "learner", "Learner", titles, after=lambda name: page.form.replace({"method": method, "learner": name})
     )
+    if first_data := tuning_of(LEARNERS[name]).sweep_data:
+        page.form.values.setdefault("data", first_data)
     spec = pick_data(page, LEARNERS[name].data)
 
-(show_search if method == "search" else show_grid)(page, LEARNERS[name], spec, starts_at_once)
+(show_search if method == "search" else show_grid)(page, suited_to(LEARNERS[name], spec), spec, starts_at_once)

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from engines.files.questions import Question as Question
     from engines.tables.transformer import ThresholdBinarizer as ThresholdBinarizer
     from engines.tsetlin.classifier.estimator import TsetlinClassifier as TsetlinClassifier
+    from engines.tsetlin.regression.estimator import TsetlinRegressor as TsetlinRegressor
     from statelab.api.applying import predict as predict
     from statelab.api.batches import embed_words as embed_words
     from statelab.api.batches import reproduce as reproduce
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from statelab.api.picture_tapes import PictureRun as PictureRun
     from statelab.api.runs import ClassifierRun as ClassifierRun
     from statelab.api.runs import MachineRun as MachineRun
+    from statelab.api.runs import RegressorRun as RegressorRun
     from statelab.api.runs import TableRun as TableRun
     from statelab.api.runs import WordRun as WordRun
     from statelab.api.searches import tune as tune
@@ -37,17 +39,26 @@ if TYPE_CHECKING:
     from statelab.api.training import learn_machine as learn_machine
     from statelab.api.training import load as load
     from statelab.api.training import train_classifier as train_classifier
+    from statelab.api.training import train_regressor as train_regressor
 
 # Each name is imported from its home when first used, so that `import statelab` waits for no library.
 _NAMES_BY_HOME = {
-    "statelab.api.training": ["learn_machine", "learn_from_pictures", "train_classifier", "embed_word", "load"],
+    "statelab.api.training": [
+        "learn_machine",
+        "learn_from_pictures",
+        "train_classifier",
+        "train_regressor",
+        "embed_word",
+        "load",
+    ],
     "statelab.api.machines": ["load_machine", "diff_machines", "query_machine", "minimise_machine", "mark_answers"],
     "statelab.api.picture_tapes": ["PictureRun"],
     "statelab.api.applying": ["predict"],
     "statelab.api.batches": ["embed_words", "sweep", "reproduce"],
     "statelab.api.searches": ["tune"],
-    "statelab.api.runs": ["MachineRun", "ClassifierRun", "TableRun", "WordRun"],
+    "statelab.api.runs": ["MachineRun", "ClassifierRun", "TableRun", "RegressorRun", "WordRun"],
     "engines.tsetlin.classifier.estimator": ["TsetlinClassifier"],
+    "engines.tsetlin.regression.estimator": ["TsetlinRegressor"],
     "engines.tables.transformer": ["ThresholdBinarizer"],
     "engines.errors": ["InputError"],
     "engines.files.questions": ["Question"],

@@ -13,14 +13,14 @@ from engines.files.report import Role
 from engines.files.table import Table
 from engines.wording import counted, shortened
 
-_MOST_NUMBERED_CLASSES = 30
-_MOST_UNASKED_NUMBERS = 10  # more whole numbers may be a count or an age
+MOST_NUMBERED_CLASSES = 30
+MOST_UNASKED_NUMBERS = 10  # more whole numbers may be a count or an age
 
 
 def could_be_classes(column: Column) -> bool:
     """A few values that repeat: words, or whole numbers."""
     if column.role == Role.NUMBER and not column.holds_fractions:
-        return 2 <= column.distinct <= min(_MOST_NUMBERED_CLASSES, 0.75 * len(column.cells))
+        return 2 <= column.distinct <= min(MOST_NUMBERED_CLASSES, 0.75 * len(column.cells))
     return column.role == Role.CATEGORY and 2 <= column.distinct <= limits.CLASSES
 
 
@@ -62,8 +62,6 @@ def choose_label(table: Table, free: Sequence[Column], by_place: bool) -> Column
         if are_named or not _may_be_a_count(label, stands_first):
             return label
     asked = "which column is the label?"
-    if by_place and usable[-1] not in candidates and usable[-1].holds_numbers:
-        asked += f" It must hold classes, not amounts as {usable[-1].name!r} does."
     raise column_question(table, asked, "label_column", _likeliest_first(candidates, ends=usable[:1] + usable[-1:]))
 
 
@@ -103,7 +101,7 @@ def _by_place(found: Sequence[Column], are_named: bool, first: Column, last: Col
 
 def _may_be_a_count(column: Column, stands_first: bool) -> bool:
     """As an age is, or the `bedrooms` at the start of a table of prices."""
-    return column.holds_numbers and column.distinct > (2 if stands_first else _MOST_UNASKED_NUMBERS)
+    return column.holds_numbers and column.distinct > (2 if stands_first else MOST_UNASKED_NUMBERS)
 
 
 def _tells_much(column: Column, label: Column) -> bool:

@@ -56,6 +56,18 @@ def most_features_and_ones(table: Measurements, most_cuts: int) -> tuple[int, in
     return features, ones_in_a_row * (len(table) + len(table.test or ()))
 
 
+def tree_inputs(thresholds: Thresholds, table: Measurements, rows: Indices | slice) -> np.ndarray:
+    """The numbers themselves, and one-hot categories."""
+    largest = np.finfo(np.float32).max  # trees work in single precision
+    parts = [
+        table.columns[column.name][rows].clip(-largest, largest)
+        if column.name in table.layout.numbers
+        else column.answers(table.columns[column.name][rows])
+        for column in thresholds.columns
+    ]
+    return np.column_stack(parts)
+
+
 def tree_baselines(table: Measurements, data: Dataset[Measurements], validation: float) -> Comparison:
     """scikit-learn's random forest and decision tree, on the numbers themselves and on one-hot categories.
 
@@ -70,21 +82,12 @@ def tree_baselines(table: Measurements, data: Dataset[Measurements], validation:
     width = sum(len(column.categories) + 1 for column in featuriser.columns)
     input_bytes = _BYTES_PER_INPUT * (rows + len(data.test.labels)) * width
 
-    def inputs(source: Measurements, rows: Indices) -> np.ndarray:
-        largest = np.finfo(np.float32).max  # trees work in single precision
-        parts = [
-            source.columns[column.name][rows].clip(-largest, largest)
-            if column.name in source.layout.numbers
-            else column.answers(source.columns[column.name][rows])
-            for column in featuriser.columns
-        ]
-        return np.column_stack(parts)
-
     def fit() -> tuple[Baseline, ...]:
         from sklearn.ensemble import RandomForestClassifier
         from sklearn.tree import DecisionTreeClassifier
 
-        train, test = inputs(table, data.train.places), inputs(table.test or table, data.test.places)
+        train = tree_inputs(featuriser, table, data.train.places)
+        test = tree_inputs(featuriser, table.test or table, data.test.places)
         models = {
             "random forest": RandomForestClassifier(_TREES, max_samples=min(rows, _MOST_ROWS_PER_TREE), random_state=0),
             "decision tree": DecisionTreeClassifier(random_state=0),

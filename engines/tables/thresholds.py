@@ -14,10 +14,10 @@ import numpy as np
 from jaxtyping import Bool, Int8
 from scipy import sparse
 
-from engines.answers import UNKNOWN, sparse_answers
+from engines.answers import UNKNOWN, LazyAnswers, sparse_answers
 from engines.dataset import Labels
 from engines.tables.column_features import ColumnFeatures
-from engines.tables.measurements import Measurements, Range, gaps_in
+from engines.tables.measurements import Layout, Measurements, Range, gaps_in
 
 
 @dataclass(frozen=True)
@@ -79,6 +79,20 @@ class Thresholds:
         """`answers_or_unknown`, as the machine takes them."""
         shape = len(examples), len(self.names)
         return sparse_answers(lambda rows: self.answers_or_unknown(examples.part(rows)), shape)
+
+    def lazy_answers(self, examples: Measurements) -> LazyAnswers:
+        """`transform`, for any number of rows."""
+        most_ones = sum(len(column.cuts) + 1 for column in self.columns)
+        return LazyAnswers(lambda rows: self.transform(examples.part(rows)), np.full(len(examples), most_ones))
+
+    def check(self, layout: Layout, terms: tuple[str, ...]) -> None:
+        """Raise ValueError unless these are the features that are named `terms`, and are of the layout's columns."""
+        fit_their_kinds = all(
+            not (each.categories if each.name in layout.numbers else each.cuts) for each in self.columns
+        )
+        names = tuple(column.name for column in self.columns)
+        if self.names != terms or names != layout.features or not fit_their_kinds:
+            raise ValueError("the thresholds do not fit the features")
 
     def _by_column(
         self, required: np.ndarray, forbidden: np.ndarray

@@ -62,11 +62,12 @@ def update(
     draws: Draws,
     active: Bool[np.ndarray, " clause"] | bool = True,
     usable: Bool[np.ndarray, " literal"] | bool = True,
+    chance: float | None = None,
 ) -> Update:
     """Learn from one example. Only `active` clauses take part, and only `usable` literals move.
 
     With the vote v clipped to ±T, a clause gets feedback with chance (T - v) / 2T if the label is 1,
-    and (T + v) / 2T if it is 0.
+    and (T + v) / 2T if it is 0. A regressor brings its own `chance`.
     """
     N, T = settings.N, settings.T
     true = np.concatenate([features, ~features])
@@ -75,7 +76,8 @@ def update(
     strengths = active * strength(settings.fuzzy, (included & false).sum(axis=1))
     fired = strengths > 0
     vote = int(np.clip(weights @ strengths, -T, T))
-    chance = (T - vote if label else T + vote) / (2 * T)
+    if chance is None:
+        chance = (T - vote if label else T + vote) / (2 * T)
 
     states = states.astype(int)  # a copy
     feedback = [Feedback.NONE] * len(weights)

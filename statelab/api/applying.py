@@ -23,6 +23,8 @@ from statelab.machines import files_among
 if TYPE_CHECKING:
     import pandas as pd
 
+_NUMBERS = ("probability", "evidence", "predicted_value", "missed_by")  # among the columns that a model adds
+
 
 @dataclass(frozen=True, kw_only=True)
 class NewDataOptions(CorpusOptions, TraceOptions):
@@ -37,8 +39,8 @@ class Predicted:
 
     @property
     def accuracy(self) -> float | None:
-        """The share of the data's own labels or outputs that the model gives too. None if it has none."""
-        return self._found.score and self._found.score.fields["accuracy"]  # type: ignore[return-value]
+        """The share of the data's own labels or outputs that the model gives too. None if it has none, or amounts."""
+        return self._found.score and self._found.score.fields.get("accuracy")  # type: ignore[return-value]
 
     def findings(self) -> dict[str, Any]:
         """What `fsm predict` or `tm predict` prints with --json, such as the `outputs` or the `labels`."""
@@ -54,10 +56,7 @@ class Predicted:
 
         found = self._found
         own = [column.cells.to_pylist() for column in found.own]
-        added = [
-            each.numbers if each.name.startswith(("probability", "evidence")) else each.cells.to_pylist()
-            for each in found.added
-        ]
+        added = [each.numbers if each.name.startswith(_NUMBERS) else each.cells.to_pylist() for each in found.added]
         return pd.DataFrame(dict(enumerate(own + added))).set_axis(found.header, axis="columns")
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -79,7 +78,7 @@ def _model(source: "Run[Any] | SomeMachine") -> Model:
 
 @with_keywords(NewDataOptions)
 def predict(model: "Run[Any] | SomeMachine", data: Given, **settings: object) -> Predicted:
-    """Use a machine or a classifier on new data. If the data has its own outputs or labels, they are scored.
+    """Use a machine, a classifier or a regressor on new data. Answers that the data has of its own are scored.
 
     >>> found = statelab.predict("regex:(0|1)*01", {"1101": True, "10": True})
     >>> found.findings()["outputs"], found.accuracy, list(found.to_frame()["correct"])

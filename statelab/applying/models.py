@@ -8,10 +8,10 @@ from engines.errors import InputError
 from engines.fsm.formats.drawing import Note
 from statelab import saved
 from statelab.applying.answering import MachineModel
-from statelab.applying.classifiers import TableModel, TextModel
+from statelab.applying.classifiers import RegressorModel, TableModel, TextModel
 from statelab.applying.company import WordModel
 from statelab.applying.job import Model
-from statelab.learners import AUTOENCODER, CLASSIFIER, FSM, PATTERNS
+from statelab.learners import AUTOENCODER, CLASSIFIER, FSM, PATTERNS, REGRESSOR
 from statelab.learners.learner import Result, SomeLearner
 from statelab.machines import files_among, open_machine
 
@@ -20,6 +20,7 @@ _BY_LEARNER: dict[SomeLearner, Callable[[Result[Any]], Model]] = {
     CLASSIFIER: lambda result: TextModel(result.columns, result.spec.flags, result.snapshot),
     AUTOENCODER: lambda result: WordModel(result.columns, result.spec.flags, result.snapshot),
     PATTERNS: lambda result: TableModel(result.columns, result.spec.flags, result.snapshot),
+    REGRESSOR: lambda result: RegressorModel(result.columns, result.spec.flags, result.snapshot),
 }
 
 
@@ -35,7 +36,10 @@ def model_of(result: Result[Any]) -> Model:
 
 def predict_command(learner: SomeLearner) -> str | None:
     """The words after `statelab` that use one of its runs, if any do."""
-    return {FSM.name: "fsm predict", CLASSIFIER.name: "tm predict", PATTERNS.name: "tm predict"}.get(learner.name)
+    commands: dict[SomeLearner, str] = {FSM: "fsm predict"} | dict.fromkeys(
+        (CLASSIFIER, PATTERNS, REGRESSOR), "tm predict"
+    )
+    return commands.get(learner)
 
 
 def open_model(name: str, note: Note, command: str | None = None) -> Model:

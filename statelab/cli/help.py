@@ -23,7 +23,7 @@ SERVING = "Serving a class"
 RUNNING = "Running"
 _ORDER = (ARGUMENTS, COMMON, MAIN_SETTINGS, DATA, DRAWING, FILES, MORE_SETTINGS, LEARNERS_FLAGS, SERVING, RUNNING)
 
-_COMMON_SETTINGS = ("test", "label_column", "text_column", "word", "words", "trials")
+_COMMON_SETTINGS = ("test", "label_column", "task", "text_column", "word", "words", "trials")
 _MOST_CHOICES_LISTED = 10
 
 

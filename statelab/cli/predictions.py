@@ -24,7 +24,7 @@ from statelab.applying.models import model_of, open_model
 from statelab.applying.predictions import answer_all, csv_output, predict
 from statelab.cli.common import JsonFlag, counting, note, open_saved, printable, progress_bar, with_flags
 from statelab.data.spec import describe
-from statelab.learners import CLASSIFIER, PATTERNS
+from statelab.learners import CLASSIFIER, PATTERNS, REGRESSOR
 from statelab.machines import HELP, files_among
 from statelab.storage import Output
 
@@ -127,7 +127,7 @@ def _apply(
 @with_flags(options=CorpusOptions)
 def label_rows(
     options: dict[str, Any],
-    model: Annotated[Path, typer.Argument(help="A classifier saved by `tm train --out` or by the dashboard.")],
+    model: Annotated[Path, typer.Argument(help="A model saved by `tm train --out` or by the dashboard.")],
     file: Annotated[Path, typer.Argument(help="The documents or rows to label. If they have labels, they are scored.")],
     out: OutFlag = None,
     details: Annotated[
@@ -135,9 +135,9 @@ def label_rows(
     ] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Label each row of a file, beside its number. An empty row gets no label."""
+    """Give each row of a file its label or its value, beside its number. An empty row gets none."""
     output = csv_output(out, (model, file)) if out else None
-    _apply(model_of(open_saved(model, CLASSIFIER, PATTERNS)), file, options, output, details, as_json)
+    _apply(model_of(open_saved(model, CLASSIFIER, PATTERNS, REGRESSOR)), file, options, output, details, as_json)
 
 
 @with_flags(options=TraceOptions)

@@ -84,7 +84,7 @@ def _write_or_keep(run: RunReplay, output: Output) -> None:
 
 def command_for(learners: Sequence[SomeLearner]) -> Callable[..., None]:
     """The command that these learners share, which is that of the first."""
-    learner, data_help = learners[0], " ".join(each.data.help for each in learners)
+    learner, data_help = learners[0], " ".join(dict.fromkeys(each.data.help for each in learners))
     suffixes = ", ".join(f".{suffix}" for suffix in formats_of(learner))
 
     @with_flags(settings=learner.config, options=flags_of(learner))

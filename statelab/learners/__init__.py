@@ -11,9 +11,10 @@ from statelab.learners.fsm import FSM
 from statelab.learners.learner import SomeLearner
 from statelab.learners.patterns import PATTERNS
 from statelab.learners.picture_tapes import PICTURES
+from statelab.learners.regressor import REGRESSOR
 
 LEARNERS: dict[str, SomeLearner] = {
-    learner.name: learner for learner in (CLASSIFIER, PATTERNS, AUTOENCODER, FSM, PICTURES)
+    learner.name: learner for learner in (CLASSIFIER, PATTERNS, REGRESSOR, AUTOENCODER, FSM, PICTURES)
 }
 
 

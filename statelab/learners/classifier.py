@@ -20,7 +20,7 @@ class ClassifierLearner(ClassifyingLearner[Corpus, "TextClassifierSnapshot"]):
     name = "classifier"
     title = "Text classifier"
     version = 3
-    help = "Train a classifier on text, or on a table of measurements."
+    help = "Train a classifier on text or on a table, or a regressor on a table whose target is a number."
     page = "classifier"
     example = "document"
 

@@ -1,4 +1,4 @@
-"""From a command's words to its data and its learner. `tm train` serves two, of text and of tables."""
+"""From a command's words to its data and its learner. `tm train` serves those of text and of tables."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -6,13 +6,15 @@ from typing import Any
 
 from engines.settings import Config, setting
 from engines.tables.reader import TableOptions, holds_measurements
+from engines.tables.target import REGRESS
 from statelab.data.corpora import LabelledCorpusFlags
 from statelab.data.files import DiskFile, Find
 from statelab.data.spec import DataSpec
 from statelab.data.tables import is_built_in_table
 from statelab.data.traces import TraceFlags
-from statelab.learners import CLASSIFIER, FSM, PATTERNS
+from statelab.learners import CLASSIFIER, FSM, PATTERNS, REGRESSOR
 from statelab.learners.learner import SomeLearner
+from statelab.learners.patterns import suited_to
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,11 +41,16 @@ def for_data(
     """Who learns from the data that is named to this learner's command, and that data's spec."""
     if learner is CLASSIFIER and _is_table(names, TextOrTableFlags.from_settings(flags), find):
         learner = PATTERNS
-    return learner, learner.data.parse(names, flags, find)
+    elif learner is CLASSIFIER:
+        flags = {name: value for name, value in flags.items() if name != "task"}  # a corpus has only classes
+    elif learner is REGRESSOR:
+        flags = {"task": REGRESS, **flags}
+    spec = learner.data.parse(names, flags, find)
+    return suited_to(learner, spec), spec
 
 
 def _is_table(names: Sequence[str], given: TextOrTableFlags, find: Find) -> bool:
-    if any(map(is_built_in_table, names)) or given.chooses_features:
+    if any(map(is_built_in_table, names)) or given.are_for_a_table:
         return True
     if given.text_column or given.document != "auto":
         return False

@@ -16,19 +16,22 @@ from engines.picture_tapes.encoder import SYMBOLS
 from engines.picture_tapes.snapshot import PictureTapeSnapshot
 from engines.scores import class_scores, macro_f1
 from engines.stream import Snapshot
-from engines.tables.measurements import Measurements
+from engines.tables.measurements import Layout, Measurements, in_round_figures
+from engines.tables.target import CLASSIFY, REGRESS, other_task
 from engines.text.corpus import Corpus
 from engines.wording import counted
 from statelab.data.spec import DataSpec
 from statelab.figures.picture_tapes import verdict_parts
+from statelab.figures.regression import errors, rules
 from statelab.figures.tsetlin import scores
-from statelab.learners import AUTOENCODER, CLASSIFIER, FSM, PATTERNS, PICTURES
+from statelab.learners import AUTOENCODER, CLASSIFIER, FSM, PATTERNS, PICTURES, REGRESSOR
 from statelab.learners.classifying import ClassifyingLearner
 from statelab.learners.learner import SomeLearner
 
 if TYPE_CHECKING:
     from engines.tsetlin.classifier.table_classifier import TableClassifierSnapshot
     from engines.tsetlin.classifier.text_classifier import TextClassifierSnapshot
+    from engines.tsetlin.regression.snapshot import RegressorSnapshot
     from engines.tsetlin.snapshot import AutoencoderSnapshot, ClassifierSnapshot
 
 _MOST_SUSPECTS_LISTED = 20
@@ -186,15 +189,49 @@ def _of_text(snapshot: "TextClassifierSnapshot", spec: DataSpec[Corpus]) -> Find
     return Findings(fields | columns, text)
 
 
-def _of_table(snapshot: "TableClassifierSnapshot", spec: DataSpec[Measurements]) -> Findings:
-    fields, text = _of_classifier(PATTERNS, snapshot)
-    layout = snapshot.layout
+def _with_columns(found: Findings, layout: Layout, spec: DataSpec[Measurements]) -> Findings:
+    """What was learned from what, and how to take a target the other way if it could be classes or amounts."""
+    fields, text = found
+    fields["task"] = REGRESS if layout.has_amounts else CLASSIFY
+    if spec.how_read() and (other := other_task(spec.load())):
+        taken, otherwise = ("amounts", "classes") if layout.has_amounts else ("classes", "amounts")
+        text = [f"Its numbers were taken as {taken}. To take them as {otherwise}, add --task {other}.", *text]
     unused = [name for name in layout.names if name != layout.label and name not in layout.features]
     columns = {"label": layout.label, "numbers": layout.numbers, "categories": layout.categories, "unused": unused}
     fields |= {"rows": len(spec.load()), "columns": columns}
     fields |= {"label_column": layout.label, "feature_columns": list(layout.features), "left_out": {}}
     built_in = [] if spec.how_read() else [f"Learning {layout.label!r} from {in_words(layout.features)}."]
     return Findings(fields, [*built_in, *text])
+
+
+def _of_table(snapshot: "TableClassifierSnapshot", spec: DataSpec[Measurements]) -> Findings:
+    return _with_columns(_of_classifier(PATTERNS, snapshot), snapshot.layout, spec)
+
+
+def _of_regressor(snapshot: "RegressorSnapshot", spec: DataSpec[Measurements]) -> Findings:
+    summary, rule_sum = snapshot.summary(), snapshot.sum
+    baselines = {"mean": snapshot.guessing_rmse} | dict(snapshot.baselines)
+    leading = rules.leading_rules(snapshot, REGRESSOR.dataset(snapshot, spec.load()))
+    fields: dict[str, object] = {name: summary[name] for name in ("rmse", "mae", "r2", "validation_rmse")}
+    fields |= {"baselines": baselines, "base": rule_sum.base, "leading_rules": [rule.record() for rule in leading]}
+    fields |= {
+        "settings": snapshot.config.values(),
+        "notes": snapshot.thresholds.notes,
+        "train_seconds": snapshot.seconds,
+    }
+    rmse = in_round_figures(snapshot.error("rmse")[-1])
+    explained = "" if summary["r2"] is None else f", which explains {summary['r2']:.1%} of the variance"
+    text = [
+        f"RMSE on {counted(snapshot.test_rows, 'held-out row')}: {rmse}{explained}.",
+        "For comparison: " + ", ".join(f"{name} {in_round_figures(each)}" for name, each in baselines.items()) + ".",
+        f"A prediction starts from {in_round_figures(rule_sum.base, snapshot.scale.spread)}. "
+        f"The most telling of {counted(len(rule_sum.amounts), 'rule')}, which `tm rules` writes in full:",
+        *(f"  {rule}" for rule in leading),
+        f"The machine: {errors.machine_in_words(snapshot)}.",
+        *snapshot.thresholds.notes,
+        f"{counted(snapshot.config.epochs, 'epoch')} took {snapshot.seconds:.1f} s.",
+    ]
+    return _with_columns(Findings(fields, text), snapshot.layout, spec)
 
 
 def _of_word(snapshot: "AutoencoderSnapshot", spec: DataSpec[Corpus]) -> Findings:
@@ -218,6 +255,7 @@ _OWN: dict[SomeLearner, Callable[[Any, DataSpec[Any]], Findings]] = {
     FSM: _of_machine,
     CLASSIFIER: _of_text,
     PATTERNS: _of_table,
+    REGRESSOR: _of_regressor,
     AUTOENCODER: _of_word,
     PICTURES: _of_pictures,
 }

@@ -22,15 +22,27 @@ from statelab.figures import picture_tapes
 from statelab.figures.fsm import machines, merge_steps, tapes, verdicts
 from statelab.figures.fsm.diagrams.diagram import LOW, WIDE
 from statelab.figures.panel import Panel, explained, table, tag, text_panel
+from statelab.figures.regression import errors
+from statelab.figures.regression.fit import MOST_POINTS
 from statelab.figures.tsetlin import clauses, pixels, plane, scores, state_space, words
 from statelab.figures.tsetlin.verdict import verdict
-from statelab.learners import AUTOENCODER, CLASSIFIER, FSM, PATTERNS, PICTURES, first_screens
+from statelab.learners import (
+    AUTOENCODER,
+    CLASSIFIER,
+    FSM,
+    PATTERNS,
+    PICTURES,
+    REGRESSOR,
+    first_screens,
+    regression_screens,
+)
 from statelab.learners.learner import SomeLearner
 from statelab.replay.recording import Part, Rows, Stack, across
 
 if TYPE_CHECKING:
     from engines.tsetlin.classifier.table_classifier import TableClassifierSnapshot
     from engines.tsetlin.classifier.text_classifier import TextClassifierSnapshot
+    from engines.tsetlin.regression.snapshot import RegressorSnapshot
     from engines.tsetlin.snapshot import AutoencoderSnapshot
 
 _MADE_UP_LENGTH = 12
@@ -185,6 +197,16 @@ def _of_table(last: "TableClassifierSnapshot", spec: DataSpec[Measurements] | No
     return Scene([across(Part("verdict", verdict)), figures], learned, examples)
 
 
+def _of_regressor(last: "RegressorSnapshot", spec: DataSpec[Measurements] | None, with_examples: bool) -> Scene:
+    picture = Part("fit", partial(regression_screens.picture, spec if with_examples else None, 0), 480)
+    beside, examples = [Part("leading", partial(regression_screens.leading_rules, spec))], []
+    if spec and with_examples:
+        beside.append(Part("explanation", partial(regression_screens.example_in_brief, spec, 0)))
+        examples = ["one row, with its target", f"up to {MOST_POINTS:,} more rows as points"]
+    learned = "the column names, the thresholds, categories and amounts in its rules, and the scores"
+    return Scene([across(Part("verdict", errors.verdict)), [Stack([picture]), Stack(beside)]], learned, examples)
+
+
 def _of_word(last: "AutoencoderSnapshot", spec: DataSpec[Corpus] | None, with_examples: bool) -> Scene:
     count = first_screens.yardstick(spec, last.config) if spec else lambda _: (None, "")
 
@@ -205,6 +227,7 @@ _OWN: dict[SomeLearner, Callable[[Any, Any, bool], Scene]] = {
     FSM: _of_machine,
     CLASSIFIER: _of_text,
     PATTERNS: _of_table,
+    REGRESSOR: _of_regressor,
     AUTOENCODER: _of_word,
     PICTURES: _of_pictures,
 }

@@ -153,7 +153,9 @@ def test_a_table_with_two_possible_labels_is_asked_about_and_an_id_becomes_a_num
     )
     page = visit("patterns?data=upload")
     drop(page, "trips.csv", f"day,load,late,region\n{rows}".encode())
-    expect(page.locator(".lab-answer strong")).to_have_text(["Label column: late", "Label column: region"])
+    expect(page.locator(".lab-answer strong")).to_have_text(
+        [f"Label column: {name}" for name in ("late", "region", "load")]
+    )
     expect(panel(page, "preview").locator("th")).to_contain_text(["day", "load", "late", "region"])
     answer(page, "late")
     expect(line(page)).to_contain_text("Learning 'late' from 'load', 'region'. Left out: 'day' (an id")

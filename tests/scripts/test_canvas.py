@@ -27,6 +27,7 @@ RUNS = [
     ("pictures", "builtin:digits", {"steps": 30, "restarts": 1}),
     ("classifier", "corpus", {"epochs": 3, "validation": 0.2}),
     ("patterns", "builtin:iris", {"epochs": 3}),
+    ("regressor", "builtin:curve", {"epochs": 3, "validation": 0.2}),
     ("autoencoder", "corpus", {"word": "cow", "rounds": 50}),
     ("autoencoder", "builtin:reviews", {"rounds": 50}),  # so many literals that they are drawn as a density
 ]

@@ -8,6 +8,7 @@ import pytest
 
 import statelab
 from engines.tsetlin.config import ClassifierConfig
+from engines.tsetlin.regression.config import RegressorConfig
 from statelab.api.drawing import DrawnMachine
 
 PUBLIC = {name: getattr(statelab, name) for name in statelab.__all__}
@@ -59,4 +60,6 @@ def test_each_parameter_is_described(name):
     described.update(re.findall(r"\w+", " ".join(re.findall(r"`(.+?)`", text))))
     if "help(statelab.train_classifier)" in call.__doc__:
         described.update(ClassifierConfig.settings())
+    if "help(statelab.train_regressor)" in call.__doc__:
+        described.update(RegressorConfig.settings())
     assert set(inspect.signature(call).parameters) - described == set()

@@ -66,7 +66,7 @@ SHAPES = {
     "rain": ("Date:time Place:a|b|c Temp:real RainToday:Yes|No RainTomorrow:Yes|No", "RainTomorrow?", "Date"),
     "returns": ("price:real returned:kept|back weight:real category:toys|books|food", "returned?", ""),
     "specimens": ("width:real specimen:drawn depth:real label:a|b", "label", "specimen"),
-    "houses": ("bedrooms:few area:real price:real", "bedrooms?", ""),
+    "houses": ("bedrooms:few area:real price:real", "price", ""),
     "fish": ("weight:real species:bream|pike length:real", "species", ""),
     "sms": ("v1:ham|spam v2:text", "v1", ""),
     "tweets": (

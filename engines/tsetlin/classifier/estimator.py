@@ -3,7 +3,7 @@
 from collections import deque
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from scipy import sparse
@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from engines import limits
 from engines.answers import UNKNOWN, LazyAnswers, slices, sparse_answers
 from engines.errors import InputError
-from engines.settings import AUTO
+from engines.settings import AUTO, Config
 from engines.stream import Returning, snapshots
 from engines.tables.transformer import ThresholdBinarizer
 from engines.tsetlin.classifier import auto_settings, auto_tables
@@ -32,6 +32,16 @@ from engines.tsetlin.reading import Wording, all_clauses, rule_of_conditions, ru
 
 _DEFAULT = ClassifierConfig()
 _SEEDS = 2**31
+
+C = TypeVar("C", bound=Config)
+
+
+def config_of(estimator: Any, kind: type[C]) -> C:
+    """Those of an estimator's parameters that are settings, with a seed from its `random_state`."""
+    state = estimator.random_state
+    seed = state if isinstance(state, int | np.integer) else check_random_state(state).randint(_SEEDS, dtype=np.int64)
+    settings = {name: value for name, value in estimator.get_params().items() if name in kind.settings()}
+    return kind.from_settings(settings | {"seed": int(seed) % _SEEDS})
 
 
 @dataclass(eq=False, repr=False)  # so that `__init__` only stores its parameters, as scikit-learn asks
@@ -107,17 +117,11 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
         matrix.eliminate_zeros()
         return matrix
 
-    def _seed(self) -> int:
-        if isinstance(self.random_state, int | np.integer):
-            return int(self.random_state) % _SEEDS
-        return int(check_random_state(self.random_state).randint(_SEEDS, dtype=np.int64))
-
     def _start(self, matrix: sparse.csr_array, y: np.ndarray, classes: Any) -> None:
         self.classes_ = np.unique(classes)
         if len(self.classes_) < 2:
             raise InputError("The labels hold only one class. Give examples of at least two.")
-        settings = {name: value for name, value in self.get_params().items() if name in ClassifierConfig.settings()}
-        config = ClassifierConfig.from_settings(settings | {"seed": self._seed()})
+        config = config_of(self, ClassifierConfig)
         if config.values()["fuzzy"] == AUTO and not auto_tables.is_like_text(len(y), matrix.shape[1], matrix.nnz):
             audition = Audition(self._labels(y), matrix.shape[1], lambda rows, *_: matrix[rows], self.threads)
             config = with_winner(config, audition.winner(thresholds=1))

@@ -40,9 +40,7 @@ class TableClassifierSnapshot(ClassifierSnapshot):
 
     def answers_for(self, table: Measurements) -> LazyAnswers:
         """The features of any number of rows."""
-        most_ones = sum(len(column.cuts) + 1 for column in self.thresholds.columns)
-        sizes = np.full(len(table), most_ones)
-        return LazyAnswers(lambda rows: self.thresholds.transform(table.part(rows)), sizes)
+        return self.thresholds.lazy_answers(table)
 
     def predict(self, table: Measurements) -> list[str]:
         """A class for each row."""
@@ -51,13 +49,7 @@ class TableClassifierSnapshot(ClassifierSnapshot):
     def check(self) -> None:
         """The thresholds must also be the features, and be of the layout's columns."""
         super().check()
-        columns = self.thresholds.columns
-        fit_their_kinds = all(
-            not (each.categories if each.name in self.layout.numbers else each.cuts) for each in columns
-        )
-        names = tuple(column.name for column in columns)
-        if self.thresholds.names != self.terms or names != self.layout.features or not fit_their_kinds:
-            raise ValueError("the thresholds do not fit the features")
+        self.thresholds.check(self.layout, self.terms)
 
 
 def dataset_for(

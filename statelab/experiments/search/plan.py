@@ -41,6 +41,7 @@ class Searched(Frame):
     planned: int
     trials: tuple[Trial, ...]  # those that have ended, by number
     reused: int  # trials that an earlier run had finished
+    measure: str = "Validation accuracy"  # what the learner calls a trial's score
     test_accuracy: float | None = None  # of the best trial, at the end, if there is a test set
 
     @property
@@ -139,6 +140,7 @@ class Search:
                 planned=total,
                 trials=tuple(trial for number, trial in sorted(log.trials.items()) if number <= total),
                 reused=standing.reused,
+                measure=self.learner.measures["validation_accuracy"],
             )
 
         for item in run_batch(

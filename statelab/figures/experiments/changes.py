@@ -33,6 +33,7 @@ class WordedMeasure(NamedTuple):
 
 
 ACCURACY = (WordedMeasure("accuracy", "accuracy", is_share=True),)
+EXPLAINED = (WordedMeasure("r2", "variance explained", is_share=True),)
 _HELD_OUT = WordedMeasure("validation_accuracy", "validation accuracy", is_share=True)
 DEPTHS = (
     _HELD_OUT,

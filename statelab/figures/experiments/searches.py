@@ -28,7 +28,6 @@ from statelab.figures.panel import (
     text_panel,
 )
 
-_ACCURACY = "Validation accuracy"
 _COLUMNS = 2
 _MOST_FAILURES = 3
 
@@ -74,7 +73,7 @@ def history(found: Searched) -> Panel:
             records.append(leader.accuracy)
     record = line("best so far", numbers, records, ACCENT, hoverinfo="skip", showlegend=False)
     record["line"] |= {"shape": "hv", "width": 1}
-    x, y = axis("trial", range=[0, found.planned + 1], tickformat="d"), axis(_ACCURACY, tickformat=".1~%")
+    x, y = axis("trial", range=[0, found.planned + 1], tickformat="d"), axis(found.measure, tickformat=".1~%")
     figure = plot("Trials", [record, *_points(found, lambda trial: trial.number)], x, y)
     return explained(figure, "A trial is one run with its own settings. The line is the best so far. Click to open it.")
 
@@ -116,7 +115,7 @@ def by_setting(found: Searched) -> Panel:
     for name, allowed in found.space.items():
         traces = [trace | {"showlegend": False} for trace in _points(found, partial(place, name))]
         parts.append((traces, _setting_axis(found.start.settings()[name].label, allowed), axis("", tickformat=".1~%")))
-    return small_plots(f"{_ACCURACY} by setting", parts, min(len(parts), _COLUMNS), (0.08, 0.35))
+    return small_plots(f"{found.measure} by setting", parts, min(len(parts), _COLUMNS), (0.08, 0.35))
 
 
 def by_setting_height(settings: int) -> int:

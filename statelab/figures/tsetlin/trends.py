@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 def time_axis(snapshot: "TsetlinSnapshot") -> dict[str, Any]:
     """It spans the whole run, so that it holds still while the curves grow."""
     end = snapshot.curve("position")[-1] / snapshot.fraction if snapshot.fraction else 1
-    return axis("epoch" if hasattr(snapshot, "classes") else "round", range=[0, round(end)])
+    return axis("round" if hasattr(snapshot, "target") else "epoch", range=[0, round(end)])
 
 
 def _by_half(snapshot: "TsetlinSnapshot", measure: str, title: str, y: str) -> Panel:

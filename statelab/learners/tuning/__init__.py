@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from statelab.learners import AUTOENCODER, CLASSIFIER, FSM, PATTERNS, PICTURES
+from statelab.learners import AUTOENCODER, CLASSIFIER, FSM, PATTERNS, PICTURES, REGRESSOR
 from statelab.learners.learner import SomeLearner
 from statelab.learners.tuning.machines import MachineTuning
 from statelab.learners.tuning.picture_tapes import PictureTapeTuning
+from statelab.learners.tuning.regressor import RegressorTuning
 from statelab.learners.tuning.tsetlin import TableTuning, TextTuning, WordTuning
 from statelab.learners.tuning.usual import Tuning
 
@@ -13,6 +14,7 @@ _TUNINGS: dict[SomeLearner, type[Tuning[Any, Any]]] = {
     FSM: MachineTuning,
     CLASSIFIER: TextTuning,
     PATTERNS: TableTuning,
+    REGRESSOR: RegressorTuning,
     AUTOENCODER: WordTuning,
     PICTURES: PictureTapeTuning,
 }

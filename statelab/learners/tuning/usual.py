@@ -30,11 +30,22 @@ class Times(NamedTuple):
     of: str = ""
 
 
+def scores_at_checkpoints(run: Stream[Any]) -> Stream[TrialScore]:
+    ahead = [*CHECKPOINTS, 1]
+    for item in run:
+        if isinstance(item, Progress) or item.fraction < ahead[0]:
+            yield Progress("Training")
+        else:
+            ahead = [share for share in ahead if share > item.fraction]
+            yield TrialScore(item.summary()["validation_accuracy"] or 0.0, item.done)
+
+
 @dataclass(frozen=True)
 class Tuning(Generic[D, C]):
     learner: Learner[D, C, Any]
 
     # What the Sweeps page opens with: two settings with their values as typed, and any that it fixes.
+    sweep_data: ClassVar[str] = ""  # in place of the first of its kind of data
     sweep_axes: ClassVar[Mapping[str, str]] = {}
     sweep_settings: ClassVar[Mapping[str, Value]] = {}
     has_automata: ClassVar[bool] = False  # so `distribution` is of their states, and a sweep draws it
@@ -74,13 +85,7 @@ class Tuning(Generic[D, C]):
 
     def trial(self, data: D, config: C, threads: int) -> Stream[TrialScore]:
         """The same run for a search: its validation accuracy at each checkpoint, and at the end."""
-        ahead = [*CHECKPOINTS, 1]
-        for item in self.learner.train(data, config, threads=threads):
-            if isinstance(item, Progress) or item.fraction < ahead[0]:
-                yield Progress("Training")
-            else:
-                ahead = [share for share in ahead if share > item.fraction]
-                yield TrialScore(item.summary()["validation_accuracy"] or 0.0, item.done)
+        return scores_at_checkpoints(self.learner.train(data, config, threads=threads))
 
     def test(self, data: D, config: C) -> Generator[Progress, None, float | None]:
         """Returns a trial's accuracy on the test set, or None if this kind of data has none."""

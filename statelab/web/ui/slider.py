@@ -1,5 +1,7 @@
 """A number as a slider with a box to type in. `assets/js/controls/slider.js` draws it."""
 
+import zlib
+
 import streamlit as st
 
 from engines.settings import AUTO, Setting, Value
@@ -13,7 +15,7 @@ def slider(
 ) -> None:
     """Its moves come over the live connection. The last of a drag also comes here, and so runs the page's script."""
     screen.sliders[name] = spec
-    key = f"{screen.page}-{name}"
+    key = f"{screen.page}-{name}-{zlib.crc32(spec.help.encode())}"  # its words are written once, when it is made
 
     def released() -> None:
         if move := Move.read(st.session_state.get(f"slider-{key}", {}).get("released")):

@@ -5,12 +5,14 @@ from pathlib import Path
 import statelab
 from engines.fsm.model.traces import Trace, Traces
 from engines.stream import last, snapshots
+from engines.tables.builtin import houses
 from engines.tsetlin.microscope import MicroscopeConfig, moments
 from engines.tsetlin.parts import AutomatonConfig, ClauseConfig, reviews, turns
 from statelab.api.figures import panels_of
 from statelab.figures import data_sets
 from statelab.figures.experiments.overlays import with_band, with_ghost
 from statelab.figures.fsm import asking, gradient, machines, merge_steps, restarts
+from statelab.figures.regression import fit
 from statelab.figures.tsetlin import microscope, parts, scores
 from statelab.learners import FSM, LEARNERS
 from tests.support import random_machine, topical_corpus
@@ -23,6 +25,7 @@ RUNS = {
     "pictures": ("pictures", "builtin:digits", {"steps": 100, "restarts": 1}),
     "text": ("classifier", topical_corpus(), {"epochs": 3, "validation": 0.2}),
     "plane": ("patterns", "builtin:points", {"epochs": 3}),
+    "curve": ("regressor", "builtin:curve", {"epochs": 3, "validation": 0.2}),
     "word": ("autoencoder", "builtin:reviews", {"rounds": 200}),  # so many literals that they are drawn as a density
 }
 
@@ -59,6 +62,7 @@ def _of_pages():
     yield "found", panels_of(statelab.embed_word(list(corpus.texts), "cow", rounds=50), find="hay, ship", clause=1)
     yield "data", {"balance": data_sets.balance("Labels", corpus.balance, "documents")}
     yield "data", {"lengths": data_sets.lengths(corpus.texts, "characters", "documents")}
+    yield "data", {"target": fit.target_histogram("price", houses().amounts)}
     yield "busy", {"machine": machines.hard(busy), "focus": machines.hard(busy, "3")}
     yield "teacher", {"growth": asking.growth(statelab.query_machine("builtin:tomita-3").rounds[-1])}
     first, *_ = snapshots(FSM.train(Traces((Trace(tuple("011"), tuple("010")),)), FSM.config(recipe="merging")))

@@ -1,7 +1,7 @@
 """The controls and panels of the Tsetlin pages."""
 
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import streamlit as st
 
@@ -73,7 +73,7 @@ def rule_browser(page: Page, live: Live[S], view: AutomataView) -> slice:
     return shown
 
 
-def rule_downloads(live: Live[classifying.S]) -> None:
+def rule_downloads(live: Live[Any]) -> None:
     def content(format_: str) -> bytes:
         return export_rules(live.latest(), format_)
 
@@ -84,7 +84,7 @@ def rule_downloads(live: Live[classifying.S]) -> None:
                 partial(content, format_),
                 f"rules.{format_}",
                 disabled=live.frame is None,
-                help="Every clause of every class in full, with those of the earlier epochs that vote.",
+                help="Every rule in full, with those of the earlier epochs that vote.",
             )
 
 
