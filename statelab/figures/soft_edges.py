@@ -2,12 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 from jaxtyping import Bool, Int
 
-from engines.tables.thresholds import Thresholds
 from engines.tsetlin.fuzzy import strength
+
+if TYPE_CHECKING:
+    from engines.tables.thresholds import Thresholds
 
 MOST_EDGES = 3  # of one clause
 
@@ -15,7 +18,7 @@ Corner = tuple[int, int]
 
 
 def strengths_by_cell(
-    thresholds: Thresholds, required: np.ndarray, forbidden: np.ndarray, fuzzy: int
+    thresholds: "Thresholds", required: np.ndarray, forbidden: np.ndarray, fuzzy: int
 ) -> Int[np.ndarray, "x y"]:
     """A clause's strength in each cell that two columns' cuts make."""
     false, first = [], 0

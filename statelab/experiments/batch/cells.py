@@ -48,8 +48,9 @@ def _failed_cell(_: Cell, error: str) -> Outcome:
 
 def _path(folder: Path, cell: Cell, fingerprint: str) -> Path:
     """Named by everything that decides the result, so a changed spec, file or learner never meets a stale cell."""
-    version = LEARNERS[cell.learner].version
-    identity = json.dumps([cell.learner, version, cell.config.values(), fingerprint], sort_keys=True)
+    learner = LEARNERS[cell.learner]
+    settings = tuning_of(learner).deciding_settings(cell.config)
+    identity = json.dumps([cell.learner, learner.version, settings, fingerprint], sort_keys=True)
     return folder / f"{short_digest(identity)}.json"
 
 

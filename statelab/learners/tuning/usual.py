@@ -63,7 +63,7 @@ class Tuning(Generic[D, C]):
     neutral: ClassVar[Mapping[str, Value]] = {}
 
     def deciding_settings(self, config: C) -> dict[str, Value]:
-        """What a stored search is known by, so that it carries on in a release that has more settings."""
+        """What a stored search or cell is known by, so that it still counts in a release that has more settings."""
         return {name: value for name, value in config.values().items() if self.neutral.get(name) != value}
 
     def version_on(self, data: D, config: C) -> int:
