@@ -9,6 +9,7 @@ from engines.files import column_names as names
 from engines.files.cells import FIRST_LINES, first_lines, looks_categorical, most
 from engines.files.column import SAMPLE_ROWS, Column
 from engines.files.formats.archive import is_saved_run, unpack
+from engines.files.formats.counted_lines import are_counted
 from engines.files.formats.labelled_lines import (
     PREFIX,
     abbadingo,
@@ -35,6 +36,7 @@ class Kind(StrEnum):
     SAVED_RUN = "a saved run"
     LABELLED_STRINGS = "strings with a label each"
     MEASUREMENTS = "a table of measurements"
+    SEQUENCES = "sequences of events with no outputs"
 
 
 _WHERE_IT_BELONGS = {
@@ -44,6 +46,7 @@ _WHERE_IT_BELONGS = {
     Kind.SAVED_RUN: "Open it on the Compare and reopen page, or use it with `--resume` or `statelab tm predict`.",
     Kind.LABELLED_STRINGS: "They belong on the Playground page, or with `statelab fsm learn`.",
     Kind.MEASUREMENTS: "It belongs on the Patterns page, or with `statelab tm train`.",
+    Kind.SEQUENCES: "They belong on the Sequences page, or with `statelab fsm model`.",
 }
 _DOT = re.compile(r"(?is)(?>\s|//[^\n]*|#[^\n]*|/\*.*?\*/)*(strict\s+)?(di)?graph\b\s*([^\s{]*|\"[^\"]*\")\s*\{")
 _JFLAP = re.compile(r"(?s)\s*(<[?!].*)?<structure>")
@@ -88,6 +91,8 @@ def kind_of_lines(source: OpenedFile) -> Kind | None:
     """What a file clearly is without being cut into columns; None if nothing is clear."""
     if is_saved_run(source.upload):
         return Kind.SAVED_RUN
+    if source.format == "XES":
+        return Kind.SEQUENCES
     start = source.utf8.start if source.format in ("text", "table") else ""
     if _DOT.match(start) or _JFLAP.match(start):
         return Kind.MACHINE
@@ -97,6 +102,8 @@ def kind_of_lines(source: OpenedFile) -> Kind | None:
             "JSON, and a machine as DOT or JFLAP. To read it as a corpus, choose one document per line."
         )
     lines = first_lines(with_signs(start)) if source.format == "text" else []
+    if are_counted(lines):
+        return Kind.SEQUENCES
     if form := form_of(lines):
         strings, labels = zip(*filter(None, map(form, lines)), strict=True)
         are_signed_words = form is signed and len(strings) > 2 and " " not in "".join(strings)
@@ -136,6 +143,8 @@ def kind_of_table(table: Table) -> Kind:
     inputs = table.named(names.INPUT + names.EVENT) or (table.named(names.TEXT) if outputs and sessions else [])
     if inputs and (outputs or sessions) and not (inputs[0].holds_fractions or are_prose(inputs[0].sample)):
         others = set(features_in(table)) - {*inputs, *outputs, *sessions, *table.named(names.STEP + names.TIME)}
+        if not (outputs or others):
+            return Kind.SEQUENCES
         if len(others) < 2 or (sessions and any(column.role == Role.TIME for column in columns)):
             return Kind.TRACES
     are_phrases = len(columns) == 2 and any(most(" " in text for text in column.filled) for column in columns)

@@ -14,6 +14,7 @@ from engines.files.formats.delimited import read_delimited
 from engines.files.formats.excel import read_excel
 from engines.files.formats.json_records import read_json
 from engines.files.formats.parquet import read_parquet
+from engines.files.formats.xes import is_xes, read_xes
 from engines.files.header import with_header
 from engines.files.options import SEPARATORS, FileOptions
 from engines.files.report import Report, Role
@@ -52,11 +53,13 @@ class OpenedFile:
 
     @cached_property
     def format(self) -> str:
-        """Parquet, Excel, JSON or ARFF; `table` for text that is named or headed as one; and otherwise `text`."""
+        """Parquet, Excel, XES, JSON or ARFF; `table` for text that is named or headed as one; and otherwise `text`."""
         if self.upload.data.startswith((b"PAR1", b"PK\x03\x04")):
             return "Parquet" if self.upload.data.startswith(b"PAR1") else "Excel"
         if self.upload.data.startswith(b"\xd0\xcf\x11\xe0"):
             raise InputError(f"{self.upload.name} is in an old or encrypted Office format. Save it as .xlsx or CSV.")
+        if is_xes(self.upload):
+            return "XES"
         start, suffix = self.utf8.start, self.upload.suffix
         if suffix in (".json", ".jsonl", ".ndjson") or re.match(r'\s*(\[\s*)?\{\s*["}]', start):
             return "JSON"
@@ -77,6 +80,7 @@ class OpenedFile:
         readers = {
             "Parquet": lambda: read_parquet(upload, most_rows),
             "Excel": lambda: read_excel(upload, options.sheet, report, most_rows),
+            "XES": lambda: read_xes(upload, report, most_rows),
             "JSON": lambda: read_json(upload.name, self.text, familiar, most_rows),
             "ARFF": lambda: _read_arff(upload.name, self.text, most_rows),
             "table": lambda: read_delimited(self.utf8, options, True, self._is_headed, report, most_rows),

@@ -21,6 +21,7 @@ class Role(StrEnum):
     LABEL = "label"
     INPUT = "input"
     OUTPUT = "output"
+    EVENT = "event"
     SESSION = "session"
     ORDER = "order"
     NUMBER = "number"
