@@ -17,7 +17,7 @@ from statelab.storage import FileKind, Output, atomically, csv_lines
 
 PREDICTIONS = FileKind(
     "a table of Statelab's predictions",
-    rb"\xef\xbb\xbf[^\n]*,(predicted_label|predicted_value|predicted_output|company_words)",
+    rb"\xef\xbb\xbf[^\n]*,(predicted_label|predicted_value|predicted_output|company_words|surprise_bits)",
     ("csv",),
 )
 

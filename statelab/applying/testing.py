@@ -1,21 +1,28 @@
-"""Scoring a machine, once it is trained, on a test file that was read before training began."""
+"""Scoring a machine of either learner, once it is trained, on a test file that was read before training began."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from engines.errors import InputError
 from engines.files.report import Report
 from engines.files.upload import Upload
-from engines.fsm.model.machine import Machine
 from engines.fsm.model.traces import Traces
 from engines.fsm.reading.new_files import read_new_inputs
 from engines.fsm.reading.new_inputs import Alphabets, NewInputs
 from engines.fsm.reading.trace_columns import TraceOptions
+from engines.fsm.snapshot import FsmSnapshot
+from engines.sequences.data import Sequences
+from engines.sequences.snapshot import SequenceSnapshot
+from engines.wording import counted
 from statelab.applying.answering import Answering
 from statelab.applying.predictions import answer_all
+from statelab.applying.surprises import read_as_in_training
+from statelab.data.sequences import as_sequences
 from statelab.data.spec import DataSpec, config_in, describe
-from statelab.learners.findings import Findings
+from statelab.learners import FSM, SEQUENCE_LEARNER
+from statelab.learners.findings import Findings, PrintedTable
+from statelab.learners.learner import SomeLearner
 
 
 @dataclass(frozen=True)
@@ -38,13 +45,56 @@ class HeldOutFile:
             )
         return cls(upload.name, found, report)
 
-    def added_to(self, findings: Findings, machine: Machine) -> Findings:
+    def added_to(self, findings: Findings, snapshot: FsmSnapshot) -> Findings:
         """Its score is `held_out`, and stands under the verdict."""
-        job = Answering(machine, self.found, self.report.notes.copy())
+        job = Answering(snapshot.machine, self.found, self.report.notes.copy())
         score = answer_all(job)
         assert score
         held_out = {key: score.fields[key] for key in ("wrong", "symbols")}
         fields = findings.fields | {"held_out": held_out, "test_accuracy": score.fields["accuracy"]}
         lines = [f"Tested on {self.name}. {score.line}", *(f"Test file, {note}" for note in describe(job.notes))]
-        under = list(findings.text).index(str(fields["verdict"])) + 1
-        return Findings(fields, [*findings.text[:under], *lines, *findings.text[under:]])
+        return _under_the_verdict(fields, findings.text, lines)
+
+
+@dataclass(frozen=True)
+class HeldOutSequences:
+    name: str
+    training: Sequences
+    test: Sequences
+    report: Report
+
+    @classmethod
+    def read(cls, upload: Upload, spec: DataSpec[Sequences], flags: Mapping[str, Any]) -> "HeldOutSequences":
+        """With the training data's events, columns and reading `flags`."""
+        data, how, report = spec.load(), spec.how_read(), Report()
+        written = read_as_in_training(upload, data.symbols, how.named_roles if how else {}, flags, {}, report)
+        return cls(upload.name, data, as_sequences(written), report)
+
+    def added_to(self, findings: Findings, snapshot: SequenceSnapshot) -> Findings:
+        """Its scores take the place of those on the sequences that training held out, which move to `validation`."""
+        from engines.sequences.ngrams import ngram_fits
+
+        scores, baselines = snapshot.model.score(self.test), dict(ngram_fits(self.training, self.test))
+        tested = {"bits_per_symbol": scores.bits_per_symbol, "baselines": baselines, "held_out": len(self.test)}
+        flagged = int(scores.unusual.sum())
+        fields = findings.fields | tested | {"flagged": flagged}
+        fields["validation"] = {key: findings.fields[key] for key in tested}
+        others = ", ".join(f"{name} {bits:.3f}" for name, bits in baselines.items())
+        lines = [
+            f"Tested on {self.name}: {scores.bits_per_symbol:.3f} bits per event ({others}). "
+            f"Of its {counted(len(self.test), 'sequence')}, {flagged:,} would be flagged as unusual.",
+            *(f"Test file, {note}" for note in describe(self.report.notes)),
+        ]
+        return _under_the_verdict(fields, findings.text, lines)
+
+
+def _under_the_verdict(fields: dict[str, object], text: Sequence[str | PrintedTable], lines: Sequence[str]) -> Findings:
+    under = list(text).index(str(fields["verdict"])) + 1
+    return Findings(fields, [*text[:under], *lines, *text[under:]])
+
+
+# The learners whose test file only scores the result, and is no part of the run.
+HELD_OUT: dict[SomeLearner, type[HeldOutFile | HeldOutSequences]] = {
+    FSM: HeldOutFile,
+    SEQUENCE_LEARNER: HeldOutSequences,
+}

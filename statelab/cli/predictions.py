@@ -7,6 +7,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import Annotated, Any
@@ -22,10 +23,12 @@ from engines.wording import counted
 from statelab.applying.job import Model, Piece
 from statelab.applying.models import model_of, open_model
 from statelab.applying.predictions import answer_all, csv_output, predict
+from statelab.applying.surprises import NewSequenceOptions
 from statelab.cli.common import JsonFlag, counting, note, open_saved, printable, progress_bar, with_flags
 from statelab.data.spec import describe
 from statelab.learners import CLASSIFIER, PATTERNS, REGRESSOR
 from statelab.machines import HELP, files_among
+from statelab.shell_words import flag
 from statelab.storage import Output
 
 OutFlag = Annotated[Path | None, typer.Option(help="Write each row, with its own columns and its answer, to a .csv.")]
@@ -140,19 +143,31 @@ def label_rows(
     _apply(model_of(open_saved(model, CLASSIFIER, PATTERNS, REGRESSOR)), file, options, output, details, as_json)
 
 
-@with_flags(options=TraceOptions)
+@dataclass(frozen=True, kw_only=True)
+class NewInputFlags(NewSequenceOptions, TraceOptions):
+    """What `fsm predict` takes, before it knows which kind of machine it was given."""
+
+
+@with_flags(options=NewInputFlags)
 def answer_inputs(
     options: dict[str, Any],
-    model: Annotated[str, typer.Argument(help=HELP)],
+    model: Annotated[str, typer.Argument(help=f"{HELP} Or a run or JSON file from fsm model.")],
     file: Annotated[
         Path, typer.Argument(help="One input on each line, or any file of traces. If it has outputs, they are scored.")
     ],
     out: OutFlag = None,
-    details: Annotated[bool, typer.Option("--details", help="Add why an input has no answer.")] = False,
+    details: Annotated[
+        bool, typer.Option("--details", help="Add why an input has no answer, or what was expected.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Give a machine's answer to each input in a file, beside the number of its line."""
+    """Give a machine's answer to each input in a file, beside the number of its line.
+
+    A machine from fsm model says whether each sequence is unusual, and which of its steps is the least likely.
+    """
     output = csv_output(out, (*files_among(model), file)) if out else None
     machine = open_model(model, note, "fsm predict")
+    for name in options.keys() - machine.OPTIONS.settings().keys():
+        raise InputError(f"{flag(name)} is not for this kind of machine. Leave it out.")
     with _collector_paused():
         _apply(machine, file, options, output, details, as_json)

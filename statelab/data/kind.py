@@ -12,7 +12,7 @@ from engines.files.report import Report, Role
 from engines.files.upload import Upload
 from engines.settings import Config
 from statelab.data.files import DiskFile, File, Find
-from statelab.data.spec import BUILT_IN, D, DataSpec, FilesSpec, Link
+from statelab.data.spec import BUILT_IN, D, DataSpec, FilesSpec, Link, config_in
 from statelab.figures.panel import Panel
 
 
@@ -95,8 +95,8 @@ class DataKind(ABC, Generic[D]):
         It turns names into paths, so pages never call it.
         """
         given = self.flags.from_settings(flags).values()
-        test_name = str(given.pop("test", ""))
-        options, test = self.options.from_settings(given), (find(test_name),) if test_name else ()
+        test_name = str(given.get("test", ""))
+        options, test = config_in(given, self.options), (find(test_name),) if test_name else ()
         if not names:
             raise InputError(f"No data is named. Give a file{self.example}.")
         if name := built_in_name(names, BUILT_IN):

@@ -10,11 +10,14 @@ from engines.errors import InputError
 from engines.files.kinds import WrongKind
 from engines.files.questions import Question
 from engines.files.upload import Upload
+from engines.sequences.reading.options import SequenceOptions
 from statelab.data.kind import DataKind
 from statelab.data.registry import as_data_sets, kind_for
 from statelab.data.request import Request
+from statelab.data.sequences import SEQUENCES, may_lack_outputs
 from statelab.data.sets import DataSet, Shelf, held
-from statelab.data.spec import TEST_FIELD, D, DataSpec, names_of
+from statelab.data.spec import TEST_FIELD, D, DataSpec, config_in, names_of
+from statelab.data.traces import TRACES
 from statelab.figures import data_sets as figures
 from statelab.web.state import session
 from statelab.web.state.form import AWAITED, Form
@@ -161,6 +164,8 @@ def _point_elsewhere(page: Page, data_set: DataSet, wanted: DataKind[Any]) -> No
         say(f"{problem} It is kept with your data.")
     elif offer.is_accepted(page, data_set):
         return
+    if wanted is TRACES and data_set.kind is not SEQUENCES:
+        _offer_sequences(page, data_set)
     with st.container(horizontal=True):
         page_buttons(data_set)
         _data_page_button(data_set, "See how it was read")
@@ -211,6 +216,8 @@ def _cannot_learn(
     is_offered = offer.instead_of_failing(page, data_set, kind, problem)
     if offer.is_accepted(page, data_set) and is_offered:
         return
+    if kind is TRACES and not is_offered:
+        _offer_sequences(page, data_set)
     if isinstance(problem, Question):
         ask(page.visitor.shelf, data_set, problem)
     elif is_offered:
@@ -222,6 +229,16 @@ def _cannot_learn(
     if not has_its_line:
         asks = isinstance(problem, Question)
         _data_page_button(data_set, "See all of it on the Data page" if asks else "Fix it on the Data page")
+
+
+def _offer_sequences(page: Page, data_set: DataSet) -> None:
+    """Traces without outputs are sequences. The data set becomes one of those, with the options that both kinds have."""
+    if not may_lack_outputs([file.upload for file in data_set.files]):
+        return
+    say(f"If {data_set.name} has no outputs, a machine can still learn what is usual in it, and spot the odd ones.")
+    if st.button(SEQUENCES.pages["sequences"], type="primary"):
+        options = config_in(data_set.options.changed(), SequenceOptions)
+        open_in("sequences", page.visitor.shelf.update(replace(data_set, kind=SEQUENCES, options=options)))
 
 
 def _data_page_button(data_set: DataSet, words: str, type: Literal["secondary", "tertiary"] = "secondary") -> None:

@@ -34,18 +34,28 @@ def show_answers(page: Page, new: NewData, place: str) -> None:
         how_to_read = f"{found.job.KEY} Click a column's name to sort by it."
         lines = filter(None, [*describe(found.job.notes)[:_MOST_NOTES], caveat, how_to_read])
         st.html(tag("div", [tag("p.lab-small", line) for line in lines]))
-    elif not isinstance(found, Question):
-        say(sentence_start(str(found)) if new.upload.name == PASTED else str(found), "error")
-    elif answer := answer_to(found, f"{key}-{id(new)}"):
-        new.read_with(**{answer.option: answer.value})
-        st.rerun()
+    else:
+        tell_of(found, new, key)
     with st.container(horizontal=True):
         if isinstance(found, Predictions):
             download_button("Download all rows (CSV)", found.to_csv, "answers.csv", key=f"{key}-download")
-        _reading_options(model, new, key)
-        st.button("Forget this data", key=f"{key}-forget", on_click=partial(_forget, page))
+        reading_controls(page, model, new, key)
     if isinstance(found, Predictions):
         _table(found, new, key)
+
+
+def tell_of(problem: InputError, new: NewData, key: str) -> None:
+    """Why the data cannot be read. The answer to a question becomes one of its options."""
+    if not isinstance(problem, Question):
+        say(sentence_start(str(problem)) if new.upload.name == PASTED else str(problem), "error")
+    elif answer := answer_to(problem, f"{key}-{id(new)}"):
+        new.read_with(**{answer.option: answer.value})
+        st.rerun()
+
+
+def reading_controls(page: Page, model: Model, new: NewData, key: str) -> None:
+    _reading_options(model, new, key)
+    st.button("Forget this data", key=f"{key}-forget", on_click=partial(_forget, page))
 
 
 def paste_box(page: Page) -> str:

@@ -29,7 +29,7 @@ def use_on_new_data(page: Page, live: Live[Any]) -> None:
         return
     st.html(tag("p", model_of(result).wanted))
     with page.attempt():
-        _take(page)
+        take_new_data(page)
     if not (new := page.visitor.new_data.get(page.name)):
         return
     # A large file takes a while, so it is not answered again at each click while training goes on.
@@ -38,11 +38,12 @@ def use_on_new_data(page: Page, live: Live[Any]) -> None:
     show_answers(page, new, "tab")
 
 
-def _take(page: Page) -> None:
+def take_new_data(page: Page, button: str = "Get the answers") -> None:
+    """A box to paste in and a place to drop a file. What comes is kept in the visitor's `new_data`."""
     pasting, dropping = st.columns([3, 2], vertical_alignment="center")
     with pasting, st.form(f"paste-{page.name}", border=False):
         pasted = st.text_area("Paste new data", height=100, key=paste_box(page))
-        is_pasted = st.form_submit_button("Get the answers", type="primary")
+        is_pasted = st.form_submit_button(button, type="primary")
     with dropping:
         dropped = uploads.receive(page, f"new-{page.name}", "Or drop a file")
     if dropped:
