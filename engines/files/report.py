@@ -1,8 +1,9 @@
 """How an upload was read: what a person needs to see before trusting it."""
 
+import unicodedata
 from array import array
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
@@ -64,6 +65,16 @@ class Report:
         """Record something that was done to rows which were kept."""
         if rows:
             self.notes[what] += rows
+
+    def note_lookalikes(self, alphabet: Iterable[str], count: Callable[[str], int]) -> None:
+        """`Error` beside `error` is probably a slip, but symbols are taken exactly as they are written."""
+        first_spelling: dict[str, str] = {}
+        for symbol in alphabet:
+            plain = unicodedata.normalize("NFKC", symbol).casefold().strip(" .")
+            other = first_spelling.setdefault(plain, symbol)
+            if other != symbol and len(plain) > 1:
+                rarer = min(count(other), count(symbol))
+                self.note(f"{other!r} and {symbol!r} look alike, but count as two symbols", rarer)
 
     def skip(self, file: str, line: int | None, reason: str) -> None:
         """Record a row, or with no line a whole file, that was left out. A row costs four bytes."""

@@ -41,6 +41,10 @@ def as_sequences(written: Written) -> Sequences:
     return Sequences.of(written.sequences, map(written.name, range(len(written.sequences))))
 
 
+def _counts(data: Sequences) -> dict[str, int]:
+    return dict(zip(data.symbols, np.bincount(data.codes).tolist(), strict=True))
+
+
 @dataclass(frozen=True)
 class SequenceFiles(FilesSpec[Sequences]):
     TAG = "sequence files"
@@ -51,6 +55,7 @@ class SequenceFiles(FilesSpec[Sequences]):
     def _read(self, report: Report) -> Loaded[Sequences]:
         how = HowRead()
         data = as_sequences(read_files([file.read() for file in self.files], self.options, how))
+        how.note_lookalikes(data.symbols, _counts(data).__getitem__)
         return Loaded(data, describe(how.notes), how)
 
 
@@ -170,7 +175,7 @@ class SequenceKind(DataKind[Sequences]):
     def contents(self, spec: SequenceFiles) -> Contents:
         loaded = spec.read()
         data = loaded.data
-        counts = dict(zip(data.symbols, np.bincount(data.codes).tolist(), strict=True))
+        counts = _counts(data)
         drawn: list[Callable[[], Panel]] = [
             partial(figures.balance, "Events", counts, "times"),
             lambda: figures.lengths(list(map(range, data.lengths)), "events", "sequences"),

@@ -82,9 +82,9 @@ def _event_column(table: Table, free: Sequence[Column]) -> Column:
             for each in usable
             if each.plain_name not in names.ACTOR and not each.is_named_as_id and each.declared != Role.ID
         ],
-        usable,
+        usable if len(table.columns) == 1 else [],
     )
-    likeliest = next(filter(None, rivals))
+    likeliest = next(filter(None, rivals), [])
     if len(likeliest) == 1:
         return likeliest[0]
     few_values_first = sorted(usable, key=lambda each: (each not in likeliest, each.distinct < 2, each.distinct))

@@ -27,7 +27,7 @@ def event_name(event: str | None, longest: int = 60) -> str:
 
 
 def expected(choices: Iterable[NextSymbol]) -> str:
-    """Such as "pay (70%) or remind (30%)". The likeliest is always named, and the others if they are not rare."""
+    """Such as "pay (70%), remind (30%)". The likeliest is always named, and the others if they are not rare."""
     likeliest, *others = choices
     named = [likeliest, *(each for each in others if each.probability >= 0.02)]
-    return " or ".join(f"{event_name(each.symbol)} ({percent(each.probability)})" for each in named)
+    return ", ".join(f"{event_name(each.symbol)} ({percent(each.probability)})" for each in named)

@@ -232,7 +232,7 @@ def _cannot_learn(
 
 
 def _offer_sequences(page: Page, data_set: DataSet) -> None:
-    """Traces without outputs are sequences. The data set becomes one of those, with the options that both kinds have."""
+    """Traces without outputs are sequences. The data set becomes one of those, and keeps the options that fit."""
     if not may_lack_outputs([file.upload for file in data_set.files]):
         return
     say(f"If {data_set.name} has no outputs, a machine can still learn what is usual in it, and spot the odd ones.")
