@@ -3,7 +3,7 @@ from functools import partial
 import streamlit as st
 
 from statelab.figures.experiments.changes import SURPRISE
-from statelab.figures.sequences import fit, flow
+from statelab.figures.sequences import fit, flow, layout
 from statelab.learners import SEQUENCE_LEARNER
 from statelab.web.ui.live import train
 from statelab.web.ui.page import this_page
@@ -21,6 +21,7 @@ with st.sidebar:
 
 if live := train(page, SEQUENCE_LEARNER, spec, config, measures=SURPRISE):
     live.panel("verdict", fit.verdict)
-    live.panel("machine", partial(flow.of_run, most_arrows=arrows), 370)
+    machine = partial(flow.diagram, most_arrows=arrows)
+    live.panel("machine", machine, machine(live.frame)["height"] if live.frame and live.frame.done else layout.HEIGHT)
     live.panel("tape", partial(tabs.example, spec.load() if spec else None))
     tabs.draw(page, live, spec)

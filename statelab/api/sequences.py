@@ -33,6 +33,7 @@ class SequenceRun(Run["SequenceSnapshot"]):
     ('close', [('open', 'read', 'close')])
     >>> statelab.predict(run, [["open", "close"], ["read", "open"]]).findings()["unusual"]
     [False, True]
+    >>> likeliest_edge = run.machine.edges()[0]
     >>> run.save("usual.dot")
     """
 

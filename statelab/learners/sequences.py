@@ -16,6 +16,7 @@ from statelab.data.sequences import SEQUENCES
 from statelab.figures.fsm.diagrams.dot import render
 from statelab.figures.panel import Panel
 from statelab.figures.sequences import fit, flow, steps
+from statelab.figures.sequences.layout import dot_text
 from statelab.learners.learner import Learner
 from statelab.paper.files import PICTURE_FORMATS, as_format
 from statelab.storage import FileKind, to_csv
@@ -34,7 +35,7 @@ def to_dot(model: SequenceModel) -> str:
     for state in np.flatnonzero(model.start).tolist():
         graph.edge("start", f"s{state}", f"{model.start[state]:.4g}")
     for source, symbol, target, probability, _ in model.edges():
-        graph.edge(f"s{source}", f"s{target}", graphviz.escape(f"{symbol} {probability:.4g}".replace("&", "&amp;")))
+        graph.edge(f"s{source}", f"s{target}", dot_text([f"{symbol}: {probability:.4g}"]))
     return graph.source
 
 
@@ -72,7 +73,7 @@ class SequenceLearner(Learner[Sequences, SequenceConfig, SequenceSnapshot]):
     def figures(self, snapshot: SequenceSnapshot, data: Sequences | None) -> dict[str, Panel]:
         example = data[steps.first_example(data)] if data else steps.made_up(snapshot.model)
         return {
-            "machine": flow.of_run(snapshot),
+            "machine": flow.diagram(snapshot),
             "loss": fit.curves(snapshot),
             "trade_off": fit.size_against_fit(snapshot),
             "baselines": fit.beside_counting(snapshot),
@@ -80,13 +81,13 @@ class SequenceLearner(Learner[Sequences, SequenceConfig, SequenceSnapshot]):
         }
 
     def portraits(self, snapshot: SequenceSnapshot) -> list[Panel]:
-        return [flow.of_run(snapshot), fit.curves(snapshot)]
+        return [flow.diagram(snapshot), fit.curves(snapshot)]
 
     def export(self, snapshot: SequenceSnapshot, suffix: str) -> bytes:
         """A picture has the busiest arrows. The other formats have every edge."""
         model = snapshot.model
         if suffix in PICTURE_FORMATS:
-            source = flow.of_run(snapshot)["dot"].replace("bgcolor=transparent", "bgcolor=white", 1)
+            source = flow.diagram(snapshot)["dot"].replace("bgcolor=transparent", "bgcolor=white", 1)
             return as_format(render(source).decode(), suffix)
         limits.check_memory(_PER_EDGE * len(model.sources), "the number of states")
         if suffix == "csv":

@@ -21,7 +21,7 @@ def of_sequences(
         events, heading, examples = steps.made_up(last.model), "A made-up sequence", []
     parts = [
         Part("verdict", fit.verdict),
-        Part("machine", flow.of_run, 380),
+        Part("machine", flow.diagram, flow.diagram(last)["height"]),
         Part("tape", lambda now: steps.tape(now.model, events, heading)),
     ]
     return list(map(across, parts)), _LEARNED, examples, _CAVEAT

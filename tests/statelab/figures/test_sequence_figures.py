@@ -1,10 +1,13 @@
 """The diagram of a machine of sequences can be followed, and the other figures show the machine's own numbers."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
 from engines.sequences.model import SequenceModel
 from statelab.figures.sequences import flow, steps
+from statelab.figures.sequences.ways import Flow
 from statelab.figures.sequences.wording import odds
 
 
@@ -39,7 +42,7 @@ def reachable(start, pairs):
 @pytest.mark.parametrize("most", [1, 6, 20])
 @pytest.mark.parametrize("seed", range(5))
 def test_every_arrow_lies_on_a_way_from_the_start_to_an_end(most, seed):
-    whole = flow.Flow(random_model(12, seed))
+    whole = Flow(random_model(12, seed))
     pairs = [way[:2] for way in whole.busiest(most)]
     places = {place for pair in pairs for place in pair}
     assert reachable(whole.entry, pairs) == reachable(whole.end, [pair[::-1] for pair in pairs]) == places
@@ -47,7 +50,7 @@ def test_every_arrow_lies_on_a_way_from_the_start_to_an_end(most, seed):
 
 
 def test_with_nothing_hidden_each_states_chances_add_up_to_one():
-    ways = flow.Flow(random_model(4, 0)).busiest(100)
+    ways = Flow(random_model(4, 0)).busiest(100)
     totals = [sum(chance for way in ways if way.source == state for _, chance in way.events) for state in range(4)]
     assert totals == pytest.approx([1] * 4)
 
@@ -57,7 +60,8 @@ def test_the_plot_of_steps_is_around_the_least_likely_one_and_events_stay_text()
     figure = steps.timeline(model, events)
     assert {"61. never seen", "62. &lt;i&gt;c&lt;/i&gt;"} <= set(figure["layout"]["yaxis"]["ticktext"])
     assert [row[2] for row in figure["numbers"]()[1:]] == model.follow(events).bits.tolist()
-    assert "<i>" not in flow.diagram(model)["svg"] + steps.tape(model, ["<i>c</i>"], "")["html"]
+    run = SimpleNamespace(model=model, sequences=100, done=True)
+    assert "<i>" not in flow.diagram(run)["svg"] + steps.tape(model, ["<i>c</i>"], "")["html"]
 
 
 def test_odds_are_round_numbers():
