@@ -4,6 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+from engines.sequences.fitting.pieces import Pieces
+
 from engines.errors import InputError
 from engines.files.report import Report
 from engines.files.upload import Upload
@@ -12,7 +15,9 @@ from engines.fsm.reading.new_files import read_new_inputs
 from engines.fsm.reading.new_inputs import Alphabets, NewInputs
 from engines.fsm.reading.trace_columns import TraceOptions
 from engines.fsm.snapshot import FsmSnapshot
+from engines.sequences import ngrams
 from engines.sequences.data import Sequences
+from engines.sequences.model import SequenceModel
 from engines.sequences.snapshot import SequenceSnapshot
 from engines.wording import counted
 from statelab.applying.answering import Answering
@@ -70,11 +75,15 @@ class HeldOutSequences:
         written = read_as_in_training(upload, data.symbols, how.named_roles if how else {}, flags, {}, report)
         return cls(upload.name, data, as_sequences(written), report)
 
+    def _baselines(self, model: SequenceModel) -> dict[str, float]:
+        """The n-grams of all the training data, on the test sequences."""
+        codes = np.array(model.encode(self.test.symbols), np.int32)[self.test.codes]
+        test = Sequences(model.symbols, codes, self.test.offsets)
+        return dict(ngrams.baselines(Pieces.of(self.training).distinct(), Pieces.of(test).distinct()))
+
     def added_to(self, findings: Findings, snapshot: SequenceSnapshot) -> Findings:
         """Its scores take the place of those on the sequences that training held out, which move to `validation`."""
-        from engines.sequences.ngrams import ngram_fits
-
-        scores, baselines = snapshot.model.score(self.test), dict(ngram_fits(self.training, self.test))
+        scores, baselines = snapshot.model.score(self.test), self._baselines(snapshot.model)
         tested = {"bits_per_symbol": scores.bits_per_symbol, "baselines": baselines, "held_out": len(self.test)}
         flagged = int(scores.unusual.sum())
         fields = findings.fields | tested | {"flagged": flagged}

@@ -14,6 +14,7 @@ def of_sequences(
     last: SequenceSnapshot, spec: DataSpec[Sequences] | None, with_examples: bool
 ) -> tuple[Rows, str, list[str], str]:
     """The fields of a `Scene`. Without examples, the machine reads a sequence of its own making."""
+    events: steps.Events
     if spec and with_examples:
         data = spec.load()
         events, heading, examples = data[steps.first_example(data)], "One of the sequences", ["one sequence"]

@@ -118,7 +118,8 @@ def size_against_fit(snapshot: SequenceSnapshot) -> Panel:
 
 def curves(snapshot: SequenceSnapshot) -> Panel:
     steps = np.arange(len(snapshot.curves))[:: len(snapshot.curves) // 500 + 1]
-    traces = _two_curves(steps, *snapshot.curves[steps].T, snapshot)
+    training, held_out = snapshot.curves[steps].T
+    traces = _two_curves(steps, training, held_out, snapshot)
     figure = on_canvas(
         plot("Surprise during training", traces, axis("step"), axis("bits per event", rangemode="tozero"))
     )

@@ -1,5 +1,6 @@
 """Ways as DOT, laid out so that the usual route runs straight on, and its words are as large as they can be."""
 
+import graphlib
 import math
 import re
 import textwrap
@@ -18,9 +19,9 @@ from statelab.figures.sequences.wording import event_name, percent
 HEIGHT = 390  # of the panel, in pixels, unless the diagram needs more
 _AROUND = 65  # pixels of that for the title and the caption
 _WIDTH, _TALLEST = 1000, 1200
-_LEGIBLE = 0.85  # the scale at which a label's letters are about 10 pixels high
+_LEGIBLE = 0.8  # the scale at which a label's letters are about 10 pixels high
 _LINES = (10, 16, 28)  # the characters to a line of a label, of which each is tried
-_ACROSS, _DOWN = "LR", "TB"
+_MOST_ROWS, _MOST_FOLDED = 4, 60  # more arrows than that take long to lay out, and folding only tangles them
 _MOST_EVENTS = 3  # named on one arrow
 _SLIGHT = 0.005  # a chance that is not worth a label
 _LONGEST_EVENT, _LONGEST_WORD = 56, 18
@@ -47,23 +48,32 @@ def _wrapped(words: str, line: int) -> list[str]:
     return [part for each in lines for part in textwrap.wrap(each, max(line, _LONGEST_WORD))]
 
 
-def _leading_back(arrows: Sequence[Way]) -> set[Way]:
-    """Those that would close a circle of arrows before them in the list. All others are drawn forwards."""
-    reaches, back = {place: {place} for way in arrows for place in way[:2]}, set()
+def _depths(arrows: Sequence[Way]) -> dict[int, int]:
+    """Each place's longest route from the start. An arrow that closes a circle of earlier ones does not count."""
+    before = {place: set[int]() for way in arrows for place in way[:2]}
+    reaches = {place: {place} for place in before}
     for way in arrows:
-        if way.source in reaches[way.target]:
-            back.add(way)
-            continue
-        for onward in reaches.values():
-            if way.source in onward:
+        if way.source not in reaches[way.target]:
+            before[way.target].add(way.source)
+            for onward in (onward for onward in reaches.values() if way.source in onward):
                 onward |= reaches[way.target]
-    return back
+    depths: dict[int, int] = {}
+    for place in graphlib.TopologicalSorter(before).static_order():
+        depths[place] = max((depths[other] + 1 for other in before[place]), default=0)
+    return depths
 
 
-def as_dot(flow: Flow, ways: Sequence[Way], line: int = _LINES[0], direction: str = _ACROSS) -> str:
+def _columns(arrows: Sequence[Way], rows: int) -> dict[int, tuple[int, int]]:
+    """What sorts the places from left to right. In several `rows`, a long route turns round at the end of each."""
+    depths = _depths(arrows)
+    width = math.ceil(max(depths.values()) / rows)
+    return {place: (width - abs(depth % (2 * width) - width), place) for place, depth in depths.items()}
+
+
+def as_dot(flow: Flow, ways: Sequence[Way], line: int = _LINES[0], rows: int = 1) -> str:
     """The parts have the classes by which a page lights a state and an edge."""
     spacing = {"nodesep": "0.2", "ranksep": "0.15", "pad": "0.1"}
-    graph = graphviz.Digraph("machine", graph_attr={"bgcolor": "transparent", "rankdir": direction, **spacing})
+    graph = graphviz.Digraph("machine", graph_attr={"bgcolor": "transparent", "rankdir": "LR", **spacing})
     graph.node_attr.update(shape="circle", style="filled", fontname=FONT, fontsize="12", width="0.36", margin="0")
     graph.edge_attr.update(fontname=FONT, fontsize="12", arrowsize="0.6")
     graph.node(str(flow.entry), "", shape="point", width="0.08", tooltip="start", **{"class": "start"})
@@ -75,7 +85,7 @@ def as_dot(flow: Flow, ways: Sequence[Way], line: int = _LINES[0], direction: st
             look |= {"label": rf"{state}\n{ending}", "shape": "doublecircle", "fixedsize": "true", "width": "0.52"}
         graph.node(str(state), **look)
     arrows = [way for way in ways if way.target != flow.end]
-    busiest, back = max(way.traffic for way in arrows), _leading_back(arrows)
+    busiest, columns = max(way.traffic for way in arrows), _columns(arrows, rows)
     for way in arrows:
         is_certain_start = way.source == flow.entry and way.traffic > 1 - _SLIGHT
         lines = [] if is_certain_start else [each for words in choices(way) for each in _wrapped(words, line)]
@@ -86,7 +96,7 @@ def as_dot(flow: Flow, ways: Sequence[Way], line: int = _LINES[0], direction: st
             "tooltip": f"Taken {100 * way.traffic:,.1f} times in 100 sequences",
             "class": f"edge-{way.source}-{way.target}",
         }
-        if way in back and way.source != way.target:
+        if columns[way.source] > columns[way.target]:
             graph.edge(str(way.target), str(way.source), dir="back", **look)
         else:
             graph.edge(str(way.source), str(way.target), **look)
@@ -113,11 +123,17 @@ class _Layout(NamedTuple):
 
 
 def fitted(flow: Flow, ways: Sequence[Way]) -> tuple[str, int]:
-    """The layout with the largest letters, and its panel's height. That grows only if they are too small to read."""
-    across = [_Layout.of(as_dot(flow, ways, line)) for line in _LINES]
-    best = max(across, key=lambda layout: layout.scale(HEIGHT))
-    if best.scale(HEIGHT) >= _LEGIBLE:
-        return best.source, HEIGHT
-    down = [_Layout.of(as_dot(flow, ways, line, _DOWN)) for line in _LINES]
-    best = max(across + down, key=lambda layout: (min(layout.scale(_TALLEST), _LEGIBLE), -layout.panel_height))
+    """The layout with the largest letters, and its panel's height.
+
+    If they are too small to read, the panel grows. If that is not enough, the diagram is folded into more rows.
+    """
+    tried: list[_Layout] = []
+    for rows in range(1, _MOST_ROWS + 1):
+        tried += [_Layout.of(as_dot(flow, ways, line, rows)) for line in _LINES]
+        best = max(tried, key=lambda layout: layout.scale(HEIGHT))
+        if best.scale(HEIGHT) >= _LEGIBLE:
+            return best.source, HEIGHT
+        best = max(tried, key=lambda layout: (min(layout.scale(_TALLEST), _LEGIBLE), -layout.panel_height))
+        if best.scale(_TALLEST) >= _LEGIBLE or len(ways) > _MOST_FOLDED:
+            break
     return best.source, best.panel_height

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import streamlit as st
@@ -44,10 +45,9 @@ class _Ranked:
 _own_rankings = WeakKeyDictionary[SequenceSnapshot, _Ranked]()  # each goes when its run does
 
 
-def _rate_slider(
-    label: str, _low: float, _high: float, value: float, _step: float, format: str, **details: object
-) -> None:
-    st.select_slider(label, sorted({*_RATES, value}), value, lambda rate: f"{100 * rate:g}%", **details)  # type: ignore[arg-type]
+def _rate_slider(label: str, low: float, high: float, value: float, step: float, format: str, **details: Any) -> None:
+    """In place of a number's usual widget, whose range, step and format it does not need."""
+    st.select_slider(label, sorted({*_RATES, value}), value, lambda rate: f"{100 * rate:g}%", **details)
 
 
 def _end_at_rate(slot: Slot[SequenceSnapshot], rate: float) -> None:
@@ -90,14 +90,15 @@ def find_odd_ones(page: Page, live: Live[SequenceSnapshot], spec: DataSpec[Seque
         return
     _end_at_rate(live.slot, rate)
     machine, new = now.model.with_false_alarms(rate), page.visitor.new_data.get(page.name)
+    found: _Ranked | InputError | None
     with heading:
         if new:
             found = new.answers.get((now, TITLE, *new.options.items()), partial(_of_new_data, model, new))
         else:
-            found = spec and _of_own_data(now, spec)
+            found = _of_own_data(now, spec) if spec else None
         if isinstance(found, _Ranked):
             _heading(found, machine.alarms)
-        elif new:
+        elif new and found:
             tell_of(found, new, key)
     with controls:
         if isinstance(found, _Ranked):
