@@ -123,7 +123,8 @@ def read_xes(upload: Upload, report: Report, most_rows: int) -> Table:
     def for_each_event(cells: list[str]) -> pa.Array:
         return pa.array(cells, pa.string()).take(case_of_event)
 
-    cells = {key: pa.array(values, pa.string()) for key, values in found.events.columns().items() if key != CASE}
+    name_first = sorted(found.events.columns().items(), key=lambda column: column[0] != "concept:name")
+    cells = {key: pa.array(values, pa.string()) for key, values in name_first if key != CASE}
     cells = {CASE: for_each_event(names)} | cells | {key: for_each_event(values) for key, values in of_cases.items()}
     columns = [Column(name, values) for name, values in cells.items()]
     return Table(upload.name, columns, np.array(found.events.lines, int), has_header=True)

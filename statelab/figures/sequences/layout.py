@@ -19,7 +19,7 @@ from statelab.figures.sequences.wording import event_name, percent
 HEIGHT = 390  # of the panel, in pixels, unless the diagram needs more
 _AROUND = 65  # pixels of that for the title and the caption
 _WIDTH, _TALLEST = 1000, 1200
-_LEGIBLE = 0.8  # the scale at which a label's letters are about 10 pixels high
+_LEGIBLE = 0.9  # the scale at which a label's letters are about 11 pixels high
 _LINES = (10, 16, 28)  # the characters to a line of a label, of which each is tried
 _MOST_ROWS, _MOST_FOLDED = 4, 60  # more arrows than that take long to lay out, and folding only tangles them
 _MOST_EVENTS = 3  # named on one arrow
@@ -70,7 +70,7 @@ def _columns(arrows: Sequence[Way], rows: int) -> dict[int, tuple[int, int]]:
     return {place: (width - abs(depth % (2 * width) - width), place) for place, depth in depths.items()}
 
 
-def as_dot(flow: Flow, ways: Sequence[Way], line: int = _LINES[0], rows: int = 1) -> str:
+def as_dot(flow: Flow, ways: Sequence[Way], line: int = _LINES[1], rows: int = 1) -> str:
     """The parts have the classes by which a page lights a state and an edge."""
     spacing = {"nodesep": "0.2", "ranksep": "0.15", "pad": "0.1"}
     graph = graphviz.Digraph("machine", graph_attr={"bgcolor": "transparent", "rankdir": "LR", **spacing})
