@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from engines.sequences.fitting.pieces import Pieces
 
 from engines.errors import InputError
 from engines.files.report import Report
@@ -17,6 +16,7 @@ from engines.fsm.reading.trace_columns import TraceOptions
 from engines.fsm.snapshot import FsmSnapshot
 from engines.sequences import ngrams
 from engines.sequences.data import Sequences
+from engines.sequences.fitting.pieces import Pieces
 from engines.sequences.model import SequenceModel
 from engines.sequences.snapshot import SequenceSnapshot
 from engines.wording import counted

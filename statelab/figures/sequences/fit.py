@@ -6,6 +6,7 @@ import numpy as np
 
 from engines.sequences.config import ACCURATE
 from engines.sequences.snapshot import AVERAGE, DESCEND, MERGE, NgramFit, SequenceSnapshot
+from engines.settings import AUTO
 from engines.wording import counted
 from statelab.figures.fsm.verdicts import marked
 from statelab.figures.palette import ACCENT, MUTED, ORIGINAL
@@ -43,20 +44,26 @@ def judgement(snapshot: SequenceSnapshot) -> tuple[str, str, str]:
     """Of a finished run: a mark, whether it worked, and the figures behind that."""
     bits, best, blind = snapshot.bits_per_symbol, snapshot.best_baseline, snapshot.baselines[0]
     size = counted(snapshot.model.states, "state")
+    is_sized = str(snapshot.config.states) != AUTO
     if not snapshot.held_out:
         words = f"It has {size}. A few dozen sequences are enough to set some aside, and to test it on those."
         return "?", "It learned a machine, but there are too few sequences to tell whether that fits new ones.", words
     score = f"On sequences kept out of training, its surprise is {bits:.2f} bits per event"
     if bits >= (1 - _CLEAR) * blind.bits:
         words = f"{score}, and {blind.bits:.2f} for knowing only how common each event is."
+        if is_sized:
+            return "?", f"With {size}, it finds no pattern in the order of the events. More states may.", words
         return "!", "It found no pattern in the order of the events. More sequences may show one.", words
     words = f"{score}, against {best.bits:.2f} for counting what follows {memory_of(best)}."
     if bits < (1 - _CLEAR) * best.bits:
         return "✓", f"It worked: with {size}, it predicts the next event better than plain counting does.", words
     if bits <= (1 + _CLEAR) * best.bits:
         return "✓", f"It worked: with {size}, it predicts the next event as well as plain counting does.", words
-    remedy = "" if snapshot.config.preset == ACCURATE else " For better predictions, set the aim to accurate."
-    return "✓", f"It found the main patterns with {size}, though plain counting predicts better.", words + remedy
+    if is_sized:
+        words += " More states may do better."
+    elif snapshot.config.preset != ACCURATE:
+        words += " The aim (or preset) “accurate” may do better."
+    return "✓", f"It found the main patterns with {size}, though plain counting predicts better.", words
 
 
 def verdict(snapshot: SequenceSnapshot) -> Panel:

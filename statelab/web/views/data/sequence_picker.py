@@ -6,8 +6,9 @@ from engines.errors import InputError
 from engines.sequences.data import Sequences
 from engines.sequences.reading.options import SequenceOptions
 from engines.settings import Setting
-from statelab.data.sequences import SEQUENCES, TYPED, in_numbers
+from statelab.data.sequences import SEQUENCES, TYPED, TypedSequences, in_numbers
 from statelab.data.spec import DataSpec
+from statelab.web.state import session
 from statelab.web.ui.component import small
 from statelab.web.ui.page import Page
 from statelab.web.views.data.data_picker import pick_details
@@ -34,3 +35,10 @@ def pick_sequences(page: Page) -> DataSpec[Sequences] | None:
         page.complain(problem)
         return None
     return spec
+
+
+def offer_for_typed(page: Page, text: str) -> None:
+    """Under the complaint about typed lines that are no pairs of an input and its output."""
+    with page.notices.container():
+        if text.strip() and st.button("No outputs? Learn what is usual in these lines"):
+            session.go("sequences", TypedSequences(text).link)

@@ -216,7 +216,7 @@ def _cannot_learn(
     is_offered = offer.instead_of_failing(page, data_set, kind, problem)
     if offer.is_accepted(page, data_set) and is_offered:
         return
-    if kind is TRACES and not is_offered:
+    if kind is TRACES:
         _offer_sequences(page, data_set)
     if isinstance(problem, Question):
         ask(page.visitor.shelf, data_set, problem)
