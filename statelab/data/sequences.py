@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -77,9 +77,6 @@ class TypedSequences(DataSpec[Sequences]):
     def link(self) -> dict[str, Value]:
         return {"data": TYPED, **self.flags}
 
-    def as_in(self, link: Link) -> Self:
-        return type(self)(str(link.get("examples", self.text)), str(link.get("symbols", AUTO)))
-
     @property
     def label(self) -> str:
         return "typed sequences"
@@ -145,7 +142,7 @@ class SequenceKind(DataKind[Sequences]):
     specs = (SequenceFiles, TypedSequences, BuiltInSequences)
     options, flags = SequenceOptions, SequenceFlags
     example, item = ", a built-in set such as builtin:orders, or --examples", ("sequence",)
-    built_in = {BUILT_IN + key: BuiltInSequences(key) for key in _OFFERED} | {TYPED: TypedSequences("")}
+    built_in = {BUILT_IN + key: BuiltInSequences(key) for key in _OFFERED}
     choices = {BUILT_IN + key: each.title for key, each in _OFFERED.items()}
     choices |= {TYPED: "Type my own", SequenceFiles.LINK_DATA: "Upload or pick a log"}
     label = "Sequences"
@@ -162,6 +159,11 @@ class SequenceKind(DataKind[Sequences]):
         if given.examples:
             return TypedSequences(given.examples, given.symbols)
         return super().parse(names, flags, find)
+
+    def from_link(self, link: Link, uploaded: DataSpec[Sequences] | None = None) -> DataSpec[Sequences]:
+        if link["data"] == TYPED:
+            return TypedSequences(str(link.get("examples", "")), str(link.get("symbols", AUTO)))
+        return super().from_link(link, uploaded)
 
     def recognises(self, upload: Upload, look: Kind) -> bool:
         """Lines of whole numbers are no documents, but the numbers of events."""

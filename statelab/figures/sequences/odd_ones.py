@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from engines.sequences.alarms import Alarms
 from engines.sequences.model import NextSymbol
-from engines.wording import counted
 from statelab.figures.answers import pager
 from statelab.figures.panel import Html, Panel, marked_if, tag, text_panel
 from statelab.figures.sequences.steps import chips
@@ -33,10 +32,11 @@ class Oddity(NamedTuple):
 
 
 def headline(unusual: int, total: int, of: str) -> str:
-    found = f"{unusual:,} of the {counted(total, 'sequence')}" if total > 1 else "The sequence"
-    if not unusual:
-        return f"Nothing is unusual in the {counted(total, 'sequence')} {of}."
-    return f"{found} {of} {'is' if unusual == 1 else 'are'} unusual."
+    """`of` says whose they are, as in "in new.csv"."""
+    if total == 1:
+        return f"The sequence {of} is {'unusual' if unusual else 'not unusual'}."
+    found = f"{unusual:,}" if unusual else "None"
+    return f"{found} of the {total:,} sequences {of} {'are' if unusual > 1 else 'is'} unusual."
 
 
 def on_the_threshold(alarms: Alarms) -> str:
