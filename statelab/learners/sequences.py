@@ -48,7 +48,7 @@ class SequenceLearner(Learner[Sequences, SequenceConfig, SequenceSnapshot]):
     config = SequenceConfig
     data = SEQUENCES
     measures = {
-        "bits_per_symbol": "Bits of surprise per held-out event",
+        "bits_per_symbol": "Bits of surprise per event",
         "states": "States",
         "bits_saved": "Bits saved on the best n-gram",
         "validation_accuracy": "Typical chance given to a held-out event",

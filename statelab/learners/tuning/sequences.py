@@ -1,5 +1,6 @@
 """Tuning the learner of sequences. A run's score is the typical chance that it gave a held-out event, 2^−bits."""
 
+from engines.errors import InputError
 from engines.sequences.config import MOST_STATES, SequenceConfig
 from engines.sequences.data import Sequences
 from engines.stream import Progress, Stream
@@ -21,5 +22,9 @@ class SequenceTuning(Tuning[Sequences, SequenceConfig]):
         for item in self.learner.train(data, config, threads=threads):
             if isinstance(item, Progress) or not item.done:
                 yield Progress("Training")
+            elif not item.held_out:
+                raise InputError(
+                    "A search chooses on held-out sequences, and these are too few to spare any. Give more."
+                )
             else:
                 yield TrialScore(item.summary()["validation_accuracy"], True, 1 / item.model.states)
