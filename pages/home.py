@@ -35,9 +35,11 @@ with strings, st.form("example", height="stretch"):
             TypedExamples(pair := f"{given}\n{wanted}").read()
             session.go("playground", {"data": "typed", "examples": pair})
 with log, st.container(border=True, height="stretch"):
-    st.markdown("**Bring a log** of requests and replies, and get a diagram of the system that wrote it.")
+    st.markdown("**Bring a log** of requests and replies, or of events alone, and get a diagram.")
     if st.button("Learn from my log"):
         session.go("playground", UPLOAD)
+    if st.button("Find its odd sessions"):
+        session.go("sequences", UPLOAD)
 with text, st.form("word", height="stretch"):
     st.markdown("**Bring text** with labels, or try a word.")
     word = st.text_input("A word to look for in film reviews", "music", max_chars=40)

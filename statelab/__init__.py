@@ -34,10 +34,12 @@ if TYPE_CHECKING:
     from statelab.api.runs import TableRun as TableRun
     from statelab.api.runs import WordRun as WordRun
     from statelab.api.searches import tune as tune
+    from statelab.api.sequences import SequenceRun as SequenceRun
     from statelab.api.training import embed_word as embed_word
     from statelab.api.training import learn_from_pictures as learn_from_pictures
     from statelab.api.training import learn_machine as learn_machine
     from statelab.api.training import load as load
+    from statelab.api.training import model_sequences as model_sequences
     from statelab.api.training import train_classifier as train_classifier
     from statelab.api.training import train_regressor as train_regressor
 
@@ -45,6 +47,7 @@ if TYPE_CHECKING:
 _NAMES_BY_HOME = {
     "statelab.api.training": [
         "learn_machine",
+        "model_sequences",
         "learn_from_pictures",
         "train_classifier",
         "train_regressor",
@@ -57,6 +60,7 @@ _NAMES_BY_HOME = {
     "statelab.api.batches": ["embed_words", "sweep", "reproduce"],
     "statelab.api.searches": ["tune"],
     "statelab.api.runs": ["MachineRun", "ClassifierRun", "TableRun", "RegressorRun", "WordRun"],
+    "statelab.api.sequences": ["SequenceRun"],
     "engines.tsetlin.classifier.estimator": ["TsetlinClassifier"],
     "engines.tsetlin.regression.estimator": ["TsetlinRegressor"],
     "engines.tables.transformer": ["ThresholdBinarizer"],

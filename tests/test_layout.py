@@ -122,7 +122,7 @@ def test_optuna_loads_only_for_a_search():
 @pytest.mark.slow
 def test_a_training_page_can_be_drawn_before_an_engine_has_loaded():
     views = "fsm.machine_views fsm.machine_tabs tsetlin.tsetlin_views tsetlin.pattern_views"
-    views += " data.data_picker data.table_picker data.trace_picker"
+    views += " data.data_picker data.table_picker data.trace_picker data.sequence_picker sequences.tabs"
     modules = ", ".join(f"statelab.web.views.{view}" for view in views.split())
     script = f"import sys, {modules}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
@@ -137,8 +137,9 @@ def test_only_the_stored_formats_ask_which_kind_a_machine_is():
 
 
 def test_no_folder_holds_more_than_fifteen_modules():
+    """Except `pages/`, where a script's name is its address, so that it can have no subfolders."""
     folders = Counter(path.parent for path in MODULES.values() if path.name != "__init__.py")
-    assert [folder for folder, modules in folders.items() if modules > 15] == []
+    assert [folder for folder, modules in folders.items() if modules > 15 and folder.name != "pages"] == []
 
 
 def test_each_class_has_a_name_of_its_own():

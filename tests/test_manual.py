@@ -34,7 +34,7 @@ SHIPPED = {
 
 # Page → the files that its reader is assumed to have.
 FILES = {
-    **dict.fromkeys(("lecturer", "researcher", "engineer"), SHIPPED),
+    **dict.fromkeys(("lecturer", "researcher", "engineer", "sequences"), SHIPPED),
     "editing": {"counter.dot": COUNTER},
     "formats": {"topics.csv": TOPICS},
     "machines": {"counter.dot": COUNTER},
@@ -98,6 +98,9 @@ RESULTS = {
     ),
     "statelab tm predict model.statelab examples/new_reviews.csv --out labelled.csv": lambda _: (
         [row.split(",")[-2] for row in lines_of("labelled.csv")[1:]] == ["pos", "neg", "neg", "pos"]
+    ),
+    "statelab fsm predict orders.statelab examples/orders_log_next_day.csv --out flagged.csv": lambda _: (
+        {"2024", "2047", "2070", "2093"} <= {row.split(",")[1] for row in lines_of("flagged.csv") if ",yes," in row}
     ),
     "statelab fsm mark exercise:parity assets/example_class --out marks.csv": has("2 of 5 answers right"),
     "statelab fsm learn task:9 --recipe post --restarts 1000": has("4 states gets all 17 symbols right"),
@@ -244,6 +247,7 @@ ROWS = {
     "fsm learn TRACES [--test FILE]": "fsm learn task:1 --out counter.json",
     "fsm predict MODEL FILE [--out FILE.csv]": "fsm predict counter.json pairs.txt",
     "fsm pictures [--rule RULE]": "fsm pictures --steps 5 --restarts 1",
+    "fsm model SEQUENCES [--test FILE]": "fsm model builtin:reber --steps 10",
     "fsm sample MACHINE --out FILE": "fsm sample counter.json --out walks.jsonl",
     "fsm query TARGET": "fsm query builtin:tomita-1",
     "fsm diff A B": "fsm diff builtin:tomita-1 builtin:tomita-2",

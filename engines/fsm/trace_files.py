@@ -1,7 +1,6 @@
 """Traces from typed text and from files, and back to text."""
 
 import json
-import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -131,15 +130,8 @@ def _read_lines(
 
 
 def _note_lookalikes(traces: Traces, report: Report) -> None:
-    """`Error` beside `error` is probably a slip, but symbols are taken exactly as they are written."""
-    for side, alphabet in enumerate((traces.inputs, traces.outputs)):
-        first_spelling: dict[str, str] = {}
-        for symbol in alphabet:
-            plain = unicodedata.normalize("NFKC", symbol).casefold().strip(" .")
-            other = first_spelling.setdefault(plain, symbol)
-            if other != symbol and len(plain) > 1:
-                rows = min(sum(trace[side].count(spelling) for trace in traces.pairs) for spelling in (other, symbol))
-                report.note(f"{other!r} and {symbol!r} look alike, but count as two symbols", rows)
+    report.note_lookalikes(traces.inputs, lambda symbol: sum(pair.input.count(symbol) for pair in traces.pairs))
+    report.note_lookalikes(traces.outputs, lambda symbol: sum(pair.output.count(symbol) for pair in traces.pairs))
 
 
 def as_text(traces: Traces) -> str:

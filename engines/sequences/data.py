@@ -1,7 +1,10 @@
 """Sequences of symbols, stored end to end."""
 
+import hashlib
+import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -48,6 +51,12 @@ class Sequences:
     @property
     def lengths(self) -> Int[np.ndarray, " sequence"]:
         return np.diff(self.offsets)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Identifies the content, whatever file it came from."""
+        content = json.dumps(self.symbols).encode() + self.codes.tobytes() + self.offsets.tobytes()
+        return hashlib.sha256(content).hexdigest()[:16]
 
     def take(self, rows: Sequence[int] | np.ndarray) -> "Sequences":
         """These sequences, in this order, with the same `symbols`."""

@@ -61,4 +61,5 @@ class SequenceSnapshot(Snapshot):
             "states": self.model.states,
             "bits_per_symbol": self.bits_per_symbol,
             "bits_saved": self.best_baseline.bits - self.bits_per_symbol,
+            "validation_accuracy": 2**-self.bits_per_symbol if self.held_out else None,  # a symbol's typical chance
         }

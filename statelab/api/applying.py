@@ -17,17 +17,24 @@ from statelab.applying import predictions
 from statelab.applying.answering import MachineModel
 from statelab.applying.job import Model
 from statelab.applying.models import model_of, open_model
+from statelab.applying.surprises import NewSequenceOptions
 from statelab.data.spec import describe
 from statelab.machines import files_among
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_NUMBERS = ("probability", "evidence", "predicted_value", "missed_by")  # among the columns that a model adds
+_NUMBERS = (
+    "probability",
+    "evidence",
+    "predicted_value",
+    "missed_by",
+    "surprise",
+)  # among the columns that a model adds
 
 
 @dataclass(frozen=True, kw_only=True)
-class NewDataOptions(CorpusOptions, TraceOptions):
+class NewDataOptions(CorpusOptions, NewSequenceOptions, TraceOptions):
     """What `fsm predict` and `tm predict` take. Each kind of model uses its own."""
 
 

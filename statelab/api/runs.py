@@ -142,7 +142,7 @@ class MachineRun(Run["FsmSnapshot"]):
 
     def _findings(self) -> Findings:
         found = super()._findings()
-        return self.held_out.added_to(found, self.snapshot.machine) if self.held_out else found
+        return self.held_out.added_to(found, self.snapshot) if self.held_out else found
 
     def _read(self, examples: Given) -> Answering:
         model = model_of(self.result)

@@ -16,10 +16,11 @@ from statelab.api.inputs import Given, learner_and_spec, upload_of
 from statelab.api.keywords import given_for, with_keywords
 from statelab.api.picture_tapes import PictureRun
 from statelab.api.runs import ClassifierRun, MachineRun, RegressorRun, Run, TableRun, WordRun
-from statelab.applying.testing import HeldOutFile
+from statelab.api.sequences import SequenceRun, as_records
+from statelab.applying.testing import HeldOutFile, HeldOutSequences
 from statelab.data.spec import DataSpec
 from statelab.data.traces import TypedExamples
-from statelab.learners import AUTOENCODER, CLASSIFIER, FSM, PATTERNS, PICTURES, REGRESSOR
+from statelab.learners import AUTOENCODER, CLASSIFIER, FSM, PATTERNS, PICTURES, REGRESSOR, SEQUENCE_LEARNER
 from statelab.learners.commands import flags_of
 from statelab.learners.learner import C, D, Learner, Result, S, SomeLearner
 from statelab.machines import with_start_read
@@ -30,6 +31,7 @@ Resume: TypeAlias = Run[Any] | str | os.PathLike[str] | None
 
 _RUN_TYPES: dict[SomeLearner, type[Run[Any]]] = {
     FSM: MachineRun,
+    SEQUENCE_LEARNER: SequenceRun,
     CLASSIFIER: ClassifierRun,
     PATTERNS: TableRun,
     REGRESSOR: RegressorRun,
@@ -115,6 +117,30 @@ def learn_from_pictures(rule: str = "drop-second", *, resume: Resume = None, **s
     """
     spec = PICTURES.data.parse((), given_for(PICTURES.data.flags, settings | {"rule": rule}))
     return _train(PICTURES, spec, settings, resume, threads=0)
+
+
+@with_keywords(SEQUENCE_LEARNER.config, SEQUENCE_LEARNER.data.flags)
+def model_sequences(
+    data: Given, *, test: "Given | None" = None, resume: Resume = None, threads: int = 0, **settings: object
+) -> SequenceRun:
+    """Learn what is usual in sequences that have no outputs, such as the sessions of a log.
+
+    >>> run = statelab.model_sequences([["open", "read", "close"], ["open", "close"]] * 20)
+    >>> round(run.next_after(["open"])["read"], 1)  # help(run) has the rest
+    0.5
+
+    Args:
+        data: Sequences, each a list of events or a text such as "hello" or "open close"; a mapping of names to those;
+            a data frame with a row for each event; a file, or a list of Paths; or a set such as "builtin:orders".
+        test: Sequences to score the machine on, in the same forms. `findings()` then gives their "bits_per_symbol".
+    """
+    _, spec = learner_and_spec(SEQUENCE_LEARNER, as_records(data), ("sequence",), settings)
+    held_out = (
+        None if test is None else HeldOutSequences.read(upload_of(as_records(test), ("sequence",)), spec, spec.flags)
+    )
+    run = _train(SEQUENCE_LEARNER, spec, settings, resume, threads)
+    run.held_out = held_out
+    return run
 
 
 @with_keywords(CLASSIFIER.config, flags_of(CLASSIFIER))

@@ -5,18 +5,21 @@ from pathlib import Path
 from typing import Any
 
 from engines.errors import InputError
+from engines.files.upload import Upload
 from engines.fsm.formats.drawing import Note
 from statelab import saved
 from statelab.applying.answering import MachineModel
 from statelab.applying.classifiers import RegressorModel, TableModel, TextModel
 from statelab.applying.company import WordModel
 from statelab.applying.job import Model
-from statelab.learners import AUTOENCODER, CLASSIFIER, FSM, PATTERNS, REGRESSOR
+from statelab.applying.surprises import SurpriseModel
+from statelab.learners import AUTOENCODER, CLASSIFIER, FSM, PATTERNS, REGRESSOR, SEQUENCE_LEARNER
 from statelab.learners.learner import Result, SomeLearner
 from statelab.machines import files_among, open_machine
 
 _BY_LEARNER: dict[SomeLearner, Callable[[Result[Any]], Model]] = {
     FSM: lambda result: MachineModel(result.columns, result.spec.flags, result.snapshot.machine),
+    SEQUENCE_LEARNER: lambda result: SurpriseModel(result.columns, result.spec.flags, result.snapshot.model),
     CLASSIFIER: lambda result: TextModel(result.columns, result.spec.flags, result.snapshot),
     AUTOENCODER: lambda result: WordModel(result.columns, result.spec.flags, result.snapshot),
     PATTERNS: lambda result: TableModel(result.columns, result.spec.flags, result.snapshot),
@@ -36,10 +39,14 @@ def model_of(result: Result[Any]) -> Model:
 
 def predict_command(learner: SomeLearner) -> str | None:
     """The words after `statelab` that use one of its runs, if any do."""
-    commands: dict[SomeLearner, str] = {FSM: "fsm predict"} | dict.fromkeys(
-        (CLASSIFIER, PATTERNS, REGRESSOR), "tm predict"
-    )
-    return commands.get(learner)
+    groups: dict[SomeLearner, str] = {
+        FSM: "fsm",
+        SEQUENCE_LEARNER: "fsm",
+        CLASSIFIER: "tm",
+        PATTERNS: "tm",
+        REGRESSOR: "tm",
+    }
+    return f"{groups[learner]} predict" if learner in groups else None
 
 
 def open_model(name: str, note: Note, command: str | None = None) -> Model:
@@ -49,7 +56,8 @@ def open_model(name: str, note: Note, command: str | None = None) -> Model:
     """
     path = Path(name)
     if not (files_among(name) and path.suffix.lower() == saved.SUFFIX):
-        return MachineModel({}, {}, open_machine(name, note))
+        of_sequences = SurpriseModel.in_file(Upload.from_path(path)) if files_among(name) else None
+        return of_sequences or MachineModel({}, {}, open_machine(name, note))
     result = saved.load_path(path)
     if not can_be_applied(result.learner) and (machine := result.learner.machine(result.snapshot)):
         return MachineModel({}, {}, machine)

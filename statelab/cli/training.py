@@ -13,10 +13,10 @@ from engines.files.upload import Upload
 from engines.settings import Value
 from engines.stream import Snapshot
 from statelab import saved
-from statelab.applying.testing import HeldOutFile
+from statelab.applying.testing import HELD_OUT
 from statelab.cli.common import JsonFlag, frames, load, note, open_saved, show, with_flags
 from statelab.cli.help import RUNNING
-from statelab.learners import FSM
+from statelab.data.sequences import pointing_to_sequences
 from statelab.learners.commands import flags_of, for_data
 from statelab.learners.findings import findings_of
 from statelab.learners.learner import C, D, Learner, Result, S, SomeLearner
@@ -98,7 +98,7 @@ def command_for(learners: Sequence[SomeLearner]) -> Callable[..., None]:
         threads: Threads = 0,
         as_json: JsonFlag = False,
     ) -> None:
-        test = Path(options.pop("test")) if learner is FSM and options.get("test") else None  # it is no part of the run
+        test = Path(options.pop("test")) if learner in HELD_OUT and options.get("test") else None
         chosen, spec = for_data(learner, data or (), options)
         given, start_files = with_start_read(settings, note)
         output = output_for(chosen, out, (*spec.paths, *start_files, *filter(None, [test]))) if out else None
@@ -108,10 +108,11 @@ def command_for(learners: Sequence[SomeLearner]) -> Callable[..., None]:
             spec, config = resumed(earlier, spec, given, load, note)
             loaded = spec.load()
         else:
-            config, loaded = _fresh_config(chosen, given), load(spec)
+            with pointing_to_sequences(spec):
+                config, loaded = _fresh_config(chosen, given), load(spec)
         if output:
             check_output(chosen, loaded, output)
-        held_out = HeldOutFile.read(Upload.from_path(test), spec, options) if test else None
+        held_out = HELD_OUT[learner].read(Upload.from_path(test), spec, options) if test else None
 
         latest, has_moved_on = earlier.snapshot if earlier else None, False
         history = History[Snapshot]() if output and output.kind == REPLAY else None
@@ -134,7 +135,7 @@ def command_for(learners: Sequence[SomeLearner]) -> Callable[..., None]:
             result = Result(chosen, spec, loaded.fingerprint, latest)
             _write_or_keep(RunReplay(result, spec, history.frames if history else (), with_examples), output)
         found = findings_of(chosen, latest, spec)
-        fields, text = held_out.added_to(found, machine) if held_out and (machine := chosen.machine(latest)) else found
+        fields, text = held_out.added_to(found, latest) if held_out else found
         show(as_json, fields, *text)
 
     return command

@@ -36,7 +36,10 @@ def _heading(name: str, column: int, view: Viewing) -> Html:
     return tag("th", button, scope="col", aria_sort=direction if is_sorted else None)
 
 
-def _pager(total: int, first: int) -> Html:
+def pager(total: int, first: int) -> Html | None:
+    """Its buttons pick the `first` row to show. One page needs none."""
+    if total <= ROWS_PER_PAGE:
+        return None
     last = min(first + ROWS_PER_PAGE, total)
     return tag(
         "div.lab-controls",
@@ -68,6 +71,6 @@ def table_of(added: Sequence[Column], own: Sequence[Column], lines: np.ndarray, 
     hidden = len(own) - _MOST_OWN_COLUMNS
     return text_panel(
         tag("div.lab-scroll.lab-new-rows", tag("table", header, body), tabindex=0),
-        _pager(len(lines), first) if len(lines) > ROWS_PER_PAGE else None,
+        pager(len(lines), first),
         tag("p.lab-small", f"The download has {counted(hidden, 'more column')}.") if hidden > 0 else None,
     )

@@ -13,6 +13,7 @@ from engines.fsm.model import codec
 from engines.fsm.model.kinds import Answer
 from engines.fsm.model.machine import Machine
 from engines.fsm.model.traces import Traces
+from engines.sequences.data import Sequences
 from engines.text.corpus import Corpus
 from engines.wording import counted, shortened
 from statelab.figures.palette import ACCENT
@@ -106,14 +107,22 @@ def documents(corpus: Corpus) -> Panel:
     return _sheet(["No.", *columns], body, note)
 
 
-def traces(found: Traces) -> Panel:
-    def symbols(side: Answer) -> Html:
-        chips = [tag("span.lab-symbol", "?" if symbol is None else symbol) for symbol in side[:_MOST_SYMBOLS]]
-        return tag("td", chips, "…" if len(side) > _MOST_SYMBOLS else None)
+def _symbols(side: Answer) -> Html:
+    chips = [tag("span.lab-symbol", "?" if symbol is None else symbol) for symbol in side[:_MOST_SYMBOLS]]
+    return tag("td", chips, "…" if len(side) > _MOST_SYMBOLS else None)
 
+
+def traces(found: Traces) -> Panel:
     shown, note = _spread(len(found), "trace")
-    body = [[_cell(str(found.place(at)) or at + 1, "lab-unused"), *map(symbols, found.pairs[at])] for at in shown]
+    body = [[_cell(str(found.place(at)) or at + 1, "lab-unused"), *map(_symbols, found.pairs[at])] for at in shown]
     return _sheet(["From", "Input", "Output"], body, note)
+
+
+def sequences(found: Sequences) -> Panel:
+    shown, note = _spread(len(found), "sequence")
+    return _sheet(
+        ["From", "Events"], [[_cell(found.names[at], "lab-unused"), _symbols(found[at])] for at in shown], note
+    )
 
 
 def transitions(machine: Machine) -> Panel:

@@ -9,10 +9,11 @@ from engines.tables.reader import TableOptions, holds_measurements
 from engines.tables.target import REGRESS
 from statelab.data.corpora import LabelledCorpusFlags
 from statelab.data.files import DiskFile, Find
+from statelab.data.sequences import SequenceFlags
 from statelab.data.spec import DataSpec
 from statelab.data.tables import is_built_in_table
 from statelab.data.traces import TraceFlags
-from statelab.learners import CLASSIFIER, FSM, PATTERNS, REGRESSOR
+from statelab.learners import CLASSIFIER, FSM, PATTERNS, REGRESSOR, SEQUENCE_LEARNER
 from statelab.learners.learner import SomeLearner
 from statelab.learners.patterns import suited_to
 
@@ -29,9 +30,20 @@ class TestedTraceFlags(TraceFlags):
     test: str = setting("", "Test file", "Score the machine on this file of traces, which it does not learn from.")
 
 
+@dataclass(frozen=True, kw_only=True)
+class TestedSequenceFlags(SequenceFlags):
+    """What `fsm model` takes, likewise."""
+
+    test: str = setting("", "Test file", "Score the machine on this file of sequences, which it does not learn from.")
+
+
 def flags_of(learner: SomeLearner) -> type[Config]:
     """The options of its command that say how data is read."""
-    own: dict[SomeLearner, type[Config]] = {CLASSIFIER: TextOrTableFlags, FSM: TestedTraceFlags}
+    own: dict[SomeLearner, type[Config]] = {
+        CLASSIFIER: TextOrTableFlags,
+        FSM: TestedTraceFlags,
+        SEQUENCE_LEARNER: TestedSequenceFlags,
+    }
     return own.get(learner, learner.data.flags)
 
 

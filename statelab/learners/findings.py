@@ -15,6 +15,9 @@ from engines.fsm.snapshot import Candidate, FsmSnapshot
 from engines.picture_tapes.encoder import SYMBOLS
 from engines.picture_tapes.snapshot import PictureTapeSnapshot
 from engines.scores import class_scores, macro_f1
+from engines.sequences import model_json
+from engines.sequences.data import Sequences
+from engines.sequences.snapshot import SequenceSnapshot
 from engines.stream import Snapshot
 from engines.tables.measurements import Layout, Measurements, in_round_figures
 from engines.tables.target import CLASSIFY, REGRESS, other_task
@@ -23,8 +26,9 @@ from engines.wording import counted
 from statelab.data.spec import DataSpec
 from statelab.figures.picture_tapes import verdict_parts
 from statelab.figures.regression import errors, rules
+from statelab.figures.sequences import fit, flow, odd_ones
 from statelab.figures.tsetlin import scores
-from statelab.learners import AUTOENCODER, CLASSIFIER, FSM, PATTERNS, PICTURES, REGRESSOR
+from statelab.learners import AUTOENCODER, CLASSIFIER, FSM, PATTERNS, PICTURES, REGRESSOR, SEQUENCE_LEARNER
 from statelab.learners.classifying import ClassifyingLearner
 from statelab.learners.learner import SomeLearner
 
@@ -128,6 +132,33 @@ def _of_pictures(snapshot: PictureTapeSnapshot, spec: DataSpec[Any]) -> Findings
     reading = " and ".join(f"{digit} as {symbol}" for symbol, digit in digits.items())
     table = PrintedTable([key.capitalize() for key in records[0]], [record.values() for record in records])
     return Findings(fields, [verdict, f"\nIt reads {reading}. The machine starts in {snapshot.machine.start}.", table])
+
+
+def _of_sequences(snapshot: SequenceSnapshot, spec: DataSpec[Sequences]) -> Findings:
+    model, verdict = snapshot.model, " ".join(fit.judgement(snapshot))
+    fields: dict[str, object] = {
+        "machine": model_json.to_json(model),
+        "states": model.states,
+        "sequences": snapshot.sequences,
+        "events": snapshot.events,
+        "held_out": snapshot.held_out,
+        "bits_per_symbol": snapshot.bits_per_symbol,
+        "baselines": dict(snapshot.baselines),
+        "trade_off": [size._asdict() for size in snapshot.sizes],
+        "threshold_bits": model.threshold if snapshot.done else None,
+        "verdict": verdict,
+        "train_seconds": snapshot.seconds,
+    }
+    text: list[str | PrintedTable] = [
+        verdict,
+        f"It learned from {counted(snapshot.sequences, 'sequence')} with {counted(snapshot.events, 'event')}.",
+        odd_ones.on_the_threshold(model.alarms),
+        "",
+        PrintedTable(("Model", "Bits per event"), [("this machine", snapshot.bits_per_symbol), *snapshot.baselines]),
+        "\nThe busiest arrows:",
+        PrintedTable(("From", "To", "Event and its chance"), flow.busiest_rows(snapshot)),
+    ]
+    return Findings(fields, text)
 
 
 def _by_half(summary: Mapping[str, float | None], measure: str) -> dict[str, float | None]:
@@ -253,6 +284,7 @@ def _of_word(snapshot: "AutoencoderSnapshot", spec: DataSpec[Corpus]) -> Finding
 
 _OWN: dict[SomeLearner, Callable[[Any, DataSpec[Any]], Findings]] = {
     FSM: _of_machine,
+    SEQUENCE_LEARNER: _of_sequences,
     CLASSIFIER: _of_text,
     PATTERNS: _of_table,
     REGRESSOR: _of_regressor,

@@ -33,11 +33,13 @@ from statelab.learners import (
     PATTERNS,
     PICTURES,
     REGRESSOR,
+    SEQUENCE_LEARNER,
     first_screens,
     regression_screens,
 )
 from statelab.learners.learner import SomeLearner
 from statelab.replay.recording import Part, Rows, Stack, across
+from statelab.replay.sequence_scene import of_sequences
 
 if TYPE_CHECKING:
     from engines.tsetlin.classifier.table_classifier import TableClassifierSnapshot
@@ -225,6 +227,7 @@ def _of_word(last: "AutoencoderSnapshot", spec: DataSpec[Corpus] | None, with_ex
 
 _OWN: dict[SomeLearner, Callable[[Any, Any, bool], Scene]] = {
     FSM: _of_machine,
+    SEQUENCE_LEARNER: lambda *given: Scene(*of_sequences(*given)),
     CLASSIFIER: _of_text,
     PATTERNS: _of_table,
     REGRESSOR: _of_regressor,

@@ -1,5 +1,6 @@
 """Lessons: TOML files under `assets/lessons/`. docs/reference/teaching.md describes them."""
 
+import re
 import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -26,11 +27,16 @@ class Lesson:
     steps: tuple[Step, ...]
 
 
+def _by_number(path: Path) -> str:
+    """So that lesson 10 comes after lesson 9."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(9), path.name)
+
+
 def read_lessons(folder: Path = ASSETS / "lessons") -> tuple[dict[str, Lesson], list[str]]:
     """The lessons by file name, and what is wrong with any that cannot be read."""
     pages = {script.stem for script in (ASSETS.parent / "pages").glob("*.py")}
     lessons, problems = {}, []
-    for path in sorted(folder.glob("*.toml")):
+    for path in sorted(folder.glob("*.toml"), key=_by_number):
         try:
             content = tomllib.loads(path.read_text(encoding="utf-8-sig"))
             steps = tuple(Step(attempt=step.pop("try"), **step) for step in content.pop("step"))

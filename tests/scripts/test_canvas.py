@@ -25,6 +25,7 @@ RUNS = [
     ("fsm", "traces", {"recipe": "post", "restarts": 1, "steps": 30}),
     ("fsm", "builtin:tomita-4", {"steps": 30}),
     ("pictures", "builtin:digits", {"steps": 30, "restarts": 1}),
+    ("sequences", "builtin:reber", {"steps": 30}),
     ("classifier", "corpus", {"epochs": 3, "validation": 0.2}),
     ("patterns", "builtin:iris", {"epochs": 3}),
     ("regressor", "builtin:curve", {"epochs": 3, "validation": 0.2}),

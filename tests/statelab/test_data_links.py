@@ -6,6 +6,7 @@ import pytest
 
 from engines.fsm.examples.sample import SampleConfig
 from engines.fsm.trace_files import TraceOptions
+from engines.sequences.reading.options import SequenceOptions
 from engines.tables.points import PointsConfig
 from engines.tables.reader import TableOptions
 from engines.text.artificial import ArtificialConfig
@@ -15,6 +16,7 @@ from statelab.data.drawn import BuiltInExamples, ExamplesConfig, RegexExamples
 from statelab.data.machines import MACHINE, Walks
 from statelab.data.registry import KINDS
 from statelab.data.request import Request
+from statelab.data.sequences import ORDERS, SEQUENCES, SequenceFiles, TypedSequences
 from statelab.data.sets import DataSet, Shelf, held
 from statelab.data.tables import DIGITS, TABLE, Points, TableFiles
 from statelab.data.traces import TRACES, PostTask, TraceFiles, TypedExamples, WithExamples
@@ -36,6 +38,9 @@ CASES = [
     (TRACES, WithExamples(TraceFiles(FILES), "x\ny")),
     (TRACES, WALKS),
     (TRACES, WithExamples(WALKS, "", "2:3=x")),
+    (SEQUENCES, ORDERS),
+    (SEQUENCES, TypedSequences("a b\nb", "word")),
+    (SEQUENCES, SequenceFiles(FILES, SequenceOptions(lifecycle="complete"))),
     (CORPUS, IMDB),
     (CORPUS, CorpusFiles(FILES, OPTIONS, labelled=False)),
     (LABELLED_CORPUS, ArtificialCorpus(ArtificialConfig(noise=0.2, planted=5))),

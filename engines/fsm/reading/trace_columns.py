@@ -12,6 +12,7 @@ from engines.files.formats.labelled_lines import repeat_few_symbols, yes_and_no
 from engines.files.label_choice import column_question
 from engines.files.options import NO_COLUMN, FileOptions
 from engines.files.report import Role
+from engines.files.sessions import order_columns
 from engines.files.table import Table, listed
 from engines.settings import setting
 
@@ -74,7 +75,7 @@ def named_columns(table: Table, options: TraceOptions, sides: int = 2) -> TraceC
     if len(table.columns) > sides and not options.session_column:
         found.session = found.free(table.named(names.SESSION + names.ACTOR))[:1]
     if len(table.columns) > sides and not options.order_column:
-        found.order = _order_columns(table, found.free(table.columns))
+        found.order = order_columns(table, found.free(table.columns))
     return found
 
 
@@ -82,14 +83,6 @@ def _named_side(table: Table, exact: Sequence[str], part: re.Pattern[str], other
     parts = [column for column in table.columns if part.fullmatch(column.plain_name)]
     others = table.named(other_words)
     return table.named(exact) or parts or (others if len(others) == 1 else [])
-
-
-def _order_columns(table: Table, free: Sequence[Column]) -> list[Column]:
-    """Steps, or else every column of times, or else numbers that are named as times."""
-    steps = [column for column in table.named(names.STEP) if column in free and column.holds_numbers]
-    times = [column for column in free if column.role == Role.TIME]
-    ticks = [column for column in free if column.holds_numbers and set(column.plain_name.split()) & set(names.TIME)]
-    return steps[:1] or times or ticks[:1] or [column for column in table.named(names.TIME) if column in free][:1]
 
 
 def _choose_unnamed_sides(table: Table, found: TraceColumns) -> None:

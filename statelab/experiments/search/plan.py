@@ -106,7 +106,8 @@ class Search:
             if name in vary
         )
         defaults = {name: value for name, value in learner.defaults_for(spec).items() if name in learner.required}
-        defaults["validation"] = tuning_of(learner).validation_share(spec)
+        if "validation" in learner.config.settings():
+            defaults["validation"] = tuning_of(learner).validation_share(spec)
         config = learner.config.from_settings({**defaults, **settings})
         return cls(learner, spec, config, ranges, effort)
 

@@ -35,7 +35,9 @@ def trial_in_words(found: Searched, trial: Trial) -> str:
     """What a trial scored and on what, for the page on which it is trained again."""
     if trial.accuracy is None:
         return f"This is trial {trial.number} of the search, which got no score."
-    if share := found.start.values()["validation"]:
+    if (share := found.start.values().get("validation")) is None:
+        method = "on the examples that training kept out"
+    elif share:
         method = f"on the validation data: the {share:.0%} of the examples that it was not trained on"
     else:
         method = "on outputs that were hidden from it in turn. Here it is trained on them all"

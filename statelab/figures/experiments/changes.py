@@ -40,6 +40,10 @@ DEPTHS = (
     WordedMeasure("state_original", "originals' state"),
     WordedMeasure("state_negated", "negations' state"),
 )
+SURPRISE = (
+    WordedMeasure("bits_per_symbol", "bits per event", decimals=2),
+    WordedMeasure("states", "states", decimals=0),
+)
 FIT = (WordedMeasure("states", "states", decimals=0), WordedMeasure("errors", "mistakes", decimals=0), _HELD_OUT)
 
 

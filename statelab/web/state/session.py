@@ -12,7 +12,12 @@ from statelab.web.state.streamlit_internals import session_id
 PAGES = {
     "": {"home": "Home"},
     "Learn": {"lessons": "Lessons", "exercises": "Exercises"},
-    "State machines": {"playground": "Playground", "experiments": "Experiments", "teacher": "Ask a teacher"},
+    "State machines": {
+        "playground": "Playground",
+        "sequences": "Sequences",
+        "experiments": "Experiments",
+        "teacher": "Ask a teacher",
+    },
     "Tsetlin Machines": {
         "microscope": "Microscope",
         "patterns": "Patterns",

@@ -279,6 +279,8 @@ def test_every_usual_range_is_allowed_and_holds_its_start(learner):
     assert {*tuning.searched, *tuning.search_ranges} - {"clause_drop"} <= searchable(learner).keys()
     for name, spec in searchable(learner).items():
         for start in (spec.default, spec.low, spec.high) if spec.kind in (int, float) else [spec.default]:
+            if spec.auto_or and start == "auto":
+                continue  # a search fills it in first
             defaults = {other: each.default for other, each in learner.config.settings().items()}
             allowed = usual_range(learner, name, learner.config(**defaults | {name: start}))
             assert allowed.nearest(start) == start

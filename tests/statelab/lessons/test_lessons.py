@@ -4,11 +4,11 @@ import pytest
 
 from statelab.paths import ASSETS
 from statelab.teaching.lessons import read_lessons
-from tests.statelab.lessons import classifier_claims, machine_claims, word_claims
+from tests.statelab.lessons import classifier_claims, machine_claims, sequence_claims, word_claims
 
 LESSONS, PROBLEMS = read_lessons()
 STEPS = {f"{name}-{at}": step for name, lesson in LESSONS.items() for at, step in enumerate(lesson.steps, start=1)}
-WORDS = machine_claims.WORDS | word_claims.WORDS | classifier_claims.WORDS
+WORDS = machine_claims.WORDS | word_claims.WORDS | classifier_claims.WORDS | sequence_claims.WORDS
 
 
 def ending(page, settings):
@@ -16,6 +16,8 @@ def ending(page, settings):
         return word_claims.ending(page, settings)
     if page in ("classifier", "patterns"):
         return classifier_claims.ending(page, settings)
+    if page == "sequences":
+        return sequence_claims.ending(page, settings)
     return machine_claims.ending(page, settings)
 
 

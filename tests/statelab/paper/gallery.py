@@ -13,6 +13,7 @@ from statelab.figures import data_sets
 from statelab.figures.experiments.overlays import with_band, with_ghost
 from statelab.figures.fsm import asking, gradient, machines, merge_steps, restarts
 from statelab.figures.regression import fit
+from statelab.figures.sequences import steps
 from statelab.figures.tsetlin import microscope, parts, scores
 from statelab.learners import FSM, LEARNERS
 from tests.support import random_machine, topical_corpus
@@ -23,6 +24,7 @@ RUNS = {
     "mealy": ("fsm", TRACES, {"steps": 30}),
     "acceptor": ("fsm", "builtin:tomita-4", {"steps": 30}),
     "pictures": ("pictures", "builtin:digits", {"steps": 100, "restarts": 1}),
+    "sequences": ("sequences", "builtin:orders", {"steps": 30}),
     "text": ("classifier", topical_corpus(), {"epochs": 3, "validation": 0.2}),
     "plane": ("patterns", "builtin:points", {"epochs": 3}),
     "curve": ("regressor", "builtin:curve", {"epochs": 3, "validation": 0.2}),
@@ -41,6 +43,8 @@ def _of_runs():
             yield f"{kind} at the start", first
         yield f"{kind} portrait", dict(enumerate(learner.portraits(run[-1])))
         yield f"{kind} ghost", {key: with_ghost(final[key], first[key]) for key in {"loss", "state_space"} & {*first}}
+        if kind == "sequences":
+            yield "typed", {"next": steps.what_comes_next(run[-1].model, ["order"])}
         if kind == "text":
             yield "brief", {"accuracy": scores.accuracy_in_brief(run[-1])}
         if kind == "mealy":

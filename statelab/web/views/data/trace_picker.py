@@ -22,6 +22,7 @@ from statelab.figures.panel import tag
 from statelab.web.state.form import Form
 from statelab.web.ui.component import small
 from statelab.web.ui.page import Page
+from statelab.web.views.data.sequence_picker import offer_for_typed
 from statelab.web.views.data.set_picker import pick_data_set
 
 _HELP = (
@@ -116,6 +117,8 @@ def pick_traces(
         loaded = spec.read()
     except InputError as problem:
         page.complain(problem)
+        if kind == "typed":
+            offer_for_typed(page, str(page.shown["examples"]))
         return None
     traces = loaded.data
     for line in loaded.notes:
