@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from engines.runtime.cache import on_disk
 from engines.runtime.memo import Built, Memo
@@ -39,13 +39,24 @@ class Corpus:
 
     @property
     def tokens(self) -> "Tokens":
-        from engines.text.tokens import tokenise  # SciPy and Arrow load only when text is analysed
+        from engines.text.tokens import tokenise  # SciPy and Numba load only when text is analysed
 
         return self._tokens.get(None, lambda: tokenise(self.texts))
 
     def derived(self, key: Hashable, build: Callable[[], Built]) -> Built:
         """A matrix or a score made from this corpus. The last few are kept, and are freed with the corpus."""
         return self._derived.get(key, lambda: on_disk((self.fingerprint, key), build) if self.builtin else build())
+
+    def already_derived(self, key: Hashable) -> Any:
+        """What is kept under this key of `derived`, or else None."""
+
+        def missing() -> None:
+            raise KeyError(key)
+
+        try:
+            return self.derived(key, missing)
+        except KeyError:
+            return None
 
     @cached_property
     def characters(self) -> int:

@@ -1,26 +1,25 @@
 """The featuriser for text: whether a document holds a word, phrase or piece, for those that chi² finds most telling.
 
-An n-gram is known by a 64-bit hash of its words, so only the chosen ones are ever spelled out.
 N-grams do not cross the end of a sentence.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-from jaxtyping import Bool, Float, Int, UInt64
+from jaxtyping import Float, Int
 from scipy import sparse
 
 from engines.dataset import Indices, Labels
 from engines.errors import InputError
 from engines.text.corpus import Corpus
+from engines.text.counting import chi2, frequent, ngram_hashes, word_hashes
+from engines.text.numbering import Numbering
 from engines.text.pieces import piece_length, pieces_of
 from engines.text.tokens import Tokens, presence_matrix
 
-_MIX = np.uint64(0x9E3779B97F4A7C15)
 SMALL_CORPUS = 1000
 
 
@@ -34,94 +33,31 @@ class FeatureChoice(NamedTuple):
 
     def fewest_documents(self, rows: int) -> int:
         """How many of the training rows must hold a candidate."""
-        return 1 if self.prefer_common or rows < SMALL_CORPUS else 3
-
-
-class _Ngrams(NamedTuple):
-    """The n words that start at each token."""
-
-    n: int
-    hashes: UInt64[np.ndarray, " token"]
-    in_one_sentence: Bool[np.ndarray, " token"]
+        if rows < SMALL_CORPUS:
+            return 1
+        return 2 if self.prefer_common else 3
 
 
 class _Candidates(NamedTuple):
-    """The best n-grams of one length, or the best pieces."""
+    """The best n-grams of one length, or the best pieces, the best first."""
 
-    matrix: sparse.csr_array
     scores: Float[np.ndarray, " ngram"]
-    names: list[str]
-
-
-def _word_hashes(words: Sequence[str]) -> np.ndarray:
-    import pandas as pd  # slow to load, and not needed when the features come from the cache
-
-    return pd.util.hash_array(np.array(words, object), categorize=False)
-
-
-def _extend(hashes: np.ndarray, following: np.ndarray) -> np.ndarray:
-    """The hashes of phrases, each made one word longer."""
-    longer = hashes >> np.uint64(29)
-    longer ^= hashes  # in place, since there is one for each token of the corpus
-    longer *= _MIX
-    longer += following
-    return longer
-
-
-def _ngrams(tokens: Tokens, longest: int) -> Iterator[_Ngrams]:
-    single = _word_hashes(tokens.words)[tokens.ids]
-    is_word = tokens.ids != 0
-    hashes, in_one_sentence = single, is_word
-    for n in range(1, longest + 1):
-        if n > 1:
-            hashes = _extend(hashes, np.roll(single, 1 - n))
-            in_one_sentence = in_one_sentence & np.roll(is_word, 1 - n)
-        yield _Ngrams(n, hashes, in_one_sentence)
-
-
-def _chi2(matrix: sparse.csr_array, labels: Labels) -> Float[np.ndarray, " feature"]:
-    """Σ (observed - expected)² / expected over the classes, which equals Σ observed² / expected - total.
-
-    This is scikit-learn's `chi2`, without its dense classes × features table.
-    """
-    documents, features = matrix.shape
-    membership = sparse.csr_array((np.ones(documents, np.float32), (labels, np.arange(documents))))
-    observed = (membership @ matrix).tocoo()
-    totals = np.bincount(matrix.indices, minlength=features)
-    class_shares = np.bincount(labels) / documents
-    expected = class_shares[observed.row] * totals[observed.col]
-    return np.bincount(observed.col, observed.data.astype(float) ** 2 / expected, features) - totals
-
-
-def _frequent(ngrams: _Ngrams, fewest: int) -> UInt64[np.ndarray, " ngram"]:
-    """The hashes that occur `fewest` times. In sorted order, such a one is still there `fewest - 1` places on."""
-    hashes = ngrams.hashes[ngrams.in_one_sentence]
-    hashes.sort()
-    later = hashes[fewest - 1 :]
-    is_first = np.ones(len(later), bool)
-    is_first[1:] = hashes[1 : len(later)] != hashes[: len(later)][:-1]
-    return later[is_first & (later == hashes[: len(later)])]
-
-
-def _columns(ngrams: _Ngrams, known: UInt64[np.ndarray, " ngram"]) -> Int[np.ndarray, " token"]:
-    """Each n-gram's place among the `known` ones, or -1."""
-    found = pc.index_in(ngrams.hashes, pa.array(known)).fill_null(-1)
-    return np.where(ngrams.in_one_sentence, found, -1)
+    first_names: Callable[[int], list[str]]  # spells so many of them
 
 
 def _best_columns(
-    training: sparse.csr_array, labels: Labels, hashes: np.ndarray, choice: FeatureChoice
+    matrix: sparse.csr_array, rows: Indices, labels: Labels, hashes: np.ndarray, choice: FeatureChoice
 ) -> tuple[Indices, np.ndarray]:
     """The columns with the highest scores, and those scores: chi², or chi² × log(documents) to prefer the common."""
-    documents = np.bincount(training.indices, minlength=training.shape[1])
-    too_rare = documents < choice.fewest_documents(len(labels))
-    scores = _chi2(training, labels)
+    scores, documents = chi2(matrix, rows, labels)
     if choice.prefer_common:
         scores = scores * np.log(np.maximum(documents, 1))
     scores = scores.round(9)
+    columns = np.flatnonzero(documents >= choice.fewest_documents(len(rows)))
+    if len(columns) > choice.size:  # sorting all is slow
+        columns = columns[scores[columns] >= np.partition(scores[columns], -choice.size)[-choice.size]]
     # Ties go by hash, since column order depends on rows that are not for training.
-    ranking = np.lexsort((hashes, -scores, too_rare))
-    best = ranking[: min(choice.size, np.count_nonzero(~too_rare))]
+    best = columns[np.lexsort((hashes[columns], -scores[columns]))[: choice.size]]
     return best, scores[best]
 
 
@@ -140,22 +76,44 @@ def _piece_matrix(tokens: Tokens, length: int) -> tuple[list[str], sparse.csr_ar
 
 def _best_pieces(tokens: Tokens, rows: Indices, labels: Labels, choice: FeatureChoice) -> _Candidates:
     names, matrix = _piece_matrix(tokens, choice.pieces)
-    best, scores = _best_columns(matrix[rows], labels, _word_hashes(names), choice)
-    return _Candidates(matrix[:, best], scores, [names[column] for column in best])
+    best, scores = _best_columns(matrix, rows, labels, word_hashes(names), choice)
+    return _Candidates(scores, lambda count: [names[column] for column in best[:count].tolist()])
+
+
+def _spelled(tokens: Tokens, starts: Int[np.ndarray, " ngram"], n: int) -> list[str]:
+    """The n words from each of these places in `tokens.ids`, as in "not good"."""
+    phrases = np.array(tokens.words, object)[tokens.ids[starts[:, None] + np.arange(n)]]
+    return list(map(" ".join, phrases.tolist()))
 
 
 def _best_of_length(
-    tokens: Tokens, ngrams: _Ngrams, rows: Indices, labels: Labels, choice: FeatureChoice
+    tokens: Tokens, of_words: np.ndarray, n: int, rows: Indices, labels: Labels, choice: FeatureChoice
 ) -> _Candidates:
-    hashes = _frequent(ngrams, choice.fewest_documents(len(rows)))
-    columns = _columns(ngrams, hashes)
-    starts = np.zeros(len(hashes) + 1, np.int32)  # of one occurrence each; the spare last entry takes the -1s
+    hashes = ngram_hashes(tokens.ids, of_words, n, n).ravel()
+    candidates, numbering = frequent(hashes, choice.fewest_documents(len(rows))), Numbering()
+    numbering.add(candidates)
+    columns = numbering.find(hashes)
+    del hashes, numbering
+    starts = np.zeros(len(candidates) + 1, np.int32)  # of one occurrence each; the spare last entry takes the -1s
     starts[columns] = np.arange(len(columns), dtype=np.int32)
 
-    matrix = presence_matrix(columns, tokens.starts, len(hashes))
-    best, scores = _best_columns(matrix[rows], labels, hashes, choice)
-    names = [tokens.spell(slice(start, start + ngrams.n)) for start in starts[best].tolist()]
-    return _Candidates(matrix[:, best], scores, names)
+    matrix = presence_matrix(columns, tokens.starts, len(candidates))
+    best, scores = _best_columns(matrix, rows, labels, candidates, choice)
+    starts = starts[best]
+    return _Candidates(scores, lambda count: _spelled(tokens, starts[:count], n))
+
+
+def _best_names(tokens: Tokens, rows: Indices, labels: Labels, choice: FeatureChoice) -> tuple[str, ...]:
+    of_words = word_hashes(tokens.words)
+    groups = [_best_of_length(tokens, of_words, n, rows, labels, choice) for n in range(1, choice.longest + 1)]
+    if choice.pieces:
+        groups.insert(1, _best_pieces(tokens, rows, labels, choice))  # in a tie, after words and before phrases
+    scores = np.concatenate([group.scores for group in groups])
+    group_of = np.repeat(np.arange(len(groups)), [len(group.scores) for group in groups])
+    chosen_from = group_of[np.argsort(-scores, kind="stable")[: choice.size]]
+    counts = np.bincount(chosen_from, minlength=len(groups)).tolist()
+    names = [iter(group.first_names(count)) for group, count in zip(groups, counts, strict=True)]
+    return tuple(next(names[group]) for group in chosen_from.tolist())
 
 
 @dataclass(frozen=True)
@@ -169,33 +127,39 @@ class NgramFeaturiser:
         cls, corpus: Corpus, rows: Indices, labels: Labels, choice: FeatureChoice
     ) -> tuple["NgramFeaturiser", sparse.csr_array]:
         """The features that say most about the labels of `rows`; and all documents' matrix."""
-        tokens = corpus.tokens
-        groups = [_best_of_length(tokens, ngrams, rows, labels, choice) for ngrams in _ngrams(tokens, choice.longest)]
-        if choice.pieces:
-            groups.insert(1, _best_pieces(tokens, rows, labels, choice))  # in a tie, after words and before phrases
-        names = [name for candidates in groups for name in candidates.names]
-        if not names:
+        featuriser = cls(_best_names(corpus.tokens, rows, labels, choice))
+        if not featuriser.names:
             raise InputError("The vocabulary is empty: the training documents hold no words. Check the text column.")
-        scores = np.concatenate([candidates.scores for candidates in groups])
-        matrix = sparse.hstack([candidates.matrix for candidates in groups], format="csr")
-        chosen = np.argsort(-scores, kind="stable")[: choice.size]
-        return cls(tuple(names[column] for column in chosen)), matrix[:, chosen]
+        return featuriser, featuriser.transform(corpus)
+
+    @cached_property
+    def _lengths(self) -> Int[np.ndarray, " feature"]:
+        return np.array([name.count(" ") + 1 for name in self.names])
+
+    @cached_property
+    def _columns(self) -> Numbering:
+        """Each feature's hash, numbered by its column. The names are hashed as one long sentence."""
+        words, lengths = ["", *" ".join(self.names).split(" ")], self._lengths
+        hashes = ngram_hashes(np.arange(1, len(words), dtype=np.int32), word_hashes(words), 1, int(lengths.max()))
+        columns = Numbering()
+        columns.add(hashes[lengths.cumsum() - lengths, lengths - 1])
+        return columns
 
     def transform(self, examples: Corpus) -> sparse.csr_array:
         """Which of the features each document holds."""
-        phrases = [name.split(" ") for name in self.names]
-        lengths = np.array([len(words) for words in phrases])
-        known = _word_hashes([words[0] for words in phrases])
-        for n in range(1, lengths.max()):
-            following = _word_hashes([words[n] for words in phrases if len(words) > n])
-            known[lengths > n] = _extend(known[lengths > n], following)
+        return self.matrix_of(examples.tokens)
 
-        tokens = examples.tokens
-        matrix = sparse.csr_array((len(examples), len(self.names)), dtype=bool)
-        for ngrams in _ngrams(tokens, lengths.max()):
-            matrix += presence_matrix(_columns(ngrams, known), tokens.starts, len(self.names))
+    def matrix_of(self, tokens: Tokens) -> sparse.csr_array:
+        """`transform`, for documents that are already tokens."""
+        of_words, longest, width = word_hashes(tokens.words), int(self._lengths.max()), len(self.names)
+
+        def phrases_in(batch: Tokens) -> sparse.csr_array:
+            columns = self._columns.find(ngram_hashes(batch.ids, of_words, 1, longest).ravel())
+            return presence_matrix(columns, longest * batch.starts, width)
+
+        matrix = sparse.vstack([phrases_in(batch) for batch in tokens.in_batches()], format="csr")
         if length := piece_length(self.names):
             pieces, by_document = _piece_matrix(tokens, length)
-            found = pc.index_in(pa.array(pieces, pa.string()), pa.array(self.names)).fill_null(-1).to_numpy()
-            matrix += presence_matrix(found[by_document.indices], by_document.indptr, len(self.names))
+            columns = self._columns.find(word_hashes(pieces))
+            matrix += presence_matrix(columns[by_document.indices], by_document.indptr, width)
         return matrix
