@@ -4,15 +4,21 @@ An n-gram is known by a 64-bit hash of its words, so only the chosen ones are ev
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Float, Int, UInt64
 from numba import uint64
 from scipy import sparse
 
-from engines.dataset import Labels
+from engines.dataset import Indices, Labels
 from engines.runtime.compiling import kernel
-from engines.text.numbering import MIX, NO_HASH
+from engines.text.numbering import MIX, NO_HASH, Numbering
+
+
+class Counted(NamedTuple):
+    chi2: Float[np.ndarray, " feature"]
+    documents: Int[np.ndarray, " feature"]  # that hold it
 
 
 def word_hashes(words: Sequence[str]) -> UInt64[np.ndarray, " word"]:
@@ -43,14 +49,23 @@ def ngram_hashes(
     return hashes
 
 
-def frequent(hashes: UInt64[np.ndarray, " token"], fewest: int) -> UInt64[np.ndarray, " ngram"]:
-    """The hashes that occur `fewest` times. In sorted order, such a one is still there `fewest - 1` places on."""
+def _repeated(hashes: UInt64[np.ndarray, " token"], fewest: int) -> UInt64[np.ndarray, " ngram"]:
+    """In sorted order, a hash that occurs `fewest` times is still there `fewest - 1` places on."""
     hashes = np.sort(hashes)
     hashes = hashes[np.searchsorted(hashes, np.uint64(NO_HASH), side="right") :]
     later = hashes[fewest - 1 :]
     is_first = np.ones(len(later), bool)
     is_first[1:] = hashes[1 : len(later)] != hashes[: len(later)][:-1]
     return later[is_first & (later == hashes[: len(later)])]
+
+
+def frequent(
+    hashes: UInt64[np.ndarray, " token"], fewest: int
+) -> tuple[UInt64[np.ndarray, " ngram"], Int[np.ndarray, " token"]]:
+    """The hashes that occur `fewest` times, and each token's place among those or else -1."""
+    kept, numbering = _repeated(hashes, fewest), Numbering()
+    numbering.add(kept)
+    return kept, numbering.find(hashes)
 
 
 @kernel(nogil=True, _nrt=False)
@@ -68,9 +83,7 @@ def _add_squares(
             observed[column] = 0
 
 
-def chi2(
-    matrix: sparse.csr_array, rows: Int[np.ndarray, " row"], labels: Labels
-) -> tuple[Float[np.ndarray, " feature"], Int[np.ndarray, " feature"]]:
+def chi2(matrix: sparse.csr_array, rows: Indices, labels: Labels) -> Counted:
     """Each feature's chi² in these rows, and how many of them hold it.
 
     Σ (observed - expected)² / expected over the classes equals Σ observed² / expected - total.
@@ -82,4 +95,4 @@ def chi2(
     class_starts = by_class.indptr[np.append(0, sizes.cumsum())].astype(np.int64)
     squares, totals = np.zeros(features), np.bincount(columns, minlength=features)
     _add_squares(columns, class_starts, sizes / len(rows), np.zeros(features, np.int32), squares)
-    return squares / np.maximum(totals, 1) - totals, totals
+    return Counted(squares / np.maximum(totals, 1) - totals, totals)

@@ -3,9 +3,9 @@
 N-grams do not cross the end of a sentence.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ from scipy import sparse
 from engines.dataset import Indices, Labels
 from engines.errors import InputError
 from engines.text.corpus import Corpus
-from engines.text.counting import chi2, frequent, ngram_hashes, word_hashes
+from engines.text.counting import Counted, chi2, frequent, ngram_hashes, word_hashes
 from engines.text.numbering import Numbering
 from engines.text.pieces import piece_length, pieces_of
 from engines.text.tokens import Tokens, presence_matrix
@@ -29,13 +29,13 @@ class FeatureChoice(NamedTuple):
     longest: int  # words in a phrase
     size: int  # features in all
     pieces: int = 0  # characters in a piece of a word; 0 for no pieces
-    prefer_common: bool = False
+    selection: str = "chi2"  # or "common" or "distinct"; see `_best_columns`
 
     def fewest_documents(self, rows: int) -> int:
         """How many of the training rows must hold a candidate."""
-        if rows < SMALL_CORPUS:
+        if rows < SMALL_CORPUS or self.selection == "common":
             return 1
-        return 2 if self.prefer_common else 3
+        return 2 if self.selection == "distinct" else 3
 
 
 class _Candidates(NamedTuple):
@@ -46,14 +46,25 @@ class _Candidates(NamedTuple):
 
 
 def _best_columns(
-    matrix: sparse.csr_array, rows: Indices, labels: Labels, hashes: np.ndarray, choice: FeatureChoice
+    counted: Counted, n: int, of_parts: np.ndarray | float, hashes: np.ndarray, fewest: int, choice: FeatureChoice
 ) -> tuple[Indices, np.ndarray]:
-    """The columns with the highest scores, and those scores: chi², or chi² × log(documents) to prefer the common."""
-    scores, documents = chi2(matrix, rows, labels)
-    if choice.prefer_common:
+    """The columns with the highest scores, and those scores.
+
+        chi2       chi²
+        common     chi² × log(documents)
+        distinct   chi² × log(documents / n) × (1 - documents / of_parts)
+
+    There are far more phrases than words to be lucky, so one of n words needs n times the documents. `of_parts` is how
+    many hold it less its first or its last word, whichever is rarer. A phrase that comes whenever its part does says
+    nothing new, and a signature or a quotation would give dozens of those.
+    """
+    scores, documents = counted
+    if choice.selection == "common":
         scores = scores * np.log(np.maximum(documents, 1))
+    elif choice.selection == "distinct":
+        scores = scores * np.log(np.maximum(documents / n, 1)) * (1 - documents / np.maximum(of_parts, 1))
     scores = scores.round(9)
-    columns = np.flatnonzero(documents >= choice.fewest_documents(len(rows)))
+    columns = np.flatnonzero(documents >= fewest)
     if len(columns) > choice.size:  # sorting all is slow
         columns = columns[scores[columns] >= np.partition(scores[columns], -choice.size)[-choice.size]]
     # Ties go by hash, since column order depends on rows that are not for training.
@@ -76,36 +87,35 @@ def _piece_matrix(tokens: Tokens, length: int) -> tuple[list[str], sparse.csr_ar
 
 def _best_pieces(tokens: Tokens, rows: Indices, labels: Labels, choice: FeatureChoice) -> _Candidates:
     names, matrix = _piece_matrix(tokens, choice.pieces)
-    best, scores = _best_columns(matrix, rows, labels, word_hashes(names), choice)
+    fewest = choice.fewest_documents(len(rows))
+    best, scores = _best_columns(chi2(matrix, rows, labels), 1, np.inf, word_hashes(names), fewest, choice)
     return _Candidates(scores, lambda count: [names[column] for column in best[:count].tolist()])
 
 
-def _spelled(tokens: Tokens, starts: Int[np.ndarray, " ngram"], n: int) -> list[str]:
-    """The n words from each of these places in `tokens.ids`, as in "not good"."""
-    phrases = np.array(tokens.words, object)[tokens.ids[starts[:, None] + np.arange(n)]]
+def _spelled(tokens: Tokens, starts: Int[np.ndarray, " ngram"], n: int, count: int) -> list[str]:
+    """The n words from each of the first `count` of these places in `tokens.ids`, as in "not good"."""
+    phrases = np.array(tokens.words, object)[tokens.ids[starts[:count, None] + np.arange(n)]]
     return list(map(" ".join, phrases.tolist()))
 
 
-def _best_of_length(
-    tokens: Tokens, of_words: np.ndarray, n: int, rows: Indices, labels: Labels, choice: FeatureChoice
-) -> _Candidates:
-    hashes = ngram_hashes(tokens.ids, of_words, n, n).ravel()
-    candidates, numbering = frequent(hashes, choice.fewest_documents(len(rows))), Numbering()
-    numbering.add(candidates)
-    columns = numbering.find(hashes)
-    del hashes, numbering
-    starts = np.zeros(len(candidates) + 1, np.int32)  # of one occurrence each; the spare last entry takes the -1s
-    starts[columns] = np.arange(len(columns), dtype=np.int32)
+def _best_of_each_length(tokens: Tokens, rows: Indices, labels: Labels, choice: FeatureChoice) -> Iterator[_Candidates]:
+    of_words, fewest = word_hashes(tokens.words), choice.fewest_documents(len(rows))
+    of_shorter = None  # at each token, how many documents hold the n - 1 words that start there
+    for n in range(1, choice.longest + 1):
+        hashes, columns = frequent(ngram_hashes(tokens.ids, of_words, n, n).ravel(), fewest)
+        starts = np.zeros(len(hashes) + 1, np.int32)  # of one occurrence each; the spare last entry takes the -1s
+        starts[columns] = np.arange(len(columns), dtype=np.int32)
+        starts = starts[:-1]
 
-    matrix = presence_matrix(columns, tokens.starts, len(candidates))
-    best, scores = _best_columns(matrix, rows, labels, candidates, choice)
-    starts = starts[best]
-    return _Candidates(scores, lambda count: _spelled(tokens, starts[:count], n))
+        counted = chi2(presence_matrix(columns, tokens.starts, len(hashes)), rows, labels)
+        of_parts = np.inf if of_shorter is None else np.minimum(of_shorter[starts], of_shorter[starts + 1])
+        best, scores = _best_columns(counted, n, of_parts, hashes, fewest, choice)
+        yield _Candidates(scores, partial(_spelled, tokens, starts[best], n))
+        of_shorter = np.append(counted.documents, 0).astype(np.int32)[columns]
 
 
 def _best_names(tokens: Tokens, rows: Indices, labels: Labels, choice: FeatureChoice) -> tuple[str, ...]:
-    of_words = word_hashes(tokens.words)
-    groups = [_best_of_length(tokens, of_words, n, rows, labels, choice) for n in range(1, choice.longest + 1)]
+    groups = list(_best_of_each_length(tokens, rows, labels, choice))
     if choice.pieces:
         groups.insert(1, _best_pieces(tokens, rows, labels, choice))  # in a tie, after words and before phrases
     scores = np.concatenate([group.scores for group in groups])

@@ -1,6 +1,7 @@
 """The command that every learner gets: `fsm learn`, `tm train` and `tm embed` are all made here."""
 
 import shlex
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -11,14 +12,14 @@ import typer
 from engines.errors import InputError
 from engines.files.upload import Upload
 from engines.settings import Value
-from engines.stream import Snapshot
+from engines.stream import Snapshot, Stream
 from statelab import saved
 from statelab.applying.testing import HELD_OUT
-from statelab.cli.common import JsonFlag, frames, load, note, open_saved, show, with_flags
+from statelab.cli.common import JsonFlag, follow, frames, load, note, open_saved, show, with_flags
 from statelab.cli.help import RUNNING
 from statelab.data.sequences import pointing_to_sequences
 from statelab.learners.commands import flags_of, for_data
-from statelab.learners.findings import findings_of
+from statelab.learners.findings import comparison_line, findings_of
 from statelab.learners.learner import C, D, Learner, Result, S, SomeLearner
 from statelab.machines import with_start_read
 from statelab.replay.document import REPLAY
@@ -82,6 +83,22 @@ def _write_or_keep(run: RunReplay, output: Output) -> None:
         ) from problem
 
 
+def _compared(result: Snapshot, rest: Stream[Any], tell: Callable[[Snapshot], None], as_json: bool) -> Snapshot:
+    """Tell of a result whose baselines are slow, and fit them. Text does not wait for them. JSON, one object, does."""
+    if not as_json:
+        tell(result)
+        sys.stdout.flush()
+    note("The machine is finished. Now fitting a standard method, for comparison; Ctrl-C skips that.")
+    try:
+        compared = result = follow(lambda _: rest)
+    finally:
+        if as_json:
+            tell(result)
+    if not as_json:
+        print(comparison_line(compared))
+    return compared
+
+
 def command_for(learners: Sequence[SomeLearner]) -> Callable[..., None]:
     """The command that these learners share, which is that of the first."""
     learner, data_help = learners[0], " ".join(dict.fromkeys(each.data.help for each in learners))
@@ -120,22 +137,39 @@ def command_for(learners: Sequence[SomeLearner]) -> Callable[..., None]:
             history.add(latest)
         train = chosen.train if history else chosen.train_unwatched
         del earlier  # so that its snapshot is freed when the next one comes
+        stream = train(loaded, config, latest, threads)
         try:
-            with closing(frames(lambda _: train(loaded, config, latest, threads))) as snapshots:
+            with closing(frames(lambda _: stream)) as snapshots:
                 for snapshot in snapshots:
                     latest, has_moved_on = snapshot, True
                     if history:
                         history.add(snapshot)
+                    if snapshot.done:
+                        break
         except (KeyboardInterrupt, SystemExit):
             if output and latest and has_moved_on:
                 _save_interrupted(Result(chosen, spec, loaded.fingerprint, latest), output, resume)
             raise
         assert latest
-        if output:
-            result = Result(chosen, spec, loaded.fingerprint, latest)
-            _write_or_keep(RunReplay(result, spec, history.frames if history else (), with_examples), output)
-        found = findings_of(chosen, latest, spec)
-        fields, text = held_out.added_to(found, latest) if held_out else found
-        show(as_json, fields, *text)
+
+        def write(final: Snapshot) -> None:
+            if output:
+                result = Result(chosen, spec, loaded.fingerprint, final)
+                _write_or_keep(RunReplay(result, spec, history.frames if history else (), with_examples), output)
+
+        def tell(final: Snapshot) -> None:
+            found = findings_of(chosen, final, spec)
+            fields, text = held_out.added_to(found, final) if held_out else found
+            show(as_json, fields, *text)
+
+        write(latest)
+        if latest.is_last or not has_moved_on:
+            tell(latest)
+            return
+        compared = _compared(latest, stream, tell, as_json)
+        if history:
+            history.add(compared)
+        if output and output.kind in (saved.SAVED_RUN, REPLAY):
+            write(compared)
 
     return command

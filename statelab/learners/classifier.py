@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 class ClassifierLearner(ClassifyingLearner[Corpus, "TextClassifierSnapshot"]):
     name = "classifier"
     title = "Text classifier"
-    version = 3
+    version = 4
     help = "Train a classifier on text or on a table, or a regressor on a table whose target is a number."
     page = "classifier"
     example = "document"

@@ -1,9 +1,8 @@
 """The classifier on a corpus, with words and phrases as its features."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 from scipy import sparse
 
@@ -12,19 +11,18 @@ from engines.answers import LazyAnswers
 from engines.classes import classes_of
 from engines.dataset import Dataset
 from engines.errors import InputError
-from engines.runtime.parallel import thread_map
 from engines.stream import Progress, Stream
+from engines.text.baseline import SvmBaseline
 from engines.text.corpus import Corpus
-from engines.text.dataset import regression_baseline, svm_baseline, text_dataset
+from engines.text.dataset import text_dataset
 from engines.text.memory import check_corpus, corpus_bytes
 from engines.text.ngrams import FeatureChoice, NgramFeaturiser
 from engines.tsetlin.classifier import auto_text
 from engines.tsetlin.classifier.auto_memory import RunPlan, features_that_fit, machine_that_fits, plan_run
 from engines.tsetlin.classifier.calibration_trial import trial_rows
-from engines.tsetlin.classifier.clause_banks import compile_kernels
 from engines.tsetlin.classifier.training import ClassifierTraining
 from engines.tsetlin.config import ClassifierConfig
-from engines.tsetlin.memory import DataSize, estimate_machine
+from engines.tsetlin.memory import DataSize, estimate_beside_result, estimate_machine
 from engines.tsetlin.snapshot import ClassifierSnapshot
 
 # What finding features takes, counted in answers.
@@ -35,6 +33,13 @@ _SIZE_OF_A_CHARACTER = 3
 @dataclass(frozen=True, eq=False, kw_only=True)
 class TextClassifierSnapshot(ClassifierSnapshot):
     """N-grams are all in their names, so this needs nothing stored besides `terms` to read new text."""
+
+    awaits_baselines: bool = False  # the machine is finished, and will come again with them
+
+    @property
+    def is_last(self) -> bool:
+        """Whether its stream has ended."""
+        return self.done and not self.awaits_baselines
 
     def features_in(self, texts: Sequence[str]) -> sparse.csr_array:
         """Which of `terms` each text holds."""
@@ -51,7 +56,7 @@ class TextClassifierSnapshot(ClassifierSnapshot):
 
 
 def _feature_choice(config: ClassifierConfig) -> FeatureChoice:
-    return FeatureChoice(config.ngrams, config.features, config.pieces, config.selection == "common")
+    return FeatureChoice(config.ngrams, config.features, config.pieces, config.selection)
 
 
 def dataset_for(corpus: Corpus, config: ClassifierConfig) -> Dataset[Corpus]:
@@ -77,10 +82,6 @@ def _trial_matrix(corpus: Corpus, data: Dataset[Corpus], config: ClassifierConfi
         return None
 
 
-def _is_large(corpus: Corpus) -> bool:
-    return corpus.characters >= auto_text.LARGE_CORPUS
-
-
 def _most_features(corpus: Corpus, config: ClassifierConfig) -> int:
     """No corpus has more n-grams than characters."""
     return min(config.features, max(corpus.characters, 1))
@@ -98,26 +99,18 @@ def _expected_size(corpus: Corpus, config: ClassifierConfig) -> DataSize:
 def prepare(
     corpus: Corpus,
     config: ClassifierConfig,
-    threads: int = 0,
     baseline: bool = False,
     vectorise: Callable[[Corpus, ClassifierConfig], Dataset[Corpus]] = dataset_for,
 ) -> RunPlan:
-    """Choose the features and make them, and then choose the machine."""
-    is_large, classes = _is_large(corpus), len(classes_of(corpus.balance))
-    choices = auto_text.text_feature_choices(config, is_large, classes)
-    recipe = partial(auto_text.for_text, is_large=is_large)
+    """Choose the features and make them, and then choose the machine. The plan holds a baseline only if it is quick."""
+    classes, recipe = len(classes_of(corpus.balance)), auto_text.for_text
+    choices = auto_text.text_feature_choices(config, corpus.characters, classes)
     smallest = DataSize(_most_features(corpus, choices[-1]), classes, len(corpus))
     limits.require(estimate_machine(machine_that_fits(choices[-1], recipe, smallest), smallest))  # before the slow work
-
-    def with_features() -> tuple[Dataset[Corpus], ClassifierConfig]:
-        chosen = features_that_fit(choices, recipe, partial(_expected_size, corpus))
-        return vectorise(corpus, chosen), chosen
-
-    at_once: list[Callable[[], Any]] = [with_features, partial(compile_kernels, config.N, defers=False)]
-    (data, config), _ = thread_map(lambda work: work(), at_once, threads)
-    # On a large corpus the SVM would take several times as long as the machine.
-    linear_model = regression_baseline if is_large else svm_baseline
-    baselines = linear_model(corpus, _feature_choice(config), config.validation) if baseline else None
+    config = features_that_fit(choices, recipe, partial(_expected_size, corpus))
+    data = vectorise(corpus, config)
+    svm = SvmBaseline(corpus, data)
+    baselines = svm.at_once() if baseline and not svm.is_slow else None
     return plan_run(data, DataSize.of(data, *corpus_bytes(corpus)), config, recipe, baselines)
 
 
@@ -131,14 +124,29 @@ def train(
 ) -> Stream[TextClassifierSnapshot]:
     """`last(train(corpus, ClassifierConfig())).predict(texts)` trains a classifier and uses it.
 
-    `baseline` also fits a linear model, for comparison, if memory allows.
-    `only_last` is for when only the scores are wanted.
+    `baseline` also fits a linear SVM, for comparison, if memory allows. If that is slow, the finished machine comes
+    first, and then once more with the SVM's score. `only_last` is for when only the scores are wanted.
     """
     yield Progress("Turning the text into features")
-    data, config, baselines = prepare(corpus, config, threads, baseline)
-    needs_own_features = not (data.calibration or only_last or _is_large(corpus))
-    trial_matrix = _trial_matrix(corpus, data, config) if needs_own_features else None
+    data, config, baselines = prepare(corpus, config, baseline)
+    svm = SvmBaseline(corpus, data)
+    afterwards = estimate_beside_result(config, DataSize.of(data, *corpus_bytes(corpus)), svm.peak_bytes)
+    compares_afterwards = baseline and not (baselines or (resume and resume.baselines)) and afterwards.fits
+    trial_matrix = None if data.calibration or only_last else _trial_matrix(corpus, data, config)
     yield Progress("Compiling the learner")
-    training = ClassifierTraining(data, config, TextClassifierSnapshot, resume, threads)
-    del resume  # its automata have been copied, and can be freed
-    yield from training.run(baselines, only_last, trial_matrix)
+    stream = ClassifierTraining(data, config, TextClassifierSnapshot, resume, threads).run(
+        baselines, only_last, trial_matrix
+    )
+    del resume, trial_matrix  # the automata have been copied, and the rest is freed when the stream ends
+    result = None
+    for item in stream:
+        if compares_afterwards and isinstance(item, TextClassifierSnapshot) and item.done:
+            result = item
+        else:
+            yield item
+        del item  # or a snapshot would be kept while the next is made
+    if result:
+        yield replace(result, awaits_baselines=True)
+        limits.claim(afterwards.needed)
+        for step in svm.fitting():
+            yield step if isinstance(step, Progress) else replace(result, baselines=(step,))

@@ -2,7 +2,7 @@ from unittest.mock import patch
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.feature_selection import chi2
@@ -13,6 +13,7 @@ from engines.text import tokens
 from engines.text.corpus import Corpus
 from engines.text.dataset import text_dataset
 from engines.text.ngrams import FeatureChoice, NgramFeaturiser
+from engines.text.numbering import NO_HASH, Numbering
 from engines.text.vocabulary import word_matrix
 from engines.text.words import strip_markup, word_spans
 from engines.tsetlin.classifier import text_classifier
@@ -39,13 +40,52 @@ def test_words_in_any_script(text, expected):
     assert words(text) == expected
 
 
-@given(st.lists(st.text("abA1_$) É.!'\n\u00a0<>/&;好き\"", max_size=25), min_size=1, max_size=4))
+@given(st.lists(st.text("abA1_$) É.!'’,-\n\u00a0\u0301<>/&;好き\"", max_size=25), min_size=1, max_size=4))
+@settings(deadline=None)  # the first example compiles
 def test_the_bulk_tokeniser_equals_the_plain_one(texts):
-    with patch.object(tokens, "_TEXTS_AT_ONCE", 2):
+    with patch.object(tokens, "_AT_ONCE", 20):
         found = tokens.tokenise(texts)
     for at, text in enumerate(texts):
         bulk = [found.words[word] for word in found.ids[found.starts[at] : found.starts[at + 1]]]
         assert bulk == [span.word for span in word_spans(strip_markup(text))] + [""]
+
+
+def test_a_tokeniser_gives_the_same_ids_in_several_calls_as_in_one(corpus):
+    tokeniser, whole = tokens.Tokeniser(), tokens.tokenise(corpus.texts)
+    parts = [tokeniser.tokens(texts) for texts in (corpus.texts[:3], (), corpus.texts[3:])]
+    assert parts[-1].words == whole.words
+    np.testing.assert_array_equal(np.concatenate([part.ids for part in parts]), whole.ids)
+
+
+def test_hashes_are_numbered_as_a_dictionary_would():
+    hashes = np.random.default_rng(0).integers(0, 60_000, (3, 50_000), np.uint64)
+    table, plain = Numbering(), {}
+    for row in hashes[:2]:
+        expected = [plain.setdefault(each, len(plain)) if each != NO_HASH else -1 for each in row.tolist()]
+        assert table.add(row).tolist() == expected
+    assert table.find(hashes[2]).tolist() == [plain.get(each, -1) for each in hashes[2].tolist()]
+
+
+def test_phrases_are_found_as_the_obvious_search_finds_them(monkeypatch):
+    monkeypatch.setattr(tokens, "_AT_ONCE", 7)
+    random = np.random.default_rng(0)
+    texts = tuple(" ".join(random.choice(["a", "b", "c", "b."], length)) for length in random.integers(0, 12, 40))
+    featuriser, matrix = NgramFeaturiser.fit(Corpus(texts), np.arange(40), np.arange(40) % 2, FeatureChoice(4, 1000))
+    for text, row in zip(texts, matrix.toarray(), strict=True):
+        sentences = [sentence.split() for sentence in text.split(".")]
+        phrases = {" ".join(each[at : at + n]) for each in sentences for at in range(len(each)) for n in range(1, 5)}
+        assert set(np.array(featuriser.names)[row]) == phrases
+
+
+def test_a_phrase_is_distinct_only_if_it_says_more_than_its_parts():
+    corpus = Corpus(("not good. new york", "good. not bad", "not good. new york", "good. not") * 5)
+    rows = np.arange(20)
+    common, distinct = (
+        set(NgramFeaturiser.fit(corpus, rows, rows % 2, FeatureChoice(2, size, 0, selection))[0].names)
+        for size, selection in ((4, "common"), (4, "distinct"))
+    )
+    assert common == {"new", "york", "not good", "new york"}
+    assert distinct == {"new", "york", "not good", "bad"}
 
 
 def test_selection_equals_scikit_learns_on_the_training_rows(corpus):
@@ -63,7 +103,7 @@ def test_held_out_rows_have_no_say_in_the_features(corpus):
     rows, labels = np.arange(0, 300, 2), np.arange(150) % 2
     other = [text if at % 2 == 0 else "something else entirely" for at, text in enumerate(corpus.texts)]
     first, second = (
-        NgramFeaturiser.fit(texts, rows, labels, FeatureChoice(2, 50, 4, True))[0]
+        NgramFeaturiser.fit(texts, rows, labels, FeatureChoice(2, 50, 4, "distinct"))[0]
         for texts in (corpus, Corpus(tuple(other)))
     )
     assert first.names == second.names

@@ -18,19 +18,23 @@ from engines.tsetlin.config import ClassifierConfig
 from tests.support import topical_corpus
 
 
-def suited(is_large, rows, classes, **settings):
-    config = auto_text.with_text_features(ClassifierConfig(**settings), is_large, classes)
-    return auto_text.for_text(config, auto_settings.Workload(rows, classes, config.features, 200), is_large)
+def suited(characters, rows, classes, **settings):
+    config = auto_text.with_text_features(ClassifierConfig(**settings), characters, classes)
+    return auto_text.for_text(config, auto_settings.Workload(rows, classes, config.features, 1000))
 
 
-def test_a_large_corpus_trains_the_quick_machine():
-    ours, quick = suited(True, 25_000, 2).values(), ClassifierConfig(preset="quick").values()
-    assert {name for name in ours if ours[name] != quick[name]} == {"preset", "average", "thresholds"}
+@pytest.mark.parametrize("classes", [2, 20, 300])
+def test_a_slightly_larger_corpus_gets_nearly_the_same_machine(classes):
+    configs = [suited(1000 * rows, rows, classes) for rows in np.geomspace(600, 200_000, 120).astype(int).tolist()]
+    for name in ("features", "clauses", "T", "epochs"):
+        sizes = np.array([getattr(config, name) for config in configs])
+        assert np.abs(np.diff(np.log(sizes))).max() < 0.15, name
 
 
 def test_what_is_given_stays_and_the_rest_follows_it():
-    config = suited(False, 1000, 20, clauses=10, s=1, clause_drop=0, epochs=8)
-    assert (config.clauses, config.s, config.clause_drop, config.T, config.average) == (10, 1, 0, 150, 4)
+    config = suited(1_000_000, 1000, 20, clauses=10, s=2, epochs=8)
+    assert (config.clauses, config.s, config.clause_drop, config.average) == (10, 2, 0, 4)
+    assert suited(1_000_000, 1000, 20, clauses=20).T == 2 * config.T
     assert list(auto_settings.voting_epochs(config.with_settings(spacing=3), 8)) == [7, 4, 1]
 
 
@@ -38,7 +42,7 @@ def test_what_is_given_stays_and_the_rest_follows_it():
 def test_pieces_are_found_as_the_obvious_search_finds_them(length):
     texts = ("Die Regierung regiert.", "Regieren? Reg dich ab", "", "电影很好 ungern")
     corpus, rows = Corpus(texts), np.arange(4)
-    featuriser, matrix = NgramFeaturiser.fit(corpus, rows, rows % 2, FeatureChoice(1, 1000, length, True))
+    featuriser, matrix = NgramFeaturiser.fit(corpus, rows, rows % 2, FeatureChoice(1, 1000, length, "common"))
     assert piece_length(featuriser.names) == length
     for text, row in zip(texts, matrix.toarray(), strict=True):
         words = {span.word for span in word_spans(text)} - {""}
