@@ -1,5 +1,8 @@
-"""How good the classifier is with no setting touched: on tables, on small corpora, and in its probabilities."""
+"""How good the classifier is with no setting touched: on tables, on corpora, and in its probabilities."""
 
+import re
+import subprocess
+import sys
 import time
 from functools import partial
 from pathlib import Path
@@ -10,7 +13,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.metrics import accuracy_score, f1_score
 from sklearn.model_selection import StratifiedKFold, cross_val_score
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
@@ -21,6 +24,7 @@ from engines.tables import builtin as tables
 from engines.tables.measurements import Measurements
 from engines.text.builtin import reviews
 from engines.text.corpus import Corpus
+from engines.text.tokens import Tokeniser
 from engines.tsetlin.classifier import table_classifier, text_classifier
 from engines.tsetlin.classifier.estimator import TsetlinClassifier
 from engines.tsetlin.config import ClassifierConfig
@@ -86,6 +90,11 @@ def with_a_fifth_for_testing(corpus: Corpus) -> Corpus:
     return part(corpus, data.train.places, part(corpus, data.test.places))
 
 
+def fitted_svm(corpus: Corpus) -> Pipeline:
+    svm = make_pipeline(TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True), LinearSVC(random_state=0))
+    return svm.fit(corpus.texts, corpus.labels)
+
+
 def small_corpora(imdb: Corpus, data: Path) -> None:
     sms = LABELLED_CORPUS.parse([str(data / "sms" / "SMSSpamCollection")], {}).load()
     snippets = part(reviews(), np.arange(25_000, 33_530))
@@ -101,10 +110,42 @@ def small_corpora(imdb: Corpus, data: Path) -> None:
         started = time.process_time()
         model = last(text_classifier.train(corpus, DEFAULT, threads=1, baseline=True))
         seconds = time.process_time() - started
-        svm = make_pipeline(TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True), LinearSVC(random_state=0))
-        svm.fit(corpus.texts, corpus.labels)
+        svm = fitted_svm(corpus)
         ours, theirs = (score(corpus.test.labels, each.predict(corpus.test.texts)) for each in (model, svm))
         row(name, f"{ours:.1%}", f"{theirs:.1%}", f"{100 * (ours - theirs):+.1f}", f"{seconds:.1f} s")
+
+
+def command_accuracy(folder: Path, preset: str) -> tuple[float, float, float]:
+    """What `tm train` prints; the seconds until it has, from its start; and those until its own SVM has followed."""
+    files = [str(folder / "train.parquet"), "--test", str(folder / "test.parquet")]
+    command, started = [sys.executable, "-m", "statelab", "tm", "train", *files, "--preset", preset], time.monotonic()
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
+        assert process.stdout
+        found = next(match for line in process.stdout if (match := re.match(r"Accuracy.*?([\d.]+)%", line)))
+        seconds = time.monotonic() - started
+        process.communicate()
+    return float(found[1]) / 100, seconds, time.monotonic() - started
+
+
+def large_corpora(data: Path) -> None:
+    heading("Corpus", "Model", "Accuracy", "Seconds", "With the baseline")
+    for name, folder in {"IMDb": data / "imdb", "20 Newsgroups": data / "newsgroups"}.items():
+        for preset in ("auto", "accurate"):
+            accuracy, seconds, in_all = command_accuracy(folder, preset)
+            row(name, f"`{preset}`", f"{accuracy:.2%}", f"{seconds:.1f}", f"{in_all:.1f}")
+        corpus, started = split_in(folder), time.monotonic()
+        assert corpus.test
+        accuracy = fitted_svm(corpus).score(corpus.test.texts, corpus.test.labels)
+        row(name, "TF-IDF linear SVM", f"{accuracy:.2%}", f"{time.monotonic() - started:.1f}", "")
+
+
+def tokenising(imdb: Corpus) -> None:
+    heading("Tokenising IMDb's training set", "MB a processor second")
+    tokeniser = Tokeniser()
+    for name in ("With every word new", "With its words known"):
+        started = time.process_time()
+        tokeniser.tokens(imdb.texts)
+        row(name, f"{imdb.characters / 1e6 / (time.process_time() - started):.0f}")
 
 
 def calibration(imdb: Corpus) -> None:
@@ -130,6 +171,8 @@ def main() -> None:
     measurements()
     imdb = split_in(data / "imdb")
     small_corpora(imdb, data)
+    large_corpora(data)
+    tokenising(imdb)
     calibration(imdb)
 
 

@@ -19,7 +19,8 @@ from engines.text.numbering import Numbering
 from engines.text.tokens import Tokens
 
 _NAME = "TF-IDF linear SVM"
-_PER_TOKEN = 110  # bytes: two entries of the matrix, LIBLINEAR's copy of them, and a pair's place in the vocabulary
+_PER_TRAINING_TOKEN = 100  # bytes, if no pair comes twice: its place in the vocabulary, and two entries of a matrix
+_PER_TEST_TOKEN = 50
 _PER_DOCUMENT = 200
 _TOKENS_A_SECOND = 3_000_000  # to count, or to fit one class
 _PROGRESS = Progress(f"Fitting a {_NAME}, for comparison", 1)
@@ -31,7 +32,9 @@ def _as_one_sentence_each(tokens: Tokens) -> Tokens:
     return Tokens(tokens.words, tokens.ids[is_kept], np.append(0, is_kept.cumsum())[tokens.starts])
 
 
-def _counts(source: Corpus, rows: Indices, column_of: Callable[[np.ndarray], np.ndarray]) -> list[sparse.csr_array]:
+def _counts(
+    source: Corpus, rows: Indices, column_of: Callable[[np.ndarray], np.ndarray]
+) -> Generator[Progress, None, list[sparse.csr_array]]:
     """How often each of these rows, which are in order, holds each word and pair. It comes in batches of rows."""
     of_words, is_wanted = word_hashes(source.tokens.words), np.isin(np.arange(len(source)), rows)
     parts, first = [], 0
@@ -42,6 +45,7 @@ def _counts(source: Corpus, rows: Indices, column_of: Callable[[np.ndarray], np.
         row_of = np.arange(wanted.sum(), dtype=np.int32).repeat(2 * lengths[wanted])[columns >= 0]
         entries = np.ones(len(row_of)), (row_of, columns[columns >= 0])
         parts.append(sparse.csr_array(entries, shape=(wanted.sum(), columns.max(initial=0) + 1)))
+        yield _PROGRESS
     return parts
 
 
@@ -83,18 +87,25 @@ class SvmBaseline:
 
     @property
     def peak_bytes(self) -> float:
-        rows = len(self.data.train.labels) + len(self.data.test.labels)
-        return 0 if self._is_known else _PER_TOKEN * self._tokens + _PER_DOCUMENT * rows
+        """Nothing, once its score is known."""
+        if self._is_known:
+            return 0
+        rows = len(self.data.train.labels)
+        learned = token_count(self.corpus) * rows / len(self.corpus)
+        matrices = _PER_TRAINING_TOKEN * learned + _PER_TEST_TOKEN * (self._tokens - learned)
+        return matrices + _PER_DOCUMENT * (rows + len(self.data.test.labels))
 
     def _accuracy(self) -> Generator[Progress, None, float]:
         from sklearn.feature_extraction.text import TfidfTransformer
         from sklearn.svm import LinearSVC
 
         corpus, train, test, vocabulary = self.corpus, self.data.train, self.data.test, Numbering()
-        learned = _stacked(_counts(corpus, train.places, vocabulary.add), len(vocabulary))
-        yield _PROGRESS
-        tested = _stacked(_counts(corpus.test or corpus, test.places, vocabulary.find), len(vocabulary))
+        of_training = yield from _counts(corpus, train.places, vocabulary.add)
+        of_test = yield from _counts(corpus.test or corpus, test.places, vocabulary.find)
+        width = len(vocabulary)
         del vocabulary
+        learned, tested = _stacked(of_training, width), _stacked(of_test, width)
+        del of_training, of_test
         tfidf = TfidfTransformer(sublinear_tf=True).fit(learned)
         learned, tested = tfidf.transform(learned, copy=False), tfidf.transform(tested, copy=False)
         winners = np.zeros(len(test.labels), int)
@@ -109,7 +120,6 @@ class SvmBaseline:
         """Progress, and then the baseline."""
         accuracy = self.corpus.already_derived(self._key)
         if accuracy is None:
-            yield _PROGRESS
             accuracy = yield from self._accuracy()
         yield Baseline(_NAME, self.corpus.derived(self._key, lambda: accuracy))
 

@@ -45,6 +45,7 @@ class Numbering:
         if needed > len(self._slots):
             known = np.zeros(self._count + 1, np.uint64)
             known[self._slots[:, 1]] = self._slots[:, 0]
+            del self._slots
             self._slots = np.zeros((1 << needed.bit_length(), 2), np.uint64)
             _look_up(self._slots, 0, known, True, np.empty(len(known), np.int32))
 
