@@ -15,7 +15,7 @@ from engines.stream import Progress, Stream, last
 from engines.text.corpus import Corpus
 from engines.text.counting import ngram_hashes, word_hashes
 from engines.text.memory import token_count
-from engines.text.numbering import Numbering
+from engines.text.numbering import HashNumbers
 from engines.text.tokens import Tokens
 
 _NAME = "TF-IDF linear SVM"
@@ -99,7 +99,7 @@ class SvmBaseline:
         from sklearn.feature_extraction.text import TfidfTransformer
         from sklearn.svm import LinearSVC
 
-        corpus, train, test, vocabulary = self.corpus, self.data.train, self.data.test, Numbering()
+        corpus, train, test, vocabulary = self.corpus, self.data.train, self.data.test, HashNumbers()
         of_training = yield from _counts(corpus, train.places, vocabulary.add)
         of_test = yield from _counts(corpus.test or corpus, test.places, vocabulary.find)
         width = len(vocabulary)

@@ -13,7 +13,7 @@ from scipy import sparse
 
 from engines.dataset import Indices, Labels
 from engines.runtime.compiling import kernel
-from engines.text.numbering import MIX, NO_HASH, Numbering
+from engines.text.numbering import MIX, NO_HASH, HashNumbers
 
 
 class Counted(NamedTuple):
@@ -63,7 +63,7 @@ def frequent(
     hashes: UInt64[np.ndarray, " token"], fewest: int
 ) -> tuple[UInt64[np.ndarray, " ngram"], Int[np.ndarray, " token"]]:
     """The hashes that occur `fewest` times, and each token's place among those or else -1."""
-    kept, numbering = _repeated(hashes, fewest), Numbering()
+    kept, numbering = _repeated(hashes, fewest), HashNumbers()
     numbering.add(kept)
     return kept, numbering.find(hashes)
 

@@ -16,7 +16,7 @@ from engines.dataset import Indices, Labels
 from engines.errors import InputError
 from engines.text.corpus import Corpus
 from engines.text.counting import Counted, chi2, frequent, ngram_hashes, word_hashes
-from engines.text.numbering import Numbering
+from engines.text.numbering import HashNumbers
 from engines.text.pieces import piece_length, pieces_of
 from engines.text.tokens import Tokens, presence_matrix
 
@@ -147,11 +147,11 @@ class NgramFeaturiser:
         return np.array([name.count(" ") + 1 for name in self.names])
 
     @cached_property
-    def _columns(self) -> Numbering:
+    def _columns(self) -> HashNumbers:
         """Each feature's hash, numbered by its column. The names are hashed as one long sentence."""
         words, lengths = ["", *" ".join(self.names).split(" ")], self._lengths
         hashes = ngram_hashes(np.arange(1, len(words), dtype=np.int32), word_hashes(words), 1, int(lengths.max()))
-        columns = Numbering()
+        columns = HashNumbers()
         columns.add(hashes[lengths.cumsum() - lengths, lengths - 1])
         return columns
 

@@ -30,7 +30,7 @@ def _look_up(slots: np.ndarray, count: int, hashes: np.ndarray, adds: bool, numb
     return count
 
 
-class Numbering:
+class HashNumbers:
     """After `add` has turned the hashes [7 5 7] into [0 1 0], `find` turns [5 9] into [1 -1]."""
 
     def __init__(self) -> None:

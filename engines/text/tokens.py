@@ -17,7 +17,7 @@ from scipy import sparse
 
 from engines import limits
 from engines.runtime.compiling import kernel
-from engines.text.numbering import MIX, Numbering
+from engines.text.numbering import MIX, HashNumbers
 from engines.text.words import SENTENCE_END, strip_markup, words_in
 
 _BYTES_PER_CHARACTER = 6  # at the peak
@@ -87,7 +87,7 @@ class Tokeniser:
     def __init__(self) -> None:
         self._words = [SENTENCE_END]
         self._word_ids = {SENTENCE_END: 0}
-        self._chunks = Numbering()
+        self._chunks = HashNumbers()
         self._chunk_ids, self._chunk_starts = array("i"), array("q", [0])  # the words of each known chunk
 
     def _read_chunk(self, chunk: str) -> None:

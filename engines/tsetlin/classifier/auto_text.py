@@ -13,6 +13,7 @@ from engines.tsetlin.config import ClassifierConfig
 _FEWEST_FEATURES = 2000
 _FEATURES_OF_ALL_CLASSES = 1_000_000
 _PIECES_HELP_BELOW = 5_000_000  # characters; a larger corpus has met most forms of its words
+_ACTIVE_CLAUSES = 50
 _MOST_DROPPED = 0.875
 _EPOCHS_OF_A_CLAUSE = 3.5
 _HEAD_START = 24
@@ -70,7 +71,7 @@ def for_text(config: ClassifierConfig, workload: Workload) -> ClassifierConfig:
     affordable = effort.automata / (2 * classes * features)
     clauses = min(max(affordable, 100 * effort.clauses), min(400, most_clauses) * effort.clauses)
     config = config.filled(clauses=2 * round(clauses / 2), s=1, rivals="close", head_start=_HEAD_START)
-    drop = 1 - 50 * effort.clauses / config.clauses
+    drop = 1 - _ACTIVE_CLAUSES / config.clauses
     config = config.filled(clause_drop=round(min(max(drop, 0), _MOST_DROPPED), 3))
     active_share = 1 - config.clause_drop
     epochs = max(700 / math.sqrt(rows / classes), _EPOCHS_OF_A_CLAUSE / active_share)

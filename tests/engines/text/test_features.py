@@ -13,7 +13,7 @@ from engines.text import tokens
 from engines.text.corpus import Corpus
 from engines.text.dataset import text_dataset
 from engines.text.ngrams import FeatureChoice, NgramFeaturiser
-from engines.text.numbering import NO_HASH, Numbering
+from engines.text.numbering import NO_HASH, HashNumbers
 from engines.text.vocabulary import word_matrix
 from engines.text.words import strip_markup, word_spans
 from engines.tsetlin.classifier import text_classifier
@@ -59,7 +59,7 @@ def test_a_tokeniser_gives_the_same_ids_in_several_calls_as_in_one(corpus):
 
 def test_hashes_are_numbered_as_a_dictionary_would():
     hashes = np.random.default_rng(0).integers(0, 60_000, (3, 50_000), np.uint64)
-    table, plain = Numbering(), {}
+    table, plain = HashNumbers(), {}
     for row in hashes[:2]:
         expected = [plain.setdefault(each, len(plain)) if each != NO_HASH else -1 for each in row.tolist()]
         assert table.add(row).tolist() == expected
