@@ -154,8 +154,8 @@ def presence_matrix(columns: np.ndarray, starts: np.ndarray, width: int) -> spar
     """
     kept, kept_starts = np.empty(len(columns), np.int32), np.zeros(len(starts), np.int32)
     _drop_repeats(
-        np.require(columns, np.int32, "CW"),  # one kind of array, and so one compilation
-        np.require(starts, np.int64, "CW"),
+        np.require(columns, np.int32, ["C", "W"]),  # one kind of array, and so one compilation
+        np.require(starts, np.int64, ["C", "W"]),
         np.full(width + 1, -1, np.int32),
         kept,
         kept_starts,
