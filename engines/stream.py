@@ -37,13 +37,18 @@ class Frame:
     """Something to show, from a learner or from a batch of them."""
 
     step: int  # grows with every frame
-    fraction: float  # of the work; exactly 1 in the last frame
+    fraction: float  # of the work; exactly 1 in the result
     caption: str  # where the work is, in words
 
     @property
     def done(self) -> bool:
-        """Whether this is the last frame."""
+        """Whether this is the result."""
         return self.fraction == 1
+
+    @property
+    def is_last(self) -> bool:
+        """Whether its stream has ended. If a result is not, it comes again, with the same step and more to tell."""
+        return self.done
 
     def screen_time(self, previous: Self) -> float:
         """How long to show this frame while playing, where 1 is the usual: the more has happened, the longer."""

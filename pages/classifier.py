@@ -2,6 +2,7 @@ from functools import partial
 
 import streamlit as st
 
+from statelab.data.corpora import REVIEWS
 from statelab.figures.experiments import changes
 from statelab.figures.tsetlin import clauses, scores
 from statelab.figures.tsetlin.verdict import verdict
@@ -12,10 +13,18 @@ from statelab.web.views.data.data_picker import pick_data
 from statelab.web.views.new_data.tab import NEW_DATA, use_on_new_data
 from statelab.web.views.tsetlin import example_views, mistakes, tsetlin_views
 
+TO_WATCH = {"clauses": 100, "features": 10_000}  # small enough for many frames a second, and for a class of visitors
+
 page = this_page("A Tsetlin Machine learns rules about words, and the rules vote on each document's class.")
 with st.sidebar:
     spec = pick_data(page, CLASSIFIER.data)
-    config = page.config(CLASSIFIER.config, skip=CLASSIFIER.unused_settings, main=("clauses", "T", "s", "epochs"))
+    is_opening_example = spec == REVIEWS and page.form.values.get("preset", "auto") == "auto"
+    config = page.config(
+        CLASSIFIER.config,
+        TO_WATCH if is_opening_example else {},
+        skip=CLASSIFIER.unused_settings,
+        main=("clauses", "T", "s", "epochs"),
+    )
 
 if live := train(page, CLASSIFIER, spec, config, measures=changes.ACCURACY):
     view = tsetlin_views.choose_view(page, live.frame.classes if live.frame else ())

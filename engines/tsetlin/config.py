@@ -55,10 +55,11 @@ def _validation_setting() -> Any:
 # Those that `auto` chooses:
 MACHINE_SETTINGS = (
     *("clauses", "T", "s", "epochs", "fuzzy", "literal_budget"),
-    *("clause_drop", "rivals", "average", "spacing"),
+    *("clause_drop", "head_start", "rivals", "average", "spacing"),
 )
-TEXT_SETTINGS = ("features", "ngrams", "pieces", "selection")
+TEXT_SETTINGS = ("features", "ngrams", "pieces", "selection", "head_start")
 TABLE_SETTINGS = ("thresholds",)
+_SUITED = dict.fromkeys((*MACHINE_SETTINGS, *TEXT_SETTINGS, *TABLE_SETTINGS), AUTO)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,17 +68,9 @@ class ClassifierConfig(Config):
 
     PRESET = "preset"
     PRESETS: ClassVar[Mapping[str, Mapping[str, Value]]] = {
-        "auto": dict.fromkeys((*MACHINE_SETTINGS, "features", "pieces", "selection", "thresholds"), AUTO),
+        "auto": _SUITED,
         "quick": {},
-        "accurate": {
-            "clauses": 400,
-            "T": 2000,
-            "epochs": 0,
-            "features": 30_000,
-            "ngrams": 3,
-            "clause_drop": 0.75,
-            "average": 8,
-        },
+        "accurate": _SUITED | {"average": 8},
         "paper": {"epochs": 25},
         "paper-imdb": {"clauses": 1000, "T": 10_000, "epochs": 25},
         "paper-newsgroups": {"clauses": 160, "T": 16_000, "epochs": 25, "ngrams": 1},
@@ -87,9 +80,9 @@ class ClassifierConfig(Config):
     preset: str = setting(
         "auto",
         "Preset",
-        "Fills in the other settings. 'auto' suits them to the data, and takes seconds. For large corpora, 'quick' "
-        "takes seconds and 'accurate' minutes. The three 'paper' presets are settings published by Kadhim et al. "
-        "(2024), and 'classic' is the unweighted machine as published for noisy XOR.",
+        "Fills in the other settings. 'auto' suits them to the data, and takes seconds. For text, 'accurate' "
+        "takes several times as long, and 'quick' is a small machine. The three 'paper' presets are settings "
+        "published by Kadhim et al. (2024), and 'classic' is the unweighted machine as published for noisy XOR.",
         choices=tuple(PRESETS),
     )
     clauses: int = setting(
@@ -122,7 +115,7 @@ class ClassifierConfig(Config):
         auto_or=int,
     )
     ngrams: int = setting(
-        2, "Longest phrase", "1 uses single words; 2 adds pairs; 3 adds triples.", 1, 4, advanced=True
+        2, "Longest phrase", "1 uses single words; 2 adds pairs; 3 adds triples.", 1, 4, advanced=True, auto_or=int
     )
     pieces: int = setting(
         0,
@@ -136,8 +129,9 @@ class ClassifierConfig(Config):
     selection: str = setting(
         "chi2",
         "Feature selection",
-        "'chi2' ranks features by chi²; 'common' by chi² × log(documents), which suits a small corpus.",
-        choices=("chi2", "common", AUTO),
+        "'chi2' ranks features by chi²; 'common' by chi² × log(documents); and 'distinct' also marks down a phrase "
+        "that adds little to its parts.",
+        choices=("chi2", "common", "distinct", AUTO),
         advanced=True,
     )
     thresholds: int = setting(
@@ -173,6 +167,16 @@ class ClassifierConfig(Config):
         0.95,
         advanced=True,
         auto_or=float,
+    )
+    head_start: int = setting(
+        0,
+        "Head start",
+        "Each rule starts this many steps ahead with its own sample of telling words, so that the rules differ. "
+        "0 starts all words alike, as a coalesced machine always does.",
+        0,
+        32_768,
+        advanced=True,
+        auto_or=int,
     )
     rivals: str = setting(
         "any",

@@ -110,6 +110,12 @@ def estimate_run(config: ClassifierConfig, size: DataSize, baselines: float = 0)
     return Estimate(needed, "the clauses, the features or the number of examples", size.common)
 
 
+def estimate_beside_result(config: ClassifierConfig, size: DataSize, baselines: float) -> Estimate:
+    """Baselines that take so many bytes, and are fitted when only the last snapshot is left of the machine."""
+    snapshot = automata_bytes(config, size.features, size.classes) * (1 + config.average / 8)
+    return Estimate(size.source + 5 * size.ones + snapshot + baselines, "the number of examples", size.common)
+
+
 def estimate_machine(config: ClassifierConfig, size: DataSize) -> Estimate:
     """A classifier alone, whatever its rows."""
     return Estimate(machine_bytes(config, size.features, size.classes), "the clauses or the features")

@@ -5,6 +5,7 @@ import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from numbers import Integral
 from pathlib import Path
@@ -47,11 +48,19 @@ R = TypeVar("R", bound=WithRules)
 class Run(HasFigures, Generic[S]):
     """What a learner found. `snapshot` is its last state, with `snapshot.config` for its settings."""
 
-    def __init__(self, result: Result[S], spec: DataSpec[Data], history: Sequence[S]) -> None:
+    def __init__(self, result: Result[S], spec: DataSpec[Data], history: Sequence[S], rest: Iterable[S] = ()) -> None:
         self.result = result
         self.snapshot = result.snapshot
         self._spec = spec  # unlike the result's, it still has its files
         self._history = history
+        self._rest = rest  # of its stream: the result again, with baselines that are slow to fit
+
+    def _compare(self) -> None:
+        """Fit the baselines that the result did not wait for."""
+        for snapshot in self._rest:
+            self.snapshot, self.result = snapshot, replace(self.result, snapshot=snapshot)
+            self._history = [*self._history[:-1], snapshot]
+        self._rest = ()
 
     @property
     def command(self) -> str:
@@ -63,7 +72,11 @@ class Run(HasFigures, Generic[S]):
         return self.snapshot.summary()
 
     def findings(self) -> dict[str, object]:
-        """What the learner's command prints with --json. It needs the data, so a loaded run of files has none."""
+        """What the learner's command prints with --json. It needs the data, so a loaded run of files has none.
+
+        On a large corpus the first call fits the SVM that the machine is compared with, and `save` then keeps it.
+        """
+        self._compare()
         return self._findings().fields
 
     def _findings(self) -> Findings:
@@ -77,6 +90,7 @@ class Run(HasFigures, Generic[S]):
         return self._learners_panels()
 
     def _learners_panels(self) -> dict[str, Panel]:
+        self._compare()
         data = None
         if not self._spec.SLOW:
             with suppress(InputError):  # a loaded run knows its files only by name

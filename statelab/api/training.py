@@ -71,9 +71,13 @@ def _train(
         first = earlier.snapshot
         history.add(first)
     data = spec.load()
-    for snapshot in snapshots(learner.train(data, config, first, threads)):
+    stream = snapshots(learner.train(data, config, first, threads))
+    for snapshot in stream:
         history.add(snapshot)
-    return _RUN_TYPES[learner](Result(learner, spec, data.fingerprint, history.frames[-1]), spec, history.frames)
+        if snapshot.done:
+            break
+    result = Result(learner, spec, data.fingerprint, history.frames[-1])
+    return _RUN_TYPES[learner](result, spec, history.frames, () if result.snapshot.is_last else stream)
 
 
 @with_keywords(FSM.config, FSM.data.flags)

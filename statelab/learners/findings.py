@@ -184,15 +184,22 @@ def score_fields(classes: Sequence[str], confusion: np.ndarray) -> dict[str, obj
     return {"accuracy": accuracy, "macro_f1": macro_f1(confusion), "per_class": per_class}
 
 
+def _baselines(snapshot: "ClassifierSnapshot") -> dict[str, float]:
+    return {"commonest class": snapshot.majority_accuracy} | dict(snapshot.baselines)
+
+
+def comparison_line(snapshot: "ClassifierSnapshot") -> str:
+    return "For comparison: " + ", ".join(f"{name} {value:.2%}" for name, value in _baselines(snapshot).items()) + "."
+
+
 def _of_classifier(learner: ClassifyingLearner[Any, Any], snapshot: "ClassifierSnapshot") -> Findings:
     summary = snapshot.summary()
     included = _by_half(summary, "included")
-    baselines = {"commonest class": snapshot.majority_accuracy} | dict(snapshot.baselines)
     settings = {name: value for name, value in snapshot.config.values().items() if name not in learner.unused_settings}
     fields = score_fields(snapshot.classes, snapshot.confusion) | {
         "plain_accuracy": summary["plain_accuracy"],
         "validation_accuracy": summary["validation_accuracy"],
-        "baselines": baselines,
+        "baselines": _baselines(snapshot),
         "epoch_seconds": snapshot.epoch_seconds,
         "included": included,
         "settings": settings,
@@ -203,7 +210,7 @@ def _of_classifier(learner: ClassifyingLearner[Any, Any], snapshot: "ClassifierS
         accuracy += f" with the votes of {voting} epochs added; the last alone has {summary['plain_accuracy']:.2%}"
     text: list[str | PrintedTable] = [
         f"Accuracy on {counted(snapshot.confusion.sum(), f'held-out {learner.example}')}: {accuracy}.",
-        "For comparison: " + ", ".join(f"{name} {value:.2%}" for name, value in baselines.items()) + ".",
+        comparison_line(snapshot),
         _score_table(snapshot.classes, snapshot.confusion),
         f"The machine: {scores.machine_in_words(snapshot)}.",
         *snapshot.notes,

@@ -62,6 +62,8 @@ class History(Generic[F]):
             self.scores[frame.step] = StepSummary.of(frame)
         frames = [*self.frames, frame]  # readers on other threads keep the list they have
         self._count(frame, +1)
+        if len(frames) > 1 and frames[-2].done and not frames[-2].is_last:  # the same result, with more to tell
+            self._count(frames.pop(-2), -1)
         while self._is_too_full(len(frames)):
             inner = range(1, len(frames) - 1)
             densest = min(inner, key=lambda at: frames[at + 1].step - frames[at - 1].step, default=0)

@@ -205,7 +205,9 @@ class LiveRun(Generic[F]):
                 return
             if frame:
                 self.history.add(frame)
-                self._exhausted, self._frame_begun, self.grew = frame.done, math.inf, time.monotonic()
+                if self.shown and self.shown.done:  # the history has put the frame in its place
+                    self.shown = frame
+                self._exhausted, self._frame_begun, self.grew = frame.is_last, math.inf, time.monotonic()
                 self.notice = ""
             elif had_ended and source.reaches(head.step if head else -math.inf):
                 self._exhausted, self.error = True, source.error

@@ -75,7 +75,7 @@ class Source(Generic[F]):
             if not self.reaches(step) or follower not in self._followers:
                 return None
             if self._every_frame:
-                frame = next((frame for frame in self._window if frame.step > step or frame.done), None)
+                frame = next((frame for frame in self._window if frame.step > step or frame.is_last), None)
             else:
                 frame = next((frame for frame in self._window if frame is not head and frame.step >= step), None)
             self._followers[follower] = frame.step if frame else step
@@ -122,7 +122,7 @@ class Source(Generic[F]):
                 self.has_ended = True
             elif isinstance(item, Progress):
                 self.progress = item
-            elif item.done or item.step > self._latest or (item.step == self._latest and not self._every_frame):
+            elif item.is_last or item.step > self._latest or (item.step == self._latest and not self._every_frame):
                 self._keep(item)
             else:
                 self.progress = _CATCHING_UP
@@ -138,7 +138,7 @@ class Source(Generic[F]):
     def _keep(self, frame: F) -> None:
         self._window.append(frame)
         self._bytes += size_of(frame)
-        self.progress, self._latest, self.has_ended = None, frame.step, frame.done
+        self.progress, self._latest, self.has_ended = None, frame.step, frame.is_last
         room = _WINDOW * len(self._followers) if self._every_frame else 0
         while len(self._window) > 1 and self._bytes > room:
             self._drop_oldest()
@@ -151,7 +151,7 @@ class Source(Generic[F]):
         """Those that every follower has had, which only a latecomer could use."""
         with _lock:
             slowest = min(self._followers.values(), default=math.inf) if self._every_frame else -math.inf
-            while self._window and self._window[0].step <= slowest and not self._window[0].done:
+            while self._window and self._window[0].step <= slowest and not self._window[0].is_last:
                 self._drop_oldest()
 
     @property

@@ -77,7 +77,7 @@ def _to_version_4(manifest: Json) -> Json:
     if manifest["learner"] not in ("classifier", "patterns"):
         return manifest
     snapshot = manifest["snapshot"]
-    return manifest | {"snapshot": snapshot | {"config": snapshot["config"] | {"fuzzy": 1}}}
+    return manifest | {"snapshot": snapshot | {"config": snapshot["config"] | {"fuzzy": 1, "head_start": 0}}}
 
 
 _STEPS = {2: _to_version_2, 3: _to_version_3, 4: _to_version_4}  # by the version that each leads to

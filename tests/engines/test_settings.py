@@ -7,14 +7,14 @@ from engines.tsetlin.config import ClassifierConfig
 
 
 def test_a_preset_fills_only_what_was_not_given():
-    config = ClassifierConfig(preset="accurate", T="77")
-    assert (config.T, config.clauses) == (77, 400)
-    assert config.changed() == {"preset": "accurate", "T": 77}
+    config = ClassifierConfig(preset="paper-imdb", T="77")
+    assert (config.T, config.clauses) == (77, 1000)
+    assert config.changed() == {"preset": "paper-imdb", "T": 77}
     assert ClassifierConfig.from_settings(config.changed()) == config
 
 
 def test_changing_the_preset_brings_its_values_and_keeps_what_was_given():
-    assert ClassifierConfig(T=77).with_settings(preset="accurate") == ClassifierConfig(preset="accurate", T=77)
+    assert ClassifierConfig(T=77).with_settings(preset="paper-imdb") == ClassifierConfig(preset="paper-imdb", T=77)
     assert FsmConfig().with_settings(recipe="post") == FsmConfig(recipe="post")
 
 

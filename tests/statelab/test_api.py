@@ -118,7 +118,7 @@ def test_a_test_set_may_be_the_thing_itself_and_skipped_rows_give_a_warning(corp
 
 
 def test_an_unfinished_run_resumes(corpus_file):
-    spec, config = CLASSIFIER.data.parse([str(corpus_file)], {}), CLASSIFIER.config(epochs=2)
+    spec, config = CLASSIFIER.data.parse([str(corpus_file)], {}), CLASSIFIER.config(epochs=2, clauses=20)
     whole = list(snapshots(CLASSIFIER.train(spec.load(), config)))
     Path("half.statelab").write_bytes(saved.to_bytes(Result(CLASSIFIER, spec, spec.load().fingerprint, whole[9])))
     assert_same(statelab.train_classifier(corpus_file, resume="half.statelab").snapshot, whole[-1])

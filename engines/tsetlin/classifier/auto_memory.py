@@ -33,7 +33,7 @@ def _smaller(asked: ClassifierConfig, recipe: Recipe, size: DataSize, divisor: i
     workload = _workload(asked, size)
     full = recipe(asked, workload)
     pairs, voters = max(full.clauses // (2 * divisor), 1), max(full.average // divisor, 1)
-    return recipe(asked.filled(clauses=2 * pairs, average=voters, clause_drop=full.clause_drop), workload)
+    return recipe(asked.filled(clauses=2 * pairs, average=voters), workload)
 
 
 def machine_that_fits(asked: ClassifierConfig, recipe: Recipe, size: DataSize) -> ClassifierConfig:

@@ -40,7 +40,7 @@ def with_margin(config: ClassifierConfig, weighted_margin: int) -> ClassifierCon
 
     Clauses are ordinary unless said otherwise. Fuzzy ones cast more votes, so the margin grows with ∜fuzzy.
     """
-    config = config.filled(fuzzy=1, literal_budget=0)
+    config = config.filled(fuzzy=1, literal_budget=0, head_start=0)
     margin = weighted_margin if config.weighted else math.sqrt(config.clauses)
     return config.filled(T=within(margin * config.fuzzy**0.25, 1, 1_000_000))
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from engines.tsetlin.classifier.auto_settings import Workload, with_margin, with_voters, within
-from engines.tsetlin.classifier.auto_text import for_sparse_matrix
+from engines.tsetlin.classifier.auto_text import for_text
 from engines.tsetlin.config import ClassifierConfig
 
 _TABLE_WORK = 1e11
@@ -67,5 +67,5 @@ def is_like_text(rows: int, features: int, ones: int) -> bool:
 def for_matrix(config: ClassifierConfig, workload: Workload, ones: int) -> ClassifierConfig:
     """For features of unknown origin."""
     if is_like_text(workload.rows, workload.features, ones):
-        return for_sparse_matrix(config, workload, ones)
+        return for_text(config, workload)
     return for_table(config, workload)

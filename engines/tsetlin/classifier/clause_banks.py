@@ -12,6 +12,7 @@ from scipy import sparse
 from engines.answers import slices
 from engines.runtime.parallel import thread_map
 from engines.stream import Progress, Stream
+from engines.tsetlin.classifier.head_start import give_head_start
 from engines.tsetlin.config import ClassifierConfig
 from engines.tsetlin.kernels.bank import (
     Scratch,
@@ -169,6 +170,9 @@ class ClauseBanks:
         self, matrix: sparse.csr_array, labels: np.ndarray, epoch: int, begin: int, end: int, threads: int = 0
     ) -> Iterator[int]:
         """Train on positions `begin:end` of an epoch's schedule, yielding the position reached now and then."""
+        if begin == epoch == 0 and self.config.head_start and not self.config.coalesced:
+            self._take_back_states()
+            give_head_start(self._states, matrix, labels, self.config)
         if begin == 0 and self.config.rivals == "close" and self.classes > 2:
             self.rivals = self.close_rivals(matrix, labels, epoch, threads)
         if begin == 0 or epoch not in self._schedules:

@@ -87,6 +87,7 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
     spacing: int | str = AUTO
     class_weight: str | dict[Any, float] | None = None
     fuzzy: int | str = AUTO
+    head_start: int | str = AUTO
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -53,7 +53,7 @@ def test_a_corpus_gets_the_features_and_the_machine_that_fit(leave_room):
     corpus = Corpus(tuple(" ".join(f"w{word}" for word in row) for row in words), tuple(map(str, range(30))) * 20)
     leave_room(16)
     config = text_classifier.prepare(corpus, ClassifierConfig()).config
-    assert 15 * config.clauses == config.T
+    assert config.clauses < 100
     leave_room(50)
     config = text_classifier.prepare(corpus, ClassifierConfig(clauses=60)).config
     assert config.features < 10_000

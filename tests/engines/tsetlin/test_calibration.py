@@ -41,7 +41,7 @@ def test_words_that_suit_the_labels_by_chance_do_not_make_a_model_sure():
 
 @pytest.mark.slow
 def test_the_estimator_is_about_as_sure_as_it_is_right():
-    model = make_pipeline(CountVectorizer(binary=True), TsetlinClassifier(**SMALL))
+    model = make_pipeline(CountVectorizer(binary=True), TsetlinClassifier(epochs=40))
     chances = [model.fit(*documents(400, seed)).predict_proba(documents(1500, 100 + seed)[0]) for seed in range(3)]
     assert abs(np.mean([overconfidence(each) for each in chances])) < 0.08
 

@@ -1,7 +1,5 @@
 """The estimates against what NumPy and Python allocate. `benchmarks/peak_memory.py` measures whole processes."""
 
-from functools import partial
-
 import numpy as np
 import pytest
 from scipy import sparse
@@ -9,7 +7,6 @@ from scipy import sparse
 from engines import limits
 from engines.dataset import Dataset, LabelledRows
 from engines.errors import InputError
-from engines.scores import Comparison
 from engines.stream import last
 from engines.tables.measurements import Measurements
 from engines.text.corpus import Corpus
@@ -18,6 +15,7 @@ from engines.text.ngrams import NgramFeaturiser
 from engines.tsetlin import memory
 from engines.tsetlin.classifier import auto_tables, auto_text, table_classifier, text_classifier
 from engines.tsetlin.classifier.auto_memory import machine_that_fits
+from engines.tsetlin.classifier.auto_settings import Workload
 from engines.tsetlin.classifier.training import ClassifierTraining
 from engines.tsetlin.config import AutoencoderConfig, ClassifierConfig
 from engines.tsetlin.embedding import autoencoder
@@ -66,24 +64,26 @@ def test_an_autoencoder_stays_under_its_estimate(corpus):
     assert peak_of(lambda: last(autoencoder.train(corpus, config))) <= estimate_autoencoder(config, words).needed
 
 
-@pytest.mark.parametrize("is_large", [False, True, None])
-def test_the_most_classes_leave_room_for_their_data(is_large):
+@pytest.mark.parametrize("characters", [1_000_000, 100_000_000, None])
+def test_the_most_classes_leave_room_for_their_data(characters):
     """None stands for a table."""
     auto, classes = ClassifierConfig(), limits.CLASSES
-    if is_large is None:
+    if characters is None:
         features, recipe = 1100, auto_tables.for_table
     else:
-        features = auto_text.with_text_features(auto, is_large, classes).features
-        recipe = partial(auto_text.for_text, is_large=is_large)
+        features = auto_text.with_text_features(auto, characters, classes).features
+        recipe = auto_text.for_text
     config = machine_that_fits(auto, recipe, DataSize(features, classes, 20_000))
     assert config.clauses >= 20
     assert limits.LIBRARY_BYTES + machine_bytes(config, features, classes) < 2 / 3 * limits.in_force().run_bytes
 
 
 def test_accurate_fits_twenty_classes_on_any_number_of_cores(monkeypatch):
-    """20 Newsgroups takes up to 400 MB with its matrices, and its baseline 200 MB."""
+    """20 Newsgroups takes up to 400 MB with its matrices."""
     monkeypatch.setattr(memory, "CORES", 64)
-    machine = machine_bytes(ClassifierConfig(preset="accurate"), 30_000, 20, 200 * limits.MB)
+    config = auto_text.with_text_features(ClassifierConfig(preset="accurate"), 22_000_000, 20)
+    config = auto_text.for_text(config, Workload(11_000, 20, config.features, most_clauses=100))
+    machine = machine_bytes(config, config.features, 20)
     assert limits.Estimate(machine + 400 * limits.MB, "the clauses").fits
 
 
@@ -111,8 +111,7 @@ def test_a_run_is_checked_once_after_its_features_are_made(monkeypatch):
 def test_a_baseline_that_does_not_fit_is_left_out(corpus, monkeypatch):
     config = ClassifierConfig(preset="quick", epochs=1, clauses=4)
     assert last(text_classifier.train(corpus, config, baseline=True)).baselines
-    too_large = Comparison(pytest.fail, peak_bytes=limits.in_force().run_bytes)
-    monkeypatch.setattr(text_classifier, "svm_baseline", lambda *_: too_large)
+    monkeypatch.setattr(text_classifier.SvmBaseline, "peak_bytes", limits.in_force().run_bytes)
     assert not last(text_classifier.train(corpus, config, baseline=True)).baselines
 
 

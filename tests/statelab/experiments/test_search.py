@@ -75,7 +75,7 @@ def test_checkpoints_do_not_change_a_classifiers_run(noisy, learner, settings):
     assert last(tuning_of(learner).trial(data, start, 1)).accuracy == plain.summary()["validation_accuracy"]
 
 
-@pytest.mark.parametrize("choice", [FeatureChoice(2, 40), FeatureChoice(3, 150, 4, prefer_common=True)])
+@pytest.mark.parametrize("choice", [FeatureChoice(2, 40), FeatureChoice(3, 150, 4, "distinct")])
 def test_the_first_features_of_many_are_those_of_a_smaller_choice(noisy, choice):
     direct = text_dataset(noisy, choice, 0.2)
     narrowed = with_first_features(text_dataset(noisy, choice._replace(size=5000), 0.2), choice.size)
