@@ -34,7 +34,7 @@ def read_problem(folder: Path, number: int) -> Problem:
 
 
 def random_source(kind: str, states: int, symbols: int, writing: float, moving: float, seed: int) -> SequenceModel:
-    """A "dpfa", "pfa" or "hmm". A state writes the share `writing` of the symbols, and goes to `moving` of the states."""
+    """A "dpfa", "pfa" or "hmm". A state writes the share `writing` of symbols, and goes to `moving` of states."""
     random = np.random.default_rng(seed)
 
     def sparse(share: float, *shape: int) -> np.ndarray:

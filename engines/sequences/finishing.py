@@ -19,14 +19,14 @@ class Smoothing(NamedTuple):
     strength: float = 0.1
 
 
-SMOOTHINGS = tuple(Smoothing(discount, strength) for discount in (0.03, 0.25, 0.75) for strength in (0.1, 1))
+SMOOTHINGS = (Smoothing(0.003, 0.01), Smoothing(), Smoothing(0.25, 0.3), Smoothing(0.75, 1))  # lightest first
 
 
 def finished(machine: EdgeCounts, symbols: tuple[str, ...], smoothing: Smoothing) -> SequenceModel:
     """The model with these counts.
 
-    As in Kneser–Ney smoothing, a symbol's share of the background is the number of states that write it. That of
-    symbols never seen is, after Good and Turing, the number of symbols that were seen once.
+    As in Kneser–Ney smoothing, a symbol's share of the background is the number of states that write it. Symbols
+    never seen also share, after Good and Turing, the number of symbols that were seen once.
     """
     machine = machine.renumbered(first_visits(machine))
     labels, sources, targets, counts = machine.edges
@@ -34,23 +34,27 @@ def finished(machine: EdgeCounts, symbols: tuple[str, ...], smoothing: Smoothing
     writes = machine.tables(counts)[0][: machine.symbols + UNSEEN, :states]
     stops = writes[end] + _LEAST * (writes.sum(0) == 0)
     visits = writes[:end].sum(0) + stops
-    set_aside = smoothing.discount * np.minimum(writes, 1).sum(0) + smoothing.strength
-    seen_once = np.count_nonzero(writes[:end].sum(1) < 1.5)
-    background = np.append(np.minimum(writes, 1).sum(1) + 0.5, seen_once + 0.5)
+    set_aside = smoothing.discount * np.minimum(writes, 1)
+    left = visits - set_aside.sum(0)
+    totals = np.append(writes.sum(1), 0)
+    is_new = totals == 0
+    seen_once = np.count_nonzero(~is_new & (totals < 1.5))
+    background = np.append(np.minimum(writes, 1).sum(1), 0) + 0.5 + is_new * seen_once / is_new.sum()
     begins = labels == machine.symbols + BEGIN
     start = np.bincount(targets[begins], counts[begins], states)
     start = start if start.any() else visits
     edges = (labels < end) & (counts > 0)
+    rows = labels[edges], sources[edges]
     return SequenceModel(
         symbols=symbols,
         start=start / start.sum(),
-        stop=stops / visits,
+        stop=(stops - set_aside[end]) / left,
         sources=sources[edges].astype(np.int32),
         labels=labels[edges].astype(np.int32),
         targets=targets[edges].astype(np.int32),
-        probabilities=counts[edges] / visits[sources[edges]],
+        probabilities=counts[edges] * (1 - set_aside[rows] / writes[rows]) / left[sources[edges]],
         visits=visits / max(stops.sum(), 1),
-        escape=set_aside / (visits * (1 + _LEAST) + smoothing.strength),
+        escape=1 - left / (visits + smoothing.strength),
         background=background / background.sum(),
     )
 

@@ -17,7 +17,7 @@ _SHORTEST_PIECE, LONGEST_PIECE = 25, 1000
 
 
 class Judged(NamedTuple):
-    """A machine, smoothed as suits the held-out pieces best."""
+    """A machine, smoothed and scored on the held-out pieces."""
 
     machine: EdgeCounts
     smoothing: Smoothing
@@ -48,12 +48,17 @@ class HeldOutSplit:
             data.symbols, training, (judging if len(held) else training).distinct(), everything.distinct(), len(held)
         )
 
-    def judged(self, machine: EdgeCounts, smoothings: tuple[Smoothing, ...] = SMOOTHINGS) -> Judged:
-        tried = []
-        for smoothing in smoothings if self.held_out else smoothings[:1]:
-            model = finished(machine, self.symbols, smoothing)
-            tried.append(Judged(machine, smoothing, model, piece_bits(model, self.judging)))
-        return min(tried, key=lambda each: self.per_symbol(each.bits))
+    def judged(self, machine: EdgeCounts, smoothing: Smoothing) -> Judged:
+        model = finished(machine, self.symbols, smoothing)
+        return Judged(machine, smoothing, model, piece_bits(model, self.judging))
+
+    def smoothing_for(self, machine: EdgeCounts, slack: float = 0) -> Smoothing:
+        """The lightest smoothing that takes at most this share of bits more than the best.
+
+        The lighter it is, the more a step that was never seen stands out from one that is merely rare.
+        """
+        bits = np.array([self.per_symbol(self.judged(machine, smoothing).bits) for smoothing in SMOOTHINGS])
+        return SMOOTHINGS[np.argmax(bits <= (1 + slack) * bits.min())]
 
     def per_symbol(self, bits: np.ndarray) -> float:
         """From the bits of each different held-out piece."""

@@ -244,6 +244,8 @@ class SequenceModel:
             np.allclose(totals, 1, 0, 1e-8) and np.all(chances >= 0) and np.all((positive > 0) & (positive < np.inf))
         ):
             raise ValueError("the probabilities are out of range, or do not add up to 1")
+        if not 0 <= self.alarms.rate < 1:
+            raise ValueError("the rate of false alarms is not a share")
         if self.members and (sum(self.members) != self.states or min(self.members) < 1):
             raise ValueError("the members' sizes do not add up to the states")
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from engines.runtime.parallel import thread_map
 from engines.sequences.config import MOST_STATES, SequenceConfig
-from engines.sequences.finishing import SMOOTHINGS, Smoothing, finished
+from engines.sequences.finishing import Smoothing, finished
 from engines.sequences.fitting.em import Fitted, Fitter
 from engines.sequences.fitting.search import StateSearch
 from engines.sequences.fitting.starts import random_machine
@@ -23,7 +23,7 @@ from engines.stream import Progress
 _FIRST_STATES, _FIRST_STEPS = 64, 200
 _SAMPLE = 150_000  # codes of different sequences
 _PRICES = (3.0, 2.0)  # of an edge, in log-likelihood, for each line
-_WORK = (6e9, 10e9)  # that each line may do on the sample, and then on all. A core does about 0.7e9 a second
+_WORK = (4e9, 6e9)  # that each line may do on the sample, and then on all. A core does about 5e8 a second
 _ROUNDS = (4, 8)
 _SLICE = 1e8  # of work, between two notes of progress
 _LITTLE = 0.25  # a weight in the average
@@ -45,7 +45,7 @@ def choose(split: HeldOutSplit, config: SequenceConfig, random: np.random.Genera
     yield from _side_by_side(split, lines, searches, _WORK[0], (_BEGUN, _SAMPLED), threads)
 
     starts = [line.best.machine for line in lines]
-    weights = mixing_weights(split, [split.judged(start, SMOOTHINGS[:1]) for start in starts])
+    weights = mixing_weights(split, [split.judged(start, Smoothing()) for start in starts])
     starts = [starts[index if weight > _LITTLE else weights.argmax()] for index, weight in enumerate(weights)]
     lines = [
         StateSearch(Fitter(pieces), line.random, price, most, fixed) for line, price in zip(lines, _PRICES, strict=True)
@@ -54,10 +54,10 @@ def choose(split: HeldOutSplit, config: SequenceConfig, random: np.random.Genera
     yield from _side_by_side(split, lines, searches, _WORK[1], (_SAMPLED, _SEARCHED), threads)
 
     found = [fitted for line in lines for fitted in line.found if fitted.machine.states <= (fixed or most)]
-    smoothing = split.judged(lines[0].best.machine).smoothing
+    smoothing = split.smoothing_for(lines[0].best.machine)
     judged = []
     for fitted in found:
-        judged.append(split.judged(fitted.machine, (smoothing,)))
+        judged.append(split.judged(fitted.machine, smoothing))
         yield Progress("Weighing the machines", _SEARCHED)
     kept = np.argsort(-mixing_weights(split, judged), kind="stable")[: 1 if fixed else _MOST_MEMBERS]
     members = [judged[index] for index in kept]
