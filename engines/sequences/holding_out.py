@@ -13,6 +13,7 @@ from engines.sequences.model import SequenceModel
 
 _FEWEST = 20  # sequences or pieces, of which a fifth is worth holding out
 _MOST_HELD_OUT = 2000
+_NO_SMOOTHING, _ESCAPE_BITS = Smoothing(1e-7, 1e-7), 21  # with so little, only an escape takes so many bits
 _SHORTEST_PIECE, LONGEST_PIECE = 25, 1000
 
 
@@ -59,6 +60,11 @@ class HeldOutSplit:
         """
         bits = np.array([self.per_symbol(self.judged(machine, smoothing).bits) for smoothing in SMOOTHINGS])
         return SMOOTHINGS[np.argmax(bits <= (1 + slack) * bits.min())]
+
+    def explained_by(self, machine: EdgeCounts) -> Pieces:
+        """All the pieces that the machine can follow along its edges, with no escape."""
+        bare = finished(machine, self.symbols, _NO_SMOOTHING)
+        return self.everything.take(np.flatnonzero(bare.score_pieces(self.everything).worst_bits < _ESCAPE_BITS))
 
     def per_symbol(self, bits: np.ndarray) -> float:
         """From the bits of each different held-out piece."""

@@ -116,7 +116,7 @@ def _refitted(
     """The chosen machines, fitted to all the sequences. Each gets one pass, and more if the work allows."""
     models = []
     for member in chosen.members:
-        fitter = Fitter(split.everything, threads)
+        fitter = Fitter(chosen.last_fit, threads)
         note = "Fitting to all the sequences"
         fitted = yield from noting(fitter.settle(member.machine, 1, _REFIT_DISCOUNT), note, _NEARLY_DONE)
         if passes := min(int(_REFIT_WORK / len(chosen.members) / fitter.work), _REFIT_PASSES):

@@ -61,7 +61,7 @@ def choose(split: HeldOutSplit, config: SequenceConfig, random: np.random.Genera
         yield Progress("Weighing the machines", _SEARCHED)
     kept = np.argsort(-mixing_weights(split, judged), kind="stable")[: 1 if fixed else _MOST_MEMBERS]
     members = [judged[index] for index in kept]
-    return Chosen(members, mixing_weights(split, members), _chart(split, found, judged, pieces.steps))
+    return Chosen(members, mixing_weights(split, members), _chart(split, found, judged, pieces.steps), split.everything)
 
 
 def mixing_weights(split: HeldOutSplit, members: list[Judged]) -> np.ndarray:

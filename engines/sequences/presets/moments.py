@@ -36,6 +36,7 @@ class Chosen(NamedTuple):
     members: list[Judged]
     weights: np.ndarray
     sizes: tuple[SizeFit, ...]
+    last_fit: Pieces  # what their probabilities are fitted to in the end
 
 
 Showing: TypeAlias = Generator[Moment | Progress, None, Result]

@@ -67,7 +67,9 @@ def choose(split: HeldOutSplit, config: SequenceConfig, random: np.random.Genera
     for done, size in enumerate(shown):
         fraction = _MERGING + (1 - _MERGING) * done / len(shown)
         yield Moment(MERGE, fraction, f"Merging states that are alike: {size} left", judged[size].model, chart)
-    return Chosen([judged[chosen]], np.ones(1), chart)
+    # A sequence that the machine cannot follow would add edges wherever it got lost, and those would hide real faults.
+    followed = split.explained_by(judged[chosen].machine)
+    return Chosen([judged[chosen]], np.ones(1), chart, followed if len(followed) else pieces)
 
 
 def smallest_as_good(split: HeldOutSplit, judged: dict[int, Judged]) -> int:
