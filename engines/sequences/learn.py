@@ -1,7 +1,7 @@
 """Training: sequences and a config go in, snapshots come out.
 
 A preset chooses the machine without the held-out sequences, and they give its bits per symbol and its threshold.
-Only then are its probabilities fitted to all the sequences, so that none of the data is wasted.
+Only then are its probabilities fitted again, with the held-out sequences too.
 """
 
 from collections.abc import Generator
@@ -113,7 +113,7 @@ def _snapshots(data: Sequences, config: SequenceConfig, threads: int) -> Stream[
 def _refitted(
     split: HeldOutSplit, chosen: Chosen, config: SequenceConfig, random: np.random.Generator, threads: int
 ) -> Generator[Progress, None, SequenceModel]:
-    """The chosen machines, fitted to all the sequences. Each gets one pass, and more if the work allows."""
+    """The chosen machines, fitted for the last time. Each gets one pass, and more if the work allows."""
     models = []
     for member in chosen.members:
         fitter = Fitter(chosen.last_fit, threads)

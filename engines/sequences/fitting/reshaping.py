@@ -32,10 +32,8 @@ def likeness(machine: EdgeCounts) -> Float[np.ndarray, "state state"]:
 
 
 def merge_costs(machine: EdgeCounts, pasts: bool) -> Float[np.ndarray, "state state"]:
-    """About how much log-likelihood it costs to merge two states that are visited nᵢ and nⱼ times.
+    """About how much log-likelihood it costs to merge two states: 4 nᵢ nⱼ / (nᵢ + nⱼ) × (1 − likeness).
 
-    For states that are nearly alike it is 4 nᵢ nⱼ / (nᵢ + nⱼ) × (1 − likeness). For states with nothing in common it is
-    what it takes to say which was meant, nᵢ log((nᵢ + nⱼ) / nᵢ) + nⱼ log((nᵢ + nⱼ) / nⱼ). Between those it is a blend.
     Two states are also one if their pasts are alike, which are the futures of the machine run backwards.
     """
     alike = likeness(machine)
@@ -45,9 +43,7 @@ def merge_costs(machine: EdgeCounts, pasts: bool) -> Float[np.ndarray, "state st
             alike, likeness(EdgeCounts.of(machine.symbols, machine.states, (labels, targets, sources, counts)))
         )
     visits = machine.visits[:-1] + 1e-9
-    both, apart = np.add.outer(visits, visits), np.maximum(1 - alike, 0)
-    naming = visits * np.log(both / visits)
-    return apart * (alike * 4 * np.outer(visits, visits) / both + apart * (naming + naming.T))
+    return 4 * np.outer(visits, visits) / np.add.outer(visits, visits) * np.maximum(1 - alike, 0)
 
 
 def cheapest_pairs(machine: EdgeCounts, pasts: bool = True) -> list[tuple[int, int]]:

@@ -46,7 +46,6 @@ def context_machine(pieces: Pieces, states: int) -> EdgeCounts:
     """A machine whose states are the commonest runs of symbols. It is in the longest one that has just been read.
 
     A run may open with BEGIN, so this holds the top of the tree of prefixes, which state merging usually starts from.
-    Repeats of a piece do not count and long runs count less, so that a rare branch gets states too.
     No run is commoner than its parts, so with each run those are states too, and the machine is deterministic.
     """
     codes, labels = pieces.codes.astype(np.int64), len(pieces.frequencies)
@@ -57,7 +56,7 @@ def context_machine(pieces: Pieces, states: int) -> EdgeCounts:
     for length in range(_LONGEST_CONTEXT):
         _, runs = np.unique(runs * labels + codes[places - length], return_inverse=True)
         numbers = runs + len(frequencies)
-        frequencies = np.append(frequencies, np.bincount(runs) / (length + 1))
+        frequencies = np.append(frequencies, np.bincount(runs, pieces.code_weights[places]))
         commonest = np.argsort(-frequencies, kind="stable")[: states - 1]
         kept = np.isin(numbers, commonest)
         found.append((places[kept], numbers[kept]))

@@ -16,14 +16,13 @@ from engines.sequences.snapshot import MERGE, SizeFit
 from engines.settings import AUTO
 from engines.stream import Progress
 
-_READABLE, _CROWDED = 30, 48  # states
-_WORTH_A_CROWD = 0.05  # the share of the bits that a machine must save, to have more states than are readable
+_READABLE = 30  # states
 _SEARCHED = 60_000  # codes of different sequences. The chosen machine is then fitted to all
 _CONTEXTS = 200
 _TRIFLE = 0.002  # bits per symbol
 _SLACK = 0.05  # the share of the bits that is given up for sharper alarms
 _PRICE = 1.0  # of an edge, in log-likelihood
-_GUESS = 0.0005  # the share of the log-likelihood that an edge must gain, if it makes a symbol's target a guess
+_GUESS, _ALL_GUESSES = 0.01, 0.25  # the share of the log-likelihood that a guessing edge must gain, and all of them
 _DESCENT, _IMPROVING, _MERGING = 0.5, 0.6, 0.7  # the share of the run that is over after each
 
 
@@ -35,7 +34,7 @@ def choose(split: HeldOutSplit, config: SequenceConfig, random: np.random.Genera
     start = random_machine(pieces, spare, random)
     machine = yield from watched_descent(start, pieces, split.symbols, config.steps, _DESCENT)
 
-    search = StateSearch(Fitter(pieces, threads), random, _PRICE, most=2 * spare, size=fixed)
+    search = StateSearch(Fitter(pieces, threads), random, _PRICE, most=spare + spare // 2, size=fixed)
     descended = yield from noting(search.settle(machine), "Settling the machine", _DESCENT)
     yield from noting(search.rounds(machine, 2), "Splitting and merging states", _DESCENT)
     remembering = yield from noting(
@@ -48,7 +47,7 @@ def choose(split: HeldOutSplit, config: SequenceConfig, random: np.random.Genera
         )
 
     by_size = {each.machine.states: each for each in sorted(tried, key=_worth)}
-    sizes = sorted(size for size in by_size if size <= (fixed or _CROWDED))
+    sizes = sorted(size for size in by_size if size <= largest)
     smoothing = split.smoothing_for(by_size[sizes[-1]].machine, _SLACK)
     judged = {}
     for size in sizes:
@@ -59,11 +58,11 @@ def choose(split: HeldOutSplit, config: SequenceConfig, random: np.random.Genera
     elif split.held_out:
         chosen = smallest_as_good(split, judged)
     else:
-        chosen = max((size for size in sizes if size <= _READABLE), key=lambda size: _worth(by_size[size]))
+        chosen = max(sizes, key=lambda size: _worth(by_size[size]))
 
     training = {size: -by_size[size].likelihood / np.log(2) / pieces.steps for size in sizes}
     chart = tuple(SizeFit(size, float(training[size]), split.per_symbol(judged[size].bits)) for size in sizes)
-    shown = [size for size in reversed(sizes) if chosen <= size <= max(chosen, largest)]
+    shown = [size for size in reversed(sizes) if size >= chosen]
     for done, size in enumerate(shown):
         fraction = _MERGING + (1 - _MERGING) * done / len(shown)
         yield Moment(MERGE, fraction, f"Merging states that are alike: {size} left", judged[size].model, chart)
@@ -74,10 +73,7 @@ def choose(split: HeldOutSplit, config: SequenceConfig, random: np.random.Genera
 
 def smallest_as_good(split: HeldOutSplit, judged: dict[int, Judged]) -> int:
     """The smallest size that is within one standard error of the best on the held-out sequences, or a trifle."""
-    bits = {size: split.per_symbol(each.bits) for size, each in judged.items()}
-    readable = [size for size in judged if size <= _READABLE]
-    needs_more = min(bits.values()) < (1 - _WORTH_A_CROWD) * min(bits[size] for size in readable)
-    best = judged[min(judged if needs_more else readable, key=bits.__getitem__)]
+    best = min(judged.values(), key=lambda each: split.per_symbol(each.bits))
     losses = {size: each.bits - best.bits for size, each in judged.items()}
     return min(
         size for size, loss in losses.items() if split.per_symbol(loss) <= max(split.standard_error(loss), _TRIFLE)
@@ -85,7 +81,8 @@ def smallest_as_good(split: HeldOutSplit, judged: dict[int, Judged]) -> int:
 
 
 def _worth(fitted: Fitted) -> float:
-    return fitted.merit(_PRICE) - fitted.machine.guesses * (_PRICE - _GUESS * fitted.likelihood)
+    guesses = fitted.machine.guesses
+    return fitted.merit(_PRICE) - _PRICE * guesses + min(_GUESS * guesses, _ALL_GUESSES) * fitted.likelihood
 
 
 def _merged_down(search: StateSearch, fitted: Fitted, largest: int, least: int, pasts: bool) -> Working[list[Fitted]]:

@@ -49,7 +49,7 @@ def test_a_few_typed_words_give_the_machine_of_those_words():
 def test_one_long_sequence_is_judged_on_pieces_of_it():
     snapshot = learned(["abc" * 2000])
     assert (snapshot.model.states, snapshot.held_out) == (3, 20)
-    assert snapshot.model.score(Sequences.of(["abc" * 9 + "c" + "abc" * 9])).worst_positions[0] == 27
+    assert snapshot.model.score(Sequences.of(["abc" * 9 + "c" + "abc" * 9])).steps(0)[:-1].argmax() == 27
 
 
 @pytest.mark.parametrize("settings", [{}, {"preset": "accurate"}, {"states": 5}, {"preset": "accurate", "states": 2}])
@@ -97,7 +97,9 @@ def test_the_accurate_preset_finds_what_no_ngram_can(monkeypatch):
     problem = made_up("pfa", 6, 3, 0.7, 0.3, strings=1000)
     snapshot = last(train(problem.training, SequenceConfig(preset="accurate")))
     assert snapshot.bits_per_symbol < snapshot.best_baseline.bits
-    assert gap(problem, snapshot.model.score(problem.test).log_probabilities) < 0.3
+    models = snapshot.model, learned(problem.training, states=1).model
+    ours, memoryless = (gap(problem, model.score(problem.test).log_probabilities) for model in models)
+    assert ours < memoryless / 5
 
 
 @pytest.mark.parametrize("sequences", [[], ["", ""], [map(str, range(MOST_SYMBOLS + 1))]])
