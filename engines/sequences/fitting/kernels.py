@@ -54,14 +54,14 @@ def forward_backward(
                     width = high - low
                     for j in range(width):
                         sums[j] += alpha * chances[low + j]
-                    work += 10 + np.int64(width) // 8
+                    work += 10 + int(np.int64(width)) // 8
                 else:
                     for edge in range(low, high):
                         target = targets[edge]
                         alive[last] = target
                         last += one * unsigned(sums[target] == 0)
                         sums[target] += alpha * chances[edge]
-                    work += 4 + np.int64(high - low)
+                    work += 4 + int(np.int64(high - low))
             if width:
                 last = first + unsigned(size)
                 for j in range(unsigned(size)):
@@ -78,7 +78,7 @@ def forward_backward(
                 kept += one * unsigned(alpha > beam)
             firsts[t + 2], scales[t] = kept, scale
             likelihood += weights[piece] * np.log(total)
-            work += 10 + np.int64(last - first)
+            work += 10 + int(np.int64(last - first))
 
         for k in range(firsts[length], firsts[length + 1]):
             betas[alive[k]] = weights[piece]

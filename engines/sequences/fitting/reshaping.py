@@ -57,7 +57,8 @@ def cheapest_pairs(machine: EdgeCounts, pasts: bool = True) -> list[tuple[int, i
 def merged(machine: EdgeCounts, pairs: list[tuple[int, int]], most: int) -> EdgeCounts:
     """With up to `most` of these pairs merged, from the first on. A state that has joined another takes in none."""
     into = np.arange(machine.states)
-    hosts, guests = set(), set()
+    hosts: set[int] = set()
+    guests: set[int] = set()
     for pair in pairs[: 3 * most]:
         guest, host = sorted(pair, key=machine.visits.__getitem__)
         if len(guests) < most and guest not in hosts and not guests & {guest, host}:

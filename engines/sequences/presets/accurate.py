@@ -4,14 +4,12 @@ One line starts as a probabilistic automaton, and the other as a hidden Markov m
 A line that then adds little on the held-out sequences takes over the other's machine, and both go on with all the data.
 """
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from engines.runtime.parallel import thread_map
 from engines.sequences.config import MOST_STATES, SequenceConfig
 from engines.sequences.finishing import Smoothing, finished
-from engines.sequences.fitting.em import Fitted, Fitter
+from engines.sequences.fitting.em import Fitted, Fitter, Working
 from engines.sequences.fitting.search import StateSearch
 from engines.sequences.fitting.starts import random_machine
 from engines.sequences.holding_out import HeldOutSplit, Judged
@@ -78,7 +76,7 @@ def mixing_weights(split: HeldOutSplit, members: list[Judged]) -> np.ndarray:
 def _side_by_side(
     split: HeldOutSplit,
     lines: list[StateSearch],
-    searches: list[Iterator[None]],
+    searches: list[Working[None]],
     work: float,
     shares: tuple[float, float],
     threads: int,

@@ -22,7 +22,7 @@ _CONTEXTS = 200
 _TRIFLE = 0.002  # bits per symbol
 _SLACK = 0.05  # the share of the bits that is given up for sharper alarms
 _PRICE = 1.0  # of an edge, in log-likelihood
-_GUESS, _ALL_GUESSES = 0.01, 0.25  # the share of the log-likelihood that a guessing edge must gain, and all of them
+_GUESS = 0.0005  # the share of the log-likelihood that an edge must gain, if it makes a symbol's target a guess
 _DESCENT, _IMPROVING, _MERGING = 0.5, 0.6, 0.7  # the share of the run that is over after each
 
 
@@ -56,7 +56,9 @@ def choose(split: HeldOutSplit, config: SequenceConfig, random: np.random.Genera
     if fixed:
         chosen = sizes[-1]
     elif split.held_out:
-        chosen = smallest_as_good(split, judged)
+        # Among many sizes, one is bound to be lucky. So its edges must also pay for themselves, at the price of BIC.
+        paying = max(sizes, key=lambda size: by_size[size].merit(np.log(pieces.steps) / 2))
+        chosen = smallest_as_good(split, {size: judged[size] for size in sizes if size <= paying})
     else:
         chosen = max(sizes, key=lambda size: _worth(by_size[size]))
 
@@ -81,8 +83,7 @@ def smallest_as_good(split: HeldOutSplit, judged: dict[int, Judged]) -> int:
 
 
 def _worth(fitted: Fitted) -> float:
-    guesses = fitted.machine.guesses
-    return fitted.merit(_PRICE) - _PRICE * guesses + min(_GUESS * guesses, _ALL_GUESSES) * fitted.likelihood
+    return fitted.merit(_PRICE) - fitted.machine.guesses * (_PRICE - _GUESS * fitted.likelihood)
 
 
 def _merged_down(search: StateSearch, fitted: Fitted, largest: int, least: int, pasts: bool) -> Working[list[Fitted]]:

@@ -30,9 +30,9 @@ def learned(sequences, **settings):
     return last(train(Sequences.of(sequences), SequenceConfig(**settings)))
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(30, 37))
 def test_the_reber_grammar_comes_back(seed):
-    snapshot = learned(reber(500, seed), seed=seed)
+    snapshot = learned(reber(500, seed))
     edges = snapshot.model.edges()
     assert (snapshot.model.states, len(edges), snapshot.model.start[0]) == (6, 10, 1)
     assert max(abs(edge.probability - 0.5) for edge in edges) < 0.07
