@@ -1,4 +1,4 @@
-"""Runs one job on TMU, green-tsetlin or gensim. It is started by the other benchmarks, in the peers' environment.
+"""Runs one job on TMU, green-tsetlin, gensim or hmmlearn. It is started by the other benchmarks, in the peers' environment.
 
 The job is JSON in the first argument, and the result is JSON on the last line of output.
 """
@@ -77,6 +77,19 @@ def word2vec(folder: str, words: list[str]) -> dict[str, Any]:
     model = Word2Vec(sentences, vector_size=100, window=10, min_count=5, sg=1, negative=10, epochs=5, workers=2)
     exported = KeyedVectors.load_word2vec_format(f"{folder}/vectors.txt")
     return {"vectors": model.wv[words].tolist(), "loaded": list(exported.vectors.shape)}
+
+
+def hmmlearn(training: str, held_out: str, states: int, iterations: int) -> dict[str, float]:
+    """Each file has `codes` and `lengths`, with a code of its own at the end of every sequence."""
+    from hmmlearn.hmm import CategoricalHMM
+
+    known, new = np.load(training), np.load(held_out)
+    model = CategoricalHMM(states, n_iter=iterations, random_state=0, implementation="scaling")
+    started = time.perf_counter()
+    model.fit(known["codes"][:, None], known["lengths"])
+    seconds = time.perf_counter() - started
+    bits = -model.score(new["codes"][:, None], new["lengths"]) / np.log(2) / len(new["codes"])
+    return {"seconds": seconds, "bits": bits}
 
 
 if __name__ == "__main__":
