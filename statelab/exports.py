@@ -11,6 +11,7 @@ from engines.fsm.formats.machine_json import to_json_text
 from engines.fsm.formats.to_regex import to_regex
 from engines.fsm.model.kinds import MachineKind
 from engines.fsm.model.machine import Machine
+from engines.fsm.model.templates import OTHER
 from engines.wording import sentence_start
 from statelab.figures.fsm.diagrams.dot import render, to_graphviz
 from statelab.figures.fsm.diagrams.of_machines import check_drawable, whole
@@ -36,6 +37,7 @@ FORMAT_TITLES = {suffix: suffix.upper() for suffix in MACHINE_FORMATS} | {
     "regex": "Regex",
 }
 
+_WHY_NOT = {"regex": "A regex only accepts or rejects.", "jff": "JFLAP has no such machine."}
 _PER_TRANSITION = 1400  # bytes while it is written, in the dearest formats, JSON and JFLAP
 _PER_CHARACTER = 64  # bytes, if it is written as an entity or a TeX command, and copied a few times
 
@@ -50,7 +52,8 @@ def check_format(kind: MachineKind, format_: str) -> None:
     """Refuse a format that cannot hold this kind of machine."""
     if format_ not in formats_for(kind):
         others = ", ".join(f".{suffix}" for suffix in formats_for(kind))
-        raise InputError(f"{sentence_start(kind.called)} cannot be written as .{format_}. Choose one of {others}.")
+        refusal = f"{sentence_start(kind.called)} cannot be written as .{format_}."
+        raise InputError(f"{refusal} {_WHY_NOT[format_]} Choose one of {others}.")
 
 
 def check_export(machine: Machine, format_: str) -> None:
@@ -88,6 +91,8 @@ def _to_python(machine: Machine) -> str:
     """A script that needs no library: the machine's tables, and its kind's function."""
     kind = machine.kind
     lines = [f'"""{sentence_start(kind.called)} learned by Statelab."""', "", f"START = {machine.start!r}"]
+    if kind.rewrites:
+        return "\n".join([*lines, *_rewriting_tables(machine), "", "", kind.in_python])
     if kind.outputs_on_states:
         lines.append(f"ACCEPTING = {machine.accepting!r}" if kind.accepts else f"OUTPUTS = {machine.output_of!r}")
     entry = "next state" if kind.outputs_on_states else "(output, next state)"
@@ -96,3 +101,28 @@ def _to_python(machine: Machine) -> str:
         f"    {edge[:2]!r}: {edge.target if kind.outputs_on_states else edge[2:]!r}," for edge in machine.transitions
     ]
     return "\n".join([*lines, "}", "", "", kind.in_python])
+
+
+def _rewriting_tables(machine: Machine) -> list[str]:
+    """A transducer's, with a name for the copy and for the input of a default."""
+
+    def written(output: str | None) -> str:
+        return f"[{', '.join('COPY' if each is None else repr(each) for each in machine.kind.symbols_in(output))}]"
+
+    return [
+        "COPY = object()  # writes the symbol that was read",
+        "OTHER = object()  # any symbol that has no transition of its own",
+        "",
+        "# state: what is written if the input ends there",
+        "ENDINGS = {",
+        *(f"    {state!r}: {written(output)}," for state, output in machine.output_of.items()),
+        "}",
+        "",
+        "# (state, input): (what is written, next state)",
+        "TRANSITIONS = {",
+        *(
+            f"    ({source!r}, {'OTHER' if symbol == OTHER else repr(symbol)}): ({written(output)}, {target!r}),"
+            for source, symbol, output, target in machine.folded.transitions
+        ),
+        "}",
+    ]

@@ -65,6 +65,14 @@ class RestartCounts:
         return {"error" if size == DOES_NOT_FIT else str(size): runs for size, runs in ordered}
 
 
+def soft_of(machine: Machine, inputs: tuple[str, ...], outputs: tuple[str, ...]) -> SoftMachine:
+    """A hard machine's tables. A transducer's hold only where it goes, since what it writes is no single symbol."""
+    if machine.kind.rewrites:
+        edges = (edge._replace(output=None) for edge in machine.transitions if edge.input in inputs)
+        machine = Machine(machine.states, tuple(edges))
+    return SoftMachine.from_machine(machine, inputs, outputs)
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class FsmSnapshot(Snapshot):
     """`soft` numbers its states as `machine` does: by first visit, the unvisited ones last."""
@@ -83,6 +91,7 @@ class FsmSnapshot(Snapshot):
     close_call: tuple[Candidate, ...] = ()  # its choice and the other reading, if the data cannot tell
     stages: tuple[str, ...] = ()  # those that `auto` has been through, the present one last
     merging: MergeStep | None = None  # where the `merging` recipe is; until it ends, `machine` has its kept states
+    slots: Float[np.ndarray, "input+1 state slot symbol+2"] | None = None  # what a transducer writes, in mid-descent
 
     @property
     def is_mid_merging(self) -> bool:
@@ -99,8 +108,9 @@ class FsmSnapshot(Snapshot):
         """The same moment with another machine in place of the chosen one."""
         size = len(candidate.machine.states)
         limits.claim(_PER_PROBABILITY * len(self.inputs) * size * (size + len(self.outputs)))
-        soft = SoftMachine.from_machine(candidate.machine, self.inputs, self.outputs)
-        return replace(self, machine=candidate.machine, errors=candidate.errors, soft=soft, validation_accuracy=None)
+        machine, errors = candidate
+        soft = soft_of(machine, self.inputs, self.outputs)
+        return replace(self, machine=machine, errors=errors, soft=soft, slots=None, validation_accuracy=None)
 
     def renamed(self, names: Mapping[str, str]) -> "FsmSnapshot":
         """With the user's names for the machine's states, wherever that machine is listed."""
@@ -126,6 +136,8 @@ class FsmSnapshot(Snapshot):
         changes = [now.s0 - before.s0, (now.T - before.T)[:, used], (now.R - before.R)[:, used]]
         if now.F is not None and before.F is not None:
             changes.append((now.F - before.F)[used])
+        if self.slots is not None and previous.slots is not None:
+            changes.append((self.slots - previous.slots)[:, used])
         change = max(np.abs(each).max(initial=0) for each in changes)
         return float(np.clip(change / _USUAL_CHANGE, _BRIEFEST, max(_LONGEST / steps, 1)))
 
@@ -135,15 +147,16 @@ class FsmSnapshot(Snapshot):
         require(self.soft.R, "f", len(self.inputs), size, len(self.outputs))
         if self.soft.F is not None:
             require(self.soft.F, "f", size, len(self.outputs))
+        if self.slots is not None:
+            choices = len({*self.inputs, *self.outputs}) + 2
+            require(self.slots, "f", len(self.inputs) + 1, size, *self.slots.shape[2:3], choices)
         require(self.curves, "f", len(self.curves), 2)
         if self.merging:
             self.merging.check()
         for machine in (self.machine, *(other.machine for other in self.candidates + self.close_call)):
-            states = set(machine.states)
-            known = all(
-                {source, target} <= states and symbol in self.inputs and output in (*self.outputs, None)
-                for source, symbol, output, target in machine.transitions
-            )
+            states, writable = set(machine.states), {*self.outputs, *(self.inputs if machine.kind.rewrites else ())}
+            known = all({edge.source, edge.target} <= states for edge in machine.transitions)
+            known = known and set(machine.inputs) <= set(self.inputs) and set(machine.outputs) <= writable
             if not (states and known and len(machine.counts) in (0, len(machine.transitions))):
                 raise ValueError("a transition names an unknown state or symbol, or lacks its count")
             machine.check_outputs()

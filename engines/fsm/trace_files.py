@@ -11,19 +11,22 @@ from engines.errors import InputError
 from engines.files import column_names as names
 from engines.files.cells import CellValue, Null, first_lines
 from engines.files.formats.archive import unpack
-from engines.files.formats.labelled_lines import repeat_few_symbols, yes_and_no
+from engines.files.formats.labelled_lines import LineForm, repeat_few_symbols, with_label, yes_and_no
 from engines.files.kinds import Kind, WrongKind, are_prose, documents_in, kind_of_lines, kind_of_table
 from engines.files.opening import OpenedFile
+from engines.files.questions import Question
 from engines.files.report import Report
 from engines.files.upload import Upload, with_unix_line_ends
-from engines.fsm.model.kinds import Answer, Symbols
+from engines.fsm.model.kinds import Answer, MachineKind, Symbols
 from engines.fsm.model.symbols import UNKNOWN, WrittenPair, check_symbol_count, parse_symbols, to_traces
 from engines.fsm.model.traces import Trace, Traces
 from engines.fsm.reading.labelled import to_labelled_traces
+from engines.fsm.reading.rewrites import has_arrows, offer_rewriting, parting_of, rewrites_in_lines, to_rewriting_traces
 from engines.fsm.reading.trace_columns import TraceOptions
 from engines.fsm.reading.trace_lines import check_lines_are_pairs, labelled_form, labelled_in_lines, pairs_in_lines
-from engines.fsm.reading.trace_tables import pairs_in_table
+from engines.fsm.reading.trace_tables import pairs_in_table, rewrites_in_table
 
+_ARROW_HEADS = {ord(head): f"\\u{ord(head):04x}" for head in ">→↦⇒⟶"}
 _TYPED_CHARACTERS = 4 * limits.TRACE_LENGTH
 
 
@@ -34,17 +37,24 @@ class TraceReading(Report):
     traces: Traces
 
 
-def parse_traces(text: str, name: str = "Examples", beside: Traces | None = None) -> Traces:
+def parse_traces(
+    text: str, name: str = "Examples", beside: Traces | None = None, options: TraceOptions | None = None
+) -> Traces:
     """Typed examples: pairs of lines, an input and then its output; or lines such as `+ 0110` and `01 -> odd`.
 
-    `beside` other traces, they are cut into the same symbols.
+    If the `options` ask for a transducer, they are lines such as `fly -> flies`.
+    `beside` other traces, they are of the same kind, and are cut into the same symbols.
     """
     if len(text) > _TYPED_CHARACTERS:
         raise InputError(f"{name}: over the limit of {_TYPED_CHARACTERS:,} typed characters. Upload a file.")
     if not text.strip():
         raise InputError(f"{name}: nothing is typed. Type an input on one line and its output on the next.")
-    text = with_unix_line_ends(text)
-    if form := labelled_form(text):
+    text, options = with_unix_line_ends(text), options or TraceOptions()
+    if beside.kind.rewrites if beside else options.rewrites:
+        return to_rewriting_traces(rewrites_in_lines(name, text, Report()), options.symbols, beside)
+    if options.is_open and not beside:
+        offer_rewriting(name, text)
+    if form := _labelled_form(text, options):
         return to_labelled_traces(labelled_in_lines(name, text, form, Report()), "auto", beside)
     if beside and beside.kind.outputs_on_states:
         example = beside.kind.how_to_type
@@ -52,7 +62,25 @@ def parse_traces(text: str, name: str = "Examples", beside: Traces | None = None
     pairs = pairs_in_lines(name, text, Report())
     if beside:
         pairs = [_in_alphabets(pair, beside) for pair in pairs]
-    return Traces(tuple(to_traces(pairs, "auto")), tuple(pair.place for pair in pairs))
+    try:
+        return Traces(tuple(to_traces(pairs, "auto")), tuple(pair.place for pair in pairs))
+    except Question as offer:
+        if beside:  # the others have settled the kind
+            raise InputError(str(offer.__cause__)) from offer
+        raise
+
+
+def _labelled_form(text: str, options: TraceOptions) -> LineForm | None:
+    """Once the outputs are said to be labels, lines of two parts need no other sign of it."""
+    if options.outputs == "symbols":
+        return None
+    is_said = options.outputs == "labels" and parting_of(text) is not None
+    return labelled_form(text) or (with_label if is_said else None)
+
+
+def options_for(kind: MachineKind) -> TraceOptions:
+    """Those under which typed examples of this kind are read without a question."""
+    return TraceOptions(kind=kind.name) if kind.rewrites else TraceOptions()
 
 
 def _in_alphabets(pair: WrittenPair, known: Traces) -> WrittenPair:
@@ -72,7 +100,7 @@ def read_trace_files(uploads: Sequence[Upload], options: TraceOptions | None = N
     for upload in unpack(uploads, report):
         written, found = _read_file(OpenedFile(upload, options, report), options)
         pairs += written
-        cut += found  # labelled strings are cut once all are read
+        cut += found  # labelled and rewritten strings are cut once all are read
         total += sum(len(trace.input) for trace in found) or len(written)
         check_symbol_count(upload.name, total)
         if 0 < len(cut) < len(pairs):
@@ -80,22 +108,34 @@ def read_trace_files(uploads: Sequence[Upload], options: TraceOptions | None = N
     if not pairs:
         raise InputError(f"{uploads[0].name} holds no examples. Check that it is the right file.")
     places = tuple(pair.place for pair in pairs)
-    traces = Traces(tuple(cut), places) if cut else to_labelled_traces(pairs, options.symbols)
+    if options.rewrites:
+        traces = to_rewriting_traces(pairs, options.symbols)
+    else:
+        traces = Traces(tuple(cut), places) if cut else to_labelled_traces(pairs, options.symbols)
     _note_lookalikes(traces, report)
     return TraceReading(traces, **vars(report))
 
 
 def _read_file(source: OpenedFile, options: TraceOptions) -> tuple[list[WrittenPair], list[Trace]]:
-    """The file's examples as they are written and, unless they are labelled strings, as traces."""
+    """The file's examples as they are written and, unless they are labelled or rewritten strings, as traces."""
     name, report = source.upload.name, source.report
     if len(source.upload.data) > limits.TRACE_FILE_BYTES:
         raise InputError(f"{name} is over the limit of {limits.TRACE_FILE_BYTES >> 20} MB for traces. Use fewer.")
     if (kind := kind_of_lines(source)) in (Kind.MACHINE, Kind.SAVED_RUN):
         raise WrongKind(name, kind, Kind.TRACES)
+    is_text = source.format == "text" or (source.format == "table" and has_arrows(source.utf8.start))
+    table = None if is_text else source.table(most_rows=limits.TRACE_SYMBOLS + 100)
+    is_lines = is_text or (source.format == "table" and table is not None and len(table.columns) == 1)
+    if is_lines and options.rewrites:
+        return rewrites_in_lines(name, source.text, report), []
+    if is_lines and options.is_open:
+        offer_rewriting(name, source.text)
     if source.format == "text":
         return _read_lines(name, source.text, kind, options, report)
-    if not (table := source.table(most_rows=limits.TRACE_SYMBOLS + 100)):
+    if not (table := table or source.table(most_rows=limits.TRACE_SYMBOLS + 100)):
         return [], []
+    if options.rewrites and kind_of_table(table) != Kind.MACHINE:
+        return rewrites_in_table(table, options, report), []
     # It was brought as traces, so it is sent away only if its cells cannot be symbols.
     has_amounts = any(column.holds_fractions for column in table.columns)
     has_documents = any(not repeat_few_symbols(column.sample) for column in documents_in(table))
@@ -113,7 +153,7 @@ def _read_lines(
 ) -> tuple[list[WrittenPair], list[Trace]]:
     is_in_class_folder = "/" in name and len(first_lines(text)) == 1
     is_corpus = kind is None and (are_prose(first_lines(text)) or is_in_class_folder)
-    if options.outputs != "symbols" and not is_corpus and (form := labelled_form(text)):
+    if not is_corpus and (form := _labelled_form(text, options)):
         report.format, report.learning = "a labelled string per line", "each line's label from its string"
         return labelled_in_lines(name, text, form, report), []
     report.format, report.learning = "pairs of lines", "every second line from the line above it"
@@ -135,10 +175,10 @@ def _note_lookalikes(traces: Traces, report: Report) -> None:
 
 
 def as_text(traces: Traces) -> str:
-    """Text that `parse_traces` reads back as the same traces, in the plainest form that does."""
+    """Text that `parse_traces` reads back as the same traces, with `options_for` their kind, in the plainest form."""
     for text in spellings(traces):
         with suppress(InputError):
-            if parse_traces(text) == traces:
+            if parse_traces(text, options=options_for(traces.kind)) == traces:
                 break
     return text
 
@@ -157,7 +197,7 @@ def _as_list(symbols: Answer) -> str:
     """With no arrow in it, which would part a string from its label."""
     if not symbols:
         return ""
-    return json.dumps(symbols, ensure_ascii=False).replace("->", "-\\u003e").replace("→", "\\u2192")
+    return json.dumps(symbols, ensure_ascii=False).translate(_ARROW_HEADS)
 
 
 def as_json_lines(traces: Traces) -> str:

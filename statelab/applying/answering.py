@@ -11,9 +11,10 @@ import numpy as np
 from engines.files.options import NO_COLUMN
 from engines.files.report import Report, Role, in_words
 from engines.files.upload import Upload
-from engines.fsm.model.kinds import REJECT, Answer, Symbols
-from engines.fsm.model.machine import Machine
-from engines.fsm.model.symbols import spelled
+from engines.fsm.model import templates
+from engines.fsm.model.kinds import REJECT, Answer, MachineKind, Symbols
+from engines.fsm.model.machine import Machine, Transition
+from engines.fsm.model.symbols import spelled, spelled_input
 from engines.fsm.reading.new_files import read_new_inputs
 from engines.fsm.reading.new_inputs import Alphabets, NewInput, NewInputs
 from engines.fsm.reading.trace_columns import TraceOptions
@@ -74,14 +75,16 @@ class Answering(Job):
     def __init__(self, machine: Machine, found: NewInputs, notes: Counter[str]) -> None:
         self.machine, self.table, self.inputs, self.notes = machine, found.table, found.inputs, notes
         self._is_log, self._answers_in = found.is_log, found.answers_in
-        self.has_answers = any(each.expected and any(each.expected) for each in self.inputs)
+        self.has_answers = any(each.is_answered for each in self.inputs)
         known = frozenset(machine.inputs)
         strange = [each for each in self.inputs if not known.issuperset(each.symbols)]
         self.is_recognised = 2 * len(strange) < sum(bool(each.symbols) for each in self.inputs)
         if strange:
             example = next(symbol for symbol in strange[0].symbols if symbol not in known)
             rows = sum(len(each.rows) for each in strange)
-            notes[f"in an input with a symbol that the machine does not know, such as {example[:40]!r}"] += rows
+            by_default = ", for which each state's default was used" if machine.defaults else ""
+            such_as = f"such as {example[:40]!r}{by_default}"
+            notes[f"in an input with a symbol that the machine does not know, {such_as}"] += rows
         if not found.is_log and len(self.inputs) > 1 and all(len(each.symbols) <= 1 for each in self.inputs):
             remedy = f"if they follow one another, choose {NO_COLUMN} as the session column"
             notes[f"each read as a whole input of one symbol; {remedy}"] += len(self.inputs)
@@ -108,11 +111,12 @@ class Answering(Job):
             return {"rows": lines, "outputs": list(map(self._for_programs, answers)), "problems": problems}
 
         def printed(details: bool) -> Iterable[Iterable[object]]:
+            spell = spelled_input if self.machine.kind.rewrites else spelled
             for line, (each, answer) in zip(lines, answered, strict=True):
-                yield line, spelled(answer), *([problem_with(self.machine, each.symbols, answer)] if details else [])
+                yield line, spell(answer), *([problem_with(self.machine, each.symbols, answer)] if details else [])
 
         rows = [row for each in inputs for row in each.rows]
-        return Piece(rows, columns, fields, printed, _tally(answered))
+        return Piece(rows, columns, fields, printed, _tally(self.machine.kind, answered))
 
     def _for_programs(self, answer: Answer) -> object:
         if None in answer:
@@ -122,9 +126,15 @@ class Answering(Job):
     def record(self, given: NewInput) -> dict[str, object]:
         """An input's way through the machine, for programs."""
         machine, answer = self.machine, self.machine.answer(given.symbols)
+
+        def output(edge: Transition, symbol: str) -> object:
+            if machine.kind.rewrites:
+                return list(templates.filled(edge.output or "", symbol))
+            return machine.step(edge.source, symbol)[1]
+
         steps = [
-            {"from": source, "input": symbol, "output": machine.step(source, symbol)[1], "to": target}
-            for source, symbol, _, target in machine.walk(given.symbols)
+            {"from": edge.source, "input": symbol, "output": output(edge, symbol), "to": edge.target}
+            for edge, symbol in zip(machine.walk(given.symbols), given.symbols, strict=False)
         ]
         problem = problem_with(machine, given.symbols, answer) or None
         return {"input": list(given.symbols), "steps": steps, "output": self._for_programs(answer), "problem": problem}
@@ -139,7 +149,7 @@ class Answering(Job):
                 for wanted, output in zip(expected, answer, strict=True)
             ]
         output = spelled(answer) if any(answer) else ""
-        mistakes = _mistakes(given.expected, answer) if given.expected else []
+        mistakes = _mistakes(self.machine.kind, given, answer)
         return [(output, _VERDICTS[not any(mistakes)] if mistakes else "", problem)] * len(given.rows)
 
     def score(self, tally: np.ndarray) -> Score | None:
@@ -147,7 +157,7 @@ class Answering(Job):
             return None
         wrong, symbols, wrong_inputs, inputs = tally.tolist()
         line = f"Right on {symbols - wrong:,} of {counted(symbols, self.machine.kind.unit)} ({1 - wrong / symbols:.2%})"
-        if not self.machine.kind.outputs_on_states:
+        if not self.machine.kind.answers_whole:
             noun = "session" if self._is_log else "input"
             line += f", and wholly right on {inputs - wrong_inputs:,} of {counted(inputs, noun)}"
         line += f". The right answers were taken from {self._answers_in}."
@@ -169,10 +179,12 @@ class Answering(Job):
 
     def _recorded(self, given: NewInput) -> str:
         """Where the file first says otherwise, if it does."""
-        answer = self.machine.answer(given.symbols)
-        for at, (wanted, output) in enumerate(zip(given.expected or (), answer, strict=False), start=1):
+        kind = self.machine.kind
+        expected = () if given.expected is None else kind.units(given.expected)
+        answer = kind.units(self.machine.answer(given.symbols))
+        for at, (wanted, output) in enumerate(zip(expected, answer, strict=False), start=1):
             if wanted not in (None, output):
-                where = "" if self.machine.kind.outputs_on_states else f" at symbol {at:,}"
+                where = "" if kind.answers_whole else f" at symbol {at:,}"
                 return f"Your file has {wanted!r}{where}, where the machine gives {spelled([output])!r}."
         return ""
 
@@ -191,12 +203,15 @@ def problem_with(machine: Machine, symbols: Symbols, answer: Answer) -> str:
     return f"symbol {len(taken) + 1:,}, {symbol[:40]!r}, {why}"
 
 
-def _mistakes(expected: Sequence[str | None], answer: Sequence[str | None]) -> list[bool]:
+def _mistakes(kind: MachineKind, given: NewInput, answer: Answer) -> list[bool]:
     """For each output that is known, whether the machine gives another, or none."""
-    return [wanted != given for wanted, given in zip(expected, answer, strict=False) if wanted is not None]
+    if given.expected is None:
+        return []
+    both = zip(kind.units(given.expected), kind.units(answer), strict=False)
+    return [wanted != output for wanted, output in both if wanted is not None]
 
 
-def _tally(answered: Iterable[tuple[NewInput, Answer]]) -> np.ndarray:
+def _tally(kind: MachineKind, answered: Iterable[tuple[NewInput, Answer]]) -> np.ndarray:
     """The wrong outputs, the known ones, the inputs with a wrong output, and those with a known one."""
-    scored = list(filter(None, (_mistakes(given.expected, answer) for given, answer in answered if given.expected)))
+    scored = list(filter(None, (_mistakes(kind, *both) for both in answered)))
     return np.array([sum(map(sum, scored)), sum(map(len, scored)), sum(map(any, scored)), len(scored)])

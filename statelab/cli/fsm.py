@@ -13,7 +13,7 @@ from engines.fsm.model import codec
 from engines.fsm.model.compare import difference
 from engines.fsm.model.machine import Machine
 from engines.fsm.model.minimise import minimise
-from engines.fsm.model.symbols import spelled
+from engines.fsm.model.symbols import spelled_input
 from engines.fsm.trace_files import as_json_lines
 from engines.stream import Report, Stream
 from engines.wording import counted
@@ -46,11 +46,11 @@ def sample_walks(
     out: Annotated[Path, typer.Option(help="The JSON Lines file to write: .jsonl or .ndjson.")],
     as_json: JsonFlag = False,
 ) -> None:
-    """Write random walks over a Mealy machine, or labelled strings from any other."""
+    """Write random walks over a Mealy machine, pairs from a transducer, or labelled strings from any other."""
     output = Output(out, _WALKS, files_among(machine))
     drawn = sample(open_machine(machine, note), SampleConfig.from_settings(settings))
     output.write(as_json_lines(drawn).encode())
-    noun = "labelled string" if drawn.kind.outputs_on_states else "walk"
+    noun = "labelled string" if drawn.kind.outputs_on_states else "pair" if drawn.kind.rewrites else "walk"
     fields = {"traces": len(drawn), "symbols": drawn.symbols, "out": str(out)}
     show(as_json, fields, f"Wrote {counted(len(drawn), noun)} to {out}.")
 
@@ -124,7 +124,9 @@ def diff(first: MachineName, second: MachineName, as_json: JsonFlag = False) -> 
     found = difference(open_machine(first, note), open_machine(second, note))
     text: list[str | PrintedTable] = [found.line]
     if found.input:
-        text.append(PrintedTable(("Machine", "Answer"), zip((first, second), map(spelled, found.answers), strict=True)))
+        text.append(
+            PrintedTable(("Machine", "Answer"), zip((first, second), map(spelled_input, found.answers), strict=True))
+        )
     show(as_json, {"equivalent": found.equivalent, "input": found.input, "answers": found.answers or None}, *text)
 
 

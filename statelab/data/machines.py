@@ -10,6 +10,7 @@ from engines.fsm.examples.sample import SampleConfig, sample
 from engines.fsm.formats.machine_files import MachineReading, read_machine_file
 from engines.fsm.model.machine import Machine
 from engines.fsm.model.traces import Traces
+from engines.fsm.trace_files import options_for
 from engines.runtime.memo import Memo
 from engines.settings import Value
 from engines.stream import Report
@@ -58,6 +59,10 @@ class Walks(FilesSpec[Traces]):
         return ("walks.jsonl",)
 
     @property
+    def flags(self) -> dict[str, Value]:
+        return options_for(self.target.kind).changed() if self.target else {}
+
+    @property
     def preparation(self) -> str:
         return shell_command("fsm sample", [self.files[0].name], self.config.values() | {"out": self.names[0]})
 
@@ -83,7 +88,9 @@ class MachineFiles(DataKind[Traces]):
 
     def contents(self, spec: Walks) -> Contents:
         machine, notes = machine_in(spec.files[0])
-        summary = f"{counted(len(machine.states), 'state')} and {counted(len(machine.transitions), 'transition')}"
+        summary = (
+            f"{counted(len(machine.states), 'state')} and {counted(len(machine.folded.transitions), 'transition')}"
+        )
         views = {
             "Diagram": partial(machines.hard, machine, title="Machine"),
             "Transitions": partial(figures.transitions, machine),

@@ -10,6 +10,7 @@ from engines.files.kinds import Kind
 from engines.files.report import Role
 from engines.fsm.examples.answers import new_symbols, signed_lines
 from engines.fsm.examples.corrections import corrected, parse_corrections
+from engines.fsm.examples.plurals import plurals
 from engines.fsm.examples.targets import TARGETS
 from engines.fsm.examples.tasks import TASKS, Task
 from engines.fsm.model.machine import Machine
@@ -27,23 +28,33 @@ from statelab.figures import data_sets as figures
 from statelab.figures.panel import Panel
 from statelab.shell_words import flag
 
+PLURALS = BUILT_IN + "plurals"
+TYPED_OPTIONS = ("kind", "outputs", "symbols")
+
 
 @dataclass(frozen=True)
 class TypedExamples(DataSpec[Traces]):
     TAG = "typed"
 
     text: str
+    options: TraceOptions = field(default_factory=TraceOptions)  # only those of `TYPED_OPTIONS`
+
+    @classmethod
+    def with_options(cls, text: str, given: Link) -> "TypedExamples":
+        """Of the `given` settings it keeps those that bear on typed text."""
+        options = config_in({name: given[name] for name in TYPED_OPTIONS if name in given}, TraceOptions)
+        return cls(text, options if options.rewrites else options.with_settings(symbols="auto"))
 
     def _read(self, report: Report) -> Loaded[Traces]:
-        return Loaded(parse_traces(self.text))
+        return Loaded(parse_traces(self.text, options=self.options))
 
     @property
     def flags(self) -> dict[str, Value]:
-        return {"examples": self.text}
+        return {"examples": self.text, **self.options.changed()}
 
     @property
     def link(self) -> dict[str, Value]:
-        return {"data": "typed", "examples": self.text}
+        return {"data": "typed", **self.flags}
 
     @property
     def label(self) -> str:
@@ -80,6 +91,24 @@ POST_TASKS = {spec.names[0]: spec for spec in map(PostTask, range(len(TASKS)))}
 
 
 @dataclass(frozen=True)
+class Plurals(DataSpec[Traces]):
+    """English nouns and their plurals."""
+
+    TAG = "plurals"
+
+    def _read(self, report: Report) -> Loaded[Traces]:
+        return Loaded(plurals())
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (PLURALS,)
+
+    @property
+    def label(self) -> str:
+        return "Rewriting: English plurals, fly to flies"
+
+
+@dataclass(frozen=True)
 class TraceFiles(FilesSpec[Traces]):
     TAG = "trace files"
     LINK_FIELD = "traces_file"
@@ -95,7 +124,7 @@ class TraceFiles(FilesSpec[Traces]):
         return Loaded(reading.traces, describe(reading.notes), reading)
 
 
-Base: TypeAlias = PostTask | TraceFiles | Walks | BuiltInExamples | RegexExamples
+Base: TypeAlias = PostTask | TraceFiles | Walks | BuiltInExamples | RegexExamples | Plurals
 
 
 @dataclass(frozen=True)
@@ -176,13 +205,16 @@ class TraceFlags(ExamplesConfig, RegexOptions, TraceOptions):
 
 class TraceKind(DataKind[Traces]):
     title, noun = "Traces", Kind.TRACES
-    help = "Files of traces or labelled strings, task:0 to task:9, or a target such as builtin:tomita-4."
+    help = "Files of traces, pairs or labelled strings, task:0 to task:9, or built-in data such as builtin:tomita-4."
     formats = "JSON Lines, a table with input and output columns, an event log, pairs of lines, or labelled strings."
-    specs = (TraceFiles, TypedExamples, PostTask, Walks, BuiltInExamples, RegexExamples, WithExamples)
+    specs = (TraceFiles, TypedExamples, PostTask, Walks, BuiltInExamples, RegexExamples, Plurals, WithExamples)
     options, flags = TraceOptions, TraceFlags
     item = ("input", "output")
 
-    built_in = {BUILT_IN + key: BuiltInExamples(key) for key in TARGETS} | {"regex": RegexExamples("")}
+    built_in = {BUILT_IN + key: BuiltInExamples(key) for key in TARGETS} | {
+        PLURALS: Plurals(),
+        "regex": RegexExamples(""),
+    }
     choices = {
         "typed": "My own examples",
         "strings": "My own strings, accepted or not",
@@ -191,6 +223,7 @@ class TraceKind(DataKind[Traces]):
         "regex": "Strings from a regex",
         **{name: f"Task {spec.number}: {spec.task.title}" for name, spec in POST_TASKS.items()},
         **{BUILT_IN + key: target.title for key, target in TARGETS.items()},
+        PLURALS: Plurals().label,
     }
     picker = "statelab.web.views.data.trace_picker:pick_traces"
     pages = {"playground": "Learn a machine"}
@@ -205,6 +238,13 @@ class TraceKind(DataKind[Traces]):
     optional_roles = (Role.SESSION, Role.ORDER)
 
     def parse(self, names: Sequence[str], flags: Mapping[str, object], find: Find = DiskFile.at) -> DataSpec[Traces]:
+        spec = self._named_by(names, flags, find)
+        is_built_in = not (spec.has_files or isinstance(spec, TypedExamples))
+        if is_built_in and TraceFlags.from_settings(flags).rewrites and not spec.load().kind.rewrites:
+            raise InputError(f"These examples are for {spec.load().kind.called}. Leave out --kind.")
+        return spec
+
+    def _named_by(self, names: Sequence[str], flags: Mapping[str, object], find: Find) -> DataSpec[Traces]:
         given = TraceFlags.from_settings(flags)
         drawing, reading = config_in(given.values(), ExamplesConfig), config_in(given.values(), TraceOptions)
         typed = given.examples, given.corrections
@@ -214,7 +254,7 @@ class TraceKind(DataKind[Traces]):
             return with_examples(RegexExamples(given.regex, given.alphabet, config=drawing), *typed)
         if named := built_in_name(names, REGEX):
             return self.parse((), {**flags, "regex": named.removeprefix(REGEX)})
-        if target := built_in_name(names, BUILT_IN):
+        if (target := built_in_name(names, BUILT_IN)) and target != PLURALS:
             return with_examples(BuiltInExamples(target.removeprefix(BUILT_IN), config=drawing), *typed)
         for unused in drawing.changed() | RegexOptions(alphabet=given.alphabet).changed():
             raise InputError(f"{flag(unused)} is for examples drawn from a regex or a built-in target. Leave it out.")
@@ -223,7 +263,9 @@ class TraceKind(DataKind[Traces]):
         if not names and given.corrections:
             raise InputError("--corrections is for a file or a target. Correct typed examples where they stand.")
         if not names:
-            return TypedExamples(given.examples)
+            return TypedExamples.with_options(given.examples, given.values())
+        if target:
+            return with_examples(Plurals(), *typed)
         if task := built_in_name(names, "task:"):
             if task not in POST_TASKS:
                 raise InputError(f"There is no {task}. Choose from task:0 to task:{len(TASKS) - 1}.")
@@ -237,7 +279,7 @@ class TraceKind(DataKind[Traces]):
         if (task := POST_TASKS.get(name)) and link.get("examples") in (None, task.task.text):
             return task
         if task or name == "typed":
-            return TypedExamples(examples)
+            return TypedExamples.with_options(examples, link)
         base = super().from_link(link, uploaded)
         assert isinstance(base, Base)
         return with_examples(base, examples, corrections)

@@ -19,7 +19,7 @@ class FsmLearner(Learner[Traces, FsmConfig, FsmSnapshot]):
     title = "State machine"
     version = 4
     command = "fsm learn"
-    help = "Find a small machine that gives each input its output, or accepts the right strings."
+    help = "Find a small machine that gives each input its output, rewrites it, or accepts the right strings."
     page = "playground"
 
     config = FsmConfig

@@ -14,7 +14,7 @@ from engines.fsm.model.traces import Traces
 class Mismatch(NamedTuple):
     """`trace` and `position` count from 1. `produced` is None where the machine is undefined.
 
-    For a labelled string, `input` is the whole string and `position` its length.
+    Where an answer is right or wrong as a whole, `input` is the whole string and `position` its length.
     """
 
     trace: int
@@ -26,16 +26,17 @@ class Mismatch(NamedTuple):
 
 def mismatches(machine: Machine, traces: Traces) -> Iterator[Mismatch]:
     """Every known output on which the machine and the traces disagree."""
+    kind = traces.kind
     for number, (given, expected) in enumerate(traces.pairs, start=1):
-        for index, (recorded, produced) in enumerate(zip(expected, machine.answer(given), strict=True)):
+        both = zip(kind.units(expected), kind.units(machine.answer(given)), strict=True)
+        for index, (recorded, produced) in enumerate(both):
             if recorded is not None and recorded != produced:
-                is_label = traces.kind.outputs_on_states
-                position, read = (len(given), spelled(given)) if is_label else (index + 1, given[index])
+                position, read = (len(given), spelled(given)) if kind.answers_whole else (index + 1, given[index])
                 yield Mismatch(number, position, read, recorded, produced)
 
 
 def accuracy(machine: Machine, traces: Traces) -> float:
-    """The share of symbols, or of labelled strings, that are right. Undefined counts as wrong."""
+    """The share of symbols, or of whole strings, that are right. Undefined counts as wrong."""
     return 1 - sum(1 for _ in mismatches(machine, traces)) / traces.answered
 
 

@@ -1,11 +1,13 @@
 """What can honestly be said of a learned machine: how well it fits, how small it is, and what else would fit."""
 
+from collections import Counter
 from dataclasses import dataclass
 from itertools import islice
 from statistics import fmean
 from typing import NamedTuple
 
 from engines.fsm import memory
+from engines.fsm.analysis import rewriting
 from engines.fsm.analysis.others import left_out, named_like
 from engines.fsm.analysis.scoring import Mismatch, held_out_indices, mismatches, split
 from engines.fsm.discrete.tape import Tape, TransitionTable, by_majority, encode, to_table, traversed
@@ -250,6 +252,30 @@ class Verdict:
         return f"Nothing is left to ask: no other machine was found, though one with {sizes} states is not ruled out."
 
 
+@dataclass(frozen=True)
+class RewritingVerdict(Verdict):
+    """On a transducer. No search proves it smallest, and its defaults fill in what the examples leave open."""
+
+    has_equal: bool = False  # whether another machine with as short a description fits as well, and differs
+    is_a_rule: bool = True  # whether it says more than a list of the examples would
+
+    @property
+    def may_have_memorised(self) -> bool:
+        return not (self.is_target or self.is_a_rule or self.training.wrong > self.contradictions)
+
+    @property
+    def has_rival_as_small(self) -> bool:
+        return self.has_equal
+
+    @property
+    def on_memorising(self) -> str:
+        return "It is no simpler than a list of the examples, so add more." if self.may_have_memorised else ""
+
+    @property
+    def on_no_rival(self) -> str:
+        return "Nothing is left to ask: the examples take all arrows two in a row, and no other machine was found."
+
+
 def guess_at(machine: Machine, question: NextQuestion) -> Symbols | None:
     """The machine's own answer, unless a part of it is undefined."""
     answer = machine.answer(question.input)
@@ -264,7 +290,9 @@ def on_target(difference: Symbols | None) -> str:
 
 def only_output(traces: Traces) -> str | None:
     """The output of all the examples, if they have just one."""
-    outputs = {output for pair in traces.pairs for output in pair.output} - {None}
+    outputs = {output for pair in traces.pairs for output in traces.kind.units(pair.output)} - {None}
+    if traces.kind.rewrites and len(traces) == 1:  # a single pair is too few in any case
+        return None
     return outputs.pop() if len(outputs) == 1 else None
 
 
@@ -279,6 +307,8 @@ def judge(snapshot: FsmSnapshot, traces: Traces, target: Machine | None = None) 
 
     `traces` is all the data, the held-out part included, and `target` the machine that made it, if that is known.
     """
+    if traces.kind.rewrites:
+        return _judge_rewriting(snapshot, traces, target)
     # These load Numba, which a page that only draws verdicts should not wait for.
     from engines.fsm.analysis.question import best_question
     from engines.fsm.analysis.rivals import EXTRA_STATES, find_rivals
@@ -330,6 +360,41 @@ def judge(snapshot: FsmSnapshot, traces: Traces, target: Machine | None = None) 
     )
 
 
+def _judge_rewriting(snapshot: FsmSnapshot, traces: Traces, target: Machine | None) -> Verdict:
+    machine, size = snapshot.machine, len(snapshot.machine.states)
+    training, held_out = split(traces, snapshot.config.validation)
+    memory.claim_for_verdict(traces, size)
+    suspects = _suspects(machine, traces, held_out_indices(traces, snapshot.config.validation))
+    wrong = sum(not suspect.held_out for suspect in suspects)
+    commonest = {pair.input: count for pair, count in reversed(Counter(training.pairs).most_common())}
+
+    winner = _chosen(snapshot)
+    has_won = winner is not None and len(winner.machine.states) == size
+    rivals = rewriting.rivals_of(snapshot, training)
+    asked = rivals[0][0] if rivals else rewriting.untried_input(machine, training)
+    answers = rewriting.answers_to(asked, machine, [other for _, other in rivals]) if asked else []
+    return RewritingVerdict(
+        machine=machine,
+        training=SymbolScore(wrong, training.answered),
+        held_out=SymbolScore(len(suspects) - wrong, held_out.answered) if held_out else None,
+        suspects=suspects,
+        proved_smallest=not wrong and size == 1,
+        better=None,
+        other_reading=snapshot.other_reading,
+        question=NextQuestion(asked, size, answers) if asked else None,
+        difference=shortest_difference(machine, target, target.inputs) if target else None,
+        has_target=target is not None,
+        ruled_out=0,
+        wanted_ruled_out=size,
+        only_output=only_output(training),
+        contradictions=len(training) - sum(commonest.values()),
+        weighed=has_won and size < snapshot.config.states,
+        preferred=None if has_won else winner,
+        has_equal=bool(rivals),
+        is_a_rule=rewriting.says_more_than_a_list(machine, training),
+    )
+
+
 def _winner(snapshot: FsmSnapshot, training: Traces, tape: Tape, contradictions: int) -> Candidate | None:
     """The candidate whose states are best worth their mistakes, if the recipe compared sizes.
 
@@ -341,6 +406,11 @@ def _winner(snapshot: FsmSnapshot, training: Traces, tape: Tape, contradictions:
         fit = Repair(tape, snapshot.config.states).fit
         fits = {fit(with_reset(to_table(each.machine, training, tape).targets)): each for each in snapshot.candidates}
         return fits[choose(list(fits), tape, contradictions, "unknown").chosen]
+    return _chosen(snapshot)
+
+
+def _chosen(snapshot: FsmSnapshot) -> Candidate | None:
+    """The recipe's own choice, if it compared sizes."""
     sizes = [len(found.machine.states) for found in snapshot.tally.smallest]
     return next((each for each in snapshot.candidates if len(each.machine.states) in sizes), None)
 

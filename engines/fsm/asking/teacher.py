@@ -22,6 +22,7 @@ class Teacher:
     """Says what the target gives for an input. It counts what it is asked, and is never asked the same thing twice."""
 
     def __init__(self, kind: MachineKind, inputs: Symbols, target: Callable[[Symbols], Answer]) -> None:
+        kind.require_asking()
         if not 0 < len(inputs) <= limits.ALPHABET:
             raise InputError(f"The target has {len(inputs):,} input symbols. It needs from 1 to {limits.ALPHABET}.")
         self.kind, self.inputs, self._target = kind, inputs, target

@@ -2,12 +2,13 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 
 from engines.errors import InputError
 from engines.fsm.model.kinds import MachineKind, Symbols
 from engines.fsm.model.symbols import parse_symbols
 from engines.fsm.model.traces import STRING_BOXES, Place, Trace, Traces, check_pair
-from engines.fsm.trace_files import parse_traces, spellings
+from engines.fsm.trace_files import TraceOptions, parse_traces, spellings
 from engines.wording import quoted
 
 
@@ -19,9 +20,10 @@ def new_symbols(symbols: Symbols, alphabet: Symbols) -> str:
 def parse_answer(asked: Symbols, typed: str, known: Traces, allow_new: bool) -> Trace:
     """An output that no example has is more often a slip, such as O for 0, so it needs `allow_new`."""
     label = tuple(filter(None, [typed.strip()]))
-    answer = label if known.kind.outputs_on_states else parse_symbols(typed, known.outputs)
+    writable = (*known.outputs, *(known.inputs if known.kind.rewrites else ()))
+    answer = label if known.kind.outputs_on_states else parse_symbols(typed, writable)
     check_pair(asked, answer, "Your answer", known.kind)
-    if (unknown := new_symbols(answer, known.outputs)) and not allow_new:
+    if (unknown := new_symbols(answer, writable)) and not allow_new:
         raise InputError(
             f"Your answer has {unknown}, but the outputs so far are {quoted(known.outputs)}. "
             "Correct it, or say that it has a new output."
@@ -29,14 +31,17 @@ def parse_answer(asked: Symbols, typed: str, known: Traces, allow_new: bool) -> 
     return Trace(asked, answer)
 
 
-def with_answer(text: str, pair: Trace, kind: MachineKind, beside: Traces | None) -> str:
+def with_answer(
+    text: str, pair: Trace, kind: MachineKind, beside: Traces | None, options: TraceOptions | None = None
+) -> str:
     """The typed examples as they are, and then the pair, in the plainest spelling that changes nobody's meaning."""
-    wanted = (*(parse_traces(text, beside=beside).pairs if text.strip() else ()), pair)
-    gap = "\n" if kind.outputs_on_states else "\n\n"
-    for spelling in spellings(Traces((pair,), kind=kind)):
-        longer = f"{text.rstrip()}{gap}{spelling}".lstrip("\n")
+    wanted = (*(parse_traces(text, beside=beside, options=options).pairs if text.strip() else ()), pair)
+    gap = "\n" if kind.answers_whole else "\n\n"
+    added = (f"{text.rstrip()}{gap}{spelling}".lstrip("\n") for spelling in spellings(Traces((pair,), kind=kind)))
+    respelled = spellings(Traces(wanted, kind=kind)) if kind.rewrites else ()  # pairs can be typed in many ways
+    for longer in chain(added, respelled):
         with suppress(InputError):
-            if parse_traces(longer, beside=beside).pairs == wanted:
+            if parse_traces(longer, beside=beside, options=options).pairs == wanted:
                 return longer
     raise InputError("The answer cannot be written beside these examples. Type it among them yourself.")
 

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from engines.errors import InputError
 from engines.files.upload import with_unix_line_ends
+from engines.fsm.model.symbols import parse_symbols
 from engines.fsm.model.traces import Traces
-from engines.fsm.trace_files import as_text, parse_traces, spellings
+from engines.fsm.trace_files import TraceOptions, as_text, parse_traces, spellings
 
 
 class Correction(NamedTuple):
@@ -34,25 +35,28 @@ def parse_corrections(text: str) -> list[Correction]:
 
 
 def corrected(traces: Traces, *corrections: Correction) -> Traces:
-    """The same traces with those outputs changed."""
+    """The same traces with those outputs changed. A rewritten string is one output."""
     pairs = list(traces.pairs)
     for example, position, output in corrections:
-        if not (0 <= example < len(pairs) and 0 <= position < len(pairs[example].output)):
+        if not (0 <= example < len(pairs) and 0 <= position < len(traces.kind.units(pairs[example].output))):
             raise InputError(f"Example {example + 1} has no output {position + 1}. Remove that correction.")
         old = pairs[example].output
-        pairs[example] = pairs[example]._replace(output=(*old[:position], output, *old[position + 1 :]))
+        new = (*old[:position], output, *old[position + 1 :])
+        if traces.kind.rewrites:
+            new = parse_symbols(output, {*traces.inputs, *traces.outputs})
+        pairs[example] = pairs[example]._replace(output=new)
     return Traces(tuple(pairs), traces.places, traces.kind)
 
 
-def with_correction(text: str, correction: Correction) -> str:
+def with_correction(text: str, correction: Correction, options: TraceOptions | None = None) -> str:
     """The typed examples with that example's lines rewritten. All are, only if it cannot be spelled among them."""
-    wanted, lines = corrected(parse_traces(text), correction), with_unix_line_ends(text).split("\n")
+    wanted, lines = corrected(parse_traces(text, options=options), correction), with_unix_line_ends(text).split("\n")
     first = last = (wanted.place(correction.example).row or 1) - 1
-    if not wanted.kind.outputs_on_states:  # the output has a line of its own
+    if not wanted.kind.answers_whole:  # the output has a line of its own
         last = next(number for number in range(first + 1, len(lines)) if lines[number].strip())
     for spelling in spellings(Traces((wanted.pairs[correction.example],), kind=wanted.kind)):
         rewritten = "\n".join([*lines[:first], spelling, *lines[last + 1 :]])
         with suppress(InputError):
-            if parse_traces(rewritten) == wanted:
+            if parse_traces(rewritten, options=options) == wanted:
                 return rewritten
     return as_text(wanted)

@@ -3,8 +3,9 @@
 from itertools import product
 from typing import NamedTuple
 
-from engines.fsm.model.kinds import ACCEPT, ACCEPTOR, REJECT
+from engines.fsm.model.kinds import ACCEPT, ACCEPTOR, REJECT, TRANSDUCER
 from engines.fsm.model.machine import Machine, Transition, state_name
+from engines.fsm.model.templates import COPY, NOTHING
 
 
 class Target(NamedTuple):
@@ -31,6 +32,25 @@ def _adder() -> Machine:
     return Machine(("A", "B"), tuple(edges))
 
 
+def _rewriter(*edges: Transition) -> Machine:
+    """A transducer that writes nothing at the end."""
+    states = tuple(sorted({edge.source for edge in edges}))
+    return Machine(states, edges, kind=TRANSDUCER, state_outputs=(NOTHING,) * len(states))
+
+
+def _collapser() -> Machine:
+    """After the start, a state stands for the letter that came last."""
+    after = dict(zip("abc", "BCD", strict=True))
+    cells = product("ABCD", after)
+    return _rewriter(*(Transition(state, x, NOTHING if state == after[x] else COPY, after[x]) for state, x in cells))
+
+
+def _stuffer() -> Machine:
+    """The state counts the 1s in a row."""
+    ones = Transition("A", "1", COPY, "B"), Transition("B", "1", COPY, "C"), Transition("C", "1", f"{COPY} 0", "A")
+    return _rewriter(*sorted((*ones, *(Transition(state, "0", COPY, "A") for state in "ABC"))))
+
+
 # The first seven are the grammars of Tomita (1982).
 TARGETS = {
     "tomita-1": Target("Tomita 1: only 1s", _over_bits("BA BB", accepting="A")),
@@ -42,4 +62,6 @@ TARGETS = {
     "tomita-7": Target("Tomita 7: 0*1*0*1*", _over_bits("AB CB CD ED EE", accepting="ABCD")),
     "divisible-by-3": Target("Binary numbers divisible by three", _over_bits("AB CA BC", accepting="A")),
     "adder": Target("Binary adder, lowest bits first", _adder()),
+    "collapse-repeats": Target("Rewriting: collapse repeats, aaabb to ab", _collapser()),
+    "bit-stuffing": Target("Rewriting: bit stuffing, a 0 after 111", _stuffer()),
 }

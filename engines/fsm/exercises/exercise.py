@@ -33,6 +33,7 @@ class Exercise:
     examples: tuple[Symbols, ...]
 
     def __post_init__(self) -> None:
+        self.target.kind.require_drawing()
         if not self.title.strip():
             raise InputError("Give the exercise a title.")
         if len(self.title) > LONGEST_TITLE or len(self.brief) > LONGEST_BRIEF:

@@ -33,6 +33,7 @@ from engines.fsm.model.kinds import ACCEPT, ACCEPTOR, KINDS, MEALY, MOORE, REJEC
 from engines.fsm.model.machine import Machine, Transition
 from engines.fsm.model.sketch import LONGEST_NAME
 from engines.fsm.model.symbols import UNKNOWN
+from engines.fsm.model.templates import NOTHING
 
 GRAPHVIZ = threading.Lock()  # the library keeps global state
 
@@ -76,7 +77,7 @@ def to_dot(machine: Machine) -> str:
 
 
 def _state_attributes(machine: Machine, state: str) -> str:
-    if machine.kind.labels_states:
+    if machine.kind.labels_states or machine.kind.rewrites:
         return f'label="{state_label(state, machine.output_of[state])}", shape=record, style=rounded'
     name = escaped(state, ">|d(?=oublecircle)")
     shape = ", shape=doublecircle" if machine.output_of.get(state) == ACCEPT else ""
@@ -92,7 +93,7 @@ def read_dot(name: str, text: str, note: Note) -> Drawing:
     """A machine whose start an arrow from a hidden node marks. Without one, the first state starts.
 
     A Mealy machine's edges are labelled `input/output`. An acceptor has double circles, and a Moore machine's
-    states are labelled `name|output`.
+    states are labelled `name|output`. So are a transducer's, with their endings, and its file has to name its kind.
     """
     if not is_dot(text):
         raise UnknownFormat(name)
@@ -107,6 +108,8 @@ def read_dot(name: str, text: str, note: Note) -> Drawing:
         outputs = {state: ACCEPT if state in graph.accepting else REJECT for state in graph.states}
     elif kind.labels_states:
         outputs = {state: read_output(name_and_output(label)[1]) for state, label in graph.labels.items()}
+    elif kind.rewrites:
+        outputs = {state: unescaped(name_and_output(label)[1] or NOTHING) for state, label in graph.labels.items()}
     transitions = _plain_transitions if kind.outputs_on_states else _mealy_transitions
     edges = list(transitions(name, graph.edges))
     first, names = graph.states[0], _state_names(graph, kind)
@@ -141,7 +144,7 @@ def _state_names(graph: _Graph, kind: MachineKind) -> dict[str, str]:
     """
 
     def shown(state: str, label: str) -> str:
-        name = name_and_output(label)[0] if kind.labels_states else on_one_line(label)
+        name = name_and_output(label)[0] if kind.labels_states or kind.rewrites else on_one_line(label)
         return unescaped(name.replace(r"\N", state)) or state
 
     names = {state: shown(state, label) for state, label in graph.labels.items()}

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from engines import limits
 from engines.errors import InputError
+from engines.fsm.model import templates
 from engines.fsm.model.acceptors import EPSILON, Nondeterministic, determinised
 from engines.fsm.model.kinds import ACCEPT, MachineKind
 from engines.fsm.model.machine import Machine, Transition
@@ -46,7 +47,7 @@ def check_states(name: str, count: int, spare: int = 0) -> None:
 def to_machine(name: str, drawing: Drawing) -> Machine:
     """A nondeterministic acceptor is determinised. Any other clash is refused, in a message that starts with `name`."""
     kind, states, starts, edges, outputs, names, _ = drawing
-    alphabet = sorted({edge.input for edge in edges} - {EPSILON})
+    alphabet = sorted({edge.input for edge in edges} - {EPSILON, *([templates.OTHER] if kind.rewrites else [])})
     check_states(name, len(states))
     if len(alphabet) > limits.ALPHABET:
         raise InputError(f"{name} has {len(alphabet):,} input symbols, over the limit of {limits.ALPHABET}.")
@@ -59,8 +60,10 @@ def to_machine(name: str, drawing: Drawing) -> Machine:
 
     if not (clash := first_choice(drawing)):
         ordered = sorted(states, key=lambda state: state not in starts)
-        state_outputs = tuple(map(outputs.get, ordered)) if kind.outputs_on_states else ()
+        state_outputs = tuple(map(outputs.get, ordered)) if kind.has_state_outputs else ()
         machine = Machine(tuple(ordered), tuple(sorted(set(edges))), kind=kind, state_outputs=state_outputs)
+        if kind.rewrites:
+            _check_templates(name, machine)
         return machine.renamed(names)
     if not kind.accepts:
         raise InputError(f"{name}: {clash}. Only an acceptor can be made deterministic, so keep one way to go.")
@@ -69,6 +72,16 @@ def to_machine(name: str, drawing: Drawing) -> Machine:
         moves.setdefault(edge.source, {}).setdefault(edge.input, []).append(edge.target)
     accepting = {state for state in states if outputs.get(state) == ACCEPT}
     return determinised(Nondeterministic(starts, moves, accepting), alphabet, name)
+
+
+def _check_templates(name: str, machine: Machine) -> None:
+    try:
+        machine.check_outputs()
+    except ValueError as error:
+        raise InputError(
+            f"{name} has an output that a transducer cannot write. Give symbols with spaces between them, "
+            f"{templates.COPY} for the symbol that was read (but not in an ending), or {templates.NOTHING} for nothing."
+        ) from error
 
 
 def first_choice(drawing: Drawing) -> str:

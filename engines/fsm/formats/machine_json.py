@@ -8,12 +8,12 @@ from engines.fsm.model import codec
 from engines.fsm.model.kinds import MEALY
 from engines.fsm.model.machine import Machine
 
-VERSION = 2  # which brought acceptors and Moore machines
+VERSION = 3  # which brought transducers, as 2 brought acceptors and Moore machines
 
 
 def to_json_text(machine: Machine) -> str:
-    """A Mealy machine is still written as version 1, which every reader knows."""
-    version = 1 if machine.kind == MEALY else VERSION
+    """A machine is written in the first version that has its kind, so that the most readers know it."""
+    version = 1 if machine.kind == MEALY else 3 if machine.kind.rewrites else 2
     return json.dumps({"version": version} | codec.encode(machine), indent=1, ensure_ascii=False)
 
 

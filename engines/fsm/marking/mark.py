@@ -127,6 +127,8 @@ def _on_kind(machine: Machine, target: Machine) -> str:
     mismatch = f"It is {machine.kind.called}, but the target is {target.kind.called}."
     if set(machine.outputs).isdisjoint(target.outputs):
         raise InputError(f"{mismatch} Their answers cannot be compared.")
+    if machine.kind.rewrites or target.kind.rewrites:
+        return f"{mismatch} Their whole answers are compared."
     return f"{mismatch} Their outputs are compared after each symbol."
 
 

@@ -7,12 +7,17 @@ In files and in a command's results, each transition is a record:
 In links, where space is short, it is a list:
 
     {"kind": "mealy", "states": ["A"], "edges": [["A", "0", "1", "A"]]}
+
+A transducer's file also lists its `inputs` and `endings`, and leaves out the transitions that do as a default does.
 """
 
+from itertools import product
 from typing import Any
 
+from engines import limits
 from engines.fsm.model.kinds import ACCEPT, KINDS, MEALY, REJECT, MachineKind
 from engines.fsm.model.machine import Machine, Transition
+from engines.fsm.model.templates import NOTHING, OTHER
 
 # What `json.loads` and `decode` raise if a text is not a machine.
 UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
@@ -20,6 +25,7 @@ UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, RecursionError
 
 def records(machine: Machine) -> list[dict[str, Any]]:
     """The transitions: `from`, `input`, the `output` if they have one, `to` and, where it is known, `count`."""
+    machine = machine.folded
     return [
         {"from": edge.source, "input": edge.input}
         | ({} if machine.kind.outputs_on_states else {"output": edge.output})
@@ -36,6 +42,8 @@ def encode(machine: Machine) -> dict[str, Any]:
         content["accepting"] = list(machine.accepting)
     elif machine.kind.outputs_on_states:
         content["outputs"] = machine.output_of
+    elif machine.kind.rewrites:
+        content |= {"inputs": list(machine.inputs), "endings": machine.output_of}
     return content | {"start": machine.start, "transitions": records(machine)}
 
 
@@ -72,6 +80,12 @@ def _in_brief(content: dict[str, Any], kind: MachineKind) -> dict[str, Any]:
     if kind.accepts:
         output_of = dict.fromkeys(states, REJECT) | dict.fromkeys(map(_name, content["accepting"]), ACCEPT)
     outputs = [output_of.get(state) for state in states] if kind.outputs_on_states else []
+    if kind.rewrites:
+        outputs = [content.get("endings", {}).get(state, NOTHING) for state in states]
+        named = {edge[:2] for edge in edges}
+        defaults = [edge for edge in edges if edge[1] == OTHER][: limits.MACHINE_STATES + 1]  # more are refused
+        cells = product(defaults, content.get("inputs", ())[: limits.ALPHABET + 1])
+        edges += [(edge[0], symbol, *edge[2:]) for edge, symbol in cells if (edge[0], symbol) not in named]
     return {"states": states, "edges": edges, "outputs": outputs}
 
 

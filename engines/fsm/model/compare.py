@@ -1,11 +1,12 @@
 """Comparing two machines by what they do, whatever their states are called."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from engines.fsm.model.kinds import Answer, Symbols
 from engines.fsm.model.machine import Machine, State
-from engines.fsm.model.symbols import spelled
+from engines.fsm.model.symbols import spelled, spelled_input
+from engines.fsm.model.templates import OTHER
 
 
 class Difference(NamedTuple):
@@ -13,6 +14,7 @@ class Difference(NamedTuple):
 
     input: Symbols | None
     answers: tuple[Answer, ...] = ()
+    is_rewritten: bool = False  # so that the answers may differ anywhere, and not only in their last outputs
 
     @property
     def equivalent(self) -> bool:
@@ -24,6 +26,9 @@ class Difference(NamedTuple):
         """The finding in words."""
         if self.input is None:
             return "Equivalent: they answer every input alike."
+        if self.is_rewritten:
+            first, second = map(spelled_input, self.answers)
+            return f"They first differ on {in_words(self.input)}: one writes {first}, the other {second}."
         first, second = (spelled(answer[-1:]) for answer in self.answers)
         return f"They first differ on {in_words(self.input)}: one ends with {first}, the other with {second}."
 
@@ -89,13 +94,39 @@ def _meetings(first: Machine, second: Machine, starts: tuple[str, str]) -> Itera
                 queue.append(meeting)
 
 
-def shortest_difference(first: Machine, second: Machine) -> Symbols | None:
+def _rewritten_differently(first: Machine, second: Machine, alphabet: Sequence[str]) -> Symbols | None:
+    """Breadth first through the pairs of states, comparing whole answers, since one machine may write sooner.
+
+    If the answers agree on an input, the endings of the two states that it reaches say how far one machine is ahead.
+    That is so for every input which reaches them, so it is enough to go on from the first.
+    """
+    queue: list[tuple[State, State, Symbols]] = [(first.start, second.start, ())]
+    seen: set[tuple[State, State]] = set()
+    for one, other, given in queue:
+        answers = first.answer(given), second.answer(given)
+        if answers[0] != answers[1] and not all(None in answer for answer in answers):
+            return given
+        if (one, other) not in seen:
+            seen.add((one, other))
+            queue += [(first.step(one, x)[0], second.step(other, x)[0], (*given, x)) for x in alphabet]
+    return None
+
+
+def shortest_difference(first: Machine, second: Machine, inputs: Sequence[str] | None = None) -> Symbols | None:
     """A shortest input that the machines answer differently, or None if they are equivalent.
 
     It may be the empty input, so test the result with `is None`. An acceptor's undefined transition rejects, and
     any other machine's differs from every output. Beside a Mealy machine, a Moore machine's output is read after
     each symbol.
+
+    A transducer is compared on `inputs`, if given. Otherwise the named symbols come first, and then both defaults.
     """
+    if first.kind.rewrites or second.kind.rewrites:
+        named = sorted({*first.inputs, *second.inputs}) if inputs is None else inputs
+        found = _rewritten_differently(first, second, named)
+        if found is None and inputs is None and first.defaults and second.defaults:
+            return _rewritten_differently(first, second, [*named, OTHER])
+        return found
     meetings = _meetings(first, second, (first.start, second.start))
     return next((meeting.input for meeting in meetings if not meeting.agree), None)
 
@@ -103,7 +134,8 @@ def shortest_difference(first: Machine, second: Machine) -> Symbols | None:
 def difference(first: Machine, second: Machine) -> Difference:
     """`shortest_difference`, with what each machine answers."""
     given = shortest_difference(first, second)
-    return Difference(given, () if given is None else (first.answer(given), second.answer(given)))
+    answers = () if given is None else (first.answer(given), second.answer(given))
+    return Difference(given, answers, first.kind.rewrites or second.kind.rewrites)
 
 
 def separating_input(machine: Machine, one: str, other: str) -> Symbols | None:
@@ -117,7 +149,7 @@ def ways_in(machine: Machine) -> dict[str, Symbols]:
     queue = [machine.start]
     for state in queue:
         for symbol in machine.inputs:
-            if (edge := machine.table.get((state, symbol))) and edge.target not in ways:
+            if (edge := machine.edge(state, symbol)) and edge.target not in ways:
                 ways[edge.target] = (*ways[state], symbol)
                 queue.append(edge.target)
     return ways

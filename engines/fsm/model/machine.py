@@ -1,16 +1,20 @@
 """A discrete machine of any kind, which may leave transitions undefined."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count, islice
 from typing import NamedTuple
 
 from engines.errors import InputError
+from engines.fsm.model import templates
 from engines.fsm.model.kinds import ACCEPT, MEALY, Answer, MachineKind, Symbols
 
 State = str | None  # None once a machine has met an undefined transition
+
+_FEW_TO_NAME = 2  # symbols
 
 
 class Transition(NamedTuple):
@@ -67,6 +71,8 @@ class Machine:
     @cached_property
     def answer_of(self) -> dict[str, str | None]:
         """The answer to an input that ends in each state. Unlike in `output_of`, an acceptor's is never unknown."""
+        if self.kind.rewrites:  # there it is only the answer's end
+            return self.output_of
         return {state: self.kind.answer((), (), output)[0] for state, output in self.output_of.items()}
 
     @property
@@ -87,6 +93,41 @@ class Machine:
         return {(edge.source, edge.input): edge for edge in self.transitions}
 
     @cached_property
+    def defaults(self) -> dict[str, Transition]:
+        """By state, the transition for any symbol that has none of its own. Only a transducer has them."""
+        return {edge.source: edge for edge in self.transitions if self.kind.rewrites and edge.input == templates.OTHER}
+
+    def edge(self, state: State, symbol: str) -> Transition | None:
+        """The transition that a symbol takes, if there is one."""
+        return None if state is None else self.table.get((state, symbol)) or self.defaults.get(state)
+
+    @cached_property
+    def _folded_into(self) -> dict[Transition, Transition]:
+        into: dict[Transition, Transition] = {}
+        for state, default in self.defaults.items():
+            alike = [edge for edge in self.leaving[state] if edge[2:] == default[2:] and edge != default]
+            into |= dict.fromkeys(alike if len(alike) > _FEW_TO_NAME else (), default)
+        return into
+
+    def as_folded(self, edge: Transition) -> Transition:
+        """The transition of `folded` that stands for this one."""
+        return self._folded_into.get(edge, edge)
+
+    @cached_property
+    def folded(self) -> "Machine":
+        """For people to read: without the transitions that do as their state's default does, if those are many."""
+        if not self.defaults:
+            return self
+        taken: dict[Transition, int] = {}
+        for edge in self.transitions:
+            kept = self.as_folded(edge)
+            taken[kept] = taken.get(kept, 0) + self.times_taken.get(edge, 0)
+        edges = sorted(taken, key=lambda edge: (self.states.index(edge.source), edge.input == templates.OTHER))
+        return replace(
+            self, transitions=tuple(edges), counts=tuple(map(taken.__getitem__, edges)) if self.counts else ()
+        )
+
+    @cached_property
     def leaving(self) -> dict[str, list[Transition]]:
         """Transitions by state."""
         leaving: dict[str, list[Transition]] = {state: [] for state in self.states}
@@ -96,23 +137,30 @@ class Machine:
 
     @cached_property
     def inputs(self) -> tuple[str, ...]:
-        return tuple(sorted({edge.input for edge in self.transitions}))
+        return tuple(
+            sorted({edge.input for edge in self.transitions} - {edge.input for edge in self.defaults.values()})
+        )
 
     @cached_property
     def outputs(self) -> Symbols:
-        return self.kind.alphabet((*self.state_outputs, *(edge.output for edge in self.transitions)))
+        named = (*self.state_outputs, *(edge.output for edge in self.transitions))
+        copied = self.inputs if self.kind.rewrites else ()
+        return self.kind.alphabet((*copied, *(each for output in set(named) for each in self.kind.symbols_in(output))))
 
     def check_outputs(self) -> None:
         """Raise ValueError unless there are states, with the outputs that the kind calls for."""
-        wanted = len(self.states) if self.kind.outputs_on_states else 0
-        if not self.states or len(self.state_outputs) != wanted or set(self.state_outputs) - {*self.outputs, None}:
+        wanted = len(self.states) if self.kind.has_state_outputs else 0
+        named = {each for output in self.state_outputs if output is not None for each in self.kind.symbols_in(output)}
+        if self.kind.rewrites and None in (*self.state_outputs, *(edge.output for edge in self.transitions)):
+            raise ValueError("a transducer's outputs cannot be unknown")
+        if not self.states or len(self.state_outputs) != wanted or not named <= set(self.outputs):
             raise ValueError("a machine's outputs do not suit its kind")
 
     def walk(self, symbols: Iterable[str]) -> list[Transition]:
         """The transitions taken, ending early at the first undefined one."""
         state, taken = self.start, []
         for symbol in symbols:
-            edge = self.table.get((state, symbol))
+            edge = self.edge(state, symbol)
             if edge is None:
                 break
             taken.append(edge)
@@ -121,10 +169,10 @@ class Machine:
 
     def answer(self, symbols: Sequence[str]) -> Answer:
         """As its kind answers: with an output for each symbol, or with that of the last state."""
-        state, table = self.start, self.table
+        state, table, defaults = self.start, self.table, self.defaults
         written: list[str | None] = []
         for symbol in symbols:
-            edge = table.get((state, symbol))
+            edge = table.get((state, symbol)) or defaults.get(state)
             if edge is None:
                 return self.kind.answer(symbols, written, None)
             written.append(edge.output)
@@ -132,10 +180,15 @@ class Machine:
         return self.kind.answer(symbols, written, self.output_of.get(state))
 
     def step(self, state: State, symbol: str) -> tuple[State, str | None]:
-        """The next state, and the output on getting there: that state's if it has one, or else the transition's."""
-        edge = None if state is None else self.table.get((state, symbol))
+        """The next state, and the output on getting there: that state's if it has one, or else the transition's.
+
+        A transducer gives what the transition writes, spelled as a template that has no copy in it.
+        """
+        edge = self.edge(state, symbol)
         if edge is None:
             return None, self.kind.answer((symbol,), (), None)[-1]
+        if self.kind.rewrites:
+            return edge.target, templates.as_text(templates.filled(edge.output or "", symbol))
         return edge.target, self.answer_of.get(edge.target, edge.output)
 
     def steps(self, symbols: Iterable[str]) -> Iterator[tuple[State, str | None]]:
@@ -144,6 +197,11 @@ class Machine:
         for symbol in symbols:
             state, output = self.step(state, symbol)
             yield state, output
+
+    def counted(self, inputs: Iterable[Sequence[str]]) -> "Machine":
+        """With the `counts` of these inputs."""
+        taken = Counter(edge for symbols in inputs for edge in self.walk(symbols))
+        return replace(self, counts=tuple(taken[edge] for edge in self.transitions))
 
     def accepts(self, symbols: Sequence[str]) -> bool:
         return self.answer(symbols) == (ACCEPT,)

@@ -56,7 +56,7 @@ def reachable(machine: Machine, starts: Iterable[str]) -> list[str]:
 def missing_transitions(machine: Machine, inputs: Iterable[str]) -> int:
     """How many are undefined, in the states that can be reached."""
     states = reachable(machine, [machine.start])
-    return sum((state, symbol) not in machine.table for symbol in inputs for state in states)
+    return sum(machine.edge(state, symbol) is None for symbol in inputs for state in states)
 
 
 def _numbered(signatures: Iterable[Hashable]) -> list[int]:
@@ -110,14 +110,15 @@ def _groups(machine: Machine, states: Sequence[str]) -> dict[State, int]:
     """
     everywhere: list[State] = [*states, None]
     place = {state: at for at, state in enumerate(everywhere)}
-    targets = [[place[machine.step(state, symbol)[0]] for state in everywhere] for symbol in machine.inputs]
+    symbols = sorted({edge.input for edge in machine.transitions})  # a transducer's default is one of them
+    targets = [[place[machine.step(state, symbol)[0]] for state in everywhere] for symbol in symbols]
 
     def at_once(state: State) -> Hashable:
         if machine.kind.accepts:
             return state is not None and machine.answer_of[state] == ACCEPT
         if state is None:
             return None
-        return machine.answer_of.get(state), *(machine.step(state, symbol)[1] for symbol in machine.inputs)
+        return machine.answer_of.get(state), *(machine.step(state, symbol)[1] for symbol in symbols)
 
     groups = _refined(_numbered(map(at_once, everywhere)), targets)
     return dict(zip(everywhere, groups, strict=True))
@@ -128,6 +129,7 @@ def minimise(machine: Machine, inputs: Collection[str] = (), keep: Collection[st
 
     No transition is added. An acceptor that has one for every state and symbol, those of `inputs` too, still has.
     Any other acceptor also loses the states from which nothing is accepted. The states in `keep` all stay.
+    A transducer keeps its timing: two states are merged only if they write the same at every step.
     """
     staying = [machine.start, *(state for state in machine.states if state in keep)]
     states = reachable(machine, staying)

@@ -26,6 +26,7 @@ class Sketch:
 
     def __post_init__(self) -> None:
         machine = self.machine
+        machine.kind.require_drawing()
         if len(machine.states) > MOST_STATES:
             raise InputError(f"The machine has {len(machine.states):,} states. A drawing can have {MOST_STATES}.")
         if len(machine.inputs) > limits.ALPHABET:

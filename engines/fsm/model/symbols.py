@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from engines import limits
 from engines.errors import InputError
 from engines.files.cells import CellValue, Null, as_list_if_written_so
-from engines.fsm.model.kinds import MEALY, MachineKind, Symbols
+from engines.files.questions import PossibleAnswer, Question
+from engines.fsm.model.kinds import MEALY, TRANSDUCER, MachineKind, Symbols, UnequalLengths
 from engines.fsm.model.traces import Place, Trace, check_pair
 
 Cutter = Callable[[str], Symbols]
@@ -17,8 +18,12 @@ Cutter = Callable[[str], Symbols]
 EMPTY_STRING = ("", "ε", "ϵ", "λ", '""')  # the ways to write it
 EMPTY_LIST = "[]"  # the empty string where strings are written as lists; elsewhere two brackets
 UNKNOWN = "?"  # an output in text
+REWRITING = PossibleAnswer(
+    "kind", TRANSDUCER.name, "Learn to rewrite: an output may be longer or shorter than its input"
+)
 
 _SAMPLE_CHARACTERS = 400_000
+_PAIRS_COMPARED = 1000
 
 
 class WrittenPair(NamedTuple):
@@ -73,13 +78,25 @@ def to_traces(pairs: Sequence[WrittenPair], symbols: str) -> list[Trace]:
 
     An output is unknown where a list has null, or where text has `?` although no input does.
     """
-    traces = checked(pairs, cut_all(pairs, symbols))
+    try:
+        traces = checked(pairs, cut_all(pairs, symbols))
+    except UnequalLengths as problem:
+        raise Question(f"{problem} {_on_lengths(pairs[:_PAIRS_COMPARED], symbols)}", [REWRITING]) from problem
     is_a_symbol = any(UNKNOWN in trace.input for trace in traces)
     marks = (None if is_a_symbol or isinstance(pair.output, tuple) else UNKNOWN for pair in pairs)
     return [
         Trace(given, tuple(None if isinstance(output, Null) or output == mark else output for output in expected))
         for mark, (given, expected) in zip(marks, traces, strict=True)
     ]
+
+
+def _on_lengths(pairs: Sequence[WrittenPair], symbols: str) -> str:
+    """Whether an output of another length is more likely a slip, or the point of the examples."""
+    gaps = [abs(len(given) - len(expected)) for given, expected in cut_all(pairs, symbols)]
+    misfits = len(gaps) - gaps.count(0)
+    if 5 * misfits <= len(gaps) or (misfits == 1 and max(gaps) == 1):
+        return "This may be a slip. Or is the length meant to change?"
+    return "The lengths differ in other examples too: are they meant to?" if misfits > 1 else "Or is that meant?"
 
 
 def checked(pairs: Sequence[WrittenPair], cut: Iterable[Trace], kind: MachineKind = MEALY) -> list[Trace]:

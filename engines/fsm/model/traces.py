@@ -68,7 +68,9 @@ class Traces:
     def __add__(self, other: "Traces") -> "Traces":
         places = (traces.place(index) for traces in (self, other) for index in range(len(traces)))
         if other.kind != self.kind:
-            raise InputError("Examples with an output per symbol cannot join labelled strings. Give one kind.")
+            raise InputError(
+                f"Examples for {other.kind.called} cannot join those for {self.kind.called}. Give one kind."
+            )
         return Traces(self.pairs + other.pairs, tuple(places), self.kind)
 
     def place(self, index: int) -> Place:
@@ -81,7 +83,8 @@ class Traces:
     @cached_property
     def answered(self) -> int:
         """How many outputs are known: the symbols or the strings that a machine can get wrong."""
-        return sum(len(trace.output) - trace.output.count(None) for trace in self.pairs)
+        units = (self.kind.units(trace.output) for trace in self.pairs)
+        return sum(len(each) - each.count(None) for each in units)
 
     @cached_property
     def inputs(self) -> Symbols:

@@ -3,6 +3,7 @@
 Training has to guess how text is cut into symbols. Here the machine's own symbols decide.
 """
 
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,7 +15,7 @@ from engines.files.cells import CellValue, Null, most
 from engines.files.formats.labelled_lines import yes_and_no
 from engines.files.table import Table
 from engines.fsm.model.kinds import ACCEPT, REJECT, Answer, MachineKind, Symbols
-from engines.fsm.model.symbols import UNKNOWN, characters, parse_symbols, typed_cell, words
+from engines.fsm.model.symbols import EMPTY_STRING, UNKNOWN, characters, parse_symbols, typed_cell, words
 
 
 @dataclass(frozen=True)
@@ -30,9 +31,21 @@ class Alphabets:
     def _outputs_or_unknown(self) -> frozenset[str]:
         return self.outputs | {UNKNOWN}
 
+    def _keeps_spaces(self, alphabet: frozenset[str]) -> bool:
+        """Whether spaces are symbols even at the ends, as they are to a transducer that knows them."""
+        return self.kind.rewrites and " " in alphabet and all(len(symbol) == 1 for symbol in alphabet)
+
+    def cell(self, written: CellValue) -> CellValue:
+        """As `typed_cell`, but with its spaces if they count."""
+        typed = typed_cell(written)
+        is_exact = isinstance(typed, str) and self._keeps_spaces(self.inputs | self.outputs)
+        return unicodedata.normalize("NFC", str(written)) if is_exact else typed
+
     def _cut(self, cell: CellValue, alphabet: frozenset[str]) -> Symbols:
         if not isinstance(cell, str):
             return cell
+        if self.symbols == "auto" and self._keeps_spaces(alphabet):
+            return () if cell in EMPTY_STRING else characters(cell)
         if self.symbols == "auto":
             return parse_symbols(cell, alphabet)
         return words(cell) if self.symbols == "word" else characters(cell)
@@ -42,7 +55,7 @@ class Alphabets:
 
     def outputs_in(self, cell: CellValue) -> Answer:
         """None stands for an output that is not known."""
-        mark = None if UNKNOWN in self.outputs else UNKNOWN
+        mark = None if UNKNOWN in self.outputs or self.kind.rewrites else UNKNOWN
         cut = self._cut(cell, self._outputs_or_unknown)
         return tuple(None if isinstance(output, Null) or output == mark else output for output in cut)
 
@@ -77,6 +90,11 @@ class NewInput(NamedTuple):
     expected: Answer | None  # None if the file gives no answer that fits it
     rows: Sequence[int]  # of the table: one row, or in a log a row for each symbol
 
+    @property
+    def is_answered(self) -> bool:
+        """Whether any of its answer is known. A transducer's may be known to be empty."""
+        return self.expected is not None and (not self.expected or any(self.expected))
+
 
 class NewInputs(NamedTuple):
     """A file's rows as they are written, and the inputs that they hold."""
@@ -102,6 +120,6 @@ def row_by_row(
         symbols = alphabets.input_in(cell)
         if len(symbols) > limits.TRACE_LENGTH:
             raise InputError(f"{table.where(row)} is over the limit of {limits.TRACE_LENGTH:,} symbols for one input.")
-        fits = answer and (alphabets.kind.outputs_on_states or len(answer) == len(symbols))
+        fits = answer is not None and (alphabets.kind.answers_whole or 0 < len(answer) == len(symbols))
         inputs.append(NewInput(tuple(map(shared.get, symbols, symbols)), answer if fits else None, (row,)))
     return inputs

@@ -10,8 +10,9 @@ from engines.files.options import NO_COLUMN
 from engines.files.questions import PossibleAnswer, Question
 from engines.files.report import Report
 from engines.files.table import Table
-from engines.fsm.model.symbols import WrittenPair, typed_cell
+from engines.fsm.model.symbols import WrittenPair
 from engines.fsm.reading.new_inputs import Alphabets, NewInputs, row_by_row
+from engines.fsm.reading.rewrites import has_arrows, parting_of, rewrites_in_lines
 from engines.fsm.reading.trace_lines import each_pair, is_in_twos, labelled_form, labelled_in_lines, pairs_in_lines
 
 
@@ -19,7 +20,7 @@ def one_to_a_line(name: str, text: str, alphabets: Alphabets) -> NewInputs:
     """A blank line is the empty input."""
     lines = list(lines_of(text))
     table = Table.of_texts(name, {"input": lines}, range(1, len(lines) + 1))
-    given = (typed_cell(line[prefix.end() :] if (prefix := PREFIX.match(line)) else line) for line in lines)
+    given = (alphabets.cell(line[prefix.end() :] if (prefix := PREFIX.match(line)) else line) for line in lines)
     return NewInputs(table, row_by_row(table, alphabets, given, None))
 
 
@@ -32,6 +33,10 @@ def with_answers(
     """
     lines = first_lines(text)
     is_marked = any(prefix and prefix.lastgroup == "output" for prefix in map(PREFIX.match, lines))
+    if alphabets.kind.rewrites and _are_rewritten(text, alphabets, is_test or is_marked or outputs != "auto"):
+        return _of_pairs(name, rewrites_in_lines(name, text, report), alphabets, "output", "each pair")
+    if alphabets.kind.rewrites:
+        return None
     if is_marked or outputs != "auto":
         form = labelled_form(text) if outputs == "labels" else None
     else:
@@ -42,6 +47,13 @@ def with_answers(
     if is_marked or outputs != "auto" or _are_pairs(name, text, alphabets, is_test, report):
         return _of_pairs(name, pairs_in_lines(name, text, report), alphabets, "output", "every second line")
     return None
+
+
+def _are_rewritten(text: str, alphabets: Alphabets, is_said: bool) -> bool:
+    """Whether the lines hold outputs too. Lengths say nothing here, so it takes a mark that the machine cannot read."""
+    if is_said or has_arrows(text):
+        return True
+    return not most(map(alphabets.reads, first_lines(text))) and parting_of(text, at_spaces=False) is not None
 
 
 def _of_pairs(name: str, pairs: Sequence[WrittenPair], alphabets: Alphabets, side: str, where: str) -> NewInputs:

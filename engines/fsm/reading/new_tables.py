@@ -14,7 +14,7 @@ from engines.files.options import NO_COLUMN
 from engines.files.report import Role
 from engines.files.table import Table, listed
 from engines.fsm.model.kinds import Answer
-from engines.fsm.model.symbols import UNKNOWN, characters, joined, parse_symbols, typed_cell
+from engines.fsm.model.symbols import UNKNOWN, characters, joined, parse_symbols
 from engines.fsm.reading.event_logs import event_symbols, rows_of_sessions
 from engines.fsm.reading.new_inputs import Alphabets, NewInput, NewInputs, row_by_row
 from engines.fsm.reading.trace_columns import TraceColumns, TraceOptions, named_columns
@@ -41,12 +41,12 @@ def inputs_in_table(
     elif not columns.output:
         columns.output = _unnamed_output(table, columns, alphabets)
     where = f"the column {listed(columns.output)}" if columns.output else ""
-    if _is_log(table, columns, alphabets, options, trained):
+    if not alphabets.kind.rewrites and _is_log(table, columns, alphabets, options, trained):
         return NewInputs(table, _sessions(table, columns, alphabets, options), True, where)
     if any(column.stores_numbers for column in columns.input):
         raise InputError(f"{table.file} stores its inputs as numbers, which loses leading zeros. Store them as text.")
-    given = _cells(columns.input, alphabets.inputs, is_json)
-    expected = _cells(columns.output, alphabets.outputs, is_json) if columns.output else None
+    given = _cells(columns.input, alphabets.inputs, is_json, alphabets)
+    expected = _cells(columns.output, alphabets.outputs, is_json, alphabets) if columns.output else None
     return NewInputs(table, row_by_row(table, alphabets, given, expected), answers_in=where)
 
 
@@ -86,6 +86,8 @@ def _unnamed_input(table: Table, found: TraceColumns, alphabets: Alphabets, trai
             return [column]
     if most(symbol in alphabets.inputs for symbol in event_symbols(free)):  # as the bits a and b form 0+1
         return free
+    if alphabets.kind.rewrites and len(free) == 2 and not table.has_header:  # it has defaults for unknown symbols
+        return free[:1]
     if wanted := trained.get(Role.INPUT):
         lacks = f"lacks the column {quoted(name for name in wanted if not table.has_all([name]))}, which the"
         lacks += " machine was trained to read"
@@ -97,7 +99,8 @@ def _unnamed_input(table: Table, found: TraceColumns, alphabets: Alphabets, trai
 def _unnamed_output(table: Table, found: TraceColumns, alphabets: Alphabets) -> list[Column]:
     """The only column that is left, if the machine could have given it."""
     rest = [column for column in found.free(table.columns) if column.filled and not column.is_named_as_id]
-    return rest if len(rest) == 1 and alphabets.could_give(rest[0].filled) else []
+    may_be_any = alphabets.kind.rewrites and not table.has_header  # since it copies symbols that it does not know
+    return rest if len(rest) == 1 and (may_be_any or alphabets.could_give(rest[0].filled)) else []
 
 
 def _is_log(table: Table, columns: TraceColumns, alphabets: Alphabets, options: TraceOptions, trained: Trained) -> bool:
@@ -144,7 +147,7 @@ def _sessions(table: Table, columns: TraceColumns, alphabets: Alphabets, options
     ]
 
 
-def _cells(columns: Sequence[Column], alphabet: frozenset[str], is_json: bool) -> list[CellValue]:
+def _cells(columns: Sequence[Column], alphabet: frozenset[str], is_json: bool, alphabets: Alphabets) -> list[CellValue]:
     """One side of each row. Several columns are each cut, and then joined symbol by symbol."""
     if len(columns) > 1:
         parts = frozenset(part for symbol in alphabet for part in symbol.split("+"))
@@ -152,4 +155,4 @@ def _cells(columns: Sequence[Column], alphabet: frozenset[str], is_json: bool) -
         return [tuple(map(joined, zip_longest(*row, fillvalue=""))) for row in rows]
     if is_json and " " in alphabet:  # there a string is exactly its characters, spaces included
         return [characters(cell) if isinstance(cell, str) else cell for cell in columns[0].values()]
-    return list(map(typed_cell, columns[0].values()))
+    return list(map(alphabets.cell, columns[0].values()))

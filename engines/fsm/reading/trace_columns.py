@@ -30,10 +30,31 @@ class TraceOptions(FileOptions):
     outputs: str = setting(
         "auto", "Outputs are", "One for each input symbol, or one label each.", choices=("auto", "symbols", "labels")
     )
+    kind: str = setting(
+        "auto",
+        "Kind of machine",
+        "A transducer rewrites strings, so an output may be longer or shorter than its input.",
+        choices=("auto", "transducer"),
+    )
     input_column: str = setting("", "Input column", "Its name or number. Several, parted by commas, form one symbol.")
     output_column: str = setting("", "Output column", "Its name or number. Several form one symbol.")
     session_column: str = setting("", "Session column", f"In a log of events, which trace each is in; or {NO_COLUMN}.")
     order_column: str = setting("", "Order column", f"The time or step of each event; {NO_COLUMN} keeps their order.")
+
+    @property
+    def rewrites(self) -> bool:
+        """Whether the examples are for a transducer."""
+        return self.kind != "auto"
+
+    @property
+    def is_open(self) -> bool:
+        """Whether nobody has said what the outputs are."""
+        return not self.rewrites and self.outputs == "auto"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.rewrites and self.outputs == "labels":
+            raise InputError("A transducer writes strings, and no labels. Set the kind or the outputs back to auto.")
 
 
 @dataclass

@@ -22,7 +22,7 @@ from engines.files.report import Report
 from engines.fsm.model.symbols import WrittenPair, check_symbol_count, typed_cell
 from engines.fsm.model.traces import Place, Trace
 
-_COMMENT = re.compile(r"# |```\w*$")
+COMMENT = re.compile(r"# |```\w*$")
 _HOW_TO_WRITE: dict[LineForm, str] = {
     signed: "Start it with + if the string is accepted, or - if it is rejected, and then a space.",
     with_arrow: "Write the string, then ->, then its label.",
@@ -52,7 +52,7 @@ def each_pair(name: str, text: str, report: Report) -> Iterator[WrittenPair]:
     end = _Line(0, None, "")
     for line, following in pairwise(chain(_filled_lines(text), [end])):
         due = "output" if waiting else "input"
-        if not waiting and not line.side and (_COMMENT.match(line.content) or following.side == "input"):
+        if not waiting and not line.side and (COMMENT.match(line.content) or following.side == "input"):
             report.skip(name, line.number, "a title or comment")
         elif line.side not in (None, due):
             raise InputError(f"{name}, line {line.number}: an {due} should come here. Put each output under its input.")
@@ -87,7 +87,7 @@ def check_lines_are_pairs(name: str, text: str, traces: Sequence[Trace]) -> None
 
 def labelled_form(text: str) -> LineForm | None:
     """How a text labels its strings; None if it holds pairs of lines, or anything else."""
-    return form_of([line.strip() for line in first_lines(with_signs(text)) if not _COMMENT.match(line)])
+    return form_of([line.strip() for line in first_lines(with_signs(text)) if not COMMENT.match(line)])
 
 
 def labelled_in_lines(
@@ -102,7 +102,7 @@ def labelled_in_lines(
     counts_are_due = form is abbadingo
     for number, line in lines:
         where, found = f"{name}, line {number}", form(line)
-        if _COMMENT.match(line):
+        if COMMENT.match(line):
             report.skip(name, number, "a title or comment")
         elif counts_are_due:
             counts_are_due = False

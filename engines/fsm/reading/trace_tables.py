@@ -6,12 +6,23 @@ from engines.errors import InputError
 from engines.files.cells import CellValue, Null, looks_categorical
 from engines.files.column import SAMPLE_ROWS, Column
 from engines.files.formats.labelled_lines import yes_and_no
+from engines.files.options import NO_COLUMN
 from engines.files.questions import PossibleAnswer, Question
 from engines.files.report import Report, Role
 from engines.files.table import Table, listed
-from engines.fsm.model.symbols import UNKNOWN, WrittenPair, check_symbol_count, cut_all, joined, to_traces, typed_cell
+from engines.fsm.model.symbols import (
+    REWRITING,
+    UNKNOWN,
+    WrittenPair,
+    check_symbol_count,
+    cut_all,
+    joined,
+    to_traces,
+    typed_cell,
+)
 from engines.fsm.model.traces import Place, Trace
 from engines.fsm.reading.event_logs import event_symbols, sessions_in
+from engines.fsm.reading.rewrites import Exact, look_rewritten, without_header
 from engines.fsm.reading.trace_columns import LABEL_NAMES, TraceColumns, TraceOptions, choose_columns
 
 
@@ -49,6 +60,30 @@ def pairs_in_table(table: Table, options: TraceOptions, symbols: str, report: Re
         pairs = [pair._replace(input=string, output=answer) for pair, string, answer in exact]
     _describe(table, columns, is_log, report)
     return pairs, are_labels
+
+
+def rewrites_in_table(table: Table, options: TraceOptions, report: Report) -> list[WrittenPair]:
+    """Each row is an input and the string that it becomes. Spaces count, unless one only follows each separator."""
+    check_symbol_count(table.file, len(table))
+    columns = choose_columns(table, options)
+    if options.session_column not in ("", NO_COLUMN) or len(columns.input + columns.output) > 2:
+        raise InputError(f"{table.file}: rewriting takes an input and its output from each row. Choose two columns.")
+    given, expected = columns.input[0], columns.output[0]
+    if given.stores_numbers or expected.stores_numbers:
+        raise InputError(f"{table.file} stores strings as numbers, which loses leading zeros. Store them as text.")
+
+    def cells(column: Column) -> list[CellValue]:
+        values = column.values()
+        if report.format == "JSON":
+            return [Exact(cell) if isinstance(cell, str) else cell for cell in values]
+        is_padded = bool(table.separator) and all(cell[:1] in ("", " ") for cell in values)
+        return [cell[1:] for cell in values] if is_padded else values
+
+    written = zip(_pairs(table, given, expected, columns.session), cells(given), cells(expected), strict=True)
+    pairs = [pair._replace(input=string, output=answer) for pair, string, answer in written]
+    _describe(table, columns, False, report)
+    report.learning = f"to rewrite {listed(columns.input)} as {listed(columns.output)}"
+    return pairs if table.has_header or options.header != "auto" else without_header(pairs, report)
 
 
 def _pairs(table: Table, inputs: Column, outputs: Column, ids: Sequence[Column]) -> list[WrittenPair]:
@@ -103,14 +138,18 @@ def _are_labels(columns: TraceColumns, pairs: Sequence[WrittenPair], cut: Sequen
     if len(misfits) <= 0.2 * len(cut) or len(labels) < 2:
         return False  # a slip, which is refused with its place
     are_new_words = not set("".join(labels)) <= set("".join(columns.input[0].sample))
-    if are_single or (are_new_words and looks_categorical(column.sample)):
+    if are_single or (are_new_words and looks_categorical(column.sample) and not _look_rewritten(columns)):
         return True
     given, expected = cut[misfits[0]]
     raise Question(
         f"{pairs[misfits[0]].where}: the input has {len(given)} symbols but the output has {len(expected)}, and the "
-        "lengths differ in other rows too. Give one output symbol for each input symbol. Or is each output a label?",
-        [PossibleAnswer("outputs", "labels", f"Yes: each whole output is one of {len(labels):,} classes")],
+        "lengths differ in other rows too. Is each input to be rewritten? Or is each output a label?",
+        [REWRITING, PossibleAnswer("outputs", "labels", f"Each whole output is one of {len(labels):,} classes")],
     )
+
+
+def _look_rewritten(columns: TraceColumns) -> bool:
+    return look_rewritten(list(zip(columns.input[0].sample, columns.output[0].sample, strict=True)))
 
 
 def _of_several_columns(

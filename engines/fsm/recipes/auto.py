@@ -305,7 +305,7 @@ def _timed(work: Iterator[Result], watch: Stopwatch) -> Iterator[Result]:
         yield item
 
 
-def _snapshots(traces: Traces, config: FsmConfig, threads: int) -> Stream[FsmSnapshot]:
+def train(traces: Traces, config: FsmConfig, threads: int) -> Stream[FsmSnapshot]:
     """Runs the stages, times them, and turns what they show into numbered snapshots."""
     judge, watch = _judge(traces, config), Stopwatch()
     start, sample = judge.start, judge.tape.part(slice(_SAMPLE))
@@ -338,12 +338,3 @@ def _snapshots(traces: Traces, config: FsmConfig, threads: int) -> Stream[FsmSna
         close_call=work.value.close_call,
         stages=(*passed, CHOOSE) if is_auto else (),
     )
-
-
-def train(traces: Traces, config: FsmConfig, resume: FsmSnapshot | None, threads: int) -> Stream[FsmSnapshot]:
-    """The recipe's snapshots. To resume, the run is replayed unseen up to the saved one."""
-    for item in _snapshots(traces, config, threads):
-        if resume and isinstance(item, FsmSnapshot) and item.step <= resume.step and not item.done:
-            yield Progress("Catching up with the saved run", item.fraction)
-        else:
-            yield item

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from engines.fsm.model.compare import Difference
 from engines.fsm.model.kinds import Symbols
-from engines.fsm.model.machine import Machine, Transition
-from engines.fsm.model.symbols import spelled
+from engines.fsm.model.machine import Machine, State, Transition
+from engines.fsm.model.symbols import spelled, spelled_input
 from statelab.figures.fsm.diagrams import of_machines
 from statelab.figures.fsm.diagrams.of_machines import Colours
 from statelab.figures.fsm.machines import hard
@@ -31,6 +31,13 @@ def at_position(machine: Machine, colours: Colours, given: Symbols, title: str) 
     return hard(machine, focus, lit, title, colours) | {"note": note}
 
 
+def _moments(machine: Machine, given: Symbols) -> list[tuple[State, str | None]]:
+    """The state and the output at the start, and after each symbol."""
+    if machine.kind.rewrites:
+        return [(machine.start, ""), *((state, machine.kind.shown(output)) for state, output in machine.steps(given))]
+    return [(machine.start, machine.answer_of.get(machine.start, "")), *machine.steps(given)]
+
+
 def tapes(
     machines: Sequence[Machine],
     colours: Sequence[Colours],
@@ -39,8 +46,15 @@ def tapes(
     names: Sequence[str] = ("first", "second"),
 ) -> Panel:
     """One column for the start and one for each symbol. Outputs that differ are marked."""
-    played = [[(each.start, each.answer_of.get(each.start, "")), *each.steps(given)] for each in machines]
+    played = [_moments(each, given) for each in machines]
     differs = [one[1] != other[1] and "" not in (one[1], other[1]) for one, other in zip(*played, strict=True)]
+    heads = ["start", *given]
+    if any(each.kind.rewrites for each in machines):  # one may write sooner, so only whole answers can differ
+        heads.append("whole answer")
+        answers = [each.answer(given) for each in machines]
+        differs = [False] * len(differs) + [answers[0] != answers[1]]
+        for moments, answer in zip(played, answers, strict=True):
+            moments.append((moments[-1][0], spelled_input(answer)))
 
     def row(name: str, cells: Sequence[object], are_outputs: bool = False) -> Html:
         def cell(at: int) -> Html:
@@ -54,7 +68,7 @@ def tapes(
             return "∅"
         return tag("span.lab-state", state, style=f"background:{state_colour(own[state]) if state in own else 'white'}")
 
-    rows = [row("input", ["start", *given])]
+    rows = [row("input", heads)]
     for name, moments, own in zip(names, played, colours, strict=True):
         rows.append(row(f"{name} is in", [chip(state, own) for state, _ in moments]))
         rows.append(row(f"{name} gives", [spelled([output]) for _, output in moments], are_outputs=True))

@@ -1,6 +1,6 @@
 """The FSM learner's insides: diagrams, probabilities, curves and tensors."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice, zip_longest
@@ -8,17 +8,19 @@ from typing import Any
 
 import numpy as np
 
+from engines.fsm.model import templates
 from engines.fsm.model.kinds import ACCEPT, Symbols
 from engines.fsm.model.machine import Machine, state_names, with_spare_states
 from engines.fsm.model.symbols import spelled
 from engines.fsm.model.traces import Trace
 from engines.fsm.snapshot import REPAIR, STAGES, FsmSnapshot
 from engines.wording import shortened
+from statelab.figures.fsm.alignment import alignment, likeliest_template
 from statelab.figures.fsm.diagrams import of_machines
 from statelab.figures.fsm.diagrams.diagram import LARGE, Diagram
 from statelab.figures.fsm.diagrams.dot import laid_out, to_graphviz
 from statelab.figures.fsm.diagrams.of_machines import Colours, Lit
-from statelab.figures.fsm.diagrams.rows import arrow_rows, transition_rows
+from statelab.figures.fsm.diagrams.rows import END, arrow_rows, transition_rows
 from statelab.figures.fsm.diagrams.svg import to_svg
 from statelab.figures.palette import ACCENT, MUTED, SERIES, WRONG, faded, state_colour
 from statelab.figures.panel import (
@@ -41,12 +43,14 @@ from statelab.figures.panel import (
 )
 
 Names = Mapping[str, str]
+Row = tuple[str, str, np.ndarray]  # of a timeline: its name, its colour, and a probability for each timestep
 TIMESTEPS = 60
 _SMOOTHING = np.hanning(42)[1:-1]  # weights of the last 40 steps; equal ones would let the cycle of batches through
 MOST_SOFT = 32  # states in a diagram
 _VISIBLE = 0.005  # the least probability that gets a dot
 _IN_USE = 0.1  # of the likeliest state's probability, which a state must reach somewhere to get a row
-_MOST_STATE_ROWS, _MOST_INPUT_ROWS = 10, 4
+_MOST_STATE_ROWS, _MOST_INPUT_ROWS, _MOST_WRITTEN_ROWS = 10, 4, 20
+_MOST_NAMED_STEPS = 24
 _LONGEST_IN_CAPTION = 20
 _MOST_TRANSITIONS = 1000
 
@@ -63,7 +67,7 @@ def _run(snapshot: FsmSnapshot, given: Symbols) -> tuple[np.ndarray, np.ndarray]
     """Up to the first symbol that the machine was not trained on."""
     known = [snapshot.inputs.index(symbol) if symbol in snapshot.inputs else -1 for symbol in given[:TIMESTEPS]]
     states, outputs = snapshot.soft.run(np.array(known[: [*known, -1].index(-1)], int))
-    return states, outputs.reshape(-1, len(snapshot.outputs))
+    return states, outputs.reshape(len(outputs), len(snapshot.outputs))
 
 
 def is_descending(snapshot: FsmSnapshot) -> bool:
@@ -104,6 +108,8 @@ def _hard_note(machine: Machine, focus: str | None) -> str:
     note = of_machines.size_note(machine, focus)
     if not focus and of_machines.is_busy(machine):
         return f"{note}; point at one for its arrows"
+    if machine.kind.rewrites:
+        return note
     if machine.counts:
         note += "; ×n: the examples go that way n times"
     return f"{note}, dashed if once" if 1 in machine.counts else note
@@ -133,6 +139,22 @@ def soft(snapshot: FsmSnapshot, trace: Trace, names: Names) -> Panel:
     return diagram_panel(_soft_diagram(snapshot, trace, names), "Soft machine", "thicker is likelier")
 
 
+def _on_templates(machine: Machine) -> str:
+    """What a transducer's labels mean, shown on an arrow that changes something, and on an ending if it has one."""
+    kind, words = machine.kind, []
+    changes = [edge for edge in machine.transitions if edge.output != templates.COPY and edge.input in machine.inputs]
+    for edge in changes[:1]:
+        read, written = (shortened(str(part), _LONGEST_IN_CAPTION) for part in (edge.input, kind.shown(edge.output)))
+        words.append(f"“{kind.edge_label(read, written)}” means: on reading {read}, write {written}.")
+    if of_machines.leaves_copy_unsaid(machine):
+        words.append("Arrows with no / copy what they read.")
+    else:
+        words.append("“Copy” writes what was read.")
+    for ending in [output for output in machine.state_outputs if kind.symbols_in(output)][:1]:
+        words.append(f"“+{shortened(str(kind.shown(ending)), _LONGEST_IN_CAPTION)}” is added if the input ends there.")
+    return " ".join(words)
+
+
 def how_to_read(machine: Machine, is_brief: bool = False) -> str:
     """What circles and arrows mean, shown on one of the machine's own transitions."""
     circles = "Each circle is a state: all that the machine remembers of what it has read."
@@ -140,6 +162,8 @@ def how_to_read(machine: Machine, is_brief: bool = False) -> str:
         return f"{circles} Each symbol follows an arrow, and a string that ends in a double circle is accepted."
     if machine.kind.outputs_on_states:
         return f"{circles} Each symbol follows an arrow, and a string gets the label in the circle where it ends."
+    if machine.kind.rewrites and not is_brief:
+        return f"{circles} {_on_templates(machine)}"
     if is_brief:
         return f"{circles} Arrows name their inputs. The tables add the outputs, and the inputs that change nothing."
     edge = max(machine.transitions, key=lambda edge: edge.output not in (edge.input, None), default=None)
@@ -169,29 +193,17 @@ def leading(
     return figure if is_descending(snapshot) else _for_paper(figure, machine, focus)
 
 
-def timeline(snapshot: FsmSnapshot, trace: Trace, names: Names, beside_tape: bool = False) -> Panel:
-    """Input, state and output probabilities at each timestep, as circles of that area.
-
-    Beside a tape, which shows them anyway, many different inputs get no rows.
-    """
-    states, outputs = _run(snapshot, trace.input)
-    steps, named = len(states) - 1, soft_names(snapshot, names)
-    has_label = snapshot.machine.kind.outputs_on_states
-    given, verb = trace.input[:steps], "says" if has_label else "writes"
-    # A label belongs to the state after the last symbol.
-    expected = ((None,) * len(trace.input) + trace.output)[: steps + 1] if has_label else trace.output[:steps]
-    inputs = [] if beside_tape and len(set(given)) > _MOST_INPUT_ROWS else sorted(set(given))
+def _state_rows(snapshot: FsmSnapshot, states: np.ndarray, names: Names) -> list[Row]:
+    """Those of the states that are in use."""
     peaks = (states / states.max(axis=1, keepdims=True, initial=_VISIBLE)).max(axis=0)
     in_use = sorted(state for state in np.argsort(-peaks)[:_MOST_STATE_ROWS].tolist() if peaks[state] > _IN_USE)
-    matters = (outputs > 0.3).any(axis=0) | np.isin(snapshot.outputs, [*filter(None, expected), ACCEPT])
-    emitted = np.flatnonzero(matters)
-    rows = [
-        *((f"reads {symbol}", MUTED, np.array([symbol == other for other in given], float)) for symbol in inputs),
-        *((f"state {named[state]}", state_colour(state), states[:, state]) for state in in_use),
-        *((f"{verb} {snapshot.outputs[at]}", ACCENT, outputs[:, at]) for at in emitted),
-    ]
-    row_of = {name: at for at, (name, _, _) in enumerate(rows)}
-    across = 450 - 6 * min(max(map(len, row_of)), 26)  # pixels that the rows' names leave
+    named = soft_names(snapshot, names)
+    return [(f"state {named[state]}", state_colour(state), states[:, state]) for state in in_use]
+
+
+def _dots(rows: Sequence[Row], steps: int) -> tuple[dict[str, Any], float]:
+    """A circle for each probability, of that area, and the size of a certain one."""
+    across = 450 - 6 * min(max(len(name) for name, _, _ in rows), 26)  # pixels that the rows' names leave
     size = min(17, 205 / len(rows), across / (steps + 1))
     points = [
         (t, row, colour, float(p))
@@ -209,6 +221,56 @@ def timeline(snapshot: FsmSnapshot, trace: Trace, names: Names, beside_tape: boo
         "text": [f"{label(rows[row][0])}: {p:.2f}" for row, p in zip(y, chances, strict=True)],
         "hovertemplate": "timestep %{x}, %{text}<extra></extra>",
     }
+    return circles, size
+
+
+def _row_axis(rows: Sequence[Row]) -> dict[str, Any]:
+    font = {"size": 11 if len(rows) < 18 else 8}
+    return axis("", [name for name, _, _ in rows], range=[len(rows) - 0.3, -0.7], tickfont=font)
+
+
+def _aligning(snapshot: FsmSnapshot, trace: Trace, names: Names) -> Panel:
+    """A transducer's `timeline`: its states, and under them a row for each symbol of the output."""
+    written, chances = alignment(snapshot, trace)
+    path, given = path_taken(snapshot, trace.input[:TIMESTEPS]), trace.input[:TIMESTEPS]
+    states = _run(snapshot, given)[0] if is_descending(snapshot) else np.eye(len(snapshot.soft.s0))[path]
+    above = _state_rows(snapshot, states, names)
+    shown = [shortened(symbol, _LONGEST_IN_CAPTION).replace(" ", "␣") for symbol in written[:_MOST_WRITTEN_ROWS]]
+    rows = [*above, *((f"writes {symbol}", ACCENT, chances[:, at]) for at, symbol in enumerate(shown))]
+    is_cut = len(shown) < len(written) or len(given) < len(trace.input)
+    across = axis("symbol read" + (" (only the start is shown)" if is_cut else ""), range=[0.3, len(given) + 1.7])
+    if len(given) <= _MOST_NAMED_STEPS:
+        read = [label(shortened(symbol, 60 // (len(given) + 1)).replace(" ", "␣")) for symbol in given]
+        across |= {"tickvals": list(range(1, len(given) + 2)), "ticktext": [*read, "end"]}
+    dots, lines = _dots(rows, len(given))[0], [guide("y", len(above) - 0.5)]
+    figure = plot("Which input wrote which output", [dots], across, _row_axis(rows), shapes=lines, showlegend=False)
+    words = "The output runs downwards. Each of its symbols has a dot over the input that wrote it; larger is likelier."
+    return explained(on_canvas(figure), words) | {"path": path, "timesteps": len(given) + 1}
+
+
+def timeline(snapshot: FsmSnapshot, trace: Trace, names: Names, beside_tape: bool = False) -> Panel:
+    """Input, state and output probabilities at each timestep, as circles of that area.
+
+    Beside a tape, which shows them anyway, many different inputs get no rows.
+    """
+    if snapshot.machine.kind.rewrites:
+        return _aligning(snapshot, trace, names)
+    states, outputs = _run(snapshot, trace.input)
+    steps, in_use = len(states) - 1, _state_rows(snapshot, states, names)
+    has_label = snapshot.machine.kind.outputs_on_states
+    given, verb = trace.input[:steps], "says" if has_label else "writes"
+    # A label belongs to the state after the last symbol.
+    expected = ((None,) * len(trace.input) + trace.output)[: steps + 1] if has_label else trace.output[:steps]
+    inputs = [] if beside_tape and len(set(given)) > _MOST_INPUT_ROWS else sorted(set(given))
+    matters = (outputs > 0.3).any(axis=0) | np.isin(snapshot.outputs, [*filter(None, expected), ACCEPT])
+    emitted = np.flatnonzero(matters)
+    rows = [
+        *((f"reads {symbol}", MUTED, np.array([symbol == other for other in given], float)) for symbol in inputs),
+        *in_use,
+        *((f"{verb} {snapshot.outputs[at]}", ACCENT, outputs[:, at]) for at in emitted),
+    ]
+    row_of = {name: at for at, (name, _, _) in enumerate(rows)}
+    circles, size = _dots(rows, steps)
     rings = {
         "type": "scatter",
         "mode": "markers",
@@ -223,12 +285,7 @@ def timeline(snapshot: FsmSnapshot, trace: Trace, names: Names, beside_tape: boo
             "Probability at each timestep",
             [circles, rings],
             axis("timestep" + cut, range=[0.3, steps + 1.7], dtick=1 if steps < 10 else None),
-            axis(
-                "",
-                [name for name, _, _ in rows],
-                range=[len(rows) - 0.3, -0.7],
-                tickfont={"size": 11 if len(rows) < 18 else 8},
-            ),
+            _row_axis(rows),
             shapes=[guide("y", y - 0.5) for y in (len(inputs), len(inputs) + len(in_use))],
             showlegend=False,
         )
@@ -292,18 +349,28 @@ def curves(snapshot: FsmSnapshot) -> Panel:
 def transitions(machine: Machine) -> Panel:
     """The hard machine as a table. Where states have the outputs, a row gives that of the state it leads to."""
     chips = {state: chip(index, state) for index, state in enumerate(machine.states)}
+    machine, kind = machine.folded, machine.kind
     rows = [
-        (chips[source], symbol, machine.output_of.get(target, output), chips[target])
+        (
+            chips[source],
+            symbol,
+            machine.output_of[target] if kind.outputs_on_states else kind.shown(output),
+            chips[target],
+        )
         for source, symbol, output, target in machine.transitions[:_MOST_TRANSITIONS]
     ]
-    counted_rows = ((*row, count) for row, count in zip_longest(rows, machine.counts[: len(rows)]))
+    counted_rows: list[Sequence[object]] = [
+        (*row, count) for row, count in zip_longest(rows, machine.counts[: len(rows)])
+    ]
+    if kind.rewrites:
+        counted_rows += [(chips[state], END, kind.shown(output), "", "") for state, output in machine.output_of.items()]
     cut = f" (the first {len(rows):,}; the CSV export has all)" if len(rows) < len(machine.transitions) else ""
     header = ("From", "Input", "Output", "To", "Times taken")
     return text_panel(tag("p", "The machine's arrows, or transitions" + cut), table(header, counted_rows))
 
 
 def tensors(snapshot: FsmSnapshot, names: Names) -> Panel:
-    named = soft_names(snapshot, names)
+    named, kind = soft_names(snapshot, names), snapshot.machine.kind
     T, R, s0, F = snapshot.soft.T, snapshot.soft.R, snapshot.soft.s0, snapshot.soft.F
 
     def shaded(p: float, colour: str) -> Html:
@@ -311,26 +378,23 @@ def tensors(snapshot: FsmSnapshot, names: Names) -> Panel:
 
     def row(x: int, state: int) -> list[object]:
         moves = (shaded(p, state_colour(target)) for target, p in enumerate(T[x, state]))
-        return [
-            snapshot.inputs[x],
-            chip(state, named[state]),
-            *moves,
-            *(shaded(p, ACCENT) for p in (R[x] if F is None else F)[state]),
-            shaded(s0[state], MUTED),
-        ]
+        start = [snapshot.inputs[x], chip(state, named[state]), *moves]
+        if kind.rewrites:
+            return [*start, kind.shown(likeliest_template(snapshot, x, state))]
+        return [*start, *(shaded(p, ACCENT) for p in (R[x] if F is None else F)[state]), shaded(s0[state], MUTED)]
 
     header = [
         "input",
         "state",
         *(["T ", chip(*pair)] for pair in enumerate(named)),
-        *(f"{'R' if F is None else 'F'} {y}" for y in snapshot.outputs),
-        "s0",
+        *(["writes"] if kind.rewrites else [*(f"{'R' if F is None else 'F'} {y}" for y in snapshot.outputs), "s0"]),
     ]
     pairs = list(islice(np.ndindex(T.shape[:2]), 8000 // len(header)))
     cut = f" The first {len(pairs)} rows; the CSV export has all." if len(pairs) < T[..., 0].size else ""
     output = "R of the output" if F is None else "F of the state's own output"
+    others = ", beside what is likeliest to be written" if kind.rewrites else f", {output} and s0 of the start"
     return text_panel(
-        tag("p", f"The probabilities that descent adjusts: T of the next state, {output} and s0 of the start.{cut}"),
+        tag("p", f"The probabilities that descent adjusts: T of the next state{others}.{cut}"),
         table(header, (row(*pair) for pair in pairs)),
     )
 

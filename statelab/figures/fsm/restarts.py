@@ -2,7 +2,7 @@
 
 from engines.fsm.model.compare import shortest_difference
 from engines.fsm.model.machine import Machine
-from engines.fsm.model.symbols import spelled, spelled_input
+from engines.fsm.model.symbols import spelled_input
 from engines.fsm.model.traces import Traces
 from engines.fsm.snapshot import DOES_NOT_FIT, FsmSnapshot
 from engines.wording import counted, shortened
@@ -17,7 +17,7 @@ _SHOWN_AMONG = 5
 def example(traces: Traces) -> Panel:
     """The longest of the first few."""
     given, expected = max(traces.pairs[:_SHOWN_AMONG], key=lambda pair: len(pair.input))
-    read, answer = (shortened(text, _LONGEST_EXAMPLE) for text in (spelled_input(given), spelled(expected)))
+    read, answer = (shortened(text, _LONGEST_EXAMPLE) for text in map(spelled_input, (given, expected)))
     lead = "The example" if len(traces) == 1 else f"One of the {len(traces):,} examples"
     return text_panel(tag("p.lab-example", f"{lead}: ", tag("code", read), " should give ", tag("code", answer)))
 

@@ -15,6 +15,7 @@ from engines.fsm.model.traces import Trace, Traces
 from engines.fsm.snapshot import FsmSnapshot
 from engines.wording import counted
 from statelab.figures.film import MOST_FRAMES, Still
+from statelab.figures.fsm.alignment import pieces
 from statelab.figures.fsm.diagrams.of_machines import is_busy
 from statelab.figures.fsm.machines import hard, path_taken
 from statelab.figures.panel import Html, Panel, marked_if, notice, table, tag, text_panel
@@ -23,6 +24,7 @@ _MOST_ROWS = 200
 _MOST_TAPES = 6
 _TAPE_LETTERS = 64  # that fit across a GIF
 _PRODUCED = "“Produced” is the machine's answer; a wrong one is struck out."
+_REWRITTEN = "Under each symbol is what the machine wrote on reading it; a dot is nothing."
 _UNDEFINED = "∅ means that it has no answer there."
 _PRODUCED_SO_FAR = "“Produced” is the answer of the states kept so far."
 _NOT_YET = "∅ means that the example has left the kept states, for the rest of the tree."
@@ -55,7 +57,7 @@ def _output(symbol: str | None, example: int, position: int, change_to: str | No
 
 def _produced(machine: Machine, given: Symbols, is_part: bool) -> Answer:
     """As far as a tape shows it. A machine that `is_part` of a tree does not reject a string that leads out of it."""
-    if not machine.kind.outputs_on_states:
+    if not machine.kind.answers_whole:
         return machine.answer(given[:_MOST_ROWS])
     return (None,) if is_part and len(machine.walk(given)) < len(given) else machine.answer(given)
 
@@ -86,8 +88,37 @@ def _output_rows(machine: Machine, traces: Traces, index: int, is_part: bool) ->
     return wanted, produced
 
 
+def _piece(written: Symbols | None) -> str:
+    return "∅" if written is None else spelled(written) or "·"
+
+
+def _rewriting_tape(machine: Machine, traces: Traces, index: int) -> Html:
+    """Nobody says which input the wanted symbols belong to, so they share a cell.
+
+    What is produced is struck out from where it goes wrong, and a click on that takes the whole of it as right.
+    """
+    given, expected = traces.pairs[index]
+    written, answer = pieces(machine, given), machine.answer(given)
+    read = [tag("td", symbol, data_timestep=t) for t, symbol in enumerate(given, start=1)]
+    read.append(tag("td.lab-end", "end", data_timestep=len(given) + 1))
+    change_to = None if None in answer else spelled_input(answer)
+    produced, length, is_wrong = [], 0, False
+    for t, piece in enumerate(written, start=1):
+        due = expected[length:] if t == len(written) else expected[length : length + len(piece or ())]
+        is_wrong, length = is_wrong or piece != due, length + len(piece or ())
+        cell: object = _piece(piece)
+        if is_wrong and change_to:
+            hint = f"Example {index + 1}: change the output to {change_to}"
+            cell = pick_button(_piece(piece), Correction(index, 0, change_to), "button.lab-correct", hint)
+        produced.append(tag(marked_if(is_wrong, "td", "lab-wrong"), cell, data_timestep=t))
+    wanted = tag("td.lab-whole", spelled_input(expected), colspan=min(len(written), _MOST_ROWS))
+    return _tape(_row("input", read), _row("produced", produced), _row("wanted", [wanted]))
+
+
 def _example_tape(machine: Machine, traces: Traces, index: int, is_part: bool) -> Html:
     """A label stands in a column of its own, after the string."""
+    if traces.kind.rewrites:
+        return _rewriting_tape(machine, traces, index)
     given = traces.pairs[index].input
     read = [tag("td", spelled([symbol]), data_timestep=t) for t, symbol in enumerate(given[:_MOST_ROWS], start=1)]
     wanted, produced = _output_rows(machine, traces, index, is_part)
@@ -140,10 +171,11 @@ def followed(snapshot: FsmSnapshot, traces: Traces, index: int) -> Panel:
         ]
     machine, is_part = snapshot.machine, snapshot.is_mid_merging
     hint = _on_no_answer(machine, traces, [index], is_part) or "Point at a column."
+    words = _REWRITTEN if machine.kind.rewrites else f"{_PRODUCED_SO_FAR if is_part else _PRODUCED} {hint}"
     panel = text_panel(
         tag("div.lab-head", tag("span.lab-title", title), tag("span.lab-note", note), buttons),
         _example_tape(machine, traces, index, is_part),
-        tag("p.lab-what-to-see", f"{_PRODUCED_SO_FAR if is_part else _PRODUCED} {hint}"),
+        tag("p.lab-what-to-see", words),
     )
     return panel | {"path": path_taken(snapshot, traces.pairs[index].input[:_MOST_ROWS])}
 
@@ -155,8 +187,35 @@ def outputs(snapshot: FsmSnapshot, traces: Traces, verdict: Verdict | None) -> P
     return examples(snapshot.machine, traces, suspected, held_out, snapshot.is_mid_merging)
 
 
+def _written_so_far(machine: Machine, given: Symbols, position: int) -> list[str]:
+    """For each of the symbols that have been read. A transducer also writes at the end, once all have been."""
+    if not machine.kind.rewrites:
+        return [spelled([output]) for _, output in machine.steps(given[:position])]
+    return list(map(_piece, pieces(machine, given)[: position + 1 if position == len(given) else position]))
+
+
+def _rewriting_trial(machine: Machine, given: Symbols, position: int) -> Panel:
+    """The whole answer is said at once, wherever the tape stands."""
+    taken, answer = machine.walk(given), machine.answer(given)
+    if len(taken) < len(given):
+        state = taken[-1].target if taken else machine.start
+        words = notice(f"Undefined: state {state} has no arrow for {given[len(taken)]!r}.", "warning")
+    elif given:
+        new = [symbol for symbol in given if symbol not in machine.inputs]
+        on_new = f" No example has {new[0]!r}, so it takes the arrows marked “other”." if new else ""
+        words = tag("p", tag("code", spelled(given)), " becomes ", tag("code", spelled_input(answer)), f".{on_new}")
+    else:
+        words = tag("p", f"At the start, in state {machine.start}.")
+    written = _written_so_far(machine, given, position) if given else []
+    read = [*_cells(given, position - 1), tag("td.lab-end", "end")]
+    produced = _cells([*written, *[""] * (len(read) - len(written))], position - 1)
+    return text_panel(_tape(_row("input", read), _row("produced", produced)), words)
+
+
 def trial(machine: Machine, given: Symbols, position: int) -> Panel:
     """The tape after `position` symbols."""
+    if machine.kind.rewrites:
+        return _rewriting_trial(machine, given, position)
     taken = machine.walk(given[:position])
     state = taken[-1].target if taken else machine.start
     if len(taken) < position:
@@ -185,7 +244,7 @@ def trial_diagram(machine: Machine, given: Symbols, position: int) -> Panel:
 
 def _tape_lines(machine: Machine, given: Symbols, position: int) -> list[str]:
     """The tape as text, with the symbol just read in brackets. A long one moves along."""
-    written = [spelled([output]) for _, output in machine.steps(given[:position])]
+    written = _written_so_far(machine, given, position)
     width = max(map(len, (*given, *written)), default=1)
     cells = max(_TAPE_LETTERS // (width + 2), 1)
     first = max(position - cells, 0)
@@ -204,10 +263,11 @@ def trial_film(machine: Machine, given: Symbols) -> Iterator[Still]:
 
 
 def held_out(machine: Machine, traces: Traces) -> Panel:
-    def row(trace: Trace, answer: Sequence[str | None]) -> list[object]:
-        passes = all(expected in (produced, None) for expected, produced in zip(trace.output, answer, strict=True))
+    def row(trace: Trace, answer: Answer) -> list[object]:
+        both = zip(traces.kind.units(trace.output), traces.kind.units(answer), strict=True)
+        passes = all(expected in (produced, None) for expected, produced in both)
         verdict = "✓ pass" if passes else "✗ fail: undefined" if None in answer else "✗ fail"
-        return [spelled_input(trace.input), spelled(trace.output), spelled(answer), verdict]
+        return [spelled_input(trace.input), spelled_input(trace.output), spelled_input(answer), verdict]
 
     rows = [row(trace, machine.answer(trace.input)) for trace in traces.pairs]
     passed = sum(cells[-1] == "✓ pass" for cells in rows)

@@ -8,7 +8,7 @@ from engines.fsm.model.compare import in_words, shortest_difference
 from engines.fsm.model.kinds import ACCEPT, REJECT, MachineKind
 from engines.fsm.model.machine import Machine
 from engines.fsm.model.merge_step import MergeStep
-from engines.fsm.model.symbols import spelled
+from engines.fsm.model.symbols import spelled, spelled_input
 from engines.fsm.model.traces import Traces
 from engines.fsm.snapshot import Candidate, FsmSnapshot
 from engines.wording import counted, shortened
@@ -73,7 +73,7 @@ def on_drawing(machine: Machine, traces: Traces, wrong: int, target: Machine | N
 def _suspect(suspect: Suspect, kind: MachineKind) -> Html:
     _, position, read, recorded, produced = suspect.mismatch
     symbols = [repr(shortened(symbol, _LONGEST_SYMBOL)) if symbol else "undefined" for symbol in (recorded, produced)]
-    what = shortened(read or "ε", 2 * _LONGEST_SYMBOL) if kind.outputs_on_states else f"symbol {position}"
+    what = shortened(read or "ε", 2 * _LONGEST_SYMBOL) if kind.answers_whole else f"symbol {position}"
     words = f"{suspect.where}, {what}: data {symbols[0]}, machine {symbols[1]}"
     return pick_button(words, {"example": suspect.mismatch.trace}, "button.lab-suspect")
 
@@ -88,8 +88,8 @@ def _answering(verdict: Verdict, asked: NextQuestion) -> list[object]:
         return [question, f" It guesses {'yes' if guess == (ACCEPT,) else 'no'}.", buttons]
     narrowest, widest = _BOX_WIDTHS
     width = min(max(len(spelled(guess or asked.input)) + 1, narrowest), widest)
-    box = tag("input", value=spelled(guess or ()), size=width, aria_label="The right output")
-    lead = "Confirm or correct its guess: " if guess else "It has no guess: "
+    box = tag("input", value="" if guess is None else spelled_input(guess), size=width, aria_label="The right output")
+    lead = "Confirm or correct its guess: " if guess is not None else "It has no guess: "
     return [question, " ", tag("form", lead, box, tag("button", "Answer"), autocomplete="off", data_field="answer")]
 
 
@@ -168,7 +168,7 @@ def rivals(verdict: Verdict) -> Panel:
             "and symbols that no example uses remain unknown."
         )
     answers = [
-        ("Another that fits" if index else "This machine", tag("code", spelled(answer)))
+        ("Another that fits" if index else "This machine", tag("code", spelled_input(answer)))
         for index, answer in enumerate(asked.answers[:_MOST_ANSWERS])
     ]
     return text_panel(

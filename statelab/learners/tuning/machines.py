@@ -66,8 +66,11 @@ def on_held_out_traces(traces: Traces, config: FsmConfig, threads: int) -> Strea
 def fold(traces: Traces, number: int, folds: int) -> tuple[Traces, Traces]:
     """The traces with one in `folds` of their known outputs hidden, and the same with only those outputs.
 
-    Fold 1 of 2 splits the outputs 0110 into 0?1? and ?1?0.
+    Fold 1 of 2 splits the outputs 0110 into 0?1? and ?1?0. A rewritten string is hidden whole.
     """
+    if traces.kind.rewrites:
+        kept = tuple(pair for at, pair in enumerate(traces.pairs) if at % folds != number)
+        return Traces(kept, kind=traces.kind), Traces(traces.pairs[number::folds], kind=traces.kind)
     count = itertools.count()
     shown, hidden = [], []
     for given, outputs in traces.pairs:

@@ -141,6 +141,6 @@ def test_lines_that_may_not_be_pairs_are_asked_about():
 
 def test_outputs_that_may_be_rewritten_strings_are_asked_about():
     content = "input,output\n" + "aa,a\naab,ab\nabb,ab\nbba,ba\nbaa,ba\naaa,a\nbbaa,ba\n"
-    assert flags_offered(lambda: read("t.csv", content)) == ["--outputs labels"]
+    assert flags_offered(lambda: read("t.csv", content)) == ["--kind transducer", "--outputs labels"]
     traces = read_trace_files([upload("t.csv", content)], TraceOptions(outputs="labels")).traces
     assert (traces.kind, traces.outputs) == ("moore", ("a", "ab", "ba"))

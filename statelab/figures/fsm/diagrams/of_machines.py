@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +10,10 @@ import numpy as np
 from engines.errors import InputError
 from engines.fsm.model.kinds import ACCEPT, MachineKind
 from engines.fsm.model.machine import Machine, Transition
+from engines.fsm.model.templates import COPY, OTHER
 from engines.fsm.snapshot import FsmSnapshot
 from engines.wording import counted, shortened
+from statelab.figures.fsm.alignment import likeliest_template
 from statelab.figures.fsm.diagrams.diagram import USUAL, WIDE, Arrow, Circle, Diagram
 from statelab.figures.palette import state_colour
 
@@ -32,6 +35,7 @@ class _Room(NamedTuple):
     output: int
     symbol: int
     lines: int | None = 12
+    says_copy: bool = True  # or else a transducer's edge that only copies names just its inputs
 
 
 _ON_A_RING, _IN_FOCUS, _IN_SOFT = _Room(16, 12, 24), _Room(200, 12, 44), _Room(16, 8, 10)
@@ -44,6 +48,10 @@ def _visible(symbol: str | None, longest: int) -> str:
         return "?"
     shown = shortened(symbol, longest).replace(" ", "␣" if symbol.isspace() else " ")
     return "".join(c if c.isprintable() else "�" for c in shown) or "ε"
+
+
+def _input(edge: Transition, kind: MachineKind, room: _Room) -> str:
+    return "other" if kind.rewrites and edge.input == OTHER else _visible(edge.input, room.symbol)
 
 
 def _counted_lines(
@@ -63,12 +71,13 @@ def _plain_lines(edges: Sequence[Transition], kind: MachineKind, room: _Room) ->
         by_output.setdefault(edge.output, []).append(edge)
     lines = []
     for output, alike in by_output.items():
-        has_words = max(len(edge.input) for edge in alike) > 3
+        has_words = any(len(edge.input) > 3 and edge.input != OTHER for edge in alike)
         per_line = 3 if has_words else 6
         for at in range(0, len(alike), per_line):
             part = alike[at : at + per_line]
-            inputs = ", ".join(_visible(edge.input, room.symbol) for edge in part)
-            lines.append(kind.edge_label(inputs, _visible(output, room.symbol)))
+            inputs = ", ".join(_input(edge, kind, room) for edge in part)
+            is_plain = output == COPY and not room.says_copy
+            lines.append(inputs if is_plain else kind.edge_label(inputs, _visible(kind.shown(output), room.symbol)))
     return lines
 
 
@@ -82,8 +91,8 @@ def _label_lines(
     return tuple(lines) if hidden < 2 else (*shown, f"and {hidden} more")
 
 
-def _brief_label(edges: Sequence[Transition], room: _Room) -> tuple[str, ...]:
-    return (f"{len(edges)} inputs" if len(edges) > 1 else _visible(edges[0].input, room.symbol),)
+def _brief_label(edges: Sequence[Transition], kind: MachineKind, room: _Room) -> tuple[str, ...]:
+    return (f"{len(edges)} inputs" if len(edges) > 1 else _input(edges[0], kind, room),)
 
 
 def _state_look(kind: MachineKind, name: str, output: str | None, room: _Room) -> tuple[tuple[str, ...], bool]:
@@ -93,7 +102,24 @@ def _state_look(kind: MachineKind, name: str, output: str | None, room: _Room) -
 
 
 def is_busy(machine: Machine) -> bool:
+    """A transducer's inputs that do alike share a line of a label, and so count once."""
+    if machine.kind.rewrites:
+        return len({edge._replace(input="") for edge in machine.transitions}) > _BUSY
     return len(machine.transitions) > _BUSY
+
+
+def leaves_copy_unsaid(machine: Machine) -> bool:
+    """On the screen, where a transducer of many inputs would have the word on nearly every arrow."""
+    return machine.kind.rewrites and len(machine.inputs) > _FEW_INPUTS and len(machine.states) > 2
+
+
+def _readable(machine: Machine, lit: Lit) -> tuple[Machine, Lit]:
+    """A transducer is drawn folded, and without counts, which would keep its inputs from sharing lines."""
+    if not machine.kind.rewrites:
+        return machine, lit
+    return replace(machine.folded, counts=()), [
+        each if isinstance(each, str) else machine.as_folded(each) for each in lit
+    ]
 
 
 def states_drawn(machine: Machine) -> int:
@@ -106,7 +132,7 @@ def states_drawn(machine: Machine) -> int:
 
 def is_printable(machine: Machine) -> bool:
     """Whether a diagram of every transition is within what the screen would draw."""
-    return len(machine.states) <= _MOST_STATES and len(machine.transitions) <= _MOST_ARROWS
+    return len(machine.states) <= _MOST_STATES and len(machine.folded.transitions) <= _MOST_ARROWS
 
 
 def size_note(machine: Machine, focus: str | None) -> str:
@@ -162,12 +188,14 @@ def _labelled_in_full(machine: Machine, edges: Sequence[Transition], room: _Room
 
 def whole(machine: Machine, lit: Lit = (), colours: Colours | None = None) -> Diagram:
     """For export, with nothing left out."""
+    machine, lit = _readable(machine, lit)
     circles = tuple(_circle(machine, number, _EXPORTED, lit, colours) for number in range(len(machine.states)))
     return Diagram(circles, _labelled_in_full(machine, machine.transitions, _EXPORTED, lit))
 
 
 def around(machine: Machine, focus: str, lit: Lit, colours: Colours | None) -> Diagram:
     """The edges that leave one state."""
+    machine, lit = _readable(machine, lit)
     arrows = _labelled_in_full(machine, machine.leaving[focus], _IN_FOCUS, lit)
     numbers = sorted({machine.states.index(focus), *(arrow.target for arrow in arrows)})
     circles = (_circle(machine, number, _IN_FOCUS, lit, colours)._replace(is_start=False) for number in numbers)
@@ -177,34 +205,41 @@ def around(machine: Machine, focus: str, lit: Lit, colours: Colours | None) -> D
 def overview(machine: Machine, lit: Lit, colours: Colours | None) -> Diagram:
     """For the screen. A busy machine's labels have no counts, and with many inputs they are brief and loops go."""
     size, busy, arrows = states_drawn(machine), is_busy(machine), []
-    brief = busy and len(machine.inputs) > 2
+    brief, room = busy and len(machine.inputs) > 2, _ON_A_RING._replace(says_copy=not leaves_copy_unsaid(machine))
+    is_wide = len(machine.inputs) > _FEW_INPUTS and size > _FEW_STATES
+    machine, lit = _readable(machine, lit)
     for (source, target), edges in _parallel(machine, machine.transitions).items():
         if max(source, target) >= size:
             continue
         if not brief:
-            lines = _label_lines(edges, machine.kind, _ON_A_RING, {} if busy else machine.times_taken)
+            lines = _label_lines(edges, machine.kind, room, {} if busy else machine.times_taken)
             arrows.append(_arrow(machine, (source, target), edges, lines, lit))
         elif source != target or any(edge in lit for edge in edges):
-            arrow = _arrow(machine, (source, target), edges, _brief_label(edges, _ON_A_RING), lit)
+            arrow = _arrow(machine, (source, target), edges, _brief_label(edges, machine.kind, _ON_A_RING), lit)
             arrows.append(arrow._replace(opacity=0.45))
     circles = tuple(_circle(machine, number, _ON_A_RING, lit, colours) for number in range(size))
-    is_wide = len(machine.inputs) > _FEW_INPUTS and size > _FEW_STATES
     return Diagram(circles, tuple(arrows), WIDE if is_wide else USUAL, crowded=busy, brief=brief)
 
 
 def _soft_arrows(snapshot: FsmSnapshot, presence: np.ndarray) -> tuple[Arrow, ...]:
     T, R, inputs = snapshot.soft.T, snapshot.soft.R, snapshot.inputs
-    likelihood = T.max(axis=0)
+
+    def output(x: int, state: int) -> str | None:
+        if snapshot.machine.kind.rewrites:
+            return likeliest_template(snapshot, x, state)
+        return snapshot.outputs[R[x, state].argmax()]
+
+    likelihood = T.max(axis=0, initial=0)
     strength, arrows = likelihood * presence[:, None], []
     for flat in sorted((-strength).argsort(axis=None)[:_SOFT_EDGES].tolist()):
         source, target = divmod(flat, len(presence))
         if strength[source, target] < 0.03:
             continue
         likely = [x for x in range(len(inputs)) if T[x, source, target] > 0.5 and presence[source] > 0.3]
-        edges = [Transition("", inputs[x], snapshot.outputs[R[x, source].argmax()], "") for x in likely]
+        edges = [Transition("", inputs[x], output(x, source), "") for x in likely]
         lines = _label_lines(edges, snapshot.machine.kind, _IN_SOFT, {})
         if edges and len(inputs) > _FEW_INPUTS:
-            lines = _brief_label(edges, _IN_SOFT)
+            lines = _brief_label(edges, snapshot.machine.kind, _IN_SOFT)
         chance, opacity = float(likelihood[source, target]), 0.1 + 0.55 * float(strength[source, target])
         arrows.append(Arrow(source, target, lines, 0.3 + 3.5 * chance, opacity, hint=f"probability {chance:.2f}"))
     return tuple(arrows)
@@ -220,6 +255,8 @@ def soft(snapshot: FsmSnapshot, names: Sequence[str], visits: np.ndarray) -> Dia
 
     def circle(state: int) -> Circle:
         output = snapshot.outputs[F[state].argmax()] if F is not None and F[state].any() else None
+        if kind.rewrites:
+            output = likeliest_template(snapshot, -1, state)
         lines, accepts = _state_look(kind, names[state], output, _IN_SOFT)
         if F is not None and kind.accepts:
             chance = float(F[state, snapshot.outputs.index(ACCEPT)])

@@ -81,13 +81,21 @@ def add_machine_files(page: Page) -> list[str]:
     return added
 
 
-def pick_machine(page: Page, name: str, label: str, own: Mapping[str, Offer], preferred: str) -> Machine | None:
-    """The machine that the field `name` names; None, with the reason on the page, if it cannot be made."""
-    offers = {**own, **{BUILT_IN + key: _ready(*target) for key, target in TARGETS.items()}}
+def pick_machine(
+    page: Page, name: str, label: str, own: Mapping[str, Offer], preferred: str, to_ask: bool = False
+) -> Machine | None:
+    """The machine that the field `name` names; None, with the reason on the page, if it cannot be made.
+
+    One that is `to_ask` must be of a kind that can be learned by asking.
+    """
+    targets = {key: target for key, target in TARGETS.items() if not (to_ask and target.machine.kind.why_not_asked)}
+    offers = {**own, **{BUILT_IN + key: _ready(*target) for key, target in targets.items()}}
     titles = {_REGEX: "A regex"} | {key: offer.title for key, offer in offers.items()}
     chosen = page.pick(name, label, list(titles), preferred, format_func=titles.__getitem__)
     try:
         machine, notes = _typed_regex(page, f"{name}_regex") if chosen == _REGEX else offers[chosen].read()
+        if to_ask:
+            machine.kind.require_asking()
     except InputError as problem:
         page.complain(problem)
         return None

@@ -7,27 +7,30 @@ from typing import Any
 import streamlit as st
 
 from engines.errors import InputError
+from engines.files.questions import Question
 from engines.fsm.examples.answers import signed_lines, with_answer
 from engines.fsm.examples.corrections import Correction, with_correction
 from engines.fsm.examples.sample import SampleConfig
 from engines.fsm.model.kinds import ACCEPT
 from engines.fsm.model.traces import Trace, Traces
+from engines.fsm.trace_files import TraceOptions
 from engines.settings import Setting
 from engines.wording import counted
 from statelab.data.drawn import ExamplesConfig, RegexOptions
 from statelab.data.machines import MACHINE, WALK_PREFIX
-from statelab.data.spec import DataSpec
-from statelab.data.traces import POST_TASKS, TRACES, PostTask, TraceFlags, TypedExamples
+from statelab.data.spec import DataSpec, config_in
+from statelab.data.traces import PLURALS, POST_TASKS, TRACES, TYPED_OPTIONS, PostTask, TraceFlags, TypedExamples
 from statelab.figures.panel import tag
 from statelab.web.state.form import Form
-from statelab.web.ui.component import small
+from statelab.web.ui.component import say, small
 from statelab.web.ui.page import Page
 from statelab.web.views.data.sequence_picker import offer_for_typed
 from statelab.web.views.data.set_picker import pick_data_set
 
 _HELP = (
     "An input on one line, its output on the next. Each character is a symbol; spaces separate longer symbols, and ? "
-    "is an unknown output. Or a labelled string on each line: + 01, - 10, or 01 -> odd."
+    "is an unknown output. Or a labelled string on each line: + 01, - 10, or 01 -> odd. "
+    "Or strings to rewrite: fly -> flies."
 )
 _MORE = Setting("", "Input and output lines", _HELP)
 _STRINGS_HELP = "One string to a line. Type ε for the empty string."
@@ -39,6 +42,11 @@ _REGEX = "(0|1)*01"
 _FILES = ("upload", "machine")  # the form keeps what is typed about these with their data sets
 
 
+def _options(page: Page) -> TraceOptions:
+    """How the typed examples are to be read."""
+    return config_in({name: page.shown[name] for name in TYPED_OPTIONS if name in page.shown}, TraceOptions)
+
+
 def add_example(page: Page, spec: DataSpec[Traces], pair: Trace) -> None:
     """Add a pair to the typed examples."""
     kind, known = str(page.shown["data"]), spec.load()
@@ -48,7 +56,7 @@ def add_example(page: Page, spec: DataSpec[Traces], pair: Trace) -> None:
         _amend(page, name, f"{str(page.shown[name]).rstrip()}\n{signed[2:]}".lstrip())
         return
     beside = None if isinstance(spec, TypedExamples | PostTask) else known
-    _amend(page, "examples", with_answer(str(page.shown["examples"]), pair, known.kind, beside))
+    _amend(page, "examples", with_answer(str(page.shown["examples"]), pair, known.kind, beside, _options(page)))
 
 
 def correct_example(page: Page, picked: list[Any]) -> None:
@@ -62,7 +70,7 @@ def correct_example(page: Page, picked: list[Any]) -> None:
         for name, sign in zip(_STRING_BOXES, "+-", strict=True):
             _amend(page, name, "\n".join(line[2:] for line in lines if line.startswith(sign)))
         return
-    _amend(page, "examples", with_correction(str(page.shown["examples"]), correction))
+    _amend(page, "examples", with_correction(str(page.shown["examples"]), correction, _options(page)))
 
 
 def _make_own(form: Form, task: str) -> None:
@@ -105,6 +113,9 @@ def pick_traces(
         form.set(examples=form.drafts.get(kind, start), **{name: form.drafts.get(name) for name in _STRING_BOXES})
         form.drafts[f"corrections {before}"] = form.values.get("corrections", "") if before not in _FILES else ""
         form.set(corrections=form.drafts.get(f"corrections {kind}") or None)
+        for name in TYPED_OPTIONS:  # what was said of typed examples is put away with them
+            form.drafts[f"{name} {before}"] = form.values.get(name, "")
+            form.set(**{name: form.drafts.get(f"{name} {kind}") or None})
         form.switched_from = before
 
     kind = page.choice("data", "Examples", choices, before if before in choices else default, after=chosen)
@@ -115,6 +126,9 @@ def pick_traces(
         if spec is None:
             return None
         loaded = spec.read()
+    except Question as question:
+        _ask(page, question)
+        return None
     except InputError as problem:
         page.complain(problem)
         if kind == "typed":
@@ -123,9 +137,19 @@ def pick_traces(
     traces = loaded.data
     for line in loaded.notes:
         small(line)
-    size = counted(len(traces) if traces.kind.outputs_on_states else traces.symbols, traces.kind.unit)
+    size = counted(len(traces) if traces.kind.answers_whole else traces.symbols, traces.kind.unit)
     small(f"{size}; {_alphabet(traces.inputs, 'inputs')}; {_alphabet(traces.outputs, 'outputs')}")
     return spec
+
+
+def _ask(page: Page, question: Question) -> None:
+    """About typed examples, with a button for each answer. A data set's questions are put where it is picked."""
+    with page.notices.container():
+        say(question.asked, "warning")
+        with st.container(horizontal=True):
+            for at, (option, value, meaning) in enumerate(question.candidates):
+                answer = partial(page.form.set, **{option: value})
+                st.button(meaning, type="secondary" if at else "primary", on_click=answer)
 
 
 def _alphabet(symbols: tuple[str, ...], side: str) -> str:
@@ -140,7 +164,19 @@ def _typed(page: Page, kind: str) -> DataSpec[Traces]:
         page.field("examples", box, st.text_area, lambda _: _make_own(page.form, kind), height="content")
     else:
         _kept_box(page, "examples", box, kind)
+        _answers_given(page)
     return TRACES.from_link(page.shown)
+
+
+def _answers_given(page: Page) -> None:
+    """What has been said of how to read the typed examples, and a way to take it back. Until then there is nothing."""
+    for name in (name for name in TYPED_OPTIONS if name in page.form.values):
+        page.value(name, TraceOptions.settings()[name])
+    forget = partial(page.form.set, **dict.fromkeys(TYPED_OPTIONS))
+    if page.shown.get("kind", "auto") != "auto":
+        st.button("Stop rewriting", type="tertiary", on_click=forget)
+    elif page.shown.get("outputs", "auto") != "auto":
+        st.button(f"Stop reading outputs as {page.shown['outputs']}", type="tertiary", on_click=forget)
 
 
 def _signed(page: Page) -> str:
@@ -173,7 +209,7 @@ def _drawn(page: Page, kind: str) -> DataSpec[Traces] | None:
     """Examples from a built-in target or a regex."""
     if kind == "regex":
         page.config(RegexOptions, {"regex": _REGEX})
-    drawing = page.config(ExamplesConfig, widgets={"label_noise": _noise_slider})
+    drawing = kind == PLURALS or page.config(ExamplesConfig, widgets={"label_noise": _noise_slider})
     with st.expander("More examples", expanded=bool(page.form.values.get("examples"))):
         _kept_box(page, "examples", _MORE, kind)
     return _with_corrections(page) if drawing else None

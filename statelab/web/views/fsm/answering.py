@@ -8,7 +8,7 @@ import streamlit as st
 from engines.errors import InputError
 from engines.fsm.analysis.verdict import Verdict, guess_at
 from engines.fsm.examples.answers import parse_answer
-from engines.fsm.model.symbols import spelled
+from engines.fsm.model.symbols import spelled_input
 from engines.fsm.model.traces import Trace, Traces
 from statelab.data.spec import DataSpec
 from statelab.web.ui.component import say
@@ -46,7 +46,7 @@ def take_answer(page: Page, spec: DataSpec[Traces], verdict: Verdict, typed: str
             page.form.link_problems = [str(problem)]
 
     try:
-        if guess and typed == spelled(guess):
+        if guess is not None and typed == spelled_input(guess):
             add(Trace(asked.input, guess))
         else:
             add(parse_answer(asked.input, typed, spec.load(), allow_new=False))

@@ -57,7 +57,7 @@ def _regex_box(page: Page) -> None:
 def _pick_alphabet(page: Page) -> Alphabet:
     """A new kind of target begins on a blank page, which undo takes back."""
     drawn = drawing(page, "target")
-    menu = {name: kind.in_menu for name, kind in KINDS.items()}
+    menu = {name: kind.in_menu for name, kind in KINDS.items() if not kind.why_not_drawn}
     kind = KINDS[page.choice("kind", "Target", menu, after=lambda _: page.form.set(target=None))]
     if drawn and drawn.machine.kind != kind:
         page.form.set(kind=drawn.machine.kind.name)

@@ -54,6 +54,9 @@ def edit_menu(
 ) -> None:
     """Opens the editor on the machine on show, on the one that the run started from, or on a blank page."""
     with page.actions, st.popover("Edit", key="edit"), page.attempt():
+        if traces.kind.why_not_drawn:
+            st.caption(traces.kind.why_not_drawn)
+            return
         st.caption("Change the machine by hand, then train on from it.")
         if st.button("Edit this result") and result:
             edited = (start or blank(traces.kind)).redrawn_as(result).renamed(names)
@@ -78,6 +81,9 @@ def editing(page: Page, spec: DataSpec[Traces]) -> None:
     traces, banner = as_typed(page, spec.load()), st.container(key="verdict")
     with page.actions:
         st.button("Discard the drawing", on_click=partial(page.form.set, start=None, editing=None))
+    if traces.kind.why_not_drawn:
+        say(traces.kind.why_not_drawn, "warning")
+        return
     alphabet = Alphabet(traces.kind, traces.inputs, traces.outputs)
     sketch, pressed = edit(page, "start", alphabet, "▶ Train on", has_locks=True)
     try:

@@ -5,8 +5,10 @@ from functools import partial
 import streamlit as st
 
 from engines.fsm.config import FsmConfig
+from engines.fsm.model.kinds import Symbols
 from engines.fsm.model.symbols import parse_symbols
 from engines.fsm.model.traces import Traces
+from engines.fsm.reading.new_inputs import Alphabets
 from engines.fsm.snapshot import FsmSnapshot
 from engines.fsm.trace_files import parse_traces
 from engines.settings import Setting
@@ -27,6 +29,11 @@ _HELD_OUT = Setting(
     "", "Held-out pairs", "Examples to test on, typed like those for training. They are not used in training."
 )
 _COMPARING = Setting(False, "Descent or merging", "")
+_PUSHES_NEED_ALIGNMENT = (
+    "This tab follows the push that each wanted output gives at its own timestep. A rewritten string's symbols have no "
+    "timestep of their own: descent adds up every way to share them among the inputs. The plot “Which input wrote "
+    "which output” shows it settling on one. For the pushes, choose examples with one output for each symbol."
+)
 _COMMANDS = {"⇤ First step": "reset", "‹ Earlier": "back", "Later ›": "step", "▶ Go on": "play", "❙❙ Stop": "pause"}
 
 
@@ -40,13 +47,19 @@ def tables(live: Live[FsmSnapshot], view: MachineView, with_tensors: bool) -> No
 
 
 def examples(page: Page, live: Live[FsmSnapshot], view: MachineView) -> None:
-    st.caption("Click a wanted output to change it, or a struck-out one to take it as right.")
+    if view.traces and view.traces.kind.rewrites:
+        st.caption("Click a struck-out output to take the machine's answer as right.")
+    else:
+        st.caption("Click a wanted output to change it, or a struck-out one to take it as right.")
     act_on(page, live.panel("outputs", view.outputs))
     live.panel("suspects", view.once_judged(verdicts.suspects, text_panel()))
 
 
 def why_descent_works(live: Live[FsmSnapshot], view: MachineView, traces: Traces) -> None:
     """The run's own controls are out of view down here, so the tab has a few of them too."""
+    if traces.kind.rewrites:
+        st.caption(_PUSHES_NEED_ALIGNMENT)
+        return
     buttons = [tag("button", text, data_command=command) for text, command in _COMMANDS.items()]
     show("pushes-controls", text_panel(tag("div.lab-controls", buttons)))
     left, right = st.columns([5, 2])
@@ -70,14 +83,21 @@ def other_machines(page: Page, live: Live[FsmSnapshot], view: MachineView, weigh
             act_on(page, live.panel("trade-off", view.trade_off, 260))
 
 
+def _trial_symbols(typed: str, now: FsmSnapshot | None) -> Symbols:
+    if now is None:
+        return parse_symbols(typed, ())
+    return Alphabets(now.machine.kind, frozenset(now.inputs), frozenset(now.outputs)).input_in(typed)
+
+
 def try_it(page: Page, live: Live[FsmSnapshot], view: MachineView) -> None:
     left, right = st.columns(2)
     with left:
         typed = page.field(
             "trial", _TRIAL, after=lambda _: page.form.set(trial_position=None), max_chars=20 * _LONGEST_TRIAL
         )
-        given = parse_symbols(typed, live.frame.inputs if live.frame else ())[:_LONGEST_TRIAL]
-        position = min(page.value("trial_position", Setting(0, "Tape position", "", 0, _LONGEST_TRIAL)), len(given))
+        given = _trial_symbols(typed, live.frame)[:_LONGEST_TRIAL]
+        first = _LONGEST_TRIAL if live.frame and live.frame.machine.kind.rewrites else 0  # only its end completes it
+        position = min(page.value("trial_position", Setting(first, "Tape position", "", 0, _LONGEST_TRIAL)), len(given))
         with st.container(horizontal=True):
             moves = {
                 "⇤ Start": 0,
@@ -104,7 +124,12 @@ def try_it(page: Page, live: Live[FsmSnapshot], view: MachineView) -> None:
 
 
 def export(live: Live[FsmSnapshot], view: MachineView) -> None:
-    st.caption("The machine as it stands. The library AALpy loads the DOT file; the Python file needs no library.")
+    if live.frame and live.frame.machine.kind.rewrites:
+        st.caption(
+            "The machine as it stands. The Python file needs no library. JFLAP and regexes cannot hold a transducer."
+        )
+    else:
+        st.caption("The machine as it stands. The library AALpy loads the DOT file; the Python file needs no library.")
     if live.frame:
         machine_downloads(lambda: view.machine(live.latest()))
 

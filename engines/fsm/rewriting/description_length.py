@@ -1,0 +1,155 @@
+"""The one criterion for a transducer: the bits that it takes to write it down and to list its mistakes.
+
+Targets are written down apart from templates, and both in the same way:
+
+    each state has a default          after a held y: write y and a copy
+    a symbol may have a rule          from any state, a vowel leads to B
+    the rest are exceptions           in A, y writes nothing
+
+Each different pair of a target and a template in a state costs a little too, so symbols tend to fall into classes.
+And a transition that no example takes does what costs least, which is what its state or its symbol usually does.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from engines.fsm.rewriting.cells import TARGET, WRITES, Pool
+from engines.runtime.compiling import kernel, kernel_part
+
+_STATE_BITS = 2.0
+_CLASS_BITS = 1.0
+_ENDING_BITS = 3.0
+_COPY_BITS = 1.0
+_DOUBT_BITS = 400  # shared among the pairs
+_EXACT_BITS = 500  # the price of a wrong pair where none is allowed
+_NO_RULE = -1
+
+
+class Prices(NamedTuple):
+    """In bits."""
+
+    symbol: float  # in a template
+    wrong_pair: float
+    edit: float  # of a wrong pair's output
+
+    @classmethod
+    def of(cls, pairs: int, symbols: int, mistakes: str) -> "Prices":
+        """A wrong pair is named, and each edit says where it is and what belongs there.
+
+        `mistakes` is as the setting of that name. Unless there are "some", the pairs have the benefit of the doubt:
+        people seldom get one of five wrong, and often one of a thousand.
+        """
+        doubt = {"some": 0, "unknown": _DOUBT_BITS / pairs, "none": _EXACT_BITS}[mistakes]
+        symbol = 1 + math.log2(symbols + 1)
+        return cls(symbol, math.log2(pairs + 1) + doubt, symbol + 1)
+
+
+class Tally(NamedTuple):
+    """Room for counting."""
+
+    savings: np.ndarray  # by value; all 0 between uses
+    values: np.ndarray  # those among which a rule is chosen
+    defaults: np.ndarray  # by state
+    rules: np.ndarray  # by input
+    bits: np.ndarray  # [state, input]: of each cell's value
+
+
+@kernel_part
+def _template_bits(pool: Pool, template: int, copy: int, prices: Prices) -> float:
+    """Writing nothing costs a little more than copying, which is what most rules do to most symbols."""
+    bits = 0.0 if template else _COPY_BITS + 1
+    for at in range(pool.lengths[template]):
+        bits += _COPY_BITS + min(at, 1) if pool.symbols[template, at] == copy else prices.symbol
+    return bits
+
+
+@kernel_part
+def _row_bits(values: np.ndarray, state: int, inputs: int, naming: float, tally: Tally, heeds_rules: bool) -> float:
+    """Of one state's cells, with the default that saves most. That is left in `tally.defaults`."""
+    total, best = 0.0, 0.0
+    for x in range(inputs):
+        value, bits = values[state, x], tally.bits[state, x]
+        rule = tally.rules[x] if heeds_rules else _NO_RULE
+        if value != rule:
+            total += naming + bits
+        if rule == _NO_RULE:
+            tally.savings[value] += naming + bits
+            if tally.savings[value] - bits > best:
+                best, tally.defaults[state] = tally.savings[value] - bits, value
+    for x in range(inputs):
+        tally.savings[values[state, x]] = 0
+    return total - best
+
+
+@kernel_part
+def _layer_bits(values: np.ndarray, alive: np.ndarray, states: int, inputs: int, tally: Tally) -> float:
+    """Of the targets, or of the templates. A symbol gets a rule if that pays, and a state may ignore all rules."""
+    naming, naming_a_symbol = 1 + math.log2(states * max(inputs, 1)), 1 + math.log2(max(inputs, 1))
+    for at in range(states):
+        tally.values[at] = _row_bits(values, alive[at], inputs, naming, tally, False)
+    total = 0.0
+    for x in range(inputs):
+        best, lost, rule, rule_bits = 0.0, 0.0, _NO_RULE, 0.0
+        for at in range(states):
+            value, bits = values[alive[at], x], tally.bits[alive[at], x]
+            tally.savings[value] += naming + bits
+            if value == tally.defaults[alive[at]]:
+                lost += naming + bits
+            if tally.savings[value] - bits > best:
+                best, rule, rule_bits = tally.savings[value] - bits, value, bits
+        for at in range(states):
+            tally.savings[values[alive[at], x]] = 0
+        tally.rules[x] = rule if best - lost > naming_a_symbol else _NO_RULE
+        if tally.rules[x] != _NO_RULE:
+            total += naming_a_symbol + rule_bits
+    alone = 0.0
+    for at in range(states):
+        alone += tally.values[at]
+        total += min(_row_bits(values, alive[at], inputs, naming, tally, True), tally.values[at] + 2)
+    return min(total, alone)
+
+
+@kernel_part
+def _classes(cells: np.ndarray, state: int, tally: Tally) -> int:
+    """How many different things a state does. `tally.rules` lists an input for each."""
+    count = 0
+    for x in range(cells.shape[2] - 1):
+        is_new = True
+        for at in range(count):
+            like = tally.rules[at]
+            if (
+                cells[TARGET, state, like] == cells[TARGET, state, x]
+                and cells[WRITES, state, like] == cells[WRITES, state, x]
+            ):
+                is_new = False
+                break
+        if is_new:
+            tally.rules[count] = x
+            count += 1
+    return count
+
+
+@kernel(nogil=True)
+def machine_bits(
+    cells: np.ndarray, alive: np.ndarray, states: int, pool: Pool, copy: int, prices: Prices, tally: Tally
+) -> float:
+    """Of the first `states` in `alive`. An empty ending is free, and one that comes again is cheap."""
+    inputs, total = cells.shape[2] - 1, _STATE_BITS * states
+    for layer in (TARGET, WRITES):
+        target_bits = math.log2(states)
+        for at in range(states):
+            for x in range(inputs):
+                value = cells[layer, alive[at], x]
+                tally.bits[alive[at], x] = _template_bits(pool, value, copy, prices) if layer else target_bits
+        total += _layer_bits(cells[layer], alive, states, inputs, tally)
+    for at in range(states):
+        total += _CLASS_BITS * _classes(cells, alive[at], tally)
+        ending = cells[WRITES, alive[at], inputs]
+        if ending:
+            total += 1 if tally.savings[ending] else _ENDING_BITS + _template_bits(pool, ending, copy, prices)
+            tally.savings[ending] = 1
+    for at in range(states):
+        tally.savings[cells[WRITES, alive[at], inputs]] = 0
+    return total
