@@ -105,7 +105,7 @@ class Plurals(DataSpec[Traces]):
 
     @property
     def label(self) -> str:
-        return "Rewriting: English plurals, fly to flies"
+        return "English plurals: fly → flies"
 
 
 @dataclass(frozen=True)

@@ -84,7 +84,7 @@ def test_machines_that_write_sooner_or_later_are_equivalent():
     late = transducer({"A": "ε", "B": "a"}, *edges)
     assert shortest_difference(at_once, late) is None
     assert shortest_difference(at_once, replace(late, state_outputs=("ε", "ε"))) == ("a",)
-    assert statelab.diff_machines("builtin:collapse-repeats", at_once).line.endswith("one writes c, the other ∅.")
+    assert statelab.diff_machines("builtin:collapse-repeats", late).line.endswith("aa: one writes a, the other aa.")
 
 
 def test_defaults_are_compared_too():

@@ -23,6 +23,7 @@ _NOUNS = """
     valley van village violin virus voice voyage wall waltz wave way wheel window wish witch word yard year zebra zoo
     byway eyelash skyway bypass hyphen rhythm yacht sphinx topaz fizz zone success accident session fancy agency embassy
     fantasy frenzy galley proxy trophy monarchy sac arc disc menu emu alibi ski guru cameo
+    cheetah pharaoh hurrah rajah sleigh cough
 """
 
 

@@ -40,8 +40,8 @@ def _rewriter(*edges: Transition) -> Machine:
 
 def _collapser() -> Machine:
     """After the start, a state stands for the letter that came last."""
-    after = dict(zip("abc", "BCD", strict=True))
-    cells = product("ABCD", after)
+    after = dict(zip("ab", "BC", strict=True))
+    cells = product("ABC", after)
     return _rewriter(*(Transition(state, x, NOTHING if state == after[x] else COPY, after[x]) for state, x in cells))
 
 
@@ -62,6 +62,6 @@ TARGETS = {
     "tomita-7": Target("Tomita 7: 0*1*0*1*", _over_bits("AB CB CD ED EE", accepting="ABCD")),
     "divisible-by-3": Target("Binary numbers divisible by three", _over_bits("AB CA BC", accepting="A")),
     "adder": Target("Binary adder, lowest bits first", _adder()),
-    "collapse-repeats": Target("Rewriting: collapse repeats, aaabb to ab", _collapser()),
-    "bit-stuffing": Target("Rewriting: bit stuffing, a 0 after 111", _stuffer()),
+    "collapse-repeats": Target("Collapse repeats: aaabb → ab", _collapser()),
+    "bit-stuffing": Target("Bit stuffing: 111 → 1110", _stuffer()),
 }

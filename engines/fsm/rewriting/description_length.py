@@ -20,8 +20,10 @@ from engines.runtime.compiling import kernel, kernel_part
 
 _STATE_BITS = 2.0
 _CLASS_BITS = 1.0
-_ENDING_BITS = 3.0
-_COPY_BITS = 1.0
+_ENDING_BITS = 1.0
+_COPY_BITS, _CHANGE_BITS = 0.5, 3.0
+_REPEAT_BITS = 1.0
+_SLIP_BITS = 3.0  # where in an output it goes wrong
 _DOUBT_BITS = 400  # shared among the pairs
 _EXACT_BITS = 500  # the price of a wrong pair where none is allowed
 _NO_RULE = -1
@@ -36,41 +38,45 @@ class Prices(NamedTuple):
 
     @classmethod
     def of(cls, pairs: int, symbols: int, mistakes: str) -> "Prices":
-        """A wrong pair is named, and each edit says where it is and what belongs there.
+        """A wrong pair is named, with the place where it goes wrong, and each edit says what belongs there.
 
         `mistakes` is as the setting of that name. Unless there are "some", the pairs have the benefit of the doubt:
         people seldom get one of five wrong, and often one of a thousand.
         """
         doubt = {"some": 0, "unknown": _DOUBT_BITS / pairs, "none": _EXACT_BITS}[mistakes]
         symbol = 1 + math.log2(symbols + 1)
-        return cls(symbol, math.log2(pairs + 1) + doubt, symbol + 1)
+        return cls(symbol, math.log2(pairs + 1) + _SLIP_BITS + doubt, symbol + 1)
 
 
 class Tally(NamedTuple):
     """Room for counting."""
 
     savings: np.ndarray  # by value; all 0 between uses
-    values: np.ndarray  # those among which a rule is chosen
+    alone: np.ndarray  # by state: its bits if it ignores the symbols' rules
     defaults: np.ndarray  # by state
+    worth: np.ndarray  # by state: the bits that its default saves
     rules: np.ndarray  # by input
     bits: np.ndarray  # [state, input]: of each cell's value
+    naming: np.ndarray  # [state, input]: of saying that it is an exception
 
 
 @kernel_part
 def _template_bits(pool: Pool, template: int, copy: int, prices: Prices) -> float:
-    """Writing nothing costs a little more than copying, which is what most rules do to most symbols."""
-    bits = 0.0 if template else _COPY_BITS + 1
+    """A lone copy costs least, since that is what most rules do to most symbols."""
+    if pool.lengths[template] == 1 and pool.symbols[template, 0] == copy:
+        return _COPY_BITS
+    bits = _CHANGE_BITS
     for at in range(pool.lengths[template]):
-        bits += _COPY_BITS + min(at, 1) if pool.symbols[template, at] == copy else prices.symbol
+        bits += _COPY_BITS if pool.symbols[template, at] == copy else prices.symbol
     return bits
 
 
 @kernel_part
-def _row_bits(values: np.ndarray, state: int, inputs: int, naming: float, tally: Tally, heeds_rules: bool) -> float:
+def _row_bits(values: np.ndarray, state: int, inputs: int, tally: Tally, heeds_rules: bool) -> float:
     """Of one state's cells, with the default that saves most. That is left in `tally.defaults`."""
     total, best = 0.0, 0.0
     for x in range(inputs):
-        value, bits = values[state, x], tally.bits[state, x]
+        value, bits, naming = values[state, x], tally.bits[state, x], tally.naming[state, x]
         rule = tally.rules[x] if heeds_rules else _NO_RULE
         if value != rule:
             total += naming + bits
@@ -80,49 +86,58 @@ def _row_bits(values: np.ndarray, state: int, inputs: int, naming: float, tally:
                 best, tally.defaults[state] = tally.savings[value] - bits, value
     for x in range(inputs):
         tally.savings[values[state, x]] = 0
+    tally.worth[state] = best
     return total - best
 
 
 @kernel_part
 def _layer_bits(values: np.ndarray, alive: np.ndarray, states: int, inputs: int, tally: Tally) -> float:
     """Of the targets, or of the templates. A symbol gets a rule if that pays, and a state may ignore all rules."""
-    naming, naming_a_symbol = 1 + math.log2(states * max(inputs, 1)), 1 + math.log2(max(inputs, 1))
+    naming_a_symbol = 1 + math.log2(max(inputs, 1))
     for at in range(states):
-        tally.values[at] = _row_bits(values, alive[at], inputs, naming, tally, False)
-    total = 0.0
+        tally.alone[at] = _row_bits(values, alive[at], inputs, tally, False)
+    total, ruled = 0.0, 0
     for x in range(inputs):
         best, lost, rule, rule_bits = 0.0, 0.0, _NO_RULE, 0.0
         for at in range(states):
-            value, bits = values[alive[at], x], tally.bits[alive[at], x]
+            value, bits, naming = values[alive[at], x], tally.bits[alive[at], x], tally.naming[alive[at], x]
             tally.savings[value] += naming + bits
             if value == tally.defaults[alive[at]]:
-                lost += naming + bits
+                lost += min(naming + bits, tally.worth[alive[at]])
             if tally.savings[value] - bits > best:
                 best, rule, rule_bits = tally.savings[value] - bits, value, bits
         for at in range(states):
             tally.savings[values[alive[at], x]] = 0
         tally.rules[x] = rule if best - lost > naming_a_symbol else _NO_RULE
         if tally.rules[x] != _NO_RULE:
-            total += naming_a_symbol + rule_bits
+            total += rule_bits + math.log2((inputs - ruled) / (ruled + 1)) + 1  # in all, log2(inputs choose ruled)
+            ruled += 1
     alone = 0.0
     for at in range(states):
-        alone += tally.values[at]
-        total += min(_row_bits(values, alive[at], inputs, naming, tally, True), tally.values[at] + 2)
+        alone += tally.alone[at]
+        total += min(_row_bits(values, alive[at], inputs, tally, True), tally.alone[at] + 2)
     return min(total, alone)
+
+
+@kernel_part
+def _only_loop(cells: np.ndarray, state: int) -> int:
+    """The one symbol that stays in a state, or -1. Rules often treat a repeat apart, so it is cheap to name."""
+    loops, last = 0, -1
+    for x in range(cells.shape[2] - 1):
+        if cells[TARGET, state, x] == state:
+            loops, last = loops + 1, x
+    return last if loops == 1 else -1
 
 
 @kernel_part
 def _classes(cells: np.ndarray, state: int, tally: Tally) -> int:
     """How many different things a state does. `tally.rules` lists an input for each."""
-    count = 0
+    count, targets, templates = 0, cells[TARGET, state], cells[WRITES, state]
     for x in range(cells.shape[2] - 1):
         is_new = True
         for at in range(count):
             like = tally.rules[at]
-            if (
-                cells[TARGET, state, like] == cells[TARGET, state, x]
-                and cells[WRITES, state, like] == cells[WRITES, state, x]
-            ):
+            if targets[like] == targets[x] and templates[like] == templates[x]:
                 is_new = False
                 break
         if is_new:
@@ -138,9 +153,11 @@ def machine_bits(
     """Of the first `states` in `alive`. An empty ending is free, and one that comes again is cheap."""
     inputs, total = cells.shape[2] - 1, _STATE_BITS * states
     for layer in (TARGET, WRITES):
-        target_bits = math.log2(states)
+        target_bits, naming = math.log2(states), 1 + math.log2(states * max(inputs, 1))
         for at in range(states):
+            repeated = _only_loop(cells, alive[at]) if layer == WRITES else -1
             for x in range(inputs):
+                tally.naming[alive[at], x] = _REPEAT_BITS if x == repeated else naming
                 value = cells[layer, alive[at], x]
                 tally.bits[alive[at], x] = _template_bits(pool, value, copy, prices) if layer else target_bits
         total += _layer_bits(cells[layer], alive, states, inputs, tally)

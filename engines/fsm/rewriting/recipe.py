@@ -14,7 +14,9 @@ from engines.fsm.analysis.scoring import mismatches
 from engines.fsm.config import FsmConfig
 from engines.fsm.model.machine import Machine
 from engines.fsm.model.traces import Trace, Traces
+from engines.fsm.recipes.conclusion import Conclusion
 from engines.fsm.rewriting.annealing import MOST_STATES, Repaired
+from engines.fsm.rewriting.conclusion import MOST_NAMED, conclude, conclude_without_repair
 from engines.fsm.rewriting.descent import Restarts, batches, slots_for
 from engines.fsm.rewriting.description_length import Prices
 from engines.fsm.rewriting.pairs import encode, symbols_of
@@ -24,12 +26,8 @@ from engines.fsm.rewriting.table import Table
 from engines.fsm.snapshot import (
     CHOOSE,
     DESCEND,
-    DOES_NOT_FIT,
     REPAIR,
-    Candidate,
-    Found,
     FsmSnapshot,
-    RestartCounts,
     soft_of,
 )
 from engines.runtime.parallel import CORES, thread_map
@@ -38,12 +36,10 @@ from engines.stream import Progress, Returning, Stopwatch, Stream
 _SOFT_STATES = 8  # under `auto`, whose repair adds more if they pay
 _RESTARTS, _LOGITS_AT_ONCE = 8, 200_000  # fewer restarts descend if their tables are large
 _SAMPLE = 20_000  # symbols that descent and repair see, until the last polish
-_SCORED_LIVE = 2000  # symbols, past which a frame in mid-descent is dear, and there are fewer
-_MOST_FRAMES, _FEWEST_FRAMES = 100, 10
-_CLOSE_BITS = 6  # a smaller difference between two descriptions settles nothing
-_EQUAL_BITS = 2  # and one this small gives no reason to prefer either
+_SCORED_LIVE = 4000  # symbols, past which a frame in mid-descent is dear, and there are fewer
+_MOST_FRAMES, _FEWEST_FRAMES = 100, 6
+_STEPS_AT_ONCE = 5
 _PER_LOGIT, _PER_SYMBOL, _PER_TRANSITION = 120, 1500, 2000  # bytes
-_MOST_FOUND = 40  # machines that get names
 
 
 class Shown(NamedTuple):
@@ -54,13 +50,6 @@ class Shown(NamedTuple):
     stage: str
     soft: SoftTransducer | None = None
     curves: np.ndarray | None = None
-
-
-class Conclusion(NamedTuple):
-    chosen: Candidate
-    counts: RestartCounts
-    candidates: tuple[Candidate, ...] = ()
-    close_call: tuple[Candidate, ...] = ()
 
 
 def _sample(traces: Traces, seed: int) -> list[Trace]:
@@ -78,13 +67,13 @@ def descend(
     parts, slots = batches(traces, sample), slots_for(sample)
     logits = (parts[0].end + 2) * (states + 1) * (slots * (parts[0].copy + 2) + states)
     at_once = int(np.clip(_LOGITS_AT_ONCE // logits, 1, _RESTARTS))
-    transitions = _MOST_FOUND * min(config.states, MOST_STATES) * (len(traces.inputs) + 1)
+    transitions = MOST_NAMED * min(config.states, MOST_STATES) * (len(traces.inputs) + 1)
     needed = _PER_LOGIT * logits * at_once + _PER_SYMBOL * traces.symbols + _PER_TRANSITION * transitions // 4
     limits.check_memory(needed, "the number of states, or use fewer pairs or symbols")
 
     numbers = range(config.first_restart, config.first_restart + (config.restarts or at_once))
     frames = int(np.clip(_MOST_FRAMES * _SCORED_LIVE / (traces.symbols + 1), _FEWEST_FRAMES, _MOST_FRAMES))
-    per_frame = max(math.ceil(config.steps / frames), 5 if config.recipe == "auto" else 1)
+    shown = {round(step) - 1 for step in np.geomspace(1, config.steps + 1, frames)}  # the alignment forms early
     per_thread = math.ceil(at_once / (threads or CORES))
     tables: list[Table] = []
     for first in range(0, len(numbers), at_once):
@@ -95,14 +84,15 @@ def descend(
         while True:
             step = groups[0].step
             caption = f"step {step} of {config.steps}"
-            if first == 0 and (step % per_frame == 0 or groups[0].done):
+            if first == 0 and step in shown:
                 soft = groups[0].soft()[0]
                 yield Shown(Table.likeliest(soft), caption, DESCEND, soft, groups[0].curves[0, :step].copy())
             else:
                 yield Progress(f"{first:,} of {len(numbers):,} restarts" if first else caption)
             if groups[0].done:
                 break
-            thread_map(partial(Restarts.advance, steps=min(per_frame - step % per_frame, 5)), groups, threads)
+            steps = min(_STEPS_AT_ONCE, *(later - step for later in shown if later > step))
+            thread_map(partial(Restarts.advance, steps=steps), groups, threads)
         tables += [Table.likeliest(soft) for group in groups for soft in group.soft()]
     return tables
 
@@ -119,51 +109,6 @@ def _watched(work: Work, note: str, repair: Repair | None = None) -> Generator[S
     return steps.value
 
 
-def _candidate(table: Table, traces: Traces) -> Candidate:
-    machine = table.machine(traces)
-    return Candidate(machine.counted(pair.input for pair in traces.pairs), sum(1 for _ in mismatches(machine, traces)))
-
-
-def _counted(restarts: Sequence[Repaired], errors: int, traces: Traces, first: int) -> RestartCounts:
-    """A restart counts as fitting if it gets no more than `errors` pairs wrong."""
-    sizes = [found.states if found.errors <= errors else DOES_NOT_FIT for found in restarts]
-    fewest = min(filter(None, sizes), default=None)
-    smallest = [at for at, size in enumerate(sizes) if size == fewest]
-    found = [Found(restarts[at].table.machine(traces), 1, first + at) for at in smallest]
-    return RestartCounts().adding(sizes, found)
-
-
-def _conclude(
-    found: list[Repaired], restarts: list[Repaired], repair: Repair, traces: Traces, first: int
-) -> Conclusion:
-    """The shortest description wins. The call is close if one that blames more or fewer pairs is nearly as short."""
-    ranked = sorted(found, key=repair.bits)
-    best = ranked[0]
-    frontier: list[Repaired] = []
-    for each in sorted(ranked, key=lambda each: (each.states, each is not best, each.errors)):
-        is_rival = each.states == best.states and each is not best
-        if each is best or (not is_rival and (not frontier or each.errors < frontier[-1].errors)):
-            frontier.append(each)
-    candidates = [_candidate(each.table, traces) for each in frontier]
-    chosen = candidates[[each is best for each in frontier].index(True)]
-    close = [
-        candidate
-        for each, candidate in zip(frontier, candidates, strict=True)
-        if bool(each.errors) != bool(best.errors) and repair.bits(each) < repair.bits(best) + _CLOSE_BITS
-    ]
-    counts = _counted(restarts, best.errors, traces, first)
-
-    # Machines that are as good, and differ where no example goes, are what the verdict asks about.
-    equals = (
-        each for each in ranked if each.errors == best.errors and repair.bits(each) < repair.bits(best) + _EQUAL_BITS
-    )
-    machines = [each.table.machine(traces) for each, _ in zip(equals, range(_MOST_FOUND), strict=False)]
-    runs = {each.machine: each.runs for each in counts.smallest}
-    alike = [machine for machine in dict.fromkeys([chosen.machine, *machines]) if len(machine.states) == best.states]
-    counts = replace(counts, smallest=tuple(Found(machine, runs.get(machine, 1), first) for machine in alike))
-    return Conclusion(chosen, counts, tuple(candidates), (chosen, close[0]) if close else ())
-
-
 def stages(traces: Traces, config: FsmConfig, threads: int) -> Generator[Shown | Progress, None, Conclusion]:
     """The whole recipe."""
     sample, symbols = _sample(traces, config.seed), len(symbols_of(traces.inputs, traces.outputs))
@@ -175,9 +120,7 @@ def stages(traces: Traces, config: FsmConfig, threads: int) -> Generator[Shown |
     tables = yield from descend(traces, sample, config, threads)
     whole = repair_on(sample if len(sample) == len(traces) else traces.pairs)
     if config.recipe == "post":
-        restarts = list(map(whole.measured, tables))
-        best = min(restarts, key=lambda each: (each.errors, each.states))
-        return Conclusion(_candidate(best.table, traces), _counted(restarts, 0, traces, config.first_restart))
+        return conclude_without_repair(list(map(whole.measured, tables)), traces, config.first_restart)
 
     quick = repair_on(sample, "unknown" if config.mistakes == "none" else config.mistakes)
     restarts = yield from _watched(quick.each(tables), "Repairing the restarts", quick)
@@ -187,19 +130,20 @@ def stages(traces: Traces, config: FsmConfig, threads: int) -> Generator[Shown |
     found += yield from _watched(quick.smaller(best), "Trying smaller machines")
     if best.errors and config.mistakes != "none":
         exact = repair_on(sample, "none")
-        found += yield from _watched(exact.each([best.table] * 2), "Fitting every pair")
+        fitted = yield from _watched(exact.each([best.table] * 2), "Fitting every pair")
+        found += fitted + (yield from _watched(quick.each([each.table for each in fitted]), "Fitting every pair"))
     if len(sample) < len(traces):
         sizes = {each.states: each for each in sorted(found, key=quick.bits, reverse=True)}
         found, restarts = ([whole.measured(each.table) for each in some] for some in (sizes.values(), restarts))
     if whole.prices != quick.prices and min(found, key=whole.bits).errors:
         found += yield from _watched(whole.in_rounds([min(found, key=whole.bits)]), "Polishing on all the pairs")
-    return _conclude(found, restarts, whole, traces, config.first_restart)
+    return conclude(found, restarts, whole, traces, config.first_restart)
 
 
 def _snapshot(shown: Shown, traces: Traces, config: FsmConfig) -> FsmSnapshot:
     """Its states are numbered as the machine's are, with those that it never reaches last."""
-    machine, errors = _candidate(shown.table, traces)
-    now = _of_machine(machine, errors, traces, config)
+    machine = shown.table.machine(traces)
+    now = _of_machine(machine, sum(1 for _ in mismatches(machine, traces)), traces, config)
     if shown.soft is None or shown.curves is None:
         return replace(now, caption=shown.caption)
     order = list(dict.fromkeys([*shown.table.reached(), *range(len(shown.table.targets))]))
@@ -249,7 +193,7 @@ def train(traces: Traces, config: FsmConfig, threads: int) -> Stream[FsmSnapshot
         if item.stage == DESCEND:
             fraction, passed = (0.5 if is_auto else 0.99) * len(curves) / config.steps, [DESCEND]
         else:
-            fraction, passed = fraction + (1 - fraction) / 4, [DESCEND, REPAIR]
+            fraction, passed = fraction + (1 - fraction) / 8, [DESCEND, REPAIR]
         now = _snapshot(item, traces, config)
         stages_passed = tuple(passed) if is_auto else ()
         yield replace(now, step=frames, fraction=fraction, seconds=watch.seconds, curves=curves, stages=stages_passed)

@@ -147,9 +147,11 @@ def _on_templates(machine: Machine) -> str:
         read, written = (shortened(str(part), _LONGEST_IN_CAPTION) for part in (edge.input, kind.shown(edge.output)))
         words.append(f"“{kind.edge_label(read, written)}” means: on reading {read}, write {written}.")
     if of_machines.leaves_copy_unsaid(machine):
-        words.append("Arrows with no / copy what they read.")
+        words.append("An arrow with no slash copies what it reads.")
     else:
         words.append("“Copy” writes what was read.")
+    if machine.defaults:
+        words.append("“Other” is any other symbol.")
     for ending in [output for output in machine.state_outputs if kind.symbols_in(output)][:1]:
         words.append(f"“+{shortened(str(kind.shown(ending)), _LONGEST_IN_CAPTION)}” is added if the input ends there.")
     return " ".join(words)
@@ -244,7 +246,7 @@ def _aligning(snapshot: FsmSnapshot, trace: Trace, names: Names) -> Panel:
         across |= {"tickvals": list(range(1, len(given) + 2)), "ticktext": [*read, "end"]}
     dots, lines = _dots(rows, len(given))[0], [guide("y", len(above) - 0.5)]
     figure = plot("Which input wrote which output", [dots], across, _row_axis(rows), shapes=lines, showlegend=False)
-    words = "The output runs downwards. Each of its symbols has a dot over the input that wrote it; larger is likelier."
+    words = "The output runs downwards, each symbol over the input that wrote it. A larger dot is likelier."
     return explained(on_canvas(figure), words) | {"path": path, "timesteps": len(given) + 1}
 
 

@@ -25,7 +25,7 @@ _MOST_EXPORTED = 5000  # transitions in an exported picture
 _FEW_LINES = 4
 _BUSY = 24  # transitions beyond which edges are labelled in full only around the focus
 _SOFT_EDGES = 40
-_FEW_INPUTS, _FEW_STATES = 4, 4
+_FEW_INPUTS, _FEW_STATES, _FEW_LABELS = 4, 4, 9
 
 
 class _Room(NamedTuple):
@@ -101,16 +101,20 @@ def _state_look(kind: MachineKind, name: str, output: str | None, room: _Room) -
     return (name,) if under is None else (name, _visible(under, room.output)), is_double
 
 
-def is_busy(machine: Machine) -> bool:
-    """A transducer's inputs that do alike share a line of a label, and so count once."""
+def _label_count(machine: Machine) -> int:
+    """A transducer's inputs that do alike share a label, and so count once."""
     if machine.kind.rewrites:
-        return len({edge._replace(input="") for edge in machine.transitions}) > _BUSY
-    return len(machine.transitions) > _BUSY
+        return len({(source, output, target) for source, _, output, target in machine.transitions})
+    return len(machine.transitions)
+
+
+def is_busy(machine: Machine) -> bool:
+    return _label_count(machine) > _BUSY
 
 
 def leaves_copy_unsaid(machine: Machine) -> bool:
-    """On the screen, where a transducer of many inputs would have the word on nearly every arrow."""
-    return machine.kind.rewrites and len(machine.inputs) > _FEW_INPUTS and len(machine.states) > 2
+    """On the screen, where a transducer of many arrows would have the word on nearly every arrow."""
+    return machine.kind.rewrites and _label_count(machine) > _FEW_LABELS
 
 
 def _readable(machine: Machine, lit: Lit) -> tuple[Machine, Lit]:
@@ -206,7 +210,7 @@ def overview(machine: Machine, lit: Lit, colours: Colours | None) -> Diagram:
     """For the screen. A busy machine's labels have no counts, and with many inputs they are brief and loops go."""
     size, busy, arrows = states_drawn(machine), is_busy(machine), []
     brief, room = busy and len(machine.inputs) > 2, _ON_A_RING._replace(says_copy=not leaves_copy_unsaid(machine))
-    is_wide = len(machine.inputs) > _FEW_INPUTS and size > _FEW_STATES
+    is_wide = len(machine.inputs) > _FEW_INPUTS and size > _FEW_STATES and (busy or not machine.kind.rewrites)
     machine, lit = _readable(machine, lit)
     for (source, target), edges in _parallel(machine, machine.transitions).items():
         if max(source, target) >= size:
