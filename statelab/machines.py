@@ -16,6 +16,7 @@ from engines.fsm.model.sketch import Sketch
 from statelab import saved
 from statelab.data.drawn import REGEX, BuiltInExamples
 from statelab.data.spec import BUILT_IN
+from statelab.data.traces import PLURALS
 from statelab.exports import MACHINE_FORMATS, check_format
 from statelab.storage import Output, format_named
 
@@ -34,6 +35,8 @@ def open_machine(name: str, note: Note = warnings.warn) -> Machine:
 
 
 def _read(name: str) -> MachineReading:
+    if name == PLURALS:
+        raise InputError(f"{name} is examples, and no machine. Learn one first: statelab fsm learn {name} --out FILE.")
     if name.startswith(BUILT_IN):
         return MachineReading(BuiltInExamples(name.removeprefix(BUILT_IN)).target, [])
     if name.startswith(REGEX):

@@ -19,7 +19,7 @@ from statelab.data.request import Request
 from statelab.data.sequences import ORDERS, SEQUENCES, SequenceFiles, TypedSequences
 from statelab.data.sets import DataSet, Shelf, held
 from statelab.data.tables import DIGITS, TABLE, Points, TableFiles
-from statelab.data.traces import TRACES, PostTask, TraceFiles, TypedExamples, WithExamples
+from statelab.data.traces import TRACES, Plurals, PostTask, TraceFiles, TypedExamples, WithExamples
 from statelab.web.state import links
 from statelab.web.state.visitor import Visitor
 from tests.support import upload
@@ -30,6 +30,8 @@ DRAWING = ExamplesConfig(count=30, label_noise=0.05)
 WALKS = Walks(FILES[:1], SampleConfig(traces=6, noise=0.1, seed=3))
 CASES = [
     (TRACES, TypedExamples("01\n10")),
+    (TRACES, TypedExamples("aab -> ab", TraceOptions(kind="transducer"))),
+    (TRACES, Plurals()),
     (TRACES, PostTask(4)),
     (TRACES, BuiltInExamples("tomita-4", config=DRAWING)),
     (TRACES, RegexExamples("a+&b", "c", config=DRAWING)),

@@ -108,7 +108,7 @@ def checked(pairs: Sequence[WrittenPair], cut: Iterable[Trace], kind: MachineKin
         if Null in map(type, trace.input):
             raise InputError(f"{pair.where} has null among its inputs. Only an output can be unknown.")
         check_pair(trace.input, trace.output, pair.where, kind)
-        total += len(trace.input)
+        total += max(map(len, trace)) if kind.rewrites else len(trace.input)
         check_symbol_count(str(pair.place.file), total)
         traces.append(trace)
     return traces

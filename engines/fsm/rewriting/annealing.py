@@ -11,8 +11,9 @@ from engines.fsm.rewriting.cells import (
     POOL_SIZE,
     TARGET,
     WRITES,
-    Pool,
+    TemplatePool,
     Walk,
+    as_int,
     drafted,
     edits,
     empty_pool,
@@ -20,9 +21,9 @@ from engines.fsm.rewriting.cells import (
     room_to_walk,
     walk,
 )
-from engines.fsm.rewriting.description_length import Prices, Tally, machine_bits
+from engines.fsm.rewriting.description_length import BitPrices, Tally, machine_bits
 from engines.fsm.rewriting.pairs import Pairs
-from engines.fsm.rewriting.table import Table
+from engines.fsm.rewriting.table import RewritingTable
 from engines.runtime.compiling import kernel, kernel_part
 
 MOST_STATES = 64
@@ -34,7 +35,7 @@ _PER_TRIAL = 60  # the work of making a change, where walking one symbol is 1
 class Repaired(NamedTuple):
     """A machine, and what its description takes."""
 
-    table: Table
+    table: RewritingTable
     machine_bits: float
     errors: int  # wrong pairs
     edits: int  # in all of those
@@ -43,7 +44,7 @@ class Repaired(NamedTuple):
     def states(self) -> int:
         return len(self.table.targets)
 
-    def bits(self, prices: Prices) -> float:
+    def bits(self, prices: BitPrices) -> float:
         """Of the machine and its mistakes together."""
         return self.machine_bits + prices.wrong_pair * self.errors + prices.edit * self.edits
 
@@ -86,10 +87,10 @@ def _changed(cells: np.ndarray, trial: np.ndarray, states: int) -> int:
 @kernel(nogil=True)
 def _rescore(
     cells: np.ndarray,
-    pool: Pool,
+    pool: TemplatePool,
     pairs: Pairs,
     way: Walk,
-    prices: Prices,
+    prices: BitPrices,
     scores: np.ndarray,
     changed: int,
     most: float,
@@ -117,11 +118,11 @@ def _rescore(
 def _anneal(
     best: np.ndarray,
     states: int,
-    pool: Pool,
+    pool: TemplatePool,
     pairs: Pairs,
     way: Walk,
     tally: Tally,
-    prices: Prices,
+    prices: BitPrices,
     heat: float,
     budget: int,
     seed: int,
@@ -140,7 +141,7 @@ def _anneal(
     scores = np.zeros((2, count, 2), np.int64)
     for p in range(count):
         scores[0, p, 1] = 1
-    every_cell, slack = np.int64(-1), _HOPELESS * (prices.wrong_pair + 2 * prices.edit)
+    every_cell, slack = as_int(-1), _HOPELESS * (prices.wrong_pair + 2 * prices.edit)
     size, changed, own_bits, shortest, errors, work = states, every_cell, math.inf, math.inf, 0, 0
     result = (states, 0.0, 0, 0)
     while True:  # the first trial is the start itself
@@ -186,7 +187,7 @@ def _anneal(
 
 
 @kernel(nogil=True)
-def _pack(targets: np.ndarray, writes: np.ndarray, nothing: int, pool: Pool, cells: np.ndarray) -> None:
+def _pack(targets: np.ndarray, writes: np.ndarray, nothing: int, pool: TemplatePool, cells: np.ndarray) -> None:
     for state in range(len(targets)):
         for x in range(targets.shape[1]):
             length = 0
@@ -198,18 +199,24 @@ def _pack(targets: np.ndarray, writes: np.ndarray, nothing: int, pool: Pool, cel
 
 
 def anneal(
-    table: Table, pairs: Pairs, prices: Prices, most_states: int, budget: int = 0, heat: float = _COLD, seed: int = 0
+    table: RewritingTable,
+    pairs: Pairs,
+    prices: BitPrices,
+    most_states: int,
+    budget: int = 0,
+    heat: float = _COLD,
+    seed: int = 0,
 ) -> Repaired:
     """The machine with the shortest description that was met. Without a budget, that is the same one, measured."""
     room, width, nothing = max(min(most_states, MOST_STATES), len(table.targets)), pairs.end + 1, pairs.copy + 1
-    pool, cells = empty_pool(), np.zeros((2, room, width), np.int32)
+    pool, cells = empty_pool(), np.zeros((2, room, width), np.int64)
     _pack(np.ascontiguousarray(table.targets), np.ascontiguousarray(table.writes), nothing, pool, cells)
     defaults, rules = np.zeros(room, np.int32), np.zeros(width, np.int32)
     tally = Tally(np.zeros(POOL_SIZE), np.zeros(room), defaults, np.zeros(room), rules, *np.zeros((2, room, width)))
-    states, *score = _anneal(
+    states, bits, errors, all_edits = _anneal(
         cells, len(table.targets), pool, pairs, room_to_walk(pairs), tally, prices, float(heat), int(budget), seed
     )
     targets, templates = cells[:, :states]
     is_filled = np.arange(LONGEST_TEMPLATE) < pool.lengths[templates][..., None]
     writes = np.where(is_filled, pool.symbols[templates], nothing)[..., : pool.lengths[templates].max()]
-    return Repaired(Table(targets.copy(), writes.astype(np.int32)), *score)
+    return Repaired(RewritingTable(targets.astype(np.int32), writes.astype(np.int32)), bits, errors, all_edits)

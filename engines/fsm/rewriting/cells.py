@@ -1,10 +1,11 @@
 """A transducer while it is being repaired, and what it writes for a pair.
 
-`cells[TARGET, state, input]` is the next state, and `cells[WRITES, state, input]` the number of a template in a `Pool`.
+`cells[TARGET, state, input]` is the next state, and `cells[WRITES, state, input]` a number in a `TemplatePool`.
 The last input is the end, whose target is not used. State 0 is the start.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -16,8 +17,11 @@ LONGEST_TEMPLATE = 24
 POOL_SIZE = 1 << 15
 _PROBES = 50
 
+# Numba would compile a kernel anew for each constant, and each width of integer, that it is called with.
+as_int = cast(Callable[[int], int], np.int64)
 
-class Pool(NamedTuple):
+
+class TemplatePool(NamedTuple):
     """A hash table of templates, so that equal ones have equal numbers. Number 0 writes nothing."""
 
     symbols: np.ndarray  # [number, position]
@@ -34,21 +38,21 @@ class Walk(NamedTuple):
     reach: np.ndarray  # for `edits`
 
 
-def empty_pool() -> Pool:
+def empty_pool() -> TemplatePool:
     """With no template but the empty one."""
     symbols = np.empty((POOL_SIZE, LONGEST_TEMPLATE), np.int16)
-    return Pool(symbols, np.zeros(POOL_SIZE, np.int16), np.zeros(2 * LONGEST_TEMPLATE, np.int16))
+    return TemplatePool(symbols, np.zeros(POOL_SIZE, np.int16), np.zeros(2 * LONGEST_TEMPLATE, np.int16))
 
 
 def room_to_walk(pairs: Pairs) -> Walk:
     """Enough for any of the pairs, whatever the machine writes."""
     read, wanted = np.diff(pairs.x_starts).max(), np.diff(pairs.y_starts).max()
     sizes = read, read + 1, read * LONGEST_TEMPLATE, 2 * (read * LONGEST_TEMPLATE + wanted) + 8
-    return Walk(*(np.zeros(size, np.int32) for size in sizes))
+    return Walk(*(np.zeros(size, np.int64) for size in sizes))
 
 
 @kernel(nogil=True)
-def drafted(pool: Pool, length: int) -> int:
+def drafted(pool: TemplatePool, length: int) -> int:
     """The number of the draft's first symbols. A pool that is too full gives 0, which only spoils one trial."""
     length = min(length, LONGEST_TEMPLATE)
     if length == 0:
@@ -77,7 +81,7 @@ def mark_of(state: int, read: int) -> int:
 
 
 @kernel_part
-def walk(cells: np.ndarray, pool: Pool, pairs: Pairs, p: int, way: Walk) -> tuple[int, int]:
+def walk(cells: np.ndarray, pool: TemplatePool, pairs: Pairs, p: int, way: Walk) -> tuple[int, int]:
     """Fill in the way of pair p. Returns how many symbols were written, and the marks of the cells on the way."""
     state, length, marks, first = 0, 0, 0, pairs.x_starts[p]
     steps = pairs.x_starts[p + 1] - first

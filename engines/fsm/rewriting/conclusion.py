@@ -7,7 +7,7 @@ from itertools import islice
 from engines.fsm.model.traces import Traces
 from engines.fsm.recipes.conclusion import Conclusion
 from engines.fsm.rewriting.annealing import Repaired
-from engines.fsm.rewriting.repair import Repair
+from engines.fsm.rewriting.repair import Annealer
 from engines.fsm.snapshot import DOES_NOT_FIT, Candidate, Found, RestartCounts
 
 MOST_NAMED = 40  # machines as good as the chosen one
@@ -39,7 +39,9 @@ def _frontier(ranked: Sequence[Repaired]) -> list[Repaired]:
     return kept
 
 
-def conclude(found: list[Repaired], restarts: list[Repaired], repair: Repair, traces: Traces, first: int) -> Conclusion:
+def conclude(
+    found: list[Repaired], restarts: list[Repaired], repair: Annealer, traces: Traces, first: int
+) -> Conclusion:
     """The shortest description wins. The call is close if it is between fitting every pair and blaming some."""
     ranked = sorted(found, key=repair.bits)
     best, shortest = ranked[0], repair.bits(ranked[0])

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engines.fsm.rewriting.cells import TARGET, WRITES, Pool
+from engines.fsm.rewriting.cells import TARGET, WRITES, TemplatePool
 from engines.runtime.compiling import kernel, kernel_part
 
 _STATE_BITS = 2.0
@@ -29,7 +29,7 @@ _EXACT_BITS = 500  # the price of a wrong pair where none is allowed
 _NO_RULE = -1
 
 
-class Prices(NamedTuple):
+class BitPrices(NamedTuple):
     """In bits."""
 
     symbol: float  # in a template
@@ -37,7 +37,7 @@ class Prices(NamedTuple):
     edit: float  # of a wrong pair's output
 
     @classmethod
-    def of(cls, pairs: int, symbols: int, mistakes: str) -> "Prices":
+    def of(cls, pairs: int, symbols: int, mistakes: str) -> "BitPrices":
         """A wrong pair is named, with the place where it goes wrong, and each edit says what belongs there.
 
         `mistakes` is as the setting of that name. Unless there are "some", the pairs have the benefit of the doubt:
@@ -61,7 +61,7 @@ class Tally(NamedTuple):
 
 
 @kernel_part
-def _template_bits(pool: Pool, template: int, copy: int, prices: Prices) -> float:
+def _template_bits(pool: TemplatePool, template: int, copy: int, prices: BitPrices) -> float:
     """A lone copy costs least, since that is what most rules do to most symbols."""
     if pool.lengths[template] == 1 and pool.symbols[template, 0] == copy:
         return _COPY_BITS
@@ -148,7 +148,7 @@ def _classes(cells: np.ndarray, state: int, tally: Tally) -> int:
 
 @kernel(nogil=True)
 def machine_bits(
-    cells: np.ndarray, alive: np.ndarray, states: int, pool: Pool, copy: int, prices: Prices, tally: Tally
+    cells: np.ndarray, alive: np.ndarray, states: int, pool: TemplatePool, copy: int, prices: BitPrices, tally: Tally
 ) -> float:
     """Of the first `states` in `alive`. An empty ending is free, and one that comes again is cheap."""
     inputs, total = cells.shape[2] - 1, _STATE_BITS * states

@@ -7,7 +7,7 @@ y back, and its ending has to change. So `mend` makes a few changes in a row, al
 import numpy as np
 from numpy.random import randint, random
 
-from engines.fsm.rewriting.cells import LONGEST_TEMPLATE, TARGET, WRITES, Pool, Walk, drafted, walk
+from engines.fsm.rewriting.cells import LONGEST_TEMPLATE, TARGET, WRITES, TemplatePool, Walk, as_int, drafted, walk
 from engines.fsm.rewriting.pairs import Pairs
 from engines.runtime.compiling import kernel, kernel_part
 
@@ -34,7 +34,7 @@ def _assign(cells: np.ndarray, states: int, layer: int, state: int, read: int, v
 
 
 @kernel(nogil=True)
-def _spliced(pool: Pool, front: int, template: int, start: int, stop: int, back: int) -> int:
+def _spliced(pool: TemplatePool, front: int, template: int, start: int, stop: int, back: int) -> int:
     """The number of the template `front`, a part of another, and `back`."""
     length = 0
     for piece, first, last in ((front, 0, LONGEST_TEMPLATE), (template, start, stop), (back, 0, LONGEST_TEMPLATE)):
@@ -45,7 +45,7 @@ def _spliced(pool: Pool, front: int, template: int, start: int, stop: int, back:
 
 
 @kernel(nogil=True)
-def _part(pool: Pool, template: int, start: int, count: int, read: int, copy: int) -> int:
+def _part(pool: TemplatePool, template: int, start: int, count: int, read: int, copy: int) -> int:
     """The number of `count` symbols that a template writes on reading `read`; -1 if it has too few."""
     if start < 0 or start + count > pool.lengths[template]:
         return -1
@@ -71,26 +71,26 @@ def _redirect(cells: np.ndarray, states: int, old: int, new: int) -> None:
 
 
 @kernel(nogil=True)
-def _split(cells: np.ndarray, states: int, pool: Pool, copy: int, state: int, read: int, holds: bool) -> None:
+def _split(cells: np.ndarray, states: int, pool: TemplatePool, copy: int, state: int, read: int, holds: bool) -> None:
     """Send a cell, and some like it, to a new copy of its target. No answer changes.
 
     If it `holds`, the cell keeps back what it wrote, or the last symbol of that, and the new state writes it first.
     """
-    end, old, new, nothing = cells.shape[2] - 1, cells[TARGET, state, read], states, np.int64(0)
-    template = np.int64(cells[WRITES, state, read])
-    length = np.int64(pool.lengths[template])
+    end, old, new, nothing = cells.shape[2] - 1, cells[TARGET, state, read], states, as_int(0)
+    template = cells[WRITES, state, read]
+    length = as_int(pool.lengths[template])
     count = 0 if not holds else length if random() < 0.7 else min(length, 1)
     held = _part(pool, template, length - count, count, read, copy)
-    _copy_state(cells, np.int64(old), new)
+    _copy_state(cells, old, new)
     for x in range(end + 1):
-        cells[WRITES, new, x] = _spliced(pool, held, nothing, nothing, nothing, np.int64(cells[WRITES, new, x]))
+        cells[WRITES, new, x] = _spliced(pool, held, nothing, nothing, nothing, cells[WRITES, new, x])
     low, high, first, last = _scope(state, read, states + 1, end)
     stays = count == 0 and random() < 0.2
     for s in range(states + 1):
         for x in range(end):
             is_reached = (low <= s < high and first <= x < last) or (stays and s == new)
             if is_reached and cells[TARGET, s, x] == old:
-                template = np.int64(cells[WRITES, s, x])
+                template = cells[WRITES, s, x]
                 kept = pool.lengths[template] - count
                 if _part(pool, template, kept, count, x, copy) == held:
                     cells[TARGET, s, x] = new
@@ -98,10 +98,10 @@ def _split(cells: np.ndarray, states: int, pool: Pool, copy: int, state: int, re
 
 
 @kernel(nogil=True)
-def _write_sooner(cells: np.ndarray, states: int, pool: Pool, copy: int, state: int) -> None:
+def _write_sooner(cells: np.ndarray, states: int, pool: TemplatePool, copy: int, state: int) -> None:
     """Move a state's first symbol, that of its ending, onto the transitions that lead to it."""
-    end, nothing, one = cells.shape[2] - 1, np.int64(0), np.int64(1)
-    moved = _part(pool, np.int64(cells[WRITES, state, end]), nothing, one, end, copy)
+    end, nothing, one = cells.shape[2] - 1, as_int(0), as_int(1)
+    moved = _part(pool, cells[WRITES, state, end], nothing, one, end, copy)
     if moved < 0:
         return
     symbol = pool.symbols[moved, 0]
@@ -111,22 +111,22 @@ def _write_sooner(cells: np.ndarray, states: int, pool: Pool, copy: int, state: 
         for x in range(end):
             if cells[TARGET, s, x] == state:
                 back = copied if x == symbol else moved
-                cells[WRITES, s, x] = _spliced(pool, np.int64(cells[WRITES, s, x]), nothing, nothing, nothing, back)
+                cells[WRITES, s, x] = _spliced(pool, cells[WRITES, s, x], nothing, nothing, nothing, back)
     for x in range(end + 1):
-        template = np.int64(cells[WRITES, state, x])
-        cells[WRITES, state, x] = _spliced(pool, nothing, template, one, np.int64(LONGEST_TEMPLATE), nothing)
+        template = cells[WRITES, state, x]
+        cells[WRITES, state, x] = _spliced(pool, nothing, template, one, as_int(LONGEST_TEMPLATE), nothing)
 
 
 @kernel(nogil=True)
-def _walked(cells: np.ndarray, pool: Pool, pairs: Pairs, p: int, way: Walk) -> int:
+def _walked(cells: np.ndarray, pool: TemplatePool, pairs: Pairs, p: int, way: Walk) -> int:
     return walk(cells, pool, pairs, p, way)[0]
 
 
 @kernel(nogil=True)
-def _rewrite(cells: np.ndarray, states: int, pool: Pool, pairs: Pairs, p: int, t: int, way: Walk) -> None:
+def _rewrite(cells: np.ndarray, states: int, pool: TemplatePool, pairs: Pairs, p: int, t: int, way: Walk) -> None:
     """Let step t of pair p write a piece of the wanted output: the piece that is due, from the left or the right."""
     written = _walked(cells, pool, pairs, p, way)
-    first, read = pairs.y_starts[p], np.int64(pairs.x[pairs.x_starts[p] + t])
+    first, read = pairs.y_starts[p], as_int(pairs.x[pairs.x_starts[p] + t])
     wanted, before, after = pairs.y_starts[p + 1] - first, way.starts[t], written - way.starts[t + 1]
     chance, length = random(), wanted - before - after
     if chance < 0.6 or not 0 <= length <= LONGEST_TEMPLATE:
@@ -137,7 +137,7 @@ def _rewrite(cells: np.ndarray, states: int, pool: Pool, pairs: Pairs, p: int, t
     for at in range(length):
         symbol = pairs.y[first + start + at]
         pool.draft[at] = pairs.copy if symbol == read and read != pairs.end and random() < 0.8 else symbol
-    _assign(cells, states, np.int64(WRITES), np.int64(way.states[t]), read, drafted(pool, length))
+    _assign(cells, states, as_int(WRITES), way.states[t], read, drafted(pool, length))
 
 
 @kernel_part
@@ -152,7 +152,7 @@ def _first_wrong_step(pairs: Pairs, p: int, way: Walk, written: int) -> int:
 
 
 @kernel(nogil=True)
-def mend(cells: np.ndarray, states: int, pool: Pool, pairs: Pairs, p: int, way: Walk) -> int:
+def mend(cells: np.ndarray, states: int, pool: TemplatePool, pairs: Pairs, p: int, way: Walk) -> int:
     """Near where pair p goes wrong, lead up to four steps to new or other states, and rewrite the next.
 
     Returns how many states there are then.
@@ -169,12 +169,12 @@ def mend(cells: np.ndarray, states: int, pool: Pool, pairs: Pairs, p: int, way: 
         states += 1
     for _ in range(min(depth, last - t)):
         _walked(cells, pool, pairs, p, way)
-        state, read = np.int64(way.states[t]), np.int64(pairs.x[first + t])
+        state, read = way.states[t], as_int(pairs.x[first + t])
         if states < room and random() < 0.7:
             _split(cells, states, pool, pairs.copy, state, read, holds)
             states += 1
         else:
-            _assign(cells, states, np.int64(TARGET), state, read, randint(0, states))
+            _assign(cells, states, as_int(TARGET), state, read, randint(0, states))
             if random() < 0.4:
                 _rewrite(cells, states, pool, pairs, p, t, way)
             if random() < 0.5:
@@ -185,7 +185,7 @@ def mend(cells: np.ndarray, states: int, pool: Pool, pairs: Pairs, p: int, way: 
 
 
 @kernel(nogil=True)
-def tidy(cells: np.ndarray, states: int, pool: Pool, copy: int) -> None:
+def tidy(cells: np.ndarray, states: int, pool: TemplatePool, copy: int) -> None:
     """Make one part of the machine like another, which tends to shorten its description."""
     end, chance = cells.shape[2] - 1, random()
     state, other, read, like = randint(0, states), randint(0, states), randint(0, end + 1), randint(0, max(end, 1))
@@ -200,11 +200,11 @@ def tidy(cells: np.ndarray, states: int, pool: Pool, copy: int) -> None:
             cells[TARGET, s, read], cells[WRITES, s, read] = cells[TARGET, s, like], cells[WRITES, s, like]
     elif chance < 0.36 and read != end:
         pool.draft[0] = copy
-        _assign(cells, states, np.int64(WRITES), state, read, drafted(pool, np.int64(1)))
+        _assign(cells, states, as_int(WRITES), state, read, drafted(pool, as_int(1)))
     elif chance < 0.46 and read != end:
-        _assign(cells, states, np.int64(TARGET), state, read, other)
+        _assign(cells, states, as_int(TARGET), state, read, other)
     else:  # a cell does as another of its state or of its symbol, in its target, its template or both
         source, x = (other, read) if read == end or random() < 0.5 else (state, like)
         first = randint(0, 2)
         for layer in range(first, randint(first, 2) + 1):
-            _assign(cells, states, layer, state, read, np.int64(cells[layer, source, x]))
+            _assign(cells, states, layer, state, read, cells[layer, source, x])

@@ -18,18 +18,12 @@ from engines.fsm.recipes.conclusion import Conclusion
 from engines.fsm.rewriting.annealing import MOST_STATES, Repaired
 from engines.fsm.rewriting.conclusion import MOST_NAMED, conclude, conclude_without_repair
 from engines.fsm.rewriting.descent import Restarts, batches, slots_for
-from engines.fsm.rewriting.description_length import Prices
+from engines.fsm.rewriting.description_length import BitPrices
 from engines.fsm.rewriting.pairs import encode, symbols_of
-from engines.fsm.rewriting.repair import Repair, Work
+from engines.fsm.rewriting.repair import Annealer, Work
 from engines.fsm.rewriting.soft import SoftTransducer
-from engines.fsm.rewriting.table import Table
-from engines.fsm.snapshot import (
-    CHOOSE,
-    DESCEND,
-    REPAIR,
-    FsmSnapshot,
-    soft_of,
-)
+from engines.fsm.rewriting.table import RewritingTable
+from engines.fsm.snapshot import CHOOSE, DESCEND, REPAIR, FsmSnapshot, soft_of
 from engines.runtime.parallel import CORES, thread_map
 from engines.stream import Progress, Returning, Stopwatch, Stream
 
@@ -39,13 +33,13 @@ _SAMPLE = 20_000  # symbols that descent and repair see, until the last polish
 _SCORED_LIVE = 4000  # symbols, past which a frame in mid-descent is dear, and there are fewer
 _MOST_FRAMES, _FEWEST_FRAMES = 100, 6
 _STEPS_AT_ONCE = 5
-_PER_LOGIT, _PER_SYMBOL, _PER_TRANSITION = 120, 1500, 2000  # bytes
+_PER_LOGIT, _PER_SYMBOL, _PER_TRANSITION = 120, 1500, 500  # bytes
 
 
-class Shown(NamedTuple):
+class Glimpse(NamedTuple):
     """A moment of the run: a machine, and in mid-descent the soft transducer that it was read from."""
 
-    table: Table
+    table: RewritingTable
     caption: str
     stage: str
     soft: SoftTransducer | None = None
@@ -55,27 +49,27 @@ class Shown(NamedTuple):
 def _sample(traces: Traces, seed: int) -> list[Trace]:
     """The pairs in a random order, or as many as repair can go through quickly."""
     shuffled = [traces.pairs[at] for at in np.random.default_rng(seed).permutation(len(traces))]
-    sizes = accumulate(len(pair.input) + 1 for pair in shuffled)
+    sizes = accumulate(max(map(len, pair)) + 1 for pair in shuffled)
     return shuffled[: sum(1 for _ in takewhile(lambda size: size <= _SAMPLE, sizes))]
 
 
 def descend(
     traces: Traces, sample: list[Trace], config: FsmConfig, threads: int
-) -> Generator[Shown | Progress, None, list[Table]]:
+) -> Generator[Glimpse | Progress, None, list[RewritingTable]]:
     """Restarts of gradient descent, of which the first is shown. Returns each one's likeliest machine."""
     states = min(config.states, _SOFT_STATES) if config.recipe == "auto" else config.states
     parts, slots = batches(traces, sample), slots_for(sample)
     logits = (parts[0].end + 2) * (states + 1) * (slots * (parts[0].copy + 2) + states)
     at_once = int(np.clip(_LOGITS_AT_ONCE // logits, 1, _RESTARTS))
     transitions = MOST_NAMED * min(config.states, MOST_STATES) * (len(traces.inputs) + 1)
-    needed = _PER_LOGIT * logits * at_once + _PER_SYMBOL * traces.symbols + _PER_TRANSITION * transitions // 4
+    needed = _PER_LOGIT * logits * at_once + _PER_SYMBOL * traces.symbols + _PER_TRANSITION * transitions
     limits.check_memory(needed, "the number of states, or use fewer pairs or symbols")
 
     numbers = range(config.first_restart, config.first_restart + (config.restarts or at_once))
     frames = int(np.clip(_MOST_FRAMES * _SCORED_LIVE / (traces.symbols + 1), _FEWEST_FRAMES, _MOST_FRAMES))
     shown = {round(step) - 1 for step in np.geomspace(1, config.steps + 1, frames)}  # the alignment forms early
     per_thread = math.ceil(at_once / (threads or CORES))
-    tables: list[Table] = []
+    tables: list[RewritingTable] = []
     for first in range(0, len(numbers), at_once):
         wave = numbers[first : first + at_once]
         groups = [
@@ -86,47 +80,57 @@ def descend(
             caption = f"step {step} of {config.steps}"
             if first == 0 and step in shown:
                 soft = groups[0].soft()[0]
-                yield Shown(Table.likeliest(soft), caption, DESCEND, soft, groups[0].curves[0, :step].copy())
+                yield Glimpse(RewritingTable.likeliest(soft), caption, DESCEND, soft, groups[0].curves[0, :step].copy())
             else:
                 yield Progress(f"{first:,} of {len(numbers):,} restarts" if first else caption)
             if groups[0].done:
                 break
             steps = min(_STEPS_AT_ONCE, *(later - step for later in shown if later > step))
             thread_map(partial(Restarts.advance, steps=steps), groups, threads)
-        tables += [Table.likeliest(soft) for group in groups for soft in group.soft()]
+        tables += [RewritingTable.likeliest(soft) for group in groups for soft in group.soft()]
     return tables
 
 
-def _watched(work: Work, note: str, repair: Repair | None = None) -> Generator[Shown | Progress, None, list[Repaired]]:
+def _watched(
+    work: Work, note: str, repair: Annealer | None = None
+) -> Generator[Glimpse | Progress, None, list[Repaired]]:
     """With a `repair`, each machine that it finds better than the last is shown."""
     steps, shortest = Returning(work), math.inf
     for best in steps:
         if repair and repair.bits(best) < shortest - 1:
             shortest = repair.bits(best)
-            yield Shown(best.table, "repairing", REPAIR)
+            yield Glimpse(best.table, "repairing", REPAIR)
         else:
             yield Progress(note)
     return steps.value
 
 
-def stages(traces: Traces, config: FsmConfig, threads: int) -> Generator[Shown | Progress, None, Conclusion]:
+def _measured(tables: Sequence[RewritingTable], repair: Annealer) -> Generator[Progress, None, list[Repaired]]:
+    found = []
+    for table in tables:
+        yield Progress("Scoring the machines")
+        found.append(repair.measured(table))
+    return found
+
+
+def stages(traces: Traces, config: FsmConfig, threads: int) -> Generator[Glimpse | Progress, None, Conclusion]:
     """The whole recipe."""
     sample, symbols = _sample(traces, config.seed), len(symbols_of(traces.inputs, traces.outputs))
 
-    def repair_on(pairs: Sequence[Trace], mistakes: str = config.mistakes) -> Repair:
-        prices, random = Prices.of(len(pairs), symbols, mistakes), np.random.default_rng(config.seed)
-        return Repair(encode(pairs, traces.inputs, traces.outputs), prices, config.states, threads, random)
+    def repair_on(pairs: Sequence[Trace], mistakes: str = config.mistakes) -> Annealer:
+        prices, random = BitPrices.of(len(pairs), symbols, mistakes), np.random.default_rng(config.seed)
+        return Annealer(encode(pairs, traces.inputs, traces.outputs), prices, config.states, threads, random)
 
     tables = yield from descend(traces, sample, config, threads)
     whole = repair_on(sample if len(sample) == len(traces) else traces.pairs)
     if config.recipe == "post":
-        return conclude_without_repair(list(map(whole.measured, tables)), traces, config.first_restart)
+        return conclude_without_repair((yield from _measured(tables, whole)), traces, config.first_restart)
 
     quick = repair_on(sample, "unknown" if config.mistakes == "none" else config.mistakes)
     restarts = yield from _watched(quick.each(tables), "Repairing the restarts", quick)
     found = yield from _watched(quick.in_rounds(restarts), "Looking for a shorter description")
     best = min(found, key=quick.bits)
-    yield Shown(best.table, f"best of {len(restarts)} restarts, repaired", REPAIR)
+    yield Glimpse(best.table, f"best of {len(restarts)} restarts, repaired", REPAIR)
     found += yield from _watched(quick.smaller(best), "Trying smaller machines")
     if best.errors and config.mistakes != "none":
         exact = repair_on(sample, "none")
@@ -134,13 +138,14 @@ def stages(traces: Traces, config: FsmConfig, threads: int) -> Generator[Shown |
         found += fitted + (yield from _watched(quick.each([each.table for each in fitted]), "Fitting every pair"))
     if len(sample) < len(traces):
         sizes = {each.states: each for each in sorted(found, key=quick.bits, reverse=True)}
-        found, restarts = ([whole.measured(each.table) for each in some] for some in (sizes.values(), restarts))
+        found = yield from _measured([each.table for each in sizes.values()], whole)
+        restarts = yield from _measured([each.table for each in restarts], whole)
     if whole.prices != quick.prices and min(found, key=whole.bits).errors:
         found += yield from _watched(whole.in_rounds([min(found, key=whole.bits)]), "Polishing on all the pairs")
     return conclude(found, restarts, whole, traces, config.first_restart)
 
 
-def _snapshot(shown: Shown, traces: Traces, config: FsmConfig) -> FsmSnapshot:
+def _snapshot(shown: Glimpse, traces: Traces, config: FsmConfig) -> FsmSnapshot:
     """Its states are numbered as the machine's are, with those that it never reaches last."""
     machine = shown.table.machine(traces)
     now = _of_machine(machine, sum(1 for _ in mismatches(machine, traces)), traces, config)
@@ -172,14 +177,14 @@ def _compile() -> None:
     """Run each kernel once on a tiny pair, so that compiling them is not taken for training."""
     tiny = encode([Trace(("a",), ("a",))], ("a",), ("a",))
     Restarts([tiny], 1, 2, FsmConfig(), [0]).advance(1)
-    Repair(tiny, Prices.of(1, 1, "some"), 1, 1, np.random.default_rng(0)).measured(Table.copying(tiny))
+    Annealer(tiny, BitPrices.of(1, 1, "some"), 1, 1, np.random.default_rng(0)).measured(RewritingTable.copying(tiny))
 
 
 def train(traces: Traces, config: FsmConfig, threads: int) -> Stream[FsmSnapshot]:
     """Runs the stages, times them, and turns what they show into numbered snapshots."""
     _compile()
     work, watch, is_auto = Returning(stages(traces, config, threads)), Stopwatch(), config.recipe == "auto"
-    items: Iterator[Shown | Progress] = iter(work)
+    items: Iterator[Glimpse | Progress] = iter(work)
     frames, fraction, curves = 0, 0.0, np.zeros((0, 2), np.float32)
     while True:
         with watch:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from engines.fsm.rewriting.annealing import Repaired, anneal
-from engines.fsm.rewriting.description_length import Prices
+from engines.fsm.rewriting.description_length import BitPrices
 from engines.fsm.rewriting.pairs import Pairs
-from engines.fsm.rewriting.table import Table
+from engines.fsm.rewriting.table import RewritingTable
 from engines.runtime.parallel import thread_map
 
 # These decide how hard repair looks. What it believes is decided in description_length.py.
@@ -23,11 +23,11 @@ Work = Generator[Repaired, None, list[Repaired]]  # yields the best so far, and 
 
 
 @dataclass(frozen=True)
-class Repair:
+class Annealer:
     """Annealing on some pairs. What it finds depends on the order of the calls, and not on the threads."""
 
     pairs: Pairs
-    prices: Prices
+    prices: BitPrices
     most_states: int
     threads: int
     random: np.random.Generator = field(compare=False)
@@ -35,15 +35,15 @@ class Repair:
     def bits(self, found: Repaired) -> float:
         return found.bits(self.prices)
 
-    def measured(self, table: Table) -> Repaired:
+    def measured(self, table: RewritingTable) -> Repaired:
         return anneal(table, self.pairs, self.prices, self.most_states)
 
-    def each(self, tables: Sequence[Table], heats: Sequence[float] = _HEATS) -> Work:
+    def each(self, tables: Sequence[RewritingTable], heats: Sequence[float] = _HEATS) -> Work:
         """Anneal every table once. The heats take turns."""
         budget = min(_TRIALS * (100 + 12 * self.pairs.end + len(self.pairs.x) // 2), _MOST_WORK)
         jobs = [(table, heats[at % len(heats)], int(self.random.integers(2**31))) for at, table in enumerate(tables)]
 
-        def run(job: tuple[Table, float, int]) -> Repaired:
+        def run(job: tuple[RewritingTable, float, int]) -> Repaired:
             return anneal(job[0], self.pairs, self.prices, self.most_states, budget, *job[1:])
 
         found: list[Repaired] = []
@@ -61,7 +61,7 @@ class Repair:
                 break
             others = self.random.permutation(len(lines))[: len(_HEATS)].tolist()
             tables = [best.table] * len(_HEATS) + [lines[at].table for at in others]
-            work = self.each([*tables, Table.copying(self.pairs)], self.random.permutation(_HEATS).tolist())
+            work = self.each([*tables, RewritingTable.copying(self.pairs)], self.random.permutation(_HEATS).tolist())
             new = yield from _at_least(best, work, self)
             for at, improved in zip(others, new[len(_HEATS) :], strict=False):
                 lines[at] = improved
@@ -74,14 +74,14 @@ class Repair:
     def smaller(self, best: Repaired) -> Work:
         """A machine for each of a few smaller sizes. Each grows out of the last."""
         found: list[Repaired] = []
-        table = Table.copying(self.pairs)
+        table = RewritingTable.copying(self.pairs)
         for size in range(1, min(best.states, _SMALLER_SIZES + 1)):
             found += yield from _at_least(best, replace(self, most_states=size).each([table], _HEATS[1:]), self)
             table = found[-1].table
         return found
 
 
-def _at_least(best: Repaired, work: Work, repair: Repair) -> Work:
+def _at_least(best: Repaired, work: Work, repair: Annealer) -> Work:
     """The same work, which shows nothing worse than `best`."""
     while True:
         try:

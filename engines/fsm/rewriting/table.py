@@ -14,21 +14,21 @@ from engines.fsm.rewriting.pairs import Pairs, symbols_of
 from engines.fsm.rewriting.soft import SoftTransducer
 
 
-class Table(NamedTuple):
+class RewritingTable(NamedTuple):
     """State 0 is the start. The last input is the end, whose target is not used."""
 
     targets: Int[np.ndarray, "state input+1"]
     writes: Int[np.ndarray, "state input+1 slot"]  # numbered as in `Pairs`
 
     @classmethod
-    def copying(cls, pairs: Pairs) -> "Table":
+    def copying(cls, pairs: Pairs) -> "RewritingTable":
         """The machine that changes nothing."""
         writes = np.full((1, pairs.end + 1, 1), pairs.copy, np.int32)
         writes[0, -1] = pairs.copy + 1
         return cls(np.zeros((1, pairs.end + 1), np.int32), writes)
 
     @classmethod
-    def likeliest(cls, soft: SoftTransducer) -> "Table":
+    def likeliest(cls, soft: SoftTransducer) -> "RewritingTable":
         """Each choice goes to its likeliest outcome."""
         writes, copy = soft.W.argmax(axis=-1).swapaxes(0, 1).astype(np.int32), soft.W.shape[-1] - 2
         writes[:, -1][writes[:, -1] == copy] = copy + 1

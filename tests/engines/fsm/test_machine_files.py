@@ -79,7 +79,7 @@ def test_version_1_json_opens():
         (jflap(heading='<!DOCTYPE s [<!ENTITY a "b">]>'), "declares entities"),
         (upload("m.jff", "<structure>"), "not valid XML"),
         (upload("m.json", '{"kind": "moore", "states": ["A", "A"], "outputs": ["x", "y"]}'), "lists a state twice"),
-        (upload("m.json", '{"version": 3}'), "newer Statelab"),
+        (upload("m.json", '{"version": 4}'), "newer Statelab"),
         (upload("m.json", '{"input": "0", "output": "1"}'), "not a machine"),
     ],
 )

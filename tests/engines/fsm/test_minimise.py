@@ -8,6 +8,7 @@ from engines.fsm.model.kinds import ACCEPT, ACCEPTOR, KINDS, REJECT
 from engines.fsm.model.machine import Machine, Transition
 from engines.fsm.model.minimise import fewest_states, minimise
 
+OF_SINGLE_OUTPUTS = [kind for kind in KINDS.values() if not kind.rewrites]
 STRINGS = [string for length in range(7) for string in product("01", repeat=length)]  # enough to part six states
 
 
@@ -32,7 +33,7 @@ def behaviour(machine, before=()):
     return (*answers, *lengths)
 
 
-@pytest.mark.parametrize("kind", KINDS.values())
+@pytest.mark.parametrize("kind", OF_SINGLE_OUTPUTS)
 def test_it_has_one_state_for_each_different_behaviour(kind):
     chance, shrunk = random.Random(0), 0
     for _ in range(120):
@@ -53,7 +54,7 @@ def test_it_has_one_state_for_each_different_behaviour(kind):
     assert shrunk
 
 
-@pytest.mark.parametrize("kind", KINDS.values())
+@pytest.mark.parametrize("kind", OF_SINGLE_OUTPUTS)
 def test_a_transition_between_kept_states_stays_as_it_is(kind):
     chance = random.Random(1)
     for _ in range(100):

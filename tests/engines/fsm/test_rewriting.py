@@ -17,11 +17,11 @@ from engines.fsm.learn import train
 from engines.fsm.model.traces import Trace
 from engines.fsm.rewriting import loss
 from engines.fsm.rewriting.annealing import anneal
-from engines.fsm.rewriting.description_length import Prices
+from engines.fsm.rewriting.description_length import BitPrices
 from engines.fsm.rewriting.fast_gradient import gradient
 from engines.fsm.rewriting.pairs import encode
 from engines.fsm.rewriting.soft import SoftTransducer
-from engines.fsm.rewriting.table import Table
+from engines.fsm.rewriting.table import RewritingTable
 from engines.stream import last, snapshots
 
 pytestmark = pytest.mark.slow
@@ -87,7 +87,7 @@ def test_repair_counts_the_mistakes_that_its_machine_really_makes(budget):
     chance = random.Random(budget)
     traces = pairs_of(strings("abc", 60, 9, chance), lambda _: strings("abd", 1, 9, chance)[0][1:])
     pairs = encode(traces.pairs, traces.inputs, traces.outputs)
-    found = anneal(Table.copying(pairs), pairs, Prices.of(60, 4, "some"), 6, budget, heat=6)
+    found = anneal(RewritingTable.copying(pairs), pairs, BitPrices.of(60, 4, "some"), 6, budget, heat=6)
     machine = found.table.machine(traces)
     distances = [edit_distance(machine.answer(given), expected) for given, expected in traces.pairs]
     assert (found.errors, found.edits) == (np.count_nonzero(distances), sum(distances))
