@@ -155,7 +155,9 @@ def machine_bits(
     for layer in (TARGET, WRITES):
         target_bits, naming = math.log2(states), 1 + math.log2(states * max(inputs, 1))
         for at in range(states):
-            repeated = _only_loop(cells, alive[at]) if layer == WRITES else -1
+            repeated = _only_loop(cells, alive[at])
+            if layer == TARGET and repeated >= 0 and cells[WRITES, alive[at], repeated]:
+                repeated = -1  # staying is cheap only for a symbol that is skipped
             for x in range(inputs):
                 tally.naming[alive[at], x] = _REPEAT_BITS if x == repeated else naming
                 value = cells[layer, alive[at], x]
