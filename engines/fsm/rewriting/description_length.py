@@ -18,7 +18,8 @@ import numpy as np
 from engines.fsm.rewriting.cells import TARGET, WRITES, TemplatePool
 from engines.runtime.compiling import kernel, kernel_part
 
-_STATE_BITS = 2.0
+_STATE_BITS = 3.0
+_TO_THE_START = 0.7  # of the bits of any other target, since a rule that has done its work tends to start afresh
 _CLASS_BITS = 1.0
 _ENDING_BITS = 1.0
 _COPY_BITS, _CHANGE_BITS = 0.5, 3.0
@@ -161,7 +162,10 @@ def machine_bits(
             for x in range(inputs):
                 tally.naming[alive[at], x] = _REPEAT_BITS if x == repeated else naming
                 value = cells[layer, alive[at], x]
-                tally.bits[alive[at], x] = _template_bits(pool, value, copy, prices) if layer else target_bits
+                if layer == WRITES:
+                    tally.bits[alive[at], x] = _template_bits(pool, value, copy, prices)
+                else:
+                    tally.bits[alive[at], x] = target_bits if value else _TO_THE_START * target_bits
         total += _layer_bits(cells[layer], alive, states, inputs, tally)
     for at in range(states):
         total += _CLASS_BITS * _classes(cells, alive[at], tally)
