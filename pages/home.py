@@ -1,5 +1,8 @@
+from contextlib import suppress
+
 import streamlit as st
 
+from engines.files.questions import Question
 from statelab.data.traces import TypedExamples
 from statelab.web.server.warming import warm_up
 from statelab.web.state import session
@@ -29,10 +32,12 @@ with strings, st.form("example", height="stretch"):
     st.markdown("**Bring strings.** Type an input and its output.")
     with st.container(horizontal=True):
         given = st.text_input("Your own input", "0110100110", max_chars=200)
-        wanted = st.text_input("Its output, as long", "0011010011", max_chars=200)
+        wanted = st.text_input("Its output", "0011010011", max_chars=200)
     if st.form_submit_button("Learn my example"):
         with page.attempt():
-            TypedExamples(pair := f"{given}\n{wanted}").read()
+            pair = f"{given}\n{wanted}"
+            with suppress(Question):  # which the Playground puts, with a button for each answer
+                TypedExamples(pair).read()
             session.go("playground", {"data": "typed", "examples": pair})
 with log, st.container(border=True, height="stretch"):
     st.markdown("**Bring a log** of requests and replies, or of events alone, and get a diagram.")

@@ -17,7 +17,8 @@ with st.sidebar:
     if added := add_machine_files(page):
         page.form.set(target=added[-1])
     with picker:
-        target = pick_machine(page, "target", "Hidden target", own_machines(page.visitor), "builtin:tomita-3")
+        own = own_machines(page.visitor)
+        target = pick_machine(page, "target", "Hidden target", own, "builtin:tomita-3", to_ask=True)
     config = page.config(QueryConfig, main=("tests",))
 
 if target and config:

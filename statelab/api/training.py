@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 from engines.errors import InputError
 from engines.fsm.analysis.verdict import only_output
-from engines.fsm.trace_files import TraceOptions, as_text
+from engines.fsm.trace_files import TraceOptions, as_text, options_for
 from engines.stream import snapshots
 from statelab import saved
 from statelab.api.inputs import Given, learner_and_spec, upload_of
@@ -99,7 +99,7 @@ def learn_machine(
     """
     _, spec = learner_and_spec(FSM, data, ("input", "output"), settings)
     if isinstance(data, list | tuple | Mapping) and not spec.paths and spec.load().symbols <= _MOST_TYPED:
-        spec = TypedExamples(as_text(spec.load()))
+        spec = TypedExamples(as_text(spec.load()), options_for(spec.load().kind))
     if (output := only_output(spec.load())) is not None:
         warnings.warn(spec.load().kind.one_output_warning(output), stacklevel=3)  # above `with_keywords`
     flags = given_for(TraceOptions, settings)

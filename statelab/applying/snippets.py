@@ -26,10 +26,11 @@ def for_saved_run(learner: SomeLearner, file: str) -> list[Snippet]:
 def for_machine(machine: Machine, stem: str) -> list[Snippet]:
     """For its downloads, whose names start with `stem`."""
     function = "accepts" if machine.kind.accepts else "run"
-    example = [edge.input for edge in machine.leaving[machine.start][:1]]
+    example = [edge.input for edge in machine.leaving[machine.start] if edge.input in machine.inputs][:1]
+    files = "JSON, DOT or JFLAP" if machine.kind.jflap_type else "JSON or DOT"
     return [
         Snippet(
-            "Use the JSON, DOT or JFLAP file on a file with one input on each line:",
+            f"Use the {files} file on a file with one input on each line:",
             "bash",
             f"statelab fsm predict {stem}.json inputs.txt --out answers.csv",
         ),

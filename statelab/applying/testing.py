@@ -43,7 +43,7 @@ class HeldOutFile:
         alphabets = Alphabets(traces.kind, frozenset(traces.inputs), frozenset(traces.outputs))
         options, columns = config_in(flags, TraceOptions), how.named_roles if how else {}
         found = read_new_inputs(upload, alphabets, options, columns, report, is_test=True)
-        if not any(each.expected and any(each.expected) for each in found.inputs):
+        if not any(each.is_answered for each in found.inputs):
             raise InputError(
                 f"{upload.name} has no {traces.kind.output_noun}s like those of training, so nothing can be scored. "
                 "Write it as the training data is written, or to get the machine's answers, use statelab fsm predict."

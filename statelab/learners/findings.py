@@ -73,6 +73,9 @@ def _as_json(candidate: Candidate) -> dict[str, object]:
 def _state_outputs(machine: Machine) -> list[str]:
     if machine.kind.accepts:
         return [f"It accepts in: {', '.join(machine.accepting) or 'no state'}."]
+    if machine.kind.rewrites:
+        endings = {state: output for state, output in machine.output_of.items() if machine.kind.symbols_in(output)}
+        return [f"An input that ends in {state} also writes: {output}" for state, output in endings.items()]
     return [f"In {state} it gives {spelled([output])}." for state, output in machine.output_of.items()]
 
 

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 DocumentOf: TypeAlias = "Callable[[TextClassifierSnapshot], Document]"
 
 _FEW_INPUTS, _FEW_STATES = 4, 8
-_LONG_STRING = 10
+_LONG_STRING, _TELLING_LENGTH = 10, 5
 _EASY_TO_READ = 160  # characters
 _WORDS_IN_PLACE_OF_DATA = 12
 _ON_A_WORDS_SPACE = (
@@ -44,6 +44,9 @@ _ON_A_WORDS_SPACE = (
 
 def first_trace(traces: Traces) -> int:
     """The index of the first example, or of a long one among labelled strings, whose first is often empty."""
+    if traces.kind.rewrites:  # one that shows the rule at work
+        telling = [(given != expected, min(len(given), _TELLING_LENGTH)) for given, expected in traces.pairs]
+        return telling.index(max(telling))
     if not traces.kind.outputs_on_states:
         return 0
     lengths = [min(len(pair.input), _LONG_STRING) for pair in traces.pairs]
@@ -52,7 +55,8 @@ def first_trace(traces: Traces) -> int:
 
 def machine_room(traces: Traces, result: Machine | None) -> tuple[int, int]:
     """A log's tape needs the whole width, and so does its machine once that turns out to be large."""
-    if len(traces.inputs) <= _FEW_INPUTS:
+    is_of_letters = traces.kind.rewrites and all(len(symbol) == 1 for symbol in traces.inputs)
+    if len(traces.inputs) <= _FEW_INPUTS or is_of_letters:
         return LARGE
     return WIDE if result and len(result.states) > _FEW_STATES else LOW
 

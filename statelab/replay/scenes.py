@@ -81,7 +81,7 @@ def _tour(machine: Machine) -> Trace:
     """An input that comes from the machine alone. At each state, it follows the arrow that it has taken least."""
     state, given, taken = machine.start, [], Counter[object]()
     for _ in range(_MADE_UP_LENGTH):
-        if arrows := [edge for edge in machine.transitions if edge.source == state]:
+        if arrows := [edge for edge in machine.leaving[state] if edge.input in machine.inputs]:
             arrow = min(arrows, key=taken.__getitem__)
             taken[arrow] += 1
             given.append(arrow.input)

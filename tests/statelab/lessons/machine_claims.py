@@ -9,6 +9,7 @@ from engines.fsm.model.compare import shortest_difference
 from engines.fsm.model.machine import state_name
 from engines.stream import last, snapshots
 from statelab.data.traces import POST_TASKS, TRACES, TypedExamples
+from statelab.figures.fsm.alignment import pieces
 from statelab.learners import FSM
 from tests.support import drop_every
 
@@ -20,7 +21,7 @@ def ending(page, settings):
     values = {name: value for name, value in settings.items() if name in FSM.config.settings()}
     kind = settings["data"]
     if kind.startswith("builtin:"):
-        spec = TRACES.parse([kind], {"label_noise": settings.get("label_noise", 0)})
+        spec = TRACES.parse([kind], {name: settings[name] for name in ("label_noise", "count") if name in settings})
     elif kind == "strings":
         spec = TypedExamples(signed_lines(settings["accepted"], settings["rejected"]))
     else:
@@ -93,5 +94,13 @@ WORDS = {
     "The clash is on 110, so the state is kept as C": lambda now, _: (
         (next_move(now), best_trial(now).number, best_trial(now).clash.input) == ("B 1 becomes C", 0, tuple("110"))
     ),
+    "a state for each letter that came last": lambda now: len({now.machine.start, *goes(now, "ab")}) == 3,
+    "Three states count the 1s in a row": lambda now: (
+        shortest_difference(now.machine, TARGETS["bit-stuffing"].machine) is None
+    ),
+    "The y writes nothing, and the end writes ies": lambda now: (
+        pieces(now.machine, tuple("factory"))[-2:] == [(), tuple("ies")]
+    ),
+    "café becomes cafés": lambda now: now.machine.answer("café") == tuple("cafés"),
     "three states and the wrong rule": lambda now, then: then.machine.accepts("110") and not now.machine.accepts("110"),
 }

@@ -23,6 +23,7 @@ SWEEP = 'learner = "patterns"\ndata = "builtin:iris"\nseeds = 2\nvary.s = [2, 4]
 RUNS = {
     "mealy": ("fsm", TRACES, {"steps": 30}),
     "acceptor": ("fsm", "builtin:tomita-4", {"steps": 30}),
+    "transducer": ("fsm", "builtin:bit-stuffing", {"steps": 30}),
     "pictures": ("pictures", "builtin:digits", {"steps": 100, "restarts": 1}),
     "sequences": ("sequences", "builtin:orders", {"steps": 30}),
     "text": ("classifier", topical_corpus(), {"epochs": 3, "validation": 0.2}),
