@@ -13,7 +13,7 @@ OUTCOME = (  # often the label, and sometimes a feature
     *("survived", "churn", "default", "outcome", "diagnosis", "species", "variety", "output", "sentiment"),
     *("polarity", "intent", "emotion", "topic", "class", *RIVAL),
 )
-AMOUNT = ("price", "cost", "charges", "sales", "revenue", "salary", "wage", "yield")  # a numeric target ends so
+AMOUNT = ("price", "cost", "charges", "sales", "revenue", "salary", "wage", "yield")  # as OUTCOME, for numbers
 ID = ("id", "index", "idx", "row", "row number", "rownames", "unnamed: 0", "no", "no.", "nr", "uuid", "guid")
 
 INPUT = ("input", "inputs", "in")

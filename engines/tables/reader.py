@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from typing import NamedTuple
 
@@ -27,14 +27,14 @@ from engines.files.kinds import (
 from engines.files.label_choice import column_question, is_copy
 from engines.files.opening import OpenedFile
 from engines.files.options import LabelOptions
-from engines.files.questions import PossibleAnswer
+from engines.files.questions import PossibleAnswer, Question
 from engines.files.report import Report, Role, in_words
 from engines.files.table import Table, listed
 from engines.files.upload import Upload
-from engines.files.values import to_numbers
+from engines.files.values import to_numbers, uses_decimal_comma
 from engines.settings import AUTO, setting
 from engines.tables.measurements import Layout, Measurements, gaps_in
-from engines.tables.target import CLASSIFY, REGRESS, choose_target, holds_amounts
+from engines.tables.target import CLASSIFY, REGRESS, choose_target, could_be_measured, holds_amounts
 from engines.text.reading.labels import class_names, labels_in
 from engines.wording import counted, quoted
 
@@ -61,6 +61,12 @@ class TableOptions(LabelOptions):
     category_columns: str = setting("", "Columns of categories", "To use as categories, even if they are numbers.")
     skip_columns: str = setting("", "Columns to leave out", "Of a table of measurements. Commas part several.")
     gap_marks: str = setting("NA, N/A, #N/A, NaN, null, ?", "Marks of a gap", "What stands for a gap among categories.")
+    decimal_mark: str = setting(
+        AUTO,
+        "Decimal mark",
+        "With 'comma', 1.250 is over a thousand. With 'point', 1,250 is.",
+        choices=(AUTO, "point", "comma"),
+    )
 
     @property
     def are_for_a_table(self) -> bool:
@@ -102,8 +108,7 @@ def read_table(uploads: Sequence[Upload], options: TableOptions | None = None) -
     chosen = dict.fromkeys(table.find(options.category_columns), Role.CATEGORY)
     chosen |= dict.fromkeys(table.find(options.number_columns), Role.NUMBER)
     if len(table.columns) == 2:  # the only number is meant to be learned from, even if it counts the rows
-        alone = [each for each in table.columns if each.holds_numbers and not (each.declared or each.is_named_as_id)]
-        chosen = dict.fromkeys(alone, Role.NUMBER) | chosen
+        chosen = dict.fromkeys(filter(could_be_measured, table.columns), Role.NUMBER) | chosen
     chosen[label] = Role.LABEL
     reasons = {column: "as you chose" for column in skipped if column is not label}
     roles = {column: chosen.get(column, column.role) for column in table.columns if column not in reasons}
@@ -179,6 +184,8 @@ def _open(
         source = OpenedFile(upload, options, report, set(map(plain_name, names)))
         if (kind := kind_of_lines(source)) or (table := source.table(keep_all)) is None:
             raise WrongKind(upload.name, kind or Kind.CORPUS, Kind.MEASUREMENTS, "If it is one, choose the separator.")
+        if options.decimal_mark != AUTO:
+            table.columns = [replace(each, decimal_comma=options.decimal_mark == "comma") for each in table.columns]
         return table
 
     if not (tables := list(filter(None, map(open_one, unpack(uploads, report))))):
@@ -238,6 +245,33 @@ def _classes_in(table: Table, label: Column, missing_label: str, report: Report,
     return np.array([classes[label] for label in written], object)
 
 
+def _ask_about_points(table: Table, target: Column) -> None:
+    """Ask whether a target of 177.932 is in thousands, if its neighbours suggest so or leave it open.
+
+    A program that parts cells with commas, and gives every number three decimals, leaves no doubt.
+    """
+
+    def read(column: Column, decimal_comma: bool) -> np.ndarray:
+        return to_numbers(pa.array(column.filled, pa.string()), decimal_comma)
+
+    if target.stores_numbers or target.decimal_comma:
+        return
+    small, large = read(target, False), read(target, True)
+    if not (reads_both_ways := large > small).any():
+        return
+    has_decimals = any((read(each, True) % 1 > 0).any() for each in table.columns if each.holds_fractions)
+    is_open = not has_decimals and (table.separator == ";" or bool((large == small).any()))
+    if is_open or uses_decimal_comma(target.filled, table.separator):  # as 1.250.000 does
+        at = int(reads_both_ways.argmax())
+        raise Question(
+            f"{table.file}: what does {target.filled[at]} mean in {target.name!r}?",
+            [
+                PossibleAnswer("decimal_mark", "comma", f"{large[at]:.0f}: the point parts the thousands"),
+                PossibleAnswer("decimal_mark", "point", f"A little over {int(small[at])}: it is a decimal point"),
+            ],
+        )
+
+
 def _amounts_in(target: Column, missing_label: str) -> np.ndarray:
     """Each row's amount, or NaN. Unlike among classes, −1 stands for none only if that is asked for."""
     (mark,) = to_numbers(pa.array([missing_label]), target.decimal_comma)
@@ -251,6 +285,8 @@ def _reading(
     by_name = {column.name: column for column in table.columns}
     label, answers = by_name.get(layout.label), np.array([], object)
     if label and layout.has_amounts:
+        if options.decimal_mark == AUTO and not keep_all:  # a few new rows would leave it open every time
+            _ask_about_points(table, label)
         answers = _amounts_in(label, options.missing_label)
     elif label:
         answers = _classes_in(table, label, options.missing_label, report, known)

@@ -1,5 +1,6 @@
 """Which column of a table is to be learned, and whether it holds classes or amounts."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -25,50 +26,72 @@ from engines.settings import AUTO
 from engines.tables.measurements import Measurements
 
 CLASSIFY, REGRESS = "classify", "regress"
+_OUTCOMES = set(names.OUTCOME) - set(names.RIVAL)
 
 
 def _is_named_as_amount(column: Column) -> bool:
-    return column.plain_name.endswith(names.AMOUNT)
+    """By a whole word, as `SalePrice` and `Price (EUR)` are, and `sewage` is not."""
+    return any(word.lower() in names.AMOUNT for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", column.name))
 
 
-def _amounts_among(free: Sequence[Column], task: str) -> list[Column]:
+def could_be_measured(column: Column) -> bool:
+    """Numbers that nothing but their values could mark as ids. Years all differ too, as do the points of a line."""
+    return column.holds_numbers and not (column.declared or column.is_named_as_id)
+
+
+def _usable(free: Sequence[Column], task: str) -> list[Column]:
+    """Numbers and categories. What looks like ids counts too where a curve or a target is expected."""
+    expected = free if len(free) == 2 else free[-1:] if task == REGRESS else ()
+    return [
+        each
+        for each in free
+        if each.role in (Role.NUMBER, Role.CATEGORY) or (each in expected and could_be_measured(each))
+    ]
+
+
+def _amounts_among(usable: Sequence[Column], task: str) -> list[Column]:
     """The columns that could be a numeric target: those named like one, then the last, then the others."""
-    numbers = [each for each in free if each.role == Role.NUMBER and (task == REGRESS or not could_be_classes(each))]
+    numbers = [
+        each for each in usable if each.role != Role.CATEGORY and (task == REGRESS or not could_be_classes(each))
+    ]
     ranked = sorted(numbers, key=lambda each: (not _is_named_as_amount(each), each is not numbers[-1]))
     return [] if task == CLASSIFY else ranked
 
 
 def _last_is_the_amount(usable: Sequence[Column], amounts: Sequence[Column], task: str) -> bool:
-    """Any number could be the target. So the last needs a name, or a task, or just one other number beside it."""
+    """Any number could be the target. So the last needs a task, or just one other number, or the only telling name."""
     first, last = usable[0], usable[-1]
     if last is not amounts[0]:
         return False
     is_a_curve = len(usable) == 2 and (
         first in amounts or (first.holds_numbers and first.distinct > MOST_UNASKED_NUMBERS)
     )
-    return task == REGRESS or is_a_curve or _is_named_as_amount(last)
+    return task == REGRESS or is_a_curve or list(filter(_is_named_as_amount, amounts)) == [last]
 
 
 def choose_target(table: Table, free: Sequence[Column], task: str) -> Column:
     """Among the `free` columns, the label that `choose_label` is sure of. Otherwise an amount, or a question."""
-    usable = [each for each in free if each.role in (Role.NUMBER, Role.CATEGORY)]
-    amounts, of_classes = _amounts_among(free, task), None
+    usable, asked = _usable(free, task), "which column is the label?"
+    amounts, label, of_classes = _amounts_among(usable, task), None, None
     try:
         label = choose_label(table, amounts if task == REGRESS else free, by_place=True)
-        if label and (task != REGRESS or label.plain_name in names.LABEL + names.OUTCOME):
-            return label
     except Question as question:
         of_classes = None if task == REGRESS else question
+    if label and label.plain_name in (*names.LABEL, *(names.OUTCOME if task == REGRESS else _OUTCOMES)):
+        return label
+    if label and task != REGRESS:
+        if amounts and amounts[0] is usable[-1] and _is_named_as_amount(usable[-1]):  # district, area, price
+            raise column_question(table, asked, "label_column", [usable[-1], label])
+        return label
     if not amounts:
         wanted = "numbers" if task == REGRESS else "classes"
         remedy = f"Choose the label column from: {listed(free)}."
         raise of_classes or NoLabels(f"{table.file} needs one column of {wanted}. {remedy}")
 
-    outcomes = set(names.OUTCOME) - set(names.RIVAL)
-    has_rival = task != REGRESS and any(each.plain_name in outcomes for each in usable)
+    has_rival = task != REGRESS and any(each.plain_name in _OUTCOMES for each in usable)
     if not has_rival and _last_is_the_amount(usable, amounts, task):
         return usable[-1]
-    for_amounts = column_question(table, "which column is the label?", "label_column", amounts)
+    for_amounts = column_question(table, asked, "label_column", amounts)
     leading = 1 if not has_rival and usable[-1] in amounts else 0
     for_classes = of_classes.candidates if of_classes else ()
     candidates = [*for_amounts.candidates[:leading], *for_classes, *for_amounts.candidates[leading:]]
