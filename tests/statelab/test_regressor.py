@@ -133,3 +133,10 @@ def test_the_curve_and_the_points_are_the_predictions(run):
 def test_the_verdict_says_first_whether_it_worked(run, rmse, forest, opening):
     scores = {"errors": np.full((1, 3), float(rmse)), "baselines": (ErrorBaseline("random forest", forest),)}
     assert text(errors.verdict(replace(run.snapshot, guessing_rmse=100, **scores))).startswith(opening)
+
+
+def test_a_machine_that_is_worse_than_guessing_explains_nothing():
+    noise = np.random.default_rng(0).normal(size=(100, 2)).round(2)
+    found = statelab.train_regressor(list(map(tuple, noise.tolist())), clauses=60, epochs=100).snapshot
+    assert found.summary()["r2"] < 0
+    assert "It explains none of the variance." in text(errors.scores(found))

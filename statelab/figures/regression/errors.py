@@ -20,7 +20,7 @@ def _is_beyond_luck(lower: float, higher: float, rows: int) -> bool:
     return higher - lower > 2 * higher / math.sqrt(2 * rows)
 
 
-def _outcome(snapshot: "RegressorSnapshot") -> tuple[str, str]:
+def how_it_went(snapshot: "RegressorSnapshot") -> tuple[str, str]:
     """The opening words, and the look of their notice.
 
     To have worked, a machine must beat guessing by more than luck, and have at most half of its squared error.
@@ -42,9 +42,17 @@ def _outcome(snapshot: "RegressorSnapshot") -> tuple[str, str]:
     return "It worked", "right"
 
 
+def variance_explained(snapshot: "RegressorSnapshot") -> str:
+    """R² as a sentence. Below 0 it is no share of anything."""
+    r2 = snapshot.summary()["r2"]
+    if r2 is None:
+        return ""
+    return f"It explains {r2:.1%} of the variance (R²)." if r2 > 0 else "It explains none of the variance."
+
+
 def verdict(snapshot: "RegressorSnapshot") -> Panel:
     """How it went, and then its typical miss beside those of guessing and of the baselines."""
-    (outcome, look), miss = _outcome(snapshot), in_round_figures(snapshot.error("rmse")[-1])
+    (outcome, look), miss = how_it_went(snapshot), in_round_figures(snapshot.error("rmse")[-1])
     words = (
         f" it typically misses “{snapshot.layout.label}” by {miss} on {counted(snapshot.test_rows, 'row')} that it "
         f"never trained on, against {in_round_figures(snapshot.guessing_rmse)} for {GUESSING}."
@@ -78,12 +86,10 @@ def machine_in_words(snapshot: "RegressorSnapshot") -> str:
 
 
 def scores(snapshot: "RegressorSnapshot") -> Panel:
-    now = snapshot.summary()
     rmse = {"this machine": snapshot.error("rmse")[-1], **dict(snapshot.baselines), GUESSING: snapshot.guessing_rmse}
     words = "RMSE, the typical miss, is the root of the mean squared miss, so large misses count most."
     words += f" The machine's plain mean miss is {in_round_figures(snapshot.error('mae')[-1])}."
-    if now["r2"] is not None:
-        words += f" It explains {now['r2']:.1%} of the variance (R²)."
+    words += f" {variance_explained(snapshot)}"
     in_use = f"In use: {machine_in_words(snapshot)}. A feature is a yes-or-no question that a rule may ask."
     return text_panel(
         tag("p.lab-title", f"On {counted(snapshot.test_rows, 'row')} that it never trained on"),
