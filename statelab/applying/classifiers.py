@@ -72,13 +72,17 @@ class RowModel(Model):
     def answer_column(self) -> str:
         return self.snapshot.layout.label
 
+    def _as_in_training(self, options: Mapping[str, object]) -> TableOptions:
+        mark = {name: value for name, value in self.flags.items() if name == "decimal_mark"}
+        return TableOptions.from_settings(mark | _with_its_missing_label(self, options))
+
 
 @dataclass(frozen=True, eq=False)
 class RegressorModel(RowModel):
     snapshot: "RegressorSnapshot"
 
     def read(self, upload: Upload, options: Mapping[str, object]) -> Estimating:
-        chosen = TableOptions.from_settings(_with_its_missing_label(self, options))
+        chosen = self._as_in_training(options)
         (rows, _, report), table = read_new_rows(self.snapshot.layout, upload, chosen)
         return Estimating(self.snapshot, table, rows, report.notes)
 
@@ -88,7 +92,7 @@ class TableModel(RowModel, ClassifierModel):
     snapshot: "TableClassifierSnapshot"
 
     def read(self, upload: Upload, options: Mapping[str, object]) -> Labelling:
-        snapshot, chosen = self.snapshot, TableOptions.from_settings(_with_its_missing_label(self, options))
+        snapshot, chosen = self.snapshot, self._as_in_training(options)
         (rows, _, report), table = read_new_rows(snapshot.layout, upload, chosen, snapshot.classes)
         explain = partial(explanations.of_row, snapshot, rows)
         return Labelling(snapshot, table, snapshot.answers_for(rows), rows.is_empty, rows.labels, explain, report.notes)

@@ -261,9 +261,9 @@ def _of_regressor(snapshot: "RegressorSnapshot", spec: DataSpec[Measurements]) -
         "train_seconds": snapshot.seconds,
     }
     rmse = in_round_figures(snapshot.error("rmse")[-1])
-    explained = "" if summary["r2"] is None else f", which explains {summary['r2']:.1%} of the variance"
     text = [
-        f"RMSE on {counted(snapshot.test_rows, 'held-out row')}: {rmse}{explained}.",
+        f"{errors.how_it_went(snapshot)[0]}.",
+        f"RMSE on {counted(snapshot.test_rows, 'held-out row')}: {rmse}. {errors.variance_explained(snapshot)}",
         "For comparison: " + ", ".join(f"{name} {in_round_figures(each)}" for name, each in baselines.items()) + ".",
         f"A prediction starts from {in_round_figures(rule_sum.base, snapshot.scale.spread)}. "
         f"The most telling of {counted(len(rule_sum.amounts), 'rule')}, which `tm rules` writes in full:",

@@ -111,6 +111,10 @@ def verdict(sweep: Sweep, batch: Batch) -> Panel:
         for point in sweep.points(batch)
         if point.error
     ]
+    if CRITERION not in sweep.learner.measures:
+        return text_panel(
+            tag("p.lab-small", "No cell is named best, since this learner has no validation score."), failures[:20]
+        )
     words = ""
     if best := sweep.best(batch):
         accuracy = statistics.fmean(best.measured(CRITERION))
