@@ -10,7 +10,7 @@ from itertools import product
 from typing import Self
 
 import numpy as np
-from jaxtyping import Bool, UInt64
+from jaxtyping import Bool, Int, UInt64
 from numpy.lib.stride_tricks import sliding_window_view
 
 from engines.errors import InputError
@@ -61,6 +61,19 @@ class Window:
         rows, columns = self.places
         row, column = np.indices(self.places).reshape(2, -1, 1)
         return np.hstack([row > np.arange(rows - 1), column > np.arange(columns - 1)])
+
+    def simplified(
+        self, required: Int[np.ndarray, " required"], forbidden: Int[np.ndarray, " forbidden"]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """A clause's features without those that follow from others, as "row > 3" does from "row > 4"."""
+        first_row = self.pixel_features
+        first_column = first_row + self.places[0] - 1
+        for begin, end in ((first_row, first_column), (first_column, self.features)):
+            highest = required[required < end].max(initial=0)
+            lowest = forbidden[forbidden >= begin].min(initial=end)
+            required = required[(required < begin) | (required >= highest)]
+            forbidden = forbidden[(forbidden <= lowest) | (forbidden >= end)]
+        return required, forbidden
 
     def patches(self, picture: Bool[np.ndarray, "plane row column"]) -> Bool[np.ndarray, "place feature"]:
         """The features at every place, in reading order."""

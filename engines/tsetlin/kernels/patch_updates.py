@@ -10,8 +10,18 @@ from engines.runtime.compiling import kernel, kernel_part
 from engines.tsetlin.kernels.bank import BLOCK_WORDS, WORD_BITS, Bank, Scratch
 from engines.tsetlin.kernels.feedback import FORGET, choose_feedback, give_feedback, list_chosen
 from engines.tsetlin.kernels.random_numbers import clause_draws, draw
-from engines.tsetlin.kernels.simd import any_bit, count_bits, differ, either, filled, load, lowest_bit, prefetch, store
-from engines.tsetlin.kernels.strips import Lists, Strips, cut_strips, holds_anywhere, list_literals, places_of
+from engines.tsetlin.kernels.simd import (
+    any_bit,
+    count_bits,
+    differ,
+    either,
+    filled,
+    load,
+    lowest_bit,
+    prefetch,
+    store,
+)
+from engines.tsetlin.kernels.strips import Lists, Strips, cut_strips, fire_anywhere, list_all, places_of, relist
 from engines.tsetlin.kernels.updates import BEGIN, LABEL, OUTPUT, PLACE, find_false
 from engines.tsetlin.rules import Hyperparameters
 
@@ -27,7 +37,7 @@ def _pick_place(strips: Strips, lists: Lists, clause: int, number: int, room: np
     """Of the n places at which a clause holds, the row and column of the (`number` mod n)-th."""
     count = 0
     for vector in range(strips.vectors):
-        store(room, vector, places_of(strips, lists, clause, uint64(vector)))
+        store(room, vector, places_of(strips, lists, clause, vector))
         for word in range(BLOCK_WORDS):
             count += count_bits(room[uint64(vector * BLOCK_WORDS + word)])
     to_skip, word = number % count, 0
@@ -82,18 +92,16 @@ def train_on_pictures(
     lists: Lists,
     room: np.ndarray,
 ) -> None:
-    """The training of one sliced bank. `room` has the words for a set of places, and for a clause's literals."""
+    """The training of one sliced bank. `room` has the words for a set of places."""
     blocks = bank.usable.size // BLOCK_WORDS
-    for clause in range(len(active)):
-        list_literals(bank.included[clause], strips, lists, clause)
+    list_all(bank.included, strips, lists)
     for time in range(len(updates)):
         picture = pictures[updates[time, BEGIN]]
         cut_strips(picture, strips)
         if time + 1 < len(updates):  # pictures come in a shuffled order, so ask for the next one now
             for word in range(0, picture.size, BLOCK_WORDS):
                 prefetch(pictures, updates[time + 1, BEGIN] * picture.size + word)
-        for clause in range(len(active)):
-            scratch.fired[clause] = active[clause] and holds_anywhere(strips, lists, clause)
+        fire_anywhere(strips, lists, active, scratch.fired)
         label, update_key = updates[time, LABEL] == 1, draw(key, updates[time, PLACE])
         if not choose_feedback(settings, bank.weights[updates[time, OUTPUT]], label, active, update_key, scratch):
             continue
@@ -105,33 +113,42 @@ def train_on_pictures(
                 find_false(bank.usable, scratch)
             included, changes = bank.included[clause], filled(room, 0)
             for block in range(blocks):
-                store(room, block, load(included, block))
+                store(lists.before, block, load(included, block))
             give_feedback(bank, settings, pool, clause, update_key, scratch)
             for block in range(blocks):
-                changes = either(changes, differ(load(room, block), load(included, block)))
+                changes = either(changes, differ(load(lists.before, block), load(included, block)))
             if any_bit(changes):
-                list_literals(included, strips, lists, clause)
+                relist(lists.before, included, strips, lists, clause)
 
 
 @kernel(nogil=True, _nrt=False, error_model="numpy")
 def add_picture_votes(
     included: np.ndarray,
     weights: np.ndarray,
+    active: np.ndarray,
     pictures: np.ndarray,
     votes: np.ndarray,
     strips: Strips,
     lists: Lists,
     fired: np.ndarray,
 ) -> None:
-    """One bank's votes, `votes[picture, output]`, by its `weights[output, clause]`. An empty clause is silent."""
-    for clause in range(len(included)):
-        list_literals(included[clause], strips, lists, clause)
+    """One bank's votes, `votes[picture, output]`, by its `weights[output, clause]` of the `active` clauses."""
+    list_all(included, strips, lists)
     for picture in range(len(pictures)):
         cut_strips(pictures[picture], strips)
-        for clause in range(len(included)):
-            fired[clause] = (lists.lengths[clause] > 0) & holds_anywhere(strips, lists, clause)
+        fire_anywhere(strips, lists, active, fired)
         for output in range(len(weights)):
             vote = 0
             for clause in range(len(included)):
                 vote += weights[output, clause] * fired[clause]
             votes[picture, output] += vote
+
+
+@kernel(nogil=True, _nrt=False, error_model="numpy")
+def find_places(included: np.ndarray, picture: np.ndarray, places: np.ndarray, strips: Strips, lists: Lists) -> None:
+    """Fill in each clause's set of `places` in one picture. An empty clause's stays as it is."""
+    list_all(included, strips, lists)
+    cut_strips(picture, strips)
+    for clause in range(len(included)):
+        for vector in range(strips.vectors if lists.lengths[clause] else 0):
+            store(places[clause], vector, places_of(strips, lists, clause, vector))

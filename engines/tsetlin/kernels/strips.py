@@ -19,11 +19,20 @@ from numba import uint64
 from engines.pictures.patches import Window
 from engines.runtime.compiling import kernel_part
 from engines.tsetlin.kernels.bank import ORIGINAL, VECTOR_BYTES, WORD_BITS, aligned_zeros, pack_bits
-from engines.tsetlin.kernels.simd import any_bit, both, either, filled, load, load_from, lowest_bit, store, store_word
-from engines.tsetlin.kernels.simd import without
+from engines.tsetlin.kernels.simd import (
+    any_bit,
+    both,
+    filled,
+    load,
+    load_from,
+    lowest_bit,
+    store,
+    store_word,
+    without,
+)
 
-GROUP = 4  # literals that are tested in one step
-EVERY_PLACE = 0  # the offset of the set of all places, which fills up a list's last group
+GROUP = 8  # literals that are tested in one step
+EVERY_PLACE = 0  # the offset of the set of all places, which fills up the rest of a list
 
 
 class Strips(NamedTuple):
@@ -48,17 +57,26 @@ class Strips(NamedTuple):
 
 
 class Lists(NamedTuple):
-    """Clauses as the offsets of their literals."""
+    """Clauses as the offsets of their literals, and room for the work on them."""
 
     offsets: UInt32[np.ndarray, "clause literal"]
-    lengths: UInt32[np.ndarray, " clause"]  # in whole groups
+    lengths: UInt32[np.ndarray, " clause"]
+    before: UInt64[np.ndarray, "half word"]  # a clause's literals before it changed; at first, none
+    left: UInt32[np.ndarray, " clause"]  # the clauses that may still fire
+    places: UInt8[np.ndarray, " byte"]  # a vector for each of those
 
     @classmethod
-    def empty(cls, clauses: int, most_literals: int) -> "Lists":
+    def empty(cls, clauses: int, most_literals: int, window: Window) -> "Lists":
         """Rows are an odd number of cache lines long, so that their starts spread over the whole cache."""
         per_line = VECTOR_BYTES // 4
         lines = math.ceil(most_literals / per_line) | 1
-        return cls(aligned_zeros((clauses, lines * per_line), np.dtype(np.uint32)), np.zeros(clauses, np.uint32))
+        return cls(
+            offsets=aligned_zeros((clauses, lines * per_line), np.dtype(np.uint32)),
+            lengths=np.zeros(clauses, np.uint32),
+            before=pack_bits(np.zeros((2, window.features), bool)),
+            left=np.zeros(clauses, np.uint32),
+            places=aligned_zeros((clauses * VECTOR_BYTES,), np.dtype(np.uint8)),
+        )
 
 
 def vectors_for(window: Window) -> int:
@@ -89,7 +107,9 @@ def _laid_out(window: Window) -> Strips:
     follows[window.pixel_features : -1] = (positions[:-1] >= positions[1:]).all(axis=1)
     both_halves = np.array([offsets, offsets + len(half)], np.uint32)
     cut_from = len(fixed) // VECTOR_BYTES
-    return Strips(window.side, rows, stride, vectors, cut_from, np.array([half, ~half]), both_halves, pack_bits(follows))
+    return Strips(
+        window.side, rows, stride, vectors, cut_from, np.array([half, ~half]), both_halves, pack_bits(follows)
+    )
 
 
 @kernel_part
@@ -107,38 +127,85 @@ def cut_strips(picture: np.ndarray, strips: Strips) -> None:
 
 
 @kernel_part
-def list_literals(included: np.ndarray, strips: Strips, lists: Lists, clause: int) -> None:
-    """Make one clause's list from its `included` bits, without the literals that follow from others."""
-    length, one = uint64(0), uint64(1)
-    for word in range((strips.offsets.shape[1] + WORD_BITS - 1) // WORD_BITS):
-        for half in range(2):
-            bits, follows = included[half, word], strips.follows[word]
-            bits &= ~(bits >> one & follows if half == ORIGINAL else (bits & follows) << one)
-            while bits:
-                lists.offsets[clause, length] = strips.offsets[half, uint64(word * WORD_BITS + lowest_bit(bits))]
-                bits &= bits - one  # clears that bit
-                length += one
-    while length % uint64(GROUP):
-        lists.offsets[clause, length] = EVERY_PLACE
-        length += one
+def _needed(included: np.ndarray, half: int, word: int, strips: Strips) -> int:
+    """One word of a clause's literals, without those that follow from others."""
+    bits, follows, one = included[half, word], strips.follows[word], uint64(1)
+    return bits & ~(bits >> one & follows if half == ORIGINAL else (bits & follows) << one)
+
+
+@kernel_part
+def relist(before: np.ndarray, included: np.ndarray, strips: Strips, lists: Lists, clause: int) -> None:
+    """Bring a clause's list from the literals that it had `before` to those that are `included` now."""
+    offsets, length, one = lists.offsets[clause], uint64(lists.lengths[clause]), uint64(1)
+    for half in range(2):
+        for word in range(
+            (strips.offsets.shape[1] - 1) // WORD_BITS, -1, -1
+        ):  # those on its place sift best, so go first
+            now = _needed(included, half, word, strips)
+            changed = now ^ _needed(before, half, word, strips)
+            while changed:
+                bit = lowest_bit(changed)
+                changed &= changed - one  # clears that bit
+                offset = strips.offsets[half, uint64(word * WORD_BITS + bit)]
+                if now >> uint64(bit) & one:
+                    offsets[length] = offset
+                    length += one
+                    continue
+                at, length = uint64(0), length - one
+                while offsets[at] != offset:
+                    at += one
+                offsets[at] = offsets[length]
+                offsets[length] = EVERY_PLACE
     lists.lengths[clause] = length
+
+
+@kernel_part
+def list_all(included: np.ndarray, strips: Strips, lists: Lists) -> None:
+    """Fill in empty lists."""
+    for clause in range(len(included)):
+        relist(lists.before, included[clause], strips, lists, clause)
+
+
+@kernel_part
+def _narrowed(places: Any, strips: Strips, lists: Lists, clause: int, first: int, vector: int) -> Any:
+    """Those of a vector of `places` at which a group of a clause's literals is true, from its `first` on."""
+    for literal in range(GROUP):
+        offset = lists.offsets[uint64(clause), uint64(first + literal)]
+        places = both(places, load_from(strips.sets, vector * VECTOR_BYTES + offset))
+    return places
 
 
 @kernel_part
 def places_of(strips: Strips, lists: Lists, clause: int, vector: int) -> Any:
     """One vector of the set of places at which a clause holds."""
-    sets, start = strips.sets, vector * VECTOR_BYTES
-    places = load(sets, vector)
-    for group in range(lists.lengths[clause] // GROUP):
-        for literal in range(GROUP):
-            places = both(places, load_from(sets, start + lists.offsets[clause, uint64(group * GROUP + literal)]))
+    places, first = load(strips.sets, vector), 0
+    while first < lists.lengths[clause] and any_bit(places):
+        places = _narrowed(places, strips, lists, clause, first, vector)
+        first += GROUP
     return places
 
 
 @kernel_part
-def holds_anywhere(strips: Strips, lists: Lists, clause: int) -> bool:
-    """Whether a clause holds at any place. An empty one does."""
-    places = places_of(strips, lists, clause, uint64(0))
-    for vector in range(1, strips.vectors):
-        places = either(places, places_of(strips, lists, clause, uint64(vector)))
-    return any_bit(places)
+def fire_anywhere(strips: Strips, lists: Lists, active: np.ndarray, fired: np.ndarray) -> None:
+    """Mark the active clauses that hold at any place, as an empty one does.
+
+    Group after group of literals sifts the clauses that have places left. None of this branches on the picture.
+    """
+    left, places = lists.left, lists.places
+    for clause in range(len(fired)):
+        fired[clause] = 0
+    for vector in range(strips.vectors):
+        count, first, every_place = 0, 0, load(strips.sets, vector)
+        for clause in range(len(fired)):
+            left[uint64(count)] = clause
+            count += active[clause] & (fired[clause] == 0)
+        while count:
+            kept = 0
+            for at in range(count):
+                clause = left[at]
+                narrowed = _narrowed(load(places, at) if first else every_place, strips, lists, clause, first, vector)
+                holds, has_more = any_bit(narrowed), first + GROUP < lists.lengths[clause]
+                fired[clause], left[uint64(kept)] = holds, clause
+                store(places, kept, narrowed)
+                kept += holds & has_more
+            count, first = kept, first + GROUP
