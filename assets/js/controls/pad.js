@@ -7,6 +7,7 @@ const PEN = 16;
 
 export class Pad extends Component {
   strokes = [];
+  heading = element("p", { className: "lab-title" });
   canvas = element("canvas", { width: SIDE, height: SIDE, role: "img", ariaLabel: "Drawing pad" });
 
   constructor() {
@@ -23,7 +24,11 @@ export class Pad extends Component {
       this.paint();
       this.send();
     });
-    this.append(element("p", { className: "lab-title", textContent: "Draw a digit" }), this.canvas, clear);
+    this.append(this.heading, this.canvas, clear);
+  }
+
+  hearPage() {
+    this.heading.textContent = this.data.title;
   }
 
   send() {

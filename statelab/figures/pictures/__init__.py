@@ -1,0 +1,1 @@
+"""Figures of pictures, and of the convolutional machine that learns from them."""

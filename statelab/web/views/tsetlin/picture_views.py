@@ -1,0 +1,107 @@
+"""The Patterns page for pictures: the patches that the clauses look for, beside a picture and where they match."""
+
+from collections.abc import Mapping
+from functools import cache, partial
+from typing import TYPE_CHECKING, TypeAlias
+
+import streamlit as st
+
+from engines.pictures.album import Album
+from engines.pictures.handwriting import Handwriting, handwriting_in
+from engines.settings import Value
+from engines.tables.pixels import DIGIT_PEN
+from statelab.data.pictures import DIGIT_PICTURES, NOISY_XOR_2D
+from statelab.data.spec import DataSpec
+from statelab.figures.experiments import changes
+from statelab.figures.pictures import patches
+from statelab.figures.pictures.matches import ShownPicture
+from statelab.figures.tsetlin.verdict import verdict
+from statelab.learners import CONVOLUTION
+from statelab.learners.first_screens import PictureOf, unseen_picture
+from statelab.web.ui.live import Live, train
+from statelab.web.ui.page import Page
+from statelab.web.views.new_data.tab import NEW_DATA, use_on_new_data
+from statelab.web.views.tsetlin import mistakes, tsetlin_views
+from statelab.web.views.tsetlin.drawing import DRAWN, drawing_pad, ink_of
+from statelab.web.views.tsetlin.example_views import another_button, turn_of
+
+if TYPE_CHECKING:
+    from engines.tsetlin.convolution.picture_classifier import PictureClassifierSnapshot
+
+PictureLive: TypeAlias = "Live[PictureClassifierSnapshot]"
+
+_HEIGHT = 480
+
+
+def shows_pictures(page: Page) -> bool:
+    """Whether the data that is chosen is pictures, even if there are none yet."""
+    return page.shown.get("data") in CONVOLUTION.data.choices
+
+
+def starting_settings(spec: DataSpec[Album] | None) -> Mapping[str, Value]:
+    """Noisy XOR gets the published machine, with fewer epochs."""
+    return {"preset": "classic", "patch": 2, "clauses": 40, "T": 60, "epochs": 400} if spec == NOISY_XOR_2D else {}
+
+
+def _handwriting(spec: DataSpec[Album]) -> Handwriting | None:
+    if spec == DIGIT_PICTURES:
+        return Handwriting(DIGIT_PEN)
+    return None if spec.SLOW else spec.load().derived("handwriting", partial(handwriting_in, spec.load()))
+
+
+def _example(page: Page, spec: DataSpec[Album]) -> PictureOf:
+    """The controls that choose it. A drawing takes the place of a picture that was not trained on."""
+    button, pad = st.columns([3, 5])
+    with button:
+        another_button(page, "Another example", DRAWN)
+    if hand := _handwriting(spec):
+        with pad:
+            drawn = drawing_pad(page, hand.pen, "Draw a digit" if spec == DIGIT_PICTURES else "Draw one")
+        if drawn:
+            drawing = cache(
+                lambda: ShownPicture(hand.picture(ink_of(drawn, hand.pen))[0], "Your drawing, as it sees it")
+            )
+            return lambda _: drawing()
+    return unseen_picture(spec, turn_of(page))
+
+
+def _first_screen(page: Page, live: PictureLive, spec: DataSpec[Album] | None) -> None:
+    if spec is None:
+        live.panel("patches", patches.leading_patches, _HEIGHT)
+        return
+    left, right = st.columns([6, 5], gap="medium")
+    above = right.container()
+    with right:
+        picture_of = _example(page, spec)
+    with left:
+        live.panel("patches", lambda now: picture_of(now).leading_patches(now), _HEIGHT)
+    with above:
+        live.panel("explanation", lambda now: picture_of(now).in_brief(now))
+
+
+def show_pictures(page: Page, spec: DataSpec[Album] | None) -> None:
+    """All of the page after the choice of data."""
+    with st.sidebar:
+        main = ("patch", "clauses", "s", "epochs")
+        config = page.config(CONVOLUTION.config, starting_settings(spec), skip=CONVOLUTION.unused_settings, main=main)
+    if not (live := train(page, CONVOLUTION, spec, config, measures=changes.ACCURACY)):
+        return
+    view = tsetlin_views.choose_view(page, live.frame.classes if live.frame else (), can_find=False)
+    mistakes.keep_choices(page)
+    live.panel("verdict", partial(verdict, example=CONVOLUTION.example))
+    _first_screen(page, live, spec)
+
+    wrong, using, rules, scoring, memory = mistakes.tabs(page, [mistakes.TAB, NEW_DATA, "Rules", "Scores", "Memory"])
+    with wrong:
+        mistakes.show(page, live, CONVOLUTION, spec)
+    with using:
+        use_on_new_data(page, live)
+    with rules:
+        above, shown = st.container(), tsetlin_views.class_rules(page, live, view)
+    with above:
+        live.panel("album", partial(patches.patches_of, of_class=view.of_class, shown=shown))
+    with scoring:
+        tsetlin_views.all_scores(live)
+    with memory:
+        live.panel("space", live.ghosted(view.space), 340)
+        tsetlin_views.memory(live, view)
