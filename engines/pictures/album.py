@@ -64,5 +64,5 @@ class Album:
     def fingerprint(self) -> str:
         """Identifies the content, whatever file it came from."""
         digest = hashlib.sha256(repr((self.test and self.test.fingerprint, self.labels, self.size)).encode())
-        digest.update(np.ascontiguousarray(self.pixels))
+        digest.update(np.ascontiguousarray(self.pixels).data)
         return digest.hexdigest()[:16]

@@ -64,7 +64,7 @@ def in_shades(pictures: np.ndarray, shades: Shades | None) -> Pixels:
     for piece in dense_pieces((len(pictures), pictures[0].size)):
         scaled = (pictures[piece] - np.float32(black)) * np.float32(WHITE / (white - black or 1))
         pixels[piece] = scaled.round().clip(0, WHITE)
-    if pixels.shape[-1] == 4:
+    if np.size(pixels, axis=-1) == 4:
         return np.array([flattened(Image.fromarray(picture)) for picture in pixels])
     return pixels
 

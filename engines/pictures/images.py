@@ -1,6 +1,7 @@
 """Image files as pixels, and bringing pictures to one size."""
 
 import io
+import math
 import struct
 import warnings
 from collections.abc import Sequence
@@ -70,5 +71,5 @@ def brought_to(size: PictureSize, pictures: Sequence[np.ndarray] | Pixels) -> Pi
     """Each picture is stretched to fill that size."""
     if isinstance(pictures, np.ndarray) and pictures.shape[1:] == size:
         return pictures
-    limits.check_memory(2 * len(pictures) * np.prod(size), "the number of pictures")
+    limits.check_memory(2 * len(pictures) * math.prod(size), "the number of pictures")
     return np.array([_resized(picture, size) for picture in pictures], np.uint8).reshape(-1, *size)

@@ -99,6 +99,7 @@ def train(
     """
     yield Progress("Turning pixels into bits")
     data, config, baselines = prepare(album, config, baseline)
+    assert isinstance(data.featuriser, PixelQuestions)
     snapshot_type = partial(PictureClassifierSnapshot, questions=data.featuriser, shades=album.shades)
     yield Progress("Compiling the learner")
     training = ClassifierTraining(data, config, snapshot_type, resume, threads)

@@ -137,10 +137,9 @@ def _needed(included: np.ndarray, half: int, word: int, strips: Strips) -> int:
 def relist(before: np.ndarray, included: np.ndarray, strips: Strips, lists: Lists, clause: int) -> None:
     """Bring a clause's list from the literals that it had `before` to those that are `included` now."""
     offsets, length, one = lists.offsets[clause], uint64(lists.lengths[clause]), uint64(1)
+    last_word = (strips.offsets.shape[1] - 1) // WORD_BITS
     for half in range(2):
-        for word in range(
-            (strips.offsets.shape[1] - 1) // WORD_BITS, -1, -1
-        ):  # those on its place sift best, so go first
+        for word in range(last_word, -1, -1):  # literals about the place sift best, so they go first
             now = _needed(included, half, word, strips)
             changed = now ^ _needed(before, half, word, strips)
             while changed:

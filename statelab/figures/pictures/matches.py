@@ -60,7 +60,7 @@ class ShownPicture:
 
     def leading_patches(self, snapshot: "PictureClassifierSnapshot") -> Panel:
         """The strongest clauses, with those marked that hold in this picture."""
-        return patches.leading_patches(snapshot, self.places(snapshot).any(axis=(1, 2)))
+        return patches.leading_patches(snapshot, self.places(snapshot).max(axis=(1, 2)))
 
     def _with_matches(self, snapshot: "PictureClassifierSnapshot", winner: int, to_light: list[PatchClause]) -> object:
         """The picture, on which the clauses `to_light` show when they are pointed at; and a copy for each of a few."""
@@ -83,7 +83,7 @@ class ShownPicture:
             for clause in islice(matching, _MATCHES_SHOWN)
         ]
         itself = tag("figure", thumbnail(self._picture, f"The picture, in {snapshot.questions.size}", hidden))
-        what_to_see = f"Green: where its strongest rules for {snapshot.classes[winner]} found their patch."
+        what_to_see = f"Green: where its strongest rules for “{snapshot.classes[winner]}” found their patch."
         return [tag("div.lab-matches", itself, copies), tag("p.lab-what-to-see", what_to_see) if copies else None]
 
     def in_brief(self, snapshot: "PictureClassifierSnapshot") -> Panel:

@@ -70,7 +70,7 @@ def marks(snapshot: "PictureClassifierSnapshot", clause: PatchClause) -> list[Ht
     def borders(wanted: np.ndarray) -> str:
         return "".join(path(cells, _ALONG[edge.split()[-1]]) for edge, cells in zip(EDGES, wanted, strict=False))
 
-    light, dark = required[:levels].any(axis=0), forbidden[:levels].any(axis=0)
+    light, dark = required[:levels].max(axis=0), forbidden[:levels].max(axis=0)
     paths = {
         "lab-light": path(light, "m.06 .06h.88v.88h-.88z"),
         "lab-dark": path(dark, "m.2 .5a.3 .3 0 1 0 .6 0a.3 .3 0 1 0-.6 0"),
