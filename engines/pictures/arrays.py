@@ -11,7 +11,6 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from engines.answers import dense_pieces
 from engines.errors import InputError
 from engines.files.upload import Upload
 from engines.pictures.album import WHITE, Pixels, Shades
@@ -57,6 +56,8 @@ def shades_of(pictures: np.ndarray) -> Shades:
 
 def in_shades(pictures: np.ndarray, shades: Shades | None) -> Pixels:
     """What `as_pictures` gave, from 0 to 255. Without `shades`, and for truth values, white is 1 or else 255."""
+    from engines.answers import dense_pieces  # SciPy comes with it, and a page is drawn before that has loaded
+
     if shades is None or pictures.dtype == bool:
         shades = Shades(0, 1 if pictures.max() <= 1 else WHITE)
     black, white = shades

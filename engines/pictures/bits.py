@@ -11,7 +11,6 @@ from typing import Self
 import numpy as np
 from jaxtyping import Bool, Int16
 
-from engines.answers import dense_pieces
 from engines.errors import InputError
 from engines.pictures.album import WHITE, Album, PictureSize, Pixels
 from engines.pictures.patches import Bitmaps, Window
@@ -102,6 +101,8 @@ class PixelQuestions:
 
     def bitmaps(self, pixels: Pixels) -> Bitmaps:
         """`bits`, packed a piece at a time."""
+        from engines.answers import dense_pieces  # SciPy comes with it, and a page is drawn before that has loaded
+
         window = self.window
         words = np.empty((len(pixels), window.planes, window.rows), np.uint64)
         for piece in dense_pieces((len(pixels), math.prod(self.size))):

@@ -18,7 +18,7 @@ class PictureTuning(ClassifierTuning[Album]):
         "s": (1.5, 15),
         "T": Times(1 / 4, 4, of="clauses"),
         "clauses": Times(1 / 4, 2),
-        "patch": Times(1 / 2, 3 / 2),
+        "patch": Times(1 / 2, 2),
         "thresholds": (1, 5),
     }
 
