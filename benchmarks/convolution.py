@@ -14,7 +14,7 @@ from engines.pictures import builtin
 from engines.pictures.album import Album
 from engines.tsetlin.classifier.estimator import TsetlinClassifier
 from engines.tsetlin.convolution.banks import compile_patch_kernels
-from statelab.data.pictures import FASHION, PICTURES
+from statelab.data.pictures import ALBUM, FASHION
 
 PUBLISHED = {"patch": 10, "clauses": 2000, "T": 5000, "s": 5}
 PUBLISHED_FOR_XOR = {"patch": 2, "clauses": 40, "T": 60, "s": 3.9, "weighted": False, "boost": False, "epochs": 5000}
@@ -28,7 +28,7 @@ def arrays(album: Album | None, count: int | None = None) -> tuple[np.ndarray, n
 
 
 def mnist(given: Namespace) -> Album:
-    return PICTURES.parse([str(given.data / "mnist.npz")], {}).load()
+    return ALBUM.parse([str(given.data / "mnist.npz")], {}).load()
 
 
 def fashion(given: Namespace) -> Album:

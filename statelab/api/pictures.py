@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from engines.tsetlin.convolution.picture_classifier import PictureClassifierSnapshot
 
 
-class PictureRun(ClassifyingRun["PictureClassifierSnapshot"]):
+class ConvolutionRun(ClassifyingRun["PictureClassifierSnapshot"]):
     """A classifier of pictures. Its examples are a file, or an array of [picture, row, column].
 
     >>> run = statelab.train_classifier("builtin:digits", patch=4, epochs=10)

@@ -51,7 +51,7 @@ class BuiltInPictures(DataSpec[Album]):
 
     def __post_init__(self) -> None:
         if self.key not in _CATALOGUE:
-            raise InputError(f"There are no pictures {self.names[0]!r}. Choose from: {', '.join(PICTURES.built_in)}.")
+            raise InputError(f"There are no pictures {self.names[0]!r}. Choose from: {', '.join(ALBUM.built_in)}.")
 
     def _read(self, report: Report) -> Loaded[Album]:
         return Loaded(_shared.get(self.key, _CATALOGUE[self.key].load))
@@ -198,4 +198,4 @@ class PictureKind(DataKind[Album]):
         return _contents(spec.test_reading())
 
 
-PICTURES = PictureKind()
+ALBUM = PictureKind()

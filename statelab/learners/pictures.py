@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from engines.pictures.album import Album
 from engines.stream import Stream
 from engines.tsetlin.config import TEXT_SETTINGS, ClassifierConfig
-from statelab.data.pictures import PICTURES
+from statelab.data.pictures import ALBUM
 from statelab.figures.panel import Panel
 from statelab.figures.pictures.matches import ShownPicture
 from statelab.figures.pictures.thumbnails import thumbnail
@@ -17,13 +17,13 @@ if TYPE_CHECKING:
 
 
 class ConvolutionLearner(ClassifyingLearner[Album, "PictureClassifierSnapshot"]):
-    name = "pictures"
+    name = "convolution"
     title = "Picture classifier"
     help = "Train a convolutional classifier on pictures."
     page = "patterns"
     example = "picture"
 
-    data = PICTURES
+    data = ALBUM
     unused_settings = (*TEXT_SETTINGS, "fuzzy")
 
     @property

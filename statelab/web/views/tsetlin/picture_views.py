@@ -1,6 +1,5 @@
 """The Patterns page for pictures: the patches that the clauses look for, beside a picture and where they match."""
 
-from collections.abc import Mapping
 from functools import cache, partial
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -8,17 +7,15 @@ import streamlit as st
 
 from engines.pictures.album import Album
 from engines.pictures.handwriting import Handwriting, handwriting_in
-from engines.settings import Value
 from engines.tables.pixels import DIGIT_PEN
-from statelab.data.pictures import DIGIT_PICTURES, NOISY_XOR_2D
+from statelab.data.pictures import DIGIT_PICTURES
 from statelab.data.spec import DataSpec
-from statelab.figures.experiments import changes
 from statelab.figures.pictures import patches
 from statelab.figures.pictures.matches import ShownPicture
 from statelab.figures.tsetlin.verdict import verdict
 from statelab.learners import CONVOLUTION
 from statelab.learners.first_screens import PictureOf, unseen_picture
-from statelab.web.ui.live import Live, train
+from statelab.web.ui.live import Live
 from statelab.web.ui.page import Page
 from statelab.web.views.new_data.tab import NEW_DATA, use_on_new_data
 from statelab.web.views.tsetlin import mistakes, tsetlin_views
@@ -31,16 +28,6 @@ if TYPE_CHECKING:
 PictureLive: TypeAlias = "Live[PictureClassifierSnapshot]"
 
 _HEIGHT = 480
-
-
-def shows_pictures(page: Page) -> bool:
-    """Whether the data that is chosen is pictures, even if there are none yet."""
-    return page.shown.get("data") in CONVOLUTION.data.choices
-
-
-def starting_settings(spec: DataSpec[Album] | None) -> Mapping[str, Value]:
-    """Noisy XOR gets the published machine, with fewer epochs."""
-    return {"preset": "classic", "patch": 2, "clauses": 40, "T": 60, "epochs": 400} if spec == NOISY_XOR_2D else {}
 
 
 def _handwriting(spec: DataSpec[Album]) -> Handwriting | None:
@@ -79,13 +66,7 @@ def _first_screen(page: Page, live: PictureLive, spec: DataSpec[Album] | None) -
         live.panel("explanation", lambda now: picture_of(now).in_brief(now))
 
 
-def show_pictures(page: Page, spec: DataSpec[Album] | None) -> None:
-    """All of the page after the choice of data."""
-    with st.sidebar:
-        main = ("patch", "clauses", "s", "epochs")
-        config = page.config(CONVOLUTION.config, starting_settings(spec), skip=CONVOLUTION.unused_settings, main=main)
-    if not (live := train(page, CONVOLUTION, spec, config, measures=changes.ACCURACY)):
-        return
+def show_pictures(page: Page, live: PictureLive, spec: DataSpec[Album] | None) -> None:
     view = tsetlin_views.choose_view(page, live.frame.classes if live.frame else (), can_find=False)
     mistakes.keep_choices(page)
     live.panel("verdict", partial(verdict, example=CONVOLUTION.example))
