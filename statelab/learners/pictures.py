@@ -24,7 +24,7 @@ class ConvolutionLearner(ClassifyingLearner[Album, "PictureClassifierSnapshot"])
     example = "picture"
 
     data = ALBUM
-    unused_settings = (*TEXT_SETTINGS, "fuzzy")
+    unused_settings = TEXT_SETTINGS
 
     @property
     def snapshot_type(self) -> "type[PictureClassifierSnapshot]":

@@ -21,6 +21,7 @@ class PictureTuning(ClassifierTuning[Album]):
         "patch": Times(1 / 2, 2),
         "thresholds": (1, 5),
     }
+    never_searched = ("fuzzy",)  # clauses about patches cannot be
 
     def _prepare(self, data: Album, config: ClassifierConfig) -> "RunPlan":
         from engines.tsetlin.convolution.picture_classifier import prepare
