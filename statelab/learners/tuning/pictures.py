@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from engines.pictures.album import Album
 from engines.tsetlin.config import ClassifierConfig
-from statelab.learners.tuning.tsetlin import TSETLIN_RANGES, ClassifierTuning
+from statelab.learners.tuning.tsetlin import ClassifierTuning
 from statelab.learners.tuning.usual import Times
 
 if TYPE_CHECKING:
@@ -14,7 +14,9 @@ if TYPE_CHECKING:
 class PictureTuning(ClassifierTuning[Album]):
     sweep_axes = {"patch": "2, 3, 4", "s": "2, 4, 10"}
     searched = ("s", "T", "clauses", "patch")
-    search_ranges = TSETLIN_RANGES | {
+    search_ranges = {
+        "clause_drop": (0, 0.5),
+        "literal_budget": (8, 64),
         "s": (1.5, 15),
         "T": Times(1 / 4, 4, of="clauses"),
         "clauses": Times(1 / 4, 2),
