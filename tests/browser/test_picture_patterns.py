@@ -36,3 +36,11 @@ def test_a_zip_of_pictures_finds_its_page_and_labels_new_ones(visit):
     tab(page, "Use it on new data")
     drop(page, "new.zip", shapes_zip(10, seed=1), within=page.get_by_role("tabpanel", name="Use it on new data"))
     expect(page.locator(".lab-new-result")).to_contain_text("Labelled 10")
+
+
+def test_a_saved_run_reopens_without_its_pictures(visit, cli, tmp_path):
+    (tmp_path / "shapes.zip").write_bytes(shapes_zip(60))
+    cli("tm", "train", tmp_path / "shapes.zip", "--epochs", 3, "--out", tmp_path / "run.statelab")
+    page = visit("compare")
+    drop(page, "run.statelab", (tmp_path / "run.statelab").read_bytes(), within=page)
+    expect(panel(page, "patches").locator("figure")).to_have_count(12)

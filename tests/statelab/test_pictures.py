@@ -58,7 +58,6 @@ def test_a_run_saved_in_mid_epoch_resumes_to_the_same_end(tmp_path):
         saved.to_bytes(Result(CONVOLUTION, DIGIT_PICTURES, album.fingerprint, run[-4]))
     )
     middle = saved.load_path(path).snapshot
-    assert middle.config.changed().keys().isdisjoint(CONVOLUTION.unused_settings), "a page could not reopen it"
     resumed = last(CONVOLUTION.train(album, middle.config, middle, threads=1))
     np.testing.assert_array_equal(resumed.states, run[-1].states)
     np.testing.assert_array_equal(resumed.confusion, run[-1].confusion)

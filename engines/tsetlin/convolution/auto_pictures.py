@@ -25,7 +25,7 @@ def with_patch(config: ClassifierConfig, size: PictureSize) -> ClassifierConfig:
 def for_pictures(config: ClassifierConfig, workload: Workload, window: Window) -> ClassifierConfig:
     """A clause for every three pictures of a class. A budget of literals keeps them general, and quick to test."""
     rows, classes, _, most_clauses = workload
-    config = config.filled(fuzzy=1)
+    config = config.filled(fuzzy=1).with_settings(head_start=0)  # a head start is for words
     if config.fuzzy > 1:
         raise InputError("A patch either fits a picture or does not, so it cannot be fuzzy. Set the fuzziness to 1.")
     clause_epochs = _WORK / (rows * vectors_for(window))

@@ -7,7 +7,7 @@ import numpy as np
 from jaxtyping import Float
 
 from engines.pictures.patches import Bitmaps, Window
-from engines.tsetlin.classifier.explain import Explainer, Tally
+from engines.tsetlin.classifier.explain import Explainer, VoterTally
 
 if TYPE_CHECKING:
     from engines.tsetlin.convolution.banks import PatchPredictor
@@ -36,7 +36,7 @@ class PictureExplainer(Explainer):
         super().__init__(np.ones(picture.window.rows * picture.window.columns))
         self._picture = picture
 
-    def _tally(self, predictor: "Predictor") -> Tally:
+    def _tally(self, predictor: "Predictor") -> VoterTally:
         window, clauses = self._picture.window, predictor.clauses_per_bank
         holds = cast("PatchPredictor", predictor).places(self._picture)
         holds = holds.reshape(len(holds) // clauses, clauses, -1)  # bank, clause, place
@@ -44,4 +44,4 @@ class PictureExplainer(Explainer):
         weights = predictor.weights.reshape(len(holds), clauses, -1).transpose(0, 2, 1)  # bank, output, clause
         at_places = (weights / np.maximum(counts, 1)).astype(np.float32) @ holds
         brought = _over_pixels(at_places.reshape(-1, *window.places), window)
-        return Tally((weights * (counts > 0)).reshape(-1, clauses), np.zeros_like(brought), brought)
+        return VoterTally((weights * (counts > 0)).reshape(-1, clauses), np.zeros_like(brought), brought)
