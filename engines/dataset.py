@@ -13,10 +13,11 @@ from scipy import sparse
 
 from engines.classes import class_numbers, classes_of
 from engines.errors import InputError
+from engines.pictures.album import Album
 from engines.tables.measurements import Measurements
 from engines.text.corpus import Corpus
 
-Examples = TypeVar("Examples", Corpus, Measurements, contravariant=True)
+Examples = TypeVar("Examples", Corpus, Measurements, Album, contravariant=True)
 Indices: TypeAlias = Int[np.ndarray, " row"]
 Labels: TypeAlias = Int[np.ndarray, " row"]  # indices into the class names
 
@@ -119,6 +120,8 @@ def make_dataset(examples: Examples, fit: FitFeaturiser[Examples], validation_sh
     else:
         test = rows(testing)
     validation = None if validating is None else rows(validating)
-    learned = matrix[training].astype(bool, copy=False)  # only other rows can have unknown answers
+    learned = matrix[training]
+    if sparse.issparse(learned):  # pictures have `Bitmaps` instead
+        learned = learned.astype(bool, copy=False)  # only other rows can have unknown answers
     train = LabelledRows(learned, labels[training], training)
     return Dataset(featuriser, classes, train, validation, test, bool(examples.test))

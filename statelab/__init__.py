@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from statelab.api.machines import minimise_machine as minimise_machine
     from statelab.api.machines import query_machine as query_machine
     from statelab.api.picture_tapes import PictureRun as PictureRun
+    from statelab.api.pictures import ConvolutionRun as ConvolutionRun
     from statelab.api.runs import ClassifierRun as ClassifierRun
     from statelab.api.runs import MachineRun as MachineRun
     from statelab.api.runs import RegressorRun as RegressorRun
@@ -59,6 +60,7 @@ _NAMES_BY_HOME = {
     "statelab.api.applying": ["predict"],
     "statelab.api.batches": ["embed_words", "sweep", "reproduce"],
     "statelab.api.searches": ["tune"],
+    "statelab.api.pictures": ["ConvolutionRun"],
     "statelab.api.runs": ["MachineRun", "ClassifierRun", "TableRun", "RegressorRun", "WordRun"],
     "statelab.api.sequences": ["SequenceRun"],
     "engines.tsetlin.classifier.estimator": ["TsetlinClassifier"],

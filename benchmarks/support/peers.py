@@ -40,6 +40,18 @@ def tmu(folder: str, clauses: int, T: int, s: float, epochs: int, seed: int) -> 
     return {"seconds": seconds, "predict": time.perf_counter() - started, "accuracy": np.mean(predicted == y_test)}
 
 
+def tmu_convolution(folder: str, patch: int, clauses: int, T: int, s: float, epochs: int) -> dict[str, Any]:
+    from tmu.models.classification.vanilla_classifier import TMClassifier
+
+    X, y, X_test, y_test = (array.astype(np.uint32) for array in np.load(f"{folder}/pictures.npz").values())
+    model, seconds = TMClassifier(clauses, T, s, patch_dim=(patch, patch), weighted_clauses=True, seed=1), []
+    for _ in range(epochs):
+        started = time.process_time()
+        model.fit(X, y)
+        seconds.append(time.process_time() - started)
+    return {"seconds": seconds, "accuracy": np.mean(model.predict(X_test) == y_test)}
+
+
 def green(folder: str, clauses: int, T: int, s: float, epochs: int, seed: int, jobs: int) -> dict[str, Any]:
     import green_tsetlin as gt
 

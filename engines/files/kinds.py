@@ -19,6 +19,7 @@ from engines.files.formats.labelled_lines import (
     with_signs,
     yes_and_no,
 )
+from engines.files.formats.picture_files import are_pictures
 from engines.files.opening import OpenedFile
 from engines.files.options import FileOptions
 from engines.files.report import Report, Role
@@ -37,6 +38,7 @@ class Kind(StrEnum):
     LABELLED_STRINGS = "strings with a label each"
     MEASUREMENTS = "a table of measurements"
     SEQUENCES = "sequences of events with no outputs"
+    PICTURES = "pictures"
 
 
 _WHERE_IT_BELONGS = {
@@ -47,6 +49,7 @@ _WHERE_IT_BELONGS = {
     Kind.LABELLED_STRINGS: "They belong on the Playground page, or with `statelab fsm learn`.",
     Kind.MEASUREMENTS: "It belongs on the Patterns page, or with `statelab tm train`.",
     Kind.SEQUENCES: "They belong on the Sequences page, or with `statelab fsm model`.",
+    Kind.PICTURES: "They belong on the Patterns page, or with `statelab tm train`.",
 }
 _DOT = re.compile(r"(?is)(?>\s|//[^\n]*|#[^\n]*|/\*.*?\*/)*(strict\s+)?(di)?graph\b\s*([^\s{]*|\"[^\"]*\")\s*\{")
 _JFLAP = re.compile(r"(?s)\s*(<[?!].*)?<structure>")
@@ -69,6 +72,14 @@ class NoLabels(InputError):
     """Data that can be read, but has nothing to learn from. A trained model could label it."""
 
 
+def unpack_all_but_pictures(uploads: Sequence[Upload], report: Report, wanted: Kind) -> list[Upload]:
+    """`unpack`, for a reader that has no use for pictures."""
+    files = unpack(uploads, report)
+    if are_pictures(files):
+        raise WrongKind(uploads[0].name, Kind.PICTURES, wanted)
+    return files
+
+
 def looks_like(upload: Upload) -> Kind:
     """The kind of data in a file, or in an archive's first file. Text that is nothing else is a corpus."""
     return glance(upload, FileOptions())[0]
@@ -78,6 +89,8 @@ def glance(upload: Upload, options: FileOptions) -> tuple[Kind, Table | None]:
     """A file's kind, and its first rows if it is a table."""
     if not (files := unpack([upload], Report())):
         raise InputError(f"{upload.name} holds no files. Check that it is the right archive.")
+    if are_pictures(files):
+        return Kind.PICTURES, None
     if len({file.name.rpartition("/")[0] for file in files}) > 1 and files[0].suffix != ".csv":
         return Kind.CORPUS, None  # a folder for each class
     source = OpenedFile(files[0], options, Report())

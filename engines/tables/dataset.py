@@ -1,5 +1,7 @@
 """A labelled table as a `Dataset` of thresholds, and the trees that it is compared with."""
 
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 
@@ -68,6 +70,18 @@ def tree_inputs(thresholds: Thresholds, table: Measurements, rows: Indices | sli
     return np.column_stack(parts)
 
 
+def random_forest(rows: int) -> Any:
+    """scikit-learn's, not yet fitted, for so many training rows."""
+    from sklearn.ensemble import RandomForestClassifier
+
+    return RandomForestClassifier(_TREES, max_samples=min(rows, _MOST_ROWS_PER_TREE), random_state=0)
+
+
+def forest_bytes(rows: int, classes: int) -> int:
+    """The most that it takes once it is fitted."""
+    return _TREES * 2 * min(rows, _MOST_ROWS_PER_TREE) * (64 + 8 * classes)
+
+
 def tree_baselines(table: Measurements, data: Dataset[Measurements], validation: float) -> Comparison:
     """scikit-learn's random forest and decision tree, on the numbers themselves and on one-hot categories.
 
@@ -77,19 +91,18 @@ def tree_baselines(table: Measurements, data: Dataset[Measurements], validation:
     featuriser = data.featuriser
     assert isinstance(featuriser, Thresholds)
     rows, node = len(data.train.labels), 64 + 8 * len(data.classes)
-    sizes = {"random forest": _TREES * 2 * min(rows, _MOST_ROWS_PER_TREE) * node, "decision tree": 2 * 2 * rows * node}
+    sizes = {"random forest": forest_bytes(rows, len(data.classes)), "decision tree": 2 * 2 * rows * node}
     affordable = {name: size for name, size in sizes.items() if size <= _LARGEST_MODEL}
     width = sum(len(column.categories) + 1 for column in featuriser.columns)
     input_bytes = _BYTES_PER_INPUT * (rows + len(data.test.labels)) * width
 
     def fit() -> tuple[Baseline, ...]:
-        from sklearn.ensemble import RandomForestClassifier
         from sklearn.tree import DecisionTreeClassifier
 
         train = tree_inputs(featuriser, table, data.train.places)
         test = tree_inputs(featuriser, table.test or table, data.test.places)
         models = {
-            "random forest": RandomForestClassifier(_TREES, max_samples=min(rows, _MOST_ROWS_PER_TREE), random_state=0),
+            "random forest": random_forest(rows),
             "decision tree": DecisionTreeClassifier(random_state=0),
         }
         return tuple(

@@ -13,7 +13,6 @@ from engines.errors import InputError
 from engines.files.cells import plain_name, tidy
 from engines.files.column import Column
 from engines.files.column_names import TEXT
-from engines.files.formats.archive import unpack
 from engines.files.kinds import (
     Kind,
     NoLabels,
@@ -23,6 +22,7 @@ from engines.files.kinds import (
     glance,
     kind_of_lines,
     kind_of_table,
+    unpack_all_but_pictures,
 )
 from engines.files.label_choice import column_question, is_copy
 from engines.files.opening import OpenedFile
@@ -188,7 +188,8 @@ def _open(
             table.columns = [replace(each, decimal_comma=options.decimal_mark == "comma") for each in table.columns]
         return table
 
-    if not (tables := list(filter(None, map(open_one, unpack(uploads, report))))):
+    files = unpack_all_but_pictures(uploads, report, Kind.MEASUREMENTS)
+    if not (tables := list(filter(None, map(open_one, files)))):
         raise InputError(f"{uploads[0].name} holds no rows. Check that it is the right file.")
     return reduce(Table.above, tables)
 

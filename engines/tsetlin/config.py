@@ -59,7 +59,8 @@ MACHINE_SETTINGS = (
 )
 TEXT_SETTINGS = ("features", "ngrams", "pieces", "selection", "head_start")
 TABLE_SETTINGS = ("thresholds",)
-_SUITED = dict.fromkeys((*MACHINE_SETTINGS, *TEXT_SETTINGS, *TABLE_SETTINGS), AUTO)
+PICTURE_SETTINGS = ("patch",)
+_SUITED = dict.fromkeys((*MACHINE_SETTINGS, *TEXT_SETTINGS, *TABLE_SETTINGS, *PICTURE_SETTINGS), AUTO)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -101,7 +102,7 @@ class ClassifierConfig(Config):
         "Epochs",
         "How many times it reads all the examples. 0 takes as many as show a class 350,000 examples, 120 at most.",
         0,
-        1000,
+        10_000,
         auto_or=int,
         slider=logarithmic(1, 200, whole=True),
     )
@@ -137,13 +138,23 @@ class ClassifierConfig(Config):
     thresholds: int = setting(
         10,
         "Thresholds",
-        "The most places at which a column of numbers is cut. A column may have 50 times as many categories.",
+        "The most places at which a column of numbers, or a pixel's lightness, is cut. A column may have 50 times as "
+        "many categories. With 1, pictures are plain black and white; with more, their edges are used too.",
         1,
         200,
         advanced=True,
         auto_or=int,
     )
     fuzzy: int = fuzzy_setting(255, advanced=True, auto_or=int)
+    patch: int = setting(
+        10,
+        "Patch size",
+        "The side of the square of pixels that a rule looks for, anywhere in a picture. This is called convolution.",
+        1,
+        64,
+        auto_or=int,
+        slider=tuple(range(1, 17)),
+    )
     N: int = _depth_setting(128)
     boost: bool = setting(
         True,

@@ -57,7 +57,7 @@ def update(
     settings: Hyperparameters,
     states: Int[np.ndarray, "clause literal"],
     weights: Int[np.ndarray, " clause"],
-    features: Bool[np.ndarray, " feature"],
+    features: Bool[np.ndarray, "*clause feature"],
     label: bool,
     draws: Draws,
     active: Bool[np.ndarray, " clause"] | bool = True,
@@ -70,7 +70,7 @@ def update(
     and (T + v) / 2T if it is 0. A regressor brings its own `chance`.
     """
     N, T = settings.N, settings.T
-    true = np.concatenate([features, ~features])
+    true = np.broadcast_to(np.hstack([features, ~features]), states.shape)  # each clause may see features of its own
     false = ~true
     included = states >= N
     strengths = active * strength(settings.fuzzy, (included & false).sum(axis=1))
@@ -87,19 +87,19 @@ def update(
         one_in_s = draws.one_in_s[clause]
         if fired[clause] and settings.fuzzy > 1 and settings.literal_budget:
             feedback[clause] = Feedback.MEMORISE if agrees else Feedback.INVALIDATE
-            raised = true if settings.boost else true & ~one_in_s
-            states[clause] += usable * pattern_steps(agrees, over_budget, raised, false & ~included[clause])
+            raised = true[clause] if settings.boost else true[clause] & ~one_in_s
+            states[clause] += usable * pattern_steps(agrees, over_budget, raised, false[clause] & ~included[clause])
         elif agrees and fired[clause] and not over_budget:
             feedback[clause] = Feedback.MEMORISE
-            raised = true if settings.boost else true & ~one_in_s
+            raised = true[clause] if settings.boost else true[clause] & ~one_in_s
             states[clause, usable & raised] += 1
-            states[clause, usable & false & one_in_s] -= 1
+            states[clause, usable & false[clause] & one_in_s] -= 1
         elif agrees:
             feedback[clause] = Feedback.FORGET
             states[clause, usable & one_in_s] -= 1
         elif fired[clause]:
             feedback[clause] = Feedback.INVALIDATE
-            states[clause, usable & false] += 1
+            states[clause, usable & false[clause]] += 1
     states = np.clip(states, 0, 2 * N - 1)
 
     towards_label = 1 if label else -1

@@ -1,10 +1,13 @@
 """Python's data as a data spec. The thing itself becomes a file in memory, so that one reader serves everybody."""
 
+import io
 import json
 import os
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
 
 from engines.errors import InputError
 from engines.files.upload import Upload
@@ -59,12 +62,26 @@ def _file_of(records: list[dict[str, object]], title: str) -> Upload:
     return Upload(f"{title}.jsonl", "\n".join(json.dumps(record, default=_plain) for record in records).encode())
 
 
+def _is_pictures(data: object) -> bool:
+    """An array of pictures, or a pair of that and their labels."""
+    first = data[0] if isinstance(data, tuple) and len(data) == 2 else data
+    return isinstance(first, np.ndarray) and first.ndim > 2
+
+
+def _arrays(name: str, pictures: Any, labels: Any = None) -> Upload:
+    file, labelled = io.BytesIO(), {} if labels is None else {"labels": np.array(list(labels))}
+    np.savez(file, pictures=pictures, **labelled)  # type: ignore[arg-type]
+    return Upload(name, file.getvalue())
+
+
 def _names(data: Given, title: str, columns: tuple[str, ...], held: dict[str, File]) -> list[str]:
     """The names of the files that stand for `data`. One that is made here is added to `held`."""
     if isinstance(data, str | os.PathLike):
         return [os.fspath(data)]
     if hasattr(data, "to_parquet"):
         upload = Upload(f"{title}.parquet", _parquet(data))
+    elif _is_pictures(data):
+        upload = _arrays(f"{title}.npz", *(data if isinstance(data, tuple) else (data,)))
     elif isinstance(data, Iterable):
         rows = list(data.items() if isinstance(data, Mapping) else data)
         if not rows:
@@ -96,6 +113,8 @@ def new_data(data: Given, model: Model) -> Upload:
     """A file or a data frame; or else examples, which may be mapped to their right answers, as a file."""
     if isinstance(data, str | os.PathLike) or hasattr(data, "to_parquet") or not isinstance(data, Iterable):
         return upload_of(data, ())
+    if _is_pictures(data):
+        return upload_of(data, ())
     if isinstance(data, Mapping):
         records = [model.record(example) | {model.answer_column: answer} for example, answer in data.items()]
     else:
@@ -119,7 +138,8 @@ def learner_and_spec(
         flags["test"], *others = _names(test, "test", columns, held)
         if others:
             raise InputError("The test set is several files. Give one.")
-    learner, spec = for_data(learner, names, flags, lambda name: held.get(name) or DiskFile.at(name))
+    given = given_for(learner.config, keywords)
+    learner, spec = for_data(learner, names, flags, lambda name: held.get(name) or DiskFile.at(name), given)
     for note in spec.read().notes:
         warnings.warn(note, stacklevel=4)  # the user's line, above a call and its `with_keywords`
     return learner, spec

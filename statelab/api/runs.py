@@ -15,7 +15,7 @@ import numpy as np
 
 from engines.errors import InputError
 from engines.tables.measurements import Measurements
-from engines.tsetlin.classifier.explain import explain
+from engines.tsetlin.classifier.explain import Explainer
 from engines.wording import quoted
 from statelab.api.drawing import DrawnMachine, Figure, as_figures, drawn
 from statelab.api.figures import HasFigures
@@ -240,6 +240,10 @@ class ClassifyingRun(RunWithRules[classifying.S], ABC):
     @abstractmethod
     def _features(self, examples: Any) -> "LazyAnswers": ...
 
+    def _explainer(self, example: Any) -> tuple[Explainer, Sequence[str]]:
+        """For one row of `_features`, with the names of the features that it weighs."""
+        return Explainer(example.toarray()[0]), self.snapshot.terms
+
     @property
     def classes(self) -> tuple[str, ...]:
         """The labels, in the order of the columns of `votes`."""
@@ -268,9 +272,10 @@ class ClassifyingRun(RunWithRules[classifying.S], ABC):
             return self.explain([examples], most_clauses)[0]
         snapshot, answers, records = self.snapshot, self._features(examples), []
         for row in range(len(answers.sizes)):
-            found = explain(snapshot.voters, answers.of(slice(row, row + 1)).toarray()[0], snapshot.rule, most_clauses)
+            explainer, features = self._explainer(answers.of(slice(row, row + 1)))
+            found = explainer.explain(snapshot.voters, snapshot.rule, most_clauses)
             probability = float(snapshot.probabilities(found.votes[None]).max())
-            records.append(found.record(snapshot.classes, snapshot.terms) | {"probability": probability})
+            records.append(found.record(snapshot.classes, features) | {"probability": probability})
         return records
 
 

@@ -15,12 +15,13 @@ from statelab import saved
 from statelab.api.inputs import Given, learner_and_spec, upload_of
 from statelab.api.keywords import given_for, with_keywords
 from statelab.api.picture_tapes import PictureRun
+from statelab.api.pictures import ConvolutionRun
 from statelab.api.runs import ClassifierRun, MachineRun, RegressorRun, Run, TableRun, WordRun
 from statelab.api.sequences import SequenceRun, as_records
 from statelab.applying.testing import HeldOutFile, HeldOutSequences
 from statelab.data.spec import DataSpec
 from statelab.data.traces import TypedExamples
-from statelab.learners import AUTOENCODER, CLASSIFIER, FSM, PATTERNS, PICTURES, REGRESSOR, SEQUENCE_LEARNER
+from statelab.learners import AUTOENCODER, CLASSIFIER, CONVOLUTION, FSM, PATTERNS, PICTURES, REGRESSOR, SEQUENCE_LEARNER
 from statelab.learners.commands import flags_of
 from statelab.learners.learner import C, D, Learner, Result, S, SomeLearner
 from statelab.machines import with_start_read
@@ -35,6 +36,7 @@ _RUN_TYPES: dict[SomeLearner, type[Run[Any]]] = {
     CLASSIFIER: ClassifierRun,
     PATTERNS: TableRun,
     REGRESSOR: RegressorRun,
+    CONVOLUTION: ConvolutionRun,
     AUTOENCODER: WordRun,
     PICTURES: PictureRun,
 }
@@ -150,8 +152,8 @@ def model_sequences(
 @with_keywords(CLASSIFIER.config, flags_of(CLASSIFIER))
 def train_classifier(
     data: Given, *, test: "Given | None" = None, resume: Resume = None, threads: int = 0, **settings: object
-) -> ClassifierRun | TableRun | RegressorRun:
-    """Train a Tsetlin Machine to sort documents, or the rows of a table of measurements, into classes.
+) -> ClassifierRun | TableRun | RegressorRun | ConvolutionRun:
+    """Train a Tsetlin Machine to sort documents, pictures, or the rows of a table of measurements, into classes.
 
     Like `tm train`, it trains a regressor on a table whose target holds amounts: see `train_regressor`.
 
@@ -161,7 +163,7 @@ def train_classifier(
 
     Args:
         data: (text, label) pairs; a mapping of texts to labels; a data frame; a file, or a list of Paths; or a
-            built-in set such as "builtin:reviews" or "builtin:iris".
+            built-in set such as "builtin:reviews" or "builtin:iris". Pictures may be a pair of an array and labels.
         test: The examples to score on, in the same forms. Without them, a fifth of the data is held out.
     """
     learner, spec = learner_and_spec(CLASSIFIER, data, ("text", "label"), settings, test)

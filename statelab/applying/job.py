@@ -76,6 +76,7 @@ class Model(ABC):
 
     OPTIONS: ClassVar[type[FileOptions]]  # how a file may be read for it
     COLUMN_OPTIONS: ClassVar[tuple[str, ...]]  # those of them that say what its columns are
+    TAKES_TEXT: ClassVar[bool] = True  # or else there is nothing to paste, and no way of reading to choose
 
     columns: Mapping[str, Sequence[str]]  # role → its columns in the training file, if that had a header
     flags: Mapping[str, object]  # the options with which that file was read

@@ -12,8 +12,9 @@ from statelab.applying.answering import MachineModel
 from statelab.applying.classifiers import RegressorModel, TableModel, TextModel
 from statelab.applying.company import WordModel
 from statelab.applying.job import Model
+from statelab.applying.pictures import PictureModel
 from statelab.applying.surprises import SurpriseModel
-from statelab.learners import AUTOENCODER, CLASSIFIER, FSM, PATTERNS, REGRESSOR, SEQUENCE_LEARNER
+from statelab.learners import AUTOENCODER, CLASSIFIER, CONVOLUTION, FSM, PATTERNS, REGRESSOR, SEQUENCE_LEARNER
 from statelab.learners.learner import Result, SomeLearner
 from statelab.machines import files_among, open_machine
 
@@ -24,6 +25,7 @@ _BY_LEARNER: dict[SomeLearner, Callable[[Result[Any]], Model]] = {
     AUTOENCODER: lambda result: WordModel(result.columns, result.spec.flags, result.snapshot),
     PATTERNS: lambda result: TableModel(result.columns, result.spec.flags, result.snapshot),
     REGRESSOR: lambda result: RegressorModel(result.columns, result.spec.flags, result.snapshot),
+    CONVOLUTION: lambda result: PictureModel(result.columns, result.spec.flags, result.snapshot),
 }
 
 
@@ -45,6 +47,7 @@ def predict_command(learner: SomeLearner) -> str | None:
         CLASSIFIER: "tm",
         PATTERNS: "tm",
         REGRESSOR: "tm",
+        CONVOLUTION: "tm",
     }
     return f"{groups[learner]} predict" if learner in groups else None
 

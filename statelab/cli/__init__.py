@@ -19,7 +19,7 @@ from statelab.learners import LEARNERS
 # A group's help, and the commands that it has besides those of learners.
 _GROUPS = {
     "fsm": ("Learn, compare and convert state machines.", fsm.app),
-    "tm": ("Train Tsetlin Machines on text and tables.", tsetlin.app),
+    "tm": ("Train Tsetlin Machines on text, tables and pictures.", tsetlin.app),
     "corpus": ("Look at a corpus before training on it.", corpus.app),
 }
 

@@ -26,7 +26,7 @@ from statelab.applying.predictions import answer_all, csv_output, predict
 from statelab.applying.surprises import NewSequenceOptions
 from statelab.cli.common import JsonFlag, counting, note, open_saved, printable, progress_bar, with_flags
 from statelab.data.spec import describe
-from statelab.learners import CLASSIFIER, PATTERNS, REGRESSOR
+from statelab.learners import CLASSIFIER, CONVOLUTION, PATTERNS, REGRESSOR
 from statelab.machines import HELP, files_among
 from statelab.shell_words import flag
 from statelab.storage import Output
@@ -140,7 +140,14 @@ def label_rows(
 ) -> None:
     """Give each row of a file its label or its value, beside its number. An empty row gets none."""
     output = csv_output(out, (model, file)) if out else None
-    _apply(model_of(open_saved(model, CLASSIFIER, PATTERNS, REGRESSOR)), file, options, output, details, as_json)
+    _apply(
+        model_of(open_saved(model, CLASSIFIER, PATTERNS, REGRESSOR, CONVOLUTION)),
+        file,
+        options,
+        output,
+        details,
+        as_json,
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

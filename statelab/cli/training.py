@@ -116,7 +116,7 @@ def command_for(learners: Sequence[SomeLearner]) -> Callable[..., None]:
         as_json: JsonFlag = False,
     ) -> None:
         test = Path(options.pop("test")) if learner in HELD_OUT and options.get("test") else None
-        chosen, spec = for_data(learner, data or (), options)
+        chosen, spec = for_data(learner, data or (), options, settings=settings)
         given, start_files = with_start_read(settings, note)
         output = output_for(chosen, out, (*spec.paths, *start_files, *filter(None, [test]))) if out else None
         check_examples(with_examples, output)

@@ -23,7 +23,7 @@ from statelab.cli.common import (
 from statelab.cli.help import Commands
 from statelab.cli.predictions import label_rows
 from statelab.data.corpora import CORPUS
-from statelab.learners import CLASSIFIER, PATTERNS, REGRESSOR
+from statelab.learners import CLASSIFIER, CONVOLUTION, PATTERNS, REGRESSOR
 from statelab.rule_files import write_rules
 from statelab.storage import FileKind, Output
 
@@ -90,5 +90,5 @@ def rules(
     as_json: JsonFlag = False,
 ) -> None:
     """Write every clause of a classifier, or every rule of a regressor, in full."""
-    write_rules(open_saved(model, CLASSIFIER, PATTERNS, REGRESSOR).snapshot, out, (model,), last_epoch)
+    write_rules(open_saved(model, CLASSIFIER, PATTERNS, REGRESSOR, CONVOLUTION).snapshot, out, (model,), last_epoch)
     show(as_json, {"out": str(out)}, f"Wrote the rules to {out}.")

@@ -45,7 +45,7 @@ def _search(
     options = {key: value for key, value in flags.items() if key in flags_of(learner).settings()}
     for key in flags.keys() - options.keys() - learner.config.settings().keys():
         raise InputError(f"{flag(key)} is not for this learner. See: statelab {learner.command} --help")
-    learner, spec = for_data(learner, data, options)
+    learner, spec = for_data(learner, data, options, settings=flags)
     load(spec)
     settings, start_files = with_start_read({key: value for key, value in flags.items() if key not in options})
     return Search.checked(learner, spec, settings, _ranges(vary) or None, effort), spec.paths + start_files

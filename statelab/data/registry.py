@@ -13,13 +13,14 @@ from engines.text.reading.layout import is_named_for_testing
 from statelab.data.corpora import LABELLED_CORPUS
 from statelab.data.kind import DataKind
 from statelab.data.machines import MACHINE
+from statelab.data.pictures import ALBUM
 from statelab.data.sequences import SEQUENCES
 from statelab.data.sets import DataSet, held
 from statelab.data.spec import names_of
 from statelab.data.tables import TABLE
 from statelab.data.traces import TRACES
 
-KINDS: list[DataKind[Any]] = [LABELLED_CORPUS, TABLE, TRACES, MACHINE, SEQUENCES]
+KINDS: list[DataKind[Any]] = [LABELLED_CORPUS, TABLE, ALBUM, TRACES, MACHINE, SEQUENCES]
 
 _MOST_SORTED = 20  # more files than this are the documents of one corpus
 

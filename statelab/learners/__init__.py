@@ -11,11 +11,13 @@ from statelab.learners.fsm import FSM
 from statelab.learners.learner import SomeLearner
 from statelab.learners.patterns import PATTERNS
 from statelab.learners.picture_tapes import PICTURES
+from statelab.learners.pictures import CONVOLUTION
 from statelab.learners.regressor import REGRESSOR
 from statelab.learners.sequences import SEQUENCE_LEARNER
 
 LEARNERS: dict[str, SomeLearner] = {
-    learner.name: learner for learner in (CLASSIFIER, PATTERNS, REGRESSOR, AUTOENCODER, FSM, SEQUENCE_LEARNER, PICTURES)
+    learner.name: learner
+    for learner in (CLASSIFIER, PATTERNS, REGRESSOR, CONVOLUTION, AUTOENCODER, FSM, SEQUENCE_LEARNER, PICTURES)
 }
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from engines.stream import Stream
 from engines.text.corpus import Corpus
 from engines.text.words import strip_markup
-from engines.tsetlin.config import TABLE_SETTINGS, ClassifierConfig
+from engines.tsetlin.config import PICTURE_SETTINGS, TABLE_SETTINGS, ClassifierConfig
 from statelab.data.corpora import LABELLED_CORPUS
 from statelab.figures.panel import Panel
 from statelab.figures.tsetlin import explanations
@@ -25,7 +25,7 @@ class ClassifierLearner(ClassifyingLearner[Corpus, "TextClassifierSnapshot"]):
     example = "document"
 
     data = LABELLED_CORPUS
-    unused_settings = TABLE_SETTINGS
+    unused_settings = (*TABLE_SETTINGS, *PICTURE_SETTINGS)
 
     @property
     def snapshot_type(self) -> "type[TextClassifierSnapshot]":

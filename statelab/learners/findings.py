@@ -14,6 +14,7 @@ from engines.fsm.model.traces import Traces
 from engines.fsm.snapshot import Candidate, FsmSnapshot
 from engines.picture_tapes.encoder import SYMBOLS
 from engines.picture_tapes.snapshot import PictureTapeSnapshot
+from engines.pictures.album import Album
 from engines.scores import class_scores, macro_f1
 from engines.sequences import model_json
 from engines.sequences.data import Sequences
@@ -28,13 +29,14 @@ from statelab.figures.picture_tapes import verdict_parts
 from statelab.figures.regression import errors, rules
 from statelab.figures.sequences import fit, flow, odd_ones
 from statelab.figures.tsetlin import scores
-from statelab.learners import AUTOENCODER, CLASSIFIER, FSM, PATTERNS, PICTURES, REGRESSOR, SEQUENCE_LEARNER
+from statelab.learners import AUTOENCODER, CLASSIFIER, CONVOLUTION, FSM, PATTERNS, PICTURES, REGRESSOR, SEQUENCE_LEARNER
 from statelab.learners.classifying import ClassifyingLearner
 from statelab.learners.learner import SomeLearner
 
 if TYPE_CHECKING:
     from engines.tsetlin.classifier.table_classifier import TableClassifierSnapshot
     from engines.tsetlin.classifier.text_classifier import TextClassifierSnapshot
+    from engines.tsetlin.convolution.picture_classifier import PictureClassifierSnapshot
     from engines.tsetlin.regression.snapshot import RegressorSnapshot
     from engines.tsetlin.snapshot import AutoencoderSnapshot, ClassifierSnapshot
 
@@ -275,6 +277,13 @@ def _of_regressor(snapshot: "RegressorSnapshot", spec: DataSpec[Measurements]) -
     return _with_columns(Findings(fields, text), snapshot.layout, spec)
 
 
+def _of_patches(snapshot: "PictureClassifierSnapshot", spec: DataSpec[Album]) -> Findings:
+    fields, text = _of_classifier(CONVOLUTION, snapshot)
+    size, side = snapshot.questions.size, snapshot.questions.side
+    fields |= {"rows": len(spec.load()), "picture_size": size._asdict(), "planes": snapshot.questions.planes}
+    return Findings(fields, [f"Patches of {side} × {side} pixels, on pictures of {size}.", *text])
+
+
 def _of_word(snapshot: "AutoencoderSnapshot", spec: DataSpec[Corpus]) -> Findings:
     summary = snapshot.summary()
     depth = _by_half(summary, "state")
@@ -298,6 +307,7 @@ _OWN: dict[SomeLearner, Callable[[Any, DataSpec[Any]], Findings]] = {
     CLASSIFIER: _of_text,
     PATTERNS: _of_table,
     REGRESSOR: _of_regressor,
+    CONVOLUTION: _of_patches,
     AUTOENCODER: _of_word,
     PICTURES: _of_pictures,
 }

@@ -11,6 +11,7 @@ import numpy as np
 
 from engines.fsm.model.machine import Machine
 from engines.fsm.model.traces import Traces
+from engines.pictures.album import Album
 from engines.tables.measurements import Measurements
 from engines.text.corpus import Corpus
 from engines.text.pieces import MORE
@@ -18,18 +19,21 @@ from engines.tsetlin.config import EmbeddingConfig
 from statelab.data.spec import DataSpec
 from statelab.figures.fsm.diagrams.diagram import LARGE, LOW, WIDE
 from statelab.figures.panel import Panel, explained
+from statelab.figures.pictures.matches import ShownPicture
 from statelab.figures.tsetlin import clauses, examples, state_space
 from statelab.figures.tsetlin.examples import Document
-from statelab.learners import CLASSIFIER, PATTERNS
+from statelab.learners import CLASSIFIER, CONVOLUTION, PATTERNS
 
 if TYPE_CHECKING:
     from engines.dataset import Dataset
     from engines.tsetlin.classifier.table_classifier import TableClassifierSnapshot
     from engines.tsetlin.classifier.text_classifier import TextClassifierSnapshot
+    from engines.tsetlin.convolution.picture_classifier import PictureClassifierSnapshot
     from engines.tsetlin.embedding.company import Company
     from engines.tsetlin.snapshot import AutoencoderSnapshot
 
 DocumentOf: TypeAlias = "Callable[[TextClassifierSnapshot], Document]"
+PictureOf: TypeAlias = "Callable[[PictureClassifierSnapshot], ShownPicture]"
 
 _FEW_INPUTS, _FEW_STATES = 4, 8
 _LONG_STRING, _TELLING_LENGTH = 10, 5
@@ -110,6 +114,18 @@ def unseen_row(spec: DataSpec[Measurements], turn: int, now: "TableClassifierSna
 def explained_row(spec: DataSpec[Measurements], turn: int, now: "TableClassifierSnapshot") -> Panel:
     table = spec.load()
     return examples.of_row(now, table.test or table, *unseen_row(spec, turn, now))
+
+
+def unseen_picture(spec: DataSpec[Album], turn: int) -> PictureOf:
+    """The test picture whose turn it is. It is the same `ShownPicture` for every frame."""
+
+    @lru_cache(1)
+    def held_out(album: Album, data: "Dataset[Album]") -> ShownPicture:
+        row = _shuffled(len(data.test.labels))[turn % len(data.test.labels)]
+        picture = (album.test or album).pixels[data.test.places[row]]
+        return ShownPicture(picture, "A picture that it never trained on", int(data.test.labels[row]))
+
+    return lambda now: held_out(spec.load(), CONVOLUTION.dataset(now, spec.load()))
 
 
 def leading_rules(spec: DataSpec[Measurements], now: "TableClassifierSnapshot") -> Panel:

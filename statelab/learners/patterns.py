@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from engines.stream import Stream
 from engines.tables.measurements import Measurements
-from engines.tsetlin.config import TEXT_SETTINGS, ClassifierConfig
+from engines.tsetlin.config import PICTURE_SETTINGS, TEXT_SETTINGS, ClassifierConfig
 from statelab.data.spec import DataSpec
 from statelab.data.tables import TABLE
 from statelab.figures.panel import Panel
@@ -27,7 +27,7 @@ class PatternsLearner(ClassifyingLearner[Measurements, "TableClassifierSnapshot"
     example = "row"
 
     data = TABLE
-    unused_settings = TEXT_SETTINGS
+    unused_settings = (*TEXT_SETTINGS, *PICTURE_SETTINGS)
 
     @property
     def snapshot_type(self) -> "type[TableClassifierSnapshot]":

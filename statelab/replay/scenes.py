@@ -13,6 +13,7 @@ from engines.fsm.model.machine import Machine
 from engines.fsm.model.traces import Trace, Traces
 from engines.fsm.snapshot import FsmSnapshot
 from engines.picture_tapes.tapes import PictureTapes
+from engines.pictures.album import Album
 from engines.stream import Snapshot
 from engines.tables.measurements import Measurements
 from engines.text.corpus import Corpus
@@ -22,6 +23,7 @@ from statelab.figures import picture_tapes
 from statelab.figures.fsm import machines, merge_steps, tapes, verdicts
 from statelab.figures.fsm.diagrams.diagram import LOW, WIDE
 from statelab.figures.panel import Panel, explained, table, tag, text_panel
+from statelab.figures.pictures import patches
 from statelab.figures.regression import errors
 from statelab.figures.regression.fit import MOST_POINTS
 from statelab.figures.tsetlin import clauses, pixels, plane, scores, state_space, words
@@ -29,6 +31,7 @@ from statelab.figures.tsetlin.verdict import verdict
 from statelab.learners import (
     AUTOENCODER,
     CLASSIFIER,
+    CONVOLUTION,
     FSM,
     PATTERNS,
     PICTURES,
@@ -44,6 +47,7 @@ from statelab.replay.sequence_scene import of_sequences
 if TYPE_CHECKING:
     from engines.tsetlin.classifier.table_classifier import TableClassifierSnapshot
     from engines.tsetlin.classifier.text_classifier import TextClassifierSnapshot
+    from engines.tsetlin.convolution.picture_classifier import PictureClassifierSnapshot
     from engines.tsetlin.regression.snapshot import RegressorSnapshot
     from engines.tsetlin.snapshot import AutoencoderSnapshot
 
@@ -209,6 +213,23 @@ def _of_regressor(last: "RegressorSnapshot", spec: DataSpec[Measurements] | None
     return Scene([across(Part("verdict", errors.verdict)), [Stack([picture]), Stack(beside)]], learned, examples)
 
 
+def _of_patches(last: "PictureClassifierSnapshot", spec: DataSpec[Album] | None, with_examples: bool) -> Scene:
+    if spec and with_examples:
+        picture = first_screens.unseen_picture(spec, 0)
+        leading = Part("patches", lambda now: picture(now).leading_patches(now), 480)
+        beside = Part("explanation", lambda now: picture(now).in_brief(now))
+    else:
+        leading, beside = Part("patches", patches.leading_patches, 480), Part("accuracy", scores.accuracy_in_brief, 230)
+    return Scene(
+        [
+            across(Part("verdict", partial(verdict, example=CONVOLUTION.example))),
+            [Stack([leading], 6), Stack([beside], 5)],
+        ],
+        "the class names, the patches that its strongest rules look for, and the scores",
+        ["one picture, with its label"] if with_examples else [],
+    )
+
+
 def _of_word(last: "AutoencoderSnapshot", spec: DataSpec[Corpus] | None, with_examples: bool) -> Scene:
     count = first_screens.yardstick(spec, last.config) if spec else lambda _: (None, "")
 
@@ -231,6 +252,7 @@ _OWN: dict[SomeLearner, Callable[[Any, Any, bool], Scene]] = {
     CLASSIFIER: _of_text,
     PATTERNS: _of_table,
     REGRESSOR: _of_regressor,
+    CONVOLUTION: _of_patches,
     AUTOENCODER: _of_word,
     PICTURES: _of_pictures,
 }

@@ -14,6 +14,7 @@ from engines.text.reading.reader import CorpusOptions
 from statelab.data.corpora import CORPUS, IMDB, LABELLED_CORPUS, ArtificialCorpus, CorpusFiles, WithTestSet
 from statelab.data.drawn import BuiltInExamples, ExamplesConfig, RegexExamples
 from statelab.data.machines import MACHINE, Walks
+from statelab.data.pictures import ALBUM, DIGIT_PICTURES, FASHION, PictureFiles
 from statelab.data.registry import KINDS
 from statelab.data.request import Request
 from statelab.data.sequences import ORDERS, SEQUENCES, SequenceFiles, TypedSequences
@@ -48,6 +49,9 @@ CASES = [
     (LABELLED_CORPUS, ArtificialCorpus(ArtificialConfig(noise=0.2, planted=5))),
     (LABELLED_CORPUS, CorpusFiles(FILES, OPTIONS)),
     (LABELLED_CORPUS, WithTestSet(CorpusFiles(FILES, OPTIONS), CorpusFiles(TEST, OPTIONS))),
+    (ALBUM, DIGIT_PICTURES),
+    (ALBUM, FASHION),
+    (ALBUM, PictureFiles(FILES, TEST)),
     (TABLE, DIGITS),
     (TABLE, Points(PointsConfig(shape="spiral", added="0.5:-0.25:b"))),
     (TABLE, TableFiles(FILES)),

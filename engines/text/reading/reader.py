@@ -7,8 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from engines import limits
 from engines.errors import InputError
-from engines.files.formats.archive import unpack
-from engines.files.kinds import NoLabels
+from engines.files.kinds import Kind, NoLabels, unpack_all_but_pictures
 from engines.files.options import NO_COLUMN
 from engines.files.questions import Question
 from engines.files.report import Report, Role, in_words
@@ -64,7 +63,7 @@ def read_corpus(uploads: Sequence[Upload], options: CorpusOptions | None = None,
 def _read_files(
     uploads: Sequence[Upload], options: CorpusOptions, report: Report, keep_empty: bool
 ) -> Iterator[tuple[Placement, Documents]]:
-    unpacked, size, rows = unpack(uploads, report), 0, 0
+    unpacked, size, rows = unpack_all_but_pictures(uploads, report, Kind.CORPUS), 0, 0
     from_archive = len(unpacked) > len(uploads)
     for upload, place in zip(unpacked, place_files([each.name for each in unpacked], from_archive), strict=True):
         if place.is_stray:

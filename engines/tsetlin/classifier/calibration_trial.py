@@ -70,15 +70,16 @@ def run_trial(
         return None
     config, learned = banks.config, matrix[kept]
     compared = kept[:: math.ceil(len(kept) / _MOST_COMPARED)]
-    voted_on = sparse.vstack([_without_unseen(matrix[held], learned), matrix[compared]], format="csr")
-    votes = np.zeros((voted_on.shape[0], banks.classes), np.int64)
+    tried = _without_unseen(matrix[held], learned) if sparse.issparse(matrix) else matrix[held]
+    voted_on = tried, matrix[compared]
+    votes = np.zeros((len(held) + len(compared), banks.classes), np.int64)
     epochs = _trial_epochs(config, len(labels), banks.classes)
     share_of_run = epochs / epochs_for(config, len(labels), banks.classes)
     voting = voting_epochs(config, epochs)[: math.ceil(config.average * share_of_run)]
-    trial = ClauseBanks.untrained(config, matrix.shape[1], banks.classes, banks.class_weights)
+    trial = type(banks).untrained(config, matrix.shape[1], banks.classes, banks.class_weights)
     for item in trial.learn_epochs(learned, labels[kept], range(epochs), voting, threads):
         if isinstance(item, Predictor):
-            votes += item.votes(voted_on, threads)
+            votes += np.vstack([item.votes(rows, threads) for rows in voted_on])
         else:
             yield Progress("Calibrating the probabilities", fraction)
     return CalibrationTrial(votes[: len(held)], labels[held], compared, mean_lead(votes[len(held) :]))

@@ -63,6 +63,8 @@ class ClauseBanks:
     `class_weights` say how often each class's rows are shown, relative to the others'.
     """
 
+    predictor_type = Predictor
+
     def __init__(self, config: ClassifierConfig, state: MachineState, class_weights: np.ndarray | None = None) -> None:
         banks, outputs, _ = state.weights.shape
         self.config = config
@@ -142,6 +144,10 @@ class ClauseBanks:
         by_bank = updates.reshape(-1, 5).take(np.argsort(banks.ravel(), kind="stable"), axis=0)
         return np.split(by_bank, np.bincount(banks.ravel(), minlength=len(self.banks)).cumsum()[:-1])
 
+    def _examples(self, matrix: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
+        """`(starts, features)` for the kernel, in which row r is `features[starts[r]:starts[r + 1]]`."""
+        return matrix.indptr, matrix.indices.astype(np.int32, copy=False)
+
     def _cheapest_kernel(self, matrix: sparse.csr_array) -> tuple[float, bool]:
         """What an update costs, in bytes of automata, and whether that is by deferring steps. Results are the same."""
         config, rows = self.config, max(matrix.shape[0], 1)
@@ -162,6 +168,10 @@ class ClauseBanks:
             train_on_examples(bank, self._settings, self._pool, features, updates[number], active, key, scratch)
             slice_states(bank, active, self.config.N, scratch.tile, True)
 
+    def scoring_bytes(self, matrix: sparse.csr_array) -> int:
+        """If scoring these rows is the slow part of a snapshot, the bytes of automata that would cost as much."""
+        return 0
+
     def compile_for(self, matrix: sparse.csr_array) -> None:
         """Compile the kernel that `learn` will use, so that no epoch's time includes that."""
         compile_kernels(self.config.N, defers=self._cheapest_kernel(matrix)[1])
@@ -177,12 +187,12 @@ class ClauseBanks:
             self.rivals = self.close_rivals(matrix, labels, epoch, threads)
         if begin == 0 or epoch not in self._schedules:
             self._schedules = {epoch: self.schedule(labels, epoch)}
-        schedule, features = self._schedules[epoch], matrix.indices.astype(np.int32, copy=False)
+        schedule, (starts, features) = self._schedules[epoch], self._examples(matrix)
         cost, defers = self._cheapest_kernel(matrix)
         rows_per_call = math.ceil((DEFERRED_BYTES_PER_CALL if defers else BYTES_PER_CALL) / cost)
         for start in range(begin, end, rows_per_call):
             stop = min(start + rows_per_call, end)
-            updates = self._updates(matrix.indptr, schedule.plan, start, stop)
+            updates = self._updates(starts, schedule.plan, start, stop)
             self._take_back_states()
             thread_map(partial(self._train_bank, features, schedule, updates, defers), range(len(self.banks)), threads)
             yield stop
@@ -218,7 +228,7 @@ class ClauseBanks:
 
     def predictor(self) -> Predictor:
         """A copy of the clauses as they stand: `banks.predictor().votes(matrix)`."""
-        return Predictor(
+        return self.predictor_type(
             included=np.concatenate([bank.included for bank in self.banks]),
             weights=np.ascontiguousarray(np.concatenate([bank.weights.T for bank in self.banks])),
             first_class=np.repeat(np.arange(len(self.banks), dtype=np.int32), self.config.clauses),

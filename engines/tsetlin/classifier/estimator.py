@@ -22,10 +22,12 @@ from engines.tsetlin.classifier import auto_settings, auto_tables
 from engines.tsetlin.classifier.audition import Audition, with_winner
 from engines.tsetlin.classifier.auto_memory import machine_that_fits
 from engines.tsetlin.classifier.calibration_trial import run_trial
-from engines.tsetlin.classifier.clause_banks import ClauseBanks
-from engines.tsetlin.classifier.explain import explain
+from engines.tsetlin.classifier.explain import Explainer
 from engines.tsetlin.classifier.probabilities import probabilities
 from engines.tsetlin.config import ClassifierConfig
+from engines.tsetlin.convolution.banks import banks_for
+from engines.tsetlin.convolution.estimating import PictureInput
+from engines.tsetlin.convolution.sightings import PictureExplainer, pixel_names
 from engines.tsetlin.kernels.prediction import Predictor, all_votes, total_votes
 from engines.tsetlin.memory import DataSize, estimate_machine
 from engines.tsetlin.reading import Wording, all_clauses, rule_of_conditions, rule_of_terms
@@ -62,6 +64,8 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
     Args:
         binarize: Values above this count as present. With None, `X` must hold only 0 and 1.
         class_weight: How often each class's rows are shown: "balanced", or a mapping from classes.
+        patch: With the side of a patch, or "auto", the machine is convolutional, and `X` is [picture, row, column].
+            It may be grey, or have a last axis of colours.
         random_state: A seed, or a `RandomState` to draw one from.
         threads: 0 is one per core. The result does not depend on it.
 
@@ -88,6 +92,7 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
     class_weight: str | dict[Any, float] | None = None
     fuzzy: int | str = AUTO
     head_start: int | str = AUTO
+    patch: int | str | None = None
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -123,18 +128,20 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
         if len(self.classes_) < 2:
             raise InputError("The labels hold only one class. Give examples of at least two.")
         config = config_of(self, ClassifierConfig)
-        if config.values()["fuzzy"] == AUTO and not auto_tables.is_like_text(len(y), matrix.shape[1], matrix.nnz):
+        recipe = self.pictures_.recipe if self.pictures_ else partial(auto_tables.for_matrix, ones=matrix.nnz)
+        is_dense = not (self.pictures_ or auto_tables.is_like_text(len(y), matrix.shape[1], matrix.nnz))
+        if config.values()["fuzzy"] == AUTO and is_dense:
             audition = Audition(self._labels(y), matrix.shape[1], lambda rows, *_: matrix[rows], self.threads)
             config = with_winner(config, audition.winner(thresholds=1))
-        size = DataSize(self.n_features_in_, len(self.classes_), len(y))  # X is the caller's, and is not counted
-        self.config_ = machine_that_fits(config, partial(auto_tables.for_matrix, ones=matrix.nnz), size)
+        size = DataSize(matrix.shape[1], len(self.classes_), len(y))  # X is the caller's, and is not counted
+        self.config_ = machine_that_fits(config, recipe, size)
         weights = None
         if self.class_weight is not None:
             weights = compute_class_weight(self.class_weight, classes=self.classes_, y=y)
             if weights.min() < 0 or not weights.any():
                 raise InputError("class_weight must hold no negative number, and one above 0.")
         limits.require(estimate_machine(self.config_, size))
-        self.banks_ = ClauseBanks.untrained(self.config_, self.n_features_in_, len(self.classes_), weights)
+        self.banks_ = banks_for(matrix).untrained(self.config_, size.features, len(self.classes_), weights)
         self.predictors_: deque[Predictor] = deque(maxlen=self.config_.average)
         self.n_iter_ = 0
 
@@ -150,12 +157,16 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
         self.spread_power_ = 0.0
 
     def _validated(self, X: Any, y: Any, reset: bool) -> tuple[sparse.csr_array, np.ndarray]:
-        X, y = validate_data(self, X, y, accept_sparse="csr", reset=reset)
+        X, y = validate_data(self, X, y, accept_sparse="csr", allow_nd=self.patch is not None, reset=reset)
         check_classification_targets(y)
-        return self._binary(X), y
+        if reset:
+            self.pictures_ = None if self.patch is None else PictureInput.fitted(X, self.patch, self.binarize)
+        return self.pictures_.answers(X).of(slice(None)) if self.pictures_ else self._binary(X), y
 
     def _answers(self, X: Any) -> LazyAnswers:
         check_is_fitted(self)
+        if self.pictures_:
+            return self.pictures_.answers(X)
         finite = "allow-nan" if self.binarize is None else True
         checked = validate_data(self, X, accept_sparse="csr", ensure_all_finite=finite, reset=False)
         X = np.ma.masked_array(checked, X.mask) if np.ma.isMaskedArray(X) else checked  # checking drops a mask
@@ -210,6 +221,8 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
 
     def _wording(self, feature_names: Any) -> tuple[list[str], Wording]:
         check_is_fitted(self)
+        if self.pictures_:
+            return pixel_names(self.pictures_.questions.window), self.pictures_.wording
         if isinstance(feature_names, ThresholdBinarizer):
             conditions = partial(feature_names.thresholds_.conditions, fuzzy=self.config_.fuzzy)
             return list(feature_names.thresholds_.names), lambda *halves: rule_of_conditions(conditions(*halves))
@@ -238,6 +251,8 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
         (names, wording), classes = self._wording(feature_names), self.classes_.tolist()
         answers, explanations = self._answers(X), []
         for row in slices(len(answers.sizes), 1):
-            found = explain(self.predictors_, answers.of(row).toarray()[0], wording, most_clauses)
+            example = answers.of(row)
+            explainer = PictureExplainer(example) if self.pictures_ else Explainer(example.toarray()[0])
+            found = explainer.explain(self.predictors_, wording, most_clauses)
             explanations.append(found.record(classes, names))
         return explanations

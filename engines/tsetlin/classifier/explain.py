@@ -67,7 +67,7 @@ def _shares(involved: Bool[np.ndarray, "clause present"]) -> Float[np.ndarray, "
     return involved / np.maximum(involved.sum(axis=1, keepdims=True), 1)
 
 
-class _Tally(NamedTuple):
+class VoterTally(NamedTuple):
     """What one machine makes of one example."""
 
     cast: Int[np.ndarray, "class clause"]  # each clause's weight × strength, by its place in its bank
@@ -75,7 +75,7 @@ class _Tally(NamedTuple):
     enabled: Float[np.ndarray, "class present"]
 
 
-def _tally(predictor: "Predictor", answers: np.ndarray) -> _Tally:
+def _tally(predictor: "Predictor", answers: np.ndarray) -> VoterTally:
     present = np.flatnonzero(answers == 1)
     false = pack_bits(np.stack([answers != 1, answers != 0]))  # an unknown answer makes both literals false
     false_literals = np.bitwise_count(predictor.included & false).sum(axis=2, dtype=np.int64)  # clause, half
@@ -91,7 +91,7 @@ def _tally(predictor: "Predictor", answers: np.ndarray) -> _Tally:
         return (weights @ shares.reshape(banks, clauses, len(present))).reshape(classes, len(present))
 
     cast = (weights * strengths.reshape(banks, 1, clauses)).reshape(classes, clauses)
-    return _Tally(cast, shared_among(NEGATED, lost), shared_among(ORIGINAL, strengths))
+    return VoterTally(cast, shared_among(NEGATED, lost), shared_among(ORIGINAL, strengths))
 
 
 class Explainer:
@@ -102,7 +102,10 @@ class Explainer:
 
     def __init__(self, answers: np.ndarray) -> None:
         self._answers = answers
-        self._tallies: WeakKeyDictionary[Predictor, _Tally] = WeakKeyDictionary()
+        self._tallies: WeakKeyDictionary[Predictor, VoterTally] = WeakKeyDictionary()
+
+    def _tally(self, predictor: "Predictor") -> VoterTally:
+        return _tally(predictor, self._answers)
 
     def explain(self, voters: Sequence["Predictor"], wording: Wording, most_clauses: int = 30) -> Explanation:
         """The votes, and where they come from.
@@ -111,7 +114,7 @@ class Explainer:
         silenced costs its class 3 votes for each; one that fires and requires two words brings 3 votes for each.
         """
         newest_first = list(reversed(voters))
-        tallies = [self._tallies.get(predictor) or _tally(predictor, self._answers) for predictor in newest_first]
+        tallies = [self._tallies.get(predictor) or self._tally(predictor) for predictor in newest_first]
         self._tallies = WeakKeyDictionary(zip(newest_first, tallies, strict=True))
         cast = np.stack([tally.cast for tally in tallies])  # age, class, clause
 

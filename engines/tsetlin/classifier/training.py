@@ -14,9 +14,10 @@ from engines.scores import Baseline, Comparison, confusion_matrix
 from engines.stream import Progress, Stopwatch, Stream
 from engines.tsetlin.classifier.auto_settings import epochs_for, voting_epochs
 from engines.tsetlin.classifier.calibration_trial import CalibrationTrial, run_trial
-from engines.tsetlin.classifier.clause_banks import ClauseBanks, MachineState
+from engines.tsetlin.classifier.clause_banks import MachineState
 from engines.tsetlin.classifier.probabilities import Calibration, Votes, calibrate
 from engines.tsetlin.config import ClassifierConfig
+from engines.tsetlin.convolution.banks import banks_for
 from engines.tsetlin.kernels.prediction import Predictor
 from engines.tsetlin.memory import automata_bytes
 from engines.tsetlin.snapshot import CURVES, ClassifierSnapshot, curve_row
@@ -108,7 +109,7 @@ class ClassifierTraining(Generic[S]):
         if resume:
             self._take_over(resume)
         else:
-            self._banks = ClauseBanks.untrained(
+            self._banks = banks_for(data.train.matrix).untrained(
                 config, len(data.featuriser.names), len(data.classes), self._class_weights
             )
         self._banks.compile_for(data.train.matrix)
@@ -116,7 +117,7 @@ class ClassifierTraining(Generic[S]):
     def _take_over(self, snapshot: ClassifierSnapshot) -> None:
         snapshot.check_same_features(self._data.featuriser.names)
         state = MachineState(snapshot.states, snapshot.weights, snapshot.events)
-        self._banks = ClauseBanks(self._config, state, self._class_weights)
+        self._banks = banks_for(self._data.train.matrix)(self._config, state, self._class_weights)
         if snapshot.rivals is not None and len(snapshot.rivals) == self._rows:
             self._banks.rivals = snapshot.rivals
         self._seen = snapshot.step
@@ -145,6 +146,7 @@ class ClassifierTraining(Generic[S]):
         if not (self._resumed or only_last):
             yield self._snapshot()
         size = automata_bytes(self._config, self._banks.features, self._banks.classes)
+        size = max(size, self._banks.scoring_bytes(self._data.test.matrix))
         every_stop = _stops(self._epochs, self._rows, size)
         stops = [stop for stop in every_stop if stop.epoch * self._rows + stop.position > self._seen]
         # The trial comes right after the last snapshot but one, when there is only one set of automata in memory.

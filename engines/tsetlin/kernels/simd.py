@@ -79,6 +79,29 @@ def store(typing: Any, array: Any, index: Any, vector: Any) -> Any:
 
 
 @intrinsic
+def load_from(typing: Any, array: Any, start: Any) -> Any:
+    """The vector that begins at any byte of a contiguous array of bytes: `array[start : start + 64]`."""
+    vector = Vector(8)
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        first = _pointer(context, builder, array, arguments[0], arguments[1], ir.IntType(8))
+        return builder.load(builder.bitcast(first, vector.llvm.as_pointer()), align=1)
+
+    return vector(array, types.int64), generate
+
+
+@intrinsic
+def store_word(typing: Any, array: Any, start: Any, word: Any) -> Any:
+    """Overwrite `array[start : start + 8]` of a contiguous array of bytes with a word, its lowest byte first."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        first = _pointer(context, builder, array, arguments[0], arguments[1], ir.IntType(8))
+        builder.store(arguments[2], builder.bitcast(first, ir.IntType(64).as_pointer()), align=1)
+
+    return types.none(array, types.int64, types.uint64), generate
+
+
+@intrinsic
 def lane_bits(typing: Any, array: Any) -> Any:
     """`8 * array.itemsize`, but as a constant, so that loops over it are unrolled."""
     return types.int64(array), lambda context, builder, signature, arguments: ir.IntType(64)(array.dtype.bitwidth)

@@ -21,7 +21,7 @@ _MOST_BARS = 3
 _LITERALS_IN_BRIEF = 3
 
 
-def _vote_bars(snapshot: "ClassifierSnapshot", found: Explanation, true_class: int | None) -> list[Html]:
+def vote_bars(snapshot: "ClassifierSnapshot", found: Explanation, true_class: int | None) -> list[Html]:
     """A bar for each of the leading classes, and for the true one in place of the last if it is further behind."""
     shown = found.ranking[:_MOST_BARS]
     if true_class is not None and true_class not in shown:
@@ -75,7 +75,7 @@ class Document:
             marked.paragraph(),
             marked.key(),
             decision(snapshot, found, self._true_class),
-            _vote_bars(snapshot, found, self._true_class),
+            vote_bars(snapshot, found, self._true_class),
             rule,
         )
 
@@ -88,7 +88,7 @@ class Document:
 
 def _judged(snapshot: "TableClassifierSnapshot", row: Measurements, true_class: int | None) -> list[object]:
     found = explain(snapshot.voters, snapshot.thresholds.answers_or_unknown(row)[0], snapshot.rule, most_clauses=0)
-    return [decision(snapshot, found, true_class), _vote_bars(snapshot, found, true_class)]
+    return [decision(snapshot, found, true_class), vote_bars(snapshot, found, true_class)]
 
 
 def of_row(snapshot: "TableClassifierSnapshot", examples: Measurements, row: int, true_class: int) -> Panel:

@@ -45,7 +45,7 @@ def decision(snapshot: "ClassifierSnapshot", found: Explanation, true_class: int
     return [tag("p.lab-title.lab-outcome", parts), tie]
 
 
-def _votes(snapshot: "ClassifierSnapshot", found: Explanation, true_class: int | None) -> Html:
+def vote_table(snapshot: "ClassifierSnapshot", found: Explanation, true_class: int | None) -> Html:
     leading = found.ranking[:_MOST_CLASSES]
     others = [true_class] if true_class is not None and true_class not in leading else []
     rows = [
@@ -58,7 +58,7 @@ def _votes(snapshot: "ClassifierSnapshot", found: Explanation, true_class: int |
     return tag("div.lab-votes", table(("Class", "Votes for", "Against", "Total"), rows))
 
 
-def _fired(snapshot: "ClassifierSnapshot", found: Explanation) -> list[Html | None]:
+def fired_rules(snapshot: "ClassifierSnapshot", found: Explanation) -> list[Html | None]:
     rows = [
         (snapshot.classes[clause.for_class], f"{clause.weight:+d}", rule_cell(clause.rule), clause.age or "")
         for clause in found.fired
@@ -125,7 +125,10 @@ def reasons(
     """The votes of each class, of each marked word, and of the strongest rules."""
     helping = _word_table("helps", f"For {marked.winner}", [mark for mark in marked.marks if mark.votes > 0])
     harming = _word_table("harms", f"For {marked.rival}", [mark for mark in marked.marks if mark.votes < 0])
-    return [tag("div.lab-columns", _votes(snapshot, found, true_class), helping, harming), _fired(snapshot, found)]
+    return [
+        tag("div.lab-columns", vote_table(snapshot, found, true_class), helping, harming),
+        fired_rules(snapshot, found),
+    ]
 
 
 def of_text(snapshot: "TextClassifierSnapshot", text: str, true_class: int | None = None) -> Panel:
@@ -149,6 +152,6 @@ def of_row(
         example = table(("Column", "Value"), examples.cells(row).items())
     return text_panel(
         decision(snapshot, found, true_class),
-        tag("div.lab-columns", example, _votes(snapshot, found, true_class)),
-        _fired(snapshot, found),
+        tag("div.lab-columns", example, vote_table(snapshot, found, true_class)),
+        fired_rules(snapshot, found),
     )

@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from statelab.learners import AUTOENCODER, CLASSIFIER, FSM, PATTERNS, PICTURES, REGRESSOR, SEQUENCE_LEARNER
+from statelab.learners import AUTOENCODER, CLASSIFIER, CONVOLUTION, FSM, PATTERNS, PICTURES, REGRESSOR, SEQUENCE_LEARNER
 from statelab.learners.learner import SomeLearner
 from statelab.learners.tuning.machines import MachineTuning
 from statelab.learners.tuning.picture_tapes import PictureTapeTuning
+from statelab.learners.tuning.pictures import PictureTuning
 from statelab.learners.tuning.regressor import RegressorTuning
 from statelab.learners.tuning.sequences import SequenceTuning
 from statelab.learners.tuning.tsetlin import TableTuning, TextTuning, WordTuning
@@ -17,6 +18,7 @@ _TUNINGS: dict[SomeLearner, type[Tuning[Any, Any]]] = {
     CLASSIFIER: TextTuning,
     PATTERNS: TableTuning,
     REGRESSOR: RegressorTuning,
+    CONVOLUTION: PictureTuning,
     AUTOENCODER: WordTuning,
     PICTURES: PictureTapeTuning,
 }

@@ -205,7 +205,10 @@ def step_through(page: Page, config: C, start: Callable[[C, Report], Stream[F]],
 def _reopened(page: Page, spec: DataSpec[D] | None, config: C | None) -> Result[Any] | None:
     """The run that was reopened on this page, unless the visitor has since chosen other settings or data."""
     result = page.visitor.reopened.get(page.name)
-    if result is None or result.snapshot.config != config or result.spec.link["data"] != page.shown.get("data"):
+    if result is None or config is None or result.spec.link["data"] != page.shown.get("data"):
+        return None
+    kept, chosen = result.snapshot.config.values(), config.values()
+    if any(chosen.get(name) != value for name, value in kept.items() if name not in result.learner.unused_settings):
         return None
     if spec and not spec.SLOW and spec.load().fingerprint != result.fingerprint:
         return None

@@ -10,7 +10,7 @@ from engines.tsetlin.classifier.explain import explain
 from engines.tsetlin.reading import all_clauses
 from statelab.data.corpora import REVIEWS
 from statelab.data.tables import BUILT_IN_TABLES, Points
-from statelab.learners import CLASSIFIER, PATTERNS
+from statelab.learners import CLASSIFIER, CONVOLUTION, PATTERNS
 from statelab.teaching.lessons import read_lessons
 from statelab.web.views.tsetlin.pattern_views import starting_settings
 
@@ -19,6 +19,9 @@ def patterns_ending(settings):
     def own(config):
         return {name: value for name, value in settings.items() if name in config.settings()}
 
+    if spec := CONVOLUTION.data.built_in.get(settings.get("data")):
+        config = CONVOLUTION.config(**starting_settings(spec) | own(CONVOLUTION.config))
+        return last(CONVOLUTION.train_cell(spec.load(), config))
     spec = BUILT_IN_TABLES.get(settings.get("data")) or Points(PointsConfig(**own(PointsConfig)))
     config = PATTERNS.config(**starting_settings(spec) | own(PATTERNS.config))
     return last(PATTERNS.train_cell(spec.load(), config))

@@ -29,6 +29,7 @@ RUNS = {
     "text": ("classifier", topical_corpus(), {"epochs": 3, "validation": 0.2}),
     "plane": ("patterns", "builtin:points", {"epochs": 3}),
     "curve": ("regressor", "builtin:curve", {"epochs": 3, "validation": 0.2}),
+    "patches": ("convolution", "builtin:digit-pictures", {"epochs": 2, "clauses": 10}),
     "word": ("autoencoder", "builtin:reviews", {"rounds": 200}),  # so many literals that they are drawn as a density
 }
 

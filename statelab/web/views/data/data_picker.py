@@ -7,6 +7,7 @@ import streamlit as st
 
 from statelab.data.corpora import BuiltInCorpus
 from statelab.data.kind import DataKind
+from statelab.data.pictures import FashionMnist
 from statelab.data.spec import D, DataSpec, Generated
 from statelab.figures.panel import tag
 from statelab.web.state.form import PUBLIC
@@ -38,12 +39,12 @@ def pick_details(page: Page, kind: DataKind[D], chosen: str) -> DataSpec[D] | No
     describe_data(offered)
     if isinstance(offered, Generated) and not page.config(type(offered.config)):
         return None
-    if isinstance(offered, BuiltInCorpus) and not may_download(page, offered):
+    if isinstance(offered, BuiltInCorpus | FashionMnist) and not may_download(page, offered):
         return None
     return kind.from_link(page.shown)
 
 
-def may_download(page: Page, *specs: BuiltInCorpus) -> bool:
+def may_download(page: Page, *specs: BuiltInCorpus | FashionMnist) -> bool:
     """Nothing is fetched because a link said so: the visitor has to ask."""
     missing = [spec for spec in specs if spec.needs_download and spec.names[0] not in page.visitor.downloads]
     titles = " and ".join(spec.title for spec in missing)

@@ -1,10 +1,13 @@
 """Choosing measurements. Points in a plane differ from other data, in that some are added by clicking."""
 
+from typing import Any
+
 import streamlit as st
 
 from engines.tables.measurements import Measurements
 from engines.tables.points import PointsConfig
 from engines.tables.target import CLASSIFY, REGRESS, other_task
+from statelab.data.pictures import ALBUM
 from statelab.data.spec import DataSpec
 from statelab.data.tables import TABLE, Points, TableFiles
 from statelab.web.ui.page import Page
@@ -26,8 +29,11 @@ def _choose_task(page: Page, table: Measurements) -> None:
     st.radio("Predict the target as", _TASKS, taken, _TASKS.__getitem__, key=key, on_change=changed, horizontal=True)
 
 
-def pick_table(page: Page) -> DataSpec[Measurements] | None:
-    chosen = page.choice("data", TABLE.label, TABLE.choices | {Points.NAME: "Points in a plane"})
+def pick_table(page: Page, or_pictures: bool = False) -> DataSpec[Any] | None:
+    choices = TABLE.choices | {Points.NAME: "Points in a plane"} | (ALBUM.choices if or_pictures else {})
+    chosen = page.choice("data", TABLE.label, choices)
+    if chosen in ALBUM.choices:
+        return pick_details(page, ALBUM, chosen)
     if chosen != Points.NAME:
         spec = pick_details(page, TABLE, chosen)
         if isinstance(spec, TableFiles):

@@ -54,7 +54,8 @@ def tell_of(problem: InputError, new: NewData, key: str) -> None:
 
 
 def reading_controls(page: Page, model: Model, new: NewData, key: str) -> None:
-    _reading_options(model, new, key)
+    if model.TAKES_TEXT:
+        _reading_options(model, new, key)
     st.button("Forget this data", key=f"{key}-forget", on_click=partial(_forget, page))
 
 

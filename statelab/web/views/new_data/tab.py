@@ -29,7 +29,10 @@ def use_on_new_data(page: Page, live: Live[Any]) -> None:
         return
     st.html(tag("p", model_of(result).wanted))
     with page.attempt():
-        take_new_data(page)
+        if model_of(result).TAKES_TEXT:
+            take_new_data(page)
+        elif dropped := uploads.receive(page, f"new-{page.name}", "Drop a file"):
+            _keep(page, dropped[0])
     if not (new := page.visitor.new_data.get(page.name)):
         return
     # A large file takes a while, so it is not answered again at each click while training goes on.

@@ -4,31 +4,31 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-import numpy as np
 import streamlit as st
 
-from engines.errors import InputError
-from engines.settings import Setting, Value
+from engines.settings import Value
 from engines.tables.measurements import Measurements
-from engines.tables.pixels import FULL_INK, PIXELS, rasterise
+from engines.tables.pixels import DIGIT_PEN
 from engines.tables.points import CLASSES, PointsConfig
+from statelab.data.pictures import NOISY_XOR_2D
 from statelab.data.spec import DataSpec
 from statelab.data.tables import CURVE, DIGITS, NOISY_XOR, Points
 from statelab.figures.experiments import changes
 from statelab.figures.panel import Panel
 from statelab.figures.tsetlin import clauses, examples, pixels, plane
 from statelab.figures.tsetlin.verdict import verdict
-from statelab.learners import PATTERNS, REGRESSOR
+from statelab.learners import CONVOLUTION, PATTERNS, REGRESSOR
 from statelab.learners.first_screens import explained_row, leading_rules, unseen_row
 from statelab.learners.learner import SomeLearner
 from statelab.learners.patterns import suited_to
 from statelab.web.state.form import Form
-from statelab.web.ui.component import mount
 from statelab.web.ui.live import ClickedPoint, Live
 from statelab.web.ui.page import Page
 from statelab.web.views.new_data.tab import NEW_DATA, use_on_new_data
 from statelab.web.views.tsetlin import mistakes, tsetlin_views
+from statelab.web.views.tsetlin.drawing import DRAWN, drawing_pad, ink_of
 from statelab.web.views.tsetlin.example_views import another_button, turn_of
+from statelab.web.views.tsetlin.picture_views import show_pictures
 from statelab.web.views.tsetlin.regression_views import show_regressor
 
 if TYPE_CHECKING:
@@ -38,28 +38,31 @@ TableLive: TypeAlias = "Live[TableClassifierSnapshot]"
 
 _HEIGHT = 480
 _BUTTON = 50  # the height that a row of controls takes from a panel
-_INK_DIGITS = "0123456789abcdefg"  # a drawing has one for each pixel
-_DRAWN = Setting("", "Drawing", "")
 
 
 class PatternView(NamedTuple):
     learner: SomeLearner
     measures: Sequence[changes.WordedMeasure]  # that say what a change of settings did
-    show: Callable[[Page, Live[Any], DataSpec[Measurements] | None], None]
+    show: Callable[[Page, Live[Any], DataSpec[Any] | None], None]
+    main: Sequence[str] = ("clauses", "T", "s", "epochs")  # the settings that are not folded away
 
 
-def view_for(page: Page, spec: DataSpec[Measurements] | None) -> PatternView:
+def view_for(page: Page, spec: DataSpec[Any] | None) -> PatternView:
     """The data decides. While there is none, a run that was reopened does."""
+    if page.shown.get("data") in CONVOLUTION.data.choices:
+        return PatternView(CONVOLUTION, changes.ACCURACY, show_pictures, ("patch", "clauses", "s", "epochs"))
     reopened = page.visitor.reopened.get(page.name)
-    if suited_to(reopened.learner if reopened else PATTERNS, spec) is REGRESSOR:
+    if suited_to(reopened.learner if reopened and not spec else PATTERNS, spec) is REGRESSOR:
         return PatternView(REGRESSOR, changes.EXPLAINED, show_regressor)
     return PatternView(PATTERNS, changes.ACCURACY, _show_classifier)
 
 
-def starting_settings(spec: DataSpec[Measurements] | None) -> Mapping[str, Value]:
+def starting_settings(spec: DataSpec[Any] | None) -> Mapping[str, Value]:
     """Points and the curve get a machine so small that its clauses can be seen; noisy XOR gets the published one."""
     if isinstance(spec, Points):
         return {"clauses": 20, "average": 1}
+    if spec == NOISY_XOR_2D:
+        return {"preset": "classic", "patch": 2, "clauses": 40, "T": 60, "epochs": 400}
     if spec == CURVE:
         return {"clauses": 40}
     return {"preset": "classic"} if spec == NOISY_XOR else {}
@@ -136,12 +139,6 @@ def _add_point(form: Form, place: ClickedPoint) -> None:
     form.set(added=so_far.with_point(place[0], place[1], form.values.get("adding", CLASSES[0])).added)
 
 
-def _ink(drawn: str) -> np.ndarray:
-    if len(drawn) != len(PIXELS) or not set(drawn) <= set(_INK_DIGITS[: FULL_INK + 1]):
-        raise InputError("The link's drawing is damaged. Draw another.")
-    return np.array([_INK_DIGITS.index(digit) for digit in drawn])
-
-
 def _digits(page: Page, live: TableLive, spec: DataSpec[Measurements]) -> None:
     """A drawing takes the example's place."""
     left, right = st.columns([3, 2], gap="medium")
@@ -149,15 +146,13 @@ def _digits(page: Page, live: TableLive, spec: DataSpec[Measurements]) -> None:
         live.panel("pictures", pixels.heaviest_clauses, _HEIGHT)
     above, (button, drawing) = right.container(), right.columns([3, 5])
     with drawing:
-        if pad := mount("pad", "digit", "drawn"):
-            ink = rasterise(pad["strokes"]) if pad["strokes"] else ()
-            page.form.set(drawn="".join(_INK_DIGITS[amount] for amount in ink))
-    drawn, turn = page.value("drawn", _DRAWN), turn_of(page)
+        drawn = drawing_pad(page, DIGIT_PEN)
+    turn = turn_of(page)
 
     def example(now: "TableClassifierSnapshot") -> Panel:
-        return examples.of_drawing(now, _ink(drawn)) if drawn else explained_row(spec, turn, now)
+        return examples.of_drawing(now, ink_of(drawn, DIGIT_PEN)) if drawn else explained_row(spec, turn, now)
 
     with above:
         live.panel("explanation", example)
     with button:
-        another_button(page, "Another example", "drawn")
+        another_button(page, "Another example", DRAWN)
