@@ -45,10 +45,16 @@ def order_columns(table: Table, free: Sequence[Column]) -> list[Column]:
     return steps[:1] or times or ticks[:1] or [column for column in table.named(names.TIME) if column in free][:1]
 
 
+def is_named_as_session(column: Column) -> bool:
+    """As `case` is, or `ga_session_id`, or `context.sessionId`."""
+    last_words = " ".join(re.split("[ .]", column.plain_name)[-2:])
+    return column.plain_name in names.SESSION or last_words in names.SESSION
+
+
 def session_columns(table: Table, named: Sequence[Column], free: Sequence[Column]) -> list[Column]:
     """Those of the `named` that repeat. We ask unless the name leaves no doubt, or no `free` one could be it."""
     named = [column for column in named if len(pc.utf8_trim_whitespace(column.cells).unique()) < len(table)]
-    if any(column.plain_name in names.SESSION for column in named):
+    if any(map(is_named_as_session, named)):
         return named
     others = [each for each in free if each.role != Role.TIME and not each.holds_fractions]
     if others := [each for each in others if 1 < each.distinct < len(table)]:

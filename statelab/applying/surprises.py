@@ -32,6 +32,7 @@ from statelab.figures.sequences.wording import END, ON_BITS, event_name, expecte
 from statelab.storage import to_csv
 
 _EXPECTED = 3  # events that are named
+_LAYOUT = ("event_column", "session_column", "order_column", "rows")
 _VERDICTS = {True: "yes", False: "no"}
 _RATE = SequenceConfig.settings()["false_alarms"]
 
@@ -88,7 +89,7 @@ class Ranking:
 @dataclass(frozen=True, eq=False)
 class SurpriseModel(Model):
     OPTIONS = NewSequenceOptions
-    COLUMN_OPTIONS = ("event_column", "session_column", "order_column", "rows", "symbols")
+    COLUMN_OPTIONS = (*_LAYOUT, "symbols")
 
     machine: SequenceModel
 
@@ -136,17 +137,13 @@ def read_as_in_training(
 ) -> Written:
     """By the training data's `events`, `columns` and reading `flags`, unless the `options` say otherwise.
 
-    Columns that had names are looked for by name. Only those that had none are taken by their flags.
+    Columns that had names are looked for by name. The flags for those that had none suit only a file without a header.
     """
-
-    def is_inherited(name: str) -> bool:
-        return name in ("symbols", "lifecycle") or (
-            name.endswith("_column") and (flags[name] == NO_COLUMN or not columns)
-        )
-
-    given = {name: flags[name] for name in flags if is_inherited(name)} | dict(options)
+    given = {name: value for name, value in flags.items() if name in ("symbols", "lifecycle") or value == NO_COLUMN}
+    given |= options
+    layout = {name: flags[name] for name in flags.keys() - given.keys() if name in _LAYOUT and not columns}
     chosen = config_in(NewSequenceOptions.from_settings(given).values(), SequenceOptions)
-    return read_files([upload], chosen, report, Familiar(frozenset(events), columns))
+    return read_files([upload], chosen, report, Familiar(frozenset(events), columns, layout))
 
 
 def as_record(sequence: object) -> dict[str, object]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from engines.files.cells import most
+from engines.files.cells import FIRST_LINES, most
 
 
 def counted_symbols(line: str) -> list[str] | None:
@@ -11,11 +11,25 @@ def counted_symbols(line: str) -> list[str] | None:
     return symbols if length == str(len(symbols)) else None
 
 
+def counts_in(line: str) -> list[int]:
+    """How many sequences and how many symbols a first line announces. Empty if it is no line of counts."""
+    words = line.split()
+    are_counts = len(words) == 2 and all(word.isdecimal() and len(word) < 20 for word in words)
+    return list(map(int, words)) if are_counts else []
+
+
 def are_counted(lines: Sequence[str]) -> bool:
-    """Whether a text's first lines have this format. By chance, lines of one length might all start with it."""
-    counts = lines[0].split() if len(lines) > 1 else []
-    if len(counts) != 2 or not all(count.isdecimal() for count in counts):
+    """Whether a text's lines have this format. A part of such a file may lack the counts.
+
+    By chance, lines of event numbers might start with their length, if they are of only one or two lengths.
+    Then the counts must be true.
+    """
+    counts = counts_in(lines[0]) if lines else []
+    sample = [counted_symbols(line) for line in lines[bool(counts) : FIRST_LINES]]
+    fitting = [symbols for symbols in sample if symbols is not None]
+    if len(set(map(len, fitting))) > 2:
+        return most(symbols is not None for symbols in sample) if counts else len(fitting) == len(sample)
+    if not counts or counts[0] != len(lines) - 1:
         return False
-    fitting = [symbols for symbols in map(counted_symbols, lines[1:]) if symbols is not None]
-    is_no_chance = counts[0] == str(len(lines) - 1) or len(set(map(len, fitting))) > 2
-    return is_no_chance and most(counted_symbols(line) is not None for line in lines[1:])
+    numbers = (int(symbol[:20]) for symbols in fitting for symbol in symbols if symbol.isdecimal())
+    return most(symbols is not None for symbols in sample) and max(numbers, default=0) <= counts[1]

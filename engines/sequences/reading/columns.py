@@ -10,7 +10,7 @@ from engines.files.column import Column
 from engines.files.formats.xes import LIFECYCLE
 from engines.files.label_choice import column_question
 from engines.files.report import Role
-from engines.files.sessions import order_columns
+from engines.files.sessions import is_named_as_session, order_columns
 from engines.files.table import Table, listed
 from engines.sequences.reading.options import Familiar, SequenceOptions
 
@@ -49,7 +49,7 @@ def choose_columns(table: Table, options: SequenceOptions, familiar: Familiar | 
     if familiar and not found.event:
         found.event = _with_known_events(found.free(table), familiar)
     if len(found.free(table)) > (0 if found.event else 1) and not (found.session or options.session_column):
-        found.session = [column for column in table.named(names.SESSION) if column in found.free(table)][:1]
+        found.session = _named_session(table, found.free(table))
     if len(found.free(table)) > (0 if found.event else 1) and not (found.order or options.order_column):
         found.order = order_columns(table, found.free(table))
     if not found.event:
@@ -59,6 +59,14 @@ def choose_columns(table: Table, options: SequenceOptions, familiar: Familiar | 
     if set(found.event) & set(found.session):
         raise InputError(f"{table.file}: one column cannot be both the event and the session. Choose another.")
     return found
+
+
+def _named_session(table: Table, free: Sequence[Column]) -> list[Column]:
+    """One that repeats comes first, since a `trace_id` may be each request's own."""
+    named = [
+        column for column in (*table.named(names.SESSION), *free) if column in free and is_named_as_session(column)
+    ]
+    return sorted(named, key=lambda column: column.distinct == len(table))[:1]
 
 
 def _with_known_events(free: Sequence[Column], familiar: Familiar) -> list[Column]:

@@ -12,6 +12,7 @@ from engines.wording import quoted, shortened
 
 CHARACTER, WORD = "character", "word"
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 2000, 2000  # and of each line
+_BRACKETED = re.compile(r"\[[^][]*\]")  # a list without quotes: [E5,E22]
 
 
 def cut(text: str, way: str) -> list[str]:
@@ -20,7 +21,9 @@ def cut(text: str, way: str) -> list[str]:
         return list(text)
     if way == WORD:
         return text.split()
-    items = (item.strip() for item in text.replace("→", "->").split(MARKS[way]))
+    if way == "comma" and _BRACKETED.fullmatch(text):
+        text = text[1:-1]
+    items = (item.strip() for item in MARKS[way].split(text))
     return [_unquoted(item) for item in items if item]
 
 
@@ -29,7 +32,7 @@ def _unquoted(item: str) -> str:
 
 
 def _holds_a_gap(text: str, way: str) -> bool:
-    return len(text.split()) > 1 if way == WORD else MARKS[way] in text.replace("→", "->")
+    return len(text.split()) > 1 if way == WORD else bool(MARKS[way].search(text))
 
 
 def likely_ways(texts: Sequence[str]) -> list[str]:

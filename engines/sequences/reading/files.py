@@ -9,7 +9,16 @@ from itertools import accumulate
 from engines import limits
 from engines.errors import InputError
 from engines.files import column_names as names
-from engines.files.cells import CellValue, count_familiar, first_lines, lines_of, plain_name, to_text
+from engines.files.cells import (
+    CellValue,
+    count_familiar,
+    first_lines,
+    lines_of,
+    looks_categorical,
+    most,
+    plain_name,
+    to_text,
+)
 from engines.files.formats.archive import unpack
 from engines.files.kinds import Kind, WrongKind, kind_of_lines, kind_of_table
 from engines.files.opening import OpenedFile
@@ -19,13 +28,14 @@ from engines.files.table import Table, stacked
 from engines.files.upload import Upload, with_unix_line_ends
 from engines.sequences.reading.columns import EVENT_NAMES, SEQUENCE_NAMES
 from engines.sequences.reading.cutting import CHARACTER, cut_cells, in_words, likely_ways
-from engines.sequences.reading.lines import one_each, read_lines
+from engines.sequences.reading.lines import is_fence, one_each, read_lines
 from engines.sequences.reading.options import Familiar, SequenceOptions, Written
 from engines.sequences.reading.tables import read_table
 from engines.settings import AUTO
 
 TYPED = "The typed sequences"
 _TYPED_CHARACTERS = 400_000
+_FEWEST_NAMES = 10  # fewer first events may all differ by chance
 _HEADINGS = {*names.FAMILIAR, *EVENT_NAMES, *SEQUENCE_NAMES}
 
 
@@ -46,7 +56,7 @@ def read_files(
 ) -> Written:
     """All the files' sequences. New data for a model is read by what is `familiar` to it."""
     files = [_read_file(file, options, report, familiar) for file in unpack(uploads, report)]
-    files = [found for found in files if found.sequences]
+    files = [_names_apart(found, familiar, report) for found in files if found.sequences]
     if not files:
         raise InputError(f"{uploads[0].name} holds no sequences. Give one on each line, or a log of events.")
     if len(files) == 1:
@@ -73,6 +83,8 @@ def _read_file(upload: Upload, options: SequenceOptions, report: Report, familia
         report.format, report.learning = "JSON", f"a sequence in each item, {in_words(way)}"
         found = one_each(upload.name, cells, range(1, len(cells) + 1), sequences)
         return found._replace(names=[name for name, _ in items])
+    if familiar and familiar.layout and _is_laid_out_as_in_training(source, familiar):
+        options = options.with_settings(**familiar.layout)
     if (table := _as_table(source, options, familiar)) is None:
         return read_lines(upload.name, source.text, options.symbols, known, report)
     if not len(table):
@@ -80,6 +92,29 @@ def _read_file(upload: Upload, options: SequenceOptions, report: Report, familia
     if not options.event_column and kind_of_table(table) == Kind.MACHINE:
         raise WrongKind(upload.name, Kind.MACHINE, Kind.SEQUENCES)
     return read_table(table, options, familiar, report)
+
+
+def _is_laid_out_as_in_training(source: OpenedFile, familiar: Familiar) -> bool:
+    """Like a training file that had no header: a table without one, or an event on each line."""
+    table = _as_table(OpenedFile(source.upload, source.options, Report()), source.options, familiar)
+    if table is None:
+        return most(line in familiar.events for line in first_lines(source.utf8.start))
+    return not table.has_header
+
+
+def _names_apart(found: Written, familiar: Familiar | None, report: Report) -> Written:
+    """If each line starts with a word that stands nowhere else, and the other events repeat, that word is its name."""
+    if found.is_log or any(found.names) or len(found.sequences) < _FEWEST_NAMES or not all(found.sequences):
+        return found
+    firsts = [events[0] for events in found.sequences]
+    if len(set(firsts)) < len(firsts) or max(map(len, firsts)) == 1:
+        return found
+    rests = [events[1:] for events in found.sequences]
+    others = [event for events in rests for event in events]
+    if not (looks_categorical(others) and set(firsts).isdisjoint([*others, *(familiar.events if familiar else ())])):
+        return found
+    report.note(f"start with a name, such as {firsts[0][:40]!r}, which is not taken for an event", len(firsts))
+    return found._replace(sequences=list(rests), names=firsts)
 
 
 def _items_of_json(text: str) -> list[tuple[str, CellValue]] | None:
@@ -116,12 +151,12 @@ def _as_table(source: OpenedFile, options: SequenceOptions, familiar: Familiar |
     most_rows = limits.DOCUMENTS + 1
     if source.format not in ("text", "table"):
         return OpenedFile(source.upload, options, source.report, in_training).table(most_rows=most_rows)
-    headings, lines = _HEADINGS | in_training, first_lines(source.utf8.start)
+    headings, lines = _HEADINGS | in_training, [line for line in first_lines(source.utf8.start) if not is_fence(line)]
     if not lines:
         return None
-    if not options.separator and _is_heading(lines[0].split(), lines[1:], headings, 2):
-        options = options.with_settings(separator="space")
     rows = [re.split(f"[{SEPARATORS}]", line[:2000]) for line in lines]
+    if not options.separator and len(rows[0]) == 1 and _is_heading(lines[0].split(), lines[1:], headings, 2):
+        options = options.with_settings(separator="space")
     is_stated = options.column_names or options.separator or options.header == "yes" or options.rows == "events"
     is_headed = any(_is_heading(row, lines[at + 1 :], headings, 1) for at, row in enumerate(rows[:20]))
     is_even = len({len(row) for row in rows[len(rows) // 2 : -1] or rows}) == 1 and len(rows[-1]) > 1

@@ -1,7 +1,9 @@
 """How files become sequences, and what comes of reading them."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import NamedTuple
 
 from engines.files.options import NO_COLUMN, FileOptions
@@ -9,7 +11,13 @@ from engines.files.table import Table
 from engines.settings import AUTO, setting
 
 Events = Sequence[str]
-MARKS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "arrow": "->"}  # that may stand between events
+MARKS = {  # that may stand between events
+    "comma": re.compile("[,，、]"),
+    "semicolon": re.compile("[;；]"),
+    "tab": re.compile("\t"),
+    "bar": re.compile(r"\|"),
+    "arrow": re.compile("->|→| =?> "),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +49,7 @@ class Familiar(NamedTuple):
 
     events: frozenset[str]
     columns: Mapping[str, Sequence[str]]  # role → its columns in the training file
+    layout: Mapping[str, object] = MappingProxyType({})  # if that had no header: the options that stood in for one
 
 
 class Written(NamedTuple):

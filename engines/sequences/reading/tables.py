@@ -8,15 +8,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engines.errors import InputError
+from engines.files import column_names as names
 from engines.files.cells import as_list_if_written_so, looks_categorical, most, tidy
 from engines.files.column import Column
 from engines.files.formats.xes import LIFECYCLE
+from engines.files.options import NO_COLUMN
 from engines.files.questions import PossibleAnswer, Question
 from engines.files.report import Report, Role
 from engines.files.sessions import check_order_of_file, numbered, rows_in_order, session_columns, session_numbers
 from engines.files.table import Table, listed
 from engines.sequences.reading.columns import EVENT_NAMES, SEQUENCE_NAMES, EventColumns, choose_columns
-from engines.sequences.reading.cutting import cut_cells, in_words
+from engines.sequences.reading.cutting import CHARACTER, cut_cells, in_words, likely_ways
 from engines.sequences.reading.options import Events, Familiar, SequenceOptions, Written
 from engines.settings import AUTO
 from engines.wording import quoted
@@ -25,12 +27,26 @@ _UNUSED = "no part of a sequence"
 
 
 def read_table(table: Table, options: SequenceOptions, familiar: Familiar | None, report: Report) -> Written:
+    if _are_names_and_sequences(table, options, familiar):
+        return _in_cells(table, EventColumns(table.columns[1:2], table.columns[:1], []), options, familiar, report)
     if steps := _steps_across(table, options, familiar):
         return _across(table, steps, report)
     columns = choose_columns(table, options, familiar)
     if _is_log(table, columns, options, familiar):
         return _log(table, columns, options, familiar, report)
     return _in_cells(table, columns, options, familiar, report)
+
+
+def _are_names_and_sequences(table: Table, options: SequenceOptions, familiar: Familiar | None) -> bool:
+    """Two columns and no header, as in `block 7,open read close`."""
+    if table.has_header or len(table.columns) < 2 or options.rows == "events" or options.column_names:
+        return False
+    first, second, *others = table.columns
+    if any(column.filled for column in others) or first.distinct < len(table) or first.role == Role.TIME:
+        return False
+    if familiar:
+        return familiar.events.isdisjoint(first.sample) and not most(cell in familiar.events for cell in second.sample)
+    return CHARACTER not in likely_ways(second.sample)
 
 
 def _steps_across(table: Table, options: SequenceOptions, familiar: Familiar | None) -> list[Column]:
@@ -70,8 +86,8 @@ def _across(table: Table, steps: Sequence[Column], report: Report) -> Written:
 
 
 def _a_row_each(table: Table, sequences: list[Events], ids: Sequence[Column]) -> Written:
-    names = ids[0].texts() if ids else [""] * len(table)
-    return Written(sequences, names, table, [(row,) for row in range(len(table))])
+    titles = ids[0].texts() if ids else [""] * len(table)
+    return Written(sequences, titles, table, [(row,) for row in range(len(table))])
 
 
 def _is_log(table: Table, columns: EventColumns, options: SequenceOptions, familiar: Familiar | None) -> bool:
@@ -83,12 +99,21 @@ def _is_log(table: Table, columns: EventColumns, options: SequenceOptions, famil
         return False
     if options.session_column or len(columns.event) > 1:
         return True
+    roles = familiar.columns if familiar else {}
+    if table.has_all(roles.get(Role.EVENT, ())) and (Role.SESSION in roles or Role.ID in roles):
+        return Role.SESSION in roles  # its rows are what they were in training
     if columns.session:
-        are_single_events = familiar is not None and familiar.events.issuperset(event.sample)
-        return columns.session[0].distinct < len(table) or are_single_events
+        return columns.session[0].distinct < len(table) or _holds_single_events(event, familiar)
     if event.plain_name in SEQUENCE_NAMES or (len(table.columns) == 1 and event.plain_name not in EVENT_NAMES):
         return False
     return bool(columns.order) or looks_categorical(event.sample)
+
+
+def _holds_single_events(column: Column, familiar: Familiar | None) -> bool:
+    """Beside ids that never repeat, which may be those of rows or of whole sequences."""
+    if familiar:
+        return familiar.events.issuperset(column.sample)
+    return not set(column.plain_name.split()).isdisjoint(names.EVENT) and CHARACTER in likely_ways(column.sample)
 
 
 def _in_cells(
@@ -140,6 +165,7 @@ def _log(
         table = _without(table, _is_empty(columns.session[0]), "no session", columns, report)
     if report.format == "XES" and not options.order_column:
         columns.order = []  # the standard says that the file's order is the events'
+    columns.order = _with_every_time(table, columns.order)
     sessions = session_numbers(table, columns.session, columns.order, is_settled)
     if not (columns.order or options.order_column or familiar or report.format == "XES"):
         check_order_of_file(table, sessions, columns.free(table))
@@ -147,9 +173,20 @@ def _log(
     numbers, events = numbered(columns.event)
     event_of_row = np.array(events, object)[numbers].tolist()
     firsts = np.array([own[0] for own in rows])
-    names = columns.session[0].texts(firsts) if columns.session else [""] * len(rows)
+    titles = columns.session[0].texts(firsts) if columns.session else [""] * len(rows)
     _describe_log(table, columns, report)
-    return Written([[event_of_row[row] for row in own] for own in rows], names, table, rows, is_log=True)
+    return Written([[event_of_row[row] for row in own] for own in rows], titles, table, rows, is_log=True)
+
+
+def _with_every_time(table: Table, order: Sequence[Column]) -> list[Column]:
+    """A column that is mostly empty says something else, such as when a payment is due. A few gaps need mending."""
+    filled = [column for column in order if most(column.sample)]
+    if filled and all(_is_empty(column).any() for column in filled):
+        raise InputError(
+            f"{table.where(int(_is_empty(filled[0]).argmax()))} has nothing in {filled[0].name[:40]!r}. "
+            f"Fill it in, or choose {NO_COLUMN} as the order column to keep the file's order."
+        )
+    return filled
 
 
 def _describe_log(table: Table, columns: EventColumns, report: Report) -> None:

@@ -74,6 +74,13 @@ SHAPES = {
     "commas.csv": lambda: lines(WALKS, ", "),
     "quoted.csv": lambda: lines([[f'"{event}"' for event in walk] for walk in WALKS], ";"),
     "arrows.txt": lambda: "# orders of one day\n\n" + lines(WALKS, " → ").replace("\n", "\r\n"),
+    "clicks.txt": lambda: lines(WALKS, " > "),
+    "wide commas.txt": lambda: lines(WALKS, "，"),
+    "named.csv": lambda: lines([[f"s{at}", *walk] for at, walk in enumerate(WALKS)], ","),
+    "named cells.txt": lambda: lines([[f"s{at}", " -> ".join(walk)] for at, walk in enumerate(WALKS)], ","),
+    "brackets.csv": lambda: csv(pd.DataFrame({"id": range(30), "events": [f"[{','.join(walk)}]" for walk in WALKS]})),
+    "analytics.csv": lambda: csv(log("ga_session_id").assign(user_id=lambda rows: rows.index % 7)),
+    "requests.csv": lambda: csv(log("case_id").assign(trace_id=lambda rows: rows.index)),
     "padded.csv": lambda: csv(PADDED, header=False),
     "steps.csv": lambda: PADDED.add_prefix("step ").to_csv(index_label="id"),
     "steps.xlsx": lambda: excel(PADDED.add_prefix("e")),
@@ -89,6 +96,9 @@ SHAPES = {
     "log.txt": lambda: "Exported today\n\n" + csv(log().assign(resource="Ann"), sep="\t"),
     "shuffled.csv": lambda: csv(log(shuffled=True), sep=";", date_format="%d.%m.%Y %H:%M"),
     "clicks.log": lambda: csv(log("user_id", "page", "ts")),
+    "spaced names.tsv": lambda: csv(log("Case ID", "Activity", "Start Time").assign(Resource="Ann"), sep="\t"),
+    "fenced.csv": lambda: f"```csv\n{csv(log('ga_session_id', 'event_name'))}```\n",
+    "fenced.txt": lambda: f"```\n{lines(WALKS, ',')}```\n",
     "blocks.csv": lambda: csv(log("BlockId", "EventName", "Time")),
     "untimed.csv": lambda: csv(log().drop(columns="timestamp")),
     "log.xlsx": lambda: excel(log(shuffled=True)),
@@ -118,6 +128,10 @@ def test_every_shape_gives_the_same_sequences_for_training_and_for_a_model(name)
         ("0011\n010\n", [list("0011"), list("010")]),
         ("request response\nrequest response close\n", [["request", "response"], ["request", "response", "close"]]),
         ("3 12\n2 11 0\n0\n1 3\n", [["11", "0"], [], ["3"]]),
+        ("2 11 0\n0\n1 3\n", [["11", "0"], [], ["3"]]),
+        ("# two symbols\n300 2\n" + "2 1 0\n" * 300, [["1", "0"]] * 300),
+        ("2 5\n2 5 7\n1 4\n", [list("25"), list("257"), list("14")]),
+        (">one gene\nACG\nT\n>another\nGG\n", [list("ACGT"), list("GG")]),
         ("session event\na open\nb open\na close\n", [["open", "close"], ["open"]]),
     ],
 )
@@ -132,8 +146,9 @@ def test_lines_are_cut_as_they_were_meant(content, expected):
         ("even.csv", "open,read,close\nopen,write,close\n" * 3, {"rows": "sequences"}, ["open", "read", "close"]),
         ("bare.csv", csv(log(), header=False), {"event_column": "2", "session_column": "1"}, WALKS[0]),
         ("odd.csv", csv(log("who", "what")), {"event_column": "what", "session_column": "who"}, WALKS[0]),
+        ("ids.csv", csv(log("user").assign(trace=lambda rows: rows.index)), {"session_column": "user"}, WALKS[0]),
     ],
-    ids=["names", "even", "bare", "odd"],
+    ids=["names", "even", "bare", "odd", "ids"],
 )
 def test_a_file_with_two_readings_is_asked_about(name, content, answers, first):
     given = {}
@@ -166,6 +181,8 @@ def test_the_stages_of_an_activity_are_events_of_their_own_unless_only_complete_
     [
         ({"5", "22", "2"}, "22\n5\n", [["22"], ["5"]]),
         (set("123"), "1 12 3\n2\n", [["1", "12", "3"], ["2"]]),
+        (set("1235"), "5 2\n1 5\n2 5 5\n3 5 5 5\n", [list("52"), list("15"), list("255"), list("3555")]),
+        (set("0123"), "3 3\n1 0\n2 0 0\n3 0 0 0\n", [list("0"), list("00"), list("000")]),
         (set("abc"), "abc\ncab\na c\n", [list("abc"), list("cab"), list("a c")]),
         ({"card declined", "pay"}, "card declined\npay\n", [["card declined"], ["pay"]]),
         ({"open", "close"}, "explode\n", [["explode"]]),
@@ -178,6 +195,23 @@ def test_new_data_is_cut_as_the_training_data_was(known, content, expected):
 def test_new_data_is_read_from_the_columns_of_training():
     familiar = Familiar(frozenset({"x"}), {"event": ("what",), "session": ("who",)})
     assert read("new.csv", "event,What,who\na,p,1\na,q,2\nb,r,1\n", familiar).sequences == [["p", "r"], ["q"]]
+
+
+def test_rows_of_new_data_are_what_they_were_in_training():
+    of_log = Familiar(frozenset({"open"}), {"event": ("what",), "session": ("who",)})
+    assert read("new.csv", "who,what\na,open\nb,log out\n", of_log).sequences == [["open"], ["log out"]]
+    of_cells = Familiar(frozenset({"open", "close"}), {"event": ("path",), "id": ("user",)})
+    found = read("new.csv", "user,path\na,open close\na,open\n", of_cells)
+    assert found.sequences == [["open", "close"], ["open"]]
+
+
+def test_options_that_stood_in_for_a_header_apply_only_to_files_without_one():
+    calls = Familiar(frozenset({"open", "close"}), {}, {"rows": "events"})
+    assert read("new.txt", "open\nclose\nopen\n", calls).sequences == [["open", "close", "open"]]
+    assert read("new.txt", "open close\n", calls).sequences == [["open", "close"]]
+    bare = Familiar(frozenset({"open", "close"}), {}, {"event_column": "2", "session_column": "1"})
+    for content in ("a,open\nb,open\na,close\n", "event,case\nopen,a\nopen,b\nclose,a\n", "open close\nopen\n"):
+        assert read("new.csv", content, bare).sequences == [["open", "close"], ["open"]]
 
 
 def test_typed_text_is_never_asked_about():
@@ -197,9 +231,10 @@ def test_typed_text_is_never_asked_about():
         ("a.json", "[]", "holds no sequences"),
         ("a.csv", "session,event\n", "holds no sequences"),
         ("a.txt", "4 2\n1 0\n2 0 1\n3 1\n0\n", "line 4: the other lines start with how many events follow"),
+        ("a.csv", "case,event,time\na,close,9\na,read,\na,open,1\n", "row 3 has nothing in 'time'"),
         ("a.dot", "digraph { a -> b }", "looks like a machine"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_bad_files_are_refused_with_the_cause(name, content, words):
     with pytest.raises(InputError, match=words):
