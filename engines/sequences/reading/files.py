@@ -56,7 +56,7 @@ def read_files(
 ) -> Written:
     """All the files' sequences. New data for a model is read by what is `familiar` to it."""
     files = [_read_file(file, options, report, familiar) for file in unpack(uploads, report)]
-    files = [_names_apart(found, familiar, report) for found in files if found.sequences]
+    files = [found for found in files if found.sequences]
     if not files:
         raise InputError(f"{uploads[0].name} holds no sequences. Give one on each line, or a log of events.")
     if len(files) == 1:
@@ -83,20 +83,21 @@ def _read_file(upload: Upload, options: SequenceOptions, report: Report, familia
         report.format, report.learning = "JSON", f"a sequence in each item, {in_words(way)}"
         found = one_each(upload.name, cells, range(1, len(cells) + 1), sequences)
         return found._replace(names=[name for name, _ in items])
-    if familiar and familiar.layout and _is_laid_out_as_in_training(source, familiar):
+    if familiar and familiar.layout and _is_laid_out_as_in_training(source, options, familiar):
         options = options.with_settings(**familiar.layout)
     if (table := _as_table(source, options, familiar)) is None:
-        return read_lines(upload.name, source.text, options.symbols, known, report)
+        return _names_apart(read_lines(upload.name, source.text, options.symbols, known, report), familiar, report)
     if not len(table):
         return one_each(upload.name, [], [], [])
     if not options.event_column and kind_of_table(table) == Kind.MACHINE:
         raise WrongKind(upload.name, Kind.MACHINE, Kind.SEQUENCES)
-    return read_table(table, options, familiar, report)
+    found = read_table(table, options, familiar, report)
+    return found if table.has_header else _names_apart(found, familiar, report)
 
 
-def _is_laid_out_as_in_training(source: OpenedFile, familiar: Familiar) -> bool:
+def _is_laid_out_as_in_training(source: OpenedFile, options: SequenceOptions, familiar: Familiar) -> bool:
     """Like a training file that had no header: a table without one, or an event on each line."""
-    table = _as_table(OpenedFile(source.upload, source.options, Report()), source.options, familiar)
+    table = _as_table(OpenedFile(source.upload, options, Report()), options, familiar)
     if table is None:
         return most(line in familiar.events for line in first_lines(source.utf8.start))
     return not table.has_header

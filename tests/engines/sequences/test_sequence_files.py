@@ -197,6 +197,12 @@ def test_new_data_is_read_from_the_columns_of_training():
     assert read("new.csv", "event,What,who\na,p,1\na,q,2\nb,r,1\n", familiar).sequences == [["p", "r"], ["q"]]
 
 
+def test_a_list_keeps_its_first_event_even_if_that_looks_like_a_name():
+    lists = [[f"s{at}", *walk] for at, walk in enumerate(WALKS)]
+    assert read("a.json", json.dumps(lists)).sequences == lists
+    assert read("a.json", json.dumps([{"sequence": events} for events in lists])).sequences == lists
+
+
 def test_rows_of_new_data_are_what_they_were_in_training():
     of_log = Familiar(frozenset({"open"}), {"event": ("what",), "session": ("who",)})
     assert read("new.csv", "who,what\na,open\nb,log out\n", of_log).sequences == [["open"], ["log out"]]
