@@ -1,7 +1,6 @@
 """A table whose target is an amount: its rows for training, validation and test, and its thresholds."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -11,49 +10,18 @@ from scipy import sparse
 from engines.dataset import TEST_SHARE, Indices, hold_out
 from engines.errors import InputError
 from engines.runtime.memo import Memo
-from engines.tables.column_features import ColumnFeatures
-from engines.tables.cuts import cut_between
+from engines.tables.amount_cuts import thresholds_for
 from engines.tables.measurements import Measurements
 from engines.tables.thresholds import Thresholds
 
 LARGEST_AMOUNT = 1e100  # sums of squares must not overflow
 _FEWEST_ROWS = 5
-_MOST_ROWS_FOR_CUTS = 20_000
 
 
 def check_amounts(amounts: Float[np.ndarray, " row"], target: str) -> None:
     """Refuse what floating point could not average."""
     if np.abs(amounts).max() > LARGEST_AMOUNT:
         raise InputError(f"{target!r} holds a number beyond ±{LARGEST_AMOUNT:g}. Correct it, or use a larger unit.")
-
-
-def _telling_cuts(numbers: np.ndarray, amounts: np.ndarray, count: int) -> set[float]:
-    """Where the amount changes most: the splits of a regression tree on this column alone.
-
-    Among the few largest houses prices differ most, and quantiles would put all of those in one step.
-    """
-    from sklearn.tree import DecisionTreeRegressor
-
-    values, ranks = np.unique(numbers, return_inverse=True)
-    standardised = (amounts - amounts.mean()) / (amounts.std() or 1)  # a tree takes a tiny variance for none
-    nodes = DecisionTreeRegressor(max_leaf_nodes=count + 1, random_state=0).fit(ranks[:, None], standardised).tree_
-    return {cut_between(*values[int(place) :][:2].tolist()) for place in nodes.threshold[nodes.feature >= 0]}
-
-
-def thresholds_for(columns: Mapping[str, np.ndarray], amounts: Float[np.ndarray, " row"], most_cuts: int) -> Thresholds:
-    """In a column with too many values to cut between all, half the cuts are quantiles and half `_telling_cuts`."""
-    sample = np.random.default_rng(0).permutation(len(amounts))[:_MOST_ROWS_FOR_CUTS]
-
-    def improved(column: ColumnFeatures) -> ColumnFeatures:
-        numbers = columns[column.name]
-        if not column.cuts or most_cuts < 2 or len(np.unique(numbers[np.isfinite(numbers)])) <= most_cuts + 1:
-            return column
-        rows = sample[np.isfinite(numbers[sample])]
-        telling = _telling_cuts(numbers[rows], amounts[rows], most_cuts // 2) if len(rows) else set()
-        even = ColumnFeatures.of_numbers(column.name, numbers, None, most_cuts - len(telling))
-        return replace(even, cuts=tuple(sorted({*even.cuts, *telling})))
-
-    return Thresholds(tuple(map(improved, Thresholds.of(columns, None, most_cuts).columns)))
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from engines.answers import dense_pieces
 from engines.errors import InputError
 from engines.settings import AUTO
-from engines.tables.amounts import thresholds_for
+from engines.tables.amount_cuts import thresholds_for
 from engines.tables.measurements import Layout, Measurements
 from engines.tables.thresholds import Thresholds
 from engines.tsetlin.classifier.auto_tables import with_thresholds

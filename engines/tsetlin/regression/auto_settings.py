@@ -13,7 +13,7 @@ from engines.tsetlin.classifier.auto_settings import within
 from engines.tsetlin.kernels.bank import WORD_BITS, state_bytes, words_per_half
 from engines.tsetlin.regression.config import EFFORTS, RegressorConfig
 
-_THRESHOLDS_IN_ALL = 1000
+_MOST_THRESHOLDS = 200
 _CLAUSES_PER_COLUMN, _MOST_CLAUSES = 150, 600
 _VOTES_PER_CLAUSE = 10
 _WORK = 2.5e11
@@ -39,7 +39,7 @@ def with_size(config: RegressorConfig, table: Measurements, held_out_share: floa
     """The clauses and their T, and as many thresholds as fit in memory. Few columns leave few rules to be found."""
     config = config.filled(clauses=min(_CLAUSES_PER_COLUMN * len(table.columns), _MOST_CLAUSES))
     config = config.filled(T=_VOTES_PER_CLAUSE * config.clauses)
-    thresholds = within(_THRESHOLDS_IN_ALL / max(len(table.layout.numbers), 1), 4, 200)
+    thresholds = _MOST_THRESHOLDS
     while thresholds > 1 and not estimate_regression(config.filled(thresholds=thresholds), table, held_out_share).fits:
         thresholds //= 2
     return config.filled(thresholds=thresholds)

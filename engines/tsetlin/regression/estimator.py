@@ -12,7 +12,8 @@ from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
 from engines import limits
 from engines.errors import InputError
 from engines.settings import AUTO
-from engines.tables.amounts import check_amounts, thresholds_for
+from engines.tables.amount_cuts import thresholds_for
+from engines.tables.amounts import check_amounts
 from engines.tables.transformer import TableInputMixin
 from engines.tsetlin.classifier.estimator import config_of
 from engines.tsetlin.kernels.prediction import Predictor

@@ -15,6 +15,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from engines import limits
 from engines.errors import InputError
 from engines.stream import last, snapshots
+from engines.tables.amount_cuts import thresholds_for
 from engines.tables.builtin import houses
 from engines.tables.measurements import Measurements, in_round_figures
 from engines.tables.transformer import ThresholdBinarizer
@@ -232,3 +233,11 @@ def test_the_estimator_reads_a_data_frame_and_is_the_same_machine():
     assert model.rules() == same.sum.records()
     piped = make_pipeline(ThresholdBinarizer(), TsetlinRegressor(clauses=40, epochs=30)).fit(frame, table.amounts)
     assert piped.score(frame, table.amounts) > 0.7
+
+
+def test_cuts_go_to_the_column_that_decides_the_amount():
+    numbers = np.random.default_rng(0).random((600, 12))
+    columns = {f"x{at}": values for at, values in enumerate(numbers.T)}
+    first, *others = (len(each.cuts) for each in thresholds_for(columns, np.exp(4 * numbers[:, 0]), 200).columns)
+    assert first > 150
+    assert 1 <= min(others) <= max(others) < 5
