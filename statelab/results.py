@@ -39,7 +39,7 @@ def write_result(result: Result[Snapshot], output: Output) -> None:
     if output.kind == saved.SAVED_RUN:
         output.write(saved.to_bytes(result))
     else:
-        output.write(result.learner.export(result.snapshot, format_named(output.path, result.learner.exports)))
+        output.write(result.learner.export_result(result, format_named(output.path, result.learner.exports)))
 
 
 def check_examples(with_examples: bool, output: Output | None) -> None:

@@ -100,7 +100,15 @@ class SurpriseModel(Model):
         with suppress(ValueError, RecursionError):
             value = json.loads(upload.data) if model_json.FORMAT.encode() in upload.data else None
         value = value.get("machine", value) if isinstance(value, dict) else None  # as --json prints it
-        return cls({}, {}, model_json.from_json(value)) if model_json.is_model(value) else None
+        if not (isinstance(value, dict) and model_json.is_model(value)):
+            return None
+        try:
+            reading = value.get("reading", {})
+            columns = {role: tuple(map(str, names)) for role, names in reading.get("columns", {}).items()}
+            flags = SequenceOptions.from_settings(reading.get("options", {})).changed()
+        except (AttributeError, TypeError) as error:
+            raise InputError(f"{upload.name} is damaged where it says how to read data. Save it again.") from error
+        return cls(columns, flags, model_json.from_json(value))
 
     @property
     def wanted(self) -> str:

@@ -157,7 +157,7 @@ def command_for(learners: Sequence[SomeLearner]) -> Callable[..., None]:
                 result = Result(chosen, spec, loaded.fingerprint, final)
                 _write_or_keep(RunReplay(result, spec, history.frames if history else (), with_examples), output)
 
-        def tell(final: Snapshot) -> None:
+        def tell(final: Any) -> None:
             found = findings_of(chosen, final, spec)
             fields, text = held_out.added_to(found, final) if held_out else found
             show(as_json, fields, *text)

@@ -81,6 +81,10 @@ class Learner(ABC, Generic[D, C, S]):
         """The content of a file with one of the suffixes in `exports`."""
         raise KeyError(suffix)
 
+    def export_result(self, result: "Result[S]", suffix: str) -> bytes:
+        """The same, where a format can also keep something of how the data was read."""
+        return self.export(result.snapshot, suffix)
+
 
 SomeLearner: TypeAlias = Learner[Any, Any, Any]  # for collections, whose members differ in all three types
 

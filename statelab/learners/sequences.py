@@ -10,14 +10,16 @@ from engines.sequences import model_json
 from engines.sequences.config import SequenceConfig
 from engines.sequences.data import Sequences
 from engines.sequences.model import SequenceModel
+from engines.sequences.reading.options import SequenceOptions
 from engines.sequences.snapshot import SequenceSnapshot
 from engines.stream import Stream
 from statelab.data.sequences import SEQUENCES
+from statelab.data.spec import config_in
 from statelab.figures.fsm.diagrams.dot import render
 from statelab.figures.panel import Panel
 from statelab.figures.sequences import fit, flow, steps
 from statelab.figures.sequences.layout import dot_text
-from statelab.learners.learner import Learner
+from statelab.learners.learner import Learner, Result
 from statelab.paper.files import PICTURE_FORMATS, as_format
 from statelab.storage import FileKind, to_csv
 
@@ -93,6 +95,14 @@ class SequenceLearner(Learner[Sequences, SequenceConfig, SequenceSnapshot]):
         if suffix == "csv":
             return to_csv(flow.edge_rows(model))
         return (to_dot(model) if suffix == "dot" else json.dumps(model_json.to_json(model)) + "\n").encode()
+
+    def export_result(self, result: Result[SequenceSnapshot], suffix: str) -> bytes:
+        """JSON keeps the columns' names and the reading options, so that new data is read in the same way."""
+        content = self.export(result.snapshot, suffix)
+        if suffix != "json":
+            return content
+        reading = {"columns": result.columns, "options": config_in(result.spec.flags, SequenceOptions).changed()}
+        return (json.dumps(json.loads(content) | {"reading": reading}) + "\n").encode()
 
 
 SEQUENCE_LEARNER = SequenceLearner()

@@ -92,7 +92,17 @@ def test_every_export_can_be_written_over_itself_and_dot_has_every_edge(tmp_path
         odd.save(tmp_path / f"machine.{suffix}")
     graph = pygraphviz.AGraph(str(tmp_path / "machine.dot"))
     assert sum(edge[0] != "start" for edge in graph.edges()) == len(odd.machine.edges())
-    assert json.loads((tmp_path / "machine.json").read_text()) == odd.findings()["machine"]
+    assert json.loads((tmp_path / "machine.json").read_text()).items() > odd.findings()["machine"].items()
+
+
+@pytest.mark.parametrize("suffix", ["statelab", "json"])
+def test_a_saved_model_reads_new_data_as_its_training_data_was_read(tmp_path, suffix):
+    steps = [(at, event, stage) for at, own in enumerate(SESSIONS) for event in own for stage in ("start", "complete")]
+    rows = [("ticket", "what", "lifecycle:transition"), *steps]
+    (log := tmp_path / "log.csv").write_text("".join(",".join(map(str, row)) + "\n" for row in rows))
+    options = {"event_column": "what", "session_column": "ticket", "lifecycle": "complete"}
+    statelab.model_sequences(log, **options).save(model := tmp_path / f"model.{suffix}")
+    assert statelab.predict(model, log).findings()["unusual"] == [False] * len(SESSIONS)
 
 
 def test_python_takes_lists_texts_names_and_data_frames():

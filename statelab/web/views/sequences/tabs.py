@@ -94,8 +94,9 @@ def _take_away(live: Live[SequenceSnapshot]) -> None:
         return
 
     def content(suffix: str) -> bytes:
-        result = live.slot.result()  # which has the chosen rate of false alarms
-        return SEQUENCE_LEARNER.export(result.snapshot if result else live.latest(), suffix)  # type: ignore[arg-type]
+        if result := live.slot.result():  # which has the chosen rate of false alarms
+            return SEQUENCE_LEARNER.export_result(result, suffix)  # type: ignore[arg-type]
+        return SEQUENCE_LEARNER.export(live.latest(), suffix)
 
     with st.container(horizontal=True):
         for suffix in SEQUENCE_LEARNER.exports:
