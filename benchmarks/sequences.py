@@ -61,24 +61,29 @@ def alergia(problems: dict[int, Problem]) -> None:
     row("Geometric mean", f"{np.exp(np.log(gaps).mean()):.2f}", "", "")
 
 
-def hmmlearn(problems: dict[int, Problem], python: str, strings: int, states: int = 16) -> None:
-    """When a snapshot with no more states first does as well on held-out strings as hmmlearn after 100 iterations."""
-    heading("Problem", "hmmlearn's bits", "Its seconds", "Our seconds to those bits", "Our last bits", "Our seconds")
+def hmmlearn(problems: dict[int, Problem], python: str, strings: int, limits: list[int], states: int = 16) -> None:
+    """When a snapshot with no more states first does as well on held-out strings as hmmlearn in the end.
+
+    Both have the same strings, each with an end, and one thread. Neither's imports or compilation are timed.
+    """
+    ours_too = ("Our seconds to those bits", "Times sooner", "Our last bits", "Our seconds")
+    heading("Problem", "hmmlearn's iterations", "Its bits", "Its seconds", *ours_too)
     for number, problem in problems.items():
         training, held_out = fifths(problem.training.take(np.arange(strings)))
+        shown = snapshots(train(training, SequenceConfig(states=states), threads=1))
+        ours = [
+            (each.model.score(held_out).bits_per_symbol, each.seconds) for each in shown if each.model.states <= states
+        ]
         with tempfile.TemporaryDirectory() as folder:
             files = {"training": f"{folder}/training.npz", "held_out": f"{folder}/held_out.npz"}
             for path, part in zip(files.values(), (training, held_out), strict=True):
                 np.savez(path, codes=np.insert(part.codes + 1, part.offsets[1:], 0), lengths=part.lengths + 1)
-            peer = ask_peer(python, "hmmlearn", states=states, iterations=100, **files)
-        shown = snapshots(train(training, SequenceConfig(states=states)))
-        ours = [
-            (each.model.score(held_out).bits_per_symbol, each.seconds) for each in shown if each.model.states <= states
-        ]
-        reached = next((f"{seconds:.1f}" for bits, seconds in ours if bits <= peer["bits"]), "never")
-        row(
-            number, f"{peer['bits']:.3f}", f"{peer['seconds']:.0f}", reached, f"{ours[-1][0]:.3f}", f"{ours[-1][1]:.1f}"
-        )
+            for limit in limits:
+                peer = ask_peer(python, "hmmlearn", states=states, iterations=limit, **files)
+                reached = next((seconds for bits, seconds in ours if bits <= peer["bits"]), None)
+                sooner = (f"{reached:.2f}", f"{peer['seconds'] / reached:.0f}") if reached else ("never", "")
+                theirs = peer["iterations"], f"{peer['bits']:.4f}", f"{peer['seconds']:.1f}"
+                row(number, *theirs, *sooner, f"{ours[-1][0]:.4f}", f"{ours[-1][1]:.1f}")
 
 
 def logs(folder: Path) -> None:
@@ -87,7 +92,7 @@ def logs(folder: Path) -> None:
 
     normal, abnormal = sessions("hdfs-normal.txt.gz"), sessions("hdfs-abnormal.txt.gz")
     heading("HDFS, split", "States", "Abnormal flagged", "Normal flagged", "Seconds")
-    for seed in range(5):
+    for seed in range(10):
         training, others = fifths(normal, seed)
         snapshot = learned(training.compacted())
         flagged = (f"{snapshot.model.score(part).unusual.mean():.2%}" for part in (abnormal, others))
@@ -116,19 +121,30 @@ def growth() -> None:
 def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
-    parser.add_argument("--problems", nargs="+", type=int, help="of PAutomaC; all in the folder unless given")
+    parser.add_argument("--problems", nargs="+", type=int, help="of PAutomaC; unless given, all, or 3 for hmmlearn")
     parser.add_argument("--strings", type=int, default=5000, help="of each problem, for hmmlearn")
+    parser.add_argument(
+        "--iterations",
+        nargs="+",
+        type=int,
+        default=[10, 1000],
+        help="hmmlearn's limits; 10 is its default",
+    )
     options = parser.parse_args()
-    folder = options.data / "pautomac"
-    numbers = options.problems or sorted(int(path.name.split(".")[0]) for path in folder.glob("*.train.txt.gz"))
-    problems = {number: read_problem(folder, number) for number in numbers}
+
+    def problems(most: int | None = None) -> dict[int, Problem]:
+        """Read only by the parts that need them."""
+        folder = options.data / "pautomac"
+        found = sorted(int(path.name.split(".")[0]) for path in folder.glob("*.train.txt.gz"))
+        return {number: read_problem(folder, number) for number in options.problems or found[:most]}
+
     learned(Sequences.of(["ab", "b"]))  # loads the kernels
     parts = {
         "growth": growth,
         "logs": lambda: logs(options.data / "logs"),
-        "hmmlearn": lambda: hmmlearn(problems, options.peers, options.strings),
-        "pautomac": lambda: pautomac(problems),
-        "alergia": lambda: alergia(problems),
+        "hmmlearn": lambda: hmmlearn(problems(3), options.peers, options.strings, options.iterations),
+        "pautomac": lambda: pautomac(problems()),
+        "alergia": lambda: alergia(problems()),
     }
     for part in options.parts:
         parts[part]()

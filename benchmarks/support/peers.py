@@ -1,4 +1,4 @@
-"""Runs one job on TMU, green-tsetlin, gensim or hmmlearn. It is started by the other benchmarks, in the peers' environment.
+"""Runs one job on TMU, green-tsetlin, gensim or hmmlearn. The other benchmarks start it, in the peers' environment.
 
 The job is JSON in the first argument, and the result is JSON on the last line of output.
 """
@@ -92,16 +92,22 @@ def word2vec(folder: str, words: list[str]) -> dict[str, Any]:
 
 
 def hmmlearn(training: str, held_out: str, states: int, iterations: int) -> dict[str, float]:
-    """Each file has `codes` and `lengths`, with a code of its own at the end of every sequence."""
+    """Each file has `codes` and `lengths`, with a code of its own at the end of every sequence.
+
+    It stops at its own tolerance, or after `iterations`.
+    """
     from hmmlearn.hmm import CategoricalHMM
+    from threadpoolctl import threadpool_limits
 
     known, new = np.load(training), np.load(held_out)
+    codes, lengths = known["codes"][:, None], known["lengths"]
     model = CategoricalHMM(states, n_iter=iterations, random_state=0, implementation="scaling")
-    started = time.perf_counter()
-    model.fit(known["codes"][:, None], known["lengths"])
-    seconds = time.perf_counter() - started
+    with threadpool_limits(1):
+        started = time.perf_counter()
+        model.fit(codes, lengths)
+        seconds = time.perf_counter() - started
     bits = -model.score(new["codes"][:, None], new["lengths"]) / np.log(2) / len(new["codes"])
-    return {"seconds": seconds, "bits": bits}
+    return {"seconds": seconds, "bits": bits, "iterations": model.monitor_.iter}
 
 
 if __name__ == "__main__":

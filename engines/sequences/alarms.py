@@ -13,7 +13,7 @@ _ROUNDING = 1e-6  # bits; a sequence that ties with the threshold is never flagg
 class Alarms:
     """The bits of the least likely step of normal sequences, sorted. Any rate's threshold follows from them."""
 
-    held_out: Float[np.ndarray, " held_out"]  # of sequences that the machine had not seen
+    held_out: Float[np.ndarray, " held_out"]  # of sequences whose counts were taken out of the machine
     seen: Float[np.ndarray, " seen"]  # of all that it learned from; they only ever raise the threshold
     rate: float = 0.01  # the share of normal sequences that may be flagged
 

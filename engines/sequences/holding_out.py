@@ -33,21 +33,23 @@ class HeldOutSplit:
     judging: Pieces  # each different one once. Where nothing can be held out, these are the training pieces
     everything: Pieces  # each different one once
     held_out: int
+    judged_length: int | None  # of the pieces that are held out, unless they are whole sequences
 
     @classmethod
     def of(cls, data: Sequences, random: np.random.Generator) -> "HeldOutSplit":
         """Hold out a fifth of the sequences. A few long ones are cut into pieces first."""
+        length = None
         if len(data) < _FEWEST and data.events >= _FEWEST * _SHORTEST_PIECE:
-            everything = Pieces.of(data, int(np.clip(data.events // 100, _SHORTEST_PIECE, LONGEST_PIECE)))
+            length = int(np.clip(data.events // 100, _SHORTEST_PIECE, LONGEST_PIECE))
+            everything = Pieces.of(data, length)
             held, rest = _two_parts(len(everything), random)
             judging, training = everything.take(held), everything.take(rest)
         else:
             everything = Pieces.of(data, LONGEST_PIECE)
             held, rest = _two_parts(len(data), random)
             judging, training = Pieces.of(data.take(held)), Pieces.of(data.take(rest), LONGEST_PIECE)
-        return cls(
-            data.symbols, training, (judging if len(held) else training).distinct(), everything.distinct(), len(held)
-        )
+        judging = judging if len(held) else training
+        return cls(data.symbols, training, judging.distinct(), everything.distinct(), len(held), length)
 
     def judged(self, machine: EdgeCounts, smoothing: Smoothing) -> Judged:
         model = finished(machine, self.symbols, smoothing)

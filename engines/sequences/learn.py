@@ -1,7 +1,7 @@
 """Training: sequences and a config go in, snapshots come out.
 
-A preset chooses the machine without the held-out sequences, and they give its bits per symbol and its threshold.
-Only then are its probabilities fitted again, with the held-out sequences too.
+A preset chooses the machine without the held-out sequences, and they give its bits per symbol.
+Only then are its probabilities fitted again, with the held-out sequences too, and its threshold is set.
 """
 
 from collections.abc import Generator
@@ -11,16 +11,17 @@ import numpy as np
 
 from engines import limits
 from engines.errors import InputError
-from engines.sequences.alarms import Alarms
+from engines.sequences.calibrating import calibrated
 from engines.sequences.config import ACCURATE, MOST_STATES, READABLE, SequenceConfig
 from engines.sequences.data import Sequences
 from engines.sequences.finishing import finished, mixture
+from engines.sequences.fitting.counts import EdgeCounts
 from engines.sequences.fitting.em import Fitter
 from engines.sequences.holding_out import HeldOutSplit, bits_per_symbol
 from engines.sequences.model import SequenceModel
 from engines.sequences.ngrams import baselines
 from engines.sequences.presets import accurate, readable
-from engines.sequences.presets.moments import Chosen, Moment, noting, padded
+from engines.sequences.presets.common import Chosen, Interim, noting, padded
 from engines.sequences.snapshot import DESCEND, FINISHED, SequenceSnapshot
 from engines.settings import AUTO
 from engines.stream import Progress, Returning, Stopwatch, Stream
@@ -28,7 +29,6 @@ from engines.stream import Progress, Returning, Stopwatch, Stream
 MOST_SYMBOLS = 20_000
 _PRESETS = {READABLE: readable.choose, ACCURATE: accurate.choose}
 _GLANCE = 8000  # codes of different sequences, behind a point of a curve
-_SEEN = 200_000  # events of training sequences that the threshold is checked against
 _REFIT_PASSES, _REFIT_WORK, _REFIT_DISCOUNT = 10, 4e9, 0.1
 _NEARLY_DONE = 0.99
 
@@ -80,66 +80,54 @@ def _snapshots(data: Sequences, config: SequenceConfig, threads: int) -> Stream[
     training_glance, judging_glance = split.training.distinct(_GLANCE), split.judging.distinct(_GLANCE)
     curves: list[tuple[float, float]] = []
 
-    def snapshot(moment: Moment) -> SequenceSnapshot:
-        judging = judging_glance if moment.stage == DESCEND else split.judging
-        curves.append((bits_per_symbol(moment.model, training_glance), bits_per_symbol(moment.model, judging)))
+    def snapshot(interim: Interim) -> SequenceSnapshot:
+        judging = judging_glance if interim.stage == DESCEND else split.judging
+        curves.append((bits_per_symbol(interim.model, training_glance), bits_per_symbol(interim.model, judging)))
         return SequenceSnapshot(
             step=len(curves) - 1,
-            fraction=moment.fraction,
-            caption=moment.caption,
+            fraction=interim.fraction,
+            caption=interim.caption,
             config=config,
             seconds=0,
-            stage=moment.stage,
-            model=moment.model.with_false_alarms(config.false_alarms),
+            stage=interim.stage,
+            model=interim.model.with_false_alarms(config.false_alarms),
             sequences=len(data),
             events=data.events,
             held_out=split.held_out,
             bits_per_symbol=curves[-1][1],
             curves=np.array(curves),
             baselines=tuple(ngrams),
-            sizes=moment.sizes,
+            sizes=interim.sizes,
         )
 
     choosing = Returning(_PRESETS[config.preset](split, config, random, threads))
     for item in choosing:
         yield item if isinstance(item, Progress) else snapshot(item)
     chosen = choosing.value
+
+    def model_of(machines: list[EdgeCounts]) -> SequenceModel:
+        pairs = zip(machines, chosen.members, strict=True)
+        return mixture([finished(machine, split.symbols, each.smoothing) for machine, each in pairs], chosen.weights)
+
     before = mixture([member.model for member in chosen.members], chosen.weights)
-    after = yield from _refitted(split, chosen, config, random, threads)
-    alarms = _alarms(data, split, before, after, config.false_alarms, random)
-    yield replace(snapshot(Moment(FINISHED, 1, "Finished", before, chosen.sizes)), model=replace(after, alarms=alarms))
+    machines = yield from _refitted(chosen, config, random, threads)
+    calibrating = calibrated(data, split, machines, model_of, random)
+    alarms = yield from noting(calibrating, "Setting the threshold of alarms", _NEARLY_DONE)
+    after = replace(model_of(machines), alarms=replace(alarms, rate=config.false_alarms))
+    caption = f"The machine has {after.states} {'state' if after.states == 1 else 'states'}"
+    yield replace(snapshot(Interim(FINISHED, 1, caption, before, chosen.sizes)), model=after)
 
 
 def _refitted(
-    split: HeldOutSplit, chosen: Chosen, config: SequenceConfig, random: np.random.Generator, threads: int
-) -> Generator[Progress, None, SequenceModel]:
+    chosen: Chosen, config: SequenceConfig, random: np.random.Generator, threads: int
+) -> Generator[Progress, None, list[EdgeCounts]]:
     """The chosen machines, fitted for the last time. Each gets one pass, and more if the work allows."""
-    models = []
+    machines = []
     for member in chosen.members:
         fitter = Fitter(chosen.last_fit, threads)
         note = "Fitting to all the sequences"
         fitted = yield from noting(fitter.settle(member.machine, 1, _REFIT_DISCOUNT), note, _NEARLY_DONE)
         if passes := min(int(_REFIT_WORK / len(chosen.members) / fitter.work), _REFIT_PASSES):
             fitted = yield from noting(fitter.settle(fitted.machine, passes, _REFIT_DISCOUNT), note, _NEARLY_DONE)
-        machine = fitted.machine if config.states == AUTO else padded(fitted.machine, config.states, random)
-        models.append(finished(machine, split.symbols, member.smoothing))
-    return mixture(models, chosen.weights)
-
-
-def _alarms(
-    data: Sequences,
-    split: HeldOutSplit,
-    before: SequenceModel,
-    after: SequenceModel,
-    rate: float,
-    random: np.random.Generator,
-) -> Alarms:
-    """A held-out sequence counts with the higher of its surprises before and after the machine saw it.
-
-    Before shows what a new kind of sequence gets. After is what its exact repeats will get, and they may be many.
-    """
-    worst = np.maximum(*(model.score_pieces(split.judging).worst_bits for model in (before, after)))
-    held_out = np.repeat(worst, split.judging.weights.astype(int))[: split.held_out]
-    order = random.permutation(len(data))
-    seen = data.take(order[: np.searchsorted(np.cumsum(data.lengths[order] + 1), _SEEN) + 1])
-    return Alarms(np.sort(held_out), np.sort(after.score(seen).worst_bits), rate)
+        machines.append(fitted.machine if config.states == AUTO else padded(fitted.machine, config.states, random))
+    return machines

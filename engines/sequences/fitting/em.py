@@ -82,6 +82,11 @@ def maximised(machine: EdgeCounts, counts: np.ndarray, discount: float) -> np.nd
     return machine.normalised(writes[machine.rows] * going / np.bincount(machine.rows, going)[machine.rows])
 
 
+def tied_counts(machine: EdgeCounts) -> np.ndarray:
+    """The counts of a tied machine, shared out so that where a state goes does not depend on what it writes."""
+    return maximised(machine, machine.counts, 0) * machine.visits[machine.sources]
+
+
 def laid_out(machine: EdgeCounts) -> EdgeCounts:
     """The edges that EM works on: those in use, and one in each row that has none."""
     if not machine.tied:
@@ -123,7 +128,7 @@ class Fitter:
                 expectation, counts, before = Expectation(machine), machine.counts, None
         machine = machine.with_counts(counts)
         if machine.tied:
-            machine = machine.with_counts(maximised(machine, counts, 0) * machine.visits[machine.sources])
+            machine = machine.with_counts(tied_counts(machine))
         return Fitted(machine.pruned(_TRACE if machine.tied else UNUSED), likelihood)
 
     def explore(self, machine: EdgeCounts, steps: int, random: np.random.Generator) -> Working[EdgeCounts]:

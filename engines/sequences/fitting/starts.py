@@ -1,5 +1,7 @@
 """Machines to start from: a random one, and one that remembers the last few symbols."""
 
+from math import isqrt
+
 import numpy as np
 
 from engines.sequences.fitting.counts import EdgeCounts
@@ -29,6 +31,11 @@ def every_edge(pieces: Pieces, states: int, tied: bool = False) -> EdgeCounts:
         (marks, states, each, shares[marks]),
         tied=tied,
     )
+
+
+def most_connected(symbols: int) -> int:
+    """The most states with which `every_edge` lets each symbol lead anywhere."""
+    return isqrt(_MOST_EDGES // symbols)
 
 
 def random_machine(pieces: Pieces, states: int, random: np.random.Generator, tied: bool = False) -> EdgeCounts:

@@ -13,7 +13,7 @@ from engines.sequences.fitting.em import Fitted, Fitter, Working
 from engines.sequences.fitting.search import StateSearch
 from engines.sequences.fitting.starts import random_machine
 from engines.sequences.holding_out import HeldOutSplit, Judged
-from engines.sequences.presets.moments import Chosen, Moment, Showing, watched_descent
+from engines.sequences.presets.common import Chosen, Interim, Showing, watched_descent
 from engines.sequences.snapshot import AVERAGE, SizeFit
 from engines.settings import AUTO
 from engines.stream import Progress
@@ -101,7 +101,7 @@ def _side_by_side(
         else:
             shown = best
             model = finished(best.machine, split.symbols, Smoothing())
-            yield Moment(
+            yield Interim(
                 AVERAGE, fraction, f"Searching for machines to average: the best has {model.states} states", model
             )
 

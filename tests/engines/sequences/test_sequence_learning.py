@@ -80,6 +80,31 @@ def test_repeats_of_normal_sequences_are_flagged_no_more_often_than_was_set():
         assert snapshot.with_false_alarms(rate).model.score(data).unusual.mean() == pytest.approx(flagged)
 
 
+def test_the_threshold_rests_on_all_sequences_each_judged_without_itself():
+    alarms = learned(["ab"] * 180 + [f"a{rare}" for rare in "cdefghijklmnopqrstuv"]).model.alarms
+    assert alarms.least_rate == 1 / 201
+    assert alarms.held_out[-20] > alarms.seen[-20]
+
+
+def test_a_process_that_needs_more_than_thirty_states_gets_them():
+    steps = [f"step {number}" for number in range(40)]
+    assert learned([steps] * 100).model.states == 41
+
+
+def test_many_symbols_are_sorted_into_their_kinds():
+    random = np.random.default_rng(0)
+    snapshot = learned(([f"{kind}{random.integers(300)}" for kind in "abc"] for _ in range(3000)), steps=10)
+    assert snapshot.model.states == 4
+    assert snapshot.bits_per_symbol == pytest.approx(np.log2(300) * 3 / 4, rel=0.05)
+
+
+def test_with_a_given_size_every_snapshot_has_it_and_the_best_machine_is_kept():
+    problem = made_up("hmm", 5, 6, 0.6, 0.4, strings=1000)
+    shown = list(snapshots(train(problem.training, SequenceConfig(states=5))))
+    assert max(each.model.states for each in shown) == shown[-1].model.states == 5
+    assert shown[-1].bits_per_symbol <= min(each.bits_per_symbol for each in shown[-4:]) + 0.005
+
+
 @pytest.mark.parametrize("preset", ["readable", "accurate"])
 def test_threads_and_resuming_change_nothing(preset, monkeypatch):
     monkeypatch.setattr("engines.sequences.fitting.em._PART", 400)

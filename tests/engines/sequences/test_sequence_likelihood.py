@@ -6,6 +6,7 @@ import jax
 import numpy as np
 import pytest
 
+from engines.sequences.calibrating import without
 from engines.sequences.data import Sequences
 from engines.sequences.fitting import likelihood
 from engines.sequences.fitting.counts import EdgeCounts
@@ -77,6 +78,13 @@ def test_em_raises_the_likelihood(tied):
     start = random_machine(pieces, 4, np.random.default_rng(0), tied)
     first, second, last = (settled(pieces, start, passes).likelihood for passes in (1, 2, 30))
     assert first < second < last
+
+
+def test_taking_sequences_out_of_a_machine_leaves_the_counts_of_the_others():
+    pieces = Pieces.of(Sequences.of(["ab", "ab", "ab", "ac"]))
+    left = without(context_machine(pieces, 100), pieces.take(np.array([2, 3])))
+    assert left.labels.tolist() == [0, 1, 3 + END, 3 + BEGIN]
+    assert left.counts == pytest.approx(2, abs=1e-3)
 
 
 def test_a_machine_of_contexts_is_deterministic_and_counts_every_step():

@@ -20,7 +20,7 @@ _FRAMES = 50  # of descent
 _FAINT = 0.05  # of a state's mean edge; a frame of descent leaves out those below
 
 
-class Moment(NamedTuple):
+class Interim(NamedTuple):
     """Something to show. It becomes a snapshot."""
 
     stage: str
@@ -39,7 +39,7 @@ class Chosen(NamedTuple):
     last_fit: Pieces  # what their probabilities are fitted to in the end
 
 
-Showing: TypeAlias = Generator[Moment | Progress, None, Result]
+Showing: TypeAlias = Generator[Interim | Progress, None, Result]
 
 
 def noting(work: Generator[None, None, Result], note: str, fraction: float) -> Generator[Progress, None, Result]:
@@ -61,7 +61,7 @@ def watched_descent(
         if step in shown:
             mean = machine.visits / np.maximum(np.bincount(machine.sources, minlength=machine.size), 1)
             model = finished(machine.keeping(machine.counts > _FAINT * mean[machine.sources]), symbols, Smoothing())
-            yield Moment(DESCEND, share * step / steps, f"Improving a random machine: step {step} of {steps}", model)
+            yield Interim(DESCEND, share * step / steps, f"Improving a random machine: step {step} of {steps}", model)
         else:
             yield Progress("Improving a random machine", share * step / steps)
     return machine
