@@ -1,7 +1,7 @@
 """The best predictions: an average of the machines that two lines of search find.
 
 One line starts as a probabilistic automaton, and the other as a hidden Markov model. They first search a sample.
-A line that then adds little on the held-out sequences takes over the other's machine, and both go on with all the data.
+A line that then adds little on the held-out sequences takes over the other's machine, and both go on with more data.
 """
 
 import numpy as np
@@ -9,7 +9,9 @@ import numpy as np
 from engines.runtime.parallel import thread_map
 from engines.sequences.config import MOST_STATES, SequenceConfig
 from engines.sequences.finishing import Smoothing, finished
-from engines.sequences.fitting.em import Fitted, Fitter, Working
+from engines.sequences.fitting.counts import EdgeCounts
+from engines.sequences.fitting.em import Expectation, Fitted, Fitter, Working, laid_out, maximised
+from engines.sequences.fitting.pieces import Pieces
 from engines.sequences.fitting.search import StateSearch
 from engines.sequences.fitting.starts import random_machine
 from engines.sequences.holding_out import HeldOutSplit, Judged
@@ -21,8 +23,9 @@ from engines.stream import Progress
 _FIRST_STATES, _FIRST_STEPS = 64, 200
 _SAMPLE = 150_000  # codes of different sequences
 _PRICES = (3.0, 2.0)  # of an edge, in log-likelihood, for each line
-_WORK = (4e9, 6e9)  # that each line may do on the sample, and then on all. A core does about 5e8 a second
+_WORK = (4e9, 6e9)  # that each line may do on the sample, and then on more. A core does about 5e8 a second
 _ROUNDS = (4, 8)
+_FEWEST_PASSES = 12  # of EM, that the work must allow for. A line has no result before its eighth
 _SLICE = 1e8  # of work, between two notes of progress
 _LITTLE = 0.25  # a weight in the average
 _MOST_MEMBERS = 8
@@ -30,7 +33,7 @@ _BEGUN, _SAMPLED, _SEARCHED = 0.05, 0.4, 0.95  # the share of the run that is ov
 
 
 def choose(split: HeldOutSplit, config: SequenceConfig, random: np.random.Generator, threads: int) -> Showing[Chosen]:
-    sample, pieces = split.training.distinct(_SAMPLE), split.training.distinct()
+    sample = split.training.distinct(_SAMPLE)
     fixed = None if config.states == AUTO else config.states
     states = min(fixed + fixed // 2 if fixed else _FIRST_STATES, len(sample.codes))
     most = min(2 * states, max(MOST_STATES, states))
@@ -45,6 +48,7 @@ def choose(split: HeldOutSplit, config: SequenceConfig, random: np.random.Genera
     starts = [line.best.machine for line in lines]
     weights = mixing_weights(split, [split.judged(start, Smoothing()) for start in starts])
     starts = [starts[index if weight > _LITTLE else weights.argmax()] for index, weight in enumerate(weights)]
+    pieces = split.training.distinct(max(affordable_codes(starts, sample), _SAMPLE))
     lines = [
         StateSearch(Fitter(pieces), line.random, price, most, fixed) for line, price in zip(lines, _PRICES, strict=True)
     ]
@@ -60,6 +64,12 @@ def choose(split: HeldOutSplit, config: SequenceConfig, random: np.random.Genera
     kept = np.argsort(-mixing_weights(split, judged), kind="stable")[: 1 if fixed else _MOST_MEMBERS]
     members = [judged[index] for index in kept]
     return Chosen(members, mixing_weights(split, members), _chart(split, found, judged, pieces.steps), split.everything)
+
+
+def affordable_codes(machines: list[EdgeCounts], sample: Pieces) -> float:
+    """How much data the second search can take on, if a code costs as much as it does for these machines."""
+    work = max(Expectation(each)(sample, maximised(each, each.counts, 0))[2] for each in map(laid_out, machines))
+    return len(sample.codes) * _WORK[1] / _FEWEST_PASSES / work
 
 
 def mixing_weights(split: HeldOutSplit, members: list[Judged]) -> np.ndarray:

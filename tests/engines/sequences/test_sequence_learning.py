@@ -7,8 +7,11 @@ from benchmarks.support.sequence_problems import gap, made_up
 from engines.errors import InputError
 from engines.sequences.config import SequenceConfig
 from engines.sequences.data import Sequences
+from engines.sequences.fitting.pieces import Pieces
+from engines.sequences.fitting.starts import random_machine
 from engines.sequences.learn import MOST_SYMBOLS, train
 from engines.sequences.model_json import to_json
+from engines.sequences.presets import accurate
 from engines.stream import last, snapshots
 
 pytestmark = pytest.mark.slow
@@ -83,7 +86,7 @@ def test_repeats_of_normal_sequences_are_flagged_no_more_often_than_was_set():
 def test_the_threshold_rests_on_all_sequences_each_judged_without_itself():
     alarms = learned(["ab"] * 180 + [f"a{rare}" for rare in "cdefghijklmnopqrstuv"]).model.alarms
     assert alarms.least_rate == 1 / 201
-    assert alarms.held_out[-20] > alarms.seen[-20]
+    assert alarms.held_out[-20:].mean() > alarms.seen[-20:].mean()
 
 
 def test_a_process_that_needs_more_than_thirty_states_gets_them():
@@ -115,6 +118,14 @@ def test_threads_and_resuming_change_nothing(preset, monkeypatch):
     assert to_json(rest[-1].model) == to_json(whole[-1].model)
     assert np.array_equal(rest[-1].curves, whole[-1].curves)
     assert list(train(data, config, resume=whole[-1])) == []
+
+
+def test_the_accurate_preset_searches_no_more_data_than_its_work_allows(monkeypatch):
+    pieces = Pieces.of(Sequences.of(reber(500, 0))).distinct()
+    machines = [random_machine(pieces, 20, np.random.default_rng(0))]
+    assert accurate.affordable_codes(machines, pieces) > 100 * len(pieces.codes)
+    monkeypatch.setattr(accurate, "_WORK", (1e6, 1e6))
+    assert accurate.affordable_codes(machines, pieces) < len(pieces.codes)
 
 
 def test_the_accurate_preset_finds_what_no_ngram_can(monkeypatch):
