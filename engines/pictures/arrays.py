@@ -13,17 +13,20 @@ from PIL import Image
 
 from engines.errors import InputError
 from engines.files.upload import Upload
-from engines.pictures.album import WHITE, Pixels, Shades
+from engines.pictures.album import WHITE, PictureSize, Pixels, Shades
 from engines.pictures.images import flattened
 from engines.tables.measurements import in_digits
 from engines.wording import quoted
 
 _CHANNELS = (1, 3, 4)
 _NAMES_OF_LABELS = re.compile(r"label|target|class|(?<![a-z])y(?![a-z])|^y(train|test|val)")
+_NAMES_OF_SPLITS = re.compile(r"test|val(?!ue)")
+_ANOTHER_SCALE = 10  # a white that is more than so many times 1 is not a white of 1
 _SHAPES = "Give them as [picture, row, column], or with a last axis of red, green and blue."
 
 
-def _is_square(count: int) -> bool:
+def is_square(count: int) -> bool:
+    """Whether so many pixels make a square picture."""
     return count > 1 and math.isqrt(count) ** 2 == count
 
 
@@ -36,9 +39,9 @@ def as_pictures(array: np.ndarray, name: str) -> np.ndarray:
         raise InputError(f"{name} holds no numbers, so it holds no pictures. {_SHAPES}")
     if array.dtype.kind == "f" and not np.isfinite(array).all():
         raise InputError(f"{name} has pixels that are NaN or infinite. Replace them with numbers.")
-    if array.ndim == 2 and array.dtype == np.uint8 and _is_square(8 * array.shape[1]):
+    if array.ndim == 2 and array.dtype == np.uint8 and is_square(8 * array.shape[1]):
         array = np.unpackbits(array, axis=1).view(bool)
-    if array.ndim == 2 and _is_square(array.shape[1]):
+    if array.ndim == 2 and is_square(array.shape[1]):
         array = array.reshape(len(array), math.isqrt(array.shape[1]), -1)
     if array.ndim == 3:
         return array[..., None]
@@ -54,11 +57,17 @@ def shades_of(pictures: np.ndarray) -> Shades:
     return Shades(float(pictures.min()), float(pictures.max()))
 
 
+def _is_on_another_scale(pictures: np.ndarray, shades: Shades) -> bool:
+    """As pixels from 0 to 1 are, beside shades from 0 to 255; or the other way round."""
+    lower, higher = sorted((float(pictures.max()), shades.white))
+    return 0 < lower <= 1 and higher > _ANOTHER_SCALE
+
+
 def in_shades(pictures: np.ndarray, shades: Shades | None) -> Pixels:
-    """What `as_pictures` gave, from 0 to 255. Without `shades`, and for truth values, white is 1 or else 255."""
+    """What `as_pictures` gave, from 0 to 255. Without `shades` that suit them, white is 1 or else 255."""
     from engines.answers import dense_pieces  # SciPy comes with it, and a page is drawn before that has loaded
 
-    if shades is None or pictures.dtype == bool:
+    if shades is None or pictures.dtype == bool or _is_on_another_scale(pictures, shades):
         shades = Shades(0, 1 if pictures.max() <= 1 else WHITE)
     black, white = shades
     pixels = np.empty(pictures.shape, np.uint8)
@@ -118,15 +127,24 @@ def _part(arrays: Mapping[str, np.ndarray], class_names: np.ndarray | None, is_t
     return ArrayPart(name, pictures, _in_words(arrays[found[0]], class_names) if found else None, is_test)
 
 
-def array_parts(files: Sequence[Upload]) -> list[ArrayPart]:
-    """Arrays belong together by their names: those with "test", those with "val", and the rest."""
+def _is_one_picture(array: np.ndarray, size: PictureSize) -> bool:
+    rows, columns, channels = size
+    return array.shape in (size, (channels, rows, columns)) or (channels == 1 and array.shape == (rows, columns))
+
+
+def array_parts(files: Sequence[Upload], size: PictureSize | None = None) -> list[ArrayPart]:
+    """Arrays belong together by their names: those with "test", those with "val", and the rest.
+
+    If the pictures' `size` is known, an array of just that shape is one picture.
+    """
     arrays = {str(PurePosixPath(file.name).with_suffix("")): _loaded(file) for file in files}
+    arrays |= {name: array[None] for name, array in arrays.items() if size and _is_one_picture(array, size)}
     lengths = {len(array) for array in arrays.values() if array.ndim > 1}
     texts = (array for array in arrays.values() if array.ndim == 1 and array.dtype.kind in "US")
     class_names = next((array for array in texts if len(array) not in lengths), None)
     groups: dict[str, dict[str, np.ndarray]] = {}
     for name, array in arrays.items():
-        split = next((word for word in ("test", "val") if word in name.lower()), "")
+        split = min(_NAMES_OF_SPLITS.findall(name.lower()), default="")
         groups.setdefault(split, {})[name] = array
     with_pictures = [split for split in sorted(groups) if any(array.ndim > 1 for array in groups[split].values())]
     if not with_pictures:

@@ -1,5 +1,6 @@
 """Reading pictures: image files in a folder for each class, NumPy's arrays, or a table with a column for each pixel."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
@@ -11,15 +12,18 @@ from engines import limits
 from engines.errors import InputError
 from engines.files.formats.archive import unpack
 from engines.files.formats.picture_files import are_pictures, is_array, is_picture
-from engines.files.kinds import Kind, NoLabels, WrongKind, looks_like
+from engines.files.kinds import Kind, NoLabels, WrongKind, glance
+from engines.files.options import FileOptions
+from engines.files.questions import Question
 from engines.files.report import Report
 from engines.files.upload import Upload
 from engines.pictures.album import Album, PictureSize, Pixels, Shades
-from engines.pictures.arrays import ArrayPart, array_parts, as_pictures, in_shades, shades_of
+from engines.pictures.arrays import ArrayPart, array_parts, as_pictures, in_shades, is_square, shades_of
 from engines.pictures.images import brought_to, decoded, suitable_size
 from engines.stream import Progress
 from engines.stream import Report as Reporter
-from engines.tables.reader import read_table
+from engines.tables.measurements import Layout, Measurements
+from engines.tables.reader import read_table, read_table_like
 from engines.text.reading.layout import place_files
 
 _UNREADABLE = "damaged, or in a format such as HEIC; save it as JPEG or PNG"
@@ -84,28 +88,45 @@ def _from_parts(parts: Sequence[ArrayPart], shades: Shades | None) -> _Found:
     )
 
 
-def _table_part(uploads: Sequence[Upload]) -> ArrayPart:
-    if (kind := looks_like(uploads[0])) != Kind.MEASUREMENTS:
+def _read_pixel_table(uploads: Sequence[Upload], size: PictureSize | None) -> Measurements:
+    """If the pictures' `size` is known, a table with a column for each pixel and no other has no labels."""
+    kind, first_rows = glance(uploads[0], FileOptions())
+    if kind != Kind.MEASUREMENTS:
         raise WrongKind(uploads[0].name, kind, Kind.PICTURES)
-    table = read_table(uploads).measurements
-    if not table.layout.numbers or not (len(table.layout.numbers) ** 0.5).is_integer():
-        raise WrongKind(uploads[0].name, kind, Kind.PICTURES, "Patches need a column for each pixel of a square.")
-    rows = np.column_stack([table.columns[name] for name in table.layout.numbers])
-    return ArrayPart("row", as_pictures(rows, uploads[0].name), list(table.labels or ()), is_test=False)
+    if size and first_rows and len(names := tuple(first_rows.names)) == math.prod(size):
+        return read_table_like(Layout((*names, "label"), "label", names, ()), uploads, keep_all=True).measurements
+    try:
+        return read_table(uploads).measurements
+    except Question as doubt:  # pictures have no options by which to answer it
+        raise InputError(
+            f"It is not clear which column of {uploads[0].name} has the classes. Name it 'label', and keep no other "
+            "columns but the pixels."
+        ) from doubt
+
+
+def _table_part(uploads: Sequence[Upload], size: PictureSize | None) -> ArrayPart:
+    table, name = _read_pixel_table(uploads, size), uploads[0].name
+    pixels = len(table.layout.numbers)
+    if not is_square(pixels) or (size and pixels != math.prod(size)):
+        wanted = f"a picture of {size}" if size else "a square"
+        raise WrongKind(name, Kind.MEASUREMENTS, Kind.PICTURES, f"Patches need a column for each pixel of {wanted}.")
+    rows = np.column_stack([table.columns[column] for column in table.layout.numbers])
+    return ArrayPart("row", as_pictures(rows, name), list(table.labels or ()), is_test=False)
 
 
 def _find(uploads: Sequence[Upload], like: Album | None, report: Report, tell: Reporter) -> _Found:
     if not (files := _files(uploads, report)):
         raise InputError(f"{uploads[0].name} holds no files. Check that it is the right archive.")
+    size = None if like is None else like.size
     if not are_pictures(files):
-        parts = [_table_part(uploads)]
+        parts = [_table_part(uploads, size)]
     elif any(map(is_picture, files)):
         return _from_images(files, report, tell)
     else:
-        parts = array_parts(list(filter(is_array, files)))
+        parts = array_parts(list(filter(is_array, files)), size)
     limits.check_memory(sum(part.pictures.nbytes + 4 * part.pictures.size for part in parts), "the number of pictures")
     own = None if parts[0].pictures.dtype == bool else shades_of(parts[0].pictures)
-    return _from_parts(parts, like.shades if like else own)
+    return _from_parts(parts, own if like is None else like.shades)
 
 
 def _in_one_size(found: _Found, size: PictureSize, report: Report) -> Pixels:

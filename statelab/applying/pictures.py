@@ -1,6 +1,6 @@
 """A trained picture classifier, and how a file is read for it: in the size of the pictures that it learned from."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +12,7 @@ from engines.files.table import Table
 from engines.files.upload import Upload
 from engines.pictures.reader import read_pictures_like
 from statelab.applying.classifiers import ClassifierModel
+from statelab.applying.job import Piece
 from statelab.applying.labelling import Labelling
 from statelab.figures.panel import Panel
 from statelab.figures.pictures.matches import ShownPicture
@@ -22,6 +23,15 @@ if TYPE_CHECKING:
 
 class PictureLabelling(Labelling):
     NOUN = "picture"
+
+    def answer(self, piece: slice) -> Piece:
+        """A printed line ends with the picture's name, since nobody knows the order of the files in a zip."""
+        answers, names = super().answer(piece), self.table.columns[0].cells[piece].to_pylist()
+
+        def with_names(details: bool) -> Iterable[Iterable[object]]:
+            return ((*line, name) for line, name in zip(answers.lines(details), names, strict=True))
+
+        return answers._replace(lines=with_names)
 
 
 @dataclass(frozen=True, eq=False)

@@ -108,7 +108,9 @@ FASHION = FashionMnist()
 
 
 def _notes(reading: PictureReading, lead: str = "") -> list[str]:
-    return [f"{lead}{counted(count, 'picture')}: {note}" for note, count in reading.report.notes.items()]
+    nouns = {f"skipped: {skipped.reason}": "file" for skipped in reading.report.skipped()}
+    notes = reading.report.notes.items()
+    return [f"{lead}{counted(count, nouns.get(note, 'picture'))}: {note}" for note, count in notes]
 
 
 @dataclass(frozen=True)

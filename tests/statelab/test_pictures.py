@@ -39,6 +39,7 @@ def test_from_a_zip_to_labels_for_new_pictures(cli, tmp_path):
     with (tmp_path / "answers.csv").open(encoding="utf-8-sig") as file:
         assert next(csv.reader(file))[:3] == ["picture", "label", "predicted_label"]
     assert cli("tm", "predict", model, one, "--json")["labels"] == y.tolist()
+    assert cli("tm", "predict", model, one) == f"1\t{y[0]}\tone.jpg\n"
     cli("tm", "rules", model, "--out", tmp_path / "rules.csv")
     assert "pixel (" in (tmp_path / "rules.csv").read_text(encoding="utf-8")
     cli("tm", "train", train, "--test", new, "--epochs", 2, "--out", tmp_path / "replay.html")

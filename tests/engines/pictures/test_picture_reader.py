@@ -16,7 +16,7 @@ from engines.errors import InputError
 from engines.files.kinds import Kind, looks_like
 from engines.files.upload import Upload
 from engines.pictures import builtin
-from engines.pictures.album import Album
+from engines.pictures.album import Album, Shades
 from engines.pictures.bits import PixelQuestions
 from engines.pictures.handwriting import handwriting_in
 from engines.pictures.reader import read_pictures, read_pictures_like
@@ -102,6 +102,7 @@ def test_a_zip_for_each_class_and_white_strokes_on_nothing():
         {"arr_0": GREY.reshape(6, -1) / 255, "arr_1": LABELS.astype(float)},
         {"images": GREY[:, None] / 127.5 - 1, "labels": np.eye(2)[LABELS], "ids": np.arange(6)},
         {"data": np.stack([GREY] * 3, axis=-1), "target": LABELS[:, None], "classes": np.array(["0", "1"])},
+        {"pixel_values": GREY, "labels": LABELS},
         {"X_train": GREY, "y_train": LABELS.astype(bytes), "X_test": GREY[:2], "y_test": LABELS[:2]},
     ],
     ids=lambda arrays: " ".join(arrays),
@@ -120,9 +121,31 @@ def test_packed_bits_and_a_table_of_pixels():
     assert read_pictures([table]).album.size == (12, 12, 1)
 
 
-def test_new_arrays_are_read_in_the_shades_of_the_training_arrays():
-    album = read_pictures([npz(x=GREY / 255 * 16, y=LABELS)]).album
-    assert np.unique(read_pictures_like(album, [npz(x=np.full((1, 24, 24), 8))]).album.pixels).tolist() == [128]
+def like(size, white=255):
+    """An album without pictures, as a trained model has."""
+    return Album(np.zeros((0, *size), np.uint8), shades=Shades(0, white))
+
+
+@pytest.mark.parametrize(("white", "grey"), [(16, 8), (1, 0.5), (255, 128), (255, 0.5), (1, 128)])
+def test_new_arrays_are_read_in_the_shades_of_the_training_arrays_if_those_suit_them(white, grey):
+    new = read_pictures_like(like((12, 12, 1), white), [npz(x=np.full((1, 24, 24), grey))]).album
+    assert np.unique(new.pixels).tolist() == [128]
+
+
+@pytest.mark.parametrize(("shape", "channels"), [((16, 16), 1), ((16, 16, 1), 1), ((16, 16, 3), 3), ((3, 16, 16), 3)])
+def test_an_array_in_the_shape_of_one_picture_is_one_picture(shape, channels):
+    new = read_pictures_like(like((16, 16, channels)), [npz(x=np.full(shape, 99))]).album
+    np.testing.assert_array_equal(new.pixels, np.full((1, 16, 16, channels), 99))
+
+
+def test_new_rows_of_pixels_need_no_label_but_must_be_of_the_right_size():
+    lines = [[f"pixel{at}" for at in range(144)], *GREY.reshape(6, -1)]
+    for rows in (lines, lines[1:]):
+        table = Upload("new.csv", "\n".join(",".join(map(str, row)) for row in rows).encode())
+        np.testing.assert_array_equal(read_pictures_like(like((12, 12, 1)), [table]).album.pixels[..., 0], GREY)
+    flowers = Upload("flowers.csv", b"a,b,c,d,label\n" + b"1.5,2.5,3.5,4.5,x\n2.5,3.5,4.5,1.5,y\n" * 5)
+    with pytest.raises(InputError, match="each pixel of a picture of 12 × 12"):
+        read_pictures_like(like((12, 12, 1)), [flowers])
 
 
 @pytest.mark.parametrize(
