@@ -94,7 +94,7 @@ def _read_pixel_table(uploads: Sequence[Upload], size: PictureSize | None) -> Me
     if kind != Kind.MEASUREMENTS:
         raise WrongKind(uploads[0].name, kind, Kind.PICTURES)
     if size and first_rows and len(names := tuple(first_rows.names)) == math.prod(size):
-        return read_table_like(Layout((*names, "label"), "label", names, ()), uploads, keep_all=True).measurements
+        return read_table_like(Layout((*names, "label"), "label", names, ()), uploads).measurements
     try:
         return read_table(uploads).measurements
     except Question as doubt:  # pictures have no options by which to answer it

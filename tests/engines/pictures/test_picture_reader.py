@@ -141,7 +141,7 @@ def test_an_array_in_the_shape_of_one_picture_is_one_picture(shape, channels):
 def test_new_rows_of_pixels_need_no_label_but_must_be_of_the_right_size():
     lines = [[f"pixel{at}" for at in range(144)], *GREY.reshape(6, -1)]
     for rows in (lines, lines[1:]):
-        table = Upload("new.csv", "\n".join(",".join(map(str, row)) for row in rows).encode())
+        table = Upload("new.csv", "\n".join(",".join(map(str, row)) for row in [*rows, (), (), ()]).encode())
         np.testing.assert_array_equal(read_pictures_like(like((12, 12, 1)), [table]).album.pixels[..., 0], GREY)
     flowers = Upload("flowers.csv", b"a,b,c,d,label\n" + b"1.5,2.5,3.5,4.5,x\n2.5,3.5,4.5,1.5,y\n" * 5)
     with pytest.raises(InputError, match="each pixel of a picture of 12 × 12"):
