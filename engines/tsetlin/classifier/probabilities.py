@@ -6,6 +6,8 @@ has not learned from. They change no decision.
 """
 
 import math
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +19,7 @@ from engines.dataset import Labels
 Votes = Real[np.ndarray, "row class"]
 
 _POWERS = (0, 0.25, 0.5, 0.75)  # below 1, so that a larger lead is always surer
+_REACH = 150  # how many times above or below the mean lead a temperature is sought
 _MOST_VOTES = 500_000  # rows × classes, that two numbers are fitted on
 
 
@@ -49,32 +52,46 @@ def mean_lead(votes: Votes) -> float:
     return max(float(np.diff(np.sort(votes, axis=1)[:, -2:]).mean()), 1)
 
 
-def _cross_entropy(scores: np.ndarray, labels: Labels) -> float:
-    """Of n rows, each label counts as (n + 1) / (n + 2) certain, so that a few right answers do not mean certainty."""
+def _brier_score(scores: np.ndarray, labels: Labels) -> float:
+    """Σ (probability - 1 for the label, and - 0 for every other class)².
+
+    Unlike -log(probability), it has a limit for each row. In a small machine one stray word can silence every clause
+    of the right class, and a few such rows would make all the others seem unsure.
+    """
+    misses = np.exp(_log_softmax(scores))
+    misses[np.arange(len(labels)), labels] -= 1
+    return float((misses**2).sum())
+
+
+def _cross_entropy_if_all_right(scores: np.ndarray) -> float:
+    """Of n rows, each winner counts as (n + 1) / (n + 2) certain, so that a few right answers do not mean certainty."""
     rows, classes = scores.shape
     doubt = 1 / (rows + 2)
     targets = np.full(scores.shape, doubt / (classes - 1))
-    targets[np.arange(rows), labels] = 1 - doubt
+    targets[np.arange(rows), scores.argmax(axis=1)] = 1 - doubt
     return -float((targets * _log_softmax(scores)).sum())
 
 
-def fit_temperature(votes: Votes, labels: Labels) -> float:
-    """The temperature under which the labels are likeliest (Guo et al., 2017)."""
+def _best_temperature(votes: Votes, loss: Callable[[np.ndarray], float], lowest: float, highest: float) -> float:
     from scipy.optimize import minimize_scalar
 
-    def loss(log_temperature: float) -> float:
-        return _cross_entropy(votes / math.exp(log_temperature), labels)
+    bounds = math.log(lowest), math.log(highest)
+    return math.exp(minimize_scalar(lambda log: loss(votes / math.exp(log)), bounds=bounds, method="bounded").x)
 
-    log_scale = math.log(mean_lead(votes))
-    return math.exp(minimize_scalar(loss, bounds=(log_scale - 5, log_scale + 5), method="bounded").x)
+
+def fit_temperature(votes: Votes, labels: Labels) -> float:
+    """The temperature (Guo et al., 2017) with the best Brier score, but no surer than if all answers were right."""
+    lead = mean_lead(votes)
+    surest = _best_temperature(votes, _cross_entropy_if_all_right, lead / _REACH, lead * _REACH)
+    return _best_temperature(votes, partial(_brier_score, labels=labels), surest, lead * _REACH)
 
 
 def calibrate(votes: Votes, labels: Labels) -> Calibration:
-    """The power, with its temperature, under which the labels are likeliest. Of very many rows, a sample will do."""
+    """The power, with its temperature, that has the best Brier score. Of very many rows, a sample will do."""
     sample = slice(None, None, math.ceil(votes.size / _MOST_VOTES))
     losses = {}
     for power in _POWERS:
         scores = _scores(votes[sample], power)
         temperature = fit_temperature(scores, labels[sample])
-        losses[Calibration(temperature, power)] = _cross_entropy(scores / temperature, labels[sample])
+        losses[Calibration(temperature, power)] = _brier_score(scores / temperature, labels[sample])
     return min(losses, key=losses.__getitem__)

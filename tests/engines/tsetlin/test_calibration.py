@@ -41,9 +41,15 @@ def test_words_that_suit_the_labels_by_chance_do_not_make_a_model_sure():
 
 @pytest.mark.slow
 def test_the_estimator_is_about_as_sure_as_it_is_right():
-    model = make_pipeline(CountVectorizer(binary=True), TsetlinClassifier(epochs=40))
+    model = make_pipeline(CountVectorizer(binary=True), TsetlinClassifier(**SMALL))
     chances = [model.fit(*documents(400, seed)).predict_proba(documents(1500, 100 + seed)[0]) for seed in range(3)]
     assert abs(np.mean([overconfidence(each) for each in chances])) < 0.08
+
+
+def test_a_few_right_answers_do_not_mean_certainty():
+    leads = np.linspace(10, 100, 18)
+    votes = np.column_stack([leads, np.zeros(18)])
+    assert 0.85 < probabilities(votes, *calibrate(votes, np.zeros(18, int)))[:, 0].mean() < 0.96
 
 
 @pytest.mark.parametrize("power", [0, 0.5])
