@@ -81,8 +81,8 @@ class ClassifierConfig(Config):
     preset: str = setting(
         "auto",
         "Preset",
-        "Fills in the other settings. 'auto' suits them to the data, and takes seconds. For text, 'accurate' "
-        "takes several times as long, and 'quick' is a small machine. The three 'paper' presets are settings "
+        "Fills in the other settings. 'auto' suits them to the data, and takes seconds. 'accurate' takes "
+        "several times as long, and 'quick' is a small machine for text. The three 'paper' presets are settings "
         "published by Kadhim et al. (2024), and 'classic' is the unweighted machine as published for noisy XOR.",
         choices=tuple(PRESETS),
     )

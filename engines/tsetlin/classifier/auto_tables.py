@@ -1,4 +1,4 @@
-"""What the `auto` preset chooses for tables, and for any matrix with many ones."""
+"""What the `auto` and `accurate` presets choose for tables, and for any matrix with many ones."""
 
 from collections.abc import Callable
 
@@ -45,17 +45,20 @@ def for_table(config: ClassifierConfig, workload: Workload) -> ClassifierConfig:
 
     Fuzzy clauses fire more often, and can afford more still. Among many rows they do best on a literal budget, which
     keeps them short, so that they need hardly forget.
+
+    `accurate` has four times the clauses. Half sit out each epoch, so it has up to twice the epochs.
     """
     rows, classes, features, most_clauses = workload
     rivals = "close" if classes >= _MANY_CLASSES else "any"
-    config = config.filled(clauses=min(200, most_clauses), fuzzy=1, clause_drop=0, rivals=rivals)
+    times, drop = (4, 0.5) if config.preset == "accurate" else (1, 0)
+    config = config.filled(clauses=times * min(200, most_clauses), fuzzy=1, clause_drop=drop, rivals=rivals)
     suits_a_budget = config.fuzzy > 1 and rows >= _MANY_ROWS
     config = config.filled(literal_budget=7 * config.fuzzy if suits_a_budget else 0)
     is_on_a_budget = config.fuzzy > 1 and config.literal_budget > 0
     config = config.filled(s=40 if is_on_a_budget else round(4 * config.fuzzy**0.25, 1))
-    work = _BUDGETED_WORK if is_on_a_budget else _TABLE_WORK
+    work = (_BUDGETED_WORK if is_on_a_budget else _TABLE_WORK) * times / (1 - drop)
     clause_epochs = work / (rows * max(features, 512))  # fewer features take no less time
-    config = config.filled(epochs=within(clause_epochs / config.clauses, 5, 100))
+    config = config.filled(epochs=within(clause_epochs / config.clauses, round(5 / (1 - drop)), 100))
     return with_voters(with_margin(config, config.clauses), rows, classes)
 
 

@@ -11,7 +11,7 @@ from engines.text.corpus import Corpus
 from engines.text.ngrams import FeatureChoice, NgramFeaturiser
 from engines.text.pieces import piece_length, pieces_of
 from engines.text.words import word_spans
-from engines.tsetlin.classifier import auto_settings, auto_text, text_classifier
+from engines.tsetlin.classifier import auto_settings, auto_tables, auto_text, text_classifier
 from engines.tsetlin.classifier.clause_banks import ClauseBanks
 from engines.tsetlin.classifier.probabilities import fit_temperature, probabilities
 from engines.tsetlin.config import ClassifierConfig
@@ -29,6 +29,14 @@ def test_a_slightly_larger_corpus_gets_nearly_the_same_machine(classes):
     for name in ("features", "clauses", "T", "epochs"):
         sizes = np.array([getattr(config, name) for config in configs])
         assert np.abs(np.diff(np.log(sizes))).max() < 0.15, name
+
+
+@pytest.mark.parametrize("rows", [150, 20_000, 2_000_000])
+def test_on_a_table_accurate_has_more_clauses_than_auto_and_no_fewer_epochs(rows):
+    workload = auto_settings.Workload(rows, 3, 500, most_clauses=1000)
+    auto, accurate = (auto_tables.for_table(ClassifierConfig(preset=name), workload) for name in ("auto", "accurate"))
+    assert (accurate.clauses, accurate.clause_drop) == (4 * auto.clauses, 0.5)
+    assert accurate.epochs >= auto.epochs
 
 
 def test_what_is_given_stays_and_the_rest_follows_it():
