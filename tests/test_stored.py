@@ -17,6 +17,7 @@ from tests.stored import FIXTURES, learned, machine_answers, run_answers
 
 ANSWERS = json.loads((FIXTURES / "v2-answers.json").read_text(encoding="utf-8"))
 MACHINES = {"mealy": "v1-mealy", "acceptor": "v2-acceptor", "moore": "v2-moore"}
+EARLIER_AUTO = shlex.split("--ngrams 2 --selection common --head-start 0 --s 1.2 --T 60")  # the changelog's step
 CONTRADICTION = "leaves > 4 AND leaves ≤ 4"  # a recorded rule that cannot vote
 
 
@@ -98,29 +99,44 @@ def test_a_saved_machine_gives_the_json_that_it_gave(cli, tmp_path, kind):
 
 
 def test_a_sweep_spec_gives_the_results_that_it_gave(cli):
-    shutil.copy(FIXTURES / "v1-sweep-notes.toml", "sweep.toml")
+    """The "quick" spec spells out what `auto` chose for the other when the answers were recorded."""
+    shutil.copy(FIXTURES / "v1-sweep-notes-quick.toml", "sweep.toml")
     assert_alike(cli("sweep", "sweep.toml", "--out", "results", "--json"), ANSWERS["sweep"])
 
 
 def test_a_sweep_reuses_its_cells(cli):
-    shutil.copy(FIXTURES / "v1-sweep-notes.toml", "sweep.toml")
-    shutil.copytree(FIXTURES / "v1-sweep-cells", "results/cells")
+    shutil.copy(FIXTURES / "v1-sweep-notes-quick.toml", "sweep.toml")
+    shutil.copytree(FIXTURES / "v1-sweep-cells-quick", "results/cells")
     assert_alike(cli("sweep", "sweep.toml", "--out", "results", "--json"), ANSWERS["sweep"] | {"reused": 4})
 
 
-def carry_on(cli, folder, name, **expected):
+def test_a_sweep_that_leaves_settings_to_auto_runs_its_cells_again(cli):
+    shutil.copy(FIXTURES / "v1-sweep-notes.toml", "sweep.toml")
+    shutil.copytree(FIXTURES / "v1-sweep-cells", "results/cells")
+    found = cli("sweep", "sweep.toml", "--out", "results", "--json")
+    assert (found["reused"], [cell["error"] for cell in found["cells"]]) == (0, [None] * 4)
+
+
+def carry_on(cli, folder, name, *flags, **expected):
     """Ask for five trials in a folder whose log has three."""
     folder.mkdir()
     shutil.copy(FIXTURES / f"v1-search-{name}.json", folder / "search.json")
-    return cli(*words_of(ANSWERS["searches"][name]["command"]), "--trials", 5, "--out", folder, "--json", **expected)
+    return cli(
+        *words_of(ANSWERS["searches"][name]["command"]), *flags, "--trials", 5, "--out", folder, "--json", **expected
+    )
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["fsm", "auto", "classifier", "autoencoder", "table"])
 def test_a_search_carries_on(cli, tmp_path, name):
-    found = carry_on(cli, tmp_path / "search", name)
+    found = carry_on(cli, tmp_path / "search", name, *(EARLIER_AUTO if name == "classifier" else []))
     assert found["reused"] == 3
     assert_alike(found["trials"], ANSWERS["searches"][name]["trials"])
+
+
+def test_a_search_that_auto_would_start_elsewhere_is_refused_and_kept(cli, tmp_path):
+    assert "another folder" in carry_on(cli, tmp_path / "search", "classifier", fails=True)
+    assert (tmp_path / "search/search.json").read_bytes() == (FIXTURES / "v1-search-classifier.json").read_bytes()
 
 
 def test_a_search_by_another_version_of_its_learner_is_refused_and_kept(cli, tmp_path):

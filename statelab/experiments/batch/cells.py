@@ -46,11 +46,11 @@ def _failed_cell(_: Cell, error: str) -> Outcome:
     return Outcome(error=error)
 
 
-def _path(folder: Path, cell: Cell, fingerprint: str) -> Path:
+def _path(folder: Path, cell: Cell, data: Data) -> Path:
     """Named by everything that decides the result, so a changed spec, file or learner never meets a stale cell."""
-    learner = LEARNERS[cell.learner]
-    settings = tuning_of(learner).deciding_settings(cell.config)
-    identity = json.dumps([cell.learner, learner.version, settings, fingerprint], sort_keys=True)
+    tuning = tuning_of(LEARNERS[cell.learner])
+    version, settings = tuning.version_on(data, cell.config), tuning.deciding_settings(cell.config)
+    identity = json.dumps([cell.learner, version, settings, data.fingerprint], sort_keys=True)
     return folder / f"{short_digest(identity)}.json"
 
 
@@ -84,7 +84,7 @@ def run_cells(
     cells: Sequence[Cell], data: Mapping[str, Data], folder: Path | None = None, scheduler: str | None = None
 ) -> Stream[Batch]:
     """A frame now, and one after each cell. Cells found in `folder` are not run again; failed ones are."""
-    paths = [_path(folder, cell, data[cell.data].fingerprint) for cell in cells] if folder else []
+    paths = [_path(folder, cell, data[cell.data]) for cell in cells] if folder else []
     outcomes = [_stored(path) for path in paths] or [None] * len(cells)
 
     def keep(at: int, outcome: Outcome) -> None:

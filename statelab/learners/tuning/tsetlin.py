@@ -1,15 +1,16 @@
 """Tuning the Tsetlin learners. A classifier's trials are scored on validation rows, and never see the test rows."""
 
 from abc import abstractmethod
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from engines.settings import AUTO, Value
 from engines.stream import Progress, Stream
 from engines.tables.measurements import Measurements, gaps_in
 from engines.text.corpus import Corpus
 from engines.tsetlin.classifier.auto_settings import epochs_for, voting_epochs
-from engines.tsetlin.config import AutoencoderConfig, ClassifierConfig
+from engines.tsetlin.config import TABLE_SETTINGS, TEXT_SETTINGS, AutoencoderConfig, ClassifierConfig
 from engines.tsetlin.state_statistics import binned_states
 from statelab.learners.learner import C, D
 from statelab.learners.tuning.usual import CHECKPOINTS, Times, TrialScore, Tuning
@@ -44,7 +45,7 @@ class WordTuning(TsetlinTuning[Corpus, AutoencoderConfig]):
 
 
 class ClassifierTuning(TsetlinTuning[D, ClassifierConfig]):
-    neutral = {"fuzzy": 1}
+    neutral = {"fuzzy": 1, "head_start": 0}
 
     @abstractmethod
     def _prepare(self, data: D, config: ClassifierConfig) -> "RunPlan":
@@ -65,6 +66,11 @@ class ClassifierTuning(TsetlinTuning[D, ClassifierConfig]):
         return float(snapshot.curve("accuracy")[-1])
 
 
+def _leaves_any_to_auto(config: ClassifierConfig, unused: Sequence[str]) -> bool:
+    """Version 4 changed only what `auto` chooses. A search is known by the settings that were chosen for its start."""
+    return any(value == AUTO for name, value in config.values().items() if name not in (config.PRESET, *unused))
+
+
 class TextTuning(ClassifierTuning[Corpus]):
     sweep_axes = {"s": "1, 3, 10", "T": "16, 256"}
     searched = ("s", "T", "clauses", "features")
@@ -77,6 +83,7 @@ class TextTuning(ClassifierTuning[Corpus]):
         "pieces": (0, 5),
     }
     pace = 0.9  # its trials are slow, and their first epochs already rank them well
+    changed_only = {4: lambda corpus, config: _leaves_any_to_auto(config, TABLE_SETTINGS)}
 
     def _prepare(self, data: Corpus, config: ClassifierConfig) -> "RunPlan":
         from engines.text.dataset import with_first_features
@@ -91,16 +98,26 @@ class TextTuning(ClassifierTuning[Corpus]):
 
 def _has_gaps_or_many_categories(table: Measurements, config: ClassifierConfig) -> bool:
     """Version 3 changed only how gaps are compared, and learns the categories past the 50th."""
-    has_gaps = any(gaps_in(values).any() for values in table.columns.values())
-    return has_gaps or any(len(set(table.columns[name])) > 50 for name in table.layout.categories)
+
+    def look() -> bool:
+        has_gaps = any(gaps_in(values).any() for values in table.columns.values())
+        return has_gaps or any(len(set(table.columns[name])) > 50 for name in table.layout.categories)
+
+    return table.derived(("gaps or many categories",), look)  # a sweep asks for each cell
 
 
 class TableTuning(ClassifierTuning[Measurements]):
     sweep_axes = {"s": "2, 4, 10", "T": "50, 200"}
     searched = ("s", "T", "clauses", "thresholds")
     search_ranges = TSETLIN_RANGES | {"s": (1.5, 20), "T": Times(1 / 8, 8), "clauses": Times(1 / 4, 2)}
-    # Version 4 changed only what `auto` chooses, and a search is known by the settings that it starts from.
-    changed_only = {3: _has_gaps_or_many_categories, 4: lambda table, config: False}
+    changed_only = {
+        3: _has_gaps_or_many_categories,
+        4: lambda table, config: _leaves_any_to_auto(config, TEXT_SETTINGS),
+    }
+
+    def deciding_settings(self, config: ClassifierConfig) -> dict[str, Value]:
+        """A table has no use for these two, so it is known by their defaults."""
+        return super().deciding_settings(config.filled(ngrams=2, head_start=0))
 
     def _prepare(self, data: Measurements, config: ClassifierConfig) -> "RunPlan":
         from engines.tsetlin.classifier.table_classifier import prepare

@@ -67,7 +67,7 @@ class Tuning(Generic[D, C]):
         return {name: value for name, value in config.values().items() if self.neutral.get(name) != value}
 
     def version_on(self, data: D, config: C) -> int:
-        """The last version that changed the results of such a run. A stored search carries on until then."""
+        """The last version that changed the results of such a run. A stored search or cell counts until then."""
         version = self.learner.version
         while version in self.changed_only and not self.changed_only[version](data, config):
             version -= 1
