@@ -16,8 +16,9 @@ if TYPE_CHECKING:
 WithRules: TypeAlias = "ClassifierSnapshot | RegressorSnapshot"
 
 _COLUMNS = ("class", "clause", "machine", "weight", "rule")
+_FUZZY_COLUMNS = (*_COLUMNS, "fuzzy")
 _COLUMNS_OF_AMOUNTS = ("amount", "rule")
-_HEADERS = "|".join(map(",".join, (_COLUMNS, _COLUMNS_OF_AMOUNTS))).encode()
+_HEADERS = "|".join(map(",".join, (_COLUMNS, _FUZZY_COLUMNS, _COLUMNS_OF_AMOUNTS))).encode()
 _BYTES_PER_LITERAL = 80  # as it is listed, joined and written
 
 RULE_FORMATS = {
@@ -45,12 +46,14 @@ def export_rules(snapshot: WithRules, format_: str, last_epoch: bool = False) ->
     columns: tuple[str, ...]
     about: dict[str, object]
     if isinstance(snapshot, RegressorSnapshot):
-        columns, about = _COLUMNS_OF_AMOUNTS, {"target": snapshot.layout.label}
+        columns, about = _COLUMNS_OF_AMOUNTS, {"version": 1, "target": snapshot.layout.label}
+    elif snapshot.fuzzy > 1:  # a reader of version 1 would take them for ordinary rules, and get other votes
+        columns, about = _FUZZY_COLUMNS, {"version": 2, "classes": snapshot.classes}
     else:
-        columns, about = _COLUMNS, {"classes": snapshot.classes}
+        columns, about = _COLUMNS, {"version": 1, "classes": snapshot.classes}
     if format_ == "csv":
         return to_csv([columns, *([record[column] for column in columns] for record in records)])
-    return json.dumps({"version": 1, **about, "rules": records}, ensure_ascii=False).encode()
+    return json.dumps(about | {"rules": records}, ensure_ascii=False).encode()
 
 
 def write_rules(snapshot: WithRules, path: Path, inputs: tuple[Path, ...], last_epoch: bool) -> None:

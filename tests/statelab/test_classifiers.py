@@ -94,6 +94,17 @@ def test_the_exported_rules_add_up_to_the_votes(cli, corpus_file, settings):
         assert [row["rule"] for row in csv.DictReader(file)] == [rule["rule"] for rule in rules]
 
 
+@pytest.mark.parametrize(("fuzzy", "version", "column"), [(1, 1, None), (3, 2, "3")])
+def test_exported_rules_say_whether_they_are_fuzzy(cli, fuzzy, version, column):
+    cli("tm", "train", "builtin:iris", "--epochs", 2, "--clauses", 6, "--fuzzy", fuzzy, "--out", "m.statelab")
+    for name in ("rules.json", "rules.csv") * 2:  # each may replace the one before
+        cli("tm", "rules", "m.statelab", "--out", name)
+    exported = json.loads(Path("rules.json").read_text())
+    assert (exported["version"], {rule.get("fuzzy", 1) for rule in exported["rules"]}) == (version, {fuzzy})
+    with Path("rules.csv").open(encoding="utf-8-sig", newline="") as file:
+        assert {row.get("fuzzy") for row in csv.DictReader(file)} == {column}
+
+
 def test_a_data_frame_of_measurements():
     frame = pd.read_csv("fruit.csv", sep=";", decimal=",").dropna()
     model = statelab.train_classifier(frame, epochs=10)
