@@ -105,14 +105,14 @@ class Thresholds:
                 places[column][half].append(place)
         return ((self.columns[at], *places[at]) for at in sorted(places))
 
-    def ranges(self, required: np.ndarray, forbidden: np.ndarray) -> list[Range] | None:
+    def ranges(self, required: np.ndarray, forbidden: np.ndarray, fuzzy: int = 1) -> list[Range] | None:
         """Each column's range, for a clause that requires and forbids these features.
 
-        None if the clause holds for no row that is without gaps.
+        None if the clause holds for no row that is without gaps. A fuzzy one can vote though a range is empty.
         """
         ranges = {column.name: Range(-np.inf, np.inf) for column in self.columns}
         for column, wanted, unwanted in self._by_column(required, forbidden):
-            if not column.admits_a_value(wanted, unwanted):
+            if fuzzy == 1 and not column.admits_a_value(wanted, unwanted):
                 return None
             ranges[column.name] = column.range(wanted, unwanted)
         return list(ranges.values())

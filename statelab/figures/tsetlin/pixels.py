@@ -50,11 +50,11 @@ def picture_of_row(table: Measurements, row: int) -> Html:
 def _figures(snapshot: "TableClassifierSnapshot", of_class: int, clauses: np.ndarray) -> Iterator[Html]:
     """A square where there must be some ink, and a dot where there may be only so much; stronger if stricter.
 
-    A clause that is empty or contradicts itself has no picture.
+    A clause that is empty has no picture, and nor has an ordinary one that contradicts itself.
     """
     states, weights = snapshot.states_and_weights(of_class)
     for clause in clauses.tolist():
-        ranges = snapshot.thresholds.ranges(*strongest_first(states[clause], snapshot.config.N))
+        ranges = snapshot.thresholds.ranges(*strongest_first(states[clause], snapshot.config.N), snapshot.fuzzy)
         marks = []
         for pixel, (low, high) in enumerate(ranges or ()):
             if low > -np.inf:
@@ -66,9 +66,14 @@ def _figures(snapshot: "TableClassifierSnapshot", of_class: int, clauses: np.nda
             yield tag("figure", _framed(marks, name), tag("figcaption", f"{weights[clause]:+d}"), title=name)
 
 
-def _key() -> Html:
+def _key(fuzzy: int) -> Html:
     on, off = tag("span", "■", style=f"color:{ORIGINAL}"), tag("span", "●", style=f"color:{NEGATED}")
     meaning = " blank. A picture that fits it gets the votes written under it."
+    if fuzzy > 1:
+        meaning = (
+            f" blank. These rules are fuzzy: a picture that fits one gets the votes under it {fuzzy} times, "
+            "and a near miss gets them fewer times."
+        )
     return tag("p.lab-what-to-see", "Each square is one rule: it wants ", on, " inked and ", off, meaning)
 
 
@@ -83,11 +88,11 @@ def heaviest_clauses(snapshot: "TableClassifierSnapshot") -> Panel:
         return message(NO_RULES_YET)
     columns = [tag("div", tag("strong", name), figures) for name, figures in by_class.items()]
     heading = tag("p.lab-heading", "The strongest rules that it learned for each digit")
-    return text_panel(heading, tag("div.lab-gallery", columns), _key())
+    return text_panel(heading, tag("div.lab-gallery", columns), _key(snapshot.fuzzy))
 
 
 def clauses_of(snapshot: "TableClassifierSnapshot", of_class: int, shown: slice) -> Panel:
     """One class's clauses, for it and against it, heaviest first."""
     order = heaviest_first(snapshot.states_and_weights(of_class)[1])
     figures = list(islice(_figures(snapshot, of_class, order), shown.start, shown.stop))
-    return text_panel([tag("div.lab-album", figures), _key()] if figures else None)
+    return text_panel([tag("div.lab-album", figures), _key(snapshot.fuzzy)] if figures else None)

@@ -1,6 +1,7 @@
 """Fuzzy clauses on tables: their votes, their rules in words, their edges, and when `auto` takes them."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -15,7 +16,9 @@ from engines.tsetlin.classifier.explain import explain
 from engines.tsetlin.config import ClassifierConfig
 from engines.tsetlin.microscope import MicroscopeConfig, moments
 from engines.tsetlin.reading import all_clauses
+from statelab.data.tables import DIGITS
 from statelab.figures.soft_edges import outline, strengths_by_cell
+from statelab.figures.tsetlin import pixels
 
 
 @pytest.fixture(scope="module")
@@ -44,6 +47,17 @@ def test_the_rules_in_words_and_the_explanation_give_the_votes(disc):
             counted[record["class"]] += record["weight"] * max(record["fuzzy"] - failed, 0)
         np.testing.assert_array_equal(counted, expected)
         np.testing.assert_array_equal(explain(disc.voters, answers, disc.rule).votes, expected)
+
+
+def test_a_fuzzy_rule_about_pixels_is_drawn_though_one_pixel_contradicts_itself():
+    config = ClassifierConfig(clauses=2, fuzzy=3, epochs=1, thresholds=1)
+    snapshot = last(table_classifier.train(DIGITS.load(), config, only_last=True))
+    states = np.zeros_like(snapshot.states)
+    states[0, 0, :, 0] = config.N  # the first feature, and its negation
+    for fuzzy, is_drawn in ((3, True), (1, False)):
+        edited = replace(snapshot, states=states, config=snapshot.config.with_settings(fuzzy=fuzzy))
+        html = str(pixels.clauses_of(edited, 0, slice(0, 5)))
+        assert ("<figure" in html, "These rules are fuzzy" in html) == (is_drawn, is_drawn)
 
 
 def test_a_clause_is_drawn_as_strong_as_it_votes(disc):
