@@ -10,7 +10,7 @@ from engines.stream import Progress, Stream
 from engines.tables.measurements import Measurements, gaps_in
 from engines.text.corpus import Corpus
 from engines.tsetlin.classifier.auto_settings import epochs_for, voting_epochs
-from engines.tsetlin.config import TABLE_SETTINGS, TEXT_SETTINGS, AutoencoderConfig, ClassifierConfig
+from engines.tsetlin.config import PICTURE_SETTINGS, TABLE_SETTINGS, TEXT_SETTINGS, AutoencoderConfig, ClassifierConfig
 from engines.tsetlin.state_statistics import binned_states
 from statelab.learners.learner import C, D
 from statelab.learners.tuning.usual import CHECKPOINTS, Times, TrialScore, Tuning
@@ -47,6 +47,11 @@ class WordTuning(TsetlinTuning[Corpus, AutoencoderConfig]):
 class ClassifierTuning(TsetlinTuning[D, ClassifierConfig]):
     neutral = {"fuzzy": 1, "head_start": 0}
 
+    def deciding_settings(self, config: ClassifierConfig) -> dict[str, Value]:
+        """Text and tables are known without the settings for pictures."""
+        ignored = set(PICTURE_SETTINGS) & set(self.learner.unused_settings)
+        return {name: value for name, value in super().deciding_settings(config).items() if name not in ignored}
+
     @abstractmethod
     def _prepare(self, data: D, config: ClassifierConfig) -> "RunPlan":
         """The rows that a run would use, and its config with the `auto` settings filled in."""
@@ -68,7 +73,11 @@ class ClassifierTuning(TsetlinTuning[D, ClassifierConfig]):
 
 def _leaves_any_to_auto(config: ClassifierConfig, unused: Sequence[str]) -> bool:
     """Version 4 changed only what `auto` chooses. A search is known by the settings that were chosen for its start."""
-    return any(value == AUTO for name, value in config.values().items() if name not in (config.PRESET, *unused))
+    return any(
+        value == AUTO
+        for name, value in config.values().items()
+        if name not in (config.PRESET, *PICTURE_SETTINGS, *unused)
+    )
 
 
 class TextTuning(ClassifierTuning[Corpus]):
