@@ -160,7 +160,8 @@ def _of_pictures(last: Snapshot, spec: DataSpec[PictureTapes] | None, with_examp
 def _of_text(last: "TextClassifierSnapshot", spec: DataSpec[Corpus] | None, with_examples: bool) -> Scene:
     document = first_screens.document_of(spec if with_examples else None)
     example = Part("explanation", lambda now: document(now).in_brief(now), 420)
-    learning = [Part("accuracy", scores.accuracy_in_brief, 175), Part("space", state_space.state_space, 295)]
+    space = Part("space", lambda now: state_space.state_space(now, 0, state_space.heaviest_clause(now)), 295)
+    learning = [Part("accuracy", scores.accuracy_in_brief, 175), space]
     return Scene(
         [
             across(Part("verdict", partial(verdict, example=CLASSIFIER.example))),
@@ -237,8 +238,8 @@ def _of_word(last: "AutoencoderSnapshot", spec: DataSpec[Corpus] | None, with_ex
         company, sentence = count(now.terms[now.target])
         return words.result(now, company, sentence if with_examples else "")
 
-    space = Part("space", lambda now: first_screens.word_space(now, words.heaviest_clause(now)), 445)
-    clause = Part("clause", lambda now: words.clause_in_words(now, words.heaviest_clause(now)), 175)
+    space = Part("space", lambda now: first_screens.word_space(now, state_space.heaviest_clause(now)), 445)
+    clause = Part("clause", lambda now: words.clause_in_words(now, state_space.heaviest_clause(now)), 175)
     return Scene(
         [across(Part("result", result)), [Stack([space], 7), Stack([clause, Part("context", words.context, 260)], 3)]],
         "many of the single words, a rule about them, and the scores",

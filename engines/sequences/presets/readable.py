@@ -23,7 +23,7 @@ from engines.stream import Progress
 _READABLE, _LARGEST = 30, 48  # states
 _WORTH_READING = 0.1  # the share of the bits that a machine must save, to have more states than are readable
 _SEARCHED = 60_000  # codes of different sequences. The chosen machine is then fitted to all
-_CONTEXTS = 200
+_CONTEXTS = 600  # so many that a rare branch has states of its own to start with
 _HIDDEN_STEPS = 200  # of stepwise EM
 _TRIFLE = 0.002  # bits per symbol
 _SLACK = 0.05  # the share of the bits that is given up for sharper alarms

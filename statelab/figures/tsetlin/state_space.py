@@ -218,3 +218,8 @@ def histograms(snapshot: "TsetlinSnapshot", of_class: int = 0, clause: int | Non
     x, y = axis("state"), axis("share of literals", tickformat=".0%")
     figure = plot("Histogram", outlines(centres, shares), x, y, shapes=[guide("x", n, "INK", "dash")])
     return explained(on_canvas(figure), "How many literals stand at each state. From the line on, they are remembered.")
+
+
+def heaviest_clause(snapshot: "TsetlinSnapshot", of_class: int = 0) -> int:
+    """The clause with the most votes for a class, or for the word."""
+    return int(snapshot.states_and_weights(of_class)[1].argmax())

@@ -110,11 +110,6 @@ def result(snapshot: "AutoencoderSnapshot", company: "Company | None" = None, se
     return text_panel(shown, _verdict(snapshot, company, guesses))
 
 
-def heaviest_clause(snapshot: "AutoencoderSnapshot") -> int:
-    """The clause with the most votes for the word."""
-    return int(snapshot.states_and_weights()[1].argmax())
-
-
 def clause_in_words(snapshot: "AutoencoderSnapshot", clause: int) -> Panel:
     """Its highest literals come first: they are those that the state space names."""
     states, (clause,) = chosen_clauses(snapshot, 0, clause)

@@ -146,7 +146,7 @@ def test_two_possible_labels_need_a_choice():
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("a.png", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "binary file"),
+        ("a.png", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "looks like pictures"),
         ("a.txt", b"", "no documents"),
         ("a.csv", b"text,label\n", "no documents"),
         ("a.zip", FORMS["one.zip"][:60], "damaged"),

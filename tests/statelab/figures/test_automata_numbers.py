@@ -226,7 +226,7 @@ def test_the_result_says_first_whether_it_worked(embedding):
 
 def test_the_clause_in_words_leads_with_its_highest_literals(embedding):
     now = embedding[-1]
-    clause = words.heaviest_clause(now)
+    clause = state_space.heaviest_clause(now)
     panel, states = words.clause_in_words(now, clause), now.states[0, clause]
     assert f"{now.weights.max()} votes for “cow”" in text(panel)
     for half, name in enumerate(HALVES):

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import streamlit as st
 
-from engines.settings import Setting
+from engines.settings import AUTO, Setting
 from statelab.figures.panel import Panel, tag, text_panel
 from statelab.figures.tsetlin import clauses, scores, state_space, trends
 from statelab.learners import classifying
@@ -19,7 +19,9 @@ if TYPE_CHECKING:
     from engines.tsetlin.snapshot import TsetlinSnapshot
 
 _RULES_PER_PAGE = 50
-_CLAUSE = Setting(0, "Clause (0 for all positive)", "Which clause's automata to draw.", 0, 100_000)
+CLAUSE = Setting(
+    AUTO, "Clause", "On auto, the one with the most votes; 0 is the mean of all that vote for.", 0, 100_000, auto_or=int
+)
 _FIND = Setting(
     "", "Find words", "Marks their literals, and traces them under 'Why literals sink'. Separate them with commas."
 )
@@ -32,9 +34,11 @@ class AutomataView(NamedTuple):
     of_class: int
     clause: int | None
     search: str
+    follows_heaviest: bool = False  # in the state space, where the mean of unlike clauses would hide what each holds
 
     def space(self, now: "TsetlinSnapshot") -> Panel:
-        return state_space.state_space(now, self.of_class, self.clause, self.search)
+        clause = state_space.heaviest_clause(now, self.of_class) if self.follows_heaviest else self.clause
+        return state_space.state_space(now, self.of_class, clause, self.search)
 
     def histograms(self, now: "TsetlinSnapshot") -> Panel:
         return state_space.histograms(now, self.of_class, self.clause)
@@ -43,9 +47,10 @@ class AutomataView(NamedTuple):
 def choose_view(page: Page, classes: tuple[str, ...] | None = None, can_find: bool = True) -> AutomataView:
     with page.viewing():
         name = "" if classes is None else page.pick("of_class", "Class", classes)
-        number = page.field("clause", _CLAUSE)
+        number = page.field("clause", CLAUSE)
         search = page.field("find", _FIND) if can_find else ""
-    return AutomataView(classes.index(name) if classes else 0, number - 1 if number else None, search)
+    clause = None if number in (AUTO, 0) else number - 1
+    return AutomataView(classes.index(name) if classes else 0, clause, search, follows_heaviest=number == AUTO)
 
 
 def all_scores(live: Live[classifying.S]) -> None:

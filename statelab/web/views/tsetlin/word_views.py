@@ -9,23 +9,15 @@ from engines.text.corpus import Corpus
 from engines.tsetlin.config import EmbeddingConfig
 from statelab.data.spec import DataSpec
 from statelab.figures.panel import Panel
-from statelab.figures.tsetlin import words
+from statelab.figures.tsetlin import state_space, words
 from statelab.learners.first_screens import word_space, yardstick
 from statelab.web.ui.live import Live
 from statelab.web.ui.page import Page
-from statelab.web.views.tsetlin.tsetlin_views import AutomataView
+from statelab.web.views.tsetlin.tsetlin_views import CLAUSE, AutomataView
 
 if TYPE_CHECKING:
     from engines.tsetlin.snapshot import AutoencoderSnapshot
 
-_CLAUSE = Setting(
-    AUTO,
-    "Clause",
-    "On auto, the one with the most votes; 0 is the mean of all that vote for the word.",
-    0,
-    100_000,
-    auto_or=int,
-)
 _FIND = Setting("", "Find words", "Marks them on the picture; separate them with commas.")
 
 
@@ -37,12 +29,12 @@ def result(live: "Live[AutoencoderSnapshot]", spec: DataSpec[Corpus] | None, con
 def memory(page: Page, live: "Live[AutoencoderSnapshot]") -> AutomataView:
     """The state space, beside its clause in words and the best guesses. Returns the view for the other panels."""
     with page.viewing():
-        number = page.field("clause", _CLAUSE, explained=True)
+        number = page.field("clause", CLAUSE, explained=True)
         search = page.field("find", _FIND, explained=True)
     view = AutomataView(0, None if number in (AUTO, 0) else number - 1, search)
 
     def clause(now: "AutoencoderSnapshot") -> int:
-        return words.heaviest_clause(now) if view.clause is None else view.clause
+        return state_space.heaviest_clause(now) if view.clause is None else view.clause
 
     def space(now: "AutoencoderSnapshot") -> Panel:
         return word_space(now, None if number == 0 else clause(now), search)
