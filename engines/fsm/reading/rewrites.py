@@ -3,6 +3,7 @@
 import csv
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
 from functools import partial
@@ -49,6 +50,7 @@ _ARROW = r"(?:(?<=\s)-+>|->|=>|[→↦⇒⟶])"
 _QUOTED_INPUT = re.compile(rf"\s*({_QUOTED})\s*{_ARROW}(.*)")
 _LONGEST_COMPARED = 100  # characters
 _ENOUGH_TO_REPEAT = 5  # rows
+_PER_CLASS = 3  # rows, on average
 _FEW_SYMBOLS = 4
 
 
@@ -117,10 +119,17 @@ def _resemble(given: str, expected: str) -> bool:
     return expected in EMPTY_STRING or shared > 0.6 * min(len(given), len(expected))
 
 
+def are_classes(sides: Sequence[Sides]) -> bool:
+    """Whether more examples would bring no new outputs: they are few, and each comes again or all have one length."""
+    counts = Counter(expected for _, expected in set(sides))
+    are_few = 0 < _PER_CLASS * len(counts) <= counts.total()
+    return are_few and (min(counts.values()) > 1 or len(set(map(len, counts))) == 1)
+
+
 def look_rewritten(sides: Sequence[Sides], may_be_unlike: bool = True) -> bool:
     """Whether the outputs are strings and no labels: they resemble their inputs, or else they seldom repeat."""
     outputs = [expected for _, expected in sides]
-    if all(len(output) <= 1 for output in outputs) or yes_and_no(set(outputs) - {""}):
+    if all(len(output) <= 1 for output in outputs) or yes_and_no(set(outputs) - {""}) or are_classes(sides):
         return False
     are_its_symbols = set("".join(outputs)) <= set("".join(given for given, _ in sides))
     are_many = (len(outputs) >= _ENOUGH_TO_REPEAT or are_its_symbols) and not looks_categorical(outputs)

@@ -22,7 +22,7 @@ from engines.fsm.model.symbols import (
 )
 from engines.fsm.model.traces import Place, Trace
 from engines.fsm.reading.event_logs import event_symbols, sessions_in
-from engines.fsm.reading.rewrites import Exact, look_rewritten, without_header
+from engines.fsm.reading.rewrites import Exact, are_classes, look_rewritten, without_header
 from engines.fsm.reading.trace_columns import LABEL_NAMES, TraceColumns, TraceOptions, choose_columns
 
 
@@ -138,18 +138,17 @@ def _are_labels(columns: TraceColumns, pairs: Sequence[WrittenPair], cut: Sequen
     if len(misfits) <= 0.2 * len(cut) or len(labels) < 2:
         return False  # a slip, which is refused with its place
     are_new_words = not set("".join(labels)) <= set("".join(columns.input[0].sample))
-    if are_single or (are_new_words and looks_categorical(column.sample) and not _look_rewritten(columns)):
+    sides = list(zip(columns.input[0].sample, column.sample, strict=True))
+    are_names = are_new_words and looks_categorical(column.sample) and not look_rewritten(sides)
+    if are_single or are_names or are_classes(sides):
         return True
     given, expected = cut[misfits[0]]
+    others = "and the lengths differ in other rows too" if len(misfits) > 1 else "which may be a slip"
     raise Question(
-        f"{pairs[misfits[0]].where}: the input has {len(given)} symbols but the output has {len(expected)}, and the "
-        "lengths differ in other rows too. Is each input to be rewritten? Or is each output a label?",
+        f"{pairs[misfits[0]].where}: the input has {len(given)} symbols but the output has {len(expected)}, {others}. "
+        "Is each input to be rewritten? Or is each output a label?",
         [REWRITING, PossibleAnswer("outputs", "labels", f"Each whole output is one of {len(labels):,} classes")],
     )
-
-
-def _look_rewritten(columns: TraceColumns) -> bool:
-    return look_rewritten(list(zip(columns.input[0].sample, columns.output[0].sample, strict=True)))
 
 
 def _of_several_columns(

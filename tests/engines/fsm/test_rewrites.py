@@ -1,5 +1,7 @@
 """Reading pairs whose lengths differ, as people type and save them."""
 
+from itertools import groupby
+
 import pytest
 
 from engines.errors import InputError
@@ -87,6 +89,8 @@ def test_one_output_that_is_a_symbol_short_may_be_a_slip():
         parse_traces("0110\n1001\n0101\n101\n1100\n0011")
     with pytest.raises(Question, match=r"line 2: .* may be a slip"):
         parse_traces("0110 -> 1001\n0101 -> 101\n1100 -> 0011")
+    with pytest.raises(Question, match=r"row 3: .* may be a slip"):
+        read("pairs.csv", "input,output\n0110,1001\n0101,101\n1100,0011")
     with pytest.raises(Question) as asked:
         parse_traces("aaabb\nab\nbbba\nba")
     assert "slip" not in str(asked.value)
@@ -95,6 +99,19 @@ def test_one_output_that_is_a_symbol_short_may_be_a_slip():
 @pytest.mark.parametrize("text", ["01 -> odd\n11 -> even", "0110 -> 2\n01 -> 1", "cat -> noun\nrun -> verb"])
 def test_labels_are_still_labels(text):
     assert parse_traces(text).kind == MOORE
+
+
+@pytest.mark.parametrize(("name", "form"), [("typed", "{} -> {}"), ("a.txt", "{} {}"), ("a.csv", "{},{}")])
+def test_a_few_outputs_that_come_again_are_labels_even_in_the_symbols_of_the_inputs(name, form):
+    strings = [f"{number:b}" for number in range(4, 44)]
+
+    def text(output):
+        return "\n".join(form.format(string, output(string)) for string in strings)
+
+    assert read(name, text(lambda bits: f"{bits.count('1') % 4:02b}")).kind == MOORE
+    assert read(name, text(lambda bits: f"{bits.count('1') % 3:b}")).kind == MOORE
+    with pytest.raises(Question, match="--kind transducer"):
+        read(name, text(lambda bits: "".join(bit for bit, _ in groupby(bits))))
 
 
 def test_strings_can_be_said_to_be_labels():
