@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
 from functools import partial
+from itertools import takewhile
 
 from engines.errors import InputError
 from engines.files import column_names as names
@@ -181,21 +182,29 @@ def rewrites_in_lines(name: str, text: str, report: Report) -> list[WrittenPair]
 
 
 def without_header(pairs: list[WrittenPair], report: Report) -> list[WrittenPair]:
-    """A first row names the columns if it says `input` or `output`, or if it alone is no string rewritten."""
-    sides = [pair[:2] for pair in pairs[:FIRST_LINES] if isinstance(pair.input, str) and isinstance(pair.output, str)]
-    if len(sides) < 2 or sides[0] != pairs[0][:2]:
+    """Rows with no output above the names of the columns are titles. Without such names they are pairs."""
+    titles = sum(1 for _ in takewhile(lambda pair: not pair.output, pairs))
+    if not _starts_with_names(pairs[titles : titles + FIRST_LINES]):
         return pairs
+    for at, pair in enumerate(pairs[: titles + 1]):
+        why = "a title or comment" if at < titles else "the names of the columns"
+        report.skip(str(pair.place.file), pair.place.row, why)
+    return pairs[titles + 1 :]
+
+
+def _starts_with_names(pairs: Sequence[WrittenPair]) -> bool:
+    """A first row names the columns if it says `input` or `output`, or if it alone is no string rewritten."""
+    sides = [pair[:2] for pair in pairs if isinstance(pair.input, str) and isinstance(pair.output, str)]
+    if len(sides) < 2 or sides[0] != pairs[0][:2]:
+        return False
     (given, expected), *others = ((str(given), str(expected)) for given, expected in sides)
     is_named = plain_name(given) in names.INPUT and plain_name(expected) in names.OUTPUT
     are_words = given[:1].isalpha() and expected[:1].isalpha() and len(set(given + expected)) > _FEW_SYMBOLS
     is_alone = are_words and len(others) >= _ENOUGH_TO_REPEAT and not _resemble(given, expected)
     letters = set("".join(side for pair in others for side in pair))
     is_foreign = all(most(letter not in letters for letter in side) for side in (given, expected))
-    is_unlike = given[:1] != expected[:1] and all(one[:1] == other[:1] for one, other in others)
-    if not (is_named or (is_alone and (is_foreign or is_unlike))):
-        return pairs
-    report.skip(str(pairs[0].place.file), pairs[0].place.row, "the names of the columns")
-    return pairs[1:]
+    is_unlike = given[:1] != expected[:1] and most(one[:1] == other[:1] for one, other in others)
+    return is_named or (is_alone and (is_foreign or is_unlike))
 
 
 def _cell(cell: CellValue, has_lists: bool) -> CellValue:

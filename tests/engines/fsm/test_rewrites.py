@@ -61,6 +61,12 @@ def test_a_header_is_no_pair(name, header):
     assert read(name, "\n".join([header, *map(",".join, PLURALS)]), REWRITE) == of_letters(PLURALS)
 
 
+def test_a_header_is_found_under_a_title_and_above_an_irregular_pair():
+    pairs = [*PLURALS, ("go", "went")]
+    text = "\n".join(["My nouns,", "singular,plural", *map(",".join, pairs)])
+    assert read("pairs.csv", text, REWRITE) == of_letters(pairs)
+
+
 @pytest.mark.parametrize(
     ("name", "text", "pairs"),
     [
