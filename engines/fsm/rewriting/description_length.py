@@ -28,6 +28,7 @@ _SLIP_BITS = 3.0  # where in an output it goes wrong
 _DOUBT_BITS = 400  # shared among the pairs
 _EXACT_BITS = 500  # the price of a wrong pair where none is allowed
 _NO_RULE = -1
+_ROUNDING = 1e-6
 
 
 class BitPrices(NamedTuple):
@@ -54,8 +55,9 @@ class Tally(NamedTuple):
 
     savings: np.ndarray  # by value; all 0 between uses
     alone: np.ndarray  # by state: its bits if it ignores the symbols' rules
+    heeding: np.ndarray  # by state: its bits if it heeds them
+    lead: np.ndarray  # by state: the bits by which its default beats the next best
     defaults: np.ndarray  # by state
-    worth: np.ndarray  # by state: the bits that its default saves
     rules: np.ndarray  # by input
     bits: np.ndarray  # [state, input]: of each cell's value
     naming: np.ndarray  # [state, input]: of saying that it is an exception
@@ -73,30 +75,38 @@ def _template_bits(pool: TemplatePool, template: int, copy: int, prices: BitPric
 
 
 @kernel_part
-def _row_bits(values: np.ndarray, state: int, inputs: int, tally: Tally, heeds_rules: bool) -> float:
-    """Of one state's cells, with the default that saves most. That is left in `tally.defaults`."""
-    total, best = 0.0, 0.0
+def _row_bits(values: np.ndarray, state: int, inputs: int, tally: Tally) -> float:
+    """Of one state's cells under `tally.rules`, with the default that saves most. That is left in `tally.defaults`."""
+    total, best, second = 0.0, 0.0, 0.0
     for x in range(inputs):
-        value, bits, naming = values[state, x], tally.bits[state, x], tally.naming[state, x]
-        rule = tally.rules[x] if heeds_rules else _NO_RULE
-        if value != rule:
-            total += naming + bits
-        if rule == _NO_RULE:
-            tally.savings[value] += naming + bits
-            if tally.savings[value] - bits > best:
-                best, tally.defaults[state] = tally.savings[value] - bits, value
+        value, exception = values[state, x], tally.naming[state, x] + tally.bits[state, x]
+        if value != tally.rules[x]:
+            total += exception
+        if tally.rules[x] == _NO_RULE:
+            tally.savings[value] += exception
     for x in range(inputs):
-        tally.savings[values[state, x]] = 0
-    tally.worth[state] = best
+        value = values[state, x]
+        saving = tally.savings[value] - tally.bits[state, x]
+        tally.savings[value] = 0
+        second = max(second, min(saving, best))
+        if saving > best:
+            best, tally.defaults[state] = saving, value
+    tally.lead[state] = best - second
     return total - best
 
 
 @kernel_part
 def _layer_bits(values: np.ndarray, alive: np.ndarray, states: int, inputs: int, tally: Tally) -> float:
-    """Of the targets, or of the templates. A symbol gets a rule if that pays, and a state may ignore all rules."""
-    naming_a_symbol = 1 + math.log2(max(inputs, 1))
+    """Of the targets, or of the templates. Each symbol in turn gets a rule if that pays; a state may ignore all rules.
+
+    A default does not cover a symbol that has a rule. What a state loses by that is at most its default's lead,
+    since it can take the next best default.
+    """
+    naming_a_symbol = 1 + math.log2(max(inputs, 1)) - _ROUNDING  # with one state, a first rule just breaks even
+    for x in range(inputs):
+        tally.rules[x] = _NO_RULE
     for at in range(states):
-        tally.alone[at] = _row_bits(values, alive[at], inputs, tally, False)
+        tally.alone[at] = tally.heeding[at] = _row_bits(values, alive[at], inputs, tally)
     total, ruled = 0.0, 0
     for x in range(inputs):
         best, lost, rule, rule_bits = 0.0, 0.0, _NO_RULE, 0.0
@@ -104,19 +114,21 @@ def _layer_bits(values: np.ndarray, alive: np.ndarray, states: int, inputs: int,
             value, bits, naming = values[alive[at], x], tally.bits[alive[at], x], tally.naming[alive[at], x]
             tally.savings[value] += naming + bits
             if value == tally.defaults[alive[at]]:
-                lost += min(naming + bits, tally.worth[alive[at]])
+                lost += min(naming + bits, tally.lead[alive[at]])
             if tally.savings[value] - bits > best:
                 best, rule, rule_bits = tally.savings[value] - bits, value, bits
         for at in range(states):
             tally.savings[values[alive[at], x]] = 0
-        tally.rules[x] = rule if best - lost > naming_a_symbol else _NO_RULE
-        if tally.rules[x] != _NO_RULE:
+        if best - lost > naming_a_symbol:
+            tally.rules[x] = rule
             total += rule_bits + math.log2((inputs - ruled) / (ruled + 1)) + 1  # in all, log2(inputs choose ruled)
             ruled += 1
+            for at in range(states):
+                tally.heeding[at] = _row_bits(values, alive[at], inputs, tally)
     alone = 0.0
     for at in range(states):
         alone += tally.alone[at]
-        total += min(_row_bits(values, alive[at], inputs, tally, True), tally.alone[at] + 2)
+        total += min(tally.heeding[at], tally.alone[at] + 2)
     return min(total, alone)
 
 
