@@ -1,9 +1,8 @@
-"""The parts of the verdict that are a transducer's own: whether it says more than its examples, and what to ask."""
+"""The parts of the verdict that are a transducer's own: its rivals, and what to ask."""
 
 import random
 from itertools import product
 
-from engines.fsm.model import templates
 from engines.fsm.model.compare import ways_in
 from engines.fsm.model.kinds import Answer, Symbols
 from engines.fsm.model.machine import Machine
@@ -57,14 +56,3 @@ def untried_input(machine: Machine, traces: Traces) -> Symbols | None:
 def answers_to(asked: Symbols, machine: Machine, rivals: list[Machine]) -> list[Answer]:
     """The machine's own answer, and then the different ones. Without rivals, there is one that leaves it open."""
     return list(dict.fromkeys([machine.answer(asked), *([other.answer(asked) for other in rivals] or [(None,)])]))
-
-
-def says_more_than_a_list(machine: Machine, traces: Traces) -> bool:
-    """Whether its added states and its different templates are fewer than the examples that change their input.
-
-    Otherwise the machine is no shorter than a list of those examples, and there is no sign that it holds a rule.
-    """
-    outputs = {*machine.state_outputs, *(edge.output for edge in machine.transitions)}
-    size = len(machine.states) - 1 + len(outputs - {templates.COPY, templates.NOTHING})
-    changed = {pair for pair in traces.pairs if pair.input != pair.output}
-    return size < len(changed) or not size

@@ -18,7 +18,7 @@ from engines.fsm.model.machine import Machine
 from engines.fsm.model.sketch import Sketch, parse_sketch
 from engines.fsm.model.symbols import spelled
 from engines.fsm.model.traces import STRING_BOXES, Place, Traces
-from engines.fsm.snapshot import Candidate, FsmSnapshot
+from engines.fsm.snapshot import DOES_NOT_FIT, Candidate, FsmSnapshot
 from engines.wording import counted
 
 SUSPECT_COLUMNS = ("Where", "Position", "Input", "Recorded", "Machine")
@@ -269,7 +269,14 @@ class RewritingVerdict(Verdict):
 
     @property
     def on_memorising(self) -> str:
-        return "It is no simpler than a list of the examples, so add more." if self.may_have_memorised else ""
+        return "It is hardly simpler than a list of the examples, so add more." if self.may_have_memorised else ""
+
+    @property
+    def on_mistakes(self) -> str:
+        """A rare part of the rule looks just like a mistake, until it has enough examples to pay for its arrows."""
+        said = super().on_mistakes
+        may_be_rare = said and self.training.wrong > self.contradictions and not self.has_target
+        return f"{said} Where the data is right, add more examples like that." if may_be_rare else said
 
     @property
     def on_no_rival(self) -> str:
@@ -361,6 +368,8 @@ def judge(snapshot: FsmSnapshot, traces: Traces, target: Machine | None = None) 
 
 
 def _judge_rewriting(snapshot: FsmSnapshot, traces: Traces, target: Machine | None) -> Verdict:
+    from engines.fsm.rewriting.evidence import holds_a_rule  # loads Numba
+
     machine, size = snapshot.machine, len(snapshot.machine.states)
     training, held_out = split(traces, snapshot.config.validation)
     memory.claim_for_verdict(traces, size)
@@ -370,6 +379,9 @@ def _judge_rewriting(snapshot: FsmSnapshot, traces: Traces, target: Machine | No
 
     winner = _chosen(snapshot)
     has_won = winner is not None and len(winner.machine.states) == size
+    is_a_rule = holds_a_rule(machine, (other.machine for other in snapshot.candidates), training)
+    # Wrong pairs may be the search's own fault, unless a restart got as far by itself.
+    was_reached = any(DOES_NOT_FIT != states <= size for states, _ in snapshot.tally.histogram)
     rivals = rewriting.rivals_of(snapshot, training)
     asked = rivals[0][0] if rivals else rewriting.untried_input(machine, training)
     answers = rewriting.answers_to(asked, machine, [other for _, other in rivals]) if asked else []
@@ -388,10 +400,10 @@ def _judge_rewriting(snapshot: FsmSnapshot, traces: Traces, target: Machine | No
         wanted_ruled_out=size,
         only_output=only_output(training),
         contradictions=len(training) - sum(commonest.values()),
-        weighed=has_won and size < snapshot.config.states,
+        weighed=has_won and size < snapshot.config.states and is_a_rule and was_reached,
         preferred=None if has_won else winner,
         has_equal=bool(rivals),
-        is_a_rule=rewriting.says_more_than_a_list(machine, training),
+        is_a_rule=is_a_rule,
     )
 
 

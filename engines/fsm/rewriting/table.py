@@ -7,9 +7,10 @@ import numpy as np
 from jaxtyping import Int
 
 from engines.fsm.model import templates
-from engines.fsm.model.kinds import TRANSDUCER
+from engines.fsm.model.kinds import TRANSDUCER, Symbols
 from engines.fsm.model.machine import Machine, Transition, state_name
 from engines.fsm.model.traces import Traces
+from engines.fsm.rewriting.cells import LONGEST_TEMPLATE
 from engines.fsm.rewriting.pairs import Pairs, symbols_of
 from engines.fsm.rewriting.soft import SoftTransducer
 
@@ -33,6 +34,20 @@ class RewritingTable(NamedTuple):
         writes, copy = soft.W.argmax(axis=-1).swapaxes(0, 1).astype(np.int32), soft.W.shape[-1] - 2
         writes[:, -1][writes[:, -1] == copy] = copy + 1
         return cls(np.pad(soft.T.argmax(axis=-1).T, ((0, 0), (0, 1))).astype(np.int32), writes)
+
+    @classmethod
+    def of(cls, machine: Machine, inputs: Symbols, outputs: Symbols) -> "RewritingTable":
+        """The way back from `machine`. It must have a transition for every input, as a learned one has."""
+        number = {symbol: at for at, symbol in enumerate((*symbols_of(inputs, outputs), None))}
+        targets = np.zeros((len(machine.states), len(inputs) + 1), np.int32)
+        writes = np.full((*targets.shape, LONGEST_TEMPLATE), len(number), np.int32)
+        for s, state in enumerate(machine.states):
+            edges = list(filter(None, (machine.edge(state, symbol) for symbol in inputs)))
+            targets[s, :-1] = [machine.states.index(edge.target) for edge in edges]
+            for x, output in enumerate((*(edge.output for edge in edges), machine.output_of[state])):
+                template = templates.parse(output or "")
+                writes[s, x, : len(template)] = [number[symbol] for symbol in template]
+        return cls(targets, writes)
 
     def reached(self) -> list[int]:
         """The states that some input leads to, the nearest first."""

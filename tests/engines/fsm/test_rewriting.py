@@ -1,18 +1,20 @@
 """The transducer's learner: its fast paths against their definitions, and what it finds."""
 
 import random
+from dataclasses import replace
 from itertools import product
 
 import jax
 import numpy as np
 import pytest
 
-from benchmarks.rewriting import OTHERS, TOYS, pairs_of, spoiled, strings
+from benchmarks.rewriting import OTHERS, TOYS, UNSEEN, pairs_of, replacing, spoiled, strings
 from engines.errors import InputError
 from engines.fsm.analysis.scoring import accuracy, mismatches
 from engines.fsm.analysis.verdict import judge
 from engines.fsm.config import FsmConfig
 from engines.fsm.examples.plurals import plural, plurals
+from engines.fsm.examples.targets import TARGETS
 from engines.fsm.learn import train
 from engines.fsm.model.traces import Trace
 from engines.fsm.rewriting import loss
@@ -22,6 +24,7 @@ from engines.fsm.rewriting.fast_gradient import gradient
 from engines.fsm.rewriting.pairs import encode
 from engines.fsm.rewriting.soft import SoftTransducer
 from engines.fsm.rewriting.table import RewritingTable
+from engines.fsm.snapshot import DOES_NOT_FIT
 from engines.stream import last, snapshots
 
 pytestmark = pytest.mark.slow
@@ -143,8 +146,46 @@ def test_plain_descent_alone_learns_an_easy_rule_and_merging_says_why_it_cannot(
         last(train(traces, FsmConfig(recipe="merging")))
 
 
-def test_one_pair_is_not_taken_for_a_rule():
-    traces = pairs_of(["aaabb"], TOYS["Collapse repeats"].rewrite)
-    found = last(train(traces, FsmConfig()))
+@pytest.mark.parametrize(
+    ("inputs", "rewrite"),
+    [(["aaabb"], TOYS["Collapse repeats"].rewrite), (["abca", "dd", "cab", "bdcab"], lambda text: text[:-1])],
+)
+def test_a_handful_of_pairs_is_not_taken_for_a_rule(inputs, rewrite):
+    traces = pairs_of(inputs, rewrite)
+    found = last(train(traces, FsmConfig(steps=50)))
     assert found.errors == 0
     assert judge(found, traces).headline.mark == "!"
+
+
+def test_the_only_pairs_that_change_are_not_blamed_on_the_data():
+    traces = pairs_of([*strings("abcd", 80, 6, random.Random(0)), "acdbbadc"], replacing("cdbbad", "cdbad"))
+    verdict = judge(last(train(traces, FsmConfig(steps=50))), traces)
+    assert (verdict.training.wrong, verdict.blames_the_data, verdict.headline.mark) == (1, False, "?")
+
+
+def test_wrong_pairs_are_not_blamed_on_the_data_if_no_restart_got_as_far():
+    chance = random.Random(0)
+    traces = spoiled(pairs_of(strings("abc", 60, 8, chance), replacing("a", "aa")), 2, chance)
+    found = last(train(traces, FsmConfig(steps=50)))
+    struggling = replace(found, tally=replace(found.tally, histogram=((DOES_NOT_FIT, 8),)))
+    assert [judge(now, traces).blames_the_data for now in (found, struggling)] == [True, False]
+
+
+def own_bits(machine, traces):
+    table = RewritingTable.of(machine, traces.inputs, traces.outputs)
+    pairs = encode(traces.pairs, traces.inputs, traces.outputs)
+    return anneal(table, pairs, BitPrices.of(len(traces), pairs.copy, "some"), 1).machine_bits
+
+
+def test_a_symbol_that_always_leads_back_gets_a_rule_though_a_default_could_take_it():
+    """Bit stuffing differs from a machine that counts on from 1 in one target, and the start is the cheapest."""
+    stuffer, traces = TARGETS["bit-stuffing"].machine, pairs_of(["01"], str)
+    edges = (edge._replace(target="B") if edge[:2] == ("C", "1") else edge for edge in stuffer.transitions)
+    dearer = own_bits(replace(stuffer, transitions=tuple(edges)), traces) - own_bits(stuffer, traces)
+    assert dearer == pytest.approx(0.3 * np.log2(3))
+
+
+def test_a_rule_that_needs_no_memory_gets_one_state():
+    rule = UNSEEN["Delete vowels"]
+    traces = pairs_of(strings(rule.alphabet, 60, 12, random.Random(0)), rule.rewrite)
+    assert last(train(traces, FsmConfig(steps=50))).machine.states == ("A",)
