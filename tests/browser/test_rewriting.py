@@ -25,3 +25,14 @@ def test_pairs_of_unequal_length_are_offered_rewriting_and_a_new_string_is_tried
     reopened = visit(page.url)
     finish(reopened)
     expect(panel(reopened, "verdict")).to_contain_text("all 6 pairs right")
+
+
+def test_a_list_of_words_is_offered_the_sequence_learner_too_and_pairs_with_arrows_are_not(visit):
+    page = visit("playground")
+    offers = [page.get_by_role("button", name=name) for name in ("Learn to rewrite", "No outputs?")]
+    enter(page, "Input and output lines", "apple\nbanana\ncherry\nfig")
+    for offer in offers:
+        expect(offer).to_be_visible()
+    enter(page, "Input and output lines", "fly → flies")
+    expect(page.get_by_text("is 'fly' to be rewritten as 'flies'")).to_be_visible()
+    expect(offers[1]).to_have_count(0)

@@ -13,6 +13,7 @@ from engines.fsm.examples.corrections import Correction, with_correction
 from engines.fsm.examples.sample import SampleConfig
 from engines.fsm.model.kinds import ACCEPT
 from engines.fsm.model.traces import Trace, Traces
+from engines.fsm.reading.rewrites import has_arrows
 from engines.fsm.trace_files import TraceOptions
 from engines.settings import Setting
 from engines.wording import counted
@@ -126,12 +127,12 @@ def pick_traces(
         if spec is None:
             return None
         loaded = spec.read()
-    except Question as question:
-        _ask(page, question)
-        return None
     except InputError as problem:
-        page.complain(problem)
-        if kind == "typed":
+        if isinstance(problem, Question):
+            _ask(page, problem)
+        else:
+            page.complain(problem)
+        if kind == "typed" and not has_arrows(str(page.shown["examples"])):
             offer_for_typed(page, str(page.shown["examples"]))
         return None
     traces = loaded.data
