@@ -66,7 +66,8 @@ def test_bad_input_is_explained_and_stays_typed(visit):
     expect(page.get_by_text("States is '999'")).to_be_visible()
     expect(page.get_by_text("The link sets 'colour'")).to_be_visible()
     enter(page, "Input and output lines", "0101\n010")
-    expect(page.get_by_role("alert")).to_contain_text("lines 1 and 2: the input has 4 symbols but the output has 3")
+    expect(page.get_by_text("lines 1 and 2: the input has 4 symbols but the output has 3")).to_be_visible()
+    expect(page.get_by_text("This may be a slip")).to_be_visible()
     expect(page.get_by_label("Input and output lines", exact=True)).to_have_value("0101\n010")
     expect(panel(page, "machine")).to_have_count(0)
 

@@ -212,7 +212,8 @@ def anneal(
     pool, cells = empty_pool(), np.zeros((2, room, width), np.int64)
     _pack(np.ascontiguousarray(table.targets), np.ascontiguousarray(table.writes), nothing, pool, cells)
     defaults, rules = np.zeros(room, np.int32), np.zeros(width, np.int32)
-    tally = Tally(np.zeros(POOL_SIZE), *np.zeros((3, room)), defaults, rules, *np.zeros((2, room, width)))
+    alone, heeding, lead = np.zeros((3, room))
+    tally = Tally(np.zeros(POOL_SIZE), alone, heeding, lead, defaults, rules, *np.zeros((2, room, width)))
     states, bits, errors, all_edits = _anneal(
         cells, len(table.targets), pool, pairs, room_to_walk(pairs), tally, prices, float(heat), int(budget), seed
     )
