@@ -50,7 +50,7 @@ def verdict(snapshot: "ClassifierSnapshot", example: str = "example") -> Panel:
     if standard:
         words += f" and {standard.accuracy:.1%} for a standard method ({standard.name})"
     sentence = tag(f"p.lab-notice.lab-{look}.lab-score", tag("strong", f"{outcome}:"), words, ".")
-    awaited = (
-        ["A standard method is still being fitted, to compare with."] if snapshot.done and not snapshot.is_last else []
-    )
-    return text_panel(sentence, [tag("p.lab-small", note) for note in (*snapshot.notes, *awaited)])
+    notes = list(snapshot.notes)
+    if snapshot.done and not snapshot.is_last:
+        notes.append("A standard method is still being fitted, to compare with.")
+    return text_panel(sentence, [tag("p.lab-small", note) for note in notes])

@@ -25,7 +25,7 @@ def test_markup_in_symbols_is_shown_literally(visit):
         for text in MARKUP:
             expect(panel(page, name)).to_contain_text(text[:18])  # an axis cuts a long name short
     enter(page, "Input and output lines", f"{json.dumps(MARKUP)}\n{json.dumps(MARKUP[:1])}")
-    expect(page.get_by_role("alert")).to_be_visible()
+    expect(page.get_by_text("the input has 4 symbols but the output has 1")).to_be_visible()
     assert_inert(page)
 
 
