@@ -29,6 +29,7 @@ RUNS = [
     ("classifier", "corpus", {"epochs": 3, "validation": 0.2}),
     ("patterns", "builtin:iris", {"epochs": 3}),
     ("regressor", "builtin:curve", {"epochs": 3, "validation": 0.2}),
+    ("convolution", "builtin:digit-pictures", {"epochs": 2, "clauses": 10}),
     ("autoencoder", "corpus", {"word": "cow", "rounds": 50}),
     ("autoencoder", "builtin:reviews", {"rounds": 50}),  # so many literals that they are drawn as a density
 ]

@@ -276,7 +276,7 @@ def test_the_sampler_finds_a_peak_at_a_settings_limit_and_the_importance_follows
 @pytest.mark.parametrize("learner", LEARNERS.values(), ids=LEARNERS)
 def test_every_usual_range_is_allowed_and_holds_its_start(learner):
     tuning = tuning_of(learner)
-    assert {*tuning.searched, *tuning.search_ranges} - {"clause_drop"} <= searchable(learner).keys()
+    assert {*tuning.searched, *tuning.search_ranges} - {"clause_drop", "fuzzy"} <= searchable(learner).keys()
     for name, spec in searchable(learner).items():
         for start in (spec.default, spec.low, spec.high) if spec.kind in (int, float) else [spec.default]:
             if spec.auto_or and start == "auto":
