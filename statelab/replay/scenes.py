@@ -216,9 +216,9 @@ def _of_regressor(last: "RegressorSnapshot", spec: DataSpec[Measurements] | None
 
 def _of_patches(last: "PictureClassifierSnapshot", spec: DataSpec[Album] | None, with_examples: bool) -> Scene:
     if spec and with_examples:
-        picture = first_screens.unseen_picture(spec, 0)
-        leading = Part("patches", lambda now: picture(now).leading_patches(now), 480)
-        beside = Part("explanation", lambda now: picture(now).in_brief(now))
+        example = first_screens.unseen_picture(spec, 0)
+        leading = Part("patches", lambda now: example(now).leading_patches(now), 480)
+        beside = Part("explanation", lambda now: example(now).in_brief(now))
     else:
         leading, beside = Part("patches", patches.leading_patches, 480), Part("accuracy", scores.accuracy_in_brief, 230)
     return Scene(

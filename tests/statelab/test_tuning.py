@@ -13,10 +13,11 @@ def table(first_width):
     return TableFiles((MemoryFile.holding(file),)).load()
 
 
-@pytest.mark.parametrize(("version", "with_gap", "without"), [(3, 3, 2), (4, 4, 4)])
+@pytest.mark.parametrize(("version", "with_gap", "without"), [(3, 3, 2), (4, 3, 2), (5, 5, 5)])
 def test_a_version_counts_only_on_the_data_whose_results_it_changed(monkeypatch, version, with_gap, without):
     monkeypatch.setattr(type(PATTERNS), "version", version)
-    assert [tuning_of(PATTERNS).version_on(table(width), None) for width in ("", "2.5")] == [with_gap, without]
+    config = PATTERNS.config(preset="quick")
+    assert [tuning_of(PATTERNS).version_on(table(width), config) for width in ("", "2.5")] == [with_gap, without]
 
 
 def test_only_a_search_from_a_start_machine_has_the_latest_version_of_its_learner():

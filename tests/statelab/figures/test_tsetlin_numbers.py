@@ -278,7 +278,7 @@ def test_a_leading_rule_finds_and_is_right_as_often_as_it_says(points):
 
 def test_a_drawing_gets_its_pixels_and_bars_for_the_highest_votes():
     table = DIGITS.load()
-    now = last(PATTERNS.train(table, PATTERNS.config(clauses=10, epochs=1, average=1, thresholds=2)))
+    now = last(PATTERNS.train(table, PATTERNS.config(clauses=10, epochs=1, average=1, thresholds=2, fuzzy=1)))
     ink = np.array([values[3] for values in table.columns.values()])
     answers = now.thresholds.answers(Measurements.of_numbers(now.layout.features, ink[None]).columns)[0]
     votes, panel = np.array(list(map(sum, firing(now, answers)))), examples.of_drawing(now, ink)

@@ -31,7 +31,7 @@ def _read_as(shelf: Shelf, key: str, kind: DataKind[Any]) -> None:
 
 def kind_box(shelf: Shelf, data_set: DataSet) -> None:
     kinds = {f"Read as {kind.title.lower()}": kind for kind in KINDS if kind.joins_files or len(data_set.files) == 1}
-    set_key, key = data_set.key, _key(data_set, "kind")
+    set_key, key = data_set.key, _key(data_set, "kind of data")  # no option has such a name
 
     def changed() -> None:
         _read_as(shelf, set_key, kinds[st.session_state[key]])
