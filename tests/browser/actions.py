@@ -58,7 +58,11 @@ def choose(page, label, option):
     box.scroll_into_view_if_needed()
     painted(page)  # scrolling closes an open list
     box.click()
-    page.get_by_role("option", name=option, exact=True).click()
+    wanted = page.get_by_role("option", name=option, exact=True)
+    expect(page.get_by_role("option").first).to_be_attached()
+    if not wanted.count():  # a long list draws only the options near the top
+        box.fill(option)
+    wanted.click()
 
 
 def drop(page, name, content, within=None):
