@@ -24,7 +24,7 @@ RUNS = [
     ("fsm", "traces", {"steps": 30}),
     ("fsm", "traces", {"recipe": "post", "restarts": 1, "steps": 30}),
     ("fsm", "builtin:tomita-4", {"steps": 30}),
-    ("fsm", "builtin:bit-stuffing", {"steps": 30, "kind": "transducer"}),
+    ("fsm", "builtin:bit-stuffing", {"steps": 30}),
     ("pictures", "builtin:digits", {"steps": 30, "restarts": 1}),
     ("sequences", "builtin:reber", {"steps": 30}),
     ("classifier", "corpus", {"epochs": 3, "validation": 0.2}),
