@@ -7,7 +7,7 @@ from engines.tsetlin.classifier.auto_text import for_text
 from engines.tsetlin.config import ClassifierConfig
 
 _TABLE_WORK = 1e11
-_BUDGETED_WORK = 1.6e11  # short clauses are quicker
+_BUDGETED_WORK = 1.3e11  # short clauses are quicker
 _MANY_ROWS = 10_000
 _FINER = (60, 200)  # thresholds
 _MOST_FEATURES = 1500  # with those
