@@ -202,13 +202,18 @@ def step_through(page: Page, config: C, start: Callable[[C, Report], Stream[F]],
     return Live(page, _slot(page, page.name, None, make, config), waits=True)
 
 
+def _are_alike(learner: Learner[Any, Any, Any], kept: Config, chosen: Config) -> bool:
+    """In the settings that the learner uses. A page has no box for the others."""
+    used = (name for name in kept.settings() if name not in learner.unused_settings)
+    return all(chosen.values().get(name) == getattr(kept, name) for name in used)
+
+
 def _reopened(page: Page, spec: DataSpec[D] | None, config: C | None) -> Result[Any] | None:
     """The run that was reopened on this page, unless the visitor has since chosen other settings or data."""
     result = page.visitor.reopened.get(page.name)
     if result is None or config is None or result.spec.link["data"] != page.shown.get("data"):
         return None
-    kept, chosen = result.snapshot.config.values(), config.values()
-    if any(chosen.get(name) != value for name, value in kept.items() if name not in result.learner.unused_settings):
+    if not _are_alike(result.learner, result.snapshot.config, config):
         return None
     if spec and not spec.SLOW and spec.load().fingerprint != result.fingerprint:
         return None
@@ -249,7 +254,7 @@ def train(
         steered = training.start if spec and rate else None
         return Slot(identity, run, training.result, start=steered, shared_as=shared_as)
 
-    if (origin := page.form.origin) and (origin.data, origin.config) == (named.link, config):
+    if (origin := page.form.origin) and origin.data == named.link and _are_alike(learner, origin.config, config):
         with page.notices.container():  # or the controls would move as it goes, and Streamlit drop their request
             say(origin.words)
     identity = spec if rate else (spec, config)
