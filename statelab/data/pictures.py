@@ -1,9 +1,7 @@
 """Pictures, and the ways to name some: built-in ones, or files."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
 
 from engines import limits
 from engines.errors import InputError
@@ -17,7 +15,17 @@ from engines.stream import Progress, Report
 from engines.wording import counted
 from statelab.data.files import File
 from statelab.data.kind import Contents, DataKind
-from statelab.data.spec import BUILT_IN, TEST_FIELD, DataSpec, FilesSpec, Loaded, names_of, silently
+from statelab.data.spec import (
+    BUILT_IN,
+    TEST_FIELD,
+    DataSpec,
+    FilesSpec,
+    ListedData,
+    Listing,
+    Loaded,
+    names_of,
+    silently,
+)
 from statelab.data.tables import DIGITS
 from statelab.figures import data_sets as figures
 from statelab.figures.pictures.thumbnails import contact_sheet
@@ -26,15 +34,9 @@ _shared = Memo(3)  # built-in pictures, for all visitors
 _FASHION_BYTES = 160 * limits.MB  # as its files, and unpacked
 
 
-class _ListedPictures(NamedTuple):
-    title: str
-    description: str
-    load: Callable[[], Album]
-
-
 _CATALOGUE = {
-    "digit-pictures": _ListedPictures("Digits, by patches", "Handwritten digits of 8 × 8 pixels.", builtin.digits),
-    "noisy-xor-2d": _ListedPictures(
+    "digit-pictures": Listing("Digits, by patches", "Handwritten digits of 8 × 8 pixels.", builtin.digits),
+    "noisy-xor-2d": Listing(
         "Noisy XOR, by patches",
         "Random pictures of 4 × 4 pixels, with a diagonal or a straight line in the top middle 2 × 2. "
         "Of the training labels, 40% are flipped.",
@@ -44,29 +46,14 @@ _CATALOGUE = {
 
 
 @dataclass(frozen=True)
-class BuiltInPictures(DataSpec[Album]):
+class BuiltInPictures(ListedData[Album]):
     TAG = "built-in pictures"
-
-    key: str
+    CATALOGUE = _CATALOGUE
+    SHARED = _shared
 
     def __post_init__(self) -> None:
         if self.key not in _CATALOGUE:
             raise InputError(f"There are no pictures {self.names[0]!r}. Choose from: {', '.join(ALBUM.built_in)}.")
-
-    def _read(self, report: Report) -> Loaded[Album]:
-        return Loaded(_shared.get(self.key, _CATALOGUE[self.key].load))
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return (BUILT_IN + self.key,)
-
-    @property
-    def label(self) -> str:
-        return _CATALOGUE[self.key].title
-
-    @property
-    def description(self) -> str:
-        return _CATALOGUE[self.key].description
 
 
 @dataclass(frozen=True)

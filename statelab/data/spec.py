@@ -1,7 +1,7 @@
 """A data spec: a value that names data, for commands, sweep specs, links and saved runs."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -215,3 +215,37 @@ class Generated(DataSpec[D]):
 
     def as_in(self, link: Link) -> Self:
         return replace(self, config=config_in(link, type(self.config)))
+
+
+@dataclass(frozen=True)
+class Listing(Generic[D]):
+    """An entry in a catalogue of built-in data."""
+
+    title: str
+    description: str
+    load: Callable[[], D]
+
+
+@dataclass(frozen=True)
+class ListedData(DataSpec[D]):
+    """Built-in data that has no settings. It is loaded once, for all visitors."""
+
+    CATALOGUE: ClassVar[Mapping[str, Listing[Any]]]
+    SHARED: ClassVar[Memo]
+
+    key: str
+
+    def _read(self, report: Report) -> Loaded[D]:
+        return Loaded(self.SHARED.get(self.key, self.CATALOGUE[self.key].load))
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (BUILT_IN + self.key,)
+
+    @property
+    def label(self) -> str:
+        return self.CATALOGUE[self.key].title
+
+    @property
+    def description(self) -> str:
+        return self.CATALOGUE[self.key].description

@@ -1,9 +1,8 @@
 """Tables of measurements, and the ways to name one: a built-in one, points in a plane, or files."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 from engines.errors import InputError
 from engines.files.kinds import Kind
@@ -19,61 +18,51 @@ from engines.tables.target import CLASSIFY, REGRESS
 from engines.wording import counted
 from statelab.data.files import File
 from statelab.data.kind import Contents, DataKind
-from statelab.data.spec import BUILT_IN, TEST_FIELD, DataSpec, FilesSpec, Generated, Loaded, describe, names_of
+from statelab.data.spec import (
+    BUILT_IN,
+    TEST_FIELD,
+    DataSpec,
+    FilesSpec,
+    Generated,
+    ListedData,
+    Listing,
+    Loaded,
+    describe,
+    names_of,
+)
 from statelab.figures import data_sets as figures
 from statelab.figures.regression import fit
 
 _shared = Memo(5)  # built-in tables, for all visitors
 
 
-class _ListedTable(NamedTuple):
-    title: str
-    description: str
-    load: Callable[[], Measurements]
-
-
 _CATALOGUE = {
-    "digits": _ListedTable("Digits", "Handwritten digits of 8 × 8 pixels.", builtin.digits),
-    "noisy-xor": _ListedTable(
+    "digits": Listing("Digits", "Handwritten digits of 8 × 8 pixels.", builtin.digits),
+    "noisy-xor": Listing(
         "Noisy XOR",
         "The class is 1 when just one of x1 and x2 is 1. Of the training labels, 40% are flipped.",
         builtin.noisy_xor,
     ),
-    "iris": _ListedTable("Iris", "Flowers of three species, measured in centimetres.", builtin.iris),
-    "wine": _ListedTable("Wine", "The chemistry of wines from three kinds of grape.", builtin.wine),
-    "breast-cancer": _ListedTable(
+    "iris": Listing("Iris", "Flowers of three species, measured in centimetres.", builtin.iris),
+    "wine": Listing("Wine", "The chemistry of wines from three kinds of grape.", builtin.wine),
+    "breast-cancer": Listing(
         "Breast cancer", "Measurements of the cells of benign and malignant lumps.", builtin.breast_cancer
     ),
-    "curve": _ListedTable("A curve", "Made-up points along a wave. The number y is predicted from x.", builtin.curve),
-    "houses": _ListedTable("House prices", "Made-up houses. Their price is predicted, as a number.", builtin.houses),
+    "curve": Listing("A curve", "Made-up points along a wave. The number y is predicted from x.", builtin.curve),
+    "houses": Listing("House prices", "Made-up houses. Their price is predicted, as a number.", builtin.houses),
 }
 
 
 @dataclass(frozen=True)
-class BuiltInTable(DataSpec[Measurements]):
+class BuiltInTable(ListedData[Measurements]):
     TAG = "built-in table"
-
-    key: str
+    CATALOGUE = _CATALOGUE
+    SHARED = _shared
 
     def __post_init__(self) -> None:
         if self.key not in _CATALOGUE:
             choices = ", ".join([*(BUILT_IN + key for key in _CATALOGUE), Points.NAME])
             raise InputError(f"There is no table {BUILT_IN + self.key!r}. Choose from: {choices}.")
-
-    def _read(self, report: Report) -> Loaded[Measurements]:
-        return Loaded(_shared.get(self.key, _CATALOGUE[self.key].load))
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return (BUILT_IN + self.key,)
-
-    @property
-    def label(self) -> str:
-        return _CATALOGUE[self.key].title
-
-    @property
-    def description(self) -> str:
-        return _CATALOGUE[self.key].description
 
 
 BUILT_IN_TABLES = {BUILT_IN + key: BuiltInTable(key) for key in _CATALOGUE}
