@@ -24,10 +24,10 @@ from statelab.learners.patterns import suited_to
 from statelab.web.state.form import Form
 from statelab.web.ui.live import ClickedPoint, Live
 from statelab.web.ui.page import Page
-from statelab.web.views.new_data.tab import NEW_DATA, use_on_new_data
 from statelab.web.views.tsetlin import mistakes, tsetlin_views
 from statelab.web.views.tsetlin.drawing import DRAWN, drawing_pad, ink_of
 from statelab.web.views.tsetlin.example_views import another_button, turn_of
+from statelab.web.views.tsetlin.pattern_tabs import show_tabs
 from statelab.web.views.tsetlin.picture_views import show_pictures
 from statelab.web.views.tsetlin.regression_views import show_regressor
 
@@ -74,20 +74,12 @@ def _show_classifier(page: Page, live: TableLive, spec: DataSpec[Measurements] |
     live.panel("verdict", verdict)
     main_picture(page, live, spec)
 
-    wrong, using, rules, scoring, memory = mistakes.tabs(page, [mistakes.TAB, NEW_DATA, "Rules", "Scores", "Memory"])
-    with wrong:
-        mistakes.show(page, live, PATTERNS, spec)
-    with using:
-        use_on_new_data(page, live)
-    with rules:
+    def show_rules() -> None:
         shown = tsetlin_views.class_rules(page, live, view)
         if spec == DIGITS:
             live.panel("album", partial(pixels.clauses_of, of_class=view.of_class, shown=shown))
-    with scoring:
-        tsetlin_views.all_scores(live)
-    with memory:
-        live.panel("space", live.ghosted(view.space), 340)
-        tsetlin_views.memory(live, view)
+
+    show_tabs(page, live, PATTERNS, spec, view, show_rules)
 
 
 def main_picture(page: Page, live: TableLive, spec: DataSpec[Measurements] | None) -> None:

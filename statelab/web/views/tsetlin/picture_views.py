@@ -17,10 +17,10 @@ from statelab.learners import CONVOLUTION
 from statelab.learners.first_screens import PictureOf, unseen_picture
 from statelab.web.ui.live import Live
 from statelab.web.ui.page import Page
-from statelab.web.views.new_data.tab import NEW_DATA, use_on_new_data
 from statelab.web.views.tsetlin import mistakes, tsetlin_views
 from statelab.web.views.tsetlin.drawing import DRAWN, drawing_pad, ink_of
 from statelab.web.views.tsetlin.example_views import another_button, turn_of
+from statelab.web.views.tsetlin.pattern_tabs import show_tabs
 
 if TYPE_CHECKING:
     from engines.tsetlin.convolution.picture_classifier import PictureClassifierSnapshot
@@ -72,17 +72,9 @@ def show_pictures(page: Page, live: PictureLive, spec: DataSpec[Album] | None) -
     live.panel("verdict", partial(verdict, example=CONVOLUTION.example))
     _first_screen(page, live, spec)
 
-    wrong, using, rules, scoring, memory = mistakes.tabs(page, [mistakes.TAB, NEW_DATA, "Rules", "Scores", "Memory"])
-    with wrong:
-        mistakes.show(page, live, CONVOLUTION, spec)
-    with using:
-        use_on_new_data(page, live)
-    with rules:
+    def show_rules() -> None:
         above, shown = st.container(), tsetlin_views.class_rules(page, live, view)
-    with above:
-        live.panel("album", partial(patches.patches_of, of_class=view.of_class, shown=shown))
-    with scoring:
-        tsetlin_views.all_scores(live)
-    with memory:
-        live.panel("space", live.ghosted(view.space), 340)
-        tsetlin_views.memory(live, view)
+        with above:
+            live.panel("album", partial(patches.patches_of, of_class=view.of_class, shown=shown))
+
+    show_tabs(page, live, CONVOLUTION, spec, view, show_rules)
