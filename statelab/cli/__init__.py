@@ -1,45 +1,25 @@
-"""The `statelab` command. Start with `training.py`, which makes each learner's command."""
+"""The `statelab` command. `catalogue.py` lists the commands, and `training.py` makes each learner's."""
 
+import atexit
+import gc
 import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NoReturn
 
 import typer
 
 from engines.errors import InputError
-from statelab.cli import batches, corpus, fsm, tsetlin
+from statelab.cli.catalogue import TopCommands
 from statelab.cli.dashboard import dashboard
-from statelab.cli.figures import figure
-from statelab.cli.help import Commands
-from statelab.cli.predictions import answer_inputs
-from statelab.cli.training import command_for
-from statelab.cli.tuning import tune_command
-from statelab.learners import LEARNERS
 
-# A group's help, and the commands that it has besides those of learners.
-_GROUPS = {
-    "fsm": ("Learn, compare and convert state machines.", fsm.app),
-    "tm": ("Train Tsetlin Machines on text, tables and pictures.", tsetlin.app),
-    "corpus": ("Look at a corpus before training on it.", corpus.app),
-}
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 def _application() -> typer.Typer:
-    app = Commands(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app = typer.Typer(cls=TopCommands, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback(invoke_without_command=True)(dashboard)
-    groups = {"": app}
-    for name, (help, commands) in _GROUPS.items():
-        groups[name] = Commands(help=help, no_args_is_help=True)
-        groups[name].add_typer(commands)
-        app.add_typer(groups[name], name=name)
-    for command in dict.fromkeys(learner.command for learner in LEARNERS.values()):
-        learners = [learner for learner in LEARNERS.values() if learner.command == command]
-        group, _, name = command.rpartition(" ")
-        groups[group].command(name, help=learners[0].help)(command_for(learners))
-    groups["fsm"].command("predict")(answer_inputs)
-    app.add_typer(batches.app)
-    app.command()(tune_command())
-    app.command()(figure)
     return app
 
 
@@ -48,12 +28,28 @@ def _terminate(number: int, _: object) -> NoReturn:
     sys.exit(128 + number)
 
 
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """Libraries load as many small objects that stay. Searching them for cycles would take a fifth of a short command.
+
+    The search that Python makes as it exits is left out too.
+    """
+    before = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
+        atexit.register(gc.freeze)
+
+
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):  # Windows gives a redirected one a code page, which lacks most letters
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     before = signal.signal(signal.SIGTERM, _terminate)
     try:
-        _application()(prog_name="statelab")
+        with _collecting_seldom():
+            _application()(prog_name="statelab")
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)

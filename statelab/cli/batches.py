@@ -34,7 +34,6 @@ def sweep(
     scheduler: Scheduler = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Train a grid of settings."""
     plan = read_spec(spec)
     load(plan.spec)
     with reserved(out, "sweep"):
@@ -81,7 +80,6 @@ def reproduce(
     scheduler: Scheduler = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Rerun a published experiment, and show its figures beside ours."""
     chosen = experiment(name, full)
     folders = {"imdb": imdb, "newsgroups": newsgroups}
     supplied = {key: _split_in(folder, options) for key, folder in folders.items() if folder}

@@ -20,7 +20,8 @@ from engines.settings import Config
 from engines.stream import Progress, Report, Stream, last
 from engines.wording import counted
 from statelab import saved
-from statelab.cli.help import RUNNING, flag_help, heading_for
+from statelab.cli.flag_help import flag_help, heading_for
+from statelab.cli.help import RUNNING
 from statelab.data.spec import DataSpec
 from statelab.learners.findings import PrintedTable
 from statelab.learners.learner import D, Result, SomeLearner

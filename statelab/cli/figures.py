@@ -7,13 +7,16 @@ import typer
 
 from engines.errors import InputError
 from statelab.cli.common import JsonFlag, note, show
-from statelab.cli.help import DATA
+from statelab.cli.help import DATA, Commands
 from statelab.paper.files import formats_of_figure, write_figure
 from statelab.paper.size import PaperSize
+
+app = Commands()
 
 _WIDTH = "column (85 mm), page (175 mm) or slide; or a length, such as 120, 8.5cm or 3.3in."
 
 
+@app.command()
 def figure(
     run: Annotated[Path, typer.Argument(help="A saved run: a .statelab file.")],
     name: Annotated[str, typer.Argument(help="The figure. Leave it out for a list of the run's figures.")] = "",
@@ -34,7 +37,6 @@ def figure(
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Write a saved run's figure for a paper or a slide."""
     from statelab.api.figures import figure_named, figure_names, panels_of
     from statelab.api.runs import TsetlinRun
     from statelab.api.training import load

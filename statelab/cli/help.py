@@ -6,11 +6,6 @@ from typing import Any
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from engines.files.options import FileOptions
-from engines.settings import Config
-from statelab.data.drawn import ExamplesConfig, RegexOptions
-from statelab.shell_words import flag
-
 ARGUMENTS = "Arguments"
 COMMON = "Common options"
 MAIN_SETTINGS = "Main settings"
@@ -22,42 +17,6 @@ LEARNERS_FLAGS = "A learner's flags (its own command's --help explains them)"
 SERVING = "Serving a class"
 RUNNING = "Running"
 _ORDER = (ARGUMENTS, COMMON, MAIN_SETTINGS, DATA, DRAWING, FILES, MORE_SETTINGS, LEARNERS_FLAGS, SERVING, RUNNING)
-
-_COMMON_SETTINGS = ("test", "label_column", "task", "text_column", "word", "words", "trials")
-_MOST_CHOICES_LISTED = 10
-
-
-def heading_for(config: type[Config], name: str) -> str:
-    """Where a setting's flag is listed. Every group of reading options extends `FileOptions`."""
-
-    def comes_from(*parents: type[Config]) -> bool:
-        return any(issubclass(config, parent) and name in parent.settings() for parent in parents)
-
-    setting = config.settings()[name]
-    if not setting.help:
-        return LEARNERS_FLAGS
-    if name in _COMMON_SETTINGS or name == config.PRESET:
-        return COMMON
-    if comes_from(FileOptions):
-        return FILES
-    if comes_from(ExamplesConfig, RegexOptions):
-        return DRAWING
-    if issubclass(config, FileOptions):
-        return DATA
-    return MORE_SETTINGS if setting.advanced else MAIN_SETTINGS
-
-
-def flag_help(config: type[Config], name: str) -> str:
-    """A setting's help, what it allows, and the value that it has when no flag is given."""
-    setting = config.settings()[name]
-    if setting.default == "":
-        return setting.help
-    allowed, default = setting.allowed, config().values()[name]
-    if len(setting.choices) > _MOST_CHOICES_LISTED:
-        allowed = f"such as {setting.choices[1]}; a wrong name lists them all"
-    is_preset = any(name in values for values in config.PRESETS.values())
-    unless = f", or as {flag(config.PRESET)} sets it" if config.PRESET and is_preset else ""
-    return f"{setting.help} [{allowed}; default {default}{unless}]"
 
 
 def _write_flags(command: TyperCommand | TyperGroup, context: Any, formatter: Any) -> None:
@@ -90,7 +49,7 @@ class _Command(TyperCommand):
         _write_flags(self, ctx, formatter)
 
 
-class _Group(TyperGroup):
+class HeadedGroup(TyperGroup):
     def format_options(self, ctx: Any, formatter: Any) -> None:
         self.format_commands(ctx, formatter)
         _write_flags(self, ctx, formatter)
@@ -99,8 +58,8 @@ class _Group(TyperGroup):
 class Commands(typer.Typer):
     """A Typer application in which every command's help has headings."""
 
-    def __init__(self, **options: Any) -> None:
-        super().__init__(cls=_Group, **options)
+    def __init__(self) -> None:
+        super().__init__(cls=HeadedGroup, add_completion=False, rich_markup_mode=None)
 
     def command(self, name: str | None = None, **options: Any) -> Any:
         return super().command(name, cls=_Command, **options)

@@ -21,7 +21,6 @@ from statelab.cli.common import (
     with_flags,
 )
 from statelab.cli.help import Commands
-from statelab.cli.predictions import label_rows
 from statelab.data.corpora import CORPUS
 from statelab.learners import CLASSIFIER, CONVOLUTION, PATTERNS, REGRESSOR
 from statelab.rule_files import write_rules
@@ -77,9 +76,6 @@ def similarity(
         raise InputError("All scores or all cosines are equal, so they cannot be ranked. Check the score column.")
     line = f"Spearman {spearman:.3f} on the {len(kept)} of {len(scored)} pairs that are in the vocabulary."
     show(as_json, {"spearman": spearman, "pairs": len(kept), "pairs_in_file": len(scored)}, line)
-
-
-app.command("predict")(label_rows)
 
 
 @app.command()

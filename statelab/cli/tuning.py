@@ -1,6 +1,6 @@
 """`statelab tune`."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import make_dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,6 +10,7 @@ import typer
 from engines.errors import InputError
 from engines.settings import Config, setting
 from statelab.cli.common import JsonFlag, Scheduler, follow, load, show, table_of, with_flags
+from statelab.cli.help import Commands
 from statelab.experiments.search.log import search_folder
 from statelab.experiments.search.plan import Effort, Search, Searched
 from statelab.experiments.search.report import findings, in_words
@@ -17,6 +18,8 @@ from statelab.learners import LEARNERS, learner_named
 from statelab.learners.commands import flags_of, for_data
 from statelab.machines import with_start_read
 from statelab.shell_words import flag
+
+app = Commands()
 
 _VARY = "A setting to search, with a range if you like: s, s=1:10 or s=1,3,10. Repeat it for each. [default: the usual]"
 
@@ -59,25 +62,21 @@ def _show(search: Search, found: Searched, as_json: bool) -> None:
     show(as_json, findings(search, found), table_of(found.records()), *lines)
 
 
-def tune_command() -> Callable[..., None]:
-    @with_flags(effort=Effort, flags=_flags_of_all_learners())
-    def tune(
-        effort: dict[str, Any],
-        flags: dict[str, Any],
-        learner: Annotated[str, typer.Option(help=f"One of: {', '.join(LEARNERS)}.")],
-        out: Annotated[
-            Path, typer.Option(help="The folder for the results. Run again to resume, or with more trials.")
-        ],
-        data: Annotated[list[str] | None, typer.Argument(help="As for the learner's own command.")] = None,
-        vary: Annotated[list[str] | None, typer.Option(help=_VARY)] = None,
-        scheduler: Scheduler = None,
-        as_json: JsonFlag = False,
-    ) -> None:
-        """Search for the settings that do best on validation data. A setting that you give as a flag stays fixed."""
-        search, inputs = _search(learner, data or (), flags, vary or (), Effort.from_settings(effort))
-        with search_folder(out, inputs) as folder:
-            found = follow(lambda report: search.run(report, folder.open_log, scheduler))
-            folder.table.write(found.csv())
-        _show(search, found, as_json)
-
-    return tune
+@app.command()
+@with_flags(effort=Effort, flags=_flags_of_all_learners())
+def tune(
+    effort: dict[str, Any],
+    flags: dict[str, Any],
+    learner: Annotated[str, typer.Option(help=f"One of: {', '.join(LEARNERS)}.")],
+    out: Annotated[Path, typer.Option(help="The folder for the results. Run again to resume, or with more trials.")],
+    data: Annotated[list[str] | None, typer.Argument(help="As for the learner's own command.")] = None,
+    vary: Annotated[list[str] | None, typer.Option(help=_VARY)] = None,
+    scheduler: Scheduler = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """A setting that you give as a flag stays fixed."""
+    search, inputs = _search(learner, data or (), flags, vary or (), Effort.from_settings(effort))
+    with search_folder(out, inputs) as folder:
+        found = follow(lambda report: search.run(report, folder.open_log, scheduler))
+        folder.table.write(found.csv())
+    _show(search, found, as_json)
