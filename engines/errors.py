@@ -15,6 +15,10 @@ class InputError(ValueError):
     """
 
 
+class TooLarge(InputError):
+    """Data that is over a limit on what is read into memory."""
+
+
 @contextmanager
 def reading(path: Path) -> Iterator[BinaryIO]:
     """Open a file that a user named: in `with reading(path) as file`, a failure becomes an `InputError`."""

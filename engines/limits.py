@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import NamedTuple
 
-from engines.errors import InputError
+from engines.errors import InputError, TooLarge
 
 MB = 1 << 20
 
@@ -107,12 +107,12 @@ def check_reading(name: str, size: int, cells: int = 0, rows: int = 0) -> None:
     A cell of CSV or Parquet takes under half of that, but one of JSON may be a Python object, and takes it all.
     """
     if rows > DOCUMENTS:
-        raise InputError(f"{name} is over the limit of {DOCUMENTS:,} rows or documents. Use a sample of it.")
+        raise TooLarge(f"{name} is over the limit of {DOCUMENTS:,} rows or documents. Use a sample of it.")
     if size > UPLOAD_BYTES:
-        raise InputError(f"{name} holds more than the limit of {UPLOAD_BYTES // MB} MB of data. Use a sample of it.")
+        raise TooLarge(f"{name} holds more than the limit of {UPLOAD_BYTES // MB} MB of data. Use a sample of it.")
     needed = 13 * size + 100 * cells + 400 * rows
     if needed > _in_force.run_bytes:
-        raise InputError(
+        raise TooLarge(
             f"{name} is too large for the limit of {_in_force.run_bytes // MB:,} MB of memory for one run. "
             "Use a sample of it."
         )

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from statelab.api.batches import embed_words as embed_words
     from statelab.api.batches import reproduce as reproduce
     from statelab.api.batches import sweep as sweep
+    from statelab.api.indexing import index_corpus as index_corpus
     from statelab.api.machines import diff_machines as diff_machines
     from statelab.api.machines import load_machine as load_machine
     from statelab.api.machines import mark_answers as mark_answers
@@ -59,6 +60,7 @@ _NAMES_BY_HOME = {
     "statelab.api.picture_tapes": ["PictureRun"],
     "statelab.api.applying": ["predict"],
     "statelab.api.batches": ["embed_words", "sweep", "reproduce"],
+    "statelab.api.indexing": ["index_corpus"],
     "statelab.api.searches": ["tune"],
     "statelab.api.pictures": ["ConvolutionRun"],
     "statelab.api.runs": ["MachineRun", "ClassifierRun", "TableRun", "RegressorRun", "WordRun"],

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from engines.errors import InputError
+from engines.limits import MB
 from engines.runtime.drafts import check_writable, drafting
 
 _OPENING_BYTES = 4096
@@ -45,7 +46,8 @@ def format_named(path: Path, formats: Collection[str]) -> str:
 
 
 @contextmanager
-def _writing(path: Path) -> Iterator[None]:
+def writing(path: Path) -> Iterator[None]:
+    """Inside, a failure of the disk becomes an `InputError`."""
     try:
         yield
     except OSError as error:
@@ -55,7 +57,7 @@ def _writing(path: Path) -> Iterator[None]:
 @contextmanager
 def atomically(path: Path) -> Iterator[BinaryIO]:
     """A crash leaves the old file or the new one. A symbolic link is followed, and a file keeps its mode."""
-    with _writing(path):
+    with writing(path):
         target = Path(os.path.realpath(path))
         with drafting(target) as file:
             if target.exists():
@@ -72,7 +74,7 @@ class Output:
     inputs: tuple[Path, ...] = ()  # what the work reads
 
     def __post_init__(self) -> None:
-        with _writing(self.path):
+        with writing(self.path):
             check_writable(Path(os.path.realpath(self.path)).parent)
             if reason := self._objection():
                 raise InputError(f"Cannot write {self.path}: {reason}. Choose another name.")
@@ -113,9 +115,18 @@ def make_folder(path: Path) -> None:
         raise InputError(f"Cannot create {path}: {error.strerror}. Choose another folder.") from error
 
 
+def check_room(folder: Path, needed: float) -> None:
+    """Refuse work that would write more bytes than the folder's disk has free."""
+    if needed > (free := shutil.disk_usage(folder).free):
+        raise InputError(
+            f"This needs about {needed / MB:,.0f} MB on the disk of {folder}, which has {free // MB:,} MB free. "
+            "Make room, or choose a folder on another disk."
+        )
+
+
 @contextmanager
 def reserved(folder: Path, work: str) -> Iterator[None]:
-    """Make a folder for the results of a "search" or a "sweep", and refuse a second one there until the block ends.
+    """Make a folder for some `work`, such as a "sweep", and refuse a second one there until the block ends.
 
     The system holds the lock, and drops it with the process, however that ends.
     """
@@ -123,7 +134,7 @@ def reserved(folder: Path, work: str) -> Iterator[None]:
 
     make_folder(folder)
     lock = filelock.FileLock(folder / f".{work}.lock")
-    with _writing(folder):
+    with writing(folder):
         try:
             lock.acquire(blocking=False)
         except filelock.Timeout as error:

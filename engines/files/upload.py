@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 from typing import Self
 
 from engines import limits
-from engines.errors import InputError, reading
+from engines.errors import InputError, TooLarge, reading
 
 
 class NotText(InputError):
@@ -16,7 +16,7 @@ class NotText(InputError):
 def check_size(name: str, size: int) -> None:
     """Refuse files that are too large even to open."""
     if size > limits.UPLOAD_BYTES:
-        raise InputError(f"{name} is over the limit of {limits.UPLOAD_BYTES // limits.MB} MB. Use a sample of it.")
+        raise TooLarge(f"{name} is over the limit of {limits.UPLOAD_BYTES // limits.MB} MB. Use a sample of it.")
 
 
 def detect_encoding(data: bytes, with_dos: bool = False) -> str | None:

@@ -42,10 +42,9 @@ class Tokens(NamedTuple):
     ids: np.ndarray
     starts: np.ndarray  # where each document starts in `ids`, and the end of the last
 
-    @property
-    def sentence_starts(self) -> np.ndarray:
-        """Like `starts`, for sentences."""
-        return np.concatenate([[0], np.flatnonzero(self.ids == 0) + 1])
+    def unit_starts(self, unit: str) -> np.ndarray:
+        """Like `starts`, for each "sentence" or "document"."""
+        return np.concatenate([[0], np.flatnonzero(self.ids == 0) + 1]) if unit == "sentence" else self.starts
 
     def in_batches(self) -> Iterator["Tokens"]:
         """The documents in order, a few at a time."""

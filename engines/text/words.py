@@ -48,7 +48,7 @@ class Span(NamedTuple):
 
 def strip_markup(text: str) -> str:
     """The text without HTML tags and entities: "a<br>b &amp; c" becomes "a b & c"."""
-    return html.unescape(_TAG.sub(" ", text))
+    return html.unescape(_TAG.sub(" ", text)) if "<" in text or "&" in text else text
 
 
 def normalise(word: str) -> str:

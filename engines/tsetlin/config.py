@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from engines.settings import AUTO, Config, Value, inherited, logarithmic, seed_setting, setting
+from engines.text.index.config import stop_words_setting, unit_setting
 
 
 def margin_setting(default: int, **details: Any) -> Any:
@@ -252,16 +253,8 @@ class EmbeddingConfig(Config):
     )
     N: int = _depth_setting(2048)
     literal_budget: int = _budget_setting()
-    unit: str = setting(
-        "sentence",
-        "Unit",
-        "Words are each other's context when they share this.",
-        choices=("sentence", "document"),
-        advanced=True,
-    )
-    keep_stop_words: bool = setting(
-        False, "Keep stop words", "Whether English words such as 'the' and 'of' are features.", advanced=True
-    )
+    unit: str = unit_setting(advanced=True)
+    keep_stop_words: bool = stop_words_setting(advanced=True)
     seed: int = seed_setting()
 
 

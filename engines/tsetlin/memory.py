@@ -24,7 +24,7 @@ _PER_ROW = 250  # an epoch's schedule
 _INDEX = 1.4  # what counting votes takes, for each byte of a predictor
 _SAVING = 2.2  # a snapshot and its file, which may not compress and is written to a buffer that grows
 _PER_COMPONENT = 40  # of a word's vector, as a number and as text in the making
-_PER_UNIT = 20  # in the lists of sentences or documents with and without the target word
+_PER_UNIT = 20  # in the lists of sentences or documents that an example without the target word passes over
 
 
 def automata_bytes(config: ClassifierConfig, features: int, classes: int) -> int:
@@ -131,7 +131,7 @@ def estimate_autoencoder(config: EmbeddingConfig, words: int, source: float = 0,
 def estimate_vectors(corpus: Corpus, data: WordMatrix, config: EmbeddingConfig, count: int) -> Estimate:
     """`count` vectors, their file, and an autoencoder on each core."""
     source, common = corpus_bytes(corpus)
-    units, words = data.matrix.shape
+    units, words = data.unit_counts.max() + len(data.blank), len(data.words)
     learners = min(CORES, count) * (estimate_autoencoder(config, words).needed + _PER_UNIT * units)
     needed = source + learners + _PER_COMPONENT * count * words
     return Estimate(needed, "the number of words, the clauses or the vocabulary", common)

@@ -16,7 +16,7 @@ Makers: TypeAlias = Iterator[tuple[str, Callable[[], Command]]]  # names, each w
 _GROUPS = {
     "fsm": ("fsm", "Learn, compare and convert state machines."),
     "tm": ("tsetlin", "Train Tsetlin Machines on text, tables and pictures."),
-    "corpus": ("corpus", "Look at a corpus before training on it."),
+    "corpus": ("corpus", "Look at a corpus, or index a large one."),
 }
 _SINGLE = {
     "tune": ("tuning", "Search for the settings that do best on validation data."),

@@ -8,11 +8,14 @@ import typer
 
 from engines.files.report import Role
 from engines.files.upload import Upload
+from engines.text.index.config import IndexConfig
 from engines.text.reading.reader import CorpusOptions, read_corpus
 from engines.wording import counted
-from statelab.cli.common import JsonFlag, note, show, with_flags
+from statelab.cli.common import JsonFlag, Scheduler, follow, note, show, with_flags
 from statelab.cli.help import Commands
+from statelab.data.corpora import naming_the_index
 from statelab.data.spec import describe
+from statelab.shell_words import shell_command
 
 app = Commands()
 
@@ -27,7 +30,8 @@ def inspect(
     as_json: JsonFlag = False,
 ) -> None:
     """Show how a corpus is read: its documents, labels, encoding and columns."""
-    reading = read_corpus([Upload.from_path(file) for file in files], CorpusOptions.from_settings(options))
+    with naming_the_index():
+        reading = read_corpus([Upload.from_path(file) for file in files], CorpusOptions.from_settings(options))
     corpus = reading.labelled() if reading.label_problem else reading.corpus
     if as_json:
         for line in describe(reading.notes):
@@ -53,4 +57,31 @@ def inspect(
         *(f"  {file}{f', line {line}' if line else ''}: {why}" for file, line, why in islice(reading.skipped(), 10)),
         "",
         *(" ".join(text[:200].split())[:100] for text in corpus.texts[:5]),
+    )
+
+
+@app.command()
+@with_flags(skip=("missing_label", "test_columns"), settings=IndexConfig, options=CorpusOptions)
+def index(
+    settings: dict[str, Any],
+    options: dict[str, Any],
+    files: Annotated[list[Path], typer.Argument(help="Files of any size, or folders of them, read as one corpus.")],
+    out: Annotated[Path, typer.Option(help="The folder to make. Give it again to carry on after an interruption.")],
+    scheduler: Scheduler = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Index a corpus that is too large for memory, so that words can be learned from it."""
+    from statelab.experiments.indexing import build_index
+
+    config, how_read = IndexConfig.from_settings(settings), CorpusOptions.from_settings(options)
+    made = follow(lambda _: build_index(files, out, config, how_read, scheduler))
+    for line in describe(made.notes):
+        note(line)
+    manifest, run_settings = made.corpus.manifest, {"word": made.corpus.words()[0], **config.changed()}
+    show(
+        as_json,
+        {"units": manifest.units, "words": manifest.words, "out": str(out), "reused_pieces": made.reused},
+        f"Wrote {out}. {made.corpus.summary}.",
+        *made.choices,
+        f"Try it: {shell_command('tm embed', [str(out)], run_settings)}",
     )

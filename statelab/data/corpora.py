@@ -1,12 +1,13 @@
 """Corpora, and the ways to name one: a built-in set, the artificial one, or files; any of them with a test file."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from engines import limits
-from engines.errors import InputError
+from engines.errors import InputError, TooLarge
 from engines.files.kinds import Kind
 from engines.files.questions import Question
 from engines.files.report import Role
@@ -16,6 +17,8 @@ from engines.stream import Progress, Report
 from engines.text import builtin
 from engines.text.artificial import ArtificialConfig, artificial
 from engines.text.corpus import Corpus, label_key
+from engines.text.index.corpus import IndexedCorpus, open_index
+from engines.text.index.layout import is_index
 from engines.text.reading.reader import CorpusOptions, Reading, read_corpus
 from engines.wording import counted, quoted
 from statelab.data.files import File
@@ -117,6 +120,15 @@ class ArtificialCorpus(Generated[Corpus]):
         return "Random words. Each document also has one that was planted to mark its class, a or b."
 
 
+@contextmanager
+def naming_the_index() -> Iterator[None]:
+    """Around the reading of a corpus: one that is too large need not be given up."""
+    try:
+        yield
+    except TooLarge as error:
+        raise TooLarge(f"{error} To learn words from all of it, run: statelab corpus index FILES --out DIR") from error
+
+
 @dataclass(frozen=True)
 class CorpusFiles(FilesSpec[Corpus]):
     """`labelled` says whether the documents need labels, which decides whether rows without one are skipped."""
@@ -130,11 +142,27 @@ class CorpusFiles(FilesSpec[Corpus]):
     def reading(self) -> Reading:
         """How the files were understood. That can be shown even where they lack the labels that are needed."""
         options = self.options.for_use(self.labelled)
-        return self._memo.get("reading", lambda: read_corpus([file.read() for file in self.files], options))
+        with naming_the_index():
+            return self._memo.get("reading", lambda: read_corpus([file.read() for file in self.files], options))
 
     def _read(self, report: Report) -> Loaded[Corpus]:
         reading = self.reading()
         return Loaded(reading.labelled() if self.labelled else reading.corpus, describe(reading.notes), reading)
+
+
+@dataclass(frozen=True)
+class CorpusIndex(FilesSpec[Corpus]):
+    """The folder that `corpus index` has made."""
+
+    TAG = "corpus index"
+    LINK_FIELD = CorpusFiles.LINK_FIELD
+
+    def _read(self, report: Report) -> Loaded[IndexedCorpus]:
+        [folder] = self.files
+        if not folder.paths:
+            raise InputError(f"This run needs the index {folder.name}, and holds only its name. Give the index again.")
+        report(Progress("Checking the index"))
+        return Loaded(open_index(folder.paths[0]))
 
 
 @dataclass(frozen=True)
@@ -185,7 +213,7 @@ class CorpusKind(DataKind[Corpus]):
     formats = (
         "Text, CSV, TSV, Excel, JSON, JSON Lines, Parquet or fastText; gzip; a zip or tar with a folder per class."
     )
-    specs = (CorpusFiles, BuiltInCorpus, ArtificialCorpus, WithTestSet)
+    specs = (CorpusFiles, BuiltInCorpus, ArtificialCorpus, WithTestSet, CorpusIndex)
     options = CorpusOptions
     flags: type[CorpusOptions] = LabelledCorpusFlags
     example = ", or a built-in corpus such as builtin:reviews"
@@ -209,7 +237,9 @@ class CorpusKind(DataKind[Corpus]):
         base = ArtificialCorpus().as_named(name) if key.partition(":")[0] == "artificial" else BuiltInCorpus(key)
         return WithTestSet(base, CorpusFiles(test, options)) if test else base
 
-    def contents(self, spec: CorpusFiles | WithTestSet) -> Contents:
+    def contents(self, spec: CorpusFiles | WithTestSet | CorpusIndex) -> Contents:
+        if isinstance(spec, CorpusIndex):
+            return Contents(cast(IndexedCorpus, spec.load()).summary, unfit_for=["classifier"])
         files = spec.base if isinstance(spec, WithTestSet) else spec
         assert isinstance(files, CorpusFiles)
         reading = files.reading()
@@ -247,10 +277,19 @@ def _label_warnings(reading: Reading) -> list[str]:
 class UnlabelledCorpusKind(CorpusKind):
     """The same files and data sets, for learners that need no labels."""
 
+    help = "Corpus files, the folder of an index, or builtin:reviews, builtin:imdb or builtin:newsgroups."
     flags = CorpusOptions
     item = ("text",)
     labelled = takes_test_set = False
     built_in = {spec.names[0]: spec for spec in (REVIEWS, IMDB, NEWSGROUPS)}
+
+    def of_files(self, files: tuple[File, ...], options: CorpusOptions, test: tuple[File, ...]) -> DataSpec[Corpus]:
+        indexes = [file for file in files if any(map(is_index, file.paths))]
+        if indexes and len(files) > 1:
+            raise InputError(f"The index {indexes[0].name} cannot be combined with other data. Index them together.")
+        if indexes and options.changed():
+            raise InputError(f"{indexes[0].name} is an index. Say how files are read when you index them, not now.")
+        return CorpusIndex(files) if indexes else super().of_files(files, options, test)
 
     @property
     def kept_as(self) -> CorpusKind:

@@ -7,6 +7,7 @@ from typing import Self
 
 from engines.errors import InputError
 from engines.files.upload import Upload
+from engines.text.index.layout import is_index
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ class DiskFile(File):
         return cls(Path(path).name, Path(path))
 
     def read(self) -> Upload:
+        if is_index(self.path):
+            raise InputError(f"{self.name} is an index, which serves only to learn words. Give the files themselves.")
         return Upload.from_path(self.path)
 
     @property

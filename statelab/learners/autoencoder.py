@@ -6,6 +6,7 @@ from engines.errors import InputError
 from engines.settings import Value
 from engines.stream import Stream
 from engines.text.corpus import Corpus
+from engines.text.index.corpus import IndexedCorpus
 from engines.tsetlin.config import AutoencoderConfig, EmbeddingConfig, VectorsConfig
 from statelab.data.corpora import CORPUS
 from statelab.data.spec import DataSpec
@@ -14,27 +15,35 @@ from statelab.figures.tsetlin import state_space, words
 from statelab.learners.tsetlin import LITERAL_MEASURES, TsetlinLearner
 
 if TYPE_CHECKING:
-    from engines.text.vocabulary import WordMatrix
     from engines.tsetlin.snapshot import AutoencoderSnapshot
 
 
-def _own_words(spec: DataSpec[Corpus], usual: EmbeddingConfig) -> "WordMatrix | None":
-    """None for a built-in corpus, which the usual settings suit, and for one whose words cannot be counted."""
+def _as_indexed(corpus: Corpus) -> dict[str, Value]:
+    """The settings that an index has fixed."""
+    if not isinstance(corpus, IndexedCorpus):
+        return {}
+    return {"unit": corpus.manifest.unit, "keep_stop_words": corpus.manifest.keep_stop_words}
+
+
+def _suited(spec: DataSpec[Corpus], usual: EmbeddingConfig) -> dict[str, Value]:
+    """Nothing for a built-in corpus, which the usual settings suit, or for one whose words cannot be counted."""
     if spec.SLOW:
-        return None
+        return {}
     from engines.text.vocabulary import word_matrix  # SciPy loads only when text is analysed
 
     try:
-        return word_matrix(spec.load(), usual.vocabulary, usual.unit, usual.keep_stop_words)
+        fixed = _as_indexed(spec.load())
+        usual = usual.with_settings(**fixed)
+        data = word_matrix(spec.load(), usual.vocabulary, usual.unit, usual.keep_stop_words)
     except InputError:  # the run will report it, unless other settings mend it
-        return None
+        return {}
+    word = data.words[int((data.unit_share < 1).argmax())]
+    return {"word": word, "window": data.widest_window(usual.window), **fixed}
 
 
 def vector_defaults(spec: DataSpec[Corpus]) -> dict[str, Value]:
     """Like `AUTOENCODER.defaults_for`, for the vectors of many words."""
-    usual = VectorsConfig()
-    data = _own_words(spec, usual)
-    return {"window": data.widest_window(usual.window)} if data else {}
+    return {name: value for name, value in _suited(spec, VectorsConfig()).items() if name != "word"}
 
 
 class AutoencoderLearner(TsetlinLearner[Corpus, AutoencoderConfig, "AutoencoderSnapshot"]):
@@ -58,10 +67,7 @@ class AutoencoderLearner(TsetlinLearner[Corpus, AutoencoderConfig, "AutoencoderS
 
     def defaults_for(self, spec: DataSpec[Corpus]) -> dict[str, Value]:
         """For a corpus of one's own: a window that suits it, and its commonest word that can be learned."""
-        usual = AutoencoderConfig()
-        if not (data := _own_words(spec, usual)):
-            return {}
-        return {"word": data.words[int((data.unit_share < 1).argmax())], "window": data.widest_window(usual.window)}
+        return _suited(spec, AutoencoderConfig())
 
     def train(
         self, data: Corpus, config: AutoencoderConfig, resume: "AutoencoderSnapshot | None" = None, threads: int = 0

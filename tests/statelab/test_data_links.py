@@ -11,7 +11,7 @@ from engines.tables.points import PointsConfig
 from engines.tables.reader import TableOptions
 from engines.text.artificial import ArtificialConfig
 from engines.text.reading.reader import CorpusOptions
-from statelab.data.corpora import CORPUS, IMDB, LABELLED_CORPUS, ArtificialCorpus, CorpusFiles, WithTestSet
+from statelab.data.corpora import CORPUS, IMDB, LABELLED_CORPUS, ArtificialCorpus, CorpusFiles, CorpusIndex, WithTestSet
 from statelab.data.drawn import BuiltInExamples, ExamplesConfig, RegexExamples
 from statelab.data.machines import MACHINE, Walks
 from statelab.data.pictures import ALBUM, DIGIT_PICTURES, FASHION, PictureFiles
@@ -82,7 +82,8 @@ def test_by_name_a_spec_holds_no_file_at_any_depth(spec):
 
 
 def test_every_spec_has_a_case():
-    assert {type(spec) for _, spec in CASES} == {spec for kind in KINDS for spec in kind.specs}
+    never_uploaded = {CorpusIndex}
+    assert {type(spec) for _, spec in CASES} == {spec for kind in KINDS for spec in kind.specs} - never_uploaded
 
 
 @pytest.mark.parametrize("corrections", ["", "1:2=1"])

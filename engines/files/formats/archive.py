@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 from engines import limits
-from engines.errors import InputError
+from engines.errors import InputError, TooLarge
 from engines.files.report import Report
 from engines.files.upload import Upload, check_size, detect_encoding, is_utf8
 from engines.wording import first_few
@@ -21,6 +21,7 @@ DAMAGE = (
     *(zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError),
 )
 DEEPEST = 3  # archives within archives
+_PACKED_TARS = (".tar.bz2", ".tar.xz")
 _NAME_IS_UTF8 = 0x800  # a flag of zip entries
 _SYSTEM_NAMES = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
 _ABOUT_THE_DATA = ("readme", "read me", "read_me", "license", "licence", "copying", "citation", "changelog")
@@ -35,7 +36,7 @@ class _Allowance:
     def spend(self, name: str, size: int, files: int = 0) -> None:
         self.bytes, self.files = self.bytes - size, self.files - files
         if self.bytes < 0 or self.files < 0:
-            raise InputError(
+            raise TooLarge(
                 f"{name} unpacks to more than the limit of {limits.UNPACKED_BYTES // limits.MB} MB or "
                 f"{limits.ARCHIVE_FILES:,} files. Use a sample of it."
             )
@@ -68,7 +69,7 @@ def unpack(uploads: Sequence[Upload], report: Report) -> list[Upload]:
             yield upload
             return
         for member in sorted(members, key=lambda member: member.name):
-            if len(members) > 1 and _is_about_the_data(member.name):
+            if len(members) > 1 and is_about_the_data(member.name):
                 report.skip(member.name, None, "a README or licence file")
             else:
                 yield from expand(member, depth + 1)
@@ -82,9 +83,14 @@ def _members(upload: Upload, allowance: _Allowance) -> list[Upload] | None:
         return _gzip_members(upload, allowance)
     if upload.data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return _zip_members(upload, allowance)
-    if _is_tar(upload.data) or upload.name.endswith((".tar.bz2", ".tar.xz")):
+    if _is_tar(upload.data) or upload.name.endswith(_PACKED_TARS):
         return _tar_members(upload, allowance)
     return None
+
+
+def is_archive(start: Upload) -> bool:
+    """Whether a file that starts so is a zip or a tar."""
+    return start.data.startswith(b"PK\x03\x04") or _is_tar(start.data) or start.name.endswith(_PACKED_TARS)
 
 
 def _is_tar(data: bytes) -> bool:
@@ -166,5 +172,5 @@ def is_hidden(name: str) -> bool:
     return any(part.startswith((".", "~$")) or part in _SYSTEM_NAMES for part in parts)
 
 
-def _is_about_the_data(name: str) -> bool:
+def is_about_the_data(name: str) -> bool:
     return PurePosixPath(name).name.partition(".")[0].lower() in _ABOUT_THE_DATA

@@ -62,6 +62,7 @@ class Documents:
     labels: list[str] | None = None  # None where the file has none of its own
     label_problem: InputError | None = None  # it matters only to those who need labels
     table: Table | None = None  # that they are from, if its rows are to be given back
+    columns: Sequence[str] = ()  # of that table, which make up a text
 
     def as_written(self) -> Table:
         """A row for each document, with all that the file says of it."""
@@ -80,8 +81,7 @@ def read_documents(upload: Upload, options: CorpusOptions, report: Report, unit:
         return _from_fasttext(upload.name, source.text)
     is_plain = unit == "labelled-line" if source.format == "table" else is_text and unit != "auto"
     if is_plain or (table := source.table(keep_empty)) is None:
-        report.format = f"plain text, a document per {unit.replace('auto', 'line')}"
-        return _with_first_words(_from_prose(upload.name, source.text, unit, options, report), unit)
+        return _with_first_words(from_prose(upload.name, source.text, unit, options, report), unit)
     documents = _from_table(table, options, report) if table else Documents(upload.name, [], [])
     if not table.has_header and len(table.columns) <= 1:
         return _with_first_words(documents, unit)
@@ -98,6 +98,7 @@ def _from_table(table: Table, options: CorpusOptions, report: Report) -> Documen
         raise InputError(f"{table.file}: {listed(label)} cannot be both the text and the label. Choose another.")
     texts = ("\n".join(parts) for parts in zip(*(column.texts() for column in text), strict=True))
     found = Documents(table.file, [_EXCEL_LINE_END.sub("\n", text).strip() for text in texts], table.lines.tolist())
+    found.columns = [column.name for column in text]
     try:
         label = label if options.label_column else label_columns(table, text)
         found.labels = labels_in(table, label) if label else None
@@ -128,7 +129,9 @@ def _from_fasttext(name: str, text: str) -> Documents:
     return Documents(name, texts, range(1, len(texts) + 1), list(map("".join, labels)), next(several, None))
 
 
-def _from_prose(name: str, text: str, unit: str, options: CorpusOptions, report: Report) -> Documents:
+def from_prose(name: str, text: str, unit: str, options: CorpusOptions, report: Report) -> Documents:
+    """Plain text, cut into a document per `unit`."""
+    report.format = f"plain text, a document per {unit.replace('auto', 'line')}"
     texts, lines = [], array("I")
     for line, part in _parts(text, _BOUNDARIES[unit]) if unit in _BOUNDARIES else enumerate(lines_of(text), start=1):
         if line == 1 and unit not in _BOUNDARIES and options.header == "auto" and plain_name(part) in names.TEXT:

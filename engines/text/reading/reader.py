@@ -45,7 +45,7 @@ def read_corpus(uploads: Sequence[Upload], options: CorpusOptions | None = None,
     Rows without a text or a label are skipped and reported. `keep_all` keeps every row instead, and no labels.
     """
     options, reading = options or CorpusOptions(), Reading()
-    files = list(_read_files(uploads, options, reading, keep_all))
+    files = list(read_files(uploads, options, reading, keep_all))
     classes = {} if keep_all or options.label_column == NO_COLUMN else _classes(files, options, reading)
     training = (found for place, found in files if not (classes and place.is_test))
     corpus, reading.lines = _gather(training, classes, reading, keep_all)
@@ -60,9 +60,10 @@ def read_corpus(uploads: Sequence[Upload], options: CorpusOptions | None = None,
     return reading
 
 
-def _read_files(
+def read_files(
     uploads: Sequence[Upload], options: CorpusOptions, report: Report, keep_empty: bool
 ) -> Iterator[tuple[Placement, Documents]]:
+    """The documents of each file, also within archives, and what the file's place says about them."""
     unpacked, size, rows = unpack_all_but_pictures(uploads, report, Kind.CORPUS), 0, 0
     from_archive = len(unpacked) > len(uploads)
     for upload, place in zip(unpacked, place_files([each.name for each in unpacked], from_archive), strict=True):

@@ -7,12 +7,13 @@ from jaxtyping import UInt
 from scipy import sparse
 
 from engines import limits
-from engines.errors import InputError
 from engines.stream import Progress, Stopwatch, Stream
 from engines.text.corpus import Corpus
+from engines.text.index.corpus import IndexedCorpus
 from engines.text.memory import check_corpus, corpus_bytes
 from engines.text.vocabulary import WordMatrix, word_matrix
 from engines.tsetlin.config import AutoencoderConfig, EmbeddingConfig
+from engines.tsetlin.embedding.examples import VALIDATION_EXAMPLES, Examples
 from engines.tsetlin.kernels.bank import Scratch, make_bank, padded_states, starting_states, without_padding
 from engines.tsetlin.kernels.planes import slice_states
 from engines.tsetlin.kernels.prediction import Predictor
@@ -26,26 +27,18 @@ _SNAPSHOTS = 80  # in a run; more in a long one, so that the picture keeps movin
 _FEWEST_SNAPSHOTS = 20
 _ROUNDS_PER_SNAPSHOT = 25  # at the least, since a snapshot costs about as much as ten rounds
 _BYTES_PER_UNIT = 4000  # fetching a sentence takes as long as updating this many bytes of automata
-_VALIDATION_EXAMPLES = 500  # of each label
 
 
 def word_matrix_for(corpus: Corpus, config: EmbeddingConfig) -> WordMatrix:
     """The `word_matrix` that `config` asks for, unless a machine with so many features would not fit in memory."""
-    most_words = min(config.vocabulary, corpus.characters)
+    most_words = min(
+        config.vocabulary, corpus.manifest.words if isinstance(corpus, IndexedCorpus) else corpus.characters
+    )
     limits.require(estimate_autoencoder(config, most_words))  # before the slow work
-    check_corpus(corpus)
+    check_corpus(corpus, "the number of documents, or index them with `statelab corpus index`")
     data = word_matrix(corpus, config.vocabulary, config.unit, config.keep_stop_words)
     limits.require(estimate_autoencoder(config, len(data.words), *corpus_bytes(corpus)))
     return data
-
-
-def _set_aside(units: np.ndarray, share: float, picks: int, random: np.random.Generator) -> tuple[np.ndarray, ...]:
-    """The units left for training, and `picks` draws from the `share` that is set aside."""
-    if len(units) < 2:
-        raise InputError("Target word: too rare or too common to hold any out. Set the validation share to 0.")
-    shuffled = random.permutation(units)
-    held = max(int(share * len(units)), 1)
-    return np.sort(shuffled[held:]), random.choice(shuffled[:held], picks)
 
 
 class Autoencoder:
@@ -61,10 +54,7 @@ class Autoencoder:
         self.data = data
         self.config = config
         self.key = draw(config.seed, target)
-        holds_target = np.zeros(data.matrix.shape[0], bool)
-        holds_target[data.units_with(target)] = True
-        self.units_with = np.flatnonzero(holds_target)
-        self.units_without = np.flatnonzero(~holds_target)
+        self.examples = Examples(data, target, config.window)
 
         usable = np.ones((2, len(data.words)), bool)
         usable[:, target] = False
@@ -92,42 +82,19 @@ class Autoencoder:
 
     def learn(self, begin: int, end: int) -> None:
         """Train rounds `begin:end`. `learn(0, 7)` and then `learn(7, 20)` equal `learn(0, 20)`."""
-        train_on_unions(
-            self.bank,
-            self.settings,
-            self.pool,
-            self.data.matrix.indptr,
-            self.data.matrix.indices,
-            self.units_with,
-            self.units_without,
-            self.config.window,
-            self.key,
-            begin,
-            end,
-            np.zeros(self.config.clauses, bool),
-            self._scratch,
-        )
+        active = np.zeros(self.config.clauses, bool)
+        for first in range(begin, max(end, begin + 1), self.examples.at_once):
+            labels, words = self.examples.of_rounds(self.key, first, min(first + self.examples.at_once, end))
+            train_on_unions(self.bank, self.settings, self.pool, labels, *words, self.key, first, active, self._scratch)
 
     def predictor(self) -> Predictor:
         """The clauses as they stand. A vote above 0 says that the word was there."""
         return Predictor(self.bank.included.copy(), self.bank.weights.T.copy(), np.zeros(self.config.clauses, np.int32))
 
-    def hold_out(self, share: float) -> sparse.csr_array:
-        """Set units aside, and return examples made of them: first with the word, then as many without."""
-        random = np.random.default_rng(0)
-        picks = _VALIDATION_EXAMPLES * self.config.window
-        self.units_with, picked_with = _set_aside(self.units_with, share, picks, random)
-        self.units_without, picked_without = _set_aside(self.units_without, share, picks, random)
-        units = np.concatenate([picked_with, picked_without]).astype(np.int32)
-        examples = np.arange(len(units), dtype=np.int32) // self.config.window
-        shape = (2 * _VALIDATION_EXAMPLES, self.data.matrix.shape[0])
-        units_in_example = sparse.csr_array((np.ones(len(units), bool), (examples, units)), shape=shape)
-        return units_in_example @ self.data.matrix
-
 
 def _accuracy(predictor: Predictor, held_out: sparse.csr_array, threads: int) -> float:
     says_yes = predictor.votes(held_out, threads)[:, 0] > 0
-    labels = np.repeat([True, False], _VALIDATION_EXAMPLES)
+    labels = np.repeat([True, False], VALIDATION_EXAMPLES)
     return float(np.mean(says_yes == labels))
 
 
@@ -148,7 +115,7 @@ def train(
         resume.check_same_features(data.words)
     yield Progress("Compiling the learner")
     learner = Autoencoder(data, target, config, resume)
-    held_out = learner.hold_out(config.validation) if config.validation else None
+    held_out = learner.examples.hold_out(config.validation) if config.validation else None
     rounds = resume.step if resume else 0
     watch = Stopwatch(resume.seconds if resume else 0.0)
     curves = resume.curves if resume else np.zeros((0, len(CURVES)))

@@ -15,6 +15,7 @@ from engines.text.words import SENTENCE_END, Span, normalise, strip_markup, word
 _FALSE_ALARMS = 0.05  # the chance that luck alone gives a word any companion at all
 _MOST_CHECKED = 10
 _DOCUMENTS_READ = 30
+_UNITS_AT_ONCE = 1 << 16
 _REACH = 70  # characters of an example on either side of the word
 
 
@@ -53,8 +54,9 @@ def count_company(data: WordMatrix, target: int) -> Company:
     The correction keeps the test valid for words that a machine picked from this very text.
     """
     units = data.units_with(target)
-    together = np.bincount(data.matrix[units].indices, minlength=len(data.words))
-    overall = np.rint(data.unit_share * data.matrix.shape[0]).astype(int)
+    together, overall = np.zeros(len(data.words), int), data.unit_counts.astype(int)
+    for first in range(0, len(units), _UNITS_AT_ONCE):
+        together += np.bincount(data.words_in(units[first : first + _UNITS_AT_ONCE]).items, minlength=len(together))
     together[target] = overall[target] = 0
     met = np.flatnonzero(together)
     share = together.sum() / overall.sum()

@@ -125,30 +125,22 @@ def train_on_unions(
     bank: Bank,
     settings: Hyperparameters,
     pool: np.ndarray,
+    labels: np.ndarray,
     starts: np.ndarray,
     features: np.ndarray,
-    rows_with: np.ndarray,
-    rows_without: np.ndarray,
-    window: int,
     key: int,
     begin: int,
-    end: int,
     active: np.ndarray,
     scratch: Scratch,
 ) -> None:
-    """Rounds `begin:end` of the word autoencoder, on a sliced bank.
+    """Rounds of the word autoencoder from `begin` on, one for each example, on a sliced bank.
 
-    The label is a fair coin, and the example a union of `window` rows with the target (label 1) or without it,
-    drawn with replacement. A clause of weight w is `active` with chance 1 - |w| / T.
+    A clause of weight w is `active` with chance 1 - |w| / T.
     """
-    for round_ in range(begin, end):
-        round_key = draw(key, round_)
-        label = draw(round_key, 0) % 2 == 1
-        rows = rows_with if label else rows_without
-        rows_key, active_key = draw(round_key, 1), draw(round_key, 2)
-        for pick in range(window):
-            row = rows[draw(rows_key, pick) % len(rows)]
-            add_features(scratch.present, features, starts[row], starts[row + 1])
+    for example in range(len(labels)):
+        round_key = draw(key, begin + example)
+        label, active_key = labels[example], draw(round_key, 2)
+        add_features(scratch.present, features, starts[example], starts[example + 1])
         for clause in range(len(active)):
             active[clause] = draw(active_key, clause) % settings.T >= abs(bank.weights[0, clause])
         update_bank(bank, settings, pool, int64(0), label, active, draw(round_key, 3), scratch)

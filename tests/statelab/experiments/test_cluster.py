@@ -15,11 +15,16 @@ from distributed import Client, LocalCluster
 
 from engines.errors import InputError
 from engines.stream import last, snapshots
+from engines.text.index import streaming
+from engines.text.index.config import IndexConfig
+from engines.text.reading.documents import CorpusOptions
 from engines.tsetlin.config import VectorsConfig
+from statelab.data.corpora import CORPUS
 from statelab.experiments.batch.backends import backend_at
 from statelab.experiments.batch.cells import Cell, run_cells
 from statelab.experiments.embedding import embed
 from statelab.experiments.grid import Sweep
+from statelab.experiments.indexing import build_index
 from statelab.experiments.search import plan
 from statelab.experiments.search.plan import Effort, Search
 from statelab.learners import CLASSIFIER, PATTERNS
@@ -161,3 +166,23 @@ def test_a_lost_scheduler_gives_one_message_and_keeps_the_finished_cells(tmp_pat
     assert message == f"Error: The Dask scheduler at {address} was lost. Start it again, then run again.\n"
     assert sweep.returncode == 2
     assert any(tmp_path.glob("cells/*.json"))
+
+
+def test_an_index_is_the_same_though_every_worker_dies(cluster, corpus_file, tmp_path, monkeypatch):
+    running, client = cluster
+    settings = IndexConfig(), CorpusOptions()
+    in_one_piece = last(build_index([corpus_file], tmp_path / "here", *settings)).corpus
+    for name in ("PIECE_BYTES", "SMALL_BYTES", "START_BYTES"):
+        monkeypatch.setattr(streaming, name, 1000)
+    client.wait_for_workers(2)
+    parts_at_kill = 0
+    for made in build_index([corpus_file], tmp_path / "there", *settings, running.scheduler_address):  # noqa: B007
+        if not parts_at_kill and (parts_at_kill := len(list(tmp_path.glob("there/*/*.npz")))):
+            kill_every_worker(client)
+    assert parts_at_kill == 1
+    assert made.corpus.manifest == in_one_piece.manifest
+
+    config = VectorsConfig(most_frequent=3, rounds=100)
+    on_the_index = last(embed(made.corpus, config, running.scheduler_address)).vectors
+    in_memory = last(embed(CORPUS.parse([str(corpus_file)], {}).load(), config)).vectors
+    np.testing.assert_array_equal(on_the_index.matrix, in_memory.matrix)

@@ -1,0 +1,230 @@
+"""Files of any size as pieces that fit in memory. Each piece can be read without the others, by the usual reader.
+
+A small file is a piece as it is. The start of a large one decides how all its pieces are read.
+"""
+
+import gzip
+import hashlib
+import io
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import BinaryIO, NamedTuple, TextIO
+
+import pyarrow as pa
+
+from engines import limits
+from engines.errors import InputError, reading
+from engines.files.formats.archive import DAMAGE, is_archive
+from engines.files.options import NO_COLUMN, QUOTES
+from engines.files.report import Report
+from engines.files.upload import NotText, Upload, detect_encoding
+from engines.text.reading.documents import CorpusOptions, from_prose, read_documents
+from engines.text.reading.layout import place_files
+from engines.text.reading.reader import read_files
+
+PIECE_BYTES = 16 * limits.MB
+SMALL_BYTES = 4 * limits.MB  # a file under this is read whole; a long novel is
+START_BYTES = limits.MB  # enough to tell how a larger one is read
+_FILE_BYTES = 4000  # opening a file takes as long as reading so many
+_LONGEST_LINE = 64 * limits.MB
+_PARQUET_ROWS = 1024  # read at once
+_SPANS_LINES = ("paragraph", "sentence", "file")  # ways to cut plain text
+_GZIP, _PARQUET = b"\x1f\x8b", b"PAR1"  # how such files start
+_USUAL_GZIP_RATIO = 3
+
+
+class Section(NamedTuple):
+    """A small file, or some of a large one."""
+
+    upload: Upload
+    options: CorpusOptions
+    is_prose: bool = False  # known to be plain text in UTF-8
+
+    def texts(self, report: Report) -> Sequence[str]:
+        name, data = self.upload.name, self.upload.data
+        if self.is_prose:
+            return from_prose(name, data.decode(), self.options.document, self.options, report).texts
+        return [text for _, found in read_files([self.upload], self.options, report, False) for text in found.texts]
+
+
+class Piece(NamedTuple):
+    sections: tuple[Section, ...]
+    done: int  # bytes of all the files, up to this piece's end
+
+    @property
+    def digest(self) -> str:
+        """Of all that decides its words."""
+        digest = hashlib.sha256()
+        for upload, options, is_prose in self.sections:
+            digest.update(repr((upload.suffix, len(upload.data), options.values(), is_prose)).encode())
+            digest.update(upload.data)
+        return digest.hexdigest()
+
+
+def unpacked_size(path: Path) -> int:
+    """About how many bytes of text a file holds."""
+    with reading(path) as file:
+        start, size = file.read(4), path.stat().st_size
+        if start == _PARQUET:
+            import pyarrow.parquet as pq
+
+            with suppress(pa.ArrowException, OSError):  # reading it will say what is wrong
+                metadata = pq.read_metadata(file)
+                return sum(metadata.row_group(group).total_byte_size for group in range(metadata.num_row_groups))
+        return _USUAL_GZIP_RATIO * size if start.startswith(_GZIP) else size
+
+
+def _in_rows(file: BinaryIO, name: str, columns: Sequence[str] | None, size: int) -> Iterator[Upload]:
+    """A Parquet file as many small ones, of about `size` bytes."""
+    import pyarrow.parquet as pq
+
+    def upload(batches: list[pa.RecordBatch]) -> Upload:
+        written = io.BytesIO()
+        pq.write_table(pa.Table.from_batches(batches), written, compression="none", use_dictionary=False)
+        return Upload(name, written.getvalue())
+
+    source = pq.ParquetFile(file, buffer_size=limits.MB, pre_buffer=False)
+    batches, held = [], 0
+    for batch in source.iter_batches(_PARQUET_ROWS, columns=columns, use_threads=False):
+        batches.append(batch)
+        held += batch.nbytes
+        if held >= size:
+            yield upload(batches)
+            batches, held = [], 0
+    if batches:
+        yield upload(batches)
+
+
+def _parquet_sections(file: BinaryIO, name: str, options: CorpusOptions) -> Iterator[Section]:
+    if start := next(_in_rows(file, name, None, START_BYTES), None):
+        columns = read_documents(start, options, Report(), options.document, False).columns
+        options = options.with_settings(text_column=",".join(columns), label_column=NO_COLUMN)
+        yield from (Section(upload, options) for upload in _in_rows(file, name, columns, PIECE_BYTES))
+
+
+def _runs_of_lines(text: TextIO, name: str, quote: str, ends_at_blank: bool, size: int) -> Iterator[str]:
+    """Whole lines, about `size` characters at a time. A run goes on while a `quote` is open, or up to a blank line.
+
+    It goes on by an eighth at most, since a stray quote never closes and some text has no blank lines.
+    """
+
+    def next_line() -> str:
+        line = text.readline(_LONGEST_LINE)
+        if len(line) == _LONGEST_LINE:
+            raise InputError(f"{name} has a line of over {_LONGEST_LINE // limits.MB} MB. Break it into shorter lines.")
+        return line
+
+    while start := text.read(size):
+        lines, extra = [start + next_line()], 0
+        quotes = lines[0].count(quote) if quote else 0
+        while (quotes % 2 or (ends_at_blank and lines[-1].strip())) and extra < size // 8:
+            if not (line := next_line()):
+                break
+            lines.append(line)
+            extra, quotes = extra + len(line), quotes + (line.count(quote) if quote else 0)
+        yield "".join(lines).replace("\ufeff", "").replace("\0", "")
+
+
+class _Reading(NamedTuple):
+    """How the pieces of a large text file are read."""
+
+    options: CorpusOptions
+    is_prose: bool
+    is_table: bool = False  # whose quotes may hold line ends
+    head: str = ""  # the lines above a table's first row, with which every piece starts
+
+
+def _reading_like(start: str, name: str, options: CorpusOptions) -> _Reading:
+    """Options that leave nothing to be guessed, so that every piece is read as this `start` of the file is."""
+    report = Report()
+    found = read_documents(Upload(name, start.encode()), options, report, options.document, False)
+    if report.format == "fastText":
+        return _Reading(options, False)
+    if not report.columns:
+        document = "labelled-line" if found.labels else options.document.replace("auto", "line")
+        return _Reading(options.with_settings(document=document), document != "labelled-line")
+    options = options.with_settings(text_column=",".join(found.columns))
+    if report.format == "JSON":
+        return _Reading(options, False)
+    options = options.with_settings(separator=report.separator or "none", header="yes" if report.has_header else "no")
+    head = start.split("\n", report.first_rows[0].line - 1)[:-1] if report.first_rows else []
+    return _Reading(options, False, True, "".join(f"{line}\n" for line in head))
+
+
+def _text_sections(stream: BinaryIO, name: str, start: bytes, options: CorpusOptions) -> Iterator[Section]:
+    chosen = detect_encoding(start) if options.encoding == "auto" else options.encoding
+    if chosen is None:
+        raise NotText(f"{name} is a binary file. If it is text after all, choose its encoding.")
+    encoding = "utf-8" if chosen == "ascii" else chosen
+    text, options = io.TextIOWrapper(stream, encoding), options.with_settings(encoding="utf_8")
+    quote, ends_at_blank = QUOTES.get(options.quote, '"'), options.document in _SPANS_LINES
+    try:
+        how, lines = _reading_like(next(_runs_of_lines(text, name, quote, False, START_BYTES)), name, options), 0
+        text.seek(0)
+        for run in _runs_of_lines(text, name, quote if how.is_table else "", ends_at_blank, PIECE_BYTES):
+            upload = _later(name, lines, how.head, run) if lines else Upload(name, run.encode())
+            yield Section(upload, how.options, how.is_prose)
+            lines += run.count("\n")
+    except UnicodeError as error:
+        raise NotText(f"{name} is not all {encoding} text. Choose its encoding, or save it as UTF-8.") from error
+    finally:
+        text.detach()
+
+
+def _later(name: str, lines_before: int, head: str, run: str) -> Upload:
+    """A run of lines as a file. Its name tells where it is, since a message counts its lines from 1."""
+    offset = lines_before - head.count("\n")
+    return Upload(f"The part after line {offset:,} of {name}", (head + run).encode())
+
+
+def _is_one_json_value(start: Upload) -> bool:
+    """Whether a .json file is other than a record on each line."""
+    with suppress(ValueError):
+        if isinstance(json.loads(start.data.partition(b"\n")[0], strict=False), dict):
+            return False
+    return start.suffix == ".json"
+
+
+def _sections(file: BinaryIO, name: str, options: CorpusOptions, is_one_document: bool) -> Iterator[Section]:
+    is_gzip = file.read(2) == _GZIP
+    file.seek(0)
+    stream: BinaryIO = gzip.GzipFile(fileobj=file) if is_gzip else file  # type: ignore[assignment]
+    name = name.removesuffix(".gz").removesuffix(".GZ") if is_gzip else name
+    start = Upload(name, stream.read(SMALL_BYTES))
+    stream.seek(0)
+    if start.data.startswith(_PARQUET):
+        yield from _parquet_sections(stream, name, options)
+    elif len(start.data) < SMALL_BYTES:
+        is_file = is_one_document and options.document == "auto"
+        yield Section(start, options.with_settings(document="file") if is_file else options)
+    elif is_archive(start) or _is_one_json_value(start):
+        if len(whole := stream.read(limits.UPLOAD_BYTES + 1)) > limits.UPLOAD_BYTES:
+            raise InputError(
+                f"{name} is too large to be read in one go. Unpack it, or save it as text, CSV, JSON Lines or Parquet."
+            )
+        yield Section(Upload(name, whole), options)
+    else:
+        yield from _text_sections(stream, name, start.data, options)
+
+
+def pieces(paths: Sequence[Path], options: CorpusOptions) -> Iterator[Piece]:
+    """The files in order, with large ones cut and small ones gathered."""
+    options = options.for_use(labelled=False)
+    places = place_files([path.name for path in paths], from_archive=False)
+    gathered, size, before = list[Section](), 0, 0
+    for path, place in zip(paths, places, strict=True):
+        with reading(path) as file:
+            try:
+                for section in _sections(file, path.name, options, place.is_one_document):
+                    gathered.append(section)
+                    size += len(section.upload.data) + _FILE_BYTES
+                    if size >= PIECE_BYTES // 2:
+                        yield Piece(tuple(gathered), before + file.tell())
+                        gathered, size = [], 0
+            except (*DAMAGE, pa.ArrowException) as error:
+                raise InputError(f"{path.name} is damaged or cut short. Copy or save it again.") from error
+        before += path.stat().st_size
+    if gathered:
+        yield Piece(tuple(gathered), before)
