@@ -15,17 +15,53 @@ from engines.dataset import Indices, Labels
 from engines.runtime.compiling import kernel
 from engines.text.numbering import MIX, NO_HASH, HashNumbers
 
+_KEY = np.frombuffer(b"0123456789123456", "<u8")
+_START = np.frombuffer(b"somepseudorandomlygeneratedbytes", ">u8") ^ np.tile(_KEY, 2)
+_BLOCK = 8  # bytes
+
 
 class Counted(NamedTuple):
     chi2: Float[np.ndarray, " feature"]
     documents: Int[np.ndarray, " feature"]  # that hold it
 
 
-def word_hashes(words: Sequence[str]) -> UInt64[np.ndarray, " word"]:
-    """The same for a word in any corpus."""
-    import pandas as pd  # slow to load, and not needed when the features come from the cache
+@kernel(nogil=True, _nrt=False)
+def _sip_hash(text: np.ndarray, starts: np.ndarray, hashes: np.ndarray) -> None:
+    """SipHash-2-4 (Aumasson and Bernstein, 2012) of each word's bytes.
 
-    return pd.util.hash_array(np.array(words, object), categorize=False)
+    Each block is mixed in by two rounds, and four more finish. The last block ends with the word's length.
+    """
+    for word in range(len(hashes)):
+        a, b, c, d = _START[0], _START[1], _START[2], _START[3]
+        start, end = starts[word], starts[word + 1]
+        for first in range(start, end + _BLOCK + 1, _BLOCK):
+            is_finishing = first > end
+            block = uint64(end - start) << uint64(56) if first <= end < first + _BLOCK else uint64(0)
+            for at in range(first, min(first + _BLOCK, end)):
+                block |= uint64(text[at]) << uint64(8 * (at - first))
+            c ^= uint64(0xFF if is_finishing else 0)
+            d ^= block
+            for _ in range(4 if is_finishing else 2):
+                a, c = a + b, c + d
+                b, d = (b << uint64(13) | b >> uint64(51)) ^ a, (d << uint64(16) | d >> uint64(48)) ^ c
+                a, c = (a << uint64(32) | a >> uint64(32)) + d, c + b
+                b, d = (b << uint64(17) | b >> uint64(47)) ^ c, (d << uint64(21) | d >> uint64(43)) ^ a
+                c = c << uint64(32) | c >> uint64(32)
+            a ^= block
+        hashes[word] = a ^ b ^ c ^ d
+
+
+def word_hashes(words: Sequence[str]) -> UInt64[np.ndarray, " word"]:
+    """The same for a word in any corpus. Features that tie are chosen by it, so another hash would change results.
+
+    `pandas.util.hash_array` gives the same numbers, but loading pandas takes longer than labelling a thousand texts.
+    """
+    encoded = [word.encode() for word in words]
+    starts, hashes = np.cumsum([0, *map(len, encoded)], dtype=np.int64), np.empty(len(words), np.uint64)
+    _sip_hash(np.frombuffer(b"".join(encoded), np.uint8), starts, hashes)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):  # as SplitMix64 ends
+        hashes = (hashes ^ hashes >> np.uint64(shift)) * np.uint64(factor)
+    return hashes
 
 
 @kernel(nogil=True, _nrt=False)

@@ -1,6 +1,7 @@
 from unittest.mock import patch
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -11,6 +12,7 @@ from engines.errors import InputError
 from engines.stream import last
 from engines.text import tokens
 from engines.text.corpus import Corpus
+from engines.text.counting import word_hashes
 from engines.text.dataset import text_dataset
 from engines.text.ngrams import FeatureChoice, NgramFeaturiser
 from engines.text.numbering import NO_HASH, HashNumbers
@@ -143,3 +145,8 @@ def test_units_are_sentences_or_documents():
 def test_corpora_that_cannot_train_a_classifier(corpus_, cause):
     with pytest.raises(InputError, match=cause):
         text_dataset(corpus_, FeatureChoice(2, 100), 0)
+
+
+@given(st.lists(st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=300)))
+def test_a_words_hash_is_that_of_pandas(words):
+    np.testing.assert_array_equal(word_hashes(words), pd.util.hash_array(np.array(words, object), categorize=False))
