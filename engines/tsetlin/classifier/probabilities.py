@@ -29,9 +29,8 @@ class Calibration(NamedTuple):
 
 
 def _log_softmax(scores: np.ndarray) -> np.ndarray:
-    from scipy.special import log_softmax  # slow to load, and not needed before a run ends
-
-    return log_softmax(scores, axis=1)
+    behind = scores - scores.max(axis=1, keepdims=True)
+    return behind - np.log(np.exp(behind).sum(axis=1, keepdims=True))
 
 
 def _scores(votes: Votes, spread_power: float) -> Float[np.ndarray, "row class"]:

@@ -1,3 +1,4 @@
+import math
 from itertools import product
 
 import numpy as np
@@ -5,11 +6,12 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.tree import DecisionTreeClassifier
 
 from engines.stream import last
 from engines.tables.builtin import digits, iris, noisy_xor
 from engines.tables.column_features import ColumnFeatures
-from engines.tables.cuts import choose_cuts, cut_between
+from engines.tables.cuts import _telling_places, choose_cuts, cut_between
 from engines.tables.dataset import table_dataset, tree_baselines
 from engines.tables.measurements import Layout, Measurements
 from engines.tables.pixels import PIXELS, rasterise
@@ -128,3 +130,15 @@ def test_the_baselines_do_not_depend_on_an_earlier_run():
     table = Measurements(layout, {"town": towns.astype(str).astype(object)}, tuple(map(str, towns % 2)))
     few, enough = (tree_baselines(table, table_dataset(table, cuts, 0), 0).fit() for cuts in (1, 2))
     assert few[1].accuracy < enough[1].accuracy == 1
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_telling_cuts_are_those_of_scikit_learns_tree(seed):
+    random = np.random.default_rng(seed)
+    rows, classes, count = random.integers(50, 2000), random.integers(2, 9), random.integers(1, 12)
+    ranks = np.unique(random.integers(random.integers(5, 500), size=rows), return_inverse=True)[1]
+    labels = (ranks * 12 // (ranks.max() + 1) + random.poisson(0.2, rows)) % classes
+    least = 2 * math.log2(rows) / rows
+    tree = DecisionTreeClassifier(criterion="entropy", max_leaf_nodes=count + 1, min_impurity_decrease=least)
+    nodes = tree.fit(ranks[:, None], labels).tree_
+    assert _telling_places(ranks, labels, count) == set(map(math.floor, nodes.threshold[nodes.feature >= 0]))
