@@ -238,3 +238,29 @@ def test_jax_uses_its_own_store_if_its_private_module_has_moved(tmp_path):
     command = [sys.executable, "-B", "-c", COMPILING.replace("jax_cache.keep_in", moved), tmp_path]
     outputs = [subprocess.check_output(command, text=True, cwd=ROOT).strip() for _ in range(2)]
     assert outputs == ["42 compiled", "42 cached"]
+
+
+KEEPING = """
+import pathlib, sys, jax
+from engines.runtime import jax_cache
+
+def compile_():
+    print("compiled", end=" ")
+    return jax.jit(lambda x: 2 * x).lower(1).compile()
+
+print(jax_cache.compiled_once("double", pathlib.Path(sys.argv[1]), compile_)(21))
+"""
+
+
+@pytest.mark.slow
+def test_a_whole_function_is_kept_until_its_source_changes(tmp_path):
+    def run(**settings):
+        settings = os.environ | {"STATELAB_CACHE": str(tmp_path)} | settings
+        command = [sys.executable, "-B", "-c", KEEPING, tmp_path]
+        return subprocess.check_output(command, text=True, cwd=ROOT, env=settings).strip()
+
+    run(JAX_COMPILATION_CACHE_DIR=str(tmp_path / "jax"))
+    assert list((tmp_path / "executables").iterdir()) == [], "what JAX's own cache may have given cannot be kept"
+    assert [run(), run()] == ["compiled 42", "42"]
+    (tmp_path / "changed.py").write_text("x = 1")
+    assert run() == "compiled 42"
