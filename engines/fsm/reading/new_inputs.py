@@ -31,6 +31,16 @@ class Alphabets:
     def _outputs_or_unknown(self) -> frozenset[str]:
         return self.outputs | {UNKNOWN}
 
+    @cached_property
+    def _letters(self) -> frozenset[str]:
+        """The inputs that are ASCII letters or digits, if each input is a character."""
+        are_characters = self.symbols != "word" and all(len(symbol) == 1 for symbol in self.inputs)
+        return frozenset(each for each in self.inputs if are_characters and each.isascii() and each.isalnum())
+
+    def plain_input(self, line: str) -> Symbols:
+        """`input_in`, quickly, for a line with nothing in it to interpret. Any other line gives ()."""
+        return characters(line) if self._letters.issuperset(line) and line not in EMPTY_STRING else ()
+
     def _keeps_spaces(self, alphabet: frozenset[str]) -> bool:
         """Whether spaces are symbols even at the ends, as they are to a transducer that knows them."""
         return self.kind.rewrites and " " in alphabet and all(len(symbol) == 1 for symbol in alphabet)

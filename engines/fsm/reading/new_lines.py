@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from engines.errors import InputError
-from engines.files.cells import FIRST_LINES, cell_text, first_lines, lines_of, most
+from engines.files.cells import FIRST_LINES, CellValue, cell_text, first_lines, lines_of, most
 from engines.files.formats.labelled_lines import PREFIX
 from engines.files.options import NO_COLUMN
 from engines.files.questions import PossibleAnswer, Question
@@ -20,7 +20,11 @@ def one_to_a_line(name: str, text: str, alphabets: Alphabets) -> NewInputs:
     """A blank line is the empty input."""
     lines = list(lines_of(text))
     table = Table.of_texts(name, {"input": lines}, range(1, len(lines) + 1))
-    given = (alphabets.cell(line[prefix.end() :] if (prefix := PREFIX.match(line)) else line) for line in lines)
+
+    def cell(line: str) -> CellValue:
+        return alphabets.cell(line[prefix.end() :] if (prefix := PREFIX.match(line)) else line)
+
+    given = (alphabets.plain_input(line) or cell(line) for line in lines)
     return NewInputs(table, row_by_row(table, alphabets, given, None))
 
 
