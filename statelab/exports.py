@@ -5,18 +5,11 @@ from dataclasses import replace
 
 from engines import limits
 from engines.errors import InputError
-from engines.fsm.formats.dot import to_dot
 from engines.fsm.formats.jflap import SIGNATURE, check_jflap, to_jflap
-from engines.fsm.formats.machine_json import to_json_text
-from engines.fsm.formats.to_regex import to_regex
 from engines.fsm.model.kinds import MachineKind
 from engines.fsm.model.machine import Machine
 from engines.fsm.model.templates import OTHER
 from engines.wording import sentence_start
-from statelab.figures.fsm.diagrams.dot import render, to_graphviz
-from statelab.figures.fsm.diagrams.of_machines import check_drawable, whole
-from statelab.figures.fsm.diagrams.rows import transition_rows
-from statelab.figures.fsm.diagrams.tikz import to_tikz
 from statelab.paper.files import PICTURE_FORMATS, as_format
 from statelab.storage import FileKind, to_csv
 
@@ -58,6 +51,8 @@ def check_format(kind: MachineKind, format_: str) -> None:
 
 def check_export(machine: Machine, format_: str) -> None:
     """Refuse an export that would fail or take too much, without making it. A regex may still prove too long."""
+    from statelab.figures.fsm.diagrams.of_machines import check_drawable
+
     check_format(machine.kind, format_)
     if format_ in PICTURE_FORMATS:
         check_drawable(machine)
@@ -73,6 +68,14 @@ def _export_bytes(machine: Machine) -> int:
 
 def export_machine(machine: Machine, format_: str) -> bytes:
     """The content of a file with one of the suffixes in `MACHINE_FORMATS`."""
+    from engines.fsm.formats.dot import to_dot
+    from engines.fsm.formats.machine_json import to_json_text
+    from engines.fsm.formats.to_regex import to_regex
+    from statelab.figures.fsm.diagrams.dot import render, to_graphviz
+    from statelab.figures.fsm.diagrams.of_machines import whole
+    from statelab.figures.fsm.diagrams.rows import transition_rows
+    from statelab.figures.fsm.diagrams.tikz import to_tikz
+
     check_export(machine, format_)
     limits.check_memory(_export_bytes(machine), "the number of states, or shorten their names")
     writers = {"dot": to_dot, "json": to_json_text, "py": _to_python, "jff": to_jflap}

@@ -1,16 +1,17 @@
 """One column of a table, and the role that its values and its name suggest. Each fact is worked out once."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from engines.files import column_names as names
 from engines.files.cells import CellValue, as_list_if_written_so, looks_categorical, most, plain_name, tidy
 from engines.files.report import Role
 from engines.files.values import GAPS, is_number, is_time, to_numbers
+from engines.runtime.arrow import pa, pc
 
 SAMPLE_ROWS = 2000  # enough to tell what a column holds
 

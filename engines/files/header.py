@@ -6,8 +6,6 @@ from dataclasses import replace
 from itertools import islice
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from engines.errors import InputError
 from engines.files.cells import count_familiar, looks_categorical, most
@@ -15,6 +13,7 @@ from engines.files.column import Column
 from engines.files.report import Report, Role
 from engines.files.table import Table
 from engines.files.values import GAPS, is_number, is_time, uses_decimal_comma
+from engines.runtime.arrow import pa, pc
 
 Rows = Sequence[Sequence[str]]
 

@@ -1,13 +1,13 @@
 """A log is a table in which each row is one event. Here its rows are sorted into sessions, and put in order."""
 
+from __future__ import annotations
+
 import re
 import warnings
 from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from engines.errors import InputError
 from engines.files import column_names as names
@@ -19,6 +19,8 @@ from engines.files.questions import PossibleAnswer
 from engines.files.report import Role
 from engines.files.table import Table, listed
 from engines.files.values import is_number
+from engines.runtime.arrow import pa, pc
+from engines.runtime.libraries import show_pandas
 
 _CLOCK = re.compile(r"\d\d?:\d")
 _WHICH_ORDER = "which column puts the events in order?"
@@ -123,6 +125,7 @@ def _ordered_by(table: Table, sessions: np.ndarray, columns: Sequence[Column]) -
 
 def _as_times(stamps: pa.Array) -> list[np.ndarray]:
     """The stamps' ranks under each format that the first may have, with NaN where one does not fit it."""
+    show_pandas()
     import pandas as pd
     from pandas.tseries.api import guess_datetime_format
 

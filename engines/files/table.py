@@ -6,7 +6,6 @@ from itertools import islice, zip_longest
 from typing import Self
 
 import numpy as np
-import pyarrow as pa
 
 from engines import limits
 from engines.errors import InputError
@@ -14,6 +13,7 @@ from engines.files.cells import Row, plain_name, to_text
 from engines.files.column import SAMPLE_ROWS, Column
 from engines.files.options import NO_COLUMN, SEPARATOR_NAMES
 from engines.files.report import PREVIEW_CHARACTERS, PREVIEW_ROWS, Report, Role
+from engines.runtime.arrow import pa
 from engines.wording import quoted
 
 

@@ -8,6 +8,8 @@ from typing import Self
 from engines import limits
 from engines.errors import InputError, TooLarge, reading
 
+_CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
+
 
 class NotText(InputError):
     """A binary file, or text that its encoding cannot spell."""
@@ -19,8 +21,16 @@ def check_size(name: str, size: int) -> None:
         raise TooLarge(f"{name} is over the limit of {limits.UPLOAD_BYTES // limits.MB} MB. Use a sample of it.")
 
 
+def _is_plain_utf8(data: bytes) -> bool:
+    """Control characters would suggest UTF-16, ISO 2022 or no text at all. Only PDF is known to do without them."""
+    has_controls = len(data.translate(None, _CONTROLS)) < len(data)
+    return not (has_controls or data.startswith(b"%PDF")) and (data.isascii() or is_utf8(data))
+
+
 def detect_encoding(data: bytes, with_dos: bool = False) -> str | None:
     """The encoding of some text, or None if the bytes are not text. `with_dos` also considers DOS code pages."""
+    if _is_plain_utf8(data):  # as most files are, which then need not wait for chardet's models to load
+        return "ascii" if data.isascii() else "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8"
     from chardet import EncodingEra, detect
 
     era = EncodingEra.MODERN_WEB | EncodingEra.DOS if with_dos else EncodingEra.MODERN_WEB

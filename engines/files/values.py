@@ -1,12 +1,14 @@
 """Numbers, times and gaps, as people write them in tables."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable
 from contextlib import suppress
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
+
+from engines.runtime.arrow import pa, pc
 
 SPREADSHEET_ERRORS = ("#n/a", "#nv", "#na", "#ref!", "#value!", "#name?", "#div/0!", "#num!", "#null!")
 NO_NUMBER = ("nan", "na", "n/a", "n.a.", "<na>", "null", "none", "?")

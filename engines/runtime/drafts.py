@@ -9,14 +9,14 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-import psutil
-
 # A draft is named for the computer and the process that write it. Several computers may share a folder.
 _PREFIX = f".statelab-{zlib.crc32(socket.gethostname().encode()):08x}-"
 
 
 def _remove_abandoned(folder: Path) -> None:
     """A process that is killed cannot remove its draft, so the next one that writes in the folder does."""
+    import psutil
+
     for draft in folder.glob(f"{_PREFIX}*.part"):
         writer, _, _ = draft.name.removeprefix(_PREFIX).partition("-")
         with suppress(OSError, ValueError):  # another user's, or only named like a draft

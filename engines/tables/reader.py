@@ -7,7 +7,6 @@ from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from engines.errors import InputError
 from engines.files.cells import plain_name, tidy
@@ -32,6 +31,7 @@ from engines.files.report import Report, Role, in_words
 from engines.files.table import Table, listed
 from engines.files.upload import Upload
 from engines.files.values import to_numbers, uses_decimal_comma
+from engines.runtime.arrow import pa
 from engines.settings import AUTO, setting
 from engines.tables.measurements import Layout, Measurements, gaps_in
 from engines.tables.target import CLASSIFY, REGRESS, choose_target, could_be_measured, holds_amounts

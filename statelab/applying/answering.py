@@ -20,7 +20,6 @@ from engines.fsm.reading.new_inputs import Alphabets, NewInput, NewInputs
 from engines.fsm.reading.trace_columns import TraceOptions
 from engines.wording import counted, quoted
 from statelab.applying.job import Job, Lists, Model, Piece, Score, in_pieces
-from statelab.figures.fsm import tapes
 from statelab.figures.panel import Html, Panel, message, tag, text_panel
 
 _VERDICTS = {True: "yes", False: "no"}  # in the column `correct`
@@ -165,6 +164,8 @@ class Answering(Job):
 
     def explanation(self, row: int) -> list[Panel]:
         """The input's tape and the diagram: at that row's event in a log, and otherwise at the end."""
+        from statelab.figures.fsm import tapes
+
         given = next((each for each in self.inputs if row in each.rows), None)
         if given is None:
             return [message("This row has no event, so it is part of no session.")]
@@ -213,5 +214,5 @@ def _mistakes(kind: MachineKind, given: NewInput, answer: Answer) -> list[bool]:
 
 def _tally(kind: MachineKind, answered: Iterable[tuple[NewInput, Answer]]) -> np.ndarray:
     """The wrong outputs, the known ones, the inputs with a wrong output, and those with a known one."""
-    scored = list(filter(None, (_mistakes(kind, *both) for both in answered)))
+    scored = list(filter(None, (_mistakes(kind, *both) for both in answered if both[0].expected is not None)))
     return np.array([sum(map(sum, scored)), sum(map(len, scored)), sum(map(any, scored)), len(scored)])

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from engines.classes import find_classes
@@ -14,17 +13,16 @@ from engines.tables.reader import TableOptions, read_new_rows
 from engines.text.reading.reader import CorpusOptions, read_corpus
 from engines.wording import quoted
 from statelab.applying.documents import as_record, read_new_documents
-from statelab.applying.estimating import Estimating
 from statelab.applying.job import Model
 from statelab.applying.labelling import Labelling
 from statelab.figures.panel import Panel
-from statelab.figures.tsetlin import explanations
 
 if TYPE_CHECKING:
     from engines.tsetlin.classifier.table_classifier import TableClassifierSnapshot
     from engines.tsetlin.classifier.text_classifier import TextClassifierSnapshot
     from engines.tsetlin.regression.snapshot import RegressorSnapshot
     from engines.tsetlin.snapshot import ClassifierSnapshot
+    from statelab.applying.estimating import Estimating
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +79,9 @@ class RowModel(Model):
 class RegressorModel(RowModel):
     snapshot: "RegressorSnapshot"
 
-    def read(self, upload: Upload, options: Mapping[str, object]) -> Estimating:
+    def read(self, upload: Upload, options: Mapping[str, object]) -> "Estimating":
+        from statelab.applying.estimating import Estimating
+
         chosen = self._as_in_training(options)
         (rows, _, report), table = read_new_rows(self.snapshot.layout, upload, chosen)
         return Estimating(self.snapshot, table, rows, report.notes)
@@ -94,7 +94,12 @@ class TableModel(RowModel, ClassifierModel):
     def read(self, upload: Upload, options: Mapping[str, object]) -> Labelling:
         snapshot, chosen = self.snapshot, self._as_in_training(options)
         (rows, _, report), table = read_new_rows(snapshot.layout, upload, chosen, snapshot.classes)
-        explain = partial(explanations.of_row, snapshot, rows)
+
+        def explain(row: int, true_class: int | None) -> Panel:
+            from statelab.figures.tsetlin import explanations
+
+            return explanations.of_row(snapshot, rows, row, true_class)
+
         return Labelling(snapshot, table, snapshot.answers_for(rows), rows.is_empty, rows.labels, explain, report.notes)
 
 
@@ -129,6 +134,8 @@ class TextModel(ClassifierModel):
             return self.read(upload, {**options, "document": "line"})  # what looked like labels is part of the text
 
         def explain(row: int, true_class: int | None) -> Panel:
+            from statelab.figures.tsetlin import explanations
+
             return explanations.of_text(snapshot, texts[row], true_class)
 
         is_empty = [not text for text in texts]

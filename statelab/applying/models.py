@@ -1,62 +1,66 @@
 """The kinds of model that can be used on new data. A new kind is a `Model`, and a line in `_BY_LEARNER`."""
 
-from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from engines.errors import InputError
 from engines.files.upload import Upload
-from engines.fsm.formats.drawing import Note
 from statelab import saved
-from statelab.applying.answering import MachineModel
-from statelab.applying.classifiers import RegressorModel, TableModel, TextModel
-from statelab.applying.company import WordModel
 from statelab.applying.job import Model
-from statelab.applying.pictures import PictureModel
-from statelab.applying.surprises import SurpriseModel
-from statelab.learners import AUTOENCODER, CLASSIFIER, CONVOLUTION, FSM, PATTERNS, REGRESSOR, SEQUENCE_LEARNER
 from statelab.learners.learner import Result, SomeLearner
-from statelab.machines import files_among, open_machine
 
-_BY_LEARNER: dict[SomeLearner, Callable[[Result[Any]], Model]] = {
-    FSM: lambda result: MachineModel(result.columns, result.spec.flags, result.snapshot.machine),
-    SEQUENCE_LEARNER: lambda result: SurpriseModel(result.columns, result.spec.flags, result.snapshot.model),
-    CLASSIFIER: lambda result: TextModel(result.columns, result.spec.flags, result.snapshot),
-    AUTOENCODER: lambda result: WordModel(result.columns, result.spec.flags, result.snapshot),
-    PATTERNS: lambda result: TableModel(result.columns, result.spec.flags, result.snapshot),
-    REGRESSOR: lambda result: RegressorModel(result.columns, result.spec.flags, result.snapshot),
-    CONVOLUTION: lambda result: PictureModel(result.columns, result.spec.flags, result.snapshot),
+if TYPE_CHECKING:
+    from engines.fsm.formats.drawing import Note
+
+
+class _Use(NamedTuple):
+    """How a learner's runs are used. The model's module is imported only then."""
+
+    module: str
+    model: str
+    group: str | None  # whose `predict` command takes it
+    part: str = ""  # of the snapshot that the model is made of, if not the whole
+
+
+_BY_LEARNER = {
+    "fsm": _Use("answering", "MachineModel", "fsm", "machine"),
+    "sequences": _Use("surprises", "SurpriseModel", "fsm", "model"),
+    "classifier": _Use("classifiers", "TextModel", "tm"),
+    "autoencoder": _Use("company", "WordModel", None),
+    "patterns": _Use("classifiers", "TableModel", "tm"),
+    "regressor": _Use("classifiers", "RegressorModel", "tm"),
+    "convolution": _Use("pictures", "PictureModel", "tm"),
 }
 
 
 def can_be_applied(learner: SomeLearner) -> bool:
-    return learner in _BY_LEARNER
+    return learner.name in _BY_LEARNER
 
 
 def model_of(result: Result[Any]) -> Model:
     if not can_be_applied(result.learner):
         raise InputError(f"A {result.learner.title.lower()} gives no answers. Give a classifier or a state machine.")
-    return _BY_LEARNER[result.learner](result)
+    use = _BY_LEARNER[result.learner.name]
+    model = getattr(import_module(f"statelab.applying.{use.module}"), use.model)
+    return model(result.columns, result.spec.flags, getattr(result.snapshot, use.part) if use.part else result.snapshot)
 
 
 def predict_command(learner: SomeLearner) -> str | None:
     """The words after `statelab` that use one of its runs, if any do."""
-    groups: dict[SomeLearner, str] = {
-        FSM: "fsm",
-        SEQUENCE_LEARNER: "fsm",
-        CLASSIFIER: "tm",
-        PATTERNS: "tm",
-        REGRESSOR: "tm",
-        CONVOLUTION: "tm",
-    }
-    return f"{groups[learner]} predict" if learner in groups else None
+    use = _BY_LEARNER.get(learner.name)
+    return f"{use.group} predict" if use and use.group else None
 
 
-def open_model(name: str, note: Note, command: str | None = None) -> Model:
+def open_model(name: str, note: "Note", command: str | None = None) -> Model:
     """A saved run, or any machine that `open_machine` takes. A run that is not for this `command` is refused.
 
     Pages never call this, so a visitor cannot name a path.
     """
+    from statelab.applying.answering import MachineModel
+    from statelab.applying.surprises import SurpriseModel
+    from statelab.machines import files_among, open_machine
+
     path = Path(name)
     if not (files_among(name) and path.suffix.lower() == saved.SUFFIX):
         of_sequences = SurpriseModel.in_file(Upload.from_path(path)) if files_among(name) else None

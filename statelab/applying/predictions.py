@@ -1,16 +1,17 @@
 """A file's rows, each with its own columns untouched and the model's answer after them."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, count
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from engines import limits
 from engines.files.column import Column
+from engines.runtime.arrow import pa, pc
 from engines.wording import counted
 from statelab.applying.job import Job, Piece, Score
 from statelab.storage import FileKind, Output, atomically, csv_lines

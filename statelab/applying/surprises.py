@@ -26,7 +26,7 @@ from statelab.applying.job import Job, Lists, Model, Piece, Score, in_pieces
 from statelab.data.sequences import as_sequences
 from statelab.data.spec import config_in
 from statelab.figures.panel import Panel
-from statelab.figures.sequences import odd_ones, steps
+from statelab.figures.sequences import odd_ones
 from statelab.figures.sequences.odd_ones import Oddity
 from statelab.figures.sequences.wording import END, ON_BITS, event_name, expected
 from statelab.storage import to_csv
@@ -252,5 +252,7 @@ class Flagging(Job):
         return Score(fields, f"{in_brief} {rule}".strip(), in_brief)
 
     def explanation(self, row: int) -> list[Panel]:
+        from statelab.figures.sequences import steps
+
         number = next(number for number, own in enumerate(self.written.rows) if row in own)
         return [steps.timeline(self.machine, self.data[number])]

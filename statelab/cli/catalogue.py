@@ -7,7 +7,9 @@ from typing import Any, TypeAlias
 
 import typer
 
+from engines.runtime.libraries import pandas_hidden
 from statelab.cli.help import Commands, HeadedGroup
+from statelab.learners import LEARNERS
 
 Command: TypeAlias = Any  # Typer does not publish its class
 Makers: TypeAlias = Iterator[tuple[str, Callable[[], Command]]]  # names, each with what makes its command
@@ -24,7 +26,7 @@ _SINGLE = {
     "reproduce": ("batches", "Rerun a published experiment, and show its figures beside ours."),
     "figure": ("figures", "Write a saved run's figure for a paper or a slide."),
 }
-_PREDICTING = {"fsm": "answer_inputs", "tm": "label_rows"}  # a group → its `predict`, in `predictions.py`
+_PREDICTING = {"fsm": "fsm_predict", "tm": "tm_predict"}  # a group → the module of its `predict`
 
 
 class _OnDemand(Mapping[str, Command]):
@@ -58,23 +60,22 @@ def _declared_in(module: str) -> dict[str, Callable[..., None]]:
     return {each.name or each.callback.__name__.replace("_", "-"): each.callback for each in declared}
 
 
+def _training(command: str, names: list[str]) -> Command:
+    from statelab.cli.training import command_for
+
+    learners = [LEARNERS[name] for name in names]
+    return _as_command(command, command_for(learners), learners[0].help)
+
+
 def _of_learners(group: str) -> Makers:
-    from statelab.learners import LEARNERS
-
-    def make(command: str) -> Command:
-        from statelab.cli.training import command_for
-
-        learners = [learner for learner in LEARNERS.values() if learner.command == command]
-        return _as_command(command.split()[-1], command_for(learners), learners[0].help)
-
-    for command in dict.fromkeys(learner.command for learner in LEARNERS.values()):
-        own_group, _, name = command.rpartition(" ")
+    for words, names in LEARNERS.by_command().items():
+        own_group, _, command = words.rpartition(" ")
         if own_group == group:
-            yield name, partial(make, command)
+            yield command, partial(_training, command, names)
 
 
 def _predict(group: str) -> Command:
-    return _as_command("predict", getattr(import_module("statelab.cli.predictions"), _PREDICTING[group]))
+    return _as_command("predict", _declared_in(_PREDICTING[group])["predict"])
 
 
 def _in_group(group: str) -> Makers:
@@ -112,6 +113,11 @@ class TopCommands(HeadedGroup):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         self.commands: Any = _OnDemand(_at_the_top)
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        """This is reached by every command but the dashboard's, which needs pandas."""
+        ctx.with_resource(pandas_hidden())
+        return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         with formatter.section("Commands"):

@@ -10,10 +10,6 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from rich.console import Console
-from rich.progress import BarColumn, TextColumn, TimeElapsedColumn
-from rich.progress import Progress as Bar
-from rich.table import Table
 
 from engines.errors import InputError
 from engines.settings import Config
@@ -23,6 +19,7 @@ from statelab import saved
 from statelab.cli.flag_help import flag_help, heading_for
 from statelab.cli.help import RUNNING
 from statelab.data.spec import DataSpec
+from statelab.learners import LEARNERS
 from statelab.learners.findings import PrintedTable
 from statelab.learners.learner import D, Result, SomeLearner
 from statelab.runs.history import F
@@ -100,6 +97,9 @@ def table_of(records: Sequence[Mapping[str, object]]) -> PrintedTable:
 
 
 def _print_table(header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    from rich.console import Console
+    from rich.table import Table
+
     table = Table(*header, box=None, pad_edge=False)
     for row in rows:
         table.add_row(
@@ -111,8 +111,15 @@ def _print_table(header: Sequence[str], rows: Iterable[Iterable[object]]) -> Non
 @contextmanager
 def progress_bar(first_note: str = "Starting") -> Iterator[Report]:
     """On standard error, if that is a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda _: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, TextColumn, TimeElapsedColumn
+    from rich.progress import Progress as Bar
+
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
-    with Bar(*columns, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
+    with Bar(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task(first_note, total=1)
         yield lambda progress: bar.update(task, description=printable(progress.note), completed=progress.fraction)
 
@@ -156,11 +163,12 @@ def follow(start: Callable[[Report], Stream[F]]) -> F:
     return last(frames(start))
 
 
-def open_saved(path: Path, *learners: SomeLearner) -> Result[Any]:
-    """A run of any of these learners."""
+def open_saved(path: Path, *learners: SomeLearner | str) -> Result[Any]:
+    """A run of any of these learners. One that is given by its name is not imported unless it must be."""
+    names = [each if isinstance(each, str) else each.name for each in learners]
     result = saved.load_path(path)
-    if result.learner not in learners:
-        wanted = " or ".join(learner.title.lower() for learner in learners)
+    if result.learner.name not in names:
+        wanted = " or ".join(LEARNERS[name].title.lower() for name in names)
         raise InputError(f"{path.name} holds a {result.learner.title.lower()}. Give a saved {wanted}.")
     if not result.snapshot.done:
         note(f"{path.name} holds an unfinished run, stopped at {result.snapshot.caption}.")

@@ -1,9 +1,10 @@
 """What `--help` says of a setting's flag, and under which heading."""
 
+import inspect
+
 from engines.files.options import FileOptions
 from engines.settings import Config
 from statelab.cli.help import COMMON, DATA, DRAWING, FILES, LEARNERS_FLAGS, MAIN_SETTINGS, MORE_SETTINGS
-from statelab.data.drawn import ExamplesConfig, RegexOptions
 from statelab.shell_words import flag
 
 _COMMON_SETTINGS = ("test", "label_column", "task", "text_column", "word", "words", "trials")
@@ -13,17 +14,15 @@ _MOST_CHOICES_LISTED = 10
 def heading_for(config: type[Config], name: str) -> str:
     """Where a setting's flag is listed. Every group of reading options extends `FileOptions`."""
 
-    def comes_from(*parents: type[Config]) -> bool:
-        return any(issubclass(config, parent) and name in parent.settings() for parent in parents)
-
+    modules = {parent.__module__ for parent in config.__mro__ if name in inspect.get_annotations(parent)}
     setting = config.settings()[name]
     if not setting.help:
         return LEARNERS_FLAGS
     if name in _COMMON_SETTINGS or name == config.PRESET:
         return COMMON
-    if comes_from(FileOptions):
+    if issubclass(config, FileOptions) and name in FileOptions.settings():
         return FILES
-    if comes_from(ExamplesConfig, RegexOptions):
+    if "statelab.data.drawn" in modules:
         return DRAWING
     if issubclass(config, FileOptions):
         return DATA

@@ -1,34 +1,26 @@
-"""`fsm predict` and `tm predict`. What they print is gathered in temporary files, so it takes little memory."""
+"""What `fsm predict` and `tm predict` share. They gather what they print in temporary files, to take little memory."""
 
-import gc
 import json
 import shutil
 import sys
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from collections.abc import Mapping
+from contextlib import closing
+from itertools import chain
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from engines import limits
 from engines.errors import InputError
 from engines.files.upload import Upload
-from engines.fsm.reading.trace_columns import TraceOptions
-from engines.text.reading.reader import CorpusOptions
 from engines.wording import counted
 from statelab.applying.job import Model, Piece
-from statelab.applying.models import model_of, open_model
-from statelab.applying.predictions import answer_all, csv_output, predict
-from statelab.applying.surprises import NewSequenceOptions
-from statelab.cli.common import JsonFlag, counting, note, open_saved, printable, progress_bar, with_flags
+from statelab.applying.predictions import answer_all, predict
+from statelab.cli.common import counting, note, printable, progress_bar
 from statelab.data.spec import describe
-from statelab.learners import CLASSIFIER, CONVOLUTION, PATTERNS, REGRESSOR
-from statelab.machines import HELP, files_among
-from statelab.shell_words import flag
 from statelab.storage import Output
 
 OutFlag = Annotated[Path | None, typer.Option(help="Write each row, with its own columns and its answer, to a .csv.")]
@@ -63,8 +55,10 @@ class _Printout:
         self._details, self._lines, self._lists = details, _Held(), defaultdict[str, _Held](_Held)
 
     def add_lines(self, piece: Piece) -> None:
-        rows = (map(printable, cells) for cells in piece.lines(self._details))
-        self._lines.add("".join("\t".join(cells) + "\n" for cells in rows))
+        rows = [tuple(map(str, cells)) for cells in piece.lines(self._details)]
+        if not "".join(chain.from_iterable(rows)).isprintable():
+            rows = [tuple(map(printable, cells)) for cells in rows]
+        self._lines.add("\n".join([*map("\t".join, rows), ""]))
 
     def add_lists(self, piece: Piece) -> None:
         for key, items in piece.fields().items():
@@ -89,17 +83,7 @@ class _Printout:
             held.close()
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Inputs are millions of tuples with no cycles. Python's search for cycles among them would double the time."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
-
-
-def _apply(
+def apply(
     model: Model, file: Path, options: Mapping[str, object], output: Output | None, details: bool, as_json: bool
 ) -> None:
     """With an `output`, the answers are printed only as JSON."""
@@ -125,56 +109,3 @@ def _apply(
         print(printable(f"Wrote {counted(len(job.table), 'row')} to {output.path}."))
     if score:
         note(score.line)
-
-
-@with_flags(options=CorpusOptions)
-def label_rows(
-    options: dict[str, Any],
-    model: Annotated[Path, typer.Argument(help="A model saved by `tm train --out` or by the dashboard.")],
-    file: Annotated[Path, typer.Argument(help="The documents or rows to label. If they have labels, they are scored.")],
-    out: OutFlag = None,
-    details: Annotated[
-        bool, typer.Option("--details", help="Add the label's probability, and the leading votes.")
-    ] = False,
-    as_json: JsonFlag = False,
-) -> None:
-    """Give each row of a file its label or its value, beside its number. An empty row gets none."""
-    output = csv_output(out, (model, file)) if out else None
-    _apply(
-        model_of(open_saved(model, CLASSIFIER, PATTERNS, REGRESSOR, CONVOLUTION)),
-        file,
-        options,
-        output,
-        details,
-        as_json,
-    )
-
-
-@dataclass(frozen=True, kw_only=True)
-class NewInputFlags(NewSequenceOptions, TraceOptions):
-    """What `fsm predict` takes, before it knows which kind of machine it was given."""
-
-
-@with_flags(options=NewInputFlags)
-def answer_inputs(
-    options: dict[str, Any],
-    model: Annotated[str, typer.Argument(help=f"{HELP} Or a run or JSON file from fsm model.")],
-    file: Annotated[
-        Path, typer.Argument(help="One input on each line, or any file of traces. If it has outputs, they are scored.")
-    ],
-    out: OutFlag = None,
-    details: Annotated[
-        bool, typer.Option("--details", help="Add why an input has no answer, or what was expected.")
-    ] = False,
-    as_json: JsonFlag = False,
-) -> None:
-    """Give a machine's answer to each input in a file, beside the number of its line.
-
-    A machine from fsm model says whether each sequence is unusual, and which of its steps is the least likely.
-    """
-    output = csv_output(out, (*files_among(model), file)) if out else None
-    machine = open_model(model, note, "fsm predict")
-    for name in options.keys() - machine.OPTIONS.settings().keys():
-        raise InputError(f"{flag(name)} is not for this kind of machine. Leave it out.")
-    with _collector_paused():
-        _apply(machine, file, options, output, details, as_json)

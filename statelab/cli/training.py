@@ -14,11 +14,10 @@ from engines.files.upload import Upload
 from engines.settings import Value
 from engines.stream import Snapshot, Stream
 from statelab import saved
-from statelab.applying.testing import HELD_OUT
 from statelab.cli.common import JsonFlag, follow, frames, load, note, open_saved, show, with_flags
 from statelab.cli.help import RUNNING
-from statelab.data.sequences import pointing_to_sequences
-from statelab.learners.commands import flags_of, for_data
+from statelab.data.spec import DataSpec
+from statelab.learners.commands import TESTED_APART, flags_of, for_data
 from statelab.learners.findings import comparison_line, findings_of
 from statelab.learners.learner import C, D, Learner, Result, S, SomeLearner
 from statelab.machines import with_start_read
@@ -55,6 +54,22 @@ def _fresh_config(learner: Learner[D, C, S], settings: Mapping[str, Value]) -> C
     return learner.config.from_settings(settings)
 
 
+def _load(spec: DataSpec[D]) -> D:
+    try:
+        return load(spec)
+    except InputError:
+        from statelab.data.sequences import pointing_to_sequences
+
+        with pointing_to_sequences(spec):
+            raise
+
+
+def _held_out(learner: SomeLearner, test: Path, spec: DataSpec[Any], options: Mapping[str, Any]) -> Any:
+    from statelab.applying.testing import HELD_OUT
+
+    return HELD_OUT[learner].read(Upload.from_path(test), spec, options)
+
+
 def _save_interrupted(result: Result[Snapshot], output: Output, resume: Path | None) -> None:
     """It goes beside whatever is there, unless that is the unfinished run which this one carried on."""
     path = output.path
@@ -84,11 +99,12 @@ def _write_or_keep(run: RunReplay, output: Output) -> None:
 
 
 def _compared(result: Snapshot, rest: Stream[Any], tell: Callable[[Snapshot], None], as_json: bool) -> Snapshot:
-    """Tell of a result whose baselines are slow, and fit them. Text does not wait for them. JSON, one object, does."""
+    """Tell of a result that awaits its baselines, and fit them. Text does not wait for them. JSON, one object, does."""
     if not as_json:
         tell(result)
         sys.stdout.flush()
-    note("The machine is finished. Now fitting a standard method, for comparison; Ctrl-C skips that.")
+    if sys.stderr.isatty():
+        note("The machine is finished. Now fitting a standard method, for comparison; Ctrl-C skips that.")
     try:
         compared = result = follow(lambda _: rest)
     finally:
@@ -115,7 +131,7 @@ def command_for(learners: Sequence[SomeLearner]) -> Callable[..., None]:
         threads: Threads = 0,
         as_json: JsonFlag = False,
     ) -> None:
-        test = Path(options.pop("test")) if learner in HELD_OUT and options.get("test") else None
+        test = Path(options.pop("test")) if learner.name in TESTED_APART and options.get("test") else None
         chosen, spec = for_data(learner, data or (), options, settings=settings)
         given, start_files = with_start_read(settings, note)
         output = output_for(chosen, out, (*spec.paths, *start_files, *filter(None, [test]))) if out else None
@@ -125,11 +141,10 @@ def command_for(learners: Sequence[SomeLearner]) -> Callable[..., None]:
             spec, config = resumed(earlier, spec, given, load, note)
             loaded = spec.load()
         else:
-            with pointing_to_sequences(spec):
-                config, loaded = _fresh_config(chosen, given), load(spec)
+            config, loaded = _fresh_config(chosen, given), _load(spec)
         if output:
             check_output(chosen, loaded, output)
-        held_out = HELD_OUT[learner].read(Upload.from_path(test), spec, options) if test else None
+        held_out = _held_out(learner, test, spec, options) if test else None
 
         latest, has_moved_on = earlier.snapshot if earlier else None, False
         history = History[Snapshot]() if output and output.kind == REPLAY else None

@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Self
+from typing import TYPE_CHECKING, Self
 from weakref import WeakKeyDictionary
 
 from engines.files.kinds import Kind
 from engines.fsm.examples.sample import SampleConfig, sample
-from engines.fsm.formats.machine_files import MachineReading, read_machine_file
 from engines.fsm.model.machine import Machine
 from engines.fsm.model.traces import Traces
 from engines.fsm.trace_files import options_for
@@ -19,16 +18,20 @@ from statelab.data.files import File
 from statelab.data.kind import Contents, DataKind
 from statelab.data.spec import FilesSpec, Link, Loaded, config_in
 from statelab.figures import data_sets as figures
-from statelab.figures.fsm import machines
 from statelab.shell_words import shell_command
+
+if TYPE_CHECKING:
+    from engines.fsm.formats.machine_files import MachineReading
 
 WALK_PREFIX = "walk_"  # in a link, where the learner has a seed and a noise of its own
 
 _readings: WeakKeyDictionary[File, Memo] = WeakKeyDictionary()
 
 
-def machine_in(file: File) -> MachineReading:
+def machine_in(file: File) -> "MachineReading":
     """A large one takes seconds to read, so it is kept as long as the file."""
+    from engines.fsm.formats.machine_files import read_machine_file
+
     return _readings.setdefault(file, Memo(1)).get(None, lambda: read_machine_file(file.read()))
 
 
@@ -87,6 +90,8 @@ class MachineFiles(DataKind[Traces]):
     joins_files = False
 
     def contents(self, spec: Walks) -> Contents:
+        from statelab.figures.fsm import machines
+
         machine, notes = machine_in(spec.files[0])
         summary = (
             f"{counted(len(machine.states), 'state')} and {counted(len(machine.folded.transitions), 'transition')}"

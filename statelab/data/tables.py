@@ -31,7 +31,6 @@ from statelab.data.spec import (
     names_of,
 )
 from statelab.figures import data_sets as figures
-from statelab.figures.regression import fit
 
 _shared = Memo(5)  # built-in tables, for all visitors
 
@@ -147,6 +146,8 @@ def is_built_in_table(name: str) -> bool:
 
 
 def _contents(reading: TableReading) -> Contents:
+    from statelab.figures.regression import fit
+
     table = reading.measurements
     if (amounts := table.amounts) is not None:
         low, high = (as_measured(end, float(amounts.std())) for end in (amounts.min(), amounts.max()))

@@ -4,11 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 from engines.stream import Stream
 from engines.text.corpus import Corpus
-from engines.text.words import strip_markup
 from engines.tsetlin.config import PICTURE_SETTINGS, TABLE_SETTINGS, ClassifierConfig
 from statelab.data.corpora import LABELLED_CORPUS
 from statelab.figures.panel import Panel
-from statelab.figures.tsetlin import explanations
 from statelab.learners.classifying import ClassifyingLearner
 
 if TYPE_CHECKING:
@@ -44,9 +42,13 @@ class ClassifierLearner(ClassifyingLearner[Corpus, "TextClassifierSnapshot"]):
         return dataset_for(data, snapshot.config)
 
     def in_brief(self, data: Corpus, place: int) -> str:
+        from engines.text.words import strip_markup
+
         return " ".join(strip_markup((data.test or data).texts[place][:1000]).split())[:200]
 
     def explanation(self, snapshot: "TextClassifierSnapshot", data: Corpus, place: int, true_class: int) -> Panel:
+        from statelab.figures.tsetlin import explanations
+
         return explanations.of_text(snapshot, (data.test or data).texts[place], true_class)
 
 

@@ -6,39 +6,28 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from engines.files.report import Report, Role, in_words
-from engines.fsm.analysis.verdict import SUSPECT_COLUMNS, judge
-from engines.fsm.model import codec
-from engines.fsm.model.machine import Machine
-from engines.fsm.model.symbols import spelled
-from engines.fsm.model.traces import Traces
-from engines.fsm.snapshot import Candidate, FsmSnapshot
-from engines.picture_tapes.encoder import SYMBOLS
-from engines.picture_tapes.snapshot import PictureTapeSnapshot
-from engines.pictures.album import Album
 from engines.scores import class_scores, macro_f1
-from engines.sequences import model_json
-from engines.sequences.data import Sequences
-from engines.sequences.snapshot import SequenceSnapshot
 from engines.stream import Snapshot
-from engines.tables.measurements import Layout, Measurements, in_round_figures
-from engines.tables.target import CLASSIFY, REGRESS, other_task
-from engines.text.corpus import Corpus
 from engines.wording import counted
 from statelab.data.spec import DataSpec
-from statelab.figures.picture_tapes import verdict_parts
-from statelab.figures.regression import errors, rules
-from statelab.figures.sequences import fit, flow, odd_ones
-from statelab.figures.tsetlin import scores
-from statelab.learners import AUTOENCODER, CLASSIFIER, CONVOLUTION, FSM, PATTERNS, PICTURES, REGRESSOR, SEQUENCE_LEARNER
-from statelab.learners.classifying import ClassifyingLearner
 from statelab.learners.learner import SomeLearner
 
 if TYPE_CHECKING:
+    from engines.fsm.model.machine import Machine
+    from engines.fsm.model.traces import Traces
+    from engines.fsm.snapshot import Candidate, FsmSnapshot
+    from engines.picture_tapes.snapshot import PictureTapeSnapshot
+    from engines.pictures.album import Album
+    from engines.sequences.data import Sequences
+    from engines.sequences.snapshot import SequenceSnapshot
+    from engines.tables.measurements import Layout, Measurements
+    from engines.text.corpus import Corpus
     from engines.tsetlin.classifier.table_classifier import TableClassifierSnapshot
     from engines.tsetlin.classifier.text_classifier import TextClassifierSnapshot
     from engines.tsetlin.convolution.picture_classifier import PictureClassifierSnapshot
     from engines.tsetlin.regression.snapshot import RegressorSnapshot
     from engines.tsetlin.snapshot import AutoencoderSnapshot, ClassifierSnapshot
+    from statelab.learners.classifying import ClassifyingLearner
 
 _MOST_SUSPECTS_LISTED = 20
 
@@ -55,7 +44,7 @@ class Findings(NamedTuple):
 
 def findings_of(learner: SomeLearner, snapshot: Snapshot, spec: DataSpec[Any]) -> Findings:
     """For data from files, they start with what was learned, from what, and what was left out and why."""
-    fields, text = _OWN[learner](snapshot, spec) if learner in _OWN else _of_measures(learner, snapshot)
+    fields, text = _OWN[learner.name](snapshot, spec) if learner.name in _OWN else _of_measures(learner, snapshot)
     if not (how := spec.how_read()):
         return Findings(fields, text)
     return Findings(fields | {"account": how.account, "left_out": how.left_out}, [how.account, *text])
@@ -67,12 +56,16 @@ def _of_measures(learner: SomeLearner, snapshot: Snapshot) -> Findings:
     return Findings({**summary, "train_seconds": snapshot.seconds}, [PrintedTable(("Measure", "Value"), rows)])
 
 
-def _as_json(candidate: Candidate) -> dict[str, object]:
+def _as_json(candidate: "Candidate") -> dict[str, object]:
+    from engines.fsm.model import codec
+
     machine = candidate.machine
     return {"machine": codec.encode(machine), "states": len(machine.states), "errors": candidate.errors}
 
 
-def _state_outputs(machine: Machine) -> list[str]:
+def _state_outputs(machine: "Machine") -> list[str]:
+    from engines.fsm.model.symbols import spelled
+
     if machine.kind.accepts:
         return [f"It accepts in: {', '.join(machine.accepting) or 'no state'}."]
     if machine.kind.rewrites:
@@ -81,7 +74,11 @@ def _state_outputs(machine: Machine) -> list[str]:
     return [f"In {state} it gives {spelled([output])}." for state, output in machine.output_of.items()]
 
 
-def _of_machine(snapshot: FsmSnapshot, spec: DataSpec[Traces]) -> Findings:
+def _of_machine(snapshot: "FsmSnapshot", spec: "DataSpec[Traces]") -> Findings:
+    from engines.fsm.analysis.verdict import SUSPECT_COLUMNS, judge
+    from engines.fsm.model import codec
+    from engines.fsm.snapshot import Candidate
+
     machine, histogram = snapshot.machine, snapshot.tally.named_histogram()
     verdict = judge(snapshot, spec.load(), spec.target)
     fields: dict[str, object] = {
@@ -123,7 +120,12 @@ def _of_machine(snapshot: FsmSnapshot, spec: DataSpec[Traces]) -> Findings:
     return Findings(fields, text)
 
 
-def _of_pictures(snapshot: PictureTapeSnapshot, spec: DataSpec[Any]) -> Findings:
+def _of_pictures(snapshot: "PictureTapeSnapshot", spec: DataSpec[Any]) -> Findings:
+    from engines.fsm.model import codec
+    from engines.fsm.snapshot import Candidate
+    from engines.picture_tapes.encoder import SYMBOLS
+    from statelab.figures.picture_tapes import verdict_parts
+
     verdict, records = " ".join(verdict_parts(snapshot)), codec.records(snapshot.machine)
     digits = dict(zip(SYMBOLS, snapshot.score.digits, strict=True))
     fields = _as_json(Candidate(snapshot.machine, snapshot.errors)) | {
@@ -139,7 +141,10 @@ def _of_pictures(snapshot: PictureTapeSnapshot, spec: DataSpec[Any]) -> Findings
     return Findings(fields, [verdict, f"\nIt reads {reading}. The machine starts in {snapshot.machine.start}.", table])
 
 
-def _of_sequences(snapshot: SequenceSnapshot, spec: DataSpec[Sequences]) -> Findings:
+def _of_sequences(snapshot: "SequenceSnapshot", spec: "DataSpec[Sequences]") -> Findings:
+    from engines.sequences import model_json
+    from statelab.figures.sequences import fit, flow, odd_ones
+
     model, verdict = snapshot.model, " ".join(fit.judgement(snapshot))
     fields: dict[str, object] = {
         "machine": model_json.to_json(model),
@@ -197,7 +202,9 @@ def comparison_line(snapshot: "ClassifierSnapshot") -> str:
     return "For comparison: " + ", ".join(f"{name} {value:.2%}" for name, value in _baselines(snapshot).items()) + "."
 
 
-def _of_classifier(learner: ClassifyingLearner[Any, Any], snapshot: "ClassifierSnapshot") -> Findings:
+def _of_classifier(learner: "ClassifyingLearner[Any, Any]", snapshot: "ClassifierSnapshot") -> Findings:
+    from statelab.figures.tsetlin import scores
+
     summary = snapshot.summary()
     included = _by_half(summary, "included")
     settings = {name: value for name, value in snapshot.config.values().items() if name not in learner.unused_settings}
@@ -225,15 +232,19 @@ def _of_classifier(learner: ClassifyingLearner[Any, Any], snapshot: "ClassifierS
     return Findings(fields, text)
 
 
-def _of_text(snapshot: "TextClassifierSnapshot", spec: DataSpec[Corpus]) -> Findings:
+def _of_text(snapshot: "TextClassifierSnapshot", spec: "DataSpec[Corpus]") -> Findings:
+    from statelab.learners import CLASSIFIER
+
     fields, text = _of_classifier(CLASSIFIER, snapshot)
     how = spec.how_read() or Report()
     columns = {"label_column": ", ".join(how.having(Role.LABEL)) or None, "feature_columns": how.having(Role.TEXT)}
     return Findings(fields | columns, text)
 
 
-def _with_columns(found: Findings, layout: Layout, spec: DataSpec[Measurements]) -> Findings:
+def _with_columns(found: Findings, layout: "Layout", spec: "DataSpec[Measurements]") -> Findings:
     """What was learned from what, and how to take a target the other way if it could be classes or amounts."""
+    from engines.tables.target import CLASSIFY, REGRESS, other_task
+
     fields, text = found
     fields["task"] = REGRESS if layout.has_amounts else CLASSIFY
     if spec.how_read() and (other := other_task(spec.load())):
@@ -247,11 +258,17 @@ def _with_columns(found: Findings, layout: Layout, spec: DataSpec[Measurements])
     return Findings(fields, [*built_in, *text])
 
 
-def _of_table(snapshot: "TableClassifierSnapshot", spec: DataSpec[Measurements]) -> Findings:
+def _of_table(snapshot: "TableClassifierSnapshot", spec: "DataSpec[Measurements]") -> Findings:
+    from statelab.learners import PATTERNS
+
     return _with_columns(_of_classifier(PATTERNS, snapshot), snapshot.layout, spec)
 
 
-def _of_regressor(snapshot: "RegressorSnapshot", spec: DataSpec[Measurements]) -> Findings:
+def _of_regressor(snapshot: "RegressorSnapshot", spec: "DataSpec[Measurements]") -> Findings:
+    from engines.tables.measurements import in_round_figures
+    from statelab.figures.regression import errors, rules
+    from statelab.learners import REGRESSOR
+
     summary, rule_sum = snapshot.summary(), snapshot.sum
     baselines = {"mean": snapshot.guessing_rmse} | dict(snapshot.baselines)
     leading = rules.leading_rules(snapshot, REGRESSOR.dataset(snapshot, spec.load()))
@@ -277,14 +294,16 @@ def _of_regressor(snapshot: "RegressorSnapshot", spec: DataSpec[Measurements]) -
     return _with_columns(Findings(fields, text), snapshot.layout, spec)
 
 
-def _of_patches(snapshot: "PictureClassifierSnapshot", spec: DataSpec[Album]) -> Findings:
+def _of_patches(snapshot: "PictureClassifierSnapshot", spec: "DataSpec[Album]") -> Findings:
+    from statelab.learners import CONVOLUTION
+
     fields, text = _of_classifier(CONVOLUTION, snapshot)
     size, side = snapshot.questions.size, snapshot.questions.side
     fields |= {"rows": len(spec.load()), "picture_size": size._asdict(), "planes": snapshot.questions.planes}
     return Findings(fields, [f"Patches of {side} × {side} pixels, on pictures of {size}.", *text])
 
 
-def _of_word(snapshot: "AutoencoderSnapshot", spec: DataSpec[Corpus]) -> Findings:
+def _of_word(snapshot: "AutoencoderSnapshot", spec: "DataSpec[Corpus]") -> Findings:
     summary = snapshot.summary()
     depth = _by_half(summary, "state")
     context = [word for word, _ in snapshot.context()]
@@ -301,13 +320,13 @@ def _of_word(snapshot: "AutoencoderSnapshot", spec: DataSpec[Corpus]) -> Finding
     return Findings(fields, text)
 
 
-_OWN: dict[SomeLearner, Callable[[Any, DataSpec[Any]], Findings]] = {
-    FSM: _of_machine,
-    SEQUENCE_LEARNER: _of_sequences,
-    CLASSIFIER: _of_text,
-    PATTERNS: _of_table,
-    REGRESSOR: _of_regressor,
-    CONVOLUTION: _of_patches,
-    AUTOENCODER: _of_word,
-    PICTURES: _of_pictures,
+_OWN: dict[str, Callable[[Any, DataSpec[Any]], Findings]] = {
+    "fsm": _of_machine,
+    "sequences": _of_sequences,
+    "classifier": _of_text,
+    "patterns": _of_table,
+    "regressor": _of_regressor,
+    "convolution": _of_patches,
+    "autoencoder": _of_word,
+    "pictures": _of_pictures,
 }

@@ -7,7 +7,6 @@ from engines.fsm.snapshot import Candidate, FsmSnapshot
 from engines.stream import Stream
 from statelab.data.traces import TRACES
 from statelab.exports import MACHINE_FORMATS, check_format, export_machine
-from statelab.figures.fsm import machines, verdicts
 from statelab.figures.panel import Panel
 from statelab.learners.learner import Learner
 
@@ -52,6 +51,8 @@ class FsmLearner(Learner[Traces, FsmConfig, FsmSnapshot]):
         return train(data, config, resume, threads, is_watched=False)
 
     def figures(self, snapshot: FsmSnapshot, data: Traces | None) -> dict[str, Panel]:
+        from statelab.figures.fsm import machines, verdicts
+
         trace = max(data.pairs[:_SHOWN_AMONG], key=lambda pair: len(pair.input)) if data else Trace((), ())
         panels = {
             "machine": machines.hard(snapshot.machine),
@@ -65,6 +66,8 @@ class FsmLearner(Learner[Traces, FsmConfig, FsmSnapshot]):
         return panels
 
     def portraits(self, snapshot: FsmSnapshot) -> list[Panel]:
+        from statelab.figures.fsm import machines
+
         return [machines.hard(snapshot.machine), machines.curves(snapshot)]
 
     def machine(self, snapshot: FsmSnapshot) -> Machine:

@@ -8,7 +8,6 @@ from engines.tsetlin.config import PICTURE_SETTINGS, TEXT_SETTINGS, ClassifierCo
 from statelab.data.spec import DataSpec
 from statelab.data.tables import TABLE
 from statelab.figures.panel import Panel
-from statelab.figures.tsetlin import explanations, pixels, plane
 from statelab.learners.classifying import ClassifyingLearner
 from statelab.learners.learner import SomeLearner
 from statelab.learners.regressor import REGRESSOR
@@ -46,6 +45,8 @@ class PatternsLearner(ClassifyingLearner[Measurements, "TableClassifierSnapshot"
         return dataset_for(data, snapshot.config, snapshot.thresholds)
 
     def in_brief(self, data: Measurements, place: int) -> str:
+        from statelab.figures.tsetlin import pixels
+
         table = data.test or data
         if pixels.can_draw(table):
             return pixels.picture_of_row(table, place)
@@ -54,9 +55,13 @@ class PatternsLearner(ClassifyingLearner[Measurements, "TableClassifierSnapshot"
     def explanation(
         self, snapshot: "TableClassifierSnapshot", data: Measurements, place: int, true_class: int
     ) -> Panel:
+        from statelab.figures.tsetlin import explanations
+
         return explanations.of_row(snapshot, data.test or data, place, true_class)
 
     def figures(self, snapshot: "TableClassifierSnapshot", data: Measurements | None) -> dict[str, Panel]:
+        from statelab.figures.tsetlin import plane
+
         own = {"regions": plane.regions(snapshot, data)} if data and plane.can_draw(data) else {}
         return super().figures(snapshot, data) | own
 

@@ -7,8 +7,6 @@ from engines.stream import Stream
 from engines.tsetlin.config import TEXT_SETTINGS, ClassifierConfig
 from statelab.data.pictures import ALBUM
 from statelab.figures.panel import Panel
-from statelab.figures.pictures.matches import ShownPicture
-from statelab.figures.pictures.thumbnails import thumbnail
 from statelab.learners.classifying import ClassifyingLearner
 
 if TYPE_CHECKING:
@@ -43,9 +41,13 @@ class ConvolutionLearner(ClassifyingLearner[Album, "PictureClassifierSnapshot"])
         return dataset_for(data, snapshot.config)
 
     def in_brief(self, data: Album, place: int) -> str:
+        from statelab.figures.pictures.thumbnails import thumbnail
+
         return thumbnail((data.test or data).pixels[place], f"Picture {place + 1}")
 
     def explanation(self, snapshot: "PictureClassifierSnapshot", data: Album, place: int, true_class: int) -> Panel:
+        from statelab.figures.pictures.matches import ShownPicture
+
         return ShownPicture((data.test or data).pixels[place], true_class=true_class).in_full(snapshot)
 
 

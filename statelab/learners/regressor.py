@@ -7,8 +7,6 @@ from engines.tables.measurements import Measurements
 from engines.tsetlin.regression.config import RegressorConfig
 from statelab.data.tables import TABLE
 from statelab.figures.panel import Panel
-from statelab.figures.regression import errors, fit
-from statelab.figures.tsetlin import state_space
 from statelab.learners.tsetlin import LITERAL_MEASURES, TsetlinLearner
 
 if TYPE_CHECKING:
@@ -59,12 +57,16 @@ class RegressorLearner(TsetlinLearner[Measurements, RegressorConfig, "RegressorS
 
     def picture(self, snapshot: "RegressorSnapshot", data: Measurements | None, example: int | None = None) -> Panel:
         """The figure that says most: its curve, or its predictions, or without data its misses over time."""
+        from statelab.figures.regression import errors, fit
+
         rows = self.dataset(snapshot, data) if data else None
         if fit.has_a_curve(snapshot.layout):
             return fit.curve(snapshot, rows, example)
         return fit.predicted_against_true(snapshot, rows, example) if rows else errors.error_curves(snapshot)
 
     def figures(self, snapshot: "RegressorSnapshot", data: Measurements | None) -> dict[str, Panel]:
+        from statelab.figures.regression import errors, fit
+
         own = {"error": errors.error_curves(snapshot)}
         if data:
             own["predictions"] = fit.predicted_against_true(snapshot, self.dataset(snapshot, data))
@@ -73,6 +75,9 @@ class RegressorLearner(TsetlinLearner[Measurements, RegressorConfig, "RegressorS
         return own | super().figures(snapshot, data)
 
     def portraits(self, snapshot: "RegressorSnapshot") -> list[Panel]:
+        from statelab.figures.regression import errors, fit
+        from statelab.figures.tsetlin import state_space
+
         second = fit.curve if fit.has_a_curve(snapshot.layout) else state_space.histograms
         return [errors.error_curves(snapshot), second(snapshot)]
 

@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING, TypeVar
 
 from statelab.figures.panel import Panel
-from statelab.figures.tsetlin import state_space, trends
 from statelab.learners.learner import C, D, Learner
 
 if TYPE_CHECKING:
@@ -21,6 +20,8 @@ LITERAL_MEASURES = {
 
 class TsetlinLearner(Learner[D, C, S]):
     def figures(self, snapshot: S, data: D | None) -> dict[str, Panel]:
+        from statelab.figures.tsetlin import state_space, trends
+
         return {
             "state_space": state_space.state_space(snapshot),
             "histogram": state_space.histograms(snapshot),

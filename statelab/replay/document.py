@@ -7,12 +7,14 @@ import posixpath
 import re
 from collections.abc import Sequence
 from functools import cache
+from typing import TYPE_CHECKING
 
 from statelab.figures.panel import Html, tag
 from statelab.paths import ASSETS, style_sheets
-from statelab.replay.recording import Rows, Shot
-from statelab.runs.run import SPEEDS
 from statelab.storage import FileKind
+
+if TYPE_CHECKING:
+    from statelab.replay.recording import Rows, Shot
 
 _OPENING = '<!doctype html>\n<html lang="en" data-statelab="replay">\n'
 REPLAY = FileKind("a replay made by Statelab", re.escape(_OPENING).encode(), ("html",))
@@ -60,8 +62,10 @@ def _head() -> Html:
     return Html("\n".join(lines))
 
 
-def _recording(page: str, rows: Rows, shots: Sequence[Shot], delay: float) -> Html:
+def _recording(page: str, rows: "Rows", shots: "Sequence[Shot]", delay: float) -> Html:
     """What `assets/js/replay/main.js` reads. A picture that several frames share is there once."""
+    from statelab.runs.run import SPEEDS
+
     pictures = list(dict.fromkeys(picture for shot in shots for picture in shot.pictures))
     numbers = {picture: number for number, picture in enumerate(pictures)}
     content = {
@@ -84,7 +88,7 @@ def _recording(page: str, rows: Rows, shots: Sequence[Shot], delay: float) -> Ht
 
 
 def to_html(
-    page: str, title: str, subtitle: str, remark: str, rows: Rows, shots: Sequence[Shot], delay: float
+    page: str, title: str, subtitle: str, remark: str, rows: "Rows", shots: "Sequence[Shot]", delay: float
 ) -> bytes:
     """`page` names the dashboard's page whose panels these are. The `remark` stands under them.
 

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from engines.errors import InputError
 from engines.stream import Snapshot
 from statelab.data.spec import DataSpec
-from statelab.figures import film
 from statelab.learners.learner import Result
 from statelab.replay.document import to_html
-from statelab.replay.recording import record
-from statelab.replay.scenes import Scene, scene_of
+
+if TYPE_CHECKING:
+    from statelab.replay.scenes import Scene
 
 _LEFT_OUT = "It holds no file's name, and no whole document, row or trace."
 _STILL = "A saved run keeps one moment, so its replay is a still picture. To record the whole run, train it again."
@@ -41,7 +41,9 @@ class RunReplay:
         return False
 
     @cached_property
-    def _scene(self) -> Scene:
+    def _scene(self) -> "Scene":
+        from statelab.replay.scenes import scene_of
+
         spec = self.spec if self.has_data else None
         return scene_of(self.result.learner, self.result.snapshot, spec, self.with_examples or not self.spec.has_files)
 
@@ -59,6 +61,9 @@ class RunReplay:
         return [words for words, is_so in lacks.items() if is_so]
 
     def to_bytes(self) -> bytes:
+        from statelab.figures import film
+        from statelab.replay.recording import record
+
         learner, rows = self.result.learner, self._scene.rows
         shots = record(self._frames, rows)
         data = "the author's own" if self.spec.has_files else self.spec.label

@@ -2,7 +2,6 @@
 
 from engines import limits
 from engines.errors import InputError
-from statelab.runs.budget import BUDGET
 
 SERVER_MEMORY = "STATELAB_SERVER_MEMORY_MB"
 SMALLEST = 1536 * limits.MB
@@ -30,6 +29,8 @@ def largest_run(budget: int) -> int:
 
 def keep_to(budget: int, wanted: limits.RunLimits) -> None:
     """Put both in force. The limit for one run is lowered to suit, so that what could never fit is refused at once."""
+    from statelab.runs.budget import BUDGET
+
     BUDGET.limit = budget - _UNCLAIMED
     lowered = limits.RunLimits(largest_run(budget), is_shared=True)
     limits.put_in_force(lowered if lowered.run_bytes < wanted.run_bytes else wanted)

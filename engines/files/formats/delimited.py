@@ -9,7 +9,6 @@ from string import ascii_uppercase
 from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow.compute as pc
 
 from engines.errors import InputError
 from engines.files.cells import FIRST_LINES, first_lines, looks_categorical, most
@@ -20,6 +19,7 @@ from engines.files.report import Report
 from engines.files.table import Table, check_shape
 from engines.files.upload import Upload
 from engines.files.values import is_number
+from engines.runtime.arrow import pc
 from engines.runtime.memo import Memo
 
 _SEPARATOR_LINE = re.compile(rb'"?sep=([\t -~])"?[,;\t]*(?=\n)')  # Excel's way to name the separator
@@ -45,6 +45,8 @@ def read_delimited(
 ) -> Table | None:
     """Cut a file in UTF-8. Plain text gives None or, if it `is_table` all the same, one column that may be quoted."""
     file, separator = _with_stated_separator(file, options.separator_character)
+    if not (is_table or separator or _may_have_columns(file.start)):
+        return None
     quote = QUOTES.get(options.quote)
     try:
         dialect = _sniff(file, separator, quote)
@@ -78,6 +80,12 @@ def _with_stated_separator(file: Upload, separator: str) -> tuple[Upload, str | 
         separator, data = " ", re.sub(rb"(?m)^ | $", b"", re.sub(rb"[ \t]{2,}|\t", b" ", data))
     is_tsv = file.suffix in (".tsv", ".tab") and "\t" in file.start
     return Upload(file.name, data), separator or ("\t" if is_tsv else None)
+
+
+def _may_have_columns(start: str) -> bool:
+    """If not, `_fitting_separator` would find none in any dialect, and DuckDB need not be loaded."""
+    may_be_quoted = re.search(rf"(?<![^\n {SEPARATORS}])[\"']", start) and any(mark in start for mark in SEPARATORS)
+    return bool(may_be_quoted) or any(_parts_columns(first_lines(start) or [""], mark) for mark in SEPARATORS)
 
 
 def _is_aligned(start: str) -> bool:

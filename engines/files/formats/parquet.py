@@ -1,5 +1,7 @@
 """Parquet as a table."""
 
+from __future__ import annotations
+
 import io
 import json
 from collections.abc import Sequence
@@ -7,8 +9,6 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from engines import limits
 from engines.errors import InputError
@@ -17,6 +17,7 @@ from engines.files.column import Column
 from engines.files.report import Role
 from engines.files.table import Table, check_shape
 from engines.files.upload import Upload
+from engines.runtime.arrow import pa, pc
 
 _BATCH_ROWS = 256  # few, since a value that is stored once may be long and stand in every row
 _ODD_METADATA = (KeyError, ValueError, TypeError, AttributeError, RecursionError)

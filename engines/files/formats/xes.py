@@ -4,11 +4,12 @@ The columns are named as other tools export them: an event's attributes by their
 those of its case by `case:` and their keys.
 """
 
+from __future__ import annotations
+
 import re
 from xml.parsers import expat
 
 import numpy as np
-import pyarrow as pa
 
 from engines import limits
 from engines.errors import InputError
@@ -16,6 +17,7 @@ from engines.files.column import Column
 from engines.files.report import Report
 from engines.files.table import Table, check_shape
 from engines.files.upload import Upload
+from engines.runtime.arrow import pa
 
 CASE, LIFECYCLE = "case:concept:name", "lifecycle:transition"
 _LOG_OF_XES = re.compile(rb"<(\w+:)?log\s[^>]*xes")

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
-import optax
 from jax import Array
 from jaxtyping import Float, Int
 
@@ -47,6 +46,8 @@ def descend(
     state: AdamState, done: int, steps: int, batches: Batches, given: DescentSettings, log_loss: bool
 ) -> tuple[AdamState, Curves]:
     """Take `steps` Adam steps after `done`."""
+    import optax
+
     adam = optax.scale_by_adam(given.beta1, given.beta2)
 
     def step(index: Array, carry: tuple[AdamState, Curves]) -> tuple[AdamState, Curves]:

@@ -4,8 +4,6 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from engines.errors import InputError
 from engines.files import column_names as names
@@ -17,6 +15,7 @@ from engines.files.questions import PossibleAnswer, Question
 from engines.files.report import Report, Role
 from engines.files.sessions import check_order_of_file, numbered, rows_in_order, session_columns, session_numbers
 from engines.files.table import Table, listed
+from engines.runtime.arrow import pa, pc
 from engines.sequences.reading.columns import EVENT_NAMES, SEQUENCE_NAMES, EventColumns, choose_columns
 from engines.sequences.reading.cutting import CHARACTER, cut_cells, in_words, likely_ways
 from engines.sequences.reading.options import Events, Familiar, SequenceOptions, Written

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-import pyarrow as pa
 
 from engines.errors import InputError
 from engines.files.cells import Row, cell_text
@@ -13,6 +12,7 @@ from engines.files.options import FileOptions
 from engines.files.report import Report
 from engines.files.upload import Upload
 from engines.files.values import is_number, to_numbers
+from engines.runtime.arrow import pa
 from engines.text.words import normalise
 
 Pair = tuple[str, str, float]
