@@ -146,3 +146,10 @@ def test_a_search_by_another_version_of_its_learner_is_refused_and_kept(cli, tmp
     assert "another version of the learner" in message
     assert "Choose another folder" in message
     assert (tmp_path / "search/search.json").read_bytes() == (FIXTURES / "v1-search-table.json").read_bytes()
+
+
+def test_an_index_of_version_1_gives_the_run_that_its_text_gives():
+    """This fixture was written by the commit that added it."""
+    runs = [statelab.embed_word(data, "really", window=2, rounds=200) for data in (FIXTURES / "v1-index", "notes.csv")]
+    assert runs[0].snapshot.terms == runs[1].snapshot.terms
+    np.testing.assert_array_equal(runs[0].snapshot.states, runs[1].snapshot.states)

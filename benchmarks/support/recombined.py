@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 _AT_ONCE = 500_000  # sentences
-_MOST_WORDS = 36  # of a sentence that is used, which brings the mean to 100 bytes
+_MOST_WORDS = 42  # of a sentence that is used, which brings the mean to about 100 bytes
 
 
 def write_sentences(data: Path, path: Path, count: int, seed: int = 0) -> None:
