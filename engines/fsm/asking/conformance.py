@@ -1,67 +1,122 @@
 """Inputs on which to test a guess against the target. They are made from the guess alone.
 
-A test goes to one of the guess's states, takes a few more symbols, and ends with an input that tells apart the
-state in which it should then be. This is the W-method of Chow (1978), with as many more symbols as a budget allows.
+A test goes to one of the guess's states, takes a middle part, and ends with an input that tells apart the state in
+which it should then be. This is the W-method of Chow (1978). The middle is what finds a state that the guess lacks,
+and no one way of choosing it suits every target, so several take turns.
 """
 
+import math
 import random
-from collections.abc import Iterator
-from itertools import combinations, count, product
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate, cycle, islice, product
 
-from engines.fsm.model.compare import separating_input, ways_in
+from engines.fsm.model.compare import ways_in
 from engines.fsm.model.kinds import Symbols
-from engines.fsm.model.machine import Machine
+from engines.fsm.model.machine import Machine, Transition
+from engines.fsm.model.minimise import reachable
 
-_RANDOM_SHARE = 0.25
 _MOST_SHUFFLED = 50_000  # paths of one length; more are drawn at random
+_LONGEST_MIDDLE = 80  # symbols
 
 
 class Tests:
-    """The tests of one guess, over the target's input symbols."""
+    """The tests of one guess, without end. The guess has a transition for every state and input."""
 
-    def __init__(self, guess: Machine, inputs: Symbols, chance: random.Random) -> None:
-        self._guess, self._inputs, self._chance = guess, inputs, chance
+    def __init__(self, guess: Machine, chance: random.Random) -> None:
+        self._guess, self._chance = guess, chance
         self._ways_in = ways_in(guess)
-        self._endings = _identifying_inputs(guess, list(self._ways_in))
+        self._endings = _identifying_inputs(guess)
+        self._all_endings = sorted({ending for endings in self._endings.values() for ending in endings})
+        # The odds are cumulative, as `random.choices` takes them.
+        ahead = {state: len(reachable(guess, [state])) for state in guess.states}
+        self._start_odds = list(accumulate(math.sqrt(ahead[state]) for state in guess.states))
+        self._lasting = {
+            state: list(accumulate(ahead[edge.target] ** 3 for edge in edges)) for state, edges in guess.leaving.items()
+        }
+        self._moving = {state: list(accumulate(_one_share_a_target(edges))) for state, edges in guess.leaving.items()}
 
-    def of_transitions(self) -> list[Symbols]:
-        """Every transition, followed by each input that tells its target from another state."""
-        paths = [way + step for way in self._ways_in.values() for step in [(), *product(self._inputs)]]
-        return [path + ending for path in dict.fromkeys(paths) for ending in self._endings_after(path)]
+    def __iter__(self) -> Iterator[Symbols]:
+        """Short paths and walks by turns. The first walks are short too, since most wrong guesses fail at once."""
+        walks = cycle((self._lasting_walk, self._moving_walk, self._lasting_walk, self._repeats))
+        for turn, (short_path, walk) in enumerate(zip(self._short_paths(), walks, strict=True)):
+            (start,) = self._chance.choices(self._guess.states, cum_weights=self._start_odds)
+            longest = min(4 + turn / 4, _LONGEST_MIDDLE)
+            length = round(2 * (longest / 2) ** self._chance.random())  # from 2 to 4 as often as from 16 to 32
+            yield self._test(start, walk(start, length))
+            yield self._test(*short_path)
 
-    def for_hidden_states(self) -> Iterator[Symbols]:
-        """Without end: all paths of two symbols from each state, then of three and so on, and random walks."""
-        for length in count(2):
-            for path in self._paths(length):
-                yield self._with_ending(path)
-                if self._chance.random() < _RANDOM_SHARE:
-                    yield self._with_ending(self._random_path(self._chance.randint(1, 10 + 2 * len(self._ways_in))))
+    def _short_paths(self) -> Iterator[tuple[str, Symbols]]:
+        """From each state all paths of one symbol, then of two, and so on."""
+        states, inputs, chance = self._guess.states, self._guess.inputs, self._chance
+        for length in cycle(range(1, _LONGEST_MIDDLE + 1)):
+            if len(states) * len(inputs) ** length > _MOST_SHUFFLED:
+                for _ in range(_MOST_SHUFFLED):
+                    yield chance.choice(states), tuple(chance.choices(inputs, k=length))
+            else:
+                paths = list(product(states, product(inputs, repeat=length)))
+                yield from chance.sample(paths, len(paths))
 
-    def _paths(self, length: int) -> Iterator[Symbols]:
-        if len(self._ways_in) * len(self._inputs) ** length > _MOST_SHUFFLED:
-            return (self._random_path(length) for _ in range(_MOST_SHUFFLED))
-        paths = [way + rest for way in self._ways_in.values() for rest in product(self._inputs, repeat=length)]
-        return iter(self._chance.sample(paths, len(paths)))
+    def _lasting_walk(self, start: str, length: int) -> Symbols:
+        """It prefers the arrows after which most states can still be reached. Others soon end in a dead state."""
+        return self._walk(start, length, self._lasting)
 
-    def _random_path(self, length: int) -> Symbols:
-        return (*self._chance.choice(list(self._ways_in.values())), *self._chance.choices(self._inputs, k=length))
+    def _moving_walk(self, start: str, length: int) -> Symbols:
+        """Most inputs of a protocol change nothing. This walk goes to each neighbouring state equally often."""
+        return self._walk(start, length, self._moving)
 
-    def _with_ending(self, path: Symbols) -> Symbols:
-        return path + self._chance.choice(self._endings_after(path))
+    def _walk(self, state: str, length: int, odds: Mapping[str, Sequence[float]]) -> Symbols:
+        symbols = []
+        for _ in range(length):
+            (edge,) = self._chance.choices(self._guess.leaving[state], cum_weights=odds[state])
+            symbols.append(edge.input)
+            state = edge.target
+        return tuple(symbols)
 
-    def _endings_after(self, path: Symbols) -> list[Symbols]:
-        """Where the guess is undefined, those of all states."""
-        taken = self._guess.walk(path)
-        if len(taken) < len(path):
-            return sorted({ending for endings in self._endings.values() for ending in endings})
-        return self._endings[taken[-1].target if taken else self._guess.start]
+    def _repeats(self, start: str, length: int) -> Symbols:
+        """A short path over and over, which runs a counter up, and then any symbol."""
+        path = self._lasting_walk(start, self._chance.choice((1, 1, 2, 3)))
+        return (*islice(cycle(path), length - 1), self._chance.choice(self._guess.inputs))
+
+    def _test(self, start: str, middle: Symbols) -> Symbols:
+        """Half the endings are those of any state, since the guess may be wrong about where the middle leads."""
+        state = start
+        for symbol in middle:
+            state = self._guess.table[state, symbol].target
+        endings = self._chance.choice((self._endings[state], self._all_endings))
+        return self._ways_in[start] + middle + self._chance.choice(endings)
 
 
-def _identifying_inputs(machine: Machine, states: list[str]) -> dict[str, list[Symbols]]:
-    """For each state, inputs that between them tell it from every other."""
-    found: dict[str, set[Symbols]] = {state: set() for state in states}
-    for one, other in combinations(states, 2):
-        if (ending := separating_input(machine, one, other)) is not None:
-            found[one].add(ending)
-            found[other].add(ending)
-    return {state: sorted(endings) or [()] for state, endings in found.items()}
+def _one_share_a_target(edges: Sequence[Transition]) -> list[float]:
+    leading_to = Counter(edge.target for edge in edges)
+    return [1 / leading_to[edge.target] for edge in edges]
+
+
+def _identifying_inputs(guess: Machine) -> dict[str, list[Symbols]]:
+    """For each state, inputs that between them tell it from every other.
+
+    The states are split into ever smaller blocks by the last output of an input. If an input has split a block,
+    it is tried again with each symbol before it.
+    """
+    states, table = guess.states, guess.table
+    queue: list[tuple[Symbols, dict[str, str | None]]]
+    if guess.kind.outputs_on_states:
+        queue = [((), guess.output_of)]
+    else:
+        queue = [((symbol,), {state: table[state, symbol].output for state in states}) for symbol in guess.inputs]
+    found: dict[str, list[Symbols]] = {state: [] for state in states}
+    blocks = [list(states)]
+    for ending, outputs in queue:
+        split: list[list[str]] = []
+        for block in blocks:
+            parts = defaultdict(list)
+            for state in block:
+                parts[outputs[state]].append(state)
+            split += parts.values()
+            for state in block if len(parts) > 1 else ():
+                found[state].append(ending)
+        if len(split) > len(blocks):
+            for symbol in guess.inputs:
+                queue.append(((symbol, *ending), {state: outputs[table[state, symbol].target] for state in states}))
+        blocks = split
+    return {state: endings or [()] for state, endings in found.items()}

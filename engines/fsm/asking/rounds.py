@@ -1,56 +1,76 @@
-"""Learning by asking, in rounds: learn from the answers so far, then look for an input that the guess gets wrong."""
+"""Learning by asking, in rounds: make a guess from the answers so far, then look for an input that it gets wrong."""
 
 import random
-from collections.abc import Generator, Iterable, Iterator
-from dataclasses import dataclass, replace
-from itertools import count, islice, product, starmap
-from typing import NamedTuple
+from collections.abc import Generator, Iterable
+from dataclasses import dataclass
+from itertools import compress, count, islice
+from typing import NamedTuple, cast
 
 from engines import limits
-from engines.fsm.analysis.verdict import judge
 from engines.fsm.asking.conformance import Tests
+from engines.fsm.asking.learner import Learner, Proof
 from engines.fsm.asking.teacher import NO_ANSWER, Teacher
-from engines.fsm.config import FsmConfig
-from engines.fsm.learn import train
-from engines.fsm.model.compare import in_words, shortest_difference, ways_in
+from engines.fsm.asking.tree import AnswerTree, Retracted
+from engines.fsm.model.compare import in_words, shortest_difference
 from engines.fsm.model.kinds import Answer, Symbols
-from engines.fsm.model.machine import Machine
-from engines.fsm.model.traces import Trace, Traces
-from engines.fsm.snapshot import FsmSnapshot
+from engines.fsm.model.machine import Machine, Transition, state_name
 from engines.settings import Config, seed_setting, setting
 from engines.stream import Frame, Progress, Stream
 from engines.wording import counted
 
-_STEPS, _RESTARTS = 100, 8  # of descent in one round: repair does the rest, and a bad round is followed by another
-_SMALL_GUESS = 50  # transitions
+_SMALL_GUESS, _LARGE_GUESS = 50, 400  # transitions, between which the number of tests grows
 _MOST_SHOWN = 12
-_BATCH = 25  # tests that are asked together
+_TESTS_A_NOTE = 25
+
+# The two kinds of teacher.
+BLACK_BOX = "black-box"
+COUNTEREXAMPLES = "counterexamples"
 
 # Why a question is asked.
 EARLIER = "asked before"
-DOUBT = "other machines fit too"
-TRANSITION = "checks an arrow"
+ARROW = "finds where an arrow leads"
 HIDDEN_STATE = "seeks a missed state"
+COUNTEREXAMPLE = "the teacher's counterexample"
 
 
 @dataclass(frozen=True, kw_only=True)
 class QueryConfig(Config):
-    """How long the learner goes on asking."""
+    """What the teacher does, and how long the learner goes on asking."""
 
+    teacher: str = setting(
+        BLACK_BOX,
+        "The teacher",
+        "A counterexample is an input that the guess gets wrong; without one, the learner must find its own mistakes. "
+        "A black box only answers questions.",
+        choices=(COUNTEREXAMPLES, BLACK_BOX),
+    )
+    noise: float = setting(
+        0.0,
+        "Noise",
+        "The share of its outputs that the teacher gets wrong: 0.02 is 2%. They are drawn afresh each time, and the "
+        "learner is not told.",
+        0,
+        0.3,
+    )
     tests: int = setting(
-        2000,
+        5000,
         "Tests to pass",
-        "How many questions in a row a guess must get right before the learner stops. A large guess gets more.",
+        "How many questions in a row a guess must get right before the learner stops. A large guess gets more. "
+        "A teacher that gives counterexamples needs none.",
         0,
         100_000,
     )
-    rounds: int = setting(60, "Most rounds", "The learner gives up after this many guesses.", 1, 1000, advanced=True)
-    states: int = setting(64, "Most states", "The learner gives up on a target that needs more.", 1, 128, advanced=True)
+    rounds: int = setting(
+        200, "Most rounds", "The learner gives up after this many guesses.", 1, 1000, advanced=True
+    )
+    states: int = setting(
+        200, "Most states", "The learner gives up on a target that needs more.", 1, limits.MACHINE_STATES, advanced=True
+    )
     seed: int = seed_setting()
 
     def tests_for(self, guess: Machine) -> int:
         """A large guess has more places to hide a state, so its tests grow with its transitions."""
-        return self.tests * max(len(guess.transitions), _SMALL_GUESS) // _SMALL_GUESS
+        return self.tests * min(max(len(guess.transitions), _SMALL_GUESS), _LARGE_GUESS) // _SMALL_GUESS
 
 
 class Exchange(NamedTuple):
@@ -78,10 +98,13 @@ class Round(Frame):
     questions: int
     symbols: int
     curve: tuple[tuple[int, int], ...]  # for each round: symbols asked before it, and the states of its guess
+    teacher: str = BLACK_BOX
+    contradictions: int = 0  # outputs that went against earlier answers
+    proofs: tuple[Proof, ...] = ()  # one for each state
 
     @property
     def passed(self) -> bool:
-        """Whether the guess got every test right."""
+        """Whether the guess got every test right, or the teacher had no counterexample."""
         return not self.surprises
 
     @property
@@ -89,11 +112,30 @@ class Round(Frame):
         """The round in words."""
         size = counted(len(self.machine.states), "state")
         asked = f"{counted(self.questions, 'question')} of {counted(self.symbols, 'symbol')} in all"
-        if self.passed:
-            return f"Guess {self.step} has {size} and passed {counted(self.tested, 'test')}, after {asked}."
-        ending = "The learner gives up here: allow more rounds or states. The target may be no finite machine."
-        wrong = f"Guess {self.step} has {size} and got {counted(self.surprises, 'answer')} wrong, after {asked}."
-        return f"{wrong} {ending}" if self.done else wrong
+        if self.teacher == COUNTEREXAMPLES:
+            outcome = f"the teacher has {'no' if self.passed else 'a'} counterexample"
+        elif self.passed:
+            outcome = f"passed {counted(self.tested, 'test')} against a black box"
+        else:
+            outcome = "failed a test against a black box"
+        sentences = [f"Guess {self.step} has {size} and {outcome}, after {asked}.", self.on_noise]
+        if self.done and not self.passed:
+            sentences.append(self.on_giving_up)
+        return " ".join(filter(None, sentences))
+
+    @property
+    def on_noise(self) -> str:
+        """Empty if the learner has caught the teacher in no mistake."""
+        if not self.contradictions:
+            return ""
+        return f"The teacher contradicted itself {counted(self.contradictions, 'time')}, so the learner asked again."
+
+    @property
+    def on_giving_up(self) -> str:
+        """What to do about a last guess that did not pass."""
+        if self.symbols > limits.TRACE_SYMBOLS:
+            return f"The learner gives up past {limits.TRACE_SYMBOLS:,} symbols. The target may be no finite machine."
+        return "The learner gives up here: allow more rounds or states. The target may be no finite machine."
 
     def verdict(self, target: Machine) -> str:
         """`line`, and whether the guess is the target. Only an onlooker can say that: the learner never sees it."""
@@ -118,105 +160,112 @@ def _beside_target(line: str, guess: Machine, target: Machine, hint: str = "") -
     return f"Exactly right. {line}" if wrong_on is None else f"{line} It is wrong on {in_words(wrong_on)}.{hint}"
 
 
-def learn_by_asking(teacher: Teacher, config: QueryConfig, threads: int = 0) -> Stream[Round]:
-    """A frame for each guess, until one passes all its tests."""
-    chance = random.Random(config.seed)
-    for question in _first_questions(teacher):
-        teacher.ask(question)
+class _Finding(NamedTuple):
+    """What came of checking a guess."""
+
+    mistake: Exchange | None
+    agreed: list[Exchange]  # a few
+    tested: int = 0
+
+
+def learn_by_asking(teacher: Teacher, config: QueryConfig) -> Stream[Round]:
+    """A frame for each guess, until no mistake is found in one."""
+    teacher.make_mistakes(config.noise, config.seed)
+    tree, chance = AnswerTree(teacher), random.Random(config.seed)
+    learner = Learner(tree, config.states)
     curve: list[tuple[int, int]] = []
     for number in count(1):
-        traces = Traces(tuple(starmap(Trace, teacher.answers.items())), kind=teacher.kind)
-        snapshot = yield from learn_guess(traces, config, number, threads)
-        curve.append((teacher.symbols, len(snapshot.machine.states)))
-        guess = _where_defined(snapshot.machine)
-        yield Guessed(f"Testing guess {number}", step=number, machine=guess)
-        exchanges = yield from _examine(snapshot, traces, teacher, config.tests_for(snapshot.machine), chance)
+        asked_before = len(teacher.answers)
+        while True:
+            try:
+                whole = yield from learner.guess()
+                (guess, proofs), symbols = _where_defined(whole, learner.proofs), teacher.symbols
+                yield Guessed(f"Testing guess {number}", step=number, machine=guess)
+                if learner.is_full and (earlier := learner.mistake()) is not None:
+                    found = _Finding(_exchange(tree, whole, earlier, EARLIER), [])
+                elif config.teacher == COUNTEREXAMPLES:
+                    found = _consult(tree, whole, guess, list(teacher.answers)[asked_before:])
+                else:
+                    found = yield from _test(tree, whole, islice(Tests(whole, chance), config.tests_for(whole)))
+                is_last = not found.mistake or number == config.rounds or learner.is_full
+                if is_last and (found.mistake or config.teacher == BLACK_BOX):
+                    yield from learner.confirm()
+                break
+            except Retracted:  # the answers stay, so the states that were real come back with few questions
+                learner = Learner(tree, config.states)
 
-        surprises = [each for each in exchanges if each.is_surprise]
-        agreed = [each for each in exchanges if not each.is_surprise]
-        is_full = len(snapshot.machine.states) >= config.states or teacher.symbols > limits.TRACE_SYMBOLS
-        is_last = not surprises or number == config.rounds or is_full
+        curve.append((symbols, len(guess.states)))
+        mistakes = [found.mistake] if found.mistake else []
         yield Round(
             step=number,
             fraction=1.0 if is_last else number / (number + 4),
             caption=f"guess {number}",
             machine=guess,
-            exchanges=tuple((surprises + agreed)[:_MOST_SHOWN]),
-            tested=len(exchanges),
-            surprises=len(surprises),
+            exchanges=tuple((mistakes + found.agreed)[:_MOST_SHOWN]),
+            tested=found.tested,
+            surprises=len(mistakes),
             questions=len(teacher.answers),
             symbols=teacher.symbols,
             curve=tuple(curve),
+            teacher=config.teacher,
+            contradictions=tree.contradictions,
+            proofs=proofs,
         )
         if is_last:
             return
 
 
-def _first_questions(teacher: Teacher) -> list[Symbols]:
-    """Each symbol alone, and the empty string where that has an answer."""
-    singles: list[Symbols] = list(product(teacher.inputs))
-    return [(), *singles] if teacher.kind.outputs_on_states else singles
+def _exchange(tree: AnswerTree, guess: Machine, question: Symbols, reason: str) -> Exchange:
+    return Exchange(question, reason, guess.answer(question), tree.answer(question))
 
 
-def learn_guess(
-    traces: Traces, config: QueryConfig, number: int, threads: int
-) -> Generator[Progress, None, FsmSnapshot]:
-    """A teacher makes no mistakes. Each round starts from other noise, so that bad luck does not repeat."""
-    settings = FsmConfig(
-        mistakes="none",
-        states=config.states,
-        steps=_STEPS,
-        restarts=_RESTARTS,
-        seed=random.Random(f"{config.seed} {number}").getrandbits(31),
+def _test(tree: AnswerTree, guess: Machine, tests: Iterable[Symbols]) -> Generator[Progress, None, _Finding]:
+    """As far as the first test that the guess gets wrong."""
+    agreed: dict[Symbols, Exchange] = {}
+    tested = 0
+    for tested, question in enumerate(tests, start=1):
+        guessed = cast(Symbols, guess.answer(question))  # the guess is defined everywhere
+        if (surprise := tree.surprise(question, guessed)) is not None:
+            return _Finding(_exchange(tree, guess, surprise, HIDDEN_STATE), list(agreed.values()), tested)
+        if len(agreed) < _MOST_SHOWN:
+            agreed[question] = Exchange(question, HIDDEN_STATE, guessed, guessed)
+        if tested % _TESTS_A_NOTE == 0:
+            yield Progress(f"Testing the guess: {tested:,} right so far")
+    return _Finding(None, list(agreed.values()), tested)
+
+
+def _consult(tree: AnswerTree, whole: Machine, guess: Machine, asked: Iterable[Symbols]) -> _Finding:
+    """Show the teacher the guess, which was made by asking those questions."""
+    settled = (each for each in asked if all(node.output is not None for node in tree.answered_by(each)))
+    agreed = [_exchange(tree, whole, question, ARROW) for question in islice(settled, _MOST_SHOWN)]
+    if (wrong_on := tree.teacher.counterexample(guess)) is None:
+        return _Finding(None, agreed)
+    guessed = whole.answer(wrong_on)
+    tree.insist(wrong_on, lambda: tree.answer(wrong_on) != guessed)  # an answer that agrees was a mistake
+    return _Finding(_exchange(tree, whole, wrong_on, COUNTEREXAMPLE), agreed)
+
+
+def _where_defined(guess: Machine, proofs: Iterable[Proof]) -> tuple[Machine, tuple[Proof, ...]]:
+    """Without the state and the outputs that stand for the target's undefined transitions, and so for the proofs."""
+
+    def outputs(state: str) -> set[str | None]:
+        return {guess.output_of.get(state), *(edge.output for edge in guess.leaving[state])} - {None}
+
+    def is_silent(state: str) -> bool:
+        return outputs(state) == {NO_ANSWER} and all(edge.target == state for edge in guess.leaving[state])
+
+    entered = {edge.target for edge in guess.transitions if edge.output not in (None, NO_ANSWER)}
+    silent = set(filter(is_silent, guess.states))
+    is_kept = [state not in silent or state in entered or state == guess.start for state in guess.states]
+    names = {state: state_name(at) for at, state in enumerate(compress(guess.states, is_kept))}
+    edges = (
+        Transition(names[edge.source], edge.input, _known(edge.output), names[edge.target])
+        for edge in guess.transitions
+        if edge.target not in silent or _known(edge.output) is not None
     )
-    for item in train(traces, settings, threads=threads):
-        if isinstance(item, FsmSnapshot):
-            snapshot = item
-        yield Progress(f"Making guess {number} from {counted(len(traces), 'answer')}")
-    return snapshot
-
-
-def _examine(
-    snapshot: FsmSnapshot, traces: Traces, teacher: Teacher, tests: int, chance: random.Random
-) -> Generator[Progress, None, list[Exchange]]:
-    """Ask ever dearer kinds of question, and stop after the first kind that brings a surprise."""
-    guess = snapshot.machine
-
-    def asked(questions: Iterable[Symbols], reason: str) -> Iterator[Exchange]:
-        for question in questions:
-            if question or teacher.kind.outputs_on_states:
-                yield Exchange(question, reason, guess.answer(question), teacher.ask(question))
-
-    if snapshot.errors:
-        return [each for each in asked(list(teacher.answers), EARLIER) if each.is_surprise]
-    doubt, suite = judge(snapshot, traces).question, Tests(guess, teacher.inputs, chance)
-    of_transitions = dict.fromkeys(suite.of_transitions())  # two transitions may call for the same test
-    exchanges = [*asked([doubt.input] if doubt else [], DOUBT), *asked(of_transitions, TRANSITION)]
-    deeper, batch = islice(suite.for_hidden_states(), tests), list(exchanges)
-    while batch and not any(each.is_surprise for each in batch):
-        yield Progress(f"Testing the guess: {len(exchanges):,} right so far")
-        batch = list(asked(islice(deeper, _BATCH), HIDDEN_STATE))
-        exchanges += batch
-    return exchanges
-
-
-def _where_defined(guess: Machine) -> Machine:
-    """Without what stands for the target's undefined transitions, and without counts, which say little here."""
-    if not guess.kind.outputs_on_states:
-        silent = {state for state, out in guess.leaving.items() if {edge.output for edge in out} == {NO_ANSWER}}
-        edges = [edge for edge in guess.transitions if edge.output != NO_ANSWER or edge.target not in silent]
-    else:
-        silent = {state for state, output in guess.output_of.items() if output == NO_ANSWER}
-        silent -= {edge.source for edge in guess.transitions if edge.target != edge.source}
-        edges = [edge for edge in guess.transitions if edge.target not in silent]
-    edges = [edge._replace(output=_known(edge.output)) for edge in edges]
-    reached = ways_in(replace(guess, transitions=tuple(edges)))
-    return Machine(
-        tuple(state for state in guess.states if state in reached),
-        tuple(edge for edge in edges if edge.source in reached),
-        kind=guess.kind,
-        state_outputs=tuple(_known(output) for state, output in guess.output_of.items() if state in reached),
-    )
+    state_outputs = tuple(map(_known, compress(guess.state_outputs, is_kept)))
+    kept = (proof._replace(witnesses=tuple(compress(proof.witnesses, is_kept))) for proof in compress(proofs, is_kept))
+    return Machine(tuple(names.values()), tuple(edges), kind=guess.kind, state_outputs=state_outputs), tuple(kept)
 
 
 def _known(output: str | None) -> str | None:
