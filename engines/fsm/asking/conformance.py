@@ -21,16 +21,20 @@ _LONGEST_MIDDLE = 80  # symbols
 
 
 class Tests:
-    """The tests of one guess, without end. The guess has a transition for every state and input."""
+    """The tests of one guess, without end. The guess has a transition for every state and input, in the inputs' order.
 
-    def __init__(self, guess: Machine, chance: random.Random) -> None:
-        self._guess, self._chance = guess, chance
+    Two learners that make the same guess get the same tests, whatever they call its states.
+    """
+
+    def __init__(self, guess: Machine, seed: int) -> None:
+        self._guess, self._chance = guess, random.Random(f"{seed} {len(guess.states)}")
         self._ways_in = ways_in(guess)
+        self._states = list(self._ways_in)
         self._endings = _identifying_inputs(guess)
         self._all_endings = sorted({ending for endings in self._endings.values() for ending in endings})
         # The odds are cumulative, as `random.choices` takes them.
         ahead = {state: len(reachable(guess, [state])) for state in guess.states}
-        self._start_odds = list(accumulate(math.sqrt(ahead[state]) for state in guess.states))
+        self._start_odds = list(accumulate(math.sqrt(ahead[state]) for state in self._states))
         self._lasting = {
             state: list(accumulate(ahead[edge.target] ** 3 for edge in edges)) for state, edges in guess.leaving.items()
         }
@@ -40,7 +44,7 @@ class Tests:
         """Short paths and walks by turns. The first walks are short too, since most wrong guesses fail at once."""
         walks = cycle((self._lasting_walk, self._moving_walk, self._lasting_walk, self._repeats))
         for turn, (short_path, walk) in enumerate(zip(self._short_paths(), walks, strict=True)):
-            (start,) = self._chance.choices(self._guess.states, cum_weights=self._start_odds)
+            (start,) = self._chance.choices(self._states, cum_weights=self._start_odds)
             longest = min(4 + turn / 4, _LONGEST_MIDDLE)
             length = round(2 * (longest / 2) ** self._chance.random())  # from 2 to 4 as often as from 16 to 32
             yield self._test(start, walk(start, length))
@@ -48,7 +52,7 @@ class Tests:
 
     def _short_paths(self) -> Iterator[tuple[str, Symbols]]:
         """From each state all paths of one symbol, then of two, and so on."""
-        states, inputs, chance = self._guess.states, self._guess.inputs, self._chance
+        states, inputs, chance = self._states, self._guess.inputs, self._chance
         for length in cycle(range(1, _LONGEST_MIDDLE + 1)):
             if len(states) * len(inputs) ** length > _MOST_SHUFFLED:
                 for _ in range(_MOST_SHUFFLED):

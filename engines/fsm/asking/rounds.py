@@ -1,6 +1,5 @@
 """Learning by asking, in rounds: make a guess from the answers so far, then look for an input that it gets wrong."""
 
-import random
 from collections.abc import Generator, Iterable
 from dataclasses import dataclass
 from itertools import compress, count, islice
@@ -171,7 +170,7 @@ class _Finding(NamedTuple):
 def learn_by_asking(teacher: Teacher, config: QueryConfig) -> Stream[Round]:
     """A frame for each guess, until no mistake is found in one."""
     teacher.make_mistakes(config.noise, config.seed)
-    tree, chance = AnswerTree(teacher), random.Random(config.seed)
+    tree = AnswerTree(teacher)
     learner = Learner(tree, config.states)
     curve: list[tuple[int, int]] = []
     for number in count(1):
@@ -186,7 +185,7 @@ def learn_by_asking(teacher: Teacher, config: QueryConfig) -> Stream[Round]:
                 elif config.teacher == COUNTEREXAMPLES:
                     found = _consult(tree, whole, guess, list(teacher.answers)[asked_before:])
                 else:
-                    found = yield from _test(tree, whole, islice(Tests(whole, chance), config.tests_for(whole)))
+                    found = yield from _test(tree, whole, islice(Tests(whole, config.seed), config.tests_for(whole)))
                 is_last = not found.mistake or number == config.rounds or learner.is_full
                 if is_last and (found.mistake or config.teacher == BLACK_BOX):
                     yield from learner.confirm()
