@@ -6,10 +6,11 @@ from itertools import compress, count, islice
 from typing import NamedTuple, cast
 
 from engines import limits
+from engines.errors import InputError
 from engines.fsm.asking.conformance import Tests
 from engines.fsm.asking.learner import Learner, Proof
 from engines.fsm.asking.teacher import NO_ANSWER, Teacher
-from engines.fsm.asking.tree import AnswerTree, Retracted
+from engines.fsm.asking.tree import AnswerTree, Retracted, Witness
 from engines.fsm.model.compare import in_words, shortest_difference
 from engines.fsm.model.kinds import Answer, Symbols
 from engines.fsm.model.machine import Machine, Transition, state_name
@@ -59,9 +60,7 @@ class QueryConfig(Config):
         0,
         100_000,
     )
-    rounds: int = setting(
-        200, "Most rounds", "The learner gives up after this many guesses.", 1, 1000, advanced=True
-    )
+    rounds: int = setting(200, "Most rounds", "The learner gives up after this many guesses.", 1, 1000, advanced=True)
     states: int = setting(
         200, "Most states", "The learner gives up on a target that needs more.", 1, limits.MACHINE_STATES, advanced=True
     )
@@ -91,9 +90,9 @@ class Round(Frame):
     """A guess, and what came of testing it. The counts are of all rounds so far."""
 
     machine: Machine
-    exchanges: tuple[Exchange, ...]  # a few of this round's, surprises first
+    exchanges: tuple[Exchange, ...]  # a few of this round's: the surprise, and then the shortest
     tested: int  # in this round
-    surprises: int
+    surprises: int  # 0 or 1, since a round ends at the first
     questions: int
     symbols: int
     curve: tuple[tuple[int, int], ...]  # for each round: symbols asked before it, and the states of its guess
@@ -136,9 +135,24 @@ class Round(Frame):
             return f"The learner gives up past {limits.TRACE_SYMBOLS:,} symbols. The target may be no finite machine."
         return "The learner gives up here: allow more rounds or states. The target may be no finite machine."
 
+    def witness(self, one: int, other: int) -> Witness:
+        """What keeps the states with these numbers apart. Its outputs are in their order."""
+        ending, (later, earlier) = self.proofs[max(one, other)].witnesses[min(one, other)]
+        return Witness(ending, (later, earlier) if one > other else (earlier, later))
+
+    def why_apart(self, state: str, other: str) -> dict[Symbols, str]:
+        """The two questions of their `witness`, each with its last output."""
+        states = self.machine.states
+        if state == other or not {state, other} <= set(states):
+            raise InputError(f"Name two different states of the guess, which has {', '.join(states)}.")
+        pair = states.index(state), states.index(other)
+        ending, outputs = self.witness(*pair)
+        return {self.proofs[at].way_in + ending: output for at, output in zip(pair, outputs, strict=True)}
+
     def verdict(self, target: Machine) -> str:
         """`line`, and whether the guess is the target. Only an onlooker can say that: the learner never sees it."""
-        return _beside_target(self.line, self.machine, target, " More tests may find that." if self.passed else "")
+        hint = " More tests, or counterexamples, may find that." if self.passed else ""
+        return _beside_target(self.line, self.machine, target, hint)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -195,12 +209,13 @@ def learn_by_asking(teacher: Teacher, config: QueryConfig) -> Stream[Round]:
 
         curve.append((symbols, len(guess.states)))
         mistakes = [found.mistake] if found.mistake else []
+        agreed = sorted(found.agreed, key=lambda each: len(each.input))
         yield Round(
             step=number,
             fraction=1.0 if is_last else number / (number + 4),
             caption=f"guess {number}",
             machine=guess,
-            exchanges=tuple((mistakes + found.agreed)[:_MOST_SHOWN]),
+            exchanges=tuple((mistakes + agreed)[:_MOST_SHOWN]),
             tested=found.tested,
             surprises=len(mistakes),
             questions=len(teacher.answers),
