@@ -5,15 +5,17 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import islice
 
-from engines.fsm.asking.tree import Node
+from engines.fsm.asking.tree import AnswerNode
 from engines.fsm.model.kinds import Symbols
 
 _MOST_EXTENDED = 40  # endings, the shortest first
 
-Group = list[tuple[int, Node]]  # candidates that have answered alike so far, each with the node that it has reached
+Group = list[tuple[int, AnswerNode]]  # candidates that have answered alike so far, and the nodes that they are at
 
 
-def best_ending(candidates: Sequence[Node], odds: Sequence[float], way_in: int, on_states: bool) -> Symbols | None:
+def best_ending(
+    candidates: Sequence[AnswerNode], odds: Sequence[float], way_in: int, on_states: bool
+) -> Symbols | None:
     """The ending with the most gain for each symbol asked, of those that the tree knows for the candidates.
 
     If candidate c is the true one, the answer leaves those that are not known to answer otherwise than c does:

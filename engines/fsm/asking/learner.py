@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from engines import limits
 from engines.fsm.asking.choosing import best_ending
-from engines.fsm.asking.tree import AnswerTree, Node, Witness
+from engines.fsm.asking.tree import AnswerNode, AnswerTree, Witness
 from engines.fsm.model.kinds import Symbols
 from engines.fsm.model.machine import Machine, Transition, state_name
 from engines.stream import Progress
@@ -33,20 +33,20 @@ class Proof(NamedTuple):
 class _Arrow:
     source: int
     way_in: Symbols  # its source's, and its own symbol
-    node: Node
+    node: AnswerNode
     candidates: list[int]  # the states from which its node is not known to be apart
     target: int = 0  # in the guess
     is_placed: bool = False  # whether the target was chosen, and no answer has spoken against it since
 
 
-class Learner:
+class Guesser:
     """It keeps its states and its arrows from one guess to the next."""
 
     def __init__(self, tree: AnswerTree, most_states: int) -> None:
         self._tree, self._most_states = tree, most_states
         self._most_symbols = tree.teacher.symbols + limits.TRACE_SYMBOLS
         self.proofs: list[Proof] = []
-        self._states: list[Node] = []
+        self._states: list[AnswerNode] = []
         self._leaving: list[dict[str, _Arrow]] = []  # by state and symbol
         self._open: list[_Arrow] = []  # those that are no state's way in
         self._add_state(Proof((), ()), tree.root)
@@ -71,7 +71,7 @@ class Learner:
 
     def mistake(self) -> Symbols | None:
         """A shortest input in the tree whose last output the guess gets wrong."""
-        queue: list[tuple[Node, int, Symbols]] = [(self._tree.root, 0, ())]
+        queue: list[tuple[AnswerNode, int, Symbols]] = [(self._tree.root, 0, ())]
         for node, state, given in queue:
             leaving = self._leaving[state]
             for symbol, child in node.children.items():
@@ -148,7 +148,7 @@ class Learner:
         self._tree.answer(arrow.way_in)
         self._add_state(proof, arrow.node)
 
-    def _add_state(self, proof: Proof, node: Node) -> None:
+    def _add_state(self, proof: Proof, node: AnswerNode) -> None:
         number = len(self._states)
         self.proofs.append(proof)
         self._states.append(node)

@@ -8,7 +8,7 @@ from typing import NamedTuple, cast
 from engines import limits
 from engines.errors import InputError
 from engines.fsm.asking.conformance import Tests
-from engines.fsm.asking.learner import Learner, Proof
+from engines.fsm.asking.learner import Guesser, Proof
 from engines.fsm.asking.teacher import NO_ANSWER, Teacher
 from engines.fsm.asking.tree import AnswerTree, Retracted, Witness
 from engines.fsm.model.compare import in_words, shortest_difference
@@ -185,7 +185,7 @@ def learn_by_asking(teacher: Teacher, config: QueryConfig) -> Stream[Round]:
     """A frame for each guess, until no mistake is found in one."""
     teacher.make_mistakes(config.noise, config.seed)
     tree = AnswerTree(teacher)
-    learner = Learner(tree, config.states)
+    learner = Guesser(tree, config.states)
     curve: list[tuple[int, int]] = []
     for number in count(1):
         asked_before = len(teacher.answers)
@@ -205,7 +205,7 @@ def learn_by_asking(teacher: Teacher, config: QueryConfig) -> Stream[Round]:
                     yield from learner.confirm()
                 break
             except Retracted:  # the answers stay, so the states that were real come back with few questions
-                learner = Learner(tree, config.states)
+                learner = Guesser(tree, config.states)
 
         curve.append((symbols, len(guess.states)))
         mistakes = [found.mistake] if found.mistake else []

@@ -26,13 +26,13 @@ class Retracted(Exception):
     """An output that was believed no longer is, so whatever was concluded from the tree is in doubt."""
 
 
-class Node:
+class AnswerNode:
     """`leader` and `lead` are a running majority vote (Boyer and Moore, 1981)."""
 
     __slots__ = ("children", "lead", "leader", "output")
 
     def __init__(self) -> None:
-        self.children: dict[str, Node] = {}
+        self.children: dict[str, AnswerNode] = {}
         self.leader: str | None = None
         self.lead = 0
         self.output: str | None = None  # what is believed
@@ -41,18 +41,18 @@ class Node:
         """Whether the votes favour that output, or have settled on another."""
         return self.leader == expected or self.output is not None
 
-    def child(self, symbol: str) -> "Node":
+    def child(self, symbol: str) -> "AnswerNode":
         """It is made if it is new."""
-        return self.children.get(symbol) or self.children.setdefault(symbol, Node())
+        return self.children.get(symbol) or self.children.setdefault(symbol, AnswerNode())
 
-    def path(self, symbols: Symbols) -> list["Node"]:
+    def path(self, symbols: Symbols) -> list["AnswerNode"]:
         """This node, and the one after each symbol."""
         nodes = [self]
         for symbol in symbols:
             nodes.append(nodes[-1].child(symbol))
         return nodes
 
-    def descendants(self) -> Iterator["Node"]:
+    def descendants(self) -> Iterator["AnswerNode"]:
         """With the node itself."""
         nodes = [self]
         for node in nodes:
@@ -71,7 +71,7 @@ class AnswerTree:
     """Every question goes through it, so that none is asked in vain."""
 
     def __init__(self, teacher: Teacher) -> None:
-        self.teacher, self.root = teacher, Node()
+        self.teacher, self.root = teacher, AnswerNode()
         self.on_states = teacher.kind.outputs_on_states
         self.repeats = 0  # outputs heard for a node that had one already
         self.contradictions = 0  # those of them that went against it
@@ -88,7 +88,7 @@ class AnswerTree:
         noise = min((self.contradictions + 2) / (self.repeats + 4), _WORST_NOISE)  # errs high while there are few
         return math.ceil(math.log(_RISK) / math.log(noise / (1 - noise)))
 
-    def answered_by(self, question: Symbols) -> list[Node]:
+    def answered_by(self, question: Symbols) -> list[AnswerNode]:
         """The node of each output of the answer: for a Mealy machine all on the way, and otherwise the last."""
         path = self.root.path(question)
         return path[-1:] if self.on_states else path[1:]
@@ -132,9 +132,9 @@ class AnswerTree:
         node = self.root.path(question)[-1]
         self.insist(question, lambda: node.lead >= max(2, self.lead_needed))
 
-    def witness(self, one: Node, other: Node) -> Witness | None:
+    def witness(self, one: AnswerNode, other: AnswerNode) -> Witness | None:
         """A shortest ending that is known to give different outputs after the two nodes, if there is one."""
-        pairs: list[tuple[Node, Node, Symbols]] = [(one, other, ())]
+        pairs: list[tuple[AnswerNode, AnswerNode, Symbols]] = [(one, other, ())]
         for first, second, ending in pairs:
             are_known = first.output is not None and second.output is not None
             if are_known and first.output != second.output and (ending or self.on_states):
