@@ -12,6 +12,7 @@ from engines.fsm.asking.rounds import QueryConfig, Round, learn_by_asking
 from engines.fsm.asking.teacher import Teacher, teacher_calling, teacher_of
 from engines.fsm.marking.mark import Solution
 from engines.fsm.model.compare import Difference, difference
+from engines.fsm.model.kinds import Symbols
 from engines.fsm.model.machine import Machine
 from engines.fsm.model.minimise import minimise
 from engines.stream import snapshots
@@ -33,6 +34,10 @@ class QueryRun:
     questions: int
     symbols: int
     rounds: tuple[Round, ...] = field(repr=False)
+
+    def why_apart(self, state: str, other: str) -> dict[Symbols, str]:
+        """Two inputs that reach these states and end alike, each with the teacher's last output for it."""
+        return self.rounds[-1].why_apart(state, other)
 
     def __repr__(self) -> str:
         return f"<{self.rounds[-1].line}>"
@@ -138,10 +143,11 @@ def query_machine(
     Args:
         target: A function, or whatever `load_machine` takes. A function that returns True or False gives an
             acceptor, one that returns an output for each input gives a Mealy machine, and any other a Moore machine.
+            It may be wrong now and then: the learner notices that, and asks again.
         inputs: The symbols that the function takes. If they are one string, it is called with strings, and
             otherwise with tuples.
     """
     config = QueryConfig.from_settings(given_for(QueryConfig, settings))
-    rounds = tuple(snapshots(learn_by_asking(_teacher(target, inputs), config, threads)))
+    rounds = tuple(snapshots(learn_by_asking(_teacher(target, inputs), config)))
     last = rounds[-1]
     return QueryRun(drawn(last.machine), last.passed, last.questions, last.symbols, rounds)

@@ -72,7 +72,7 @@ def query(
 
     def rounds(_: Report) -> Stream[Round]:
         nonlocal latest
-        for item in learn_by_asking(teacher, config, threads):
+        for item in learn_by_asking(teacher, config):
             latest = item if isinstance(item, Guessed | Round) else latest
             yield item
 
@@ -80,12 +80,12 @@ def query(
         last = follow(rounds)
     except (KeyboardInterrupt, SystemExit):
         if latest:
-            _show_guess(latest, teacher, hidden, as_json)
+            _show_guess(latest, teacher, config, hidden, as_json)
             _save_interrupted(latest, output)
         raise
     if output:
         _write_or_keep(last.machine, output)
-    _show_guess(last, teacher, hidden, as_json)
+    _show_guess(last, teacher, config, hidden, as_json)
 
 
 def _write_or_keep(machine: Machine, output: Output) -> None:
@@ -98,11 +98,12 @@ def _write_or_keep(machine: Machine, output: Output) -> None:
         raise InputError(f"{problem} The machine is saved in {path}, which statelab fsm convert reads.") from problem
 
 
-def _show_guess(guess: Guessed | Round, teacher: Teacher, hidden: Machine, as_json: bool) -> None:
+def _show_guess(guess: Guessed | Round, teacher: Teacher, config: QueryConfig, hidden: Machine, as_json: bool) -> None:
     machine, found = guess.machine, difference(guess.machine, hidden)
     costs = {"questions": len(teacher.answers), "symbols": teacher.symbols, "rounds": guess.step}
+    asked = {"teacher": config.teacher, "noise": config.noise}
     checks = {"passed": isinstance(guess, Round) and guess.passed, "exact": found.equivalent}
-    fields = {"machine": codec.encode(machine), "states": len(machine.states), **costs, **checks}
+    fields = {"machine": codec.encode(machine), "states": len(machine.states), **costs, **checks, **asked}
     header, *rows = transition_rows(machine)
     table = PrintedTable([str(name).capitalize() for name in header], rows)
     show(as_json, fields, guess.verdict(hidden), f"\nThe machine starts in {machine.start}.", table)

@@ -1,9 +1,11 @@
+import re
+
 from playwright.sync_api import expect
 
 from benchmarks.support.driving import finish, panel
 from engines.fsm.examples.targets import TARGETS
 from engines.fsm.formats.jflap import to_jflap
-from tests.browser.actions import drop, enter, press
+from tests.browser.actions import choose, drop, enter, press, tab
 from tests.support import jflap
 
 
@@ -14,6 +16,15 @@ def test_the_learner_asks_its_way_to_an_uploaded_target(visit):
     finish(page)
     expect(panel(page, "verdict")).to_contain_text("Exactly right")
     expect(panel(page, "guess")).to_contain_text("3 states")
+
+
+def test_a_teacher_corrects_the_guesses_and_the_page_says_why_two_states_differ(visit):
+    finish(page := visit("teacher?target=regex&target_regex=colou%3Fr&noise=0.02"))
+    expect(panel(page, "verdict")).to_contain_text(re.compile("Exactly right.*counterexamples.*contradicted itself"))
+    tab(page, "Why states differ")
+    choose(page, "State", "B")
+    choose(page, "Differs from", "A")
+    expect(panel(page, "apart")).to_contain_text("Why B is not A")
 
 
 def test_two_machines_are_played_on_the_input_that_parts_them(visit):

@@ -31,6 +31,12 @@ def test_query_recovers_a_file_and_writes_its_regex(cli, tmp_path):
     assert out.read_text() == "(10)*\n"
 
 
+def test_query_says_which_teacher_it_had(cli):
+    told = cli("fsm", "query", "regex:colou?r", "--teacher", "counterexamples", "--noise", 0.02, "--json")
+    assert (told["exact"], told["teacher"], told["noise"]) == (True, "counterexamples", 0.02)
+    assert cli("fsm", "query", "builtin:tomita-1", "--tests", 100, "--json")["teacher"] == "black-box"
+
+
 def test_a_run_whose_export_is_refused_is_saved_and_can_be_written_otherwise(cli, tmp_path, monkeypatch):
     monkeypatch.setattr("engines.fsm.formats.to_regex._LONGEST", 2)
     learn, kept = ("fsm", "learn", "builtin:tomita-2", "--recipe", "merging"), tmp_path / "m.unexported.statelab"

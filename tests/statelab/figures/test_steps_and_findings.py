@@ -127,7 +127,7 @@ def a_round(machine, fraction=1.0, surprises=0):
         (a_round(TRUE), "✓ Exactly right.", "20 different questions"),
         (a_round(OTHER), "✗ Not right.", "raise Tests to pass"),
         (a_round(OTHER, surprises=2), "✗ Not right.", "gave up"),
-        (a_round(OTHER, fraction=0.5, surprises=2), "Still asking.", "2 of 10 tests wrong"),
+        (a_round(OTHER, fraction=0.5, surprises=2), "Still asking.", "failed test 10"),
     ],
 )
 def test_the_teachers_page_says_first_whether_it_worked(now, lead, advice):

@@ -70,7 +70,8 @@ def _of_pages():
     yield "data", {"lengths": data_sets.lengths(corpus.texts, "characters", "documents")}
     yield "data", {"target": fit.target_histogram("price", houses().amounts)}
     yield "busy", {"machine": machines.hard(busy), "focus": machines.hard(busy, "3")}
-    yield "teacher", {"growth": asking.growth(statelab.query_machine("builtin:tomita-3").rounds[-1])}
+    asked = statelab.query_machine("builtin:tomita-3").rounds[-1]
+    yield "teacher", {"growth": asking.growth(asked), "apart": asking.apart(asked)}
     first, *_ = snapshots(FSM.train(Traces((Trace(tuple("011"), tuple("010")),)), FSM.config(recipe="merging")))
     yield "merging", {"tree": merge_steps.tree(first.merging, first.machine.kind)}
     yield "microscope", {"ladders": microscope.ladders(list(moments(MicroscopeConfig(examples=1)))[-1], 0)}
