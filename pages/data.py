@@ -11,6 +11,11 @@ with st.sidebar:
 
 if data_set:
     show_data_set(page, data_set)
+elif page.visitor.shelf.offered():
+    st.markdown(
+        "**This server offers data sets to everybody.** Click one in the sidebar to see what it holds. "
+        "Or drop your own files on *Add files*, and only this tab will see them."
+    )
 else:
     st.markdown(
         "**No data sets yet.** Drop files on *Add files* in the sidebar: documents, traces of inputs and outputs, "

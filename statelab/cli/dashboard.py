@@ -10,6 +10,7 @@ import typer
 
 from engines.errors import InputError
 from statelab.cli.help import SERVING
+from statelab.data.folder.root import DATA_FOLDER, checked_folder
 from statelab.paths import SITE
 from statelab.runs.sizing import SERVER_MEMORY
 from statelab.web.server.access import CLASS_CODE, PUBLIC_URL
@@ -41,18 +42,25 @@ def dashboard(
             rich_help_panel=SERVING,
         ),
     ] = None,
+    data: Annotated[
+        str | None,
+        typer.Option(
+            metavar="DIR", help="A folder whose data sets and indexes every visitor may use.", rich_help_panel=SERVING
+        ),
+    ] = None,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Do not open a browser.")] = False,
 ) -> None:
     """Watch a state machine and a Tsetlin Machine learn. With no command, start the dashboard."""
     if context.invoked_subcommand:
         return
+    folder = None if data is None else str(checked_folder(data))
     try:
         socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
     except OSError as error:
         raise InputError(
             f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another --port or --host."
         ) from error
-    given = {PUBLIC_URL: public_url, CLASS_CODE: class_code, SERVER_MEMORY: server_memory}
+    given = {PUBLIC_URL: public_url, CLASS_CODE: class_code, SERVER_MEMORY: server_memory, DATA_FOLDER: folder}
     os.environ.update({name: value for name, value in given.items() if value})
     options = [f"--server.address={host}", f"--server.port={port}"]
     if no_browser:  # otherwise Streamlit goes by whether there is a screen

@@ -1,6 +1,8 @@
 """The files that a data spec names: on disk, in memory, or known only by name."""
 
-from collections.abc import Callable
+import io
+import zipfile
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -23,10 +25,15 @@ class File:
     def paths(self) -> tuple[Path, ...]:
         return ()
 
+    @property
+    def size(self) -> int:
+        """In bytes, or 0 if that is not known without opening it."""
+        return 0
+
 
 @dataclass(frozen=True)
 class DiskFile(File):
-    """Only commands, sweep specs and Python make these: a visitor to the dashboard cannot name a path."""
+    """Only commands, sweep specs, Python and a folder's listing make these: a visitor cannot name a path."""
 
     path: Path
 
@@ -54,6 +61,19 @@ class MemoryFile(File):
 
     def read(self) -> Upload:
         return self.upload
+
+    @property
+    def size(self) -> int:
+        return len(self.upload.data)
+
+
+def zipped(name: str, members: Iterable[Upload]) -> Upload:
+    """A folder's files as one, since the readers know a folder for each class from archives."""
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for member in members:
+            archive.writestr(zipfile.ZipInfo(member.name), member.data)
+    return Upload(name, packed.getvalue())
 
 
 Find = Callable[[str], File]  # from a name that a user gave to its file

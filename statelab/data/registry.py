@@ -22,7 +22,7 @@ from statelab.data.traces import TRACES
 
 KINDS: list[DataKind[Any]] = [LABELLED_CORPUS, TABLE, ALBUM, TRACES, MACHINE, SEQUENCES]
 
-_MOST_SORTED = 20  # more files than this are the documents of one corpus
+MOST_SORTED = 20  # more files than this are the documents of one corpus
 
 
 def kind_for(upload: Upload, look: Kind) -> DataKind[Any] | None:
@@ -44,7 +44,7 @@ def as_data_sets(uploads: Sequence[Upload], kind: DataKind[Any]) -> list[DataSet
 
 def sort_files(uploads: Sequence[Upload]) -> list[DataSet]:
     """Files of any kinds. They belong together if they are of one kind and have the same columns."""
-    if len(uploads) > _MOST_SORTED:
+    if len(uploads) > MOST_SORTED:
         return as_data_sets(uploads, _shape(uploads[0])[0])
     groups: dict[tuple[DataKind[Any], tuple[str, ...]], list[Upload]] = {}
     for upload in uploads:

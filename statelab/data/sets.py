@@ -1,10 +1,10 @@
-"""A visitor's data sets: named files with their own reading options, held in memory."""
+"""A visitor's data sets: named files with their own reading options, held in memory or offered by the server."""
 
 import secrets
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from engines import limits
 from engines.errors import InputError
@@ -12,7 +12,7 @@ from engines.files.upload import Upload
 from engines.runtime.memo import Memo
 from engines.settings import Config, Value
 from engines.wording import shortened
-from statelab.data.files import MemoryFile
+from statelab.data.files import File, MemoryFile
 from statelab.data.kind import DataKind
 from statelab.data.spec import D, Data, DataSpec, names_of
 
@@ -21,6 +21,9 @@ Spec = TypeVar("Spec", bound=DataSpec[Data])
 MOST_DATA_SETS = 20
 LONGEST_NAME = 80
 _MOST_READ = 6  # specs whose data is kept ready; others are read again from their bytes
+OFFERED = "folder:"  # with its file's name, the key of a data set that the server offers to everybody
+
+_offered_specs = Memo(32)  # read once, for all visitors
 
 
 def held(uploads: Sequence[Upload]) -> tuple[MemoryFile, ...]:
@@ -31,15 +34,48 @@ def held(uploads: Sequence[Upload]) -> tuple[MemoryFile, ...]:
 class DataSet:
     name: str
     kind: DataKind[Any]
-    files: tuple[MemoryFile, ...]
+    files: tuple[File, ...]
     options: Config
-    test: tuple[MemoryFile, ...] = ()
+    test: tuple[File, ...] = ()
     key: str = ""  # given by the shelf, and kept through every change
     fingerprints: set[str] = field(default_factory=set, compare=False)  # of the runs that learned from it
+    lacks_labels: bool = False  # known only of those that are offered
 
     @property
     def size(self) -> int:
-        return sum(len(file.upload.data) for file in self.files + self.test)
+        return sum(file.size for file in self.files + self.test)
+
+    @property
+    def is_offered(self) -> bool:
+        """Then nothing in it is private: links may quote it, and runs on it are shared."""
+        return self.key.startswith(OFFERED)
+
+    @property
+    def title(self) -> str:
+        """In a list, where an upload may have the same name."""
+        return f"{self.name} (on this server)" if self.is_offered else self.name
+
+
+class Offerings:
+    """The data sets that a server offers to every visitor. Without a folder there are none."""
+
+    def ready(self) -> dict[str, DataSet]:
+        """By their keys. It never waits, so one that is new may be missing."""
+        return {}
+
+    def expect(self, name: str) -> None:
+        """Wait until the one with this file is ready, if there is one."""
+
+
+class OwnReading(NamedTuple):
+    """How one visitor reads an offered data set. It outlasts a change to the files."""
+
+    kind: DataKind[Any]
+    options: Config
+    has_test: bool
+
+    def applied_to(self, offered: DataSet) -> DataSet:
+        return replace(offered, kind=self.kind, options=self.options, test=offered.test if self.has_test else ())
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,9 +96,11 @@ def room() -> int:
 
 
 class Shelf:
-    """Iterates from the oldest data set to the newest. A class's work shares their room."""
+    """Iterates over the visitor's own data sets, the oldest first. A class's work shares their room."""
 
-    def __init__(self) -> None:
+    def __init__(self, offerings: Offerings | None = None) -> None:
+        self.offerings = offerings or Offerings()
+        self.readings: dict[str, OwnReading] = {}  # by key
         self._sets: dict[str, DataSet] = {}
         self._used: list[str] = []  # keys, the last used first
         self._specs = Memo(_MOST_READ)
@@ -99,10 +137,17 @@ class Shelf:
         self.class_work = ClassWork()
 
     def get(self, key: str) -> DataSet | None:
-        return self._sets.get(key)
+        return self.offered().get(key) if key.startswith(OFFERED) else self._sets.get(key)
+
+    def offered(self) -> dict[str, DataSet]:
+        """The server's data sets, as this visitor reads them."""
+        ready = self.offerings.ready()
+        return ready | {key: own.applied_to(ready[key]) for key, own in self.readings.items() if key in ready}
 
     def last_used_first(self) -> list[DataSet]:
-        return [self._sets[key] for key in self._used]
+        """Without the offered ones that were never used."""
+        known = self._sets | self.offered()
+        return [known[key] for key in self._used if key in known]
 
     def use(self, key: str) -> None:
         self._used = [key, *(other for other in self._used if other != key)]
@@ -113,6 +158,10 @@ class Shelf:
 
     def update(self, data_set: DataSet) -> DataSet:
         """Keep it in place of the one with its key, under a name that no other has."""
+        if data_set.is_offered:
+            self.readings[data_set.key] = OwnReading(data_set.kind, data_set.options, bool(data_set.test))
+            self.use(data_set.key)
+            return data_set
         others = [other for other in self if other.key != data_set.key]
         if len(others) >= MOST_DATA_SETS:
             raise InputError(f"This tab already keeps {MOST_DATA_SETS} data sets. Delete one on the Data page.")
@@ -146,9 +195,10 @@ class Shelf:
         """The equal spec from an earlier run of a page's script, if there is one, since it has read its files.
 
         A spec that is made of others gets those remembered too, so a new test set does not read the corpus again.
+        Only the server's own files have paths, and those are read once for everybody.
         """
         parts: dict[str, Any] = {name: self.remembered(part) for name, part in spec.parts.items()}
-        return self._specs.get(spec, lambda: replace(spec, **parts))
+        return (_offered_specs if spec.paths else self._specs).get(spec, lambda: replace(spec, **parts))
 
     def _forget_readings(self) -> None:
         self._specs = Memo(_MOST_READ)

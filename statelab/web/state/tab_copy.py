@@ -21,7 +21,7 @@ from engines.stream import Snapshot
 from engines.wording import counted
 from statelab import saved
 from statelab.data.registry import KINDS
-from statelab.data.sets import DataSet, Shelf, held
+from statelab.data.sets import OFFERED, DataSet, OwnReading, Shelf, held
 from statelab.learners.learner import Result
 from statelab.web.state.form import Form
 from statelab.web.state.links import PAUSED_AT
@@ -50,6 +50,13 @@ class _DataSet:
 
 
 @dataclass
+class _Reading:
+    kind: str
+    options: dict[str, Value]
+    has_test: bool
+
+
+@dataclass
 class _Run:
     part: str
     typed_name: str
@@ -69,11 +76,12 @@ class _Index:
     earlier_results: int  # only counted: they change too often to be worth sending
     class_work: list[_File] = field(default_factory=list)
     new_data: list[str] = field(default_factory=list)  # only named, as it is not kept
+    readings: dict[str, _Reading] = field(default_factory=dict)  # of the offered data sets, by key
 
 
 def parts(visitor: Visitor) -> dict[str, Part]:
     """By names that last, so that a tab fetches each only once."""
-    files = (file.upload for data_set in visitor.shelf for file in data_set.files + data_set.test)
+    files = (file.read() for data_set in visitor.shelf for file in data_set.files + data_set.test)
     everything: list[Part] = [*files, *visitor.shelf.class_work.files, *visitor.pins, *visitor.reopened.values()]
     return {_name(visitor, part): part for part in everything}
 
@@ -89,7 +97,7 @@ def content(part: Part) -> bytes:
 def index(visitor: Visitor) -> str:
     def data_set_entry(data_set: DataSet) -> _DataSet:
         files, test = (
-            [_File(file.name, _name(visitor, file.upload)) for file in group]
+            [_File(file.name, _name(visitor, file.read())) for file in group]
             for group in (data_set.files, data_set.test)
         )
         kind, options = data_set.kind.files_spec.LINK_FIELD, data_set.options.values()
@@ -111,6 +119,10 @@ def index(visitor: Visitor) -> str:
         earlier_results=len({result.snapshot for result in visitor.earlier} - kept),
         class_work=[_File(file.name, _name(visitor, file)) for file in visitor.shelf.class_work.files],
         new_data=new_data_names(visitor),
+        readings={
+            key: _Reading(own.kind.files_spec.LINK_FIELD, own.options.values(), own.has_test)
+            for key, own in visitor.shelf.readings.items()
+        },
     )
     return json.dumps(whole, default=lambda value: sorted(value) if isinstance(value, set) else vars(value))
 
@@ -184,13 +196,17 @@ class _Restoring:
             self.lost.append(title)
 
     def shelf(self, whole: _Index) -> Shelf:
-        shelf, kinds = Shelf(), {kind.files_spec.LINK_FIELD: kind for kind in KINDS}
+        shelf, kinds = Shelf(self._visitor.shelf.offerings), {kind.files_spec.LINK_FIELD: kind for kind in KINDS}
         for entry in whole.data_sets:
             with self.or_lost(f"the data set {entry.name}"):
                 kind = kinds[entry.kind]
                 options = kind.options.from_settings(entry.options)
                 files, test = held(self._uploads(entry.files)), held(self._uploads(entry.test))
                 shelf.update(DataSet(entry.name, kind, files, options, test, entry.key, entry.fingerprints))
+        for key, reading in whole.readings.items():
+            with self.or_lost(f"how you read {key.removeprefix(OFFERED)}"):
+                kind = kinds[reading.kind]
+                shelf.readings[key] = OwnReading(kind, kind.options.from_settings(reading.options), reading.has_test)
         for key in reversed(whole.last_used_first):
             if shelf.get(key):
                 shelf.use(key)

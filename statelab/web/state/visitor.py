@@ -15,6 +15,7 @@ from engines import limits
 from engines.errors import InputError
 from engines.settings import Config, Setting
 from engines.stream import Frame, Snapshot
+from statelab.data.folder.offering import FOLDER
 from statelab.data.sets import Shelf
 from statelab.figures.film import Still
 from statelab.figures.panel import Draw, Panel
@@ -23,7 +24,7 @@ from statelab.runs.budget import ASK_AGAIN
 from statelab.runs.history import size_of
 from statelab.runs.pool import Pool
 from statelab.runs.run import LiveRun
-from statelab.web.state.form import PUBLIC, Form, Move
+from statelab.web.state.form import Form, Move, is_private
 from statelab.web.state.new_data import NewData
 from statelab.web.state.slot import Slot
 
@@ -67,7 +68,7 @@ class Visitor:
         self.slots: dict[str, Slot[Any]] = {}  # the one last on show comes last
         self.changing = threading.Lock()  # the page's script and the live connection both replace runs
         self.shelved: dict[str, Slot[Any]] = {}  # the batch that each slot held before
-        self.shelf = Shelf()
+        self.shelf = Shelf(FOLDER)
         self.downloads: set[str] = set()  # the corpora that the visitor asked to fetch
         self.pins: list[Result[Snapshot]] = []
         self.earlier: list[Result[Snapshot]] = []  # results that a change of settings replaced, newest first
@@ -126,7 +127,7 @@ class Visitor:
     def forget_data(self) -> None:
         """With the runs that hold it. Each part is emptied in place, since Streamlit's widgets may hold on to it."""
         for slot in list(self.slots.values()):
-            if slot.about != PUBLIC or slot.reopened:
+            if is_private(slot.about) or slot.reopened:
                 self._close(slot)
         for data_set in self.shelf:
             self.delete(data_set.key)

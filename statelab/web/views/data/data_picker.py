@@ -13,7 +13,7 @@ from statelab.figures.panel import tag
 from statelab.web.state.form import PUBLIC
 from statelab.web.ui.component import say
 from statelab.web.ui.page import Page
-from statelab.web.views.data.set_picker import pick_data_set
+from statelab.web.views.data.set_picker import choose_source, pick_data_set
 
 _NAMING_THE_DATA = ("data", "regex", "shape")  # the pickers' other settings only draw another sample of it
 
@@ -22,7 +22,7 @@ def pick_data(page: Page, kind: DataKind[D]) -> DataSpec[D] | None:
     """The spec that the page's fields name; else None, and the page says why."""
     if kind.picker:
         return resolve_name(kind.picker)(page)
-    return pick_details(page, kind, page.choice("data", kind.label, kind.choices))
+    return pick_details(page, kind, choose_source(page, kind.label, kind.choices, [kind]))
 
 
 def describe_data(spec: DataSpec[D]) -> None:

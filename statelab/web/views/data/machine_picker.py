@@ -1,4 +1,4 @@
-"""Choosing a machine: one that a run found, an uploaded file, a built-in target or a regex."""
+"""Choosing a machine: one that a run found, an uploaded or offered file, a built-in target or a regex."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -12,7 +12,7 @@ from engines.fsm.formats.machine_files import MachineReading
 from engines.fsm.model.machine import Machine
 from statelab.data.drawn import RegexOptions
 from statelab.data.machines import MACHINE, machine_in
-from statelab.data.sets import DataSet, held
+from statelab.data.sets import OFFERED, DataSet, held
 from statelab.data.spec import BUILT_IN
 from statelab.web.state.visitor import Visitor
 from statelab.web.ui import uploads
@@ -40,13 +40,20 @@ def _ready(title: str, machine: Machine) -> Offer:
     return Offer(title, lambda: MachineReading(machine, []))
 
 
+def _in_file(data_set: DataSet) -> Offer:
+    return Offer(data_set.title, partial(machine_in, data_set.files[0]))
+
+
+def _servers_machines(visitor: Visitor, wanted: str) -> dict[str, Offer]:
+    """By their names in a link, which may ask for one that is not ready yet."""
+    if wanted.startswith(OFFERED):
+        visitor.shelf.offerings.expect(wanted.removeprefix(OFFERED))
+    return {key: _in_file(each) for key, each in visitor.shelf.offered().items() if each.kind is MACHINE}
+
+
 def own_machines(visitor: Visitor) -> dict[str, Offer]:
     """By their names in a link: the visitor's pinned runs, runs on show, earlier runs, and files, the newest last."""
-    files = {
-        f"file:{each.name}": Offer(each.name, partial(machine_in, each.files[0]))
-        for each in visitor.shelf
-        if each.kind is MACHINE
-    }
+    files = {f"file:{each.name}": _in_file(each) for each in visitor.shelf if each.kind is MACHINE}
     results = {f"Pin {at}": result for at, result in enumerate(visitor.pins, start=1)}
     results |= {f"{name.capitalize()} now": now for name, slot in visitor.slots.items() if (now := slot.result())}
     results |= {f"Earlier {at}": result for at, result in enumerate(visitor.earlier, start=1)}
@@ -89,7 +96,8 @@ def pick_machine(
     One that is `to_ask` must be of a kind that can be learned by asking.
     """
     targets = {key: target for key, target in TARGETS.items() if not (to_ask and target.machine.kind.why_not_asked)}
-    offers = {**own, **{BUILT_IN + key: _ready(*target) for key, target in targets.items()}}
+    offered = _servers_machines(page.visitor, str(page.form.values.get(name, "")))
+    offers = {**own, **offered, **{BUILT_IN + key: _ready(*target) for key, target in targets.items()}}
     titles = {_REGEX: "A regex"} | {key: offer.title for key, offer in offers.items()}
     chosen = page.pick(name, label, list(titles), preferred, format_func=titles.__getitem__)
     try:

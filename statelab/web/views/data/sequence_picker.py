@@ -12,6 +12,7 @@ from statelab.web.state import session
 from statelab.web.ui.component import small
 from statelab.web.ui.page import Page
 from statelab.web.views.data.data_picker import pick_details
+from statelab.web.views.data.set_picker import choose_source
 
 _TYPED = Setting(
     "\n".join(
@@ -23,7 +24,8 @@ _TYPED = Setting(
 
 
 def pick_sequences(page: Page) -> DataSpec[Sequences] | None:
-    chosen = page.choice("data", SEQUENCES.label, SEQUENCES.choices, TYPED if "examples" in page.form.values else None)
+    default = TYPED if "examples" in page.form.values else ""
+    chosen = choose_source(page, SEQUENCES.label, SEQUENCES.choices, [SEQUENCES], default)
     if chosen != TYPED:
         return pick_details(page, SEQUENCES, chosen)
     page.field("examples", _TYPED, st.text_area, height=130)

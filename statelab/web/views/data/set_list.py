@@ -1,5 +1,6 @@
 """The Data page's sidebar: adding data sets, choosing one, and the other things that a tab keeps."""
 
+import json
 import math
 
 import streamlit as st
@@ -28,19 +29,20 @@ def add_files(page: Page) -> None:
 def choose_data_set(page: Page) -> DataSet | None:
     """The last used, until another is clicked."""
     shelf = page.visitor.shelf
-    if not len(shelf):
+    listed = [*shelf, *shelf.offered().values()]
+    if not listed:
         return None
-    chosen = shelf.last_used_first()[0]
+    chosen = next(iter(shelf.last_used_first()), None)
     entries = [
         tag(
             "button.lab-set",
             tag("strong", data_set.name),
             tag("span", _described(data_set)),
             type="button",
-            data_pick=f'"{data_set.key}"',
-            aria_pressed=str(data_set is chosen).lower(),
+            data_pick=json.dumps(data_set.key),
+            aria_pressed=str(chosen is not None and data_set.key == chosen.key).lower(),
         )
-        for data_set in shelf
+        for data_set in listed
     ]
     clicked = mount("panel", "data-sets", "picked", id="data-sets", panel=encode(text_panel(entries)))
     if clicked and shelf.get(clicked):
@@ -52,7 +54,7 @@ def choose_data_set(page: Page) -> DataSet | None:
 def also_kept(page: Page) -> None:
     visitor = page.visitor
     used = visitor.shelf.size
-    st.caption(f"{_size(used)} of {_size(room())} in use. Only this tab sees its data, and a reload keeps it.")
+    st.caption(f"{_size(used)} of {_size(room())} in use. Only this tab sees its uploads, and a reload keeps them.")
     if visitor.has_typed:
         with st.popover("Delete typed examples", key="deleting-typed"):
             st.button("Delete them from every page", on_click=visitor.delete_typed)
@@ -66,7 +68,8 @@ def also_kept(page: Page) -> None:
 
 def _described(data_set: DataSet) -> str:
     test = " with a test set" if data_set.test else ""
-    return f"{data_set.kind.title}{test}, {_size(data_set.size)}"
+    where = ", on this server" if data_set.is_offered else ""
+    return f"{data_set.kind.title}{test}, {_size(data_set.size)}{where}"
 
 
 def _size(size: int) -> str:

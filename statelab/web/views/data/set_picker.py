@@ -1,6 +1,7 @@
-"""Picking one of the visitor's data sets on a training page, or dropping a new one there."""
+"""Picking one of the visitor's or the server's data sets on a training page, or dropping a new one there."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Literal, NoReturn
 
@@ -11,14 +12,16 @@ from engines.files.kinds import WrongKind
 from engines.files.questions import Question
 from engines.files.upload import Upload
 from engines.sequences.reading.options import SequenceOptions
+from statelab.data.corpora import LABELLED_CORPUS
 from statelab.data.kind import DataKind
 from statelab.data.registry import as_data_sets, kind_for
 from statelab.data.request import Request
 from statelab.data.sequences import SEQUENCES, may_lack_outputs
-from statelab.data.sets import DataSet, Shelf, held
+from statelab.data.sets import OFFERED, DataSet, Shelf, held
 from statelab.data.spec import TEST_FIELD, D, DataSpec, config_in, names_of
 from statelab.data.traces import TRACES
 from statelab.figures import data_sets as figures
+from statelab.learners.learner import Result
 from statelab.web.state import session
 from statelab.web.state.form import AWAITED, Form
 from statelab.web.ui import uploads
@@ -28,10 +31,29 @@ from statelab.web.views.data.set_question import ask
 from statelab.web.views.new_data import offer
 
 
+def choose_source(
+    page: Page, label: str, choices: Mapping[str, str], kinds: Sequence[DataKind[Any]], default: str = "", **more: Any
+) -> str:
+    """A page's first box. Above its `choices` stand the server's data sets, as short cuts to picking them."""
+    form, shelf = page.form, page.visitor.shelf
+    offered = {each.key: each for kind in kinds for each in _usable(shelf, kind) if each.is_offered}
+    if chosen := offered.get(str(form.values.get("data"))):
+        form.set(data=chosen.kind.files_spec.LINK_DATA)
+        _choose(page, _request(form, chosen.kind), chosen.key)
+    titles = {key: each.title for key, each in offered.items()}
+    return page.choice("data", label, {**titles, **choices}, default or next(iter(choices)), **more)
+
+
+def _usable(shelf: Shelf, kind: DataKind[Any]) -> list[DataSet]:
+    """The visitor's own data sets of a kind, and then the server's."""
+    fitting = (each for each in (*shelf, *shelf.offered().values()) if each.kind is kind.kept_as)
+    return [each for each in fitting if not (each.lacks_labels and kind is LABELLED_CORPUS)]
+
+
 def pick_data_set(page: Page, kind: DataKind[D]) -> DataSpec[D] | None:
     """The spec of a data set that can be read; else None, and the page says why. Its one line goes above the results.
 
-    Call it before the page's other settings: from here on, their text stays out of the link.
+    Call it before the page's other settings: beside an upload, their text stays out of the link.
     """
     shelf, chooser = page.visitor.shelf, st.container()
     dropped = uploads.receive(page, kind.files_spec.LINK_FIELD, "Add files", many=True, help=kind.formats)
@@ -41,11 +63,12 @@ def pick_data_set(page: Page, kind: DataKind[D]) -> DataSpec[D] | None:
     except InputError as problem:
         page.complain(problem)
 
+    _ask_again_if_gone(page, kind)
     request = _request(page.form, kind)
-    picked = _picked(page, request)
+    picked = _picked(page, request, kind)
     fitting = picked if picked and picked.kind is request.kind else None
     with chooser:
-        _chooser(page, request, fitting)
+        _chooser(page, request, fitting, kind)
     page.about = fitting.key if fitting else AWAITED
     page.shown |= (Request.of(fitting, kind.takes_test_set) if fitting else request).link
     with page.notices.container():
@@ -93,7 +116,7 @@ def _take(page: Page, kind: DataKind[Any], dropped: Sequence[Upload]) -> None:
         keep(replace(lacking[0], test=held(dropped)))
         return
     for new in as_data_sets(dropped, request.kind):
-        was_asked_for = request.files in ("", names_of(new.files))
+        was_asked_for = request.files.rpartition("/")[2] in ("", names_of(new.files))
         kept = shelf.add(replace(new, options=kind.options.from_settings(request.options)) if was_asked_for else new)
         with page.notices.container(), st.spinner("Reading the files"):
             kept = _as_its_own_kind(kept, shelf, kind)
@@ -106,7 +129,7 @@ def _as_its_own_kind(data_set: DataSet, shelf: Shelf, kind: DataKind[Any]) -> Da
     try:
         kind.contents(shelf.spec(data_set, kind))
     except WrongKind as wrong:
-        dropped = [file.upload for file in data_set.files + data_set.test]
+        dropped = [file.read() for file in data_set.files + data_set.test]
         shelf.remove(data_set.key)
         for new in as_data_sets(dropped, kind_for(dropped[0], wrong.found) or data_set.kind):
             data_set = shelf.add(new)
@@ -121,22 +144,54 @@ def _choose(page: Page, request: Request, key: str) -> None:
     page.visitor.shelf.use(key)
 
 
-def _picked(page: Page, request: Request) -> DataSet | None:
+def _ask_again_if_gone(page: Page, kind: DataKind[Any]) -> None:
+    """For an offered data set that was picked here. Its file may be changing, or else the page says what is missing."""
+    form, shelf, field = page.form, page.visitor.shelf, kind.files_spec.LINK_FIELD
+    key = form.picks.get(field, "")
+    if key.startswith(OFFERED) and field not in form.values:
+        shelf.offerings.expect(name := key.removeprefix(OFFERED))
+        if not shelf.get(key):
+            form.set(**{field: name})
+
+
+def _picked(page: Page, request: Request, kind: DataKind[Any]) -> DataSet | None:
     """The one that is asked for; else the one that was picked here; else the last used of its kind."""
-    shelf, kind = page.visitor.shelf, request.kind
+    shelf = page.visitor.shelf
     if request.files:
-        reopened = page.visitor.reopened.get(page.name)
-        found = request.answer(shelf, reopened.fingerprint if reopened else "")
+        found = _asked_for(page, request, kind)
     else:
-        fitting = (data_set for data_set in shelf.last_used_first() if data_set.kind is kind)
+        usable = {data_set.key for data_set in _usable(shelf, kind)}
+        fitting = (data_set for data_set in shelf.last_used_first() if data_set.key in usable)
         found = shelf.get(page.form.picks.get(kind.files_spec.LINK_FIELD, "")) or next(fitting, None)
     if found:
         _choose(page, request, found.key)
     return found
 
 
-def _chooser(page: Page, request: Request, picked: DataSet | None) -> None:
-    names = {data_set.key: data_set.name for data_set in page.visitor.shelf if data_set.kind is request.kind}
+def _asked_for(page: Page, request: Request, kind: DataKind[Any]) -> DataSet | None:
+    """If the visitor and the server both have a file of that name, the one that was used last."""
+    shelf, reopened = page.visitor.shelf, page.visitor.reopened.get(page.name)
+    used = [data_set.key for data_set in shelf.last_used_first()]
+    own, offered = request.answer(shelf, reopened.fingerprint if reopened else ""), request.among_offered(shelf)
+    if offered is None or (reopened and _is_a_namesake(reopened, request, shelf.spec(offered, kind))):
+        return own
+    if own and next((key for key in used if key in (own.key, offered.key)), None) != offered.key:
+        return own
+    return shelf.update(offered)
+
+
+def _is_a_namesake(reopened: Result[Any], request: Request, spec: DataSpec[Any]) -> bool:
+    """Whether a run learned from another file of the same name, which may have been private."""
+    link = reopened.spec.link
+    if link.get(request.kind.files_spec.LINK_FIELD) != request.files:
+        return False
+    with suppress(InputError):
+        return reopened.learner.data.from_link(link, spec).load().fingerprint != reopened.fingerprint
+    return True
+
+
+def _chooser(page: Page, request: Request, picked: DataSet | None, kind: DataKind[Any]) -> None:
+    names = {each.key: each.title for each in (*_usable(page.visitor.shelf, kind), picked) if each}
     if not names:
         return
     index = list(names).index(picked.key) if picked else None
@@ -151,10 +206,13 @@ def _chooser(page: Page, request: Request, picked: DataSet | None) -> None:
 
 def _ask_for_files(request: Request, shelf: Shelf) -> None:
     if not request.files:
-        say("Nothing is uploaded yet. Drop a file on “Add files” in the sidebar.")
+        has_offers = any(each.kind is request.kind for each in shelf.offered().values())
+        or_pick = ", or pick a data set above it" if has_offers else ""
+        say(f"Nothing is uploaded yet. Drop a file on “Add files” in the sidebar{or_pick}.")
     else:
         missing = request.test if request.test and request.with_its_files(shelf) else request.files
-        say(f"This run needs the file {missing}. Upload it in the sidebar.", "warning")
+        not_here = " It is not among those that this server offers." if shelf.offered() else ""
+        say(f"This run needs the file {missing}.{not_here} Upload it in the sidebar.", "warning")
 
 
 def _point_elsewhere(page: Page, data_set: DataSet, wanted: DataKind[Any]) -> None:
@@ -233,7 +291,7 @@ def _cannot_learn(
 
 def _offer_sequences(page: Page, data_set: DataSet) -> None:
     """Traces without outputs are sequences. The data set becomes one of those, and keeps the options that fit."""
-    if not may_lack_outputs([file.upload for file in data_set.files]):
+    if not may_lack_outputs([file.read() for file in data_set.files]):
         return
     say(f"If {data_set.name} has no outputs, a machine can still learn what is usual in it, and spot the odd ones.")
     if st.button(SEQUENCES.pages["sequences"], type="primary"):

@@ -36,7 +36,8 @@ def show_data_set(page: Page, data_set: DataSet) -> None:
         kind_box(shelf, data_set)
         if contents:
             page_buttons(data_set, contents.unfit_for)
-        _delete_button(page, data_set)
+        if not data_set.is_offered:
+            _delete_button(page, data_set)
     if contents is None:
         st.caption("If it is another kind of data, choose that beside its name. More choices are in the sidebar.")
     if data_set.options.settings():
@@ -84,9 +85,8 @@ def _name_box(shelf: Shelf, data_set: DataSet) -> None:
         if current := shelf.get(set_key):
             shelf.update(replace(current, name=st.session_state[key]))
 
-    st.text_input(
-        "Name", data_set.name, key=key, on_change=renamed, label_visibility="collapsed", icon=":material/edit:"
-    )
+    look: dict[str, Any] = {"disabled": True} if data_set.is_offered else {"icon": ":material/edit:"}
+    st.text_input("Name", data_set.name, key=key, on_change=renamed, label_visibility="collapsed", **look)
 
 
 def _delete_button(page: Page, data_set: DataSet) -> None:
@@ -103,7 +103,7 @@ def _tabs(page: Page, data_set: DataSet, contents: Contents) -> None:
     }
     if report.skipped_count:
         places[f"Skipped ({report.skipped_count:,})"] = partial(_skipped, page, report, "skipped_page")
-    if data_set.kind.takes_test_set and contents.summary:
+    if data_set.kind.takes_test_set and contents.summary and (data_set.test or not data_set.is_offered):
         places["Test set"] = partial(_test_set, page, data_set)
     if places:
         for tab, draw in zip(st.tabs(list(places)), places.values(), strict=True):
@@ -133,7 +133,7 @@ def _test_set(page: Page, data_set: DataSet) -> None:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         small(f"{names_of(data_set.test)}, read with this data set's options. Its own columns are in the sidebar.")
-        if st.button("Remove the test set"):
+        if not data_set.is_offered and st.button("Remove the test set"):
             shelf.update(replace(data_set, test=()))
             st.rerun()
     if contents := _read(data_set.kind.test_contents, data_set, shelf):

@@ -12,6 +12,7 @@ from statelab.data.spec import DataSpec
 from statelab.data.tables import TABLE, Points, TableFiles
 from statelab.web.ui.page import Page
 from statelab.web.views.data.data_picker import describe_data, pick_details
+from statelab.web.views.data.set_picker import choose_source
 
 _TASKS = {CLASSIFY: "Classes", REGRESS: "A number"}
 
@@ -31,7 +32,7 @@ def _choose_task(page: Page, table: Measurements) -> None:
 
 def pick_table(page: Page, or_pictures: bool = False) -> DataSpec[Any] | None:
     choices = TABLE.choices | {Points.NAME: "Points in a plane"} | (ALBUM.choices if or_pictures else {})
-    chosen = page.choice("data", TABLE.label, choices)
+    chosen = choose_source(page, TABLE.label, choices, [TABLE, ALBUM] if or_pictures else [TABLE])
     if chosen in ALBUM.choices:
         return pick_details(page, ALBUM, chosen)
     if chosen != Points.NAME:

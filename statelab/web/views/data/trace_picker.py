@@ -26,7 +26,7 @@ from statelab.web.state.form import Form
 from statelab.web.ui.component import say, small
 from statelab.web.ui.page import Page
 from statelab.web.views.data.sequence_picker import offer_for_typed
-from statelab.web.views.data.set_picker import pick_data_set
+from statelab.web.views.data.set_picker import choose_source, pick_data_set
 
 _HELP = (
     "An input on one line, its output on the next. Each character is a symbol; spaces separate longer symbols, and ? "
@@ -119,7 +119,8 @@ def pick_traces(
             form.set(**{name: form.drafts.get(f"{name} {kind}") or None})
         form.switched_from = before
 
-    kind = page.choice("data", "Examples", choices, before if before in choices else default, after=chosen)
+    shown = before if before in choices else default
+    kind = choose_source(page, "Examples", choices, [TRACES, MACHINE], shown, after=chosen)
     if kind not in TRACES.choices:
         return None
     try:

@@ -1,0 +1,183 @@
+"""What a folder holds: its files, and the sub-folders that are one data set each."""
+
+import os
+import stat
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple, Self
+
+from engines import limits
+from engines.errors import InputError
+from engines.files.cells import most
+from engines.files.formats.archive import decoded_names, is_about_the_data, is_hidden, unpack
+from engines.files.formats.picture_files import is_picture
+from engines.files.kinds import Kind, glance
+from engines.files.options import FileOptions
+from engines.files.report import Report
+from engines.files.upload import Upload, check_size
+from engines.text.reading.layout import is_named_for_testing
+from statelab.data.files import DiskFile, zipped
+from statelab.data.registry import MOST_SORTED
+
+WHOLE = "."  # the name of the folder itself, if it is one data set
+_LONGEST_DOCUMENT = 64 * 1024  # bytes; a longer text is a corpus of its own
+_GLANCED = 3  # files that stand for their folder
+
+
+class Stamp(NamedTuple):
+    """It changes when a file is written to, replaced, or given other permissions."""
+
+    size: int
+    version: int
+
+    @classmethod
+    def of(cls, status: os.stat_result) -> Self:
+        return cls(status.st_size, hash((status.st_dev, status.st_ino, status.st_mtime_ns, status.st_ctime_ns)))
+
+
+@dataclass(frozen=True)
+class ListedFile(DiskFile):
+    """A file as it was when it was listed. Its `name` is its place in the folder, and no message says more."""
+
+    stamp: Stamp
+
+    @property
+    def size(self) -> int:
+        return self.stamp.size
+
+    def read(self) -> Upload:
+        """Never what has taken its place since, which might be a link that leads out."""
+        check_size(self.name, self.size)
+        limits.claim(self.size)
+        try:
+            with open(self.path, "rb", opener=_without_waiting) as file:
+                if Stamp.of(os.fstat(file.fileno())) == self.stamp:
+                    return Upload(PurePosixPath(self.name).name, file.read(self.size))
+        except OSError as error:
+            raise InputError(f"The server cannot read {self.name}: {error.strerror}.") from None
+        raise InputError(f"{self.name} has just changed on the server. Reload the page in a moment.")
+
+
+def _without_waiting(path: str, flags: int) -> int:
+    """Opening a named pipe would wait for ever."""
+    return os.open(path, flags | getattr(os, "O_NONBLOCK", 0))
+
+
+@dataclass(frozen=True)
+class ListedFolder(ListedFile):
+    """Files that are read together, as their zip would be."""
+
+    members: Sequence[ListedFile] = field(compare=False, repr=False)
+
+    @classmethod
+    def of(cls, name: str, path: Path, members: Sequence[ListedFile]) -> Self:
+        return cls(name, path, Stamp(sum(member.size for member in members), hash(tuple(members))), members)
+
+    def read(self) -> Upload:
+        check_size(self.name, self.size)
+        limits.claim(2 * self.size)
+        inside = (Upload(each.name.removeprefix(f"{self.name}/"), each.read().data) for each in self.members)
+        return zipped(PurePosixPath(self.name).name or "The folder", inside)
+
+
+@dataclass
+class _Tree:
+    name: str
+    path: Path
+    files: list[ListedFile] = field(default_factory=list)
+    folders: "list[_Tree]" = field(default_factory=list)  # none is empty
+
+    @property
+    def below(self) -> list[ListedFile]:
+        """All the files in its sub-folders."""
+        return [file for folder in self.folders for file in folder.files + folder.below]
+
+
+class FolderListing:
+    """One look at a folder. Hidden files, READMEs and licences are passed over in silence."""
+
+    def __init__(self, root: Path) -> None:
+        self._root, self._seen = root, 0
+        self.left_out: dict[str, str] = {}  # name → why
+        self.files = list(_data_in(self._walk(WHOLE, root)))
+
+    def _walk(self, name: str, path: Path) -> _Tree:
+        tree = _Tree(name, path)
+        try:
+            own_names = sorted(inner.name for inner in path.iterdir())
+        except OSError as error:
+            own_names, self.left_out[name] = [], f"{error.strerror}."
+        for own_name in own_names:
+            if is_hidden(own_name) or is_about_the_data(own_name):
+                continue
+            self._seen += 1
+            if self._seen > limits.ARCHIVE_FILES:
+                self.left_out[WHOLE] = f"It holds over {limits.ARCHIVE_FILES:,} files, and the rest are not looked at."
+                break
+            inner_name = f"{name}/{decoded_names([os.fsencode(own_name)])[0]}".removeprefix(f"{WHOLE}/")
+            try:
+                self._add(tree, inner_name, path / own_name)
+            except OSError as error:
+                self.left_out[inner_name] = f"{error.strerror}."
+        return tree
+
+    def _add(self, tree: _Tree, name: str, path: Path) -> None:
+        status = path.lstat()
+        if stat.S_ISDIR(status.st_mode):
+            folder = self._walk(name, path)
+            tree.folders += [folder] if folder.files or folder.folders else []
+            return
+        if stat.S_ISLNK(status.st_mode):
+            path = Path(os.path.realpath(path, strict=True))
+            if not path.is_relative_to(self._root) or is_hidden(path.relative_to(self._root).as_posix()):
+                self.left_out[name] = "It is a link that leads out of the folder, or to a hidden file. Use a copy."
+                return
+            status = path.lstat()
+        if stat.S_ISREG(status.st_mode):
+            tree.files.append(ListedFile(name, path, Stamp.of(status)))
+        else:
+            self.left_out[name] = "It is neither a file nor a real folder."
+
+
+def _data_in(tree: _Tree) -> Iterator[ListedFile]:
+    """Each file stands alone, unless it is one document or picture among those of a data set."""
+    if _has_class_folders(tree):
+        yield from (ListedFolder.of(tree.name, tree.path, tree.below), *tree.files)
+        return
+    for folder in tree.folders:
+        yield from _data_in(folder)
+    if len(tree.files) > MOST_SORTED and _kind_of_examples(tree):
+        yield ListedFolder.of(tree.name, tree.path, tree.files)
+    else:
+        yield from tree.files
+
+
+def _has_class_folders(tree: _Tree) -> bool:
+    """Whether its sub-folders all hold documents or all hold pictures, perhaps under `train` and `test`."""
+    classes = tree.folders
+    if any(is_named_for_testing(folder.path.name) for folder in classes):
+        classes = [inner for folder in classes for inner in folder.folders or [folder]]
+    if len(classes) < 2 or any(folder.folders for folder in classes) or len(tree.below) <= len(classes):
+        return False
+    return set(map(_kind_of_examples, classes)) in ({Kind.CORPUS}, {Kind.PICTURES})
+
+
+def _kind_of_examples(tree: _Tree) -> Kind | None:
+    """None unless most of its files are one document each, or one picture each."""
+    kinds = [_kind_of_example(file) for file in tree.files[:: max(len(tree.files) // _GLANCED, 1)]]
+    return next((kind for kind in kinds if most(other == kind for other in kinds)), None)
+
+
+@lru_cache(4096)
+def _kind_of_example(file: ListedFile) -> Kind | None:
+    if is_picture(Upload(file.name, b"")):
+        return Kind.PICTURES
+    if file.size <= _LONGEST_DOCUMENT:
+        with suppress(InputError):
+            upload = file.read()
+            if unpack([upload], Report()) == [upload] and glance(upload, FileOptions()) == (Kind.CORPUS, None):
+                return Kind.CORPUS
+    return None
