@@ -1,6 +1,7 @@
 """The files that a data spec names: on disk, in memory, or known only by name."""
 
 import io
+import os
 import zipfile
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -8,7 +9,8 @@ from pathlib import Path
 from typing import Self
 
 from engines.errors import InputError
-from engines.files.upload import Upload
+from engines.files.formats.archive import decoded_names, is_hidden
+from engines.files.upload import Upload, check_size
 from engines.text.index.layout import is_index
 
 
@@ -44,7 +46,15 @@ class DiskFile(File):
     def read(self) -> Upload:
         if is_index(self.path):
             raise InputError(f"{self.name} is an index, which serves only to learn words. Give the files themselves.")
-        return Upload.from_path(self.path)
+        return self._read_folder() if self.path.is_dir() else Upload.from_path(self.path)
+
+    def _read_folder(self) -> Upload:
+        inside = {path.relative_to(self.path).as_posix(): path for path in self.path.rglob("*") if path.is_file()}
+        inside = {name: path for name, path in inside.items() if not is_hidden(name)}
+        check_size(str(self.path), sum(path.stat().st_size for path in inside.values()))
+        names = decoded_names([os.fsencode(name) for name in inside])
+        contents = (Upload.from_path(path).data for path in inside.values())
+        return zipped(self.name, map(Upload, names, contents))
 
     @property
     def paths(self) -> tuple[Path, ...]:
@@ -73,7 +83,7 @@ def zipped(name: str, members: Iterable[Upload]) -> Upload:
     with zipfile.ZipFile(packed, "w") as archive:
         for member in members:
             archive.writestr(zipfile.ZipInfo(member.name), member.data)
-    return Upload(name, packed.getvalue())
+    return Upload(name or "The folder", packed.getvalue())
 
 
 Find = Callable[[str], File]  # from a name that a user gave to its file

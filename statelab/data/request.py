@@ -62,8 +62,8 @@ class Request:
 
     def among_offered(self, shelf: Shelf) -> DataSet | None:
         """The server's data set of that name, read as asked. The shelf is left as it is."""
-        shelf.offerings.expect(self.files)
-        found = shelf.offerings.ready().get(OFFERED + self.files)
+        shelf.offerings.expect(key := OFFERED + self.files)
+        found = shelf.offerings.ready().get(key)
         if found is None or self.test not in (None, "", names_of(found.test)):
             return None
         return OwnReading(self.kind, self.kind.options.from_settings(self.options), self.test != "").applied_to(found)

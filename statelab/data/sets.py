@@ -40,6 +40,7 @@ class DataSet:
     key: str = ""  # given by the shelf, and kept through every change
     fingerprints: set[str] = field(default_factory=set, compare=False)  # of the runs that learned from it
     lacks_labels: bool = False  # known only of those that are offered
+    is_index: bool = False
 
     @property
     def size(self) -> int:
@@ -63,8 +64,8 @@ class Offerings:
         """By their keys. It never waits, so one that is new may be missing."""
         return {}
 
-    def expect(self, name: str) -> None:
-        """Wait until the one with this file is ready, if there is one."""
+    def expect(self, key: str) -> None:
+        """Wait until the one with this key is ready, if there is one."""
 
 
 class OwnReading(NamedTuple):
@@ -75,6 +76,8 @@ class OwnReading(NamedTuple):
     has_test: bool
 
     def applied_to(self, offered: DataSet) -> DataSet:
+        if offered.is_index:  # its reading was settled when it was made
+            return offered
         return replace(offered, kind=self.kind, options=self.options, test=offered.test if self.has_test else ())
 
 

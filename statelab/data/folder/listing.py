@@ -1,4 +1,4 @@
-"""What a folder holds: its files, and the sub-folders that are one data set each."""
+"""What a folder holds: its files, its indexes, and the sub-folders that are one data set each."""
 
 import os
 import stat
@@ -18,6 +18,7 @@ from engines.files.kinds import Kind, glance
 from engines.files.options import FileOptions
 from engines.files.report import Report
 from engines.files.upload import Upload, check_size
+from engines.text.index.layout import is_index
 from engines.text.reading.layout import is_named_for_testing
 from statelab.data.files import DiskFile, zipped
 from statelab.data.registry import MOST_SORTED
@@ -80,7 +81,15 @@ class ListedFolder(ListedFile):
         check_size(self.name, self.size)
         limits.claim(2 * self.size)
         inside = (Upload(each.name.removeprefix(f"{self.name}/"), each.read().data) for each in self.members)
-        return zipped(PurePosixPath(self.name).name or "The folder", inside)
+        return zipped(PurePosixPath(self.name).name, inside)
+
+
+@dataclass(frozen=True)
+class ListedIndex(ListedFolder):
+    """It is mapped where it lies, and never read whole."""
+
+    def read(self) -> Upload:
+        raise InputError(f"{self.name} is an index, with no labels. Pick it on the Word explorer or Word vectors page.")
 
 
 @dataclass
@@ -89,6 +98,7 @@ class _Tree:
     path: Path
     files: list[ListedFile] = field(default_factory=list)
     folders: "list[_Tree]" = field(default_factory=list)  # none is empty
+    is_index: bool = False
 
     @property
     def below(self) -> list[ListedFile]:
@@ -100,21 +110,25 @@ class FolderListing:
     """One look at a folder. Hidden files, READMEs and licences are passed over in silence."""
 
     def __init__(self, root: Path) -> None:
-        self._root, self._seen = root, 0
+        self._root, self.seen = root, 0  # how many files and folders there are
         self.left_out: dict[str, str] = {}  # name → why
         self.files = list(_data_in(self._walk(WHOLE, root)))
 
     def _walk(self, name: str, path: Path) -> _Tree:
         tree = _Tree(name, path)
         try:
+            tree.is_index = is_index(path)
             own_names = sorted(inner.name for inner in path.iterdir())
         except OSError as error:
             own_names, self.left_out[name] = [], f"{error.strerror}."
+        if tree.is_index and any((path / own_name).is_symlink() for own_name in own_names):
+            self.left_out[name] = "It is an index that holds links, which could lead out. Use a copy."
+            return _Tree(name, path)
         for own_name in own_names:
             if is_hidden(own_name) or is_about_the_data(own_name):
                 continue
-            self._seen += 1
-            if self._seen > limits.ARCHIVE_FILES:
+            self.seen += 1
+            if self.seen > limits.ARCHIVE_FILES:
                 self.left_out[WHOLE] = f"It holds over {limits.ARCHIVE_FILES:,} files, and the rest are not looked at."
                 break
             inner_name = f"{name}/{decoded_names([os.fsencode(own_name)])[0]}".removeprefix(f"{WHOLE}/")
@@ -144,6 +158,9 @@ class FolderListing:
 
 def _data_in(tree: _Tree) -> Iterator[ListedFile]:
     """Each file stands alone, unless it is one document or picture among those of a data set."""
+    if tree.is_index:
+        yield ListedIndex.of(tree.name, tree.path, tree.files)
+        return
     if _has_class_folders(tree):
         yield from (ListedFolder.of(tree.name, tree.path, tree.below), *tree.files)
         return
@@ -160,7 +177,7 @@ def _has_class_folders(tree: _Tree) -> bool:
     classes = tree.folders
     if any(is_named_for_testing(folder.path.name) for folder in classes):
         classes = [inner for folder in classes for inner in folder.folders or [folder]]
-    if len(classes) < 2 or any(folder.folders for folder in classes) or len(tree.below) <= len(classes):
+    if len(classes) < 2 or any(each.folders or each.is_index for each in classes) or len(tree.below) <= len(classes):
         return False
     return set(map(_kind_of_examples, classes)) in ({Kind.CORPUS}, {Kind.PICTURES})
 

@@ -14,7 +14,8 @@ from engines.errors import InputError
 from engines.files.kinds import WrongKind
 from engines.files.questions import Question
 from engines.text.reading.layout import is_named_for_testing
-from statelab.data.folder.listing import WHOLE, FolderListing, ListedFile
+from statelab.data.corpora import CORPUS
+from statelab.data.folder.listing import WHOLE, FolderListing, ListedFile, ListedIndex
 from statelab.data.kind import DataKind
 from statelab.data.registry import kind_for, sort_files
 from statelab.data.sequences import SEQUENCES, may_lack_outputs
@@ -22,12 +23,12 @@ from statelab.data.sets import OFFERED, DataSet, Offerings
 
 MOST_OFFERED = 200
 _SHORTEST_PAUSE = 2.0  # seconds between two looks at the folder
-_WATCHING, _ASKING = 0.01, 0.1  # the shares of a core that looking at a large folder may take, unasked and asked
+_WATCHED, _ASKED = 1000, 10_000  # the files a second that may be looked at: unasked, and for names that are not found
 _SPLIT = re.compile(r"(?i)[-_]?(train|test)(ing)?[-_]?")
 
 
 @dataclass(eq=False)
-class _Entry:
+class _Candidate:
     """A file, perhaps with its test file. It is read once to see what it is, by whoever needs that first."""
 
     files: tuple[ListedFile, ...]
@@ -40,24 +41,31 @@ class DataFolder(Offerings):
 
     def __init__(self) -> None:
         self._root: Path | None = None
-        self._tell: Callable[[str], None] = print
-        self._entries: dict[tuple[ListedFile, ...], _Entry] = {}
-        self._left_out: dict[str, str] = {}
+        self._say: Callable[[str], None] = print
+        self._told: dict[str, str] = {}  # the last line about each name
+        self._entries: dict[tuple[ListedFile, ...], _Candidate] = {}
         self._looking = threading.Lock()
-        self._looked, self._cost = -math.inf, 0.0  # when the last look ended, and the seconds that it took
+        self._looked, self._seen = -math.inf, 0  # when the last look ended, and at how many files
 
     def open(self, root: Path, tell: Callable[[str], None]) -> None:
-        self._root, self._tell = root, tell
+        self._root, self._say = root, tell
+
+    def _tell(self, verdict: str, name: str, details: str = "") -> None:
+        """Only news, since a file that is being copied changes again and again."""
+        line = f"{verdict}: {_title(name)}. {details}".rstrip()
+        if self._told.get(name) != line:
+            self._told[name] = line
+            self._say(line)
 
     def ready(self) -> dict[str, DataSet]:
         return {each.key: each for entry in self._entries.values() for each in entry.data_sets or ()}
 
-    def expect(self, name: str) -> None:
-        if OFFERED + name in self.ready():
+    def expect(self, key: str) -> None:
+        if not key.startswith(OFFERED) or key in self.ready():
             return
-        self._look(unless_within=self._cost / _ASKING)
+        self._look(unless_within=self._seen / _ASKED)
         for entry in self._entries.values():
-            if name in (file.name for file in entry.files):
+            if key in (OFFERED + file.name for file in entry.files):
                 self._read(entry)
 
     def refresh(self) -> None:
@@ -69,15 +77,13 @@ class DataFolder(Offerings):
     @property
     def pause(self) -> float:
         """The seconds until the next `refresh` is due."""
-        return max(_SHORTEST_PAUSE, self._cost / _WATCHING)
+        return max(_SHORTEST_PAUSE, self._seen / _WATCHED)
 
     def _look(self, unless_within: float = 0) -> None:
         with self._looking:
-            began = time.monotonic()
-            if self._root and began - self._looked >= unless_within:
-                self._take(FolderListing(self._root))
-                self._looked = time.monotonic()
-                self._cost = self._looked - began
+            if self._root and time.monotonic() - self._looked >= unless_within:
+                self._take(listing := FolderListing(self._root))
+                self._looked, self._seen = time.monotonic(), listing.seen
 
     def _take(self, listing: FolderListing) -> None:
         found, left_out, before = list(_with_test_files(listing.files)), listing.left_out, self.ready()
@@ -85,14 +91,13 @@ class DataFolder(Offerings):
             left_out[WHOLE] = "It holds no data yet."
         if over := found[MOST_OFFERED:]:
             left_out[f"{over[0][0].name} and all after it"] = f"A server offers at most {MOST_OFFERED} data sets."
-        self._entries = {files: self._entries.get(files) or _Entry(files) for files in found[:MOST_OFFERED]}
+        self._entries = {files: self._entries.get(files) or _Candidate(files) for files in found[:MOST_OFFERED]}
         for key in sorted(before.keys() - {OFFERED + file.name for files in self._entries for file in files}):
-            self._tell(f"No longer offered: {before[key].name}")
-        for name, why in sorted(left_out.items() - self._left_out.items()):
-            self._tell(f"Not offered: {_title(name)}. {why}")
-        self._left_out = left_out
+            self._tell("No longer offered", key.removeprefix(OFFERED))
+        for name, why in left_out.items():
+            self._tell("Not offered", name, why)
 
-    def _read(self, entry: _Entry) -> None:
+    def _read(self, entry: _Candidate) -> None:
         with entry.reading:
             if entry.data_sets is None:
                 entry.data_sets = self._data_sets(entry.files)
@@ -106,9 +111,9 @@ class DataFolder(Offerings):
                 logging.getLogger(__name__).exception("Reading a data set failed")
             if len(files) > 1:
                 return [data_set for file in files for data_set in self._data_sets((file,))]
-            self._tell(f"Not offered: {_title(files[0].name)}. {problem}")
+            self._tell("Not offered", files[0].name, str(problem))
             return []
-        self._tell(f"Offered: {data_set.name}. {data_set.kind.title}: {account}")
+        self._tell("Offered", files[0].name, f"{data_set.kind.title}: {account}")
         return [data_set]
 
 
@@ -139,6 +144,9 @@ def _with_test_files(files: Sequence[ListedFile]) -> Iterator[tuple[ListedFile, 
 
 def _understood(file: ListedFile, test: tuple[ListedFile, ...]) -> tuple[DataSet, str]:
     """As the kind that it looks like, or else as the one that it proves to be. With it comes what it holds."""
+    if isinstance(file, ListedIndex):
+        index, account = _read_as(CORPUS, file, test)
+        return replace(index, is_index=True), account
     upload = file.read()
     kind = sort_files([upload])[0].kind
     try:
@@ -157,7 +165,7 @@ def _read_as(kind: DataKind[Any], file: ListedFile, test: tuple[ListedFile, ...]
     """One that raises a question is offered, since a visitor can answer it."""
     if test and not kind.takes_test_set:
         raise InputError(f"{kind.title} take no test set.")
-    data_set = DataSet(_title(file.name), kind, (file,), kind.options(), test, OFFERED + file.name)
+    data_set = DataSet(_title(file.name), kind.kept_as, (file,), kind.options(), test, OFFERED + file.name)
     spec = kind.of_files(data_set.files, data_set.options, test)
     try:
         contents = kind.contents(spec)

@@ -50,7 +50,7 @@ class _DataSet:
 
 
 @dataclass
-class _Reading:
+class _OwnReading:
     kind: str
     options: dict[str, Value]
     has_test: bool
@@ -76,7 +76,7 @@ class _Index:
     earlier_results: int  # only counted: they change too often to be worth sending
     class_work: list[_File] = field(default_factory=list)
     new_data: list[str] = field(default_factory=list)  # only named, as it is not kept
-    readings: dict[str, _Reading] = field(default_factory=dict)  # of the offered data sets, by key
+    readings: dict[str, _OwnReading] = field(default_factory=dict)  # of the offered data sets, by key
 
 
 def parts(visitor: Visitor) -> dict[str, Part]:
@@ -120,7 +120,7 @@ def index(visitor: Visitor) -> str:
         class_work=[_File(file.name, _name(visitor, file)) for file in visitor.shelf.class_work.files],
         new_data=new_data_names(visitor),
         readings={
-            key: _Reading(own.kind.files_spec.LINK_FIELD, own.options.values(), own.has_test)
+            key: _OwnReading(own.kind.files_spec.LINK_FIELD, own.options.values(), own.has_test)
             for key, own in visitor.shelf.readings.items()
         },
     )

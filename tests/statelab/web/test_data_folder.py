@@ -1,8 +1,10 @@
 """The folder that a server offers: what is found in it, what a link can reach, and what stays private."""
 
 import io
+import math
 import os
 import pickle
+import shutil
 import zipfile
 from urllib.parse import parse_qsl
 
@@ -12,6 +14,8 @@ from PIL import Image
 from engines.errors import InputError
 from engines.settings import Setting
 from engines.stream import last
+from engines.text.index.config import IndexConfig
+from engines.text.index.layout import WORDS
 from statelab import saved
 from statelab.data.corpora import CORPUS, LABELLED_CORPUS
 from statelab.data.folder import offering
@@ -22,12 +26,14 @@ from statelab.data.request import Request
 from statelab.data.sets import OFFERED, Shelf
 from statelab.data.spec import names_of
 from statelab.data.traces import TRACES
-from statelab.learners import FSM
+from statelab.experiments.indexing import build_index
+from statelab.learners import AUTOENCODER, FSM
 from statelab.learners.learner import Result
 from statelab.web.state import links, tab_copy
 from statelab.web.state import visitor as visitors
 from statelab.web.state.form import AWAITED
 from statelab.web.state.visitor import Visitor
+from statelab.web.ui import live
 from statelab.web.ui.page import Page
 from statelab.web.views.data.set_picker import pick_data_set
 from tests.support import as_csv, fruit_csv, topical_corpus, upload
@@ -142,14 +148,15 @@ def test_sub_folders_are_one_data_set_only_if_each_file_is_one_example(served, f
     assert list(served.offered()) == names
 
 
-def test_a_folder_gives_the_same_data_as_its_zip(served):
+def test_a_folder_gives_the_same_data_as_its_zip_and_as_the_command_that_is_shown(served):
     files = documents("good") | documents("bad")
     served.write({f"reviews/{name}": text for name, text in files.items()})
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
         for name, text in files.items():
             archive.writestr(name, text)
     both = served.offered()["reviews"], *sort_files([upload("reviews.zip", packed.getvalue())])
-    assert len({Shelf().spec(each).load().fingerprint for each in both}) == 1
+    specs = [*map(Shelf().spec, both), LABELLED_CORPUS.parse([str(served.root / "reviews")], {})]
+    assert len({spec.load().fingerprint for spec in specs}) == 1
 
 
 def test_no_name_reaches_anything_outside_or_hidden(served, tmp_path):
@@ -213,6 +220,20 @@ def test_a_link_holds_the_answer_to_a_question_and_the_data_is_read_once(served)
     assert pick_data_set(Page(back, "page"), LABELLED_CORPUS) is spec
 
 
+@pytest.mark.slow
+def test_identical_runs_are_computed_once(served, monkeypatch):
+    monkeypatch.setattr(live, "mount", lambda *_, **__: None)
+    served.write({"a.csv": TOPICS})
+    runs, config = [], AUTOENCODER.config(word="cow", rounds=50)
+    for _ in range(2):
+        page, spec = follow({"corpus_file": "a.csv"}, CORPUS)
+        runs.append(run := live.train(page, AUTOENCODER, spec, config, rate=1e6).run)
+        while run.due < math.inf:
+            run.work()
+    assert runs[0].shown.done
+    assert runs[0].shown is runs[1].shown
+
+
 def test_an_upload_with_the_same_name_stays_private(served):
     served.write({"a.csv": TOPICS})
     served.offered()
@@ -245,9 +266,28 @@ def test_files_may_come_change_and_go_while_a_page_is_open(served):
     assert len(pick_data_set(page, CORPUS).load()) == 12
     (served.root / "a.csv").unlink()
     served.offered()
-    assert served.told[-1] == "No longer offered: a.csv"
+    assert served.told[-1] == "No longer offered: a.csv."
     assert pick_data_set(page, CORPUS) is None
     assert link_of(page) == {"corpus_file": "a.csv"}
+
+
+@pytest.mark.slow
+def test_an_index_is_offered_for_words_alone_unless_it_is_damaged_or_holds_links(served, tmp_path):
+    (text := tmp_path / "topics.csv").write_text(TOPICS)
+    made = last(build_index([text], whole := served.root / "whole", IndexConfig(), CORPUS.options()))
+    for name in ("cut", "linked"):
+        (shutil.copytree(whole, served.root / name) / WORDS).unlink()
+    (served.root / "linked" / WORDS).symlink_to(shutil.copy(whole / WORDS, tmp_path))
+    assert list(served.offered()) == ["whole"]
+    assert sorted(line.partition(".")[0] for line in served.told) == [
+        "Not offered: cut",
+        "Not offered: linked",
+        "Offered: whole",
+    ]
+    page, spec = follow({"corpus_file": "whole", "separator": ","}, CORPUS)
+    assert (spec.load().fingerprint, link_of(page)) == (made.corpus.fingerprint, {"corpus_file": "whole"})
+    assert follow({"corpus_file": "whole"}, LABELLED_CORPUS)[1] is None
+    assert follow({"corpus_file": f"whole/{WORDS}"}, CORPUS)[1] is None
 
 
 def test_only_so_many_are_offered(served, monkeypatch):

@@ -12,7 +12,7 @@ from engines.fsm.formats.machine_files import MachineReading
 from engines.fsm.model.machine import Machine
 from statelab.data.drawn import RegexOptions
 from statelab.data.machines import MACHINE, machine_in
-from statelab.data.sets import OFFERED, DataSet, held
+from statelab.data.sets import DataSet, held
 from statelab.data.spec import BUILT_IN
 from statelab.web.state.visitor import Visitor
 from statelab.web.ui import uploads
@@ -46,8 +46,7 @@ def _in_file(data_set: DataSet) -> Offer:
 
 def _servers_machines(visitor: Visitor, wanted: str) -> dict[str, Offer]:
     """By their names in a link, which may ask for one that is not ready yet."""
-    if wanted.startswith(OFFERED):
-        visitor.shelf.offerings.expect(wanted.removeprefix(OFFERED))
+    visitor.shelf.offerings.expect(wanted)
     return {key: _in_file(each) for key, each in visitor.shelf.offered().items() if each.kind is MACHINE}
 
 

@@ -10,7 +10,7 @@ from engines.errors import InputError
 from engines.wording import counted
 from statelab.data.registry import KINDS, sort_files
 from statelab.data.sets import DataSet, room
-from statelab.figures.panel import encode, tag, text_panel
+from statelab.figures.panel import Html, encode, tag, text_panel
 from statelab.web.ui import uploads
 from statelab.web.ui.component import mount
 from statelab.web.ui.page import Page
@@ -29,12 +29,13 @@ def add_files(page: Page) -> None:
 def choose_data_set(page: Page) -> DataSet | None:
     """The last used, until another is clicked."""
     shelf = page.visitor.shelf
-    listed = [*shelf, *shelf.offered().values()]
-    if not listed:
+    offered = shelf.offered().values()
+    if not (len(shelf) or offered):
         return None
     chosen = next(iter(shelf.last_used_first()), None)
-    entries = [
-        tag(
+
+    def entry(data_set: DataSet) -> Html:
+        return tag(
             "button.lab-set",
             tag("strong", data_set.name),
             tag("span", _described(data_set)),
@@ -42,8 +43,9 @@ def choose_data_set(page: Page) -> DataSet | None:
             data_pick=json.dumps(data_set.key),
             aria_pressed=str(chosen is not None and data_set.key == chosen.key).lower(),
         )
-        for data_set in listed
-    ]
+
+    heading = [tag("p.lab-small", "On this server, for everybody:")] if offered else []
+    entries = [*map(entry, shelf), *heading, *map(entry, offered)]
     clicked = mount("panel", "data-sets", "picked", id="data-sets", panel=encode(text_panel(entries)))
     if clicked and shelf.get(clicked):
         shelf.use(clicked)
@@ -68,8 +70,7 @@ def also_kept(page: Page) -> None:
 
 def _described(data_set: DataSet) -> str:
     test = " with a test set" if data_set.test else ""
-    where = ", on this server" if data_set.is_offered else ""
-    return f"{data_set.kind.title}{test}, {_size(data_set.size)}{where}"
+    return f"{'Index of a corpus' if data_set.is_index else data_set.kind.title}{test}, {_size(data_set.size)}"
 
 
 def _size(size: int) -> str:

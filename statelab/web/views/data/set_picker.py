@@ -36,8 +36,9 @@ def choose_source(
 ) -> str:
     """A page's first box. Above its `choices` stand the server's data sets, as short cuts to picking them."""
     form, shelf = page.form, page.visitor.shelf
+    shelf.offerings.expect(wanted := str(form.values.get("data")))
     offered = {each.key: each for kind in kinds for each in _usable(shelf, kind) if each.is_offered}
-    if chosen := offered.get(str(form.values.get("data"))):
+    if chosen := offered.get(wanted):
         form.set(data=chosen.kind.files_spec.LINK_DATA)
         _choose(page, _request(form, chosen.kind), chosen.key)
     titles = {key: each.title for key, each in offered.items()}
@@ -149,9 +150,9 @@ def _ask_again_if_gone(page: Page, kind: DataKind[Any]) -> None:
     form, shelf, field = page.form, page.visitor.shelf, kind.files_spec.LINK_FIELD
     key = form.picks.get(field, "")
     if key.startswith(OFFERED) and field not in form.values:
-        shelf.offerings.expect(name := key.removeprefix(OFFERED))
+        shelf.offerings.expect(key)
         if not shelf.get(key):
-            form.set(**{field: name})
+            form.set(**{field: key.removeprefix(OFFERED)})
 
 
 def _picked(page: Page, request: Request, kind: DataKind[Any]) -> DataSet | None:

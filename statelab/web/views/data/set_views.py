@@ -11,11 +11,12 @@ from engines.errors import InputError
 from engines.files.formats.archive import check_together
 from engines.files.questions import Question
 from engines.files.report import Report
+from statelab.data.corpora import CORPUS
 from statelab.data.kind import Contents
 from statelab.data.sets import DataSet, Shelf, held
 from statelab.data.spec import DataSpec, describe, names_of
 from statelab.figures import data_sets as figures
-from statelab.figures.panel import Panel
+from statelab.figures.panel import Panel, tag
 from statelab.web.ui import uploads
 from statelab.web.ui.component import say, show, small
 from statelab.web.ui.page import Page
@@ -28,6 +29,9 @@ _MOST_NOTES = 8
 
 
 def show_data_set(page: Page, data_set: DataSet) -> None:
+    if data_set.is_index:
+        _show_index(page, data_set)
+        return
     shelf, heading = page.visitor.shelf, st.container(horizontal=True, vertical_alignment="center")
     with st.container():
         contents = _read(data_set.kind.contents, data_set, shelf)
@@ -55,6 +59,16 @@ def show_data_set(page: Page, data_set: DataSet) -> None:
             show(f"data-{reading}-figure-{at}", figure(), 235)
 
 
+def _show_index(page: Page, data_set: DataSet) -> None:
+    spec: Any = page.visitor.shelf.spec(data_set, CORPUS)
+    contents = CORPUS.contents(spec)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        _name_box(page.visitor.shelf, data_set)
+        page_buttons(data_set, contents.unfit_for)
+    st.html(figures.headline(contents.summary, contents.report))
+    small("An index notes which words occur together, and keeps no texts or labels. So it serves only to learn words.")
+
+
 def _read(read: Callable[[DataSpec[Any]], Contents], data_set: DataSet, shelf: Shelf) -> Contents | None:
     """Says what was read, or why nothing was."""
     try:
@@ -79,14 +93,18 @@ def _read(read: Callable[[DataSpec[Any]], Contents], data_set: DataSet, shelf: S
 
 
 def _name_box(shelf: Shelf, data_set: DataSet) -> None:
+    if data_set.is_offered:  # links know it by its name
+        st.html(tag("p.lab-headline", tag("strong", data_set.name)))
+        return
     set_key, key = data_set.key, f"name-{data_set.key}-{hash(data_set.name)}"
 
     def renamed() -> None:
         if current := shelf.get(set_key):
             shelf.update(replace(current, name=st.session_state[key]))
 
-    look: dict[str, Any] = {"disabled": True} if data_set.is_offered else {"icon": ":material/edit:"}
-    st.text_input("Name", data_set.name, key=key, on_change=renamed, label_visibility="collapsed", **look)
+    st.text_input(
+        "Name", data_set.name, key=key, on_change=renamed, label_visibility="collapsed", icon=":material/edit:"
+    )
 
 
 def _delete_button(page: Page, data_set: DataSet) -> None:
