@@ -63,6 +63,7 @@ NOT_RUN = {
     "make bench DATA=path ONLY=tsetlin_speed # one of the benchmarks named below": "It needs real data.",
     'make bench DATA=path ONLY=fsm_speed ARGS="--release folder"': "It needs a second copy of Statelab.",
     "statelab [--port N] [--no-browser]": "It starts a server.",
+    "statelab --data course": "It starts a server; tests/browser/server/test_offered_data.py starts one.",
     "statelab --host 0.0.0.0 --no-browser": "It starts a server that others can reach.",
     "statelab --no-browser --public-url https://lab.example.edu/statelab/": "It starts a server.",
     "statelab reproduce NAME --full": "It downloads data, and takes hours.",

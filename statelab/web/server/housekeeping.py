@@ -4,8 +4,9 @@ import logging
 import time
 from itertools import count
 
+from statelab.data.folder.offering import FOLDER
 from statelab.runs import process_memory
-from statelab.runs.budget import BUDGET
+from statelab.runs.budget import ASK_AGAIN, BUDGET
 from statelab.runs.foreground import FOREGROUND
 from statelab.web.state import visitor as visitors
 from statelab.web.state.making_room import collect, make_room
@@ -23,6 +24,17 @@ def _tidy_up() -> None:
         collect()
     else:
         process_memory.hand_back()
+
+
+def watch_the_folder() -> None:
+    """For ever, on a thread of its own. Reading waits for memory, as a visitor's does."""
+    while True:
+        try:
+            with BUDGET.serving(lambda _: time.sleep(ASK_AGAIN)):
+                FOLDER.refresh()
+        except Exception:
+            logging.getLogger(__name__).exception("Looking at the data folder failed")
+        time.sleep(FOLDER.pause)
 
 
 def keep_house() -> None:

@@ -57,6 +57,7 @@ class _Outgoing:
 
 def middleware() -> list[Middleware]:
     starting.memory_budget()  # a bad one ends the command here, with a message
+    starting.data_folder()
     return [
         Middleware(Gate, starting.this_server()),
         Middleware(SendingAtOnce),
@@ -80,4 +81,6 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     process_memory.use_one_allocator()
     starting.begin()
     threading.Thread(target=housekeeping.keep_house, name="housekeeping", daemon=True).start()
+    if starting.data_folder():
+        threading.Thread(target=housekeeping.watch_the_folder, name="folder", daemon=True).start()
     yield

@@ -5,7 +5,8 @@ import socket
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
+from pathlib import Path
 from urllib.parse import urlencode
 
 import psutil
@@ -14,6 +15,8 @@ import typer
 
 from engines import limits
 from engines.errors import InputError
+from statelab.data.folder.offering import FOLDER
+from statelab.data.folder.root import DATA_FOLDER, checked_folder
 from statelab.runs import process_memory
 from statelab.runs.sizing import SERVER_MEMORY, budget_for, keep_to
 from statelab.web.server.access import CLASS_CODE, PUBLIC_URL, Access, decide, is_loopback
@@ -44,6 +47,12 @@ def memory_budget() -> int:
     chosen_limit = limits.PRIVATE.run_bytes if "STATELAB_MEMORY_MB" in os.environ else 0
     with _ending_on_bad_input():
         return budget_for(os.environ.get(SERVER_MEMORY), process_memory.available(), chosen_limit)
+
+
+@cache
+def data_folder() -> Path | None:
+    with _ending_on_bad_input():
+        return checked_folder(given) if (given := os.environ.get(DATA_FOLDER)) else None
 
 
 def _url_at(host: str) -> str:
@@ -86,5 +95,8 @@ def begin() -> None:
     if access.is_shared:
         in_all, for_one = memory_budget() // limits.MB, limits.in_force().run_bytes // limits.MB
         print(f"Memory: {in_all:,} MB in all, and {for_one:,} MB for one run.", flush=True)
+    if folder := data_folder():
+        print(f"Every visitor may use the data in {folder}.", flush=True)
+        FOLDER.open(folder, partial(print, flush=True))
     if not st.get_option("server.headless"):
         typer.launch(links(access)[0])

@@ -6,10 +6,16 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from engines.settings import Config, Value
+from statelab.data.sets import OFFERED
 
 # What a page is about: one of these, or the key of one of the visitor's data sets.
 PUBLIC = "public"  # data that a link can carry
 AWAITED = "awaited"  # a file that is not uploaded yet
+
+
+def is_private(about: str) -> bool:
+    """Whether a page's texts may quote an upload. What the server offers, every visitor can see."""
+    return about != PUBLIC and not about.startswith(OFFERED)
 
 
 class Move(NamedTuple):
@@ -81,7 +87,7 @@ class Form:
         """
         before, revision = self.tied.get(name, (about, 0))
         was_just_set = revision != self.revisions[name]
-        has_arrived = before == AWAITED and about != PUBLIC
+        has_arrived = before == AWAITED and is_private(about)
         stays = name in self.values and (was_just_set or has_arrived)
         if before != about and not stays:
             self.set(**{name: self.texts.get(about, {}).get(name)})

@@ -16,7 +16,7 @@ from engines.settings import AUTO, Config, Setting, Value
 from engines.stream import Snapshot
 from statelab.figures.panel import number, tag
 from statelab.web.state import links, session
-from statelab.web.state.form import PUBLIC
+from statelab.web.state.form import PUBLIC, is_private
 from statelab.web.state.visitor import Screen, Visitor
 from statelab.web.ui.component import say
 from statelab.web.ui.slider import slider
@@ -106,7 +106,7 @@ class Page:
     @property
     def is_public(self) -> bool:
         """Whether nothing on the page so far has come from an upload."""
-        return self.about == PUBLIC and not self._withheld
+        return not (is_private(self.about) or self._withheld)
 
     @property
     def is_behind(self) -> bool:
@@ -181,7 +181,7 @@ class Page:
         """A setting's current value, with no widget."""
         if spec.is_free_text and name not in self.harmless:
             self.form.tie(name, self.about)
-            if self.about != PUBLIC:
+            if is_private(self.about):
                 self.withhold(name)
         try:
             value = spec.check(self.form.values.get(name, spec.default))

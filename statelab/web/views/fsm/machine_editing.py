@@ -18,7 +18,7 @@ from engines.wording import counted
 from statelab.data.spec import DataSpec
 from statelab.figures.fsm import tapes, verdicts
 from statelab.figures.panel import encode
-from statelab.web.state.form import PUBLIC
+from statelab.web.state.form import is_private
 from statelab.web.ui import uploads
 from statelab.web.ui.component import mount, say, show, small
 from statelab.web.ui.editor import Alphabet, drawing, edit
@@ -60,7 +60,7 @@ def edit_menu(
         st.caption("Change the machine by hand, then train on from it.")
         if st.button("Edit this result") and result:
             edited = (start or blank(traces.kind)).redrawn_as(result).renamed(names)
-            _open(page, replace(edited, private=edited.private or page.about != PUBLIC))
+            _open(page, replace(edited, private=edited.private or is_private(page.about)))
         if start and st.button("Back to my drawing"):
             _open(page, start)
         if st.button("Draw a new machine"):

@@ -36,7 +36,9 @@ def _trained(visitor: Visitor, kind: DataKind[Any]) -> list[Result[Any]]:
 
 def instead_of_failing(page: Page, data_set: DataSet, kind: DataKind[Any], problem: InputError) -> bool:
     """For a file that cannot be learned from. Returns whether a model was offered."""
-    upload, *others = (file.upload for file in data_set.files)
+    if data_set.is_offered:
+        return False
+    upload, *others = (file.read() for file in data_set.files)
     fitting = (
         each for each in _trained(page.visitor, kind) if not others and offers.could_answer(each, upload, problem)
     )
@@ -58,7 +60,9 @@ def how_to_get_a_model(kind: DataKind[Any], problem: InputError) -> None:
 def instead_of_another_column(page: Page, data_set: DataSet, kind: DataKind[Any], report: Report) -> bool:
     """For a file that training would learn the wrong thing from. Returns whether a model was offered."""
     option = kind.roles.get(Role.LABEL) or kind.roles.get(Role.OUTPUT)
-    if not option or data_set.options.values()[option] or data_set.fingerprints or len(data_set.files) > 1:
+    if data_set.is_offered or not option:
+        return False
+    if data_set.options.values()[option] or data_set.fingerprints or len(data_set.files) > 1:
         return False
     result = next((each for each in _trained(page.visitor, kind) if offers.lacks_its_answers(each, report)), None)
     if result is None or not (taken := offers.taken_for_answers(report)):
@@ -85,7 +89,7 @@ def _offer(page: Page, data_set: DataSet, result: Result[Any]) -> None:
         lacks = f": it has no column {column}" if column else ""
         say(f"{data_set.name} seems to have no answers to learn from{lacks}. You can get them from {model}.")
         if st.button("Get the answers from that model", type="primary"):
-            kept[page.name] = NewData(data_set.files[0].upload, data_set=data_set.key)
+            kept[page.name] = NewData(data_set.files[0].read(), data_set=data_set.key)
             st.rerun()
         return
     kept[page.name].result = result
