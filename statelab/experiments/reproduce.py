@@ -3,22 +3,33 @@
 import shlex
 import statistics
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import groupby
 from typing import NamedTuple
 
 from engines.settings import Setting
-from engines.stream import Report, Stream
+from engines.stream import Progress, Report, Stream
 from engines.text.corpus import Corpus
+from engines.tsetlin.config import AutoencoderConfig
 from statelab.data.corpora import IMDB, NEWSGROUPS, REVIEWS, ArtificialCorpus
 from statelab.data.spec import Data, DataSpec
 from statelab.data.traces import POST_TASKS
 from statelab.experiments.batch.cells import Batch, Cell, Outcome, run_cells
-from statelab.experiments.reproductions import ALL_TASKS, PAPER_SETS, Experiment
+from statelab.experiments.reproductions.machines import ALL_TASKS
+from statelab.experiments.reproductions.parts import Experiment
+from statelab.experiments.reproductions.state_spaces import WORD, check_word
+from statelab.experiments.reproductions.tables import PAPER_SETS
 from statelab.shell_words import shell_command
 
-SEEDS = Setting(3, "Seeds", "How many seeds to try, counting up from the first. A claim must hold for all.", 1, 100)
+SEEDS = Setting(
+    3,
+    "Seeds",
+    "How many times to repeat it, each time with another seed for its random choices. A claim must hold for all.",
+    1,
+    100,
+)
 
 
 class ComparedMeasure(NamedTuple):
@@ -39,6 +50,7 @@ class ClaimVerdict(NamedTuple):
     data: str  # what was really trained on
     seeds: int
     seeds_held: int
+    filled_in: str = ""  # what stood for the details that the authors leave unsaid
 
     @property
     def held(self) -> bool:
@@ -55,6 +67,11 @@ class ClaimVerdict(NamedTuple):
         if self.seeds == 1:
             return f"Tried with one seed, on {self.data}."
         return f"True for {self.seeds_held} of {self.seeds} seeds on {self.data}."
+
+
+def by_filling(verdicts: Iterable[ClaimVerdict]) -> list[tuple[list[ClaimVerdict], str]]:
+    """Verdicts in a row that rest on the same `filled_in`, with that, so that it is said once beside them."""
+    return [(list(alike), filled_in) for filled_in, alike in groupby(verdicts, lambda verdict: verdict.filled_in)]
 
 
 def _all_succeeded(outcomes: Sequence[Outcome | None]) -> bool:
@@ -100,6 +117,9 @@ class Reproduction:
 
     def run(self, report: Report, scheduler: str | None = None) -> Stream[Batch]:
         data = {name: source.load(report) for name, source in self.sources.items()}
+        if isinstance(config := self.cells[0].config, AutoencoderConfig):
+            report(Progress("Counting words"))
+            check_word(self.supplied.get("corpus", REVIEWS).load(), config)
         return run_cells(self.cells, data, None, scheduler)
 
     def by_seed(self, outcomes: Sequence[Outcome | None]) -> list[Sequence[Outcome | None]]:
@@ -107,17 +127,26 @@ class Reproduction:
         cases = len(self.experiment.cases)
         return [outcomes[begin : begin + cases] for begin in range(0, len(outcomes), cases)]
 
-    def rows(self, outcomes: Sequence[Outcome | None]) -> list[ComparedMeasure]:
-        """The figures so far, over the seeds that have finished."""
-        rows = []
+    def rows_by_case(self, outcomes: Sequence[Outcome | None]) -> list[list[ComparedMeasure]]:
+        """Each case's figures so far, over the seeds that have finished."""
+        by_case = []
         for case, *over_seeds in zip(self.experiment.cases, *self.by_seed(outcomes), strict=True):
             finished = [outcome for outcome in over_seeds if outcome and not outcome.error]
+            rows = []
             for measure in case.measures:
                 values = [value for value in map(measure.read, finished) if value is not None]
                 ours = [round(figure(values), 2) if values else None for figure in (statistics.fmean, min, max)]
                 label = self._label(case.cell.data)
                 rows.append(ComparedMeasure(label, case.name, measure.name, measure.published, measure.rerun, *ours))
-        return rows
+            by_case.append(rows)
+        return by_case
+
+    def rows(self, outcomes: Sequence[Outcome | None]) -> list[ComparedMeasure]:
+        return [row for rows in self.rows_by_case(outcomes) for row in rows]
+
+    def averaged_over(self, outcomes: Sequence[Outcome | None]) -> str:
+        """What our figures are, where there are several seeds."""
+        return f"mean of {len(self.seeds)} seeds" if _all_succeeded(outcomes) else "mean so far"
 
     def table(self, outcomes: Sequence[Outcome | None]) -> tuple[list[str], list[list[object]]]:
         """`rows` for people: the headings and the cells of the columns that say something."""
@@ -131,8 +160,7 @@ class Reproduction:
             columns["Published"] = [row.published for row in rows]
         if any(row.notebook_rerun is not None for row in rows):
             columns["Notebook, rerun"] = [row.notebook_rerun for row in rows]
-        mean = f"mean of {len(self.seeds)} seeds" if _all_succeeded(outcomes) else "mean so far"
-        columns[f"Ours, {mean}" if several else "Ours"] = [row.ours for row in rows]
+        columns[f"Ours, {self.averaged_over(outcomes)}" if several else "Ours"] = [row.ours for row in rows]
         if several:
             columns["Lowest"] = [row.lowest for row in rows]
             columns["Highest"] = [row.highest for row in rows]
@@ -153,7 +181,10 @@ class Reproduction:
         for of_one_seed in filter(_all_succeeded, self.by_seed(outcomes)):
             for claim in self.experiment.claims(list(filter(None, of_one_seed))):
                 answers[claim.text, claim.data].append(claim.held)
-        return [ClaimVerdict(text, self._label(data), len(held), sum(held)) for (text, data), held in answers.items()]
+        return [
+            ClaimVerdict(text, self._label(data), len(held), sum(held), self.experiment.filled_in.get(data, ""))
+            for (text, data), held in answers.items()
+        ]
 
     @property
     def command(self) -> str:
@@ -161,5 +192,6 @@ class Reproduction:
         corpus = self.sources.get("corpus")
         names, flags = (corpus.names, corpus.flags) if corpus else ((), {})
         start = f"reproduce {self.experiment.name} {'--full' if self.full else '--quick'}"
-        line = shell_command(start, (), flags | {"seed": self.seeds[0], "seeds": len(self.seeds)})
+        word = {} if self.experiment.word in (None, WORD.default) else {"word": str(self.experiment.word)}
+        line = shell_command(start, (), flags | word | {"seed": self.seeds[0], "seeds": len(self.seeds)})
         return " ".join([line, *(shlex.join(["--corpus", name]) for name in names)])

@@ -1,10 +1,13 @@
 """Published figures beside ours."""
 
+from collections.abc import Callable
+
 from engines.wording import counted
 from statelab.experiments.batch.cells import Batch
-from statelab.experiments.reproduce import ClaimVerdict, Reproduction
-from statelab.experiments.reproductions import Experiment
+from statelab.experiments.reproduce import ClaimVerdict, Reproduction, by_filling
+from statelab.experiments.reproductions.parts import Experiment
 from statelab.figures.experiments.batches import multiples
+from statelab.figures.experiments.published import accuracies, state_spaces
 from statelab.figures.fsm.verdicts import marked
 from statelab.figures.palette import MUTED, state_colour
 from statelab.figures.panel import (
@@ -31,8 +34,8 @@ _ON_MACHINES = (
 _ON_TSETLIN = (
     "“Exploring State Space and Reasoning by Elimination in Tsetlin Machines” (Kadhim et al., 2024)",
     "A Tsetlin Machine learns rules, called clauses, made of literals: a word (an original) or its absence (a "
-    "negation). A literal's state says how firmly a clause holds it: the deeper, the more forgotten. A larger s "
-    "makes forgetting rarer, T is how many votes count as sure, and an epoch is one round of training.",
+    "negation). A larger s makes it forget literals more slowly, T is how many votes count as sure, and an epoch is "
+    "one stretch of training.",
 )
 _ON_THE_GRID = (
     " The entropy weight makes every state cost something, and the lazy bias favours staying in the same state."
@@ -48,13 +51,15 @@ def source(experiment: Experiment) -> Panel:
 
 def finding(plan: Reproduction, batch: Batch) -> Panel:
     """Whether the experiment came out as published, in a sentence."""
+    verdicts = plan.verdicts(batch.outcomes)
+    held = sum(verdict.held for verdict in verdicts)
     if not batch.done:
         finished = sum(outcome is not None for outcome in batch.outcomes)
-        return message(f"Not finished yet: {finished} of {counted(len(batch.outcomes), 'case')} done.")
-    verdicts = plan.verdicts(batch.outcomes)
+        so_far = f"So far it goes as published on {held} of {counted(len(verdicts), 'claim')}."
+        progress = f"{finished} of {counted(len(batch.outcomes), 'run')} done."
+        return message(f"{so_far if verdicts else 'No claim can be judged yet.'} Not finished: {progress}")
     if not verdicts:
         return marked("✗", "No claim could be checked, because no seed gave a result for every case.")
-    held = sum(verdict.held for verdict in verdicts)
     if held == len(verdicts):
         return marked("✓", f"It comes out as published: every claim that we check holds ({held} of {held}).")
     mark, lead = ("!", "It comes out as published only in part") if held else ("✗", "It does not come out as published")
@@ -67,11 +72,14 @@ def _verdict(verdict: ClaimVerdict) -> Html:
 
 
 def comparison(plan: Reproduction, batch: Batch) -> Panel:
-    """The verdicts, above the figures that they rest on."""
+    """The verdicts, with what was filled in for them, above the figures that they rest on."""
     failures = dict.fromkeys(outcome.error for outcome in batch.outcomes if outcome and outcome.error)
     return text_panel(
         [notice(str(error), "error") for error in failures],
-        tag("ul.lab-claims", [_verdict(verdict) for verdict in plan.verdicts(batch.outcomes)]),
+        [
+            [tag("ul.lab-claims", map(_verdict, verdicts)), tag("p.lab-filled-in", filled_in) if filled_in else None]
+            for verdicts, filled_in in by_filling(plan.verdicts(batch.outcomes))
+        ],
         tag("div.lab-tall", table(*plan.table(batch.outcomes))),
     )
 
@@ -79,7 +87,7 @@ def comparison(plan: Reproduction, batch: Batch) -> Panel:
 def state_distributions(plan: Reproduction, batch: Batch) -> Panel:
     """Where the automata stand in each case, for the first seed."""
     names = [case.name for case in plan.experiment.cases]
-    figure = multiples(names, plan.by_seed(batch.outcomes)[0], len(names))
+    figure = multiples(names, plan.by_seed(batch.outcomes)[0], len(names) // len(plan.experiment.data))
     return explained(
         figure | {"title": "How firmly the clauses hold their literals", "note": f"seed {plan.seeds[0]}"},
         "The share of literals at each state. Right of the dotted line they are in their clause; left is deeper.",
@@ -113,3 +121,13 @@ def restart_shares(plan: Reproduction, batch: Batch) -> Panel:
     )
     what = "Each part of a bar is marked with its number of states, the smallest first. Hatched: it makes mistakes."
     return explained(figure, what)
+
+
+def pictures_of(experiment: Experiment) -> dict[str, Callable[[Reproduction, Batch], Panel]]:
+    """By name. The first is the one to put beside the published result."""
+    by_learner: dict[str, dict[str, Callable[[Reproduction, Batch], Panel]]] = {
+        "fsm": {"restarts": restart_shares},
+        "autoencoder": {"state_spaces": state_spaces, "distributions": state_distributions},
+        "classifier": {"accuracy": accuracies, "distributions": state_distributions},
+    }
+    return by_learner[experiment.cases[0].cell.learner]
