@@ -87,12 +87,16 @@ class Reproduction:
     full: bool = False
     supplied: Mapping[str, DataSpec[Corpus]] = field(default_factory=dict)
 
+    @property
+    def _corpus(self) -> DataSpec[Corpus]:
+        return self.supplied.get("corpus", REVIEWS)
+
     @cached_property
     def sources(self) -> dict[str, DataSpec[Data]]:
         """What stands behind each data set that the experiment asks for."""
         specs: dict[str, DataSpec[Data]] = {
             **POST_TASKS,
-            "corpus": REVIEWS,
+            "corpus": self._corpus,
             "artificial": ArtificialCorpus(),
             "imdb": IMDB if self.full else REVIEWS,
             "newsgroups": NEWSGROUPS,
@@ -119,7 +123,7 @@ class Reproduction:
         data = {name: source.load(report) for name, source in self.sources.items()}
         if isinstance(config := self.cells[0].config, AutoencoderConfig):
             report(Progress("Counting words"))
-            check_word(self.supplied.get("corpus", REVIEWS).load(), config)
+            check_word(self._corpus.load(), config)
         return run_cells(self.cells, data, None, scheduler)
 
     def by_seed(self, outcomes: Sequence[Outcome | None]) -> list[Sequence[Outcome | None]]:

@@ -30,7 +30,7 @@ _EXAMPLES = 3  # words to suggest
 class UnusableWord(InputError):
     """A target word that the corpus cannot teach, with an `example` of one that it can."""
 
-    def __init__(self, message: str, example: str = "") -> None:
+    def __init__(self, message: str, example: str) -> None:
         super().__init__(message)
         self.example = example
 
@@ -50,7 +50,7 @@ def check_word(corpus: Corpus, config: AutoencoderConfig) -> None:
         raise UnusableWord(
             f"This corpus cannot teach the target word {with_near_matches([typed], usable)}. It must be one of the "
             f"{len(data.words):,} commonest words, leaving aside those like 'the', and not be in every sentence. "
-            f"Choose another, such as {quoted(usable[:_EXAMPLES])}.",
+            f"Choose another target word, such as {quoted(usable[:_EXAMPLES])}.",
             usable[0],
         ) from None
 

@@ -40,6 +40,7 @@ def _literals(found: dict[str, Any], half: int, has_key: bool) -> PlotTrace:
         literals["states"],
         {"color": colour, "size": 4, "symbol": _SYMBOLS[half]},
         name=name,
+        line={"color": colour},  # so that a page puts its key above the headings
         legendgroup=name,
         showlegend=has_key,
         text=[literal_name(half, word) for word in literals["words"]],
@@ -73,7 +74,7 @@ def state_spaces(plan: Reproduction, batch: Batch) -> Panel:
         has_key = halves == 2 and not any(kept[:at])
         # Plotly lays out only the subplots that hold a trace.
         traces = [_literals(found, half, has_key) for half in range(halves)] if found else [_nothing()]
-        parts.append((traces, _literal_axis(vocabulary, halves), axis("" if at else "state", range=up)))
+        parts.append((traces, _literal_axis(vocabulary, halves), axis("" if at else "state", range=up, nticks=5)))
         headings.append(caption(label(case.name), 0.5, subplot_suffix(at)))
         guides.append(guide("y", n - 0.5, "INK", "dash", subplot_suffix(at)))
     figure = small_plots(
@@ -81,10 +82,10 @@ def state_spaces(plan: Reproduction, batch: Batch) -> Panel:
     )
     word = shortened(str(chosen.word).strip(), LONGEST_NAME)
     return explained(
-        figure | {"note": f"the strongest clause for “{word}”, seed {plan.seeds[0]}"},
+        figure | {"note": f"the strongest clause for “{word}”, seed {plan.seeds[0]}; dashed: state N = {n}"},
         "Each dot is a literal, with the commonest words on the left; of dots that overlap, one is drawn. Its state "
-        f"says how firmly the clause holds it. Above the dashed line, N = {n}, it is in the clause. The deeper it "
-        "sinks, the more it is forgotten.",
+        "says how firmly the clause holds it: above the dashed line it is in the clause, and the deeper it sinks, the "
+        "more it is forgotten.",
     )
 
 

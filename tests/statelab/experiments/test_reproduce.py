@@ -1,11 +1,21 @@
 import shlex
+from pathlib import Path
 
+import numpy as np
 import pytest
 
+import statelab
+from engines.errors import InputError
+from engines.stream import last
+from engines.tsetlin.config import ClassifierConfig
 from statelab.data.corpora import CORPUS, LABELLED_CORPUS
 from statelab.experiments.batch.cells import Batch, Outcome
 from statelab.experiments.reproduce import Reproduction
 from statelab.experiments.reproductions import TITLES, experiment
+from statelab.experiments.reproductions.state_spaces import strongest_clause
+from statelab.figures.experiments.reproductions import comparison, finding, pictures_of
+from statelab.learners import AUTOENCODER
+from tests.statelab.paper.reading import on_paper
 from tests.support import as_csv
 
 MEASURES = ("accuracy", "included_original", "included_negated", "state_original", "state_negated")
@@ -49,7 +59,7 @@ def figure_8(gaps_at_100):
 
 
 @pytest.mark.parametrize(
-    ("gaps", "finding", "count"),
+    ("gaps", "found", "count"),
     [
         ([-1, -1, -2], "Holds", "3 of 3"),
         ([-1, 2, 2], "Seeds disagree", "1 of 3"),
@@ -57,11 +67,11 @@ def figure_8(gaps_at_100):
         ([-1, None, -1], "Holds", "2 of 2"),
     ],
 )
-def test_a_verdict_rests_on_every_seed(gaps, finding, count):
+def test_a_verdict_rests_on_every_seed(gaps, found, count):
     plan, outcomes = figure_8(gaps)
     sinking, reversal, _ = plan.verdicts(outcomes)
     assert sinking.held
-    assert (reversal.claim, reversal.finding) == ("At s = 100 negations lie deeper.", finding)
+    assert (reversal.claim, reversal.finding) == ("At s = 100 negations lie deeper.", found)
     assert reversal.evidence == f"True for {count} seeds on Movie reviews (built in)."
 
 
@@ -86,9 +96,9 @@ def test_the_robustness_grid_holds_for_three_seeds(cli):
 
 def test_the_shown_command_repeats_the_run_on_the_same_corpus(cli, corpus, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "my texts.csv").write_text(as_csv(corpus).replace("farm\n", "queen farm\n"))
+    (tmp_path / "my texts.csv").write_text(as_csv(corpus))
     source = CORPUS.parse(["my texts.csv"], {"text_column": "label"})
-    plan = Reproduction(experiment("figure-9", False), range(4, 6), supplied={"corpus": source})
+    plan = Reproduction(experiment("figure-9", False, "farm"), range(4, 6), supplied={"corpus": source})
     found = cli(*shlex.split(plan.command)[1:], "--json")
     *_, finished = plan.run(print)
     assert found["rows"] == [row._asdict() for row in plan.rows(finished.outcomes)]
@@ -108,3 +118,94 @@ def test_a_failed_run_is_named_and_costs_only_its_own_seed(cli, monkeypatch):
     assert {claim["seeds"] for claim in found["claims"]} == {2}
     outcomes = [outcomes[5]] * 12
     assert "Its workers died." in cli("reproduce", "figure-8", "--seeds", 3, fails=True)
+
+
+def batch_of(outcomes):
+    done = sum(outcome is not None for outcome in outcomes)
+    return Batch(step=done, fraction=done / len(outcomes), caption="", outcomes=tuple(outcomes), reused=0)
+
+
+@pytest.mark.parametrize("data", ["imdb", "newsgroups"])
+def test_table_1_starts_with_the_preset_of_each_data_set(data):
+    first = next(case.cell for case in experiment("table-1", True).cases if case.cell.data == data)
+    assert first.config == ClassifierConfig(preset=f"reproduce-{data}")
+
+
+@pytest.mark.parametrize(("accuracy", "held"), [(0.9011, False), (0.9013, True), (0.92, True)])
+def test_a_published_accuracy_is_reached_from_half_a_point_below(accuracy, held):
+    plan = Reproduction(experiment("table-1", True), range(1), True)
+    verdicts = plan.verdicts([Outcome({"accuracy": accuracy})] * len(plan.cells))
+    assert [verdict.held for verdict in verdicts if "90.62" in verdict.claim] == [held]
+
+
+@pytest.mark.parametrize("name", [name for name in TITLES if "-" in name])
+def test_each_verdict_on_the_paper_says_what_was_filled_in(name):
+    plan = Reproduction(experiment(name, full=True), range(1), full=True)
+    flat = [FLAT] * len(plan.cells)
+    notes = {verdict.filled_in for verdict in plan.verdicts(flat)}
+    assert len(notes) == len(plan.experiment.data)
+    assert all(note.startswith("Where the authors are silent, we follow their library") for note in notes)
+    assert comparison(plan, batch_of(flat))["html"].count("Where the authors are silent") == len(notes)
+
+
+def test_in_mid_run_it_says_how_it_is_going():
+    plan, outcomes = figure_8([2, -1])
+    assert "No claim can be judged yet" in finding(plan, batch_of([*outcomes[:3], *[None] * 5]))["html"]
+    assert "as published on 2 of 3 claims" in finding(plan, batch_of([*outcomes[:5], *[None] * 3]))["html"]
+
+
+@pytest.mark.parametrize("word", [[], *(["--word", word] for word in ("the", "cow hay", ""))], ids=str)
+def test_the_advice_on_a_word_can_be_followed(cli, corpus_file, word):
+    command = ["reproduce", "figure-4", "--corpus", corpus_file, "--seeds", 1]
+    advice = cli(*command, *word, fails=True)
+    followed = shlex.split(advice[advice.index("--word") :])
+    assert cli(*command, *followed, "--json")["claims"]
+
+
+def test_a_word_is_refused_where_none_is_learned(cli):
+    assert "Leave the word out" in cli("reproduce", "table-1", "--word", "cow", fails=True)
+
+
+def test_python_takes_a_corpus_and_a_word(corpus):
+    with pytest.raises(InputError, match="cannot teach the target word 'queen'"):
+        statelab.reproduce("figure-7", corpus=corpus.texts)
+    drawn = statelab.reproduce("figure-7", corpus=corpus.texts, word="Cow", seeds=1).figures()
+    assert list(drawn) == ["state_spaces", "distributions"]
+    headings = [words.text for words in drawn["state_spaces"].layout.annotations]
+    assert headings == ["epochs = 5", "epochs = 100", "epochs = 200"]
+    assert [trace.name for trace in drawn["state_spaces"].data] == ["original", "negated"] * 3
+
+
+@pytest.mark.slow
+def test_the_dots_are_true_states_and_leave_no_literal_far_from_one():
+    config = experiment("figure-8", False).cases[1].cell.config
+    snapshot = last(AUTOENCODER.train(CORPUS.parse(["builtin:reviews"], {}).load(), config))
+    states, weights = snapshot.states_and_weights()
+    for half, dots in zip(states[weights.argmax()].astype(int), strongest_clause(snapshot)["halves"], strict=True):
+        features = np.array(dots["features"])
+        assert dots["states"] == half[features].tolist()
+        assert len(features) < len(half) / 5
+        for feature in np.delete(np.arange(len(half)), snapshot.target):
+            is_near = (abs(features - feature) < len(half) / 30) & (
+                abs(half[features] - half[feature]) <= np.ptp(half) / 40
+            )
+            assert (is_near & ((half[features] >= config.N) == (half[feature] >= config.N))).any()
+
+
+def test_a_table_is_drawn_beside_the_published_one_with_the_range_of_the_seeds():
+    plan = Reproduction(experiment("table-3", True), range(2), True)
+    outcomes = [Outcome({"accuracy": accuracy}) for accuracy in (0.9, 0.8, 0.7, 0.6, 0.8, 0.8)]
+    band, published, ours = pictures_of(plan.experiment)["accuracy"](plan, batch_of([*outcomes, None, None]))["data"]
+    assert (published["y"], ours["y"]) == ([89.43, 79.48, 70.31, 55.21], [85, 80, 70, 60])
+    assert band["y"] == [90, 80, 70, 60, 60, 70, 80, 80]
+
+
+@pytest.mark.slow
+def test_the_command_writes_the_figure_with_a_panel_for_each_value(cli, corpus_file):
+    command = ["reproduce", "figure-5", "--corpus", corpus_file, "--word", "cow", "--seeds", 1, "--out"]
+    cli(*command, "figure.pdf")
+    page = on_paper(Path("figure.pdf").read_bytes())
+    assert page.width == pytest.approx(175, abs=0.1)
+    assert all(f"s={s}" in page.text for s in (3, 10, 20, 40, 100))
+    assert "End the name in" in cli(*command, "figure.docx", fails=True)
+    assert "overwrite the input" in cli(*command, corpus_file, fails=True)
