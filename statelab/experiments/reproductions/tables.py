@@ -17,60 +17,71 @@ _QUICK_SIZE: dict[str, Value] = {"epochs": 3, "clauses": 100, "clause_drop": 0}
 
 
 class _Recipe(NamedTuple):
-    """What stands for the details that the authors leave unsaid of one data set, and where it comes from."""
+    """The settings that stand for what the authors leave unsaid of one data set, and where they come from."""
 
-    preset: str
+    settings: dict[str, Value]
     origin: str
 
 
-_RECIPES = {
-    "artificial": _Recipe(
-        "paper", "we follow their library, which lets no clause sit out. The data is our own making."
-    ),
-    "imdb": _Recipe(
-        "reproduce-imdb",
-        "we follow their library's IMDb demo: the 5,000 most telling words and pairs, and 75% of the clauses sit out "
-        "each epoch.",
-    ),
-    "newsgroups": _Recipe(
-        "reproduce-newsgroups",
-        "we follow their library, which lets no clause sit out, and its demo's 5,000 most telling features. Single "
-        "words did better than pairs on training data that was set aside.",
-    ),
-}
-_CHOSEN = "did best on training data that was set aside"
-_AS_PUBLISHED = "are what they use elsewhere"
-_EPOCHS = {  # and the reason; Table I's are those of the presets
-    "table-1": {"artificial": (25, _AS_PUBLISHED), "imdb": (10, _CHOSEN), "newsgroups": (200, _CHOSEN)},
-    "table-2": {"artificial": (25, _AS_PUBLISHED), "imdb": (25, _AS_PUBLISHED), "newsgroups": (50, _CHOSEN)},
-    "table-3": {"imdb": (25, "are as published")},
-}
-_DIFFERENCES = (
-    "The authors do not say how they prepared the text, or how their artificial set is made, so only that set's trend "
-    "can be compared. Their IMDb demo trains for 40 epochs, and keeps only the 5,000 commonest words before it makes "
-    "pairs. We do neither, since both did worse on training data that was set aside."
+_ARTIFICIAL = _Recipe(
+    {"preset": "paper"}, "its default settings. The 25 epochs are what they use elsewhere, and the data is our making."
 )
+_LARGE_IMDB = _Recipe(
+    {"preset": "reproduce-imdb"},
+    "its IMDb demo: the 5,000 most telling words and pairs, and 75% of the clauses sit out each epoch. We stop at 10 "
+    "epochs, which did best on training data that was set aside.",
+)
+_SMALL_IMDB = _Recipe(
+    {"preset": "paper", "literal_budget": 32},
+    "its demos: the 5,000 most telling words and pairs, and a clause with over 32 literals memorises no more. That "
+    "limit is what the counts of Table III point to, and the 25 epochs are that table's.",
+)
+
+
+def _newsgroups(epochs: int) -> _Recipe:
+    return _Recipe(
+        {"preset": "reproduce-newsgroups", "epochs": epochs},
+        "its default settings, with the 5,000 most telling features as in its IMDb demo. It has no demo for this set, "
+        f"so we chose single words and {epochs} epochs on training data that was set aside.",
+    )
+
+
+_RECIPES = {
+    "table-1": {"artificial": _ARTIFICIAL, "imdb": _LARGE_IMDB, "newsgroups": _newsgroups(200)},
+    "table-2": {"artificial": _ARTIFICIAL, "imdb": _SMALL_IMDB, "newsgroups": _newsgroups(50)},
+    "table-3": {"imdb": _SMALL_IMDB},
+}
+_DIFFERENCES = {
+    "table-1": "From s = 2 to 20 our accuracies are higher than the authors', and we have not found why. Their IMDb "
+    "demo trains for 40 epochs, and keeps only the 5,000 commonest words. We do neither, since both did worse on "
+    "training data that was set aside.",
+    "table-2": "Our accuracies are higher than the authors', most of all at a small T, and we have not found why.",
+    "table-3": "We read the published counts as sums over the 50 clauses that vote for a class, and count likewise. Above "
+    "s = 1 our accuracies are higher than the authors', and we have not found why.",
+}
+_OTHER_DATA = " Their artificial set is not described, so ours is another, and only its trend can be compared."
 _QUICK_DIFFERENCES = (
-    "The quick size is a much smaller machine than the authors', and the built-in reviews stand in for IMDb unless you "
-    "supply it. Their artificial set is not described, so ours is another. Only trends can be compared."
+    "The quick size is a smaller experiment than the authors', and the built-in reviews stand in for IMDb unless you "
+    "supply it. Only trends can be compared."
 )
 
 
 def _filled_in(name: str, full: bool) -> dict[str, str]:
     if not full:
         quick = "The quick size trains {clauses} clauses for {epochs} epochs. The full size follows the authors."
-        return dict.fromkeys(_EPOCHS[name], quick.format_map(_QUICK_SIZE))
-    return {
-        data: f"Where the authors are silent, {_RECIPES[data].origin} The {epochs} epochs {reason}."
-        for data, (epochs, reason) in _EPOCHS[name].items()
-    }
+        return dict.fromkeys(_RECIPES[name], quick.format_map(_QUICK_SIZE))
+    lead = "Where the authors are silent, we follow their library and"
+    return {data: f"{lead} {recipe.origin}" for data, recipe in _RECIPES[name].items()}
+
+
+def _differences(name: str, full: bool) -> str:
+    of_machines = _DIFFERENCES[name] if full else _QUICK_DIFFERENCES
+    return of_machines + _OTHER_DATA if "artificial" in _RECIPES[name] else of_machines
 
 
 def _classifier(name: str, data: str, full: bool, **published: Any) -> Cell:
-    size = {"epochs": _EPOCHS[name][data][0]} if full else _QUICK_SIZE
-    return Cell(
-        "classifier", ClassifierConfig.from_settings({"preset": _RECIPES[data].preset} | published | size), data
-    )
+    settings = _RECIPES[name][data].settings | published | ({} if full else _QUICK_SIZE)
+    return Cell("classifier", ClassifierConfig.from_settings(settings), data)
 
 
 def _accuracy(data: str, published: float) -> Measure:
@@ -110,20 +121,19 @@ def accuracy_table(name: str, full: bool) -> Experiment:
                 found.append(_comes_close(data, max(ours), max(table[data]["accuracy"])))
         return found
 
-    differences = _DIFFERENCES if full else _QUICK_DIFFERENCES
-    return Experiment(name, cases, claims, differences, filled_in=_filled_in(name, full))
+    return Experiment(name, cases, claims, _differences(name, full), filled_in=_filled_in(name, full))
 
 
 def literals_table(full: bool) -> Experiment:
     name, data = "table-3", "imdb"
-    table = asset("published")[name]
+    table, positive = asset("published")[name], 50  # clauses that vote for a class, over which literals are summed
     cases = [
         Case(
             f"s = {s}, T = {T}",
-            _classifier(name, data, full, s=s, T=T, clauses=100),
+            _classifier(name, data, full, s=s, T=T, clauses=2 * positive),
             [
-                Measure("original literals", from_summary("included_original"), table["original"][at]),
-                Measure("negated literals", from_summary("included_negated"), table["negated"][at]),
+                Measure("original literals", from_summary("included_original", positive), table["original"][at]),
+                Measure("negated literals", from_summary("included_negated", positive), table["negated"][at]),
                 _accuracy(data, table["accuracy"][at]),
             ],
         )
@@ -134,15 +144,11 @@ def literals_table(full: bool) -> Experiment:
         original, negated, accuracy = (measured(cases, outcomes, measure) for measure in range(3))
         first, last = cases[0].name, cases[-1].name
         return [
-            Claim(data, f"At {first}, over 99% of a clause's literals are negations.", negated[0] > 99 * original[0]),
+            Claim(data, f"At {first}, over 99% of the clauses' literals are negations.", negated[0] > 99 * original[0]),
             Claim(data, f"At {last}, originals outnumber negations.", original[-1] > negated[-1]),
             Claim(
                 data, "Accuracy falls at each step as s rises and T falls.", all(a > b for a, b in pairwise(accuracy))
             ),
         ]
 
-    differences = (
-        f"{_DIFFERENCES if full else _QUICK_DIFFERENCES} Our literal counts are means per clause that votes for a "
-        "class; the authors' may be sums over 50 clauses."
-    )
-    return Experiment(name, cases, claims, differences, filled_in=_filled_in(name, full))
+    return Experiment(name, cases, claims, _differences(name, full), filled_in=_filled_in(name, full))

@@ -1,5 +1,4 @@
 import shlex
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -201,11 +200,20 @@ def test_a_table_is_drawn_beside_the_published_one_with_the_range_of_the_seeds()
 
 
 @pytest.mark.slow
-def test_the_command_writes_the_figure_with_a_panel_for_each_value(cli, corpus_file):
+def test_the_command_writes_the_figure_with_a_panel_for_each_value(cli, corpus_file, tmp_path):
     command = ["reproduce", "figure-5", "--corpus", corpus_file, "--word", "cow", "--seeds", 1, "--out"]
-    cli(*command, "figure.pdf")
-    page = on_paper(Path("figure.pdf").read_bytes())
+    cli(*command, out := tmp_path / "figure.pdf")
+    page = on_paper(out.read_bytes())
     assert page.width == pytest.approx(175, abs=0.1)
     assert all(f"s={s}" in page.text for s in (3, 10, 20, 40, 100))
-    assert "End the name in" in cli(*command, "figure.docx", fails=True)
+    assert "End the name in" in cli(*command, tmp_path / "figure.docx", fails=True)
     assert "overwrite the input" in cli(*command, corpus_file, fails=True)
+
+
+@pytest.mark.slow
+def test_an_index_gives_the_same_figures_as_its_corpus(cli, corpus_file, tmp_path):
+    cli("corpus", "index", corpus_file, "--out", tmp_path / "index")
+    command = ["reproduce", "figure-7", "--seeds", 1, "--corpus"]
+    assert "--word" in cli(*command, tmp_path / "index", fails=True)
+    whole, indexed = (cli(*command, each, "--word", "cow", "--json") for each in (corpus_file, tmp_path / "index"))
+    assert [row["ours"] for row in indexed["rows"]] == [row["ours"] for row in whole["rows"]]
