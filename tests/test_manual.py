@@ -67,7 +67,7 @@ NOT_RUN = {
     "statelab --host 0.0.0.0 --no-browser": "It starts a server that others can reach.",
     "statelab --no-browser --public-url https://lab.example.edu/statelab/": "It starts a server.",
     "statelab reproduce NAME --full": "It downloads data, and takes hours.",
-    "statelab reproduce table-1 --full --seeds 1 --imdb DATA/imdb --newsgroups DATA/newsgroups": "It needs real data.",
+    "statelab reproduce table-1 --full --imdb DATA/imdb --newsgroups DATA/newsgroups": "It needs real data.",
     "statelab tm train DATA/imdb/train.parquet --test DATA/imdb/test.parquet --preset accurate": "It needs real data.",
     "docker build -t statelab .": "It needs Docker, and downloads.",
     "docker run -p 8501:8501 -e STATELAB_PUBLIC_URL=http://localhost:8501/ statelab": "It needs Docker.",
@@ -266,7 +266,7 @@ ROWS = {
     "figure RUN NAME --out FILE": "figure model.statelab confusion --out confusion.pdf",
     "tune DATA --learner NAME --trials N --out DIR": "tune topics.csv --learner classifier --trials 2 --out search",
     "sweep SPEC.toml --out DIR": "sweep sweep.toml --out results",
-    "reproduce NAME [--full] [--seeds N]": "reproduce tasks --seeds 1",
+    "reproduce NAME [--full] [--seeds N] [--word W] [--out FILE]": "reproduce tasks --seeds 1",
 }
 
 

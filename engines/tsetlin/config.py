@@ -76,6 +76,8 @@ class ClassifierConfig(Config):
         "paper": {"epochs": 25},
         "paper-imdb": {"clauses": 1000, "T": 10_000, "epochs": 25},
         "paper-newsgroups": {"clauses": 160, "T": 16_000, "epochs": 25, "ngrams": 1},
+        "reproduce-imdb": {"clauses": 1000, "T": 10_000, "epochs": 10, "clause_drop": 0.75},
+        "reproduce-newsgroups": {"clauses": 160, "T": 16_000, "epochs": 200, "ngrams": 1},
         "classic": {"clauses": 10, "T": 15, "s": 3.9, "epochs": 200, "weighted": False, "boost": False},
     }
 
@@ -84,7 +86,8 @@ class ClassifierConfig(Config):
         "Preset",
         "Fills in the other settings. 'auto' suits them to the data, and takes seconds. 'accurate' takes "
         "several times as long, and 'quick' is a small machine for text. The three 'paper' presets are settings "
-        "published by Kadhim et al. (2024), and 'classic' is the unweighted machine as published for noisy XOR.",
+        "published by Kadhim et al. (2024), and the two 'reproduce' presets add what it takes to reach their "
+        "accuracies. 'classic' is the unweighted machine as published for noisy XOR.",
         choices=tuple(PRESETS),
     )
     clauses: int = setting(

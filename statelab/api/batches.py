@@ -23,7 +23,7 @@ from statelab.experiments.spec_file import read_spec
 from statelab.figures.experiments import batches, reproductions
 from statelab.figures.panel import Panel
 from statelab.figures.tsetlin import vectors
-from statelab.learners import AUTOENCODER, LEARNERS
+from statelab.learners import AUTOENCODER
 from statelab.learners.tuning import tuning_of
 
 
@@ -136,16 +136,23 @@ class Reproduced(HasFigures):
         return self._plan.failures(self._batch.outcomes)
 
     def figures(self) -> dict[str, Figure]:
-        """The `distributions` of a Tsetlin learner's states, or else the `restarts` by states used."""
+        """A figure's `state_spaces` or a table's `accuracy`, and their `distributions`; or else the `restarts`."""
         return as_figures(self._panels())
 
     def _panels(self) -> dict[str, Panel]:
-        if tuning_of(LEARNERS[self._plan.cells[0].learner]).has_automata:
-            return {"distributions": reproductions.state_distributions(self._plan, self._batch)}
-        return {"restarts": reproductions.restart_shares(self._plan, self._batch)}
+        pictures = reproductions.pictures_of(self._plan.experiment)
+        return {name: draw(self._plan, self._batch) for name, draw in pictures.items()}
 
 
-def reproduce(name: str, *, full: bool = False, seed: int = 0, seeds: int | None = None) -> Reproduced:
+def reproduce(
+    name: str,
+    *,
+    full: bool = False,
+    seed: int = 0,
+    seeds: int | None = None,
+    corpus: "Given | None" = None,
+    word: str | None = None,
+) -> Reproduced:
     """Rerun a published experiment, such as "tasks", "robustness", "figure-8" or "table-1".
 
     >>> found = statelab.reproduce("robustness", seeds=1)
@@ -157,8 +164,11 @@ def reproduce(name: str, *, full: bool = False, seed: int = 0, seeds: int | None
         full: The published size, which may download its data, in place of one that takes seconds.
         seed: The first seed.
         seeds: How many seeds to try, in place of the experiment's own number.
+        corpus: For the figures: a corpus, as for `embed_word`, in place of the built-in reviews.
+        word: For the figures: the word to learn, in place of "queen".
     """
-    chosen = experiment(name, full)
+    chosen = experiment(name, full, word)
+    supplied = {} if corpus is None else {"corpus": learner_and_spec(AUTOENCODER, corpus, ("text",), {})[1]}
     count = chosen.seeds if seeds is None else int(SEEDS.check(seeds))
-    plan = Reproduction(chosen, range(seed, seed + count), full)
+    plan = Reproduction(chosen, range(seed, seed + count), full, supplied)
     return Reproduced(plan, last(plan.run(silently)))

@@ -1,5 +1,6 @@
 """`statelab sweep` and `statelab reproduce`."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,15 +10,20 @@ from engines.errors import InputError
 from engines.text.corpus import Corpus
 from engines.text.reading.reader import CorpusOptions
 from statelab.cli.common import JsonFlag, Scheduler, follow, load, note, show, table_of, with_flags
+from statelab.cli.figures import CaptionFlag, Height, Width
 from statelab.cli.help import DATA, Commands
 from statelab.data.corpora import CORPUS, LABELLED_CORPUS
 from statelab.data.spec import DataSpec
 from statelab.experiments.grid import RESULTS
-from statelab.experiments.reproduce import SEEDS, Reproduction
+from statelab.experiments.reproduce import SEEDS, Reproduction, by_filling
 from statelab.experiments.reproductions import TITLES, experiment
+from statelab.experiments.reproductions.state_spaces import WORD, UnusableWord
 from statelab.experiments.spec_file import read_spec
+from statelab.figures.experiments.reproductions import pictures_of
 from statelab.learners.findings import PrintedTable
-from statelab.storage import Output, make_folder, reserved
+from statelab.paper.files import FIGURE_FORMATS, PICTURE_FORMATS, figure_file
+from statelab.paper.size import PaperSize
+from statelab.storage import Output, format_named, make_folder, reserved
 
 app = Commands()
 
@@ -70,6 +76,9 @@ def reproduce(
         list[str] | None,
         typer.Option(help="For the figures: a file in place of the built-in reviews.", rich_help_panel=DATA),
     ] = None,
+    word: Annotated[
+        str | None, typer.Option(help=f"For the figures: the word to learn. [default {WORD.default}]")
+    ] = None,
     imdb: Annotated[
         Path | None,
         typer.Option(help="A folder with IMDb's train.* and test.*, in place of the download.", rich_help_panel=DATA),
@@ -77,19 +86,32 @@ def reproduce(
     newsgroups: Annotated[Path | None, typer.Option(help="The same for 20 Newsgroups.", rich_help_panel=DATA)] = None,
     seed: Annotated[int, typer.Option(help="The first seed.")] = 0,
     seeds: Annotated[int | None, typer.Option(help=f"{SEEDS.help} [default 10 for the figures, else 3]")] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="Write its picture: .svg, .pdf or .png; or .csv for the numbers drawn.")
+    ] = None,
+    width: Width = "page",
+    height: Height = None,
+    caption: CaptionFlag = False,
     scheduler: Scheduler = None,
     as_json: JsonFlag = False,
 ) -> None:
-    chosen = experiment(name, full)
+    chosen, size = experiment(name, full, word), PaperSize.of(width, height)
     folders = {"imdb": imdb, "newsgroups": newsgroups}
     supplied = {key: _split_in(folder, options) for key, folder in folders.items() if folder}
     if corpus:
         supplied["corpus"] = CORPUS.parse(corpus, options)
+    if out:
+        format_ = format_named(out, [*PICTURE_FORMATS, "csv"])
+        output = Output(out, FIGURE_FORMATS[format_], tuple(path for each in supplied.values() for path in each.paths))
     for source in supplied.values():
         load(source)
     count = chosen.seeds if seeds is None else int(SEEDS.check(seeds))
     plan = Reproduction(chosen, range(seed, seed + count), full, supplied)
-    outcomes = follow(lambda report: plan.run(report, scheduler)).outcomes
+    try:
+        batch = follow(lambda report: plan.run(report, scheduler))
+    except UnusableWord as error:
+        raise InputError(f"{error} Name it as in: --word {shlex.quote(error.example)}") from error
+    outcomes = batch.outcomes
     errors = [outcome.error for outcome in outcomes if outcome]
     if all(errors):
         raise InputError(errors[0])
@@ -103,5 +125,13 @@ def reproduce(
         "differences": chosen.differences,
         "failures": failures,
     }
-    claims = [f"{verdict.finding}: {verdict.claim} {verdict.evidence}" for verdict in verdicts]
-    show(as_json, fields, TITLES[name], "", PrintedTable(*plan.table(outcomes)), "", *claims, "", chosen.differences)
+    claims = []
+    for alike, filled_in in by_filling(verdicts):
+        claims += [f"{verdict.finding}: {verdict.claim} {verdict.evidence}" for verdict in alike]
+        claims += [f"  {filled_in}", ""] if filled_in else [""]
+    show(as_json, fields, TITLES[name], "", PrintedTable(*plan.table(outcomes)), "", *claims, chosen.differences)
+    if out:  # last, so that a size that is refused does not cost the results
+        draw, *_ = pictures_of(chosen).values()
+        content, advice = figure_file(draw(plan, batch), format_, size, caption)
+        output.write(content)
+        note(f"Wrote {out}. {advice}".strip())

@@ -14,6 +14,9 @@ from statelab.paper.size import PaperSize
 app = Commands()
 
 _WIDTH = "column (85 mm), page (175 mm) or slide; or a length, such as 120, 8.5cm or 3.3in."
+Width = Annotated[str, typer.Option(help=_WIDTH)]
+Height = Annotated[str | None, typer.Option(help="A length. Without it, as high as the figure needs.")]
+CaptionFlag = Annotated[bool, typer.Option("--caption", help="Add the sentences on what to see in it.")]
 
 
 @app.command()
@@ -23,9 +26,9 @@ def figure(
     out: Annotated[
         Path | None, typer.Option(help="The file to write: .svg, .pdf or .png; .csv for its numbers; .npz for arrays.")
     ] = None,
-    width: Annotated[str, typer.Option(help=_WIDTH)] = "column",
-    height: Annotated[str | None, typer.Option(help="A length. Without it, as high as the figure needs.")] = None,
-    caption: Annotated[bool, typer.Option("--caption", help="Add the sentences on what to see in it.")] = False,
+    width: Width = "column",
+    height: Height = None,
+    caption: CaptionFlag = False,
     find: Annotated[
         str | None, typer.Option(help="Words to mark in a state space, separated by commas.", rich_help_panel=DATA)
     ] = None,

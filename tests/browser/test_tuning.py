@@ -89,3 +89,10 @@ def test_reproduce_checks_claims_and_downloads_nothing_unasked(visit):
     finish(page := visit("reproduce?name=robustness"))
     expect(panel(page, "comparison")).to_contain_text("✓ Holds")
     expect(visit("reproduce?name=table-3&size=full").get_by_role("button", name="Download IMDb")).to_be_visible()
+
+
+def test_reproduce_takes_another_target_word(visit):
+    expect((page := visit("reproduce?name=figure-4&seeds=1&word=zzz")).get_by_text("cannot teach")).to_be_visible()
+    enter(page, "Target word", "horror")
+    finish(page)
+    expect(panel(page, "picture")).to_contain_text("“horror”")

@@ -1,7 +1,7 @@
 """A cell is one run, reduced to its summary. Finished cells are kept on disk, one file each."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,6 +23,7 @@ class Cell(NamedTuple):
     learner: str
     config: Config
     data: str = ""  # which of the batch's data sets
+    also_keeps: Callable[[Any], dict[str, Any]] | None = None  # of the last snapshot, beside its `distribution`
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,8 @@ def _run_cell(data: Mapping[str, Data], cell: Cell) -> Stream[Outcome]:
         yield Progress("Training")
         if not isinstance(item, Progress):
             snapshot = item
-    yield Outcome(snapshot.summary(), tuning_of(learner).distribution(snapshot))
+    more = cell.also_keeps(snapshot) if cell.also_keeps else {}
+    yield Outcome(snapshot.summary(), tuning_of(learner).distribution(snapshot) | more)
 
 
 def _failed_cell(_: Cell, error: str) -> Outcome:

@@ -60,6 +60,8 @@ def _of_batches(folder):
     yield "sweep", panels_of(statelab.sweep(spec))
     yield "search", panels_of(statelab.tune("builtin:wine", vary={"s": (1, 10), "boost": None}, trials=12, epochs=1))
     yield "reproduced", panels_of(statelab.reproduce("robustness", seeds=1))
+    yield "figure 9", {"state_spaces": panels_of(statelab.reproduce("figure-9", seeds=1))["state_spaces"]}
+    yield "table 3", {"accuracy": panels_of(statelab.reproduce("table-3", seeds=2))["accuracy"]}
     yield "vectors", panels_of(statelab.embed_words(list(topical_corpus().texts), rounds=50))
 
 
