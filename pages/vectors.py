@@ -54,3 +54,10 @@ if source and config:
             live.panel("shared", lambda now: vectors.shared(now.vectors, word, other), 290)
     with command:
         st.code(source.command("tm vectors", config.changed() | {"out": "vectors.txt"}), "bash", wrap_lines=True)
+        st.caption(
+            "The next command goes on to every word of the vocabulary, and shortens each vector to 300 numbers. "
+            "If it is stopped, run it again, and it carries on."
+        )
+        learning = {name: value for name, value in config.changed().items() if name not in ("words", "most_frequent")}
+        whole = learning | {"all_words": True, "dimensions": 300, "out": "all.vectors"}
+        st.code(source.command("tm vectors", whole), "bash", wrap_lines=True)

@@ -75,13 +75,6 @@ class Batch(Frame):
     reused: int  # cells that an earlier run had finished
 
 
-def _time_left(now: Standing) -> str:
-    if not now.reused < now.done < now.total:
-        return ""
-    seconds = now.seconds / (now.done - now.reused) * (now.total - now.done)
-    return f", about {seconds / 60:.0f} min left" if seconds >= 90 else f", about {max(seconds, 1):.0f} s left"
-
-
 def run_cells(
     cells: Sequence[Cell], data: Mapping[str, Data], folder: Path | None = None, scheduler: str | None = None
 ) -> Stream[Batch]:
@@ -96,7 +89,7 @@ def run_cells(
             write_record(paths[at], {"version": VERSION, "settings": settings, "outcome": asdict(outcome)})
 
     def frame(now: Standing) -> Batch:
-        caption = now.in_words("runs") + _time_left(now)
+        caption = now.in_words("runs") + now.time_left()
         return Batch(step=now.done, fraction=now.fraction, caption=caption, outcomes=tuple(outcomes), reused=now.reused)
 
     yield from run_batch(

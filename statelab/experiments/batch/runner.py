@@ -29,6 +29,13 @@ class Standing(NamedTuple):
     def in_words(self, things: str) -> str:
         return f"{self.done} of {self.total} {things}"
 
+    def time_left(self) -> str:
+        """Such as ", about 3 min left", to follow `in_words`. Empty until there is a pace to go by."""
+        if not self.reused < self.done < self.total:
+            return ""
+        seconds = self.seconds / (self.done - self.reused) * (self.total - self.done)
+        return f", about {seconds / 60:.0f} min left" if seconds >= 90 else f", about {max(seconds, 1):.0f} s left"
+
 
 def _or_failure(
     work: Work[Shared, Item, Outcome], failed: Failed[Item, Outcome], shared: Shared, item: Item

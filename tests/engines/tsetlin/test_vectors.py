@@ -2,11 +2,13 @@ import numpy as np
 import pytest
 
 from engines.errors import InputError
-from engines.stream import last, snapshots
+from engines.stream import Returning, last, snapshots
 from engines.text.builtin import reviews
 from engines.text.corpus import Corpus
 from engines.tsetlin.config import VectorsConfig
-from engines.tsetlin.embedding.vectors import remove_drift
+from engines.tsetlin.embedding import word2vec
+from engines.tsetlin.embedding.drift import Drift
+from engines.tsetlin.embedding.shortening import shorten
 from statelab.experiments.embedding import embed
 from tests.support import TOPICS
 
@@ -43,9 +45,46 @@ def test_synonyms_are_close_in_a_short_list():
 def test_what_frequency_explains_is_removed():
     rates = np.linspace(0.01, 0.9, 500)
     drift = -700 + 900 * rates - 300 * rates**2
-    assert not remove_drift(drift, rates, target=0).any()
+    assert not Drift(rates).removed_from(drift, target=0).any()
     drift[7] += 5
-    np.testing.assert_allclose(remove_drift(drift, rates, target=0)[[0, 7]], 0.5**0.5, atol=0.02)
+    np.testing.assert_allclose(Drift(rates).removed_from(drift, target=0)[[0, 7]], 0.5**0.5, atol=0.02)
+
+
+@pytest.mark.parametrize(
+    "rates", [np.geomspace(0.9, 1e-5, 60), [0.9] + [0.2] * 59, [0.9, 0.5] + [0.2] * 58, [0.3] * 60]
+)
+@pytest.mark.parametrize("target", [0, 30])
+def test_the_drift_is_that_of_plain_least_squares_without_the_target(rates, target):
+    rates, differences = np.array(rates), np.random.default_rng(0).normal(-500, 50, 60)
+    p, d = np.delete(rates, target), np.delete(differences, target)
+    residuals = (d - np.polyval(np.linalg.lstsq(np.vander(p, 3) / p[:, None] ** 0.25, d / p**0.25)[0], p)) / p**0.25
+    plain = np.insert(residuals, target, residuals.max())
+    np.testing.assert_allclose(Drift(rates).removed_from(differences, target), plain / np.linalg.norm(plain), atol=1e-7)
+
+
+def test_shortening_keeps_the_cosines_of_the_exact_svd():
+    random = np.random.default_rng(0)
+    long = (random.normal(size=(90, 6)) @ random.normal(size=(6, 200)) + random.normal(size=(90, 200))).astype("f4")
+    words = tuple(map(str, range(90)))
+    run = Returning(shorten(words, 200, lambda: np.array_split(long, 7), 6))
+    assert [progress.fraction for progress in run][-1] == 1
+    left, lengths, _ = np.linalg.svd(long, full_matrices=False)
+    exact = (left * lengths)[:, :6]
+    exact /= np.linalg.norm(exact, axis=1, keepdims=True)
+    np.testing.assert_allclose(run.value.matrix @ run.value.matrix.T, exact @ exact.T, atol=1e-3)
+
+
+def test_no_more_dimensions_are_kept_than_the_words_span(corpus):
+    config = VectorsConfig(words="cow hay ship", rounds=200)
+    long, short = (last(embed(corpus, config, dimensions=count)).vectors.matrix for count in (0, 300))
+    assert short.shape == (3, 3)
+    np.testing.assert_allclose(short @ short.T, long @ long.T, atol=1e-5)
+
+
+def test_components_are_spelled_as_python_spells_them():
+    vector = np.append(np.random.default_rng(0).normal(0, 0.1, 5000), [0, 1, -1, 0.99999997, -1e-9]).astype("f4")
+    _, line = word2vec.lines(["né e"], len(vector), [vector[None]])
+    assert line.decode() == "né_e" + "".join(f" {number:.7f}" for number in vector.tolist()) + "\n"
 
 
 @pytest.mark.parametrize(("words", "dimensions"), [("cow", 0), ("cow hay", 1), ("cow hay ship", 2)])

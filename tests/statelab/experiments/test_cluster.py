@@ -23,6 +23,7 @@ from statelab.data.corpora import CORPUS
 from statelab.experiments.batch.backends import backend_at
 from statelab.experiments.batch.cells import Cell, run_cells
 from statelab.experiments.embedding import embed
+from statelab.experiments.embedding_to_file import embed_to_file, vectors_output
 from statelab.experiments.grid import Sweep
 from statelab.experiments.indexing import build_index
 from statelab.experiments.search import plan
@@ -67,6 +68,18 @@ def test_a_sweep_and_a_search_give_the_same_results_though_every_worker_dies(clu
     assert interrupted(search.run(print, scheduler=address)).trials == last(search.run(print)).trials
     vectors = last(embed(corpus, config, address)).vectors
     np.testing.assert_array_equal(vectors.matrix, last(embed(corpus, config)).vectors.matrix)
+
+
+def test_a_file_of_vectors_is_the_same_on_the_cluster_though_every_worker_dies(cluster, corpus, tmp_path):
+    running, client = cluster
+    config, here, there = VectorsConfig(most_frequent=84, rounds=100), tmp_path / "a.vectors", tmp_path / "b.vectors"
+    last(embed_to_file(corpus, config, vectors_output(here, ())))
+    client.wait_for_workers(2)
+    stream = embed_to_file(corpus, config, vectors_output(there, ()), running.scheduler_address)
+    next(progress for progress in stream if progress.note.startswith("5 of 84"))
+    kill_every_worker(client)
+    last(stream)
+    assert there.read_bytes() == here.read_bytes()
 
 
 def test_a_worker_that_joins_late_gets_work(cluster):
