@@ -124,15 +124,6 @@ def _bytes_needed(kept: VectorFile, missing: int, kind: str, dimensions: int) ->
     return missing * record_bytes(len(kept.terms)) + (0 if kind == "vectors" and not dimensions else result)
 
 
-def _check_room(folder: Path, needed: int) -> None:
-    if needed > (free := shutil.disk_usage(folder).free):
-        raise InputError(
-            f"The vectors need {needed / limits.MB:,.0f} MB of the disk that holds {folder}, which has "
-            f"{free / limits.MB:,.0f} MB free. Make room, embed fewer words, or choose another folder. "
-            "A name that ends in .vectors needs the least."
-        )
-
-
 def _result_from(kept: VectorFile, kind: str, dimensions: int) -> Generator[Progress, None, tuple[Path, Vectors]]:
     """The file that was asked for, still in the working folder, and its vectors."""
     path, vectors, blocks = kept.path.with_name(_RESULT), kept.mapped(), kept.blocks()
@@ -179,7 +170,7 @@ def embed_to_file(
     kind, target = _format(output.path), Path(os.path.realpath(output.path))
     with _working_folder(target) as folder:
         kept, missing = yield from _carry_on(folder / _KEPT, words, terms, _origin(corpus, config))
-        _check_room(target.parent, _bytes_needed(kept, len(missing), kind, dimensions))
+        storage.check_room(target.parent, _bytes_needed(kept, len(missing), kind, dimensions))
         yield from embed_rows(embedder.Embedder(data, config), targets, missing, kept.write, _progress, scheduler)
         result, vectors = yield from _result_from(kept, kind, dimensions)
         _move(result, target)

@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from jaxtyping import UInt
+from jaxtyping import Int, UInt
 from scipy import sparse
 
 from engines import limits
@@ -41,6 +41,15 @@ def word_matrix_for(corpus: Corpus, config: EmbeddingConfig) -> WordMatrix:
     return data
 
 
+def shuffled_signs(clauses: int, key: int) -> Int[np.ndarray, " clause"]:
+    """The weights to start from: as many of +1 as of -1."""
+    return np.random.default_rng(key).permutation(np.resize([1, -1], clauses))
+
+
+def rules_of(config: EmbeddingConfig) -> Hyperparameters:
+    return Hyperparameters(config.N, config.T, True, config.literal_budget, weights_keep_sign=False)
+
+
 class Autoencoder:
     """One coalesced bank with one output. The target word's own two literals never move."""
 
@@ -62,13 +71,12 @@ class Autoencoder:
             states, weights, events = resume.states[0], resume.weights[0], resume.events[0]
         else:
             states = starting_states((config.clauses, *usable.shape), config.N)
-            signs = np.resize([1, -1], config.clauses)
-            weights = np.random.default_rng(self.key).permutation(signs)[None]
+            weights = shuffled_signs(config.clauses, self.key)[None]
             events = np.zeros((config.clauses, 3), np.int64)
         self.bank = make_bank(padded_states(states, config.N), weights, events, usable, config.N)
         self._scratch, self._every_clause = Scratch.for_bank(self.bank), np.ones(config.clauses, bool)
         slice_states(self.bank, self._every_clause, config.N, self._scratch.tile, False)
-        self.settings = Hyperparameters(config.N, config.T, True, config.literal_budget, weights_keep_sign=False)
+        self.settings = rules_of(config)
         self.pool = mask_pool(config.s, self.bank.usable.size, config.seed)
         bytes_per_round = 2 * self.bank.states.nbytes + _BYTES_PER_UNIT * config.window
         self.rounds_per_call = max(BYTES_PER_CALL // bytes_per_round, 1)

@@ -120,6 +120,14 @@ def train_on_examples(
         update_bank(bank, settings, pool, updates[time, OUTPUT], label, active, update_key, scratch)
 
 
+@kernel_part
+def choose_active(active: np.ndarray, weights: np.ndarray, T: int, round_key: int) -> None:
+    """In a round of the word autoencoder, a clause of weight w takes part with chance 1 - |w| / T."""
+    active_key = draw(round_key, 2)
+    for clause in range(len(active)):
+        active[clause] = draw(active_key, clause) % T >= abs(weights[clause])
+
+
 @kernel(nogil=True, _nrt=False)
 def train_on_unions(
     bank: Bank,
@@ -133,14 +141,9 @@ def train_on_unions(
     active: np.ndarray,
     scratch: Scratch,
 ) -> None:
-    """Rounds of the word autoencoder from `begin` on, one for each example, on a sliced bank.
-
-    A clause of weight w is `active` with chance 1 - |w| / T.
-    """
+    """Rounds of the word autoencoder from `begin` on, one for each example, on a sliced bank."""
     for example in range(len(labels)):
         round_key = draw(key, begin + example)
-        label, active_key = labels[example], draw(round_key, 2)
         add_features(scratch.present, features, starts[example], starts[example + 1])
-        for clause in range(len(active)):
-            active[clause] = draw(active_key, clause) % settings.T >= abs(bank.weights[0, clause])
-        update_bank(bank, settings, pool, int64(0), label, active, draw(round_key, 3), scratch)
+        choose_active(active, bank.weights[0], settings.T, round_key)
+        update_bank(bank, settings, pool, int64(0), labels[example], active, draw(round_key, 3), scratch)
