@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from engines.tsetlin.regression.estimator import TsetlinRegressor as TsetlinRegressor
     from statelab.api.applying import predict as predict
     from statelab.api.batches import embed_words as embed_words
+    from statelab.api.batches import load_vectors as load_vectors
     from statelab.api.batches import reproduce as reproduce
     from statelab.api.batches import sweep as sweep
     from statelab.api.indexing import index_corpus as index_corpus
@@ -59,7 +60,7 @@ _NAMES_BY_HOME = {
     "statelab.api.machines": ["load_machine", "diff_machines", "query_machine", "minimise_machine", "mark_answers"],
     "statelab.api.picture_tapes": ["PictureRun"],
     "statelab.api.applying": ["predict"],
-    "statelab.api.batches": ["embed_words", "sweep", "reproduce"],
+    "statelab.api.batches": ["embed_words", "load_vectors", "sweep", "reproduce"],
     "statelab.api.indexing": ["index_corpus"],
     "statelab.api.searches": ["tune"],
     "statelab.api.pictures": ["ConvolutionRun"],

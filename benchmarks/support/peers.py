@@ -65,11 +65,13 @@ def green(folder: str, clauses: int, T: int, s: float, epochs: int, seed: int, j
     return {"seconds": result["train_time_of_epochs"], "accuracy": result["eval_log"][-1]}
 
 
-def tmu_autoencoder(folder: str, target: int, clauses: int, T: int, s: float, rounds: int) -> dict[str, Any]:
+def tmu_autoencoder(
+    folder: str, target: int, clauses: int, T: int, s: float, rounds: int, window: int = 25
+) -> dict[str, Any]:
     from tmu.models.autoencoder.autoencoder import TMAutoEncoder
 
     X = sparse.csr_matrix(sparse.load_npz(f"{folder}/units.npz").astype(np.uint32))
-    settings = {"accumulation": 25, "output_balancing": 0.5, "number_of_state_bits_ta": 12, "seed": 1}
+    settings = {"accumulation": window, "output_balancing": 0.5, "number_of_state_bits_ta": 12, "seed": 1}
     model = TMAutoEncoder(clauses, T, s, np.array([target], np.uint32), **settings)
 
     def timed(examples: int) -> float:
@@ -83,12 +85,18 @@ def tmu_autoencoder(folder: str, target: int, clauses: int, T: int, s: float, ro
 
 
 def word2vec(folder: str, words: list[str]) -> dict[str, Any]:
-    from gensim.models import KeyedVectors, Word2Vec
+    from gensim.models import Word2Vec
 
     sentences = [line.split() for line in Path(folder, "sentences.txt").read_text(encoding="utf-8").splitlines()]
     model = Word2Vec(sentences, vector_size=100, window=10, min_count=5, sg=1, negative=10, epochs=5, workers=2)
-    exported = KeyedVectors.load_word2vec_format(f"{folder}/vectors.txt")
-    return {"vectors": model.wv[words].tolist(), "loaded": list(exported.vectors.shape)}
+    return {"vectors": model.wv[words].tolist()}
+
+
+def gensim_cosines(path: str, pairs: list[list[str]]) -> dict[str, Any]:
+    from gensim.models import KeyedVectors
+
+    loaded = KeyedVectors.load_word2vec_format(path, binary=path.endswith(".bin"))
+    return {"cosines": [float(loaded.similarity(*pair)) for pair in pairs]}
 
 
 def hmmlearn(training: str, held_out: str, states: int, iterations: int) -> dict[str, float]:

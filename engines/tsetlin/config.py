@@ -280,4 +280,4 @@ class VectorsConfig(EmbeddingConfig):
     words: str = setting(
         "", "Words", "Words of your own choice to map, separated by spaces. Empty takes the most frequent."
     )
-    most_frequent: int = setting(200, "Most frequent", "How many words to map when none are listed.", 1, 5000)
+    most_frequent: int = setting(200, "Most frequent", "How many words to map when none are listed.", 1, 1_000_000)

@@ -7,6 +7,7 @@ from pathlib import Path
 from engines.errors import InputError
 from engines.stream import last
 from engines.tsetlin.config import VectorsConfig
+from engines.tsetlin.embedding.vector_file import open_vectors
 from engines.tsetlin.embedding.vectors import Vectors
 from statelab.api.drawing import Figure, as_figures
 from statelab.api.figures import HasFigures
@@ -15,7 +16,8 @@ from statelab.api.keywords import given_for, with_keywords
 from statelab.data.corpora import CORPUS
 from statelab.data.spec import silently
 from statelab.experiments.batch.cells import Batch
-from statelab.experiments.embedding import embed
+from statelab.experiments.embedding import embed, for_every_word
+from statelab.experiments.embedding_to_file import embed_to_file, vectors_output
 from statelab.experiments.grid import Sweep
 from statelab.experiments.reproduce import SEEDS, ClaimVerdict, ComparedMeasure, Reproduction
 from statelab.experiments.reproductions import experiment
@@ -39,10 +41,7 @@ class WordVectors(HasFigures):
 
     def _panels(self, word: str | None = None, other: str | None = None) -> dict[str, Panel]:
         found = self.vectors
-        word = word or found.words[0]
-        for name in filter(None, (word, other)):
-            if name not in found.words:
-                raise InputError(f"{name!r} was not embedded. Choose one that was, such as {found.words[0]!r}.")
+        word = found.words[found.row(word) if word else 0]
         other = other or next((near for near, _ in found.neighbours(word, 1)), word)
         return {
             "map": vectors.word_map(found, word),
@@ -52,7 +51,16 @@ class WordVectors(HasFigures):
 
 
 @with_keywords(VectorsConfig, CORPUS.flags)
-def embed_words(data: Given, words: str | list[str] = "", **settings: object) -> WordVectors:
+def embed_words(
+    data: Given,
+    words: str | list[str] = "",
+    *,
+    all_words: bool = False,
+    dimensions: int = 0,
+    out: str | os.PathLike[str] | None = None,
+    scheduler: str | None = None,
+    **settings: object,
+) -> WordVectors:
     """Make a dense vector for each of many words.
 
     >>> texts = ["Cows eat hay.", "Goats eat hay.", "Ships cross seas.", "Boats cross seas."]
@@ -63,11 +71,30 @@ def embed_words(data: Given, words: str | list[str] = "", **settings: object) ->
     Args:
         data: A corpus, as for `embed_word`.
         words: The words to embed. Without any, the most frequent are.
+        all_words: Embed the whole vocabulary.
+        dimensions: Shorten the vectors to so many components, such as 300.
+        out: A .txt, .vec, .bin or .vectors file to write. Memory then stays small, and the same call resumes.
+        scheduler: The address of a Dask cluster to run on.
     """
     _, spec = learner_and_spec(AUTOENCODER, data, ("text",), settings)
     listed = words if isinstance(words, str) else " ".join(words)
     config = VectorsConfig.from_settings(given_for(VectorsConfig, settings) | {"words": listed})
-    return WordVectors(last(embed(spec.load(), config)).vectors)
+    config = for_every_word(config) if all_words else config
+    if out is None:
+        return WordVectors(last(embed(spec.load(), config, scheduler, dimensions)).vectors)
+    output = vectors_output(Path(out), spec.paths)
+    return WordVectors(last(embed_to_file(spec.load(), config, output, scheduler, dimensions)).vectors)
+
+
+def load_vectors(path: str | os.PathLike[str]) -> WordVectors:
+    """Open a .vectors file. It stays on the disk, so it may be larger than memory.
+
+    >>> texts = ["Cows eat hay.", "Goats eat hay.", "Ships cross seas.", "Boats cross seas."]
+    >>> _ = statelab.embed_words(texts, all_words=True, window=1, out="farm.vectors")
+    >>> statelab.load_vectors("farm.vectors").vectors.matrix.shape
+    (8, 8)
+    """
+    return WordVectors(open_vectors(Path(path), silently))
 
 
 @dataclass(frozen=True)

@@ -16,21 +16,30 @@ from statelab.cli.common import (
     Scheduler,
     follow,
     load,
+    note,
     open_saved,
+    progress_bar,
     show,
     with_flags,
 )
-from statelab.cli.help import Commands
+from statelab.cli.help import COMMON, Commands
 from statelab.data.corpora import CORPUS
 from statelab.learners import CLASSIFIER, CONVOLUTION, PATTERNS, REGRESSOR
+from statelab.learners.findings import PrintedTable
 from statelab.rule_files import write_rules
-from statelab.storage import FileKind, Output
 
 app = Commands()
 
 Model = Annotated[Path, typer.Argument(help="A model saved by `tm train --out` or by the dashboard.")]
 Corpora = Annotated[list[str], typer.Argument(help=CORPUS.help)]
-_VECTORS = FileKind("a file of word vectors", rb"\d+ \d+\n\S+ -?\d", ("txt", "vec"))
+Dimensions = Annotated[
+    int,
+    typer.Option(metavar="N", help="Shorten the vectors to so many components, such as 300.", rich_help_panel=COMMON),
+]
+_VECTORS_OUT = (
+    "The file to write: .txt or .vec for word2vec's text format, .bin for its binary one, "
+    "or .vectors for `tm neighbours` and Python."
+)
 
 
 @app.command()
@@ -39,20 +48,46 @@ def vectors(
     settings: dict[str, Any],
     options: dict[str, Any],
     corpus: Corpora,
-    out: Annotated[Path, typer.Option(help="The file to write, in word2vec's text format: .txt or .vec.")],
+    out: Annotated[Path, typer.Option(help=_VECTORS_OUT)],
+    all_words: Annotated[
+        bool, typer.Option("--all-words", help="Embed the whole vocabulary.", rich_help_panel=COMMON)
+    ] = False,
+    dimensions: Dimensions = 0,
     scheduler: Scheduler = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Write dense vectors for many words."""
-    from statelab.experiments import embedding
+    """Write dense vectors for many words. Run again to resume."""
+    from statelab.experiments.embedding import for_every_word
+    from statelab.experiments.embedding_to_file import embed_to_file, vectors_output
 
-    spec = CORPUS.parse(corpus, options)
-    output = Output(out, _VECTORS, spec.paths)
-    config, data = VectorsConfig.from_settings(settings), load(spec)
-    found = follow(lambda _: embedding.embed(data, config, scheduler)).vectors
-    output.write("".join(found.word2vec_lines()).encode())
-    fields = {"words": len(found.words), "dimensions": len(found.terms), "out": str(out)}
-    show(as_json, fields, f"Wrote {len(found.words):,} vectors of {len(found.terms):,} components to {out}.")
+    spec, config = CORPUS.parse(corpus, options), VectorsConfig.from_settings(settings)
+    output, config = vectors_output(out, spec.paths), for_every_word(config) if all_words else config
+    data = load(spec)
+    try:
+        result = follow(lambda _: embed_to_file(data, config, output, scheduler, dimensions))
+    except (KeyboardInterrupt, SystemExit):
+        note("Interrupted. The finished words are kept: run the same command to carry on.")
+        raise
+    words, components = result.vectors.matrix.shape
+    fields = {"words": words, "dimensions": components, "out": str(out), "reused": result.reused}
+    reused = f" An earlier run had finished {result.reused:,} of them." if result.reused else ""
+    show(as_json, fields, f"Wrote {words:,} vectors of {components:,} components to {out}.{reused}")
+
+
+@app.command()
+def neighbours(
+    file: Annotated[Path, typer.Argument(help="A .vectors file, written by `tm vectors`.")],
+    word: Annotated[str, typer.Argument(help="One of its words.")],
+    count: Annotated[int, typer.Option(min=1, metavar="N", help="How many to list.")] = 10,
+    as_json: JsonFlag = False,
+) -> None:
+    """List the words whose vectors are most like a word's."""
+    from engines.tsetlin.embedding.vector_file import open_vectors
+
+    with progress_bar() as report:
+        nearest = open_vectors(file, report).neighbours(word, count)
+    fields = {"neighbours": [{"word": other, "cosine": cosine} for other, cosine in nearest]}
+    show(as_json, fields, PrintedTable(["word", "cosine"], [(other, round(cosine, 3)) for other, cosine in nearest]))
 
 
 @app.command()
@@ -62,6 +97,7 @@ def similarity(
     options: dict[str, Any],
     corpus: Corpora,
     pairs: Annotated[Path, typer.Argument(help="Rows of two words and a score.")],
+    dimensions: Dimensions = 0,
     scheduler: Scheduler = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -71,7 +107,7 @@ def similarity(
     config, scored = VectorsConfig.from_settings(settings), read_pairs(Upload.from_path(pairs))
     data = load(CORPUS.parse(corpus, options))
     kept, config = embedding.covered(data, config, scored)
-    spearman = follow(lambda _: embedding.embed(data, config, scheduler)).vectors.spearman(kept)
+    spearman = follow(lambda _: embedding.embed(data, config, scheduler, dimensions)).vectors.spearman(kept)
     if math.isnan(spearman):
         raise InputError("All scores or all cosines are equal, so they cannot be ranked. Check the score column.")
     line = f"Spearman {spearman:.3f} on the {len(kept)} of {len(scored)} pairs that are in the vocabulary."

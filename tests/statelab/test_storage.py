@@ -149,7 +149,7 @@ def test_a_bad_name_is_refused_before_training(cli, monkeypatch, name, cause):
         (TRAIN, "fig.pdf", "in .html or .statelab."),
         ("tm train builtin:iris", "rules.csv", "in .html or .statelab."),
         ("tm embed topics.csv --word cow", "cow.png", "in .html or .statelab."),
-        ("tm vectors topics.csv", "vectors.bin", "in .txt or .vec."),
+        ("tm vectors topics.csv", "vectors.csv", "in .txt, .vec, .bin or .vectors."),
         ("fsm sample third.dot", "walks.csv", "in .jsonl or .ndjson."),
         (LEARN, "machine.jpg", ".regex, .html or .statelab."),
         ("fsm query third.dot", "machine.statelab", ".tex or .regex."),
