@@ -14,6 +14,8 @@ from engines.fsm.discrete.tape import Tape
 from engines.runtime.compiling import kernel, kernel_part
 
 HOPELESS = 12  # net new errors after which a trial move is abandoned
+_RARELY = 4  # times that a transition is taken
+_BY_CHANCE = 9  # if a state should have met its open inputs more often than this, they do not occur there
 
 _at = np.uintp  # an index without a sign, which Numba need not check for counting from the end
 
@@ -84,6 +86,22 @@ def _beside_drawing(
     return True, errors < errors_as_drawn or 0 <= target != flat[cell], errors
 
 
+@kernel_part
+def _thin_places(counts: np.ndarray, width: int) -> tuple[int, int]:
+    """A `Fit`'s `rare` and `missed`. A state should meet each input on an equal share of its visits."""
+    rare, missed, inputs = 0, 0.0, width - 1
+    for first in range(0, len(counts), width):
+        visits, left_open = 0, 0
+        for cell in range(first, first + inputs):
+            uses, _ = _uses_and_errors(counts, cell)
+            visits += uses
+            left_open += int(uses == 0)
+            rare += int(0 < uses <= _RARELY)
+        expected = visits * left_open / inputs
+        missed += expected if expected <= _BY_CHANCE else 0
+    return rare, int(missed)
+
+
 @kernel(nogil=True)
 def measure(targets: np.ndarray, tape: Tape, drawn: DrawnCells) -> Fit:
     """How much of the table the tape uses, and how many of its symbols come out wrong."""
@@ -108,7 +126,10 @@ def measure(targets: np.ndarray, tape: Tape, drawn: DrawnCells) -> Fit:
         if 2 * times > errors and not labelled[:, output].any():
             ignored_repeats = min(times - 1, 2)
     states, drawn_states = visited.sum(), visited[: len(drawn.targets) // width].sum()
-    return Fit(states, transitions, labelled.sum(), errors, ignored_repeats, drawn_states, drawn_transitions, changes)
+    labels, (rare, missed) = labelled.sum(), _thin_places(counts, width)
+    return Fit(
+        states, transitions, labels, errors, ignored_repeats, drawn_states, drawn_transitions, changes, rare, missed
+    )
 
 
 class Prices(NamedTuple):

@@ -27,6 +27,8 @@ class Fit(NamedTuple):
     drawn_states: int = 0  # those of `states` that a drawing has
     drawn_transitions: int = 0  # likewise
     changes: int = 0  # the drawn transitions that have another target or output now
+    rare: int = 0  # those of `transitions` that are taken only a few times
+    missed: int = 0  # how often as much new data should need a transition that this data happened not to take
 
     @property
     def added_states(self) -> int:
@@ -79,7 +81,7 @@ class Cost(NamedTuple):
 
     machine: Callable[[Fit, Tape], float] = machine_bits
     mistakes: str = "unknown"
-    discount: float = 0.0  # the share of the machine's bits that is not charged
+    discount: float = 0.0  # the share of the machine's bits that is not charged; below 0, they cost more
 
     def bits(self, fit: Fit, tape: Tape) -> float:
         machine = self.machine(fit, tape)

@@ -52,6 +52,7 @@ class Repair:
     most_states: int
     cost: Cost = field(default_factory=Cost)
     start: Start = NO_START
+    prefers_common_targets: bool = False  # those to which other states send the same input and output
     _done: LRUCache = field(init=False, default_factory=lambda: LRUCache(REMEMBERED_BYTES, _size))
     _doing: Condition = field(init=False, default_factory=Condition)
     _prices: dict[Fit, float] = field(init=False, default_factory=dict)
@@ -77,7 +78,7 @@ class Repair:
         goes, writes = (np.array(part[:, :-1], np.int32, order="C") for part in (targets, emits))
         return self.start.completed(*traversed(goes, writes, int(targets[0, -1]), self.tape))[0]
 
-    def hill_climb(self, targets: np.ndarray, prefer_common_targets: bool = False) -> np.ndarray:
+    def hill_climb(self, targets: np.ndarray) -> np.ndarray:
         """Redirect one transition at a time until none pays, and drop the added states that are no longer visited."""
         targets, fit = targets.copy(), self.fit(targets)
         errors, charged = max(fit.errors, 1), 1 - self.cost.discount
@@ -88,7 +89,7 @@ class Repair:
             error=self.price(Fit(0, 0, 0, errors)) / errors,
         )
         for _ in range(_MOST_SWEEPS):
-            if not climb.sweep(targets, self.tape, self.start.cells, prices, prefer_common_targets):
+            if not climb.sweep(targets, self.tape, self.start.cells, prices, self.prefers_common_targets):
                 break
         return with_reset(self.table(targets).targets)
 

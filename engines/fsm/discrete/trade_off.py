@@ -8,6 +8,8 @@ from engines.fsm.discrete.tape import Tape
 
 MARGIN = 1 / 8  # the share of the description that mistakes must save to be believed
 CLEAR_BITS = 20  # a smaller saving settles nothing
+CLEAR_SYMBOLS = 20  # nor does a smaller lead in the forecast
+_LOST_PER_MISS = 3  # symbols: the one that has no transition, and those until the machine finds its way again
 
 
 def frontier(fits: Iterable[Fit]) -> list[Fit]:
@@ -24,7 +26,35 @@ class Choice(NamedTuple):
     runner_up: Fit | None  # where the data cannot tell whether it holds mistakes: the other reading
 
 
+def lost_to_guesses(fit: Fit, tape: Tape) -> float:
+    """How many outputs should go wrong on as much new data, where the machine rests on too little of this.
+
+    (rare + 3 × missed) × the share of symbols that have outputs. A rare transition's target is nearly a guess.
+    """
+    return (fit.rare + _LOST_PER_MISS * fit.missed) * tape.answered / len(tape.x)
+
+
 def choose(fits: list[Fit], tape: Tape, contradictions: int, mistakes: str) -> Choice:
+    """The choice by description length, unless a smaller machine should do clearly better on new data.
+
+    A rule that shows only a few times can be fitted in many ways, nearly all of them wrong, by states that the data
+    hardly visits. A machine without them gets those few symbols wrong, and far fewer of the next ones.
+    """
+
+    def forecast(fit: Fit) -> float:
+        return fit.errors + lost_to_guesses(fit, tape)
+
+    choice = _by_description(fits, tape, contradictions, mistakes)
+    if mistakes == "none":
+        return choice
+    safest = min((fit for fit in frontier(fits) if fit.states <= choice.chosen.states), key=forecast)
+    if forecast(choice.chosen) - forecast(safest) <= CLEAR_SYMBOLS:
+        return choice
+    was_believed = choice.chosen.errors <= contradictions and mistakes == "unknown"
+    return Choice(safest, choice.chosen if was_believed else None)
+
+
+def _by_description(fits: list[Fit], tape: Tape, contradictions: int, mistakes: str) -> Choice:
     """Take the data at its word, unless calling some of it wrong makes the description an eighth shorter.
 
     The shortest description says how many symbols are wrong, and the smallest machine that does as well is

@@ -1,4 +1,4 @@
-"""The `auto` recipe, in stages: descend and repair, polish, try other sizes, choose.
+"""The `auto` recipe, in stages: descend and repair, polish, try other sizes, prune, choose.
 
 A run from a drawing goes through the same stages, with a `Repair` that has its locks and counts the cost of edits.
 Each stage is a generator. It yields whatever is worth showing on the way, and returns its result.
@@ -24,6 +24,7 @@ from engines.fsm.discrete.search import smallest_machine
 from engines.fsm.discrete.start import Start
 from engines.fsm.discrete.state_merging import merge_states
 from engines.fsm.discrete.tape import Tape, TransitionTable, batches, by_majority, decode, encode
+from engines.fsm.discrete.trade_off import CLEAR_SYMBOLS, choose, lost_to_guesses
 from engines.fsm.gradient.block import Block, CompiledProblem
 from engines.fsm.gradient.loss import Logits
 from engines.fsm.gradient.padding import FEWEST_RESTARTS, PaddedSizes
@@ -41,6 +42,8 @@ _BATCH = 500  # symbols in one gradient step
 _SAMPLE = 20_000  # symbols on which restarts are compared
 _MERGINGS, _MERGE_TRIALS, _MERGED_SYMBOLS = 40, 100_000_000, 60_000  # for state merging: runs, merges tried, data seen
 _FINALISTS = 4
+_PRUNED = 6  # machines
+_PRUNING = ((4.25, 4), (1.7, 12), (1, 12))  # for each pass: the price of a machine's bit, and the effort
 _WORTH_A_ROUND = 0.02  # the share of the description that a round must save for another to follow
 _HOPELESS_BITS = 250  # behind the shortest description, where work on a machine is given up
 _STEPS_PER_FRAME, _STEPS_PER_FRAME_FROM_DRAWING = 5, 10
@@ -226,6 +229,25 @@ def try_more_states(finalists: list[Attempt], judge: Repair, exact: Repair, insi
     return attempts
 
 
+def prune(attempts: list[Attempt], judge: Repair) -> Stage[list[Attempt]]:
+    """Repair the best machines again, with states dear at first and then ever cheaper. Returns them after each pass.
+
+    States that each fit a few symbols by chance can hide a rule that would fit them all, and repair then sees no
+    mistake to start from. Dear states go, the mistakes come back together, and the rule pays.
+    """
+    passes = [
+        (replace(judge, cost=judge.cost._replace(discount=1 - price), prefers_common_targets=True), effort)
+        for price, effort in _PRUNING
+    ]
+    distinct = {attempt.targets.tobytes(): attempt for attempt in attempts}.values()
+    pruned = []
+    for targets, restart in sorted(distinct, key=lambda attempt: passes[0][0].bits(attempt.targets))[:_PRUNED]:
+        for repair, effort in passes:
+            *_, targets = yield from _run_through(repair.improve(targets, effort), "Pruning rare states")
+            pruned.append(Attempt(targets, restart))
+    return pruned
+
+
 def try_fewer_states(leader: Attempt, judge: Repair) -> Stage[list[Attempt]]:
     tables = yield from _run_through(judge.ever_smaller(leader.targets, effort=1), "Trying smaller machines")
     return [Attempt(table, leader.restart) for table in tables]
@@ -263,15 +285,21 @@ def stages(traces: Traces, judge: Repair, config: FsmConfig, threads: int) -> St
         by_restart = {attempt.restart: attempt.targets for attempt in restarts + finalists}
         return conclude_from_drawing([judge.table(targets) for targets in by_restart.values()], judge, traces)
 
-    attempts = finalists + restarts
-    attempts += yield from try_more_states(finalists, judge, exact, insist=config.mistakes == "none")
-    worst = max(restarts, key=lambda attempt: judge.bits(attempt.targets))
-    attempts += search(attempts, exact, worst.restart)
-    leader = min(attempts, key=lambda attempt: judge.bits(attempt.targets))
-    attempts += yield from try_fewer_states(leader, judge)
+    def bits(attempt: Attempt) -> float:
+        return judge.bits(attempt.targets)
+
+    attempts, insist = finalists + restarts, config.mistakes == "none"
+    attempts += yield from try_more_states(finalists, judge, exact, insist)
+    attempts += search(attempts, exact, max(restarts, key=bits).restart)
+    contradictions = int(np.count_nonzero(exact.tape.y != tape.y))
+    chosen, _ = choose([judge.fit(attempt.targets) for attempt in attempts], tape, contradictions, config.mistakes)
+    if lost_to_guesses(chosen, tape) > CLEAR_SYMBOLS:
+        pruned = yield from prune(attempts, judge)
+        attempts += pruned
+        attempts += yield from try_more_states(sorted(pruned, key=bits)[:_FINALISTS], judge, exact, insist)
+    attempts += yield from try_fewer_states(min(attempts, key=bits), judge)
     _require_room_to_conclude(attempts, judge, config)
-    contradictions = np.count_nonzero(exact.tape.y != tape.y)
-    return conclude(attempts, judge, int(contradictions), traces, config.mistakes)
+    return conclude(attempts, judge, contradictions, traces, config.mistakes)
 
 
 def without_repair(traces: Traces, judge: Repair, config: FsmConfig, threads: int) -> Stage[Conclusion]:

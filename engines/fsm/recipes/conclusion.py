@@ -32,7 +32,7 @@ class Conclusion(NamedTuple):
 
 def settle(targets: np.ndarray, exact: Repair) -> np.ndarray:
     """Send the transitions that the data leaves open where other states send theirs, if that costs nothing."""
-    settled = exact.hill_climb(targets, prefer_common_targets=True)
+    settled = replace(exact, prefers_common_targets=True).hill_climb(targets)
     before, after = exact.fit(targets), exact.fit(settled)
     costs_nothing = (after.states, after.errors) == (before.states, before.errors)
     return settled if costs_nothing else targets

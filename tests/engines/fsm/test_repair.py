@@ -27,7 +27,11 @@ def obvious_fit(targets, tape):
     errors = sum(seen.total() - max(seen.values()) for seen in outputs.values())
     ignored = Counter(y for y in tape.y if y >= 0 and y not in {output for _, output in labels})
     repeats = sum(min(times - 1, 2) for times in ignored.values() if times > errors / 2)
-    return Fit(len(visited), len(outputs), len(labels), errors, repeats)
+    rare = sum(seen.total() <= 4 for seen in outputs.values())
+    rows = [[outputs.get((state, x), Counter()).total() for x in range(tape.inputs)] for state in visited]
+    expected = [sum(row) * row.count(0) / tape.inputs for row in rows]
+    missed = int(sum(times for times in expected if times <= 9))
+    return Fit(len(visited), len(outputs), len(labels), errors, repeats, rare=rare, missed=missed)
 
 
 def small_problem(seed):
@@ -174,6 +178,23 @@ def test_the_worked_example_in_the_manual():
     assert [fit.states for fit in frontier(fits)] == [2, 3, 19]
     assert choose(fits, tape, 0, "unknown") == (small, None)
     assert choose(fits, tape, 0, "none") == (exact, None)
+
+
+def test_an_exact_fit_that_rests_on_guesses_gives_way_to_a_smaller_machine_and_is_offered_beside_it():
+    tape = encode(sample(random_machine(5, 9, 20, seed=0), SampleConfig(traces=300, length=15)))
+    small, well_founded = Fit(12, 108, 40, 8, rare=2), Fit(16, 144, 40, 0, rare=12, missed=3)
+    guessing = well_founded._replace(rare=25, missed=9)
+    assert choose([small, well_founded], tape, 0, "unknown") == (well_founded, None)
+    assert choose([small, guessing], tape, 0, "unknown") == (small, guessing)
+    assert choose([small, guessing], tape, 0, "none") == (guessing, None)
+
+
+def test_inputs_that_never_occur_in_a_busy_state_are_not_missed():
+    def missed(visits):
+        tape = encode(parse_traces(f"{'ab' * visits}\n{'01' * visits}"))
+        return Repair(tape, 2).fit(np.array([[1, 0, 0], [1, 0, 0]], np.int32)).missed
+
+    assert [missed(4), missed(100)] == [4, 0]
 
 
 @pytest.mark.parametrize("seed", range(5))
