@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -47,6 +47,14 @@ class _Edge(NamedTuple):
     source: str
     target: str
     label: str
+
+
+class _Reading(NamedTuple):
+    """One of the transitions that an edge's label stands for."""
+
+    label: str
+    input: str
+    output: str | None
 
 
 class _Graph(NamedTuple):
@@ -110,8 +118,7 @@ def read_dot(name: str, text: str, note: Note) -> Drawing:
         outputs = {state: read_output(name_and_output(label)[1]) for state, label in graph.labels.items()}
     elif kind.rewrites:
         outputs = {state: unescaped(name_and_output(label)[1] or NOTHING) for state, label in graph.labels.items()}
-    transitions = _plain_transitions if kind.outputs_on_states else _mealy_transitions
-    edges = list(transitions(name, graph.edges))
+    edges = _transitions(name, graph.edges, kind)
     first, names = graph.states[0], _state_names(graph, kind)
     if not graph.starts:
         note(
@@ -231,16 +238,31 @@ def _has_output(label: str) -> bool:
     return any("/" in part for part in transitions_in(label))
 
 
-def _plain_transitions(name: str, edges: Sequence[_Edge]) -> Iterator[Transition]:
+def _transitions(name: str, edges: Sequence[_Edge], kind: MachineKind) -> list[Transition]:
+    """A large machine has few different labels, and each is read only once."""
+    first_with: dict[str, _Edge] = {}
+    for edge in edges:
+        first_with.setdefault(edge.label, edge)
+    readings = defaultdict[str, list[_Reading]](list)
+    for reading in (_plain_labels if kind.outputs_on_states else _mealy_labels)(name, first_with.values()):
+        readings[reading.label].append(reading)
+    return [
+        Transition(source, symbol, output, target)
+        for source, target, label in edges
+        for _, symbol, output in readings[label]
+    ]
+
+
+def _plain_labels(name: str, edges: Iterable[_Edge]) -> Iterator[_Reading]:
     for edge in edges:
         if not (symbols := listed_inputs(edge.label)):
             raise InputError(
                 f"{name}: the edge {edge.source} -> {edge.target} has no label. Give its input, or ε for none."
             )
-        yield from (Transition(edge.source, symbol, None, edge.target) for symbol in symbols)
+        yield from (_Reading(edge.label, symbol, None) for symbol in symbols)
 
 
-def _mealy_transitions(name: str, edges: Sequence[_Edge]) -> Iterator[Transition]:
+def _mealy_labels(name: str, edges: Iterable[_Edge]) -> Iterator[_Reading]:
     written = [(edge, part) for edge in edges for part in transitions_in(edge.label) or [""]]
     all_are_spaced = all(" / " in part for _, part in written)
 
@@ -258,4 +280,4 @@ def _mealy_transitions(name: str, edges: Sequence[_Edge]) -> Iterator[Transition
     for edge, given, expected in halves:
         for symbol in inputs_in(given, known):
             output = unescaped(expected) if UNKNOWN in known else read_output(expected)
-            yield Transition(edge.source, unescaped(symbol), output, edge.target)
+            yield _Reading(edge.label, unescaped(symbol), output)
