@@ -13,6 +13,7 @@ from engines.fsm.discrete.tape import Tape
 TRANSITION_BITS = 1.5
 _FEW_SYMBOLS = 120
 _REPEAT_BITS = 12
+_LOST_PER_MISS = 3  # symbols: the one that has no transition, and those until the machine finds its way again
 _EXACT_BITS = 1e5  # the price of a wrong symbol where none is allowed
 
 
@@ -73,6 +74,14 @@ def doubt_bits(fit: Fit, tape: Tape) -> float:
     return fit.errors * (_FEW_SYMBOLS / tape.answered) ** 2 + _REPEAT_BITS * fit.ignored_repeats
 
 
+def lost_to_guesses(fit: Fit, tape: Tape) -> float:
+    """How many outputs should go wrong on as much new data, where the machine rests on too little of this.
+
+    (rare + 3 × missed) × the share of symbols that have outputs. A rare transition's target is nearly a guess.
+    """
+    return (fit.rare + _LOST_PER_MISS * fit.missed) * tape.answered / len(tape.x)
+
+
 class Cost(NamedTuple):
     """The bits of a machine and its mistakes together. `mistakes` is as the setting of that name.
 
@@ -82,13 +91,15 @@ class Cost(NamedTuple):
     machine: Callable[[Fit, Tape], float] = machine_bits
     mistakes: str = "unknown"
     discount: float = 0.0  # the share of the machine's bits that is not charged; below 0, they cost more
+    per_guess: float = 0.0  # bits for each symbol that is `lost_to_guesses`
 
     def bits(self, fit: Fit, tape: Tape) -> float:
         machine = self.machine(fit, tape)
         if self.mistakes == "none":
             return machine + _EXACT_BITS * fit.errors
         doubt = doubt_bits(fit, tape) if self.mistakes == "unknown" else 0
-        return machine + mistake_bits(fit.errors, tape) + doubt - self.discount * machine
+        guesses = self.per_guess * lost_to_guesses(fit, tape)
+        return machine + mistake_bits(fit.errors, tape) + doubt + guesses - self.discount * machine
 
 
 EXACT = Cost(mistakes="none")

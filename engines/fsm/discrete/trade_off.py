@@ -3,13 +3,12 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from engines.fsm.discrete.description_length import Cost, Fit, doubt_bits
+from engines.fsm.discrete.description_length import Cost, Fit, doubt_bits, lost_to_guesses
 from engines.fsm.discrete.tape import Tape
 
 MARGIN = 1 / 8  # the share of the description that mistakes must save to be believed
 CLEAR_BITS = 20  # a smaller saving settles nothing
 CLEAR_SYMBOLS = 20  # nor does a smaller lead in the forecast
-_LOST_PER_MISS = 3  # symbols: the one that has no transition, and those until the machine finds its way again
 
 
 def frontier(fits: Iterable[Fit]) -> list[Fit]:
@@ -24,14 +23,6 @@ def frontier(fits: Iterable[Fit]) -> list[Fit]:
 class Choice(NamedTuple):
     chosen: Fit
     runner_up: Fit | None  # where the data cannot tell whether it holds mistakes: the other reading
-
-
-def lost_to_guesses(fit: Fit, tape: Tape) -> float:
-    """How many outputs should go wrong on as much new data, where the machine rests on too little of this.
-
-    (rare + 3 × missed) × the share of symbols that have outputs. A rare transition's target is nearly a guess.
-    """
-    return (fit.rare + _LOST_PER_MISS * fit.missed) * tape.answered / len(tape.x)
 
 
 def choose(fits: list[Fit], tape: Tape, contradictions: int, mistakes: str) -> Choice:

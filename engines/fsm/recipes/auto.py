@@ -18,13 +18,13 @@ from engines import limits
 from engines.errors import InputError
 from engines.fsm import memory
 from engines.fsm.config import MOST_SOFT_STATES, FsmConfig
-from engines.fsm.discrete.description_length import EXACT, Cost, edit_bits
+from engines.fsm.discrete.description_length import EXACT, Cost, edit_bits, lost_to_guesses
 from engines.fsm.discrete.repair import Repair, with_reset
 from engines.fsm.discrete.search import smallest_machine
 from engines.fsm.discrete.start import Start
 from engines.fsm.discrete.state_merging import merge_states
 from engines.fsm.discrete.tape import Tape, TransitionTable, batches, by_majority, decode, encode
-from engines.fsm.discrete.trade_off import CLEAR_SYMBOLS, choose, lost_to_guesses
+from engines.fsm.discrete.trade_off import CLEAR_SYMBOLS, choose
 from engines.fsm.gradient.block import Block, CompiledProblem
 from engines.fsm.gradient.loss import Logits
 from engines.fsm.gradient.padding import FEWEST_RESTARTS, PaddedSizes
@@ -43,7 +43,7 @@ _SAMPLE = 20_000  # symbols on which restarts are compared
 _MERGINGS, _MERGE_TRIALS, _MERGED_SYMBOLS = 40, 100_000_000, 60_000  # for state merging: runs, merges tried, data seen
 _FINALISTS = 4
 _PRUNED = 6  # machines
-_PRUNING = ((4.25, 4), (1.7, 12), (1, 12))  # for each pass: the price of a machine's bit, and the effort
+_PRUNING = ((4.25, 0, 4), (1.7, 8, 12), (1, 0, 12))  # each pass's price of a machine's bit and of a guess, and effort
 _WORTH_A_ROUND = 0.02  # the share of the description that a round must save for another to follow
 _HOPELESS_BITS = 250  # behind the shortest description, where work on a machine is given up
 _STEPS_PER_FRAME, _STEPS_PER_FRAME_FROM_DRAWING = 5, 10
@@ -236,8 +236,8 @@ def prune(attempts: list[Attempt], judge: Repair) -> Stage[list[Attempt]]:
     mistake to start from. Dear states go, the mistakes come back together, and the rule pays.
     """
     passes = [
-        (replace(judge, cost=judge.cost._replace(discount=1 - price), prefers_common_targets=True), effort)
-        for price, effort in _PRUNING
+        (replace(judge, cost=Cost(discount=1 - price, per_guess=per_guess), prefers_common_targets=True), effort)
+        for price, per_guess, effort in _PRUNING
     ]
     distinct = {attempt.targets.tobytes(): attempt for attempt in attempts}.values()
     pruned = []
