@@ -1,6 +1,7 @@
 """A transducer in every command and format that takes a machine: it works there, or is told why it cannot."""
 
 import json
+import random
 import runpy
 from dataclasses import replace
 from itertools import product
@@ -85,6 +86,26 @@ def test_machines_that_write_sooner_or_later_are_equivalent():
     assert shortest_difference(at_once, late) is None
     assert shortest_difference(at_once, replace(late, state_outputs=("ε", "ε"))) == ("a",)
     assert statelab.diff_machines("builtin:collapse-repeats", late).line.endswith("aa: one writes a, the other aa.")
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_shortest_difference_is_that_of_trying_every_input(seed):
+    chance, written = random.Random(seed), ("ε", "a", "a", "a a", "copy")
+    edges = [(state, x, chance.choice(written), chance.choice("ABC")) for state in "ABC" for x in "ab"]
+    first = transducer({state: chance.choice(written[:-1]) for state in "ABC"}, *edges)
+    changed = [(*edges.pop(chance.randrange(2, 6))[:2], chance.choice(written), chance.choice("ABC"))]
+    second = transducer(first.output_of, *edges, *changed[: seed % 4])  # or else it is undefined
+    inputs = (given for length in range(8) for given in product("ab", repeat=length))
+    expected = next((given for given in inputs if first.answer(given) != second.answer(given)), None)
+    assert shortest_difference(first, second) == expected
+
+
+def test_large_transducers_are_compared_without_visiting_every_pair_of_states():
+    def ring(size):
+        edges = ((f"s{at}", "a", "a", f"s{(at + 1) % size}") for at in range(size))
+        return transducer({f"s{at}": "a" for at in range(size)}, *edges)
+
+    assert shortest_difference(ring(511), ring(512)) is None
 
 
 def test_defaults_are_compared_too():

@@ -1,6 +1,8 @@
 """Comparing two machines by what they do, whatever their states are called."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from itertools import takewhile
+from operator import eq
 from typing import NamedTuple
 
 from engines.fsm.model.kinds import Answer, Symbols
@@ -63,14 +65,20 @@ def _may_match(first: Machine, one: str, second: Machine, other: str) -> bool:
     return not both_have_one or first.answer_of[one] == second.answer_of[other]
 
 
-def _meetings(first: Machine, second: Machine, starts: tuple[str, str]) -> Iterator[_Meeting]:
+def _meetings(
+    first: Machine,
+    second: Machine,
+    starts: tuple[str, str],
+    inputs: Sequence[str] | None = None,
+    step: Callable[[Machine, State, str], tuple[State, Hashable]] = Machine.step,
+) -> Iterator[_Meeting]:
     """Breadth first through the pairs of states that the same input reaches, so shorter inputs come first.
 
     States that have met are joined in one set, and a pair from one set is skipped (Hopcroft and Karp, 1971).
     Whatever tells that pair apart also tells an earlier pair apart, so no shortest difference is lost.
     Each step joins two sets, so machines of m and n states meet about m + n times, and not m × n times.
     """
-    alphabet = sorted({*first.inputs, *second.inputs})
+    alphabet = sorted({*first.inputs, *second.inputs}) if inputs is None else inputs
     set_of = {("first", state): {("first", state)} for state in (None, *first.states)}
     set_of |= {("second", state): {("second", state)} for state in (None, *second.states)}
 
@@ -84,8 +92,8 @@ def _meetings(first: Machine, second: Machine, starts: tuple[str, str]) -> Itera
     yield queue[0]
     for before in queue:
         for symbol in alphabet:
-            one, said = first.step(before.first, symbol)
-            other, also_said = second.step(before.second, symbol)
+            one, said = step(first, before.first, symbol)
+            other, also_said = step(second, before.second, symbol)
             is_new = set_of["first", one] is not set_of["second", other]
             if is_new or said != also_said:
                 yield (meeting := _Meeting(one, other, said == also_said, before, symbol))
@@ -94,22 +102,30 @@ def _meetings(first: Machine, second: Machine, starts: tuple[str, str]) -> Itera
                 queue.append(meeting)
 
 
-def _rewritten_differently(first: Machine, second: Machine, alphabet: Sequence[str]) -> Symbols | None:
-    """Breadth first through the pairs of states, comparing whole answers, since one machine may write sooner.
+def _first_disagreement(meetings: Iterable[_Meeting]) -> Symbols | None:
+    return next((meeting.input for meeting in meetings if not meeting.agree), None)
 
-    If the answers agree on an input, the endings of the two states that it reaches say how far one machine is ahead.
-    That is so for every input which reaches them, so it is enough to go on from the first.
+
+def _rewriting_step(machine: Machine, state: State, symbol: str) -> tuple[State, Hashable]:
+    """The next state, and how one more symbol changes the whole answer: what goes from its end, and what comes.
+
+    One transducer may write sooner than another that answers alike. This change is the same in both.
     """
-    queue: list[tuple[State, State, Symbols]] = [(first.start, second.start, ())]
-    seen: set[tuple[State, State]] = set()
-    for one, other, given in queue:
-        answers = first.answer(given), second.answer(given)
-        if answers[0] != answers[1] and not all(None in answer for answer in answers):
-            return given
-        if (one, other) not in seen:
-            seen.add((one, other))
-            queue += [(first.step(one, x)[0], second.step(other, x)[0], (*given, x)) for x in alphabet]
-    return None
+    edge, ending = machine.edge(state, symbol), machine.output_of.get
+    if edge is None:
+        return None, None
+    before = machine.kind.answer((), (), ending(edge.source))
+    after = machine.kind.answer((symbol,), (edge.output,), ending(edge.target))
+    if None in after:
+        return None, None
+    kept = sum(takewhile(bool, map(eq, before, after)))
+    return edge.target, (before[kept:], after[kept:])
+
+
+def _rewritten_differently(first: Machine, second: Machine, alphabet: Sequence[str]) -> Symbols | None:
+    if first.answer(()) != second.answer(()):
+        return ()
+    return _first_disagreement(_meetings(first, second, (first.start, second.start), alphabet, _rewriting_step))
 
 
 def shortest_difference(first: Machine, second: Machine, inputs: Sequence[str] | None = None) -> Symbols | None:
@@ -127,8 +143,7 @@ def shortest_difference(first: Machine, second: Machine, inputs: Sequence[str] |
         if found is None and inputs is None and first.defaults and second.defaults:
             return _rewritten_differently(first, second, [*named, OTHER])
         return found
-    meetings = _meetings(first, second, (first.start, second.start))
-    return next((meeting.input for meeting in meetings if not meeting.agree), None)
+    return _first_disagreement(_meetings(first, second, (first.start, second.start)))
 
 
 def difference(first: Machine, second: Machine) -> Difference:
@@ -140,7 +155,7 @@ def difference(first: Machine, second: Machine) -> Difference:
 
 def separating_input(machine: Machine, one: str, other: str) -> Symbols | None:
     """A shortest input that two states of a machine answer differently, or None if there is none."""
-    return next((meeting.input for meeting in _meetings(machine, machine, (one, other)) if not meeting.agree), None)
+    return _first_disagreement(_meetings(machine, machine, (one, other)))
 
 
 def ways_in(machine: Machine) -> dict[str, Symbols]:
