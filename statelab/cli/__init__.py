@@ -13,6 +13,7 @@ import typer
 from engines.errors import InputError
 from statelab.cli.catalogue import TopCommands
 from statelab.cli.dashboard import dashboard
+from statelab.cli.waiting import WATCH
 
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
@@ -47,6 +48,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):  # Windows gives a redirected one a code page, which lacks most letters
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     before = signal.signal(signal.SIGTERM, _terminate)
+    WATCH.start()
     try:
         with _collecting_seldom():
             _application()(prog_name="statelab")
@@ -54,4 +56,5 @@ def main() -> None:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
     finally:
+        WATCH.stop()
         signal.signal(signal.SIGTERM, before)

@@ -18,6 +18,7 @@ from engines.wording import counted
 from statelab import saved
 from statelab.cli.flag_help import flag_help, heading_for
 from statelab.cli.help import RUNNING
+from statelab.cli.waiting import WATCH
 from statelab.data.spec import DataSpec
 from statelab.learners import LEARNERS
 from statelab.learners.findings import PrintedTable
@@ -110,18 +111,17 @@ def _print_table(header: Sequence[str], rows: Iterable[Iterable[object]]) -> Non
 
 @contextmanager
 def progress_bar(first_note: str = "Starting") -> Iterator[Report]:
-    """On standard error, if that is a terminal."""
-    if not sys.stderr.isatty():
-        yield lambda _: None
-        return
-    from rich.console import Console
-    from rich.progress import BarColumn, TextColumn, TimeElapsedColumn
-    from rich.progress import Progress as Bar
+    """What the bar of `waiting.py` says while this lasts."""
 
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
-    with Bar(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task(first_note, total=1)
-        yield lambda progress: bar.update(task, description=printable(progress.note), completed=progress.fraction)
+    def report(progress: Progress) -> None:
+        fraction = WATCH.progress.fraction if progress.fraction is None else progress.fraction
+        WATCH.progress = Progress(printable(progress.note), fraction)
+
+    before, WATCH.progress = WATCH.progress, Progress(first_note)
+    try:
+        yield report
+    finally:
+        WATCH.progress = before
 
 
 def counting(pieces: Sequence[slice], done: str, noun: str) -> Iterator[slice]:

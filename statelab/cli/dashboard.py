@@ -11,6 +11,7 @@ import typer
 from engines.errors import InputError
 from statelab.cli.help import SERVING
 from statelab.data.folder.root import DATA_FOLDER, checked_folder
+from statelab.cli.waiting import WATCH
 from statelab.paths import SITE
 from statelab.runs.sizing import SERVER_MEMORY
 from statelab.web.server.access import CLASS_CODE, PUBLIC_URL
@@ -53,6 +54,7 @@ def dashboard(
     """Watch a state machine and a Tsetlin Machine learn. With no command, start the dashboard."""
     if context.invoked_subcommand:
         return
+    WATCH.stop()  # a server is rightly silent
     folder = None if data is None else str(checked_folder(data))
     try:
         socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()

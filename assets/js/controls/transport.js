@@ -78,6 +78,7 @@ export class Transport extends Component {
     if (!this.dragging) Object.assign(this.slider, { min: status.first, max: status.last, value: status.step });
     this.bar.value = status.fraction;
     setText(this.caption, this.words(status));
+    this.caption.classList.toggle("lab-busy", this.caption.textContent.endsWith("…"));
     this.error.hidden = !status.error;
     setText(this.error, status.error ?? "");
     this.dataset.state = status.error ? "error" : status.playing ? "playing" : status.finished ? "finished" : "paused";

@@ -12,7 +12,7 @@ from engines.fsm.examples.tasks import TASKS
 from engines.fsm.learn import train
 from engines.fsm.model.traces import Trace, Traces
 from engines.fsm.trace_files import parse_traces
-from engines.stream import last
+from engines.stream import Progress, last
 from tests.support import drop_every, equivalent, login, machine_of, random_machine, with_mistakes
 
 pytestmark = pytest.mark.slow
@@ -138,3 +138,15 @@ def test_the_ceiling_on_states_holds():
     snapshot = learn(sample(login(), SampleConfig(traces=30)), states=2)
     assert [len(each.machine.states) for each in snapshot.candidates] == [1, 2]
     assert snapshot.errors > 0
+
+
+def test_only_a_machine_that_rests_on_guesses_is_pruned():
+    def is_pruned(traces):
+        return any(
+            item.note == "Pruning rare states" for item in train(traces, FsmConfig()) if isinstance(item, Progress)
+        )
+
+    truth = random_machine(6, 8, 4, seed=0)
+    assert is_pruned(sample(truth, SampleConfig(traces=15, length=10)))
+    assert not is_pruned(sample(truth, SampleConfig(traces=200, length=10)))
+    assert not is_pruned(TASKS[1].traces)

@@ -29,6 +29,7 @@ from statelab.web.ui import uploads
 from statelab.web.ui.component import download_button, mount, say, show, small
 from statelab.web.ui.live import follow
 from statelab.web.ui.page import Page
+from statelab.web.ui.working import working
 from statelab.web.views.data.machine_picker import Offer, add_machine_files, own_machines, pick_machine
 from statelab.web.views.fsm.two_machines import input_to_play
 
@@ -118,9 +119,9 @@ def mark_a_class(page: Page) -> None:
         say(_WHAT_TO_DROP)
         return
     work = _example_class() if is_example else work
-    with st.spinner("Marking the answers"):
+    with working("Marking the answers") as report:
         sheet: MarkSheet = work.sheets.get(
-            (solution, config), lambda: mark_class(solution, in_memory(work.files), config)
+            (solution, config), lambda: mark_class(solution, in_memory(work.files), config, report)
         )
     with page.actions:
         download_button("Marks (CSV)", sheet.csv, "marks.csv")

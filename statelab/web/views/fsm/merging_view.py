@@ -9,7 +9,7 @@ from engines.fsm.model.traces import Traces
 from engines.fsm.snapshot import FsmSnapshot
 from engines.runtime.memo import Memo
 from engines.settings import Setting
-from engines.stream import last
+from engines.stream import Progress
 from statelab.data.spec import DataSpec
 from statelab.figures.fsm import merge_steps, verdicts
 from statelab.figures.panel import Panel
@@ -17,6 +17,7 @@ from statelab.learners import FSM
 from statelab.web.ui.component import show
 from statelab.web.ui.live import Live
 from statelab.web.ui.page import Page
+from statelab.web.ui.working import working
 from statelab.web.views.fsm.machine_views import MachineView
 
 _rivals: WeakKeyDictionary[FsmSnapshot, Memo] = WeakKeyDictionary()
@@ -49,10 +50,16 @@ def beside_descent(page: Page, view: MachineView, spec: DataSpec[Traces]) -> Non
         return
     ours = view.ending.shown
     config = FsmConfig(recipe=recipe, validation=ours.config.validation)
-    with page.attempt(), st.spinner(f"Running {title.lower()}"):
-        rival = _rivals.setdefault(view.ending.frame, Memo(1)).get(
-            None, lambda: last(FSM.train_unwatched(spec.load(), config))
-        )
+
+    def trained() -> FsmSnapshot:
+        with working(f"Running {title.lower()}") as report:
+            for item in FSM.train_unwatched(spec.load(), config):
+                report(Progress("", item.fraction))
+        assert not isinstance(item, Progress)
+        return item
+
+    with page.attempt():
+        rival = _rivals.setdefault(view.ending.frame, Memo(1)).get(None, trained)
         for column, name, snapshot in zip(st.columns(2), ("This run", title), (ours, rival), strict=True):
             with column:
                 show(f"contender-{snapshot is rival}", verdicts.contender(name, snapshot, spec.target), 340)

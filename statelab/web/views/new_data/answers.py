@@ -1,5 +1,6 @@
 """A model's answers to new data: the score, a table to sort and download, and any row's explanation."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import streamlit as st
@@ -7,6 +8,7 @@ import streamlit as st
 from engines.errors import InputError
 from engines.files.options import FileOptions
 from engines.files.questions import Question
+from engines.stream import Progress
 from engines.wording import sentence_start
 from statelab.applying.job import Model
 from statelab.applying.models import model_of
@@ -17,6 +19,7 @@ from statelab.figures.panel import encode, tag
 from statelab.web.state.new_data import PASTED, NewData
 from statelab.web.ui.component import download_button, mount, say, show
 from statelab.web.ui.page import Page, setting_widget
+from statelab.web.ui.working import working
 from statelab.web.views.data.set_question import answer_to
 
 _MOST_NOTES = 6
@@ -72,8 +75,15 @@ def _forget(page: Page) -> None:
 def _answers(model: Model, new: NewData) -> Predictions | InputError:
     """A problem is kept like an answer, so that a bad file is not read again at each click."""
     try:
-        with st.spinner("Working out the answers"):
-            return predict(model.read(new.upload, new.options))
+        with working("Working out the answers") as report:
+            job = model.read(new.upload, new.options)
+
+            def reported(pieces: list[slice]) -> Iterator[slice]:
+                for piece in pieces:
+                    report(Progress("", piece.start / pieces[-1].stop))
+                    yield piece
+
+            return predict(job, pieces=reported(job.pieces()))
     except InputError as problem:
         return problem.with_traceback(None)
 
