@@ -1,9 +1,11 @@
 """The tables that need no upload: three made-up ones, and four that scikit-learn carries from the UCI repository."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from engines.runtime.cache import on_disk
 from engines.tables.measurements import Measurements
 from engines.tables.pixels import PIXELS
 
@@ -41,11 +43,15 @@ def houses(rows: int = 800) -> Measurements:
 
 
 def _from_scikit_learn(name: str, columns: Sequence[str] = ()) -> Measurements:
-    from sklearn import datasets
+    def load() -> tuple[list[str], np.ndarray, np.ndarray]:
+        from sklearn import datasets  # which takes longer than training does
 
-    data = getattr(datasets, f"load_{name}")()
-    columns = columns or [str(column).removesuffix(" (cm)").replace("_", " ") for column in data.feature_names]
-    return Measurements.of_numbers(columns, data.data, data.target_names[data.target])
+        data = getattr(datasets, f"load_{name}")()
+        names = [str(column).removesuffix(" (cm)").replace("_", " ") for column in data.feature_names]
+        return names, data.data, data.target_names[data.target]
+
+    names, rows, labels = on_disk(name, load, "tables")
+    return replace(Measurements.of_numbers(columns or names, rows, labels.tolist()), builtin=True)
 
 
 def iris() -> Measurements:

@@ -112,4 +112,4 @@ def tree_baselines(table: Measurements, data: Dataset[Measurements], validation:
         )
 
     key = ("trees", validation, tuple(column.categories for column in featuriser.columns))
-    return Comparison(lambda: table.derived(key, fit), sum(affordable.values()) + input_bytes)
+    return Comparison(lambda: table.score(key, fit), sum(affordable.values()) + input_bytes)

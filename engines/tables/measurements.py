@@ -10,6 +10,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from engines.runtime.cache import on_disk
 from engines.runtime.memo import Built, Memo
 
 _MOST_DECIMALS = 6
@@ -86,6 +87,7 @@ class Measurements:
     labels: tuple[str, ...] | None = field(default=None, repr=False)
     test: "Measurements | None" = None
     amounts: np.ndarray | None = field(default=None, repr=False)
+    builtin: bool = False  # so its scores may be kept on disk
     _derived: Memo = field(default_factory=lambda: Memo(4), init=False, repr=False)
 
     @classmethod
@@ -129,6 +131,10 @@ class Measurements:
     def derived(self, key: Hashable, build: Callable[[], Built]) -> Built:
         """A matrix or a score made from this table. The last few are kept, and are freed with it."""
         return self._derived.get(key, build)
+
+    def score(self, key: Hashable, build: Callable[[], Built]) -> Built:
+        """`derived`, for what is small and slow to find. That of a built-in table is kept for later runs too."""
+        return self.derived(key, lambda: on_disk((self.fingerprint, key), build, "tables") if self.builtin else build())
 
     @cached_property
     def balance(self) -> dict[str, int]:

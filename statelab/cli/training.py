@@ -150,7 +150,7 @@ def command_for(learners: Sequence[SomeLearner]) -> Callable[..., None]:
         history = History[Snapshot]() if output and output.kind == REPLAY else None
         if history and latest:
             history.add(latest)
-        train = chosen.train if history else chosen.train_unwatched
+        train = chosen.train if history else chosen.train_unwatched if output else chosen.train_unkept
         del earlier  # so that its snapshot is freed when the next one comes
         stream = train(loaded, config, latest, threads)
         try:

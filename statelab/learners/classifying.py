@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from engines.stream import Stream
 from engines.tsetlin.config import ClassifierConfig
 from statelab.figures.panel import Panel
-from statelab.figures.tsetlin import scores, state_space
 from statelab.learners.learner import D
 from statelab.learners.tsetlin import LITERAL_MEASURES, TsetlinLearner
 
@@ -42,12 +41,27 @@ class ClassifyingLearner(TsetlinLearner[D, ClassifierConfig, S]):
     def train(self, data: D, config: ClassifierConfig, resume: S | None = None, threads: int = 0) -> Stream[S]:
         return self._train(data, config, resume=resume, threads=threads, baseline=True)
 
+    def train_unwatched(
+        self, data: D, config: ClassifierConfig, resume: S | None = None, threads: int = 0
+    ) -> Stream[S]:
+        return self._train(data, config, resume=resume, threads=threads, baseline=True, result_first=True)
+
+    def train_unkept(self, data: D, config: ClassifierConfig, resume: S | None = None, threads: int = 0) -> Stream[S]:
+        """Its probabilities are not calibrated, for which a second machine may have to be trained."""
+        return self._train(
+            data, config, resume=resume, threads=threads, baseline=True, result_first=True, only_last=True
+        )
+
     def train_cell(self, data: D, config: ClassifierConfig) -> Stream[S]:
         return self._train(data, config, threads=1, only_last=True)
 
     def figures(self, snapshot: S, data: D | None) -> dict[str, Panel]:
+        from statelab.figures.tsetlin import scores
+
         own = {"accuracy": scores.accuracy_curves(snapshot), "confusion": scores.confusion(snapshot)}
         return own | super().figures(snapshot, data)
 
     def portraits(self, snapshot: S) -> list[Panel]:
+        from statelab.figures.tsetlin import scores, state_space
+
         return [scores.accuracy_curves(snapshot), state_space.histograms(snapshot)]

@@ -18,6 +18,7 @@ from engines.text.baseline import SvmBaseline
 from engines.text.corpus import Corpus
 from engines.text.dataset import text_dataset
 from engines.text.ngrams import FeatureChoice
+from engines.tsetlin.classifier import training
 from engines.tsetlin.config import ClassifierConfig
 from statelab.learners import CLASSIFIER
 from statelab.runs.run import LiveRun
@@ -105,3 +106,16 @@ def test_python_fits_it_when_the_findings_are_asked_for(command):
     assert run.snapshot.done
     assert not run.snapshot.baselines
     assert SVM in run.findings()["baselines"]
+
+
+@pytest.mark.parametrize("data", [["builtin:wine"], ["builtin:digits", "--patch", 4, "--clauses", 4]])
+def test_a_quick_baseline_also_follows_a_commands_result(cli, data):
+    lines = cli("tm", "train", *data, "--epochs", 1).splitlines()
+    assert ["random forest" in line for line in lines if line.startswith("For comparison")] == [False, True]
+
+
+def test_a_model_that_is_not_saved_needs_no_second_machine_and_scores_the_same(cli, command, monkeypatch):
+    tested = (*command, "--test", "topics.csv", "--json")
+    saved = cli(*tested, "--out", "m.statelab")
+    monkeypatch.setattr(training, "run_trial", lambda *_: pytest.fail("a second machine was trained"))
+    assert cli(*tested) | {"epoch_seconds": None} == saved | {"epoch_seconds": None}

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import sparse
@@ -15,13 +16,13 @@ from engines.tables.dataset import most_features_and_ones, table_bytes, table_da
 from engines.tables.measurements import Layout, Measurements
 from engines.tables.thresholds import Thresholds
 from engines.tsetlin.classifier import auto_tables
-from engines.tsetlin.classifier.audition import Audition, with_winner
-from engines.tsetlin.classifier.auto_memory import RunPlan, features_that_fit, plan_run
-from engines.tsetlin.classifier.training import ClassifierTraining
 from engines.tsetlin.config import ClassifierConfig
-from engines.tsetlin.memory import DataSize
 from engines.tsetlin.reading import Rule, rule_of_conditions
 from engines.tsetlin.snapshot import ClassifierSnapshot
+
+if TYPE_CHECKING:
+    from engines.tsetlin.classifier.auto_memory import RunPlan
+    from engines.tsetlin.memory import DataSize
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -62,13 +63,17 @@ def dataset_for(
     return table_dataset(table, config.thresholds, config.validation, thresholds)
 
 
-def _expected_size(table: Measurements, config: ClassifierConfig) -> DataSize:
+def _expected_size(table: Measurements, config: ClassifierConfig) -> "DataSize":
+    from engines.tsetlin.memory import DataSize
+
     features, ones = most_features_and_ones(table, config.thresholds)
     return DataSize.expected(table, config.validation, features, ones)._replace(source=table_bytes(table))
 
 
 def _audition_winner(table: Measurements, validation: float, threads: int) -> ClassifierConfig:
     """It depends on the table's training rows alone, and is found once."""
+    from engines.tsetlin.classifier.audition import Audition
+
     usual = auto_tables.with_thresholds(ClassifierConfig(), len(table.columns)).thresholds
 
     def features_with(thresholds: int) -> int:
@@ -91,6 +96,9 @@ def _audition_winner(table: Measurements, validation: float, threads: int) -> Cl
 
 def choose_thresholds(table: Measurements, config: ClassifierConfig, threads: int = 0) -> ClassifierConfig:
     """If their number was left to `auto`, as many as the data needs and as fit in memory. Likewise fuzziness."""
+    from engines.tsetlin.classifier.audition import with_winner
+    from engines.tsetlin.classifier.auto_memory import features_that_fit
+
     best = config.thresholds
     if AUTO in (config.values()["thresholds"], config.values()["fuzzy"]):
         winner = _audition_winner(table, config.validation, threads)
@@ -105,8 +113,11 @@ def prepare(
     baseline: bool = False,
     thresholds: Thresholds | None = None,
     threads: int = 0,
-) -> RunPlan:
+) -> "RunPlan":
     """Choose the thresholds and apply them, and then choose the machine."""
+    from engines.tsetlin.classifier.auto_memory import plan_run
+    from engines.tsetlin.memory import DataSize
+
     classes_of(table.balance)  # refuses labels that cannot be learned, before they are counted on
     config = choose_thresholds(table, config, threads)
     data = dataset_for(table, config, thresholds)
@@ -121,11 +132,14 @@ def train(
     threads: int = 0,
     baseline: bool = False,
     only_last: bool = False,
+    result_first: bool = False,
 ) -> Stream[TableClassifierSnapshot]:
     """`last(train(iris(), ClassifierConfig())).predict(table)` trains a classifier and uses it.
 
-    `baseline` also fits a forest and a tree, for comparison. `only_last` is for when only the scores are wanted.
+    `baseline` also fits a forest and a tree, for comparison. The other options are `ClassifierTraining.run`'s.
     """
+    from engines.tsetlin.classifier.training import ClassifierTraining
+
     yield Progress("Suiting the machine to the table")
     layout, learned_on = table.layout, None
     if resume and (resume.layout.numbers, resume.layout.categories) == (layout.numbers, layout.categories):
@@ -136,4 +150,4 @@ def train(
     yield Progress("Compiling the learner")
     training = ClassifierTraining(data, config, snapshot_type, resume, threads)
     del resume  # its automata have been copied, and can be freed
-    yield from training.run(baselines, only_last)
+    yield from training.run(baselines, only_last, result_first=result_first)

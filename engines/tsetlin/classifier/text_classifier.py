@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from scipy import sparse
 
@@ -12,18 +13,17 @@ from engines.classes import classes_of
 from engines.dataset import Dataset
 from engines.errors import InputError
 from engines.stream import Progress, Stream
-from engines.text.baseline import SvmBaseline
 from engines.text.corpus import Corpus
 from engines.text.dataset import text_dataset
 from engines.text.memory import check_corpus, corpus_bytes
 from engines.text.ngrams import FeatureChoice, NgramFeaturiser
 from engines.tsetlin.classifier import auto_text
-from engines.tsetlin.classifier.auto_memory import RunPlan, features_that_fit, machine_that_fits, plan_run
-from engines.tsetlin.classifier.calibration_trial import trial_rows
-from engines.tsetlin.classifier.training import ClassifierTraining
 from engines.tsetlin.config import ClassifierConfig
-from engines.tsetlin.memory import DataSize, estimate_beside_result, estimate_machine
 from engines.tsetlin.snapshot import ClassifierSnapshot
+
+if TYPE_CHECKING:
+    from engines.tsetlin.classifier.auto_memory import RunPlan
+    from engines.tsetlin.memory import DataSize
 
 # What finding features takes, counted in answers.
 _SIZE_OF_A_TEXT = 50
@@ -33,13 +33,6 @@ _SIZE_OF_A_CHARACTER = 3
 @dataclass(frozen=True, eq=False, kw_only=True)
 class TextClassifierSnapshot(ClassifierSnapshot):
     """N-grams are all in their names, so this needs nothing stored besides `terms` to read new text."""
-
-    awaits_baselines: bool = False  # the machine is finished, and will come again with them
-
-    @property
-    def is_last(self) -> bool:
-        """Whether its stream has ended."""
-        return self.done and not self.awaits_baselines
 
     def features_in(self, texts: Sequence[str]) -> sparse.csr_array:
         """Which of `terms` each text holds."""
@@ -69,6 +62,8 @@ def _trial_matrix(corpus: Corpus, data: Dataset[Corpus], config: ClassifierConfi
 
     Among a few hundred documents, chi² finds many words that suit their labels by chance.
     """
+    from engines.tsetlin.classifier.calibration_trial import trial_rows
+
     kept, _ = trial_rows(data.train.labels)
     choice = _feature_choice(config)._replace(size=len(data.featuriser.names))
 
@@ -87,8 +82,10 @@ def _most_features(corpus: Corpus, config: ClassifierConfig) -> int:
     return min(config.features, max(corpus.characters, 1))
 
 
-def _expected_size(corpus: Corpus, config: ClassifierConfig) -> DataSize:
+def _expected_size(corpus: Corpus, config: ClassifierConfig) -> "DataSize":
     """Nearly every character starts a piece of a word, and about one in ten a word or phrase that is a feature."""
+    from engines.tsetlin.memory import DataSize
+
     characters = corpus.characters + (corpus.test.characters if corpus.test else 0)
     ones = characters if config.pieces else characters / 10
     own, common = corpus_bytes(corpus)
@@ -101,8 +98,12 @@ def prepare(
     config: ClassifierConfig,
     baseline: bool = False,
     vectorise: Callable[[Corpus, ClassifierConfig], Dataset[Corpus]] = dataset_for,
-) -> RunPlan:
+) -> "RunPlan":
     """Choose the features and make them, and then choose the machine. The plan holds a baseline only if it is quick."""
+    from engines.text.baseline import SvmBaseline
+    from engines.tsetlin.classifier.auto_memory import features_that_fit, machine_that_fits, plan_run
+    from engines.tsetlin.memory import DataSize, estimate_machine
+
     classes, recipe = len(classes_of(corpus.balance)), auto_text.for_text
     choices = auto_text.text_feature_choices(config, corpus.characters, classes)
     smallest = DataSize(_most_features(corpus, choices[-1]), classes, len(corpus))
@@ -121,14 +122,20 @@ def train(
     threads: int = 0,
     baseline: bool = False,
     only_last: bool = False,
+    result_first: bool = False,
 ) -> Stream[TextClassifierSnapshot]:
     """`last(train(corpus, ClassifierConfig())).predict(texts)` trains a classifier and uses it.
 
-    `baseline` also fits a linear SVM, for comparison, if memory allows. If that is slow, the finished machine comes
-    first, and then once more with the SVM's score. `only_last` is for when only the scores are wanted.
+    `baseline` also fits a linear SVM, for comparison, if memory allows. If that is slow, or with
+    `result_first`, the finished machine comes first, and then once more with the SVM's score. `only_last` is for when
+    only the scores are wanted.
     """
+    from engines.text.baseline import SvmBaseline
+    from engines.tsetlin.classifier.training import ClassifierTraining
+    from engines.tsetlin.memory import DataSize, estimate_beside_result
+
     yield Progress("Turning the text into features")
-    data, config, baselines = prepare(corpus, config, baseline)
+    data, config, baselines = prepare(corpus, config, baseline and not result_first)
     svm = SvmBaseline(corpus, data)
     afterwards = estimate_beside_result(config, DataSize.of(data, *corpus_bytes(corpus)), svm.peak_bytes)
     compares_afterwards = baseline and not (baselines or (resume and resume.baselines)) and afterwards.fits

@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -51,6 +52,14 @@ class _Voters:
 
 def _accuracy(votes: Votes, rows: LabelledRows | None) -> float:
     return float(np.mean(votes.argmax(axis=1) == rows.labels)) if rows else math.nan
+
+
+def _then_compared(result: S, baselines: Comparison | None) -> Stream[S]:
+    """The result, and again with the `baselines` if any are still to be fitted."""
+    yield replace(result, awaits_baselines=True) if baselines else result
+    if baselines:
+        yield Progress("Fitting the baselines", 1)
+        yield replace(result, baselines=baselines.fit())
 
 
 class _Stop(NamedTuple):
@@ -135,13 +144,18 @@ class ClassifierTraining(Generic[S]):
         return self._seen / (self._epochs * self._rows)
 
     def run(
-        self, baselines: Comparison | None = None, only_last: bool = False, trial_matrix: sparse.csr_array | None = None
+        self,
+        baselines: Comparison | None = None,
+        only_last: bool = False,
+        trial_matrix: sparse.csr_array | None = None,
+        result_first: bool = False,
     ) -> Stream[S]:
         """Train to the end.
 
         `baselines` gives other models' accuracies, for comparison. `only_last` saves the cost of the other
         snapshots, and of calibrating the probabilities. `trial_matrix` has the training rows with features that
-        were chosen for a calibration trial, if the real ones were chosen by their labels.
+        were chosen for a calibration trial, if the real ones were chosen by their labels. With `result_first`,
+        the finished machine comes before the baselines are fitted, and then once more with them.
         """
         if not (self._resumed or only_last):
             yield self._snapshot()
@@ -153,7 +167,7 @@ class ClassifierTraining(Generic[S]):
         last_stretch = max((at + 1 for at, stop in enumerate(stops[:-1]) if stop.shown), default=0)
         for at, stop in enumerate(stops):
             is_last = at == len(stops) - 1
-            if baselines and (at > 0 or is_last):  # not before, so that training is on show without waiting for them
+            if baselines and not result_first and (at > 0 or is_last):  # by now, training is on show
                 yield Progress("Fitting the baselines", self._fraction)
                 self._baselines, baselines = baselines.fit(), None
             if at == last_stretch and not (only_last or self._data.calibration):
@@ -162,8 +176,10 @@ class ClassifierTraining(Generic[S]):
                 self._trial = yield from run_trial(self._banks, for_trial, labels, self._threads, self._fraction)
             yield from self._train_until(stop)
             will_vote = stop.position == self._rows and stop.epoch in self._voting_epochs and not is_last
-            if is_last or (stop.shown and not only_last):
-                yield self._snapshot(will_vote, calibrated=is_last and not only_last)
+            if is_last:
+                yield from _then_compared(self._snapshot(calibrated=not only_last), baselines)
+            elif stop.shown and not only_last:
+                yield self._snapshot(will_vote)
             elif will_vote:
                 predictor = self._banks.predictor()
                 self._earlier.add(predictor, self._earlier.count(predictor))
