@@ -81,10 +81,10 @@ def keep_newest(entries: Iterable[Path], count: int) -> None:
 
 # Not joblib.Memory, which would save a few lines: it reads a vocabulary nine times slower, while a page waits for
 # its first frame, and it keeps no checksum.
-def on_disk(key: Hashable, build: Callable[[], Built]) -> Built:
+def on_disk(key: Hashable, build: Callable[[], Built], folder: str = "corpora") -> Built:
     """`build()`, or what it gave for this `key` in an earlier run of the same code. Uploads never come here."""
     identity = repr((key, source_digest(Path(__file__).parents[1]), library_versions()))
-    path = cache_folder("corpora") / short_digest(identity)
+    path = cache_folder(folder) / short_digest(identity)
     if content := read_entry(path, identity):
         return pickle.loads(content)
     value = build()

@@ -15,7 +15,14 @@ import numba
 from engines.runtime.cache import cache_folder, read_entry, short_digest, source_digest, write_entry
 from engines.runtime.libraries import library_versions
 
-_CHANGED = (AttributeError, TypeError)  # what a renamed or reshaped part raises
+_CHANGED = (AttributeError, ImportError, TypeError)  # what a renamed or reshaped part raises
+
+
+def _prepare_to_run(context: Any) -> None:
+    """Set up what compiled code calls. `context.refresh()` would also load all that is needed only to compile."""
+    import numba.cpython.hashing  # which tells LLVM where the key for hashing text is
+
+    numba.core.runtime.rtsys.initialize(context)
 
 
 class _CheckedFiles:
@@ -41,8 +48,8 @@ class _CheckedFiles:
 
     def load(self, signature: Any, context: Any) -> Any:
         with suppress(*_CHANGED):
-            context.refresh()  # sets up the runtime that the code calls
             if content := read_entry(*self._entry(signature, context.codegen())):
+                _prepare_to_run(context)
                 return numba.core.compiler.CompileResult._rebuild(context, *pickle.loads(content))
         return None
 
@@ -50,7 +57,10 @@ class _CheckedFiles:
         with suppress(*_CHANGED):
             if not compiled.library.has_dynamic_globals:  # addresses, which hold only in this process
                 path, stamp = self._entry(signature, compiled.codegen)
-                write_entry(path, numba.core.serialize.dumps(compiled._reduce()), stamp)
+                *code, environments = compiled._reduce()
+                # That of a function with no Python constants is never read, and would import the function's module.
+                needed = tuple(each for each in environments if each.consts)
+                write_entry(path, numba.core.serialize.dumps((*code, needed)), stamp)
 
 
 def keep_on_disk(compiled: Any) -> None:

@@ -160,6 +160,12 @@ class ClassifierSnapshot(TsetlinSnapshot):
     temperature: float | None = None  # of the probabilities; fitted when the run ends
     spread_power: float = 0  # likewise
     rivals: np.ndarray | None = None  # each training row's wrong class, if an epoch that chose them is under way
+    awaits_baselines: bool = False  # the machine is finished, and will come again with them
+
+    @property
+    def is_last(self) -> bool:
+        """Whether its stream has ended."""
+        return self.done and not self.awaits_baselines
 
     def votes(self, matrix: sparse.csr_array) -> Int[np.ndarray, "row class"]:
         """For each row of `featuriser.transform(examples)`, Σ weight over the clauses that fire."""

@@ -57,6 +57,10 @@ class Learner(ABC, Generic[D, C, S]):
         """The same run, which may leave out snapshots that are made only to be looked at."""
         return self.train(data, config, resume, threads)
 
+    def train_unkept(self, data: D, config: C, resume: S | None = None, threads: int = 0) -> Stream[S]:
+        """The same run if nothing of it is saved, which may also leave out what only later use of it needs."""
+        return self.train_unwatched(data, config, resume, threads)
+
     def train_cell(self, data: D, config: C) -> Stream[S]:
         """The same run for a sweep, which gives it one thread and needs only its last snapshot."""
         return self.train_unwatched(data, config, threads=1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import product
+from pathlib import Path
 from typing import Any
 
 import jax
@@ -11,10 +12,10 @@ from jaxtyping import Float
 from engines.fsm.config import MOST_SOFT_STATES, FsmConfig
 from engines.fsm.discrete.start import Start
 from engines.fsm.discrete.tape import Tape, TransitionTable
-from engines.fsm.gradient.compilations import keep_compilations_on_disk
 from engines.fsm.gradient.descent import MOST_STEPS, AdamState, Batches, Curves, DescentSettings, descend
 from engines.fsm.gradient.layer import Logits
 from engines.fsm.gradient.padding import PaddedSizes
+from engines.runtime.jax_cache import compiled_once
 from engines.runtime.memo import Memo
 
 _IMPOSSIBLE = -1e9  # the logit of an output that only pads the alphabet
@@ -54,10 +55,10 @@ class CompiledProblem:
 
         given = DescentSettings(config.entropy_weight, config.learning_rate, config.beta1, config.beta2)
         self._arguments = jax.device_put((_padded(tapes, sizes), given))
-        self._descend = _compiled.get((sizes, config.recipe), self._compile)
+        key = sizes, config.recipe
+        self._descend = _compiled.get(key, lambda: compiled_once(key, Path(__file__).parent, self._compile))
 
     def _compile(self) -> jax.stages.Compiled:
-        keep_compilations_on_disk()
         lowered = descend.lower(self.start(0), 0, 0, *self._arguments, log_loss=self.config.uses_log_loss)
         return lowered.compile(_COMPILER_OPTIONS)
 

@@ -92,10 +92,11 @@ def train(
     threads: int = 0,
     baseline: bool = False,
     only_last: bool = False,
+    result_first: bool = False,
 ) -> Stream[PictureClassifierSnapshot]:
     """`last(train(digits(), ClassifierConfig(patch=4))).predict(album)` trains a classifier and uses it.
 
-    `baseline` also fits a forest, for comparison. `only_last` is for when only the scores are wanted.
+    `baseline` also fits a forest, for comparison. The other options are `ClassifierTraining.run`'s.
     """
     yield Progress("Turning pixels into bits")
     data, config, baselines = prepare(album, config, baseline)
@@ -104,4 +105,4 @@ def train(
     yield Progress("Compiling the learner")
     training = ClassifierTraining(data, config, snapshot_type, resume, threads)
     del resume  # its automata have been copied, and can be freed
-    yield from training.run(baselines, only_last)
+    yield from training.run(baselines, only_last, result_first=result_first)

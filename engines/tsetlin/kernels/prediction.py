@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,16 +12,24 @@ from numba import uint64
 from scipy import sparse
 
 from engines.answers import UNKNOWN, LazyAnswers
+from engines.limits import MB
 from engines.runtime.compiling import kernel
 from engines.runtime.parallel import thread_map
 from engines.tsetlin.kernels.bank import NEGATED, ORIGINAL, WORD_BITS
-from engines.tsetlin.kernels.block_votes import add_votes_by_block
-from engines.tsetlin.kernels.fuzzy_votes import ListedClauses, add_fuzzy_votes, list_literals
+from engines.tsetlin.kernels.counted_votes import (
+    BLOCK_ROWS,
+    BlockWorkings,
+    ListedClauses,
+    add_votes_by_block,
+    list_literals,
+)
 from engines.tsetlin.kernels.simd import lowest_bit
 
 VOTES_AT_ONCE = 4_000_000  # rows × classes, where the rows can be taken in parts
 _ROWS_PER_JOB = 2048
 _WORDS_IN_ONE_STEP = 2  # of the index, in the time that a block takes for one literal
+_STEPS_TO_VOTE = 32  # that a block takes to add up one clause
+_MOST_JOINED = 32 * MB  # of several epochs' clauses
 
 
 class _ClauseIndex(NamedTuple):
@@ -90,41 +99,37 @@ class Predictor:
 
     def votes(self, matrix: sparse.csr_array, threads: int = 0) -> Int[np.ndarray, "row class"]:
         """Σ weight over the clauses that fire. Here, unlike in training, an empty clause is silent."""
-        if self.fuzzy > 1:
-            return self._fuzzy_votes(matrix, threads)
-        return self.votes_counted(matrix, threads, by_block=self._is_quicker_by_block(matrix))
+        return self.votes_counted(matrix, threads, by_block=self.fuzzy > 1 or self._is_quicker_by_block(matrix))
 
     def _is_quicker_by_block(self, matrix: sparse.csr_array) -> bool:
         """A block of rows reads every clause and its literals. A single row looks up each of its own features."""
         clauses, _, words = self.included.shape
-        blocks = math.ceil(matrix.shape[0] / WORD_BITS)
-        per_block = self.included.size + int(self.literal_counts().sum()) + words * WORD_BITS
-        return blocks * per_block < matrix.nnz * math.ceil(clauses / WORD_BITS) / _WORDS_IN_ONE_STEP
+        blocks = math.ceil(matrix.shape[0] / BLOCK_ROWS)
+        per_block = int(self.literal_counts().sum()) + 2 * words * WORD_BITS + _STEPS_TO_VOTE * clauses
+        return (
+            self.included.size + blocks * per_block < matrix.nnz * math.ceil(clauses / WORD_BITS) / _WORDS_IN_ONE_STEP
+        )
 
     def votes_counted(self, matrix: sparse.csr_array, threads: int, by_block: bool) -> Int[np.ndarray, "row class"]:
-        """`votes` of ordinary clauses, counted for blocks of rows or for each row by an index, with equal results."""
-        index, words = None if by_block else self._index(), self.included.shape[2]
+        """`votes`, counted for blocks of rows or, of ordinary clauses, for each row by an index, with equal results."""
+        clauses, words = self._listed() if by_block else self._index(), self.included.shape[2]
 
         def count(rows: _Rows) -> None:
-            job = self.weights, self.first_class, *rows
-            if index is None:
-                add_votes_by_block(self.included, *job, np.empty((2, words * WORD_BITS), np.uint64))
+            if isinstance(clauses, ListedClauses):
+                add_votes_by_block(
+                    clauses, *rows, BlockWorkings.empty(words * WORD_BITS, rows.votes.shape[1], self.fuzzy)
+                )
             else:
-                _add_votes(index, *job, np.zeros(words, np.uint64), np.empty_like(index.nonempty))
+                room = np.zeros(words, np.uint64), np.empty_like(clauses.nonempty)
+                _add_votes(clauses, self.weights, self.first_class, *rows, *room)
 
         return self._in_jobs(count, matrix, threads)
 
-    def _fuzzy_votes(self, matrix: sparse.csr_array, threads: int) -> Int[np.ndarray, "row class"]:
+    def _listed(self) -> ListedClauses:
         starts = np.append(0, self.literal_counts().sum(axis=1).cumsum())
         clauses = ListedClauses(starts, np.empty(starts[-1], np.int32), self.weights, self.first_class, self.fuzzy)
         list_literals(self.included, clauses.literals)
-
-        def count(rows: _Rows) -> None:
-            truth = np.empty((2, self.included.shape[2] * WORD_BITS), np.uint64)
-            sums = np.zeros((self.class_count, WORD_BITS), np.int64)
-            add_fuzzy_votes(clauses, *rows, truth, np.empty(WORD_BITS, np.uint8), sums)
-
-        return self._in_jobs(count, matrix, threads)
+        return clauses
 
     def _in_jobs(self, count: Callable[[_Rows], None], matrix: sparse.csr_array, threads: int) -> np.ndarray:
         """`count` adds up the votes on some of the rows."""
@@ -152,10 +157,26 @@ class Predictor:
         return index
 
 
+def _joined(predictors: Sequence[Predictor]) -> Predictor:
+    """One that votes as these epochs of a machine do together. A clause that stayed the same gets its weights' sum."""
+    parts, weights = [], predictors[0].weights
+    for earlier, later in pairwise(predictors):
+        changes = (earlier.included != later.included).any(axis=(1, 2))
+        parts.append((earlier.included[changes], weights[changes], earlier.first_class[changes]))
+        weights = np.where(changes[:, None], 0, weights) + later.weights
+    last = predictors[-1]
+    parts.append((last.included, weights, last.first_class))
+    included, weights, first_class = map(np.concatenate, zip(*parts, strict=True))
+    return Predictor(included, weights, first_class, last.fuzzy)
+
+
 def total_votes(
     predictors: Sequence[Predictor], matrix: sparse.csr_array, threads: int = 0
 ) -> Int[np.ndarray, "row class"]:
     """The sum of several epochs' votes. The predicted class is `argmax(axis=1)` of it."""
+    is_small = sum(each.included.nbytes for each in predictors) <= _MOST_JOINED
+    if is_small and sparse.issparse(matrix) and matrix.shape[0] >= BLOCK_ROWS:  # the rows are then read only once
+        return _joined(predictors).votes(matrix, threads)
     first, *others = predictors
     votes = first.votes(matrix, threads)
     for predictor in others:

@@ -97,7 +97,7 @@ def test_arm_gives_the_same_machine(settings, defers, monkeypatch, tmp_path):
     votes = expected.predictor().votes(sparse.csr_array(dense))
     monkeypatch.setattr(simd, "HAS_MOVEMASK", False)
     kernels = [
-        (prediction, "add_fuzzy_votes"),
+        (prediction, "add_votes_by_block"),
         (clause_banks, "slice_states"),
         (clause_banks, "train_on_examples"),
         (lazy_updates, "_turn"),
