@@ -1,5 +1,6 @@
-"""In a crowd, answering a click comes before training and drawing.
+"""In a crowd, answering a visitor comes before training and drawing.
 
+A page's script answers a click, and a run's first picture answers a slider. All later frames are background work.
 Python's threads take turns. Beside several busy ones, the server would wait for a turn at each of the hundred or more
 messages that make up a page.
 """
@@ -18,7 +19,7 @@ _PATIENCE = 0.5  # seconds; after them, background work goes ahead anyway
 class Foreground:
     def __init__(self) -> None:
         self.visitors = 0  # who are connected
-        self._scripts: dict[object, float] = {}  # → when each began
+        self._answers: dict[object, float] = {}  # → when each began
         self._sent = 0.0
         self._stint = threading.local()
 
@@ -28,12 +29,12 @@ class Foreground:
         return max(1, self.visitors / _A_FEW)
 
     @contextmanager
-    def script(self) -> Iterator[None]:
-        self._scripts[this := object()] = time.monotonic()
+    def answering(self) -> Iterator[None]:
+        self._answers[this := object()] = time.monotonic()
         try:
             yield
         finally:
-            del self._scripts[this]
+            del self._answers[this]
             self.note_message()
 
     def note_message(self) -> None:
@@ -41,9 +42,9 @@ class Foreground:
 
     @property
     def _is_busy(self) -> bool:
-        """A script that takes long, such as one that reads a file, no longer counts."""
+        """An answer that takes long, such as a script that reads a file, no longer counts."""
         now = time.monotonic()
-        return now - self._sent < _SENDING or any(now - began < _PATIENCE for began in list(self._scripts.values()))
+        return now - self._sent < _SENDING or any(now - began < _PATIENCE for began in list(self._answers.values()))
 
     def give_way(self) -> None:
         """Background work calls this between its pieces."""

@@ -14,6 +14,7 @@ from statelab.runs.source import Source, Start
 
 SPEEDS = {"slow": 0.2, "normal": 1.0, "fast": 4.0, "full": math.inf}
 _SLICE = 0.05  # seconds of work before others get a turn
+_PROMPT = 0.25  # seconds of processor time for which a first frame goes before all others
 _WAITING_AFTER = 0.7
 _LONG_FRAME = 1.0  # seconds of work on one frame, after which its progress is worth a note
 _THINNED = "The server ran short of memory, so the frames before this one are gone. Press Reset to see them again."
@@ -68,8 +69,8 @@ class LiveRun(Generic[F]):
     def may_be_put_away(self) -> bool:
         """It holds frames that it could make again, and is at rest or waiting for memory."""
         source = self._source
-        is_moving = self.due < math.inf and not (source and BUDGET.is_waiting(source.claim))
-        return self.shown not in (None, self.first) and not is_moving
+        goes_on = self.is_moving and not (source and BUDGET.is_waiting(source.claim))
+        return self.shown not in (None, self.first) and not goes_on
 
     def forget_history(self) -> None:
         """Free the frames before the one on show."""
@@ -89,8 +90,10 @@ class LiveRun(Generic[F]):
         with self._lock:
             self.number, self.history = next(_numbers), History[F](HISTORY_BYTES if self.rate else 0)
             self.shown: F | None = self.first
-            self.notice, self.grew = "", time.monotonic()  # what it has lost; when it last got a frame
+            self.notice = ""  # of what it has lost
+            self.began = self.grew = time.monotonic()  # the second is when it last got a frame
             self.error: str | None = None
+            self._worked = 0.0  # seconds of processor time
             self._frame_begun = math.inf  # when work on the next frame began
             self._leave_source()
             self._exhausted = self._start is None or bool(self.first and self.first.done)
@@ -168,6 +171,15 @@ class LiveRun(Generic[F]):
         return self._due if self._wants_a_frame and not self.finished else math.inf
 
     @property
+    def is_moving(self) -> bool:
+        return self.due < math.inf
+
+    @property
+    def is_awaited(self) -> bool:
+        """Whether its visitor has yet to see anything of it, and that has not turned out to be long work."""
+        return self.shown is None and self.rate is not None and self._worked < _PROMPT
+
+    @property
     def waiting(self) -> bool:
         return not self.busy and time.monotonic() - self.due > _WAITING_AFTER
 
@@ -183,11 +195,13 @@ class LiveRun(Generic[F]):
         return source.progress if source and self._frame_begun < math.inf else None
 
     def work(self) -> None:
-        deadline = time.monotonic() + _SLICE
-        while self.due <= time.monotonic() < deadline:
+        """One slice. It ends with a frame that was awaited, since others may be waiting for theirs."""
+        deadline, was_awaited, started = time.monotonic() + _SLICE, self.is_awaited, time.thread_time()
+        while self.due <= time.monotonic() < deadline and self.is_awaited == was_awaited:
             if self._at_head:
                 self._pull()
             self._show_next()
+        self._worked += time.thread_time() - started
         self._due = max(self._due, time.monotonic())
 
     def _pull(self) -> None:

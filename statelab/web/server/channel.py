@@ -27,24 +27,27 @@ from statelab.web.state.slot import Slot
 
 _FRAME_SECONDS, _FULL_SPEED_FRAME_SECONDS = 0.04, 0.06
 _LOOK_AGAIN, _LOOK_AGAIN_IN_A_DRAG = 0.02, 0.004  # seconds
+_STATUS_SECONDS = 0.25  # between looks at a run that sends no frame
 _DRAWING_SHARE = 0.25  # of one core, for all visitors together
+_LONGEST_PAUSE = 3.0  # seconds between a visitor's frames
 _HEARTBEAT = 5.0  # seconds
 _UNKNOWN_TAB = 4404  # the code with which it closes on a tab that it has forgotten
 _painters = ThreadPoolExecutor(2, thread_name_prefix="painter")
+_first_painters = ThreadPoolExecutor(2, thread_name_prefix="first painter")  # so first pictures queue behind no others
 
 
 def stage(run: LiveRun[F]) -> dict[str, object]:
     """Changes when the page's own widgets may need to: at the first frame, and wherever the run comes to rest."""
     if run.shown is None:
         return {"run": run.number, "phase": "starting", "step": None}
-    if run.due < float("inf"):
+    if run.is_moving:
         return {"run": run.number, "phase": "moving", "step": None}
     return {"run": run.number, "phase": "resting", "step": run.shown.step}
 
 
 def status(slot: Slot[Any], sliders: Iterable[str]) -> dict[str, object]:
     run = slot.run
-    shown, frames, progress = run.shown, run.history.frames, run.progress if run.due < float("inf") else None
+    shown, frames, progress = run.shown, run.history.frames, run.progress if run.is_moving else None
     in_use = shown.config if isinstance(shown, Snapshot) else None
     note = progress.note if progress and run.between_frames else ""
     return {
@@ -90,6 +93,7 @@ class _Connection:
         self.socket, self.visitor, self.schedule = socket, visitor, RedrawSchedule()
         self.dragging, self.answered = Dragging(visitor), 0
         self.told, self.stirred, self.drawn = asyncio.Event(), asyncio.Event(), asyncio.Event()
+        self.later_picture: asyncio.Future[Any] | None = None  # the one that is queued or being drawn
 
     async def listen(self) -> None:
         async for text in self.socket.iter_text():
@@ -107,6 +111,8 @@ class _Connection:
                     self.visitor.touched = time.monotonic()
                     if not self.dragging.hear(move):
                         continue
+                    if self.later_picture:  # of the run that the slider has replaced
+                        self.later_picture.cancel()
                 case {"command": str(command), "id": int(number), **rest} if self.visitor.screen.run:
                     self.answered, self.visitor.touched = number, time.monotonic()
                     _obey(self.visitor.screen, command, rest.get("value"))
@@ -125,11 +131,17 @@ class _Connection:
                 await self.socket.send_json({"banner": banner})
             if (current := screen.slot and status(screen.slot, screen.sliders) | {"answered": self.answered}) != sent:
                 await self.socket.send_json({"status": (sent := current)})
-            await _rest(self.told, 0.25)
+            await _rest(self.told, max(_STATUS_SECONDS, _unhurried(_STATUS_SECONDS / 3)))
 
     async def send_frame(self, job: RedrawJob) -> float:
         """Returns the processor time that drawing took, once the browser has shown the frame."""
-        panels, cost = await asyncio.get_running_loop().run_in_executor(_painters, job.draw)
+        picture = asyncio.wrap_future((_first_painters if job.is_first else _painters).submit(job.draw))
+        self.later_picture = None if job.is_first else picture
+        await asyncio.wait([picture])
+        self.later_picture = None
+        if picture.cancelled():
+            return 0
+        panels, cost = picture.result()
         if changed := self.schedule.record(job, panels):
             self.drawn.clear()
             self.told.set()
@@ -145,17 +157,29 @@ class _Connection:
             job = self.schedule.next_job(screen) if self.dragging.may_draw else None
             if turn_is_over:
                 self.dragging.take_turn()
-            if not job:
-                look_again = _LOOK_AGAIN if self.dragging.turn_is_over else _LOOK_AGAIN_IN_A_DRAG
-                await _rest(self.stirred, _unhurried(look_again))
-                continue
-            cost = await self.send_frame(job)
-            shortest = _FULL_SPEED_FRAME_SECONDS if screen.run and screen.run.speed == "full" else _FRAME_SECONDS
-            rivals = visitors.watching() if screen.run and screen.run.playing else 1
-            due = started + max(shortest, min(cost * rivals / _DRAWING_SHARE, 3))
-            while (left := due - time.monotonic()) > 0 and self.visitor.screen is screen and not self.stirred.is_set():
-                await asyncio.sleep(min(left, _unhurried(_LOOK_AGAIN)))
-            self.stirred.clear()
+            if job:
+                await self.pause_after_frame(screen, started, cost=await self.send_frame(job))
+            else:
+                await _rest(self.stirred, self.look_again(screen.run))
+
+    def look_again(self, run: LiveRun[Any] | None) -> float:
+        """In how many seconds. A first picture is looked for often at first, however large the crowd."""
+        usual = _unhurried(_LOOK_AGAIN if self.dragging.turn_is_over else _LOOK_AGAIN_IN_A_DRAG)
+        if run is None or run.number == self.schedule.pictured:
+            return usual
+        return min(usual, _LOOK_AGAIN_IN_A_DRAG + (time.monotonic() - run.began) / 10)
+
+    async def pause_after_frame(self, screen: visitors.Screen, started: float, cost: float) -> None:
+        """Until the next frame is due, or the visitor does something. A run that comes to rest has no rivals."""
+        if (run := screen.run) is None:
+            return
+        shortest = _FULL_SPEED_FRAME_SECONDS if run.speed == "full" else _FRAME_SECONDS
+        rivals = max(visitors.watching(), 1)
+        while self.visitor.screen is screen:
+            fair_pause = cost * (rivals if run.is_moving else 1) / _DRAWING_SHARE
+            left = started + max(shortest, min(fair_pause, _LONGEST_PAUSE)) - time.monotonic()
+            if left <= 0 or await _rest(self.stirred, min(left, _unhurried(_LOOK_AGAIN))):
+                return
 
 
 def _unhurried(seconds: float) -> float:
@@ -163,11 +187,14 @@ def _unhurried(seconds: float) -> float:
     return seconds * FOREGROUND.crowding
 
 
-async def _rest(event: asyncio.Event, seconds: float) -> None:
+async def _rest(event: asyncio.Event, seconds: float) -> bool:
+    """Returns whether the event ended it."""
     with suppress(TimeoutError):
         async with asyncio.timeout(seconds):
             await event.wait()
+    has_happened = event.is_set()
     event.clear()
+    return has_happened
 
 
 async def connect(socket: WebSocket) -> None:

@@ -2,6 +2,7 @@
 
 import time
 
+from statelab.runs.foreground import FOREGROUND
 from statelab.web.state.form import Move
 from statelab.web.state.visitor import POOL, Visitor
 
@@ -25,7 +26,7 @@ class Dragging:
         """Returns whether it begins a drag, and so has its turn at once."""
         self._waiting, is_first = move, move.drag != self._drag
         if is_first:
-            self.take_turn(_FIRST_GLANCE)
+            self.take_turn(_FIRST_GLANCE * FOREGROUND.crowding)  # in a crowd, the second picture is longer in coming
         return is_first
 
     def take_turn(self, unseen: float = PATIENCE) -> None:

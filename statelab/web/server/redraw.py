@@ -3,6 +3,7 @@
 import logging
 import math
 import time
+from contextlib import nullcontext
 from typing import NamedTuple
 
 from engines.errors import InputError
@@ -20,11 +21,17 @@ class RedrawJob(NamedTuple):
     run: int
     frame: Frame
     panels: dict[str, Draw]
+    is_first: bool  # the run's first picture, which a visitor is waiting for
 
     def draw(self) -> tuple[dict[str, str], float]:
         """The panels as JSON, and the processor time that they took."""
-        started = time.thread_time()
-        return {name: _drawn(draw, self.frame) for name, draw in self.panels.items()}, time.thread_time() - started
+        started, texts = time.thread_time(), {}
+        with FOREGROUND.answering() if self.is_first else nullcontext():
+            for name, draw in self.panels.items():
+                if not self.is_first:
+                    FOREGROUND.give_way()
+                texts[name] = _drawn(draw, self.frame)
+        return texts, time.thread_time() - started
 
 
 def _cannot_wait(_: str) -> None:
@@ -33,7 +40,6 @@ def _cannot_wait(_: str) -> None:
 
 
 def _drawn(draw: Draw, frame: Frame) -> str:
-    FOREGROUND.give_way()
     try:
         with BUDGET.serving(_cannot_wait):
             return encode(draw(frame))
@@ -55,7 +61,8 @@ class RedrawSchedule:
     """A run at rest shows one frame in every panel, and a playing one in every panel in view.
 
     At full speed only the leading one keeps up, so that drawing leaves the processor to training.
-    The panels that do not keep up take turns. In a crowd they all do, so that everybody soon sees something.
+    The panels that do not keep up take turns. In a crowd they all do, so that everybody soon sees something,
+    but a run's first picture has every panel in view.
     """
 
     def __init__(self) -> None:
@@ -64,6 +71,7 @@ class RedrawSchedule:
         self._in_view = self._jobs = 0
         self._last_turn = 0.0
         self._run: int | None = None
+        self.pictured: int | None = None  # the last run of which anything was drawn
         self._repeats: object = None
 
     def look_at(self, visible: list[str], in_view: int) -> None:
@@ -91,8 +99,8 @@ class RedrawSchedule:
             return None
         wanted = {name: screen.panels[name] for name in self._visible if name in screen.panels}
         stale = [name for name, draw in wanted.items() if shown.get(name, ())[:2] != (draw, frame)]
+        in_view, is_first = self._visible[: self._in_view], number != self.pictured
         if run.playing and run.rate:
-            in_view = self._visible[: self._in_view]
             leading = in_view[:1] if run.speed == "full" else in_view
             now = [name for name in stale if name in leading or (name in in_view and name not in shown)]
             waiting = sorted(set(stale) - set(now), key=self._last_drawn)
@@ -100,8 +108,9 @@ class RedrawSchedule:
             if waiting and time.monotonic() - self._last_turn >= TURN:
                 stale, self._last_turn = [*now, waiting[0]], time.monotonic()
         if (crowding := FOREGROUND.crowding) > 1:
-            stale = sorted(stale, key=self._last_drawn)[: math.ceil(len(stale) / crowding)]
-        return RedrawJob(number, frame, {name: wanted[name] for name in stale}) if stale else None
+            next_in_turn = sorted(stale, key=self._last_drawn)[: math.ceil(len(stale) / crowding)]
+            stale = [name for name in stale if name in next_in_turn or (is_first and name in in_view)]
+        return RedrawJob(number, frame, {name: wanted[name] for name in stale}, is_first) if stale else None
 
     def record(self, job: RedrawJob, panels: dict[str, str]) -> dict[str, str]:
         """Note what was drawn, and return the panels that differ from what the browser shows."""
@@ -109,5 +118,5 @@ class RedrawSchedule:
             name: text for name, text in panels.items() if name not in self._shown or self._shown[name].text != text
         }
         self._shown |= {name: _Shown(job.panels[name], job.frame, text, self._jobs) for name, text in panels.items()}
-        self._jobs += 1
+        self._jobs, self.pictured = self._jobs + 1, job.run
         return changed
