@@ -1,7 +1,7 @@
 """The example that a classifier's page leads with: what it is, the machine's answer, and the votes behind that."""
 
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -54,6 +54,11 @@ class Document:
     def __init__(self, text: str, heading: str, true_class: int | None = None) -> None:
         self.text, self._heading, self._true_class = text, heading, true_class
         self._explainer: tuple[tuple[str, ...], Explainer] | None = None  # and the terms that it is for
+
+    def with_features(self, terms: tuple[str, ...], is_held: np.ndarray) -> Self:
+        """Says which of the `terms` the text holds, where that is known already."""
+        self._explainer = terms, Explainer(is_held)
+        return self
 
     def _explain(self, snapshot: "TextClassifierSnapshot", **options: int) -> Explanation:
         if self._explainer is None or self._explainer[0] != snapshot.terms:
