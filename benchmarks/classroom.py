@@ -1,21 +1,25 @@
 """A lecture hall on one shared loopback server: half follow a lesson's link, and half have settings of their own.
 
-All watch, and use a control every few seconds while they train. It stops by itself within ten minutes.
+All watch, and use a control every few seconds while they train. A slider is answered by its picture.
+With --release, a checkout of an earlier version gets the same lecture first, and the ratios are printed.
 """
 
 import argparse
 import asyncio
 import json
 import random
+import subprocess
+import sys
 import time
 from collections import defaultdict
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import psutil
 
 from benchmarks.support.common import heading, row
-from benchmarks.support.hall import Hall, shared_server
+from benchmarks.support.hall import Hall, processor, shared_server
 from benchmarks.support.visitors import Visitor, visiting
 
 BUDGET_MB = 3072
@@ -27,9 +31,13 @@ PAGES = {
     "words": ["result", "space", "clause", "context"],
     "classifier": ["verdict", "explanation", "accuracy", "space"],
 }
-TRANSPORT, SLIDER, WIDGET = "the transport", "a slider", "a widget"
-PICTURE = "a slider, until its first picture"
+MAIN_PICTURE = {"playground": "timeline", "words": "space", "classifier": "accuracy"}
+TRANSPORT, SLIDER, WIDGET = "the transport", "a slider, until its first picture", "a widget"
+ANY_CONTROL = "any control"
 ACTIONS = ("pause", "step", "play", "widget", "slide away", "slide back", "pause", "back", "widget", "play")
+
+Waits = dict[str, list[float]]  # the seconds, by the kind of control
+Panels = dict[str, list[str]]
 
 
 class Seat(NamedTuple):
@@ -52,13 +60,13 @@ def seat(number: int) -> Seat:
     return own[number // 2 % len(own)] if number % 2 else LESSON
 
 
-async def use(visitor: Visitor, at: Seat, action: str, waits: dict[str, list[float]]) -> None:
+async def use(visitor: Visitor, at: Seat, action: str, waits: Waits) -> None:
     """As in a browser, the page's script also runs when a slider is let go, and when the run comes to rest."""
     started = time.perf_counter()
     if action.startswith("slide"):
-        waits[SLIDER].append(await visitor.slide(at.slider, at.values[action == "slide back"]))
-        await visitor.until(lambda: visitor.drawn_run == visitor.status["run"])
-        waits[PICTURE].append(time.perf_counter() - started)
+        await visitor.slide(at.slider, at.values[action == "slide back"])
+        await visitor.until(lambda: visitor.shows_its_run(MAIN_PICTURE[at.page]))
+        waits[SLIDER].append(time.perf_counter() - started)
     elif action != "widget":
         waits[TRANSPORT].append(await visitor.command(action))
     if action != "play":
@@ -80,11 +88,11 @@ async def ending(visitor: Visitor, at: Seat, settling: float = 0) -> str:
     return json.dumps(visitor.panels[f"{at.page}-{at.result}"])
 
 
-async def student(url: str, number: int, waits: dict[str, list[float]]) -> str:
+async def student(url: str, number: int, waits: Waits, in_view: Panels) -> str:
     at, chance = seat(number), random.Random(number)
     await asyncio.sleep(chance.uniform(0, ARRIVING))
     async with visiting(url, at.page, at.query) as visitor:
-        await visitor.look_at(PAGES[at.page])
+        await visitor.look_at(in_view[at.page])
         for action in ACTIONS:
             await asyncio.sleep(chance.uniform(*BETWEEN_CONTROLS))
             await use(visitor, at, action, waits)
@@ -110,15 +118,16 @@ async def leaver(url: str, number: int) -> None:
         await asyncio.sleep(5)
 
 
-async def lecture(hall: Hall, visitors: int) -> list[str]:
+async def lecture(hall: Hall, title: str, visitors: int, in_view: Panels) -> tuple[list[str], Waits]:
+    """Returns each visitor's result, and how long they waited."""
     await introduce(hall.url)
     waits, started = defaultdict[str, list[float]](list), time.perf_counter()
-    together = await asyncio.gather(*(student(hall.url, number, waits) for number in range(visitors)))
+    together = await asyncio.gather(*(student(hall.url, number, waits, in_view) for number in range(visitors)))
 
-    heading(f"{visitors} visitors at once", "Measured")
+    heading(f"{title}: {visitors} visitors at once", "Measured")
     row("All finished, with no error, after", f"{time.perf_counter() - started:.0f} s")
-    waits["any control"] = waits[TRANSPORT] + waits[SLIDER] + waits[WIDGET]
-    for name in ("any control", TRANSPORT, SLIDER, WIDGET, PICTURE):
+    waits[ANY_CONTROL] = waits[TRANSPORT] + waits[SLIDER] + waits[WIDGET]
+    for name in (ANY_CONTROL, TRANSPORT, SLIDER, WIDGET):
         times = np.array(waits[name])
         figures = f"{np.mean(times <= 1):.1%}, {np.quantile(times, 0.95):.2f} s, {times.max():.2f} s"
         row(f"Answer to {name}: within 1 s, 95th percentile, worst", figures)
@@ -129,7 +138,7 @@ async def lecture(hall: Hall, visitors: int) -> list[str]:
         pass
     row("Idle after all leave in mid-run", f"{time.perf_counter() - left:.1f} s")
     row("Peak memory", f"{hall.peak_mb():,} MB")
-    return together
+    return together, waits
 
 
 async def compare(hall: Hall, together: list[str]) -> None:
@@ -140,13 +149,33 @@ async def compare(hall: Hall, together: list[str]) -> None:
     row("Results equal to the same run alone", f"{equal} of {len(seats)}")
 
 
+def panels_of(checkout: Path) -> Panels:
+    """Another version has other panels in view, and its own benchmark lists them."""
+    asking = "import json, benchmarks.classroom as its; print(json.dumps(its.PAGES))"
+    return json.loads(subprocess.check_output([sys.executable, "-c", asking], cwd=checkout))
+
+
+def measure(title: str, visitors: int, checkout: Path) -> Waits:
+    with shared_server(BUDGET_MB, checkout) as hall:
+        together, waits = asyncio.run(asyncio.wait_for(lecture(hall, title, visitors, panels_of(checkout)), 400))
+    with shared_server(BUDGET_MB, checkout) as hall:
+        asyncio.run(asyncio.wait_for(compare(hall, together), 200))
+    return waits
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--visitors", type=int, default=100)
-    with shared_server(BUDGET_MB) as hall:
-        together = asyncio.run(asyncio.wait_for(lecture(hall, parser.parse_args().visitors), 400))
-    with shared_server(BUDGET_MB) as hall:
-        asyncio.run(asyncio.wait_for(compare(hall, together), 200))
+    parser.add_argument("--release", type=Path, help="a checkout to compare with")
+    given = parser.parse_args()
+    print(f"Processor: {processor()}", flush=True)
+    before = measure("Release", given.visitors, given.release) if given.release else None
+    now = measure("Now", given.visitors, Path(__file__).parent.parent)
+    if before:
+        heading("95th percentile of the answer to", "Release", "Now", "Ratio")
+        for name in (ANY_CONTROL, TRANSPORT, SLIDER, WIDGET):
+            old, new = (np.quantile(waits[name], 0.95) for waits in (before, now))
+            row(name, f"{old:.2f} s", f"{new:.2f} s", f"{new / old:.2f}")
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
 
+from benchmarks import classroom
 from benchmarks.classroom import PAGES
 from benchmarks.support import driving
 from benchmarks.support.common import heading, row
@@ -24,13 +25,7 @@ from benchmarks.support.visitors import visiting
 LARGE = "words?vocabulary=40000&clauses=32"  # 80,000 literals
 TURNS = 5
 _seeds = itertools.count()
-MAIN_PICTURE = {
-    "playground": "timeline",
-    "words": "space",
-    "classifier": "accuracy",
-    "patterns": "plane",
-    "microscope": "clause-0",
-}
+MAIN_PICTURE = classroom.MAIN_PICTURE | {"patterns": "plane", "microscope": "clause-0"}
 LINKS = {"microscope": "microscope?seed=0"}  # without a setting, it opens on a single automaton
 SETTING = {"playground": "Entropy weight", "classifier": "Margin T"}  # and s on the other pages
 TYPED = {"Entropy weight": (0.1, 0.2, 0.3, 0.4, 0.5), "Margin T": (20, 30, 40, 50, 60), "Specificity s": range(6, 11)}
@@ -41,14 +36,19 @@ _PRESS_AND_WAIT = """state => new Promise(done => {
     new MutationObserver(() => bar.dataset.state === state && done(performance.now() - started))
         .observe(bar, {attributes: true});
     bar.querySelector('.lab-primary').click(); })"""
-# The milliseconds until the controls work, and until the main picture is drawn and the run is past its step 0.
+# The milliseconds until the controls work, and until the run is past its step 0 and the main picture has changed.
+# The first that it draws may be of step 0, so only another one is sure to show training.
 _NOTE_START_UP = """window.startUp = new Promise(done => {
-    let usable;
-    new MutationObserver(() => {
+    let usable, first;
+    new MutationObserver((_, observer) => {
         const bar = document.querySelector('.lab-transport[data-state]');
         if (bar) usable ??= performance.now();
-        if (bar?.dataset.step > 0 && document.querySelector('[data-panel$=-%s][data-frames]'))
+        const picture = JSON.stringify(document.querySelector('[data-panel$=-%s][data-frames]')?.panel);
+        first ??= picture;
+        if (bar?.dataset.step > 0 && picture && picture !== first) {
+            observer.disconnect();
             done([usable, performance.now()]);
+        }
     }).observe(document, {subtree: true, attributeFilter: ['data-step', 'data-frames']}); })"""
 # The milliseconds from the next press of a key or of the mouse until the panel has painted a frame of a new run.
 _NOTE_CHANGE = """panel => { window.change = new Promise(done => {

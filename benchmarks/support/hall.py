@@ -1,5 +1,6 @@
-"""A shared server on loopback, and its memory as Linux counts it."""
+"""A shared server on loopback, and its memory and processor as Linux tells of them."""
 
+import platform
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.support import driving
+from engines.runtime.parallel import CORES
 from statelab.runs.sizing import SERVER_MEMORY
 from statelab.web.server.access import CLASS_CODE, NO_CODE, PUBLIC_URL
 
@@ -27,9 +29,17 @@ class Hall(NamedTuple):
         return self._megabytes("VmHWM")
 
 
+def processor() -> str:
+    """Such as "2 cores of AMD EPYC at 2.6 GHz"."""
+    lines = Path("/proc/cpuinfo").read_text(encoding="utf-8").splitlines()
+    facts = {name.strip(): value.strip() for name, _, value in (line.partition(":") for line in lines)}
+    speed = f" at {float(facts['cpu MHz']) / 1000:.1f} GHz" if "cpu MHz" in facts else ""
+    return f"{CORES} cores of {facts.get('model name', platform.machine())}{speed}"
+
+
 @contextmanager
-def shared_server(budget_mb: int) -> Iterator[Hall]:
+def shared_server(budget_mb: int, checkout: Path | None = None) -> Iterator[Hall]:
     """Having a public address makes it shared, though it listens only on loopback."""
     settings = {PUBLIC_URL: "http://localhost/", CLASS_CODE: NO_CODE, SERVER_MEMORY: str(budget_mb)}
-    with driving.server(settings) as server:
+    with driving.server(settings, checkout) as server:
         yield Hall(*server)

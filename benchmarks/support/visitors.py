@@ -23,7 +23,8 @@ class Visitor:
         self.status: dict[str, Any] = {}
         self.panels: dict[str, Any] = {}
         self.problems: list[str] = []
-        self.commands = self.frames = self.moves = self.drawn_run = 0
+        self.commands = self.frames = self.moves = 0
+        self.drawn_runs: dict[str, int] = {}  # the run that each panel shows
         self.heard = asyncio.Event()
 
     async def rerun(self, *widgets: WidgetState) -> list[dict[str, Any]]:
@@ -47,7 +48,7 @@ class Visitor:
             message = json.loads(text)
             if "panels" in message:
                 self.panels, self.frames = self.panels | message["panels"], self.frames + 1
-                self.drawn_run = message["run"]
+                self.drawn_runs |= dict.fromkeys(message["panels"], message["run"])
                 await self.live.send('{"drawn": true}')
             self.status = message.get("status") or self.status
             self.problems += filter(None, [self.status.get("error")])
@@ -57,6 +58,9 @@ class Visitor:
         while not (condition() or self.problems):
             self.heard.clear()
             await self.heard.wait()
+
+    def shows_its_run(self, panel: str) -> bool:
+        return self.drawn_runs.get(f"{self.page}-{panel}") == self.status["run"]
 
     async def has_news(self, within: float) -> bool:
         self.heard.clear()
@@ -71,13 +75,12 @@ class Visitor:
         await self.until(lambda: self.status.get("answered") == self.commands)
         return time.perf_counter() - started
 
-    async def slide(self, name: str, value: float) -> float:
-        """Put a slider at a value. Returns the seconds until the server had started that value's run."""
-        started, before, self.moves = time.perf_counter(), self.status["run"], self.moves + 1
+    async def slide(self, name: str, value: float) -> None:
+        """Put a slider at a value, and wait until the server has started that value's run."""
+        before, self.moves = self.status["run"], self.moves + 1
         move = {"page": self.page, "name": name, "value": value, "number": self.moves, "first": self.moves}
         await self.live.send(json.dumps({"move": move}))
         await self.until(lambda: self.status["run"] != before)
-        return time.perf_counter() - started
 
     async def upload(self, name: str, content: bytes) -> None:
         """Drop a file on the page's upload widget."""
