@@ -41,6 +41,11 @@ def source_digest(folder: Path, pattern: str = "**/*.py") -> str:
     return digest.hexdigest()
 
 
+def watched_source(folder: Path) -> list[str]:
+    """The digests of the files that a kernel in `folder` is compiled from: those there, and in the folder above."""
+    return [source_digest(each, "*.py") for each in (folder, folder.parent)]
+
+
 def short_digest(text: str) -> str:
     """24 hexadecimal digits that stand for `text`, as in the name of a file."""
     return hashlib.sha256(text.encode()).hexdigest()[:24]

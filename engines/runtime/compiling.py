@@ -5,11 +5,12 @@ from typing import Any, TypeVar
 
 from numba import njit
 
-from engines.runtime.numba_internals import if_known, keep_on_disk
+from engines.runtime.numba_internals import if_known, keep_on_disk, optimised_by_callers
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _NO_C_WRAPPER = if_known(no_cfunc_wrapper=True)  # no C code calls a kernel, and the wrapper takes time to compile
+_AS_A_PART = {**if_known(no_cpython_wrapper=True, _nrt=False), **optimised_by_callers()}
 
 
 def kernel(**options: Any) -> Callable[[Function], Function]:
@@ -30,7 +31,7 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
 def kernel_part(function: Function) -> Function:
     """A function that only kernels call, and that allocates nothing. LLVM inlines it, and they are cached with it.
 
-    It compiles sooner than a kernel, since it gets no wrapper for Python, and it counts no references to arrays.
+    It compiles sooner than a kernel, since it gets no wrapper for Python and no machine code of its own, and it
+    counts no references to arrays.
     """
-    lean = if_known(no_cpython_wrapper=True, _nrt=False)
-    return njit(forceinline=True, error_model="numpy", **_NO_C_WRAPPER, **lean)(function)
+    return njit(forceinline=True, error_model="numpy", **_NO_C_WRAPPER, **_AS_A_PART)(function)

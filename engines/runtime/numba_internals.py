@@ -1,4 +1,4 @@
-"""All that Statelab takes from inside Numba: a disk cache that never serves stale or damaged code, and three options.
+"""All that Statelab takes from inside Numba: a disk cache that never serves stale or damaged code, and four options.
 
 Numba may change these without notice. Kernels then still run, but are compiled anew in every process.
 """
@@ -12,7 +12,8 @@ from typing import Any
 
 import numba
 
-from engines.runtime.cache import cache_folder, read_entry, short_digest, source_digest, write_entry
+from engines.runtime import rehearsal
+from engines.runtime.cache import cache_folder, read_entry, short_digest, watched_source, write_entry
 from engines.runtime.libraries import library_versions
 
 _CHANGED = (AttributeError, ImportError, TypeError)  # what a renamed or reshaped part raises
@@ -35,7 +36,7 @@ class _CheckedFiles:
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
         self._source = Path(inspect.getfile(function))
-        self._source_digest = [source_digest(folder, "*.py") for folder in self._source.parents[:2]]
+        self._source_digest = watched_source(self._source.parent)
 
     def _entry(self, signature: Any, codegen: Any) -> tuple[Path, str]:
         """Its path and its stamp. Only the stamp has the versions, so that new code takes the place of old."""
@@ -53,6 +54,12 @@ class _CheckedFiles:
                 return numba.core.compiler.CompileResult._rebuild(context, *pickle.loads(content))
         return None
 
+    def load_when_ready(self, signature: Any, context: Any) -> Any:
+        """Another process may be compiling it."""
+        with suppress(*_CHANGED):
+            rehearsal.wait_for(self._source, lambda: read_entry(*self._entry(signature, context.codegen())))
+        return self.load(signature, context)
+
     def save(self, signature: Any, compiled: Any) -> None:
         with suppress(*_CHANGED):
             if not compiled.library.has_dynamic_globals:  # addresses, which hold only in this process
@@ -67,7 +74,38 @@ def keep_on_disk(compiled: Any) -> None:
     """Have the idle cache of an `njit` function use checked files."""
     with suppress(*_CHANGED):
         files = _CheckedFiles(compiled.py_func)
-        compiled._cache.load_overload, compiled._cache.save_overload = files.load, files.save
+        compiled._cache.load_overload, compiled._cache.save_overload = files.load_when_ready, files.save
+
+
+def optimised_by_callers() -> dict[str, type]:
+    """An option of `njit` for a function that is always inlined. It saves a third of the time that a kernel takes.
+
+    Numba would optimise the function and make machine code of it, and then do both again in each kernel that calls it.
+    """
+    with suppress(*_CHANGED):
+
+        class Library(numba.core.codegen.JITCodeLibrary):
+            def _optimize_functions(self, module: Any) -> None:
+                module.data_layout = self._final_module.data_layout
+
+            def _optimize_final_module(self) -> None:
+                """Its callers do that."""
+
+            def _finalize_specific(self) -> None:
+                self._finalized = True
+                self._get_module_for_linking()  # keeps a copy for the callers
+                for function in self.get_defined_functions():
+                    function.linkage = "available_externally"  # for which LLVM makes no machine code
+                super()._finalize_specific()
+
+        class Compiler(numba.core.compiler.Compiler):
+            def __init__(self, *arguments: Any, **options: Any) -> None:
+                super().__init__(*arguments, **options)
+                with suppress(*_CHANGED):
+                    self.state.library = Library(self.state.targetctx.codegen(), "part")
+
+        return {"pipeline_class": Compiler}
+    return {}
 
 
 def if_known(**options: bool) -> dict[str, bool]:

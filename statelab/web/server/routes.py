@@ -14,7 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from statelab.runs import process_memory
 from statelab.runs.foreground import FOREGROUND
-from statelab.web.server import channel, copies, housekeeping, scripts, starting
+from statelab.web.server import channel, copies, housekeeping, scripts, starting, warming
 from statelab.web.server.downloads import figure_files, films
 from statelab.web.server.gate import Gate
 from statelab.web.server.receiving import Receiving
@@ -36,7 +36,7 @@ def routes() -> list[BaseRoute]:
 
 
 class _Outgoing:
-    """Gives each response its headers, and notes each message on the connection that carries the pages."""
+    """Gives each response its headers, and notes each page that is opened, and each message that carries one."""
 
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
@@ -50,6 +50,7 @@ class _Outgoing:
                 headers["Content-Security-Policy"] = _POLICY
                 if headers.get("content-type", "").startswith("text/html"):
                     headers["Link"] = scripts.preloads()
+                    warming.hear_of_page(scope["path"].rpartition("/")[2])
             await send(message)
 
         await self.app(scope, receive, pass_on)

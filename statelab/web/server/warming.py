@@ -1,12 +1,34 @@
-"""Loading the engines and their examples while a visitor reads a page that needs none."""
+"""Loading the engines and their examples while a browser is starting a page, or a visitor reads one that needs none."""
 
 import threading
 from functools import cache
 
 from engines.stream import last, snapshots
+from engines.tsetlin import rehearsals
 from statelab.data.corpora import REVIEWS
 from statelab.data.traces import PostTask
 from statelab.learners import AUTOENCODER, FSM
+
+_REHEARSALS = {"classifier": rehearsals.FIRST_CLASSIFIER, "words": rehearsals.FIRST_AUTOENCODER}  # by page
+_HOME = ""
+
+
+def hear_of_page(page: str) -> None:
+    """A browser has asked for the page, and will take a second to run its script. With empty caches, use that time.
+
+    The server rehearses the classifier from its start. That gives way to any other page that has work to do.
+    """
+    if page not in (_HOME, "classifier"):
+        rehearsals.FIRST_CLASSIFIER.stop()
+    if rehearsal := _REHEARSALS.get(page):
+        rehearsal.begin()
+        if rehearsal.was_needed:
+            _read_the_reviews()
+
+
+@cache
+def _read_the_reviews() -> None:
+    threading.Thread(target=lambda: REVIEWS.load().tokens, name="warming", daemon=True).start()
 
 
 def _first_frames() -> None:

@@ -1,0 +1,88 @@
+"""Compiling kernels on another core, while this process prepares their data.
+
+Numba compiles on one thread, mostly in Python. So a second process *rehearses* the work on tiny input, which fills the
+disk cache. This one then finds the kernels there. Should the rehearsal fail, it compiles them itself.
+"""
+
+import atexit
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from engines.runtime.cache import cache_folder, read_entry, short_digest, watched_source, write_entry
+from engines.runtime.libraries import library_versions
+from engines.runtime.parallel import CORES
+
+_PATIENCE = 30.0  # seconds for which one kernel is waited for
+_LOOK_AGAIN = 0.01  # seconds
+_processes: "dict[Rehearsal, subprocess.Popen[bytes]]" = {}
+
+
+def _statement(function: Callable[..., object], *arguments: object) -> str:
+    return f"from {function.__module__} import {function.__name__} as rehearse; rehearse(*{arguments!r})"
+
+
+@dataclass(frozen=True)
+class Rehearsal:
+    """`function(*arguments)` uses the kernels of some `files` in a `folder`. The arguments must be literals."""
+
+    folder: Path
+    files: tuple[str, ...]
+    function: Callable[..., object]
+    arguments: tuple[object, ...] = ()
+    prelude: Callable[[], object] | None = field(default=None, compare=False)  # uses others, which nobody waits for
+
+    @property
+    def _marker(self) -> Path:
+        """It lies among the kernels, and says that they have been seen to."""
+        identity = repr((self.folder, _statement(self.function, *self.arguments)))
+        return cache_folder("numba", os.environ.get("NUMBA_CACHE_DIR", "")) / f"rehearsal-{short_digest(identity)}"
+
+    @property
+    def was_needed(self) -> bool:
+        """Whether this process has begun it."""
+        return self in _processes
+
+    def begin(self) -> None:
+        """Unless some process has done so for this code, or there is no second core, or no cache to write to."""
+        marker, stamp = self._marker, repr((watched_source(self.folder), library_versions()))
+        if CORES == 1 or self.was_needed or read_entry(marker, stamp):
+            return
+        write_entry(marker, b"begun", stamp)
+        if not read_entry(marker, stamp):
+            return
+        script = [
+            f"import sys; sys.path[:] = {list(map(str, sys.path))!r}",
+            "import gc; gc.disable()",  # its life is short
+            _statement(self.prelude) if self.prelude else "",
+            _statement(self.function, *self.arguments),
+            "import os; os._exit(0)",  # taking Numba down would keep a core busy for a while
+        ]
+        command, nowhere = [sys.executable, "-c", "\n".join(script)], subprocess.DEVNULL
+        with suppress(OSError):
+            _processes[self] = subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere)
+            atexit.register(self.stop)
+
+    def stop(self) -> None:
+        """If it is under way. What it has compiled stays, and it can begin again."""
+        process = _processes.get(self)
+        if process and process.poll() is None:
+            process.kill()
+            process.wait()
+            _processes.pop(self, None)
+            with suppress(OSError):
+                self._marker.unlink()
+
+
+def wait_for(source: Path, is_cached: Callable[[], object]) -> None:
+    """For a kernel of that file, as long as a rehearsal may yet compile it."""
+    deadline = time.monotonic() + _PATIENCE
+    for rehearsal, process in list(_processes.items()):
+        if source.parent == rehearsal.folder and source.name in rehearsal.files:
+            while process.poll() is None and not is_cached() and time.monotonic() < deadline:
+                time.sleep(_LOOK_AGAIN)
