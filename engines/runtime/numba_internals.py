@@ -78,7 +78,7 @@ def keep_on_disk(compiled: Any) -> None:
 
 
 def optimised_by_callers() -> dict[str, type]:
-    """An option of `njit` for a function that is always inlined. It saves a third of the time that a kernel takes.
+    """An option of `njit` for a function that is always inlined. It saves about a quarter of compiling.
 
     Numba would optimise the function and make machine code of it, and then do both again in each kernel that calls it.
     """

@@ -8,6 +8,7 @@ import atexit
 import os
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -21,6 +22,7 @@ from engines.runtime.parallel import CORES
 _PATIENCE = 30.0  # seconds for which one kernel is waited for
 _LOOK_AGAIN = 0.01  # seconds
 _processes: "dict[Rehearsal, subprocess.Popen[bytes]]" = {}
+_beginning = threading.Lock()
 
 
 def _statement(function: Callable[..., object], *arguments: object) -> str:
@@ -51,11 +53,13 @@ class Rehearsal:
     def begin(self) -> None:
         """Unless some process has done so for this code, or there is no second core, or no cache to write to."""
         marker, stamp = self._marker, repr((watched_source(self.folder), library_versions()))
-        if CORES == 1 or self.was_needed or read_entry(marker, stamp):
-            return
-        write_entry(marker, b"begun", stamp)
-        if not read_entry(marker, stamp):
-            return
+        with _beginning:
+            if CORES > 1 and not (self.was_needed or read_entry(marker, stamp)):
+                write_entry(marker, b"begun", stamp)
+                if read_entry(marker, stamp):
+                    self._start_process()
+
+    def _start_process(self) -> None:
         script = [
             f"import sys; sys.path[:] = {list(map(str, sys.path))!r}",
             "import gc; gc.disable()",  # its life is short

@@ -14,7 +14,7 @@ from statelab.runs.source import Source, Start
 
 SPEEDS = {"slow": 0.2, "normal": 1.0, "fast": 4.0, "full": math.inf}
 _SLICE = 0.05  # seconds of work before others get a turn
-_PROMPT = 0.25  # seconds of processor time for which a first frame goes before all others
+_PROMPT = 2.0  # seconds for which a first frame goes before all others
 _WAITING_AFTER = 0.7
 _LONG_FRAME = 1.0  # seconds of work on one frame, after which its progress is worth a note
 _THINNED = "The server ran short of memory, so the frames before this one are gone. Press Reset to see them again."
@@ -93,7 +93,6 @@ class LiveRun(Generic[F]):
             self.notice = ""  # of what it has lost
             self.began = self.grew = time.monotonic()  # the second is when it last got a frame
             self.error: str | None = None
-            self._worked = 0.0  # seconds of processor time
             self._frame_begun = math.inf  # when work on the next frame began
             self._leave_source()
             self._exhausted = self._start is None or bool(self.first and self.first.done)
@@ -176,8 +175,8 @@ class LiveRun(Generic[F]):
 
     @property
     def is_awaited(self) -> bool:
-        """Whether its visitor has yet to see anything of it, and that has not turned out to be long work."""
-        return self.shown is None and self.rate is not None and self._worked < _PROMPT
+        """Whether its visitor has yet to see anything of it, and that has not turned out to take long."""
+        return self.shown is None and self.rate is not None and time.monotonic() - self.began < _PROMPT
 
     @property
     def waiting(self) -> bool:
@@ -196,12 +195,11 @@ class LiveRun(Generic[F]):
 
     def work(self) -> None:
         """One slice. It ends with a frame that was awaited, since others may be waiting for theirs."""
-        deadline, was_awaited, started = time.monotonic() + _SLICE, self.is_awaited, time.thread_time()
+        deadline, was_awaited = time.monotonic() + _SLICE, self.is_awaited
         while self.due <= time.monotonic() < deadline and self.is_awaited == was_awaited:
             if self._at_head:
                 self._pull()
             self._show_next()
-        self._worked += time.thread_time() - started
         self._due = max(self._due, time.monotonic())
 
     def _pull(self) -> None:

@@ -56,12 +56,14 @@ def test_at_full_speed_only_the_leading_panel_keeps_up_until_the_run_rests(watch
     assert look(advance=False) == dict.fromkeys(PANELS, 19)
 
 
-def test_in_a_crowd_the_panels_take_turns_and_all_catch_up_at_rest(watching, monkeypatch):
+def test_in_a_crowd_a_first_picture_is_whole_and_then_the_panels_take_turns_and_catch_up_at_rest(watching, monkeypatch):
     run, look = watching
     monkeypatch.setattr(redraw.FOREGROUND, "visitors", 100)
-    assert [look(), look(), look()] == [{"main": 0}, {"main": 0, "beside": 1}, {"main": 2, "beside": 1}]
+    assert [look(), look(), look()] == [{"main": 0, "beside": 0}, {"main": 1, "beside": 0}, {"main": 1, "beside": 2}]
     run.pause()
     assert [look(advance=False) for _ in PANELS][-1] == dict.fromkeys(PANELS, 2)
+    run.reset(playing=True)
+    assert look() == {"main": 3, "beside": 3, "below": 2}
 
 
 def test_panels_catch_up_while_a_playing_run_waits_for_its_next_frame(watching):

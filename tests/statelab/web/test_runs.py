@@ -134,6 +134,39 @@ def test_endless_jobs_do_not_starve_a_small_one():
     assert run.finished
 
 
+def test_a_first_frame_is_made_while_all_workers_are_stuck_in_other_runs_and_later_frames_wait(monkeypatch):
+    monkeypatch.setattr("statelab.runs.run._PROMPT", float("inf"))
+    released, stuck, pictured = threading.Event(), threading.Semaphore(0), threading.Event()
+
+    def endless(_):
+        stuck.release()
+        released.wait()
+        yield from frames(1)
+
+    def owner(run):
+        return SimpleNamespace(served=0.0, active_runs=lambda: [run])
+
+    owners = [owner(LiveRun(endless, None)) for _ in range(WORKERS)]
+    pool = Pool(lambda: list(owners))
+    pool.wake()
+    assert all(stuck.acquire(timeout=60) for _ in range(WORKERS))
+    slid, next_slid = LiveRun(lambda _: frames(3), rate=1e9), LiveRun(lambda _: pictured.set() or frames(3), rate=1e9)
+    owners += [owner(slid), owner(next_slid)]
+    pool.wake()
+    has_come = pictured.wait(60)
+    steps = [frame.step for frame in slid.history.frames]
+    released.set()
+    assert has_come
+    assert steps == [0]
+
+
+def test_a_first_frame_that_turns_out_to_take_long_loses_its_place():
+    run = LiveRun(lambda _: frames(1), rate=5)
+    assert run.is_awaited
+    run.began -= 60
+    assert not run.is_awaited
+
+
 def test_a_private_server_forgets_by_number_and_never_by_the_clock(monkeypatch):
     monkeypatch.setattr(visitor, "_visitors", {})
     guests = [visitor.admit() for _ in range(visitor.MOST_ABSENT + 1)]

@@ -1,0 +1,97 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+
+KERNELS = """
+import time
+from engines.runtime.compiling import kernel, kernel_part
+
+@kernel_part
+def doubled(number):
+    return 2 * number
+
+@kernel()
+def answer():
+    return doubled(21)
+
+def works():
+    answer()
+
+def fails():
+    raise ValueError
+
+def hangs():
+    time.sleep(600)
+"""
+SCRIPT = """
+import pathlib, sys
+sys.path.append(sys.argv[1])
+import kernels
+from engines.runtime import rehearsal
+
+rehearsal.CORES = 2
+each = rehearsal.Rehearsal(pathlib.Path(sys.argv[1]), (sys.argv[2],), getattr(kernels, sys.argv[3]))
+each.begin()
+print(each.was_needed, kernels.answer(), "cached" if kernels.answer.stats.cache_hits else "compiled")
+"""
+
+
+def output_of(script, cache, *arguments):
+    variables = os.environ | {"STATELAB_CACHE": str(cache), "NUMBA_CACHE_DIR": ""}
+    command = [sys.executable, "-B", "-c", script, *arguments]
+    return subprocess.check_output(command, text=True, cwd=ROOT, env=variables).strip()
+
+
+@pytest.fixture
+def rehearse(tmp_path):
+    """Gives whether a rehearsal was begun, the kernel's value, and where its code came from."""
+    (tmp_path / "kernels.py").write_text(KERNELS)
+    return lambda function, file="kernels.py": output_of(SCRIPT, tmp_path / "cache", tmp_path, file, function)
+
+
+@pytest.mark.slow
+def test_a_kernel_comes_from_the_rehearsal_and_a_failed_one_is_not_tried_again(rehearse, tmp_path):
+    assert rehearse("works") == "True 42 cached"
+    (tmp_path / "kernels.py").write_text(KERNELS.replace("21", "22"))
+    assert [rehearse("fails"), rehearse("fails")] == ["True 44 compiled", "False 44 cached"]
+
+
+@pytest.mark.slow
+def test_a_rehearsal_of_other_files_holds_nothing_up_and_is_stopped_at_the_end(rehearse, tmp_path):
+    assert rehearse("hangs", file="other.py") == "True 42 compiled"
+    assert list(tmp_path.glob("cache/numba/rehearsal-*")) == []
+
+
+@pytest.mark.slow
+def test_nothing_is_rehearsed_with_nowhere_to_write(rehearse, tmp_path):
+    (tmp_path / "cache").touch()
+    assert rehearse("works") == "False 42 compiled"
+
+
+FIRST_RUNS = """
+from numba.core import event
+from engines.stream import snapshots
+from engines.runtime import rehearsal
+from engines.tsetlin import rehearsals
+from statelab.data.corpora import REVIEWS
+from statelab.learners import AUTOENCODER, CLASSIFIER
+
+rehearsal.CORES = 1
+rehearsals.FIRST_CLASSIFIER.prelude()
+for each in (rehearsals.FIRST_CLASSIFIER, rehearsals.FIRST_AUTOENCODER):
+    each.function(*each.arguments)
+with event.install_recorder("numba:compile") as compiling:
+    for learner, settings in ((CLASSIFIER, {"clauses": 100, "features": 10_000}), (AUTOENCODER, {})):
+        next(now for now in snapshots(learner.train(REVIEWS.load(), learner.config(**settings))) if now.step)
+print([happened.data["dispatcher"] for _, happened in compiling.buffer])
+"""
+
+
+@pytest.mark.slow
+def test_the_rehearsals_leave_the_opening_examples_nothing_to_compile(tmp_path):
+    assert output_of(FIRST_RUNS, tmp_path) == "[]"
