@@ -155,10 +155,11 @@ def panels_of(checkout: Path) -> Panels:
     return json.loads(subprocess.check_output([sys.executable, "-c", asking], cwd=checkout))
 
 
-def measure(title: str, visitors: int, checkout: Path) -> Waits:
-    with shared_server(BUDGET_MB, checkout) as hall:
-        together, waits = asyncio.run(asyncio.wait_for(lecture(hall, title, visitors, panels_of(checkout)), 400))
-    with shared_server(BUDGET_MB, checkout) as hall:
+def measure(visitors: int, release: Path | None = None) -> Waits:
+    title, in_view = ("Release", panels_of(release)) if release else ("Now", PAGES)
+    with shared_server(BUDGET_MB, release) as hall:
+        together, waits = asyncio.run(asyncio.wait_for(lecture(hall, title, visitors, in_view), 400))
+    with shared_server(BUDGET_MB, release) as hall:
         asyncio.run(asyncio.wait_for(compare(hall, together), 200))
     return waits
 
@@ -169,8 +170,8 @@ def main() -> None:
     parser.add_argument("--release", type=Path, help="a checkout to compare with")
     given = parser.parse_args()
     print(f"Processor: {processor()}", flush=True)
-    before = measure("Release", given.visitors, given.release) if given.release else None
-    now = measure("Now", given.visitors, Path(__file__).parent.parent)
+    before = measure(given.visitors, given.release) if given.release else None
+    now = measure(given.visitors)
     if before:
         heading("95th percentile of the answer to", "Release", "Now", "Ratio")
         for name in (ANY_CONTROL, TRANSPORT, SLIDER, WIDGET):

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.support import driving
+from engines.runtime.cache import cache_folder
 from engines.runtime.parallel import CORES
 from statelab.runs.sizing import SERVER_MEMORY
 from statelab.web.server.access import CLASS_CODE, NO_CODE, PUBLIC_URL
@@ -38,8 +39,10 @@ def processor() -> str:
 
 
 @contextmanager
-def shared_server(budget_mb: int, checkout: Path | None = None) -> Iterator[Hall]:
+def shared_server(budget_mb: int, release: Path | None = None) -> Iterator[Hall]:
     """Having a public address makes it shared, though it listens only on loopback."""
     settings = {PUBLIC_URL: "http://localhost/", CLASS_CODE: NO_CODE, SERVER_MEMORY: str(budget_mb)}
-    with driving.server(settings, checkout) as server:
+    if release:  # two versions would replace each other's entries
+        settings["STATELAB_CACHE"] = str(cache_folder("release"))
+    with driving.server(settings, release) as server:
         yield Hall(*server)
