@@ -8,6 +8,7 @@ import dataclasses
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, ClassVar, Self
 
 from engines.errors import InputError
@@ -150,7 +151,8 @@ class Config:
             object.__setattr__(self, name, value)
 
     @classmethod
-    def settings(cls) -> dict[str, Setting]:
+    @cache
+    def settings(cls) -> Mapping[str, Setting]:
         """The declarations, by name: `ClassifierConfig.settings()["T"].label` is "Margin T"."""
         return {field.name: field.metadata["setting"] for field in dataclasses.fields(cls)}
 

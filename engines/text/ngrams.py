@@ -14,6 +14,7 @@ from scipy import sparse
 
 from engines.dataset import Indices, Labels
 from engines.errors import InputError
+from engines.runtime.parallel import thread_map
 from engines.text.corpus import Corpus
 from engines.text.counting import Counted, chi2, frequent, ngram_hashes, word_hashes
 from engines.text.numbering import HashNumbers
@@ -162,12 +163,13 @@ class NgramFeaturiser:
     def matrix_of(self, tokens: Tokens) -> sparse.csr_array:
         """`transform`, for documents that are already tokens."""
         of_words, longest, width = word_hashes(tokens.words), int(self._lengths.max()), len(self.names)
+        features = self._columns
 
         def phrases_in(batch: Tokens) -> sparse.csr_array:
-            columns = self._columns.find(ngram_hashes(batch.ids, of_words, 1, longest).ravel())
+            columns = features.find(ngram_hashes(batch.ids, of_words, 1, longest).ravel())
             return presence_matrix(columns, longest * batch.starts, width)
 
-        matrix = sparse.vstack([phrases_in(batch) for batch in tokens.in_batches()], format="csr")
+        matrix = sparse.vstack(thread_map(phrases_in, tokens.in_batches()), format="csr")
         if length := piece_length(self.names):
             pieces, by_document = _piece_matrix(tokens, length)
             columns = self._columns.find(word_hashes(pieces))

@@ -8,10 +8,12 @@ from jaxtyping import Int, UInt64
 from numba import int64, uint64
 
 from engines.runtime.compiling import kernel
+from engines.runtime.parallel import thread_map
 
 NO_HASH = 0  # stands for nothing, and gets the number -1
 MIX = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio; a product's high bits depend on all of the other's
 _AT_ONCE = 1 << 15  # hashes, all of which may be new
+_PER_JOB = 1 << 20  # hashes that a thread finds at a time
 
 
 @kernel(nogil=True, _nrt=False)
@@ -61,5 +63,9 @@ class HashNumbers:
     def find(self, hashes: UInt64[np.ndarray, " item"]) -> Int[np.ndarray, " item"]:
         """Each hash's number, or -1 if it was never added."""
         numbers = np.empty(len(hashes), np.int32)
-        _look_up(self._slots, self._count, hashes, False, numbers)
+
+        def find_some(first: int) -> None:
+            _look_up(self._slots, self._count, hashes[first : first + _PER_JOB], False, numbers[first:])
+
+        thread_map(find_some, range(0, len(hashes), _PER_JOB))
         return numbers

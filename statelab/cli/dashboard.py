@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from engines.errors import InputError
+from engines.tsetlin.rehearsals import FIRST_CLASSIFIER
 from statelab.cli.help import SERVING
 from statelab.data.folder.root import DATA_FOLDER, checked_folder
 from statelab.cli.waiting import WATCH
@@ -62,6 +63,7 @@ def dashboard(
         raise InputError(
             f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another --port or --host."
         ) from error
+    FIRST_CLASSIFIER.begin()  # Streamlit starts on one core, and leaves the others free
     given = {PUBLIC_URL: public_url, CLASS_CODE: class_code, SERVER_MEMORY: server_memory, DATA_FOLDER: folder}
     os.environ.update({name: value for name, value in given.items() if value})
     options = [f"--server.address={host}", f"--server.port={port}"]

@@ -6,12 +6,14 @@ The choice of an example never looks at the machine's answer. `turn` is how many
 from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, TypeAlias
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from engines.fsm.model.machine import Machine
 from engines.fsm.model.traces import Traces
 from engines.pictures.album import Album
+from engines.runtime.memo import Memo
 from engines.tables.measurements import Measurements
 from engines.text.corpus import Corpus
 from engines.text.pieces import MORE
@@ -26,6 +28,7 @@ from statelab.learners import CLASSIFIER, CONVOLUTION, PATTERNS
 
 if TYPE_CHECKING:
     from engines.dataset import Dataset
+    from engines.text.vocabulary import WordMatrix
     from engines.tsetlin.classifier.table_classifier import TableClassifierSnapshot
     from engines.tsetlin.classifier.text_classifier import TextClassifierSnapshot
     from engines.tsetlin.convolution.picture_classifier import PictureClassifierSnapshot
@@ -44,6 +47,12 @@ _ON_A_WORDS_SPACE = (
     "called a literal, and learning moves the dot's height, its state. Most sink. Words that come with “{word}” "
     "stay high on the left, and their NOT sinks on the right."
 )
+# Each run of a page's script asks anew, for each visitor, so what was found in some data is kept as long as that is.
+_found_in: "WeakKeyDictionary[Dataset[Corpus] | WordMatrix, Memo]" = WeakKeyDictionary()
+
+
+def _memo_of(data: "Dataset[Corpus] | WordMatrix") -> Memo:
+    return _found_in.get(data) or _found_in.setdefault(data, Memo(64))
 
 
 def first_trace(traces: Traces) -> int:
@@ -84,10 +93,11 @@ def document_of(spec: DataSpec[Corpus] | None, typed: str = "", turn: int = 0) -
 
     @lru_cache(1)
     def held_out(corpus: Corpus, data: "Dataset[Corpus]") -> Document:
-        order = readable_first(corpus, data)
+        order = _memo_of(data).get("order", lambda: readable_first(corpus, data))
         row = order[turn % len(order)]
         text = (corpus.test or corpus).texts[data.test.places[row]]
-        return Document(text, "A document that it never trained on", int(data.test.labels[row]))
+        document = Document(text, "A document that it never trained on", int(data.test.labels[row]))
+        return document.with_features(data.featuriser.names, data.test.matrix[[row]].toarray()[0])
 
     @lru_cache(1)
     def without_data(terms: tuple[str, ...]) -> Document:
@@ -142,8 +152,12 @@ def yardstick(spec: DataSpec[Corpus], config: EmbeddingConfig) -> "Callable[[str
 
         corpus = spec.load()
         data = word_matrix(corpus, config.vocabulary, config.unit, config.keep_stop_words)
-        company = count_company(data, data.find(word))
-        return company, example_sentence(corpus, company)
+
+        def with_sentence() -> "tuple[Company, str]":
+            company = count_company(data, data.find(word))
+            return company, example_sentence(corpus, company)
+
+        return _memo_of(data).get(word, with_sentence)
 
     return count
 

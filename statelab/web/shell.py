@@ -23,7 +23,7 @@ def _style() -> str:
     return f"<style>{style_sheets()}</style>"
 
 
-@FOREGROUND.script()
+@FOREGROUND.answering()
 def show() -> None:
     groups = {
         group: [st.Page(f"pages/{name}.py", title=title, default=name == "home") for name, title in pages.items()]

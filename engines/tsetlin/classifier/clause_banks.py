@@ -243,5 +243,5 @@ def compile_kernels(n: int, *, defers: bool) -> None:
     matrix = sparse.csr_array(np.eye(2, dtype=bool))
     schedule = tiny.schedule(np.arange(2), epoch=0)
     tiny._train_bank(matrix.indices, schedule, tiny._updates(matrix.indptr, schedule.plan, 0, 2), defers, 0)
-    for by_block in (False, True):
-        tiny.predictor().votes_counted(matrix, 1, by_block)
+    if defers:  # rows that are sparse enough for that are counted by the index
+        tiny.predictor().votes_counted(matrix, 1, by_block=False)

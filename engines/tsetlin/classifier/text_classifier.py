@@ -17,6 +17,7 @@ from engines.text.corpus import Corpus
 from engines.text.dataset import text_dataset
 from engines.text.memory import check_corpus, corpus_bytes
 from engines.text.ngrams import FeatureChoice, NgramFeaturiser
+from engines.tsetlin import rehearsals
 from engines.tsetlin.classifier import auto_text
 from engines.tsetlin.config import ClassifierConfig
 from engines.tsetlin.snapshot import ClassifierSnapshot
@@ -135,6 +136,7 @@ def train(
     from engines.tsetlin.memory import DataSize, estimate_beside_result
 
     yield Progress("Turning the text into features")
+    rehearsals.of_classifier(config).begin()
     data, config, baselines = prepare(corpus, config, baseline and not result_first)
     svm = SvmBaseline(corpus, data)
     afterwards = estimate_beside_result(config, DataSize.of(data, *corpus_bytes(corpus)), svm.peak_bytes)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -21,6 +22,7 @@ from statelab.figures.tsetlin import (
     plane,
     scores,
 )
+from statelab.figures.tsetlin.examples import Document
 from statelab.figures.tsetlin.verdict import verdict
 from statelab.learners import CLASSIFIER, PATTERNS
 from statelab.learners.first_screens import document_of, readable_first
@@ -138,6 +140,12 @@ def test_the_lead_document_is_unseen_and_easy_to_read(classifying):
     corpus = Corpus(CORPUS.texts, CORPUS.labels, Corpus(texts, CORPUS.labels[:1] * 4))
     config = replace(classifying[-1].config, validation=0)
     assert readable_first(corpus, CLASSIFIER.dataset(replace(classifying[-1], config=config), corpus)) == [3, 2, 1, 0]
+
+
+def test_a_document_whose_features_are_given_is_explained_as_if_it_were_read(classifying):
+    now = classifying[-1]
+    given = document_of(SimpleNamespace(load=lambda: CORPUS))(now)
+    assert given.in_full(now) == Document(given.text, "", given._true_class).in_full(now)
 
 
 def test_a_run_without_its_data_explains_its_own_words_or_a_typed_text(classifying):
