@@ -38,6 +38,11 @@ def index_corpus(files: Place | Iterable[Place], out: Place, scheduler: str | No
     >>> index.units, index.words
     (3, 7)
     >>> run = statelab.embed_word(index, "cows", window=1)
+
+    Args:
+        files: A path, or several, which are read as one corpus.
+        out: The folder to make.
+        scheduler: The address of a Dask cluster to run on.
     """
     named = [Path(files)] if isinstance(files, str | os.PathLike) else list(map(Path, files))
     config, options = (each.from_settings(given_for(each, settings)) for each in (IndexConfig, CorpusOptions))

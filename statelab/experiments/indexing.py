@@ -21,7 +21,7 @@ from engines.text.index import layout, merging, streaming
 from engines.text.index.config import IndexConfig
 from engines.text.index.corpus import IndexedCorpus, open_index
 from engines.text.index.parts import is_intact, make_part
-from engines.text.index.streaming import Piece
+from engines.text.index.streaming import CorpusPiece
 from engines.text.reading.documents import CorpusOptions
 from statelab import storage
 from statelab.experiments.batch.backends import Backend, backend_at, one_by_one
@@ -75,11 +75,11 @@ def _backend(scheduler: str | None, text_bytes: int) -> tuple[Backend, int]:
 
 
 def _read_pieces(
-    pieces: Iterator[Piece], total: int, config: IndexConfig, work: Path, backend: Backend, at_a_time: int
+    pieces: Iterator[CorpusPiece], total: int, config: IndexConfig, work: Path, backend: Backend, at_a_time: int
 ) -> Generator[Progress, None, tuple[list[Path], int]]:
     """Returns each piece's part, and how many of them were there already. `total` is the size of the files."""
     code = source_digest(Path(limits.__file__).parent)  # another release may cut words in another way
-    parts, waiting, unread = list[Path](), deque[tuple[int, Piece]](), set[int]()
+    parts, waiting, unread = list[Path](), deque[tuple[int, CorpusPiece]](), set[int]()
     reused, now = 0, Progress("Reading", 0)
 
     def hand_out() -> Iterator[Progress]:

@@ -14,7 +14,7 @@ from engines.files.formats.archive import DAMAGE
 from engines.files.report import Report, Role, in_words
 from engines.stream import Progress, Stream
 from engines.text.index.config import IndexConfig
-from engines.text.index.streaming import Piece
+from engines.text.index.streaming import CorpusPiece
 from engines.text.lists import Lists
 from engines.text.tokens import presence_matrix, tokenise
 from engines.text.vocabulary import left_out
@@ -45,7 +45,7 @@ def is_intact(path: Path) -> bool:
         return False
 
 
-def make_part(config: IndexConfig, piece: Piece) -> Stream[bytes]:
+def make_part(config: IndexConfig, piece: CorpusPiece) -> Stream[bytes]:
     """An .npz file with the piece's `Counts`, and the `starts` and `items` of the lists of each unit's words."""
     yield Progress("Reading")
     report = Report()
@@ -53,7 +53,8 @@ def make_part(config: IndexConfig, piece: Piece) -> Stream[bytes]:
     columns = np.where(left_out(tokens.words, config.keep_stop_words), -1, np.arange(len(tokens.words), dtype=np.int32))
     matrix = presence_matrix(columns[tokens.ids], tokens.unit_starts(config.unit), len(columns))
     columns_read = f" Text: {in_words(report.having(Role.TEXT))}." if report.has_header else ""
-    choices = replace(report, encoding="").choices + columns_read  # a large file's pieces are all in UTF-8 by now
+    encoding = "utf-8" if report.encoding == "ascii" else report.encoding  # or like files would be listed apart
+    choices = replace(report, encoding=encoding).choices + columns_read
     file = io.BytesIO()
     np.savez(
         file,

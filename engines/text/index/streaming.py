@@ -3,6 +3,7 @@
 A small file is a piece as it is. The start of a large one decides how all its pieces are read.
 """
 
+import codecs
 import gzip
 import hashlib
 import io
@@ -10,13 +11,14 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, TextIO
+from typing import Any, BinaryIO, NamedTuple, TextIO
 
 import pyarrow as pa
 
 from engines import limits
 from engines.errors import InputError, reading
 from engines.files.formats.archive import DAMAGE, is_archive
+from engines.files.opening import OpenedFile
 from engines.files.options import NO_COLUMN, QUOTES
 from engines.files.report import Report
 from engines.files.upload import NotText, Upload, detect_encoding
@@ -29,10 +31,11 @@ SMALL_BYTES = 4 * limits.MB  # a file under this is read whole; a long novel is
 START_BYTES = limits.MB  # enough to tell how a larger one is read
 _FILE_BYTES = 4000  # opening a file takes as long as reading so many
 _LONGEST_LINE = 64 * limits.MB
-_PARQUET_ROWS = 1024  # read at once
+_PARQUET_ROWS = 1024  # read at once, or fewer if they are long
 _SPANS_LINES = ("paragraph", "sentence", "file")  # ways to cut plain text
 _GZIP, _PARQUET = b"\x1f\x8b", b"PAR1"  # how such files start
 _USUAL_GZIP_RATIO = 3
+_BEYOND_ASCII = bytes(range(128, 256))
 
 
 class Section(NamedTuple):
@@ -41,15 +44,17 @@ class Section(NamedTuple):
     upload: Upload
     options: CorpusOptions
     is_prose: bool = False  # known to be plain text in UTF-8
+    encoding: str = ""  # of the large file, from which it was turned into UTF-8
 
     def texts(self, report: Report) -> Sequence[str]:
         name, data = self.upload.name, self.upload.data
+        report.encoding = self.encoding or report.encoding
         if self.is_prose:
             return from_prose(name, data.decode(), self.options.document, self.options, report).texts
         return [text for _, found in read_files([self.upload], self.options, report, False) for text in found.texts]
 
 
-class Piece(NamedTuple):
+class CorpusPiece(NamedTuple):
     sections: tuple[Section, ...]
     done: int  # bytes of all the files, up to this piece's end
 
@@ -57,10 +62,14 @@ class Piece(NamedTuple):
     def digest(self) -> str:
         """Of all that decides its words."""
         digest = hashlib.sha256()
-        for upload, options, is_prose in self.sections:
-            digest.update(repr((upload.suffix, len(upload.data), options.values(), is_prose)).encode())
+        for upload, options, *known in self.sections:
+            digest.update(repr((upload.suffix, len(upload.data), options.values(), known)).encode())
             digest.update(upload.data)
         return digest.hexdigest()
+
+
+def _parquet_bytes(metadata: Any) -> int:
+    return sum(metadata.row_group(group).total_byte_size for group in range(metadata.num_row_groups))
 
 
 def unpacked_size(path: Path) -> int:
@@ -71,8 +80,7 @@ def unpacked_size(path: Path) -> int:
             import pyarrow.parquet as pq
 
             with suppress(pa.ArrowException, OSError):  # reading it will say what is wrong
-                metadata = pq.read_metadata(file)
-                return sum(metadata.row_group(group).total_byte_size for group in range(metadata.num_row_groups))
+                return _parquet_bytes(pq.read_metadata(file))
         return _USUAL_GZIP_RATIO * size if start.startswith(_GZIP) else size
 
 
@@ -86,8 +94,9 @@ def _in_rows(file: BinaryIO, name: str, columns: Sequence[str] | None, size: int
         return Upload(name, written.getvalue())
 
     source = pq.ParquetFile(file, buffer_size=limits.MB, pre_buffer=False)
+    rows_that_fit = START_BYTES * source.metadata.num_rows // max(_parquet_bytes(source.metadata), 1)
     batches, held = [], 0
-    for batch in source.iter_batches(_PARQUET_ROWS, columns=columns, use_threads=False):
+    for batch in source.iter_batches(min(rows_that_fit + 1, _PARQUET_ROWS), columns=columns, use_threads=False):
         batches.append(batch)
         held += batch.nbytes
         if held >= size:
@@ -133,7 +142,7 @@ class _Reading(NamedTuple):
     options: CorpusOptions
     is_prose: bool
     is_table: bool = False  # whose quotes may hold line ends
-    head: str = ""  # the lines above a table's first row, with which every piece starts
+    head: str = ""  # starts every later piece: the lines above a table's first row, or what marks the format
 
 
 def _reading_like(start: str, name: str, options: CorpusOptions) -> _Reading:
@@ -141,7 +150,7 @@ def _reading_like(start: str, name: str, options: CorpusOptions) -> _Reading:
     report = Report()
     found = read_documents(Upload(name, start.encode()), options, report, options.document, False)
     if report.format == "fastText":
-        return _Reading(options, False)
+        return _Reading(options, False, head="__label__none\n")
     if not report.columns:
         document = "labelled-line" if found.labels else options.document.replace("auto", "line")
         return _Reading(options.with_settings(document=document), document != "labelled-line")
@@ -153,19 +162,26 @@ def _reading_like(start: str, name: str, options: CorpusOptions) -> _Reading:
     return _Reading(options, False, True, "".join(f"{line}\n" for line in head))
 
 
-def _text_sections(stream: BinaryIO, name: str, start: bytes, options: CorpusOptions) -> Iterator[Section]:
-    chosen = detect_encoding(start) if options.encoding == "auto" else options.encoding
-    if chosen is None:
-        raise NotText(f"{name} is a binary file. If it is text after all, choose its encoding.")
-    encoding = "utf-8" if chosen == "ascii" else chosen
+def _encoding_of(start: Upload, options: CorpusOptions) -> str:
+    """Where a file's start reads the same in UTF-8, that is taken, since only it fails aloud if the rest is not."""
+    if options.encoding != "auto":
+        return options.encoding
+    data = start.data.rstrip(_BEYOND_ASCII)  # half a character would speak against its encoding
+    if (found := detect_encoding(data)) is None:
+        raise NotText(f"{start.name} is a binary file. If it is text after all, choose its encoding.")
+    return "utf-8" if data.decode(found, "replace") == data.decode("utf-8", "replace") else found
+
+
+def _text_sections(stream: BinaryIO, name: str, encoding: str, options: CorpusOptions) -> Iterator[Section]:
     text, options = io.TextIOWrapper(stream, encoding), options.with_settings(encoding="utf_8")
     quote, ends_at_blank = QUOTES.get(options.quote, '"'), options.document in _SPANS_LINES
     try:
         how, lines = _reading_like(next(_runs_of_lines(text, name, quote, False, START_BYTES)), name, options), 0
+        later_options = how.options if how.is_table else how.options.with_settings(header="no")
         text.seek(0)
         for run in _runs_of_lines(text, name, quote if how.is_table else "", ends_at_blank, PIECE_BYTES):
             upload = _later(name, lines, how.head, run) if lines else Upload(name, run.encode())
-            yield Section(upload, how.options, how.is_prose)
+            yield Section(upload, later_options if lines else how.options, how.is_prose, codecs.lookup(encoding).name)
             lines += run.count("\n")
     except UnicodeError as error:
         raise NotText(f"{name} is not all {encoding} text. Choose its encoding, or save it as UTF-8.") from error
@@ -179,12 +195,17 @@ def _later(name: str, lines_before: int, head: str, run: str) -> Upload:
     return Upload(f"The part after line {offset:,} of {name}", (head + run).encode())
 
 
-def _is_one_json_value(start: Upload) -> bool:
-    """Whether a .json file is other than a record on each line."""
-    with suppress(ValueError):
-        if isinstance(json.loads(start.data.partition(b"\n")[0], strict=False), dict):
-            return False
-    return start.suffix == ".json"
+def _can_be_cut(start: Upload, options: CorpusOptions) -> bool:
+    """Whether a file that starts so is text, a table or JSON Lines, in which any run of lines makes sense."""
+    if is_archive(start):
+        return False
+    text = start.data.decode(_encoding_of(start, options), "ignore").lstrip("\ufeff \t\r\n")
+    opened = OpenedFile(Upload(start.name, text.encode()), options.with_settings(encoding="utf_8"), Report())
+    if opened.format == "JSON":
+        with suppress(ValueError):
+            json.loads(opened.text.partition("\n")[0], strict=False)
+            return True
+    return opened.format in ("text", "table")
 
 
 def _sections(file: BinaryIO, name: str, options: CorpusOptions, is_one_document: bool) -> Iterator[Section]:
@@ -199,17 +220,17 @@ def _sections(file: BinaryIO, name: str, options: CorpusOptions, is_one_document
     elif len(start.data) < SMALL_BYTES:
         is_file = is_one_document and options.document == "auto"
         yield Section(start, options.with_settings(document="file") if is_file else options)
-    elif is_archive(start) or _is_one_json_value(start):
+    elif _can_be_cut(start, options):
+        yield from _text_sections(stream, name, _encoding_of(start, options), options)
+    else:
         if len(whole := stream.read(limits.UPLOAD_BYTES + 1)) > limits.UPLOAD_BYTES:
             raise InputError(
                 f"{name} is too large to be read in one go. Unpack it, or save it as text, CSV, JSON Lines or Parquet."
             )
         yield Section(Upload(name, whole), options)
-    else:
-        yield from _text_sections(stream, name, start.data, options)
 
 
-def pieces(paths: Sequence[Path], options: CorpusOptions) -> Iterator[Piece]:
+def pieces(paths: Sequence[Path], options: CorpusOptions) -> Iterator[CorpusPiece]:
     """The files in order, with large ones cut and small ones gathered."""
     options = options.for_use(labelled=False)
     places = place_files([path.name for path in paths], from_archive=False)
@@ -217,14 +238,14 @@ def pieces(paths: Sequence[Path], options: CorpusOptions) -> Iterator[Piece]:
     for path, place in zip(paths, places, strict=True):
         with reading(path) as file:
             try:
-                for section in _sections(file, path.name, options, place.is_one_document):
+                for section in _sections(file, path.as_posix(), options, place.is_one_document):
                     gathered.append(section)
                     size += len(section.upload.data) + _FILE_BYTES
                     if size >= PIECE_BYTES // 2:
-                        yield Piece(tuple(gathered), before + file.tell())
+                        yield CorpusPiece(tuple(gathered), before + file.tell())
                         gathered, size = [], 0
             except (*DAMAGE, pa.ArrowException) as error:
-                raise InputError(f"{path.name} is damaged or cut short. Copy or save it again.") from error
+                raise InputError(f"{path} is damaged or cut short. Copy or save it again.") from error
         before += path.stat().st_size
     if gathered:
-        yield Piece(tuple(gathered), before)
+        yield CorpusPiece(tuple(gathered), before)

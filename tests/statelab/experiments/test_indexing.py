@@ -58,6 +58,14 @@ FILES = {
     "table.csv": TABLE.to_csv(index=False).encode("utf-8-sig"),
     "titled.csv": b"Export of reviews\n\n" + TABLE.to_csv(index=False, sep=";").encode(),
     "bare.tsv": "\n".join(f"{'ab'[at % 2]}\t{text}" for at, text in enumerate(TEXTS)).encode(),
+    "some-labels.txt": f"__label__a {LINES}".replace("\nthe", "\n__label__b the").encode(),
+    "headings.txt": LINES.replace("\n", "\nReview" * 30 + "\n").encode(),
+    "cut-in-a-letter.txt": f"{'A ship sails on.':<5999}—\n".replace("  ", "\nb").encode() + LINES.encode(),
+    "page-breaks.txt": b"A ship sails on.\f\n" * 400 + LINES.encode(),
+    "cyrillic.txt": "".join(f"Корабль плывёт по морю уже {at} дней.\n" for at in range(900)).encode("koi8-r"),
+    "windows.json": TABLE.to_json(orient="records", lines=True).encode("utf-16"),
+    "array.jsonl": TABLE.to_json(orient="records", indent=1).encode(),
+    "weka.arff": "\n".join(["@relation r\n@attribute text string\n@data", *(f'"{text}"' for text in TEXTS)]).encode(),
     "records.jsonl": TABLE.to_json(orient="records", lines=True).encode(),
     "records.json": TABLE.to_json(orient="records", indent=1).encode(),
     "table.parquet": TABLE.to_parquet(row_group_size=150),
@@ -106,8 +114,20 @@ def assert_same_words(index, corpus, size, unit="sentence", keep_stop_words=Fals
 def test_a_file_in_pieces_gives_what_it_gives_whole(tiny_pieces, tmp_path, name):
     (tmp_path / name).write_bytes(FILES[name])
     is_cut = len(list(streaming.pieces([tmp_path / name], CorpusOptions()))) > 2
-    assert is_cut == (name not in ("records.json", "folder.zip"))
+    assert is_cut == (name not in ("records.json", "array.jsonl", "weka.arff", "folder.zip"))
     assert_same_words(indexed([tmp_path / name], tmp_path / "index").corpus, whole([tmp_path / name]), 5000)
+
+
+def test_long_rows_of_parquet_are_read_a_few_at_a_time(tiny_pieces, tmp_path):
+    pd.DataFrame({"text": [f"{at} {LINES[:4000]}" for at in range(40)]}).to_parquet(tmp_path / "books.parquet")
+    sections = [each for piece in streaming.pieces([tmp_path / "books.parquet"], CorpusOptions()) for each in piece[0]]
+    assert max(len(section.upload.data) for section in sections) < 3 * streaming.PIECE_BYTES
+
+
+def test_a_guessed_encoding_is_told(tiny_pieces, tmp_path):
+    (tmp_path / "text").write_bytes(FILES["cyrillic.txt"])
+    [choices] = indexed([tmp_path / "text"], tmp_path / "index").choices
+    assert "Encoding: koi8-" in choices
 
 
 def test_paragraphs_are_not_cut(tiny_pieces, tmp_path):
@@ -225,7 +245,7 @@ def test_the_room_is_checked_first(lines, tmp_path, monkeypatch):
         (FILES["lines.txt.gz"][:-900], "damaged or cut short"),
         (FILES["table.parquet"][:-9], "damaged or cut short"),
         (LINES.encode() + "café".encode("cp1252"), "not all utf-8 text"),
-        (FILES["records.jsonl"] + b"{oops}\n", r"The part after line 3\d\d of bad, line \d+: this is not valid JSON"),
+        (FILES["records.jsonl"] + b"{oops}\n", r"The part after line 3\d\d of .*bad, line \d+: this is not valid JSON"),
         (b"the of and", "vocabulary is empty"),
         (b"", "vocabulary is empty"),
     ],
