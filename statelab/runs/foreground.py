@@ -28,6 +28,10 @@ class Foreground:
         """1 for a few visitors, and beyond that in proportion to their number."""
         return max(1, self.visitors / _A_FEW)
 
+    @property
+    def is_crowded(self) -> bool:
+        return self.crowding > 1
+
     @contextmanager
     def answering(self) -> Iterator[None]:
         self._answers[this := object()] = time.monotonic()
@@ -48,7 +52,7 @@ class Foreground:
 
     def give_way(self) -> None:
         """Background work calls this between its pieces."""
-        if self.crowding == 1 or time.thread_time() < getattr(self._stint, "ends", 0):
+        if not self.is_crowded or time.thread_time() < getattr(self._stint, "ends", 0):
             return
         self._stint.ends, deadline = time.thread_time() + _STINT, time.monotonic() + _PATIENCE
         while self._is_busy and time.monotonic() < deadline:

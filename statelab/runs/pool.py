@@ -1,6 +1,6 @@
 """A few workers, shared fairly: the visitor who has had the least time goes next, one slice at a time.
 
-A run's first frame goes before that, and one more worker makes nothing else, since the others may be in long slices.
+A run that is awaited goes before that. One more worker serves only those, since the others may be in long slices.
 """
 
 import math

@@ -14,7 +14,7 @@ from statelab.runs.source import Source, Start
 
 SPEEDS = {"slow": 0.2, "normal": 1.0, "fast": 4.0, "full": math.inf}
 _SLICE = 0.05  # seconds of work before others get a turn
-_PROMPT = 2.0  # seconds for which a first frame goes before all others
+_PROMPT = 2.0  # seconds for which an awaited run goes before all others
 _WAITING_AFTER = 0.7
 _LONG_FRAME = 1.0  # seconds of work on one frame, after which its progress is worth a note
 _THINNED = "The server ran short of memory, so the frames before this one are gone. Press Reset to see them again."
@@ -175,8 +175,13 @@ class LiveRun(Generic[F]):
 
     @property
     def is_awaited(self) -> bool:
-        """Whether its visitor has yet to see anything of it, and that has not turned out to take long."""
-        return self.shown is None and self.rate is not None and time.monotonic() - self.began < _PROMPT
+        """Whether it has nothing to show its visitor yet, and that has not turned out to take long.
+
+        Step 0 is nothing to show for a run that hurries to a later one, since it looks alike under most settings.
+        """
+        shown = self.shown
+        is_blank = shown is None or (shown.step == 0 and self.is_hurrying)
+        return is_blank and self.rate is not None and time.monotonic() - self.began < _PROMPT
 
     @property
     def waiting(self) -> bool:

@@ -19,7 +19,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from engines.stream import Snapshot
 from statelab.runs.foreground import FOREGROUND
 from statelab.runs.run import F, LiveRun
-from statelab.web.server.dragging import Dragging
+from statelab.web.server.dragging import PATIENCE, Dragging
 from statelab.web.server.redraw import RedrawJob, RedrawSchedule
 from statelab.web.state import visitor as visitors
 from statelab.web.state.form import Move
@@ -109,10 +109,11 @@ class _Connection:
                     self.visitor.notice = ""
                 case {"move": sent} if move := Move.read(sent):
                     self.visitor.touched = time.monotonic()
-                    if not self.dragging.hear(move):
-                        continue
-                    if self.later_picture:  # of the run that the slider has replaced
+                    begins_a_drag = self.dragging.hear(move)
+                    if self.later_picture and (begins_a_drag or self.dragging.only_first_pictures):
                         self.later_picture.cancel()
+                    if not begins_a_drag:
+                        continue
                 case {"command": str(command), "id": int(number), **rest} if self.visitor.screen.run:
                     self.answered, self.visitor.touched = number, time.monotonic()
                     _obey(self.visitor.screen, command, rest.get("value"))
@@ -137,8 +138,11 @@ class _Connection:
         """Returns the processor time that drawing took, once the browser has shown the frame."""
         picture = asyncio.wrap_future((_first_painters if job.is_first else _painters).submit(job.draw))
         self.later_picture = None if job.is_first else picture
-        await asyncio.wait([picture])
-        self.later_picture = None
+        try:
+            await asyncio.wait([picture])
+        finally:
+            picture.cancel()  # if the visitor has left meanwhile
+            self.later_picture = None
         if picture.cancelled():
             return 0
         panels, cost = picture.result()
@@ -155,6 +159,8 @@ class _Connection:
         while True:
             screen, started, turn_is_over = self.visitor.screen, time.monotonic(), self.dragging.turn_is_over
             job = self.schedule.next_job(screen) if self.dragging.may_draw else None
+            if job and not job.is_first and self.dragging.only_first_pictures:
+                job = None
             if turn_is_over:
                 self.dragging.take_turn()
             if job:
@@ -171,13 +177,13 @@ class _Connection:
 
     async def pause_after_frame(self, screen: visitors.Screen, started: float, cost: float) -> None:
         """Until the next frame is due, or the visitor does something. A run that comes to rest has no rivals."""
-        if (run := screen.run) is None:
-            return
-        shortest = _FULL_SPEED_FRAME_SECONDS if run.speed == "full" else _FRAME_SECONDS
         rivals = max(visitors.watching(), 1)
-        while self.visitor.screen is screen:
+        while self.visitor.screen is screen and (run := screen.run):
+            owes_an_answer = run.number != self.schedule.pictured or self.dragging.only_first_pictures
+            shortest = _FULL_SPEED_FRAME_SECONDS if run.speed == "full" else _FRAME_SECONDS
+            longest = PATIENCE if owes_an_answer else _LONGEST_PAUSE
             fair_pause = cost * (rivals if run.is_moving else 1) / _DRAWING_SHARE
-            left = started + max(shortest, min(fair_pause, _LONGEST_PAUSE)) - time.monotonic()
+            left = started + max(shortest, min(fair_pause, longest)) - time.monotonic()
             if left <= 0 or await _rest(self.stirred, min(left, _unhurried(_LOOK_AGAIN))):
                 return
 

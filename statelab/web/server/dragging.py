@@ -13,7 +13,8 @@ _FIRST_GLANCE = 0.005  # seconds after which a drag's first value is drawn, howe
 class Dragging:
     """Each value trains until it has caught up with the moment on show, and is then drawn.
 
-    Of the values that came meanwhile, only the latest gets a turn.
+    Of the values that came meanwhile, only the latest gets a turn. In a crowd a second picture is long in coming, so
+    the first also waits until it can show some training.
     """
 
     def __init__(self, visitor: Visitor) -> None:
@@ -26,7 +27,7 @@ class Dragging:
         """Returns whether it begins a drag, and so has its turn at once."""
         self._waiting, is_first = move, move.drag != self._drag
         if is_first:
-            self.take_turn(_FIRST_GLANCE * FOREGROUND.crowding)  # in a crowd, the second picture is longer in coming
+            self.take_turn(_FIRST_GLANCE)
         return is_first
 
     def take_turn(self, unseen: float = PATIENCE) -> None:
@@ -40,7 +41,14 @@ class Dragging:
 
     def _is_catching_up(self, until: float) -> bool:
         run = self._visitor.screen.run
-        return run is not None and run.is_hurrying and time.monotonic() < until
+        if run is None or not run.is_hurrying:
+            return False
+        return time.monotonic() < until or (FOREGROUND.is_crowded and run.is_awaited)
+
+    @property
+    def only_first_pictures(self) -> bool:
+        """In a crowd, any later picture would keep the next value waiting for seconds."""
+        return self._waiting is not None and FOREGROUND.is_crowded
 
     @property
     def may_draw(self) -> bool:

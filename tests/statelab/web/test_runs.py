@@ -160,6 +160,15 @@ def test_a_first_frame_is_made_while_all_workers_are_stuck_in_other_runs_and_lat
     assert steps == [0]
 
 
+def test_a_run_that_hurries_is_awaited_until_it_has_trained_a_little(monkeypatch):
+    monkeypatch.setattr("statelab.runs.run._PROMPT", float("inf"))
+    run = LiveRun(lambda _: frames(9), rate=5)
+    run.pause_at(5)
+    while run.is_awaited:
+        run.work()
+    assert run.shown.step == 1
+
+
 def test_a_first_frame_that_turns_out_to_take_long_loses_its_place():
     run = LiveRun(lambda _: frames(1), rate=5)
     assert run.is_awaited

@@ -1,5 +1,10 @@
 """Sliders' moves, ghosts and five seeds, without a browser."""
 
+import asyncio
+import json
+from concurrent.futures import Future
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -12,8 +17,9 @@ from statelab.figures.experiments import changes
 from statelab.figures.tsetlin import state_space, trends
 from statelab.learners import AUTOENCODER
 from statelab.learners.learner import Result
+from statelab.runs.foreground import FOREGROUND
 from statelab.runs.run import LiveRun
-from statelab.web.server import dragging
+from statelab.web.server import channel, dragging
 from statelab.web.state.form import Move
 from statelab.web.state.slot import Slot
 from statelab.web.state.visitor import Screen, Visitor
@@ -106,6 +112,56 @@ def test_a_drag_gives_each_value_its_turn_and_skips_those_between(visitor, monke
     assert drag.turn_is_over
     drag.take_turn()
     assert (slot.config.s, drag.may_draw) == (2, False)
+
+
+class Browser:
+    """The other end of a live connection, which keeps the pictures of one panel."""
+
+    def __init__(self):
+        self.outbox, self.pictures = asyncio.Queue(), []
+
+    def say(self, **message):
+        self.outbox.put_nowait(json.dumps(message))
+
+    async def iter_text(self):
+        while True:
+            yield await self.outbox.get()
+
+    async def send_text(self, text):
+        self.pictures.append(json.loads(text)["panels"]["main"])
+        self.say(drawn=True)
+
+
+@pytest.mark.parametrize("between_frames", [0, 1e6])
+def test_in_a_crowd_each_value_of_a_drag_gets_a_picture_of_training_though_later_pictures_never_come(
+    visitor, monkeypatch, between_frames
+):
+    monkeypatch.setattr(FOREGROUND, "visitors", 100)
+    monkeypatch.setattr("statelab.runs.run._PROMPT", float("inf"))
+    monkeypatch.setattr(channel, "_painters", SimpleNamespace(submit=lambda _: Future()))
+    monkeypatch.setattr(channel, "_DRAWING_SHARE", 1e-12)
+    monkeypatch.setattr(channel, "_LONGEST_PAUSE", between_frames)
+    visitor.screen.panels = {"main": lambda now: {"s": now.config.s, "has_trained": now.step > 0}}
+
+    async def drag_through(*values):
+        browser = Browser()
+        connection = channel._Connection(browser, visitor)
+        parts = [asyncio.create_task(part()) for part in (connection.listen, connection.show)]
+        browser.say(visible=["main"], inView=1)
+        for number, s in enumerate(values, start=1):
+            browser.say(move=Move("words", "s", s, number, 1)._asdict())
+            while len(browser.pictures) < number or not (between_frames or connection.later_picture):
+                await asyncio.sleep(0.01)
+                run = visitor.screen.run
+                if run.is_awaited or len(browser.pictures) == number:  # so it gets ahead only of its own picture
+                    run._pull()
+                    run._show_next()
+        for part in parts:
+            part.cancel()
+        return browser.pictures
+
+    pictures = asyncio.run(asyncio.wait_for(drag_through(4, 3, 2), 60))
+    assert pictures == [{"s": s, "has_trained": True} for s in (4, 3, 2)]
 
 
 def test_ghosts_and_bands_are_valid_plots_whose_axes_hold_both_runs(visitor):
