@@ -25,6 +25,11 @@ _processes: "dict[Rehearsal, subprocess.Popen[bytes]]" = {}
 _beginning = threading.Lock()
 
 
+def _can_start_python() -> bool:
+    """Where Python is embedded or frozen, `sys.executable` is missing or would start the user's program again."""
+    return bool(sys.executable) and not getattr(sys, "frozen", False)
+
+
 def _statement(function: Callable[..., object], *arguments: object) -> str:
     return f"from {function.__module__} import {function.__name__} as rehearse; rehearse(*{arguments!r})"
 
@@ -51,10 +56,12 @@ class Rehearsal:
         return self in _processes
 
     def begin(self) -> None:
-        """Unless some process has done so for this code, or there is no second core, or no cache to write to."""
+        """Unless some process has done so for this code, or there is no cache to write to."""
+        if CORES == 1 or not _can_start_python():
+            return
         marker, stamp = self._marker, repr((watched_source(self.folder), library_versions()))
         with _beginning:
-            if CORES > 1 and not (self.was_needed or read_entry(marker, stamp)):
+            if not (self.was_needed or read_entry(marker, stamp)):
                 write_entry(marker, b"begun", stamp)
                 if read_entry(marker, stamp):
                     self._start_process()
@@ -67,20 +74,22 @@ class Rehearsal:
             _statement(self.function, *self.arguments),
             "import os; os._exit(0)",  # taking Numba down would keep a core busy for a while
         ]
-        command, nowhere = [sys.executable, "-c", "\n".join(script)], subprocess.DEVNULL
+        command = [sys.executable, "-P", "-c", "\n".join(script)]  # -P: import nothing from the working directory
+        nowhere = subprocess.DEVNULL
         with suppress(OSError):
             _processes[self] = subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere)
             atexit.register(self.stop)
 
     def stop(self) -> None:
-        """If it is under way. What it has compiled stays, and it can begin again."""
-        process = _processes.get(self)
-        if process and process.poll() is None:
-            process.kill()
-            process.wait()
-            _processes.pop(self, None)
-            with suppress(OSError):
-                self._marker.unlink()
+        """If it is under way, or a signal such as Ctrl-C has ended it. Its kernels stay, and it can begin again."""
+        with _beginning:
+            process = _processes.get(self)
+            if process and (process.poll() is None or process.returncode < 0):
+                process.kill()
+                process.wait()
+                del _processes[self]
+                with suppress(OSError):
+                    self._marker.unlink()
 
 
 def wait_for(source: Path, is_cached: Callable[[], object]) -> None:

@@ -163,7 +163,7 @@ class NgramFeaturiser:
     def matrix_of(self, tokens: Tokens) -> sparse.csr_array:
         """`transform`, for documents that are already tokens."""
         of_words, longest, width = word_hashes(tokens.words), int(self._lengths.max()), len(self.names)
-        features = self._columns
+        features = self._columns  # made here, and not by each thread
 
         def phrases_in(batch: Tokens) -> sparse.csr_array:
             columns = features.find(ngram_hashes(batch.ids, of_words, 1, longest).ravel())
@@ -172,6 +172,6 @@ class NgramFeaturiser:
         matrix = sparse.vstack(thread_map(phrases_in, tokens.in_batches()), format="csr")
         if length := piece_length(self.names):
             pieces, by_document = _piece_matrix(tokens, length)
-            columns = self._columns.find(word_hashes(pieces))
+            columns = features.find(word_hashes(pieces))
             matrix += presence_matrix(columns[by_document.indices], by_document.indptr, width)
         return matrix

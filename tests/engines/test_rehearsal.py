@@ -5,10 +5,12 @@ from pathlib import Path
 
 import pytest
 
+from engines.runtime import rehearsal
+
 ROOT = Path(__file__).parents[2]
 
 KERNELS = """
-import time
+import os, signal, time
 from engines.runtime.compiling import kernel, kernel_part
 
 @kernel_part
@@ -24,6 +26,9 @@ def works():
 
 def fails():
     raise ValueError
+
+def is_killed():
+    os.kill(os.getpid(), signal.SIGTERM)
 
 def hangs():
     time.sleep(600)
@@ -73,9 +78,25 @@ def test_nothing_is_rehearsed_with_nowhere_to_write(rehearse, tmp_path):
     assert rehearse("works") == "False 42 compiled"
 
 
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows does not tell which signal ended a process")
+def test_a_rehearsal_that_a_signal_ended_can_begin_again(rehearse, tmp_path):
+    assert rehearse("is_killed") == "True 42 compiled"
+    assert list(tmp_path.glob("cache/numba/rehearsal-*")) == []
+
+
+@pytest.mark.parametrize(("name", "value"), [("frozen", True), ("executable", None), ("executable", "")])
+def test_nothing_is_rehearsed_with_no_python_to_start(tmp_path, monkeypatch, name, value):
+    monkeypatch.setattr(rehearsal, "CORES", 2)
+    monkeypatch.setattr(sys, name, value, raising=False)
+    each = rehearsal.Rehearsal(tmp_path, (), print)
+    each.begin()
+    assert not each.was_needed
+
+
 FIRST_RUNS = """
 from numba.core import event
-from engines.stream import snapshots
+from engines.stream import last
 from engines.runtime import rehearsal
 from engines.tsetlin import rehearsals
 from statelab.data.corpora import REVIEWS
@@ -87,7 +108,7 @@ for each in (rehearsals.FIRST_CLASSIFIER, rehearsals.FIRST_AUTOENCODER):
     each.function(*each.arguments)
 with event.install_recorder("numba:compile") as compiling:
     for learner, settings in ((CLASSIFIER, {"clauses": 100, "features": 10_000}), (AUTOENCODER, {})):
-        next(now for now in snapshots(learner.train(REVIEWS.load(), learner.config(**settings))) if now.step)
+        last(learner.train(REVIEWS.load(), learner.config(**settings)))
 print([happened.data["dispatcher"] for _, happened in compiling.buffer])
 """
 

@@ -238,10 +238,8 @@ class ClauseBanks:
 
 @cache
 def compile_kernels(n: int, *, defers: bool) -> None:
-    """Train and use a tiny machine with memory depth `n`, which compiles the kernels or loads them from the cache."""
+    """Train a tiny machine with memory depth `n`, which compiles the kernels or loads them from the cache."""
     tiny = ClauseBanks.untrained(ClassifierConfig(preset="quick", clauses=2, N=n), features=2, classes=2)
     matrix = sparse.csr_array(np.eye(2, dtype=bool))
     schedule = tiny.schedule(np.arange(2), epoch=0)
     tiny._train_bank(matrix.indices, schedule, tiny._updates(matrix.indptr, schedule.plan, 0, 2), defers, 0)
-    if defers:  # rows that are sparse enough for that are counted by the index
-        tiny.predictor().votes_counted(matrix, 1, by_block=False)
