@@ -159,8 +159,9 @@ def measure(visitors: int, release: Path | None = None) -> Waits:
     title, in_view = ("Release", panels_of(release)) if release else ("Now", PAGES)
     with shared_server(BUDGET_MB, release) as hall:
         together, waits = asyncio.run(asyncio.wait_for(lecture(hall, title, visitors, in_view), 400))
-    with shared_server(BUDGET_MB, release) as hall:
-        asyncio.run(asyncio.wait_for(compare(hall, together), 200))
+    if not release:
+        with shared_server(BUDGET_MB) as hall:
+            asyncio.run(asyncio.wait_for(compare(hall, together), 200))
     return waits
 
 

@@ -8,6 +8,7 @@ import asyncio
 import itertools
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -224,14 +225,18 @@ def start_up(bench: Bench, version: Version, name: str, caches: str) -> tuple[fl
     return listening, usable / 1000, training / 1000
 
 
-def first_run(bench: Bench) -> None:
-    bench.heading("The very first run, to training on show")
+def first_run(bench: Bench, turns: int = 3) -> None:
+    """The versions take turns. A server may begin to compile before it listens, so there are two starting points."""
+    bench.heading("The very first run, to training on show", "From")
     for name in filter(bench.wants, PAGES):
-        found = {}
-        for version in bench.versions:
-            with tempfile.TemporaryDirectory() as caches:
-                found[version] = start_up(bench, version, name, caches)[-1]
-        bench.row([name], found, "{:.1f} s")
+        from_page, from_launch = defaultdict[Version, list[float]](list), defaultdict[Version, list[float]](list)
+        for version in [*bench.versions] * turns:
+            with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as caches:  # a rehearsal may yet write there
+                listening, _, training = start_up(bench, version, name, caches)
+            from_page[version].append(training)
+            from_launch[version].append(listening + training)
+        for start, found in (("opening the page", from_page), ("launching the server", from_launch)):
+            bench.row([name, start], {version: median(seconds) for version, seconds in found.items()}, "{:.1f} s")
 
 
 def warm_starts(bench: Bench) -> None:
