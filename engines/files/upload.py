@@ -15,6 +15,10 @@ class NotText(InputError):
     """A binary file, or text that its encoding cannot spell."""
 
 
+def binary_file(name: str) -> NotText:
+    return NotText(f"{name} is a binary file. If it is text after all, choose its encoding.")
+
+
 def check_size(name: str, size: int) -> None:
     """Refuse files that are too large even to open."""
     if size > limits.UPLOAD_BYTES:
@@ -83,7 +87,7 @@ class Upload:
         """The content with Unix line ends, and its encoding, which is detected unless it is given."""
         chosen = encoding or detect_encoding(self.data)
         if chosen is None:
-            raise NotText(f"{self.name} is a binary file. If it is text after all, choose its encoding.")
+            raise binary_file(self.name)
         try:
             text = self.data.decode(chosen)
         except UnicodeError as error:

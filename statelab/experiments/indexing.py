@@ -13,7 +13,8 @@ from pathlib import Path
 
 from engines import limits
 from engines.errors import InputError
-from engines.files.formats.archive import is_about_the_data, is_hidden
+from engines.files.formats.archive import is_hidden
+from engines.files.report import Report
 from engines.runtime.cache import short_digest, source_digest
 from engines.runtime.parallel import CORES
 from engines.stream import Frame, Progress, Stream
@@ -21,6 +22,7 @@ from engines.text.index import layout, merging, streaming
 from engines.text.index.config import IndexConfig
 from engines.text.index.corpus import IndexedCorpus, open_index
 from engines.text.index.parts import is_intact, make_part
+from engines.text.index.sources import find_sources
 from engines.text.index.streaming import CorpusPiece
 from engines.text.reading.documents import CorpusOptions
 from statelab import storage
@@ -38,27 +40,6 @@ class Indexed(Frame):
     reused: int  # pieces that an earlier run had read
     notes: Counter[str]  # on rows that were skipped or mended
     choices: Sequence[str]  # each way in which files were read
-
-
-def _files_in(folder: Path) -> Iterator[Path]:
-    """In order of name, without hidden files, READMEs and indexes."""
-    for path in sorted(folder.iterdir()):
-        if path.is_file() and not (is_hidden(path.name) or is_about_the_data(path.name)):
-            yield path
-        elif path.is_dir() and not (is_hidden(path.name) or path.is_symlink() or layout.is_index(path)):
-            yield from _files_in(path)
-
-
-def _files(named: Sequence[Path]) -> list[Path]:
-    for path in filter(layout.is_index, named):
-        raise InputError(f"{path.name} is an index already. Give the files that it was made from.")
-    for path in named:
-        if path.exists() and not (path.is_file() or path.is_dir()):
-            raise InputError(f"{path.name} is a pipe or a device, which cannot be read twice. Save it as a file.")
-    files = [file for path in named for file in (_files_in(path) if path.is_dir() else [path])]
-    if not files:
-        raise InputError("There are no files to index. Name some, or a folder that holds some.")
-    return files
 
 
 def _check_folder(out: Path) -> None:
@@ -123,16 +104,21 @@ def build_index(
     named: Sequence[Path], out: Path, config: IndexConfig, options: CorpusOptions, scheduler: str | None = None
 ) -> Stream[Indexed]:
     """Progress, and one frame at the end. `named` are files, or folders of them."""
-    files, work = _files(named), out / layout.UNFINISHED
-    text_bytes, file_bytes = sum(map(streaming.unpacked_size, files)), sum(file.stat().st_size for file in files)
+    sources, work, left_out = find_sources(named), out / layout.UNFINISHED, Report()
+    text_bytes = sum(map(streaming.unpacked_size, sources.paths))
+    file_bytes = sum(path.stat().st_size for path in sources.paths)
     backend, at_a_time = _backend(scheduler, text_bytes)
     _check_folder(out)
     with storage.reserved(out, "indexing"), storage.writing(out):
         kept = sum(path.stat().st_size for path in work.glob("*"))
         storage.check_room(out, _DISK_PER_BYTE * (1 + config.keep_stop_words) * text_bytes - kept)
         work.mkdir(exist_ok=True)
-        pieces = streaming.pieces(files, options)
+        pieces = streaming.pieces(sources, options, left_out)
         parts, reused = yield from _read_pieces(pieces, file_bytes, config, work, backend, at_a_time)
+        if not parts:
+            raise InputError(
+                "None of the files holds text. Give plain text, CSV, JSON Lines or Parquet, or their gzip."
+            )
         for stale in set(work.iterdir()) - set(parts):
             stale.unlink()
         vocabulary = yield from merging.count_words(parts, config)
@@ -146,6 +132,6 @@ def build_index(
         caption=corpus.summary,
         corpus=corpus,
         reused=reused,
-        notes=vocabulary.notes,
+        notes=left_out.notes + vocabulary.notes,
         choices=vocabulary.choices,
     )

@@ -97,6 +97,11 @@ def _is_tar(data: bytes) -> bool:
     return data[257:263] in (b"ustar\0", b"ustar ")
 
 
+def unzipped_name(name: str) -> str:
+    """The name of what a gzip file holds."""
+    return name.removesuffix(".gz").removesuffix(".GZ")
+
+
 def _gzip_members(upload: Upload, allowance: _Allowance) -> list[Upload]:
     with gzip.open(io.BytesIO(upload.data)) as stream:
         start = stream.read(512)
@@ -109,7 +114,7 @@ def _gzip_members(upload: Upload, allowance: _Allowance) -> list[Upload]:
         allowance.spend(upload.name, size)
         limits.check_reading(upload.name, size)
         stream.seek(0)
-        return [Upload(upload.name.removesuffix(".gz").removesuffix(".GZ"), stream.read(size))]
+        return [Upload(unzipped_name(upload.name), stream.read(size))]
 
 
 def _zip_holds(upload: Upload, name: str) -> bool:

@@ -1,5 +1,5 @@
 """A corpus that is larger than memory, as an index on disk.
 
-`streaming.py` cuts files into pieces, `parts.py` turns each piece into word numbers, and `merging.py` joins those
-parts into the files that `layout.py` describes. `corpus.py` maps them for a run.
+`sources.py` lists the files, `streaming.py` cuts them into pieces, `parts.py` turns each piece into word numbers, and
+`merging.py` joins those parts into the files that `layout.py` describes. `corpus.py` maps them for a run.
 """

@@ -8,7 +8,7 @@ import gzip
 import hashlib
 import io
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, TextIO
@@ -17,14 +17,15 @@ import pyarrow as pa
 
 from engines import limits
 from engines.errors import InputError, reading
-from engines.files.formats.archive import DAMAGE, is_archive
+from engines.files.formats.archive import DAMAGE, is_archive, unzipped_name
 from engines.files.opening import OpenedFile
 from engines.files.options import NO_COLUMN, QUOTES
 from engines.files.report import Report
-from engines.files.upload import NotText, Upload, detect_encoding
+from engines.files.upload import NotText, Upload, binary_file, detect_encoding
+from engines.text.index.sources import Sources
 from engines.text.reading.documents import CorpusOptions, from_prose, read_documents
 from engines.text.reading.layout import place_files
-from engines.text.reading.reader import read_files
+from engines.text.reading.reader import NOT_TEXT, STRAY, read_files
 
 PIECE_BYTES = 16 * limits.MB
 SMALL_BYTES = 4 * limits.MB  # a file under this is read whole; a long novel is
@@ -162,13 +163,13 @@ def _reading_like(start: str, name: str, options: CorpusOptions) -> _Reading:
     return _Reading(options, False, True, "".join(f"{line}\n" for line in head))
 
 
-def _encoding_of(start: Upload, options: CorpusOptions) -> str:
-    """Where a file's start reads the same in UTF-8, that is taken, since only it fails aloud if the rest is not."""
+def _encoding_of(start: Upload, options: CorpusOptions) -> str | None:
+    """None for a binary file. Where the start reads the same in UTF-8, that is taken: if wrong, it fails aloud."""
     if options.encoding != "auto":
         return options.encoding
     data = start.data.rstrip(_BEYOND_ASCII)  # half a character would speak against its encoding
     if (found := detect_encoding(data)) is None:
-        raise NotText(f"{start.name} is a binary file. If it is text after all, choose its encoding.")
+        return None
     return "utf-8" if data.decode(found, "replace") == data.decode("utf-8", "replace") else found
 
 
@@ -186,7 +187,7 @@ def _text_sections(stream: BinaryIO, name: str, encoding: str, options: CorpusOp
     except UnicodeError as error:
         raise NotText(f"{name} is not all {encoding} text. Choose its encoding, or save it as UTF-8.") from error
     finally:
-        text.detach()
+        text.close()
 
 
 def _later(name: str, lines_before: int, head: str, run: str) -> Upload:
@@ -195,11 +196,9 @@ def _later(name: str, lines_before: int, head: str, run: str) -> Upload:
     return Upload(f"The part after line {offset:,} of {name}", (head + run).encode())
 
 
-def _can_be_cut(start: Upload, options: CorpusOptions) -> bool:
+def _can_be_cut(start: Upload, encoding: str, options: CorpusOptions) -> bool:
     """Whether a file that starts so is text, a table or JSON Lines, in which any run of lines makes sense."""
-    if is_archive(start):
-        return False
-    text = start.data.decode(_encoding_of(start, options), "ignore").lstrip("\ufeff \t\r\n")
+    text = start.data.decode(encoding, "ignore").lstrip("\ufeff \t\r\n")
     opened = OpenedFile(Upload(start.name, text.encode()), options.with_settings(encoding="utf_8"), Report())
     if opened.format == "JSON":
         with suppress(ValueError):
@@ -208,37 +207,43 @@ def _can_be_cut(start: Upload, options: CorpusOptions) -> bool:
     return opened.format in ("text", "table")
 
 
-def _sections(file: BinaryIO, name: str, options: CorpusOptions, is_one_document: bool) -> Iterator[Section]:
+def _sections(file: BinaryIO, name: str, options: CorpusOptions, is_one_document: bool) -> Iterable[Section] | None:
+    """None for a file that is not text."""
     is_gzip = file.read(2) == _GZIP
     file.seek(0)
     stream: BinaryIO = gzip.GzipFile(fileobj=file) if is_gzip else file  # type: ignore[assignment]
-    name = name.removesuffix(".gz").removesuffix(".GZ") if is_gzip else name
-    start = Upload(name, stream.read(SMALL_BYTES))
+    start = Upload(unzipped_name(name) if is_gzip else name, stream.read(SMALL_BYTES))
     stream.seek(0)
     if start.data.startswith(_PARQUET):
-        yield from _parquet_sections(stream, name, options)
-    elif len(start.data) < SMALL_BYTES:
-        is_file = is_one_document and options.document == "auto"
-        yield Section(start, options.with_settings(document="file") if is_file else options)
-    elif _can_be_cut(start, options):
-        yield from _text_sections(stream, name, _encoding_of(start, options), options)
-    else:
-        if len(whole := stream.read(limits.UPLOAD_BYTES + 1)) > limits.UPLOAD_BYTES:
-            raise InputError(
-                f"{name} is too large to be read in one go. Unpack it, or save it as text, CSV, JSON Lines or Parquet."
-            )
-        yield Section(Upload(name, whole), options)
+        return _parquet_sections(stream, start.name, options)
+    if not is_archive(start):
+        if (encoding := _encoding_of(start, options)) is None:
+            return None
+        if len(start.data) == SMALL_BYTES and _can_be_cut(start, encoding, options):
+            return _text_sections(stream, start.name, encoding, options)
+    whole = start.data if len(start.data) < SMALL_BYTES else stream.read(limits.UPLOAD_BYTES + 1)
+    if len(whole) > limits.UPLOAD_BYTES:
+        raise InputError(
+            f"{name} is too large to be read in one go. Unpack it, or save it as text, CSV, JSON Lines or Parquet."
+        )
+    is_file = is_one_document and options.document == "auto"
+    return [Section(Upload(start.name, whole), options.with_settings(document="file") if is_file else options)]
 
 
-def pieces(paths: Sequence[Path], options: CorpusOptions) -> Iterator[CorpusPiece]:
-    """The files in order, with large ones cut and small ones gathered."""
+def pieces(sources: Sources, options: CorpusOptions, report: Report) -> Iterator[CorpusPiece]:
+    """The files in order, with large ones cut and small ones gathered. Those that are left out go in the `report`."""
     options = options.for_use(labelled=False)
-    places = place_files([path.name for path in paths], from_archive=False)
+    places = place_files(list(map(unzipped_name, sources.names)), sources.from_folder)
     gathered, size, before = list[Section](), 0, 0
-    for path, place in zip(paths, places, strict=True):
+    for path, place in zip(sources.paths, places, strict=True):
         with reading(path) as file:
             try:
-                for section in _sections(file, path.as_posix(), options, place.is_one_document):
+                sections = () if place.is_stray else _sections(file, path.as_posix(), options, place.is_one_document)
+                if sections is None and not sources.from_folder:
+                    raise binary_file(str(path))
+                if not sections:
+                    report.skip(str(path), None, STRAY if place.is_stray else NOT_TEXT)
+                for section in sections or ():
                     gathered.append(section)
                     size += len(section.upload.data) + _FILE_BYTES
                     if size >= PIECE_BYTES // 2:

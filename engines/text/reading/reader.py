@@ -19,6 +19,8 @@ from engines.text.reading.labels import class_names
 from engines.text.reading.layout import Placement, place_files
 from engines.wording import first_few
 
+STRAY, NOT_TEXT = "a file outside the classes and splits", "a file that is not text"  # reasons to skip one
+
 
 @dataclass
 class Reading(Report):
@@ -68,7 +70,7 @@ def read_files(
     from_archive = len(unpacked) > len(uploads)
     for upload, place in zip(unpacked, place_files([each.name for each in unpacked], from_archive), strict=True):
         if place.is_stray:
-            report.skip(upload.name, None, "a file outside the classes and splits")
+            report.skip(upload.name, None, STRAY)
             continue
         unit = "file" if place.is_one_document and options.document == "auto" else options.document
         try:
@@ -76,7 +78,7 @@ def read_files(
         except NotText:
             if not from_archive or options.encoding != "auto":
                 raise
-            report.skip(upload.name, None, "a file that is not text")
+            report.skip(upload.name, None, NOT_TEXT)
             continue
         size, rows = size + sum(map(len, found.texts)), rows + len(found.texts) - found.texts.count("")
         limits.check_reading(first_few(each.name for each in uploads), size, rows=rows)

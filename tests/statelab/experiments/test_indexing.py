@@ -18,10 +18,12 @@ import pytest
 import statelab
 from engines import limits
 from engines.errors import InputError
+from engines.files.report import Report
 from engines.stream import last
 from engines.text.index import layout, merging, streaming
 from engines.text.index.config import IndexConfig
 from engines.text.index.corpus import open_index
+from engines.text.index.sources import find_sources
 from engines.text.reading.documents import CorpusOptions
 from engines.text.vocabulary import word_matrix
 from engines.tsetlin.config import AutoencoderConfig
@@ -92,6 +94,10 @@ def indexed(files, out, options=None, **settings):
     return last(build_index(files, out, IndexConfig(**settings), CorpusOptions(**options or {})))
 
 
+def pieces_of(file):
+    return list(streaming.pieces(find_sources([file]), CorpusOptions(), Report()))
+
+
 def whole(files, **options):
     return CORPUS.parse(list(map(str, files)), options).load()
 
@@ -113,15 +119,15 @@ def assert_same_words(index, corpus, size, unit="sentence", keep_stop_words=Fals
 @pytest.mark.parametrize("name", FILES)
 def test_a_file_in_pieces_gives_what_it_gives_whole(tiny_pieces, tmp_path, name):
     (tmp_path / name).write_bytes(FILES[name])
-    is_cut = len(list(streaming.pieces([tmp_path / name], CorpusOptions()))) > 2
+    is_cut = len(pieces_of(tmp_path / name)) > 2
     assert is_cut == (name not in ("records.json", "array.jsonl", "weka.arff", "folder.zip"))
     assert_same_words(indexed([tmp_path / name], tmp_path / "index").corpus, whole([tmp_path / name]), 5000)
 
 
 def test_long_rows_of_parquet_are_read_a_few_at_a_time(tiny_pieces, tmp_path):
     pd.DataFrame({"text": [f"{at} {LINES[:4000]}" for at in range(40)]}).to_parquet(tmp_path / "books.parquet")
-    sections = [each for piece in streaming.pieces([tmp_path / "books.parquet"], CorpusOptions()) for each in piece[0]]
-    assert max(len(section.upload.data) for section in sections) < 3 * streaming.PIECE_BYTES
+    sections = [section for piece in pieces_of(tmp_path / "books.parquet") for section in piece.sections]
+    assert [len(section.texts(Report())) for section in sections] == [4] * 10
 
 
 def test_a_guessed_encoding_is_told(tiny_pieces, tmp_path):
@@ -146,6 +152,26 @@ def test_a_folder_of_many_small_files(tiny_pieces, tmp_path):
     (tmp_path / "texts" / ".DS_Store").write_bytes(bytes(range(256)))
     for _ in range(2):  # the second time, the index is in the folder
         assert_same_words(indexed([tmp_path / "texts"], tmp_path / "texts" / "index").corpus, whole(files), 5000)
+
+
+@pytest.mark.parametrize(
+    ("names", "skipped"),
+    [
+        (["a/1.txt", "a/2.txt", "a b/1.txt", "b/1.txt.gz", "notes.txt"], 2),
+        (["a.txt", "a/1.txt", "a/2.txt", "a-2.txt"], 1),
+        (["train.txt.gz", "test.txt", "a/notes.txt"], 2),
+    ],
+)
+def test_a_folder_gives_what_it_gives_whole(tmp_path, names, skipped):
+    folder = tmp_path / "texts"
+    for name, text in zip(names, BROKEN, strict=False):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        data = text.replace(" sails ", "\nsails ").encode()
+        (folder / name).write_bytes(gzip.compress(data) if name.endswith(".gz") else data)
+    (folder / "a" / "photo.png").write_bytes(b"\x89PNG\r\n\x1a\n" + bytes(range(256)))
+    made = indexed([folder], tmp_path / "index")
+    assert_same_words(made.corpus, whole([folder]), 5000)
+    assert made.notes.total() == skipped
 
 
 @pytest.mark.parametrize(("kept", "used", "validation"), [(5000, 5000, 0), (5000, 12, 0), (30, 30, 0), (99, 12, 0.2)])
@@ -248,6 +274,8 @@ def test_the_room_is_checked_first(lines, tmp_path, monkeypatch):
         (FILES["records.jsonl"] + b"{oops}\n", r"The part after line 3\d\d of .*bad, line \d+: this is not valid JSON"),
         (b"the of and", "vocabulary is empty"),
         (b"", "vocabulary is empty"),
+        (bytes(range(256)), "is a binary file"),
+        (TABLE[:0].to_parquet(), "None of the files holds text"),
     ],
     ids=lambda value: value[:12] if isinstance(value, str) else "",
 )
