@@ -8,17 +8,18 @@ from engines.tsetlin import rehearsals
 from statelab.data.corpora import REVIEWS
 from statelab.data.traces import PostTask
 from statelab.learners import AUTOENCODER, FSM
+from statelab.web.state.session import TITLES
 
 _REHEARSALS = {"classifier": rehearsals.FIRST_CLASSIFIER, "words": rehearsals.FIRST_AUTOENCODER}  # by page
-_HOME = ""
+_OTHER_WORK = TITLES.keys() - {"home", "classifier"}  # the pages to which the classifier's rehearsal gives way
 
 
 def hear_of_page(page: str) -> None:
     """A browser has asked for the page, and will take a second to run its script. With empty caches, use that time.
 
-    The server rehearses the classifier from its start. That gives way to any other page that has work to do.
+    The server rehearses the classifier from its start.
     """
-    if page not in (_HOME, "classifier"):
+    if page in _OTHER_WORK:
         rehearsals.FIRST_CLASSIFIER.stop()
     if rehearsal := _REHEARSALS.get(page):
         rehearsal.begin()

@@ -1,5 +1,6 @@
 """The numbers in a Tsetlin Machine's panels, against plain loops over its automata and weights."""
 
+import gc
 import re
 from dataclasses import replace
 from types import SimpleNamespace
@@ -12,6 +13,7 @@ from engines.tables.measurements import Measurements
 from engines.text.corpus import Corpus
 from engines.text.pieces import pieces_of
 from engines.tsetlin.classifier import explain
+from engines.tsetlin.config import AutoencoderConfig
 from engines.tsetlin.snapshot import CURVES
 from statelab.data.tables import DIGITS, Points
 from statelab.figures.tsetlin import (
@@ -24,8 +26,8 @@ from statelab.figures.tsetlin import (
 )
 from statelab.figures.tsetlin.examples import Document
 from statelab.figures.tsetlin.verdict import verdict
-from statelab.learners import CLASSIFIER, PATTERNS
-from statelab.learners.first_screens import document_of, readable_first
+from statelab.learners import CLASSIFIER, PATTERNS, first_screens
+from statelab.learners.first_screens import document_of, readable_first, yardstick
 from tests.panels import by_name, close, of_class, tables, text, traces, tree
 from tests.support import topical_corpus
 
@@ -146,6 +148,22 @@ def test_a_document_whose_features_are_given_is_explained_as_if_it_were_read(cla
     now = classifying[-1]
     given = document_of(SimpleNamespace(load=lambda: CORPUS))(now)
     assert given.in_full(now) == Document(given.text, "", given._true_class).in_full(now)
+
+
+def test_what_a_first_screen_finds_belongs_to_its_own_corpus_and_goes_with_it(classifying):
+    def found_in(corpus):
+        spec = SimpleNamespace(load=lambda: corpus)
+        return document_of(spec)(classifying[-1]).text, yardstick(spec, AutoencoderConfig())("cow")[1]
+
+    gc.collect()
+    kept = len(first_screens._found_in)
+    shouting = Corpus(tuple(text.upper() for text in CORPUS.texts), CORPUS.labels)
+    quiet = Corpus(CORPUS.texts, CORPUS.labels)
+    assert [text.upper() for text in found_in(quiet)] == list(found_in(shouting))
+    assert len(first_screens._found_in) == kept + 4
+    del quiet, shouting
+    gc.collect()
+    assert len(first_screens._found_in) == kept
 
 
 def test_a_run_without_its_data_explains_its_own_words_or_a_typed_text(classifying):
