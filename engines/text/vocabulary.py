@@ -144,7 +144,7 @@ def _mapped(corpus: IndexedCorpus, size: int) -> MappedWordMatrix:
     words, size = corpus.words(), min(size, corpus.manifest.words)
     return MappedWordMatrix(
         words=words[:size],
-        by_unit=Lists(corpus.mapped(layout.UNIT_STARTS), corpus.mapped(layout.UNIT_WORDS)),
+        by_unit=Lists(corpus.mapped_for_draws(layout.UNIT_STARTS), corpus.mapped_for_draws(layout.UNIT_WORDS)),
         by_word=Lists(corpus.mapped(layout.WORD_STARTS), corpus.mapped(layout.WORD_UNITS)),
         blank=corpus.units_without_any(size),
         unit=corpus.manifest.unit,

@@ -1,5 +1,7 @@
 """An index, standing in for a corpus. Its files are mapped, so a run reads only the units that it draws."""
 
+import mmap
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -57,6 +59,20 @@ class IndexedCorpus(Corpus):
     def mapped(self, name: str) -> np.ndarray:
         """One of its arrays. The system reads a page of it when that is first touched."""
         return np.asarray(np.load(self.folder / name, mmap_mode="r"))
+
+    def mapped_for_draws(self, name: str) -> np.ndarray:
+        """`mapped`, for an array that is read at random places.
+
+        The first touch of a page costs more than training on the sentence that was wanted. So Linux is asked for
+        pages of 2 MB, unless they would crowd each other out of memory.
+        """
+        import psutil
+
+        array = np.load(self.folder / name, mmap_mode="r")
+        fits = array.nbytes < psutil.virtual_memory().available / 2
+        with suppress(AttributeError, OSError):  # on a system that takes no such advice
+            array.base.madvise(mmap.MADV_HUGEPAGE if fits else mmap.MADV_RANDOM)
+        return np.asarray(array)
 
     def words(self) -> tuple[str, ...]:
         """The most frequent first, also beyond the vocabulary."""
