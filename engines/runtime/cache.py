@@ -18,6 +18,7 @@ from engines.runtime.libraries import library_versions
 Built = TypeVar("Built")
 _MOST_KEPT = 12
 _CHECKSUM_BYTES = 4
+_COMPILING = ("compiling.py", "numba_internals.py", "jax_cache.py")
 
 
 def cache_folder(name: str, root: str = "") -> Path:
@@ -42,8 +43,9 @@ def source_digest(folder: Path, pattern: str = "**/*.py") -> str:
 
 
 def watched_source(folder: Path) -> list[str]:
-    """The digests of the files that a kernel in `folder` is compiled from: those there, and in the folder above."""
-    return [source_digest(each, "*.py") for each in (folder, folder.parent)]
+    """The digests of what code in `folder` is compiled from: the files there and above, and those that compile it."""
+    own = [source_digest(each, "*.py") for each in (folder, folder.parent)]
+    return [*own, *(source_digest(Path(__file__).parent, name) for name in _COMPILING)]
 
 
 def short_digest(text: str) -> str:

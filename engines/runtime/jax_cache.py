@@ -1,4 +1,4 @@
-"""JAX's cache of compiled code, made to survive a full disk and a damaged file.
+"""Keeping JAX's compiled code: in its own cache, made to survive a full disk and a damaged file, or by a key of ours.
 
 JAX writes an entry in place and never replaces one, so an entry that was cut short would stay broken for ever.
 It has no public way to name another store. Should its private one change, JAX uses its own store in the same folder.
@@ -15,7 +15,7 @@ from jax.experimental.compilation_cache.compilation_cache import reset_cache
 from jax.experimental.serialize_executable import deserialize_and_load, serialize
 from llvmlite import binding
 
-from engines.runtime.cache import cache_folder, read_entry, short_digest, source_digest, write_entry
+from engines.runtime.cache import cache_folder, read_entry, short_digest, watched_source, write_entry
 from engines.runtime.libraries import library_versions
 
 
@@ -41,19 +41,26 @@ def keep_in(folder: Path) -> None:
         compilation_cache._cache = _WholeEntries(folder)  # type: ignore[assignment]
 
 
+def _circumstances(device: jax.Device) -> tuple[object, ...]:
+    """All that compiled code depends on, besides its source and its arguments."""
+    processor = binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()
+    hardware = processor, device.device_kind, device.id, jax.device_count(), device.client.platform_version
+    settings = {name: value for name, value in jax.config.values.items() if "cache" not in name}
+    return hardware, sorted(settings.items()), os.environ.get("XLA_FLAGS")
+
+
 def compiled_once(key: object, source: Path, compile_: Callable[[], jax.stages.Compiled]) -> jax.stages.Compiled:
-    """`compile_()`, or what it gave for this `key` in an earlier process with the same code in the folder `source`.
+    """`compile_()`, or what it gave for this `key` in an earlier process with the same `watched_source(source)`.
 
     JAX's own cache knows a function by its traced form, and tracing takes longer than a short run.
     """
-    processor = binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten(), jax.devices()[0].device_kind
-    settings = sorted((name, value) for name, value in os.environ.items() if name.startswith(("JAX_", "XLA_")))
-    identity = repr((key, processor, settings, jax.config.values["jax_enable_x64"]))
+    device = jax.device_put(0).device  # the default one, which the user may have chosen
+    identity = repr((source, key, _circumstances(device)))
     path = cache_folder("executables") / short_digest(identity)
-    stamp = repr((identity, source_digest(source), library_versions()))
+    stamp = repr((identity, watched_source(source), library_versions()))
     if content := read_entry(path, stamp):
         code, takes, gives = pickle.loads(content)
-        return deserialize_and_load(code, takes, gives, execution_devices=jax.devices()[:1])
+        return deserialize_and_load(code, takes, gives, device.client, [device])
     compiled = compile_()
     if not jax.config.values["jax_compilation_cache_dir"]:  # code that came from there would be kept incomplete
         write_entry(path, pickle.dumps(serialize(compiled)), stamp)

@@ -26,6 +26,13 @@ def _prepare_to_run(context: Any) -> None:
     numba.core.runtime.rtsys.initialize(context)
 
 
+def _without_module(environment: Any) -> Any:
+    """The Python constants of a function that a kernel calls. Loading them as they are would import its module."""
+    detached = numba.core.environment.Environment({"__name__": "builtins"})
+    detached.env_name, detached.consts[:] = environment.env_name, environment.consts
+    return detached
+
+
 class _CheckedFiles:
     """One checked file for each signature of a function.
 
@@ -65,9 +72,8 @@ class _CheckedFiles:
             if not compiled.library.has_dynamic_globals:  # addresses, which hold only in this process
                 path, stamp = self._entry(signature, compiled.codegen)
                 *code, environments = compiled._reduce()
-                # That of a function with no Python constants is never read, and would import the function's module.
-                needed = tuple(each for each in environments if each.consts)
-                write_entry(path, numba.core.serialize.dumps((*code, needed)), stamp)
+                detached = tuple(map(_without_module, environments))
+                write_entry(path, numba.core.serialize.dumps((*code, detached)), stamp)
 
 
 def keep_on_disk(compiled: Any) -> None:

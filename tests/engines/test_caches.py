@@ -7,6 +7,7 @@ import sys
 import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -199,6 +200,43 @@ def test_a_kernel_still_runs_if_numbas_private_parts_change(run_kernel, change):
     assert run_kernel(f"import numba; {change}") == "1 compiled"
 
 
+VARIED = """
+import sys
+import numpy as np
+from engines.runtime.compiling import kernel
+
+@kernel()
+def varied(room):
+    room[:] = np.sort(np.array([9.0, 4.0])) ** 0.5
+    return [{"a": 1, "b": 2}[key] for key in "ba"], list(room)
+
+@kernel()
+def later():
+    return varied(np.zeros(2))
+
+try:
+    print(varied(np.zeros(2)))
+    varied(np.zeros(3))
+except ValueError as error:
+    print(error)
+if sys.argv[1:]:
+    print("the compiler" if "numba.np.arrayobj" in sys.modules else "no compiler", later())
+"""
+
+
+@pytest.mark.slow
+def test_a_kernel_from_the_disk_needs_no_compiler_to_work_or_to_fail_and_a_new_one_can_call_it(tmp_path):
+    (script := tmp_path / "varied.py").write_text(VARIED)
+    variables = os.environ | {"STATELAB_CACHE": str(tmp_path), "NUMBA_CACHE_DIR": "", "PYTHONPATH": str(ROOT)}
+    compiled, loaded = (
+        subprocess.check_output([sys.executable, "-B", script, *words], text=True, env=variables).splitlines()
+        for words in ([], ["later"])
+    )
+    assert compiled[0] == "([2, 1], [2.0, 3.0])"
+    assert "cannot assign" in compiled[1]
+    assert loaded == [*compiled, f"no compiler {compiled[0]}"]
+
+
 def test_an_option_that_numba_has_dropped_is_left_out():
     assert if_known(_nrt=False, no_cfunc_wrapper=True, dropped=True) == {"_nrt": False, "no_cfunc_wrapper": True}
 
@@ -248,19 +286,32 @@ def compile_():
     print("compiled", end=" ")
     return jax.jit(lambda x: 2 * x).lower(1).compile()
 
-print(jax_cache.compiled_once("double", pathlib.Path(sys.argv[1]), compile_)(21))
+def double():
+    print(jax_cache.compiled_once("double", pathlib.Path(sys.argv[1], "gradient"), compile_)(21), end=" ")
+
+double()
 """
+
+
+def run_keeping(folder, script=KEEPING, **settings):
+    settings = os.environ | {"STATELAB_CACHE": str(folder)} | settings
+    command = [sys.executable, "-B", "-c", script, folder]
+    return subprocess.check_output(command, text=True, cwd=ROOT, env=settings).strip()
 
 
 @pytest.mark.slow
 def test_a_whole_function_is_kept_until_its_source_changes(tmp_path):
-    def run(**settings):
-        settings = os.environ | {"STATELAB_CACHE": str(tmp_path)} | settings
-        command = [sys.executable, "-B", "-c", KEEPING, tmp_path]
-        return subprocess.check_output(command, text=True, cwd=ROOT, env=settings).strip()
-
+    run = partial(run_keeping, tmp_path)
     run(JAX_COMPILATION_CACHE_DIR=str(tmp_path / "jax"))
     assert list((tmp_path / "executables").iterdir()) == [], "what JAX's own cache may have given cannot be kept"
     assert [run(), run()] == ["compiled 42", "42"]
-    (tmp_path / "changed.py").write_text("x = 1")
+    (tmp_path / "constants.py").write_text("x = 1")
     assert run() == "compiled 42"
+
+
+@pytest.mark.slow
+def test_a_whole_function_is_not_used_under_other_settings_or_on_another_device(tmp_path):
+    changes = ["enable_x64(True)", "default_matmul_precision('bfloat16')", "default_device(jax.devices()[1])"]
+    script = "\n".join([KEEPING, *(f"with jax.{change}: double()" for change in changes)])
+    assert run_keeping(tmp_path, script, JAX_NUM_CPU_DEVICES="2") == " ".join(["compiled 42"] * 4)
+    assert run_keeping(tmp_path, script, JAX_NUM_CPU_DEVICES="2") == "42 42 42 42"

@@ -55,7 +55,7 @@ class CompiledProblem:
 
         given = DescentSettings(config.entropy_weight, config.learning_rate, config.beta1, config.beta2)
         self._arguments = jax.device_put((_padded(tapes, sizes), given))
-        key = sizes, config.recipe
+        key = sizes, config.uses_log_loss
         self._descend = _compiled.get(key, lambda: compiled_once(key, Path(__file__).parent, self._compile))
 
     def _compile(self) -> jax.stages.Compiled:
