@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from engines.runtime.libraries import show_pandas
+
 
 class _ImportedOnUse:
     """`importlib.util.LazyLoader` does the same, but is not safe between threads before Python 3.12."""
@@ -19,3 +21,9 @@ if TYPE_CHECKING:
     import pyarrow.compute as pc
 else:
     pa, pc = _ImportedOnUse("pyarrow"), _ImportedOnUse("pyarrow.compute")
+
+
+def give_arrow_pandas() -> None:
+    """It needs pandas for times in nanoseconds. If that was hidden, it looks again only when asked for a series."""
+    show_pandas()
+    pa.nulls(0).to_pandas()

@@ -1,11 +1,14 @@
 """A command loads only what it uses. Each runs in a process of its own, after one that has filled the caches."""
 
 import ast
+import json
 import os
 import subprocess
 import sys
 from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from statelab.learners import LEARNERS
@@ -64,6 +67,15 @@ def test_a_command_that_needs_pandas_gets_it(folder):
     (folder / "log.csv").write_text("\n".join(["session,time,event", *rows]).replace("/03/2021", " March 2021"))
     run(folder, LISTING, "fsm", "model", "log.csv", "--steps", "1")
     assert "pandas" in (folder / "loaded").read_text().split()
+
+
+@pytest.mark.slow
+def test_a_command_reads_times_in_nanoseconds(folder):
+    """Arrow needs pandas for those."""
+    times = pa.array(range(10**18, 10**18 + 40), pa.timestamp("ns"))
+    texts, labels = [f"the cow number {row} is in the field" for row in range(40)], ["farm", "sea"] * 20
+    pq.write_table(pa.table({"text": texts, "label": labels, "time": times}), folder / "timed.parquet")
+    assert json.loads(run(folder, LISTING, "corpus", "inspect", "timed.parquet", "--json"))["documents"] == 40
 
 
 @pytest.mark.slow

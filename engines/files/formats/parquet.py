@@ -17,7 +17,7 @@ from engines.files.column import Column
 from engines.files.report import Role
 from engines.files.table import Table, check_shape
 from engines.files.upload import Upload
-from engines.runtime.arrow import pa, pc
+from engines.runtime.arrow import give_arrow_pandas, pa, pc
 
 _BATCH_ROWS = 256  # few, since a value that is stored once may be long and stand in every row
 _ODD_METADATA = (KeyError, ValueError, TypeError, AttributeError, RecursionError)
@@ -63,6 +63,8 @@ def _column(name: str, values: pa.Array, classes: Sequence[str] | None, is_index
     if is_number or values.type in (pa.string(), pa.large_string()):
         cells = values.cast(pa.string()).fill_null("")
     else:
+        if "[ns" in str(values.type):  # such as timestamp[ns], also inside a list
+            give_arrow_pandas()
         cells = pa.array(map(to_text, _named(values.to_pylist(), classes)), pa.string())
     return Column(name, cells, Role.ID if is_index else None, is_number, pa.types.is_nested(values.type))
 

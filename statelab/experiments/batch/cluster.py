@@ -18,6 +18,7 @@ from distributed import Client, Future, KilledWorker, as_completed
 from distributed.client import ClosedClientError
 
 from engines.errors import InputError
+from engines.runtime.libraries import show_pandas
 from engines.runtime.memo import Memo
 from engines.stream import Progress, Stream, last
 
@@ -58,6 +59,7 @@ def _without_logged_errors() -> Iterator[None]:
 @contextmanager
 def _connected(address: str) -> Iterator[Client]:
     """A client that has a worker. Whatever goes wrong with the cluster meanwhile becomes an `InputError`."""
+    show_pandas()  # Dask compares the libraries' versions with its workers'
     try:
         client = Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
