@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 from jaxtyping import Float, Int, UInt
@@ -12,9 +12,9 @@ from scipy import sparse
 
 from engines.answers import LazyAnswers
 from engines.errors import InputError
-from engines.scores import Baseline
+from engines.scores import Baseline, Comparison, ErrorComparison
 from engines.settings import AUTO
-from engines.stream import Snapshot, require
+from engines.stream import Progress, Snapshot, Stream, require
 from engines.text.pieces import MORE, spelled_out, word_lines
 from engines.tsetlin.classifier.probabilities import probabilities
 from engines.tsetlin.config import MACHINE_SETTINGS, AutoencoderConfig, ClassifierConfig
@@ -147,7 +147,26 @@ class AutoencoderSnapshot(TsetlinSnapshot):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class ClassifierSnapshot(TsetlinSnapshot):
+class ComparedSnapshot(TsetlinSnapshot):
+    """Of a machine that is scored beside other models, its `baselines`."""
+
+    awaits_baselines: bool = False  # the machine is finished, and will come again with them
+
+    @property
+    def is_last(self) -> bool:
+        """Whether its stream has ended."""
+        return self.done and not self.awaits_baselines
+
+    def then_compared(self, baselines: Comparison | ErrorComparison | None) -> Stream[Self]:
+        """This result, and again with the `baselines` if any are still to be fitted."""
+        yield replace(self, awaits_baselines=True) if baselines else self
+        if baselines:
+            yield Progress("Fitting the baselines", 1)
+            yield replace(self, baselines=baselines.fit())  # type: ignore[call-arg]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ClassifierSnapshot(ComparedSnapshot):
     TERMS_BY_MERIT: ClassVar[bool] = True
 
     config: ClassifierConfig
@@ -160,12 +179,6 @@ class ClassifierSnapshot(TsetlinSnapshot):
     temperature: float | None = None  # of the probabilities; fitted when the run ends
     spread_power: float = 0  # likewise
     rivals: np.ndarray | None = None  # each training row's wrong class, if an epoch that chose them is under way
-    awaits_baselines: bool = False  # the machine is finished, and will come again with them
-
-    @property
-    def is_last(self) -> bool:
-        """Whether its stream has ended."""
-        return self.done and not self.awaits_baselines
 
     def votes(self, matrix: sparse.csr_array) -> Int[np.ndarray, "row class"]:
         """For each row of `featuriser.transform(examples)`, Σ weight over the clauses that fire."""

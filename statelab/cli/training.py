@@ -18,7 +18,7 @@ from statelab.cli.common import JsonFlag, follow, frames, load, note, open_saved
 from statelab.cli.help import RUNNING
 from statelab.data.spec import DataSpec
 from statelab.learners.commands import TESTED_APART, flags_of, for_data
-from statelab.learners.findings import comparison_line, findings_of
+from statelab.learners.findings import comparison, findings_of
 from statelab.learners.learner import C, D, Learner, Result, S, SomeLearner
 from statelab.machines import with_start_read
 from statelab.replay.document import REPLAY
@@ -106,13 +106,11 @@ def _compared(result: Snapshot, rest: Stream[Any], tell: Callable[[Snapshot], No
     if sys.stderr.isatty():
         note("The machine is finished. Now fitting a standard method, for comparison; Ctrl-C skips that.")
     try:
-        compared = result = follow(lambda _: rest)
+        result = follow(lambda _: rest)
     finally:
         if as_json:
             tell(result)
-    if not as_json:
-        print(comparison_line(compared))
-    return compared
+    return result
 
 
 def command_for(learners: Sequence[SomeLearner]) -> Callable[..., None]:
@@ -182,6 +180,8 @@ def command_for(learners: Sequence[SomeLearner]) -> Callable[..., None]:
             tell(latest)
             return
         compared = _compared(latest, stream, tell, as_json)
+        if not as_json:
+            print(*comparison(chosen, compared), sep="\n")
         if history:
             history.add(compared)
         if output and output.kind in (saved.SAVED_RUN, REPLAY):

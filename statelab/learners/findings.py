@@ -198,8 +198,22 @@ def _baselines(snapshot: "ClassifierSnapshot") -> dict[str, float]:
     return {"commonest class": snapshot.majority_accuracy} | dict(snapshot.baselines)
 
 
-def comparison_line(snapshot: "ClassifierSnapshot") -> str:
-    return "For comparison: " + ", ".join(f"{name} {value:.2%}" for name, value in _baselines(snapshot).items()) + "."
+def _error_baselines(snapshot: "RegressorSnapshot") -> dict[str, float]:
+    return {"mean": snapshot.guessing_rmse} | dict(snapshot.baselines)
+
+
+def comparison(learner: SomeLearner, snapshot: Any) -> list[str]:
+    """The lines that need a Tsetlin Machine's baselines. There are none while it awaits them."""
+    if snapshot.awaits_baselines:
+        return []
+    if learner.name == "regressor":
+        from engines.tables.measurements import in_round_figures
+        from statelab.figures.regression.errors import how_it_went
+
+        others = (f"{name} {in_round_figures(rmse)}" for name, rmse in _error_baselines(snapshot).items())
+        return [f"For comparison: {', '.join(others)}.", f"{how_it_went(snapshot)[0]}."]
+    others = (f"{name} {accuracy:.2%}" for name, accuracy in _baselines(snapshot).items())
+    return [f"For comparison: {', '.join(others)}."]
 
 
 def _of_classifier(learner: "ClassifyingLearner[Any, Any]", snapshot: "ClassifierSnapshot") -> Findings:
@@ -222,7 +236,7 @@ def _of_classifier(learner: "ClassifyingLearner[Any, Any]", snapshot: "Classifie
         accuracy += f" with the votes of {voting} epochs added; the last alone has {summary['plain_accuracy']:.2%}"
     text: list[str | PrintedTable] = [
         f"Accuracy on {counted(snapshot.confusion.sum(), f'held-out {learner.example}')}: {accuracy}.",
-        comparison_line(snapshot),
+        *comparison(learner, snapshot),
         _score_table(snapshot.classes, snapshot.confusion),
         f"The machine: {scores.machine_in_words(snapshot)}.",
         *snapshot.notes,
@@ -270,7 +284,7 @@ def _of_regressor(snapshot: "RegressorSnapshot", spec: "DataSpec[Measurements]")
     from statelab.learners import REGRESSOR
 
     summary, rule_sum = snapshot.summary(), snapshot.sum
-    baselines = {"mean": snapshot.guessing_rmse} | dict(snapshot.baselines)
+    baselines = _error_baselines(snapshot)
     leading = rules.leading_rules(snapshot, REGRESSOR.dataset(snapshot, spec.load()))
     fields: dict[str, object] = {name: summary[name] for name in ("rmse", "mae", "r2", "validation_rmse")}
     fields |= {"baselines": baselines, "base": rule_sum.base, "leading_rules": [rule.record() for rule in leading]}
@@ -281,9 +295,8 @@ def _of_regressor(snapshot: "RegressorSnapshot", spec: "DataSpec[Measurements]")
     }
     rmse = in_round_figures(snapshot.error("rmse")[-1])
     text = [
-        f"{errors.how_it_went(snapshot)[0]}.",
         f"RMSE on {counted(snapshot.test_rows, 'held-out row')}: {rmse}. {errors.variance_explained(snapshot)}",
-        "For comparison: " + ", ".join(f"{name} {in_round_figures(each)}" for name, each in baselines.items()) + ".",
+        *comparison(REGRESSOR, snapshot),
         f"A prediction starts from {in_round_figures(rule_sum.base, snapshot.scale.spread)}. "
         f"The most telling of {counted(len(rule_sum.amounts), 'rule')}, which `tm rules` writes in full:",
         *(f"  {rule}" for rule in leading),

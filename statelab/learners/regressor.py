@@ -44,6 +44,13 @@ class RegressorLearner(TsetlinLearner[Measurements, RegressorConfig, "RegressorS
 
         return train(data, config, resume, threads, baseline=True)
 
+    def train_unwatched(
+        self, data: Measurements, config: RegressorConfig, resume: "RegressorSnapshot | None" = None, threads: int = 0
+    ) -> "Stream[RegressorSnapshot]":
+        from engines.tsetlin.regression.training import train
+
+        return train(data, config, resume, threads, baseline=True, result_first=True)
+
     def train_cell(self, data: Measurements, config: RegressorConfig) -> "Stream[RegressorSnapshot]":
         from engines.tsetlin.regression.training import train
 

@@ -77,7 +77,7 @@ def test_a_page_shows_the_result_first_and_then_has_the_baseline_in_its_place(sl
 
 def test_the_command_prints_the_result_first_and_saves_both(cli, command):
     lines = cli(*command, "--out", "m.statelab").splitlines()
-    assert [SVM in line for line in lines if line.startswith("For comparison")] == [False, True]
+    assert [line for line in lines if line.startswith("For comparison")] == lines[-1:]
     assert SVM in lines[-1]
     assert statelab.load("m.statelab").snapshot.best_baseline.name == SVM
 
@@ -111,7 +111,19 @@ def test_python_fits_it_when_the_findings_are_asked_for(command):
 @pytest.mark.parametrize("data", [["builtin:wine"], ["builtin:digits", "--patch", 4, "--clauses", 4]])
 def test_a_quick_baseline_also_follows_a_commands_result(cli, data):
     lines = cli("tm", "train", *data, "--epochs", 1).splitlines()
-    assert ["random forest" in line for line in lines if line.startswith("For comparison")] == [False, True]
+    assert [line for line in lines if line.startswith("For comparison")] == lines[-1:]
+    assert "random forest" in lines[-1]
+
+
+def test_a_regressors_verdict_waits_for_its_baselines_which_are_saved_too(cli, tmp_path):
+    first, *_, others, verdict = cli("tm", "train", "builtin:curve", "--out", tmp_path / "m.statelab").splitlines()
+    assert first.startswith(("Learning", "RMSE"))
+    assert others.startswith("For comparison: mean")
+    assert "random forest" in others
+    assert verdict.startswith("It worked")
+    saved = statelab.load(tmp_path / "m.statelab").snapshot
+    assert saved.is_last
+    assert "random forest" in dict(saved.baselines)
 
 
 def test_a_model_that_is_not_saved_needs_no_second_machine_and_scores_the_same(cli, command, monkeypatch):

@@ -3,7 +3,6 @@
 import math
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -52,14 +51,6 @@ class _Voters:
 
 def _accuracy(votes: Votes, rows: LabelledRows | None) -> float:
     return float(np.mean(votes.argmax(axis=1) == rows.labels)) if rows else math.nan
-
-
-def _then_compared(result: S, baselines: Comparison | None) -> Stream[S]:
-    """The result, and again with the `baselines` if any are still to be fitted."""
-    yield replace(result, awaits_baselines=True) if baselines else result
-    if baselines:
-        yield Progress("Fitting the baselines", 1)
-        yield replace(result, baselines=baselines.fit())
 
 
 class _Stop(NamedTuple):
@@ -177,7 +168,7 @@ class ClassifierTraining(Generic[S]):
             yield from self._train_until(stop)
             will_vote = stop.position == self._rows and stop.epoch in self._voting_epochs and not is_last
             if is_last:
-                yield from _then_compared(self._snapshot(calibrated=not only_last), baselines)
+                yield from self._snapshot(calibrated=not only_last).then_compared(baselines)
             elif stop.shown and not only_last:
                 yield self._snapshot(will_vote)
             elif will_vote:

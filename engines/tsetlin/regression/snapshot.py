@@ -18,13 +18,13 @@ from engines.tsetlin.reading import Rule, rule_of_conditions
 from engines.tsetlin.regression.config import RegressorConfig
 from engines.tsetlin.regression.machine import TargetScale
 from engines.tsetlin.regression.reading import RuleSum
-from engines.tsetlin.snapshot import TsetlinSnapshot
+from engines.tsetlin.snapshot import ComparedSnapshot
 
 ERRORS = ("rmse", "mae", "validation_rmse")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class RegressorSnapshot(TsetlinSnapshot):
+class RegressorSnapshot(ComparedSnapshot):
     """Where its curves have an accuracy, that is R²: the share of the target's variance that is explained."""
 
     config: RegressorConfig  # type: ignore[assignment]

@@ -73,17 +73,21 @@ class RegressorTraining:
     def _fraction(self) -> float:
         return self._epochs_done / self._config.epochs
 
-    def run(self, baselines: ErrorComparison | None = None) -> Stream[RegressorSnapshot]:
-        """Train to the end. The `baselines` are fitted late, so that training is on show without waiting for them."""
+    def run(self, baselines: ErrorComparison | None = None, result_first: bool = False) -> Stream[RegressorSnapshot]:
+        """Train to the end. The `baselines` are fitted late, so that training is on show without waiting for them.
+
+        With `result_first`, the finished machine comes before they are fitted, and then once more with them.
+        """
         if not self._votes:
             yield self._snapshot(Stage(step=0, averaged=1))
         stages = [stage for stage in stages_of(self._config, len(self._data.train)) if stage.step > self._seen]
         for stage in stages:
-            if baselines and stage is stages[-1]:
+            is_last = stage is stages[-1]
+            if baselines and is_last and not result_first:
                 yield Progress("Fitting the baselines", self._fraction)
-                self._baselines = baselines.fit()
+                self._baselines, baselines = baselines.fit(), None
             yield from self._train_until(stage.step)
-            yield self._snapshot(stage)
+            yield from self._snapshot(stage).then_compared(baselines if is_last else None)
 
     def _train_until(self, step: int) -> Iterator[Progress]:
         steps = self._machine.learn(self._seen, step)
@@ -141,6 +145,7 @@ def train(
     resume: RegressorSnapshot | None = None,
     threads: int = 0,
     baseline: bool = False,
+    result_first: bool = False,
 ) -> Stream[RegressorSnapshot]:
     """`last(train(houses(), RegressorConfig())).predict(table)` trains a regressor and uses it.
 
@@ -158,4 +163,4 @@ def train(
     compile_regression(config.N)
     training = RegressorTraining(data, config, resume, threads)
     del resume  # its automata have been copied, and can be freed
-    yield from training.run(baselines)
+    yield from training.run(baselines, result_first)
