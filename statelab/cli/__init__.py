@@ -15,7 +15,7 @@ from statelab.cli.catalogue import TopCommands
 from statelab.cli.dashboard import dashboard
 from statelab.cli.waiting import WATCH
 
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+_OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 
 def _application() -> typer.Typer:

@@ -9,10 +9,9 @@ from typing import Annotated
 import typer
 
 from engines.errors import InputError
-from engines.tsetlin.rehearsals import FIRST_CLASSIFIER
 from statelab.cli.help import SERVING
-from statelab.data.folder.root import DATA_FOLDER, checked_folder
 from statelab.cli.waiting import WATCH
+from statelab.data.folder.root import DATA_FOLDER, checked_folder
 from statelab.paths import SITE
 from statelab.runs.sizing import SERVER_MEMORY
 from statelab.web.server.access import CLASS_CODE, PUBLIC_URL
@@ -63,6 +62,8 @@ def dashboard(
         raise InputError(
             f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another --port or --host."
         ) from error
+    from engines.tsetlin.rehearsals import FIRST_CLASSIFIER
+
     FIRST_CLASSIFIER.begin()  # Streamlit starts on one core, and leaves the others free
     given = {PUBLIC_URL: public_url, CLASS_CODE: class_code, SERVER_MEMORY: server_memory, DATA_FOLDER: folder}
     os.environ.update({name: value for name, value in given.items() if value})

@@ -39,6 +39,8 @@ class Decoder:
 
     def decode(self, value: Any, kind: Any) -> Any:
         """The JSON `value` as the annotation `kind`. A mismatch raises TypeError, ValueError or LookupError."""
+        if type(value) is kind:
+            return value
         if typing.get_origin(kind) in (types.UnionType, typing.Union):
             return self.one_of(value, typing.get_args(kind))
         if typing.get_origin(kind) is tuple:
@@ -46,7 +48,7 @@ class Decoder:
         if kind is np.ndarray or hasattr(kind, "array_type"):
             return self.read_array(value)
         if kind in (int, float, str, bool):
-            if type(value) is kind or (kind is float and type(value) is int):
+            if kind is float and type(value) is int:
                 return value
             raise TypeError(f"{str(value)[:40]!r} is not of type {kind.__name__}")
         if kind is MachineKind:

@@ -44,8 +44,12 @@ def best_question(
 
 def entropy(answers: Int[np.ndarray, "question machine"]) -> Float[np.ndarray, " question"]:
     """-Σ p log2 p for each question, where p is the share of the machines that give an answer."""
-    shares = (np.unique(row, return_counts=True)[1] / len(row) for row in answers)
-    return np.array([-(share * np.log2(share)).sum() for share in shares])
+    questions, machines = answers.shape
+    in_order, is_new = np.sort(answers), np.ones(answers.shape, bool)
+    is_new[:, 1:] = in_order[:, 1:] != in_order[:, :-1]
+    starts = np.flatnonzero(is_new)  # of each group of equal answers, with the rows laid end to end
+    shares = np.diff(starts, append=answers.size) / machines
+    return np.bincount(starts // machines, -shares * np.log2(shares), questions)
 
 
 def _shortest_open_question(one: TransitionTable, other: TransitionTable, tape: Tape) -> tuple[int, ...]:
