@@ -25,7 +25,7 @@ format-scripts: node_modules/.installed
 
 # docs/reference/performance.md says what DATA must hold. ONLY picks some of the benchmarks.
 WITHOUT_DATA = layer regression reading waiting dashboard search classroom server_memory
-ONLY ?= tsetlin_speed convolution dense sequences rewriting default_accuracy fsm_speed scaling peak_memory noisy_traces own_examples acceptors asking word_vectors large_corpus sinking $(WITHOUT_DATA)
+ONLY ?= tsetlin_speed convolution dense sequences rewriting default_accuracy fsm_speed scaling peak_memory noisy_traces own_examples acceptors asking word_vectors large_corpus sinking commands $(WITHOUT_DATA)
 bench: .venv/.installed-dev .peers/.installed
 	@test -d "$(DATA)" || { echo "Give the data folder: make bench DATA=path"; exit 2; }
 	for name in $(filter-out $(WITHOUT_DATA),$(ONLY)); do $(BIN)/python -m benchmarks.$$name "$(DATA)" $(ARGS) || exit; done
