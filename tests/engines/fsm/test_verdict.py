@@ -1,9 +1,11 @@
 import itertools
 
+import numpy as np
 import pytest
+from scipy import stats
 
 from engines.errors import InputError
-from engines.fsm.analysis.question import LONGEST, best_question
+from engines.fsm.analysis.question import LONGEST, best_question, entropy
 from engines.fsm.analysis.rivals import find_rivals
 from engines.fsm.analysis.scoring import mismatches
 from engines.fsm.analysis.verdict import judge
@@ -158,3 +160,10 @@ def test_state_names_however_they_are_parted(text):
 def test_two_states_with_one_name_stay_two():
     assert drop_every(3).renamed({"0": "x", "1": "x"}).states == ("x (0)", "x (1)", "2")
     assert drop_every(3).renamed({"0": "2"}).states == ("2 (0)", "1", "2")
+
+
+@pytest.mark.parametrize("different", [1, 3, 1000])
+def test_the_entropy_of_all_questions_at_once_is_that_of_each(different):
+    answers = np.random.default_rng(different).integers(different, size=(20, 12))
+    each = [stats.entropy(np.unique(row, return_counts=True)[1], base=2) for row in answers]
+    assert entropy(answers) == pytest.approx(each)
