@@ -41,14 +41,19 @@ class Tests:
         self._moving = {state: list(accumulate(_one_share_a_target(edges))) for state, edges in guess.leaving.items()}
 
     def __iter__(self) -> Iterator[Symbols]:
-        """Short paths and walks by turns. The first walks are short too, since most wrong guesses fail at once."""
+        """Short paths and walks by turns. The first walks are short too, since most wrong guesses fail at once.
+
+        Where states have the outputs, an ending hides what the path itself gives. So it is also asked without one.
+        """
         walks = cycle((self._lasting_walk, self._moving_walk, self._lasting_walk, self._repeats))
-        for turn, (short_path, walk) in enumerate(zip(self._short_paths(), walks, strict=True)):
+        for turn, ((source, path), walk) in enumerate(zip(self._short_paths(), walks, strict=True)):
             (start,) = self._chance.choices(self._states, cum_weights=self._start_odds)
             longest = min(4 + turn / 4, _LONGEST_MIDDLE)
             length = round(2 * (longest / 2) ** self._chance.random())  # from 2 to 4 as often as from 16 to 32
             yield self._test(start, walk(start, length))
-            yield self._test(*short_path)
+            yield (with_ending := self._test(source, path))
+            if self._guess.kind.outputs_on_states and (bare := self._ways_in[source] + path) != with_ending:
+                yield bare
 
     def _short_paths(self) -> Iterator[tuple[str, Symbols]]:
         """From each state all paths of one symbol, then of two, and so on."""
