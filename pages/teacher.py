@@ -39,7 +39,7 @@ if target and config:
     with cost:
         live.panel("growth", asking.growth, 220)
     with why:
-        names = [state_name(index) for index in range(len(hidden.states))]  # no guess has more
+        names = [state_name(index) for index in range(len(hidden.states) + 1)]  # a guess may add a dead state
         choices, picture = st.columns([1, 5])
         with choices:
             state = page.pick("state", "State", ["", *names], format_func=lambda name: name or "The newest")

@@ -145,7 +145,8 @@ def query_machine(
             acceptor, one that returns an output for each input gives a Mealy machine, and any other a Moore machine.
             It may be wrong now and then: the learner notices that, and asks again.
         inputs: The symbols that the function takes. If they are one string, it is called with strings, and
-            otherwise with tuples.
+            otherwise with tuples. The string or tuple may be empty.
+        threads: It has no effect, since each question depends on the answers before it.
     """
     config = QueryConfig.from_settings(given_for(QueryConfig, settings))
     rounds = tuple(snapshots(learn_by_asking(_teacher(target, inputs), config)))

@@ -19,7 +19,6 @@ from engines.stream import Report, Stream
 from engines.wording import counted
 from statelab.cli.common import JsonFlag, follow, note, progress_bar, show, with_flags
 from statelab.cli.help import Commands
-from statelab.cli.training import Threads
 from statelab.exports import export_machine
 from statelab.figures.fsm.diagrams.rows import transition_rows
 from statelab.learners.findings import PrintedTable
@@ -61,7 +60,7 @@ def query(
     settings: dict[str, Any],
     target: MachineName,
     out: Annotated[Path | None, typer.Option(help=_OUT_HELP)] = None,
-    threads: Threads = 0,
+    threads: Annotated[int, typer.Option(hidden=True)] = 0,  # scripts may give it, but asking takes one thread
     as_json: JsonFlag = False,
 ) -> None:
     """Learn a hidden machine by asking what it gives for chosen inputs."""

@@ -119,6 +119,8 @@ class Round(Frame):
         sentences = [f"Guess {self.step} has {size} and {outcome}, after {asked}.", self.on_noise]
         if self.done and not self.passed:
             sentences.append(self.on_giving_up)
+        elif self.passed and self.teacher == BLACK_BOX and len(self.machine.state_outputs) == 1:
+            sentences.append("Every answer was the same: inputs that give another may be too rare to hit by chance.")
         return " ".join(filter(None, sentences))
 
     @property
@@ -151,7 +153,7 @@ class Round(Frame):
 
     def verdict(self, target: Machine) -> str:
         """`line`, and whether the guess is the target. Only an onlooker can say that: the learner never sees it."""
-        hint = " More tests, or counterexamples, may find that." if self.passed else ""
+        hint = " To find that, raise --tests or add --teacher counterexamples." if self.passed else ""
         return _beside_target(self.line, self.machine, target, hint)
 
 

@@ -68,7 +68,7 @@ def test_a_target_is_recovered_exactly_and_every_symbol_is_counted(target):
 
 
 @pytest.mark.parametrize("noise", [0, 0.05])
-@pytest.mark.parametrize("settings", [{"tests": 300}, {"teacher": COUNTEREXAMPLES}], ids=["tested", "told"])
+@pytest.mark.parametrize("settings", [{"tests": 1000}, {"teacher": COUNTEREXAMPLES}], ids=["tested", "told"])
 @pytest.mark.parametrize("kind", [MEALY, MOORE, ACCEPTOR])
 def test_random_machines_are_recovered_and_every_two_states_have_a_true_witness(kind, settings, noise):
     for seed in range(12):
@@ -107,6 +107,20 @@ def test_the_same_guess_gets_the_same_tests_and_they_hold_every_short_path():
     assert tests == list(islice(ConformanceTests(reordered, 0), 84))
     for way_in, path in product(("", "1", "11"), product("01", repeat=3)):
         assert any(test[: len(way_in) + 3] == (*way_in, *path) for test in tests)
+
+
+def test_where_states_have_the_outputs_every_short_path_is_also_asked_with_no_ending():
+    guess = from_regex("no|yy")
+    count = 3 * len(guess.states) * (3 + 9 + 27)  # a walk, and each path with and without an ending
+    tests = set(islice(ConformanceTests(guess, 0), count))
+    assert tests >= {path for length in (1, 2, 3) for path in product("noy", repeat=length)}
+
+
+@pytest.mark.parametrize(("word", "is_warned"), [("01", False), ("0110" * 9, True)])
+def test_a_black_box_that_always_gave_the_same_answer_is_pointed_out(word, is_warned):
+    found = learned(teacher_calling(lambda bits: bits == word, "01"), tests=100)
+    assert found.passed
+    assert ("Every answer was the same" in found.line) == is_warned
 
 
 def test_noise_is_that_share_of_the_outputs_afresh_each_time():
