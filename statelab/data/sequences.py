@@ -170,7 +170,8 @@ class SequenceKind(DataKind[Sequences]):
         if look != Kind.CORPUS:
             return look in self.looks
         with suppress(InputError):
-            words = " ".join(first_lines(unpack([upload], HowRead())[0].start)).split() if upload.data else []
+            files = unpack([upload], HowRead()) if upload.data else []
+            words = " ".join(first_lines(files[0].start)).split() if files else []
             return bool(words) and all(word.isdecimal() for word in words)
         return False
 
