@@ -18,6 +18,7 @@ from engines.files.kinds import Kind, glance
 from engines.files.options import FileOptions
 from engines.files.report import Report
 from engines.files.upload import Upload, check_size
+from engines.fsm.formats.machine_files import MACHINE_SUFFIXES
 from engines.text.index.layout import is_index
 from engines.text.reading.layout import is_named_for_testing
 from statelab.data.files import DiskFile, zipped
@@ -26,6 +27,12 @@ from statelab.data.registry import MOST_SORTED
 WHOLE = "."  # the name of the folder itself, if it is one data set
 _LONGEST_DOCUMENT = 64 * 1024  # bytes; a longer text is a corpus of its own
 _GLANCED = 3  # files that stand for their folder
+_DATA_SUFFIXES = (
+    *("", ".txt", ".log", ".dat", ".data", ".train", ".test"),
+    *(".csv", ".tsv", ".tab", ".psv", ".jsonl", ".ndjson", ".arff", ".parquet", ".xlsx", ".xes", ".npy", ".npz"),
+    *(".gz", ".tgz", ".bz2", ".xz", ".tar", ".zip"),
+    *MACHINE_SUFFIXES,
+)
 
 
 class Stamp(NamedTuple):
@@ -150,10 +157,19 @@ class FolderListing:
                 self.left_out[name] = "It is a link that leads out of the folder, or to a hidden file. Use a copy."
                 return
             status = path.lstat()
-        if stat.S_ISREG(status.st_mode):
+        if not stat.S_ISREG(status.st_mode):
+            self.left_out[name] = "It is neither a file nor a real folder."
+        elif _is_named_as_data(name):
             tree.files.append(ListedFile(name, path, Stamp.of(status)))
         else:
-            self.left_out[name] = "It is neither a file nor a real folder."
+            alike = PurePosixPath(name).with_stem("*")
+            self.left_out[str(alike)] = "Data files have other endings. If these are data, add .txt or zip them."
+
+
+def _is_named_as_data(name: str) -> bool:
+    """Any text reads as a corpus or as sequences, so only its name tells data from a program or a notebook."""
+    unread = Upload(name, b"")
+    return unread.suffix in _DATA_SUFFIXES or is_picture(unread)
 
 
 def _data_in(tree: _Tree) -> Iterator[ListedFile]:

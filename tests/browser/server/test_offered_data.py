@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from benchmarks.support import driving
 from benchmarks.support.driving import settle
 from statelab.data.folder.root import DATA_FOLDER
-from tests.browser.actions import choose, navigate
+from tests.browser.actions import choose, navigate, serious_faults
 
 PLURALS = "input,output\nfly,flies\ncat,cats\ndog,dogs\ncity,cities\nbus,buses\n"
 
@@ -27,7 +27,7 @@ def test_a_link_names_the_classs_data_and_how_to_read_it(visit, tmp_path):
         expect(student.locator(".lab-data-line")).to_contain_text(f"{name}: 5 pairs")
         assert tmp_path.name not in student.content()
 
-        (week / "delay.csv").write_text("input,output\n0110,0011\n")
+        (week / "delay.csv").write_text("input,output,room\n0110,0011,east\n")
         student.goto(f"{server.url}/playground?data=upload&traces_file=week 1/delay.csv")
         expect(student.locator(".lab-data-line")).to_contain_text("week 1/delay.csv: 1 trace")
         choose(student, "Examples", f"{name} (on this server)")
@@ -37,4 +37,6 @@ def test_a_link_names_the_classs_data_and_how_to_read_it(visit, tmp_path):
         student.locator(".lab-set", has_text="delay.csv").click()
         expect(student.get_by_text("1 trace with 2 inputs")).to_be_visible()
         expect(student.get_by_role("button", name="Delete")).to_have_count(0)
+        expect(student.locator(".lab-role", has_text="unused")).to_be_visible()
+        assert serious_faults(student) == []
         student.close()

@@ -5,6 +5,7 @@ import math
 import os
 import pickle
 import shutil
+import tarfile
 import zipfile
 from urllib.parse import parse_qsl
 
@@ -35,6 +36,7 @@ from statelab.web.state.form import AWAITED
 from statelab.web.state.visitor import Visitor
 from statelab.web.ui import live
 from statelab.web.ui.page import Page
+from statelab.web.views.data import set_picker
 from statelab.web.views.data.set_picker import pick_data_set
 from tests.support import as_csv, fruit_csv, topical_corpus, upload
 
@@ -148,6 +150,41 @@ def test_sub_folders_are_one_data_set_only_if_each_file_is_one_example(served, f
     assert list(served.offered()) == names
 
 
+def test_programs_and_notes_are_not_offered_though_any_text_reads_as_a_corpus(served):
+    program = "import statelab\nprint('the answer to the second exercise')\n"
+    notebook = '{"cells": [{"cell_type": "markdown", "source": "the answer to the second exercise"}]}'
+    private = {f"{week}/{name}.py": program for week in ("week 1", "week 2") for name in "ab"}
+    private |= {"answers.ipynb": notebook, "marks.md": "Ada did well in the second exercise."}
+    served.write({**private, "poem.txt": "A rose is a rose.", "loop.gv": MACHINE, "fruit.data": fruit_csv()})
+    assert list(served.offered()) == ["fruit.data", "loop.gv", "poem.txt"]
+    left_out = [line.partition(". ")[0] for line in served.told if "add .txt" in line]
+    assert left_out == [f"Not offered: {name}" for name in ("*.ipynb", "*.md", "week 1/*.py", "week 2/*.py")]
+
+
+def test_a_program_among_documents_is_not_one_of_them(served):
+    served.write(documents("reviews/good") | documents("reviews/bad") | {"reviews/bad/fetch.py": "import statelab"})
+    assert len(Shelf().spec(served.offered()["reviews"]).load()) == 6
+
+
+def test_an_archive_of_nothing_but_a_link_is_refused_in_words(served, tmp_path):
+    (outside := tmp_path / "outside.csv").write_text(TOPICS)
+    link = tarfile.TarInfo("a.csv")
+    link.type, link.linkname = tarfile.SYMTYPE, str(outside)
+    with tarfile.open(served.root / "links.tar", "w") as archive:
+        archive.addfile(link)
+    assert served.offered() == {}
+    assert "holds no" in served.told[0]
+
+
+@pytest.mark.parametrize("kind", [CORPUS, LABELLED_CORPUS])
+def test_a_page_that_takes_indexes_says_how_to_give_it_a_missing_one(served, monkeypatch, kind):
+    said = []
+    monkeypatch.setattr(set_picker, "say", lambda text, _: said.append(text))
+    follow({"corpus_file": "news"}, kind)
+    [advice] = said
+    assert ("statelab --data" in advice) == (kind is CORPUS)
+
+
 def test_a_folder_gives_the_same_data_as_its_zip_and_as_the_command_that_is_shown(served):
     files = documents("good") | documents("bad")
     served.write({f"reviews/{name}": text for name, text in files.items()})
@@ -221,12 +258,14 @@ def test_a_link_holds_the_answer_to_a_question_and_the_data_is_read_once(served)
 
 
 @pytest.mark.slow
-def test_identical_runs_are_computed_once(served, monkeypatch):
+@pytest.mark.parametrize("name", ["a.csv", "index"])
+def test_identical_runs_are_computed_once(served, monkeypatch, name):
     monkeypatch.setattr(live, "mount", lambda *_, **__: None)
     served.write({"a.csv": TOPICS})
+    last(build_index([served.root / "a.csv"], served.root / "index", IndexConfig(), CORPUS.options()))
     runs, config = [], AUTOENCODER.config(word="cow", rounds=50)
     for _ in range(2):
-        page, spec = follow({"corpus_file": "a.csv"}, CORPUS)
+        page, spec = follow({"corpus_file": name}, CORPUS)
         runs.append(run := live.train(page, AUTOENCODER, spec, config, rate=1e6).run)
         while run.due < math.inf:
             run.work()

@@ -12,7 +12,7 @@ from engines.files.kinds import WrongKind
 from engines.files.questions import Question
 from engines.files.upload import Upload
 from engines.sequences.reading.options import SequenceOptions
-from statelab.data.corpora import LABELLED_CORPUS
+from statelab.data.corpora import CORPUS, LABELLED_CORPUS
 from statelab.data.kind import DataKind
 from statelab.data.registry import as_data_sets, kind_for
 from statelab.data.request import Request
@@ -29,6 +29,11 @@ from statelab.web.ui.component import say, small
 from statelab.web.ui.page import Page
 from statelab.web.views.data.set_question import ask
 from statelab.web.views.new_data import offer
+
+_IF_AN_INDEX = (
+    " If it is an index, which cannot be uploaded, the server must offer it: "
+    "put it in a folder, and start with statelab --data FOLDER."
+)
 
 
 def choose_source(
@@ -78,7 +83,7 @@ def pick_data_set(page: Page, kind: DataKind[D]) -> DataSpec[D] | None:
         if picked:
             _point_elsewhere(page, picked, kind)
         else:
-            _ask_for_files(request, shelf)
+            _ask_for_files(request, shelf, kind)
     return None
 
 
@@ -205,7 +210,7 @@ def _chooser(page: Page, request: Request, picked: DataSet | None, kind: DataKin
     st.selectbox("Data set", names, index, names.__getitem__, key=key, on_change=changed)
 
 
-def _ask_for_files(request: Request, shelf: Shelf) -> None:
+def _ask_for_files(request: Request, shelf: Shelf, kind: DataKind[Any]) -> None:
     if not request.files:
         has_offers = any(each.kind is request.kind for each in shelf.offered().values())
         or_pick = ", or pick a data set above it" if has_offers else ""
@@ -213,7 +218,8 @@ def _ask_for_files(request: Request, shelf: Shelf) -> None:
     else:
         missing = request.test if request.test and request.with_its_files(shelf) else request.files
         not_here = " It is not among those that this server offers." if shelf.offered() else ""
-        say(f"This run needs the file {missing}.{not_here} Upload it in the sidebar.", "warning")
+        or_index = _IF_AN_INDEX if kind is CORPUS else ""
+        say(f"This run needs the file {missing}.{not_here} Upload it in the sidebar.{or_index}", "warning")
 
 
 def _point_elsewhere(page: Page, data_set: DataSet, wanted: DataKind[Any]) -> None:
