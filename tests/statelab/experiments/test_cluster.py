@@ -35,12 +35,13 @@ from tests.support import Deadly, worker_of
 pytestmark = pytest.mark.slow
 
 ANY_PORT = "127.0.0.1:0"
+PATIENT = {"distributed.deploy.lost-worker-timeout": "1h"}  # or a worker that is slow to restart is dropped for good
 
 
 @pytest.fixture(scope="module")
 def cluster():
     options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": ANY_PORT}
-    with LocalCluster(**options) as running, Client(running, set_as_default=False) as client:
+    with dask.config.set(PATIENT), LocalCluster(**options) as running, Client(running, set_as_default=False) as client:
         yield running, client
 
 
@@ -109,7 +110,7 @@ def test_a_scheduler_without_workers_is_reported(monkeypatch):
 def fragile():
     """One worker, so that other tasks wait on it when it dies. Dask gives up at the first death, to save time."""
     options = {"n_workers": 1, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": ANY_PORT}
-    settings = {"distributed.scheduler.allowed-failures": 0, "distributed.deploy.lost-worker-timeout": "1h"}
+    settings = {"distributed.scheduler.allowed-failures": 0, **PATIENT}
     with dask.config.set(settings), LocalCluster(**options) as running:
         yield running.scheduler_address
 
