@@ -153,3 +153,11 @@ def test_an_index_of_version_1_gives_the_run_that_its_text_gives():
     runs = [statelab.embed_word(data, "really", window=2, rounds=200) for data in (FIXTURES / "v1-index", "notes.csv")]
     assert runs[0].snapshot.terms == runs[1].snapshot.terms
     np.testing.assert_array_equal(runs[0].snapshot.states, runs[1].snapshot.states)
+
+
+def test_vectors_of_version_1_give_the_neighbours_that_they_gave():
+    """This fixture was written by the commit that added it, from `notes.csv`."""
+    found = statelab.load_vectors(FIXTURES / "v1.vectors").vectors
+    assert (found.words, found.matrix.shape) == (("soup", "bread", "train"), (3, 28))
+    assert dict(found.neighbours("soup")) == pytest.approx({"bread": 0.657706, "train": 0.068973}, abs=1e-6)
+    assert [term for term, _ in found.shared_context("soup", "bread", 2)] == ["plate", "café"]
