@@ -124,22 +124,20 @@ def _bytes_needed(kept: VectorFile, missing: int, kind: str, dimensions: int) ->
     return missing * record_bytes(len(kept.terms)) + (0 if kind == "vectors" and not dimensions else result)
 
 
-def _result_from(kept: VectorFile, kind: str, dimensions: int) -> Generator[Progress, None, tuple[Path, Vectors]]:
-    """The file that was asked for, still in the working folder, and its vectors."""
-    path, vectors, blocks = kept.path.with_name(_RESULT), kept.mapped(), kept.blocks()
-    if dimensions:
-        vectors = yield from shorten(kept.words, len(kept.terms), kept.blocks, dimensions)
-        blocks = iter([vectors.matrix])
+def _result_from(kept: VectorFile, short: Vectors | None, kind: str) -> Generator[Progress, None, Path]:
+    """The file that was asked for, still in the working folder. It holds the `short` vectors if there are any."""
+    path = kept.path.with_name(_RESULT)
     if kind != "vectors":
+        terms, blocks = (short.terms, iter([short.matrix])) if short else (kept.terms, kept.blocks())
         with path.open("wb") as file:
-            for done, line in enumerate(word2vec.lines(vectors.words, len(vectors.terms), blocks, kind == "bin")):
+            for done, line in enumerate(word2vec.lines(kept.words, len(terms), blocks, kind == "bin")):
                 file.write(line)
-                yield Progress("Writing the file", done / len(vectors.words))
-    elif dimensions:
-        VectorFile.create(path, vectors.words, vectors.terms, kept.origin).write(range(len(kept.words)), vectors.matrix)
+                yield Progress("Writing the file", done / len(kept.words))
+    elif short:
+        VectorFile.create(path, kept.words, short.terms, kept.origin).write(range(len(kept.words)), short.matrix)
     else:
-        path = kept.path
-    return path, vectors
+        return kept.path
+    return path
 
 
 def _move(whole: Path, target: Path) -> None:
@@ -172,7 +170,9 @@ def embed_to_file(
         kept, missing = yield from _carry_on(folder / _KEPT, words, terms, _origin(corpus, config))
         storage.check_room(target.parent, _bytes_needed(kept, len(missing), kind, dimensions))
         yield from embed_rows(embedder.Embedder(data, config), targets, missing, kept.write, _progress, scheduler)
-        result, vectors = yield from _result_from(kept, kind, dimensions)
-        _move(result, target)
-        kept.path.unlink(missing_ok=True)
+        short = (yield from shorten(words, len(terms), kept.blocks, dimensions)) if dimensions else None
+        _move((yield from _result_from(kept, short, kind)), target)
+        vectors = short or (VectorFile(target) if kind == "vectors" else kept).mapped()
+        with suppress(FileNotFoundError, PermissionError):  # Windows neither moves nor deletes a file that is mapped
+            kept.path.unlink()
     yield Embedded.whole(vectors, reused=len(words) - len(missing))
