@@ -82,7 +82,7 @@ def _cosines_in_gensim(
     return cosines
 
 
-def compare(name: str, corpus: Corpus, data: Path, python: str) -> None:
+def compare(corpus: Corpus, data: Path, python: str) -> None:
     """word2vec gets the same words of the same text."""
     listed = {key: read_pairs(Upload.from_path(data / "wordsim" / f"{key}.tsv")) for key in SETS}
     pairs, config = covered(corpus, VectorsConfig(), [pair for key in SETS for pair in listed[key]])
@@ -99,7 +99,7 @@ def compare(name: str, corpus: Corpus, data: Path, python: str) -> None:
         kept = [pairs.index(pair) for pair in listed[key] if pair in pairs]
         scores = [pairs[at][2] for at in kept]
         found = (spearmanr(np.take(cosines, kept), scores).statistic for cosines in (long, short, rival))
-        row(name, key, f"{len(kept)} of {len(listed[key])}", *(f"{each:.3f}" for each in found))
+        row(key, f"{len(kept)} of {len(listed[key])}", *(f"{each:.3f}" for each in found))
 
 
 def main() -> None:
@@ -108,13 +108,11 @@ def main() -> None:
     parser.add_argument("--skip", nargs="+", default=[], choices=("speed", "similarity"), help="tables to leave out")
     given = parser.parse_args()
     imdb = split_in(given.data / "imdb")
-    assert imdb.test
     if "speed" not in given.skip:
         speed(imdb, given.data / "imdb" / "train.parquet", given.words, given.peers)
     if "similarity" not in given.skip:
-        heading("Text", "Set", "Pairs covered", "Statelab", f"Shortened to {DIMENSIONS}", "word2vec")
-        compare("IMDb, training half", imdb, given.data, given.peers)
-        compare("IMDb, all 50,000 reviews", Corpus(imdb.texts + imdb.test.texts), given.data, given.peers)
+        heading("Set", "Pairs covered", "Statelab", f"Shortened to {DIMENSIONS}", "word2vec")
+        compare(imdb, given.data, given.peers)
 
 
 if __name__ == "__main__":

@@ -87,7 +87,7 @@ def embed_words(
 
 
 def load_vectors(path: str | os.PathLike[str]) -> WordVectors:
-    """Open a .vectors file. It stays on the disk, so it may be larger than memory.
+    """Open the .vectors file at `path`. It stays on the disk, so it may be larger than memory.
 
     >>> texts = ["Cows eat hay.", "Goats eat hay.", "Ships cross seas.", "Boats cross seas."]
     >>> _ = statelab.embed_words(texts, all_words=True, window=1, out="farm.vectors")
