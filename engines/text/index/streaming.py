@@ -137,7 +137,7 @@ def _runs_of_lines(text: TextIO, name: str, quote: str, ends_at_blank: bool, siz
         yield "".join(lines).replace("\ufeff", "").replace("\0", "")
 
 
-class _Reading(NamedTuple):
+class _PieceFormat(NamedTuple):
     """How the pieces of a large text file are read."""
 
     options: CorpusOptions
@@ -146,21 +146,21 @@ class _Reading(NamedTuple):
     head: str = ""  # starts every later piece: the lines above a table's first row, or what marks the format
 
 
-def _reading_like(start: str, name: str, options: CorpusOptions) -> _Reading:
+def _reading_like(start: str, name: str, options: CorpusOptions) -> _PieceFormat:
     """Options that leave nothing to be guessed, so that every piece is read as this `start` of the file is."""
     report = Report()
     found = read_documents(Upload(name, start.encode()), options, report, options.document, False)
     if report.format == "fastText":
-        return _Reading(options, False, head="__label__none\n")
+        return _PieceFormat(options, False, head="__label__none\n")
     if not report.columns:
         document = "labelled-line" if found.labels else options.document.replace("auto", "line")
-        return _Reading(options.with_settings(document=document), document != "labelled-line")
+        return _PieceFormat(options.with_settings(document=document), document != "labelled-line")
     options = options.with_settings(text_column=",".join(found.columns))
     if report.format == "JSON":
-        return _Reading(options, False)
+        return _PieceFormat(options, False)
     options = options.with_settings(separator=report.separator or "none", header="yes" if report.has_header else "no")
     head = start.split("\n", report.first_rows[0].line - 1)[:-1] if report.first_rows else []
-    return _Reading(options, False, True, "".join(f"{line}\n" for line in head))
+    return _PieceFormat(options, False, True, "".join(f"{line}\n" for line in head))
 
 
 def _encoding_of(start: Upload, options: CorpusOptions) -> str | None:

@@ -17,7 +17,7 @@ from engines.tsetlin.kernels.bank import BLOCK_WORDS, VECTOR_BYTES, Scratch
 from engines.tsetlin.kernels.patch_updates import add_picture_votes, find_places, train_on_pictures
 from engines.tsetlin.kernels.planes import slice_states
 from engines.tsetlin.kernels.prediction import Predictor
-from engines.tsetlin.kernels.strips import ListedClauses, Strips, vectors_for
+from engines.tsetlin.kernels.strips import LiteralOffsets, Strips, vectors_for
 
 _PICTURES_PER_JOB = 2048
 _COST_PER_VECTOR = 1500  # testing a clause on a vector of places takes as long as updating so many bytes of automata
@@ -34,7 +34,7 @@ class PatchPredictor(Predictor):
         def count(job: tuple[int, slice]) -> None:
             bank, pictures = job
             included, weights = self.included[banks[bank]], self.weights[banks[bank]].T.copy()
-            lists, nonempty = ListedClauses.empty(clauses, lengths.max(), matrix.window), lengths[banks[bank]] > 0
+            lists, nonempty = LiteralOffsets.empty(clauses, lengths.max(), matrix.window), lengths[banks[bank]] > 0
             room = Strips.for_window(matrix.window), lists, np.zeros(clauses, np.uint8)
             add_picture_votes(included, weights, nonempty, matrix.words[pictures], votes[bank, pictures], *room)
 
@@ -45,7 +45,7 @@ class PatchPredictor(Predictor):
         """Where each clause holds in one picture, by the top left corner of the patch. An empty one holds nowhere."""
         window, strips = picture.window, Strips.for_window(picture.window)
         sets = np.zeros((len(self.included), strips.vectors * VECTOR_BYTES), np.uint8)
-        lists = ListedClauses.empty(len(sets), self.literal_counts().sum(axis=1).max(), window)
+        lists = LiteralOffsets.empty(len(sets), self.literal_counts().sum(axis=1).max(), window)
         find_places(self.included, picture.words[0], sets, strips, lists)
         rows, columns = window.places
         by_row = sets[:, : rows * strips.stride].reshape(len(sets), rows, -1)
@@ -66,7 +66,7 @@ class PatchBanks(ClauseBanks):
     ) -> None:
         bank, active, key = self.banks[number], schedule.active[number], schedule.keys[number]
         scratch, strips = Scratch.for_bank(bank), Strips.for_window(features.window)
-        lists = ListedClauses.empty(self.config.clauses, 2 * self.features, features.window)
+        lists = LiteralOffsets.empty(self.config.clauses, 2 * self.features, features.window)
         room = np.zeros(strips.vectors * BLOCK_WORDS, np.uint64)
         slice_states(bank, active, self.config.N, scratch.tile, False)
         train_on_pictures(

@@ -14,7 +14,7 @@ from engines.tsetlin.embedding.autoencoder import Autoencoder, rules_of, shuffle
 from engines.tsetlin.embedding.drift import DRIFT_TERMS, Drift
 from engines.tsetlin.embedding.examples import Examples
 from engines.tsetlin.kernels.random_numbers import draw
-from engines.tsetlin.kernels.tallies import Tally, tally_unions, total_differences
+from engines.tsetlin.kernels.tallies import LeadTally, tally_unions, total_differences
 from engines.tsetlin.state_statistics import state_difference
 
 VERSION = 1  # raise it when the same data and settings give other vectors, so that unfinished work is not mixed in
@@ -33,9 +33,9 @@ def trained_differences(data: WordMatrix, target: int, config: EmbeddingConfig) 
 
 
 def tallied_differences(data: WordMatrix, target: int, config: EmbeddingConfig) -> Learning:
-    """The same numbers, at s = 1 without a literal budget, from a `Tally` unless the run outlasts that."""
+    """The same numbers, at s = 1 without a literal budget, from a `LeadTally` unless the run outlasts that."""
     key, examples = draw(config.seed, target), Examples(data, target, config.window)
-    tally = Tally.starting(shuffled_signs(config.clauses, key), len(data.words), config.N)
+    tally = LeadTally.starting(shuffled_signs(config.clauses, key), len(data.words), config.N)
     scratch, active = tally.scratch(), np.zeros(config.clauses, bool)
     at_once = max(min(examples.at_once, _TALLIED_PER_CALL // (config.clauses * config.window)), 1)
     for begin in range(0, config.rounds, at_once):

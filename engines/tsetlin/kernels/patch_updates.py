@@ -21,7 +21,15 @@ from engines.tsetlin.kernels.simd import (
     prefetch,
     store,
 )
-from engines.tsetlin.kernels.strips import ListedClauses, Strips, cut_strips, fire_anywhere, list_all, places_of, relist
+from engines.tsetlin.kernels.strips import (
+    LiteralOffsets,
+    Strips,
+    cut_strips,
+    fire_anywhere,
+    list_all,
+    places_of,
+    relist,
+)
 from engines.tsetlin.kernels.updates import BEGIN, LABEL, OUTPUT, PLACE, find_false
 from engines.tsetlin.rules import Hyperparameters
 
@@ -33,7 +41,7 @@ def place_draw(key: int, clause: int) -> int:
 
 
 @kernel_part
-def _pick_place(strips: Strips, lists: ListedClauses, clause: int, number: int, room: np.ndarray) -> tuple[int, int]:
+def _pick_place(strips: Strips, lists: LiteralOffsets, clause: int, number: int, room: np.ndarray) -> tuple[int, int]:
     """Of the n places at which a clause holds, the row and column of the (`number` mod n)-th."""
     count = 0
     for vector in range(strips.vectors):
@@ -89,7 +97,7 @@ def train_on_pictures(
     key: int,
     scratch: Scratch,
     strips: Strips,
-    lists: ListedClauses,
+    lists: LiteralOffsets,
     room: np.ndarray,
 ) -> None:
     """The training of one sliced bank. `room` has the words for a set of places."""
@@ -129,7 +137,7 @@ def add_picture_votes(
     pictures: np.ndarray,
     votes: np.ndarray,
     strips: Strips,
-    lists: ListedClauses,
+    lists: LiteralOffsets,
     fired: np.ndarray,
 ) -> None:
     """One bank's votes, `votes[picture, output]`, by its `weights[output, clause]` of the `active` clauses."""
@@ -146,7 +154,7 @@ def add_picture_votes(
 
 @kernel(nogil=True, _nrt=False, error_model="numpy")
 def find_places(
-    included: np.ndarray, picture: np.ndarray, places: np.ndarray, strips: Strips, lists: ListedClauses
+    included: np.ndarray, picture: np.ndarray, places: np.ndarray, strips: Strips, lists: LiteralOffsets
 ) -> None:
     """Fill in each clause's set of `places` in one picture. An empty clause's stays as it is."""
     list_all(included, strips, lists)

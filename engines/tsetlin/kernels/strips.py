@@ -56,7 +56,7 @@ class Strips(NamedTuple):
         return shared._replace(sets=own)
 
 
-class ListedClauses(NamedTuple):
+class LiteralOffsets(NamedTuple):
     """Clauses as the offsets of their literals, and room for the work on them."""
 
     offsets: UInt32[np.ndarray, "clause literal"]
@@ -66,7 +66,7 @@ class ListedClauses(NamedTuple):
     places: UInt8[np.ndarray, " byte"]  # a vector for each of those
 
     @classmethod
-    def empty(cls, clauses: int, most_literals: int, window: Window) -> "ListedClauses":
+    def empty(cls, clauses: int, most_literals: int, window: Window) -> "LiteralOffsets":
         """Rows are an odd number of cache lines long, so that their starts spread over the whole cache."""
         per_line = VECTOR_BYTES // 4
         lines = math.ceil(most_literals / per_line) | 1
@@ -134,7 +134,7 @@ def _needed(included: np.ndarray, half: int, word: int, strips: Strips) -> int:
 
 
 @kernel_part
-def relist(before: np.ndarray, included: np.ndarray, strips: Strips, lists: ListedClauses, clause: int) -> None:
+def relist(before: np.ndarray, included: np.ndarray, strips: Strips, lists: LiteralOffsets, clause: int) -> None:
     """Bring a clause's list from the literals that it had `before` to those that are `included` now."""
     offsets, length, one = lists.offsets[clause], uint64(lists.lengths[clause]), uint64(1)
     last_word = (strips.offsets.shape[1] - 1) // WORD_BITS
@@ -159,14 +159,14 @@ def relist(before: np.ndarray, included: np.ndarray, strips: Strips, lists: List
 
 
 @kernel_part
-def list_all(included: np.ndarray, strips: Strips, lists: ListedClauses) -> None:
+def list_all(included: np.ndarray, strips: Strips, lists: LiteralOffsets) -> None:
     """Fill in empty lists."""
     for clause in range(len(included)):
         relist(lists.before, included[clause], strips, lists, clause)
 
 
 @kernel_part
-def _narrowed(places: Any, strips: Strips, lists: ListedClauses, clause: int, first: int, vector: int) -> Any:
+def _narrowed(places: Any, strips: Strips, lists: LiteralOffsets, clause: int, first: int, vector: int) -> Any:
     """Those of a vector of `places` at which a group of a clause's literals is true, from its `first` on."""
     for literal in range(GROUP):
         offset = lists.offsets[uint64(clause), uint64(first + literal)]
@@ -175,7 +175,7 @@ def _narrowed(places: Any, strips: Strips, lists: ListedClauses, clause: int, fi
 
 
 @kernel_part
-def places_of(strips: Strips, lists: ListedClauses, clause: int, vector: int) -> Any:
+def places_of(strips: Strips, lists: LiteralOffsets, clause: int, vector: int) -> Any:
     """One vector of the set of places at which a clause holds."""
     places, first = load(strips.sets, vector), 0
     while first < lists.lengths[clause] and any_bit(places):
@@ -185,7 +185,7 @@ def places_of(strips: Strips, lists: ListedClauses, clause: int, vector: int) ->
 
 
 @kernel_part
-def fire_anywhere(strips: Strips, lists: ListedClauses, active: np.ndarray, fired: np.ndarray) -> None:
+def fire_anywhere(strips: Strips, lists: LiteralOffsets, active: np.ndarray, fired: np.ndarray) -> None:
     """Mark the active clauses that hold at any place, as an empty one does.
 
     Group after group of literals sifts the clauses that have places left. None of this branches on the picture.

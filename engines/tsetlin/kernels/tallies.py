@@ -34,7 +34,7 @@ _LANES = VECTOR_BYTES // 2
 _MOST_STEPS = 1 << 14  # so that a lead fits in two bytes
 
 
-class Tally(NamedTuple):
+class LeadTally(NamedTuple):
     """A bank that may take so many `steps` of feedback a clause. Leads are raised by that number, to be positive."""
 
     steps: int
@@ -49,7 +49,7 @@ class Tally(NamedTuple):
     lowest: UInt[np.ndarray, " padded_clause"]  # of the present features' leads
 
     @classmethod
-    def starting(cls, weights: Int[np.ndarray, " clause"], features: int, n: int) -> "Tally":
+    def starting(cls, weights: Int[np.ndarray, " clause"], features: int, n: int) -> "LeadTally":
         """Every automaton at n-1. With no more steps than features, it is no larger than a few banks."""
         clauses, steps = len(weights), min(n - 1, features, _MOST_STEPS)
         lanes = math.ceil(clauses / _LANES) * _LANES
@@ -85,7 +85,7 @@ class Tally(NamedTuple):
 
 
 @kernel_part
-def _list_present(tally: Tally, features: np.ndarray, target: int, round_: int) -> int:
+def _list_present(tally: LeadTally, features: np.ndarray, target: int, round_: int) -> int:
     """Fill in `tally.present` with each of an example's `features` once, and say how many they are."""
     count, present, last_seen = 0, tally.present, tally.last_seen
     last_seen[target] = round_
@@ -98,7 +98,7 @@ def _list_present(tally: Tally, features: np.ndarray, target: int, round_: int) 
 
 
 @kernel_part
-def _find_lowest(tally: Tally, count: int) -> None:
+def _find_lowest(tally: LeadTally, count: int) -> None:
     vectors = len(tally.lowest) // _LANES
     for vector in range(vectors):
         lowest = filled(tally.leads, -1)
@@ -108,7 +108,7 @@ def _find_lowest(tally: Tally, count: int) -> None:
 
 
 @kernel_part
-def _fires(tally: Tally, clause: int, count: int) -> bool:
+def _fires(tally: LeadTally, clause: int, count: int) -> bool:
     """It must include the negation of no present feature, and every original that it includes must be present."""
     if tally.lowest[clause] < tally.steps + tally.unseen[NEGATED, clause]:
         return False
@@ -121,7 +121,7 @@ def _fires(tally: Tally, clause: int, count: int) -> bool:
 
 
 @kernel_part
-def _give_feedback(tally: Tally, clause: int, kind: int, count: int) -> None:
+def _give_feedback(tally: LeadTally, clause: int, kind: int, count: int) -> None:
     """One row of the table above."""
     leads, ahead, present = tally.leads, tally.ahead[clause], tally.present
     if kind == FORGET:
@@ -146,7 +146,7 @@ def _give_feedback(tally: Tally, clause: int, kind: int, count: int) -> None:
 
 @kernel(nogil=True, _nrt=False)
 def tally_unions(
-    tally: Tally,
+    tally: LeadTally,
     settings: Hyperparameters,
     target: int,
     labels: np.ndarray,
@@ -175,7 +175,7 @@ def tally_unions(
 
 
 @kernel(nogil=True, _nrt=False)
-def total_differences(tally: Tally, chosen: np.ndarray, totals: np.ndarray) -> None:
+def total_differences(tally: LeadTally, chosen: np.ndarray, totals: np.ndarray) -> None:
     """Fill in, for each feature x, the sum of state(x) - state(NOT x) over the clauses listed in `chosen`."""
     for_all = 0
     for clause in chosen:
