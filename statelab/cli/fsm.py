@@ -18,7 +18,7 @@ from engines.fsm.trace_files import as_json_lines
 from engines.stream import Report, Stream
 from engines.wording import counted
 from statelab.cli.common import JsonFlag, follow, note, progress_bar, show, with_flags
-from statelab.cli.help import Commands
+from statelab.cli.help import RUNNING, Commands
 from statelab.exports import export_machine
 from statelab.figures.fsm.diagrams.rows import transition_rows
 from statelab.learners.findings import PrintedTable
@@ -33,6 +33,7 @@ MachineName = Annotated[str, typer.Argument(help=HELP)]
 
 _WALKS = FileKind("a file of walks", rb'\{"input": \[["\]]', ("jsonl", "ndjson"))
 _OUT_HELP = "Write the machine, in the format that the suffix names, such as .dot, .json or .svg."
+_THREADS_HELP = "It has no effect here, since each question depends on the answers before it."
 _MINIMISE_HELP = "Merge the states that answer alike, and remove those that no input reaches."
 _ANSWERS_HELP = "Files, folders or zips of answers: JFLAP, DOT, JSON, a regex in a text file, or exercise links."
 
@@ -60,7 +61,7 @@ def query(
     settings: dict[str, Any],
     target: MachineName,
     out: Annotated[Path | None, typer.Option(help=_OUT_HELP)] = None,
-    threads: Annotated[int, typer.Option(hidden=True)] = 0,  # scripts may give it, but asking takes one thread
+    threads: Annotated[int, typer.Option(help=_THREADS_HELP, rich_help_panel=RUNNING)] = 0,
     as_json: JsonFlag = False,
 ) -> None:
     """Learn a hidden machine by asking what it gives for chosen inputs."""
