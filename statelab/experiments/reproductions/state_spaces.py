@@ -21,10 +21,14 @@ WORD = AutoencoderConfig.settings()["word"].about("queen")
 
 _ROUNDS_AN_EPOCH = 2000  # the default of TMU's autoencoder
 _QUICK_ROUNDS_AN_EPOCH = 200
-_LITERAL_BUDGET = 3  # in every demo of it
+_LITERAL_BUDGET = 3  # in each of its demos on words
 _CLAUSES = 16
 _COLUMNS, _ROWS = 32, 48  # of the grid on which each half of a clause's literals is thinned
 _EXAMPLES = 3  # words to suggest
+_ON_THE_REVERSAL = (
+    " On the built-in reviews, negations lie deeper at s = 100 only early in training. So that claim holds at the "
+    "quick size, and not at the full one."
+)
 
 
 class UnusableWord(InputError):
@@ -135,5 +139,7 @@ def figure(name: str, full: bool, word: str) -> Experiment:
         "print no numbers, so only directions are compared. Their library also rests a clause more often as its "
         "weight nears T, which ours does not."
     )
+    if "reversed_at" in published:
+        differences += _ON_THE_REVERSAL
     seeds = 10  # these runs are short, and some gaps under one state
     return Experiment(name, cases, claims, differences, seeds, {data: _filled_in(full)}, word)

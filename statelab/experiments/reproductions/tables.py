@@ -29,12 +29,13 @@ _ARTIFICIAL = _Recipe(
 _LARGE_IMDB = _Recipe(
     {"preset": "reproduce-imdb"},
     "its IMDb demo: the 5,000 most telling words and pairs, and 75% of the clauses sit out each epoch. We stop at 10 "
-    "epochs, which did best on training data that was set aside.",
+    "epochs, not its 40, since accuracy on training data that was set aside rises no further.",
 )
 _SMALL_IMDB = _Recipe(
     {"preset": "paper", "literal_budget": 32},
-    "its demos: the 5,000 most telling words and pairs, and a clause with over 32 literals memorises no more. That "
-    "limit is what the counts of Table III point to, and the 25 epochs are that table's.",
+    "its IMDb demo for the features: the 5,000 most telling words and pairs. Unlike there, no clause sits out, and a "
+    "clause with over 32 literals memorises no more. We chose that limit, which its demos on pictures use, by looking "
+    "at the published counts of Table III. The 25 epochs are that table's.",
 )
 
 
@@ -52,14 +53,16 @@ _RECIPES = {
     "table-3": {"imdb": _SMALL_IMDB},
 }
 _DIFFERENCES = {
-    "table-1": "From s = 2 to 20 our accuracies are higher than the authors', and we have not found why. Their IMDb "
-    "demo trains for 40 epochs, and keeps only the 5,000 commonest words. We do neither, since both did worse on "
-    "training data that was set aside.",
+    "table-1": "From s = 2 to 20 our accuracies are higher than the authors', and at s = 50 on 20 Newsgroups ours is "
+    "lower. We have not found why. Their IMDb demo keeps only the 5,000 commonest words before it makes pairs, and we "
+    "keep all.",
     "table-2": "Our accuracies are higher than the authors', most of all at a small T, and we have not found why.",
-    "table-3": "We read the published counts as sums over the 50 clauses that vote for a class, and count likewise. Above "
-    "s = 1 our accuracies are higher than the authors', and we have not found why.",
+    "table-3": "We read the published counts as sums over the 50 clauses that vote for a class, and count likewise. "
+    "Our limit on literals was chosen to suit those counts, so their agreement is no independent check. Above s = 1 "
+    "our accuracies are higher than the authors', and we have not found why. Their library, tried on our features at "
+    "s = 50, scores about as we do.",
 }
-_OTHER_DATA = " Their artificial set is not described, so ours is another, and only its trend can be compared."
+_OTHER_DATA = " Their artificial set is not described, so ours is another, and its accuracies cannot be compared."
 _QUICK_DIFFERENCES = (
     "The quick size is a smaller experiment than the authors', and the built-in reviews stand in for IMDb unless you "
     "supply it. Only trends can be compared."

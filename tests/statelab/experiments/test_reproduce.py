@@ -147,6 +147,24 @@ def test_each_verdict_on_the_paper_says_what_was_filled_in(name):
     assert comparison(plan, batch_of(flat))["html"].count("Where the authors are silent") == len(notes)
 
 
+@pytest.mark.parametrize("name", ["table-2", "table-3"])
+def test_a_setting_that_was_read_off_the_published_results_is_owned_up_to(name):
+    chosen = experiment(name, full=True)
+    (budget,) = {case.cell.config.literal_budget for case in chosen.cases if case.cell.data == "imdb"}
+    assert f"over {budget} literals" in chosen.filled_in["imdb"]
+    assert "by looking at the published counts" in chosen.filled_in["imdb"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("full", [False, True])
+def test_the_reversal_at_s_100_is_seen_only_early_in_training(full):
+    chosen = experiment("figure-8", full)
+    reviews = CORPUS.parse(["builtin:reviews"], {}).load()
+    states = last(AUTOENCODER.train_cell(reviews, chosen.cases[-1].cell.config)).summary()
+    assert (states["state_negated"] > states["state_original"]) == full
+    assert "only early in training" in chosen.differences
+
+
 def test_in_mid_run_it_says_how_it_is_going():
     plan, outcomes = figure_8([2, -1])
     assert "No claim can be judged yet" in finding(plan, batch_of([*outcomes[:3], *[None] * 5]))["html"]
