@@ -11,7 +11,7 @@ from engines.text.corpus import Corpus
 from engines.text.reading.reader import CorpusOptions
 from statelab.cli.common import JsonFlag, Scheduler, follow, load, note, show, table_of, with_flags
 from statelab.cli.figures import CaptionFlag, Height, Width
-from statelab.cli.help import DATA, Commands
+from statelab.cli.help import DATA, MORE_SETTINGS, Commands
 from statelab.data.corpora import CORPUS, LABELLED_CORPUS
 from statelab.data.spec import DataSpec
 from statelab.experiments.grid import RESULTS
@@ -74,7 +74,9 @@ def reproduce(
     ] = False,
     corpus: Annotated[
         list[str] | None,
-        typer.Option(help="For the figures: a file in place of the built-in reviews.", rich_help_panel=DATA),
+        typer.Option(
+            help="For the figures: a file or an index in place of the built-in reviews.", rich_help_panel=DATA
+        ),
     ] = None,
     word: Annotated[
         str | None, typer.Option(help=f"For the figures: the word to learn. [default {WORD.default}]")
@@ -84,7 +86,7 @@ def reproduce(
         typer.Option(help="A folder with IMDb's train.* and test.*, in place of the download.", rich_help_panel=DATA),
     ] = None,
     newsgroups: Annotated[Path | None, typer.Option(help="The same for 20 Newsgroups.", rich_help_panel=DATA)] = None,
-    seed: Annotated[int, typer.Option(help="The first seed.")] = 0,
+    seed: Annotated[int, typer.Option(help="The first seed.", rich_help_panel=MORE_SETTINGS)] = 0,
     seeds: Annotated[int | None, typer.Option(help=f"{SEEDS.help} [default 10 for the figures, else 3]")] = None,
     out: Annotated[
         Path | None, typer.Option(help="Write its picture: .svg, .pdf or .png; or .csv for the numbers drawn.")

@@ -7,16 +7,20 @@ import typer
 
 from engines.errors import InputError
 from statelab.cli.common import JsonFlag, note, show
-from statelab.cli.help import DATA, Commands
+from statelab.cli.help import DATA, PICTURE, Commands
 from statelab.paper.files import formats_of_figure, write_figure
 from statelab.paper.size import PaperSize
 
 app = Commands()
 
 _WIDTH = "column (85 mm), page (175 mm) or slide; or a length, such as 120, 8.5cm or 3.3in."
-Width = Annotated[str, typer.Option(help=_WIDTH)]
-Height = Annotated[str | None, typer.Option(help="A length. Without it, as high as the figure needs.")]
-CaptionFlag = Annotated[bool, typer.Option("--caption", help="Add the sentences on what to see in it.")]
+Width = Annotated[str, typer.Option(help=_WIDTH, rich_help_panel=PICTURE)]
+Height = Annotated[
+    str | None, typer.Option(help="A length. Without it, as high as the figure needs.", rich_help_panel=PICTURE)
+]
+CaptionFlag = Annotated[
+    bool, typer.Option("--caption", help="Add the sentences on what to see in it.", rich_help_panel=PICTURE)
+]
 
 
 @app.command()

@@ -14,9 +14,22 @@ DRAWING = "Drawing examples from a known target"
 FILES = "If a file is misread"
 MORE_SETTINGS = "More settings"
 LEARNERS_FLAGS = "A learner's flags (its own command's --help explains them)"
+PICTURE = "The picture's size and caption"
 SERVING = "Serving a class"
 RUNNING = "Running"
-_ORDER = (ARGUMENTS, COMMON, MAIN_SETTINGS, DATA, DRAWING, FILES, MORE_SETTINGS, LEARNERS_FLAGS, SERVING, RUNNING)
+_ORDER = (
+    ARGUMENTS,
+    COMMON,
+    MAIN_SETTINGS,
+    PICTURE,
+    DATA,
+    DRAWING,
+    FILES,
+    MORE_SETTINGS,
+    LEARNERS_FLAGS,
+    SERVING,
+    RUNNING,
+)
 
 
 def _write_flags(command: TyperCommand | TyperGroup, context: Any, formatter: Any) -> None:
