@@ -5,6 +5,7 @@ import json
 import math
 import zipfile
 import zlib
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -103,6 +104,8 @@ def _read(archive: zipfile.ZipFile, name: str) -> Result[Snapshot]:
     snapshot.check()
     if snapshot.step < 0 or not 0 <= snapshot.fraction <= 1:
         raise ValueError("its position is impossible")
+    if snapshot.done and not snapshot.is_last:  # it was saved before its baselines, which will not come now
+        snapshot = replace(snapshot, awaits_baselines=False)
     spec = decoder.one_of(manifest["data"], learner.data.specs)
     libraries = {library: decoder.decode(version, str) for library, version in manifest.get("libraries", {}).items()}
     columns = {role: decoder.decode(names, tuple[str, ...]) for role, names in manifest.get("columns", {}).items()}

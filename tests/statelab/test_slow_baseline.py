@@ -98,7 +98,7 @@ def test_stopping_it_loses_nothing_else(command, monkeypatch, capsys):
         main()
     assert ended.value.code == 128 + signal.SIGINT
     assert list(json.loads(capsys.readouterr().out)["baselines"]) == ["commonest class"]
-    assert statelab.load("m.statelab").snapshot.done
+    assert statelab.load("m.statelab").snapshot.is_last, "it does not go on saying that they are being fitted"
 
 
 def test_python_fits_it_when_the_findings_are_asked_for(command):
