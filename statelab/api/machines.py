@@ -36,7 +36,7 @@ class QueryRun:
     rounds: tuple[Round, ...] = field(repr=False)
 
     def why_apart(self, state: str, other: str) -> dict[Symbols, str]:
-        """Two inputs that reach these states and end alike, each with the teacher's last output for it."""
+        """Two inputs that reach `state` and `other` and end alike, each with the teacher's last output for it."""
         return self.rounds[-1].why_apart(state, other)
 
     def __repr__(self) -> str:
@@ -137,8 +137,11 @@ def query_machine(
 ) -> QueryRun:
     """Learn a machine by asking a target what it gives for inputs of the learner's choosing.
 
-    >>> statelab.query_machine(lambda bits: bits.count("1") % 3 == 0, "01").machine.states
+    >>> run = statelab.query_machine(lambda bits: bits.count("1") % 3 == 0, "01")
+    >>> run.machine.states
     ('A', 'B', 'C')
+    >>> run.why_apart("A", "B")
+    {(): 'accept', ('1',): 'reject'}
 
     Args:
         target: A function, or whatever `load_machine` takes. A function that returns True or False gives an
