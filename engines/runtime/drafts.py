@@ -11,6 +11,7 @@ from typing import BinaryIO
 
 # A draft is named for the computer and the process that write it. Several computers may share a folder.
 _PREFIX = f".statelab-{zlib.crc32(socket.gethostname().encode()):08x}-"
+_in_hand: set[Path] = set()  # the drafts that this process is writing
 
 
 def _remove_abandoned(folder: Path) -> None:
@@ -43,6 +44,7 @@ def drafting(path: Path) -> Iterator[BinaryIO]:
     """A file to write. It takes the place of `path` if the block ends without an error."""
     _remove_abandoned(path.parent)
     draft = _new_draft(path.parent)
+    _in_hand.add(draft)
     try:
         with draft.open("wb") as file:
             yield file
@@ -51,3 +53,11 @@ def drafting(path: Path) -> Iterator[BinaryIO]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+        _in_hand.discard(draft)
+
+
+def discard_drafts() -> None:
+    """For a process that is about to end without unwinding."""
+    for draft in _in_hand.copy():
+        with suppress(OSError):  # Windows keeps a file that is open
+            draft.unlink()

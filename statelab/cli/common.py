@@ -114,14 +114,16 @@ def progress_bar(first_note: str = "Starting") -> Iterator[Report]:
     """What the bar of `waiting.py` says while this lasts."""
 
     def report(progress: Progress) -> None:
-        fraction = WATCH.progress.fraction if progress.fraction is None else progress.fraction
-        WATCH.progress = Progress(printable(progress.note), fraction)
+        WATCH.note = printable(progress.note)
+        if progress.fraction is not None:
+            WATCH.fraction = progress.fraction
 
-    before, WATCH.progress = WATCH.progress, Progress(first_note)
+    before = WATCH.note, WATCH.fraction
+    WATCH.note, WATCH.fraction = first_note, None
     try:
         yield report
     finally:
-        WATCH.progress = before
+        WATCH.note, WATCH.fraction = before
 
 
 def counting(pieces: Sequence[slice], done: str, noun: str) -> Iterator[slice]:
