@@ -1,7 +1,8 @@
 """How long each feature keeps its user waiting, as a command, in Python and on its page. The worst come first.
 
 A command or a script runs in a new process, on a terminal. Its longest silence is the longest time in which it printed
-nothing. A page's is the longest in which nothing on it changed or moved. A first run on a machine includes compiling.
+nothing. A page's is the longest in which nothing on it changed or moved. Compiled code is kept, so a first run on
+a machine is slower. Nothing else that one job has cached helps the next.
 """
 
 import argparse
@@ -13,7 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from itertools import pairwise, product
@@ -27,9 +28,11 @@ from benchmarks.support.common import heading, row
 from benchmarks.support.driving import Server, chromium, new_context, server, settle
 from benchmarks.support.waiting_inputs import FILES, Inputs
 from benchmarks.support.waiting_jobs import JOBS, Job
+from engines.runtime.cache import cache_folder
 
 WAYS, SIZES = ("command", "python", "page"), ("small", "large")
 _PATIENCE = 120_000  # milliseconds
+_COMPILED = ("numba", "executables", "jax")  # folders of the cache
 
 _NOTE_CHANGES = """() => {
     window.changes = [performance.now()];
@@ -57,14 +60,27 @@ class Failed(Exception):
     """A job did not come to its result."""
 
 
+def use_as_cache(folder: Path) -> None:
+    """It shares only the compiled code with the user's own cache."""
+    for name in _COMPILED:
+        (folder / name).symlink_to(cache_folder(name))
+    os.environ["STATELAB_CACHE"] = str(folder)
+
+
+def prepare(inputs: Inputs, names: Iterable[str]) -> None:
+    """Make these files, and remove whatever earlier work has written or cached."""
+    for name in names:
+        inputs.path(name)
+    for earlier in (*inputs.folder.glob("out*"), *Path(os.environ["STATELAB_CACHE"]).iterdir()):
+        if earlier.is_file():
+            earlier.unlink()
+        elif earlier.name not in _COMPILED:
+            shutil.rmtree(earlier)
+
+
 def on_a_terminal(words: list[str], inputs: Inputs) -> Wait:
     """Run Python with these arguments, beside the files that they name."""
-    for name in FILES.keys() & set(re.findall(r"\w+\.\w+", " ".join(words))):
-        inputs.path(name)
-    shutil.rmtree(inputs.folder / "out", ignore_errors=True)
-    for earlier in inputs.folder.glob("out.*"):
-        earlier.unlink()
-
+    prepare(inputs, FILES.keys() & set(re.findall(r"\w+\.\w+", " ".join(words))))
     screen, terminal = pty.openpty()
     environment = os.environ | {"TERM": "xterm", "PYTHONPATH": str(Path.cwd())}
     times, printed, before = [time.perf_counter()], b"", os.times()
@@ -96,8 +112,7 @@ def on_its_page(site: Server, browser: Any, job: Job, inputs: Inputs) -> Wait:
     def processor() -> float:
         return sum(psutil.Process(site.pid).cpu_times()[:4])
 
-    for name in job.page.files:
-        inputs.path(name)
+    prepare(inputs, job.page.files)
     with new_context(browser) as context:
         context.set_default_timeout(_PATIENCE)
         page = context.new_page()
@@ -131,11 +146,11 @@ def main() -> None:
     given = parser.parse_args()
 
     waits, failures = [], []
-    with ExitStack() as folders:
-        inputs = {
-            size: Inputs(Path(folders.enter_context(tempfile.TemporaryDirectory())), size == "large", given.seed)
-            for size in given.size
-        }
+    with tempfile.TemporaryDirectory() as folder:
+        for name in ("cache", *SIZES):
+            Path(folder, name).mkdir()
+        use_as_cache(Path(folder, "cache"))
+        inputs = {size: Inputs(Path(folder, size), size == "large", given.seed) for size in SIZES}
         for way in given.way:
             with timer(way) as timed:
                 for size, name in product(given.size, (name for name in given.only if getattr(JOBS[name], way))):
@@ -145,7 +160,7 @@ def main() -> None:
                         failures.append(outcome := f"{name}, {way}, {size}: failed. {problem}")
                     else:
                         waits.append((wait, name, way, size))
-                        outcome = f"{name}, {way}, {size}: {wait.result:.1f} s"
+                        outcome = f"{name}, {way}, {size}: {wait.result:.1f} s, {wait.processor:.1f} s of processor"
                     print(outcome, file=sys.stderr, flush=True)
 
     heading("Feature", "Way", "Input", "Seconds", "Longest silence", "Processor seconds")

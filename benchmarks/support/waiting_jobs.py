@@ -102,6 +102,11 @@ JOBS = {
         "query_machine('hidden.dot')",
         Visit("teacher", (upload("hidden.dot"), to_the_end), (to_the_end,), ("hidden.dot",)),
     ),
+    "asking with noise": Job(
+        "fsm query hidden.dot --noise 0.02",
+        "query_machine('hidden.dot', noise=0.02)",
+        Visit("teacher?noise=0.02", (upload("hidden.dot"), to_the_end), (to_the_end,), ("hidden.dot",)),
+    ),
     "predict walks": Job(
         "fsm predict machine.statelab new_walks.jsonl --out out.csv",
         "predict('machine.statelab', 'new_walks.jsonl').save('out.csv')",
@@ -155,6 +160,9 @@ JOBS = {
         "train_classifier('pictures.npz').findings()",
         training("patterns?data=upload", "pictures.npz", click("button", "Learn their patches")),
     ),
+    "digits on a tape": Job(
+        "fsm pictures", "learn_from_pictures().findings()", Visit("playground?data=pictures", (to_the_end,))
+    ),
     "word autoencoder": Job(
         f"tm embed corpus.csv --word {_WORD}",
         f"embed_word('corpus.csv', '{_WORD}').findings()",
@@ -164,6 +172,11 @@ JOBS = {
         "tm vectors corpus.csv --most-frequent 50 --out out.txt",
         "embed_words('corpus.csv', most_frequent=50)",
         training("vectors?data=upload&most_frequent=50", "corpus.csv"),
+    ),
+    "whole vocabulary": Job(
+        "tm vectors corpus.csv --all-words --vocabulary 400 --dimensions 50 --out out.bin",
+        "embed_words('corpus.csv', all_words=True, vocabulary=400, dimensions=50, out='out.bin')",
+        None,
     ),
     "sweep": Job(
         "sweep sweep.toml --out out",
