@@ -24,4 +24,7 @@ def working(note: str) -> Iterator[Report]:
 
     with st.spinner(note, show_time=True):
         bar = st.empty()
-        yield report
+        try:
+            yield report
+        finally:
+            bar.empty()
