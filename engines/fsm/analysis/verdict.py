@@ -167,7 +167,7 @@ class Verdict:
         elif self.is_hopeless:
             doubts = [self.on_better or "Too many are wrong for slips. More examples or another recipe may help."]
         else:
-            doubts = [self.on_better or self.on_mistakes, self.on_memorising]
+            doubts = [self.on_better or self.on_mistakes, self.on_rare_rules, self.on_memorising]
         return " ".join(filter(None, (self.on_fit, *doubts, self.on_held_out)))
 
     @property
@@ -213,6 +213,13 @@ class Verdict:
             return "The rest is either wrong in the data, or a part of the rule that this run missed."
         rest = "The other one looks like a mistake" if wrong == 1 else f"The other {wrong:,} look like mistakes"
         return f"{rest} in the data."
+
+    @property
+    def on_rare_rules(self) -> str:
+        """For whoever knows that their data is clean, and has been given a machine that does not fit it all."""
+        if self.better or self.is_target or not self.other_reading or self.other_reading.errors >= self.training.wrong:
+            return ""
+        return "If your data is right, this machine leaves out a rule that shows too seldom. Add examples of it."
 
     @property
     def on_memorising(self) -> str:
@@ -272,11 +279,10 @@ class RewritingVerdict(Verdict):
         return "It is hardly simpler than a list of the examples, so add more." if self.may_have_memorised else ""
 
     @property
-    def on_mistakes(self) -> str:
+    def on_rare_rules(self) -> str:
         """A rare part of the rule looks just like a mistake, until it has enough examples to pay for its arrows."""
-        said = super().on_mistakes
-        may_be_rare = said and self.training.wrong > self.contradictions and not self.has_target
-        return f"{said} Where the data is right, add more examples like that." if may_be_rare else said
+        may_be_rare = not self.on_better and self.training.wrong > self.contradictions and not self.has_target
+        return "Where the data is right, add more examples like that." if may_be_rare else ""
 
     @property
     def on_no_rival(self) -> str:

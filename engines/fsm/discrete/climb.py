@@ -15,7 +15,7 @@ from engines.runtime.compiling import kernel, kernel_part
 
 HOPELESS = 12  # net new errors after which a trial move is abandoned
 _RARELY = 4  # times that a transition is taken
-_BY_CHANCE = 9  # if a state should have met its open inputs more often than this, they do not occur there
+_BY_CHANCE = 4  # standard deviations
 
 _at = np.uintp  # an index without a sign, which Numba need not check for counting from the end
 
@@ -88,18 +88,26 @@ def _beside_drawing(
 
 @kernel_part
 def _thin_places(counts: np.ndarray, width: int) -> tuple[int, int]:
-    """A `Fit`'s `rare` and `missed`. A state should meet each input on an equal share of its visits."""
-    rare, missed, inputs = 0, 0.0, width - 1
+    """A `Fit`'s `rare` and `missed`, if each state meets each input on about an equal share of its visits.
+
+    Pearson's χ² = Σ (uses - share)² / share tests that. Inputs that fail it were chosen and not drawn at random, so
+    new data will keep to the same paths, and nothing counts as a guess.
+    """
+    rare, missed, chi_squared, freedom, inputs = 0, 0.0, 0.0, 0, width - 1
     for first in range(0, len(counts), width):
-        visits, left_open = 0, 0
+        visits, squares, left_open = 0, 0, 0
         for cell in range(first, first + inputs):
             uses, _ = _uses_and_errors(counts, cell)
             visits += uses
+            squares += uses * uses
             left_open += int(uses == 0)
             rare += int(0 < uses <= _RARELY)
-        expected = visits * left_open / inputs
-        missed += expected if expected <= _BY_CHANCE else 0
-    return rare, int(missed)
+        if visits:
+            missed += visits * left_open / inputs
+            chi_squared += squares * inputs / visits - visits
+            freedom += inputs - 1
+    is_even = chi_squared <= freedom + _BY_CHANCE * np.sqrt(2 * freedom)
+    return (rare, int(missed)) if is_even else (0, 0)
 
 
 @kernel(nogil=True)

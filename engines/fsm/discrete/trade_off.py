@@ -42,7 +42,7 @@ def choose(fits: list[Fit], tape: Tape, contradictions: int, mistakes: str) -> C
     if forecast(choice.chosen) - forecast(safest) <= CLEAR_SYMBOLS:
         return choice
     was_believed = choice.chosen.errors <= contradictions and mistakes == "unknown"
-    return Choice(safest, choice.chosen if was_believed else None)
+    return Choice(safest, choice.chosen if was_believed else choice.runner_up)
 
 
 def _by_description(fits: list[Fit], tape: Tape, contradictions: int, mistakes: str) -> Choice:

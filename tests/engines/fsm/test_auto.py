@@ -1,9 +1,11 @@
 import itertools
 import random
+from dataclasses import replace
 
 import pytest
 
 from engines.fsm.analysis.scoring import accuracy, mismatches
+from engines.fsm.analysis.verdict import judge
 from engines.fsm.config import FsmConfig
 from engines.fsm.discrete.search import smallest_machine
 from engines.fsm.discrete.tape import encode
@@ -150,3 +152,29 @@ def test_only_a_machine_that_rests_on_guesses_is_pruned():
     assert is_pruned(sample(truth, SampleConfig(traces=15, length=10)))
     assert not is_pruned(sample(truth, SampleConfig(traces=200, length=10)))
     assert not is_pruned(TASKS[1].traces)
+
+
+def test_a_rare_path_through_a_clean_log_is_kept():
+    """Five failures in a row lock an account. Such a log is no random walk, so its thin states are no guesses."""
+
+    def step(failures, event):
+        if event == "F":
+            return ("L" if failures >= 4 else "again"), min(failures + 1, 5)
+        if event == "I":
+            return ("L", 5) if failures == 5 else ("welcome", 0)
+        return "ok", failures
+
+    truth, chance = machine_of(6, "0123456789FI", step), random.Random(0)
+    usual = [("I", *chance.choices("0123456789", k=8)) for _ in range(100)]
+    failing = [(*"F" * times, "I") for times in (1, 2, 3, 4, 5, 5, 6, 6)]
+    snapshot = learn(Traces(tuple(Trace(given, truth.answer(given)) for given in usual + failing)))
+    assert (len(snapshot.machine.states), snapshot.errors) == (6, 0)
+
+
+def test_whoever_gets_no_exact_fit_for_clean_data_is_told_so():
+    traces = sample(random_machine(6, 8, 4, seed=0), SampleConfig(traces=15, length=10))
+    snapshot = learn(traces)
+    smaller, exact = snapshot.candidates[-2:]
+    close_call = replace(snapshot, close_call=(smaller, exact))
+    assert "If your data is right, this machine leaves out a rule" in judge(close_call.showing(smaller), traces).line
+    assert "leaves out" not in judge(close_call.showing(exact), traces).line

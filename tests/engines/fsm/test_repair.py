@@ -29,9 +29,12 @@ def obvious_fit(targets, tape):
     repeats = sum(min(times - 1, 2) for times in ignored.values() if times > errors / 2)
     rare = sum(seen.total() <= 4 for seen in outputs.values())
     rows = [[outputs.get((state, x), Counter()).total() for x in range(tape.inputs)] for state in visited]
-    expected = [sum(row) * row.count(0) / tape.inputs for row in rows]
-    missed = int(sum(times for times in expected if times <= 9))
-    return Fit(len(visited), len(outputs), len(labels), errors, repeats, rare=rare, missed=missed)
+    rows = [row for row in rows if any(row)]
+    missed = int(sum(sum(row) * row.count(0) / tape.inputs for row in rows))
+    chi_squared = sum((uses - np.mean(row)) ** 2 / np.mean(row) for row in rows for uses in row)
+    freedom = len(rows) * (tape.inputs - 1)
+    guesses = {"rare": rare, "missed": missed} if chi_squared <= freedom + 4 * (2 * freedom) ** 0.5 else {}
+    return Fit(len(visited), len(outputs), len(labels), errors, repeats, **guesses)
 
 
 def small_problem(seed):
@@ -187,6 +190,8 @@ def test_an_exact_fit_that_rests_on_guesses_gives_way_to_a_smaller_machine_and_i
     assert choose([small, well_founded], tape, 0, "unknown") == (well_founded, None)
     assert choose([small, guessing], tape, 0, "unknown") == (small, guessing)
     assert choose([small, guessing], tape, 0, "none") == (guessing, None)
+    nearly = guessing._replace(states=15, transitions=135, errors=1)
+    assert choose([small, nearly, guessing], tape, 0, "unknown") == (small, guessing)
 
 
 def test_inputs_that_never_occur_in_a_busy_state_are_not_missed():
