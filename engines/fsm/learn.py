@@ -50,7 +50,7 @@ def train(
     else:
         from engines.fsm.recipes import auto
 
-        stream = _after(resume, auto.train(training, config, threads))
+        stream = _after(resume, auto.train(training, config, threads, is_watched))
     for item in stream:
         if held_out and isinstance(item, FsmSnapshot) and not item.is_mid_merging:
             item = replace(item, validation_accuracy=accuracy(item.machine, held_out))

@@ -333,8 +333,11 @@ def _timed(work: Iterator[Result], watch: Stopwatch) -> Iterator[Result]:
         yield item
 
 
-def train(traces: Traces, config: FsmConfig, threads: int) -> Stream[FsmSnapshot]:
-    """Runs the stages, times them, and turns what they show into numbered snapshots."""
+def train(traces: Traces, config: FsmConfig, threads: int, is_watched: bool = True) -> Stream[FsmSnapshot]:
+    """Runs the stages, times them, and turns what they show into numbered snapshots.
+
+    Unless it `is_watched`, only the first and the last snapshot of a descent are made.
+    """
     judge, watch = _judge(traces, config), Stopwatch()
     start, sample = judge.start, judge.tape.part(slice(_SAMPLE))
     is_auto, steps = config.recipe == "auto", _steps_per_frame(config)
@@ -345,15 +348,18 @@ def train(traces: Traces, config: FsmConfig, threads: int) -> Stream[FsmSnapshot
         if isinstance(item, Progress):
             yield Progress(item.note, fraction)
             continue
+        frames += 1
+        fraction += (1 - fraction) * 0.5 * steps / max(config.steps, steps)  # never 1
         if isinstance(item.subject, Block):
+            if not (is_watched or frames == 1 or item.subject.done):
+                yield Progress(item.caption, fraction)
+                continue
             now, stage = restart_snapshot(traces, sample, item.subject, 0, start), DESCEND
         else:
             machine = item.subject.machine(traces, start.names_in(item.subject))
             now, stage = now.showing(Candidate(machine, item.subject.errors)), REPAIR
         if is_auto and passed[-1:] != (stage,):
             passed += (stage,)
-        frames += 1
-        fraction += (1 - fraction) * 0.5 * steps / max(config.steps, steps)  # never 1
         yield replace(now, step=frames, fraction=fraction, caption=item.caption, seconds=watch.seconds, stages=passed)
     yield replace(
         now.showing(work.value.chosen),
