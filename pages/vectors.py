@@ -59,5 +59,5 @@ if source and config:
             "If it is stopped, run it again, and it carries on."
         )
         learning = {name: value for name, value in config.changed().items() if name not in ("words", "most_frequent")}
-        whole = learning | {"all_words": True, "dimensions": 300, "out": "all.vectors"}
-        st.code(source.command("tm vectors", whole), "bash", wrap_lines=True)
+        whole = source.command("tm vectors", learning | {"all_words": True, "dimensions": 300, "out": "all.vectors"})
+        st.code(whole, "bash", wrap_lines=True)

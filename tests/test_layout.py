@@ -67,7 +67,7 @@ USES_PRIVATE_PARTS = {
     "statelab.web.state.streamlit_internals": "streamlit",
 }
 UNDOCUMENTED = ("numba.core", "streamlit.runtime", "streamlit.cli_util", "streamlit.web")
-PUBLIC = {"_asdict", "_fields", "_make", "_replace", "_repr_mimebundle_"}  # of named tuples, and of IPython
+PUBLIC = {"_asdict", "_fields", "_make", "_replace", "_repr_mimebundle_", "_exit"}  # of named tuples, IPython and os
 
 
 def uses_a_private_part(source):

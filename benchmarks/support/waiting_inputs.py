@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import islice, product
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -127,7 +128,7 @@ def _pictures(inputs: Inputs) -> bytes:
 
 
 # What each gives is the file's content, or a run to save.
-FILES: dict[str, Callable[[Inputs], "str | bytes | statelab.MachineRun | statelab.ClassifierRun"]] = {
+FILES: dict[str, Callable[[Inputs], Any]] = {
     "walks.jsonl": lambda inputs: _examples(inputs, _protocol(inputs), inputs.size(30, 1000), 15, noise=0.01),
     "new_walks.jsonl": lambda inputs: _examples(inputs, _protocol(inputs), inputs.size(10, 20_000), 16),
     "strings.jsonl": lambda inputs: _examples(inputs, _acceptor(inputs), inputs.size(100, 2000), 14),

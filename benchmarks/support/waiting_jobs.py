@@ -43,11 +43,19 @@ def to_the_end(page: Any, _: Inputs) -> None:
 
 
 def until_shown(selector: str) -> Step:
-    return lambda page, _: (page.locator(selector).first.wait_for(), settle(page))
+    def step(page: Any, _: Inputs) -> None:
+        page.locator(selector).first.wait_for()
+        settle(page)
+
+    return step
 
 
 def click(role: str, name: str | re.Pattern[str]) -> Step:
-    return lambda page, _: (page.get_by_role(role, name=name, exact=True).click(), settle(page))
+    def step(page: Any, _: Inputs) -> None:
+        page.get_by_role(role, name=name, exact=True).click()
+        settle(page)
+
+    return step
 
 
 def download(button: str) -> Step:

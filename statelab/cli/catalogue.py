@@ -26,7 +26,7 @@ _SINGLE = {
     "reproduce": ("batches", "Rerun a published experiment, and show its figures beside ours."),
     "figure": ("figures", "Write a saved run's figure for a paper or a slide."),
 }
-_PREDICTING = {"fsm": "fsm_predict", "tm": "tm_predict"}  # a group → the module of its `predict`
+_PREDICTING = {"fsm": "predicting.fsm", "tm": "predicting.tsetlin"}  # a group → the module of its `predict`
 
 
 class _OnDemand(Mapping[str, Command]):

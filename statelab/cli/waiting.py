@@ -58,8 +58,8 @@ class Watch:
         self._started = self._written = time.monotonic()
         self._is_mid_line = self._is_stopping = self._has_offered_to_quit = False
         self._undo.callback(self._hide)
-        self._undo.enter_context(redirect_stderr(_Noticed(sys.stderr, self)))  # type: ignore[type-var]
-        self._undo.enter_context(redirect_stdout(_Noticed(sys.stdout, self)))  # type: ignore[type-var]
+        self._undo.enter_context(redirect_stderr(_Noticed(sys.stderr, self)))
+        self._undo.enter_context(redirect_stdout(_Noticed(sys.stdout, self)))
 
         # Python runs a signal's handler only once compiled code has returned, but writes its number here at once.
         signals, sender = socket.socketpair()

@@ -24,7 +24,7 @@ def _serve(parent: int) -> None:
     def end_with(process: psutil.Process) -> None:
         while process.is_running() and os.getppid() == started_by:
             time.sleep(_LOOK_EVERY)
-        psutil.Process().kill()
+        os._exit(1)
 
     started_by = os.getppid()
     signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -16,7 +16,7 @@ from statelab.applying.predictions import csv_output
 from statelab.applying.surprises import NewSequenceOptions
 from statelab.cli.common import JsonFlag, note, with_flags
 from statelab.cli.help import Commands
-from statelab.cli.predictions import OutFlag, apply
+from statelab.cli.predicting.results import OutFlag, apply
 from statelab.machines import HELP, files_among
 from statelab.shell_words import flag
 

@@ -10,7 +10,7 @@ from statelab.applying.models import model_of
 from statelab.applying.predictions import csv_output
 from statelab.cli.common import JsonFlag, open_saved, with_flags
 from statelab.cli.help import Commands
-from statelab.cli.predictions import OutFlag, apply
+from statelab.cli.predicting.results import OutFlag, apply
 from statelab.learners import LEARNERS
 
 app = Commands()

@@ -1,0 +1,1 @@
+"""`fsm predict` and `tm predict`, apart from the commands that train, so that they start without the learners."""
