@@ -16,7 +16,7 @@ _SHOWN_AMONG = 50  # examples, of which the figures show the longest
 class FsmLearner(Learner[Traces, FsmConfig, FsmSnapshot]):
     name = "fsm"
     title = "State machine"
-    version = 5
+    version = 4
     command = "fsm learn"
     help = "Find a small machine that gives each input its output, rewrites it, or accepts the right strings."
     page = "playground"

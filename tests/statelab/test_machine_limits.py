@@ -48,8 +48,8 @@ def counter(states):
     ids=["different", "equivalent"],
 )
 def test_comparing_takes_steps_in_proportion_to_the_states_and_not_to_their_pairs(monkeypatch, first, second, matched):
-    steps, step = [], Machine.step
-    monkeypatch.setattr(Machine, "step", lambda *place: steps.append(1) or step(*place))
+    steps, edge = [], Machine.edge
+    monkeypatch.setattr(Machine, "edge", lambda *place: steps.append(1) or edge(*place))
     assert len(compare.corresponding_states(first, second)[0]) == matched
     assert 0 < len(steps) <= 4 * len(first.inputs) * (len(first.states) + len(second.states))
 

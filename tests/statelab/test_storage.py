@@ -112,10 +112,10 @@ def test_a_command_replaces_its_own_output_through_a_link_and_keeps_its_mode(cli
     target = Path(name).rename("private")
     target.chmod(0o600)
     Path(name).symlink_to(target)
-    before = target.stat().st_ino
+    Path("before").hardlink_to(target)
     cli(*command.split(), "--out", name)
     assert Path(name).is_symlink()
-    assert target.stat().st_ino != before
+    assert not target.samefile("before")
     assert stat.S_IMODE(target.stat().st_mode) == 0o600
 
 
