@@ -9,6 +9,7 @@ from engines.dataset import Dataset, LabelledRows
 from engines.errors import InputError
 from engines.stream import last
 from engines.tables.measurements import Measurements
+from engines.text.baseline import SvmBaseline
 from engines.text.corpus import Corpus
 from engines.text.memory import corpus_bytes
 from engines.text.ngrams import NgramFeaturiser
@@ -111,7 +112,7 @@ def test_a_run_is_checked_once_after_its_features_are_made(monkeypatch):
 def test_a_baseline_that_does_not_fit_is_left_out(corpus, monkeypatch):
     config = ClassifierConfig(preset="quick", epochs=1, clauses=4)
     assert last(text_classifier.train(corpus, config, baseline=True)).baselines
-    monkeypatch.setattr(text_classifier.SvmBaseline, "peak_bytes", limits.in_force().run_bytes)
+    monkeypatch.setattr(SvmBaseline, "peak_bytes", limits.in_force().run_bytes)
     assert not last(text_classifier.train(corpus, config, baseline=True)).baselines
 
 
