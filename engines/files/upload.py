@@ -16,7 +16,7 @@ class NotText(InputError):
 
 
 def binary_file(name: str) -> NotText:
-    return NotText(f"{name} is a binary file. If it is text after all, choose its encoding.")
+    return NotText(f"{name} is a binary file. If it is compressed, unpack it. If it is text, choose its encoding.")
 
 
 def check_size(name: str, size: int) -> None:

@@ -36,7 +36,7 @@ def test_a_link_names_the_classs_data_and_how_to_read_it(visit, tmp_path):
         navigate(student, "Data")
         student.locator(".lab-set", has_text="delay.csv").click()
         expect(student.get_by_text("1 trace with 2 inputs")).to_be_visible()
-        expect(student.get_by_role("button", name="Delete")).to_have_count(0)
+        expect(student.get_by_text("Delete", exact=True)).to_have_count(0)
         expect(student.locator(".lab-role", has_text="unused")).to_be_visible()
         assert serious_faults(student) == []
         student.close()
