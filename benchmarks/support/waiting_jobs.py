@@ -100,7 +100,7 @@ JOBS = {
     "rewriting": Job(
         "fsm learn pairs.jsonl --kind transducer",
         "learn_machine('pairs.jsonl', kind='transducer').findings()",
-        training("playground?data=upload", "pairs.jsonl", click("button", re.compile("^Learn to rewrite"))),
+        training("playground?data=upload", "pairs.jsonl", click("button", re.compile("Learn to rewrite"))),
     ),
     "sequences": Job(
         "fsm model log.csv", "model_sequences('log.csv').findings()", training("sequences?data=upload", "log.csv")
