@@ -25,6 +25,7 @@ from benchmarks.support.visitors import visiting
 
 LARGE = "words?vocabulary=40000&clauses=32"  # 80,000 literals
 TURNS = 5
+READING = 5  # seconds on the home page
 _seeds = itertools.count()
 MAIN_PICTURE = classroom.MAIN_PICTURE | {"patterns": "plane", "microscope": "clause-0"}
 LINKS = {"microscope": "microscope?seed=0"}  # without a setting, it opens on a single automaton
@@ -211,13 +212,19 @@ def watching(bench: Bench, turns: int = 3) -> None:
                 row(f"`{link}`", version.name, f"{base:.1f} s", *(f"{cost:+.0%} speed" for cost in costs))
 
 
-def start_up(bench: Bench, version: Version, name: str, caches: str) -> tuple[float, float, float]:
+def start_up(
+    bench: Bench, version: Version, name: str, caches: str, from_home: bool = False
+) -> tuple[float, float, float]:
     """Seconds for a new server to listen; then from opening the page to its controls, and to training on show."""
     page = bench.browser.new_page(viewport=driving.LAPTOP)
     page.add_init_script(_NOTE_START_UP % MAIN_PICTURE[name])
     launched = time.perf_counter()
     with driving.server({"STATELAB_CACHE": caches, "NUMBA_CACHE_DIR": caches}, version.checkout) as server:
         listening = time.perf_counter() - launched
+        if from_home:
+            page.goto(server.url, wait_until="commit")
+            page.get_by_role("heading").first.wait_for()
+            page.wait_for_timeout(1000 * READING)
         page.goto(f"{server.url}/{name}", wait_until="commit")
         usable, training = page.evaluate("startUp")
         page.wait_for_timeout(1000)  # lets the last cache be written
@@ -225,18 +232,28 @@ def start_up(bench: Bench, version: Version, name: str, caches: str) -> tuple[fl
     return listening, usable / 1000, training / 1000
 
 
+def first_waits(bench: Bench, version: Version, name: str) -> dict[str, float]:
+    """Seconds to training on show with empty caches, by where the clock starts. A server compiles before it listens."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as caches:  # a rehearsal may yet write there
+        listening, _, at_once = start_up(bench, version, name, f"{caches}/at-once")
+        *_, later = start_up(bench, version, name, f"{caches}/later", from_home=True)
+    return {
+        "opening the page": at_once,
+        "launching the server": listening + at_once,
+        f"opening the page after {READING} s on the home page": later,
+    }
+
+
 def first_run(bench: Bench, turns: int = 3) -> None:
-    """The versions take turns. A server may begin to compile before it listens, so there are two starting points."""
+    """The versions take turns."""
     bench.heading("The very first run, to training on show", "From")
     for name in filter(bench.wants, PAGES):
-        from_page, from_launch = defaultdict[Version, list[float]](list), defaultdict[Version, list[float]](list)
+        found = defaultdict[str, defaultdict[Version, list[float]]](lambda: defaultdict(list))
         for version in [*bench.versions] * turns:
-            with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as caches:  # a rehearsal may yet write there
-                listening, _, training = start_up(bench, version, name, caches)
-            from_page[version].append(training)
-            from_launch[version].append(listening + training)
-        for start, found in (("opening the page", from_page), ("launching the server", from_launch)):
-            bench.row([name, start], {version: median(seconds) for version, seconds in found.items()}, "{:.1f} s")
+            for start, seconds in first_waits(bench, version, name).items():
+                found[start][version].append(seconds)
+        for start, waits in found.items():
+            bench.row([name, start], {version: median(seconds) for version, seconds in waits.items()}, "{:.1f} s")
 
 
 def warm_starts(bench: Bench) -> None:

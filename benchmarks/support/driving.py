@@ -7,11 +7,12 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
+import psutil
 from playwright.sync_api import sync_playwright
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
@@ -61,6 +62,9 @@ def listening(command: Sequence[str], port: int, **options: Any) -> Iterator[Ser
             time.sleep(0.02)
         yield Server(f"http://127.0.0.1:{port}", process.pid)
     finally:
+        with suppress(psutil.Error):
+            for child in psutil.Process(process.pid).children(recursive=True):  # or they would slow what is timed next
+                child.kill()
         process.kill()
         process.wait()
 
