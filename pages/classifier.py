@@ -7,13 +7,12 @@ from statelab.figures.experiments import changes
 from statelab.figures.tsetlin import clauses, scores
 from statelab.figures.tsetlin.verdict import verdict
 from statelab.learners import CLASSIFIER
+from statelab.web.server.warming import SMALL_CLASSIFIER
 from statelab.web.ui.live import train
 from statelab.web.ui.page import this_page
 from statelab.web.views.data.data_picker import pick_data
 from statelab.web.views.new_data.tab import NEW_DATA, use_on_new_data
 from statelab.web.views.tsetlin import example_views, mistakes, tsetlin_views
-
-TO_WATCH = {"clauses": 100, "features": 10_000}  # small enough for many frames a second, and for a class of visitors
 
 page = this_page("A Tsetlin Machine learns rules about words, and the rules vote on each document's class.")
 with st.sidebar:
@@ -21,7 +20,7 @@ with st.sidebar:
     is_opening_example = spec == REVIEWS and page.form.values.get("preset", "auto") == "auto"
     config = page.config(
         CLASSIFIER.config,
-        TO_WATCH if is_opening_example else {},
+        SMALL_CLASSIFIER if is_opening_example else {},
         skip=CLASSIFIER.unused_settings,
         main=("clauses", "T", "s", "epochs"),
     )

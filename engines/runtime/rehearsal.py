@@ -80,14 +80,22 @@ class Rehearsal:
             _processes[self] = subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere)
             atexit.register(self.stop)
 
+    def see_through(self) -> bool:
+        """Begin it if need be, and wait for its end. False if it was stopped."""
+        self.begin()
+        process = _processes.get(self)
+        if process:
+            process.wait()
+        return _processes.get(self) is process
+
     def stop(self) -> None:
         """If it is under way, or a signal such as Ctrl-C has ended it. Its kernels stay, and it can begin again."""
         with _beginning:
             process = _processes.get(self)
             if process and (process.poll() is None or process.returncode < 0):
+                del _processes[self]  # first, so that whoever waits for it can tell
                 process.kill()
                 process.wait()
-                del _processes[self]
                 with suppress(OSError):
                     self._marker.unlink()
 

@@ -1,6 +1,8 @@
 import os
 import subprocess
 import sys
+import threading
+import time
 from pathlib import Path
 
 import pytest
@@ -83,6 +85,15 @@ def test_nothing_is_rehearsed_with_nowhere_to_write(rehearse, tmp_path):
 def test_a_rehearsal_that_a_signal_ended_can_begin_again(rehearse, tmp_path):
     assert rehearse("is_killed") == "True 42 compiled"
     assert list(tmp_path.glob("cache/numba/rehearsal-*")) == []
+
+
+def test_whoever_waits_for_a_rehearsal_hears_that_it_was_stopped(tmp_path, monkeypatch):
+    monkeypatch.setattr(rehearsal, "CORES", 2)
+    each = rehearsal.Rehearsal(tmp_path, (), time.sleep, (600,))
+    each.begin()
+    threading.Timer(0.5, each.stop).start()
+    assert not each.see_through()
+    assert rehearsal.Rehearsal(tmp_path, (), time.sleep, (0,)).see_through()
 
 
 @pytest.mark.parametrize(("name", "value"), [("frozen", True), ("executable", None), ("executable", "")])

@@ -2,13 +2,19 @@
 
 import threading
 from functools import cache
+from pathlib import Path
 
+from engines.fsm import discrete
+from engines.runtime.rehearsal import Rehearsal
 from engines.stream import last, snapshots
 from engines.tsetlin import rehearsals
 from statelab.data.corpora import REVIEWS
 from statelab.data.traces import PostTask
-from statelab.learners import AUTOENCODER, FSM
+from statelab.learners import AUTOENCODER, CLASSIFIER, FSM
 from statelab.web.state.session import TITLES
+
+# What its page opens with: small enough for many frames a second, and for a class of visitors.
+SMALL_CLASSIFIER = {"clauses": 100, "features": 10_000}
 
 _REHEARSALS = {"classifier": rehearsals.FIRST_CLASSIFIER, "words": rehearsals.FIRST_AUTOENCODER}  # by page
 _OTHER_WORK = TITLES.keys() - {"home", "classifier"}  # the pages to which the classifier's rehearsal gives way
@@ -32,10 +38,22 @@ def _read_the_reviews() -> None:
     threading.Thread(target=lambda: REVIEWS.load().tokens, name="warming", daemon=True).start()
 
 
+def _learn_as_if_typed() -> None:
+    last(FSM.train(PostTask(0).load(), FSM.config()))
+
+
 def _first_frames() -> None:
+    """Numba compiles in another process only. Here it would hold its lock, and Python's, against a visitor's run."""
     next(snapshots(FSM.train(PostTask(0).load(), FSM.config(recipe="post", restarts=1))))
+    if not rehearsals.FIRST_CLASSIFIER.see_through():
+        return
+    rehearsals.FIRST_AUTOENCODER.begin()
+    next(snapshots(CLASSIFIER.train(REVIEWS.load(), CLASSIFIER.config.from_settings(SMALL_CLASSIFIER))))
+    if not rehearsals.FIRST_AUTOENCODER.see_through():
+        return
     next(snapshots(AUTOENCODER.train(REVIEWS.load(), AUTOENCODER.config())))
-    last(FSM.train(PostTask(0).load(), FSM.config()))  # what typed examples will need
+    if Rehearsal(Path(discrete.__file__).parent, (), _learn_as_if_typed).see_through():
+        _learn_as_if_typed()
 
 
 @cache
