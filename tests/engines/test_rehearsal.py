@@ -112,13 +112,14 @@ from engines.runtime import rehearsal
 from engines.tsetlin import rehearsals
 from statelab.data.corpora import REVIEWS
 from statelab.learners import AUTOENCODER, CLASSIFIER
+from statelab.web.server.warming import SMALL_CLASSIFIER
 
 rehearsal.CORES = 1
 rehearsals.FIRST_CLASSIFIER.prelude()
 for each in (rehearsals.FIRST_CLASSIFIER, rehearsals.FIRST_AUTOENCODER):
     each.function(*each.arguments)
 with event.install_recorder("numba:compile") as compiling:
-    for learner, settings in ((CLASSIFIER, {"clauses": 100, "features": 10_000}), (AUTOENCODER, {})):
+    for learner, settings in ((CLASSIFIER, SMALL_CLASSIFIER), (AUTOENCODER, {})):
         last(learner.train(REVIEWS.load(), learner.config(**settings)))
 print([happened.data["dispatcher"] for _, happened in compiling.buffer])
 """
@@ -127,3 +128,21 @@ print([happened.data["dispatcher"] for _, happened in compiling.buffer])
 @pytest.mark.slow
 def test_the_rehearsals_leave_the_opening_examples_nothing_to_compile(tmp_path):
     assert output_of(FIRST_RUNS, tmp_path) == "[]"
+
+
+WARMING_UP = """
+from numba.core import event
+from engines.runtime import rehearsal
+from statelab.web.server import warming
+
+rehearsal.CORES = 2
+with event.install_recorder("numba:compile") as compiling:
+    warming._first_frames()
+print([happened.data["dispatcher"] for _, happened in compiling.buffer])
+"""
+
+
+@pytest.mark.slow
+def test_the_home_pages_warming_compiles_no_kernel_in_the_server(tmp_path):
+    assert output_of(WARMING_UP, tmp_path) == "[]"
+    assert list(tmp_path.glob("numba/climb.*"))

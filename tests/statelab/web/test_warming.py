@@ -1,7 +1,3 @@
-import os
-import subprocess
-import sys
-
 import pytest
 
 from engines.runtime.rehearsal import Rehearsal
@@ -26,23 +22,3 @@ def test_the_classifiers_rehearsal_gives_way_only_to_another_pages_work(monkeypa
     monkeypatch.setattr(Rehearsal, "was_needed", False)
     warming.hear_of_page(page)
     assert calls == {"begin": begun, "stop": stopped}
-
-
-WARMING_UP = """
-from numba.core import event
-from engines.runtime import rehearsal
-from statelab.web.server import warming
-
-rehearsal.CORES = 2
-with event.install_recorder("numba:compile") as compiling:
-    warming._first_frames()
-print([happened.data["dispatcher"] for _, happened in compiling.buffer])
-"""
-
-
-@pytest.mark.slow
-def test_the_home_pages_warming_compiles_no_kernel_in_the_server(tmp_path):
-    variables = os.environ | {"STATELAB_CACHE": str(tmp_path), "NUMBA_CACHE_DIR": ""}
-    compiled = subprocess.check_output([sys.executable, "-c", WARMING_UP], text=True, env=variables)
-    assert compiled.strip() == "[]"
-    assert list(tmp_path.glob("numba/climb.*"))
