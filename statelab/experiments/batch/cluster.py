@@ -10,11 +10,12 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from queue import Empty, SimpleQueue
 from typing import Any
 from uuid import uuid4
 
-from distributed import Client, Future, KilledWorker, as_completed
+from distributed import Client, Future, KilledWorker
 from distributed.client import ClosedClientError
 
 from engines.errors import InputError
@@ -23,6 +24,8 @@ from engines.runtime.memo import Memo
 from engines.stream import Progress, Stream, last
 
 _PATIENCE = 60  # seconds for the first worker to join
+_LOOK_AGAIN = 5.0  # seconds without an outcome, after which the workers are counted
+_DESERTED = "The cluster has no workers left. The work goes on when one joins, so start some, or press Ctrl-C."
 _DEADLY = "Every worker that took this run died. Give the workers more memory, or see their logs."
 _unpacked = Memo(2)  # on a worker: the data of the latest batches, and so the features made of it, whatever Dask drops
 
@@ -76,6 +79,18 @@ def _connected(address: str) -> Iterator[Client]:
         client.close()
 
 
+def _next_finished(client: Client, finished: SimpleQueue[Future]) -> Future:
+    """Lost workers may be replaced at any time, so this never gives up. It says so when the last one has gone."""
+    had_workers = True
+    while True:
+        with suppress(Empty):
+            return finished.get(timeout=_LOOK_AGAIN)
+        has_workers = bool(client.nthreads())
+        if had_workers and not has_workers:
+            logging.getLogger(__name__).warning(_DESERTED)
+        had_workers = has_workers
+
+
 def _outcome(future: Future) -> Any:
     """If its worker was lost meanwhile, this waits for another to repeat the work."""
     try:
@@ -109,12 +124,12 @@ def on_cluster(
             warnings.filterwarnings("ignore", "Sending large graph")
             shared = client.submit(_Parcel, pickle.dumps(data), key=f"data-{batch}")
         running, suspects = dict[Future, tuple[int, Any]](), deque[tuple[int, Any]]()
-        finished = as_completed(loop=client.loop)
+        finished = SimpleQueue[Future]()
 
         def submit(key: int, item: object) -> None:
             future = client.submit(_to_the_end, batch, shared, pickle.dumps((work, item)), pure=False)
             running[future] = key, item
-            finished.add(future)
+            future.add_done_callback(finished.put)
 
         while waiting or running or suspects:
             while waiting:
@@ -122,7 +137,7 @@ def on_cluster(
             is_retry = not running
             if is_retry:
                 submit(*suspects.popleft())
-            future = next(finished)
+            future = _next_finished(client, finished)
             key, item = running.pop(future)
             try:
                 outcome = _outcome(future)

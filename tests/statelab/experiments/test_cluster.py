@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from collections import deque
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -104,6 +105,26 @@ def test_a_scheduler_without_workers_is_reported(monkeypatch):
         pytest.raises(InputError, match="no workers"),
     ):
         last(backend_at(empty.scheduler_address)(worker_of, None, deque([(0, 0)]), None))
+
+
+def test_a_batch_that_loses_its_last_worker_says_so_and_goes_on_when_one_joins(monkeypatch, caplog):
+    monkeypatch.setattr("statelab.experiments.batch.cluster._LOOK_AGAIN", 0.05)
+    options = {"n_workers": 1, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": ANY_PORT}
+    with LocalCluster(**options) as running, ThreadPoolExecutor(1) as aside:
+        waiting, deadline = deque([(0, 0)]), time.monotonic() + 120
+        outcomes = snapshots(backend_at(running.scheduler_address)(worker_of, None, waiting, None))
+        _, first_worker = next(outcomes)
+        running.scale(0)
+        while running.scheduler.workers:
+            time.sleep(0.01)
+        waiting.append((1, 0))
+        rest = aside.submit(list, outcomes)
+        while "no workers left" not in caplog.text and time.monotonic() < deadline:
+            time.sleep(0.01)
+        running.scale(1)
+        [(_, second_worker)] = rest.result()
+    assert caplog.text.count("no workers left") == 1
+    assert second_worker != first_worker
 
 
 @pytest.fixture(scope="module")
