@@ -131,7 +131,8 @@ def reproduce(
     for alike, filled_in in by_filling(verdicts):
         claims += [f"{verdict.finding}: {verdict.claim} {verdict.evidence}" for verdict in alike]
         claims += [f"  {filled_in}", ""] if filled_in else [""]
-    show(as_json, fields, TITLES[name], "", PrintedTable(*plan.table(outcomes)), "", *claims, chosen.differences)
+    title = TITLES[name] if full else f"{TITLES[name]}, at the quick size. With --full it can come out otherwise."
+    show(as_json, fields, title, "", PrintedTable(*plan.table(outcomes)), "", *claims, chosen.differences)
     if out:  # last, so that a size that is refused does not cost the results
         draw, *_ = pictures_of(chosen).values()
         content, advice = figure_file(draw(plan, batch), format_, size, caption)

@@ -60,10 +60,14 @@ def finding(plan: Reproduction, batch: Batch) -> Panel:
         return message(f"{so_far if verdicts else 'No claim can be judged yet.'} Not finished: {progress}")
     if not verdicts:
         return marked("✗", "No claim could be checked, because no seed gave a result for every case.")
+    it = "At the full size it" if plan.full else "At the quick size it"
+    caution = "" if plan.full else " The full size can come out otherwise."
     if held == len(verdicts):
-        return marked("✓", f"It comes out as published: every claim that we check holds ({held} of {held}).")
-    mark, lead = ("!", "It comes out as published only in part") if held else ("✗", "It does not come out as published")
-    return marked(mark, f"{lead}: of the claims that we check, {held} of {len(verdicts)} held every time.")
+        return marked("✓", f"{it} comes out as published: every claim that we check holds ({held} of {held}).{caution}")
+    mark, lead = ("!", "comes out as published only in part") if held else ("✗", "does not come out as published")
+    return marked(
+        mark, f"{it} {lead}: of the claims that we check, {held} of {len(verdicts)} held every time.{caution}"
+    )
 
 
 def _verdict(verdict: ClaimVerdict) -> Html:

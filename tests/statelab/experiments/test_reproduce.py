@@ -1,4 +1,5 @@
 import shlex
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -163,6 +164,15 @@ def test_the_reversal_at_s_100_is_seen_only_early_in_training(full):
     states = last(AUTOENCODER.train_cell(reviews, chosen.cases[-1].cell.config)).summary()
     assert (states["state_negated"] > states["state_original"]) == full
     assert "only early in training" in chosen.differences
+
+
+@pytest.mark.parametrize("gap", [-1, 2])
+def test_a_quick_verdict_does_not_pass_for_the_full_one(gap):
+    quick, outcomes = figure_8([gap])
+    said = finding(quick, batch_of(outcomes))["html"]
+    assert "At the quick size" in said
+    assert "can come out otherwise" in said
+    assert "otherwise" not in finding(replace(quick, full=True), batch_of(outcomes))["html"]
 
 
 def test_in_mid_run_it_says_how_it_is_going():
