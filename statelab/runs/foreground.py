@@ -9,19 +9,27 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 _A_FEW = 10  # visitors
 _SENDING = 0.005  # seconds after a message in which another is likely to follow
 _STINT = 0.02  # seconds of processor time that a thread may use before it gives way again
-_PATIENCE = 0.5  # seconds; after them, background work goes ahead anyway
+_PATIENCE = 0.5  # seconds; after them, one piece of background work goes ahead anyway
+
+
+class _ScriptTurn(NamedTuple):
+    begun: threading.Event
+    ended: threading.Event
 
 
 class Foreground:
     def __init__(self) -> None:
         self.visitors = 0  # who are connected
         self._answers: dict[object, float] = {}  # → when each began
-        self._sent = 0.0
+        self._sent = self._went_ahead = 0.0
         self._stint = threading.local()
+        self._last_in_line: _ScriptTurn | None = None
+        self._joining = threading.Lock()
 
     @property
     def crowding(self) -> float:
@@ -41,6 +49,24 @@ class Foreground:
             del self._answers[this]
             self.note_message()
 
+    @contextmanager
+    def in_turn(self) -> Iterator[None]:
+        """A crowd's scripts run one after another. Side by side, each would take as long as all of them together.
+
+        One that takes long, as when it reads a file, goes on beside the next.
+        """
+        turn = _ScriptTurn(threading.Event(), threading.Event())
+        with self._joining:
+            ahead, self._last_in_line = self._last_in_line, turn
+        if ahead and self.is_crowded:
+            ahead.begun.wait()
+            ahead.ended.wait(_PATIENCE)
+        turn.begun.set()
+        try:
+            yield
+        finally:
+            turn.ended.set()
+
     def note_message(self) -> None:
         self._sent = time.monotonic()
 
@@ -54,9 +80,9 @@ class Foreground:
         """Background work calls this between its pieces."""
         if not self.is_crowded or time.thread_time() < getattr(self._stint, "ends", 0):
             return
-        self._stint.ends, deadline = time.thread_time() + _STINT, time.monotonic() + _PATIENCE
-        while self._is_busy and time.monotonic() < deadline:
+        while self._is_busy and time.monotonic() < self._went_ahead + _PATIENCE:
             time.sleep(2 * _SENDING)
+        self._stint.ends, self._went_ahead = time.thread_time() + _STINT, time.monotonic()
 
 
 FOREGROUND = Foreground()

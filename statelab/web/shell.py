@@ -1,6 +1,7 @@
 """What surrounds every page: navigation, the link in the address bar, lessons, and the last line of defence."""
 
 import logging
+from copy import copy
 from functools import cache, partial
 
 import streamlit as st
@@ -20,15 +21,20 @@ from statelab.web.views import guide
 
 @cache
 def _style() -> str:
-    return f"<style>{style_sheets()}</style>"
+    """On one line, since Streamlit goes through each line of it at every run."""
+    return f"<style>{' '.join(style_sheets().split())}</style>"
 
 
+@cache
+def _script(name: str) -> st.Page:
+    """Making one looks for its file, which is slow in a crowd. A run changes its pages, so each takes a copy."""
+    return st.Page(f"pages/{name}.py", title=session.TITLES[name], default=name == "home")
+
+
+@FOREGROUND.in_turn()
 @FOREGROUND.answering()
 def show() -> None:
-    groups = {
-        group: [st.Page(f"pages/{name}.py", title=title, default=name == "home") for name, title in pages.items()]
-        for group, pages in session.PAGES.items()
-    }
+    groups = {group: [copy(_script(name)) for name in pages] for group, pages in session.PAGES.items()}
     script = st.navigation(groups, position="top")
     name = script.url_path or "home"
     st.set_page_config(f"{session.TITLES[name]} · Statelab", layout="wide", initial_sidebar_state=310)
