@@ -6,6 +6,7 @@ from engines.fsm.asking.rounds import BLACK_BOX, COUNTEREXAMPLES, QueryConfig, l
 from engines.fsm.asking.teacher import teacher_of
 from engines.fsm.model.machine import state_name
 from statelab.figures.fsm import asking, machines
+from statelab.web.ui import folds
 from statelab.web.ui.component import show
 from statelab.web.ui.live import follow
 from statelab.web.ui.page import this_page
@@ -35,7 +36,7 @@ if target and config:
     live.panel("verdict", partial(asking.banner, target=hidden))
     live.row([5, 4], 400, guess=asking.guess, questions=asking.questions)
     titles = ["What it cost", "Why states differ", "Reveal the target", "Take the guess away"]
-    cost, why, reveal, take = st.tabs(titles, key="tab")
+    cost, why, reveal, take = folds.tabs(titles)
     with cost:
         live.panel("growth", asking.growth, 220)
     with why:

@@ -5,6 +5,7 @@ from statelab.figures.experiments import changes
 from statelab.figures.tsetlin import trends
 from statelab.learners import AUTOENCODER
 from statelab.web.state.form import PUBLIC
+from statelab.web.ui import folds
 from statelab.web.ui.live import train
 from statelab.web.ui.page import this_page
 from statelab.web.views.data.data_picker import pick_data
@@ -26,7 +27,7 @@ if config and (live := train(page, AUTOENCODER, spec, config, measures=changes.D
     word_views.result(live, spec, config)
     view = word_views.memory(page, live)
 
-    depth, using, rules, why = st.tabs(["Distribution", NEW_DATA, "Clauses", "Why literals sink"], key="tab")
+    depth, using, rules, why = folds.tabs(["Distribution", NEW_DATA, "Clauses", "Why literals sink"])
     with depth:
         live.row([1, 1], 260, histogram=live.ghosted(view.histograms), depth=live.banded(trends.depth_curves))
     with using:

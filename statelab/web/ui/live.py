@@ -22,7 +22,7 @@ from statelab.web.state.links import PAUSED_AT
 from statelab.web.state.slot import Slot
 from statelab.web.state.training import Training
 from statelab.web.state.visitor import Visitor
-from statelab.web.ui import comparing
+from statelab.web.ui import comparing, folds
 from statelab.web.ui.component import mount, say
 from statelab.web.ui.keeping import keeping
 from statelab.web.ui.page import Page
@@ -102,6 +102,8 @@ class Live(Generic[F]):
         """Returns what was clicked in the panel, if that caused this rerun. Its GIF shows the run, or else `film`."""
         self.page.screen.panels[name := f"{self.page.name}-{name}"] = draw
         self.page.screen.films[name] = film or partial(self._film, draw)
+        if folds.is_out_of_sight():
+            return None
         return mount(
             "panel",
             name,
@@ -265,6 +267,7 @@ def train(
     if result := live.slot.result():
         if data_set := page.visitor.shelf.get(page.about):
             data_set.fingerprints.add(result.fingerprint)
-        with page.actions, st.popover("Keep", key="keep"):
-            keeping(page, live.slot, spec, result)
+        with page.actions, folds.popover("Keep", "keep"):
+            if not folds.is_out_of_sight():
+                keeping(page, live.slot, spec, result)
     return live

@@ -4,7 +4,7 @@ import math
 import threading
 import zlib
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from itertools import groupby
 from typing import Any, TypeVar
@@ -18,6 +18,7 @@ from statelab.figures.panel import number, tag
 from statelab.web.state import links, session
 from statelab.web.state.form import PUBLIC, is_private
 from statelab.web.state.visitor import Screen, Visitor
+from statelab.web.ui import folds
 from statelab.web.ui.component import say
 from statelab.web.ui.slider import slider
 
@@ -126,8 +127,9 @@ class Page:
             for problem in form.link_problems[:10]:
                 say(problem, "warning")
         if self.actions and self.shown:
-            with self.actions, st.popover("Share", key="share"):
-                self.share()
+            with self.actions, folds.popover("Share", "share"):
+                if not folds.is_out_of_sight():
+                    self.share()
         self.visitor.screen = self.screen
         del _running.page
 
@@ -166,9 +168,10 @@ class Page:
         except InputError as problem:
             say(str(problem), "error")
 
-    def viewing(self) -> Any:
+    def viewing(self) -> folds.Fold:
         """The sidebar's fold for controls that change what is drawn, and not what is learned."""
-        return st.sidebar.expander("What is drawn")
+        with st.sidebar:
+            return folds.expander("What is drawn", f"viewing-{self.name}")
 
     def _auto_in_words(self, name: str) -> str:
         """As in "auto: 400", once the page's run has chosen a value for that setting."""
@@ -209,7 +212,7 @@ class Page:
         # A widget keeps its own value for as long as its key lasts, so a new default needs a new key too.
         key = f"{self.name}-{name}-{self.form.revisions[name]}-{zlib.crc32(ascii(spec.default).encode())}"
         self.labels[name] = spec.label
-        if name in self.hidden:
+        if name in self.hidden or folds.is_out_of_sight():
             return value
         summary = spec.summary if explained else ""
         if spec.slider and not (widget or after):
@@ -296,7 +299,8 @@ class Page:
         in_view = [name for name in names if not declared[name].advanced] if main is None else main
         folded = [name for name in names if name not in in_view]
         front = st.container()
-        fold = st.container() if self.hidden.issuperset(folded) else st.expander("More settings")
+        has_more, key = not self.hidden.issuperset(folded), f"more-{self.name}-{prefix}{kind.__name__}"
+        fold: AbstractContextManager[Any] = folds.expander("More settings", key) if has_more else st.container()
 
         def draw(name: str, default: Value, **more: Any) -> None:
             spec = declared[name].about(default)
@@ -318,7 +322,12 @@ class Page:
 
         def group(members: Sequence[str]) -> None:
             """Boxes stand two to a row."""
-            for wide, row in groupby((name for name in members if name in names and name != kind.PRESET), is_wide):
+            members = [name for name in members if name in names and name != kind.PRESET]
+            if folds.is_out_of_sight():
+                for name in members:
+                    draw(name, base[name])
+                return
+            for wide, row in groupby(members, is_wide):
                 for at, name in enumerate(row):
                     if not wide and at % 2 == 0:
                         columns = st.columns(2, gap="xsmall", vertical_alignment="bottom")

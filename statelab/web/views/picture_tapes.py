@@ -14,6 +14,7 @@ from statelab.data.spec import DataSpec
 from statelab.figures import picture_tapes as figures
 from statelab.figures.experiments.changes import WordedMeasure
 from statelab.learners import FSM, PICTURES
+from statelab.web.ui import folds
 from statelab.web.ui.live import Live, train
 from statelab.web.ui.page import Page
 from statelab.web.views.data.data_picker import describe_data
@@ -92,8 +93,9 @@ def _first_screen(page: Page, live: Live[PictureTapeSnapshot], data: PictureTape
 
 
 def _tabs(live: Live[PictureTapeSnapshot]) -> None:
-    how, training, export = st.tabs(["How it works", "Training", "Take it away"], key="picture-tab")
-    how.markdown(_HOW)
+    how, training, export = folds.tabs(["How it works", "Training", "Take it away"], key="picture-tab")
+    with how:
+        st.markdown(_HOW)
     with training:
         live.panel("picture-curves", live.banded(figures.curves), 240)
     with export:

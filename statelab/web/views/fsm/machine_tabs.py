@@ -15,6 +15,7 @@ from engines.settings import Setting
 from statelab.data.spec import DataSpec
 from statelab.figures.fsm import gradient, machines, tapes, verdicts
 from statelab.figures.panel import message, tag, text_panel
+from statelab.web.ui import folds
 from statelab.web.ui.component import show
 from statelab.web.ui.live import Live
 from statelab.web.ui.page import Page
@@ -153,6 +154,6 @@ def draw(
         tabs[_COMPARING.label] = partial(merging_view.beside_descent, page, view, spec)
     tabs["Take it away"] = partial(export, live, view)
     opened = _COMPARING.label if is_comparing and descends else None
-    for tab, fill in zip(st.tabs(list(tabs), default=opened, key="tab"), tabs.values(), strict=True):
+    for tab, fill in zip(folds.tabs(list(tabs), default=opened), tabs.values(), strict=True):
         with tab:
             fill()

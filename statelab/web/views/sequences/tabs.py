@@ -15,6 +15,7 @@ from statelab.exports import FORMAT_TITLES
 from statelab.figures.panel import Panel
 from statelab.figures.sequences import fit, flow, steps
 from statelab.learners.sequences import SEQUENCE_LEARNER
+from statelab.web.ui import folds
 from statelab.web.ui.component import download_button, small
 from statelab.web.ui.keeping import show_snippets
 from statelab.web.ui.live import Live
@@ -112,6 +113,6 @@ def draw(page: Page, live: Live[SequenceSnapshot], spec: DataSpec[Sequences] | N
         "How good is it": partial(_how_good, live),
         "Take it away": partial(_take_away, live),
     }
-    for tab, fill in zip(st.tabs(list(tabs), key="tab"), tabs.values(), strict=True):
+    for tab, fill in zip(folds.tabs(list(tabs)), tabs.values(), strict=True):
         with tab:
             fill()

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
@@ -13,6 +12,7 @@ from statelab.figures.panel import Panel, message
 from statelab.figures.tsetlin import scores
 from statelab.learners.classifying import ClassifyingLearner, S
 from statelab.learners.learner import D
+from statelab.web.ui import folds
 from statelab.web.ui.live import Live
 from statelab.web.ui.page import Page
 from statelab.web.views.data.data_picker import keep_with_data
@@ -28,10 +28,10 @@ def keep_choices(page: Page) -> None:
     keep_with_data(page, _CHOSEN)
 
 
-def tabs(page: Page, names: Sequence[str]) -> Sequence[Any]:
+def tabs(page: Page, names: Sequence[str]) -> list[folds.Fold]:
     """Tabs that open on the mistakes if a link names a cell of the confusion matrix."""
     is_linked = min(page.value("true", _CLASS), page.value("predicted", _CLASS)) >= 0
-    return st.tabs(names, default=TAB if is_linked else None, key="tab")
+    return folds.tabs(names, default=TAB if is_linked else None)
 
 
 def show(page: Page, live: Live[S], learner: ClassifyingLearner[D, S], spec: DataSpec[D] | None) -> None:

@@ -12,6 +12,7 @@ from statelab.figures.panel import Panel, message
 from statelab.figures.regression import errors, rules
 from statelab.learners import REGRESSOR
 from statelab.learners.regression_screens import example_in_brief, example_row, leading_rules, picture
+from statelab.web.ui import folds
 from statelab.web.ui.live import Live
 from statelab.web.ui.page import Page
 from statelab.web.views.new_data.tab import NEW_DATA, use_on_new_data
@@ -34,7 +35,7 @@ def show_regressor(page: Page, live: RegressorLive, spec: DataSpec[Measurements]
     live.panel("verdict", errors.verdict)
     _first_screen(page, live, spec)
 
-    why, using, all_rules, scoring, memory = st.tabs(
+    why, using, all_rules, scoring, memory = folds.tabs(
         ["Why", NEW_DATA, "Rules", "Scores", "Memory"], key="regressor-tab"
     )
     with why:
