@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Bool, Int
-from numba import int64
+from numba import int64, uint64
 from scipy import sparse
 
 from engines.errors import InputError
@@ -19,10 +19,24 @@ VALIDATION_EXAMPLES = 500  # of each label
 _WORDS_AT_ONCE = 1 << 17  # in the examples that are drawn together, which then stay in the cache
 
 
+@kernel(nogil=True, _nrt=False)
+def _count_up_to(rising: np.ndarray, values: np.ndarray, counts: np.ndarray) -> None:
+    """Add `np.searchsorted(rising, values, side="right")` to `counts`, which are zeros.
+
+    All the binary searches take each step together, so that in a long array they wait for memory at the same time.
+    """
+    unsure = len(rising)  # how many numbers each search has yet to rule in or out
+    while unsure:
+        half = (unsure + 1) // 2
+        for at in range(len(values)):
+            counts[at] += half * (rising[uint64(counts[at] + half - 1)] <= values[at])
+        unsure -= half
+
+
 class AllBut:
     """The numbers below `end` that are not `skipped`, in order. Unlike a list, it needs memory only for the skipped.
 
-    Without 1 and 2, the numbers below 5 are 0, 3 and 4, so `AllBut(5, [1, 2])[[0, 2]]` is [0 4].
+    Without 1 and 2, the numbers below 5 are 0, 3 and 4, so `AllBut(5, [1, 2])` gives [0 4] at [0 2].
     """
 
     def __init__(self, end: int, skipped: Int[np.ndarray, " number"]) -> None:
@@ -33,7 +47,9 @@ class AllBut:
         return self._count
 
     def __getitem__(self, places: Int[np.ndarray, "..."]) -> Int[np.ndarray, "..."]:
-        return places + np.searchsorted(self._kept_before, places, side="right")
+        passed = np.zeros(places.shape, np.int64)
+        _count_up_to(self._kept_before, places.ravel(), passed.ravel())
+        return places + passed
 
 
 class Drawn(NamedTuple):
