@@ -86,6 +86,7 @@ def unfold(page):
         while count := closed.count():
             closed.first.click()
             expect(closed).to_have_count(count - 1)
+    settle(page)
     _wait_for_movement_to_end(page)
 
 

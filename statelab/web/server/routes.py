@@ -19,6 +19,7 @@ from statelab.web.server.downloads import figure_files, films
 from statelab.web.server.gate import Gate
 from statelab.web.server.receiving import Receiving
 from statelab.web.server.sending import SendingAtOnce, carries_pages
+from statelab.web.state.streamlit_internals import keep_upload_addresses
 
 # Whatever ends up in a page, the browser will not fetch it from another host.
 _POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; form-action 'self'"
@@ -79,6 +80,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     gc.set_threshold(50_000)
     sys.setswitchinterval(0.001)  # a busy thread would otherwise hold up each step of each request by 5 ms
     keep_uploads_in_memory()
+    keep_upload_addresses()
     process_memory.use_one_allocator()
     starting.begin()
     threading.Thread(target=housekeeping.keep_house, name="housekeeping", daemon=True).start()

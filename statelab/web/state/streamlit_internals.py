@@ -1,6 +1,6 @@
-"""All that Statelab takes from inside Streamlit, which has no public call that frees an upload or a download.
+"""All that Statelab takes from inside Streamlit, which has no public calls for this care of uploads and downloads.
 
-Streamlit may change these parts without notice. It then keeps its copies for longer, and nothing else is lost.
+Streamlit may change these parts without notice. It then treats them in its own way, and nothing else is lost.
 """
 
 from collections.abc import Iterable
@@ -21,6 +21,12 @@ def session_id() -> str | None:
     with suppress(*_CHANGED):
         return _runtime().scriptrunner.get_script_run_ctx().session_id
     return None
+
+
+def keep_upload_addresses() -> None:
+    """A browser asks where to send a file. A script that starts just then would erase the answer, and lose the file."""
+    with suppress(*_CHANGED):
+        _runtime().forward_msg_queue._LIFECYCLE_MSG_TYPES |= {"file_urls_response"}
 
 
 def free_uploads(files: Iterable[Any]) -> None:

@@ -7,6 +7,8 @@ from types import SimpleNamespace
 import pytest
 import streamlit
 import uvicorn
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from streamlit.runtime.forward_msg_queue import ForwardMsgQueue
 from streamlit.runtime.media_file_manager import MediaFileManager
 from streamlit.runtime.memory_media_file_storage import MemoryMediaFileStorage
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
@@ -36,6 +38,14 @@ def test_an_upload_is_freed():
     assert AppTest.from_function(uploading, default_timeout=60).run().text[0].value == "True 1 0"
 
 
+def test_the_address_for_an_upload_outlives_the_start_of_a_script():
+    streamlit_internals.keep_upload_addresses()
+    outgoing, answer = ForwardMsgQueue(), ForwardMsg(file_urls_response={"response_id": "asked"})
+    outgoing.enqueue(answer)
+    outgoing.clear(retain_lifecycle_msgs=True)
+    assert outgoing.flush() == [answer]
+
+
 def test_an_ended_sessions_files_are_freed(monkeypatch):
     uploads, downloads = MemoryUploadedFileManager("/upload"), MemoryMediaFileStorage("/media")
     server = SimpleNamespace(uploaded_file_mgr=uploads, media_file_mgr=MediaFileManager(downloads))
@@ -51,6 +61,7 @@ def test_an_ended_sessions_files_are_freed(monkeypatch):
 @pytest.mark.parametrize("runtime", [object(), SimpleNamespace(get_instance=lambda key: None)])
 def test_nothing_fails_if_streamlits_private_parts_change(monkeypatch, runtime):
     monkeypatch.setattr(streamlit, "runtime", runtime)
+    streamlit_internals.keep_upload_addresses()
     streamlit_internals.free_uploads([object()])
     streamlit_internals.free_sessions(["ended"])
     assert streamlit_internals.session_id() is None
