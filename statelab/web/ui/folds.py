@@ -20,7 +20,7 @@ def is_out_of_sight() -> bool:
     return _is_out_of_sight.get()
 
 
-class Fold:
+class PageFold:
     """One of Streamlit's containers, for a `with` statement."""
 
     def __init__(self, container: Any) -> None:
@@ -40,13 +40,13 @@ def _on_opening() -> Literal["rerun", "ignore"]:
     return "rerun" if limits.in_force().is_shared else "ignore"
 
 
-def tabs(names: Sequence[str], key: str = "tab", default: str | None = None) -> list[Fold]:
-    return [Fold(tab) for tab in st.tabs(names, default=default, key=key, on_change=_on_opening())]
+def tabs(names: Sequence[str], key: str = "tab", default: str | None = None) -> list[PageFold]:
+    return [PageFold(tab) for tab in st.tabs(names, default=default, key=key, on_change=_on_opening())]
 
 
-def expander(label: str, key: str) -> Fold:
-    return Fold(st.expander(label, key=key, on_change=_on_opening()))
+def expander(label: str, key: str) -> PageFold:
+    return PageFold(st.expander(label, key=key, on_change=_on_opening()))
 
 
-def popover(label: str, key: str) -> Fold:
-    return Fold(st.popover(label, key=key, on_change=_on_opening()))
+def popover(label: str, key: str) -> PageFold:
+    return PageFold(st.popover(label, key=key, on_change=_on_opening()))

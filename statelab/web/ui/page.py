@@ -168,7 +168,7 @@ class Page:
         except InputError as problem:
             say(str(problem), "error")
 
-    def viewing(self) -> folds.Fold:
+    def viewing(self) -> folds.PageFold:
         """The sidebar's fold for controls that change what is drawn, and not what is learned."""
         with st.sidebar:
             return folds.expander("What is drawn", f"viewing-{self.name}")

@@ -28,7 +28,7 @@ def keep_choices(page: Page) -> None:
     keep_with_data(page, _CHOSEN)
 
 
-def tabs(page: Page, names: Sequence[str]) -> list[folds.Fold]:
+def tabs(page: Page, names: Sequence[str]) -> list[folds.PageFold]:
     """Tabs that open on the mistakes if a link names a cell of the confusion matrix."""
     is_linked = min(page.value("true", _CLASS), page.value("predicted", _CLASS)) >= 0
     return folds.tabs(names, default=TAB if is_linked else None)
