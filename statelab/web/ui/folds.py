@@ -25,11 +25,11 @@ class PageFold:
 
     def __init__(self, container: Any) -> None:
         self._container = container
-        self.is_closed = container.open is False  # it is None where only the browser knows
 
     def __enter__(self) -> None:
         self._container.__enter__()
-        self._outside = _is_out_of_sight.set(is_out_of_sight() or self.is_closed)
+        is_closed = self._container.open is False  # it is None where only the browser knows
+        self._outside = _is_out_of_sight.set(is_out_of_sight() or is_closed)
 
     def __exit__(self, *error: object) -> None:
         _is_out_of_sight.reset(self._outside)

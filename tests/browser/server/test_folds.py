@@ -3,15 +3,14 @@
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.support import driving
 from benchmarks.support.driving import finish, panel, settle
-from statelab.web.server.access import CLASS_CODE, NO_CODE, PUBLIC_URL
+from benchmarks.support.hall import shared_server
 from tests.browser.actions import enter, press, tab
 
 
 @pytest.fixture(scope="module")
 def server(browser):
-    with driving.server({PUBLIC_URL: "http://localhost/", CLASS_CODE: NO_CODE}) as running:
+    with shared_server(budget_mb=3072) as running:
         yield running
 
 
