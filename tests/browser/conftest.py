@@ -11,7 +11,7 @@ expect.set_options(timeout=60_000)
 ELSEWHERE = re.compile(r"^(?!\w+://127\.0\.0\.1[:/])")
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def browser():
     if driving.CHROMIUM is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH, and CHROMIUM is not set")
@@ -19,7 +19,7 @@ def browser():
         yield running
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def server(browser):
     with driving.server() as running:
         yield running

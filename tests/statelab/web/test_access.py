@@ -5,7 +5,6 @@ import os
 import re
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import pytest
@@ -81,10 +80,7 @@ def status_of(access, host, arrived_at):
         sent.append(message)
 
     scope = {"type": "http", "method": "GET", "query_string": b"", "headers": [(b"host", host.encode())]}
-    with ThreadPoolExecutor(1) as aside:  # after the browser tests, Playwright has this thread's event loop
-        aside.submit(
-            asyncio.run, Gate(lambda *_: asyncio.sleep(0), access)(scope | {"server": (arrived_at, 8501)}, None, send)
-        ).result()
+    asyncio.run(Gate(lambda *_: asyncio.sleep(0), access)(scope | {"server": (arrived_at, 8501)}, None, send))
     return sent[0]["status"] if sent else None
 
 

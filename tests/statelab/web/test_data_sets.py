@@ -2,7 +2,6 @@ import asyncio
 import gc
 import tempfile
 import weakref
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
@@ -205,7 +204,6 @@ def test_a_large_upload_is_never_written_to_a_temporary_file(monkeypatch):
     monkeypatch.setattr(tempfile, "TemporaryFile", lambda **_: pytest.fail("It went to the disk."))
     keep_uploads_in_memory()
     parser = MultiPartParser(Headers({"Content-Type": "multipart/form-data; boundary=x"}), body())
-    with ThreadPoolExecutor(1) as apart:  # Playwright may hold this thread's event loop
-        received = apart.submit(asyncio.run, parser.parse()).result()["f"]
+    received = asyncio.run(parser.parse())["f"]
     with received.file:
         assert received.size == 2 * limits.MB

@@ -1,6 +1,5 @@
 import asyncio
 import json
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
@@ -117,8 +116,7 @@ def test_a_part_goes_only_to_its_own_tab_and_comes_only_when_asked_for(owner, mo
         return Request(scope | {"headers": [(b"content-length", b"%d" % size)]}, receive)
 
     def put(visitor, name, size):
-        with ThreadPoolExecutor(1) as apart:  # Playwright may hold this thread's event loop
-            return apart.submit(asyncio.run, copies.take(request(visitor, name, size))).result().status_code
+        return asyncio.run(copies.take(request(visitor, name, size))).status_code
 
     assert copies.send(request(owner, part)).headers["cache-control"] == "no-store"
     assert copies.send(request(stranger, part)).status_code == 404
