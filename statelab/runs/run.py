@@ -96,12 +96,16 @@ class LiveRun(Generic[F]):
             self._frame_begun = math.inf  # when work on the next frame began
             self._leave_source()
             self._exhausted = self._start is None or bool(self.first and self.first.done)
-            self._owed = int(self.first is None and self.rate is not None)  # frames to show even if paused
+            self._owed = int(self._lacks_a_first_frame)  # frames to show even if paused
             self._goal: float | None = None  # a step to get to as fast as can be, even if paused
             self._due = time.monotonic()
             self.playing = playing and not self._exhausted
             if self.first:
                 self.history.add(self.first)
+
+    @property
+    def _lacks_a_first_frame(self) -> bool:
+        return self.shown is None and self.rate is not None
 
     @property
     def _at_head(self) -> bool:
@@ -123,7 +127,7 @@ class LiveRun(Generic[F]):
 
     def pause(self) -> None:
         with self._lock:
-            self.playing, self._owed = False, int(self.shown is None and self.rate is not None)
+            self.playing, self._owed = False, int(self._lacks_a_first_frame)
             self._goal = None
 
     def step(self, frames: int = 1) -> None:
@@ -137,7 +141,8 @@ class LiveRun(Generic[F]):
             if self.history.frames and self.history.frames[-1].step >= step:
                 self.seek(step)
             else:
-                self.playing, self._due, self._goal, self._owed = False, time.monotonic(), step, 0
+                self.pause()
+                self._due, self._goal = time.monotonic(), step
 
     def catch_up_with(self, other: "LiveRun[F]") -> None:
         """Hurry to where another run is or is hurrying to, be it a step or the end, and then do as it does."""

@@ -206,6 +206,14 @@ def test_a_run_goes_to_a_step_and_waits_there():
         assert (run.shown.step, run.playing) == (step, False)
 
 
+def test_a_step_counts_the_same_when_it_comes_before_a_links_first_frame():
+    run = LiveRun(lambda _: frames(5), rate=1000)
+    run.pause_at(0)
+    run.step()
+    settle(run)
+    assert run.shown.step == 1
+
+
 def test_a_reopened_ending_plays_from_the_start_if_it_has_its_data():
     *_, ending = frames(5)
     run, frozen = (LiveRun(start, rate=1000, playing=False, first=ending) for start in (lambda _: frames(5), None))
