@@ -36,7 +36,7 @@ if target and config:
     live.panel("verdict", partial(asking.banner, target=hidden))
     live.row([5, 4], 400, guess=asking.guess, questions=asking.questions)
     titles = ["What it cost", "Why states differ", "Reveal the target", "Take the guess away"]
-    cost, why, reveal, take = folds.tabs(titles)
+    cost, why, reveal, take = folds.tabs(page.name, titles)
     with cost:
         live.panel("growth", asking.growth, 220)
     with why:

@@ -27,7 +27,7 @@ if config and (live := train(page, AUTOENCODER, spec, config, measures=changes.D
     word_views.result(live, spec, config)
     view = word_views.memory(page, live)
 
-    depth, using, rules, why = folds.tabs(["Distribution", NEW_DATA, "Clauses", "Why literals sink"])
+    depth, using, rules, why = folds.tabs(page.name, ["Distribution", NEW_DATA, "Clauses", "Why literals sink"])
     with depth:
         live.row([1, 1], 260, histogram=live.ghosted(view.histograms), depth=live.banded(trends.depth_curves))
     with using:

@@ -40,7 +40,11 @@ def _on_opening() -> Literal["rerun", "ignore"]:
     return "rerun" if limits.in_force().is_shared else "ignore"
 
 
-def tabs(names: Sequence[str], key: str = "tab", default: str | None = None) -> list[PageFold]:
+def tabs(view: str, names: Sequence[str], default: str | None = None) -> list[PageFold]:
+    """Each `view` remembers its open tab. Unless there is a `default`, that stays open when others come or go."""
+    key = f"tab-{view}"
+    if default is None and (opened := st.session_state.get(key)) in names:
+        st.session_state[key] = opened  # or Streamlit takes other names for a new widget, which opens on its first tab
     return [PageFold(tab) for tab in st.tabs(names, default=default, key=key, on_change=_on_opening())]
 
 

@@ -93,7 +93,7 @@ def _first_screen(page: Page, live: Live[PictureTapeSnapshot], data: PictureTape
 
 
 def _tabs(live: Live[PictureTapeSnapshot]) -> None:
-    how, training, export = folds.tabs(["How it works", "Training", "Take it away"], key="picture-tab")
+    how, training, export = folds.tabs("picture-tapes", ["How it works", "Training", "Take it away"])
     with how:
         st.markdown(_HOW)
     with training:

@@ -154,6 +154,6 @@ def draw(
         tabs[_COMPARING.label] = partial(merging_view.beside_descent, page, view, spec)
     tabs["Take it away"] = partial(export, live, view)
     opened = _COMPARING.label if is_comparing and descends else None
-    for tab, fill in zip(folds.tabs(list(tabs), default=opened), tabs.values(), strict=True):
+    for tab, fill in zip(folds.tabs(page.name, list(tabs), default=opened), tabs.values(), strict=True):
         with tab:
             fill()

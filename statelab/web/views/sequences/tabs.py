@@ -113,6 +113,6 @@ def draw(page: Page, live: Live[SequenceSnapshot], spec: DataSpec[Sequences] | N
         "How good is it": partial(_how_good, live),
         "Take it away": partial(_take_away, live),
     }
-    for tab, fill in zip(folds.tabs(list(tabs)), tabs.values(), strict=True):
+    for tab, fill in zip(folds.tabs(page.name, list(tabs)), tabs.values(), strict=True):
         with tab:
             fill()

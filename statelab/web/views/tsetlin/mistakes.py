@@ -31,7 +31,7 @@ def keep_choices(page: Page) -> None:
 def tabs(page: Page, names: Sequence[str]) -> list[folds.PageFold]:
     """Tabs that open on the mistakes if a link names a cell of the confusion matrix."""
     is_linked = min(page.value("true", _CLASS), page.value("predicted", _CLASS)) >= 0
-    return folds.tabs(names, default=TAB if is_linked else None)
+    return folds.tabs(page.name, names, default=TAB if is_linked else None)
 
 
 def show(page: Page, live: Live[S], learner: ClassifyingLearner[D, S], spec: DataSpec[D] | None) -> None:

@@ -35,9 +35,7 @@ def show_regressor(page: Page, live: RegressorLive, spec: DataSpec[Measurements]
     live.panel("verdict", errors.verdict)
     _first_screen(page, live, spec)
 
-    why, using, all_rules, scoring, memory = folds.tabs(
-        ["Why", NEW_DATA, "Rules", "Scores", "Memory"], key="regressor-tab"
-    )
+    why, using, all_rules, scoring, memory = folds.tabs("regressor", ["Why", NEW_DATA, "Rules", "Scores", "Memory"])
     with why:
         _why(page, live, spec)
     with using:
