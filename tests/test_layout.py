@@ -57,6 +57,21 @@ def test_imports_point_one_way(package, forbidden):
     assert [name for name in imported for other in forbidden if within(name, other)] == []
 
 
+def test_a_kernel_uses_only_source_that_its_cache_watches():
+    """That is its own folder and the one above. After a change elsewhere, its old compiled code would run."""
+    used = set()
+    for path in MODULES.values():
+        body = ast.parse(path.read_text(encoding="utf-8")).body
+        ours = [node for node in body if isinstance(node, ast.ImportFrom) and node.module in MODULES]
+        origins = {alias.asname or alias.name: MODULES[node.module] for node in ours for alias in node.names}
+        for function in body:
+            if any(ast.unparse(each).startswith("kernel") for each in getattr(function, "decorator_list", ())):
+                names = {node.id for line in function.body for node in ast.walk(line) if isinstance(node, ast.Name)}
+                used |= {(path, origins[name]) for name in names & origins.keys()}
+    assert used
+    assert [(user, source) for user, source in used if source.parent not in user.parents[:2]] == []
+
+
 # Each file that uses a private part of a library, and the library, whose version requirements.txt must bound.
 USES_PRIVATE_PARTS = {
     "engines.runtime.jax_cache": "jax",

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Bool, Int
-from numba import int64, uint64
+from numba import uint64
 from scipy import sparse
 
 from engines.errors import InputError
@@ -13,7 +13,7 @@ from engines.runtime.compiling import kernel
 from engines.text.lists import Lists
 from engines.text.tokens import presence_matrix
 from engines.text.vocabulary import WordMatrix
-from engines.tsetlin.kernels.random_numbers import draw
+from engines.tsetlin.kernels.random_numbers import draw_units
 
 VALIDATION_EXAMPLES = 500  # of each label
 _WORDS_AT_ONCE = 1 << 17  # in the examples that are drawn together, which then stay in the cache
@@ -57,16 +57,6 @@ class Drawn(NamedTuple):
     words: Lists  # of each example; one may stand there several times
 
 
-@kernel(nogil=True, _nrt=False)
-def _draw_places(key: int, begin: int, having: int, lacking: int, labels: np.ndarray, places: np.ndarray) -> None:
-    for example in range(len(labels)):
-        round_key = draw(key, begin + example)
-        labels[example] = draw(round_key, int64(0)) % 2 == 1
-        units_key, choices = draw(round_key, int64(1)), having if labels[example] else lacking
-        for pick in range(places.shape[1]):
-            places[example, pick] = draw(units_key, pick) % choices
-
-
 def _set_aside(count: int, share: float, picks: int, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """Of the places below `count`, the `share` that is set aside, and `picks` draws from that."""
     if count < 2:
@@ -98,7 +88,7 @@ class Examples:
     def of_rounds(self, key: int, begin: int, end: int) -> Drawn:
         """One for each of the rounds `begin:end`. It depends only on `key` and the round's number."""
         labels, places = np.empty(end - begin, bool), np.empty((end - begin, self._window), np.int32)
-        _draw_places(key, begin, len(self._having), len(self._lacking), labels, places)
+        draw_units(key, begin, len(self._having), len(self._lacking), labels, places)
         return self._unions(labels, places)
 
     def hold_out(self, share: float) -> sparse.csr_array:

@@ -42,6 +42,17 @@ def mask_place(mask_key: int, pool: np.ndarray) -> tuple[int, int]:
     return (number >> 6) & (ring_words - 1), number & 63
 
 
+@kernel(nogil=True, _nrt=False)
+def draw_units(key: int, begin: int, having: int, lacking: int, labels: np.ndarray, places: np.ndarray) -> None:
+    """Fill in an autoencoder's examples: a label, and places among the units `having` the word or `lacking` it."""
+    for example in range(len(labels)):
+        round_key = draw(key, begin + example)
+        labels[example] = draw(round_key, int64(0)) % 2 == 1
+        units_key, choices = draw(round_key, int64(1)), having if labels[example] else lacking
+        for pick in range(places.shape[1]):
+            places[example, pick] = draw(units_key, pick) % choices
+
+
 @lru_cache(maxsize=8)
 def mask_pool(s: float, mask_words: int, seed: int) -> np.ndarray:
     """A ring of bits of which exactly 1/s are set, stored twice so that no mask has to wrap.
