@@ -27,8 +27,8 @@ from statelab.data.registry import MOST_SORTED
 WHOLE = "."  # the name of the folder itself, if it is one data set
 _LONGEST_DOCUMENT = 64 * 1024  # bytes; a longer text is a corpus of its own
 _GLANCED = 3  # files that stand for their folder
-_DATA_SUFFIXES = (
-    *("", ".txt", ".log", ".dat", ".data", ".train", ".test"),
+_TEXT_SUFFIXES = ("", ".txt", ".log", ".dat", ".data", ".train", ".test")
+_DATA_SET_SUFFIXES = (  # of files that are more than one example
     *(".csv", ".tsv", ".tab", ".psv", ".jsonl", ".ndjson", ".arff", ".parquet", ".xlsx", ".xes", ".npy", ".npz"),
     *(".gz", ".tgz", ".bz2", ".xz", ".tar", ".zip"),
     *MACHINE_SUFFIXES,
@@ -169,7 +169,7 @@ class FolderListing:
 def _is_named_as_data(name: str) -> bool:
     """Any text reads as a corpus or as sequences, so only its name tells data from a program or a notebook."""
     unread = Upload(name, b"")
-    return unread.suffix in _DATA_SUFFIXES or is_picture(unread)
+    return unread.suffix in (*_TEXT_SUFFIXES, *_DATA_SET_SUFFIXES) or is_picture(unread)
 
 
 def _data_in(tree: _Tree) -> Iterator[ListedFile]:
@@ -178,14 +178,26 @@ def _data_in(tree: _Tree) -> Iterator[ListedFile]:
         yield ListedIndex.of(tree.name, tree.path, tree.files)
         return
     if _has_class_folders(tree):
-        yield from (ListedFolder.of(tree.name, tree.path, tree.below), *tree.files)
+        yield from (*_together(tree, tree.below), *tree.files)
         return
     for folder in tree.folders:
         yield from _data_in(folder)
     if len(tree.files) > MOST_SORTED and _kind_of_examples(tree):
-        yield ListedFolder.of(tree.name, tree.path, tree.files)
+        yield from _together(tree, tree.files)
     else:
         yield from tree.files
+
+
+def _together(tree: _Tree, files: Sequence[ListedFile]) -> Iterator[ListedFile]:
+    """The examples as one data set. A table, an archive or a machine among them stands alone."""
+    examples, alone = list[ListedFile](), list[ListedFile]()
+    for file in files:
+        (alone if _is_named_as_data_set(file) else examples).append(file)
+    yield from (ListedFolder.of(tree.name, tree.path, examples), *alone)
+
+
+def _is_named_as_data_set(file: ListedFile) -> bool:
+    return Upload(file.name, b"").suffix in _DATA_SET_SUFFIXES
 
 
 def _has_class_folders(tree: _Tree) -> bool:
@@ -208,7 +220,7 @@ def _kind_of_examples(tree: _Tree) -> Kind | None:
 def _kind_of_example(file: ListedFile) -> Kind | None:
     if is_picture(Upload(file.name, b"")):
         return Kind.PICTURES
-    if file.size <= _LONGEST_DOCUMENT:
+    if file.size <= _LONGEST_DOCUMENT and not _is_named_as_data_set(file):
         with suppress(InputError):
             upload = file.read()
             if unpack([upload], Report()) == [upload] and glance(upload, FileOptions()) == (Kind.CORPUS, None):

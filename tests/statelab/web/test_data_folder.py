@@ -141,6 +141,8 @@ def test_each_kind_is_found_and_a_bad_file_spoils_nothing(served):
         (documents("essays", 21) | documents("notes/few", 2), ["essays", "notes/few/0.txt", "notes/few/1.txt"]),
         (documents("a/good") | documents("a/bad") | documents("b/good") | documents("b/bad"), ["a", "b"]),
         (documents("a/train/x") | documents("a/train/y") | documents("a/test/x") | documents("a/test/y"), ["a"]),
+        (documents("essays", 21) | {"essays/fruit.csv": fruit_csv()}, ["essays", "essays/fruit.csv"]),
+        (documents("a", 9) | documents("b") | {"a/fruit.csv": fruit_csv()}, ["the whole folder", "a/fruit.csv"]),
         (documents("one", 1) | documents("two", 1), ["one/0.txt", "two/0.txt"]),
         ({f"{at}/{name}": TOPICS for at in "12" for name in ("a", "b")}, ["1/a", "1/b", "2/a", "2/b"]),
     ],
