@@ -7,13 +7,13 @@ from typing import Annotated, Any
 import typer
 
 from engines.files.report import Role
-from engines.files.upload import Upload
 from engines.text.index.config import IndexConfig
 from engines.text.reading.reader import CorpusOptions, read_corpus
 from engines.wording import counted
 from statelab.cli.common import JsonFlag, Scheduler, follow, note, show, with_flags
 from statelab.cli.help import Commands
 from statelab.data.corpora import naming_the_index
+from statelab.data.files import DiskFile
 from statelab.data.spec import describe
 from statelab.shell_words import shell_command
 
@@ -26,12 +26,12 @@ _MOST_LISTED = 1000  # skipped rows
 @with_flags(options=CorpusOptions)
 def inspect(
     options: dict[str, Any],
-    files: Annotated[list[Path], typer.Argument(help="One or more files, read as one corpus.")],
+    files: Annotated[list[Path], typer.Argument(help="One or more files or folders, read as one corpus.")],
     as_json: JsonFlag = False,
 ) -> None:
     """Show how a corpus is read: its documents, labels, encoding and columns."""
     with naming_the_index():
-        reading = read_corpus([Upload.from_path(file) for file in files], CorpusOptions.from_settings(options))
+        reading = read_corpus([DiskFile.at(file).read() for file in files], CorpusOptions.from_settings(options))
     corpus = reading.labelled() if reading.label_problem else reading.corpus
     if as_json:
         for line in describe(reading.notes):
@@ -75,9 +75,9 @@ def index(
 
     config, how_read = IndexConfig.from_settings(settings), CorpusOptions.from_settings(options)
     made = follow(lambda _: build_index(files, out, config, how_read, scheduler))
-    for line in describe(made.notes):
+    for line in (*made.left_out, *describe(made.notes)):
         note(line)
-    manifest, run_settings = made.corpus.manifest, {"word": made.corpus.words()[0], **config.changed()}
+    manifest, run_settings = made.corpus.manifest, {"word": made.corpus.word_to_try(), **config.changed()}
     show(
         as_json,
         {"units": manifest.units, "words": manifest.words, "out": str(out), "reused_pieces": made.reused},

@@ -5,13 +5,15 @@ import os
 import zipfile
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 from engines.errors import InputError
-from engines.files.formats.archive import decoded_names, is_hidden
+from engines.files.formats.archive import decoded_names
 from engines.files.upload import Upload, check_size
 from engines.text.index.layout import is_index
+from engines.text.index.sources import files_in
 
 
 @dataclass(frozen=True)
@@ -46,11 +48,17 @@ class DiskFile(File):
     def read(self) -> Upload:
         if is_index(self.path):
             raise InputError(f"{self.name} is an index, which serves only to learn words. Give the files themselves.")
-        return self._read_folder() if self.path.is_dir() else Upload.from_path(self.path)
+        if self.path.is_dir():
+            return self._read_folder()
+        return Upload.from_path(self.path) if self.path.is_file() else self._piped
+
+    @cached_property
+    def _piped(self) -> Upload:
+        """A pipe gives its content only once."""
+        return Upload.from_path(self.path)
 
     def _read_folder(self) -> Upload:
-        inside = {path.relative_to(self.path).as_posix(): path for path in self.path.rglob("*") if path.is_file()}
-        inside = {name: path for name, path in inside.items() if not is_hidden(name)}
+        inside = {path.relative_to(self.path).as_posix(): path for path in files_in(self.path)}
         check_size(str(self.path), sum(path.stat().st_size for path in inside.values()))
         names = decoded_names([os.fsencode(name) for name in inside])
         contents = (Upload.from_path(path).data for path in inside.values())

@@ -5,7 +5,7 @@ killed is carried on by cutting the files again, and passing over the pieces who
 """
 
 import shutil
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -25,6 +25,8 @@ from engines.text.index.parts import is_intact, make_part
 from engines.text.index.sources import find_sources
 from engines.text.index.streaming import CorpusPiece
 from engines.text.reading.documents import CorpusOptions
+from engines.text.reading.reader import NOT_TEXT
+from engines.wording import counted, first_few
 from statelab import storage
 from statelab.experiments.batch.backends import Backend, backend_at, one_by_one
 from statelab.experiments.batch.processes import on_processes
@@ -39,6 +41,7 @@ class Indexed(Frame):
     corpus: IndexedCorpus
     reused: int  # pieces that an earlier run had read
     notes: Counter[str]  # on rows that were skipped or mended
+    left_out: Sequence[str]  # a line on the files that were skipped for each reason
     choices: Sequence[str]  # each way in which files were read
 
 
@@ -100,13 +103,23 @@ def _publish(work: Path, out: Path, manifest: layout.Manifest) -> None:
     shutil.rmtree(work)
 
 
+def _in_words(left_out: Report) -> Iterator[str]:
+    files = defaultdict[str, list[str]](list)
+    for file, _, reason in left_out.skipped():
+        files[reason].append(file)
+    for reason, names in files.items():
+        remedy = "" if reason == NOT_TEXT else " To index such a file, name it by itself."
+        yield f"Left out {counted(len(names), 'file')} ({reason}): {first_few(names)}.{remedy}"
+
+
 def build_index(
     named: Sequence[Path], out: Path, config: IndexConfig, options: CorpusOptions, scheduler: str | None = None
 ) -> Stream[Indexed]:
     """Progress, and one frame at the end. `named` are files, or folders of them."""
-    sources, work, left_out = find_sources(named), out / layout.UNFINISHED, Report()
-    text_bytes = sum(map(streaming.unpacked_size, sources.paths))
-    file_bytes = sum(path.stat().st_size for path in sources.paths)
+    work, left_out = out / layout.UNFINISHED, Report()
+    sources = find_sources(named, left_out)
+    text_bytes = sum(streaming.unpacked_size(source.path) for source in sources)
+    file_bytes = sum(source.path.stat().st_size for source in sources)
     backend, at_a_time = _backend(scheduler, text_bytes)
     _check_folder(out)
     with storage.reserved(out, "indexing"), storage.writing(out):
@@ -132,6 +145,7 @@ def build_index(
         caption=corpus.summary,
         corpus=corpus,
         reused=reused,
-        notes=left_out.notes + vocabulary.notes,
+        notes=vocabulary.notes,
+        left_out=list(_in_words(left_out)),
         choices=vocabulary.choices,
     )

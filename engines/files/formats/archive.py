@@ -24,7 +24,8 @@ DEEPEST = 3  # archives within archives
 _PACKED_TARS = (".tar.bz2", ".tar.xz")
 _NAME_IS_UTF8 = 0x800  # a flag of zip entries
 _SYSTEM_NAMES = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
-_ABOUT_THE_DATA = ("readme", "read me", "read_me", "license", "licence", "copying", "citation", "changelog")
+ABOUT_THE_DATA = "a README or licence file"  # a reason to skip one
+_NAMES_ABOUT_THE_DATA = ("readme", "read me", "read_me", "license", "licence", "copying", "citation", "changelog")
 
 
 class _Allowance:
@@ -70,7 +71,7 @@ def unpack(uploads: Sequence[Upload], report: Report) -> list[Upload]:
             return
         for member in sorted(members, key=lambda member: member.name):
             if len(members) > 1 and is_about_the_data(member.name):
-                report.skip(member.name, None, "a README or licence file")
+                report.skip(member.name, None, ABOUT_THE_DATA)
             else:
                 yield from expand(member, depth + 1)
 
@@ -178,4 +179,4 @@ def is_hidden(name: str) -> bool:
 
 
 def is_about_the_data(name: str) -> bool:
-    return PurePosixPath(name).name.partition(".")[0].lower() in _ABOUT_THE_DATA
+    return PurePosixPath(name).name.partition(".")[0].lower() in _NAMES_ABOUT_THE_DATA

@@ -78,6 +78,11 @@ class IndexedCorpus(Corpus):
         """The most frequent first, also beyond the vocabulary."""
         return tuple((self.folder / layout.WORDS).read_text(encoding="utf-8").split("\n")[:-1])
 
+    def word_to_try(self) -> str:
+        """The most frequent that some unit lacks, since a word is learned from units with it and units without."""
+        unit_counts = np.diff(self.mapped(layout.WORD_STARTS))
+        return self.words()[np.argmax(unit_counts < self.manifest.units)]
+
     def units_without_any(self, size: int) -> np.ndarray:
         """The units that hold none of the `size` most frequent words."""
         found = [np.zeros(0, np.int32)]

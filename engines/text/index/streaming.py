@@ -8,6 +8,7 @@ import gzip
 import hashlib
 import io
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -19,13 +20,12 @@ from engines import limits
 from engines.errors import InputError, reading
 from engines.files.formats.archive import DAMAGE, is_archive, unzipped_name
 from engines.files.opening import OpenedFile
-from engines.files.options import NO_COLUMN, QUOTES
+from engines.files.options import NO_COLUMN, QUOTES, SEPARATORS
 from engines.files.report import Report
 from engines.files.upload import NotText, Upload, binary_file, detect_encoding
-from engines.text.index.sources import Sources
+from engines.text.index.sources import SourceFile
 from engines.text.reading.documents import CorpusOptions, from_prose, read_documents
-from engines.text.reading.layout import place_files
-from engines.text.reading.reader import NOT_TEXT, STRAY, read_files
+from engines.text.reading.reader import NOT_TEXT, read_files
 
 PIECE_BYTES = 16 * limits.MB
 SMALL_BYTES = 4 * limits.MB  # a file under this is read whole; a long novel is
@@ -114,8 +114,25 @@ def _parquet_sections(file: BinaryIO, name: str, options: CorpusOptions) -> Iter
         yield from (Section(upload, options) for upload in _in_rows(file, name, columns, PIECE_BYTES))
 
 
-def _runs_of_lines(text: TextIO, name: str, quote: str, ends_at_blank: bool, size: int) -> Iterator[str]:
-    """Whole lines, about `size` characters at a time. A run goes on while a `quote` is open, or up to a blank line.
+def _ends_in_quotes(lines: str, options: CorpusOptions, starts_in_quotes: bool = False) -> bool:
+    """Whether the last of a table's lines ends within a quoted cell.
+
+    A quote opens only at the start of a cell, and closes only at the end of one. That of `a 5" nail` does neither.
+    """
+    quote = QUOTES.get(options.quote, '"')
+    if not quote:
+        return False
+    borders = re.escape(options.separator_character or SEPARATORS) + "\n"
+    opening = rf"(?:(?<![^{borders}])|(?<=[{borders}] )){quote}"
+    closing = rf"(?<!\\){quote} *(?![^{borders}])"
+    inside = rf"(?:[^{quote}]++|{quote}{quote}|(?!{closing}){quote})*+"
+    outside = rf"[^{quote}]++|(?!{opening}){quote}"
+    closed = rf"(?:{outside}|{opening}{inside}{closing})*+"
+    return not re.fullmatch(inside + closing + closed if starts_in_quotes else closed, lines)
+
+
+def _runs_of_lines(text: TextIO, name: str, options: CorpusOptions, is_table: bool, size: int) -> Iterator[str]:
+    """Whole lines, about `size` characters at a time. A run goes on to the end of a table's row, or of a paragraph.
 
     It goes on by an eighth at most, since a stray quote never closes and some text has no blank lines.
     """
@@ -126,14 +143,16 @@ def _runs_of_lines(text: TextIO, name: str, quote: str, ends_at_blank: bool, siz
             raise InputError(f"{name} has a line of over {_LONGEST_LINE // limits.MB} MB. Break it into shorter lines.")
         return line
 
+    ends_at_blank = options.document in _SPANS_LINES
     while start := text.read(size):
         lines, extra = [start + next_line()], 0
-        quotes = lines[0].count(quote) if quote else 0
-        while (quotes % 2 or (ends_at_blank and lines[-1].strip())) and extra < size // 8:
+        in_quotes = is_table and _ends_in_quotes(lines[0].lstrip("\ufeff"), options)
+        while (in_quotes or (ends_at_blank and lines[-1].strip())) and extra < size // 8:
             if not (line := next_line()):
                 break
             lines.append(line)
-            extra, quotes = extra + len(line), quotes + (line.count(quote) if quote else 0)
+            extra += len(line)
+            in_quotes = is_table and _ends_in_quotes(line, options, in_quotes)
         yield "".join(lines).replace("\ufeff", "").replace("\0", "")
 
 
@@ -147,7 +166,7 @@ class _PieceFormat(NamedTuple):
 
 
 def _reading_like(start: str, name: str, options: CorpusOptions) -> _PieceFormat:
-    """Options that leave nothing to be guessed, so that every piece is read as this `start` of the file is."""
+    """Options that read every piece as this `start` is read. Each finds its own quotes, which a start may lack."""
     report = Report()
     found = read_documents(Upload(name, start.encode()), options, report, options.document, False)
     if report.format == "fastText":
@@ -175,12 +194,11 @@ def _encoding_of(start: Upload, options: CorpusOptions) -> str | None:
 
 def _text_sections(stream: BinaryIO, name: str, encoding: str, options: CorpusOptions) -> Iterator[Section]:
     text, options = io.TextIOWrapper(stream, encoding), options.with_settings(encoding="utf_8")
-    quote, ends_at_blank = QUOTES.get(options.quote, '"'), options.document in _SPANS_LINES
     try:
-        how, lines = _reading_like(next(_runs_of_lines(text, name, quote, False, START_BYTES)), name, options), 0
+        how, lines = _reading_like(next(_runs_of_lines(text, name, options, True, START_BYTES)), name, options), 0
         later_options = how.options if how.is_table else how.options.with_settings(header="no")
         text.seek(0)
-        for run in _runs_of_lines(text, name, quote if how.is_table else "", ends_at_blank, PIECE_BYTES):
+        for run in _runs_of_lines(text, name, how.options, how.is_table, PIECE_BYTES):
             upload = _later(name, lines, how.head, run) if lines else Upload(name, run.encode())
             yield Section(upload, later_options if lines else how.options, how.is_prose, codecs.lookup(encoding).name)
             lines += run.count("\n")
@@ -230,19 +248,18 @@ def _sections(file: BinaryIO, name: str, options: CorpusOptions, is_one_document
     return [Section(Upload(start.name, whole), options.with_settings(document="file") if is_file else options)]
 
 
-def pieces(sources: Sources, options: CorpusOptions, report: Report) -> Iterator[CorpusPiece]:
+def pieces(sources: Sequence[SourceFile], options: CorpusOptions, report: Report) -> Iterator[CorpusPiece]:
     """The files in order, with large ones cut and small ones gathered. Those that are left out go in the `report`."""
     options = options.for_use(labelled=False)
-    places = place_files(list(map(unzipped_name, sources.names)), sources.from_folder)
     gathered, size, before = list[Section](), 0, 0
-    for path, place in zip(sources.paths, places, strict=True):
+    for path, is_one_document, is_named in sources:
         with reading(path) as file:
             try:
-                sections = () if place.is_stray else _sections(file, path.as_posix(), options, place.is_one_document)
-                if sections is None and not sources.from_folder:
+                sections = _sections(file, path.as_posix(), options, is_one_document)
+                if sections is None and is_named:
                     raise binary_file(str(path))
-                if not sections:
-                    report.skip(str(path), None, STRAY if place.is_stray else NOT_TEXT)
+                if sections is None:
+                    report.skip(str(path), None, NOT_TEXT)
                 for section in sections or ():
                     gathered.append(section)
                     size += len(section.upload.data) + _FILE_BYTES

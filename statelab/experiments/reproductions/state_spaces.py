@@ -8,6 +8,7 @@ import numpy as np
 
 from engines.errors import InputError
 from engines.text.corpus import Corpus
+from engines.text.index.corpus import IndexedCorpus
 from engines.text.words import typed_terms
 from engines.tsetlin.config import AutoencoderConfig
 from engines.wording import quoted, shortened, with_near_matches
@@ -43,6 +44,9 @@ def check_word(corpus: Corpus, config: AutoencoderConfig) -> None:
     """Refuse a word before any run starts. The learner's own advice names settings that an experiment fixes."""
     from engines.tsetlin.embedding.autoencoder import word_matrix_for  # Numba loads only when something is learned
 
+    cut_as = config.unit, config.keep_stop_words
+    if isinstance(corpus, IndexedCorpus) and (corpus.manifest.unit, corpus.manifest.keep_stop_words) != cut_as:
+        raise InputError("The figures need an index of sentences, without stop words. Make one with the default flags.")
     data = word_matrix_for(corpus, config)
     usable = [data.words[column] for column in np.flatnonzero(data.unit_share < 1).tolist()]
     if not usable:

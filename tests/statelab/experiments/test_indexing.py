@@ -1,5 +1,6 @@
 """An index must give what reading the same files whole gives. Pieces are made tiny here, so that there are many."""
 
+import csv
 import gzip
 import json
 import os
@@ -58,6 +59,8 @@ FILES = {
     "labelled.txt": "\n".join(f"{at % 2} {text}" for at, text in enumerate(TEXTS)).encode(),
     "fasttext.txt": "\n".join(f"__label__{at % 2} {text}" for at, text in enumerate(TEXTS)).encode(),
     "table.csv": TABLE.to_csv(index=False).encode("utf-8-sig"),
+    "inches.csv": TABLE.to_csv(index=False).replace("\n90,", '\n400,A 5" nail sails on.,w1 film,3\n90,').encode(),
+    "backslashes.csv": TABLE.replace('so"', "so", regex=True).to_csv(index=False).replace('""', '\\"').encode(),
     "titled.csv": b"Export of reviews\n\n" + TABLE.to_csv(index=False, sep=";").encode(),
     "bare.tsv": "\n".join(f"{'ab'[at % 2]}\t{text}" for at, text in enumerate(TEXTS)).encode(),
     "some-labels.txt": f"__label__a {LINES}".replace("\nthe", "\n__label__b the").encode(),
@@ -95,7 +98,7 @@ def indexed(files, out, options=None, **settings):
 
 
 def pieces_of(file):
-    return list(streaming.pieces(find_sources([file]), CorpusOptions(), Report()))
+    return list(streaming.pieces(find_sources([file], Report()), CorpusOptions(), Report()))
 
 
 def whole(files, **options):
@@ -171,7 +174,41 @@ def test_a_folder_gives_what_it_gives_whole(tmp_path, names, skipped):
     (folder / "a" / "photo.png").write_bytes(b"\x89PNG\r\n\x1a\n" + bytes(range(256)))
     made = indexed([folder], tmp_path / "index")
     assert_same_words(made.corpus, whole([folder]), 5000)
-    assert made.notes.total() == skipped
+    assert sum(line.count(str(folder)) for line in made.left_out) == skipped
+
+
+def test_a_named_file_or_folder_is_no_stray_beside_class_folders(tmp_path):
+    names = ["alone.txt", "flat/1.txt", "classes/a/1.txt", "classes/b/1.txt", "classes/notes.txt", "flat/README"]
+    for number, name in enumerate(names):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"w{number} sails.")
+    made = indexed([tmp_path / name for name in ("alone.txt", "flat", "classes")], tmp_path / "index")
+    assert set(made.corpus.words()) == {"sails", "w0", "w1", "w2", "w3"}
+    assert [name for line in made.left_out for name in names if name in line] == ["flat/README", "classes/notes.txt"]
+
+
+def test_a_folder_is_read_through_links_but_not_in_circles_nor_into_its_index(cli, lines, tmp_path):
+    (folder := tmp_path / "texts").mkdir()
+    (shard := tmp_path / "shard").mkdir()
+    lines.rename(shard / "lines.txt")
+    (folder / "linked").symlink_to(shard)
+    (shard / "back").symlink_to(folder)
+    index = indexed([folder], folder / "index").corpus
+    assert_same_words(index, whole([folder]), 5000)
+    assert cli("corpus", "inspect", folder, "--json")["documents"] == len(TEXTS)
+
+
+def test_a_cut_is_within_quotes_just_where_a_csv_reader_is():
+    random = np.random.default_rng(0)
+    cells = ["plain", 'a 5" nail', '"a, b"', '"a\nb"', '"\n"', '"say ""so"",\n""no"""', '""', "", 'a "b" c']
+    for _ in range(100):
+        lines = "".join(",".join(random.choice(cells, 3)) + "\n" for _ in range(5)).splitlines(keepends=True)
+        reader, in_quotes = csv.reader(lines), False
+        ends = {reader.line_num for _ in reader}
+        for number, line in enumerate(lines, start=1):
+            in_quotes = streaming._ends_in_quotes(line, CorpusOptions(), in_quotes)
+            at_once = streaming._ends_in_quotes("".join(lines[:number]), CorpusOptions())
+            assert in_quotes == at_once == (number not in ends)
 
 
 @pytest.mark.parametrize(("kept", "used", "validation"), [(5000, 5000, 0), (5000, 12, 0), (30, 30, 0), (99, 12, 0.2)])
@@ -303,6 +340,16 @@ def test_commands_take_an_index_or_say_why_not(cli, lines, tmp_path):
     }
     for words, message in refusals.items():
         assert message in cli(*words, fails=True)
+
+
+def test_the_word_to_try_is_one_that_some_sentence_lacks(cli, tmp_path):
+    (tmp_path / "ships.txt").write_text("Ships sail. Ships sail. Ships sink.")
+    assert "--word sail" in cli("corpus", "index", tmp_path / "ships.txt", "--out", tmp_path / "index")
+
+
+def test_the_figures_say_which_index_they_need(cli, lines, tmp_path):
+    indexed([lines], tmp_path / "index", keep_stop_words=True)
+    assert "with the default flags" in cli("reproduce", "figure-8", "--corpus", tmp_path / "index", fails=True)
 
 
 def test_a_run_on_an_index_is_saved_and_resumed(cli, lines, tmp_path):
