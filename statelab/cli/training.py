@@ -148,7 +148,8 @@ def command_for(learners: Sequence[SomeLearner]) -> Callable[..., None]:
         history = History[Snapshot]() if output and output.kind == REPLAY else None
         if history and latest:
             history.add(latest)
-        train = chosen.train if history else chosen.train_unwatched if output else chosen.train_unkept
+        without_frames = chosen.train_unwatched if output else chosen.train_unkept
+        train = chosen.train if history else without_frames
         del earlier  # so that its snapshot is freed when the next one comes
         stream = train(loaded, config, latest, threads)
         try:
@@ -180,11 +181,11 @@ def command_for(learners: Sequence[SomeLearner]) -> Callable[..., None]:
             tell(latest)
             return
         compared = _compared(latest, stream, tell, as_json)
-        if not as_json:
-            print(*comparison(chosen, compared), sep="\n")
         if history:
             history.add(compared)
         if output and output.kind in (saved.SAVED_RUN, REPLAY):
             write(compared)
+        if not as_json:
+            print(*comparison(chosen, compared), sep="\n")
 
     return command

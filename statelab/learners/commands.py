@@ -42,7 +42,7 @@ def for_data(
     """
     if learner.command != "tm train":
         return learner, learner.data.parse(names, flags, find)
-    return _for_tm_train(learner, names, flags, find, settings)
+    return _for_tm_train(learner, names, flags, cache(find), settings)  # so that a pipe is one file, which is read once
 
 
 def _for_tm_train(

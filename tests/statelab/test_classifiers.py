@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import re
 import shlex
 from pathlib import Path
@@ -18,7 +19,7 @@ from statelab.data.tables import Points
 from statelab.figures.tsetlin import clauses, explanations, plane, scores
 from statelab.learners import CLASSIFIER, PATTERNS
 from statelab.runs.history import FEWEST_FRAMES, HISTORY_BYTES, History, size_of
-from tests.support import assert_same, fruit_csv
+from tests.support import as_csv, assert_same, fruit_csv, topical_corpus
 
 
 @pytest.fixture(autouse=True)
@@ -177,3 +178,15 @@ def test_a_corpus_is_tested_on_a_file_with_its_own_columns(cli):
     Path("b.csv").write_text("gold,source,words\npos,web,good fun\nneg,web,bad mess\n")
     said = cli("tm", "train", "a.csv", "--test", "b.csv", "--test-columns", "text=words, label=gold")
     assert said.startswith("Learning 'label' from 'text'.\nAccuracy on 2 held-out documents: 100.00%")
+
+
+@pytest.mark.skipif(not Path("/dev/fd").is_dir(), reason="It needs pipes that have a path")
+@pytest.mark.parametrize("content", [fruit_csv(), as_csv(topical_corpus(60))], ids=["table", "text"])
+def test_a_pipe_is_learned_from_as_its_file_is(cli, content):
+    Path("data.csv").write_text(content)
+    reading, writing = os.pipe()
+    os.write(writing, content.encode())
+    os.close(writing)
+    piped, saved = (cli("tm", "train", name, "--epochs", 2, "--json") for name in (f"/dev/fd/{reading}", "data.csv"))
+    os.close(reading)
+    assert (piped["accuracy"], piped["baselines"]) == (saved["accuracy"], saved["baselines"])
