@@ -63,7 +63,7 @@ def _telling_places(ranks: np.ndarray, labels: Labels, count: int) -> set[int]:
     """Where the classes change most: the splits of a decision tree on this column alone, the most gainful first.
 
     Among n rows, a split must save 2 log₂ n bits of their labels. Weaker ones would let clauses fit noise.
-    scikit-learn's tree splits alike, but takes longer to load than a table takes to learn.
+    scikit-learn's tree splits alike except in a tie, but takes longer to load than a table takes to learn.
     """
     order = np.argsort(ranks)
     ranks, labels = ranks[order], labels[order]

@@ -71,7 +71,7 @@ def embed_words(
     Args:
         data: A corpus, as for `embed_word`.
         words: The words to embed. Without any, the most frequent are.
-        all_words: Embed the whole vocabulary.
+        all_words: Embed every word of the `vocabulary`.
         dimensions: Shorten the vectors to so many components, such as 300.
         out: A .txt, .vec, .bin or .vectors file to write. Memory then stays small, and the same call resumes.
         scheduler: The address of a Dask cluster to run on.

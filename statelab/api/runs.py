@@ -1,6 +1,7 @@
 """A run as Python's users hold it."""
 
 import os
+import reprlib
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
@@ -296,8 +297,12 @@ class ClassifierRun(ClassifyingRun["TextClassifierSnapshot"]):
 
     def _features(self, examples: Iterable[str]) -> "LazyAnswers":
         documents = list(examples)
-        if isinstance(examples, str) or not all(isinstance(text, str) for text in documents):
-            raise InputError('predict takes a list of texts, as in: model.predict(["A fine film."])')
+        advice = 'predict takes a list of texts, as in: model.predict(["A fine film."])'
+        if isinstance(examples, str):
+            raise InputError(advice)
+        for place, text in enumerate(documents):
+            if not isinstance(text, str):
+                raise InputError(f"The item at index {place} is {reprlib.repr(text)}, but {advice}")
         return self.snapshot.answers_for(documents)
 
 

@@ -50,7 +50,7 @@ def vectors(
     corpus: Corpora,
     out: Annotated[Path, typer.Option(help=_VECTORS_OUT)],
     all_words: Annotated[
-        bool, typer.Option("--all-words", help="Embed the whole vocabulary.", rich_help_panel=COMMON)
+        bool, typer.Option("--all-words", help="Embed every word of the --vocabulary.", rich_help_panel=COMMON)
     ] = False,
     dimensions: Dimensions = 0,
     scheduler: Scheduler = None,
