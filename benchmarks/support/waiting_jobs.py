@@ -108,12 +108,14 @@ JOBS = {
     "asking": Job(
         "fsm query hidden.dot",
         "query_machine('hidden.dot')",
-        Visit("teacher", (upload("hidden.dot"), to_the_end), (to_the_end,), ("hidden.dot",)),
+        Visit("teacher?teacher=black-box", (upload("hidden.dot"), to_the_end), (to_the_end,), ("hidden.dot",)),
     ),
     "asking with noise": Job(
         "fsm query hidden.dot --noise 0.02",
         "query_machine('hidden.dot', noise=0.02)",
-        Visit("teacher?noise=0.02", (upload("hidden.dot"), to_the_end), (to_the_end,), ("hidden.dot",)),
+        Visit(
+            "teacher?teacher=black-box&noise=0.02", (upload("hidden.dot"), to_the_end), (to_the_end,), ("hidden.dot",)
+        ),
     ),
     "predict walks": Job(
         "fsm predict machine.statelab new_walks.jsonl --out out.csv",

@@ -15,6 +15,7 @@ from engines.fsm.model.compare import Difference, difference
 from engines.fsm.model.kinds import Symbols
 from engines.fsm.model.machine import Machine
 from engines.fsm.model.minimise import minimise
+from engines.runtime.collecting import collecting_seldom
 from engines.stream import snapshots
 from statelab.api.drawing import DrawnMachine, drawn
 from statelab.api.keywords import given_for, with_keywords
@@ -152,6 +153,7 @@ def query_machine(
         threads: It has no effect, since each question depends on the answers before it.
     """
     config = QueryConfig.from_settings(given_for(QueryConfig, settings))
-    rounds = tuple(snapshots(learn_by_asking(_teacher(target, inputs), config)))
+    with collecting_seldom():
+        rounds = tuple(snapshots(learn_by_asking(_teacher(target, inputs), config)))
     last = rounds[-1]
     return QueryRun(drawn(last.machine), last.passed, last.questions, last.symbols, rounds)

@@ -44,7 +44,7 @@ class Guesser:
 
     def __init__(self, tree: AnswerTree, most_states: int) -> None:
         self._tree, self._most_states = tree, most_states
-        self._most_symbols = tree.teacher.symbols + limits.TRACE_SYMBOLS
+        self._symbols = 0  # asked to place arrows; tests do not count
         self.proofs: list[Proof] = []
         self._states: list[AnswerNode] = []
         self._leaving: list[dict[str, _Arrow]] = []  # by state and symbol
@@ -52,9 +52,13 @@ class Guesser:
         self._add_state(Proof((), ()), tree.root)
 
     @property
+    def is_out_of_symbols(self) -> bool:
+        return self._symbols > limits.TRACE_SYMBOLS
+
+    @property
     def is_full(self) -> bool:
         """Whether it may add no more states."""
-        return len(self._states) >= self._most_states or self._tree.teacher.symbols > self._most_symbols
+        return len(self._states) >= self._most_states or self.is_out_of_symbols
 
     def guess(self) -> Generator[Progress, None, Machine]:
         """A machine that gets every believed answer right, unless the learner `is_full`."""
@@ -112,10 +116,12 @@ class Guesser:
 
     def _place(self, arrow: _Arrow) -> None:
         """Ask until at most one candidate is left, and the arrow's own output is known."""
+        symbols_before = self._tree.teacher.symbols
         self._narrow(arrow)
         while len(arrow.candidates) > 1 or arrow.node.output is None:
             self._tree.answer(arrow.way_in + self._ending_for(arrow))
             self._narrow(arrow)
+        self._symbols += self._tree.teacher.symbols - symbols_before
         if arrow.candidates:
             arrow.target, arrow.is_placed = arrow.candidates[0], True
 

@@ -99,6 +99,7 @@ class Round(Frame):
     teacher: str = BLACK_BOX
     contradictions: int = 0  # outputs that went against earlier answers
     proofs: tuple[Proof, ...] = ()  # one for each state
+    is_out_of_symbols: bool = False
 
     @property
     def passed(self) -> bool:
@@ -133,7 +134,7 @@ class Round(Frame):
     @property
     def on_giving_up(self) -> str:
         """What to do about a last guess that did not pass."""
-        if self.symbols > limits.TRACE_SYMBOLS:
+        if self.is_out_of_symbols:
             return f"The learner gives up past {limits.TRACE_SYMBOLS:,} symbols. The target may be no finite machine."
         return "The learner gives up here: allow more rounds or states. The target may be no finite machine."
 
@@ -153,7 +154,7 @@ class Round(Frame):
 
     def verdict(self, target: Machine) -> str:
         """`line`, and whether the guess is the target. Only an onlooker can say that: the learner never sees it."""
-        hint = " To find that, raise --tests or add --teacher counterexamples." if self.passed else ""
+        hint = " To find that, add --teacher counterexamples, or try more --tests." if self.passed else ""
         return _beside_target(self.line, self.machine, target, hint)
 
 
@@ -226,6 +227,7 @@ def learn_by_asking(teacher: Teacher, config: QueryConfig) -> Stream[Round]:
             teacher=config.teacher,
             contradictions=tree.contradictions,
             proofs=proofs,
+            is_out_of_symbols=learner.is_out_of_symbols,
         )
         if is_last:
             return

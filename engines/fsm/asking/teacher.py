@@ -2,6 +2,7 @@
 
 import random
 import re
+import reprlib
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -97,6 +98,11 @@ def teacher_calling(function: Callable[..., object], inputs: str | Sequence[str]
     def target(question: Symbols) -> Answer:
         result = probed.pop(question) if question in probed else call(question)
         if kind.accepts:
+            if result and gave_only_none and not _is_truth_value(result):
+                raise InputError(
+                    f"The function gave None at first, and then {reprlib.repr(result)}. To learn what it accepts, "
+                    "return True or False. To learn its labels, return a label such as 'other' in place of None."
+                )
             return (ACCEPT if result else REJECT,)
         outputs = result if not kind.outputs_on_states and isinstance(result, _SEQUENCES) else [result]
         return tuple(None if output is None else str(output) for output in outputs)
@@ -104,15 +110,20 @@ def teacher_calling(function: Callable[..., object], inputs: str | Sequence[str]
     probes = [alphabet[:1] * length for length in (1, 2, 3) if alphabet]
     probed = {probe: call(probe) for probe in probes}
     kind = _kind_of(list(probed.values()))
+    gave_only_none = all(result is None for result in probed.values())  # as a failed match does, or a missing label
     teacher = Teacher(kind, alphabet, target)
     for probe in probes:
         teacher.ask(probe)  # so that they are counted
     return teacher
 
 
+def _is_truth_value(result: object) -> bool:
+    return result is None or isinstance(result, bool | np.bool_ | re.Match)
+
+
 def _kind_of(results: Sequence[object]) -> MachineKind:
     """From the results for inputs of one, two and three symbols."""
-    if all(result is None or isinstance(result, bool | np.bool_ | re.Match) for result in results):
+    if all(map(_is_truth_value, results)):
         return ACCEPTOR
     lengths = [len(result) if isinstance(result, _SEQUENCES) else None for result in results]
     return MEALY if lengths == [1, 2, 3] else MOORE

@@ -43,7 +43,11 @@ _SAMPLE = 20_000  # symbols on which restarts are compared
 _MERGINGS, _MERGE_TRIALS, _MERGED_SYMBOLS = 40, 100_000_000, 60_000  # for state merging: runs, merges tried, data seen
 _FINALISTS = 4
 _PRUNED = 6  # machines
-_PRUNING = ((4.25, 0, 4), (1.7, 8, 12), (1, 0, 12))  # each pass's price of a machine's bit and of a guess, and effort
+_PRUNING = (  # each pass's cost and effort; at first a machine's bits count 4.25 times, and then 1.7 times
+    (Cost(discount=1 - 4.25, per_guess=0), 4),
+    (Cost(discount=1 - 1.7, per_guess=8), 12),
+    (Cost(discount=0, per_guess=0), 12),
+)
 _WORTH_A_ROUND = 0.02  # the share of the description that a round must save for another to follow
 _HOPELESS_BITS = 250  # behind the shortest description, where work on a machine is given up
 _STEPS_PER_FRAME, _STEPS_PER_FRAME_FROM_DRAWING = 5, 10
@@ -235,10 +239,7 @@ def prune(attempts: list[Attempt], judge: Repair) -> Stage[list[Attempt]]:
     States that each fit a few symbols by chance can hide a rule that would fit them all, and repair then sees no
     mistake to start from. Dear states go, the mistakes come back together, and the rule pays.
     """
-    passes = [
-        (replace(judge, cost=Cost(discount=1 - price, per_guess=per_guess), prefers_common_targets=True), effort)
-        for price, per_guess, effort in _PRUNING
-    ]
+    passes = [(replace(judge, cost=cost, prefers_common_targets=True), effort) for cost, effort in _PRUNING]
     distinct = {attempt.targets.tobytes(): attempt for attempt in attempts}.values()
     pruned = []
     for targets, restart in sorted(distinct, key=lambda attempt: passes[0][0].bits(attempt.targets))[:_PRUNED]:

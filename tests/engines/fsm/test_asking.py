@@ -180,6 +180,21 @@ def test_it_gives_up_at_the_most_states_and_shows_an_answer_that_needs_more(kind
     assert target.answer(found.exchanges[0].input) == found.exchanges[0].answered != found.exchanges[0].guessed
 
 
+def test_only_its_own_questions_use_up_the_learners_symbols(monkeypatch):
+    def learned():
+        return last(learn_by_asking(teacher_calling(lambda word: "abba" * 2 in word, "ab"), QueryConfig()))
+
+    monkeypatch.setattr("engines.limits.TRACE_SYMBOLS", 1000)
+    assert (learned().passed, len(learned().machine.states)) == (True, 9)
+    monkeypatch.setattr("engines.limits.TRACE_SYMBOLS", 10)
+    assert "gives up past 10 symbols" in learned().line
+
+
+def test_labels_that_come_after_none_are_not_taken_for_truth():
+    with pytest.raises(InputError, match="in place of None"):
+        last(learn_by_asking(teacher_calling(lambda word: {"ab": "x", "ba": "y"}.get(word[-2:]), "ab"), QueryConfig()))
+
+
 def test_it_gives_up_on_a_language_that_is_not_regular():
     found = learned(teacher_calling(lambda bits: bits.count("0") == bits.count("1"), "01"), rounds=2)
     assert (found.step, found.done, found.passed) == (2, True, False)
