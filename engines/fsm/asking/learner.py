@@ -11,9 +11,9 @@ each other. An arrow is a state and one more symbol, and it may lead to any stat
 from collections import Counter
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
-from engines import limits
 from engines.fsm.asking.choosing import best_ending
 from engines.fsm.asking.tree import AnswerNode, AnswerTree, Witness
 from engines.fsm.model.kinds import Symbols
@@ -37,14 +37,15 @@ class _Arrow:
     candidates: list[int]  # the states from which its node is not known to be apart
     target: int = 0  # in the guess
     is_placed: bool = False  # whether the target was chosen, and no answer has spoken against it since
+    checked: int = 0  # how many answers had been heard when its candidates were last narrowed
 
 
 class Guesser:
     """It keeps its states and its arrows from one guess to the next."""
 
-    def __init__(self, tree: AnswerTree, most_states: int) -> None:
+    def __init__(self, tree: AnswerTree, most_states: int, most_symbols: int) -> None:
         self._tree, self._most_states = tree, most_states
-        self._symbols = 0  # asked to place arrows; tests do not count
+        self._most_symbols = tree.teacher.symbols + most_symbols
         self.proofs: list[Proof] = []
         self._states: list[AnswerNode] = []
         self._leaving: list[dict[str, _Arrow]] = []  # by state and symbol
@@ -53,7 +54,7 @@ class Guesser:
 
     @property
     def is_out_of_symbols(self) -> bool:
-        return self._symbols > limits.TRACE_SYMBOLS
+        return self._tree.teacher.symbols > self._most_symbols
 
     @property
     def is_full(self) -> bool:
@@ -116,12 +117,10 @@ class Guesser:
 
     def _place(self, arrow: _Arrow) -> None:
         """Ask until at most one candidate is left, and the arrow's own output is known."""
-        symbols_before = self._tree.teacher.symbols
         self._narrow(arrow)
         while len(arrow.candidates) > 1 or arrow.node.output is None:
             self._tree.answer(arrow.way_in + self._ending_for(arrow))
             self._narrow(arrow)
-        self._symbols += self._tree.teacher.symbols - symbols_before
         if arrow.candidates:
             arrow.target, arrow.is_placed = arrow.candidates[0], True
 
@@ -141,7 +140,9 @@ class Guesser:
         return [seen[each] + 1 / len(arrow.candidates) for each in arrow.candidates]
 
     def _narrow(self, arrow: _Arrow) -> None:
-        arrow.candidates = [each for each in arrow.candidates if not self._tree.witness(arrow.node, self._states[each])]
+        witness = partial(self._tree.witness, arrow.node, since=arrow.checked)
+        arrow.candidates = [each for each in arrow.candidates if not witness(self._states[each])]
+        arrow.checked = self._tree.heard
         arrow.is_placed &= arrow.target in arrow.candidates
 
     def _promote(self, arrow: _Arrow) -> None:

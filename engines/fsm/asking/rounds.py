@@ -19,6 +19,7 @@ from engines.stream import Frame, Progress, Stream
 from engines.wording import counted
 
 _SMALL_GUESS, _LARGE_GUESS = 50, 400  # transitions, between which the number of tests grows
+_USUAL_TESTS = 5000
 _MOST_SHOWN = 12
 _TESTS_A_NOTE = 25
 
@@ -53,7 +54,7 @@ class QueryConfig(Config):
         0.3,
     )
     tests: int = setting(
-        5000,
+        _USUAL_TESTS,
         "Tests to pass",
         "How many questions in a row a guess must get right before the learner stops. A large guess gets more. "
         "A teacher that gives counterexamples needs none.",
@@ -65,6 +66,11 @@ class QueryConfig(Config):
         200, "Most states", "The learner gives up on a target that needs more.", 1, limits.MACHINE_STATES, advanced=True
     )
     seed: int = seed_setting()
+
+    @property
+    def most_symbols(self) -> int:
+        """After which the learner gives up. Most are spent on tests, so with more tests it may ask more."""
+        return limits.TRACE_SYMBOLS * max(self.tests, _USUAL_TESTS) // _USUAL_TESTS
 
     def tests_for(self, guess: Machine) -> int:
         """A large guess has more places to hide a state, so its tests grow with its transitions."""
@@ -135,7 +141,7 @@ class Round(Frame):
     def on_giving_up(self) -> str:
         """What to do about a last guess that did not pass."""
         if self.is_out_of_symbols:
-            return f"The learner gives up past {limits.TRACE_SYMBOLS:,} symbols. The target may be no finite machine."
+            return "The learner gives up: more tests would allow it more symbols. The target may be no finite machine."
         return "The learner gives up here: allow more rounds or states. The target may be no finite machine."
 
     def witness(self, one: int, other: int) -> Witness:
@@ -188,7 +194,7 @@ def learn_by_asking(teacher: Teacher, config: QueryConfig) -> Stream[Round]:
     """A frame for each guess, until no mistake is found in one."""
     teacher.make_mistakes(config.noise, config.seed)
     tree = AnswerTree(teacher)
-    learner = Guesser(tree, config.states)
+    learner = Guesser(tree, config.states, config.most_symbols)
     curve: list[tuple[int, int]] = []
     for number in count(1):
         asked_before = len(teacher.answers)
@@ -208,7 +214,7 @@ def learn_by_asking(teacher: Teacher, config: QueryConfig) -> Stream[Round]:
                     yield from learner.confirm()
                 break
             except Retracted:  # the answers stay, so the states that were real come back with few questions
-                learner = Guesser(tree, config.states)
+                learner = Guesser(tree, config.states, config.most_symbols)
 
         curve.append((symbols, len(guess.states)))
         mistakes = [found.mistake] if found.mistake else []

@@ -29,13 +29,14 @@ class Retracted(Exception):
 class AnswerNode:
     """`leader` and `lead` are a running majority vote (Boyer and Moore, 1981)."""
 
-    __slots__ = ("children", "lead", "leader", "output")
+    __slots__ = ("children", "heard", "lead", "leader", "output")
 
     def __init__(self) -> None:
         self.children: dict[str, AnswerNode] = {}
         self.leader: str | None = None
         self.lead = 0
         self.output: str | None = None  # what is believed
+        self.heard = 0  # the number of the last answer about it, or about a node below it
 
     def has_spoken_on(self, expected: str) -> bool:
         """Whether the votes favour that output, or have settled on another."""
@@ -73,6 +74,7 @@ class AnswerTree:
     def __init__(self, teacher: Teacher) -> None:
         self.teacher, self.root = teacher, AnswerNode()
         self.on_states = teacher.kind.outputs_on_states
+        self.heard = 0  # answers so far
         self.repeats = 0  # outputs heard for a node that had one already
         self.contradictions = 0  # those of them that went against it
         self._retractions = 0
@@ -132,20 +134,26 @@ class AnswerTree:
         node = self.root.path(question)[-1]
         self.insist(question, lambda: node.lead >= max(2, self.lead_needed))
 
-    def witness(self, one: AnswerNode, other: AnswerNode) -> Witness | None:
-        """A shortest ending that is known to give different outputs after the two nodes, if there is one."""
+    def witness(self, one: AnswerNode, other: AnswerNode, since: int = 0) -> Witness | None:
+        """A shortest ending that is known to give different outputs after the two nodes, if there is one.
+
+        If there was none when `since` answers had been heard, only the paths of later answers need to be looked at.
+        """
         pairs: list[tuple[AnswerNode, AnswerNode, Symbols]] = [(one, other, ())]
         for first, second, ending in pairs:
             are_known = first.output is not None and second.output is not None
             if are_known and first.output != second.output and (ending or self.on_states):
                 return Witness(ending, (str(first.output), str(second.output)))
             for symbol, child in first.children.items():
-                if twin := second.children.get(symbol):
+                if (twin := second.children.get(symbol)) and (child.heard > since or twin.heard > since):
                     pairs.append((child, twin, (*ending, symbol)))
         return None
 
     def _count_votes(self, question: Symbols, answer: Symbols) -> None:
         was_trusted, is_retracted = not self.contradictions, False
+        self.heard += 1
+        for node in self.root.path(question):
+            node.heard = self.heard
         nodes = self.answered_by(question)
         for at, (node, output) in enumerate(zip(nodes, answer, strict=True)):
             self.repeats += node.leader is not None

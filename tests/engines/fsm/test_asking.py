@@ -9,6 +9,7 @@ from engines.errors import InputError
 from engines.fsm.asking.conformance import Tests as ConformanceTests
 from engines.fsm.asking.rounds import COUNTEREXAMPLES, QueryConfig, learn_by_asking
 from engines.fsm.asking.teacher import NO_ANSWER, teacher_calling, teacher_of
+from engines.fsm.asking.tree import AnswerTree
 from engines.fsm.formats.from_regex import from_regex
 from engines.fsm.model.compare import shortest_difference
 from engines.fsm.model.kinds import ACCEPT, ACCEPTOR, MEALY, MOORE, REJECT
@@ -180,14 +181,24 @@ def test_it_gives_up_at_the_most_states_and_shows_an_answer_that_needs_more(kind
     assert target.answer(found.exchanges[0].input) == found.exchanges[0].answered != found.exchanges[0].guessed
 
 
-def test_only_its_own_questions_use_up_the_learners_symbols(monkeypatch):
-    def learned():
-        return last(learn_by_asking(teacher_calling(lambda word: "abba" * 2 in word, "ab"), QueryConfig()))
+def test_more_tests_allow_more_symbols(monkeypatch):
+    def learned(**settings):
+        return last(learn_by_asking(teacher_calling(lambda word: "abba" * 2 in word, "ab"), QueryConfig(**settings)))
 
-    monkeypatch.setattr("engines.limits.TRACE_SYMBOLS", 1000)
-    assert (learned().passed, len(learned().machine.states)) == (True, 9)
-    monkeypatch.setattr("engines.limits.TRACE_SYMBOLS", 10)
-    assert "gives up past 10 symbols" in learned().line
+    monkeypatch.setattr("engines.limits.TRACE_SYMBOLS", learned().curve[-1][0] // 2)
+    assert "more tests would allow it more symbols" in learned().line
+    assert len(learned(tests=10_002).machine.states) == 9
+
+
+def test_looking_only_at_new_answers_asks_the_same_as_looking_at_all(monkeypatch):
+    def questions():
+        teacher = teacher_calling(lambda word: word.count("a") == word.count("b"), "ab")
+        last(learn_by_asking(teacher, QueryConfig(states=15, noise=0.02)))
+        return list(teacher.answers)
+
+    quick, witness = questions(), AnswerTree.witness
+    monkeypatch.setattr(AnswerTree, "witness", lambda tree, one, other, since=0: witness(tree, one, other, -1))
+    assert questions() == quick
 
 
 def test_labels_that_come_after_none_are_not_taken_for_truth():
