@@ -125,7 +125,7 @@ class Round(Frame):
             outcome = "failed a test against a black box"
         sentences = [f"Guess {self.step} has {size} and {outcome}, after {asked}.", self.on_noise]
         if self.done and not self.passed:
-            sentences.append(self.on_giving_up)
+            sentences.append(f"The learner gives up here: {self.remedy}. The target may be no finite machine.")
         elif self.passed and self.teacher == BLACK_BOX and len(self.machine.state_outputs) == 1:
             sentences.append("Every answer was the same: inputs that give another may be too rare to hit by chance.")
         return " ".join(filter(None, sentences))
@@ -138,11 +138,11 @@ class Round(Frame):
         return f"The teacher contradicted itself {counted(self.contradictions, 'time')}, so the learner asked again."
 
     @property
-    def on_giving_up(self) -> str:
+    def remedy(self) -> str:
         """What to do about a last guess that did not pass."""
-        if self.is_out_of_symbols:
-            return "The learner gives up: more tests would allow it more symbols. The target may be no finite machine."
-        return "The learner gives up here: allow more rounds or states. The target may be no finite machine."
+        return (
+            "allow it more symbols by giving it more tests" if self.is_out_of_symbols else "allow more rounds or states"
+        )
 
     def witness(self, one: int, other: int) -> Witness:
         """What keeps the states with these numbers apart. Its outputs are in their order."""

@@ -41,7 +41,7 @@ def banner(now: Round, target: Machine) -> Panel:
             "or raise Tests to pass, under More settings."
         )
     else:
-        why = now.on_giving_up
+        why = f"The learner gave up: {now.remedy}, under More settings."
     return marked("✗", f"Not right. After {asked}, {guessed.lower()} and is wrong on {in_words(wrong_on)}. {why}")
 
 

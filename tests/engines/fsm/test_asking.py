@@ -186,7 +186,7 @@ def test_more_tests_allow_more_symbols(monkeypatch):
         return last(learn_by_asking(teacher_calling(lambda word: "abba" * 2 in word, "ab"), QueryConfig(**settings)))
 
     monkeypatch.setattr("engines.limits.TRACE_SYMBOLS", learned().curve[-1][0] // 2)
-    assert "more tests would allow it more symbols" in learned().line
+    assert "allow it more symbols" in learned().line
     assert len(learned(tests=10_002).machine.states) == 9
 
 
