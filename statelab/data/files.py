@@ -13,7 +13,6 @@ from engines.errors import InputError
 from engines.files.formats.archive import decoded_names
 from engines.files.upload import Upload, check_size
 from engines.text.index.layout import is_index
-from engines.text.index.sources import files_in
 
 
 @dataclass(frozen=True)
@@ -58,6 +57,8 @@ class DiskFile(File):
         return Upload.from_path(self.path)
 
     def _read_folder(self) -> Upload:
+        from engines.text.index.sources import files_in  # it loads the reader of corpora, which few commands need
+
         inside = {path.relative_to(self.path).as_posix(): path for path in files_in(self.path)}
         check_size(str(self.path), sum(path.stat().st_size for path in inside.values()))
         names = decoded_names([os.fsencode(name) for name in inside])

@@ -21,12 +21,16 @@ class SourceFile(NamedTuple):
 def files_in(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
     """At any depth, without hidden files and indexes. A link is followed, unless it leads back to a folder `above`."""
     above |= {folder.resolve()}
-    for path in folder.iterdir():
+    try:
+        inside = [] if is_index(folder) else list(folder.iterdir())
+    except OSError as error:
+        raise InputError(f"Cannot read {folder}: {error.strerror}. Check who may read it.") from error
+    for path in inside:
         if is_hidden(path.name):
             continue
         if path.is_file():
             yield path
-        elif path.is_dir() and not (is_index(path) or path.resolve() in above):
+        elif path.is_dir() and path.resolve() not in above:
             yield from files_in(path, above)
 
 

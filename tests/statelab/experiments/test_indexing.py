@@ -198,6 +198,14 @@ def test_a_folder_is_read_through_links_but_not_in_circles_nor_into_its_index(cl
     assert cli("corpus", "inspect", folder, "--json")["documents"] == len(TEXTS)
 
 
+def test_a_folder_that_cannot_be_listed_is_named(cli, tmp_path, monkeypatch):
+    def refuse(_):
+        raise PermissionError(13, "Permission denied")
+
+    monkeypatch.setattr(type(tmp_path), "iterdir", refuse)
+    assert f"Cannot read {tmp_path}: Permission denied" in cli("corpus", "inspect", tmp_path, fails=True)
+
+
 def test_a_cut_is_within_quotes_just_where_a_csv_reader_is():
     random = np.random.default_rng(0)
     cells = ["plain", 'a 5" nail', '"a, b"', '"a\nb"', '"\n"', '"say ""so"",\n""no"""', '""', "", 'a "b" c']
