@@ -10,7 +10,6 @@ from engines.stream import last
 from engines.text.index.config import IndexConfig
 from engines.text.reading.reader import CorpusOptions
 from statelab.api.keywords import given_for, with_keywords
-from statelab.data.spec import describe
 from statelab.experiments.indexing import build_index
 
 Place = str | os.PathLike[str]
@@ -47,6 +46,6 @@ def index_corpus(files: Place | Iterable[Place], out: Place, scheduler: str | No
     named = [Path(files)] if isinstance(files, str | os.PathLike) else list(map(Path, files))
     config, options = (each.from_settings(given_for(each, settings)) for each in (IndexConfig, CorpusOptions))
     made = last(build_index(named, Path(out), config, options, scheduler))  # type: ignore[arg-type]
-    for note in (*made.left_out, *describe(made.notes)):
+    for note in made.notes:
         warnings.warn(note, stacklevel=3)
     return Index(made.corpus.folder, made.corpus.manifest.units, made.corpus.manifest.words)

@@ -1,7 +1,6 @@
 """A run as Python's users hold it."""
 
 import os
-import reprlib
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
@@ -17,7 +16,7 @@ import numpy as np
 from engines.errors import InputError
 from engines.tables.measurements import Measurements
 from engines.tsetlin.classifier.explain import Explainer
-from engines.wording import quoted
+from engines.wording import quoted, shortened
 from statelab.api.drawing import DrawnMachine, Figure, as_figures, drawn
 from statelab.api.figures import HasFigures
 from statelab.api.inputs import Given, new_data, upload_of
@@ -302,7 +301,7 @@ class ClassifierRun(ClassifyingRun["TextClassifierSnapshot"]):
             raise InputError(advice)
         for place, text in enumerate(documents):
             if not isinstance(text, str):
-                raise InputError(f"The item at index {place} is {reprlib.repr(text)}, but {advice}")
+                raise InputError(f"The item at index {place} is {shortened(repr(text), 40)}, but {advice}")
         return self.snapshot.answers_for(documents)
 
 

@@ -75,7 +75,7 @@ def index(
 
     config, how_read = IndexConfig.from_settings(settings), CorpusOptions.from_settings(options)
     made = follow(lambda _: build_index(files, out, config, how_read, scheduler))
-    for line in (*made.left_out, *describe(made.notes)):
+    for line in made.notes:
         note(line)
     manifest, run_settings = made.corpus.manifest, {"word": made.corpus.word_to_try(), **config.changed()}
     show(

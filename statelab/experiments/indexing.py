@@ -5,7 +5,7 @@ killed is carried on by cutting the files again, and passing over the pieces who
 """
 
 import shutil
-from collections import Counter, defaultdict, deque
+from collections import defaultdict, deque
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -28,6 +28,7 @@ from engines.text.reading.documents import CorpusOptions
 from engines.text.reading.reader import NOT_TEXT
 from engines.wording import counted, first_few
 from statelab import storage
+from statelab.data.spec import describe
 from statelab.experiments.batch.backends import Backend, backend_at, one_by_one
 from statelab.experiments.batch.processes import on_processes
 
@@ -40,8 +41,7 @@ _DISK_PER_BYTE = 1.3  # of English text, for the parts and the index together; t
 class Indexed(Frame):
     corpus: IndexedCorpus
     reused: int  # pieces that an earlier run had read
-    notes: Counter[str]  # on rows that were skipped or mended
-    left_out: Sequence[str]  # a line on the files that were skipped for each reason
+    notes: Sequence[str]  # on files that were left out, and on rows that were skipped or mended
     choices: Sequence[str]  # each way in which files were read
 
 
@@ -145,7 +145,6 @@ def build_index(
         caption=corpus.summary,
         corpus=corpus,
         reused=reused,
-        notes=vocabulary.notes,
-        left_out=list(_in_words(left_out)),
+        notes=[*_in_words(left_out), *describe(vocabulary.notes)],
         choices=vocabulary.choices,
     )

@@ -2,7 +2,6 @@
 
 import random
 import re
-import reprlib
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -12,6 +11,7 @@ from engines.errors import InputError
 from engines.fsm.model.compare import shortest_difference
 from engines.fsm.model.kinds import ACCEPT, ACCEPTOR, MEALY, MOORE, REJECT, Answer, MachineKind, Symbols
 from engines.fsm.model.machine import Machine
+from engines.wording import shortened
 
 NO_ANSWER = "∅"  # to a learner, that the target is undefined somewhere is one more output
 
@@ -100,8 +100,9 @@ def teacher_calling(function: Callable[..., object], inputs: str | Sequence[str]
         if kind.accepts:
             if result and gave_only_none and not _is_truth_value(result):
                 raise InputError(
-                    f"The function gave None at first, and then {reprlib.repr(result)}. To learn what it accepts, "
-                    "return True or False. To learn its labels, return a label such as 'other' in place of None."
+                    f"The function gave None at first, and then {shortened(repr(result), 40)}. "
+                    "To learn what it accepts, return True or False. "
+                    "To learn its labels, return a label such as 'other' in place of None."
                 )
             return (ACCEPT if result else REJECT,)
         outputs = result if not kind.outputs_on_states and isinstance(result, _SEQUENCES) else [result]

@@ -92,7 +92,9 @@ class AnswerTree:
 
     def answered_by(self, question: Symbols) -> list[AnswerNode]:
         """The node of each output of the answer: for a Mealy machine all on the way, and otherwise the last."""
-        path = self.root.path(question)
+        return self._with_outputs(self.root.path(question))
+
+    def _with_outputs(self, path: list[AnswerNode]) -> list[AnswerNode]:
         return path[-1:] if self.on_states else path[1:]
 
     def ask(self, question: Symbols) -> None:
@@ -152,9 +154,10 @@ class AnswerTree:
     def _count_votes(self, question: Symbols, answer: Symbols) -> None:
         was_trusted, is_retracted = not self.contradictions, False
         self.heard += 1
-        for node in self.root.path(question):
+        path = self.root.path(question)
+        for node in path:
             node.heard = self.heard
-        nodes = self.answered_by(question)
+        nodes = self._with_outputs(path)
         for at, (node, output) in enumerate(zip(nodes, answer, strict=True)):
             self.repeats += node.leader is not None
             if node.lead and node.leader != output:

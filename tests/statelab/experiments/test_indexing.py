@@ -174,7 +174,7 @@ def test_a_folder_gives_what_it_gives_whole(tmp_path, names, skipped):
     (folder / "a" / "photo.png").write_bytes(b"\x89PNG\r\n\x1a\n" + bytes(range(256)))
     made = indexed([folder], tmp_path / "index")
     assert_same_words(made.corpus, whole([folder]), 5000)
-    assert sum(line.count(str(folder)) for line in made.left_out) == skipped
+    assert sum(line.count(str(folder)) for line in made.notes) == skipped
 
 
 def test_a_named_file_or_folder_is_no_stray_beside_class_folders(tmp_path):
@@ -184,7 +184,7 @@ def test_a_named_file_or_folder_is_no_stray_beside_class_folders(tmp_path):
         (tmp_path / name).write_text(f"w{number} sails.")
     made = indexed([tmp_path / name for name in ("alone.txt", "flat", "classes")], tmp_path / "index")
     assert set(made.corpus.words()) == {"sails", "w0", "w1", "w2", "w3"}
-    assert [name for line in made.left_out for name in names if name in line] == ["flat/README", "classes/notes.txt"]
+    assert [name for line in made.notes for name in names if name in line] == ["flat/README", "classes/notes.txt"]
 
 
 def test_a_folder_is_read_through_links_but_not_in_circles_nor_into_its_index(cli, lines, tmp_path):

@@ -126,7 +126,7 @@ def a_round(machine, fraction=1.0, surprises=0):
     [
         (a_round(TRUE), "✓ Exactly right.", "20 different questions"),
         (a_round(OTHER), "✗ Not right.", "raise Tests to pass"),
-        (a_round(OTHER, surprises=2), "✗ Not right.", "allow more rounds or states"),
+        (a_round(OTHER, surprises=2), "✗ Not right.", "gave up: allow more rounds or states"),
         (a_round(OTHER, fraction=0.5, surprises=2), "Still asking.", "failed test 10"),
     ],
 )
